@@ -1,0 +1,5 @@
+foreach(program irscope irscope-compile irscope-gui irscope-run)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${program}/CMakeLists.txt)
+    add_subdirectory(${program})
+  endif()
+endforeach()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace irscope {
+
+/// Where an option's value goes. A bool is a flag; a vector takes the option many times.
+using OptionTarget = std::variant<bool *, int *, uint64_t *, double *, std::string *,
+                                  std::optional<int> *, std::vector<std::string> *>;
+
+struct Option {
+  /// `TRACE` for a positional argument, else `-o,--output`.
+  std::string names;
+  OptionTarget target;
+  std::string help;
+  bool required = false;
+  /// The values allowed; empty for any.
+  std::vector<std::string> choices;
+};
+
+/// One subcommand of `irscope`. Options are plain data so that a single file includes CLI11, which
+/// is slow to compile.
+class Command {
+public:
+  virtual ~Command() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string summary() const = 0;
+  /// The targets are members of the command, and are filled in before run().
+  virtual std::vector<Option> options() = 0;
+  /// Gives the exit status. The caller prints an error, and exits as its kind says.
+  virtual Result<int> run() = 0;
+};
+
+} // namespace irscope

@@ -1,0 +1,35 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets)
+find_package(SQLiteCpp REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+find_program(IRSCOPE_LLVM_CONFIG llvm-config-22 REQUIRED)
+execute_process(COMMAND ${IRSCOPE_LLVM_CONFIG} --prefix
+  OUTPUT_VARIABLE IRSCOPE_LLVM_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_library(irscope_mlir INTERFACE)
+target_include_directories(irscope_mlir SYSTEM INTERFACE ${IRSCOPE_LLVM_ROOT}/include)
+target_link_libraries(irscope_mlir INTERFACE
+  ${IRSCOPE_LLVM_ROOT}/lib/libMLIR.so ${IRSCOPE_LLVM_ROOT}/lib/libLLVM.so)
+
+# The build needs only cuda.h from the toolkit: the driver is loaded at run time.
+option(IRSCOPE_USE_CUDA "Build the cuda device where the CUDA Toolkit is installed" ON)
+if(IRSCOPE_USE_CUDA)
+  find_program(IRSCOPE_PTXAS ptxas HINTS ENV CUDA_ROOT ENV CUDA_HOME ENV CUDA_PATH
+    PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(IRSCOPE_PTXAS)
+    cmake_path(GET IRSCOPE_PTXAS PARENT_PATH cudaBin)
+    find_path(IRSCOPE_CUDA_INCLUDE cuda.h HINTS ${cudaBin}/../include)
+  endif()
+endif()
+if(IRSCOPE_USE_CUDA AND IRSCOPE_CUDA_INCLUDE)
+  set(IRSCOPE_HAVE_CUDA ON)
+else()
+  set(IRSCOPE_HAVE_CUDA OFF)
+  message(STATUS "No CUDA Toolkit: building with the cpu device alone")
+endif()

@@ -1,0 +1,33 @@
+# What every target shares: the include root, the warnings and core's header-only error type.
+add_library(irscope_base INTERFACE)
+target_include_directories(irscope_base INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(irscope_base INTERFACE
+  -Wall -Wextra -Wshadow -Wimplicit-fallthrough -Wno-missing-field-initializers)
+target_compile_definitions(irscope_base INTERFACE IRSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(irscope_base INTERFACE tl::expected)
+
+# Sets `out` to the C++ files under the current folder.
+function(irscope_sources out)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Makes the current folder a static library. Further arguments go to target_link_libraries.
+function(irscope_library name)
+  irscope_sources(sources)
+  add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${name} PUBLIC irscope_base ${ARGN})
+endfunction()
+
+# Makes the current folder one GoogleTest program, linked with the further arguments.
+function(irscope_tests name)
+  irscope_sources(sources)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name} PRIVATE irscope_test_support ${ARGN})
+  # Tests compile three times faster unoptimized, and spend their time in the product.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()

@@ -1,0 +1,1 @@
+irscope_library(irscope_core fmt::fmt PRIVATE SQLiteCpp PkgConfig::xxhash PkgConfig::zstd)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace irscope {
+
+/// Fails with BadInput, naming the file and the system's reason.
+Result<std::string> readFile(const std::filesystem::path &path);
+
+/// Fails with Environment, naming the file and the system's reason.
+Result<void> writeFile(const std::filesystem::path &path, std::string_view bytes);
+
+} // namespace irscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+/// The lines of `text`, without their line ends. A final line end starts no further line.
+std::vector<std::string_view> splitLines(std::string_view text);
+
+/// `text` without the white space at either end.
+std::string_view trim(std::string_view text);
+
+/// `text` with every control character but tab and line end spelled as `\xNN`, so that a log cannot
+/// drive the terminal that shows it.
+std::string printable(std::string_view text);
+
+} // namespace irscope

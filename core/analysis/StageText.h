@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/Result.h"
+#include "core/store/Trace.h"
+
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// A stage's input, or its result.
+enum class Side { Before, After };
+
+/// How much of the program a text shows.
+enum class Extent {
+  Unit,  ///< The operation that the stage dumped.
+  Whole, ///< The whole module, with every nested dump so far spliced in.
+};
+
+/// The IR on one side of a stage, with the alias definitions that it needs. Fails with Unsupported,
+/// giving the reason, where the log does not show it.
+Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent);
+
+/// A whole module that is ready to compile.
+struct ReplayModule {
+  std::string text;
+  /// Symbols that no dump had shown by this stage, and that come from a later one instead. Such a
+  /// replay is approximate.
+  std::vector<std::string> borrowedSymbols;
+};
+
+/// The whole module on one side of a stage. Until a log dumps the module itself, its function dumps
+/// lack globals and some callees; those are borrowed from the first later dump that has them.
+Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side);
+
+/// The first stage after which the whole module defines `symbol`; 0 if there is none.
+Result<int> firstStageDefining(const Trace &trace, const std::string &symbol);
+
+} // namespace irscope

@@ -1,0 +1,186 @@
+#include "core/ir/MlirLexer.h"
+
+#include <array>
+#include <charconv>
+
+namespace irscope {
+namespace {
+
+enum CharClass : uint8_t { Digit = 1, Letter = 2, WordPart = 4, NamePart = 8, HexDigit = 16 };
+
+constexpr std::array<uint8_t, 256> charClasses = [] {
+  std::array<uint8_t, 256> classes{};
+  for (int c = 0; c < 256; ++c) {
+    const int lower = c | 0x20;
+    if (c >= '0' && c <= '9')
+      classes[c] = Digit | HexDigit | WordPart | NamePart;
+    // Bytes past ASCII count as letters, so that no token ends inside a UTF-8 character.
+    else if ((lower >= 'a' && lower <= 'z') || c == '_' || c >= 0x80)
+      classes[c] = Letter | WordPart | NamePart | (lower >= 'a' && lower <= 'f' ? HexDigit : 0);
+    else if (c == '$' || c == '.')
+      classes[c] = WordPart | NamePart;
+    else if (c == '-')
+      classes[c] = NamePart;
+  }
+  return classes;
+}();
+
+bool hasClass(std::string_view text, size_t position, uint8_t mask) {
+  return position < text.size() && (charClasses[static_cast<uint8_t>(text[position])] & mask) != 0;
+}
+
+size_t skipClass(std::string_view text, size_t position, uint8_t mask) {
+  while (hasClass(text, position, mask))
+    ++position;
+  return position;
+}
+
+TokenKind kindOfSigil(char sigil) {
+  switch (sigil) {
+  case '%':
+    return TokenKind::Value;
+  case '^':
+    return TokenKind::Block;
+  case '#':
+    return TokenKind::Attribute;
+  case '!':
+    return TokenKind::Type;
+  case '@':
+    return TokenKind::Symbol;
+  default:
+    return TokenKind::Punctuation;
+  }
+}
+
+} // namespace
+
+int Token::nesting() const {
+  if (kind != TokenKind::Punctuation || text.size() != 1)
+    return 0;
+  const char c = text[0];
+  if (c == '(' || c == '[' || c == '{')
+    return 1;
+  return c == ')' || c == ']' || c == '}' ? -1 : 0;
+}
+
+Token MlirLexer::next() {
+  for (; position_ < text_.size(); ++position_) {
+    const char c = text_[position_];
+    if (c == '\n')
+      atLineStart_ = true;
+    else if (c != ' ' && c != '\t' && c != '\r')
+      break;
+  }
+  const size_t start = position_;
+  const TokenKind kind = start == text_.size() ? TokenKind::End : scanToken();
+  const Token token{kind, atLineStart_, text_.substr(start, position_ - start)};
+  atLineStart_ = false;
+  return token;
+}
+
+Token MlirLexer::nextCode() {
+  Token token = next();
+  while (token.kind == TokenKind::Comment)
+    token = next();
+  return token;
+}
+
+TokenKind MlirLexer::scanToken() {
+  const std::string_view rest = text_.substr(position_);
+  if (hasClass(rest, 0, Letter)) {
+    position_ += skipClass(rest, 1, WordPart);
+    return TokenKind::Word;
+  }
+  if (hasClass(rest, 0, Digit)) {
+    scanNumber();
+    return TokenKind::Number;
+  }
+  if (rest[0] == '"' || rest.starts_with("@\"")) {
+    position_ += rest[0] == '@' ? 1 : 0;
+    scanString();
+    return rest[0] == '@' ? TokenKind::Symbol : TokenKind::String;
+  }
+  if (rest.starts_with("//")) {
+    position_ += std::min(rest.find('\n'), rest.size());
+    return TokenKind::Comment;
+  }
+  for (const std::string_view spelling : {"->", "{-#", "#-}"}) {
+    if (rest.starts_with(spelling)) {
+      position_ += spelling.size();
+      return TokenKind::Punctuation;
+    }
+  }
+  const TokenKind kind = kindOfSigil(rest[0]);
+  if (kind == TokenKind::Punctuation || !hasClass(rest, 1, NamePart)) {
+    ++position_;
+    return TokenKind::Punctuation;
+  }
+  const bool numbered = hasClass(rest, 1, Digit) && kind != TokenKind::Symbol;
+  size_t length = skipClass(rest, 1, numbered ? Digit : NamePart);
+  if (length > 2 && rest.substr(length - 1).starts_with("->"))
+    --length;
+  position_ += length;
+  return kind;
+}
+
+void MlirLexer::scanString() {
+  for (++position_; position_ < text_.size() && text_[position_] != '\n'; ++position_) {
+    if (text_[position_] == '"') {
+      ++position_;
+      return;
+    }
+    if (text_[position_] == '\\' && position_ + 1 < text_.size() && text_[position_ + 1] != '\n')
+      ++position_;
+  }
+}
+
+void MlirLexer::scanNumber() {
+  const std::string_view rest = text_.substr(position_);
+  if (rest.starts_with("0x") && hasClass(rest, 2, HexDigit)) {
+    position_ += skipClass(rest, 2, HexDigit);
+    return;
+  }
+  size_t length = skipClass(rest, 0, Digit);
+  if (rest.substr(length).starts_with('.')) {
+    length = skipClass(rest, length + 1, Digit);
+    if (length < rest.size() && (rest[length] | 0x20) == 'e') {
+      const std::string_view sign = rest.substr(length + 1, 1);
+      const size_t digits = length + (sign == "+" || sign == "-" ? 2 : 1);
+      if (hasClass(rest, digits, Digit))
+        length = skipClass(rest, digits, Digit);
+    }
+  }
+  position_ += length;
+}
+
+std::vector<Token> lexMlir(std::string_view text) {
+  std::vector<Token> tokens;
+  MlirLexer lexer(text);
+  for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode())
+    tokens.push_back(token);
+  return tokens;
+}
+
+std::string unquote(std::string_view token) {
+  if (token.starts_with('@'))
+    token.remove_prefix(1);
+  if (!token.starts_with('"'))
+    return std::string(token);
+  std::string out;
+  for (size_t i = 1; i < token.size() && token[i] != '"'; ++i) {
+    if (token[i] != '\\' || i + 1 == token.size()) {
+      out += token[i];
+    } else if (hasClass(token, i + 1, HexDigit) && hasClass(token, i + 2, HexDigit)) {
+      uint8_t byte = 0;
+      std::from_chars(&token[i + 1], &token[i + 2] + 1, byte, 16);
+      out += static_cast<char>(byte);
+      i += 2;
+    } else {
+      const char escaped = token[++i];
+      out += escaped == 'n' ? '\n' : escaped == 't' ? '\t' : escaped;
+    }
+  }
+  return out;
+}
+
+} // namespace irscope

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace irscope {
+
+enum class Verdict { Changed, NoOp, Unknown };
+
+/// `changed`, `no-op` or `unknown`.
+constexpr std::string_view nameOf(Verdict verdict) {
+  return verdict == Verdict::Changed ? "changed" : verdict == Verdict::NoOp ? "no-op" : "unknown";
+}
+
+/// One pass run and the IR that it left.
+struct Stage {
+  /// From 1, in log order.
+  int index = 0;
+  /// The pass's name in the header: `CSE`.
+  std::string pass;
+  /// Its command-line name, `cse`; empty where the header has none.
+  std::string argument;
+  /// The operation that the pass ran on, `func.func`; empty where the log does not show it.
+  std::string operation;
+  /// That operation's name, without the `@`; empty where it has none.
+  std::string symbol;
+  /// The line of the header in the log, from 1.
+  int64_t line = 0;
+  Verdict verdict = Verdict::Unknown;
+  /// Why the verdict is unknown and what would settle it, or what a known verdict cannot see.
+  std::string reason;
+  bool failed = false;
+  /// Changed, but only in locations.
+  bool cosmetic = false;
+  /// Runs other passes, under which its own edits may show. Never counted as a no-op.
+  bool wrapper = false;
+
+  /// True for the stages that are safe to hide.
+  bool didNothing() const { return verdict == Verdict::NoOp && !failed && !wrapper; }
+};
+
+/// An error, warning, remark or note that the compiler printed.
+struct Diagnostic {
+  std::string severity;
+  /// `file:line:column` as printed; may be empty.
+  std::string location;
+  /// The rest of the first line.
+  std::string message;
+  /// All its lines, with the quoted source or operation.
+  std::string text;
+  int64_t line = 0;
+  /// The stage whose pass was running; none where the log ends before that pass's header.
+  std::optional<int> stage;
+};
+
+} // namespace irscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "replay/bundle/Bundle.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+using Dim3 = std::array<uint32_t, 3>;
+
+/// What `irscope-run` reads: a bundle and one value for each of its arguments.
+struct Job {
+  Bundle bundle;
+  std::vector<Array> arguments;
+};
+
+struct Launch {
+  /// Kernel names repeat across modules, so it takes both to name one.
+  std::string module;
+  std::string kernel;
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  uint32_t dynamicSharedBytes = 0;
+  /// GPU time on the `cuda` device. On `cpu`, the time that emulation took.
+  double milliseconds = 0;
+};
+
+/// What `irscope-run` writes. A run that failed keeps what happened until then.
+struct Outcome {
+  std::optional<Error> error;
+  /// `cuda` or `cpu`; empty where no device could be opened.
+  std::string device;
+  /// For people: the card and its architecture, or `PTX emulator`.
+  std::string deviceDescription;
+  std::vector<Launch> launches;
+  /// After a run that ended: each Buffer and Pointer argument as the run left it, at its own
+  /// number, and nothing for the others.
+  std::vector<std::optional<Array>> arguments;
+  std::vector<Array> results;
+  /// What the program printed, with addresses masked.
+  std::string printed;
+  /// Further to the bundle's.
+  std::vector<std::string> approximations;
+};
+
+std::string encodeJob(const Job &job);
+Result<Job> decodeJob(std::string_view bytes);
+
+std::string encodeOutcome(const Outcome &outcome);
+Result<Outcome> decodeOutcome(std::string_view bytes);
+
+} // namespace irscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "replay/bundle/Array.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+enum class ParameterKind : uint8_t {
+  Scalar,
+  Tensor,  ///< An input only: bufferization may overwrite it, so it is never read back.
+  Buffer,  ///< A memref or an IREE binding: an input and an output.
+  Pointer, ///< A buffer whose shape the IR does not show, so the user must.
+};
+
+inline constexpr int64_t dynamicSize = -1;
+
+/// An argument or a result of an entry.
+struct Parameter {
+  ParameterKind kind = ParameterKind::Scalar;
+  /// None for a Pointer.
+  std::optional<ElementType> type;
+  /// Sizes, or dynamicSize. Empty for a Scalar and a Pointer.
+  std::vector<int64_t> shape;
+  /// A value that the IR itself suggests, spelled as for `--arg`; else empty.
+  std::string suggestedValue;
+  /// Its part in the entry, for people: `binding 1`, `push constant 0`; may be empty.
+  std::string role;
+
+  bool operator==(const Parameter &) const = default;
+};
+
+/// What an entry takes and gives. It comes from the earliest stage that shows the entry, so that
+/// every stage gets the same data under the same numbers.
+struct Signature {
+  /// The function, kernel or dispatch, without the `@`.
+  std::string entry;
+  std::vector<Parameter> arguments;
+  std::vector<Parameter> results;
+
+  bool operator==(const Signature &) const = default;
+};
+
+/// JSON, as `irscope-compile` prints and reads it.
+std::string encodeSignatures(const std::vector<Signature> &signatures);
+Result<std::vector<Signature>> decodeSignatures(std::string_view json);
+
+} // namespace irscope

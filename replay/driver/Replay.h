@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/Result.h"
+#include "core/analysis/StageText.h"
+#include "replay/bundle/Job.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// Which code to compile.
+struct CompileRequest {
+  int stage = 0;
+  Side side = Side::After;
+  /// Empty where the program has only one.
+  std::string entry;
+  /// `sm_80`; empty for the lowest possible.
+  std::string architecture;
+  /// The limit for each child process.
+  double timeoutSeconds = 60;
+  /// A stop request kills the running child and ends the work with ErrorKind::Cancelled.
+  std::stop_token stop;
+};
+
+struct ReplayRequest {
+  CompileRequest compile;
+  /// `auto`, `cuda` or `cpu`.
+  std::string device = "auto";
+  /// Values by argument number, spelled as for `--arg`. The others are inferred.
+  std::map<int, std::string> arguments;
+  uint64_t seed = 0;
+};
+
+/// What `ptxas` says that a kernel uses.
+struct KernelResources {
+  std::string module;
+  std::string kernel;
+  int registers = 0;
+  int sharedBytes = 0;
+  int spillBytes = 0;
+};
+
+/// An argument after the run, or a result.
+struct Output {
+  /// `arg1`, `result0`.
+  std::string name;
+  Array value;
+};
+
+/// All that is known of one replay, however far it got.
+struct Replay {
+  /// None where the status is `ok`.
+  std::optional<Error> error;
+  /// None where the stage did not compile.
+  std::optional<Bundle> bundle;
+  /// The value that each argument had at the start.
+  std::vector<Array> inputs;
+  /// `cuda` or `cpu`; empty where nothing ran.
+  std::string device;
+  std::string deviceDescription;
+  std::vector<Launch> launches;
+  /// Empty without `ptxas`.
+  std::vector<KernelResources> resources;
+  std::vector<Output> outputs;
+  std::string printed;
+  /// Empty for an exact replay.
+  std::vector<std::string> approximations;
+  std::vector<std::string> warnings;
+};
+
+/// The entries that a replay of this stage could start from, with their signatures.
+Result<std::vector<Signature>> findEntries(const Trace &trace, const CompileRequest &request);
+
+/// Compiles a stage in a child process. Blocks; any thread may call it.
+Result<Bundle> compileStage(const Trace &trace, const CompileRequest &request);
+
+/// Compiles a stage and runs it, each in a child process. Blocks; any thread may call it.
+Replay replayStage(const Trace &trace, const ReplayRequest &request);
+
+/// `ok`, `unsupported`, `fault`, `timeout` or `error`.
+std::string_view statusOf(const Replay &replay);
+
+/// One line on an array: its shape, range and mean, and how many elements are NaN or unwritten.
+std::string summarize(const Array &array);
+
+} // namespace irscope

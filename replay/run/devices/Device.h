@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/Result.h"
+#include "replay/bundle/Job.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+using DeviceAddress = uint64_t;
+using ModuleId = size_t;
+
+struct LaunchRequest {
+  ModuleId module = 0;
+  std::string kernel;
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  uint32_t dynamicSharedBytes = 0;
+  /// One for each parameter of the kernel, of that parameter's size.
+  std::vector<std::vector<std::byte>> parameters;
+};
+
+struct LaunchReport {
+  double milliseconds = 0;
+  /// What the kernel printed, where the device can capture it.
+  std::string printed;
+};
+
+/// Somewhere to run PTX. Every call has finished when it returns. Not thread-safe.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// `cuda` or `cpu`.
+  virtual std::string_view name() const = 0;
+  /// For people: the card and its architecture, or `PTX emulator`.
+  virtual std::string description() const = 0;
+  /// Why what has been loaded may compute other results here than on a GPU.
+  virtual std::vector<std::string> approximations() const = 0;
+
+  /// Aligned to 256 bytes and filled with poisonByte. Never null, even for zero bytes.
+  virtual Result<DeviceAddress> allocate(size_t bytes) = 0;
+  virtual Result<void> release(DeviceAddress allocation) = 0;
+  virtual Result<void> upload(DeviceAddress to, std::span<const std::byte> from) = 0;
+  virtual Result<void> download(std::span<std::byte> to, DeviceAddress from) = 0;
+
+  /// Fails with Unsupported, naming the cause, on PTX that this device cannot run.
+  virtual Result<ModuleId> load(std::string_view ptx) = 0;
+  /// Fails with Fault where the launch breaks CUDA's limits or the kernel does something illegal.
+  virtual Result<LaunchReport> launch(const LaunchRequest &request) = 0;
+};
+
+} // namespace irscope

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace irscope {
+
+enum class Access { Read, Write };
+
+/// One whole allocation, as the host thread sees it.
+struct MemoryWindow {
+  uint64_t address = 0;
+  std::span<std::byte> bytes;
+};
+
+/// The host thread's view of memory, its own stack included, lent to an external function.
+class ThreadMemory {
+public:
+  virtual ~ThreadMemory() = default;
+
+  /// The bytes from `address` to the end of the allocation or stack that holds it. Fails with Fault
+  /// where nothing does.
+  virtual Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) = 0;
+};
+
+/// A variable of the host PTX in the `.global` or `.const` space.
+struct GlobalVariable {
+  std::string_view name;
+  size_t sizeInBytes = 0;
+  /// Declared `.extern`: the environment knows its size and contents.
+  bool external = false;
+};
+
+/// All that the host thread needs from outside.
+class HostEnvironment {
+public:
+  virtual ~HostEnvironment() = default;
+
+  /// Gives a variable its address. The thread then writes its initial value, unless it is external.
+  virtual Result<uint64_t> place(const GlobalVariable &variable) = 0;
+
+  /// The allocation that holds `address`. The thread may keep the window, for that kind of access,
+  /// until its next call(). Fails with Fault where there is none.
+  virtual Result<MemoryWindow> window(uint64_t address, Access access) = 0;
+
+  /// Whether call() serves this function. Asked before anything runs.
+  virtual bool serves(std::string_view function) const = 0;
+
+  /// Runs an external function. Each argument and the result is a scalar's bits, zero-extended.
+  virtual Result<uint64_t> call(std::string_view function, std::span<const uint64_t> arguments,
+                                ThreadMemory &memory) = 0;
+};
+
+/// Interprets `function`, a `.func` of `ptx` that takes scalars, as one thread. Its stack lies at
+/// addresses that no device uses. Fails with Unsupported, before anything runs, naming an
+/// instruction that the emulator lacks or a called function that the environment does not serve.
+Result<void> runHostThread(std::string_view ptx, std::string_view function,
+                           std::span<const uint64_t> arguments, HostEnvironment &environment);
+
+} // namespace irscope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+struct KernelInterface {
+  std::string name;
+  /// The size of each parameter.
+  std::vector<size_t> parameterBytes;
+};
+
+/// What a launcher must know of a PTX module.
+struct PtxInterface {
+  /// As in `.target`: `sm_80`, `sm_90a`.
+  std::string target;
+  /// Its number: 80, 90.
+  int architecture = 0;
+  std::vector<KernelInterface> kernels;
+  /// Functions that it declares and does not define.
+  std::vector<std::string> externalFunctions;
+};
+
+/// Reads declarations only, so it takes instructions that the emulator lacks.
+Result<PtxInterface> readPtxInterface(std::string_view ptx);
+
+} // namespace irscope
