@@ -1,0 +1,3 @@
+irscope_library(irscope_compile irscope_bundle irscope_core irscope_mlir)
+# The time goes into LLVM's own code, and its headers are slow to optimize.
+target_compile_options(irscope_compile PRIVATE -O1)

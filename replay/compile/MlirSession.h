@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/MLIRContext.h>
+#include <mlir/IR/OwningOpRef.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+/// An MLIR context that knows every upstream dialect, pass and translation to LLVM IR. It prints
+/// no diagnostics: the first error of a step becomes that step's Unsupported error. It must outlive
+/// the IR made in it. Not thread-safe.
+class MlirSession {
+public:
+  MlirSession();
+
+  mlir::MLIRContext &context() { return context_; }
+
+  /// Parses and verifies. Top-level operations other than a single module are wrapped in one.
+  Result<mlir::OwningOpRef<mlir::ModuleOp>> parse(std::string_view text);
+
+  /// Runs passes on `root`, which must be isolated from above. They are spelled as for `mlir-opt`,
+  /// without the outermost anchor: `func.func(cse),lower-affine`.
+  Result<void> run(mlir::Operation *root, std::string_view passes);
+
+  /// Fails where `root` is not valid IR.
+  Result<void> verify(mlir::Operation *root);
+
+  /// Text that parse() reads back.
+  static std::string print(mlir::Operation *root);
+
+  /// After a call into MLIR that failed: `what`, then the first error since the last such call.
+  tl::unexpected<Error> failure(std::string_view what);
+
+private:
+  void record(const mlir::Diagnostic &diagnostic);
+  std::string_view parsedLineAt(mlir::Location location) const;
+
+  mlir::MLIRContext context_;
+  /// Each text that parse() was given, for quoting in errors.
+  std::vector<std::string> sources_;
+  std::string firstError_;
+};
+
+} // namespace irscope

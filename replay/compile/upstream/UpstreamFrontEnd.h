@@ -1,0 +1,11 @@
+#pragma once
+
+#include "replay/compile/FrontEnd.h"
+
+namespace irscope {
+
+/// Takes any module in MLIR's own dialects whose entry is a host function. It recognizes every
+/// stage, so it is asked last. Other front ends may rewrite a stage and hand it the text.
+extern const FrontEnd upstreamFrontEnd;
+
+} // namespace irscope
