@@ -15,6 +15,8 @@ using Dim3 = std::array<uint32_t, 3>;
 struct Job {
   Bundle bundle;
   std::vector<Array> arguments;
+
+  bool operator==(const Job &) const = default;
 };
 
 struct Launch {
@@ -26,6 +28,8 @@ struct Launch {
   uint32_t dynamicSharedBytes = 0;
   /// GPU time on the `cuda` device. On `cpu`, the time that emulation took.
   double milliseconds = 0;
+
+  bool operator==(const Launch &) const = default;
 };
 
 /// What `irscope-run` writes. A run that failed keeps what happened until then.

@@ -1,0 +1,196 @@
+#include "replay/bundle/Array.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cassert>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace irscope {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "elements are copied as they lie");
+
+struct TypeInfo {
+  std::string_view name;
+  size_t bytes;
+};
+
+/// In the order of ElementType.
+constexpr std::array<TypeInfo, 13> typeInfos{{{"i1", 1},
+                                              {"i8", 1},
+                                              {"i16", 2},
+                                              {"i32", 4},
+                                              {"i64", 8},
+                                              {"ui8", 1},
+                                              {"ui16", 2},
+                                              {"ui32", 4},
+                                              {"ui64", 8},
+                                              {"f16", 2},
+                                              {"bf16", 2},
+                                              {"f32", 4},
+                                              {"f64", 8}}};
+
+/// A 16-bit binary float format. It converts straight from double: going by way of float would
+/// round twice.
+struct ShortFloat {
+  int fractionBits;
+  int bias;
+
+  static constexpr uint64_t signBit = 0x8000;
+  uint64_t infinity() const { return static_cast<uint64_t>(2 * bias + 1) << fractionBits; }
+
+  double toDouble(uint64_t bits) const {
+    const uint64_t magnitude = bits & ~signBit;
+    const uint64_t one = uint64_t{1} << fractionBits;
+    const int exponent = static_cast<int>(magnitude >> fractionBits);
+    const uint64_t significand = (magnitude % one) + (exponent > 0 ? one : 0);
+    const double value = magnitude > infinity() ? std::numeric_limits<double>::quiet_NaN()
+                         : magnitude == infinity()
+                             ? std::numeric_limits<double>::infinity()
+                             : std::ldexp(static_cast<double>(significand),
+                                          std::max(exponent, 1) - bias - fractionBits);
+    return (bits & signBit) != 0 ? -value : value;
+  }
+
+  uint64_t fromDouble(double value) const {
+    const uint64_t sign = std::signbit(value) ? signBit : 0;
+    if (std::isnan(value))
+      return sign | infinity() | (uint64_t{1} << (fractionBits - 1));
+    const int exponent = std::max(std::ilogb(value), 1 - bias);
+    if (exponent > bias)
+      return sign | infinity();
+    const auto significand =
+        static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(value), fractionBits - exponent)));
+    // The leading one, and any carry from rounding, add to the exponent field.
+    return sign | ((static_cast<uint64_t>(exponent + bias - 1) << fractionBits) + significand);
+  }
+};
+
+constexpr ShortFloat half{10, 15};
+constexpr ShortFloat brainFloat{7, 127};
+
+template <typename T> uint64_t load(const std::vector<std::byte> &bytes, size_t position) {
+  T value;
+  std::memcpy(&value, bytes.data() + position * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <typename T> void store(std::vector<std::byte> &bytes, size_t position, uint64_t bits) {
+  std::memcpy(bytes.data() + position * sizeof(T), &bits, sizeof(T));
+}
+
+} // namespace
+
+size_t sizeInBytes(ElementType type) {
+  return typeInfos[static_cast<size_t>(type)].bytes;
+}
+
+bool isFloat(ElementType type) {
+  return type >= ElementType::F16;
+}
+
+bool isSigned(ElementType type) {
+  return type >= ElementType::I8 && type <= ElementType::I64;
+}
+
+std::string_view nameOf(ElementType type) {
+  return typeInfos[static_cast<size_t>(type)].name;
+}
+
+std::optional<ElementType> parseElementType(std::string_view name) {
+  if (name == "index")
+    return ElementType::I64;
+  if (name.starts_with("si"))
+    name.remove_prefix(1);
+  const auto found = std::find_if(typeInfos.begin(), typeInfos.end(),
+                                  [&](const TypeInfo &info) { return info.name == name; });
+  if (found == typeInfos.end())
+    return std::nullopt;
+  return static_cast<ElementType>(found - typeInfos.begin());
+}
+
+uint64_t Array::bitsAt(size_t position) const {
+  switch (sizeInBytes(type)) {
+  case 1:
+    return load<uint8_t>(bytes, position);
+  case 2:
+    return load<uint16_t>(bytes, position);
+  case 4:
+    return load<uint32_t>(bytes, position);
+  default:
+    return load<uint64_t>(bytes, position);
+  }
+}
+
+void Array::setBits(size_t position, uint64_t bits) {
+  switch (sizeInBytes(type)) {
+  case 1:
+    return store<uint8_t>(bytes, position, bits);
+  case 2:
+    return store<uint16_t>(bytes, position, bits);
+  case 4:
+    return store<uint32_t>(bytes, position, bits);
+  default:
+    return store<uint64_t>(bytes, position, bits);
+  }
+}
+
+double Array::at(size_t position) const {
+  const uint64_t bits = bitsAt(position);
+  switch (type) {
+  case ElementType::I1:
+    return static_cast<double>(bits & 1);
+  case ElementType::I8:
+    return static_cast<int8_t>(bits);
+  case ElementType::I16:
+    return static_cast<int16_t>(bits);
+  case ElementType::I32:
+    return static_cast<int32_t>(bits);
+  case ElementType::I64:
+    return static_cast<double>(static_cast<int64_t>(bits));
+  case ElementType::F16:
+    return half.toDouble(bits);
+  case ElementType::BF16:
+    return brainFloat.toDouble(bits);
+  case ElementType::F32:
+    return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  case ElementType::F64:
+    return std::bit_cast<double>(bits);
+  default:
+    return static_cast<double>(bits);
+  }
+}
+
+uint64_t floatBits(ElementType type, double value) {
+  assert(isFloat(type));
+  switch (type) {
+  case ElementType::F16:
+    return half.fromDouble(value);
+  case ElementType::BF16:
+    return brainFloat.fromDouble(value);
+  case ElementType::F32:
+    return std::bit_cast<uint32_t>(static_cast<float>(value));
+  default:
+    return std::bit_cast<uint64_t>(value);
+  }
+}
+
+std::optional<size_t> byteCount(const std::vector<int64_t> &shape, ElementType type) {
+  size_t count = sizeInBytes(type);
+  for (const int64_t size : shape)
+    if (size < 0 || __builtin_mul_overflow(count, size, &count))
+      return std::nullopt;
+  return count;
+}
+
+std::string formatShape(const std::vector<int64_t> &shape, ElementType type) {
+  std::string text;
+  for (const int64_t size : shape)
+    text += size < 0 ? "?x" : std::to_string(size) + 'x';
+  return text.append(nameOf(type));
+}
+
+} // namespace irscope

@@ -1,0 +1,355 @@
+// The JSON of signatures, bundles, jobs and outcomes. Each type lists its fields once, in
+// describe(), and both the writer and the reader follow that list.
+
+#include "replay/bundle/Container.h"
+#include "replay/bundle/Job.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <stdexcept>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+using Json = nlohmann::json;
+
+template <typename T, typename Plain>
+concept MaybeConst = std::same_as<std::remove_const_t<T>, Plain>;
+
+void describe(auto &fields, MaybeConst<Parameter> auto &parameter) {
+  fields.value("kind", parameter.kind);
+  fields.value("type", parameter.type);
+  fields.value("shape", parameter.shape);
+  fields.value("suggestedValue", parameter.suggestedValue);
+  fields.value("role", parameter.role);
+}
+
+void describe(auto &fields, MaybeConst<Signature> auto &signature) {
+  fields.value("entry", signature.entry);
+  fields.value("arguments", signature.arguments);
+  fields.value("results", signature.results);
+}
+
+void describe(auto &fields, MaybeConst<Array> auto &array) {
+  fields.value("type", array.type);
+  fields.value("shape", array.shape);
+  fields.blob("data", array.bytes);
+}
+
+void describe(auto &fields, MaybeConst<KernelModule> auto &module) {
+  fields.value("name", module.name);
+  fields.blob("ptx", module.ptx);
+}
+
+void describe(auto &fields, MaybeConst<Constant> auto &constant) {
+  fields.value("name", constant.name);
+  fields.blob("data", constant.bytes);
+}
+
+void describe(auto &fields, MaybeConst<Bundle> auto &bundle) {
+  fields.value("signature", bundle.signature);
+  fields.value("architecture", bundle.architecture);
+  fields.blob("hostPtx", bundle.hostPtx);
+  fields.value("modules", bundle.modules);
+  fields.value("constants", bundle.constants);
+  fields.value("approximations", bundle.approximations);
+  fields.value("warnings", bundle.warnings);
+}
+
+void describe(auto &fields, MaybeConst<Job> auto &job) {
+  fields.value("bundle", job.bundle);
+  fields.value("arguments", job.arguments);
+}
+
+void describe(auto &fields, MaybeConst<Error> auto &error) {
+  fields.value("kind", error.kind);
+  fields.value("message", error.message);
+}
+
+void describe(auto &fields, MaybeConst<Launch> auto &launch) {
+  fields.value("module", launch.module);
+  fields.value("kernel", launch.kernel);
+  fields.value("grid", launch.grid);
+  fields.value("block", launch.block);
+  fields.value("dynamicSharedBytes", launch.dynamicSharedBytes);
+  fields.value("milliseconds", launch.milliseconds);
+}
+
+void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
+  fields.value("error", outcome.error);
+  fields.value("device", outcome.device);
+  fields.value("deviceDescription", outcome.deviceDescription);
+  fields.value("launches", outcome.launches);
+  fields.value("arguments", outcome.arguments);
+  fields.value("results", outcome.results);
+  fields.blob("printed", outcome.printed);
+  fields.value("approximations", outcome.approximations);
+}
+
+/// Each in the order of its enumeration.
+constexpr std::array<std::string_view, 4> parameterKinds{"scalar", "tensor", "buffer", "pointer"};
+constexpr std::array<std::string_view, 6> errorKinds{"bad-input", "unsupported", "fault",
+                                                     "timeout",   "environment", "cancelled"};
+
+/// A JSON string must be Unicode and a log's text need not be, so each byte of a string is written
+/// as the character of the same number, as in Latin-1.
+std::string bytesToCharacters(std::string_view bytes) {
+  std::string utf8;
+  for (const unsigned char byte : bytes) {
+    if (byte >= 0x80)
+      utf8 += static_cast<char>(0xC0 | byte >> 6);
+    utf8 += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  return utf8;
+}
+
+/// `utf8` is valid, for the JSON parser has checked it.
+std::optional<std::string> charactersToBytes(std::string_view utf8) {
+  std::string bytes;
+  for (size_t i = 0; i < utf8.size(); ++i) {
+    const auto lead = static_cast<unsigned char>(utf8[i]);
+    if (lead > 0xC3)
+      return std::nullopt;
+    bytes += static_cast<char>(lead < 0x80 ? lead : lead << 6 | (utf8[++i] & 0x3F));
+  }
+  return bytes;
+}
+
+class Writer {
+public:
+  /// Blobs are added to `blobs` as views of the values written.
+  explicit Writer(std::vector<std::string_view> &blobs) : blobs_(blobs) {}
+
+  void value(const char *key, const auto &field) { object_[key] = write(field); }
+
+  void blob(const char *key, const auto &bytes) {
+    object_[key] = blobs_.size();
+    blobs_.emplace_back(reinterpret_cast<const char *>(bytes.data()), bytes.size());
+  }
+
+  Json write(const std::string &text) { return bytesToCharacters(text); }
+  Json write(ElementType type) { return nameOf(type); }
+  Json write(ParameterKind kind) { return parameterKinds[static_cast<size_t>(kind)]; }
+  Json write(ErrorKind kind) { return errorKinds[static_cast<size_t>(kind)]; }
+  Json write(const Dim3 &sizes) { return sizes; }
+
+  template <typename T> Json write(const std::optional<T> &field) {
+    return field ? write(*field) : Json();
+  }
+
+  template <typename T> Json write(const std::vector<T> &items) {
+    Json list = Json::array();
+    for (const T &item : items)
+      list.push_back(write(item));
+    return list;
+  }
+
+  template <typename T> Json write(const T &field) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return field;
+    } else {
+      Writer fields(blobs_);
+      describe(fields, field);
+      return std::move(fields.object_);
+    }
+  }
+
+private:
+  std::vector<std::string_view> &blobs_;
+  Json object_;
+};
+
+/// Never leaves this file.
+struct Damage : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Reads one JSON value, and throws Damage with its path where it is not as the writer leaves it.
+class Reader {
+public:
+  using Blobs = std::vector<std::optional<std::string_view>>;
+
+  /// Takes each blob out of `blobs` as it is used, so that a small file cannot claim one many
+  /// times.
+  Reader(const Json &json, Blobs &blobs, std::string path)
+      : json_(json), blobs_(blobs), path_(std::move(path)) {}
+
+  void value(const char *key, auto &field) { member(key).read(field); }
+
+  template <typename T> void blob(const char *key, T &bytes) {
+    Reader field = member(key);
+    uint32_t index = 0;
+    field.read(index);
+    field.require(index < blobs_.size() && blobs_[index], "the number of an unused blob");
+    const std::string_view view = *std::exchange(blobs_[index], std::nullopt);
+    const auto *first = reinterpret_cast<const typename T::value_type *>(view.data());
+    bytes.assign(first, first + view.size());
+  }
+
+  void read(std::string &text) {
+    require(json_.is_string(), "a string");
+    std::optional<std::string> bytes = charactersToBytes(json_.get_ref<const std::string &>());
+    require(bytes.has_value(), "a string of characters up to U+00FF");
+    text = std::move(*bytes);
+  }
+
+  void read(ElementType &type) {
+    std::string name;
+    read(name);
+    const std::optional<ElementType> parsed = parseElementType(name);
+    require(parsed.has_value(), "an element type");
+    type = *parsed;
+  }
+
+  void read(ParameterKind &kind) { kind = static_cast<ParameterKind>(choice(parameterKinds)); }
+  void read(ErrorKind &kind) { kind = static_cast<ErrorKind>(choice(errorKinds)); }
+
+  void read(Dim3 &sizes) {
+    std::vector<uint32_t> list;
+    read(list);
+    require(list.size() == sizes.size(), "three sizes");
+    std::copy(list.begin(), list.end(), sizes.begin());
+  }
+
+  template <typename T> void read(std::optional<T> &field) {
+    if (!json_.is_null())
+      read(field.emplace());
+  }
+
+  template <typename T> void read(std::vector<T> &items) {
+    require(json_.is_array(), "a list");
+    for (size_t i = 0; i < json_.size(); ++i)
+      Reader(json_[i], blobs_, fmt::format("{}[{}]", path_, i)).read(items.emplace_back());
+  }
+
+  template <typename T> void read(T &field) {
+    if constexpr (std::is_integral_v<T>) {
+      require(json_.is_number_unsigned()
+                  ? std::in_range<T>(json_.get<uint64_t>())
+                  : json_.is_number_integer() && std::in_range<T>(json_.get<int64_t>()),
+              "a whole number in range");
+      field = json_.get<T>();
+    } else if constexpr (std::is_floating_point_v<T>) {
+      require(json_.is_number(), "a number");
+      field = json_.get<T>();
+    } else {
+      describe(*this, field);
+      check(field);
+    }
+  }
+
+private:
+  void require(bool holds, std::string_view expected) const {
+    if (!holds)
+      throw Damage(fmt::format("{} should be {}", path_, expected));
+  }
+
+  Reader member(const char *key) const {
+    const auto found = json_.find(key);
+    if (found == json_.end())
+      throw Damage(fmt::format("{} has no \"{}\"", path_, key));
+    return {*found, blobs_, path_ + '.' + key};
+  }
+
+  size_t choice(const auto &names) {
+    std::string name;
+    read(name);
+    const auto found = std::find(names.begin(), names.end(), name);
+    require(found != names.end(), "a known kind");
+    return found - names.begin();
+  }
+
+  void check(const Array &array) const {
+    require(byteCount(array.shape, array.type) == array.bytes.size(), "as large as its shape says");
+  }
+
+  void check(const Parameter &parameter) const {
+    require(parameter.type || parameter.kind == ParameterKind::Pointer, "given a type");
+    require(parameter.shape.empty() || parameter.kind != ParameterKind::Scalar, "without a shape");
+    for (const int64_t size : parameter.shape)
+      require(size >= dynamicSize, "without sizes below -1");
+  }
+
+  void check(const auto & /*field*/) const {}
+
+  const Json &json_;
+  Blobs &blobs_;
+  std::string path_;
+};
+
+/// The JSON is an object whose one key, `kind`, says what it holds.
+template <typename T>
+std::string writeJson(const char *kind, const T &value, std::vector<std::string_view> &blobs) {
+  Json manifest;
+  manifest[kind] = Writer(blobs).write(value);
+  return manifest.dump(-1, ' ', /*ensure_ascii=*/true);
+}
+
+template <typename T> Result<T> readJson(const char *kind, const Container &container) {
+  const Json manifest = Json::parse(container.manifest, nullptr, /*allow_exceptions=*/false);
+  if (!manifest.is_object() || manifest.size() != 1)
+    return fail(ErrorKind::BadInput, "damaged {}: the manifest is not a JSON object with one key",
+                kind);
+  if (manifest.begin().key() != kind)
+    return fail(ErrorKind::BadInput, "expected an irscope {}, but found \"{}\"", kind,
+                manifest.begin().key());
+  Reader::Blobs blobs(container.blobs.begin(), container.blobs.end());
+  T value;
+  try {
+    Reader(manifest.front(), blobs, kind).read(value);
+  } catch (const Damage &damage) {
+    return fail(ErrorKind::BadInput, "damaged {}: {}", kind, damage.what());
+  }
+  return value;
+}
+
+template <typename T> std::string encode(const char *kind, const T &value) {
+  Container container;
+  const std::string manifest = writeJson(kind, value, container.blobs);
+  container.manifest = manifest;
+  return packContainer(container);
+}
+
+template <typename T> Result<T> decode(const char *kind, std::string_view bytes) {
+  return readJson<T>(kind, TRY(unpackContainer(bytes, kind)));
+}
+
+} // namespace
+
+std::string encodeSignatures(const std::vector<Signature> &signatures) {
+  std::vector<std::string_view> noBlobs;
+  return writeJson("signatures", signatures, noBlobs);
+}
+
+Result<std::vector<Signature>> decodeSignatures(std::string_view json) {
+  return readJson<std::vector<Signature>>("signatures", {json, {}});
+}
+
+std::string encodeBundle(const Bundle &bundle) {
+  return encode("bundle", bundle);
+}
+
+Result<Bundle> decodeBundle(std::string_view bytes) {
+  return decode<Bundle>("bundle", bytes);
+}
+
+std::string encodeJob(const Job &job) {
+  return encode("job", job);
+}
+
+Result<Job> decodeJob(std::string_view bytes) {
+  return decode<Job>("job", bytes);
+}
+
+std::string encodeOutcome(const Outcome &outcome) {
+  return encode("outcome", outcome);
+}
+
+Result<Outcome> decodeOutcome(std::string_view bytes) {
+  return decode<Outcome>("outcome", bytes);
+}
+
+} // namespace irscope
