@@ -1,0 +1,33 @@
+#include "replay/run/ptx/PtxInterface.h"
+
+#include "replay/run/ptx/Syntax.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace irscope {
+
+Result<PtxInterface> readPtxInterface(std::string_view ptx) {
+  const ptx::Module module = TRY(ptx::parseModule(ptx, ptx::Bodies::LeaveEmpty));
+
+  PtxInterface interface{.target = std::string(module.target)};
+  const std::string_view number = module.target.substr(module.target.find('_') + 1);
+  if (std::from_chars(number.data(), number.data() + number.size(), interface.architecture).ec !=
+      std::errc())
+    return fail(ErrorKind::Unsupported, "the PTX target `{}` names no architecture", module.target);
+
+  for (const ptx::Function &function : module.functions) {
+    if (!function.body) {
+      if (std::ranges::count(module.aliases, function.name, &ptx::Alias::name) == 0)
+        interface.externalFunctions.emplace_back(function.name);
+    } else if (function.isKernel) {
+      KernelInterface &kernel = interface.kernels.emplace_back();
+      kernel.name = function.name;
+      for (const ptx::Variable &parameter : function.parameters)
+        kernel.parameterBytes.push_back(parameter.sizeInBytes);
+    }
+  }
+  return interface;
+}
+
+} // namespace irscope
