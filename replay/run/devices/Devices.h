@@ -1,0 +1,18 @@
+#pragma once
+
+#include "replay/run/devices/Device.h"
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+namespace irscope {
+
+/// In the order in which `auto` tries them.
+inline constexpr std::array<std::string_view, 2> deviceNames{"cuda", "cpu"};
+
+/// Opens a device by name, or for `auto` the first that opens. Fails with Environment, saying why,
+/// where the named device is missing.
+Result<std::unique_ptr<Device>> openDevice(std::string_view name);
+
+} // namespace irscope

@@ -1,0 +1,85 @@
+#include "replay/run/host/Externals.h"
+
+#include <cstring>
+
+namespace irscope {
+namespace {
+
+constexpr uint64_t maximumRank = 64;
+
+} // namespace
+
+Result<std::span<std::byte>> Call::bytes(uint64_t address, uint64_t count, Access access,
+                                         Actor actor) const {
+  if (count == 0 || runtime.memory().holds(address))
+    return runtime.memory().range(address, count, access, actor);
+  const std::span<std::byte> rest = TRY(thread.bytesFrom(address, access));
+  if (count > rest.size())
+    return fail(ErrorKind::Fault, "a range of {} bytes runs out of bounds of the host's stack",
+                count);
+  return rest.first(count);
+}
+
+Result<void> Call::copy(uint64_t to, uint64_t from, uint64_t count, Actor actor) const {
+  const std::span<std::byte> source = TRY(bytes(from, count, Access::Read, actor));
+  const std::span<std::byte> target = TRY(bytes(to, count, Access::Write, actor));
+  if (count != 0)
+    std::memmove(target.data(), source.data(), count);
+  return {};
+}
+
+Result<std::vector<int64_t>> Call::words(uint64_t address, size_t count) const {
+  const std::span<std::byte> source = TRY(bytes(address, count * sizeof(int64_t), Access::Read));
+  std::vector<int64_t> values(count);
+  if (count != 0)
+    std::memcpy(values.data(), source.data(), source.size());
+  return values;
+}
+
+Result<std::string_view> Call::cString(uint64_t address) const {
+  const std::span<std::byte> rest = TRY(thread.bytesFrom(address, Access::Read));
+  const std::string_view text(reinterpret_cast<const char *>(rest.data()), rest.size());
+  const size_t end = text.find('\0');
+  if (end == std::string_view::npos)
+    return fail(ErrorKind::Fault, "a string runs out of bounds before its terminating zero");
+  return text.substr(0, end);
+}
+
+Result<Memref> Call::rankedMemref(uint64_t rank, uint64_t descriptor, uint64_t elementBytes) const {
+  if (rank > maximumRank)
+    return fail(ErrorKind::Fault, "a memref has rank {}", static_cast<int64_t>(rank));
+  // The allocated address, the aligned address, the offset, the sizes and the strides.
+  const std::vector<int64_t> fields = TRY(words(descriptor, 3 + (2 * rank)));
+  const auto sizes = fields.begin() + 3;
+  const auto strides = sizes + rank;
+  return Memref{fields[2],
+                TRY(StridedView::make(fields[1] + (fields[2] * elementBytes), elementBytes,
+                                      {sizes, strides}, {strides, fields.end()}))};
+}
+
+Result<Memref> Call::unrankedMemref(uint64_t pair, uint64_t elementBytes) const {
+  const std::vector<int64_t> fields = TRY(words(pair, 2));
+  return rankedMemref(fields[0], fields[1], elementBytes);
+}
+
+Result<std::vector<std::byte>> Call::gather(const StridedView &view) const {
+  return view.gather(TRY(bytes(view.lowestAddress(), view.spannedBytes(), Access::Read)));
+}
+
+Result<uint64_t> doNothing(const Call & /*call*/) {
+  return 0;
+}
+
+const ExternalTable &externals() {
+  static const ExternalTable table = [] {
+    ExternalTable all;
+    addGpuExternals(all);
+    addMathExternals(all);
+    addMemoryExternals(all);
+    addPrintExternals(all);
+    return all;
+  }();
+  return table;
+}
+
+} // namespace irscope

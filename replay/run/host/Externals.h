@@ -1,0 +1,70 @@
+#pragma once
+
+#include "replay/run/host/Runtime.h"
+#include "replay/run/host/StridedView.h"
+
+#include <bit>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace irscope {
+
+/// A memref descriptor, read from the host part's memory.
+struct Memref {
+  int64_t offset = 0;
+  StridedView view;
+};
+
+/// One call of an external function. Every read of memory through it is checked.
+struct Call {
+  Runtime &runtime;
+  ThreadMemory &thread;
+  std::span<const uint64_t> arguments;
+
+  uint64_t operator[](size_t index) const { return arguments[index]; }
+
+  /// A float or double argument.
+  template <typename Real> Real real(size_t index) const {
+    if constexpr (sizeof(Real) == 4)
+      return std::bit_cast<Real>(static_cast<uint32_t>(arguments[index]));
+    else
+      return std::bit_cast<Real>(arguments[index]);
+  }
+
+  /// A range of an allocation or of the thread's stack.
+  Result<std::span<std::byte>> bytes(uint64_t address, uint64_t count, Access access,
+                                     Actor actor = Actor::Host) const;
+  /// The ranges may overlap.
+  Result<void> copy(uint64_t to, uint64_t from, uint64_t count, Actor actor) const;
+  Result<std::vector<int64_t>> words(uint64_t address, size_t count) const;
+  Result<std::string_view> cString(uint64_t address) const;
+
+  Result<Memref> rankedMemref(uint64_t rank, uint64_t descriptor, uint64_t elementBytes) const;
+  /// `pair` points at a rank and the address of a descriptor.
+  Result<Memref> unrankedMemref(uint64_t pair, uint64_t elementBytes) const;
+  /// The elements in row-major order.
+  Result<std::vector<std::byte>> gather(const StridedView &view) const;
+};
+
+struct External {
+  /// How many arguments it reads.
+  size_t arity = 0;
+  /// Gives the result's bits, or zero for a function that has none.
+  std::function<Result<uint64_t>(const Call &)> run;
+};
+
+using ExternalTable = std::map<std::string, External, std::less<>>;
+
+/// Every function that the host part may call without defining it.
+const ExternalTable &externals();
+
+void addGpuExternals(ExternalTable &table);
+void addMathExternals(ExternalTable &table);
+void addMemoryExternals(ExternalTable &table);
+void addPrintExternals(ExternalTable &table);
+
+/// The body of a function that has no effect in a replay.
+Result<uint64_t> doNothing(const Call &call);
+
+} // namespace irscope

@@ -1,0 +1,122 @@
+// The runtime calls that MLIR's gpu dialect lowers to.
+
+#include "replay/run/host/Externals.h"
+
+#include <cstring>
+#include <limits>
+
+namespace irscope {
+namespace {
+
+Result<uint64_t> loadModule(const Call &call) {
+  return call.runtime.loadModule(TRY(call.cString(call[0])));
+}
+
+Result<uint64_t> findKernel(const Call &call) {
+  return call.runtime.findKernel(call[0], TRY(call.cString(call[1])));
+}
+
+Result<Dim3> readDim3(const Call &call, size_t first, std::string_view what) {
+  Dim3 sizes{};
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    const uint64_t size = call[first + axis];
+    if (size > std::numeric_limits<uint32_t>::max())
+      return fail(ErrorKind::Fault, "the {} has size {} in {}", what, static_cast<int64_t>(size),
+                  "xyz"[axis]);
+    sizes[axis] = size;
+  }
+  return sizes;
+}
+
+/// Takes a kernel, the grid, the block, shared bytes, a stream, the parameters, extras and a count.
+Result<uint64_t> launchKernel(const Call &call) {
+  constexpr size_t parametersIndex = 9;
+  constexpr size_t countIndex = 11;
+  const Runtime::Kernel &kernel = *TRY(call.runtime.kernel(call[0]));
+  const std::vector<size_t> &parameterBytes = kernel.interface.parameterBytes;
+  // Before LLVM 18 the call had no count.
+  if (call.arguments.size() > countIndex && call[countIndex] != parameterBytes.size())
+    return fail(ErrorKind::Fault,
+                "kernel {} of module {} takes {} parameters, but the host code passes {}; do both "
+                "sides agree on passing memrefs as bare pointers?",
+                kernel.interface.name, kernel.moduleName, parameterBytes.size(), call[countIndex]);
+
+  LaunchRequest request;
+  request.grid = TRY(readDim3(call, 1, "grid"));
+  request.block = TRY(readDim3(call, 4, "block"));
+  request.dynamicSharedBytes = call[7];
+  const std::vector<int64_t> addresses =
+      TRY(call.words(call[parametersIndex], parameterBytes.size()));
+  for (size_t index = 0; index < addresses.size(); ++index) {
+    const auto value = TRY(call.bytes(addresses[index], parameterBytes[index], Access::Read));
+    request.parameters.emplace_back(value.begin(), value.end());
+  }
+  TRY(call.runtime.launch(kernel, std::move(request)));
+  return 0;
+}
+
+Result<uint64_t> allocate(const Call &call) {
+  const bool hostShared = call.arguments.size() > 2 && static_cast<uint8_t>(call[2]) != 0;
+  return call.runtime.memory().allocate(hostShared ? Origin::HostShared : Origin::Gpu,
+                                        "memory from gpu.alloc", call[0]);
+}
+
+Result<uint64_t> release(const Call &call) {
+  if (call[0] != 0)
+    TRY(call.runtime.memory().release(call[0], Actor::Runtime));
+  return 0;
+}
+
+Result<uint64_t> copy(const Call &call) {
+  TRY(call.copy(call[0], call[1], call[2], Actor::Runtime));
+  return 0;
+}
+
+template <typename Element> Result<uint64_t> fill(const Call &call) {
+  const auto value = static_cast<Element>(call[1]);
+  uint64_t bytes = 0;
+  if (__builtin_mul_overflow(call[2], sizeof value, &bytes))
+    return fail(ErrorKind::Fault, "the count is {}", static_cast<int64_t>(call[2]));
+  const std::span<std::byte> target =
+      TRY(call.bytes(call[0], bytes, Access::Write, Actor::Runtime));
+  for (size_t offset = 0; offset < bytes; offset += sizeof value)
+    std::memcpy(&target[offset], &value, sizeof value);
+  return 0;
+}
+
+Result<uint64_t> selectDevice(const Call &call) {
+  if (static_cast<int32_t>(call[0]) != 0)
+    call.runtime.approximate("the program selects a second GPU, and the replay uses one");
+  return 0;
+}
+
+Result<uint64_t> makeHandle(const Call & /*call*/) {
+  return 1;
+}
+
+} // namespace
+
+void addGpuExternals(ExternalTable &table) {
+  table["mgpuModuleLoad"] = table["mgpuModuleLoadJIT"] = {1, loadModule};
+  table["mgpuModuleGetFunction"] = {2, findKernel};
+  table["mgpuLaunchKernel"] = {11, launchKernel};
+  table["mgpuMemAlloc"] = {1, allocate};
+  table["mgpuMemFree"] = {1, release};
+  table["mgpuMemcpy"] = {3, copy};
+  table["mgpuMemset16"] = {3, fill<uint16_t>};
+  table["mgpuMemset32"] = {3, fill<uint32_t>};
+  table["mgpuSetDefaultDevice"] = {1, selectDevice};
+
+  // Each call has finished when it returns, which is one of the orders that streams allow.
+  table["mgpuStreamCreate"] = table["mgpuEventCreate"] = {0, makeHandle};
+  for (const char *name : {"mgpuStreamDestroy", "mgpuStreamSynchronize", "mgpuStreamWaitEvent",
+                           "mgpuEventDestroy", "mgpuEventSynchronize", "mgpuEventRecord"})
+    table[name] = {0, doNothing};
+  // Kernels see all host allocations already, and modules stay loaded for the whole run.
+  for (const char *name :
+       {"mgpuMemHostRegister", "mgpuMemHostRegisterMemRef", "mgpuMemHostUnregister",
+        "mgpuMemHostUnregisterMemRef", "mgpuModuleUnload"})
+    table[name] = {0, doNothing};
+}
+
+} // namespace irscope

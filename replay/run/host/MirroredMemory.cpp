@@ -1,0 +1,147 @@
+#include "replay/run/host/MirroredMemory.h"
+
+#include <bit>
+
+namespace irscope {
+namespace {
+
+constexpr uint64_t deviceAlignment = 256;
+/// More than any machine has, so a size from here on is a miscalculation and not a shortage.
+constexpr uint64_t impossibleBytes = uint64_t{1} << 44;
+/// An access that starts further past an allocation than this is not blamed on it.
+constexpr uint64_t nearMissBytes = 4096;
+
+std::string_view verbFor(Access access) {
+  return access == Access::Read ? "reads" : "writes";
+}
+
+} // namespace
+
+MirroredMemory::~MirroredMemory() {
+  // After a fault a GPU refuses every call, and the fault has been reported already.
+  for (const auto &[address, allocation] : allocations_)
+    if (!device_.release(allocation.deviceAllocation))
+      break;
+}
+
+Result<uint64_t> MirroredMemory::allocate(Origin origin, std::string label, uint64_t bytes,
+                                          uint64_t alignment) {
+  if (bytes >= impossibleBytes)
+    return fail(ErrorKind::Fault, "the host code asks for {} bytes of memory",
+                static_cast<int64_t>(bytes));
+  if (!std::has_single_bit(alignment) || alignment >= impossibleBytes)
+    return fail(ErrorKind::Fault, "the host code asks for memory aligned to {} bytes", alignment);
+
+  const uint64_t padding = alignment > deviceAlignment ? alignment : 0;
+  const DeviceAddress start = TRY(device_.allocate(bytes + padding));
+  const uint64_t address = (start + alignment - 1) & ~(alignment - 1);
+  allocations_[address] = {origin, std::move(label), bytes, start, {}, epoch_};
+  return address;
+}
+
+Result<uint64_t> MirroredMemory::adopt(std::string label, std::vector<std::byte> contents) {
+  const uint64_t address = TRY(allocate(Origin::Fixed, std::move(label), contents.size()));
+  if (!contents.empty())
+    written_.insert(address);
+  allocations_.at(address).hostCopy = std::move(contents);
+  return address;
+}
+
+Result<std::vector<std::byte>> MirroredMemory::take(uint64_t address) {
+  Entry &entry = *allocations_.find(address);
+  TRY(hostCopy(entry, Access::Read));
+  std::vector<std::byte> contents = std::move(entry.second.hostCopy);
+  TRY(erase(address));
+  return contents;
+}
+
+Result<uint64_t> MirroredMemory::sizeToFree(uint64_t address, Actor actor) {
+  const auto found = allocations_.find(address);
+  if (found == allocations_.end())
+    return fail(ErrorKind::Fault,
+                "the host code frees {:#x}, where no allocation starts: it was freed already, or "
+                "never allocated",
+                address);
+  const Allocation &allocation = found->second;
+  const Actor owner = allocation.origin == Origin::Heap ? Actor::Host : Actor::Runtime;
+  if (allocation.origin == Origin::Fixed || owner != actor)
+    return fail(ErrorKind::Fault, "the host code passes {} to {}", allocation.label,
+                actor == Actor::Host ? "free" : "gpu.dealloc");
+  return allocation.bytes;
+}
+
+Result<void> MirroredMemory::release(uint64_t address, Actor actor) {
+  TRY(sizeToFree(address, actor));
+  return erase(address);
+}
+
+Result<void> MirroredMemory::erase(uint64_t address) {
+  written_.erase(address);
+  return device_.release(allocations_.extract(address).mapped().deviceAllocation);
+}
+
+bool MirroredMemory::holds(uint64_t address) const {
+  auto next = allocations_.upper_bound(address);
+  if (next == allocations_.begin())
+    return false;
+  const auto &[start, allocation] = *std::prev(next);
+  return address - start < allocation.bytes;
+}
+
+Result<MirroredMemory::Entry *> MirroredMemory::find(uint64_t address, uint64_t bytes,
+                                                     Access access, Actor actor) {
+  const auto next = allocations_.upper_bound(address);
+  Entry *entry = next == allocations_.begin() ? nullptr : &*std::prev(next);
+  if (!entry || address - entry->first >= entry->second.bytes + nearMissBytes)
+    return fail(ErrorKind::Fault,
+                "the host code {} {:#x}, which is out of bounds, freed or never allocated",
+                verbFor(access), address);
+
+  const Allocation &allocation = entry->second;
+  const uint64_t offset = address - entry->first;
+  if (offset >= allocation.bytes || bytes > allocation.bytes - offset)
+    return fail(ErrorKind::Fault,
+                "the host code {} out of bounds or freed memory, from byte {} of {}, which has {} "
+                "bytes",
+                verbFor(access), offset, allocation.label, allocation.bytes);
+  if (allocation.origin == Origin::Gpu && actor == Actor::Host)
+    return fail(ErrorKind::Fault,
+                "the host code {} {}, which only kernels and gpu.memcpy can reach", verbFor(access),
+                allocation.label);
+  return entry;
+}
+
+Result<std::span<std::byte>> MirroredMemory::hostCopy(Entry &entry, Access access) {
+  auto &[address, allocation] = entry;
+  // Until a kernel has run, the device's side holds this poison too.
+  allocation.hostCopy.resize(allocation.bytes, poisonByte);
+  if (allocation.epoch != epoch_ && allocation.bytes != 0)
+    TRY(device_.download(allocation.hostCopy, address));
+  allocation.epoch = epoch_;
+  if (access == Access::Write)
+    written_.insert(address);
+  return std::span(allocation.hostCopy);
+}
+
+Result<MemoryWindow> MirroredMemory::window(uint64_t address, Access access) {
+  Entry *entry = TRY(find(address, 1, access, Actor::Host));
+  return MemoryWindow{entry->first, TRY(hostCopy(*entry, access))};
+}
+
+Result<std::span<std::byte>> MirroredMemory::range(uint64_t address, uint64_t bytes, Access access,
+                                                   Actor actor) {
+  if (bytes == 0)
+    return std::span<std::byte>();
+  Entry *entry = TRY(find(address, bytes, access, actor));
+  return TRY(hostCopy(*entry, access)).subspan(address - entry->first, bytes);
+}
+
+Result<void> MirroredMemory::handToDevice() {
+  for (const uint64_t address : written_)
+    TRY(device_.upload(address, allocations_.at(address).hostCopy));
+  written_.clear();
+  ++epoch_;
+  return {};
+}
+
+} // namespace irscope

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "replay/run/devices/Device.h"
+#include "replay/run/emulator/HostThread.h"
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// Where an allocation came from, which decides who may touch it and what frees it.
+enum class Origin {
+  Fixed,      ///< An argument or a global: never freed.
+  Heap,       ///< malloc and its kin.
+  Gpu,        ///< gpu.alloc: out of the host code's reach.
+  HostShared, ///< gpu.alloc host_shared.
+};
+
+/// Who touches memory: the host code itself, or the GPU runtime on its behalf.
+enum class Actor { Host, Runtime };
+
+/// The host part's memory. Each allocation lives on the device and has that address. A host copy is
+/// made when the host first touches it, and whole allocations are copied only when the other side
+/// needs them. Spans stay valid until the allocation is freed or a kernel runs.
+class MirroredMemory {
+public:
+  /// `device` must outlive this.
+  explicit MirroredMemory(Device &device) : device_(device) {}
+  ~MirroredMemory();
+  MirroredMemory(const MirroredMemory &) = delete;
+  MirroredMemory &operator=(const MirroredMemory &) = delete;
+
+  /// Poisoned memory. `label` names it in faults: `argument 1`.
+  Result<uint64_t> allocate(Origin origin, std::string label, uint64_t bytes,
+                            uint64_t alignment = 1);
+  /// A Fixed allocation with these contents.
+  Result<uint64_t> adopt(std::string label, std::vector<std::byte> contents);
+  /// Frees a Fixed allocation and gives its contents.
+  Result<std::vector<std::byte>> take(uint64_t address);
+
+  /// The size of the allocation at `address`. Fails with Fault unless `actor` may free it: the host
+  /// frees what malloc gave, the runtime what gpu.alloc gave.
+  Result<uint64_t> sizeToFree(uint64_t address, Actor actor);
+  Result<void> release(uint64_t address, Actor actor);
+
+  bool holds(uint64_t address) const;
+  /// The whole allocation that holds `address`, for the host code.
+  Result<MemoryWindow> window(uint64_t address, Access access);
+  /// Fails with Fault unless one allocation holds the whole range.
+  Result<std::span<std::byte>> range(uint64_t address, uint64_t bytes, Access access, Actor actor);
+
+  /// Uploads what the host has written, and marks every host copy stale.
+  Result<void> handToDevice();
+
+private:
+  struct Allocation {
+    Origin origin = Origin::Fixed;
+    std::string label;
+    uint64_t bytes = 0;
+    /// Below the address where that needed more alignment than the device gives.
+    DeviceAddress deviceAllocation = 0;
+    std::vector<std::byte> hostCopy;
+    /// The host copy is current while this equals `epoch_`, so a launch need not visit it.
+    uint64_t epoch = 0;
+  };
+  using Entry = std::pair<const uint64_t, Allocation>;
+
+  Result<Entry *> find(uint64_t address, uint64_t bytes, Access access, Actor actor);
+  Result<std::span<std::byte>> hostCopy(Entry &entry, Access access);
+  Result<void> erase(uint64_t address);
+
+  Device &device_;
+  std::map<uint64_t, Allocation> allocations_;
+  std::set<uint64_t> written_;
+  uint64_t epoch_ = 0;
+};
+
+} // namespace irscope

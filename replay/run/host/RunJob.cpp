@@ -1,0 +1,80 @@
+#include "replay/run/host/RunJob.h"
+
+#include "replay/run/host/EntrySlots.h"
+#include "replay/run/host/Externals.h"
+
+#include <algorithm>
+#include <new>
+
+namespace irscope {
+namespace {
+
+class Environment final : public HostEnvironment {
+public:
+  Environment(Runtime &runtime, std::vector<Constant> constants)
+      : runtime_(runtime), constants_(std::move(constants)) {}
+
+  Result<uint64_t> place(const GlobalVariable &variable) override {
+    std::string label = fmt::format("global {}", variable.name);
+    if (!variable.external)
+      return runtime_.memory().adopt(std::move(label),
+                                     std::vector<std::byte>(variable.sizeInBytes));
+    const auto constant = std::ranges::find(constants_, variable.name, &Constant::name);
+    if (constant == constants_.end())
+      return fail(ErrorKind::Unsupported, "the host code uses {}, which the stage does not define",
+                  label);
+    return runtime_.memory().adopt(std::move(label), std::move(constant->bytes));
+  }
+
+  Result<MemoryWindow> window(uint64_t address, Access access) override {
+    return runtime_.memory().window(address, access);
+  }
+
+  bool serves(std::string_view function) const override { return externals().contains(function); }
+
+  Result<uint64_t> call(std::string_view function, std::span<const uint64_t> arguments,
+                        ThreadMemory &memory) override {
+    const External &external = externals().find(function)->second;
+    if (arguments.size() < external.arity)
+      return fail(ErrorKind::Unsupported, "the host code calls {} with {} arguments; it takes {}",
+                  function, arguments.size(), external.arity);
+    return external.run({runtime_, memory, arguments});
+  }
+
+private:
+  Runtime &runtime_;
+  std::vector<Constant> constants_;
+};
+
+Result<void> run(Job &job, Device &device, Outcome &outcome) {
+  Bundle &bundle = job.bundle;
+  Runtime runtime(device, bundle.modules, outcome);
+  Environment environment(runtime, std::move(bundle.constants));
+  EntrySlots slots(bundle.signature, runtime.memory());
+
+  const std::array<uint64_t, 2> addresses = TRY(slots.prepare(std::move(job.arguments)));
+  TRY(runHostThread(bundle.hostPtx, hostMainName, addresses, environment));
+  // A result may be a view of an argument, so the arguments go last.
+  outcome.results = TRY(slots.readResults());
+  outcome.arguments = TRY(slots.takeBuffers());
+  return {};
+}
+
+} // namespace
+
+Outcome runJob(Job job, Device &device) {
+  Outcome outcome;
+  outcome.device = device.name();
+  outcome.deviceDescription = device.description();
+  try {
+    if (Result<void> ran = run(job, device, outcome); !ran)
+      outcome.error = std::move(ran.error());
+  } catch (const std::bad_alloc &) {
+    outcome.error = {ErrorKind::Environment, "the replay ran out of memory; try smaller arguments"};
+  }
+  for (std::string &reason : device.approximations())
+    outcome.approximations.push_back(std::move(reason));
+  return outcome;
+}
+
+} // namespace irscope
