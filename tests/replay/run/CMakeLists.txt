@@ -1,0 +1,5 @@
+foreach(folder support ptx emulator host stand-in devices kit)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
