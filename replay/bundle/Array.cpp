@@ -40,32 +40,43 @@ struct ShortFloat {
   int bias;
 
   static constexpr uint64_t signBit = 0x8000;
+  static constexpr int doubleFractionBits = 52;
+  static constexpr int doubleBias = 1023;
+
   uint64_t infinity() const { return static_cast<uint64_t>(2 * bias + 1) << fractionBits; }
 
   double toDouble(uint64_t bits) const {
     const uint64_t magnitude = bits & ~signBit;
-    const uint64_t one = uint64_t{1} << fractionBits;
-    const int exponent = static_cast<int>(magnitude >> fractionBits);
-    const uint64_t significand = (magnitude % one) + (exponent > 0 ? one : 0);
-    const double value = magnitude > infinity() ? std::numeric_limits<double>::quiet_NaN()
-                         : magnitude == infinity()
-                             ? std::numeric_limits<double>::infinity()
-                             : std::ldexp(static_cast<double>(significand),
-                                          std::max(exponent, 1) - bias - fractionBits);
-    return (bits & signBit) != 0 ? -value : value;
+    double value = magnitude == infinity() ? std::numeric_limits<double>::infinity()
+                                           : std::numeric_limits<double>::quiet_NaN();
+    if (magnitude < infinity()) {
+      const int field = std::max(static_cast<int>(magnitude >> fractionBits), 1);
+      const uint64_t significand = magnitude - (static_cast<uint64_t>(field - 1) << fractionBits);
+      const auto lastPlace = std::bit_cast<double>(
+          static_cast<uint64_t>(field - bias - fractionBits + doubleBias) << doubleFractionBits);
+      value = static_cast<double>(significand) * lastPlace;
+    }
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | (bits & signBit) << 48);
   }
 
   uint64_t fromDouble(double value) const {
-    const uint64_t sign = std::signbit(value) ? signBit : 0;
+    const auto bits = std::bit_cast<uint64_t>(value);
+    const uint64_t sign = (bits >> 48) & signBit;
     if (std::isnan(value))
       return sign | infinity() | (uint64_t{1} << (fractionBits - 1));
-    const int exponent = std::max(std::ilogb(value), 1 - bias);
+    const int exponent = static_cast<int>((bits >> doubleFractionBits) & 0x7FF) - doubleBias;
     if (exponent > bias)
       return sign | infinity();
-    const auto significand =
-        static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(value), fractionBits - exponent)));
+    const int field = std::max(exponent + bias, 1);
+    const int dropped = doubleFractionBits - fractionBits + field - (exponent + bias);
+    if (dropped > doubleFractionBits + 1)
+      return sign;
+    constexpr uint64_t leadingOne = uint64_t{1} << doubleFractionBits;
+    const uint64_t wide = leadingOne | (bits % leadingOne);
+    const uint64_t toEven = (wide >> dropped) & 1;
+    const uint64_t significand = (wide + (uint64_t{1} << (dropped - 1)) - 1 + toEven) >> dropped;
     // The leading one, and any carry from rounding, add to the exponent field.
-    return sign | ((static_cast<uint64_t>(exponent + bias - 1) << fractionBits) + significand);
+    return sign | ((static_cast<uint64_t>(field - 1) << fractionBits) + significand);
   }
 };
 

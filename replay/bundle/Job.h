@@ -48,6 +48,8 @@ struct Outcome {
   std::string printed;
   /// Further to the bundle's.
   std::vector<std::string> approximations;
+  /// All launches, of which a long run lists only the first.
+  uint64_t launchCount = 0;
 };
 
 std::string encodeJob(const Job &job);

@@ -83,6 +83,7 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("device", outcome.device);
   fields.value("deviceDescription", outcome.deviceDescription);
   fields.value("launches", outcome.launches);
+  fields.value("launchCount", outcome.launchCount);
   fields.value("arguments", outcome.arguments);
   fields.value("results", outcome.results);
   fields.blob("printed", outcome.printed);

@@ -1,0 +1,1 @@
+irscope_tests(bundle_tests irscope_bundle)
