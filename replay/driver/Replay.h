@@ -3,8 +3,10 @@
 #include "core/Result.h"
 #include "core/analysis/StageText.h"
 #include "replay/bundle/Job.h"
+#include "replay/driver/Summary.h"
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -21,10 +23,15 @@ struct CompileRequest {
   std::string entry;
   /// `sm_80`; empty for the lowest possible.
   std::string architecture;
-  /// The limit for each child process.
+  /// The limit for each child process. A replay gives the compiler at least 10 seconds, so that a
+  /// tight limit is spent on the kernels.
   double timeoutSeconds = 60;
   /// A stop request kills the running child and ends the work with ErrorKind::Cancelled.
   std::stop_token stop;
+  /// The limit on each child's resident memory; 0 for half of the machine's.
+  uint64_t memoryLimitBytes = 0;
+  /// Holds irscope-compile and irscope-run; empty for the folder of the running program.
+  std::filesystem::path programFolder;
 };
 
 struct ReplayRequest {
@@ -34,6 +41,8 @@ struct ReplayRequest {
   /// Values by argument number, spelled as for `--arg`. The others are inferred.
   std::map<int, std::string> arguments;
   uint64_t seed = 0;
+  /// Whether to ask `ptxas` for Replay::resources, which costs a process per module.
+  bool measureResources = true;
 };
 
 /// What `ptxas` says that a kernel uses.
@@ -64,6 +73,8 @@ struct Replay {
   std::string device;
   std::string deviceDescription;
   std::vector<Launch> launches;
+  /// All launches, of which a long run lists only the first.
+  uint64_t launchCount = 0;
   /// Empty without `ptxas`.
   std::vector<KernelResources> resources;
   std::vector<Output> outputs;
@@ -82,10 +93,10 @@ Result<Bundle> compileStage(const Trace &trace, const CompileRequest &request);
 /// Compiles a stage and runs it, each in a child process. Blocks; any thread may call it.
 Replay replayStage(const Trace &trace, const ReplayRequest &request);
 
+/// The name of an argument's Output and of its file: `arg1`.
+std::string argumentName(size_t number);
+
 /// `ok`, `unsupported`, `fault`, `timeout` or `error`.
 std::string_view statusOf(const Replay &replay);
-
-/// One line on an array: its shape, range and mean, and how many elements are NaN or unwritten.
-std::string summarize(const Array &array);
 
 } // namespace irscope

@@ -1,0 +1,217 @@
+#include "replay/driver/Arguments.h"
+
+#include "replay/driver/ArrayRecipe.h"
+#include "replay/driver/Npy.h"
+#include "replay/driver/Numbers.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+namespace irscope {
+namespace {
+
+/// Nothing is generated until every argument has been checked, so that a refusal is quick.
+using Source = std::variant<Array, ArrayRecipe>;
+
+/// An `--arg` value that would suit the parameter.
+std::string exampleFor(const Parameter &parameter) {
+  if (parameter.kind == ParameterKind::Scalar)
+    return "1";
+  if (parameter.kind == ParameterKind::Pointer)
+    return formatShape({1024}, parameter.type.value_or(ElementType::F32));
+  std::vector<int64_t> shape = parameter.shape;
+  std::replace(shape.begin(), shape.end(), dynamicSize, int64_t{64});
+  return formatShape(shape, *parameter.type);
+}
+
+std::string label(const Parameter &parameter, int number) {
+  return fmt::format("argument {} ({}{}{})", number, parameter.role,
+                     parameter.role.empty() ? "" : ", ", describeParameter(parameter));
+}
+
+/// MLIR's integers have no sign, so one of the same width will do.
+bool isInterchangeable(ElementType a, ElementType b) {
+  const auto isInteger = [](ElementType type) { return !isFloat(type) && type != ElementType::I1; };
+  return a == b || (isInteger(a) && isInteger(b) && sizeInBytes(a) == sizeInBytes(b));
+}
+
+/// Checks an Array or an ArrayRecipe against the parameter, and gives it the parameter's type.
+Result<Source> fit(auto value, const Parameter &parameter) {
+  const auto sizeFits = [](int64_t wanted, int64_t size) {
+    return wanted == dynamicSize || wanted == size;
+  };
+  const bool shapeFits = parameter.kind == ParameterKind::Pointer ||
+                         std::equal(parameter.shape.begin(), parameter.shape.end(),
+                                    value.shape.begin(), value.shape.end(), sizeFits);
+  const ElementType type = parameter.type.value_or(value.type);
+  if (!shapeFits || !isInterchangeable(type, value.type))
+    return fail(ErrorKind::BadInput, "{} has the wrong {}; {} would fit",
+                formatShape(value.shape, value.type), shapeFits ? "element type" : "shape",
+                shapeFits ? formatShape(value.shape, type) : exampleFor(parameter));
+  value.type = type;
+  return value;
+}
+
+Array narrowToBrainFloats(const Array &floats) {
+  Array narrow{ElementType::BF16, floats.shape, std::vector<std::byte>(floats.bytes.size() / 2)};
+  for (size_t i = 0, count = floats.elementCount(); i < count; ++i)
+    narrow.setBits(i, floatBits(ElementType::BF16, floats.at(i)));
+  return narrow;
+}
+
+Result<Source> loadFile(const std::string &path, const Parameter &parameter) {
+  std::ifstream in(path, std::ios::binary);
+  in.peek();
+  if (in.fail())
+    return fail(ErrorKind::BadInput, "cannot read {}: {}", path, std::strerror(errno));
+  Array array = TRY(readNpy(in, argumentLimitBytes));
+  if (parameter.type == ElementType::BF16 && array.type == ElementType::F32)
+    array = narrowToBrainFloats(array);
+  return fit(std::move(array), parameter);
+}
+
+/// Every spelling but `@FILE`.
+Result<Source> parseValue(std::string_view text, const Parameter &parameter) {
+  Result<ArrayRecipe> recipe = parseRecipe(text);
+  if (recipe)
+    return fit(std::move(*recipe), parameter);
+  if (parameter.kind == ParameterKind::Scalar && text.find('=') == std::string_view::npos)
+    return TRY(parseScalarRecipe(text, *parameter.type));
+  if (text.find_first_of("x=") == std::string_view::npos)
+    return fail(ErrorKind::BadInput, "an array is spelled {0}, {0}=0..9, {0}=0 or @FILE.npy",
+                exampleFor(parameter));
+  return tl::unexpected(std::move(recipe.error()));
+}
+
+bool isIntegerScalar(const Parameter &parameter) {
+  return parameter.kind == ParameterKind::Scalar && !isFloat(*parameter.type);
+}
+
+bool hasUnknownShape(const Parameter &parameter) {
+  return parameter.kind == ParameterKind::Pointer ||
+         std::count(parameter.shape.begin(), parameter.shape.end(), dynamicSize) > 0;
+}
+
+Result<void> requireEnoughValues(const Signature &signature,
+                                 const std::map<int, std::string> &given) {
+  const std::vector<Parameter> &parameters = signature.arguments;
+  const int count = static_cast<int>(parameters.size());
+  for (const auto &[number, value] : given)
+    if (number < 0 || number >= count)
+      return fail(ErrorKind::BadInput, "--arg {}={}: @{} takes {} argument{}, numbered from 0",
+                  number, value, signature.entry, count, count == 1 ? "" : "s");
+
+  // Beside raw pointers, integers are mostly their sizes and strides, and a guess would fault.
+  const bool hasPointers = std::any_of(parameters.begin(), parameters.end(), [](const auto &each) {
+    return each.kind == ParameterKind::Pointer;
+  });
+  std::string missing;
+  std::string example;
+  for (int number = 0; number < count; ++number) {
+    const Parameter &parameter = parameters[number];
+    if (given.contains(number) || !parameter.suggestedValue.empty())
+      continue;
+    if (hasUnknownShape(parameter) || (hasPointers && isIntegerScalar(parameter))) {
+      missing += (missing.empty() ? "" : ", ") + label(parameter, number);
+      example += fmt::format(" --arg {}={}", number, exampleFor(parameter));
+    }
+  }
+  if (!missing.empty())
+    return fail(ErrorKind::BadInput,
+                "the IR of @{} does not fix {}; give sizes of your own, or @FILE.npy, as in:{}",
+                signature.entry, missing, example);
+  return {};
+}
+
+Result<Source> givenSource(const Parameter &parameter, int number, const std::string &value) {
+  Result<Source> source =
+      value.starts_with('@') ? loadFile(value.substr(1), parameter) : parseValue(value, parameter);
+  if (!source)
+    return fail(ErrorKind::BadInput, "--arg {}={}, for {}: {}", number, value,
+                label(parameter, number), source.error().message);
+  return source;
+}
+
+Result<Source> inferredSource(const Parameter &parameter, int number,
+                              std::vector<std::string> &warnings) {
+  if (!parameter.suggestedValue.empty()) {
+    // A suggestion comes from the log, so it never names a file.
+    Result<Source> source = parseValue(parameter.suggestedValue, parameter);
+    if (!source)
+      return fail(ErrorKind::BadInput, "the IR suggests {} for {}, but {}; give --arg {}=VALUE",
+                  parameter.suggestedValue, label(parameter, number), source.error().message,
+                  number);
+    return source;
+  }
+  if (isIntegerScalar(parameter)) {
+    // The value that is likeliest to be valid as a count, a step, a divisor and an index.
+    warnings.push_back(fmt::format("the IR gives no value for {}, so it is 1; --arg {}=N sets it",
+                                   label(parameter, number), number));
+    return ArrayRecipe{*parameter.type, {}, IntegerRange{1, 1}};
+  }
+  return defaultRecipe(*parameter.type, parameter.shape);
+}
+
+} // namespace
+
+Result<std::map<int, std::string>> splitArgumentOptions(const std::vector<std::string> &options) {
+  std::map<int, std::string> values;
+  for (const std::string &option : options) {
+    const size_t equals = option.find('=');
+    const std::optional<int> number = parseNumber<int>(option.substr(0, equals));
+    if (!number || equals == std::string::npos || equals + 1 == option.size())
+      return fail(ErrorKind::BadInput,
+                  "--arg {}: expected NUMBER=VALUE, as in 0=@a.npy, 1=64x32xf16 or 2=37", option);
+    if (!values.emplace(*number, option.substr(equals + 1)).second)
+      return fail(ErrorKind::BadInput, "--arg gives argument {} twice", *number);
+  }
+  return values;
+}
+
+std::string describeParameter(const Parameter &parameter) {
+  if (!parameter.type)
+    return "pointer";
+  const std::string shape = formatShape(parameter.shape, *parameter.type);
+  switch (parameter.kind) {
+  case ParameterKind::Tensor:
+    return "tensor<" + shape + '>';
+  case ParameterKind::Buffer:
+    return "memref<" + shape + '>';
+  case ParameterKind::Pointer:
+    return "pointer to " + shape;
+  case ParameterKind::Scalar:
+    break;
+  }
+  return std::string(nameOf(*parameter.type));
+}
+
+Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
+                          uint64_t seed) {
+  TRY(requireEnoughValues(signature, given));
+  Inputs inputs;
+  std::vector<Source> sources;
+  size_t spareBytes = argumentLimitBytes;
+  for (const Parameter &parameter : signature.arguments) {
+    const int number = static_cast<int>(sources.size());
+    sources.push_back(TRY(given.contains(number)
+                              ? givenSource(parameter, number, given.at(number))
+                              : inferredSource(parameter, number, inputs.warnings)));
+    const std::optional<size_t> size = std::visit(
+        [](const auto &value) { return byteCount(value.shape, value.type); }, sources.back());
+    if (!size || *size > spareBytes)
+      return fail(given.contains(number) ? ErrorKind::BadInput : ErrorKind::Unsupported,
+                  "{} takes the arguments over their limit of {} MiB in all",
+                  label(parameter, number), argumentLimitBytes >> 20);
+    spareBytes -= *size;
+  }
+  for (Source &source : sources) {
+    const auto *recipe = std::get_if<ArrayRecipe>(&source);
+    inputs.values.push_back(recipe != nullptr ? makeArray(*recipe, seed, inputs.values.size())
+                                              : std::move(std::get<Array>(source)));
+  }
+  return inputs;
+}
+
+} // namespace irscope

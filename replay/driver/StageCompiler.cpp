@@ -1,0 +1,130 @@
+#include "replay/driver/StageCompiler.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+std::optional<Signature> named(const std::vector<Signature> &entries, const std::string &name) {
+  const auto found = std::find_if(entries.begin(), entries.end(),
+                                  [&](const Signature &each) { return each.entry == name; });
+  return found == entries.end() ? std::nullopt : std::optional(*found);
+}
+
+std::string listNames(const std::vector<Signature> &entries) {
+  std::string names;
+  for (const Signature &each : entries)
+    names += (names.empty() ? "" : ", ") + each.entry;
+  return names;
+}
+
+/// True for a failure that another stage might not share.
+template <typename T> bool isUnsupported(const Result<T> &result) {
+  return !result && result.error().kind == ErrorKind::Unsupported;
+}
+
+/// The stage by which a log has shown all of its program: its first dump of the module, or its
+/// last.
+int firstCompleteStage(const Trace &trace) {
+  for (const Stage &stage : trace.stages())
+    if (stage.operation == "builtin.module" || stage.operation == "module")
+      return stage.index;
+  return static_cast<int>(trace.stages().size());
+}
+
+} // namespace
+
+StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
+    : trace_(trace), request_(request),
+      workers_(request.programFolder,
+               {request.timeoutSeconds, request.memoryLimitBytes, request.stop}) {}
+
+StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side) {
+  const std::string module = TRY(replayModule(trace_, stage, side)).text;
+  auto known = knownEntries_.find(module);
+  if (known == knownEntries_.end())
+    known = knownEntries_.emplace(module, workers_.entries(module)).first;
+  return known->second;
+}
+
+StageCompiler::Entries StageCompiler::candidates() {
+  Entries own = entriesAt(request_.stage, request_.side);
+  const int complete = firstCompleteStage(trace_);
+  if (!own || complete < request_.stage + (request_.side == Side::After ? 1 : 0))
+    return own;
+
+  // Function dumps may so far have shown only helpers, which would pass for entries. The program's
+  // real entry is the one that all stages can be compared on.
+  Entries real = entriesAt(complete, Side::After);
+  if (isUnsupported(real))
+    return own;
+  if (!real || own->empty())
+    return real;
+  const std::string program = TRY(replayModule(trace_, complete, Side::After)).text;
+  const auto isHelper = [&](const Signature &each) {
+    return !named(*real, each.entry) && program.find('@' + each.entry) != std::string::npos;
+  };
+  std::erase_if(*own, isHelper);
+  return own->empty() ? real : own;
+}
+
+Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry) {
+  const int first = TRY(firstStageDefining(trace_, entry));
+  if (first == 0)
+    return std::nullopt;
+  for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
+    for (const Side side : {Side::Before, Side::After}) {
+      // Only the first stage's input, where the log shows it, is not another stage's result.
+      if (side == Side::Before && stage != first)
+        continue;
+      const Entries found = entriesAt(stage, side);
+      if (isUnsupported(found))
+        continue;
+      if (std::optional<Signature> signature = named(TRY(found), entry))
+        return signature;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<std::vector<Signature>> StageCompiler::entries() {
+  std::vector<Signature> signatures = TRY(candidates());
+  for (Signature &signature : signatures)
+    signature = TRY(earliestSignature(signature.entry)).value_or(signature);
+  return signatures;
+}
+
+Result<Signature> StageCompiler::chooseEntry() {
+  TRY(trace_.stage(request_.stage));
+  const std::string wanted = request_.entry.substr(request_.entry.starts_with('@') ? 1 : 0);
+  if (!wanted.empty())
+    if (std::optional<Signature> signature = TRY(earliestSignature(wanted)))
+      return *signature;
+
+  const std::vector<Signature> found = TRY(candidates());
+  if (found.empty())
+    return fail(ErrorKind::Unsupported,
+                "stage {} has no function, kernel or dispatch to start from", request_.stage);
+  if (wanted.empty() && found.size() > 1)
+    return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
+                request_.stage, found.size(), listNames(found));
+  if (wanted.empty())
+    return TRY(earliestSignature(found[0].entry)).value_or(found[0]);
+  if (std::optional<Signature> signature = named(found, wanted))
+    return *signature;
+  return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
+              wanted, listNames(found));
+}
+
+Result<Bundle> StageCompiler::compile(const Signature &signature) {
+  const ReplayModule module = TRY(replayModule(trace_, request_.stage, request_.side));
+  Bundle bundle = TRY(workers_.compile(module.text, signature, request_.architecture));
+  for (const std::string &symbol : module.borrowedSymbols)
+    bundle.approximations.push_back(
+        fmt::format("no dump has shown @{} by this stage, so it comes from a later one "
+                    "(--mlir-print-ir-module-scope would show it)",
+                    symbol));
+  return bundle;
+}
+
+} // namespace irscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "replay/driver/Replay.h"
+#include "replay/driver/Workers.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// Decides which entry of a stage to run and with what signature, and compiles it. Not thread-safe.
+class StageCompiler {
+public:
+  /// `trace` and `request` must outlive it.
+  StageCompiler(const Trace &trace, const CompileRequest &request);
+
+  /// The entries of the stage, each with its earliest signature.
+  Result<std::vector<Signature>> entries();
+
+  /// The entry that the request names, or else the only one.
+  Result<Signature> chooseEntry();
+
+  Result<Bundle> compile(const Signature &signature);
+
+private:
+  using Entries = Result<std::vector<Signature>>;
+
+  Entries entriesAt(int stage, Side side);
+  Entries candidates();
+  Result<std::optional<Signature>> earliestSignature(const std::string &entry);
+
+  const Trace &trace_;
+  const CompileRequest &request_;
+  Workers workers_;
+  /// By module text: most stages repeat another's, and each question costs a process.
+  std::map<std::string, Entries> knownEntries_;
+};
+
+} // namespace irscope

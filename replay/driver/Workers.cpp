@@ -1,0 +1,101 @@
+#include "replay/driver/Workers.h"
+
+#include "core/Text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace irscope {
+namespace {
+
+using Json = nlohmann::json;
+
+std::filesystem::path locate(const std::filesystem::path &folder, std::string_view program) {
+  std::error_code leftToTheStart;
+  if (folder.empty())
+    return std::filesystem::read_symlink("/proc/self/exe", leftToTheStart).parent_path() / program;
+  return folder / program;
+}
+
+tl::unexpected<Error> nonsense(const std::filesystem::path &program, std::string_view why) {
+  return fail(ErrorKind::Environment, "cannot read the answer of {}: {}", program.string(), why);
+}
+
+/// What the worker's own release wrote is never the user's bad input.
+template <typename T> Result<T> blame(const std::filesystem::path &program, Result<T> decoded) {
+  if (!decoded)
+    return nonsense(program, decoded.error().message);
+  return decoded;
+}
+
+std::string textOf(const Json &object, const char *key) {
+  return object.contains(key) && !object[key].is_null() ? object[key].get<std::string>() : "";
+}
+
+} // namespace
+
+Workers::Workers(const std::filesystem::path &folder, ChildLimits limits)
+    : compiler_(locate(folder, "irscope-compile")), runner_(locate(folder, "irscope-run")),
+      limits_(std::move(limits)) {}
+
+Result<std::string> Workers::ask(const ChildCommand &command) const {
+  ChildResult child = TRY(runChild(command, limits_));
+  if (child.succeeded())
+    return std::move(child.out);
+  for (const ErrorKind kind : {ErrorKind::BadInput, ErrorKind::Unsupported})
+    if (child.end == ChildResult::End::Exited && child.code == exitStatus(kind))
+      return fail(kind, "{}", trim(child.err));
+  return fail(ErrorKind::Environment, "{}", child.report);
+}
+
+Result<std::vector<Signature>> Workers::entries(std::string_view module) const {
+  return blame(compiler_,
+               decodeSignatures(TRY(ask({compiler_, {"entries", FileArgument{module}}}))));
+}
+
+Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
+                                const std::string &architecture) const {
+  const std::string encoded = encodeSignatures({signature});
+  ChildCommand command{compiler_,
+                       {"bundle", FileArgument{module}, "--signature", FileArgument{encoded}}};
+  if (!architecture.empty())
+    command.arguments.insert(command.arguments.end(), {"--arch", architecture});
+  return blame(compiler_, decodeBundle(TRY(ask(command))));
+}
+
+Result<Toolchain> Workers::toolchain() const {
+  const std::string answer = TRY(ask({compiler_, {"about"}}));
+  try {
+    const Json about = Json::parse(answer);
+    return Toolchain{about.at("llvm"), textOf(about, "libdevice"), textOf(about, "ptxas")};
+  } catch (const Json::exception &error) {
+    return nonsense(compiler_, error.what());
+  }
+}
+
+Result<Outcome> Workers::run(const Job &job, const std::string &device) const {
+  const ChildResult child = TRY(runChild({runner_, {"--device", device}, encodeJob(job)}, limits_));
+  if (child.end == ChildResult::End::TimedOut)
+    return fail(ErrorKind::Timeout,
+                "the replayed code did not end within {:g} s; it may loop for ever, or need a "
+                "longer --timeout",
+                limits_.timeoutSeconds);
+  if (!child.succeeded())
+    return fail(ErrorKind::Environment, "{}", child.report);
+  return blame(runner_, decodeOutcome(child.out));
+}
+
+Result<std::vector<DeviceReport>> Workers::devices() const {
+  const std::string answer = TRY(ask({runner_, {"devices"}}));
+  try {
+    const Json listing = Json::parse(answer);
+    std::vector<DeviceReport> reports;
+    for (const Json &device : listing.at("devices"))
+      reports.push_back({device.at("name"), device.at("available"), textOf(device, "description"),
+                         textOf(device, "reason")});
+    return reports;
+  } catch (const Json::exception &error) {
+    return nonsense(runner_, error.what());
+  }
+}
+
+} // namespace irscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "replay/bundle/Job.h"
+#include "replay/driver/ChildProcess.h"
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+struct DeviceReport {
+  /// `cuda` or `cpu`.
+  std::string name;
+  bool available = false;
+  std::string description;
+  /// Why it is not available.
+  std::string reason;
+};
+
+/// What irscope-compile works with. A path is empty where it found no such file.
+struct Toolchain {
+  std::string llvmVersion;
+  std::string libdevice;
+  std::string ptxas;
+};
+
+/// Speaks to irscope-compile and irscope-run, one child process a call. A worker that is missing,
+/// crashes, or answers nonsense is an Environment failure. Any thread may use it.
+class Workers {
+public:
+  /// An empty `folder` is that of the running program.
+  Workers(const std::filesystem::path &folder, ChildLimits limits);
+
+  const ChildLimits &limits() const { return limits_; }
+
+  /// `module` is the text of a whole module.
+  Result<std::vector<Signature>> entries(std::string_view module) const;
+  Result<Bundle> compile(std::string_view module, const Signature &signature,
+                         const std::string &architecture) const;
+  Result<Toolchain> toolchain() const;
+
+  /// Running out of time is the replayed code's doing, and fails with Timeout.
+  Result<Outcome> run(const Job &job, const std::string &device) const;
+  Result<std::vector<DeviceReport>> devices() const;
+
+private:
+  Result<std::string> ask(const ChildCommand &command) const;
+
+  std::filesystem::path compiler_;
+  std::filesystem::path runner_;
+  ChildLimits limits_;
+};
+
+} // namespace irscope
