@@ -1,0 +1,97 @@
+#include "core/Files.h"
+#include "core/Text.h"
+#include "replay/compile/FrontEnds.h"
+#include "replay/compile/Toolkit.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/JSON.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace irscope {
+namespace {
+
+Result<std::string> entries(const std::string &stageFile) {
+  const std::string stage = TRY(readFile(stageFile));
+  return encodeSignatures(TRY(frontEndFor(stage).findEntries(stage)));
+}
+
+Result<std::string> bundle(const std::string &stageFile, const std::string &signatureFile,
+                           const std::string &architecture) {
+  const std::string stage = TRY(readFile(stageFile));
+  const std::vector<Signature> signatures = TRY(decodeSignatures(TRY(readFile(signatureFile))));
+  if (signatures.size() != 1)
+    return fail(ErrorKind::BadInput,
+                "{} holds {} signatures: keep only that of the entry to compile", signatureFile,
+                signatures.size());
+  return encodeBundle(TRY(frontEndFor(stage).compile(stage, {signatures.front(), architecture})));
+}
+
+std::string about() {
+  const auto pathOrNull = [](const std::optional<std::filesystem::path> &path) {
+    return path ? llvm::json::Value(llvm::json::fixUTF8(path->string())) : nullptr;
+  };
+  const llvm::json::Value found = llvm::json::Object{{"llvm", LLVM_VERSION_STRING},
+                                                     {"libdevice", pathOrNull(findLibdevice())},
+                                                     {"ptxas", pathOrNull(findPtxas())}};
+  std::string text;
+  llvm::raw_string_ostream(text) << found;
+  return text + '\n';
+}
+
+int report(const Error &error) {
+  fmt::print(stderr, "{}\n", printable(error.message));
+  return exitStatus(error.kind);
+}
+
+/// LLVM reports what it cannot compile, an intrinsic of another target say, as a fatal error.
+void exitUnsupported(void * /*context*/, const char *reason, bool /*wantsCrashReport*/) {
+  const std::string_view text = reason;
+  std::_Exit(report({ErrorKind::Unsupported,
+                     fmt::format("LLVM cannot compile the stage: {}",
+                                 text.substr(0, std::min<size_t>(text.find('\n'), 240)))}));
+}
+
+int run(int argc, char **argv) {
+  CLI::App app("Compiles one stage of a compiler's log into a bundle for irscope-run.");
+  app.require_subcommand(1);
+  std::string stageFile;
+  std::string signatureFile;
+  std::string architecture;
+  CLI::App *entriesCommand =
+      app.add_subcommand("entries", "Print the signatures of the stage's entries as JSON");
+  CLI::App *bundleCommand = app.add_subcommand("bundle", "Write the bundle to standard output");
+  app.add_subcommand("about", "Print LLVM's version and what was found of the CUDA Toolkit");
+  for (CLI::App *command : {entriesCommand, bundleCommand})
+    command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
+  bundleCommand->add_option("--signature", signatureFile, "One signature, as `entries` prints it")
+      ->required();
+  bundleCommand->add_option("--arch", architecture, "The target, such as sm_80");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : exitStatus(ErrorKind::BadInput);
+  }
+
+  llvm::install_fatal_error_handler(exitUnsupported);
+  const Result<std::string> output = *entriesCommand ? entries(stageFile)
+                                     : *bundleCommand
+                                         ? bundle(stageFile, signatureFile, architecture)
+                                         : about();
+  if (!output)
+    return report(output.error());
+  if (std::fwrite(output->data(), 1, output->size(), stdout) != output->size() ||
+      std::fflush(stdout) != 0)
+    return report({ErrorKind::Environment, "cannot write to standard output"});
+  return 0;
+}
+
+} // namespace
+} // namespace irscope
+
+int main(int argc, char **argv) {
+  return irscope::run(argc, argv);
+}

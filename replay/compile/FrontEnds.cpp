@@ -1,0 +1,23 @@
+#include "replay/compile/FrontEnds.h"
+
+#include "replay/compile/upstream/UpstreamFrontEnd.h"
+
+#include <algorithm>
+#include <array>
+
+namespace irscope {
+namespace {
+
+/// In the order of asking. The last recognizes everything.
+constexpr std::array frontEnds{
+    &upstreamFrontEnd,
+};
+
+} // namespace
+
+const FrontEnd &frontEndFor(std::string_view stage) {
+  return **std::ranges::find_if(
+      frontEnds, [&](const FrontEnd *frontEnd) { return frontEnd->recognizes(stage); });
+}
+
+} // namespace irscope

@@ -1,0 +1,20 @@
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace irscope {
+
+// Both need memref descriptors to have been simplified away: an address that sits in one counts as
+// having escaped.
+
+/// Gives each alloca of a fixed size whose address does not escape a place in its function's frame,
+/// so that a loop around it does not grow the stack.
+void hoistAllocas(llvm::Module &module);
+
+/// For host code, whose stack no kernel can reach. Hoists as above, and moves every alloca that is
+/// large, of dynamic size or escaping to the heap.
+void placeHostAllocas(llvm::Module &module);
+
+} // namespace irscope

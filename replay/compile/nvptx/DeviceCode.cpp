@@ -1,0 +1,159 @@
+#include "replay/compile/nvptx/DeviceCode.h"
+
+#include "replay/compile/Toolkit.h"
+#include "replay/compile/nvptx/Allocas.h"
+#include "replay/compile/nvptx/MathCalls.h"
+#include "replay/compile/nvptx/Nvptx.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace irscope {
+namespace {
+
+constexpr std::string_view libdevicePrefix = "__nv_";
+
+struct Feature {
+  /// Part of the name of an NVVM intrinsic, or of a PTX instruction.
+  std::string_view marker;
+  std::string_view architecture;
+};
+
+/// What the base architecture lacks, newest first. From the PTX manual's "Target ISA Notes".
+constexpr Feature features[] = {{"tcgen05", "sm_100a"},
+                                {"wgmma", "sm_90a"},
+                                {"setmaxnreg", "sm_90a"},
+                                {"cluster", "sm_90"},
+                                {"cp.async.bulk", "sm_90"},
+                                {"stmatrix", "sm_90"},
+                                {"elect.sync", "sm_90"},
+                                {"fence.proxy", "sm_90"},
+                                {"griddepcontrol", "sm_90"},
+                                {"tensormap", "sm_90"},
+                                {"mapa", "sm_90"},
+                                {"expect_tx", "sm_90"},
+                                {"expect.tx", "sm_90"},
+                                {"try_wait", "sm_90"},
+                                {"try.wait", "sm_90"},
+                                {"e4m3", "sm_89"},
+                                {"e5m2", "sm_89"},
+                                {"cp.async", "sm_80"},
+                                {"mbarrier", "sm_80"},
+                                {"redux", "sm_80"},
+                                {"bf16", "sm_80"},
+                                {"tf32", "sm_80"},
+                                {"mma.sp", "sm_80"},
+                                {".m16n8k16.", "sm_80"},
+                                {".m16n8k32.", "sm_80"},
+                                {".m16n8k64.", "sm_80"},
+                                {".m16n8k128.", "sm_80"},
+                                {".m16n8k256.", "sm_80"},
+                                {"m8n8k4.row.col.f64", "sm_80"},
+                                {"wmma.m8n8k4", "sm_80"}};
+
+/// The names of the NVVM intrinsics that the module calls, and its inline assembly.
+std::string targetSpecificText(llvm::Module &module) {
+  std::string text;
+  for (llvm::Function &function : module) {
+    if (function.getName().starts_with("llvm.nvvm."))
+      text += function.getName().str() + '\n';
+    if (function.hasFnAttribute("nvvm.cluster_dim"))
+      text += "cluster\n";
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->isInlineAsm())
+        text += llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString().str() + '\n';
+  }
+  return text;
+}
+
+Result<std::string_view> chooseArchitecture(llvm::Module &module, std::string_view requested) {
+  const std::string text = targetSpecificText(module);
+  const Feature *needed = llvm::find_if(
+      features, [&](const Feature &feature) { return text.find(feature.marker) != text.npos; });
+  if (needed == std::end(features))
+    return requested.empty() ? baseArchitecture : requested;
+  if (requested.empty())
+    return needed->architecture;
+  if (architectureNumber(requested) < architectureNumber(needed->architecture))
+    return fail(ErrorKind::Unsupported, "a kernel uses `{}`, which {} lacks: try --arch {}",
+                llvm::StringRef(needed->marker).trim('.').str(), requested, needed->architecture);
+  return requested;
+}
+
+bool isLibdeviceCall(const llvm::Function &function) {
+  return function.isDeclaration() && function.getName().starts_with(libdevicePrefix);
+}
+
+Result<void> linkLibdevice(llvm::Module &module) {
+  if (llvm::none_of(module, isLibdeviceCall))
+    return {};
+  const auto path = findLibdevice();
+  if (!path)
+    return {};
+  llvm::SMDiagnostic problem;
+  auto libdevice = llvm::getLazyIRFileModule(path->string(), problem, module.getContext());
+  if (!libdevice)
+    return fail(ErrorKind::Environment, "cannot read {}: {}", path->string(),
+                problem.getMessage().str());
+  libdevice->setTargetTriple(module.getTargetTriple());
+  libdevice->setDataLayout(module.getDataLayout());
+  if (llvm::Linker::linkModules(module, std::move(libdevice), llvm::Linker::LinkOnlyNeeded))
+    return fail(ErrorKind::Environment, "cannot link {}", path->string());
+  return {};
+}
+
+/// Nothing links against the module, so all but its kernels may be inlined and dropped.
+void exposeOnlyKernels(llvm::Module &module) {
+  for (llvm::GlobalObject &object : module.global_objects()) {
+    const auto *function = llvm::dyn_cast<llvm::Function>(&object);
+    if (function && function->getCallingConv() == llvm::CallingConv::PTX_Kernel) {
+      object.setName(ptxKernelName(object.getName()));
+      object.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    } else if (!object.isDeclaration() && !object.hasAppendingLinkage()) {
+      object.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  }
+}
+
+/// The driver supplies these four; anything else would fail when the module is loaded.
+Result<void> checkCallees(const llvm::Module &module) {
+  for (const llvm::Function &function : module)
+    if (function.isDeclaration() && !function.use_empty() && !function.isIntrinsic() &&
+        !isLibdeviceCall(function) &&
+        !llvm::is_contained<llvm::StringRef>({"vprintf", "__assertfail", "malloc", "free"},
+                                             function.getName()))
+      return fail(ErrorKind::Unsupported, "a kernel calls @{}, which the stage does not define",
+                  function.getName().str());
+  return {};
+}
+
+} // namespace
+
+std::string ptxKernelName(std::string_view name) {
+  std::string legal = !name.empty() && llvm::isDigit(name.front()) ? "_" : "";
+  for (const char c : name)
+    legal += llvm::isAlnum(c) || c == '_' || c == '$' ? std::string(1, c) : "$" + llvm::toHex(c);
+  return legal;
+}
+
+Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture) {
+  const Nvptx nvptx = TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture))));
+  TRY(nvptx.run(module, "function(instsimplify,dce)"));
+  llvm::StripDebugInfo(module);
+  hoistAllocas(module);
+  callMathLibrary(module, libdevicePrefix);
+  TRY(linkLibdevice(module));
+  exposeOnlyKernels(module);
+  TRY(nvptx.run(module, "default<O2>"));
+  TRY(checkCallees(module));
+  return nvptx.emit(module);
+}
+
+} // namespace irscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace irscope {
+
+/// The oldest architecture that every supported CUDA Toolkit assembles.
+inline constexpr std::string_view baseArchitecture = "sm_75";
+
+/// The number in an architecture's name: 90 for `sm_90a`.
+int architectureNumber(std::string_view architecture);
+
+/// LLVM's PTX back end, set up for one architecture. It never fuses a multiplication and an
+/// addition that the IR keeps apart, so that stages can agree bit for bit.
+class Nvptx {
+public:
+  /// Fails with BadInput on an architecture that LLVM does not know.
+  static Result<Nvptx> create(std::string_view architecture);
+
+  /// Both are the same for every architecture. A module must have them from the start, since
+  /// alignments and sizes are worked out while it is built.
+  static constexpr std::string_view triple = "nvptx64-nvidia-cuda";
+  static std::string dataLayout();
+
+  /// Runs passes spelled as for `opt`.
+  Result<void> run(llvm::Module &module, const char *passes) const;
+
+  /// Fails with Unsupported. What the back end cannot select is instead a fatal error of LLVM's.
+  Result<std::string> emit(llvm::Module &module) const;
+
+private:
+  explicit Nvptx(llvm::TargetMachine *machine);
+
+  std::shared_ptr<llvm::TargetMachine> machine_;
+};
+
+} // namespace irscope

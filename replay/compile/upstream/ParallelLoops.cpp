@@ -1,0 +1,239 @@
+#include "replay/compile/upstream/ParallelLoops.h"
+
+#include <fmt/core.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/GPU/IR/GPUDialect.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+
+namespace irscope {
+namespace {
+
+namespace arith = mlir::arith;
+namespace gpu = mlir::gpu;
+namespace memref = mlir::memref;
+namespace scf = mlir::scf;
+using mlir::Operation;
+using mlir::Value;
+using mlir::WalkResult;
+
+constexpr int64_t threadsPerBlock = 256;
+constexpr int64_t mostBlocks = 0x7FFFFFFF;
+
+/// The function that `op` calls, where it is a call and the module has the body.
+Operation *calleeOf(Operation *op) {
+  auto call = mlir::dyn_cast<mlir::CallOpInterface>(op);
+  auto callee =
+      mlir::dyn_cast_if_present<mlir::FunctionOpInterface>(call ? call.resolveCallable() : nullptr);
+  return callee && !callee.isExternal() ? callee.getOperation() : nullptr;
+}
+
+/// Leaves calls and `memref.get_global` to the caller.
+bool runsInKernels(Operation *op) {
+  constexpr llvm::StringLiteral dialects[] = {"arith",  "builtin", "cf",   "complex",
+                                              "func",   "index",   "llvm", "math",
+                                              "memref", "scf",     "ub",   "vector"};
+  constexpr llvm::StringLiteral hostOnly[] = {
+      "cf.assert",    "func.constant",  "llvm.frem",      "llvm.mlir.addressof",
+      "memref.alloc", "memref.dealloc", "memref.realloc", "vector.print"};
+  if (auto alloca = mlir::dyn_cast<memref::AllocaOp>(op))
+    return alloca.getType().hasStaticShape() && !alloca.getType().getMemorySpace();
+  const llvm::StringRef name = op->getName().getStringRef();
+  // convert-gpu-to-nvvm rejects the math intrinsics.
+  return llvm::is_contained(dialects, op->getName().getDialectNamespace()) &&
+         !llvm::is_contained(hostOnly, name) && !name.starts_with("llvm.intr.");
+}
+
+/// The first operation in or called from `root` that needs the host; null where there is none.
+/// `callers` holds the functions on the way from the loop to `root`.
+Operation *firstNeedingHost(Operation *root, llvm::SmallVector<Operation *> callers = {}) {
+  Operation *found = nullptr;
+  root->walk([&](Operation *op) {
+    if (mlir::isa<mlir::CallOpInterface>(op)) {
+      Operation *callee = calleeOf(op);
+      if (!callee || llvm::is_contained(callers, callee)) {
+        found = op;
+      } else {
+        callers.push_back(callee);
+        found = firstNeedingHost(callee, callers);
+        callers.pop_back();
+      }
+    } else if (mlir::isa<memref::GetGlobalOp>(op) ? !callers.empty() : !runsInKernels(op)) {
+      // Outlining would give a callee its own copy of the global.
+      found = op;
+    }
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return found;
+}
+
+/// The operations whose contents will be part of a kernel.
+class DeviceScopes {
+public:
+  /// Adds the functions that `scope` calls too.
+  void add(Operation *scope) {
+    if (scopes_.insert(scope).second)
+      scope->walk([&](Operation *op) {
+        if (Operation *callee = calleeOf(op))
+          add(callee);
+      });
+  }
+
+  bool enclose(Operation *op) const {
+    Operation *parent = op->getParentOp();
+    return parent && (scopes_.contains(parent) || enclose(parent));
+  }
+
+private:
+  llvm::DenseSet<Operation *> scopes_;
+};
+
+/// MLIR lowers a strided copy to a call of its host runtime.
+void expandCopy(memref::CopyOp copy) {
+  const auto type = mlir::dyn_cast<mlir::MemRefType>(copy.getSource().getType());
+  if (!type || !mlir::isa<mlir::MemRefType>(copy.getTarget().getType()))
+    return;
+  mlir::ImplicitLocOpBuilder builder(copy.getLoc(), copy);
+  llvm::SmallVector<Value> indices;
+  for (int64_t dimension = 0; dimension < type.getRank(); ++dimension) {
+    const Value size = builder.createOrFold<memref::DimOp>(copy.getSource(), dimension);
+    const Value zero = arith::ConstantIndexOp::create(builder, 0);
+    auto loop = scf::ForOp::create(builder, zero, size, arith::ConstantIndexOp::create(builder, 1));
+    builder.setInsertionPointToStart(loop.getBody());
+    indices.push_back(loop.getInductionVar());
+  }
+  const Value element = memref::LoadOp::create(builder, copy.getSource(), indices);
+  memref::StoreOp::create(builder, element, copy.getTarget(), indices);
+  copy.erase();
+}
+
+/// Numbers the iterations of a loop in row-major order and gives each number a thread.
+class LoopLauncher {
+public:
+  explicit LoopLauncher(scf::ParallelOp loop) : loop_(loop), builder_(loop.getLoc(), loop) {}
+
+  void launch() {
+    loop_.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop_); });
+    Value total = constant(1);
+    for (const auto [lower, upper, step] :
+         llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {
+      const Value extent = fold<arith::MaxSIOp>(fold<arith::SubIOp>(upper, lower), constant(0));
+      tripCounts_.push_back(divideRoundingUp(extent, step));
+      total = fold<arith::MulIOp>(total, tripCounts_.back());
+    }
+    if (!mlir::isZeroInteger(total)) {
+      const Value any = fold<arith::CmpIOp>(arith::CmpIPredicate::ne, total, constant(0));
+      builder_.setInsertionPointToStart(scf::IfOp::create(builder_, any).thenBlock());
+      moveBodyHere(enterKernel(total));
+    }
+    loop_.erase();
+  }
+
+private:
+  Value constant(int64_t value) { return arith::ConstantIndexOp::create(builder_, value); }
+
+  template <typename Op, typename... Operands> Value fold(Operands... operands) {
+    return builder_.createOrFold<Op>(operands...);
+  }
+
+  Value divideRoundingUp(Value dividend, Value divisor) {
+    const Value slack = fold<arith::SubIOp>(divisor, constant(1));
+    return fold<arith::DivUIOp>(fold<arith::AddIOp>(dividend, slack), divisor);
+  }
+
+  /// Builds the launch, moves into it, and gives the number of the iteration to run.
+  Value enterKernel(Value total) {
+    const Value one = constant(1);
+    const Value threads = constant(threadsPerBlock);
+    const Value needed = divideRoundingUp(total, threads);
+    const Value blocks = fold<arith::MinUIOp>(needed, constant(mostBlocks));
+    auto launch = gpu::LaunchOp::create(builder_, blocks, one, one, threads, one, one);
+    builder_.setInsertionPointToEnd(&launch.getBody().front());
+    builder_.setInsertionPoint(gpu::TerminatorOp::create(builder_));
+
+    // Striding by the grid idles the surplus threads, and covers more than one grid can hold.
+    const Value blockStart = fold<arith::MulIOp>(launch.getBlockIds().x, threads);
+    const Value first = fold<arith::AddIOp>(blockStart, launch.getThreadIds().x);
+    const Value stride = fold<arith::MulIOp>(launch.getGridSize().x, threads);
+    auto strided = scf::ForOp::create(builder_, first, total, stride);
+    builder_.setInsertionPointToStart(strided.getBody());
+    return strided.getInductionVar();
+  }
+
+  void moveBodyHere(Value number) {
+    mlir::Block &body = *loop_.getBody();
+    for (size_t dimension = tripCounts_.size(); dimension-- > 0;) {
+      Value trip = number;
+      if (dimension > 0) {
+        trip = fold<arith::RemUIOp>(number, tripCounts_[dimension]);
+        number = fold<arith::DivUIOp>(number, tripCounts_[dimension]);
+      }
+      const Value offset = fold<arith::MulIOp>(trip, loop_.getStep()[dimension]);
+      body.getArgument(dimension).replaceAllUsesWith(
+          fold<arith::AddIOp>(loop_.getLowerBound()[dimension], offset));
+    }
+    builder_.getBlock()->getOperations().splice(builder_.getInsertionPoint(), body.getOperations(),
+                                                body.begin(), std::prev(body.end()));
+  }
+
+  scf::ParallelOp loop_;
+  mlir::ImplicitLocOpBuilder builder_;
+  llvm::SmallVector<Value> tripCounts_;
+};
+
+} // namespace
+
+bool keepUsableMappings(mlir::ModuleOp module) {
+  bool mapped = false;
+  module.walk<mlir::WalkOrder::PreOrder>([&](scf::ParallelOp nest) {
+    bool usable =
+        !nest->getParentOfType<gpu::LaunchOp>() && !nest->getParentOfType<gpu::GPUFuncOp>();
+    nest->walk([&](scf::ParallelOp loop) { usable &= loop.getNumResults() == 0; });
+    if (!usable)
+      nest->walk([](scf::ParallelOp loop) { loop->removeAttr("mapping"); });
+    mapped |= nest->hasAttr("mapping");
+    return WalkResult::skip();
+  });
+  return mapped;
+}
+
+std::vector<std::string> launchParallelLoops(mlir::ModuleOp module) {
+  module.getContext()
+      ->loadDialect<arith::ArithDialect, gpu::GPUDialect, memref::MemRefDialect, scf::SCFDialect>();
+  DeviceScopes device;
+  module.walk([&](Operation *op) {
+    if (mlir::isa<gpu::LaunchOp, gpu::GPUModuleOp>(op))
+      device.add(op);
+  });
+
+  llvm::SetVector<llvm::StringRef> obstacles;
+  std::vector<scf::ParallelOp> loops;
+  module.walk<mlir::WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
+    if (device.enclose(loop))
+      return;
+    if (Operation *obstacle =
+            loop.getNumResults() > 0 ? loop.getBody()->getTerminator() : firstNeedingHost(loop)) {
+      obstacles.insert(obstacle->getName().getStringRef());
+    } else {
+      device.add(loop);
+      loops.push_back(loop);
+    }
+  });
+  // A later loop may have turned out to call the function around an earlier one.
+  std::erase_if(loops, [&](scf::ParallelOp loop) { return device.enclose(loop); });
+
+  module.walk([&](memref::CopyOp copy) {
+    if (device.enclose(copy))
+      expandCopy(copy);
+  });
+  for (const scf::ParallelOp loop : loops)
+    LoopLauncher(loop).launch();
+
+  std::vector<std::string> warnings;
+  for (const llvm::StringRef obstacle : obstacles)
+    warnings.push_back(fmt::format("a parallel loop runs serially on the host because of its `{}`",
+                                   obstacle.str()));
+  return warnings;
+}
+
+} // namespace irscope
