@@ -24,10 +24,13 @@ struct ByteRange {
 struct DiffLine {
   /// From 1 within its side's text; 0 where this side has no line in the row.
   int number = 0;
-  /// Without the line end.
+  /// Without the line end. In a Modified row, an alias whose name stayed while its value changed is
+  /// written out.
   std::string text;
   /// The changed tokens of a Modified row, in order.
   std::vector<ByteRange> marks;
+  /// It defines an alias that a change on its side names, so it is worth showing though unchanged.
+  bool explainsChange = false;
 };
 
 enum class RowKind : uint8_t {

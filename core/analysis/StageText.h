@@ -21,6 +21,10 @@ enum class Extent {
 /// giving the reason, where the log does not show it.
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent);
 
+/// The same for the unit, but byte for byte as the compiler printed it where a dump of its own
+/// shows that side, even a damaged one.
+Result<std::string> dumpedText(const Trace &trace, int stage, Side side);
+
 /// A whole module that is ready to compile.
 struct ReplayModule {
   std::string text;

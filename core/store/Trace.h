@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/Result.h"
-#include "core/store/Stage.h"
+#include "core/store/PieceStore.h"
+#include "core/store/Records.h"
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,16 +17,53 @@ class Trace {
 public:
   /// Fails with BadInput on a file that is no trace, is damaged or comes from a newer release.
   static Result<std::shared_ptr<const Trace>> open(const std::filesystem::path &path);
+  ~Trace();
+
+  /// Whether a file that starts with these bytes is an SQLite database, as traces are.
+  static bool hasSignature(std::string_view start);
 
   /// The log's name, as it was given to ingest.
-  const std::string &sourceName() const;
+  const std::string &sourceName() const { return sourceName_; }
+  /// See TraceOrigin.
+  const std::string &stamp() const { return stamp_; }
 
   /// In order: stage N is at N - 1.
-  const std::vector<Stage> &stages() const;
-  /// Fails with a message that gives the valid numbers.
+  const std::vector<Stage> &stages() const { return stages_; }
+  /// Both fail with a message that gives the valid numbers.
   Result<Stage> stage(int index) const;
+  Result<StageRecord> stageRecord(int index) const;
 
   Result<std::vector<Diagnostic>> diagnostics() const;
+
+  int dumpCount() const { return dumpCount_; }
+  Result<DumpRecord> dump(int number) const;
+  /// The dumps up to `last` that the program then consists of: those since its last root dump.
+  Result<std::vector<DumpRecord>> dumpsInForce(int last) const;
+  /// The bytes under a dump's header.
+  Result<std::string> bodyOf(const DumpRecord &dump) const;
+
+  const PieceStore &pieces() const { return *pieces_; }
+
+  /// Passes the log's bytes to `sink`, in order.
+  Result<void> exportLog(const std::function<void(std::string_view)> &sink) const;
+
+private:
+  Trace() = default;
+  Result<void> load(const std::filesystem::path &path);
+  Result<std::vector<DumpRecord>> dumps(int first, int last) const;
+  Result<UnitPtr> unit(uint32_t id) const;
+
+  std::string file_;
+  std::unique_ptr<SQLite::Database> database_;
+  std::unique_ptr<PieceStore> pieces_;
+  std::string sourceName_;
+  std::string stamp_;
+  std::vector<Stage> stages_;
+  int dumpCount_ = 0;
+
+  mutable std::mutex unitsMutex_;
+  mutable std::unique_ptr<SQLite::Statement> selectUnit_;
+  mutable std::unordered_map<uint32_t, UnitPtr> units_;
 };
 
 } // namespace irscope

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "core/store/Stage.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// Names a distinct run of the log's bytes. 0 is the empty one.
+using PieceId = uint32_t;
+
+struct Unit;
+using UnitPtr = std::shared_ptr<const Unit>;
+
+/// An operation that a dump can show. A container, such as a module, is its head, its children and
+/// its tail; any other unit is all head. Joined, they are the dump's bytes.
+struct Unit {
+  /// Stored in traces. The last three also hold where they hold for a child.
+  enum Flag : uint32_t {
+    Container = 1,
+    Generic = 2,
+    /// SSA values cross between its children, so they cannot be compared one by one.
+    SharesValues = 4,
+    UsesAliases = 8,
+    ElidesConstants = 16,
+    SkipsRegions = 32,
+  };
+
+  /// Equal for equal text. 0 for a unit that was put together from several dumps.
+  uint32_t id = 0;
+  /// Without a leading `builtin.`.
+  std::string operation;
+  std::string symbol;
+  uint32_t flags = 0;
+  PieceId head = 0;
+  std::vector<UnitPtr> children;
+  PieceId tail = 0;
+
+  bool has(Flag flag) const { return (flags & flag) != 0; }
+  bool isModule() const { return operation == "module"; }
+  /// What stays the same from one dump of a unit to the next.
+  std::string key() const { return operation + '@' + symbol; }
+};
+
+/// Where a unit stands in the program: the number of its tree, then of a child at each level.
+/// Empty for the whole program.
+using UnitPath = std::vector<uint32_t>;
+
+/// The text around a dump's operation: aliases, resources and blank lines.
+struct Margins {
+  PieceId prologue = 0;
+  PieceId epilogue = 0;
+
+  bool operator==(const Margins &) const = default;
+};
+
+/// The IR under one header. Dumps are numbered from 1.
+struct DumpRecord {
+  Margins margins;
+  /// Null where the dump could not be read; the prologue then holds its text.
+  UnitPtr unit;
+  /// What it replaces in the program.
+  UnitPath path;
+};
+
+/// A unit at one moment: the one at `path`, once the dumps up to `dump` are spliced in.
+struct Snapshot {
+  int dump = 0;
+  UnitPath path;
+};
+
+struct StageRecord {
+  Stage stage;
+  /// None where the log does not show that side.
+  std::optional<Snapshot> before;
+  std::optional<Snapshot> after;
+  /// The dumps under the stage's own headers, or 0.
+  int beforeDump = 0;
+  int afterDump = 0;
+};
+
+/// A run of the log. In order, the segments are the whole log.
+struct Segment {
+  enum class Kind { Output, Diagnostic, Dump };
+
+  Kind kind = Kind::Output;
+  int64_t line = 0;
+  /// For a dump, its header.
+  PieceId text = 0;
+  /// For a dump, its number. Otherwise how many dumps precede it.
+  int dump = 0;
+  /// 0 where it belongs to no stage.
+  int stage = 0;
+  /// For a diagnostic.
+  std::string severity;
+  std::string location;
+  std::string message;
+};
+
+} // namespace irscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/store/PieceStore.h"
+
+#include <filesystem>
+#include <span>
+
+namespace irscope {
+
+/// What a trace is made from.
+struct TraceOrigin {
+  /// The log's name, for people.
+  std::string sourceName;
+  /// Anything that tells a cache whether the trace is still good; may be empty.
+  std::string stamp;
+};
+
+/// Builds a trace in an unnamed temporary file. Nothing at the destination changes until commit(),
+/// which replaces it in one step. Not thread-safe.
+class TraceWriter {
+public:
+  /// Fails at once where the destination could not be written.
+  static Result<std::unique_ptr<TraceWriter>> create(const std::filesystem::path &destination);
+  ~TraceWriter();
+
+  PieceStore &pieces() { return *pieces_; }
+
+  /// Gives the stored unit, which is an earlier one where that has the same text.
+  Result<UnitPtr> add(Unit unit);
+
+  Result<void> commit(const TraceOrigin &origin, std::span<const Segment> segments,
+                      std::span<const DumpRecord> dumps, std::span<const StageRecord> stages);
+
+private:
+  TraceWriter() = default;
+  Result<void> publish();
+
+  std::filesystem::path destination_;
+  std::unique_ptr<SQLite::Database> database_;
+  std::unique_ptr<SQLite::Statement> insertUnit_;
+  std::unique_ptr<PieceStore> pieces_;
+  std::unordered_map<ContentHash, UnitPtr, ContentHash::Hasher> units_;
+};
+
+} // namespace irscope

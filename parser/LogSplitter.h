@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/Result.h"
+#include "core/analysis/LoggedDump.h"
+#include "parser/MlirBody.h"
+
+#include <optional>
+#include <string>
+
+namespace irscope {
+
+inline constexpr size_t defaultMaxDumpBytes = size_t{512} << 20;
+
+/// A header and the text under it. The views last only for the call that passes them.
+struct RawDump {
+  DumpHeader header;
+  int64_t line = 0;
+  std::string_view headerText;
+  std::string_view body;
+  /// Why the body is not whole; else empty.
+  std::string problem;
+};
+
+/// Receives every byte of the log once, in order.
+class LogSink {
+public:
+  virtual ~LogSink() = default;
+
+  virtual Result<void> onDump(const RawDump &dump) = 0;
+  /// Text between dumps, starting at `line`.
+  virtual Result<void> onOther(std::string_view text, int64_t line) = 0;
+};
+
+/// Finds the dumps in a log of any size, holding one at a time. Not thread-safe.
+class LogSplitter {
+public:
+  /// `sink` must outlive the splitter. The text of a larger dump is passed on as other output.
+  explicit LogSplitter(LogSink &sink, size_t maxDumpBytes = defaultMaxDumpBytes)
+      : sink_(sink), maxDumpBytes_(maxDumpBytes) {}
+
+  /// Accepts the next bytes; a chunk may end anywhere. Fails only if the sink does.
+  Result<void> feed(std::string_view chunk);
+  Result<void> finish();
+
+private:
+  Result<void> takeLine(std::string_view line);
+  Result<void> takeText(std::string_view text);
+  Result<void> emit(std::string problem = {});
+
+  LogSink &sink_;
+  size_t maxDumpBytes_;
+  std::string partialLine_;
+  int64_t line_ = 1;
+
+  /// Set while `text_` is the body of a dump.
+  std::optional<DumpHeader> header_;
+  std::string headerText_;
+  MlirBody body_;
+  std::string text_;
+  int64_t startLine_ = 1;
+};
+
+} // namespace irscope
