@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/irscope/Command.h"
+
+namespace irscope {
+
+std::unique_ptr<Command> makeIngestCommand();
+std::unique_ptr<Command> makePassesCommand();
+std::unique_ptr<Command> makeShowCommand();
+std::unique_ptr<Command> makeDiffCommand();
+std::unique_ptr<Command> makeNoopsCommand();
+std::unique_ptr<Command> makeExportCommand();
+
+/// In the order of the help text.
+inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
+    makeIngestCommand, makePassesCommand, makeShowCommand,
+    makeDiffCommand,   makeNoopsCommand,  makeExportCommand,
+};
+
+} // namespace irscope

@@ -1,0 +1,43 @@
+#include "app/irscope/StageReport.h"
+#include "app/irscope/TraceArgument.h"
+#include "app/irscope/commands/Commands.h"
+
+#include <nlohmann/json.hpp>
+
+namespace irscope {
+namespace {
+
+class IngestCommand : public Command {
+public:
+  std::string name() const override { return "ingest"; }
+  std::string summary() const override { return "Read a log into a trace"; }
+
+  std::vector<Option> options() override {
+    return {{"LOG", &log_, "A log, or - for standard input", true},
+            {"-o,--output", &output_, "The trace to write, by custom NAME.irdb", true},
+            {"--json", &json_, "Print JSON"}};
+  }
+
+  Result<int> run() override {
+    TRY(ingest(log_, output_, IngestProgress().options()));
+    const std::shared_ptr<const Trace> trace = TRY(Trace::open(output_));
+    if (json_)
+      printJson({{"trace", output_}, {"stageCount", trace->stages().size()}});
+    else
+      printText(fmt::format("{}: {}\n", output_, describeTotals(trace->stages())));
+    return 0;
+  }
+
+private:
+  std::string log_;
+  std::string output_;
+  bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeIngestCommand() {
+  return std::make_unique<IngestCommand>();
+}
+
+} // namespace irscope

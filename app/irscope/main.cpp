@@ -1,0 +1,71 @@
+#include "app/irscope/Console.h"
+#include "app/irscope/commands/Commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+namespace irscope {
+namespace {
+
+void addOption(CLI::App &app, const Option &option) {
+  const auto add = [&]<typename Value>(Value *target) {
+    if constexpr (std::is_same_v<Value, bool>)
+      return app.add_flag(option.names, *target, option.help);
+    else
+      return app.add_option(option.names, *target, option.help)->allow_extra_args(false);
+  };
+  CLI::Option *added = std::visit(add, option.target)->required(option.required);
+  if (!option.choices.empty())
+    added->check(CLI::IsMember(option.choices));
+}
+
+Result<int> run(int argc, char **argv) {
+  CLI::App app("Shows what each pass in a compiler's log changed, and runs any stage.", "irscope");
+  app.set_version_flag("--version", "irscope " IRSCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("TRACE is a trace or a log. `irscope COMMAND --help` lists a command's options.");
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : commandMakers) {
+    Command &command = *commands.emplace_back(make());
+    CLI::App &subcommand = *app.add_subcommand(command.name(), command.summary())->footer("");
+    for (const Option &option : command.options())
+      addOption(subcommand, option);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    const std::vector<CLI::App *> chosen = app.get_subcommands();
+    return fail(ErrorKind::BadInput, "{}; see `irscope {}--help`", error.what(),
+                chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  }
+  for (const std::unique_ptr<Command> &command : commands)
+    if (app.got_subcommand(command->name()))
+      return command->run();
+  std::cerr << app.help();
+  return exitStatus(ErrorKind::BadInput);
+}
+
+} // namespace
+} // namespace irscope
+
+int main(int argc, char **argv) {
+  using namespace irscope;
+  Result<int> status;
+  try {
+    status = run(argc, argv);
+  } catch (const std::bad_alloc &) {
+    status = fail(ErrorKind::Environment, "out of memory");
+  } catch (const std::exception &error) {
+    status = fail(ErrorKind::Environment, "{}", error.what());
+  }
+  if (status && !std::cout.flush())
+    status = fail(ErrorKind::Environment, "cannot write to standard output");
+  if (status)
+    return *status;
+  printError(status.error().message);
+  return exitStatus(status.error().kind);
+}
