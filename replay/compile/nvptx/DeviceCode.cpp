@@ -124,13 +124,17 @@ void exposeOnlyKernels(llvm::Module &module) {
 
 /// The driver supplies these four; anything else would fail when the module is loaded.
 Result<void> checkCallees(const llvm::Module &module) {
-  for (const llvm::Function &function : module)
-    if (function.isDeclaration() && !function.use_empty() && !function.isIntrinsic() &&
-        !isLibdeviceCall(function) &&
-        !llvm::is_contained<llvm::StringRef>({"vprintf", "__assertfail", "malloc", "free"},
-                                             function.getName()))
-      return fail(ErrorKind::Unsupported, "a kernel calls @{}, which the stage does not define",
-                  function.getName().str());
+  for (const llvm::Function &function : module) {
+    llvm::StringRef name = function.getName();
+    if (!function.isDeclaration() || function.use_empty() || function.isIntrinsic() ||
+        isLibdeviceCall(function) ||
+        llvm::is_contained<llvm::StringRef>({"vprintf", "__assertfail", "malloc", "free"}, name))
+      continue;
+    // convert-gpu-to-nvvm renames the functions that are only declared.
+    name.consume_front("_mlir_ciface_");
+    return fail(ErrorKind::Unsupported, "a kernel calls @{}, which the stage does not define",
+                name.str());
+  }
   return {};
 }
 

@@ -74,7 +74,8 @@ Result<std::string> lowerToPtx(MlirSession &session, gpu::GPUModuleOp gpuModule,
   });
   if (search.wasInterrupted())
     TRY(session.run(gpuModule, "convert-gpu-to-nvvm"));
-  TRY(session.run(gpuModule, "convert-nvvm-to-llvm"));
+  // That leaves the math that libdevice lacks, and NVVM operations that become inline PTX.
+  TRY(session.run(gpuModule, "convert-to-llvm"));
   llvm::LLVMContext context;
   const auto translated = TRY(translateToLlvm(session, gpuModule, context));
   return compileDeviceCode(*translated, architecture);

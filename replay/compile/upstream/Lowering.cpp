@@ -13,6 +13,14 @@ namespace {
 
 using mlir::Operation;
 
+/// symbol-dce cannot follow a launch into a `gpu.binary`, and an external global would become a
+/// definition with made-up contents.
+bool canBePrivate(Operation &op) {
+  const llvm::StringRef name = op.getName().getStringRef();
+  return op.hasAttr("sym_name") && name != "gpu.binary" &&
+         (name != "memref.global" || op.hasAttr("initial_value"));
+}
+
 /// Each step runs only where the stage has something for it, so that a replay rests on as few of
 /// MLIR's passes as it can.
 class Lowering {
@@ -26,8 +34,7 @@ public:
       const bool unnamedModule = mlir::isa<mlir::ModuleOp>(op) && !op.hasAttr("sym_name");
       if (unnamedModule || dialect == "transform")
         op.erase();
-      // symbol-dce cannot follow a launch into a `gpu.binary`.
-      else if (op.hasAttr("sym_name") && op.getName().getStringRef() != "gpu.binary")
+      else if (canBePrivate(op))
         mlir::SymbolTable::setSymbolVisibility(&op, mlir::SymbolTable::Visibility::Private);
     }
     mlir::SymbolTable::setSymbolVisibility(entry, mlir::SymbolTable::Visibility::Public);

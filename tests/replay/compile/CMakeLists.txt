@@ -1,0 +1,2 @@
+irscope_tests(compile_tests irscope_compile irscope_run)
+add_dependencies(compile_tests irscope-compile)
