@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+
+class QPalette;
+
+namespace irscope::ui {
+
+/// What a badge or a banner means.
+enum class Tone { Neutral, Info, Success, Warning, Error };
+
+/// The colours that a palette has no role for. Tints are translucent, to suit any background.
+struct Colors {
+  QColor muted, rule, shade;
+  QColor info, success, warning, error;
+  QColor addedLine, addedMark, removedLine, removedMark;
+  QColor operation, value, type, attribute, symbol, string, number;
+
+  QColor of(Tone tone) const;
+};
+
+/// The light or the dark set, by the palette's background.
+const Colors &colorsFor(const QPalette &palette);
+
+QColor withAlpha(QColor color, int alpha);
+
+QFont codeFont();
+QFont emphasized(QFont font, qreal scale = 1);
+
+enum class Theme { System, Light, Dark };
+
+/// The theme that the user last chose.
+Theme savedTheme();
+/// Applies a theme to the whole application, and saves the choice.
+void chooseTheme(Theme theme);
+
+} // namespace irscope::ui
