@@ -41,12 +41,14 @@ bool accepts(const Parameter &taken, const Parameter &given) {
 }
 
 /// Two pointers and an offset, then the sizes and the strides.
-size_t descriptorLength(Parameters shown, size_t rank) {
-  const size_t length = 3 + 2 * rank;
+size_t descriptorLength(Parameters shown, const Parameter &array) {
+  const size_t length = 3 + 2 * array.shape.size();
   if (shown.size() < length || !isPointer(shown[0]) || !isPointer(shown[1]))
     return 0;
   const std::optional<ElementType> index = shown[2].type;
-  const bool matches = (index == ElementType::I64 || index == ElementType::I32) &&
+  // I64 also stands for `index`, and elements of that type would have shrunk with the sizes.
+  const bool narrow = index == ElementType::I32 && array.type != ElementType::I64;
+  const bool matches = (index == ElementType::I64 || narrow) &&
                        std::ranges::all_of(shown.subspan(2, length - 2), [&](const Parameter &p) {
                          return p.kind == ParameterKind::Scalar && p.type == index;
                        });
@@ -115,7 +117,7 @@ private:
       return isPointer(first) && isStatic(wanted) ? 1 : 0;
     if (isArray(first))
       return fits(first, wanted) ? 1 : 0;
-    return descriptorLength(shown, wanted.shape.size());
+    return descriptorLength(shown, wanted);
   }
 
   /// Tries every source for the next result, given what the earlier ones have left.

@@ -122,6 +122,16 @@ void exposeOnlyKernels(llvm::Module &module) {
   }
 }
 
+/// MLIR defines dynamic shared memory as an empty array, which PTX would take for a single byte.
+void declareDynamicSharedMemory(llvm::Module &module) {
+  constexpr unsigned sharedAddressSpace = 3;
+  for (llvm::GlobalVariable &global : module.globals())
+    if (global.getAddressSpace() == sharedAddressSpace && global.getValueType()->isEmptyTy()) {
+      global.setInitializer(nullptr);
+      global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+}
+
 /// The driver supplies these four; anything else would fail when the module is loaded.
 Result<void> checkCallees(const llvm::Module &module) {
   for (const llvm::Function &function : module) {
@@ -155,6 +165,7 @@ Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view arc
   callMathLibrary(module, libdevicePrefix);
   TRY(linkLibdevice(module));
   exposeOnlyKernels(module);
+  declareDynamicSharedMemory(module);
   TRY(nvptx.run(module, "default<O2>"));
   TRY(checkCallees(module));
   return nvptx.emit(module);

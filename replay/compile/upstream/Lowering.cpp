@@ -4,9 +4,11 @@
 #include "replay/compile/upstream/ParallelLoops.h"
 
 #include <mlir/AsmParser/AsmParser.h>
+#include <mlir/Conversion/MathToLibm/MathToLibm.h>
 #include <mlir/IR/AsmState.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 namespace irscope {
 namespace {
@@ -116,8 +118,8 @@ public:
   Result<void> lowerHost() {
     // No libm has rsqrt.
     TRY(runFor("math.rsqrt", "math-expand-ops{ops=rsqrt}"));
-    TRY(runFor("math.", "convert-math-to-libm"));
-    // That pass takes vectors apart with operations of the vector dialect.
+    callLibm();
+    // That takes vectors apart with operations of the vector dialect.
     TRY(runFor("vector.", "convert-vector-to-llvm"));
     assignStreams(module_);
     return run("gpu-to-llvm,convert-to-llvm");
@@ -139,6 +141,25 @@ private:
     if (any([&](Operation *op) { return op->getName().getStringRef().starts_with(prefix); }))
       return run(passes);
     return {};
+  }
+
+  /// convert-math-to-libm fails on what libm lacks, such as `math.absi`, and convert-math-to-llvm
+  /// loses precision in `math.expm1`. So the first one's patterns take what they can.
+  void callLibm() {
+    llvm::SmallVector<Operation *> math;
+    module_.walk([&](Operation *op) {
+      if (op->getName().getDialectNamespace() == "math")
+        math.push_back(op);
+    });
+    for (const char *dialect : {"arith", "func", "vector"})
+      session_.context().getOrLoadDialect(dialect);
+    mlir::RewritePatternSet patterns(&session_.context());
+    mlir::populateMathToLibmConversionPatterns(patterns);
+    // What is left over is reported later.
+    (void)mlir::applyOpPatternsGreedily(
+        math, std::move(patterns),
+        mlir::GreedyRewriteConfig().enableFolding(false).setStrictness(
+            mlir::GreedyRewriteStrictness::ExistingAndNewOps));
   }
 
   /// The conversions of host code know address spaces only by their numbers.

@@ -127,6 +127,32 @@ TEST(UpstreamBundle, CallsLibmForHostMathAtEveryLevel) {
                 testing::UnorderedElementsAre("exp2f", "fmod"));
 }
 
+TEST(UpstreamBundle, LowersHostMathThatLibmLacksBesideWhatItHas) {
+  const Bundle bundle = must(compile(R"(
+    func.func @f(%x: f32, %i: i32) -> (f32, i32) {
+      %a = math.expm1 %x : f32
+      %b = math.rsqrt %a : f32
+      %c = math.absi %i : i32
+      return %b, %c : f32, i32
+    })"));
+  EXPECT_THAT(must(readPtxInterface(bundle.hostPtx)).externalFunctions,
+              testing::UnorderedElementsAre("expm1f", "sqrtf"));
+}
+
+TEST(UpstreamBundle, LeavesTheSizeOfDynamicSharedMemoryOpen) {
+  const Bundle bundle = must(compile(launching(R"(
+    %bytes = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    %byte = memref.load %bytes[%g] : memref<?xi8, #gpu.address_space<workgroup>>
+    %y = arith.extui %byte : i8 to i32)")));
+  EXPECT_THAT(bundle.modules.at(0).ptx, testing::ContainsRegex(R"(\.extern \.shared .*\[\];)"));
+}
+
+TEST(UpstreamBundle, RefusesIndexElementsThatMayHaveNarrowed) {
+  EXPECT_THAT(refusal(compile("func.func @f(%x: memref<4xindex>) { return }",
+                              "convert-func-to-llvm{index-bitwidth=32}")),
+              HasSubstr("has changed"));
+}
+
 TEST(UpstreamBundle, NamesTheFirstOperationInTheWay) {
   EXPECT_THAT(refusal(compile(R"(
     func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
