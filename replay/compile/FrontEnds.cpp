@@ -1,5 +1,6 @@
 #include "replay/compile/FrontEnds.h"
 
+#include "replay/compile/iree/IreeFrontEnd.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <algorithm>
@@ -10,6 +11,7 @@ namespace {
 
 /// In the order of asking. The last recognizes everything.
 constexpr std::array frontEnds{
+    &ireeFrontEnd,
     &upstreamFrontEnd,
 };
 

@@ -1,0 +1,138 @@
+#include "replay/compile/iree/Arguments.h"
+
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/Rewrite.h"
+#include "replay/compile/iree/Subspans.h"
+
+#include <mlir/Support/DebugStringHelper.h>
+
+#include <algorithm>
+
+namespace irscope::iree {
+namespace {
+
+constexpr llvm::StringLiteral fromByte = " from byte ";
+/// Offsets that the IR leaves open are multiples of this, which suits any alignment.
+constexpr uint64_t offsetStepBytes = 4096;
+/// The most memory that one argument spends between the views that it covers.
+constexpr int64_t maxGapBytes = int64_t{256} << 20;
+
+/// Gives the open offsets of one binding values at which its views do not overlap. They differ from
+/// binding to binding, so that it shows when a pass mixes them up.
+Result<std::vector<Extent>> placeViews(size_t binding, const std::vector<Subspan> &views,
+                                       PushConstants &constants) {
+  uint64_t nextFree = 0;
+  for (const Subspan &view : views) {
+    if (const auto settled = measure(view, constants))
+      nextFree = std::max<uint64_t>(nextFree, settled->endByte);
+  }
+  nextFree = std::max(nextFree, (binding + 1) * offsetStepBytes);
+  std::vector<Extent> extents;
+  for (const Subspan &view : views) {
+    if (view.byteOffset())
+      constants.choose(view.byteOffset(), llvm::alignTo(nextFree, offsetStepBytes));
+    extents.push_back(TRY(measure(view, constants)));
+    nextFree = std::max<uint64_t>(nextFree, extents.back().endByte);
+  }
+  return extents;
+}
+
+std::optional<ElementType> elementTypeOf(const Subspan &view) {
+  return parseElementType(mlir::debugString(view.type.getElementType()));
+}
+
+/// The array of the view that covers all the others, or else a flat one that does.
+Result<Parameter> coverViews(size_t binding, const std::vector<Subspan> &views,
+                             const std::vector<Extent> &extents) {
+  const int64_t begin = std::ranges::min(extents, {}, &Extent::beginByte).beginByte;
+  const int64_t end = std::ranges::max(extents, {}, &Extent::endByte).endByte;
+  Parameter array{.kind = ParameterKind::Buffer, .role = fmt::format("binding {}", binding)};
+  if (begin != 0)
+    array.role += fromByte.str() + std::to_string(begin);
+
+  int64_t gap = end - begin;
+  bool dynamic = false;
+  for (const auto &[view, extent] : llvm::zip(views, extents)) {
+    if (extent.beginByte == begin && extent.endByte == end && extent.dense && elementTypeOf(view)) {
+      array.type = elementTypeOf(view);
+      for (const int64_t size : view.type.getShape())
+        array.shape.push_back(mlir::ShapedType::isDynamic(size) ? dynamicSize : size);
+      if (!view.type.hasStaticShape())
+        array.suggestedValue = formatShape(extent.shape, *array.type);
+      return array;
+    }
+    gap -= extent.endByte - extent.beginByte;
+    dynamic |= !view.type.hasStaticShape();
+  }
+  if (gap > maxGapBytes)
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `hal.interface.binding.subspan`: the views of binding {} lie {} MiB "
+                "apart, and one argument covers gaps of up to {} MiB",
+                binding, gap >> 20, maxGapBytes >> 20);
+
+  array.type = elementTypeOf(views.front());
+  if (!array.type || (end - begin) % views.front().elementBytes != 0)
+    array.type = ElementType::I8;
+  const int64_t length = (end - begin) / static_cast<int64_t>(sizeInBytes(*array.type));
+  array.shape = {dynamic ? dynamicSize : length};
+  if (dynamic)
+    array.suggestedValue = formatShape({length}, *array.type);
+  return array;
+}
+
+void appendPushConstants(mlir::Operation *function, size_t count, const PushConstants &constants,
+                         std::vector<Parameter> &arguments) {
+  llvm::DenseSet<size_t> used;
+  for (mlir::Operation *load : findAll(function, constantOp)) {
+    count = std::max(count, numberOf(load) + 1);
+    if (!load->use_empty())
+      used.insert(numberOf(load));
+  }
+  for (size_t ordinal = 0; ordinal < count; ++ordinal) {
+    const auto value = used.contains(ordinal) ? constants.get(ordinal) : 0;
+    arguments.push_back({.kind = ParameterKind::Scalar,
+                         .type = ElementType::I32,
+                         .suggestedValue = value ? std::to_string(*value) : "",
+                         .role = fmt::format("push constant {}", ordinal)});
+  }
+}
+
+} // namespace
+
+Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
+                                              const Declarations &declarations) {
+  const auto bindings = TRY(findSubspans(function));
+  PushConstants constants;
+  constants.adoptPinned(function);
+  for (const auto &[binding, views] : bindings) {
+    for (const Subspan &view : views) {
+      for (const mlir::Value size : view.dynamicSizes())
+        constants.choose(size, PushConstants::defaultSize);
+    }
+  }
+
+  std::vector<Parameter> arguments;
+  const size_t bindingCount = std::max<size_t>(declarations.bindingCount,
+                                               bindings.empty() ? 0 : bindings.rbegin()->first + 1);
+  for (size_t binding = 0; binding < bindingCount; ++binding) {
+    if (const auto views = bindings.find(binding); views != bindings.end()) {
+      const std::vector<Extent> extents = TRY(placeViews(binding, views->second, constants));
+      arguments.push_back(TRY(coverViews(binding, views->second, extents)));
+    } else {
+      arguments.push_back({.kind = ParameterKind::Buffer,
+                           .type = ElementType::I8,
+                           .shape = {1},
+                           .role = fmt::format("binding {}, unused", binding)});
+    }
+  }
+  constants.adoptRanges(function);
+  appendPushConstants(function, declarations.constantCount, constants, arguments);
+  return arguments;
+}
+
+int64_t firstByteOf(const Parameter &binding) {
+  int64_t byte = 0;
+  return llvm::StringRef(binding.role).split(fromByte).second.getAsInteger(10, byte) ? 0 : byte;
+}
+
+} // namespace irscope::iree

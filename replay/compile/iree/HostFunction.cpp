@@ -1,0 +1,243 @@
+#include "replay/compile/iree/HostFunction.h"
+
+#include "replay/compile/iree/Arguments.h"
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/Rewrite.h"
+#include "replay/compile/iree/Subspans.h"
+
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/IR/IRMapping.h>
+
+#include <algorithm>
+
+namespace irscope::iree {
+namespace {
+
+constexpr int64_t dynamic = mlir::ShapedType::kDynamic;
+
+mlir::Type typeOf(const Parameter &parameter, mlir::MLIRContext *context) {
+  const mlir::Type element = mlir::parseType(irscope::nameOf(*parameter.type), context);
+  if (parameter.kind == ParameterKind::Scalar)
+    return element;
+  std::vector<int64_t> shape = parameter.shape;
+  std::ranges::replace(shape, dynamicSize, dynamic);
+  return mlir::MemRefType::get(shape, element);
+}
+
+/// Makes a `memref.reinterpret_cast`. It takes from `offset` and `sizes` what `type` leaves
+/// dynamic, and makes dynamic strides row-major.
+mlir::Value reinterpret(Emitter &emit, mlir::Value source, mlir::MemRefType type,
+                        mlir::Value offset, llvm::ArrayRef<mlir::Value> sizes) {
+  const auto [strides, staticOffset] = type.getStridesAndOffset();
+  llvm::SmallVector<mlir::Value> operands{source};
+  if (staticOffset == dynamic)
+    operands.push_back(offset);
+  llvm::SmallVector<mlir::Value> dynamicStrides;
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    if (type.isDynamicDim(i))
+      operands.push_back(sizes[i]);
+    if (strides[i] != dynamic)
+      continue;
+    mlir::Value &stride = dynamicStrides.emplace_back(emit.index(1));
+    for (const mlir::Value inner : sizes.drop_front(i + 1))
+      stride = emit.arith("muli", stride, inner);
+  }
+  operands.append(dynamicStrides);
+  return emit.value("memref.reinterpret_cast", operands, type,
+                    {emit.segments({1, staticOffset == dynamic ? 1 : 0,
+                                    static_cast<int32_t>(type.getNumDynamicDims()),
+                                    static_cast<int32_t>(dynamicStrides.size())}),
+                     {"static_offsets", emit.getDenseI64ArrayAttr(staticOffset)},
+                     {"static_sizes", emit.getDenseI64ArrayAttr(type.getShape())},
+                     {"static_strides", emit.getDenseI64ArrayAttr(strides)}});
+}
+
+/// A memref of `element` that starts `bytes` after `array`, or before it. Only `memref.view` moves
+/// a pointer, and only one to `i8`; the cast to that vanishes in LLVM, whose pointers are untyped.
+mlir::Value displace(Emitter &emit, mlir::Value array, mlir::Value bytes, mlir::Type element) {
+  const auto type = llvm::cast<mlir::MemRefType>(array.getType());
+  if (constantOf(bytes) == 0 && type.getElementType() == element)
+    return array;
+  const auto one = [](mlir::Type of) { return mlir::MemRefType::get({1}, of); };
+  const mlir::Value first = reinterpret(emit, array, one(type.getElementType()), {}, emit.index(1));
+  const mlir::Value raw =
+      emit.value("builtin.unrealized_conversion_cast", first, one(emit.getI8Type()));
+  return emit.make("memref.view", {raw, bytes}, one(element))->getResult(0);
+}
+
+class HostBuilder {
+public:
+  HostBuilder(mlir::Operation *dispatch, const Signature &signature)
+      : dispatch_(dispatch), signature_(signature), emit_(dispatch),
+        bindingCount_(
+            std::ranges::count(signature.arguments, ParameterKind::Buffer, &Parameter::kind)) {}
+
+  Result<mlir::Operation *> build(std::vector<std::string> &warnings) {
+    TRY(createFunction());
+    for (mlir::Operation *load : findAll(dispatch_, constantOp))
+      TRY(bindPushConstant(load));
+    for (const auto &[binding, views] : TRY(findSubspans(dispatch_)))
+      TRY(bindViews(binding, views, warnings));
+
+    for (const std::string_view name : {constantOp, subspanOp}) {
+      for (mlir::Operation *op : findAll(dispatch_, name))
+        replace(op, onHost_.lookup(op->getResult(0)));
+    }
+    for (mlir::Operation *op : findAll(dispatch_, assumeOp))
+      replace(op, op->getOperands());
+    return host_;
+  }
+
+private:
+  Result<void> createFunction() {
+    llvm::SmallVector<mlir::Type> types;
+    for (const Parameter &argument : signature_.arguments) {
+      const bool fits =
+          types.size() < bindingCount_
+              ? argument.kind == ParameterKind::Buffer && argument.type
+              : argument.kind == ParameterKind::Scalar && argument.type == ElementType::I32;
+      if (!fits)
+        return fail(
+            ErrorKind::Unsupported,
+            "argument {} of @{} is neither a binding nor a push constant, so the stage that "
+            "gave the arguments shows no dispatch",
+            types.size(), signature_.entry);
+      if (types.size() >= bindingCount_) {
+        int32_t value = 0;
+        const bool missing = llvm::StringRef(argument.suggestedValue).getAsInteger(10, value);
+        suggested_.set(types.size() - bindingCount_, missing ? 0 : value);
+      }
+      types.push_back(typeOf(argument, emit_.getContext()));
+    }
+    host_ = emit_.enterFunction(signature_.entry, types);
+    return {};
+  }
+
+  mlir::Value argument(size_t number) { return host_->getRegion(0).getArgument(number); }
+
+  Result<void> bindPushConstant(mlir::Operation *load) {
+    const size_t number = bindingCount_ + numberOf(load);
+    if (number >= signature_.arguments.size())
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `hal.interface.constant.load`: the earliest stage of @{} has no "
+                  "push constant {}",
+                  signature_.entry, numberOf(load));
+    const mlir::Value result = load->getResult(0);
+    onHost_.map(result, result.getType().isIndex()
+                            ? emit_.value("arith.index_castui", argument(number), result.getType())
+                            : argument(number));
+    return {};
+  }
+
+  /// Repeats on the host the arithmetic behind a value that measure() could evaluate.
+  mlir::Value computeOnHost(mlir::Value value) {
+    if (const mlir::Value known = onHost_.lookupOrNull(value))
+      return known;
+    mlir::Operation *op = value.getDefiningOp();
+    if (nameOf(op) == assumeOp)
+      return computeOnHost(op->getOperand(llvm::cast<mlir::OpResult>(value).getResultNumber()));
+    for (const mlir::Value operand : op->getOperands())
+      onHost_.map(operand, computeOnHost(operand));
+    emit_.clone(*op, onHost_);
+    return onHost_.lookup(value);
+  }
+
+  mlir::Value byteOffsetOf(const Subspan &view) {
+    return view.byteOffset() ? computeOnHost(view.byteOffset()) : emit_.index(0);
+  }
+
+  Result<void> bindViews(size_t binding, const std::vector<Subspan> &views,
+                         std::vector<std::string> &warnings) {
+    if (binding >= bindingCount_)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `hal.interface.binding.subspan`: the earliest stage of @{} has no "
+                  "binding {}",
+                  signature_.entry, binding);
+    const Subspan *lowest = nullptr;
+    int64_t lowestByte = INT64_MAX;
+    for (const Subspan &view : views) {
+      if (const int64_t begin = TRY(measure(view, suggested_)).beginByte; begin < lowestByte) {
+        lowest = &view;
+        lowestByte = begin;
+      }
+    }
+    const int64_t firstByte = firstByteOf(signature_.arguments[binding]);
+    if (lowestByte != firstByte)
+      warnings.push_back(fmt::format(
+          "the views of binding {0} start at byte {1}, but in the earliest stage at byte {2}; "
+          "argument {0} still holds the bytes from {2} on",
+          binding, lowestByte, firstByte));
+
+    // The argument follows the lowest view wherever the push constants put it, at the distance
+    // by which the passes have moved that view.
+    const mlir::Value bindingStart =
+        emit_.arith("subi", emit_.index(lowestByte - firstByte), byteOffsetOf(*lowest));
+    for (const Subspan &view : views)
+      bindView(view, binding, bindingStart);
+    return {};
+  }
+
+  /// `bindingStart` is the distance in bytes from the argument to the start of its binding.
+  void bindView(const Subspan &view, size_t binding, mlir::Value bindingStart) {
+    llvm::SmallVector<mlir::Value> sizes;
+    size_t next = 0;
+    for (const int64_t size : view.type.getShape())
+      sizes.push_back(size == dynamic ? computeOnHost(view.dynamicSizes()[next++])
+                                      : emit_.index(size));
+    checkSizes(view, binding, sizes);
+
+    // As in IREE, the pointer is the binding's wherever the type can hold the offset.
+    const mlir::Value byteOffset = byteOffsetOf(view);
+    mlir::Value pointerShift = bindingStart;
+    mlir::Value offset;
+    if (const int64_t inType = view.type.getStridesAndOffset().second; inType == dynamic)
+      offset = emit_.arith("divui", byteOffset, emit_.index(view.elementBytes));
+    else
+      pointerShift = emit_.arith("subi", emit_.arith("addi", bindingStart, byteOffset),
+                                 emit_.index(inType * view.elementBytes));
+    const mlir::Value base =
+        displace(emit_, argument(binding), pointerShift, view.type.getElementType());
+    onHost_.map(view.op->getResult(0), reinterpret(emit_, base, view.type, offset, sizes));
+  }
+
+  /// The user gives an array and its sizes apart. Were they to disagree, its rows would be misread.
+  void checkSizes(const Subspan &view, size_t binding, llvm::ArrayRef<mlir::Value> sizes) {
+    const mlir::Value array = argument(binding);
+    const auto type = llvm::cast<mlir::MemRefType>(array.getType());
+    if (type.getShape() != view.type.getShape() || type.hasStaticShape())
+      return;
+    const Parameter &parameter = signature_.arguments[binding];
+    const Result<Extent> extent = measure(view, suggested_);
+    if (!extent || formatShape(extent->shape, *parameter.type) != parameter.suggestedValue)
+      return;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      if (!type.isDynamicDim(i))
+        continue;
+      const mlir::Value given =
+          emit_.value("memref.dim", {array, emit_.index(i)}, emit_.getIndexType());
+      const std::string message =
+          fmt::format("size {} of argument {} is not what the push constants say; give both with "
+                      "--arg",
+                      i, binding);
+      emit_.make("cf.assert", emit_.equal(given, sizes[i]), {},
+                 {{"msg", emit_.getStringAttr(message)}});
+    }
+  }
+
+  mlir::Operation *dispatch_;
+  const Signature &signature_;
+  Emitter emit_;
+  size_t bindingCount_;
+  mlir::Operation *host_ = nullptr;
+  PushConstants suggested_;
+  mlir::IRMapping onHost_;
+};
+
+} // namespace
+
+Result<mlir::Operation *> makeHostFunction(mlir::Operation *dispatch, const Signature &signature,
+                                           std::vector<std::string> &warnings) {
+  return HostBuilder(dispatch, signature).build(warnings);
+}
+
+} // namespace irscope::iree

@@ -1,0 +1,188 @@
+#include "replay/compile/iree/Memory.h"
+
+#include "replay/compile/iree/Emitter.h"
+
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Interfaces/ValueBoundsOpInterface.h>
+#include <mlir/Support/DebugStringHelper.h>
+
+namespace irscope::iree {
+namespace {
+
+/// Enough for the widest access, that of the tensor cores.
+constexpr uint64_t sharedAlignmentBytes = 128;
+/// Far more than any GPU has. The device applies its own limit.
+constexpr uint64_t maxSharedBytes = uint64_t{1} << 30;
+
+bool isBuffer(mlir::Value value) {
+  return llvm::isa<mlir::BaseMemRefType>(value.getType());
+}
+
+bool holdsItsEffects(mlir::Operation *op) {
+  return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() &&
+         !llvm::isa<mlir::MemoryEffectOpInterface>(op);
+}
+
+/// The most bytes that an allocation can need.
+Result<uint64_t> boundBytes(mlir::Operation *allocation) {
+  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const auto elementBytes = bytesOf(type.getElementType());
+  if (!elementBytes || !type.getLayout().isIdentity())
+    return fail(ErrorKind::Unsupported, "cannot replay `{}` of {}: it is not dense whole bytes",
+                nameOf(allocation), mlir::debugString(type));
+  uint64_t bytes = *elementBytes;
+  for (const int64_t size : type.getShape())
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, mlir::ShapedType::isDynamic(size) ? 1 : size);
+  for (const mlir::Value size : allocation->getOperands()) {
+    const auto bound = mlir::ValueBoundsConstraintSet::computeConstantBound(
+        mlir::presburger::BoundType::UB, size, nullptr, /*closedUB=*/true);
+    if (mlir::failed(bound))
+      return fail(ErrorKind::Unsupported, "cannot replay `{}` of {}: its size has no fixed bound",
+                  nameOf(allocation), mlir::debugString(type));
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, std::max<int64_t>(*bound, 0));
+  }
+  return bytes;
+}
+
+void placeInSharedMemory(mlir::Operation *allocation, uint64_t byteOffset) {
+  Emitter emit(allocation);
+  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const auto bytes = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, emit.getI8Type(),
+                                           mlir::AffineMap(), type.getMemorySpace());
+  llvm::SmallVector<mlir::Value> operands{emit.value("gpu.dynamic_shared_memory", {}, bytes),
+                                          emit.index(static_cast<int64_t>(byteOffset))};
+  llvm::append_range(operands, allocation->getOperands());
+  replace(allocation, emit.make("memref.view", operands, type)->getResults());
+}
+
+/// At the top of the kernel, since an alloca in a loop would grow the stack.
+Result<void> placeOnStack(mlir::Operation *allocation, mlir::Block &entry) {
+  Emitter emit(allocation);
+  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const mlir::MemRefType reserved =
+      allocation->getNumOperands() == 0
+          ? type
+          : mlir::MemRefType::get({static_cast<int64_t>(TRY(boundBytes(allocation)))},
+                                  emit.getI8Type());
+  mlir::Operation *placed =
+      emit.make("memref.alloca", {}, reserved,
+                {emit.segments({0, 0}), {"alignment", emit.getI64IntegerAttr(16)}});
+  placed->moveBefore(&entry, entry.begin());
+  if (reserved != type) {
+    llvm::SmallVector<mlir::Value> operands{placed->getResult(0), emit.index(0)};
+    llvm::append_range(operands, allocation->getOperands());
+    placed = emit.make("memref.view", operands, type);
+  }
+  replace(allocation, placed->getResults());
+  return {};
+}
+
+} // namespace
+
+std::optional<int64_t> bytesOf(mlir::Type element) {
+  if (element.isIndex())
+    return 8;
+  if (element.isInteger(1))
+    return 1;
+  if (element.isIntOrFloat()) {
+    const unsigned bits = element.getIntOrFloatBitWidth();
+    return bits >= 8 && llvm::isPowerOf2_32(bits) ? std::optional<int64_t>(bits / 8) : std::nullopt;
+  }
+  int64_t parts = 2;
+  std::optional<int64_t> partBytes;
+  if (const auto complex = llvm::dyn_cast<mlir::ComplexType>(element)) {
+    partBytes = bytesOf(complex.getElementType());
+  } else if (const auto vector = llvm::dyn_cast<mlir::VectorType>(element);
+             vector && vector.getRank() == 1) {
+    parts = static_cast<int64_t>(llvm::PowerOf2Ceil(vector.getNumElements()));
+    partBytes = bytesOf(vector.getElementType());
+  }
+  return partBytes ? std::optional(parts * *partBytes) : std::nullopt;
+}
+
+mlir::Value rootOf(mlir::Value buffer) {
+  for (mlir::Operation *op = buffer.getDefiningOp();
+       op && op->getNumRegions() == 0 && llvm::count_if(op->getOperands(), isBuffer) == 1;
+       op = buffer.getDefiningOp())
+    buffer = *llvm::find_if(op->getOperands(), isBuffer);
+  return buffer;
+}
+
+bool isUnknown(mlir::Value root) {
+  if (mlir::Operation *op = root.getDefiningOp())
+    return op->getNumRegions() != 0 || llvm::any_of(op->getOperands(), isBuffer);
+  mlir::Block *block = root.getParentBlock();
+  return !block->isEntryBlock() || nameOf(block->getParentOp()) != "func.func";
+}
+
+bool isPrivate(mlir::Value root) {
+  mlir::Operation *op = root.getDefiningOp();
+  // An alloca that stays on the host is one buffer for all threads.
+  return op && nameOf(op) == "memref.alloca" && nameOf(op->getParentOp()) == "gpu.launch";
+}
+
+bool isInWorkgroupMemory(mlir::Value buffer) {
+  const auto type = llvm::dyn_cast<mlir::MemRefType>(buffer.getType());
+  if (!type || !type.getMemorySpace())
+    return false;
+  const std::string space = mlir::debugString(type.getMemorySpace());
+  return space == "#gpu.address_space<workgroup>" || space == "3 : i64";
+}
+
+llvm::SmallVector<mlir::Value> buffersUsedBy(mlir::Operation *op) {
+  return llvm::map_to_vector(llvm::make_filter_range(op->getOperands(), isBuffer), rootOf);
+}
+
+llvm::SmallVector<mlir::Value> buffersWrittenBy(mlir::Operation *op) {
+  if (holdsItsEffects(op))
+    return {};
+  auto declared = llvm::dyn_cast<mlir::MemoryEffectOpInterface>(op);
+  if (!declared)
+    return buffersUsedBy(op);
+  llvm::SmallVector<mlir::MemoryEffects::EffectInstance> effects;
+  declared.getEffects(effects);
+  llvm::SmallVector<mlir::Value> roots;
+  for (const auto &effect : effects) {
+    if (!llvm::isa<mlir::MemoryEffects::Write>(effect.getEffect()))
+      continue;
+    if (!effect.getValue())
+      return buffersUsedBy(op);
+    roots.push_back(rootOf(effect.getValue()));
+  }
+  return roots;
+}
+
+llvm::SmallVector<mlir::Value> buffersWrittenWithin(mlir::Operation *op) {
+  llvm::SmallVector<mlir::Value> roots;
+  op->walk([&](mlir::Operation *inner) { roots.append(buffersWrittenBy(inner)); });
+  return roots;
+}
+
+bool hasOtherEffect(mlir::Operation *op) {
+  return op->getNumResults() == 0 && op->getNumRegions() == 0 && nameOf(op) != "gpu.barrier" &&
+         !op->hasTrait<mlir::OpTrait::IsTerminator>() && buffersUsedBy(op).empty() &&
+         !mlir::isMemoryEffectFree(op);
+}
+
+Result<int64_t> placeAllocations(mlir::Operation *launch) {
+  llvm::SmallVector<mlir::Operation *> allocations = findAll(launch, "memref.alloc");
+  allocations.append(findAll(launch, "memref.alloca"));
+  uint64_t sharedBytes = 0;
+  for (mlir::Operation *allocation : allocations) {
+    if (!isInWorkgroupMemory(allocation->getResult(0))) {
+      TRY(placeOnStack(allocation, launch->getRegion(0).front()));
+      continue;
+    }
+    const uint64_t byteOffset = llvm::alignTo(sharedBytes, sharedAlignmentBytes);
+    sharedBytes = llvm::SaturatingAdd(byteOffset, TRY(boundBytes(allocation)));
+    if (sharedBytes > maxSharedBytes)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `{}`: no GPU has {} bytes of workgroup memory", nameOf(allocation),
+                  sharedBytes);
+    placeInSharedMemory(allocation, byteOffset);
+  }
+  return static_cast<int64_t>(sharedBytes);
+}
+
+} // namespace irscope::iree

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/Result.h"
+
+#include <mlir/IR/Operation.h>
+
+#include <optional>
+
+namespace irscope::iree {
+
+/// The distance between elements of this type. None where IREE packs several into a byte.
+std::optional<int64_t> bytesOf(mlir::Type element);
+
+/// The allocation, global or argument that `buffer` views; or, where control flow picks among
+/// buffers, the value that it gives, which isUnknown().
+mlir::Value rootOf(mlir::Value buffer);
+bool isUnknown(mlir::Value root);
+/// Whether each thread has a copy of its own.
+bool isPrivate(mlir::Value root);
+bool isInWorkgroupMemory(mlir::Value buffer);
+
+/// The roots of the buffers among the operands of `op`.
+llvm::SmallVector<mlir::Value> buffersUsedBy(mlir::Operation *op);
+/// Those of them that `op` itself may write, apart from the operations within it.
+llvm::SmallVector<mlir::Value> buffersWrittenBy(mlir::Operation *op);
+/// As buffersWrittenBy(), with the operations within it.
+llvm::SmallVector<mlir::Value> buffersWrittenWithin(mlir::Operation *op);
+
+/// Whether `op` itself has an effect on something other than a buffer, as printing has.
+bool hasOtherEffect(mlir::Operation *op);
+
+/// Replaces the allocations in `launch` with what a kernel has: parts of its dynamic shared memory
+/// and static allocas. Gives the bytes of shared memory.
+Result<int64_t> placeAllocations(mlir::Operation *launch);
+
+} // namespace irscope::iree

@@ -1,0 +1,132 @@
+#include "replay/compile/iree/PushConstants.h"
+
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/Rewrite.h"
+
+#include <algorithm>
+
+namespace irscope::iree {
+namespace {
+
+struct Assumption {
+  uint64_t least = 0;
+  uint64_t greatest = 0;
+  uint64_t divisor = 1;
+
+  uint64_t nearest(uint64_t wanted) const {
+    const uint64_t above = llvm::alignTo(std::max(wanted, least), divisor);
+    return above <= greatest ? above : std::max(least, llvm::alignDown(greatest, divisor));
+  }
+};
+
+std::optional<Assumption> assumptionOn(mlir::OpResult result) {
+  const auto row = result.getOwner()->getAttrOfType<mlir::DenseI64ArrayAttr>("row");
+  if (!row || nameOf(result.getOwner()) != assumeOp)
+    return std::nullopt;
+  const auto field = [&](size_t i) {
+    return static_cast<uint64_t>(row[(3 * result.getResultNumber()) + i]);
+  };
+  return Assumption{field(0), field(1), std::max<uint64_t>(field(2), 1)};
+}
+
+/// Whether a number that fits passes through `name` unchanged. That holds for the `ori` of a low
+/// and a high half, once each half has dropped the other's bits.
+bool passesThrough(std::string_view name) {
+  return name == "arith.index_cast" || name == "arith.index_castui" || name == "arith.extui" ||
+         name == "arith.extsi" || name == "arith.trunci" || name == "arith.ori";
+}
+
+} // namespace
+
+size_t numberOf(mlir::Operation *standIn) {
+  return static_cast<size_t>(standIn->getAttrOfType<mlir::IntegerAttr>("number").getInt());
+}
+
+std::optional<int32_t> PushConstants::get(size_t ordinal) const {
+  const auto found = values_.find(ordinal);
+  return found == values_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<int64_t> PushConstants::evaluate(mlir::Value value) {
+  const auto number = llvm::dyn_cast_if_present<mlir::IntegerAttr>(fold(value));
+  return number ? number.getValue().trySExtValue() : std::nullopt;
+}
+
+mlir::Attribute PushConstants::fold(mlir::Value value) {
+  if (const mlir::Attribute known = folded_.lookup(value))
+    return known;
+  const auto result = llvm::dyn_cast<mlir::OpResult>(value);
+  const mlir::Attribute attribute = result ? foldResult(result) : mlir::Attribute();
+  folded_[value] = attribute;
+  return attribute;
+}
+
+mlir::Attribute PushConstants::foldResult(mlir::OpResult result) {
+  mlir::Operation *op = result.getOwner();
+  if (nameOf(op) == assumeOp)
+    return fold(op->getOperand(result.getResultNumber()));
+  if (nameOf(op) == constantOp) {
+    const auto bits = get(numberOf(op));
+    if (!bits)
+      return {};
+    const int64_t number =
+        result.getType().isIndex() ? int64_t{static_cast<uint32_t>(*bits)} : *bits;
+    return mlir::IntegerAttr::get(result.getType(), number);
+  }
+  llvm::SmallVector<mlir::Attribute> operands;
+  for (const mlir::Value operand : op->getOperands()) {
+    if (!operands.emplace_back(fold(operand)))
+      return {};
+  }
+  llvm::SmallVector<mlir::OpFoldResult> results;
+  if (op->getNumRegions() != 0 || mlir::failed(op->fold(operands, results)))
+    return {};
+  // A fold that gives no results has simplified the operation in place.
+  if (results.empty())
+    return foldResult(result);
+  const mlir::OpFoldResult folded = results[result.getResultNumber()];
+  if (const auto other = llvm::dyn_cast<mlir::Value>(folded))
+    return fold(other);
+  return llvm::cast<mlir::Attribute>(folded);
+}
+
+void PushConstants::choose(mlir::Value value, uint64_t wanted) {
+  const auto result = llvm::dyn_cast<mlir::OpResult>(value);
+  if (!result || !chosen_.insert(value).second)
+    return;
+  mlir::Operation *op = result.getOwner();
+  const std::string_view name = nameOf(op);
+  if (name == constantOp) {
+    values_.try_emplace(numberOf(op), static_cast<int32_t>(wanted));
+  } else if (name == assumeOp) {
+    const auto assumption = assumptionOn(result);
+    choose(op->getOperand(result.getResultNumber()),
+           assumption ? assumption->nearest(wanted) : wanted);
+  } else if (name == "arith.shli" && constantOf(op->getOperand(1)) == 32) {
+    choose(op->getOperand(0), wanted >> 32);
+  } else {
+    for (const mlir::Value operand : op->getOperands())
+      choose(operand, passesThrough(name) ? wanted : defaultSize);
+  }
+}
+
+void PushConstants::adoptPinned(mlir::Operation *function) {
+  for (mlir::Operation *op : findAll(function, assumeOp)) {
+    for (const mlir::OpResult result : op->getResults()) {
+      const auto assumption = assumptionOn(result);
+      if (assumption && assumption->least == assumption->greatest)
+        choose(result, assumption->least);
+    }
+  }
+}
+
+void PushConstants::adoptRanges(mlir::Operation *function) {
+  for (mlir::Operation *op : findAll(function, assumeOp)) {
+    for (const mlir::OpResult result : op->getResults()) {
+      if (assumptionOn(result))
+        choose(result, defaultSize);
+    }
+  }
+}
+
+} // namespace irscope::iree

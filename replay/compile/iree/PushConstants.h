@@ -1,0 +1,46 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <mlir/IR/Operation.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+namespace irscope::iree {
+
+/// The number of a push constant or of a subspan's binding.
+size_t numberOf(mlir::Operation *standIn);
+
+/// Values for some of a dispatch's push constants, and what its code computes from them.
+class PushConstants {
+public:
+  std::optional<int32_t> get(size_t ordinal) const;
+  void set(size_t ordinal, int32_t value) { values_[ordinal] = value; }
+
+  /// None where `value` depends on more than constants and the push constants that are set.
+  std::optional<int64_t> evaluate(mlir::Value value);
+
+  /// Sets the push constants behind `value` that are still free, so that it comes as near to
+  /// `wanted` as the assumptions on it allow.
+  void choose(mlir::Value value, uint64_t wanted);
+
+  /// Sets the push constants to which the first row of a `util.assume.int` gives one value.
+  void adoptPinned(mlir::Operation *function);
+  /// Sets those of which it gives only a range.
+  void adoptRanges(mlir::Operation *function);
+
+  /// For a size that the IR leaves open: quick to run, yet more than a warp.
+  static constexpr uint64_t defaultSize = 64;
+
+private:
+  mlir::Attribute fold(mlir::Value value);
+  mlir::Attribute foldResult(mlir::OpResult result);
+
+  std::map<size_t, int32_t> values_;
+  llvm::DenseSet<mlir::Value> chosen_;
+  llvm::DenseMap<mlir::Value, mlir::Attribute> folded_;
+};
+
+} // namespace irscope::iree

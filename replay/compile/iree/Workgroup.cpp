@@ -1,0 +1,272 @@
+#include "replay/compile/iree/Workgroup.h"
+
+#include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/ParallelLoops.h"
+#include "replay/compile/iree/Uniformity.h"
+
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+
+namespace irscope::iree {
+namespace {
+
+/// For code that neither states a workgroup size nor depends on one.
+constexpr Dim3 defaultBlock{64, 1, 1};
+constexpr Dim3 oneThread{1, 1, 1};
+
+bool isMapped(mlir::Operation *op) {
+  return mappingOf(op) != Mapping::None;
+}
+
+bool isParallelWork(mlir::Operation *op) {
+  return isLinalg(op) || isParallelLoop(op);
+}
+
+bool hasBranches(mlir::Operation *op) {
+  return op->getNumSuccessors() != 0;
+}
+
+/// The innermost forall around `op` that gives each iteration to one thread, or null.
+mlir::Operation *threadLoopAround(mlir::Operation *op) {
+  do
+    op = op->getParentOp();
+  while (op && mappingOf(op) != Mapping::Threads && mappingOf(op) != Mapping::Lanes);
+  return op;
+}
+
+/// Whether `op`, in code that knows nothing of threads, would go wrong on more than one.
+bool needsOneThread(mlir::Operation *op) {
+  const llvm::SmallVector<mlir::Value> written = buffersWrittenBy(op);
+  if (hasBranches(op) || llvm::any_of(written, isUnknown))
+    return true;
+  if (threadLoopAround(op))
+    return false;
+  const bool atomic = !written.empty() && !op->use_empty();
+  const bool mixed = llvm::any_of(written, isPrivate) && !llvm::all_of(written, isPrivate);
+  return atomic || mixed || hasOtherEffect(op);
+}
+
+/// Whether a private buffer carries values out of the forall that writes it, and so from one thread
+/// to another.
+bool sharesPrivateMemory(mlir::Operation *launch) {
+  llvm::DenseMap<mlir::Value, mlir::Operation *> writers;
+  launch->walk([&](mlir::Operation *op) {
+    for (const mlir::Value root : buffersWrittenBy(op)) {
+      for (mlir::Operation *outer = op->getParentOp(); outer != launch;
+           outer = outer->getParentOp())
+        if (isPrivate(root) && isMapped(outer))
+          writers[root] = outer;
+    }
+  });
+  return contains(launch, [&](mlir::Operation *op) {
+    return !mlir::isMemoryEffectFree(op) && llvm::any_of(buffersUsedBy(op), [&](mlir::Value root) {
+      mlir::Operation *writer = writers.lookup(root);
+      return writer && !writer->isAncestor(op);
+    });
+  });
+}
+
+Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declarations) {
+  mlir::Operation *aware = nullptr;
+  if (!contains(launch, [&](mlir::Operation *op) { return knowsThreads(aware = op); })) {
+    const bool spreads = contains(launch, isParallelWork) && !contains(launch, needsOneThread) &&
+                         !sharesPrivateMemory(launch);
+    return spreads ? declarations.workgroupSize.value_or(defaultBlock) : oneThread;
+  }
+  if (!declarations.workgroupSize)
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `{}`: neither the function nor its export shows a workgroup_size; "
+                "dump the whole module with --mlir-print-ir-module-scope",
+                nameOf(aware));
+  if (declarations.subgroupSize.value_or(warpSize) != warpSize)
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `{}` with subgroup_size = {}: a CUDA warp has {} threads",
+                nameOf(aware), *declarations.subgroupSize, warpSize);
+  return *declarations.workgroupSize;
+}
+
+/// Who shares a piece of work: this one's number among them, and how many they are.
+struct Team {
+  mlir::Value id;
+  int64_t size = 1;
+};
+
+class Distributor {
+public:
+  Distributor(MlirSession &session, mlir::Operation *launch, Dim3 block)
+      : session_(session), launch_(launch), block_(block), threads_(block[0] * block[1] * block[2]),
+        uniformity_(launch, block), branches_(contains(launch, hasBranches)),
+        perThread_(contains(launch, knowsThreads) && !contains(launch, isMapped)) {}
+
+  Result<void> run() {
+    TRY(visitWithin(launch_));
+    for (mlir::Operation *op : findAll(launch_, "gpu.subgroup_id")) {
+      Emitter emit(op);
+      replace(op, warps(emit).id);
+    }
+    eraseNeedlessBarriers();
+    return {};
+  }
+
+private:
+  static llvm::SmallVector<mlir::Operation *> childrenOf(mlir::Operation *op) {
+    llvm::SmallVector<mlir::Operation *> children;
+    for (mlir::Region &region : op->getRegions())
+      llvm::append_range(children, llvm::make_pointer_range(region.getOps()));
+    return children;
+  }
+
+  Result<void> visitWithin(mlir::Operation *parent) {
+    for (mlir::Operation *op : childrenOf(parent)) {
+      if (isMapped(op)) {
+        TRY(visitWithin(op));
+        TRY(spreadMapped(op));
+      } else if (const Scope scope = scopeSharing(op); scope != Scope::Thread) {
+        TRY(runOnce(op, scope));
+      } else {
+        TRY(visitWithin(op));
+      }
+    }
+    return {};
+  }
+
+  /// The threads that would all repeat the writes of `op`, if it can be given to some of them.
+  Scope scopeSharing(mlir::Operation *op) const {
+    // In a thread's own code a store means what it says. Guarding it would hide a race.
+    if (branches_ || (perThread_ && !isParallelWork(op) && nameOf(op) != "vector.transfer_write"))
+      return Scope::Thread;
+    const llvm::SmallVector<mlir::Value> written = buffersWrittenWithin(op);
+    if (written.empty() || llvm::any_of(written, isPrivate) || !op->use_empty() ||
+        contains(op, [](mlir::Operation *inner) {
+          return isMapped(inner) || nameOf(inner) == "gpu.barrier";
+        }))
+      return Scope::Thread;
+    const Scope scope = uniformity_.agreeingOn(op);
+    return scope == Scope::Warp && threads_ % warpSize != 0 ? Scope::Thread : scope;
+  }
+
+  /// Shares out the parallel loops in `op`, and leaves its other writes to the first thread.
+  Result<void> runOnce(mlir::Operation *op, Scope scope) {
+    if (buffersWrittenWithin(op).empty())
+      return {};
+    Emitter emit(op);
+    if (isLinalg(op)) {
+      for (mlir::Operation *loop : TRY(lowerToLoops(session_, op)))
+        TRY(runOnce(loop, scope));
+    } else if (isParallelLoop(op)) {
+      synchronizeAround(op, scope);
+      spread(emit, op, threadsOf(emit, scope));
+    } else if (op->getNumRegions() != 0 && (!op->use_empty() || contains(op, isParallelWork))) {
+      for (mlir::Operation *child : childrenOf(op))
+        TRY(runOnce(child, scope));
+    } else if (threads_ > 1) {
+      synchronizeAround(op, scope);
+      emit.enterIf(emit.equal(threadsOf(emit, scope).id, emit.index(0)));
+      op->moveBefore(emit.getInsertionBlock(), emit.getInsertionPoint());
+    }
+    return {};
+  }
+
+  /// Iterations are independent, so any thread may take any; and there may be more than threads.
+  Result<void> spreadMapped(mlir::Operation *loop) {
+    const Mapping mapping = mappingOf(loop);
+    const Scope reaching = uniformity_.reaching(loop);
+    if (mapping == Mapping::Workgroups || mapping == Mapping::Other || branches_ ||
+        !isParallelLoop(loop))
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `scf.forall`: inside a workgroup, only those on memrefs that are "
+                  "mapped to warps, threads or lanes, in structured code, can be replayed");
+    if (mapping != Mapping::Threads && threads_ > 1 && threads_ % warpSize != 0)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `scf.forall` over warps or lanes: the workgroup's {} threads are "
+                  "not whole warps",
+                  threads_);
+    if (mapping == Mapping::Warps && reaching != Scope::Workgroup)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `scf.forall` over warps: not all threads reach it together");
+
+    const Scope scope = mapping == Mapping::Lanes ? Scope::Warp : reaching;
+    if (reaching <= scope)
+      synchronizeAround(loop, scope);
+    Emitter emit(loop);
+    spread(emit, loop, mapping == Mapping::Warps ? warps(emit) : threadsOf(emit, scope));
+    return {};
+  }
+
+  static void spread(Emitter &emit, mlir::Operation *loop, Team team) {
+    const auto dimensions = dimensionsOf(emit, loop, loop->getOperands());
+    dealOut(emit, dimensions, team.id, emit.index(team.size));
+    moveBody(emit, loop);
+  }
+
+  Team threadsOf(Emitter &emit, Scope scope) const {
+    mlir::Value id = emit.index(0);
+    if (scope == Scope::Thread || threads_ == 1)
+      return {id, 1};
+    for (size_t axis = block_.size(); axis-- > 0;) {
+      if (block_[axis] > 1)
+        id = emit.arith("addi", emit.arith("muli", id, emit.index(block_[axis])),
+                        emit.gpuQuery("gpu.thread_id", axis));
+    }
+    if (scope == Scope::Workgroup)
+      return {id, threads_};
+    return {emit.arith("remui", id, emit.index(warpSize)), warpSize};
+  }
+
+  Team warps(Emitter &emit) const {
+    return {emit.arith("divui", threadsOf(emit, Scope::Workgroup).id, emit.index(warpSize)),
+            (threads_ + warpSize - 1) / warpSize};
+  }
+
+  /// Other threads may still be reading what `op` writes, and may read it next.
+  void synchronizeAround(mlir::Operation *op, Scope scope) {
+    if (threads_ == 1 || scope == Scope::Thread)
+      return;
+    Emitter emit(op);
+    for (mlir::Operation *next : {op, op->getNextNode()}) {
+      emit.setInsertionPoint(next);
+      if (scope == Scope::Workgroup)
+        addedBarriers_.push_back(emit.make("gpu.barrier"));
+      else
+        emit.make("nvvm.bar.warp.sync", emit.integer(-1, emit.getI32Type()));
+    }
+  }
+
+  /// Whether nothing touches memory between `barrier` and the next one, or the kernel's edge.
+  bool isNeedless(mlir::Operation *barrier, bool forward) const {
+    const auto step = [&](mlir::Operation *op) {
+      return forward ? op->getNextNode() : op->getPrevNode();
+    };
+    mlir::Operation *op = step(barrier);
+    while (op && (mlir::isMemoryEffectFree(op) || nameOf(op) == "memref.alloca"))
+      op = step(op);
+    return op ? nameOf(op) == "gpu.barrier" : barrier->getParentOp() == launch_;
+  }
+
+  void eraseNeedlessBarriers() {
+    for (mlir::Operation *barrier : addedBarriers_) {
+      if (isNeedless(barrier, true) || isNeedless(barrier, false))
+        barrier->erase();
+    }
+  }
+
+  MlirSession &session_;
+  mlir::Operation *launch_;
+  Dim3 block_;
+  int64_t threads_;
+  Uniformity uniformity_;
+  bool branches_;
+  /// IREE has distributed the code: it uses thread ids, and no mapped forall is left.
+  bool perThread_;
+  llvm::SmallVector<mlir::Operation *> addedBarriers_;
+};
+
+} // namespace
+
+Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
+                                   const Declarations &declarations) {
+  const Dim3 block = TRY(chooseBlock(launch, declarations));
+  TRY(Distributor(session, launch, block).run());
+  return block;
+}
+
+} // namespace irscope::iree

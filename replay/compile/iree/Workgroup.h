@@ -1,0 +1,14 @@
+#pragma once
+
+#include "replay/compile/MlirSession.h"
+#include "replay/compile/iree/Dispatch.h"
+
+namespace irscope::iree {
+
+/// Turns the body of `launch`, in which work may belong to the whole workgroup, to a warp or to a
+/// thread, into the code of one thread, such that each piece of work is done once. Gives the block
+/// that must run it.
+Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
+                                   const Declarations &declarations);
+
+} // namespace irscope::iree
