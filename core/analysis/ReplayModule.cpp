@@ -82,14 +82,15 @@ Result<LaterParts> findLaterParts(const Trace &trace, int dump, std::set<std::st
 
 } // namespace
 
-Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side) {
+Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
+                                  const std::string &entry) {
   const auto [state, snapshot] = TRY(momentOf(trace, stage, side));
   std::vector<UnitPtr> units = state.looseUnits();
   if (state.hasRoot() || std::ranges::any_of(units, &Unit::isModule))
     return ReplayModule{TRY(renderProgram(trace.pieces(), state))};
 
   std::set<std::string> defined;
-  std::set<std::string> needed;
+  std::set<std::string> needed{entry};
   for (const UnitPtr &unit : units) {
     defined.insert(unit->symbol);
     needed.merge(TRY(describePart(trace.pieces(), unit)).needs);

@@ -34,8 +34,10 @@ struct ReplayModule {
 };
 
 /// The whole module on one side of a stage. Until a log dumps the module itself, its function dumps
-/// lack globals and some callees; those are borrowed from the first later dump that has them.
-Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side);
+/// lack globals and some callees; those are borrowed from the first later dump that has them,
+/// and so is `entry` where one is named.
+Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
+                                  const std::string &entry = {});
 
 /// The first stage after which the whole module defines `symbol`; 0 if there is none.
 Result<int> firstStageDefining(const Trace &trace, const std::string &symbol);
