@@ -18,20 +18,6 @@ std::string listNames(const std::vector<Signature> &entries) {
   return names;
 }
 
-/// True for a failure that another stage might not share.
-template <typename T> bool isUnsupported(const Result<T> &result) {
-  return !result && result.error().kind == ErrorKind::Unsupported;
-}
-
-/// The stage by which a log has shown all of its program: its first dump of the module, or its
-/// last.
-int firstCompleteStage(const Trace &trace) {
-  for (const Stage &stage : trace.stages())
-    if (stage.operation == "builtin.module" || stage.operation == "module")
-      return stage.index;
-  return static_cast<int>(trace.stages().size());
-}
-
 } // namespace
 
 StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
@@ -47,27 +33,6 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side) {
   return known->second;
 }
 
-StageCompiler::Entries StageCompiler::candidates() {
-  Entries own = entriesAt(request_.stage, request_.side);
-  const int complete = firstCompleteStage(trace_);
-  if (!own || complete < request_.stage + (request_.side == Side::After ? 1 : 0))
-    return own;
-
-  // Function dumps may so far have shown only helpers, which would pass for entries. The program's
-  // real entry is the one that all stages can be compared on.
-  Entries real = entriesAt(complete, Side::After);
-  if (isUnsupported(real))
-    return own;
-  if (!real || own->empty())
-    return real;
-  const std::string program = TRY(replayModule(trace_, complete, Side::After)).text;
-  const auto isHelper = [&](const Signature &each) {
-    return !named(*real, each.entry) && program.find('@' + each.entry) != std::string::npos;
-  };
-  std::erase_if(*own, isHelper);
-  return own->empty() ? real : own;
-}
-
 Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry) {
   const int first = TRY(firstStageDefining(trace_, entry));
   if (first == 0)
@@ -78,7 +43,7 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
       if (side == Side::Before && stage != first)
         continue;
       const Entries found = entriesAt(stage, side);
-      if (isUnsupported(found))
+      if (!found && found.error().kind == ErrorKind::Unsupported)
         continue;
       if (std::optional<Signature> signature = named(TRY(found), entry))
         return signature;
@@ -88,7 +53,7 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
 }
 
 Result<std::vector<Signature>> StageCompiler::entries() {
-  std::vector<Signature> signatures = TRY(candidates());
+  std::vector<Signature> signatures = TRY(entriesAt(request_.stage, request_.side));
   for (Signature &signature : signatures)
     signature = TRY(earliestSignature(signature.entry)).value_or(signature);
   return signatures;
@@ -101,7 +66,7 @@ Result<Signature> StageCompiler::chooseEntry() {
     if (std::optional<Signature> signature = TRY(earliestSignature(wanted)))
       return *signature;
 
-  const std::vector<Signature> found = TRY(candidates());
+  const std::vector<Signature> found = TRY(entriesAt(request_.stage, request_.side));
   if (found.empty())
     return fail(ErrorKind::Unsupported,
                 "stage {} has no function, kernel or dispatch to start from", request_.stage);

@@ -27,7 +27,6 @@ private:
   using Entries = Result<std::vector<Signature>>;
 
   Entries entriesAt(int stage, Side side);
-  Entries candidates();
   Result<std::optional<Signature>> earliestSignature(const std::string &entry);
 
   const Trace &trace_;

@@ -1,0 +1,30 @@
+#include "app/irscope/commands/StageOptions.h"
+
+#include <algorithm>
+
+namespace irscope {
+
+std::vector<Option> StageOptions::options() {
+  return {
+      trace.option(),
+      {"N", &request.stage, "The stage, from 1", /*required=*/true},
+      {"--before", &before, "Take the stage's input instead of its result"},
+      {"--entry", &request.entry, "The function, kernel or dispatch, where there are several"},
+      {"--arch", &request.architecture, "The target, as in sm_80 (default: the lowest possible)"},
+      {"--timeout", &request.timeoutSeconds, "Seconds allowed for one run (default: 60)"},
+      {"--memory", &memoryMiB, "MiB allowed for one run (default: half of the machine's)"},
+      {"--json", &json, "Print JSON"},
+  };
+}
+
+Result<CompileRequest> StageOptions::checkedRequest() const {
+  if (!(request.timeoutSeconds > 0))
+    return fail(ErrorKind::BadInput, "--timeout {}: expected a number of seconds above 0",
+                request.timeoutSeconds);
+  CompileRequest checked = request;
+  checked.side = before ? Side::Before : Side::After;
+  checked.memoryLimitBytes = std::min(memoryMiB, UINT64_MAX >> 20) << 20;
+  return checked;
+}
+
+} // namespace irscope
