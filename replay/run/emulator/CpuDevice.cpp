@@ -1,0 +1,115 @@
+#include "replay/run/emulator/CpuDevice.h"
+
+#include "replay/run/emulator/decode/Decode.h"
+#include "replay/run/emulator/device/DeviceLibrary.h"
+#include "replay/run/emulator/device/Launch.h"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+namespace irscope {
+namespace {
+
+using namespace emulator;
+
+/// Each part points into the one before it, so it never moves.
+struct LoadedModule {
+  std::string text;
+  ModuleImage image;
+  std::unordered_map<std::string_view, Kernel> kernels;
+};
+
+class CpuDevice final : public Device {
+public:
+  std::string_view name() const override { return "cpu"; }
+  std::string description() const override { return "PTX emulator"; }
+
+  std::vector<std::string> approximations() const override {
+    if (fromLibm_.empty())
+      return {};
+    std::string names;
+    for (const std::string &function : fromLibm_)
+      names += (names.empty() ? "" : ", ") + function;
+    return {fmt::format("the kernels were compiled without libdevice, so the host's libm served {}",
+                        names)};
+  }
+
+  Result<DeviceAddress> allocate(size_t bytes) override { return memory_.allocate(bytes); }
+  Result<void> release(DeviceAddress allocation) override { return memory_.release(allocation); }
+
+  Result<void> upload(DeviceAddress to, std::span<const std::byte> from) override {
+    std::ranges::copy(from, TRY(memory_.bytesAt(to, from.size())).begin());
+    return {};
+  }
+
+  Result<void> download(std::span<std::byte> to, DeviceAddress from) override {
+    std::ranges::copy(TRY(memory_.bytesAt(from, to.size())), to.begin());
+    return {};
+  }
+
+  Result<ModuleId> load(std::string_view ptx) override {
+    auto module = std::make_unique<LoadedModule>();
+    module->text = ptx;
+    module->image = TRY(loadModule(module->text, variableHome()));
+
+    std::set<std::string> fromLibm;
+    const ExternalResolver resolve = [&](std::string_view function) {
+      const std::optional<uint32_t> number = findDeviceFunction(function);
+      if (number && isServedFromLibm(*number))
+        fromLibm.emplace(function);
+      return number;
+    };
+    const std::vector<ptx::Function> &functions = module->image.syntax.functions;
+    for (uint32_t index = 0; index < functions.size(); ++index) {
+      const ptx::Function &function = functions[index];
+      if (function.isKernel && function.body)
+        module->kernels[function.name] = {&function,
+                                          TRY(decodeKernel(module->image, index, resolve))};
+    }
+    fromLibm_.merge(fromLibm);
+    modules_.push_back(std::move(module));
+    return modules_.size() - 1;
+  }
+
+  Result<LaunchReport> launch(const LaunchRequest &request) override {
+    if (request.module >= modules_.size())
+      return fail(ErrorKind::Fault, "cannot launch kernel `{}`: module {} was never loaded",
+                  request.kernel, request.module);
+    LoadedModule &module = *modules_[request.module];
+    const auto kernel = module.kernels.find(request.kernel);
+    if (kernel == module.kernels.end())
+      return fail(ErrorKind::Fault, "cannot launch kernel `{}`: its module has no such kernel",
+                  request.kernel);
+    TRY(checkLaunch(kernel->second, request));
+
+    const auto start = std::chrono::steady_clock::now();
+    std::string printed =
+        TRY(runLaunch(kernel->second, request, memory_, module.image.constantBank));
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - start;
+    return LaunchReport{taken.count(), std::move(printed)};
+  }
+
+private:
+  VariableHome variableHome() {
+    return {.place = [this](const ptx::Variable &variable) -> Result<std::optional<uint64_t>> {
+              if (variable.external)
+                return std::nullopt;
+              return TRY(memory_.allocate(variable.sizeInBytes));
+            },
+            .window = [this](uint64_t address) { return memory_.window(address); }};
+  }
+
+  GlobalMemory memory_;
+  std::vector<std::unique_ptr<LoadedModule>> modules_;
+  std::set<std::string> fromLibm_;
+};
+
+} // namespace
+
+std::unique_ptr<Device> makeCpuDevice() {
+  return std::make_unique<CpuDevice>();
+}
+
+} // namespace irscope

@@ -1,0 +1,102 @@
+#include "replay/run/emulator/HostThread.h"
+
+#include "replay/run/emulator/decode/Decode.h"
+#include "replay/run/emulator/machine/Warp.h"
+
+namespace irscope {
+namespace {
+
+using namespace emulator;
+
+class HostSurroundings final : public Surroundings {
+public:
+  explicit HostSurroundings(HostEnvironment &environment) : environment_(environment) {
+    stackByteLimit = 256 << 20;
+    callDepthLimit = 65536;
+  }
+
+  Result<MemoryWindow> window(uint64_t address, Access access) override {
+    if (calling_)
+      return environment_.window(address, access);
+    std::vector<MemoryWindow> &kept = access == Access::Read ? readable_ : writable_;
+    for (const MemoryWindow &known : kept)
+      if (address - known.address < known.bytes.size())
+        return known;
+
+    const MemoryWindow found = TRY(environment_.window(address, access));
+    if (kept.size() == keptWindowLimit)
+      kept.erase(kept.begin());
+    kept.push_back(found);
+    return found;
+  }
+
+  Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
+                        ThreadMemory &memory) override {
+    // The function may free or launch between its own accesses, so those keep no window either.
+    readable_.clear();
+    writable_.clear();
+    calling_ = true;
+    Result<uint64_t> result = environment_.call(function.name, arguments, memory);
+    calling_ = false;
+    return result;
+  }
+
+private:
+  static constexpr size_t keptWindowLimit = 16;
+
+  HostEnvironment &environment_;
+  std::vector<MemoryWindow> readable_;
+  std::vector<MemoryWindow> writable_;
+  bool calling_ = false;
+};
+
+Result<Program> prepare(const ModuleImage &image, std::string_view name,
+                        std::span<const uint64_t> arguments, const HostEnvironment &environment) {
+  const auto found = image.functions.find(name);
+  const ptx::Function *function =
+      found == image.functions.end() ? nullptr : &image.syntax.functions[found->second];
+  if (function == nullptr || function->isKernel || !function->body)
+    return fail(ErrorKind::Unsupported, "the host PTX defines no function `{}`", name);
+  if (function->parameters.size() != arguments.size())
+    return fail(ErrorKind::Unsupported,
+                "the host function `{}` takes {} arguments but was given {}", name,
+                function->parameters.size(), arguments.size());
+
+  return decodeHostCall(image, found->second, arguments, [&](std::string_view external) {
+    return environment.serves(external) ? std::optional<uint32_t>(0) : std::nullopt;
+  });
+}
+
+} // namespace
+
+Result<void> runHostThread(std::string_view ptx, std::string_view function,
+                           std::span<const uint64_t> arguments, HostEnvironment &environment) {
+  const VariableHome home{
+      .place = [&](const ptx::Variable &variable) -> Result<std::optional<uint64_t>> {
+        return TRY(environment.place({variable.name, variable.sizeInBytes, variable.external}));
+      },
+      .window = [&](uint64_t address) { return environment.window(address, Access::Write); },
+      .constantsAreGlobal = true};
+  const ModuleImage image = TRY(loadModule(ptx, home));
+  const Program program = TRY(prepare(image, function, arguments, environment));
+
+  HostSurroundings surroundings(environment);
+  Warp thread(program, surroundings);
+  for (const SpecialRegister &special : program.specials)
+    *thread.lanes(special.slot) = special.read({}, special.axis);
+  try {
+    thread.start(laneBit(0));
+    for (Warp::Stop stop = thread.run(); stop != Warp::Stop::Finished; stop = thread.run())
+      if (stop == Warp::Stop::AtBarrier)
+        return fail(ErrorKind::Unsupported, "host code cannot wait at a barrier, as in {}",
+                    thread.describeCurrent());
+    return {};
+  } catch (LaneFailure &failure) {
+    if (failure.external)
+      return tl::unexpected(std::move(failure.error));
+    return fail(failure.error.kind, "host code: {}, by {}", failure.error.message,
+                thread.describeCurrent());
+  }
+}
+
+} // namespace irscope

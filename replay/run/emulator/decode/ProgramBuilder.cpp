@@ -1,0 +1,162 @@
+#include "replay/run/emulator/decode/ProgramBuilder.h"
+
+#include "replay/run/emulator/decode/FunctionDecoder.h"
+#include "replay/run/emulator/decode/SpecialRegisters.h"
+#include "replay/run/emulator/machine/AddressMap.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace irscope::emulator {
+namespace {
+
+constexpr uint32_t registerLimit = 1 << 22;
+
+} // namespace
+
+ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver &resolve,
+                               unsigned lanes)
+    : image_(image), resolve_(resolve), functions_(image.syntax.functions.size()) {
+  program_.lanes = lanes;
+  for (const ptx::Function &function : image.syntax.functions)
+    program_.routines.push_back({.name = function.name});
+  // The first slot is zeroSlot.
+  constant(0);
+  sink_ = newSlot();
+  dynamicShared_ = newSlot();
+}
+
+Slot ProgramBuilder::newSlot() {
+  if (program_.registerFileSize / program_.lanes >= registerLimit)
+    throw Refusal{fmt::format("a program may use {} registers", registerLimit)};
+  return std::exchange(program_.registerFileSize, program_.registerFileSize + program_.lanes);
+}
+
+Slot ProgramBuilder::constant(uint64_t value) {
+  const auto [entry, isNew] = constants_.try_emplace(value);
+  if (isNew) {
+    entry->second = newSlot();
+    program_.constants.push_back({entry->second, value});
+  }
+  return entry->second;
+}
+
+std::optional<Slot> ProgramBuilder::specialRegister(std::string_view name,
+                                                    std::string_view component) {
+  std::optional<SpecialRegister> special = findSpecialRegister(name, component);
+  if (!special)
+    return std::nullopt;
+  const auto [entry, isNew] = specials_.try_emplace(fmt::format("{}.{}", name, component));
+  if (isNew) {
+    special->slot = entry->second = newSlot();
+    program_.specials.push_back(*special);
+  }
+  return entry->second;
+}
+
+Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
+  if (variable.external) {
+    dynamicSharedAlignment_ = std::max<uint64_t>(dynamicSharedAlignment_, variable.alignment);
+    return {Space::Shared, dynamicShared_};
+  }
+  const auto [entry, isNew] = sharedOffsets_.try_emplace(&variable);
+  if (isNew) {
+    entry->second = alignUp(program_.staticSharedBytes, variable.alignment);
+    program_.staticSharedBytes = entry->second + variable.sizeInBytes;
+  }
+  return {Space::Shared, zeroSlot, entry->second};
+}
+
+std::optional<Address> ProgramBuilder::moduleAddress(std::string_view name) {
+  if (const auto function = image_.functions.find(name); function != image_.functions.end())
+    return Address{Space::Global, zeroSlot, firstFunctionAddress + function->second};
+  const auto found = image_.variables.find(name);
+  if (found == image_.variables.end())
+    return std::nullopt;
+  const ModuleImage::Variable &variable = found->second;
+  if (variable.space == Space::Shared)
+    return sharedAddress(image_.syntax.variables[variable.declaration]);
+  if (!variable.address)
+    throw Refusal{fmt::format("the variable `{}` has no definition", name)};
+  return Address{variable.space, zeroSlot, *variable.address};
+}
+
+void ProgramBuilder::require(uint32_t function) {
+  if (std::exchange(functions_[function].required, true))
+    return;
+  Routine &routine = program_.routines[function];
+  if (image_.syntax.functions[function].body)
+    queue_.push_back(function);
+  else
+    routine.external = resolve_(routine.name);
+}
+
+void ProgramBuilder::noteCall(uint32_t callee) {
+  const ptx::Function &function = image_.syntax.functions[callee];
+  if (function.isKernel)
+    throw Refusal{fmt::format("the kernel `{}` cannot be called", function.name)};
+  require(callee);
+  if (!function.body && !program_.routines[callee].external)
+    throw Refusal{fmt::format("the external function `{}` is not available", function.name)};
+  functions_[decoding_].callees.push_back(callee);
+}
+
+// The pointer may come from anywhere, even from an earlier kernel.
+void ProgramBuilder::noteIndirectCall() {
+  for (uint32_t function = 0; function < functions_.size(); ++function) {
+    if (!image_.syntax.functions[function].isKernel && !functions_[function].required) {
+      require(function);
+      functions_[decoding_].callees.push_back(function);
+    }
+  }
+}
+
+void ProgramBuilder::decodeFrom(uint32_t root) {
+  require(root);
+  while (!queue_.empty()) {
+    decoding_ = queue_.back();
+    queue_.pop_back();
+    functions_[decoding_].code =
+        FunctionDecoder(*this, image_.syntax.functions[decoding_], program_.routines[decoding_])
+            .decode();
+  }
+
+  // Callees go first, so that lanes in a call return before the lanes that skipped it go on.
+  std::vector<uint32_t> path{root};
+  functions_[root].required = false;
+  while (!path.empty()) {
+    std::vector<uint32_t> &callees = functions_[path.back()].callees;
+    if (callees.empty()) {
+      link(path.back());
+      path.pop_back();
+      continue;
+    }
+    const uint32_t callee = callees.back();
+    callees.pop_back();
+    if (std::exchange(functions_[callee].required, false))
+      path.push_back(callee);
+  }
+}
+
+void ProgramBuilder::link(uint32_t function) {
+  if (functions_[function].code.empty())
+    return;
+  const auto start = static_cast<uint32_t>(program_.code.size());
+  for (Instruction instruction : functions_[function].code) {
+    if (instruction.control == Control::Branch)
+      instruction.target += start;
+    program_.code.push_back(instruction);
+  }
+  if (image_.syntax.functions[function].isKernel)
+    program_.entry = start;
+  else
+    program_.routines[function].entry = start;
+}
+
+Program ProgramBuilder::finish() {
+  program_.dynamicSharedOffset = alignUp(program_.staticSharedBytes, dynamicSharedAlignment_);
+  program_.constants.push_back({dynamicShared_, program_.dynamicSharedOffset});
+  return std::move(program_);
+}
+
+} // namespace irscope::emulator

@@ -1,0 +1,200 @@
+#include "replay/run/emulator/device/BlockRunner.h"
+
+#include "replay/run/emulator/device/DeviceLibrary.h"
+
+#include <algorithm>
+
+namespace irscope::emulator {
+namespace {
+
+constexpr size_t printedByteLimit = size_t{64} << 20;
+
+Dim3 coordinates(uint64_t linear, const Dim3 &sizes) {
+  return {static_cast<uint32_t>(linear % sizes[0]),
+          static_cast<uint32_t>(linear / sizes[0] % sizes[1]),
+          static_cast<uint32_t>(linear / sizes[0] / sizes[1])};
+}
+
+} // namespace
+
+BlockRunner::BlockRunner(LaunchState &launch)
+    : launch_(launch),
+      threadCount_(launch.request.block[0] * launch.request.block[1] * launch.request.block[2]),
+      seats_((threadCount_ + warpSize - 1) / warpSize) {
+  const Program &program = launch.program;
+  const uint32_t dynamicBytes = launch.request.dynamicSharedBytes;
+  sharedBytes_.resize(dynamicBytes == 0 ? program.staticSharedBytes
+                                        : program.dynamicSharedOffset + dynamicBytes);
+  shared = sharedBytes_;
+  constants = launch.constants;
+  parameters = launch.parameters;
+  stackByteLimit = 512 << 10;
+  callDepthLimit = 1024;
+
+  for (const SpecialRegister &special : program.specials) {
+    std::vector<uint64_t> &values = threadValues_.emplace_back();
+    for (unsigned thread = 0; special.perThread && thread < seats_.size() * warpSize; ++thread)
+      values.push_back(special.read(placeOf(thread), special.axis));
+  }
+}
+
+ThreadPlace BlockRunner::placeOf(unsigned thread) const {
+  const LaunchRequest &request = launch_.request;
+  return {request.grid, request.block,
+          blockIndex_,  coordinates(thread, request.block),
+          thread,       request.dynamicSharedBytes};
+}
+
+Result<void> BlockRunner::run(uint64_t block) {
+  blockIndex_ = coordinates(block, launch_.request.grid);
+  std::ranges::fill(sharedBytes_, poisonByte);
+  if (std::exchange(barriersUsed_, false))
+    barriers_ = {};
+  for (Seat &seat : seats_)
+    seat.state = State::Unstarted;
+  unfinished_ = seats_.size();
+
+  try {
+    schedule(block);
+    return {};
+  } catch (const LaneFailure &failure) {
+    const Dim3 thread = placeOf(current_ * warpSize + failure.lane).threadIndex;
+    return fail(
+        failure.error.kind, "kernel `{}`, block ({}, {}, {}), thread ({}, {}, {}): {}, by {}",
+        launch_.request.kernel, blockIndex_[0], blockIndex_[1], blockIndex_[2], thread[0],
+        thread[1], thread[2], failure.error.message, seats_[current_].warp->describeCurrent());
+  }
+}
+
+void BlockRunner::schedule(uint64_t block) {
+  while (unfinished_ > 0 && block < launch_.blockEnd) {
+    bool anyRan = false;
+    for (current_ = 0; current_ < seats_.size(); ++current_) {
+      if (seats_[current_].state == State::Unstarted)
+        startWarp();
+      if (seats_[current_].state == State::Runnable) {
+        giveTurn();
+        anyRan = true;
+      }
+    }
+    if (!anyRan)
+      reportDeadlock();
+  }
+}
+
+void BlockRunner::startWarp() {
+  Seat &seat = seats_[current_];
+  if (idleWarps_.empty()) {
+    Surroundings &surroundings = *this;
+    idleWarps_.push_back(std::make_unique<Warp>(launch_.program, surroundings));
+  }
+  seat = {State::Runnable, std::move(idleWarps_.back())};
+  idleWarps_.pop_back();
+
+  const unsigned firstThread = current_ * warpSize;
+  const ThreadPlace block = placeOf(0);
+  const std::vector<SpecialRegister> &specials = launch_.program.specials;
+  for (size_t index = 0; index < specials.size(); ++index) {
+    const SpecialRegister &special = specials[index];
+    uint64_t *lanes = seat.warp->lanes(special.slot);
+    if (special.perThread)
+      std::copy_n(&threadValues_[index][firstThread], warpSize, lanes);
+    else
+      std::fill_n(lanes, warpSize, special.read(block, special.axis));
+  }
+  seat.warp->start(allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
+}
+
+void BlockRunner::giveTurn() {
+  Seat &seat = seats_[current_];
+  switch (seat.warp->run()) {
+  case Warp::Stop::Yielded:
+    break;
+  case Warp::Stop::AtBarrier:
+    arrive();
+    break;
+  case Warp::Stop::Finished:
+    seat.state = State::Finished;
+    idleWarps_.push_back(std::move(seat.warp));
+    --unfinished_;
+    // A barrier for the whole block does not wait for threads that have exited.
+    if (barriersUsed_)
+      for (Barrier &barrier : barriers_)
+        releaseIfComplete(barrier);
+    break;
+  }
+}
+
+void BlockRunner::arrive() {
+  Warp &warp = *seats_[current_].warp;
+  const unsigned first = std::countr_zero(warp.liveLanes());
+  const Instruction &instruction = warp.waitingAt(first);
+  const auto number = static_cast<uint32_t>(warp.lanes(instruction.in[0])[first]);
+  const auto count = static_cast<uint32_t>(warp.lanes(instruction.in[1])[first]);
+  if (number >= barriers_.size())
+    Warp::fault(first, fmt::format("there is no barrier {}, only 0 to 15", number));
+  if (count % warpSize != 0)
+    Warp::fault(first,
+                fmt::format("a barrier's thread count must be a multiple of 32, not {}", count));
+
+  barriersUsed_ = true;
+  Barrier &barrier = barriers_[number];
+  barrier.expectedWarps = count / warpSize;
+  ++barrier.arrivedWarps;
+  const auto kind = static_cast<BarrierKind>(instruction.modes.variant);
+  if (kind == BarrierKind::Arrive) {
+    warp.leaveBarrier(0);
+  } else {
+    barrier.kind = kind;
+    barrier.waiting |= laneBit(current_);
+    seats_[current_].state = State::Waiting;
+  }
+  if (kind != BarrierKind::Arrive && kind != BarrierKind::Sync) {
+    forLanes(warp.liveLanes(), [&](unsigned lane) {
+      ++barrier.threads;
+      barrier.ayes += warp.lanes(warp.waitingAt(lane).in[2])[lane] & 1;
+    });
+  }
+  releaseIfComplete(barrier);
+}
+
+void BlockRunner::releaseIfComplete(Barrier &barrier) {
+  if (barrier.arrivedWarps < (barrier.expectedWarps != 0 ? barrier.expectedWarps : unfinished_))
+    return;
+  const uint64_t result = barrier.kind == BarrierKind::And  ? barrier.ayes == barrier.threads
+                          : barrier.kind == BarrierKind::Or ? barrier.ayes != 0
+                                                            : barrier.ayes;
+  forLanes(barrier.waiting, [&](unsigned index) {
+    seats_[index].state = State::Runnable;
+    seats_[index].warp->leaveBarrier(result);
+  });
+  barrier = {};
+}
+
+void BlockRunner::reportDeadlock() {
+  const auto *stuck =
+      std::ranges::find_if(barriers_, [](const Barrier &barrier) { return barrier.waiting != 0; });
+  current_ = std::countr_zero(stuck->waiting);
+  Warp::fault(
+      std::countr_zero(seats_[current_].warp->liveLanes()),
+      fmt::format("deadlock: barrier {} can never complete, since only {} of {} warps arrive",
+                  stuck - barriers_.data(), stuck->arrivedWarps,
+                  stuck->expectedWarps != 0 ? stuck->expectedWarps : unfinished_));
+}
+
+Result<MemoryWindow> BlockRunner::window(uint64_t address, Access /*access*/) {
+  return launch_.memory.window(address);
+}
+
+Result<uint64_t> BlockRunner::call(const Routine &function, std::span<const uint64_t> arguments,
+                                   ThreadMemory &memory) {
+  const size_t before = printed_.size();
+  const uint64_t result =
+      TRY(callDeviceFunction(*function.external, {arguments, memory, launch_.memory, printed_}));
+  if (printed_.size() != before &&
+      (launch_.printedBytes += printed_.size() - before) > printedByteLimit)
+    return fail(ErrorKind::Unsupported, "a launch may print {} bytes", printedByteLimit);
+  return result;
+}
+
+} // namespace irscope::emulator

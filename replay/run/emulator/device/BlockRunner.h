@@ -1,0 +1,85 @@
+#pragma once
+
+#include "replay/run/devices/Device.h"
+#include "replay/run/emulator/device/GlobalMemory.h"
+#include "replay/run/emulator/machine/Warp.h"
+
+#include <atomic>
+#include <memory>
+#include <utility>
+
+namespace irscope::emulator {
+
+/// What all blocks of a launch share.
+struct LaunchState {
+  const Program &program;
+  const LaunchRequest &request;
+  GlobalMemory &memory;
+  std::span<std::byte> constants;
+  std::span<std::byte> parameters;
+  /// Blocks from this one on need not run: it is the count of blocks, or the first that failed.
+  std::atomic<uint64_t> blockEnd;
+  std::atomic<size_t> printedBytes = 0;
+};
+
+/// Runs one block after another on one host thread, and keeps their warps and shared memory from
+/// one to the next.
+class BlockRunner final : private Surroundings {
+public:
+  /// `launch` must outlive the runner.
+  explicit BlockRunner(LaunchState &launch);
+
+  /// Blocks are numbered with x fastest. Gives up, without an error, when an earlier one has
+  /// failed.
+  Result<void> run(uint64_t block);
+  /// What has been printed since the last call.
+  std::string takePrinted() { return std::exchange(printed_, {}); }
+
+private:
+  enum class State { Unstarted, Runnable, Waiting, Finished };
+
+  struct Seat {
+    State state = State::Unstarted;
+    std::unique_ptr<Warp> warp;
+  };
+
+  struct Barrier {
+    /// One bit for each warp.
+    uint32_t waiting = 0;
+    unsigned arrivedWarps = 0;
+    /// Zero for all that have not exited.
+    unsigned expectedWarps = 0;
+    BarrierKind kind = BarrierKind::Sync;
+    unsigned threads = 0;
+    unsigned ayes = 0;
+  };
+
+  Result<MemoryWindow> window(uint64_t address, Access access) override;
+  Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
+                        ThreadMemory &memory) override;
+
+  void schedule(uint64_t block);
+  void startWarp();
+  void giveTurn();
+  void arrive();
+  void releaseIfComplete(Barrier &barrier);
+  [[noreturn]] void reportDeadlock();
+  ThreadPlace placeOf(unsigned thread) const;
+
+  LaunchState &launch_;
+  unsigned threadCount_;
+  Dim3 blockIndex_{};
+  /// For each special register that varies by thread, its value in each thread of a block.
+  std::vector<std::vector<uint64_t>> threadValues_;
+  std::vector<std::byte> sharedBytes_;
+  std::vector<Seat> seats_;
+  /// A warp that finishes hands its registers, still in the cache, to the next that starts.
+  std::vector<std::unique_ptr<Warp>> idleWarps_;
+  unsigned current_ = 0;
+  unsigned unfinished_ = 0;
+  std::array<Barrier, 16> barriers_;
+  bool barriersUsed_ = false;
+  std::string printed_;
+};
+
+} // namespace irscope::emulator

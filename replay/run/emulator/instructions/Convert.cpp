@@ -1,0 +1,149 @@
+#include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Lanewise.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace irscope::emulator {
+namespace {
+
+template <typename To, typename From> To cast(From a) {
+  return static_cast<To>(a);
+}
+
+uint64_t integerToInteger(const Inputs &in, const Modes &modes) {
+  return modes.saturate ? saturated(exact(in.a, modes.sourceType), modes.type)
+                        : extend(extend(in.a, modes.sourceType), modes.type);
+}
+
+/// In a conversion, `.ftz` concerns only the side that is f32.
+double sourceFloat(uint64_t bits, const Modes &modes) {
+  return unpackFloat(bits, modes.sourceType,
+                     modes.flushSubnormals && modes.sourceType == Type::F32);
+}
+
+uint64_t resultFloat(double value, Modes modes) {
+  modes.flushSubnormals = modes.flushSubnormals && modes.type == Type::F32;
+  return packFloat(value, modes);
+}
+
+uint64_t integerToFloat(const Inputs &in, const Modes &modes) {
+  const uint64_t value = extend(in.a, modes.sourceType);
+  const bool negative = exact(in.a, modes.sourceType) < 0;
+  if (modes.type == Type::F64)
+    return resultFloat(negative ? static_cast<double>(static_cast<int64_t>(value))
+                                : static_cast<double>(value),
+                       modes);
+  // Bits that a double cannot hold fold into one, so that only the last step rounds.
+  uint64_t magnitude = negative ? -value : value;
+  if (magnitude >> 53 != 0 && (magnitude & 0x7ff) != 0)
+    magnitude = (magnitude & ~uint64_t{0x7ff}) | 0x800;
+  const double rounded = std::fabs(static_cast<double>(magnitude));
+  return resultFloat(negative ? -rounded : rounded, modes);
+}
+
+uint64_t floatToInteger(const Inputs &in, const Modes &modes) {
+  const double value = std::nearbyint(sourceFloat(in.a, modes));
+  if (!std::isnan(value))
+    return saturated(static_cast<Exact>(std::clamp(value, -0x1p65, 0x1p65)), modes.type);
+  const unsigned bits = ptx::bitsOf(modes.type);
+  const bool givesZero = modes.sourceType != Type::F64 && bits != 64;
+  return givesZero ? 0 : extend(uint64_t{1} << (bits - 1), modes.type);
+}
+
+uint64_t floatToWhole(const Inputs &in, const Modes &modes) {
+  return resultFloat(std::nearbyint(sourceFloat(in.a, modes)), modes);
+}
+
+uint64_t floatToFloat(const Inputs &in, const Modes &modes) {
+  return resultFloat(sourceFloat(in.a, modes), modes);
+}
+
+uint64_t floatsToPair(const Inputs &in, const Modes &modes) {
+  return floatToFloat(in, modes) << elementBits(modes.type) | floatToFloat({in.b}, modes);
+}
+
+uint64_t pairToPair(const Inputs &in, const Modes &modes) {
+  return floatsToPair({in.a >> elementBits(modes.sourceType), in.a}, modes);
+}
+
+/// `cvt.pack`: two saturated values, below what is left of c.
+uint64_t packIntegers(const Inputs &in, const Modes &modes) {
+  const unsigned bits = ptx::bitsOf(modes.type);
+  const auto field = [&](uint64_t value) {
+    return saturated(exact(value, Type::S32), modes.type) & lowBits(bits);
+  };
+  return (in.c << bits | field(in.a)) << bits | field(in.b);
+}
+
+/// Null for the forms that need a Scalar.
+Handler fastConversion(const StatementDecoder &decoder, const Modes &modes) {
+  if (modes.saturate || modes.flushSubnormals || modes.rounding != Rounding::NearestEven ||
+      decoder.has("rni"))
+    return nullptr;
+  struct Row {
+    TypeSet to, from;
+    Handler handler;
+  };
+  using namespace types;
+  static constexpr Row rows[] = {
+      {u64 | s64, s32, eachLane<cast<int64_t, int32_t>>},
+      {u64 | s64, u32, eachLane<cast<uint64_t, uint32_t>>},
+      {u32, u64 | s64, eachLane<cast<uint64_t, uint32_t>>},
+      {u32 | s32 | u64 | s64, u16, eachLane<cast<uint64_t, uint16_t>>},
+      {u16, integers, eachLane<cast<uint64_t, uint16_t>>},
+      {f32, s32, eachLane<cast<float, int32_t>>},
+      {f32, f64, eachLane<cast<float, double>>},
+      {f64, f32, eachLane<cast<double, float>>},
+  };
+  for (const Row &row : rows)
+    if ((row.to & typeSet(modes.type)) != 0 && (row.from & typeSet(modes.sourceType)) != 0)
+      return row.handler;
+  return nullptr;
+}
+
+Scalar conversionFor(const StatementDecoder &decoder, const Modes &modes) {
+  if (ptx::isPair(modes.sourceType))
+    return pairToPair;
+  if (!ptx::isFloat(modes.sourceType))
+    return ptx::isFloat(modes.type) ? integerToFloat : integerToInteger;
+  if (!ptx::isFloat(modes.type))
+    return floatToInteger;
+  const bool toWhole =
+      decoder.has("rni") || decoder.has("rzi") || decoder.has("rmi") || decoder.has("rpi");
+  return toWhole ? floatToWhole : floatToFloat;
+}
+
+void decodeConvert(StatementDecoder &decoder) {
+  const Modes &modes = decoder.modes();
+  const Slot out = decoder.destination(0);
+  const bool fromTwo = ptx::isPair(modes.type) && modes.sourceType == Type::F32;
+  if (modes.sourceType == Type::B128 ||
+      (!fromTwo && ptx::isPair(modes.type) != ptx::isPair(modes.sourceType)))
+    StatementDecoder::refuse("PTX has no conversion between these types");
+  decoder.expectOperands(fromTwo ? 3 : 2);
+  if (fromTwo)
+    decoder.emit(floatsToPair, out, {decoder.source(1), decoder.source(2)});
+  else if (const Handler handler = fastConversion(decoder, modes))
+    decoder.emit(handler, out, {decoder.source(1)});
+  else
+    decoder.emit(conversionFor(decoder, modes), out, {decoder.source(1)});
+}
+
+} // namespace
+
+std::span<const InstructionRow> convertInstructions() {
+  using namespace types;
+  constexpr TypeSet smallFloats = typeSet(Type::Tf32, Type::E4m3x2, Type::E5m2x2);
+  static const InstructionRow rows[] = {
+      {"cvt",
+       "Rounding IntegerRounding rna ftz sat satfinite relu",
+       integers | bytes | floats | smallFloats,
+       {decodeConvert}},
+      {"cvt.pack.sat", "", u16 | s16, scalar(2, packIntegers)},
+      {"cvt.pack.sat", "", bytes, scalar(3, packIntegers)},
+  };
+  return rows;
+}
+
+} // namespace irscope::emulator

@@ -1,0 +1,190 @@
+#include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Lanewise.h"
+
+#include <cmath>
+#include <limits>
+
+namespace irscope::emulator {
+namespace {
+
+template <typename T> T add(T a, T b) {
+  return a + b;
+}
+template <typename T> T subtract(T a, T b) {
+  return a - b;
+}
+template <typename T> T multiply(T a, T b) {
+  return a * b;
+}
+template <typename T> T divide(T a, T b) {
+  return a / b;
+}
+template <typename T> T fuse(T a, T b, T c) {
+  return std::fma(a, b, c);
+}
+
+// Baseline x86-64 has no FMA instruction, and a call into libm for each lane costs ten times more.
+#ifdef __x86_64__
+#define WITH_HARDWARE_FMA [[gnu::target_clones("fma", "default")]]
+#else
+#define WITH_HARDWARE_FMA
+#endif
+
+WITH_HARDWARE_FMA void fuseFloats(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  eachLane<fuse<float>>(warp, instruction, mask);
+}
+
+WITH_HARDWARE_FMA void fuseDoubles(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  eachLane<fuse<double>>(warp, instruction, mask);
+}
+
+template <double (*function)(double, double)> double binary(const FloatInputs &in, const Modes &) {
+  return function(in.a, in.b);
+}
+
+template <double (*function)(double)> double unary(const FloatInputs &in, const Modes &) {
+  return function(in.a);
+}
+
+double fusedMultiplyAdd(const FloatInputs &in, const Modes &modes) {
+  if (modes.type == Type::F64)
+    return std::fma(in.a, in.b, in.c);
+  // The product is exact. Two roundings in one direction are as good as one, but to nearest the
+  // first could make a tie, so an inexact sum moves to its odd neighbour.
+  const double product = in.a * in.b;
+  const double sum = product + in.c;
+  if (modes.rounding != Rounding::NearestEven || !std::isfinite(sum))
+    return sum;
+  const double fromAddend = sum - product;
+  const double error = (product - (sum - fromAddend)) + (in.c - fromAddend);
+  if (error == 0 || (toBits(sum) & 1) != 0)
+    return sum;
+  return std::nextafter(sum, error * std::numeric_limits<double>::infinity());
+}
+
+double reciprocal(double a) {
+  return 1 / a;
+}
+
+double reciprocalRoot(double a) {
+  return 1 / std::sqrt(a);
+}
+
+/// `div.approx` multiplies by a reciprocal, which for the largest divisors is zero.
+double divideApproximately(double a, double b) {
+  return std::fabs(b) > 0x1p126 ? a * std::copysign(0.0, b) : a / b;
+}
+
+double negated(double a) {
+  return -a;
+}
+
+constexpr uint8_t keepsNan = 1;
+constexpr uint8_t xorsSigns = 2;
+
+template <FloatFunction choose> double extreme(const FloatInputs &in, const Modes &modes) {
+  if ((modes.variant & keepsNan) != 0 && (std::isnan(in.a) || std::isnan(in.b)))
+    return std::numeric_limits<double>::quiet_NaN();
+  if ((modes.variant & xorsSigns) == 0)
+    return choose(in, modes);
+  const double magnitude = choose({std::fabs(in.a), std::fabs(in.b)}, modes);
+  return std::signbit(in.a) != std::signbit(in.b) ? -magnitude : magnitude;
+}
+
+void decodeExtreme(StatementDecoder &decoder) {
+  decoder.modes().variant =
+      (decoder.has("NaN") ? keepsNan : 0) | (decoder.has("xorsign") ? xorsSigns : 0);
+  decodePlain(decoder);
+}
+
+uint64_t signBits(Type type) {
+  return ptx::isPair(type) ? 0x80008000 : uint64_t{1} << (ptx::bitsOf(type) - 1);
+}
+
+template <bool negating> void decodeSignChange(StatementDecoder &decoder) {
+  decoder.expectOperands(2);
+  const uint64_t signs = signBits(decoder.modes().type);
+  decoder.emit(negating ? eachLane<xorBits> : eachLane<andBits>, decoder.destination(0),
+               {decoder.source(1), decoder.constant(negating ? signs : ~signs)});
+}
+
+uint64_t copySign(const Inputs &in, const Modes &modes) {
+  return (in.a & signBits(modes.type)) | (in.b & ~signBits(modes.type));
+}
+
+/// `testp`. Zero counts as normal.
+template <int... classes> uint64_t isOfClass(const Inputs &in, const Modes &modes) {
+  const int found = isSubnormal(in.a, modes.type)
+                        ? FP_SUBNORMAL
+                        : std::fpclassify(unpackFloat(in.a, modes.type, false));
+  return ((found == classes) || ...);
+}
+
+template <double (*function)(double)> Meaning ofOne() {
+  return scalar(1, onFloats<unary<function>>);
+}
+
+template <double (*function)(double, double)> Meaning ofTwo() {
+  return scalar(2, onFloats<binary<function>>);
+}
+
+} // namespace
+
+// An approximate instruction gives the rounded exact result, which is within PTX's error bounds.
+std::span<const InstructionRow> floatInstructions() {
+  using namespace types;
+  constexpr std::string_view extremeOptions = "ftz NaN xorsign abs";
+  static const InstructionRow rows[] = {
+      {"add", "rn", f32, fast<add<float>>},
+      {"add", "rn", f64, fast<add<double>>},
+      {"add", "Rounding ftz sat", floats, scalar(2, onFloats<floatSum>)},
+      {"sub", "rn", f32, fast<subtract<float>>},
+      {"sub", "rn", f64, fast<subtract<double>>},
+      {"sub", "Rounding ftz sat", floats, ofTwo<subtract<double>>()},
+      {"mul", "rn", f32, fast<multiply<float>>},
+      {"mul", "rn", f64, fast<multiply<double>>},
+      {"mul", "Rounding ftz sat", floats, ofTwo<multiply<double>>()},
+      {"fma.rn", "", f32, {decodePlain, 3, fuseFloats}},
+      {"fma.rn", "", f64, {decodePlain, 3, fuseDoubles}},
+      {"fma", "Rounding ftz sat relu", floats, scalar(3, onFloats<fusedMultiplyAdd>)},
+      {"mad", "Rounding ftz sat", f32 | f64, scalar(3, onFloats<fusedMultiplyAdd>)},
+      {"div", "rn full", f32, fast<divide<float>>},
+      {"div", "rn", f64, fast<divide<double>>},
+      {"div", "Rounding full ftz", f32 | f64, ofTwo<divide<double>>()},
+      {"div.approx", "ftz", f32, ofTwo<divideApproximately>()},
+
+      {"neg", "", floats, {decodeSignChange<true>}},
+      {"neg.ftz", "", floats, ofOne<negated>()},
+      {"abs", "", floats, {decodeSignChange<false>}},
+      {"abs.ftz", "", floats, ofOne<std::fabs>()},
+      {"copysign", "", f32 | f64, scalar(2, copySign)},
+      {"min",
+       extremeOptions,
+       floats,
+       {decodeExtreme, 2, eachLaneScalar, onFloats<extreme<floatMinimum>>}},
+      {"max",
+       extremeOptions,
+       floats,
+       {decodeExtreme, 2, eachLaneScalar, onFloats<extreme<floatMaximum>>}},
+
+      {"rcp", "Rounding approx ftz", f32 | f64, ofOne<reciprocal>()},
+      {"sqrt", "Rounding approx ftz", f32 | f64, ofOne<std::sqrt>()},
+      {"rsqrt.approx", "ftz", f32 | f64, ofOne<reciprocalRoot>()},
+      {"sin.approx", "ftz", f32, ofOne<std::sin>()},
+      {"cos.approx", "ftz", f32, ofOne<std::cos>()},
+      {"lg2.approx", "ftz", f32, ofOne<std::log2>()},
+      {"ex2.approx", "ftz", f32 | halves, ofOne<std::exp2>()},
+      {"tanh.approx", "", f32 | halves, ofOne<std::tanh>()},
+
+      {"testp.finite", "", f32 | f64, scalar(1, isOfClass<FP_ZERO, FP_SUBNORMAL, FP_NORMAL>)},
+      {"testp.infinite", "", f32 | f64, scalar(1, isOfClass<FP_INFINITE>)},
+      {"testp.number", "", f32 | f64,
+       scalar(1, isOfClass<FP_ZERO, FP_SUBNORMAL, FP_NORMAL, FP_INFINITE>)},
+      {"testp.notanumber", "", f32 | f64, scalar(1, isOfClass<FP_NAN>)},
+      {"testp.normal", "", f32 | f64, scalar(1, isOfClass<FP_ZERO, FP_NORMAL>)},
+      {"testp.subnormal", "", f32 | f64, scalar(1, isOfClass<FP_SUBNORMAL>)},
+  };
+  return rows;
+}
+
+} // namespace irscope::emulator

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "replay/run/emulator/machine/Program.h"
+
+/// Every float format fits in a double. So instructions compute in doubles and round once more,
+/// which for +, -, *, / and square roots gives the same as rounding the exact result.
+namespace irscope::emulator {
+
+/// Both read the low element where `type` is a pair.
+double unpackFloat(uint64_t bits, Type type, bool flushSubnormals);
+bool isSubnormal(uint64_t bits, Type type);
+
+/// Rounds to one element of `modes.type`, and applies `.ftz`, `.sat`, `.satfinite` and `.relu`.
+uint64_t packFloat(double value, const Modes &modes);
+
+constexpr unsigned elementBits(Type type) {
+  return ptx::bitsOf(type) / (ptx::isPair(type) ? 2 : 1);
+}
+
+struct FloatInputs {
+  double a = 0, b = 0, c = 0;
+};
+
+using FloatFunction = double (*)(const FloatInputs &, const Modes &);
+
+/// Unpacks, computes and packs, for each element of `modes.type`.
+uint64_t applyToFloats(FloatFunction function, const Inputs &in, const Modes &modes);
+
+template <FloatFunction function> uint64_t onFloats(const Inputs &in, const Modes &modes) {
+  return applyToFloats(function, in, modes);
+}
+
+/// What atomics and warp reductions share with the arithmetic instructions.
+double floatSum(const FloatInputs &in, const Modes &modes);
+double floatMinimum(const FloatInputs &in, const Modes &modes);
+double floatMaximum(const FloatInputs &in, const Modes &modes);
+
+} // namespace irscope::emulator

@@ -1,0 +1,132 @@
+#include "replay/run/emulator/instructions/InstructionTable.h"
+
+#include "replay/run/emulator/instructions/Lanewise.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <unordered_map>
+
+namespace irscope::emulator {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+constexpr std::pair<std::string_view, std::string_view> modifierGroups[] = {
+    {"Rounding", "rn rz rm rp"},
+    {"IntegerRounding", "rni rzi rmi rpi"},
+    {"Comparison", "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan"},
+    {"Vector", "v2 v4"},
+    {"Space", "global shared shared::cta local const param param::entry param::func"},
+    {"Order", "weak volatile relaxed acquire release acq_rel sc mmio"},
+    {"Scope", "cta cluster gpu sys"},
+    {"Cache", "ca cg cs lu cv wb wt nc L1::evict_normal L1::evict_unchanged L1::evict_first "
+              "L1::evict_last L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last "
+              "L2::cache_hint L2::64B L2::128B L2::256B"},
+};
+
+Words split(std::string_view text, char separator) {
+  Words words;
+  while (!text.empty()) {
+    words.push_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(text.size(), words.back().size() + 1));
+  }
+  return words;
+}
+
+bool contains(const Words &words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+struct Pattern {
+  const InstructionRow *row;
+  Words required;
+  Words allowed;
+};
+
+using Index = std::unordered_map<std::string_view, std::vector<Pattern>>;
+
+void addRow(Index &index, const InstructionRow &row) {
+  const Words name = split(row.name, '.');
+  Pattern pattern{&row, {name.begin() + 1, name.end()}, split(row.options, ' ')};
+  for (const auto &[group, members] : modifierGroups)
+    if (std::erase(pattern.allowed, group) != 0)
+      std::ranges::copy(split(members, ' '), std::back_inserter(pattern.allowed));
+  index[name[0]].push_back(std::move(pattern));
+}
+
+Index buildIndex() {
+  Index index;
+  for (const auto table : {integerInstructions, bitInstructions, floatInstructions,
+                           compareInstructions, convertInstructions, moveInstructions,
+                           memoryInstructions, warpInstructions, controlInstructions})
+    for (const InstructionRow &row : table())
+      addRow(index, row);
+  return index;
+}
+
+bool matches(const Pattern &pattern, const Words &modifiers, Type type) {
+  const auto isPresent = [&](std::string_view word) { return contains(modifiers, word); };
+  const auto isKnown = [&](std::string_view word) {
+    return contains(pattern.required, word) || contains(pattern.allowed, word) ||
+           ptx::typeNamed(word);
+  };
+  return (pattern.row->types & typeSet(type)) != 0 &&
+         std::ranges::all_of(pattern.required, isPresent) &&
+         std::ranges::all_of(modifiers, isKnown);
+}
+
+int hostRounding(Rounding rounding) {
+  switch (rounding) {
+  case Rounding::TowardZero:
+    return FE_TOWARDZERO;
+  case Rounding::Down:
+    return FE_DOWNWARD;
+  case Rounding::Up:
+    return FE_UPWARD;
+  default:
+    return FE_TONEAREST;
+  }
+}
+
+} // namespace
+
+const InstructionRow *findInstruction(const ptx::Statement &statement, Type type) {
+  static const Index index = buildIndex();
+  const auto patterns = index.find(statement.opcode);
+  if (patterns == index.end())
+    return nullptr;
+  for (const Pattern &pattern : patterns->second)
+    if (matches(pattern, statement.modifiers, type))
+      return pattern.row;
+  return nullptr;
+}
+
+void decodePlain(StatementDecoder &decoder) {
+  const Meaning &meaning = decoder.row().meaning;
+  decoder.expectOperands(1 + meaning.sources);
+  std::array<Slot, 4> in{};
+  for (unsigned index = 0; index < meaning.sources; ++index)
+    in[index] = decoder.source(1 + index);
+  decoder.emit(meaning.handler, decoder.destination(0), {in[0], in[1], in[2], in[3]}).scalar =
+      meaning.scalar;
+}
+
+Meaning scalar(unsigned sources, Scalar function) {
+  return {decodePlain, sources, eachLaneScalar, function};
+}
+
+// The arithmetic lies behind a pointer, so the compiler cannot move it past the change of mode.
+void eachLaneScalar(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  const int rounding = hostRounding(instruction.modes.rounding);
+  if (rounding != FE_TONEAREST)
+    std::fesetround(rounding);
+  const auto in = [&](size_t index) { return warp.lanes(instruction.in[index]); };
+  uint64_t *out = warp.lanes(instruction.out[0]);
+  forLanes(mask, [&, a = in(0), b = in(1), c = in(2), d = in(3)](unsigned lane) {
+    out[lane] = instruction.scalar({a[lane], b[lane], c[lane], d[lane]}, instruction.modes);
+  });
+  if (rounding != FE_TONEAREST)
+    std::fesetround(FE_TONEAREST);
+}
+
+} // namespace irscope::emulator

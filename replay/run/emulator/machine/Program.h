@@ -1,0 +1,194 @@
+#pragma once
+
+#include "replay/bundle/Job.h"
+#include "replay/run/ptx/PtxType.h"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope::emulator {
+
+using ptx::Space;
+using ptx::Type;
+
+static_assert(std::endian::native == std::endian::little, "registers are copied as bytes");
+
+inline constexpr unsigned warpSize = 32;
+
+/// One bit for each lane.
+using LaneMask = uint32_t;
+inline constexpr LaneMask allLanes = ~LaneMask{0};
+
+constexpr LaneMask laneBit(unsigned lane) {
+  return LaneMask{1} << lane;
+}
+
+template <typename Visit> [[gnu::always_inline]] inline void forLanes(LaneMask mask, Visit visit) {
+  for (; mask != 0; mask &= mask - 1)
+    visit(static_cast<unsigned>(std::countr_zero(mask)));
+}
+
+/// Where lane 0 of a register lies in the register file; the other lanes follow. Every register
+/// has 64 bits, and whoever reads one ignores the bits above its own type. A predicate is bit 0.
+/// Literals are registers too, so no instruction asks what kind of operand it has.
+using Slot = uint32_t;
+/// Always holds zero.
+inline constexpr Slot zeroSlot = 0;
+
+enum class Rounding : uint8_t { NearestEven, NearestAway, TowardZero, Down, Up };
+
+/// An instruction's modifiers.
+struct Modes {
+  /// The first and the last type named. They differ in `cvt`, `set` and a few others.
+  Type type = Type::None;
+  Type sourceType = Type::None;
+  Rounding rounding = Rounding::NearestEven;
+  Space space = Space::Generic;
+  uint8_t vectorWidth = 1;
+  /// Each family of instructions gives this its own meaning.
+  uint8_t variant = 0;
+  bool flushSubnormals = false;
+  bool saturate = false;
+  bool saturateFinite = false;
+  bool relu = false;
+  /// The address is in a 32-bit register.
+  bool narrowAddress = false;
+};
+
+/// One lane's source operands.
+struct Inputs {
+  uint64_t a = 0, b = 0, c = 0, d = 0;
+};
+
+class Warp;
+struct Instruction;
+
+/// Executes an instruction for some lanes, at least one.
+using Handler = void (*)(Warp &, const Instruction &, LaneMask);
+/// What an instruction computes for one lane.
+using Scalar = uint64_t (*)(const Inputs &, const Modes &);
+
+/// What an instruction asks of the scheduler.
+enum class Control : uint8_t {
+  None,
+  Branch,   ///< To the instruction `target`.
+  Call,     ///< As the call site `target` says.
+  Return,   ///< From a function.
+  Exit,     ///< From the kernel.
+  WarpSync, ///< Waits for the lanes in `in[memberMaskInput]`, then runs the handler for them all.
+  Barrier,  ///< `in` holds the barrier, the thread count and a predicate; see BarrierKind.
+};
+
+inline constexpr size_t memberMaskInput = 3;
+
+enum class BarrierKind : uint8_t { Sync, Arrive, Count, And, Or };
+
+/// One step of a warp. A PTX statement becomes one or a few of these.
+struct Instruction {
+  Handler handler = nullptr;
+  Control control = Control::None;
+  bool guardNegated = false;
+  /// zeroSlot where there is none.
+  Slot guard = zeroSlot;
+  std::array<Slot, 4> out{};
+  std::array<Slot, 5> in{};
+  uint32_t target = 0;
+  /// Added to the address in `in[0]`.
+  uint64_t offset = 0;
+  Scalar scalar = nullptr;
+  Modes modes;
+  /// Indexes Program::origins.
+  uint32_t origin = 0;
+};
+
+struct Origin {
+  std::string_view function;
+  uint32_t line = 0;
+  std::string_view text;
+};
+
+/// The statement on one line, and where it stands.
+std::string describe(const Origin &origin);
+
+/// Where an argument or a result lies: in a register, or in the frame that the register points at.
+struct Place {
+  Slot slot = zeroSlot;
+  std::optional<uint64_t> frameOffset;
+  uint64_t bytes = 0;
+};
+
+/// A function. Its registers have fixed slots, and a recursive call saves them.
+struct Routine {
+  std::string_view name;
+  /// Absent where the program holds no code for the function.
+  std::optional<uint32_t> entry;
+  /// What Surroundings::call knows it by, where it is served from outside.
+  std::optional<uint32_t> external;
+  Slot framePointer = zeroSlot;
+  uint64_t frameBytes = 0;
+  uint64_t frameAlignment = 1;
+  std::vector<Slot> registers;
+  std::vector<Place> parameters;
+  std::vector<Place> results;
+};
+
+struct CallSite {
+  /// Holds the address of the function.
+  Slot callee = zeroSlot;
+  std::vector<Place> arguments;
+  std::vector<Place> results;
+};
+
+/// Which thread of which launch.
+struct ThreadPlace {
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  Dim3 blockIndex{};
+  Dim3 threadIndex{};
+  /// Within the block, x fastest.
+  uint32_t linearThread = 0;
+  uint32_t dynamicSharedBytes = 0;
+};
+
+struct SpecialRegister {
+  Slot slot = zeroSlot;
+  /// Otherwise it is the same in the whole block.
+  bool perThread = false;
+  unsigned axis = 0;
+  uint64_t (*read)(const ThreadPlace &, unsigned axis) = nullptr;
+};
+
+struct ConstantRegister {
+  Slot slot = zeroSlot;
+  uint64_t value = 0;
+};
+
+/// One entry point and all that it can call, decoded. It points into the PTX text.
+struct Program {
+  /// The width of the register file: warpSize, or 1 for the host thread.
+  unsigned lanes = warpSize;
+  uint32_t registerFileSize = 0;
+  std::vector<ConstantRegister> constants;
+  std::vector<SpecialRegister> specials;
+
+  std::vector<Instruction> code;
+  std::vector<Origin> origins;
+  std::vector<CallSite> callSites;
+  /// One for each function of the module.
+  std::vector<Routine> routines;
+  uint32_t entry = 0;
+  uint64_t entryFrameBytes = 0;
+
+  /// The offset of each kernel parameter, and the size of them all.
+  std::vector<uint64_t> parameterOffsets;
+  uint64_t parameterBytes = 0;
+  uint64_t staticSharedBytes = 0;
+  uint64_t dynamicSharedOffset = 0;
+};
+
+} // namespace irscope::emulator

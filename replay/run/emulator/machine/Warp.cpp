@@ -1,0 +1,240 @@
+#include "replay/run/emulator/machine/Warp.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace irscope::emulator {
+namespace {
+
+/// Backward branches in one turn of a warp.
+constexpr unsigned loopsPerTurn = 512;
+
+} // namespace
+
+Warp::Warp(const Program &program, Surroundings &surroundings)
+    : program_(program), surroundings_(surroundings),
+      registers_(program.registerFileSize, ~uint64_t{0}), stacks_(program.lanes) {
+  for (const ConstantRegister &constant : program.constants)
+    std::fill_n(lanes(constant.slot), program.lanes, constant.value);
+}
+
+void Warp::start(LaneMask threads) {
+  live_ = threads;
+  inWarpSync_ = inBarrier_ = 0;
+  polled_ = false;
+  clock_ = 0;
+  deferred_.clear();
+  ready_.assign(1, {program_.entry, threads});
+  current_ = &program_.code[program_.entry];
+
+  if (std::exchange(stacksUsed_, false)) {
+    for (Stack &stack : stacks_) {
+      stack.top = 0;
+      stack.calls.clear();
+      stack.savedRegisters.clear();
+    }
+  }
+  if (program_.entryFrameBytes != 0)
+    forLanes(threads, [&](unsigned lane) { pushLocal(lane, program_.entryFrameBytes, 1); });
+}
+
+Warp::Stop Warp::run() {
+  unsigned loopsLeft = loopsPerTurn;
+  while (true) {
+    if (ready_.empty()) {
+      for (const Group &group : deferred_)
+        makeReady(group.pc, group.lanes);
+      deferred_.clear();
+    }
+    if (ready_.empty())
+      return live_ == 0 ? Stop::Finished : whyBlocked();
+    const Group group = ready_.back();
+    ready_.pop_back();
+    if (!runGroup(group, loopsLeft))
+      return Stop::Yielded;
+  }
+}
+
+[[gnu::always_inline]] inline LaneMask Warp::passGuard(const Instruction &instruction,
+                                                       LaneMask active) {
+  const uint64_t *predicate = lanes(instruction.guard);
+  const LaneMask flip = instruction.guardNegated ? allLanes : 0;
+  if (active == allLanes) {
+    // Most branches are uniform, and these two vectorize.
+    uint64_t all = 1;
+    uint64_t any = 0;
+    for (unsigned lane = 0; lane < warpSize; ++lane) {
+      all &= predicate[lane];
+      any |= predicate[lane];
+    }
+    if (all == (any & 1))
+      return (all != 0 ? allLanes : 0) ^ flip;
+  }
+  LaneMask set = 0;
+  forLanes(active,
+           [&](unsigned lane) { set |= static_cast<LaneMask>(predicate[lane] & 1) << lane; });
+  return (set ^ flip) & active;
+}
+
+bool Warp::runGroup(Group group, unsigned &loopsLeft) {
+  const Instruction *const code = program_.code.data();
+  const Instruction *const nextGroup =
+      code + (ready_.empty() ? program_.code.size() : ready_.back().pc);
+  const LaneMask active = group.lanes;
+
+  const Instruction *at = code + group.pc;
+  while (at < nextGroup) {
+    current_ = at;
+    const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
+    if (mask == 0) {
+      ++at;
+    } else if (at->control == Control::None) [[likely]] {
+      at->handler(*this, *at, mask);
+      ++at;
+    } else if (at->control != Control::Branch || mask != active) {
+      makeReady(at - code + 1, active & ~mask);
+      transfer(at - code, mask);
+      return true;
+    } else if (code + at->target > at || --loopsLeft != 0) {
+      at = code + at->target;
+    } else {
+      // A lane that spins on a lock must not starve the lane that holds it.
+      if (std::exchange(polled_, false))
+        deferred_.push_back({at->target, active});
+      else
+        makeReady(at->target, active);
+      return false;
+    }
+  }
+  makeReady(at - code, active);
+  return true;
+}
+
+void Warp::transfer(uint32_t pc, LaneMask mask) {
+  const Instruction &instruction = program_.code[pc];
+  switch (instruction.control) {
+  case Control::None:
+    break;
+  case Control::Branch:
+    makeReady(instruction.target, mask);
+    break;
+  case Control::Call:
+    forLanes(mask, [&](unsigned lane) { makeReady(call(lane, pc), laneBit(lane)); });
+    break;
+  case Control::Return:
+    forLanes(mask, [&](unsigned lane) { makeReady(returnFromCall(lane), laneBit(lane)); });
+    break;
+  case Control::Exit:
+    live_ &= ~mask;
+    completeWarpSyncs();
+    break;
+  case Control::WarpSync:
+    forLanes(mask, [&](unsigned lane) {
+      waitingAt_[lane] = pc;
+      if ((memberMask(lane) & laneBit(lane)) == 0)
+        fault(lane, fmt::format("lane {} is not in its own member mask {:#010x}", lane,
+                                memberMask(lane)));
+    });
+    inWarpSync_ |= mask;
+    completeWarpSyncs();
+    break;
+  case Control::Barrier:
+    forLanes(mask, [&](unsigned lane) { waitingAt_[lane] = pc; });
+    inBarrier_ |= mask;
+    break;
+  }
+}
+
+void Warp::makeReady(uint32_t pc, LaneMask mask) {
+  if (mask == 0)
+    return;
+  auto place = ready_.end();
+  while (place != ready_.begin() && place[-1].pc < pc)
+    --place;
+  if (place != ready_.begin() && place[-1].pc == pc)
+    place[-1].lanes |= mask;
+  else
+    ready_.insert(place, {pc, mask});
+}
+
+void Warp::resume(LaneMask mask) {
+  while (mask != 0) {
+    const uint32_t pc = waitingAt_[std::countr_zero(mask)];
+    LaneMask together = 0;
+    forLanes(mask, [&](unsigned lane) { together |= waitingAt_[lane] == pc ? laneBit(lane) : 0; });
+    makeReady(pc + 1, together);
+    mask &= ~together;
+  }
+}
+
+LaneMask Warp::memberMask(unsigned lane) {
+  return lanes(waitingAt(lane).in[memberMaskInput])[lane];
+}
+
+// Since sm_70, lanes may meet from different instructions of the same kind and with the same mask.
+void Warp::completeWarpSyncs() {
+  for (LaneMask untried = inWarpSync_; untried != 0;) {
+    const unsigned first = std::countr_zero(untried);
+    const Instruction &instruction = waitingAt(first);
+    const LaneMask wanted = memberMask(first);
+    LaneMask arrived = 0;
+    forLanes(wanted & inWarpSync_, [&](unsigned lane) {
+      const Instruction &other = waitingAt(lane);
+      if (other.handler == instruction.handler && other.scalar == instruction.scalar &&
+          memberMask(lane) == wanted)
+        arrived |= laneBit(lane);
+    });
+    untried &= ~arrived;
+    if (arrived != (wanted & live_))
+      continue;
+    instruction.handler(*this, instruction, arrived);
+    inWarpSync_ &= ~arrived;
+    resume(arrived);
+  }
+}
+
+Warp::Stop Warp::whyBlocked() {
+  const unsigned first = std::countr_zero(inWarpSync_ != 0 ? inWarpSync_ : inBarrier_);
+  current_ = &waitingAt(first);
+  if (inWarpSync_ != 0)
+    fault(first, fmt::format("deadlock: the lanes of member mask {:#010x} can never all arrive, "
+                             "since some wait elsewhere",
+                             memberMask(first)));
+
+  const auto barrierOf = [&](unsigned lane) {
+    return static_cast<uint32_t>(lanes(waitingAt(lane).in[0])[lane]);
+  };
+  forLanes(inBarrier_, [&](unsigned lane) {
+    if (barrierOf(lane) != barrierOf(first))
+      fault(first, fmt::format("deadlock: barrier {} can never complete, since lane {} of the same "
+                               "warp waits at barrier {}",
+                               barrierOf(first), lane, barrierOf(lane)));
+  });
+  return Stop::AtBarrier;
+}
+
+void Warp::leaveBarrier(uint64_t result) {
+  forLanes(inBarrier_, [&](unsigned lane) { lanes(waitingAt(lane).out[0])[lane] = result; });
+  resume(std::exchange(inBarrier_, 0));
+}
+
+std::string Warp::describeCurrent() const {
+  return describe(program_.origins[current_->origin]);
+}
+
+void Warp::fault(unsigned lane, std::string message) {
+  throw LaneFailure{{ErrorKind::Fault, std::move(message)}, lane};
+}
+
+std::string describe(const Origin &origin) {
+  std::string text;
+  for (const char c : origin.text.substr(0, 400)) {
+    if (static_cast<unsigned char>(c) > ' ')
+      text += c;
+    else if (!text.ends_with(' '))
+      text += ' ';
+  }
+  return fmt::format("`{}` (PTX line {}, in `{}`)", text, origin.line, origin.function);
+}
+
+} // namespace irscope::emulator

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "replay/run/emulator/HostThread.h"
+#include "replay/run/emulator/machine/Program.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace irscope::emulator {
+
+/// What lies outside a warp: a block of a launch, or the host's environment.
+class Surroundings {
+public:
+  virtual ~Surroundings() = default;
+
+  /// The global allocation that holds `address`.
+  virtual Result<MemoryWindow> window(uint64_t address, Access access) = 0;
+  virtual Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
+                                ThreadMemory &memory) = 0;
+
+  std::span<std::byte> shared;
+  std::span<std::byte> constants;
+  std::span<std::byte> parameters;
+  /// For each thread.
+  uint64_t stackByteLimit = 0;
+  size_t callDepthLimit = 0;
+};
+
+/// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
+struct LaneFailure {
+  Error error;
+  unsigned lane = 0;
+  /// The error is an external function's own.
+  bool external = false;
+};
+
+/// Up to 32 threads, each with a program counter of its own. Lanes at the same instruction form a
+/// group and step together. The group with the lowest address runs first, which with the order of
+/// orderBlocks() lets lanes that parted meet again as early as they can.
+class Warp {
+public:
+  enum class Stop {
+    Finished,
+    Yielded,   ///< It has looped for a while. Another warp may have what it waits for.
+    AtBarrier, ///< Every lane that is left waits at the same barrier.
+  };
+
+  /// Both must outlive the warp.
+  Warp(const Program &program, Surroundings &surroundings);
+
+  /// Begins the program afresh. The caller sets the special registers.
+  void start(LaneMask threads);
+  /// Throws LaneFailure.
+  Stop run();
+  /// Lets all lanes pass their barrier, with the result of a reduction.
+  void leaveBarrier(uint64_t result);
+
+  uint64_t *lanes(Slot slot) { return registers_.data() + slot; }
+  LaneMask liveLanes() const { return live_; }
+  /// Where a lane waits, in a barrier or a warp-wide instruction.
+  const Instruction &waitingAt(unsigned lane) const { return program_.code[waitingAt_[lane]]; }
+  /// The statement that ran last, or that failed, for a message.
+  std::string describeCurrent() const;
+
+  /// Says that the running lanes may be waiting for another thread's store.
+  void notePoll() { polled_ = true; }
+  uint64_t tick() { return clock_ += 64; }
+
+  struct Region {
+    MemoryWindow window;
+    /// Other lanes have other memory at these addresses.
+    bool perThread = false;
+  };
+  /// What holds all of an aligned access, in the addresses of `space`. Throws LaneFailure.
+  Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes, Access access);
+  /// What holds the byte at `address`.
+  Result<Region> regionAt(unsigned lane, Space space, uint64_t address, Access access);
+
+  /// Poisoned local memory on top of the lane's stack.
+  uint64_t pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment);
+  uint64_t stackTop(unsigned lane) const { return stacks_[lane].top; }
+  void popLocal(unsigned lane, uint64_t top);
+
+  [[noreturn]] static void fault(unsigned lane, std::string message);
+
+private:
+  struct Group {
+    uint32_t pc;
+    LaneMask lanes;
+  };
+
+  struct CallRecord {
+    uint32_t callPc;
+    const Routine *callee;
+    uint64_t previousTop;
+    uint64_t frameEnd;
+    bool savedRegisters;
+  };
+
+  struct Stack {
+    std::vector<std::byte> local;
+    uint64_t top = 0;
+    std::vector<CallRecord> calls;
+    std::vector<uint64_t> savedRegisters;
+  };
+
+  /// Gives false where the group has used up the warp's turn.
+  bool runGroup(Group group, unsigned &loopsLeft);
+  LaneMask passGuard(const Instruction &instruction, LaneMask active);
+  void transfer(uint32_t pc, LaneMask mask);
+  void makeReady(uint32_t pc, LaneMask mask);
+  void resume(LaneMask mask);
+  LaneMask memberMask(unsigned lane);
+  void completeWarpSyncs();
+  Stop whyBlocked();
+
+  /// Both give the lane's next instruction.
+  uint32_t call(unsigned lane, uint32_t pc);
+  uint32_t returnFromCall(unsigned lane);
+  void callExternal(unsigned lane, const Routine &callee, const CallSite &site);
+  std::byte *bytesOf(unsigned lane, const Place &place);
+  void gather(unsigned lane, const std::vector<Place> &places);
+  void scatter(unsigned lane, const std::vector<Place> &places);
+  std::span<std::byte> windowOf(unsigned lane, Space space);
+
+  const Program &program_;
+  Surroundings &surroundings_;
+  std::vector<uint64_t> registers_;
+  const Instruction *current_ = nullptr;
+
+  /// By falling address.
+  std::vector<Group> ready_;
+  /// Groups that poll memory, set aside until no other can run.
+  std::vector<Group> deferred_;
+  LaneMask live_ = 0;
+  LaneMask inWarpSync_ = 0;
+  LaneMask inBarrier_ = 0;
+  std::array<uint32_t, warpSize> waitingAt_{};
+  bool polled_ = false;
+  uint64_t clock_ = 0;
+
+  std::vector<Stack> stacks_;
+  bool stacksUsed_ = false;
+  /// Arguments or results on their way between two frames.
+  std::vector<std::byte> passing_;
+};
+
+} // namespace irscope::emulator

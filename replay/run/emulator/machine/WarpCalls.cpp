@@ -1,0 +1,141 @@
+#include "replay/run/emulator/machine/AddressMap.h"
+#include "replay/run/emulator/machine/Warp.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace irscope::emulator {
+namespace {
+
+class LaneMemory final : public ThreadMemory {
+public:
+  LaneMemory(Warp &warp, unsigned lane) : warp_(warp), lane_(lane) {}
+
+  Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) override {
+    const MemoryWindow window = TRY(warp_.regionAt(lane_, Space::Generic, address, access)).window;
+    return window.bytes.subspan(address - window.address);
+  }
+
+private:
+  Warp &warp_;
+  unsigned lane_;
+};
+
+/// A register takes a value of any size that fits it.
+bool fits(const std::vector<Place> &given, const std::vector<Place> &wanted) {
+  return std::ranges::equal(given, wanted, [](const Place &left, const Place &right) {
+    return left.bytes == right.bytes ||
+           (std::max(left.bytes, right.bytes) <= 8 && !(left.frameOffset && right.frameOffset));
+  });
+}
+
+/// Every value passes in whole registers' worth of bytes.
+size_t passedBytes(const Place &place) {
+  return alignUp(std::max<uint64_t>(place.bytes, 1), sizeof(uint64_t));
+}
+
+} // namespace
+
+std::byte *Warp::bytesOf(unsigned lane, const Place &place) {
+  uint64_t &value = lanes(place.slot)[lane];
+  return place.frameOffset ? stacks_[lane].local.data() + value + *place.frameOffset
+                           : reinterpret_cast<std::byte *>(&value);
+}
+
+void Warp::gather(unsigned lane, const std::vector<Place> &places) {
+  passing_.clear();
+  for (const Place &place : places) {
+    const size_t start = passing_.size();
+    passing_.resize(start + passedBytes(place));
+    std::copy_n(bytesOf(lane, place), place.bytes, passing_.data() + start);
+  }
+}
+
+void Warp::scatter(unsigned lane, const std::vector<Place> &places) {
+  const std::byte *from = passing_.data();
+  for (const Place &place : places) {
+    std::copy_n(from, place.bytes, bytesOf(lane, place));
+    from += passedBytes(place);
+  }
+}
+
+uint32_t Warp::call(unsigned lane, uint32_t pc) {
+  const CallSite &site = program_.callSites[program_.code[pc].target];
+  const uint64_t address = lanes(site.callee)[lane];
+  if (address - firstFunctionAddress >= program_.routines.size())
+    fault(lane, fmt::format("the call's target {:#x} is not a function", address));
+  const Routine &callee = program_.routines[address - firstFunctionAddress];
+  if (callee.external) {
+    callExternal(lane, callee, site);
+    return pc + 1;
+  }
+  if (!callee.entry)
+    throw LaneFailure{
+        {ErrorKind::Unsupported, fmt::format("`{}` is a kernel or has no definition", callee.name)},
+        lane};
+  if (!fits(site.arguments, callee.parameters) ||
+      (!site.results.empty() && !fits(site.results, callee.results)))
+    fault(lane, fmt::format("the call does not match the signature of `{}`", callee.name));
+
+  Stack &stack = stacks_[lane];
+  if (stack.calls.size() >= surroundings_.callDepthLimit)
+    fault(lane,
+          fmt::format("stack overflow: calls may nest {} deep", surroundings_.callDepthLimit));
+  gather(lane, site.arguments);
+
+  const bool recursive =
+      std::any_of(stack.calls.rbegin(), stack.calls.rend(),
+                  [&](const CallRecord &open) { return open.callee == &callee; });
+  if (recursive)
+    for (const Slot slot : callee.registers)
+      stack.savedRegisters.push_back(lanes(slot)[lane]);
+
+  const uint64_t previousTop = stack.top;
+  lanes(callee.framePointer)[lane] = pushLocal(lane, callee.frameBytes, callee.frameAlignment);
+  stack.calls.push_back({pc, &callee, previousTop, stack.top, recursive});
+  scatter(lane, callee.parameters);
+  return *callee.entry;
+}
+
+uint32_t Warp::returnFromCall(unsigned lane) {
+  Stack &stack = stacks_[lane];
+  const CallRecord record = stack.calls.back();
+  stack.calls.pop_back();
+  gather(lane, record.callee->results);
+
+  if (record.savedRegisters) {
+    const std::vector<Slot> &slots = record.callee->registers;
+    const size_t start = stack.savedRegisters.size() - slots.size();
+    for (size_t index = 0; index < slots.size(); ++index)
+      lanes(slots[index])[lane] = stack.savedRegisters[start + index];
+    stack.savedRegisters.resize(start);
+  }
+  stack.top = record.previousTop;
+  scatter(lane, program_.callSites[program_.code[record.callPc].target].results);
+  return record.callPc + 1;
+}
+
+void Warp::callExternal(unsigned lane, const Routine &callee, const CallSite &site) {
+  const auto isScalar = [](const Place &place) { return place.bytes <= sizeof(uint64_t); };
+  std::array<uint64_t, 32> arguments;
+  if (site.arguments.size() > arguments.size() || site.results.size() > 1 ||
+      !std::ranges::all_of(site.arguments, isScalar) ||
+      !std::ranges::all_of(site.results, isScalar))
+    throw LaneFailure{
+        {ErrorKind::Unsupported,
+         fmt::format("the external function `{}` may take only {} scalars and give one",
+                     callee.name, arguments.size())},
+        lane};
+
+  gather(lane, site.arguments);
+  std::ranges::copy(passing_, reinterpret_cast<std::byte *>(arguments.data()));
+  LaneMemory memory(*this, lane);
+  const Result<uint64_t> result =
+      surroundings_.call(callee, {arguments.data(), site.arguments.size()}, memory);
+  if (!result)
+    throw LaneFailure{result.error(), lane, true};
+  if (!site.results.empty())
+    std::memcpy(bytesOf(lane, site.results[0]), &*result, site.results[0].bytes);
+}
+
+} // namespace irscope::emulator
