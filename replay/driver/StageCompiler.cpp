@@ -82,7 +82,8 @@ Result<Signature> StageCompiler::chooseEntry() {
 }
 
 Result<Bundle> StageCompiler::compile(const Signature &signature) {
-  const ReplayModule module = TRY(replayModule(trace_, request_.stage, request_.side));
+  const ReplayModule module =
+      TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
   Bundle bundle = TRY(workers_.compile(module.text, signature, request_.architecture));
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.approximations.push_back(
