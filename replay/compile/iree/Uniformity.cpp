@@ -27,7 +27,7 @@ bool knowsThreads(mlir::Operation *op) {
                                                   "gpu.printf", "gpu.dynamic_shared_memory",
                                                   "gpu.launch", "gpu.terminator"},
                                                  name);
-  return name.starts_with("nvgpu.") || name.starts_with("nvvm.") || name.starts_with("llvm.");
+  return name.starts_with("nvgpu.") || name.starts_with("nvvm.") || name == "llvm.inline_asm";
 }
 
 Uniformity::Uniformity(mlir::Operation *launch, Dim3 block) : block_(block) {

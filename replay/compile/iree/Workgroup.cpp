@@ -25,21 +25,28 @@ bool hasBranches(mlir::Operation *op) {
   return op->getNumSuccessors() != 0;
 }
 
-/// The innermost forall around `op` that gives each iteration to one thread, or null.
-mlir::Operation *threadLoopAround(mlir::Operation *op) {
+/// A forall that gives each iteration to one thread.
+bool isThreadLoop(mlir::Operation *op) {
+  return mappingOf(op) == Mapping::Threads || mappingOf(op) == Mapping::Lanes;
+}
+
+bool isWithin(mlir::Operation *op, llvm::function_ref<bool(mlir::Operation *)> matches) {
   do
     op = op->getParentOp();
-  while (op && mappingOf(op) != Mapping::Threads && mappingOf(op) != Mapping::Lanes);
-  return op;
+  while (op && !matches(op));
+  return op != nullptr;
 }
 
 /// Whether `op`, in code that knows nothing of threads, would go wrong on more than one.
 bool needsOneThread(mlir::Operation *op) {
-  const llvm::SmallVector<mlir::Value> written = buffersWrittenBy(op);
-  if (hasBranches(op) || llvm::any_of(written, isUnknown))
+  // Each iteration allocates anew, but the workgroup has one place for it.
+  if (nameOf(op) == "gpu.dynamic_shared_memory")
+    return isWithin(op, isParallelLoop);
+  if (hasBranches(op) || llvm::any_of(buffersUsedBy(op), isUnknown))
     return true;
-  if (threadLoopAround(op))
+  if (isWithin(op, isThreadLoop))
     return false;
+  const llvm::SmallVector<mlir::Value> written = buffersWrittenBy(op);
   const bool atomic = !written.empty() && !op->use_empty();
   const bool mixed = llvm::any_of(written, isPrivate) && !llvm::all_of(written, isPrivate);
   return atomic || mixed || hasOtherEffect(op);
