@@ -43,7 +43,6 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::South);
   tabifyDockWidget(diagnosticsDock_, replayDock_);
-  replayDock_->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
   toolBar_->setObjectName("tools");
   toolBar_->setMovable(false);
   toolBar_->layout()->setSpacing(3);

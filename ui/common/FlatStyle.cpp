@@ -33,6 +33,16 @@ void paintToolButton(const QStyleOption &option, QPainter &painter) {
     fillRounded(painter, option.rect, option.palette.color(QPalette::Button), colors.rule);
 }
 
+void paintComboBox(const QStyleOption &option, QPainter &painter) {
+  const Colors &colors = colorsFor(option.palette);
+  fillRounded(painter, option.rect, option.palette.color(QPalette::Button),
+              option.state.testFlag(QStyle::State_HasFocus) ? colors.info : colors.rule);
+  painter.save();
+  painter.setPen(colors.muted);
+  painter.drawText(option.rect.adjusted(0, 0, -8, 0), Qt::AlignRight | Qt::AlignVCenter, "▾");
+  painter.restore();
+}
+
 class FlatStyle : public QProxyStyle {
 public:
   FlatStyle() : QProxyStyle("Fusion") {}
@@ -102,6 +112,8 @@ public:
 
   void drawComplexControl(ComplexControl control, const QStyleOptionComplex *option,
                           QPainter *painter, const QWidget *widget) const override {
+    if (control == CC_ComboBox)
+      return paintComboBox(*option, *painter);
     const auto *bar = qstyleoption_cast<const QStyleOptionSlider *>(option);
     if (control != CC_ScrollBar || !bar)
       return QProxyStyle::drawComplexControl(control, option, painter, widget);

@@ -55,7 +55,10 @@ void ArgumentForm::setSignature(const Signature &signature) {
     field->setFont(codeFont());
     field->setPlaceholderText(promptFor(parameter));
     field->setToolTip(plainToolTip(typeOf(parameter) + "\n\n" + valueHelp));
-    layout_->addRow(plainLabel(name + "  " + displayText(parameter.role, 20)), field);
+    QLabel *label = plainLabel((name + ' ' + displayText(parameter.role, 20)).trimmed());
+    // Lines the fields up with the settings above them.
+    label->setMinimumWidth(fontMetrics().horizontalAdvance("Device"));
+    layout_->addRow(label, field);
     fields_.push_back(field);
   }
 }

@@ -78,6 +78,8 @@ QWidget *ReplayPane::makeForm() {
   timeLimit_->setRange(1, 9999);
   timeLimit_->setValue(static_cast<int>(CompileRequest().timeoutSeconds));
   timeLimit_->setSuffix(" s");
+  for (QSpinBox *box : {seed_, timeLimit_})
+    box->setButtonSymbols(QSpinBox::NoButtons);
   arguments_ = new ArgumentForm;
   connect(entry_, &QComboBox::activated, this,
           [this](int entry) { arguments_->setSignature(entries_[entry]); });

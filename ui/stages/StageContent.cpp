@@ -51,6 +51,9 @@ Result<StageContent> loadText(const Trace &trace, const Stage &stage, Extent ext
 
 Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Extent extent,
                                     DiffMode mode) {
+  // The verdict has already made this comparison.
+  if (stage.verdict == Verdict::NoOp && mode == DiffMode::Structural)
+    return loadText(trace, stage, extent, noDifference(stage, mode));
   auto diff = diffStage(trace, stage.index, extent, mode);
   if (!diff) {
     const bool unknown = stage.verdict == Verdict::Unknown && !stage.reason.empty();
