@@ -89,11 +89,11 @@ Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request) {
   TRY(memory_.handToDevice());
   const Result<LaunchReport> report = device_.launch(request);
 
-  if (++launchCount_ <= maximumListedLaunches)
+  if (++outcome_.launchCount <= maximumListedLaunches)
     outcome_.launches.push_back({kernel.moduleName, request.kernel, request.grid, request.block,
                                  request.dynamicSharedBytes, report ? report->milliseconds : 0});
   if (!report)
-    return fail(report.error().kind, "launch {}, from module {}: {}", launchCount_,
+    return fail(report.error().kind, "launch {}, from module {}: {}", outcome_.launchCount,
                 kernel.moduleName, report.error().message);
   printWithAddressesMasked(report->printed);
   return {};

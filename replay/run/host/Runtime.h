@@ -64,7 +64,6 @@ private:
   MirroredMemory memory_;
   std::vector<LoadedModule> modules_;
   std::vector<Kernel> kernels_;
-  uint64_t launchCount_ = 0;
   bool printingIsCut_ = false;
 };
 

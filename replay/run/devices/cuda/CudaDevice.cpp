@@ -3,10 +3,10 @@
 #include "replay/run/devices/cuda/CudaDriver.h"
 #include "replay/run/devices/cuda/OutputCapture.h"
 #include "replay/run/ptx/PtxInterface.h"
+#include "replay/run/ptx/Syntax.h"
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <limits>
 #include <map>
 #include <set>
@@ -26,13 +26,9 @@ bool runsTarget(int gpu, const PtxInterface &interface) {
   return gpu >= interface.architecture;
 }
 
-/// Whether `.global` stands alone somewhere, as it does in a variable's declaration.
-bool mayHaveVariables(std::string_view ptx) {
-  constexpr std::string_view space = ".global";
-  for (size_t at = ptx.find(space, 1); at != std::string_view::npos; at = ptx.find(space, at + 1))
-    if (!std::isalnum(static_cast<unsigned char>(ptx[at - 1])))
-      return true;
-  return false;
+Result<bool> hasGlobalVariables(std::string_view text) {
+  const ptx::Module module = TRY(ptx::parseModule(text, ptx::Bodies::LeaveEmpty));
+  return std::ranges::count(module.variables, ptx::Space::Global, &ptx::Variable::space) != 0;
 }
 
 /// The driver reads as many parameters as the kernel has, whatever it was given.
@@ -116,7 +112,7 @@ public:
   }
 
   Result<ModuleId> load(std::string_view ptx) override {
-    Module module{std::string(ptx), TRY(readPtxInterface(ptx))};
+    Module module{std::string(ptx), TRY(readPtxInterface(ptx)), TRY(hasGlobalVariables(ptx))};
     if (!runsTarget(architecture_, module.interface))
       return fail(ErrorKind::Unsupported,
                   "the code is for {}, which the {} cannot run; try another --arch, another GPU or "
@@ -141,6 +137,7 @@ private:
   struct Module {
     std::string ptx;
     PtxInterface interface;
+    bool hasVariables = false;
     CUmodule handle = nullptr;
     std::set<std::string> launched;
   };
@@ -173,7 +170,7 @@ private:
                                                values.data()),
                       "compiling the PTX");
     if (!loaded)
-      return withDetail(loaded.error(), log.c_str());
+      return withDetail(loaded.error(), log.substr(0, log.find('\0')));
     return handle;
   }
 
@@ -186,7 +183,7 @@ private:
   Result<void> warmUp(const Module &module, const LaunchRequest &request) {
     // A module's own variables are in no snapshot. A fresh copy of the module stands in for it, as
     // long as no kernel has changed them.
-    const bool needsCopy = mayHaveVariables(module.ptx);
+    const bool needsCopy = module.hasVariables;
     if (needsCopy && !module.launched.empty())
       return {};
 

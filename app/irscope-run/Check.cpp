@@ -1,0 +1,118 @@
+#include "app/irscope-run/Check.h"
+
+#include "app/irscope-run/Difference.h"
+#include "app/irscope-run/Serve.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+namespace irscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned caseLimitSeconds = 120;
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
+
+Result<File> openFile(const fs::path &path, const char *mode) {
+  File file(std::fopen(path.c_str(), mode), std::fclose);
+  if (!file)
+    return fail(ErrorKind::BadInput, "cannot open {}: {}", path.string(), std::strerror(errno));
+  return file;
+}
+
+Result<Outcome> readOutcome(const fs::path &path) {
+  Result<Outcome> outcome =
+      decodeOutcome(TRY(readAll(TRY(openFile(path, "rb")).get(), path.string())));
+  if (!outcome)
+    return fail(ErrorKind::BadInput, "{}: {}", path.string(), outcome.error().message);
+  return outcome;
+}
+
+/// A fault leaves the GPU unusable for the whole process, so each case gets its own.
+Result<Outcome> runInChild(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
+  const File input = TRY(openFile(job, "rb"));
+  const File output = TRY(openFile(kept, "wb"));
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(caseLimitSeconds);
+    _exit(serveJob(input.get(), fileno(output.get()), deviceName) ? 0 : 1);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    return fail(ErrorKind::Environment, "cannot run a child process: {}", std::strerror(errno));
+  if (!WIFSIGNALED(status))
+    return readOutcome(kept);
+  if (WTERMSIG(status) == SIGALRM)
+    return fail(ErrorKind::Timeout, "no result after {} seconds", caseLimitSeconds);
+  return fail(ErrorKind::Environment, "the run crashed: {}", strsignal(WTERMSIG(status)));
+}
+
+Result<std::vector<std::string>> listCases(const fs::path &cases) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const fs::directory_entry &entry : fs::directory_iterator(cases, error))
+    if (entry.path().extension() == ".job")
+      names.push_back(entry.path().stem());
+  if (error)
+    return fail(ErrorKind::BadInput, "cannot list {}: {}", cases.string(), error.message());
+  if (names.empty())
+    return fail(ErrorKind::BadInput, "{} holds no .job file; scripts/gpu-kit makes them",
+                cases.string());
+  std::ranges::sort(names);
+  return names;
+}
+
+double totalMilliseconds(const Outcome &outcome) {
+  double total = 0;
+  for (const Launch &launch : outcome.launches)
+    total += launch.milliseconds;
+  return total;
+}
+
+} // namespace
+
+Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
+                        std::string_view deviceName) {
+  const std::vector<std::string> names = TRY(listCases(cases));
+  std::error_code error;
+  fs::create_directories(outputs, error);
+  if (error)
+    return fail(ErrorKind::Environment, "cannot create {}: {}", outputs.string(), error.message());
+
+  const size_t width = std::ranges::max(names, {}, &std::string::size).size();
+  std::string device = "no device";
+  size_t passed = 0;
+  for (const std::string &name : names) {
+    const Outcome expected = TRY(readOutcome(cases / (name + ".expected")));
+    const Result<Outcome> ran =
+        runInChild(cases / (name + ".job"), outputs / (name + ".outcome"), deviceName);
+    const Outcome actual = ran.value_or(Outcome{});
+    if (!actual.device.empty())
+      device = fmt::format("{}: {}", actual.device, actual.deviceDescription);
+    else if (actual.error && name == names.front())
+      return fail(actual.error->kind, "nothing ran: {}", actual.error->message);
+
+    if (name == names.front())
+      fmt::print("{:<{}}  launches  kernel ms  verdict\n", "case", width);
+    const std::optional<std::string> difference =
+        ran ? findDifference(expected, actual) : ran.error().message;
+    fmt::print("{:<{}}  {:>8}  {:>9.3f}  {}\n", name, width, actual.launchCount,
+               totalMilliseconds(actual), difference ? "FAILED: " + *difference : "ok");
+    passed += difference ? 0 : 1;
+  }
+  fmt::print("\n{} of {} cases passed on {}\nThe outputs are in {}\n", passed, names.size(), device,
+             outputs.string());
+  return passed == names.size();
+}
+
+} // namespace irscope

@@ -1,0 +1,1 @@
+irscope_tests(core_tests rapidcheck)

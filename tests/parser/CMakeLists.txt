@@ -1,0 +1,1 @@
+irscope_tests(parser_tests irscope_parser rapidcheck SQLiteCpp)

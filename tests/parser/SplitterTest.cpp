@@ -1,0 +1,113 @@
+#include "parser/Diagnostics.h"
+#include "parser/LogSplitter.h"
+#include "parser/MlirHeader.h"
+#include "tests/parser/Logs.h"
+#include "tests/support/Expect.h"
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+namespace irscope::test {
+namespace {
+
+using testing::ElementsAre;
+
+DumpHeader headerOf(std::string_view text) {
+  return findMlirHeader(fmt::format("// -----// IR Dump {} //----- //\r\n", text)).value().header;
+}
+
+TEST(MlirHeader, ReadsEachForm) {
+  EXPECT_EQ(headerOf("After CSE"), (DumpHeader{.pass = "CSE"}));
+  EXPECT_EQ(headerOf("Before CSE (cse)"), (DumpHeader{Phase::Before, "CSE", "cse"}));
+  EXPECT_EQ(headerOf("After (anonymous namespace)::X Failed (x)"),
+            (DumpHeader{Phase::After, "(anonymous namespace)::X", "x", true}));
+  EXPECT_EQ(headerOf("After {anonymous}::X ()"), (DumpHeader{.pass = "{anonymous}::X"}));
+  EXPECT_EQ(headerOf("After CSE (cse) ('builtin.module' operation)"),
+            (DumpHeader{Phase::After, "CSE", "cse", false, "builtin.module"}));
+  EXPECT_EQ(headerOf("After CSE (cse) ('tt.func' operation: @zeros(0, 0) h)"),
+            (DumpHeader{Phase::After, "CSE", "cse", false, "tt.func", "zeros(0, 0) h"}));
+  EXPECT_EQ(headerOf("After Canon Failed: canonicalize{a=1 b=(c)}"),
+            (DumpHeader{Phase::After, "Canon", "canonicalize", true}));
+}
+
+TEST(MlirHeader, IsNotFoundInAString) {
+  EXPECT_FALSE(findMlirHeader(R"(x.y "// -----// IR Dump After A (a) //----- //")"));
+  EXPECT_FALSE(findMlirHeader("// -----// LLVM IR Dump //----- //"));
+}
+
+/// Writes down what a splitter passes on.
+struct Recorder : LogSink {
+  std::vector<std::string> events;
+  std::string bytes;
+
+  Result<void> onDump(const RawDump &dump) override {
+    events.push_back(fmt::format("{} {}{}: {}", dump.line, dump.header.pass,
+                                 dump.problem.empty() ? "" : " damaged", dump.body));
+    bytes.append(dump.headerText).append(dump.body);
+    return {};
+  }
+  Result<void> onOther(std::string_view text, int64_t line) override {
+    events.push_back(fmt::format("{} other: {}", line, text));
+    bytes += text;
+    return {};
+  }
+};
+
+Recorder split(std::string_view log, size_t chunkBytes = 1 << 20, size_t limit = 1 << 20) {
+  Recorder recorder;
+  LogSplitter splitter(recorder, limit);
+  for (size_t at = 0; at < log.size(); at += chunkBytes)
+    must(splitter.feed(log.substr(at, chunkBytes)));
+  must(splitter.finish());
+  return recorder;
+}
+
+const std::string rootBody =
+    "#map = 1\nmodule {\n\n  x.y \"}\"\n} loc(#loc)\n#loc = loc(unknown)\n\n{-#\n a: 1\n#-}\n";
+const std::string mixedLog = "chatter\ntest.py " + after("A", rootBody) + "#0 0x55 frame\n" +
+                             after("B", "func.func private @f()\n") + "func.func @g() {\n}\n" +
+                             after("C", "func.func @f() {\n  x.y") + after("D", "") + "tail";
+
+TEST(LogSplitter, EndsEachDumpWhereItsIrDoes) {
+  EXPECT_THAT(split(mixedLog).events,
+              ElementsAre("1 other: chatter\ntest.py ", "2 A: " + rootBody + "\n",
+                          "14 other: #0 0x55 frame\n", "15 B: func.func private @f()\n\n",
+                          "18 other: func.func @g() {\n}\n",
+                          "20 C damaged: func.func @f() {\n  x.y\n", "23 D damaged: \n",
+                          "25 other: tail"));
+}
+
+TEST(LogSplitter, ChunksAndCutsLoseNothing) {
+  EXPECT_TRUE(rc::check([] {
+    const std::string log = mixedLog.substr(0, *rc::gen::inRange<size_t>(0, mixedLog.size() + 1));
+    const Recorder chunked = split(log, *rc::gen::inRange<size_t>(1, 40));
+    RC_ASSERT(chunked.events == split(log).events);
+    RC_ASSERT(chunked.bytes == log);
+  }));
+}
+
+TEST(LogSplitter, RefusesOnlyTheDumpPastTheLimit) {
+  const std::string log = after("A", "module {\n  x.y \"" + std::string(500, 'a') + "\"\n}\n") +
+                          after("B", "module {\n}\n");
+  const Recorder recorder = split(log, 7, 100);
+  EXPECT_EQ(recorder.events.front(), "1 A damaged: ");
+  EXPECT_EQ(recorder.events.back(), "7 B: module {\n}\n\n\n");
+  EXPECT_EQ(recorder.bytes, log);
+}
+
+TEST(Diagnostics, KeepWhatTheyQuote) {
+  std::vector<std::string> runs;
+  for (const OutputRun &run : splitDiagnostics("make: error: not ours\n"
+                                               "C:\\a.mlir:3:1: error: bad: thing\n  x.y\n  ^\n"
+                                               "a.mlir:3:1: note: see current operation: \n"
+                                               "\"x.y\"() ({\n  \"x.z\"()\n}) : () -> ()\n"
+                                               "other\nloc(\"n\"): warning: hm\nerror: bare\n"))
+    runs.push_back(fmt::format("{}|{}|{}|{}", run.severity, run.location, run.message,
+                               std::ranges::count(run.text, '\n')));
+  EXPECT_THAT(runs, ElementsAre("|||1", "error|C:\\a.mlir:3:1|bad: thing|3",
+                                "note|a.mlir:3:1|see current operation:|4", "|||1",
+                                "warning|loc(\"n\")|hm|1", "error||bare|1"));
+}
+
+} // namespace
+} // namespace irscope::test

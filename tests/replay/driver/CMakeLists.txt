@@ -1,0 +1,2 @@
+irscope_tests(driver_tests irscope_driver irscope_parser nlohmann_json::nlohmann_json)
+add_dependencies(driver_tests irscope irscope-compile)

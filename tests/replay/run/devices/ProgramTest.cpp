@@ -1,0 +1,111 @@
+#include "replay/run/emulator/CpuDevice.h"
+#include "replay/run/host/RunJob.h"
+#include "tests/replay/run/support/HostCode.h"
+#include "tests/replay/run/support/KernelCases.h"
+#include "tests/replay/run/support/StandIn.h"
+#include "tests/support/Expect.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <sstream>
+
+namespace irscope::test {
+namespace {
+
+using testing::AnyOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+std::string program() {
+  return buildPath("bin/irscope-run");
+}
+
+Outcome outcomeOf(const Finished &finished) {
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  return must(decodeOutcome(finished.out));
+}
+
+std::string printingJob() {
+  HostCode host;
+  host.call("puts", {host.string("before")});
+  host.launch({}, {host.argumentSlot(0), 0});
+  host.call("puts", {host.string("after")});
+  return encodeJob(host.job({ints({5})}, kernelPtx("printf")));
+}
+
+TEST(RunProgram, TurnsAJobIntoAnOutcome) {
+  const Outcome outcome = outcomeOf(runProgram({program(), "--device", "cpu"}, printingJob()));
+  EXPECT_EQ(outcome.device, "cpu");
+  EXPECT_EQ(outcome.printed, "before\n0: 5\nafter\n");
+}
+
+TEST(RunProgram, ErrorsTravelInTheOutcome) {
+  EXPECT_EQ(outcomeOf(runProgram({program()}, "no job")).error.value().kind, ErrorKind::BadInput);
+
+  const Outcome outcome = outcomeOf(
+      runWithStandIn({"STAND_IN_ARCHITECTURE=0", program(), "--device=cuda"}, printingJob()));
+  EXPECT_EQ(outcome.error.value().kind, ErrorKind::Environment);
+  EXPECT_EQ(outcome.device, "");
+}
+
+TEST(RunProgram, RefusesBadUsage) {
+  EXPECT_EQ(runProgram({program(), "--fast"}).status, 2);
+  EXPECT_EQ(runProgram({program(), "check"}).status, 2);
+  const ScratchFolder empty;
+  EXPECT_THAT(runProgram({program(), "check", empty.path()}).err, HasSubstr("no .job file"));
+}
+
+TEST(RunProgram, NeedsOnlyTheCLibrary) {
+  const Finished listed = runProgram({"ldd", program()});
+  ASSERT_EQ(listed.status, 0);
+  std::istringstream lines(listed.out);
+  for (std::string line; std::getline(lines, line);)
+    EXPECT_THAT(line, AnyOf(HasSubstr("libc.so"), HasSubstr("libm.so"), HasSubstr("linux")));
+}
+
+TEST(RunProgram, ListsDevicesWithTheReasonForAMissingOne) {
+  const Finished listed = runWithStandIn({"STAND_IN_ARCHITECTURE=0", program(), "devices"});
+  EXPECT_THAT(listed.out, testing::StartsWith(R"({"devices":[{"name":"cuda","available":false,)"));
+  EXPECT_THAT(listed.out, AnyOf(HasSubstr("CUDA_ERROR_NO_DEVICE"), HasSubstr("left out")));
+  EXPECT_THAT(listed.out, HasSubstr(R"({"name":"cpu","available":true,"description":"PTX emu)"));
+}
+
+using RunProgramOnCuda = NeedsCuda;
+
+TEST_F(RunProgramOnCuda, WhatTheDriverPrintsStaysOutOfTheStream) {
+  const Outcome outcome = outcomeOf(runWithStandIn({program()}, printingJob()));
+  EXPECT_EQ(outcome.device, "cuda");
+  EXPECT_EQ(outcome.printed, "before\n0: 5\nafter\n");
+}
+
+TEST(RunProgram, CheckAllowsRoundingAndNothingMore) {
+  const ScratchFolder cases;
+  const auto floats = [](const std::vector<float> &values) {
+    return arrayOf(ElementType::F32, values);
+  };
+  const Job job = HostCode().job({floats({1, NAN, 0}), ints({1000000000})});
+  const auto expecting = [&](const std::string &name, const auto &change) {
+    Outcome expected = runJob(job, *makeCpuDevice());
+    change(expected);
+    cases.write(name + ".job", encodeJob(job));
+    cases.write(name + ".expected", encodeOutcome(expected));
+  };
+  expecting("close", [&](Outcome &o) { o.arguments[0] = floats({1.000001F, -NAN, 1e-8F}); });
+  expecting("far", [&](Outcome &o) { o.arguments[0] = floats({1.001F, NAN, 0}); });
+  expecting("number", [&](Outcome &o) { o.arguments[0] = floats({1, 1, 0}); });
+  expecting("infinite", [&](Outcome &o) { o.arguments[0] = floats({INFINITY, NAN, 0}); });
+  expecting("integer", [&](Outcome &o) { o.arguments[1] = ints({1000000001}); });
+  expecting("text", [](Outcome &o) { o.printed = "words\n"; });
+  expecting("fault", [](Outcome &o) { o.error = {ErrorKind::Fault, "a fault"}; });
+
+  const Finished checked =
+      runProgram({program(), "check", cases.path(), "--device", "cpu", "--output", cases / "out"});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_THAT(checked.out, ContainsRegex("close +0 +0.000  ok"));
+  EXPECT_THAT(checked.out, HasSubstr("FAILED: arg1[0] is 1000000000, not 1000000001"));
+  EXPECT_THAT(checked.out, HasSubstr("1 of 7 cases passed on cpu: PTX emulator"));
+}
+
+} // namespace
+} // namespace irscope::test

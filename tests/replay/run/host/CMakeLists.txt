@@ -1,0 +1,1 @@
+irscope_tests(host_tests irscope_run_test_support)

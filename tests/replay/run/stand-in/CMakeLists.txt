@@ -1,0 +1,11 @@
+if(IRSCOPE_HAVE_CUDA)
+  add_library(stand_in_driver SHARED StandInDriver.cpp)
+  set_target_properties(stand_in_driver PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
+  target_include_directories(stand_in_driver SYSTEM PRIVATE ${IRSCOPE_CUDA_INCLUDE})
+  target_compile_options(stand_in_driver PRIVATE -O0)
+  target_link_libraries(stand_in_driver PRIVATE irscope_run fmt::fmt)
+  target_link_options(stand_in_driver PRIVATE LINKER:--exclude-libs,ALL)
+  add_dependencies(irscope_run_test_support stand_in_driver)
+  target_compile_definitions(irscope_run_test_support INTERFACE IRSCOPE_HAVE_CUDA)
+endif()

@@ -1,0 +1,2 @@
+irscope_library(irscope_run_test_support irscope_run irscope_test_support)
+target_compile_options(irscope_run_test_support PRIVATE -O0)
