@@ -1,2 +1,2 @@
-irscope_tests(compile_tests irscope_compile irscope_run)
-add_dependencies(compile_tests irscope-compile)
+irscope_tests(compile_tests irscope_compile irscope_run irscope_driver irscope_parser)
+add_dependencies(compile_tests irscope-compile irscope-run)

@@ -149,9 +149,9 @@ TEST(IreeArguments, CoverThePaddingOfAView) {
                            copy("in", padded, "out", "memref<3x5xf32>")}
           .text());
   ASSERT_EQ(run.inputs[0].shape, Shape{21});
-  std::vector<double> expected;
-  for (size_t i = 0; i < 15; ++i)
-    expected.push_back(run.before(0)[(i / 5 * 8) + (i % 5)]);
+  std::vector<double> expected(15);
+  for (size_t i = 0; i < expected.size(); ++i)
+    expected[i] = run.before(0)[(i / 5 * 8) + (i % 5)];
   EXPECT_EQ(run.after(1), expected);
 }
 
