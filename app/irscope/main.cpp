@@ -16,6 +16,9 @@ void addOption(CLI::App &app, const Option &option) {
       return app.add_option(option.names, *target, option.help)->allow_extra_args(false);
   };
   CLI::Option *added = std::visit(add, option.target)->required(option.required);
+  // CLI11 would wrap -1 around to the greatest value.
+  if (std::holds_alternative<uint64_t *>(option.target))
+    added->check(CLI::NonNegativeNumber.description(""));
   if (!option.choices.empty())
     added->check(CLI::IsMember(option.choices));
 }

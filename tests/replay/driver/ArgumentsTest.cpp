@@ -94,9 +94,9 @@ TEST(Arguments, RefusesWhatDoesNotFit) {
       {pointer, "268435457xf32", "limit of 1024 MiB"},
       {pointer, "4294967296x4294967296xf32", "limit of 1024 MiB"}};
   for (const auto &[parameter, value, words] : cases)
-    EXPECT_THAT(mustFail(give(parameter, value)), FailsAs(ErrorKind::BadInput, words)) << value;
+    EXPECT_THAT(mustFail(give(parameter, value)), failsAs(ErrorKind::BadInput, words)) << value;
   EXPECT_THAT(mustFail(makeInputs({"f", {floats}}, {{1, "0"}}, 0)),
-              FailsAs(ErrorKind::BadInput, "@f takes 1 argument,"));
+              failsAs(ErrorKind::BadInput, "@f takes 1 argument,"));
 }
 
 TEST(Arguments, SplitsOptions) {
@@ -104,9 +104,9 @@ TEST(Arguments, SplitsOptions) {
             (std::map<int, std::string>{{0, "1"}, {2, "4xf32=0"}}));
   for (const char *option : {"3", "3=", "=3", "a=3", "4xf32=0"})
     EXPECT_THAT(mustFail(splitArgumentOptions({option})),
-                FailsAs(ErrorKind::BadInput, "NUMBER=VALUE"));
+                failsAs(ErrorKind::BadInput, "NUMBER=VALUE"));
   EXPECT_THAT(mustFail(splitArgumentOptions({"0=1", "0=2"})),
-              FailsAs(ErrorKind::BadInput, "twice"));
+              failsAs(ErrorKind::BadInput, "twice"));
 }
 
 /// The expected values come from SplitMix64 in Python, following docs/replay.md.
@@ -129,7 +129,7 @@ TEST(Arguments, SaysWhichOptionsAreMissing) {
   EXPECT_THAT(
       mustFail(makeInputs(
           {"f", {buffer({dynamicSize, 3}, F16), buffer({2}, F32), scalar(I32), pointer}}, {}, 0)),
-      FailsAs(ErrorKind::BadInput, ": --arg 0=64x3xf16 --arg 2=1 --arg 3=1024xf32"));
+      failsAs(ErrorKind::BadInput, ": --arg 0=64x3xf16 --arg 2=1 --arg 3=1024xf32"));
 }
 
 TEST(Arguments, WarnsOfAMadeUpInteger) {
@@ -145,13 +145,13 @@ TEST(Arguments, FollowsASuggestionButNeverToAFile) {
   EXPECT_EQ(must(give(offset, "8")).at(0), 8);
   offset.suggestedValue = "@" + npyPath("scalar");
   EXPECT_THAT(mustFail(makeInputs({"f", {offset}}, {}, 0)),
-              FailsAs(ErrorKind::BadInput, "give --arg 0="));
+              failsAs(ErrorKind::BadInput, "give --arg 0="));
 }
 
 TEST(Arguments, TheLimitIsOnAllArgumentsTogether) {
   const Parameter large = buffer({600 << 20}, I8);
   EXPECT_THAT(mustFail(makeInputs({"f", {large, large}}, {}, 0)),
-              FailsAs(ErrorKind::Unsupported, "argument 1"));
+              failsAs(ErrorKind::Unsupported, "argument 1"));
 }
 
 } // namespace

@@ -76,7 +76,7 @@ TEST(ChildProcess, LetsAChildReserveMemoryThatItNeverTouches) {
 
 TEST(ChildProcess, NamesAMissingProgram) {
   EXPECT_THAT(mustFail(runChild({"/no/such/program"}, {})),
-              FailsAs(ErrorKind::Environment, "cannot start /no/such/program"));
+              failsAs(ErrorKind::Environment, "cannot start /no/such/program"));
 }
 
 TEST(ChildProcess, StopsOnRequestFromAnotherThread) {

@@ -63,14 +63,14 @@ TEST(Npy, SaysWhatItCannotRead) {
       {edited("(2", "(4294967296, 4294967296), }"), "over the limit"},
       {saved("f4").substr(0, 200), "72 of 96 bytes"}};
   for (const auto &[bytes, words] : cases)
-    EXPECT_THAT(mustFail(parse(bytes)), FailsAs(ErrorKind::BadInput, words));
+    EXPECT_THAT(mustFail(parse(bytes)), failsAs(ErrorKind::BadInput, words));
 }
 
 TEST(Npy, DamageIsRefusedOrLeavesASoundArray) {
   const std::string whole = saved("fortran-big-endian");
   for (size_t length = 0; length < whole.size(); ++length)
     ASSERT_FALSE(parse(whole.substr(0, length))) << length;
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 5000; ++round) {
     std::string bytes = whole;
     bytes[random() % 80] = whole[random() % 80];

@@ -59,9 +59,9 @@ private:
 TEST_F(Replays, AsksWhichOfSeveralEntries) {
   const std::string log = logOf({"module {\n" + adder("one", 1) + '\n' + adder("two", 2) + "\n}"});
   ReplayRequest request = requestFor(1);
-  EXPECT_THAT(*replay(log, request).error, FailsAs(ErrorKind::BadInput, "--entry: one, two"));
+  EXPECT_THAT(*replay(log, request).error, failsAs(ErrorKind::BadInput, "--entry: one, two"));
   request.compile.entry = "three";
-  EXPECT_THAT(*replay(log, request).error, FailsAs(ErrorKind::BadInput, "it has: one, two"));
+  EXPECT_THAT(*replay(log, request).error, failsAs(ErrorKind::BadInput, "it has: one, two"));
   request.compile.entry = "@two";
   EXPECT_EQ(resultOf(log, request), 102);
 }
@@ -95,7 +95,7 @@ TEST_F(Replays, PassesOverAnEarlyStageThatDoesNotParse) {
   const std::string log =
       logOf({"func.func @f(%x: i32) -> i32 {\n  %y = private.bump %x : i32\n  return %y : i32\n}",
              adder("f", 1)});
-  EXPECT_THAT(*replay(log, requestFor(1)).error, FailsAs(ErrorKind::Unsupported, "private"));
+  EXPECT_THAT(*replay(log, requestFor(1)).error, failsAs(ErrorKind::Unsupported, "private"));
   EXPECT_EQ(resultOf(log, requestFor(2)), 101);
 }
 
@@ -111,7 +111,7 @@ TEST_F(Replays, ABrokenWorkerIsAnError) {
     EXPECT_THAT(crashed.error->message,
                 AllOf(HasSubstr(worker), HasSubstr("signal 6"), HasSubstr("last words")));
     EXPECT_THAT(*replayWithWorker(worker, "echo nonsense").error,
-                FailsAs(ErrorKind::Environment, "cannot read the answer"));
+                failsAs(ErrorKind::Environment, "cannot read the answer"));
   }
 }
 
@@ -121,7 +121,7 @@ TEST_F(Replays, AHungCompilerIsAnErrorAndNotATimeout) {
   const auto trace = must(openTrace(folder.write("log", logOf({adder("f", 1)}))));
   EXPECT_THAT(mustFail(compileStage(
                   *trace, {.stage = 1, .timeoutSeconds = 0.1, .programFolder = folder.path()})),
-              FailsAs(ErrorKind::Environment, "irscope-compile did not finish"));
+              failsAs(ErrorKind::Environment, "irscope-compile did not finish"));
 }
 
 TEST_F(Replays, StopsOnRequest) {

@@ -31,7 +31,7 @@ inline std::string npyPath(const std::string &name) {
 }
 
 /// Matches an Error.
-MATCHER_P2(FailsAs, kind, words, std::string("is of the right kind and says ") + words) {
+MATCHER_P2(failsAs, kind, words, std::string("is of the right kind and says ") + words) {
   *result_listener << "kind " << static_cast<int>(arg.kind) << ": " << arg.message;
   return arg.kind == kind && arg.message.find(words) != std::string::npos;
 }

@@ -103,7 +103,8 @@ TEST(UpstreamRun, ReadsADroppedResultFromItsArgument) {
     })";
   const std::string dropped = bufferize + ",drop-equivalent-buffer-results";
   EXPECT_THAT(must(compile(program, dropped)).warnings, ElementsAre(HasSubstr("argument 1")));
-  for (const std::string &passes : {bufferize, dropped, dropped + "," + lowerForCpu}) {
+  const std::string lowered = dropped + "," + lowerForCpu;
+  for (const std::string &passes : {bufferize, dropped, lowered}) {
     const Outcome outcome = run(program, passes, {arrayOf<int>(I32, {2}, {0, 0}), counting({3})});
     EXPECT_THAT(valuesOf(outcome.results.at(0)), ElementsAre(0, 1, 4)) << passes;
   }
@@ -134,7 +135,8 @@ TEST(UpstreamRun, CarriesEveryKindOfElement) {
       return %0, %1, %2, %3, %4, %p
           : tensor<2xf16>, tensor<2xbf16>, tensor<f64>, tensor<2xi1>, f16, i1
     })";
-  for (const std::string &passes : {std::string(), bufferize + "," + lowerForCpu}) {
+  const std::string lowered = bufferize + "," + lowerForCpu;
+  for (const std::string &passes : {std::string(), lowered}) {
     // 1.5 and -3 in each of the 16-bit formats.
     const Outcome outcome =
         run(program, passes,
