@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace irscope::emulator {
 namespace {
@@ -130,13 +131,13 @@ void FunctionDecoder::decodeStatement(const ptx::Statement &statement) {
 }
 
 const Symbol *FunctionDecoder::find(std::string_view name) {
-  for (auto names = scopes_.rbegin(); names != scopes_.rend(); ++names) {
-    auto found = names->symbols.find(name);
-    if (found == names->symbols.end()) {
-      const ptx::Variable *range = rangeHolding(names->ranges, name);
+  for (Names &names : std::views::reverse(scopes_)) {
+    auto found = names.symbols.find(name);
+    if (found == names.symbols.end()) {
+      const ptx::Variable *range = rangeHolding(names.ranges, name);
       if (range == nullptr)
         continue;
-      found = names->symbols.emplace(name, Symbol{.declaration = range}).first;
+      found = names.symbols.emplace(name, Symbol{.declaration = range}).first;
     }
     Symbol &symbol = found->second;
     if (symbol.address || !symbol.slots.empty())
@@ -176,8 +177,8 @@ Slot FunctionDecoder::carry() {
 }
 
 uint32_t FunctionDecoder::labelNumber(std::string_view name) const {
-  for (auto names = scopes_.rbegin(); names != scopes_.rend(); ++names)
-    if (const auto found = names->labels.find(name); found != names->labels.end())
+  for (const Names &names : std::views::reverse(scopes_))
+    if (const auto found = names.labels.find(name); found != names.labels.end())
       return found->second;
   throw Refusal{fmt::format("the label `{}` is not defined", name)};
 }

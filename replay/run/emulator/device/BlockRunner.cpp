@@ -191,8 +191,8 @@ Result<uint64_t> BlockRunner::call(const Routine &function, std::span<const uint
   const size_t before = printed_.size();
   const uint64_t result =
       TRY(callDeviceFunction(*function.external, {arguments, memory, launch_.memory, printed_}));
-  if (printed_.size() != before &&
-      (launch_.printedBytes += printed_.size() - before) > printedByteLimit)
+  const size_t added = printed_.size() - before;
+  if (added != 0 && launch_.printedBytes.fetch_add(added) + added > printedByteLimit)
     return fail(ErrorKind::Unsupported, "a launch may print {} bytes", printedByteLimit);
   return result;
 }

@@ -3,6 +3,7 @@
 #include "replay/run/emulator/instructions/InstructionTable.h"
 #include "replay/run/emulator/machine/Warp.h"
 
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -22,7 +23,7 @@ template <typename T> T fromBits(uint64_t bits) {
 
 template <typename T> uint64_t toBits(T value) {
   if constexpr (std::is_same_v<T, float>)
-    return value != value ? canonicalNan : std::bit_cast<uint32_t>(value);
+    return std::isnan(value) ? canonicalNan : std::bit_cast<uint32_t>(value);
   else if constexpr (std::is_same_v<T, double>)
     return std::bit_cast<uint64_t>(value);
   else

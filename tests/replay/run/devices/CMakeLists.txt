@@ -1,2 +1,2 @@
 irscope_tests(devices_tests irscope_run_test_support)
-add_dependencies(devices_tests irscope-run)
+add_dependencies(devices_tests irscope-run make_gpu_kit)

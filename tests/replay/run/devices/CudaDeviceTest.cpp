@@ -1,7 +1,7 @@
 #include "replay/run/devices/Devices.h"
 #include "replay/run/host/RunJob.h"
-#include "tests/replay/run/support/HostCode.h"
 #include "tests/replay/run/support/KernelCases.h"
+#include "tests/replay/run/support/Kernels.h"
 #include "tests/replay/run/support/StandIn.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
@@ -33,9 +33,7 @@ void expectAgreesWithReferences(std::string_view deviceName) {
 }
 
 Job accumulateJob(const LaunchShape &shape, const std::string &ptx = kernelPtx("accumulate")) {
-  HostCode host;
-  host.launch(shape, {host.argumentSlot(0), host.argumentSlot(2)});
-  return host.job({ints({3}), ints({4})}, ptx);
+  return kernelJob(ptx, shape, ints({3}), ints({4}));
 }
 
 std::string withReplaced(std::string text, std::string_view from, std::string_view to) {

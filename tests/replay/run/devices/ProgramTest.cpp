@@ -1,3 +1,4 @@
+#include "core/Files.h"
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
 #include "tests/replay/run/support/HostCode.h"
@@ -77,6 +78,32 @@ TEST_F(RunProgramOnCuda, WhatTheDriverPrintsStaysOutOfTheStream) {
   const Outcome outcome = outcomeOf(runWithStandIn({program()}, printingJob()));
   EXPECT_EQ(outcome.device, "cuda");
   EXPECT_EQ(outcome.printed, "before\n0: 5\nafter\n");
+}
+
+TEST_F(RunProgramOnCuda, AKitPassesOnTheStandInAndNeverFallsBackToTheEmulator) {
+  const ScratchFolder scratch;
+  const std::string kit = scratch / "a kit";
+  const Finished made =
+      runProgram({"env", "XDG_CACHE_HOME=" + scratch.path().string(),
+                  buildPath("tests/bin/make_gpu_kit"), kit, sourcePath("sample_dumps/staged.log")});
+  ASSERT_EQ(made.status, 0) << made.err;
+
+  const Finished ran = runWithStandIn({kit + "/run"});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+  EXPECT_THAT(ran.out, ContainsRegex("staged-0[0-9]+ +1 +1.000  ok"));
+  EXPECT_THAT(ran.out, ContainsRegex("illegal-address .* ok"));
+  EXPECT_THAT(ran.out, HasSubstr("cases passed on cuda: Stand-in driver"));
+
+  const Finished withoutGpu = runWithStandIn({"STAND_IN_ARCHITECTURE=0", kit + "/run"});
+  EXPECT_EQ(withoutGpu.status, 4);
+  EXPECT_THAT(withoutGpu.err, HasSubstr("nothing ran"));
+}
+
+TEST(RunProgram, AKitIsNotWrittenAmongOtherFiles) {
+  const ScratchFolder folder;
+  folder.write("run", "someone's script");
+  EXPECT_EQ(runProgram({buildPath("tests/bin/make_gpu_kit"), folder.path()}).status, 2);
+  EXPECT_EQ(must(readFile(folder / "run")), "someone's script");
 }
 
 TEST(RunProgram, CheckAllowsRoundingAndNothingMore) {

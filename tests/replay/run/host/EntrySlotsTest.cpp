@@ -1,4 +1,4 @@
-#include "tests/replay/run/host/HostTest.h"
+#include "tests/replay/run/support/Outcomes.h"
 
 namespace irscope::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "replay/run/host/Runtime.h"
-#include "tests/replay/run/host/HostTest.h"
+#include "tests/replay/run/support/Outcomes.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 #include "tests/replay/run/support/KernelCases.h"
 
 #include "core/Files.h"
-#include "tests/replay/run/support/HostCode.h"
+#include "tests/replay/run/support/Kernels.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 
@@ -24,10 +24,8 @@ Ints scattered(int count) {
 
 KernelCase makeCase(const std::string &name, const LaunchShape &shape, Array in, Array out,
                     std::optional<Array> expected, int launches = 1) {
-  HostCode host;
-  for (int launch = 0; launch < launches; ++launch)
-    host.launch(shape, {host.argumentSlot(0), host.argumentSlot(2)});
-  return {name, host.job({std::move(in), std::move(out)}, kernelPtx(name)), std::move(expected)};
+  return {name, kernelJob(kernelPtx(name), shape, std::move(in), std::move(out), launches),
+          std::move(expected)};
 }
 
 KernelCase accumulate() {

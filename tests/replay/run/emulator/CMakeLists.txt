@@ -1,0 +1,1 @@
+irscope_tests(emulator_tests irscope_run_test_support)

@@ -1,0 +1,1 @@
+irscope_tests(ptx_tests irscope_run)
