@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <set>
 
 namespace irscope {
@@ -17,7 +18,7 @@ using namespace emulator;
 struct LoadedModule {
   std::string text;
   ModuleImage image;
-  std::unordered_map<std::string_view, Kernel> kernels;
+  std::map<std::string_view, Result<Kernel>> kernels;
 };
 
 class CpuDevice final : public Device {
@@ -64,9 +65,15 @@ public:
     for (uint32_t index = 0; index < functions.size(); ++index) {
       const ptx::Function &function = functions[index];
       if (function.isKernel && function.body)
-        module->kernels[function.name] = {&function,
-                                          TRY(decodeKernel(module->image, index, resolve))};
+        module->kernels.emplace(
+            function.name, decodeKernel(module->image, index, resolve).map([&](Program program) {
+              return Kernel{&function, std::move(program)};
+            }));
     }
+    // Where some kernels can run, the others are refused when they are launched.
+    const auto canRun = [](const auto &kernel) { return kernel.second.has_value(); };
+    if (!module->kernels.empty() && std::ranges::none_of(module->kernels, canRun))
+      return tl::unexpected(module->kernels.begin()->second.error());
     fromLibm_.merge(fromLibm);
     modules_.push_back(std::move(module));
     return modules_.size() - 1;
@@ -81,11 +88,13 @@ public:
     if (kernel == module.kernels.end())
       return fail(ErrorKind::Fault, "cannot launch kernel `{}`: its module has no such kernel",
                   request.kernel);
-    TRY(checkLaunch(kernel->second, request));
+    if (!kernel->second)
+      return tl::unexpected(kernel->second.error());
+    TRY(checkLaunch(*kernel->second, request));
 
     const auto start = std::chrono::steady_clock::now();
     std::string printed =
-        TRY(runLaunch(kernel->second, request, memory_, module.image.constantBank));
+        TRY(runLaunch(*kernel->second, request, memory_, module.image.constantBank));
     const std::chrono::duration<double, std::milli> taken =
         std::chrono::steady_clock::now() - start;
     return LaunchReport{taken.count(), std::move(printed)};

@@ -43,6 +43,7 @@ private:
     const std::span<std::byte> bytes = TRY(memory_.bytesFrom(nextValue_, Access::Read));
     if (bytes.size() < size)
       return fail(ErrorKind::Fault, "printf's format needs more values than it was given");
+    memory_.noteOutput(nextValue_, size);
     uint64_t value = 0;
     std::memcpy(&value, bytes.data(), size);
     nextValue_ += size;

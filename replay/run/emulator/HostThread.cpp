@@ -10,7 +10,8 @@ using namespace emulator;
 
 class HostSurroundings final : public Surroundings {
 public:
-  explicit HostSurroundings(HostEnvironment &environment) : environment_(environment) {
+  HostSurroundings(const Program &program, HostEnvironment &environment)
+      : Surroundings(program, {1, 1, 1}, 0), environment_(environment) {
     stackByteLimit = 256 << 20;
     callDepthLimit = 65536;
   }
@@ -51,7 +52,7 @@ private:
 };
 
 Result<Program> prepare(const ModuleImage &image, std::string_view name,
-                        std::span<const uint64_t> arguments, const HostEnvironment &environment) {
+                        std::span<const uint64_t> arguments) {
   const auto found = image.functions.find(name);
   const ptx::Function *function =
       found == image.functions.end() ? nullptr : &image.syntax.functions[found->second];
@@ -62,9 +63,9 @@ Result<Program> prepare(const ModuleImage &image, std::string_view name,
                 "the host function `{}` takes {} arguments but was given {}", name,
                 function->parameters.size(), arguments.size());
 
-  return decodeHostCall(image, found->second, arguments, [&](std::string_view external) {
-    return environment.serves(external) ? std::optional<uint32_t>(0) : std::nullopt;
-  });
+  // Host code names many functions that it calls only on errors, so each is refused when called.
+  return decodeHostCall(image, found->second, arguments,
+                        [](std::string_view /*name*/) { return std::optional<uint32_t>(0); });
 }
 
 } // namespace
@@ -78,14 +79,14 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
       .window = [&](uint64_t address) { return environment.window(address, Access::Write); },
       .constantsAreGlobal = true};
   const ModuleImage image = TRY(loadModule(ptx, home));
-  const Program program = TRY(prepare(image, function, arguments, environment));
+  const Program program = TRY(prepare(image, function, arguments));
 
-  HostSurroundings surroundings(environment);
+  HostSurroundings surroundings(program, environment);
   Warp thread(program, surroundings);
   for (const SpecialRegister &special : program.specials)
     *thread.lanes(special.slot) = special.read({}, special.axis);
   try {
-    thread.start(laneBit(0));
+    thread.start(0, laneBit(0));
     for (Warp::Stop stop = thread.run(); stop != Warp::Stop::Finished; stop = thread.run())
       if (stop == Warp::Stop::AtBarrier)
         return fail(ErrorKind::Unsupported, "host code cannot wait at a barrier, as in {}",

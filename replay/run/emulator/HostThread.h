@@ -25,6 +25,8 @@ public:
   /// The bytes from `address` to the end of the allocation or stack that holds it. Fails with Fault
   /// where nothing does.
   virtual Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) = 0;
+  /// Says that these bytes, which are in bounds, go into what the program prints.
+  virtual void noteOutput(uint64_t /*address*/, size_t /*bytes*/) {}
 };
 
 /// A variable of the host PTX in the `.global` or `.const` space.
@@ -47,17 +49,15 @@ public:
   /// until its next call(). Fails with Fault where there is none.
   virtual Result<MemoryWindow> window(uint64_t address, Access access) = 0;
 
-  /// Whether call() serves this function. Asked before anything runs.
-  virtual bool serves(std::string_view function) const = 0;
-
   /// Runs an external function. Each argument and the result is a scalar's bits, zero-extended.
+  /// Fails with Unsupported on one that it does not serve.
   virtual Result<uint64_t> call(std::string_view function, std::span<const uint64_t> arguments,
                                 ThreadMemory &memory) = 0;
 };
 
 /// Interprets `function`, a `.func` of `ptx` that takes scalars, as one thread. Its stack lies at
 /// addresses that no device uses. Fails with Unsupported, before anything runs, naming an
-/// instruction that the emulator lacks or a called function that the environment does not serve.
+/// instruction that the emulator lacks.
 Result<void> runHostThread(std::string_view ptx, std::string_view function,
                            std::span<const uint64_t> arguments, HostEnvironment &environment);
 

@@ -74,6 +74,7 @@ const ExternalTable &externals() {
   static const ExternalTable table = [] {
     ExternalTable all;
     addGpuExternals(all);
+    addLibcExternals(all);
     addMathExternals(all);
     addMemoryExternals(all);
     addPrintExternals(all);

@@ -60,6 +60,7 @@ using ExternalTable = std::map<std::string, External, std::less<>>;
 const ExternalTable &externals();
 
 void addGpuExternals(ExternalTable &table);
+void addLibcExternals(ExternalTable &table);
 void addMathExternals(ExternalTable &table);
 void addMemoryExternals(ExternalTable &table);
 void addPrintExternals(ExternalTable &table);

@@ -1,4 +1,4 @@
-// The C library's heap and memory functions, and MLIR's memrefCopy.
+// The heap and memory functions of C and C++, and MLIR's memrefCopy.
 
 #include "replay/run/host/Externals.h"
 
@@ -68,12 +68,13 @@ Result<uint64_t> copyMemref(const Call &call) {
 } // namespace
 
 void addMemoryExternals(ExternalTable &table) {
-  for (const char *name : {"malloc", "_mlir_memref_to_llvm_alloc", "mlirAlloc"})
+  for (const char *name : {"malloc", "_mlir_memref_to_llvm_alloc", "mlirAlloc", "_Znwm", "_Znam"})
     table[name] = {1, allocate};
   for (const char *name :
        {"aligned_alloc", "_mlir_memref_to_llvm_aligned_alloc", "mlirAlignedAlloc"})
     table[name] = {2, allocateAligned};
-  for (const char *name : {"free", "_mlir_memref_to_llvm_free", "mlirFree", "mlirAlignedFree"})
+  for (const char *name : {"free", "_mlir_memref_to_llvm_free", "mlirFree", "mlirAlignedFree",
+                           "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"})
     table[name] = {1, release};
   table["calloc"] = {2, allocateZeroed};
   table["realloc"] = {2, reallocate};

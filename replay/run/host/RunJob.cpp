@@ -30,11 +30,13 @@ public:
     return runtime_.memory().window(address, access);
   }
 
-  bool serves(std::string_view function) const override { return externals().contains(function); }
-
   Result<uint64_t> call(std::string_view function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override {
-    const External &external = externals().find(function)->second;
+    const auto found = externals().find(function);
+    if (found == externals().end())
+      return fail(ErrorKind::Unsupported, "the host code calls {}, which a replay does not serve",
+                  function);
+    const External &external = found->second;
     if (arguments.size() < external.arity)
       return fail(ErrorKind::Unsupported, "the host code calls {} with {} arguments; it takes {}",
                   function, arguments.size(), external.arity);
@@ -46,6 +48,18 @@ private:
   std::vector<Constant> constants_;
 };
 
+/// To exit is to return from `main`. Any other entry has then failed, unless it owes nothing.
+Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t status) {
+  const std::vector<Parameter> &results = signature.results;
+  if (results.empty() && status == 0)
+    return {};
+  if (signature.entry != "main" || results.size() != 1 || results[0].type != ElementType::I32)
+    return fail(ErrorKind::Fault, "the host code exited with status {}", status);
+  Array result{ElementType::I32, {}, std::vector<std::byte>(sizeof status)};
+  result.setBits(0, static_cast<uint32_t>(status));
+  return std::vector{result};
+}
+
 Result<void> run(Job &job, Device &device, Outcome &outcome) {
   Bundle &bundle = job.bundle;
   Runtime runtime(device, bundle.modules, outcome);
@@ -53,9 +67,12 @@ Result<void> run(Job &job, Device &device, Outcome &outcome) {
   EntrySlots slots(bundle.signature, runtime.memory());
 
   const std::array<uint64_t, 2> addresses = TRY(slots.prepare(std::move(job.arguments)));
-  TRY(runHostThread(bundle.hostPtx, hostMainName, addresses, environment));
+  const Result<void> ran = runHostThread(bundle.hostPtx, hostMainName, addresses, environment);
+  if (!runtime.exitStatus)
+    TRY(ran);
   // A result may be a view of an argument, so the arguments go last.
-  outcome.results = TRY(slots.readResults());
+  outcome.results = TRY(runtime.exitStatus ? resultsOfExit(bundle.signature, *runtime.exitStatus)
+                                           : slots.readResults());
   outcome.arguments = TRY(slots.takeBuffers());
   return {};
 }

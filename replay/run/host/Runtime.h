@@ -31,8 +31,12 @@ public:
 
   MirroredMemory &memory() { return memory_; }
 
+  /// Set by `exit`, which then stops the host thread with an error.
+  std::optional<int32_t> exitStatus;
+
   /// Keeps the first maximumPrintedBytes.
   void print(std::string_view text);
+  void printWithAddressesMasked(std::string_view text);
   bool printingIsCut() const { return printingIsCut_; }
   std::string_view lastPrintedLine() const;
   /// Records, once, a reason why the outputs may differ from the real program's.
@@ -56,7 +60,6 @@ private:
   };
 
   Result<LoadedModule> load(const KernelModule &module);
-  void printWithAddressesMasked(std::string_view text);
 
   Device &device_;
   const std::vector<KernelModule> &bundled_;

@@ -22,9 +22,7 @@ struct Block {
 };
 
 bool endsBlock(const Instruction &instruction) {
-  return instruction.control == Control::Branch ||
-         (instruction.guard == zeroSlot &&
-          (instruction.control == Control::Return || instruction.control == Control::Exit));
+  return instruction.control == Control::Branch || !fallsThrough(instruction);
 }
 
 std::vector<Block> splitIntoBlocks(const std::vector<Instruction> &code) {

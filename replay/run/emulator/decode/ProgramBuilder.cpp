@@ -22,7 +22,7 @@ ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver 
     program_.routines.push_back({.name = function.name});
   // The first slot is zeroSlot.
   constant(0);
-  sink_ = newSlot();
+  program_.sink = newSlot();
   dynamicShared_ = newSlot();
 }
 
@@ -54,15 +54,27 @@ std::optional<Slot> ProgramBuilder::specialRegister(std::string_view name,
   return entry->second;
 }
 
+uint64_t ProgramBuilder::nextSharedOffset(uint64_t alignment) const {
+  if (program_.sharedVariables.empty())
+    return 0;
+  const SharedVariable &last = program_.sharedVariables.back();
+  return alignUp(last.offset + last.bytes + sharedVariableGap, alignment);
+}
+
 Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
+  if (program_.lanes != warpSize)
+    throw Refusal{fmt::format("host code cannot use the shared variable `{}`", variable.name)};
   if (variable.external) {
     dynamicSharedAlignment_ = std::max<uint64_t>(dynamicSharedAlignment_, variable.alignment);
     return {Space::Shared, dynamicShared_};
   }
   const auto [entry, isNew] = sharedOffsets_.try_emplace(&variable);
   if (isNew) {
-    entry->second = alignUp(program_.staticSharedBytes, variable.alignment);
-    program_.staticSharedBytes = entry->second + variable.sizeInBytes;
+    // A GPU chooses the order, so the variable before this one must not decide its alignment.
+    entry->second = nextSharedOffset(std::max<uint64_t>(variable.alignment, 16));
+    program_.sharedVariables.push_back({variable.name, entry->second, variable.sizeInBytes});
+    program_.staticSharedBytes =
+        alignUp(program_.staticSharedBytes, variable.alignment) + variable.sizeInBytes;
   }
   return {Space::Shared, zeroSlot, entry->second};
 }
@@ -154,8 +166,9 @@ void ProgramBuilder::link(uint32_t function) {
 }
 
 Program ProgramBuilder::finish() {
-  program_.dynamicSharedOffset = alignUp(program_.staticSharedBytes, dynamicSharedAlignment_);
-  program_.constants.push_back({dynamicShared_, program_.dynamicSharedOffset});
+  const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
+  program_.sharedVariables.push_back({.offset = dynamicOffset});
+  program_.constants.push_back({dynamicShared_, dynamicOffset});
   return std::move(program_);
 }
 

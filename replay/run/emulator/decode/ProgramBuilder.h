@@ -30,8 +30,7 @@ public:
 
   Slot newSlot();
   Slot constant(uint64_t value);
-  /// Takes the results that nobody wants.
-  Slot sink() const { return sink_; }
+  Slot sink() const { return program_.sink; }
   std::optional<Slot> specialRegister(std::string_view name, std::string_view component);
 
   Address sharedAddress(const ptx::Variable &variable);
@@ -49,6 +48,7 @@ public:
 private:
   void require(uint32_t function);
   void link(uint32_t function);
+  uint64_t nextSharedOffset(uint64_t alignment) const;
 
   struct Pending {
     bool required = false;
@@ -59,7 +59,6 @@ private:
   const ModuleImage &image_;
   const ExternalResolver &resolve_;
   Program program_;
-  Slot sink_ = zeroSlot;
   std::unordered_map<uint64_t, Slot> constants_;
   std::unordered_map<std::string, Slot> specials_;
   std::unordered_map<const ptx::Variable *, uint64_t> sharedOffsets_;

@@ -188,6 +188,18 @@ std::vector<ptx::Operand> StatementDecoder::elements(size_t index) {
   return components;
 }
 
+std::vector<ptx::Operand> StatementDecoder::elements(size_t index, size_t count) {
+  std::vector<ptx::Operand> found = elements(index);
+  if (found.size() != count)
+    refuse(fmt::format("expected {} values but found {}", count, found.size()));
+  return found;
+}
+
+bool StatementDecoder::isPredicate(size_t index) {
+  const Symbol *symbol = function_.find(operand(index).name);
+  return symbol != nullptr && symbol->declaration->type == Type::Pred;
+}
+
 Space StatementDecoder::actualSpace() const {
   if (modes_.space == Space::Param && !function_.isKernel())
     return Space::Local;

@@ -33,6 +33,7 @@ public:
   /// What emit() gives each instruction, as read from the modifiers.
   Modes &modes() { return modes_; }
   bool has(std::string_view modifier) const;
+  const std::vector<std::string_view> &modifiers() const { return statement_.modifiers; }
 
   size_t operandCount() const { return statement_.operands.size(); }
   void expectOperands(size_t count) const;
@@ -47,6 +48,9 @@ public:
   std::array<Slot, 2> destinationPair(size_t index);
   /// The elements of `{a, b}` or of a vector register; any other operand is its own one element.
   std::vector<ptx::Operand> elements(size_t index);
+  /// The same, where there must be `count`.
+  std::vector<ptx::Operand> elements(size_t index, size_t count);
+  bool isPredicate(size_t index);
   MemoryOperand memory(size_t index);
   /// The space that the statement names, as the emulator lays memory out.
   Space actualSpace() const;

@@ -9,23 +9,14 @@ namespace {
 
 constexpr size_t printedByteLimit = size_t{64} << 20;
 
-Dim3 coordinates(uint64_t linear, const Dim3 &sizes) {
-  return {static_cast<uint32_t>(linear % sizes[0]),
-          static_cast<uint32_t>(linear / sizes[0] % sizes[1]),
-          static_cast<uint32_t>(linear / sizes[0] / sizes[1])};
-}
-
 } // namespace
 
 BlockRunner::BlockRunner(LaunchState &launch)
-    : launch_(launch),
+    : Surroundings(launch.program, launch.request.block, launch.request.dynamicSharedBytes),
+      launch_(launch),
       threadCount_(launch.request.block[0] * launch.request.block[1] * launch.request.block[2]),
       seats_((threadCount_ + warpSize - 1) / warpSize) {
   const Program &program = launch.program;
-  const uint32_t dynamicBytes = launch.request.dynamicSharedBytes;
-  sharedBytes_.resize(dynamicBytes == 0 ? program.staticSharedBytes
-                                        : program.dynamicSharedOffset + dynamicBytes);
-  shared = sharedBytes_;
   constants = launch.constants;
   parameters = launch.parameters;
   stackByteLimit = 512 << 10;
@@ -45,9 +36,14 @@ ThreadPlace BlockRunner::placeOf(unsigned thread) const {
           thread,       request.dynamicSharedBytes};
 }
 
+std::string BlockRunner::describeThread(unsigned thread) const {
+  return describe(coordinates(thread, launch_.request.block));
+}
+
 Result<void> BlockRunner::run(uint64_t block) {
   blockIndex_ = coordinates(block, launch_.request.grid);
-  std::ranges::fill(sharedBytes_, poisonByte);
+  shared.startBlock();
+  barrierCheck.startBlock();
   if (std::exchange(barriersUsed_, false))
     barriers_ = {};
   for (Seat &seat : seats_)
@@ -58,11 +54,10 @@ Result<void> BlockRunner::run(uint64_t block) {
     schedule(block);
     return {};
   } catch (const LaneFailure &failure) {
-    const Dim3 thread = placeOf(current_ * warpSize + failure.lane).threadIndex;
-    return fail(
-        failure.error.kind, "kernel `{}`, block ({}, {}, {}), thread ({}, {}, {}): {}, by {}",
-        launch_.request.kernel, blockIndex_[0], blockIndex_[1], blockIndex_[2], thread[0],
-        thread[1], thread[2], failure.error.message, seats_[current_].warp->describeCurrent());
+    return fail(failure.error.kind, "kernel `{}`, block {}, thread {}: {}, by {}",
+                launch_.request.kernel, describe(blockIndex_),
+                describeThread(current_ * warpSize + failure.lane), failure.error.message,
+                seats_[current_].warp->describeCurrent());
   }
 }
 
@@ -102,7 +97,8 @@ void BlockRunner::startWarp() {
     else
       std::fill_n(lanes, warpSize, special.read(block, special.axis));
   }
-  seat.warp->start(allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
+  seat.warp->start(firstThread,
+                   allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
 }
 
 void BlockRunner::giveTurn() {
@@ -141,6 +137,9 @@ void BlockRunner::arrive() {
   Barrier &barrier = barriers_[number];
   barrier.expectedWarps = count / warpSize;
   ++barrier.arrivedWarps;
+  if (count == 0)
+    checkSameInstruction(barrier);
+  shared.order().release(current_, barrier.knowledge);
   const auto kind = static_cast<BarrierKind>(instruction.modes.variant);
   if (kind == BarrierKind::Arrive) {
     warp.leaveBarrier(0);
@@ -159,16 +158,55 @@ void BlockRunner::arrive() {
 }
 
 void BlockRunner::releaseIfComplete(Barrier &barrier) {
-  if (barrier.arrivedWarps < (barrier.expectedWarps != 0 ? barrier.expectedWarps : unfinished_))
+  if (barrier.arrivedWarps == 0 ||
+      barrier.arrivedWarps < (barrier.expectedWarps != 0 ? barrier.expectedWarps : unfinished_))
     return;
   const uint64_t result = barrier.kind == BarrierKind::And  ? barrier.ayes == barrier.threads
                           : barrier.kind == BarrierKind::Or ? barrier.ayes != 0
                                                             : barrier.ayes;
+  if (barrier.instruction != nullptr)
+    checkNoneWentAround(barrier);
+  if (std::cmp_equal(std::popcount(barrier.waiting), unfinished_))
+    shared.order().syncBlock();
   forLanes(barrier.waiting, [&](unsigned index) {
+    shared.order().acquire(index, barrier.knowledge);
     seats_[index].state = State::Runnable;
     seats_[index].warp->leaveBarrier(result);
   });
   barrier = {};
+}
+
+void BlockRunner::checkSameInstruction(Barrier &barrier) {
+  Warp &warp = *seats_[current_].warp;
+  for (LaneMask left = warp.liveLanes(); left != 0;) {
+    const unsigned lane = std::countr_zero(left);
+    left &= ~warp.waitingWith(lane, left);
+    const Instruction &instruction = warp.waitingAt(lane);
+    if (!instruction.modes.aligned || &instruction == barrier.instruction)
+      continue;
+    if (barrier.instruction != nullptr)
+      warp.faultWhereWaiting(
+          lane, fmt::format("not all threads can reach the barrier {}: thread {} waits "
+                            "there, and this thread at another",
+                            describe(launch_.program.origins[barrier.instruction->origin]),
+                            describeThread(barrier.firstThread)));
+    barrier.instruction = &instruction;
+    barrier.firstThread = current_ * warpSize + lane;
+  }
+}
+
+void BlockRunner::checkNoneWentAround(const Barrier &barrier) {
+  std::array<LaneMask, warpSize> live{};
+  forLanes(barrier.waiting, [&](unsigned index) { live[index] = seats_[index].warp->liveLanes(); });
+  const std::optional<BarrierCheck::Bypass> bypass = barrierCheck.pass(*barrier.instruction, live);
+  if (!bypass)
+    return;
+  current_ = barrier.firstThread / warpSize;
+  seats_[current_].warp->faultWhereWaiting(
+      barrier.firstThread % warpSize,
+      fmt::format("not all threads can reach this barrier: thread {} went around it to {}",
+                  describeThread(bypass->thread),
+                  describe(launch_.program.origins[bypass->write->origin])));
 }
 
 void BlockRunner::reportDeadlock() {

@@ -52,6 +52,10 @@ private:
     BarrierKind kind = BarrierKind::Sync;
     unsigned threads = 0;
     unsigned ayes = 0;
+    /// Where the whole block must meet, if it must, and the first thread to wait there.
+    const Instruction *instruction = nullptr;
+    unsigned firstThread = 0;
+    ThreadOrder::Knowledge knowledge{};
   };
 
   Result<MemoryWindow> window(uint64_t address, Access access) override;
@@ -63,15 +67,17 @@ private:
   void giveTurn();
   void arrive();
   void releaseIfComplete(Barrier &barrier);
+  void checkSameInstruction(Barrier &barrier);
+  void checkNoneWentAround(const Barrier &barrier);
   [[noreturn]] void reportDeadlock();
   ThreadPlace placeOf(unsigned thread) const;
+  std::string describeThread(unsigned thread) const;
 
   LaunchState &launch_;
   unsigned threadCount_;
   Dim3 blockIndex_{};
   /// For each special register that varies by thread, its value in each thread of a block.
   std::vector<std::vector<uint64_t>> threadValues_;
-  std::vector<std::byte> sharedBytes_;
   std::vector<Seat> seats_;
   /// A warp that finishes hands its registers, still in the cache, to the next that starts.
   std::vector<std::unique_ptr<Warp>> idleWarps_;

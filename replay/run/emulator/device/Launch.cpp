@@ -22,10 +22,6 @@ uint64_t volume(const Dim3 &sizes) {
   return uint64_t{sizes[0]} * sizes[1] * sizes[2];
 }
 
-std::string text(const Dim3 &sizes) {
-  return fmt::format("({}, {}, {})", sizes[0], sizes[1], sizes[2]);
-}
-
 bool within(const Dim3 &sizes, const Dim3 &limit) {
   return std::ranges::equal(sizes, limit,
                             [](uint32_t size, uint32_t most) { return size >= 1 && size <= most; });
@@ -35,14 +31,14 @@ bool within(const Dim3 &sizes, const Dim3 &limit) {
 std::string objection(const Kernel &kernel, const LaunchRequest &request) {
   const ptx::Function &syntax = *kernel.syntax;
   if (!within(request.grid, gridLimit))
-    return fmt::format("the grid {} is not between (1, 1, 1) and {}", text(request.grid),
-                       text(gridLimit));
+    return fmt::format("the grid {} is not between (1, 1, 1) and {}", describe(request.grid),
+                       describe(gridLimit));
   if (!within(request.block, blockLimit) || volume(request.block) > threadLimit)
     return fmt::format("the block {} is not between (1, 1, 1) and {} with at most {} threads",
-                       text(request.block), text(blockLimit), threadLimit);
+                       describe(request.block), describe(blockLimit), threadLimit);
   if (syntax.requiredBlock && request.block != *syntax.requiredBlock)
-    return fmt::format("the block is {} but .reqntid requires {}", text(request.block),
-                       text(*syntax.requiredBlock));
+    return fmt::format("the block is {} but .reqntid requires {}", describe(request.block),
+                       describe(*syntax.requiredBlock));
   if (syntax.maximumBlock && volume(request.block) > volume(*syntax.maximumBlock))
     return fmt::format("the block has {} threads but .maxntid allows {}", volume(request.block),
                        volume(*syntax.maximumBlock));

@@ -29,6 +29,9 @@ uint64_t resultFloat(double value, Modes modes) {
 
 uint64_t integerToFloat(const Inputs &in, const Modes &modes) {
   const uint64_t value = extend(in.a, modes.sourceType);
+  // When it rounds down, the host's conversion of an unsigned zero may give -0.
+  if (value == 0)
+    return 0;
   const bool negative = exact(in.a, modes.sourceType) < 0;
   if (modes.type == Type::F64)
     return resultFloat(negative ? static_cast<double>(static_cast<int64_t>(value))
@@ -38,7 +41,7 @@ uint64_t integerToFloat(const Inputs &in, const Modes &modes) {
   uint64_t magnitude = negative ? -value : value;
   if (magnitude >> 53 != 0 && (magnitude & 0x7ff) != 0)
     magnitude = (magnitude & ~uint64_t{0x7ff}) | 0x800;
-  const double rounded = std::fabs(static_cast<double>(magnitude));
+  const auto rounded = static_cast<double>(magnitude);
   return resultFloat(negative ? -rounded : rounded, modes);
 }
 

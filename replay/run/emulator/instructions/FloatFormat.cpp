@@ -54,7 +54,7 @@ double widen(uint64_t bits, Format format) {
                 : std::numeric_limits<double>::quiet_NaN();
   } else {
     const int exponent = std::max<int>(magnitude >> format.fractionBits, 1);
-    const uint64_t significand = magnitude - (uint64_t(exponent - 1) << format.fractionBits);
+    const int64_t significand = magnitude - (uint64_t(exponent - 1) << format.fractionBits);
     const uint64_t scale = 1023 + exponent - format.bias() - format.fractionBits;
     value = static_cast<double>(significand) * std::bit_cast<double>(scale << 52);
   }
@@ -121,6 +121,8 @@ double unpackFloat(uint64_t bits, Type type, bool flushSubnormals) {
     return fromBits<double>(bits);
   if (type == Type::F32 || type == Type::Tf32)
     return fromBits<float>(bits);
+  if (type == Type::F16 || type == Type::F16x2)
+    return halfToFloat(bits);
   return widen(bits, formatOf(type));
 }
 

@@ -10,6 +10,17 @@ namespace irscope::emulator {
 double unpackFloat(uint64_t bits, Type type, bool flushSubnormals);
 bool isSubnormal(uint64_t bits, Type type);
 
+/// The f16 in the low bits. It has no branch, so that loops over it vectorize.
+inline float halfToFloat(uint64_t bits) {
+  const uint32_t magnitude = bits & 0x7fff;
+  // The exponent moves to an f32's bias. A subnormal is its integer times 2^-24.
+  const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000 : 0x38000000);
+  const auto small =
+      std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
+  const uint32_t sign = (bits & 0x8000) << 16;
+  return std::bit_cast<float>((magnitude < 0x400 ? small : normal) | sign);
+}
+
 /// Rounds to one element of `modes.type`, and applies `.ftz`, `.sat`, `.satfinite` and `.relu`.
 uint64_t packFloat(double value, const Modes &modes);
 

@@ -15,6 +15,9 @@ constexpr std::pair<std::string_view, std::string_view> modifierGroups[] = {
     {"Rounding", "rn rz rm rp"},
     {"IntegerRounding", "rni rzi rmi rpi"},
     {"Comparison", "eq ne lt le gt ge lo ls hi hs equ neu ltu leu gtu geu num nan"},
+    {"Shape", "m8n8k4 m8n8k16 m8n8k32 m8n8k128 m16n8k4 m16n8k8 m16n8k16 m16n8k32 m16n8k64 "
+              "m16n8k128 m16n8k256 m16n16k8 m16n16k16 m8n32k16 m32n8k16"},
+    {"Element", "b1 s4 u4 e4m3 e5m2"},
     {"Vector", "v2 v4"},
     {"Space", "global shared shared::cta local const param param::entry param::func"},
     {"Order", "weak volatile relaxed acquire release acq_rel sc mmio"},
@@ -56,9 +59,11 @@ void addRow(Index &index, const InstructionRow &row) {
 
 Index buildIndex() {
   Index index;
-  for (const auto table : {integerInstructions, bitInstructions, floatInstructions,
-                           compareInstructions, convertInstructions, moveInstructions,
-                           memoryInstructions, warpInstructions, controlInstructions})
+  for (const auto table :
+       {integerInstructions, bitInstructions, floatInstructions, compareInstructions,
+        convertInstructions, moveInstructions, loadStoreInstructions, atomicInstructions,
+        asynchronousInstructions, matrixMemoryInstructions, matrixProductInstructions,
+        warpInstructions, controlInstructions})
     for (const InstructionRow &row : table())
       addRow(index, row);
   return index;
@@ -115,18 +120,24 @@ Meaning scalar(unsigned sources, Scalar function) {
   return {decodePlain, sources, eachLaneScalar, function};
 }
 
+RoundingScope::RoundingScope(Rounding rounding) : changed_(hostRounding(rounding) != FE_TONEAREST) {
+  if (changed_)
+    std::fesetround(hostRounding(rounding));
+}
+
+RoundingScope::~RoundingScope() {
+  if (changed_)
+    std::fesetround(FE_TONEAREST);
+}
+
 // The arithmetic lies behind a pointer, so the compiler cannot move it past the change of mode.
 void eachLaneScalar(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  const int rounding = hostRounding(instruction.modes.rounding);
-  if (rounding != FE_TONEAREST)
-    std::fesetround(rounding);
+  const RoundingScope rounding(instruction.modes.rounding);
   const auto in = [&](size_t index) { return warp.lanes(instruction.in[index]); };
   uint64_t *out = warp.lanes(instruction.out[0]);
   forLanes(mask, [&, a = in(0), b = in(1), c = in(2), d = in(3)](unsigned lane) {
     out[lane] = instruction.scalar({a[lane], b[lane], c[lane], d[lane]}, instruction.modes);
   });
-  if (rounding != FE_TONEAREST)
-    std::fesetround(FE_TONEAREST);
 }
 
 } // namespace irscope::emulator

@@ -15,6 +15,7 @@ template <typename... Types> constexpr TypeSet typeSet(Types... types) {
 
 namespace types {
 inline constexpr TypeSet none = typeSet(Type::None);
+inline constexpr TypeSet any = ~TypeSet{0};
 inline constexpr TypeSet pred = typeSet(Type::Pred);
 inline constexpr TypeSet b16 = typeSet(Type::B16), b32 = typeSet(Type::B32),
                          b64 = typeSet(Type::B64);
@@ -69,7 +70,11 @@ std::span<const InstructionRow> floatInstructions();
 std::span<const InstructionRow> compareInstructions();
 std::span<const InstructionRow> convertInstructions();
 std::span<const InstructionRow> moveInstructions();
-std::span<const InstructionRow> memoryInstructions();
+std::span<const InstructionRow> loadStoreInstructions();
+std::span<const InstructionRow> atomicInstructions();
+std::span<const InstructionRow> asynchronousInstructions();
+std::span<const InstructionRow> matrixMemoryInstructions();
+std::span<const InstructionRow> matrixProductInstructions();
 std::span<const InstructionRow> warpInstructions();
 std::span<const InstructionRow> controlInstructions();
 

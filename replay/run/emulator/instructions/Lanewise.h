@@ -94,6 +94,18 @@ template <auto function>
                        std::make_index_sequence<detail::arity(function)>());
 }
 
+/// While it lives, the host's arithmetic rounds in this way.
+class RoundingScope {
+public:
+  explicit RoundingScope(Rounding rounding);
+  ~RoundingScope();
+  RoundingScope(const RoundingScope &) = delete;
+  RoundingScope &operator=(const RoundingScope &) = delete;
+
+private:
+  bool changed_;
+};
+
 /// The handler that calls `instruction.scalar` for each lane, under the instruction's rounding.
 void eachLaneScalar(Warp &warp, const Instruction &instruction, LaneMask mask);
 

@@ -115,6 +115,7 @@ template <BarrierKind kind> void decodeBarrier(StatementDecoder &decoder) {
   const bool counted = kind == BarrierKind::Arrive || decoder.operandCount() > leastOperands;
   decoder.expectOperands(leastOperands + counted);
   decoder.modes().variant = static_cast<uint8_t>(kind);
+  decoder.modes().aligned = decoder.has("aligned") || decoder.row().name.starts_with("bar.");
   const auto number = [&](size_t index) {
     return decoder.source(decoder.operand(index), Type::U32);
   };

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "replay/bundle/Job.h"
-#include "replay/run/ptx/PtxType.h"
+#include "replay/run/emulator/machine/Fragment.h"
 
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,10 @@ struct Modes {
   bool relu = false;
   /// The address is in a 32-bit register.
   bool narrowAddress = false;
+  /// An access that is atomic or volatile.
+  bool strong = false;
+  /// A barrier that all threads must reach at this very instruction.
+  bool aligned = false;
 };
 
 /// One lane's source operands.
@@ -88,10 +93,14 @@ inline constexpr size_t memberMaskInput = 3;
 
 enum class BarrierKind : uint8_t { Sync, Arrive, Count, And, Or };
 
+/// Whether an instruction reaches memory, at the address in `in[0]`. An atomic is a store.
+enum class Effect : uint8_t { None, Load, Store };
+
 /// One step of a warp. A PTX statement becomes one or a few of these.
 struct Instruction {
   Handler handler = nullptr;
   Control control = Control::None;
+  Effect effect = Effect::None;
   bool guardNegated = false;
   /// zeroSlot where there is none.
   Slot guard = zeroSlot;
@@ -104,7 +113,16 @@ struct Instruction {
   Modes modes;
   /// Indexes Program::origins.
   uint32_t origin = 0;
+  /// One more than its index in Program::matrices, or zero.
+  uint32_t matrices = 0;
 };
+
+/// Whether the next instruction may follow it.
+constexpr bool fallsThrough(const Instruction &instruction) {
+  return instruction.guard != zeroSlot ||
+         (instruction.control != Control::Branch && instruction.control != Control::Return &&
+          instruction.control != Control::Exit);
+}
 
 struct Origin {
   std::string_view function;
@@ -144,6 +162,11 @@ struct CallSite {
   std::vector<Place> results;
 };
 
+/// The place of a thread in its block, or of a block in its grid, with x fastest.
+Dim3 coordinates(uint64_t linear, const Dim3 &sizes);
+/// `(1, 0, 0)`.
+std::string describe(const Dim3 &place);
+
 /// Which thread of which launch.
 struct ThreadPlace {
   Dim3 grid{1, 1, 1};
@@ -168,17 +191,32 @@ struct ConstantRegister {
   uint64_t value = 0;
 };
 
+struct SharedVariable {
+  /// Empty for the dynamic shared memory.
+  std::string_view name;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+};
+
+/// Unused bytes between shared variables, so that an overrun of one does not land in the next.
+inline constexpr uint64_t sharedVariableGap = 256;
+
+std::string describe(const SharedVariable &variable);
+
 /// One entry point and all that it can call, decoded. It points into the PTX text.
 struct Program {
   /// The width of the register file: warpSize, or 1 for the host thread.
   unsigned lanes = warpSize;
   uint32_t registerFileSize = 0;
+  /// Takes the results that nobody wants.
+  Slot sink = zeroSlot;
   std::vector<ConstantRegister> constants;
   std::vector<SpecialRegister> specials;
 
   std::vector<Instruction> code;
   std::vector<Origin> origins;
   std::vector<CallSite> callSites;
+  std::vector<MatrixOperation> matrices;
   /// One for each function of the module.
   std::vector<Routine> routines;
   uint32_t entry = 0;
@@ -187,8 +225,17 @@ struct Program {
   /// The offset of each kernel parameter, and the size of them all.
   std::vector<uint64_t> parameterOffsets;
   uint64_t parameterBytes = 0;
+
+  /// As a GPU would pack them.
   uint64_t staticSharedBytes = 0;
-  uint64_t dynamicSharedOffset = 0;
+  /// By offset. The last is the dynamic memory, whose size comes with the launch.
+  std::vector<SharedVariable> sharedVariables;
+  /// In bytes, up to 16.
+  unsigned smallestSharedStore = 16;
+
+  /// Both may hold zeroSlot, and the outputs the sink.
+  std::span<const Slot> inputsOf(const Instruction &instruction) const;
+  std::span<const Slot> outputsOf(const Instruction &instruction) const;
 };
 
 } // namespace irscope::emulator

@@ -18,7 +18,9 @@ Warp::Warp(const Program &program, Surroundings &surroundings)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
 }
 
-void Warp::start(LaneMask threads) {
+void Warp::start(unsigned firstThread, LaneMask threads) {
+  firstThread_ = firstThread;
+  taint_.reset();
   live_ = threads;
   inWarpSync_ = inBarrier_ = 0;
   polled_ = false;
@@ -86,10 +88,15 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
   while (at < nextGroup) {
     current_ = at;
     const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
+    if (taint_) [[unlikely]]
+      taint_->enter(*at, active, mask);
     if (mask == 0) {
       ++at;
     } else if (at->control == Control::None) [[likely]] {
-      at->handler(*this, *at, mask);
+      if (taint_) [[unlikely]]
+        taint_->execute(*at, mask);
+      else
+        at->handler(*this, *at, mask);
       ++at;
     } else if (at->control != Control::Branch || mask != active) {
       makeReady(at - code + 1, active & ~mask);
@@ -129,14 +136,7 @@ void Warp::transfer(uint32_t pc, LaneMask mask) {
     completeWarpSyncs();
     break;
   case Control::WarpSync:
-    forLanes(mask, [&](unsigned lane) {
-      waitingAt_[lane] = pc;
-      if ((memberMask(lane) & laneBit(lane)) == 0)
-        fault(lane, fmt::format("lane {} is not in its own member mask {:#010x}", lane,
-                                memberMask(lane)));
-    });
-    inWarpSync_ |= mask;
-    completeWarpSyncs();
+    arriveAtWarpSync(pc, mask);
     break;
   case Control::Barrier:
     forLanes(mask, [&](unsigned lane) { waitingAt_[lane] = pc; });
@@ -157,18 +157,43 @@ void Warp::makeReady(uint32_t pc, LaneMask mask) {
     ready_.insert(place, {pc, mask});
 }
 
+LaneMask Warp::waitingWith(unsigned lane, LaneMask among) const {
+  LaneMask same = 0;
+  for (unsigned other = 0; other < warpSize; ++other)
+    same |= waitingAt_[other] == waitingAt_[lane] ? laneBit(other) : 0;
+  return same & among;
+}
+
 void Warp::resume(LaneMask mask) {
   while (mask != 0) {
-    const uint32_t pc = waitingAt_[std::countr_zero(mask)];
-    LaneMask together = 0;
-    forLanes(mask, [&](unsigned lane) { together |= waitingAt_[lane] == pc ? laneBit(lane) : 0; });
-    makeReady(pc + 1, together);
+    const unsigned first = std::countr_zero(mask);
+    const LaneMask together = waitingWith(first, mask);
+    makeReady(waitingAt_[first] + 1, together);
     mask &= ~together;
   }
 }
 
 LaneMask Warp::memberMask(unsigned lane) {
   return lanes(waitingAt(lane).in[memberMaskInput])[lane];
+}
+
+void Warp::arriveAtWarpSync(uint32_t pc, LaneMask mask) {
+  const Instruction &instruction = program_.code[pc];
+  const uint64_t *const memberMasks = lanes(instruction.in[memberMaskInput]);
+  LaneMask everywhere = allLanes;
+  forLanes(mask, [&](unsigned lane) {
+    waitingAt_[lane] = pc;
+    const LaneMask members = memberMasks[lane];
+    if ((members & laneBit(lane)) == 0)
+      fault(lane, fmt::format("lane {} is not in its own member mask {:#010x}", lane, members));
+    everywhere &= members;
+  });
+  if (mask == live_ && everywhere == allLanes) {
+    runTogether(instruction, mask);
+    return makeReady(pc + 1, mask);
+  }
+  inWarpSync_ |= mask;
+  completeWarpSyncs();
 }
 
 // Since sm_70, lanes may meet from different instructions of the same kind and with the same mask.
@@ -181,16 +206,28 @@ void Warp::completeWarpSyncs() {
     forLanes(wanted & inWarpSync_, [&](unsigned lane) {
       const Instruction &other = waitingAt(lane);
       if (other.handler == instruction.handler && other.scalar == instruction.scalar &&
-          memberMask(lane) == wanted)
+          other.matrices == instruction.matrices && memberMask(lane) == wanted)
         arrived |= laneBit(lane);
     });
     untried &= ~arrived;
     if (arrived != (wanted & live_))
       continue;
-    instruction.handler(*this, instruction, arrived);
+    runTogether(instruction, arrived);
     inWarpSync_ &= ~arrived;
     resume(arrived);
   }
+}
+
+// PTX promises an order of memory only for `bar.warp.sync`, but lanes that have met are in step.
+void Warp::runTogether(const Instruction &instruction, LaneMask members) {
+  current_ = &instruction;
+  shared().order().syncLanes(number(), members, live_);
+  if (taint_)
+    taint_->executeTogether(instruction, members);
+  else
+    instruction.handler(*this, instruction, members);
+  if (instruction.effect != Effect::None)
+    shared().order().syncLanes(number(), members, live_);
 }
 
 Warp::Stop Warp::whyBlocked() {
@@ -214,27 +251,31 @@ Warp::Stop Warp::whyBlocked() {
 }
 
 void Warp::leaveBarrier(uint64_t result) {
-  forLanes(inBarrier_, [&](unsigned lane) { lanes(waitingAt(lane).out[0])[lane] = result; });
+  forLanes(inBarrier_, [&](unsigned lane) {
+    lanes(waitingAt(lane).out[0])[lane] = result;
+    if (taint_)
+      taint_->mark(waitingAt(lane).out[0], lane, {});
+  });
   resume(std::exchange(inBarrier_, 0));
+}
+
+Taint &Warp::startTaint() {
+  if (!taint_)
+    taint_ = std::make_unique<Taint>(*this);
+  return *taint_;
 }
 
 std::string Warp::describeCurrent() const {
   return describe(program_.origins[current_->origin]);
 }
 
-void Warp::fault(unsigned lane, std::string message) {
-  throw LaneFailure{{ErrorKind::Fault, std::move(message)}, lane};
+void Warp::faultWhereWaiting(unsigned lane, std::string message) {
+  current_ = &waitingAt(lane);
+  fault(lane, std::move(message));
 }
 
-std::string describe(const Origin &origin) {
-  std::string text;
-  for (const char c : origin.text.substr(0, 400)) {
-    if (static_cast<unsigned char>(c) > ' ')
-      text += c;
-    else if (!text.ends_with(' '))
-      text += ' ';
-  }
-  return fmt::format("`{}` (PTX line {}, in `{}`)", text, origin.line, origin.function);
+void Warp::fault(unsigned lane, std::string message) {
+  throw LaneFailure{{ErrorKind::Fault, std::move(message)}, lane};
 }
 
 } // namespace irscope::emulator

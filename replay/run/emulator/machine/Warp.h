@@ -1,8 +1,11 @@
 #pragma once
 
 #include "replay/run/emulator/HostThread.h"
-#include "replay/run/emulator/machine/Program.h"
+#include "replay/run/emulator/checks/BarrierCheck.h"
+#include "replay/run/emulator/checks/SharedMemory.h"
+#include "replay/run/emulator/checks/Taint.h"
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +15,10 @@ namespace irscope::emulator {
 /// What lies outside a warp: a block of a launch, or the host's environment.
 class Surroundings {
 public:
+  /// `program` must outlive it.
+  Surroundings(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes)
+      : shared(program, block, dynamicSharedBytes),
+        barrierCheck(program, block[0] * block[1] * block[2]) {}
   virtual ~Surroundings() = default;
 
   /// The global allocation that holds `address`.
@@ -19,7 +26,8 @@ public:
   virtual Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
                                 ThreadMemory &memory) = 0;
 
-  std::span<std::byte> shared;
+  SharedMemory shared;
+  BarrierCheck barrierCheck;
   std::span<std::byte> constants;
   std::span<std::byte> parameters;
   /// For each thread.
@@ -50,16 +58,21 @@ public:
   Warp(const Program &program, Surroundings &surroundings);
 
   /// Begins the program afresh. The caller sets the special registers.
-  void start(LaneMask threads);
+  void start(unsigned firstThread, LaneMask threads);
   /// Throws LaneFailure.
   Stop run();
   /// Lets all lanes pass their barrier, with the result of a reduction.
   void leaveBarrier(uint64_t result);
 
+  const Program &program() const { return program_; }
+  /// Within the block.
+  unsigned threadOf(unsigned lane) const { return firstThread_ + lane; }
   uint64_t *lanes(Slot slot) { return registers_.data() + slot; }
   LaneMask liveLanes() const { return live_; }
   /// Where a lane waits, in a barrier or a warp-wide instruction.
   const Instruction &waitingAt(unsigned lane) const { return program_.code[waitingAt_[lane]]; }
+  /// Those of `among` that wait where `lane` does.
+  LaneMask waitingWith(unsigned lane, LaneMask among) const;
   /// The statement that ran last, or that failed, for a message.
   std::string describeCurrent() const;
 
@@ -67,13 +80,25 @@ public:
   void notePoll() { polled_ = true; }
   uint64_t tick() { return clock_ += 64; }
 
+  SharedMemory &shared() { return surroundings_.shared; }
+  /// These follow an atomic or volatile write and read, through which threads may take turns.
+  void releaseFlags() { shared().order().release(number(), shared().order().flags()); }
+  void acquireFlags() { shared().order().acquire(number(), shared().order().flags()); }
+  void noteWrite(LaneMask mask, const Instruction &write) {
+    surroundings_.barrierCheck.noteWrite(firstThread_, mask, write);
+  }
+  /// Null until the warp reads undefined bits.
+  Taint *taint() { return taint_.get(); }
+  Taint &startTaint();
+
   struct Region {
     MemoryWindow window;
-    /// Other lanes have other memory at these addresses.
-    bool perThread = false;
+    /// Never Generic.
+    Space space = Space::Global;
   };
   /// What holds all of an aligned access, in the addresses of `space`. Throws LaneFailure.
-  Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes, Access access);
+  Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes, uint64_t alignment,
+                Access access);
   /// What holds the byte at `address`.
   Result<Region> regionAt(unsigned lane, Space space, uint64_t address, Access access);
 
@@ -83,6 +108,8 @@ public:
   void popLocal(unsigned lane, uint64_t top);
 
   [[noreturn]] static void fault(unsigned lane, std::string message);
+  /// Blames the instruction at which the lane waits.
+  [[noreturn]] void faultWhereWaiting(unsigned lane, std::string message);
 
 private:
   struct Group {
@@ -105,6 +132,7 @@ private:
     std::vector<uint64_t> savedRegisters;
   };
 
+  unsigned number() const { return firstThread_ / warpSize; }
   /// Gives false where the group has used up the warp's turn.
   bool runGroup(Group group, unsigned &loopsLeft);
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
@@ -112,7 +140,9 @@ private:
   void makeReady(uint32_t pc, LaneMask mask);
   void resume(LaneMask mask);
   LaneMask memberMask(unsigned lane);
+  void arriveAtWarpSync(uint32_t pc, LaneMask mask);
   void completeWarpSyncs();
+  void runTogether(const Instruction &instruction, LaneMask members);
   Stop whyBlocked();
 
   /// Both give the lane's next instruction.
@@ -122,12 +152,16 @@ private:
   std::byte *bytesOf(unsigned lane, const Place &place);
   void gather(unsigned lane, const std::vector<Place> &places);
   void scatter(unsigned lane, const std::vector<Place> &places);
-  std::span<std::byte> windowOf(unsigned lane, Space space);
+  /// In the addresses of `space`, which is not Generic or Global.
+  MemoryWindow windowNear(unsigned lane, Space space, uint64_t address);
+  std::string describeOffset(unsigned lane, Space space, uint64_t address);
 
   const Program &program_;
   Surroundings &surroundings_;
   std::vector<uint64_t> registers_;
   const Instruction *current_ = nullptr;
+  unsigned firstThread_ = 0;
+  std::unique_ptr<Taint> taint_;
 
   /// By falling address.
   std::vector<Group> ready_;

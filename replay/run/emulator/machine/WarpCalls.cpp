@@ -16,6 +16,13 @@ public:
     return window.bytes.subspan(address - window.address);
   }
 
+  void noteOutput(uint64_t address, size_t bytes) override {
+    Taint *taint = warp_.taint();
+    if (taint != nullptr && spaceOf(address) == Space::Local &&
+        anyBits({taint->stackBits(lane_, address - windowBase(Space::Local), bytes), bytes}))
+      taint->reportOutput(lane_, taint->stackSource(lane_));
+  }
+
 private:
   Warp &warp_;
   unsigned lane_;
@@ -43,6 +50,8 @@ std::byte *Warp::bytesOf(unsigned lane, const Place &place) {
 }
 
 void Warp::gather(unsigned lane, const std::vector<Place> &places) {
+  if (taint_)
+    taint_->gather(lane, places);
   passing_.clear();
   for (const Place &place : places) {
     const size_t start = passing_.size();
@@ -52,6 +61,8 @@ void Warp::gather(unsigned lane, const std::vector<Place> &places) {
 }
 
 void Warp::scatter(unsigned lane, const std::vector<Place> &places) {
+  if (taint_)
+    taint_->scatter(lane, places);
   const std::byte *from = passing_.data();
   for (const Place &place : places) {
     std::copy_n(from, place.bytes, bytesOf(lane, place));
@@ -106,8 +117,11 @@ uint32_t Warp::returnFromCall(unsigned lane) {
   if (record.savedRegisters) {
     const std::vector<Slot> &slots = record.callee->registers;
     const size_t start = stack.savedRegisters.size() - slots.size();
-    for (size_t index = 0; index < slots.size(); ++index)
+    for (size_t index = 0; index < slots.size(); ++index) {
       lanes(slots[index])[lane] = stack.savedRegisters[start + index];
+      if (taint_)
+        taint_->mark(slots[index], lane, {});
+    }
     stack.savedRegisters.resize(start);
   }
   stack.top = record.previousTop;
@@ -134,8 +148,11 @@ void Warp::callExternal(unsigned lane, const Routine &callee, const CallSite &si
       surroundings_.call(callee, {arguments.data(), site.arguments.size()}, memory);
   if (!result)
     throw LaneFailure{result.error(), lane, true};
-  if (!site.results.empty())
-    std::memcpy(bytesOf(lane, site.results[0]), &*result, site.results[0].bytes);
+  if (site.results.empty())
+    return;
+  std::memcpy(bytesOf(lane, site.results[0]), &*result, site.results[0].bytes);
+  if (taint_)
+    taint_->giveResult(lane, site.results[0]);
 }
 
 } // namespace irscope::emulator

@@ -10,46 +10,37 @@ bool isReadOnly(Space space) {
   return space == Space::Const || space == Space::Param;
 }
 
-std::string describeOffset(Space space, uint64_t offset, size_t size) {
-  return fmt::format("offset {} of the {} bytes of {} memory", static_cast<int64_t>(offset), size,
-                     ptx::nameOf(space));
-}
-
-[[noreturn, gnu::cold]] void refuseAccess(unsigned lane, Space space, uint64_t address,
-                                          uint64_t bytes, Access access,
-                                          const Result<Warp::Region> &region) {
-  const std::string what = fmt::format("{} of {} byte{}", access == Access::Read ? "read" : "write",
-                                       bytes, bytes == 1 ? "" : "s");
-  if (!region && region.error().kind != ErrorKind::Fault)
-    throw LaneFailure{region.error(), lane, true};
-  if (!region)
-    Warp::fault(lane, fmt::format("invalid {}: {}", what, region.error().message));
-
-  const MemoryWindow &window = region->window;
-  const uint64_t offset = address - window.address;
-  const Space actual = space == Space::Generic ? spaceOf(address) : space;
-  const std::string where = actual == Space::Global
-                                ? fmt::format("offset {} of the {}-byte allocation at {:#x}",
-                                              offset, window.bytes.size(), window.address)
-                                : describeOffset(actual, offset, window.bytes.size());
-  Warp::fault(lane,
-              fmt::format("{} {} at {}", address % bytes != 0 ? "misaligned" : "out-of-bounds",
-                          what, where));
-}
-
 } // namespace
 
-std::span<std::byte> Warp::windowOf(unsigned lane, Space space) {
+MemoryWindow Warp::windowNear(unsigned lane, Space space, uint64_t address) {
   switch (space) {
   case Space::Local:
-    return {stacks_[lane].local.data(), stacks_[lane].top};
-  case Space::Shared:
-    return surroundings_.shared;
-  case Space::Const:
-    return surroundings_.constants;
-  default:
-    return surroundings_.parameters;
+    return {0, {stacks_[lane].local.data(), stacks_[lane].top}};
+  case Space::Shared: {
+    const SharedVariable &variable = shared().variableNear(address);
+    return {variable.offset, {shared().data() + variable.offset, variable.bytes}};
   }
+  case Space::Const:
+    return {0, surroundings_.constants};
+  default:
+    return {0, surroundings_.parameters};
+  }
+}
+
+std::string Warp::describeOffset(unsigned lane, Space space, uint64_t address) {
+  const Space actual = space == Space::Generic ? spaceOf(address) : space;
+  if (actual == Space::Global) {
+    const MemoryWindow window = surroundings_.window(address, Access::Read).value();
+    return fmt::format("offset {} of the {}-byte allocation at {:#x}", address - window.address,
+                       window.bytes.size(), window.address);
+  }
+  address -= space == Space::Generic ? windowBase(actual) : 0;
+  const MemoryWindow window = windowNear(lane, actual, address);
+  return fmt::format(
+      "offset {} of {}", static_cast<int64_t>(address - window.address),
+      actual == Space::Shared
+          ? describe(shared().variableNear(address))
+          : fmt::format("the {} bytes of {} memory", window.bytes.size(), ptx::nameOf(actual)));
 }
 
 Result<Warp::Region> Warp::regionAt(unsigned lane, Space space, uint64_t address, Access access) {
@@ -57,36 +48,41 @@ Result<Warp::Region> Warp::regionAt(unsigned lane, Space space, uint64_t address
   if (actual == Space::Global)
     return Region{TRY(surroundings_.window(address, access))};
 
-  const MemoryWindow window{space == Space::Generic ? windowBase(actual) : 0,
-                            windowOf(lane, actual)};
-  const uint64_t offset = address - window.address;
-  if (offset >= window.bytes.size())
-    return fail(ErrorKind::Fault, "out of bounds, at {}",
-                describeOffset(actual, offset, window.bytes.size()));
+  const uint64_t base = space == Space::Generic ? windowBase(actual) : 0;
+  MemoryWindow window = windowNear(lane, actual, address - base);
+  window.address += base;
+  if (address - window.address >= window.bytes.size())
+    return fail(ErrorKind::Fault, "out of bounds, at {}", describeOffset(lane, space, address));
   if (access == Access::Write && isReadOnly(actual))
-    return fail(ErrorKind::Fault, "read-only, at {}",
-                describeOffset(actual, offset, window.bytes.size()));
-  return Region{window, actual == Space::Local};
+    return fail(ErrorKind::Fault, "read-only, at {}", describeOffset(lane, space, address));
+  return Region{window, actual};
 }
 
 Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t bytes,
-                          Access access) {
+                          uint64_t alignment, Access access) {
+  const bool aligned = (address & (alignment - 1)) == 0;
   const auto holds = [&](const MemoryWindow &window) {
     const uint64_t offset = address - window.address;
-    return offset < window.bytes.size() && bytes <= window.bytes.size() - offset &&
-           (address & (bytes - 1)) == 0;
+    return offset < window.bytes.size() && bytes <= window.bytes.size() - offset && aligned;
   };
   // Unoptimized code keeps every variable on the stack, and each lane comes here for it.
   if (space == Space::Local || space == Space::Generic) {
     const MemoryWindow stack{space == Space::Local ? 0 : windowBase(Space::Local),
-                             windowOf(lane, Space::Local)};
+                             windowNear(lane, Space::Local, 0).bytes};
     if (holds(stack))
-      return {stack, true};
+      return {stack, Space::Local};
   }
   const Result<Region> region = regionAt(lane, space, address, access);
-  if (!region || !holds(region->window))
-    refuseAccess(lane, space, address, bytes, access, region);
-  return *region;
+  if (region && holds(region->window)) [[likely]]
+    return *region;
+
+  if (!region && region.error().kind != ErrorKind::Fault)
+    throw LaneFailure{region.error(), lane, true};
+  const std::string what = fmt::format("{} of {} byte{}", access == Access::Read ? "read" : "write",
+                                       bytes, bytes == 1 ? "" : "s");
+  fault(lane, region ? fmt::format("{} {} at {}", aligned ? "out-of-bounds" : "misaligned", what,
+                                   describeOffset(lane, space, address))
+                     : fmt::format("invalid {}: {}", what, region.error().message));
 }
 
 uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
@@ -97,6 +93,8 @@ uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
     fault(lane, fmt::format("stack overflow: a thread may have {} bytes of local memory", limit));
 
   stacksUsed_ = true;
+  if (taint_)
+    taint_->clearStackFrom(lane, stack.top);
   const uint64_t top = start + bytes;
   if (top > stack.local.size())
     stack.local.resize(top);

@@ -17,21 +17,6 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-void expectAgreesWithReferences(std::string_view deviceName) {
-  for (const KernelCase &known : kernelCases()) {
-    SCOPED_TRACE(known.name);
-    const Outcome outcome = runJob(known.job, *must(openDevice(deviceName)));
-    EXPECT_EQ(outcome.device, deviceName);
-    if (!known.out) {
-      EXPECT_EQ(outcome.error.value().kind, ErrorKind::Fault);
-      continue;
-    }
-    ASSERT_FALSE(outcome.error) << outcome.error->message;
-    EXPECT_EQ(valuesOf(outcome.arguments[1].value()), valuesOf(*known.out));
-    EXPECT_EQ(outcome.printed, known.printed);
-  }
-}
-
 Job accumulateJob(const LaunchShape &shape, const std::string &ptx = kernelPtx("accumulate")) {
   return kernelJob(ptx, shape, ints({3}), ints({4}));
 }
@@ -55,16 +40,13 @@ protected:
   static Outcome run(Job job) { return runJob(std::move(job), *must(openDevice("cuda"))); }
 };
 
-TEST(Devices, TheEmulatorAgreesWithTheKitsReferences) {
-  expectAgreesWithReferences("cpu");
-}
-
 TEST(Devices, AnUnknownNameIsBadInput) {
   EXPECT_EQ(mustFail(openDevice("tpu")).kind, ErrorKind::BadInput);
 }
 
 TEST_F(CudaDevice, AgreesWithTheReferencesDespiteItsWarmUps) {
-  expectAgreesWithReferences("cuda");
+  for (const KernelCase &known : deviceCases())
+    EXPECT_EQ(whatIsWrong(known, run(known.job)), "") << known.name;
 }
 
 TEST_F(CudaDevice, AutoTakesAGpuAndNamesIt) {

@@ -49,7 +49,8 @@ TEST(Bounds, DynamicSharedMemoryHasTheSizeOfTheLaunch) {
   const char *body = "st.shared.u32 [pool+60], 7; ld.shared.u32 %r2, [pool+60];"
                      "st.u32 [%result], %r2;";
   EXPECT_THAT(outputOf(jobAround(body, {1, 1, 64}, declaration)), ElementsAre(7));
-  EXPECT_THAT(failureOf(jobAround(body, {1, 1, 60}, declaration)), HasSubstr("60 bytes of shared"));
+  EXPECT_THAT(failureOf(jobAround(body, {1, 1, 60}, declaration)),
+              HasSubstr("60 bytes of dynamic"));
 }
 
 TEST(Bounds, EndlessRecursionOverflowsTheStack) {

@@ -142,6 +142,32 @@ TEST(Externals, AFailedAssertionQuotesItsMessage) {
   EXPECT_THAT(failureOf(host.job()), HasSubstr("aborted after printing \"sizes differ\""));
 }
 
+TEST(Externals, ServeTheCLibrary) {
+  HostCode host;
+  const Value text = host.string("abc");
+  const Value order = host.call("memcmp", {text, host.string("abd"), 3});
+  const Value values = host.words({host.call("strlen", {text}), order, text});
+  host.call("vprintf", {host.string("%ld %ld %5s"), values});
+  host.call("putchar", {'!'});
+  host.call("_ZdlPvm", {host.call("_Znwm", {8}), 8});
+  host.call("exit", {0});
+  host.call("mgpuSpMV");
+  EXPECT_EQ(runWell(host.job()).printed, "3 -1   abc!");
+
+  HostCode asserting;
+  asserting.call("__assert_fail", {asserting.string("n > 0"), asserting.string("a.c"), 7, 0});
+  EXPECT_THAT(failureOf(asserting.job()), HasSubstr("`n > 0` failed at a.c:7"));
+}
+
+TEST(Externals, TheStatusOfAnExitIsTheResultOfMain) {
+  HostCode host;
+  host.call("exit", {3});
+  Job job = host.job();
+  EXPECT_THAT(failureOf(job), HasSubstr("exited with status 3"));
+  job.bundle.signature = {.entry = "main", .results = {{ParameterKind::Scalar, ElementType::I32}}};
+  EXPECT_THAT(valuesOf(runWell(job).results.at(0)), ElementsAre(3));
+}
+
 TEST(Externals, OtherFunctionsAreRefusedByName) {
   HostCode unknown;
   unknown.call("mgpuSpMV");

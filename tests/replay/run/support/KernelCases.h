@@ -2,6 +2,7 @@
 
 #include "replay/bundle/Job.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,16 +12,29 @@ namespace irscope::test {
 /// The text of kernels/NAME.ptx. Each defines `kernel(in, out)`.
 std::string kernelPtx(std::string_view name);
 
-/// A job around one of those kernels, with what a reference loop says that it must give.
+/// A job around a kernel, with what a plain C++ version says that it must give.
 struct KernelCase {
   std::string name;
   Job job;
   /// Argument 1 after the run; none where the kernel must fault.
   std::optional<Array> out;
   std::string printed;
+  /// How far a float may be off, relative to one plus its size.
+  double tolerance = 0;
+  /// The statement that gives the elements of `out` from each position on.
+  std::map<size_t, std::string> statements;
 };
 
-/// What a GPU must do that the sample logs do not ask of it.
+/// Empty where the outcome is the right one.
+std::string whatIsWrong(const KernelCase &known, const Outcome &outcome);
+
+/// Small kernels for what a device must do beyond computing.
+std::vector<KernelCase> deviceCases();
+/// One for each family of instructions.
+std::vector<KernelCase> arithmeticCases();
+std::vector<KernelCase> cooperationCases();
+std::vector<KernelCase> matrixCases();
+/// All of the above.
 std::vector<KernelCase> kernelCases();
 
 } // namespace irscope::test

@@ -1,0 +1,249 @@
+#include "replay/run/emulator/instructions/LoadStore.h"
+
+#include "replay/run/emulator/instructions/MemoryPort.h"
+
+#include <atomic>
+
+namespace irscope::emulator {
+namespace {
+
+/// The short way for a whole warp in one allocation, where only bounds and alignment need a check.
+/// Gives `visit` each lane and its bytes, and returns the lanes that it leaves to the long way.
+template <uint64_t bytes, typename Visit>
+[[gnu::always_inline]] inline LaneMask accessPlainly(Warp &warp, const Instruction &instruction,
+                                                     MemoryPort &port, LaneMask mask, Visit visit) {
+  if (mask != allLanes || warp.taint() != nullptr || instruction.modes.narrowAddress)
+    return mask;
+  port.find(0, port.address(0));
+  const Warp::Region &region = port.region();
+  if (region.space == Space::Shared || region.space == Space::Local)
+    return mask;
+
+  const uint64_t *const base = warp.lanes(instruction.in[0]);
+  const uint64_t shift = instruction.offset - region.window.address;
+  const uint64_t count = region.window.bytes.size() / bytes;
+  std::byte *const data = region.window.bytes.data();
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < warpSize; ++lane) {
+    const uint64_t offset = base[lane] + shift;
+    // The low bits of a misaligned offset come out on top.
+    if (std::rotr(offset, std::countr_zero(bytes)) >= count) [[unlikely]]
+      return allLanes << lane;
+    visit(lane, data + offset);
+  }
+  return 0;
+}
+
+template <size_t count> std::array<uint64_t *, count> registersOf(Warp &warp, const Slot *slots) {
+  std::array<uint64_t *, count> registers;
+  for (size_t index = 0; index < count; ++index)
+    registers[index] = warp.lanes(slots[index]);
+  return registers;
+}
+
+template <typename T>
+[[gnu::noinline]] void markLoaded(Warp &warp, const Instruction &instruction, unsigned lane,
+                                  const Payload &payload) {
+  Taint &taint = warp.startTaint();
+  for (unsigned index = 0; index < instruction.modes.vectorWidth; ++index) {
+    const uint64_t bits =
+        payload.undefined == nullptr ? 0 : valueAt<T>(payload.undefined + index * sizeof(T));
+    taint.mark(instruction.out[index], lane, {bits, payload.source});
+  }
+}
+
+template <typename T, size_t count>
+void load(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  constexpr uint64_t bytes = count * sizeof(T);
+  const auto out = registersOf<count>(warp, instruction.out.data());
+  const auto take = [&](unsigned lane, const std::byte *data) {
+    for (size_t index = 0; index < count; ++index)
+      out[index][lane] = valueAt<T>(data + index * sizeof(T));
+  };
+  MemoryPort port(warp, instruction, Access::Read, bytes, bytes);
+  forLanes(accessPlainly<bytes>(warp, instruction, port, mask, take),
+           [&](unsigned lane) __attribute__((always_inline)) {
+             const Payload payload = port.read(lane, port.address(lane));
+             take(lane, payload.data);
+             if (payload.undefined != nullptr || warp.taint() != nullptr) [[unlikely]]
+               markLoaded<T>(warp, instruction, lane, payload);
+           });
+}
+
+/// Puts the undefined bits of what a lane stores into `undefined`.
+[[gnu::noinline]] Taint::Source storedMarks(const Taint &taint, const Instruction &instruction,
+                                            unsigned lane, std::byte *undefined) {
+  const size_t bytes = ptx::bytesOf(instruction.modes.type);
+  Taint::Source source;
+  for (unsigned index = 0; index < instruction.modes.vectorWidth; ++index) {
+    const Taint::Mark mark = taint.markOf(instruction.in[1 + index], lane);
+    std::memcpy(undefined + index * bytes, &mark.bits, bytes);
+    if (mark.bits != 0)
+      source = mark.source;
+  }
+  return source;
+}
+
+template <typename T, size_t count>
+void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  constexpr uint64_t bytes = count * sizeof(T);
+  const auto in = registersOf<count>(warp, instruction.in.data() + 1);
+  const auto give = [&](unsigned lane, std::byte *data) {
+    for (size_t index = 0; index < count; ++index)
+      std::memcpy(data + index * sizeof(T), &in[index][lane], sizeof(T));
+  };
+  MemoryPort port(warp, instruction, Access::Write, bytes, bytes);
+  const LaneMask left = accessPlainly<bytes>(warp, instruction, port, mask, give);
+  warp.noteWrite(mask & ~left, instruction);
+  forLanes(left, [&](unsigned lane) __attribute__((always_inline)) {
+    std::array<std::byte, bytes> data;
+    std::array<std::byte, bytes> undefined;
+    give(lane, data.data());
+    Payload payload{data.data()};
+    if (const Taint *taint = warp.taint()) [[unlikely]]
+      payload = {data.data(), undefined.data(),
+                 storedMarks(*taint, instruction, lane, undefined.data())};
+    port.write(lane, port.address(lane), payload);
+  });
+}
+
+/// For an address that is the same in all lanes, such as that of a kernel parameter.
+template <typename T> void loadUniform(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  if (mask != allLanes || warp.taint() != nullptr)
+    return load<T, 1>(warp, instruction, mask);
+  MemoryPort port(warp, instruction, Access::Read, sizeof(T), sizeof(T));
+  std::fill_n(warp.lanes(instruction.out[0]), warpSize, valueAt<T>(port.find(0, port.address(0))));
+}
+
+void fence(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
+  warp.notePoll();
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+/// Follows a load that may be waiting for another thread's store.
+void acquire(Warp &warp, const Instruction &instruction, LaneMask /*mask*/) {
+  warp.notePoll();
+  std::atomic_thread_fence(std::memory_order_acq_rel);
+  if (instruction.modes.strong)
+    warp.acquireFlags();
+}
+
+void release(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
+  warp.releaseFlags();
+}
+
+template <Handler handler> void decodeWithoutOperands(StatementDecoder &decoder) {
+  decoder.emit(handler, decoder.sink());
+}
+
+/// Whether other threads are meant to see, or to have caused, this access.
+bool isStrong(const StatementDecoder &decoder) {
+  return decoder.has("volatile") || decoder.has("relaxed") || decoder.has("acquire") ||
+         decoder.has("release");
+}
+
+template <typename T>
+void emitLoad(StatementDecoder &decoder, const MemoryOperand &address,
+              const std::array<Slot, 4> &out) {
+  const unsigned count = decoder.modes().vectorWidth;
+  const bool uniform = address.base == zeroSlot && address.space != Space::Shared &&
+                       address.space != Space::Local && address.space != Space::Generic;
+  const Handler handler = count == 4   ? load<T, 4>
+                          : count == 2 ? load<T, 2>
+                          : uniform    ? loadUniform<T>
+                                       : load<T, 1>;
+  emitAccess(decoder, handler, address, 0).out = out;
+  if (decoder.modes().strong || decoder.has("cv") || decoder.has("cg"))
+    decoder.emit(acquire, decoder.sink());
+}
+
+template <typename T>
+void emitStore(StatementDecoder &decoder, const MemoryOperand &address,
+               const std::array<Slot, 5> &in) {
+  const unsigned count = decoder.modes().vectorWidth;
+  if (decoder.has("release"))
+    decoder.emit(fence, decoder.sink());
+  const Handler handler = count == 4 ? store<T, 4> : count == 2 ? store<T, 2> : store<T, 1>;
+  emitAccess(decoder, handler, address, count * sizeof(T)).in = in;
+  if (decoder.modes().strong)
+    decoder.emit(release, decoder.sink());
+}
+
+template <typename T> void decodeLoad(StatementDecoder &decoder) {
+  expectOperandsAndHint(decoder, 2);
+  decoder.modes().strong = isStrong(decoder);
+  std::array<Slot, 4> out{};
+  size_t count = 0;
+  for (const ptx::Operand &element : vectorElements(decoder, 0))
+    out[count++] = decoder.destination(element);
+  emitLoad<T>(decoder, decoder.memory(1), out);
+}
+
+template <typename T> void decodeStore(StatementDecoder &decoder) {
+  expectOperandsAndHint(decoder, 2);
+  decoder.modes().strong = isStrong(decoder);
+  const MemoryOperand address = decoder.memory(0);
+  std::array<Slot, 5> in{address.base};
+  size_t count = 1;
+  for (const ptx::Operand &element : vectorElements(decoder, 1))
+    in[count++] = decoder.source(element, decoder.modes().type);
+  emitStore<T>(decoder, address, in);
+}
+
+void decodeHint(StatementDecoder & /*decoder*/) {}
+
+} // namespace
+
+void emitVolatileLoad64(StatementDecoder &decoder, const MemoryOperand &address, Slot out) {
+  decoder.modes().strong = true;
+  emitLoad<uint64_t>(decoder, address, {out});
+}
+
+void emitVolatileStore64(StatementDecoder &decoder, const MemoryOperand &address, Slot value) {
+  decoder.modes().strong = true;
+  emitStore<uint64_t>(decoder, address, {address.base, value});
+}
+
+std::span<const InstructionRow> loadStoreInstructions() {
+  using namespace types;
+  constexpr std::string_view access = "Space Vector Order Scope Cache";
+  constexpr TypeSet s8 = typeSet(Type::S8);
+  constexpr TypeSet any16 = b16 | u16 | s16;
+  constexpr TypeSet any32 = b32 | u32 | s32 | f32;
+  constexpr TypeSet any64 = b64 | u64 | s64 | f64;
+  static const InstructionRow rows[] = {
+      {"ld", access, s8, {decodeLoad<int8_t>}},
+      {"ld", access, s16, {decodeLoad<int16_t>}},
+      {"ld", access, s32, {decodeLoad<int32_t>}},
+      {"ld", access, bytes, {decodeLoad<uint8_t>}},
+      {"ld", access, any16, {decodeLoad<uint16_t>}},
+      {"ld", access, any32, {decodeLoad<uint32_t>}},
+      {"ld", access, any64, {decodeLoad<uint64_t>}},
+      {"ldu", access, s8, {decodeLoad<int8_t>}},
+      {"ldu", access, s16, {decodeLoad<int16_t>}},
+      {"ldu", access, s32, {decodeLoad<int32_t>}},
+      {"ldu", access, bytes, {decodeLoad<uint8_t>}},
+      {"ldu", access, any16, {decodeLoad<uint16_t>}},
+      {"ldu", access, any32, {decodeLoad<uint32_t>}},
+      {"ldu", access, any64, {decodeLoad<uint64_t>}},
+      {"st", access, bytes, {decodeStore<uint8_t>}},
+      {"st", access, any16, {decodeStore<uint16_t>}},
+      {"st", access, any32, {decodeStore<uint32_t>}},
+      {"st", access, any64, {decodeStore<uint64_t>}},
+
+      {"membar", "cta gl sys proxy alias", none, {decodeWithoutOperands<fence>}},
+      {"fence", "Order Scope proxy alias", none, {decodeWithoutOperands<fence>}},
+      {"nanosleep", "", u32, {decodeWithoutOperands<acquire>}},
+      {"prefetch", "Space L1 L2 Cache", none, {decodeHint}},
+      {"prefetchu", "L1", none, {decodeHint}},
+      {"applypriority", "Space Cache", none, {decodeHint}},
+      {"createpolicy",
+       "fractional range cvt L2 Space Cache L2::evict_unchanged",
+       b64,
+       {decodeHint}},
+      {"pmevent", "mask", none, {decodeHint}},
+  };
+  return rows;
+}
+
+} // namespace irscope::emulator

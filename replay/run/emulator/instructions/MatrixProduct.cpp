@@ -1,0 +1,271 @@
+// `mma`, `mma.sp` and `wmma.mma`: D = A * B + C.
+
+#include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Matrix.h"
+
+#include <cmath>
+
+namespace irscope::emulator {
+namespace {
+
+/// In Modes::variant.
+enum Option : uint8_t { Sparse = 1, OrderedMetadata = 2, DifferingBits = 4 };
+
+/// Row-major. Doubles hold every element exactly, and every sum of integers.
+using Matrix = std::array<double, 16 * 256>;
+/// For each element of a sparse A, the column that it stands in.
+using Columns = std::array<uint8_t, 16 * 64>;
+
+void readMatrix(Warp &warp, const Fragment &fragment, Matrix &matrix) {
+  const auto convertWith = [&](auto convert) {
+    unpack(warp, fragment,
+           [&](unsigned position, uint64_t bits) { matrix[position] = convert(bits); });
+  };
+  if (!ptx::isFloat(fragment.type))
+    convertWith([&](uint64_t bits) {
+      return static_cast<int64_t>(extend(bits, fragment.elementBits, ptx::isSigned(fragment.type)));
+    });
+  else if (fragment.type == Type::Tf32) // The low bits are dropped, not rounded.
+    convertWith([](uint64_t bits) { return fromBits<float>(bits & 0xffffe000); });
+  else if (fragment.type == Type::F32)
+    convertWith(fromBits<float>);
+  else if (fragment.type == Type::F16)
+    convertWith(halfToFloat);
+  else
+    convertWith([&](uint64_t bits) { return unpackFloat(bits, fragment.type, false); });
+}
+
+void writeMatrix(Warp &warp, const Fragment &fragment, const Matrix &matrix, bool saturates) {
+  if (fragment.type == Type::S32)
+    pack(warp, fragment, [&](unsigned position) -> uint64_t {
+      const auto value = static_cast<int64_t>(matrix[position]);
+      return saturates ? saturated(value, Type::S32) : value;
+    });
+  else if (fragment.type == Type::F32)
+    pack(warp, fragment,
+         [&](unsigned position) { return toBits(static_cast<float>(matrix[position])); });
+  else
+    pack(warp, fragment,
+         [&](unsigned position) { return packFloat(matrix[position], {.type = fragment.type}); });
+}
+
+/// Four bits of metadata tell where the kept half of a chunk of a row lies. `in` holds the metadata
+/// and the selector, which says which lanes of each group of four give it.
+void readMetadata(Warp &warp, const Instruction &instruction, const MatrixOperation &operation,
+                  Columns &columns) {
+  const unsigned bits = operation.a.elementBits;
+  const unsigned kept = bits == 32 ? 1 : bits == 4 ? 4 : 2;
+  const unsigned chunks = operation.k / 2 / kept;
+  const unsigned firstLane = *warp.lanes(instruction.in[1]) * (chunks / 4);
+  for (unsigned row = 0; row < operation.m; ++row) {
+    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
+      // A lane has four chunks of two rows for the wide types, and eight of one for the narrow.
+      const bool wide = bits >= 16;
+      const unsigned lane = row % 8 * 4 + firstLane + (wide ? chunk / 4 : row / 8 + chunk / 8 * 2);
+      const unsigned field = wide ? row / 8 * 4 + chunk % 4 : chunk % 8;
+      const unsigned indices = warp.lanes(instruction.in[0])[lane] >> 4 * field & 15;
+      const unsigned places[] = {indices & 3, indices >> 2};
+      if (places[0] == places[1] || (kept == 1 && indices != 0b0100 && indices != 0b1110) ||
+          ((instruction.modes.variant & OrderedMetadata) != 0 && places[0] > places[1]))
+        Warp::fault(lane, fmt::format("the sparsity metadata {:#06b} is invalid", indices));
+      // A place is a quarter of a chunk.
+      for (unsigned index = 0; index < kept; ++index)
+        columns[(row * chunks + chunk) * kept + index] =
+            chunk * 2 * kept + places[2 * index / kept] * kept / 2 + (kept == 4 ? index % 2 : 0);
+    }
+  }
+}
+
+/// `columns` is null for a dense A.
+template <typename Step>
+void accumulate(const MatrixOperation &operation, const Matrix &a, const Columns *columns,
+                const Matrix &b, Matrix &sums, Step step) {
+  const unsigned n = operation.n;
+  const unsigned terms = columns != nullptr ? operation.k / 2 : operation.k;
+  for (unsigned row = 0; row < operation.batches * operation.m; ++row) {
+    const double *const ownB = &b[row / operation.m * operation.k * n];
+    for (unsigned first = 0; first < n; first += 8) {
+      std::array<double, 8> sum;
+      std::copy_n(&sums[row * n + first], sum.size(), sum.begin());
+      for (unsigned term = 0; term < terms; ++term) {
+        const unsigned k = columns != nullptr ? (*columns)[row * terms + term] : term;
+        for (unsigned index = 0; index < sum.size(); ++index)
+          sum[index] = step(a[row * terms + term], ownB[k * n + first + index], sum[index]);
+      }
+      std::ranges::copy(sum, &sums[row * n + first]);
+    }
+  }
+}
+
+// PTX leaves the order and the rounding of a float sum open. Here it rounds once, at the end.
+void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
+  const MatrixOperation &operation = matricesOf(warp, instruction, members);
+  Matrix a;
+  Matrix b;
+  Matrix sums;
+  readMatrix(warp, operation.a, a);
+  readMatrix(warp, operation.b, b);
+  readMatrix(warp, operation.c, sums);
+  Columns columns;
+  const bool sparse = (instruction.modes.variant & Sparse) != 0;
+  if (sparse)
+    readMetadata(warp, instruction, operation, columns);
+
+  const auto sumWith = [&](auto step) {
+    accumulate(operation, a, sparse ? &columns : nullptr, b, sums, step);
+  };
+  if (operation.a.type == Type::F64) {
+    const RoundingScope rounding(instruction.modes.rounding);
+    sumWith([](double x, double y, double sum) { return std::fma(x, y, sum); });
+  } else if ((instruction.modes.variant & DifferingBits) != 0) {
+    sumWith([](double x, double y, double sum) { return sum + (x != y); });
+  } else {
+    sumWith([](double x, double y, double sum) { return sum + x * y; });
+  }
+  writeMatrix(warp, operation.d, sums, instruction.modes.saturateFinite);
+}
+
+struct Elements {
+  const MatrixElement &d, &a, &b, &c;
+};
+
+Elements elementsOf(const StatementDecoder &decoder) {
+  std::vector<const MatrixElement *> named = elementsNamed(decoder);
+  // `wmma` leaves out the type of A and B where it is f16.
+  if (named.size() == 2 && decoder.has("mma"))
+    named.insert(named.begin() + 1, 2, &matrixElement("f16"));
+  if (named.size() != 4)
+    StatementDecoder::refuse("expected the types of D, A, B and C");
+  const Elements elements{*named[0], *named[1], *named[2], *named[3]};
+  if (elements.a.bits != elements.b.bits || elements.a.accumulators != elements.b.accumulators ||
+      !isListed(elements.c.name, elements.a.accumulators) ||
+      !isListed(elements.d.name, elements.a.accumulators) ||
+      (elements.a.bits == 1) != decoder.has("popc") ||
+      (decoder.has("satfinite") && ptx::isFloat(elements.d.type)))
+    StatementDecoder::refuse("the emulator lacks a product of these types");
+  return elements;
+}
+
+std::vector<std::string_view> layoutsOf(const StatementDecoder &decoder) {
+  std::vector<std::string_view> layouts;
+  for (const std::string_view modifier : decoder.modifiers())
+    if (modifier == "row" || modifier == "col")
+      layouts.push_back(modifier);
+  if (layouts.size() != 2)
+    StatementDecoder::refuse("expected the layouts of A and B");
+  return layouts;
+}
+
+MatrixOperation productOf(const Elements &elements, const MatrixShape &shape, bool sparse) {
+  const auto [name, m, n, k] = shape;
+  const unsigned terms = sparse ? k / 2 : k;
+  return {.a = layOut(elements.a, {m, terms, terms, 1}),
+          .b = layOut(elements.b, {n, k, 1, n}),
+          .c = layOut(elements.c, {m, n, n, 1}, accumulatorRun),
+          .d = layOut(elements.d, {m, n, n, 1}, accumulatorRun),
+          .m = m,
+          .n = n,
+          .k = k};
+}
+
+/// `mma.m8n8k4` on f16, from Volta, is four products. Lanes 4i to 4i+3 hold the first half of the
+/// i-th, and those 16 further on the second. `position` takes one of these four lanes and an
+/// element.
+template <typename Position>
+Fragment voltaFragment(const MatrixElement &element, unsigned count, unsigned halfStep,
+                       Position position) {
+  Fragment fragment{.type = element.type, .elementBits = element.bits};
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    fragment.lanePositions[lane] =
+        lane / 4 % 4 * 8 * count + lane / 16 * halfStep + position(lane % 4, 0);
+  for (unsigned index = 0; index < count; ++index)
+    fragment.elementPositions.push_back(position(0, index));
+  return fragment;
+}
+
+MatrixOperation voltaProduct(const Elements &elements, bool aByRows, bool bByRows) {
+  const auto accumulator = [](const MatrixElement &element) {
+    return voltaFragment(element, 8, 32, [&](unsigned lane, unsigned i) {
+      return element.bits == 16 ? 8 * lane + i : 8 * ((lane & 1) + (i & 2)) + (lane & 2) + (i & 5);
+    });
+  };
+  const auto inA = [&](unsigned lane, unsigned i) { return aByRows ? 4 * lane + i : 4 * i + lane; };
+  const auto inB = [&](unsigned lane, unsigned i) { return bByRows ? 8 * lane + i : 8 * i + lane; };
+  return {.a = voltaFragment(elements.a, 4, 16, inA),
+          .b = voltaFragment(elements.b, 4, 4, inB),
+          .c = accumulator(elements.c),
+          .d = accumulator(elements.d),
+          .m = 8,
+          .n = 8,
+          .k = 4,
+          .batches = 4};
+}
+
+void emitProduct(StatementDecoder &decoder, MatrixOperation operation, size_t operandRegisters,
+                 std::initializer_list<Slot> further = {}) {
+  bindDestinations(decoder, 0, operation.d);
+  bindSources(decoder, 1, operation.a, operandRegisters);
+  bindSources(decoder, 2, operation.b, operandRegisters);
+  bindSources(decoder, 3, operation.c);
+  decoder.modes().variant |= decoder.has("xor") ? DifferingBits : 0;
+  attachMatrices(decoder, decoder.emit(multiply, decoder.sink(), further), std::move(operation));
+}
+
+void expectRowsTimesColumns(const StatementDecoder &decoder) {
+  if (layoutsOf(decoder) != std::vector<std::string_view>{"row", "col"})
+    StatementDecoder::refuse("this shape needs `.row.col`");
+}
+
+void decodeDense(StatementDecoder &decoder) {
+  decoder.expectOperands(4);
+  const Elements elements = elementsOf(decoder);
+  const MatrixShape shape = shapeAmong(decoder, elements.a.mmaShapes);
+  if (shape.name == "m8n8k4" && elements.a.type == Type::F16) {
+    const std::vector<std::string_view> layouts = layoutsOf(decoder);
+    return emitProduct(decoder, voltaProduct(elements, layouts[0] == "row", layouts[1] == "row"),
+                       0);
+  }
+  expectRowsTimesColumns(decoder);
+  emitProduct(decoder, productOf(elements, shape, false), 0);
+}
+
+void decodeSparse(StatementDecoder &decoder) {
+  decoder.expectOperands(6);
+  expectRowsTimesColumns(decoder);
+  const Elements elements = elementsOf(decoder);
+  const MatrixShape shape = shapeAmong(decoder, elements.a.sparseShapes);
+  // Of the 16 fields of metadata in a group of four lanes, a row has one for each chunk.
+  const unsigned chunks = shape.k / (elements.a.bits == 32 ? 2 : elements.a.bits == 4 ? 8 : 4);
+  const ptx::Operand &selector = decoder.operand(5);
+  if (selector.kind != ptx::Operand::Kind::Integer || selector.value >= 16 / chunks)
+    StatementDecoder::refuse(
+        fmt::format("the sparsity selector must be a number below {}", 16 / chunks));
+  decoder.modes().variant = decoder.has("sp") ? Sparse : Sparse | OrderedMetadata;
+  emitProduct(decoder, productOf(elements, shape, true), 0,
+              {decoder.source(decoder.operand(4), Type::B32), decoder.constant(selector.value)});
+}
+
+// A fragment has one layout, however its matrix lay in memory.
+void decodeWmma(StatementDecoder &decoder) {
+  decoder.expectOperands(4);
+  const Elements elements = elementsOf(decoder);
+  emitProduct(decoder, productOf(elements, shapeAmong(decoder, elements.a.wmmaShapes), false),
+              wmmaOperandRegisters(elements.a));
+}
+
+} // namespace
+
+std::span<const InstructionRow> matrixProductInstructions() {
+  using namespace types;
+  constexpr std::string_view options =
+      "aligned row col satfinite and xor popc Rounding Shape Element";
+  static const InstructionRow rows[] = {
+      {"mma.sync", options, any, {decodeDense}},
+      {"mma.sp.sync", options, any, {decodeSparse}},
+      {"mma.sp::ordered_metadata.sync", options, any, {decodeSparse}},
+      {"wmma.mma.sync", options, any, {decodeWmma}},
+  };
+  return rows;
+}
+
+} // namespace irscope::emulator

@@ -1,0 +1,81 @@
+#include "tests/replay/run/emulator/RunBody.h"
+#include "tests/replay/run/support/Toolkit.h"
+#include "tests/support/Paths.h"
+#include "tests/support/Process.h"
+
+namespace irscope::test {
+namespace {
+
+TEST(Instructions, AgreeWithTheirDefinitions) {
+  for (const KernelCase &known : kernelCases())
+    EXPECT_EQ(whatIsWrong(known, runJob(known.job, *makeCpuDevice())), "") << known.name;
+}
+
+TEST(Instructions, PtxasAcceptsEveryCase) {
+  if (toolkitPrograms().empty())
+    GTEST_SKIP() << noToolkit;
+  const ScratchFolder scratch;
+  for (const KernelCase &known : kernelCases()) {
+    const Finished assembled =
+        runProgram({toolkitPrograms() / "ptxas", "-arch=sm_80", "-O0", "-o", scratch / "cubin",
+                    scratch.write(known.name + ".ptx", known.job.bundle.modules.at(0).ptx)});
+    EXPECT_EQ(assembled.status, 0) << assembled.err;
+  }
+}
+
+const std::string multiply = "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "
+                             "{%r2, %r3, %r4, %r5}, {%r6, %r6}, {%r7}, {%r8, %r8, %r8, %r8};";
+
+TEST(Instructions, Tf32ProductsDropTheLowBitsOfTheirInputs) {
+  // 1 + 2^-10 + (2^-10 - 2^-23) counts as 1 + 2^-10, which four times over is exact.
+  const std::string body = "mov.b32 %r6, 0x3f803fff; mov.f32 %r7, 1024.0; mov.f32 %r8, 0.0;" +
+                           multiply + "cvt.rpi.s32.f32 %r2, %r2; st.u32 [%result], %r2;";
+  EXPECT_THAT(outputOf(jobAround(body, {1, 32})), testing::Each(4100));
+}
+
+TEST(Instructions, AMatrixInstructionNeedsTheWholeWarp) {
+  EXPECT_THAT(failureOf(jobAround(multiply, {1, 48})),
+              AllOf(HasSubstr("thread (32, 0, 0)"), HasSubstr("only the lanes 0x0000ffff")));
+  EXPECT_THAT(failureOf(jobAround(
+                  fmt::format("setp.lt.u32 %p0, %t, 9; @%p0 {0} @!%p0 {0}", multiply), {1, 32})),
+              HasSubstr("can never all arrive"));
+}
+
+TEST(Instructions, WhatPtxLeavesUndefinedIsAFault) {
+  const std::string load = "wmma.load.c.sync.aligned.row.m8n8k32.s32 {%r2, %r3}, ";
+  const std::pair<std::string, const char *> rows[] = {
+      {"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r2, %r3}, {%t, %t}, {%t, %t}, "
+       "{%t, %t}, 0x44544444, 0;",
+       "the sparsity metadata 0b0101 is invalid"},
+      {load + "[%mine];", "the same address and stride"},
+      {load + "[%in], 9;", "misaligned read of 32 bytes at offset 36"},
+      {load + "[%in], 8;", "out of bounds, at offset 128"},
+      {"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r2}, [tile+8];", "misaligned read of 16 bytes"},
+      {"cp.async.ca.shared.global [tile], [%in], 8, 9;", "the source size 9 exceeds"},
+      {"cp.async.cg.shared.global [tile], [%in+128], 16, 1;", "out of bounds, at offset 128"},
+      {"cp.async.cg.shared.global [tile+64], [%in], 16;", "offset 64 of the 64 bytes of shared"},
+      {"shfl.sync.idx.b32 %r2, %t, 0, 31, 1;", "lane 1 is not in its own member mask"},
+  };
+  for (const auto &[body, message] : rows)
+    EXPECT_THAT(failureOf(jobAround(body, {1, 32}, ".shared .align 16 .b8 tile[64];")),
+                HasSubstr(message));
+}
+
+TEST(Instructions, ACopyOfNoBytesNeedsNoSource) {
+  EXPECT_THAT(outputOf(jobAround(R"(mov.u64 %d0, 1; cp.async.ca.shared.global [tile], [%d0], 4, 0;
+                                    cp.async.wait_all; ld.shared.u32 %r2, [tile];
+                                    add.u32 %r2, %r2, 5; st.u32 [%result], %r2;)",
+                                 {}, ".shared .b32 tile;")),
+              ElementsAre(5));
+}
+
+TEST(Instructions, AKernelThatTheEmulatorLacksDoesNotStopItsNeighbours) {
+  const char *hopper = ".entry other() { wgmma.fence.sync.aligned; }";
+  EXPECT_THAT(outputOf(jobAround("st.u32 [%result], 3;", {}, hopper)), ElementsAre(3));
+  EXPECT_THAT(failureOf(jobAround("setmaxnreg.inc.sync.aligned.u32 240;", {}, ".entry other() {}"),
+                        ErrorKind::Unsupported),
+              HasSubstr("`setmaxnreg.inc.sync.aligned.u32`"));
+}
+
+} // namespace
+} // namespace irscope::test
