@@ -11,7 +11,7 @@ include(CTest)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder core parser replay/bundle replay/run replay/compile replay/driver ui app)
+foreach(folder core parser replay/bundle replay/process replay/run replay/compile replay/driver ui app)
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)

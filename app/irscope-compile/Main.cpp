@@ -14,20 +14,34 @@
 namespace irscope {
 namespace {
 
-Result<std::string> entries(const std::string &stageFile) {
+Result<std::string> entries(const std::string &stageFile, bool all) {
   const std::string stage = TRY(readFile(stageFile));
-  return encodeSignatures(TRY(frontEndFor(stage).findEntries(stage)));
+  const FrontEnd &frontEnd = frontEndFor(stage);
+  const auto find = all && frontEnd.findAllEntries ? frontEnd.findAllEntries : frontEnd.findEntries;
+  return encodeSignatures(TRY(find(stage)));
 }
 
-Result<std::string> bundle(const std::string &stageFile, const std::string &signatureFile,
-                           const std::string &architecture) {
+struct BundleOptions {
+  std::string signatureFile;
+  std::string architecture;
+  std::string grid;
+  std::string block;
+  std::string sharedBytes;
+  bool anyLaunch = false;
+};
+
+Result<std::string> bundle(const std::string &stageFile, const BundleOptions &options) {
+  LaunchOptions launch = TRY(parseLaunchOptions(options.grid, options.block, options.sharedBytes));
+  launch.required = !options.anyLaunch;
   const std::string stage = TRY(readFile(stageFile));
-  const std::vector<Signature> signatures = TRY(decodeSignatures(TRY(readFile(signatureFile))));
+  const std::vector<Signature> signatures =
+      TRY(decodeSignatures(TRY(readFile(options.signatureFile))));
   if (signatures.size() != 1)
     return fail(ErrorKind::BadInput,
-                "{} holds {} signatures: keep only that of the entry to compile", signatureFile,
-                signatures.size());
-  return encodeBundle(TRY(frontEndFor(stage).compile(stage, {signatures.front(), architecture})));
+                "{} holds {} signatures: keep only that of the entry to compile",
+                options.signatureFile, signatures.size());
+  return encodeBundle(
+      TRY(frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch})));
 }
 
 std::string about() {
@@ -59,17 +73,23 @@ int run(int argc, char **argv) {
   CLI::App app("Compiles one stage of a compiler's log into a bundle for irscope-run.");
   app.require_subcommand(1);
   std::string stageFile;
-  std::string signatureFile;
-  std::string architecture;
+  bool all = false;
+  BundleOptions options;
   CLI::App *entriesCommand =
       app.add_subcommand("entries", "Print the signatures of the stage's entries as JSON");
   CLI::App *bundleCommand = app.add_subcommand("bundle", "Write the bundle to standard output");
   app.add_subcommand("about", "Print LLVM's version and what was found of the CUDA Toolkit");
   for (CLI::App *command : {entriesCommand, bundleCommand})
     command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
-  bundleCommand->add_option("--signature", signatureFile, "One signature, as `entries` prints it")
+  entriesCommand->add_flag("--all", all, "Also those that run only when asked for by name");
+  bundleCommand
+      ->add_option("--signature", options.signatureFile, "One signature, as `entries` prints it")
       ->required();
-  bundleCommand->add_option("--arch", architecture, "The target, such as sm_80");
+  bundleCommand->add_option("--arch", options.architecture, "The target, such as sm_80");
+  bundleCommand->add_option("--grid", options.grid, "X,Y,Z for a bare kernel");
+  bundleCommand->add_option("--block", options.block, "X,Y,Z for a bare kernel");
+  bundleCommand->add_option("--shared-bytes", options.sharedBytes, "Its dynamic shared memory");
+  bundleCommand->add_flag("--any-launch", options.anyLaunch, "Take any size for those not given");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
@@ -77,10 +97,9 @@ int run(int argc, char **argv) {
   }
 
   llvm::install_fatal_error_handler(exitUnsupported);
-  const Result<std::string> output = *entriesCommand ? entries(stageFile)
-                                     : *bundleCommand
-                                         ? bundle(stageFile, signatureFile, architecture)
-                                         : about();
+  const Result<std::string> output = *entriesCommand  ? entries(stageFile, all)
+                                     : *bundleCommand ? bundle(stageFile, options)
+                                                      : about();
   if (!output)
     return report(output.error());
   if (std::fwrite(output->data(), 1, output->size(), stdout) != output->size() ||

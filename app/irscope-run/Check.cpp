@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <memory>
 #include <vector>
 
 namespace irscope {
@@ -19,15 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned caseLimitSeconds = 120;
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
-
-Result<File> openFile(const fs::path &path, const char *mode) {
-  File file(std::fopen(path.c_str(), mode), std::fclose);
-  if (!file)
-    return fail(ErrorKind::BadInput, "cannot open {}: {}", path.string(), std::strerror(errno));
-  return file;
-}
 
 Result<Outcome> readOutcome(const fs::path &path) {
   Result<Outcome> outcome =
@@ -45,7 +35,7 @@ Result<Outcome> runInChild(const fs::path &job, const fs::path &kept, std::strin
   const pid_t child = fork();
   if (child == 0) {
     alarm(caseLimitSeconds);
-    _exit(serveJob(input.get(), fileno(output.get()), deviceName) ? 0 : 1);
+    _exit(serveJob(input.get(), fileno(output.get()), {deviceName}) ? 0 : 1);
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)

@@ -1,5 +1,7 @@
 #include "app/irscope-run/Check.h"
-#include "app/irscope-run/Serve.h"
+#include "app/irscope-run/RunFile.h"
+#include "core/Text.h"
+#include "replay/bundle/Numbers.h"
 #include "replay/run/devices/Devices.h"
 
 #include <getopt.h>
@@ -15,7 +17,9 @@ namespace {
 constexpr std::string_view usage =
     R"(irscope-run runs compiled stages for irscope, on a GPU or in the PTX emulator.
 
-  irscope-run [--device auto|cuda|cpu] <JOB >OUTCOME
+  irscope-run FILE [--device auto|cuda|cpu] [--timeout SECONDS] [--output FOLDER]
+      Runs a file from `irscope bundle`, prints a summary and saves the outputs as .npy files.
+  irscope-run [--device auto|cuda|cpu] [--timeout SECONDS] <JOB >OUTCOME
       Runs one job. Its errors are part of the outcome.
   irscope-run devices
       Lists the devices, as JSON.
@@ -47,17 +51,24 @@ Result<void> listDevices() {
 }
 
 Result<int> runCommand(int argc, char **argv) {
-  static constexpr std::array<option, 5> options{{{"device", required_argument, nullptr, 'd'},
+  static constexpr std::array<option, 6> options{{{"device", required_argument, nullptr, 'd'},
                                                   {"output", required_argument, nullptr, 'o'},
+                                                  {"timeout", required_argument, nullptr, 't'},
                                                   {"help", no_argument, nullptr, 'h'},
                                                   {"version", no_argument, nullptr, 'v'},
                                                   {}}};
-  std::string_view device = "auto";
-  std::string_view outputs = "outputs";
+  RunOptions run{"auto"};
+  std::string_view outputs;
   for (int letter = 0; (letter = getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
     switch (letter) {
     case 'd':
-      device = optarg;
+      run.deviceName = optarg;
+      break;
+    case 't':
+      run.timeoutSeconds = parseNumber<double>(optarg);
+      if (!(run.timeoutSeconds > 0))
+        return fail(ErrorKind::BadInput, "--timeout {}: expected a number of seconds above 0",
+                    optarg);
       break;
     case 'o':
       outputs = optarg;
@@ -75,17 +86,23 @@ Result<int> runCommand(int argc, char **argv) {
 
   const std::vector<std::string_view> words(argv + optind, argv + argc);
   if (words.empty() && !isatty(STDIN_FILENO)) {
-    TRY(serveJob(stdin, STDOUT_FILENO, device));
+    TRY(serveJob(stdin, STDOUT_FILENO, run));
     return 0;
   }
   if (words.size() == 1 && words[0] == "devices") {
     TRY(listDevices());
     return 0;
   }
+  if (words.size() == 1 && words[0] != "check") {
+    TRY(runFile(words[0], run, outputs));
+    return 0;
+  }
   if (words.size() == 2 && words[0] == "check")
-    return TRY(checkCases(words[1], outputs, device)) ? 0 : exitStatus(ErrorKind::Fault);
+    return TRY(checkCases(words[1], outputs.empty() ? "outputs" : outputs, run.deviceName))
+               ? 0
+               : exitStatus(ErrorKind::Fault);
   return fail(ErrorKind::BadInput,
-              "expected a job on standard input, `devices` or `check FOLDER`; try --help");
+              "expected a file, a job on standard input, `devices` or `check FOLDER`; try --help");
 }
 
 } // namespace
@@ -93,8 +110,9 @@ Result<int> runCommand(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   const irscope::Result<int> status = irscope::runCommand(argc, argv);
-  if (status)
-    return *status;
-  fmt::print(stderr, "irscope-run: {}\n", status.error().message);
-  return irscope::exitStatus(status.error().kind);
+  std::fflush(nullptr);
+  if (!status)
+    fmt::print(stderr, "irscope-run: {}\n", irscope::printable(status.error().message));
+  // A job that ran out of time is still running.
+  _exit(status ? *status : irscope::exitStatus(status.error().kind));
 }

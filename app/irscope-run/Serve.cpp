@@ -8,20 +8,23 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <future>
 #include <new>
+#include <thread>
 
 namespace irscope {
 namespace {
 
-Result<Outcome> readAndRun(std::FILE *input, std::string_view deviceName) {
-  Job job = TRY(decodeJob(TRY(readAll(input, "the job"))));
-  const std::unique_ptr<Device> device = TRY(openDevice(deviceName));
-  return runJob(std::move(job), *device);
+/// About 30 years, which a clock's 64 bits of nanoseconds still hold.
+constexpr double longestTimeoutSeconds = 1e9;
+
+Result<Outcome> readAndRun(std::FILE *input, const RunOptions &options) {
+  return runOnDevice(TRY(decodeJob(TRY(readAll(input, "the job")))), options);
 }
 
-std::string encodedOutcome(std::FILE *input, std::string_view deviceName) {
+std::string encodedOutcome(std::FILE *input, const RunOptions &options) {
   try {
-    const Result<Outcome> outcome = readAndRun(input, deviceName);
+    const Result<Outcome> outcome = readAndRun(input, options);
     return outcome ? encodeOutcome(*outcome) : encodeOutcome({.error = outcome.error()});
   } catch (const std::bad_alloc &) {
     return encodeOutcome({.error = Error{ErrorKind::Environment,
@@ -30,6 +33,45 @@ std::string encodedOutcome(std::FILE *input, std::string_view deviceName) {
 }
 
 } // namespace
+
+Result<File> openFile(const std::filesystem::path &path, const char *mode) {
+  File file(std::fopen(path.c_str(), mode), std::fclose);
+  if (!file)
+    return fail(ErrorKind::BadInput, "cannot open {}: {}", path.string(), std::strerror(errno));
+  return file;
+}
+
+Outcome runOnDevice(Job job, const RunOptions &options) {
+  std::promise<Outcome> opened;
+  std::future<Outcome> named = opened.get_future();
+  // A CUDA context belongs to the thread that made it.
+  std::packaged_task<Outcome()> task([opened = std::move(opened), job = std::move(job),
+                                      name = options.deviceName]() mutable -> Outcome {
+    const Result<std::unique_ptr<Device>> device = openDevice(name);
+    if (!device) {
+      opened.set_value({});
+      return {.error = device.error()};
+    }
+    opened.set_value({.device = std::string((*device)->name()),
+                      .deviceDescription = std::string((*device)->description())});
+    return runJob(std::move(job), **device);
+  });
+  std::future<Outcome> finished = task.get_future();
+  std::thread(std::move(task)).detach();
+
+  // The time counts from when the device is open.
+  named.wait();
+  const std::chrono::duration<double> limit(
+      std::min(options.timeoutSeconds.value_or(longestTimeoutSeconds), longestTimeoutSeconds));
+  if (finished.wait_for(limit) == std::future_status::ready)
+    return finished.get();
+  Outcome outcome = named.get();
+  outcome.error = {ErrorKind::Timeout,
+                   fmt::format("the replayed code did not end within {:g} s; it may loop for ever, "
+                               "or need a longer --timeout",
+                               limit.count())};
+  return outcome;
+}
 
 Result<std::string> readAll(std::FILE *stream, std::string_view name) {
   std::string bytes;
@@ -47,9 +89,9 @@ std::FILE *claimOutput(int descriptor) {
   return output;
 }
 
-Result<void> serveJob(std::FILE *input, int outputDescriptor, std::string_view deviceName) {
+Result<void> serveJob(std::FILE *input, int outputDescriptor, const RunOptions &options) {
   if (std::FILE *output = claimOutput(outputDescriptor)) {
-    const std::string bytes = encodedOutcome(input, deviceName);
+    const std::string bytes = encodedOutcome(input, options);
     const bool written = std::fwrite(bytes.data(), 1, bytes.size(), output) == bytes.size();
     if (std::fclose(output) == 0 && written)
       return {};

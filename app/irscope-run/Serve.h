@@ -1,12 +1,28 @@
 #pragma once
 
-#include "core/Result.h"
+#include "replay/bundle/Job.h"
 
 #include <cstdio>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace irscope {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
+
+Result<File> openFile(const std::filesystem::path &path, const char *mode);
+
+struct RunOptions {
+  std::string_view deviceName;
+  /// None for no limit.
+  std::optional<double> timeoutSeconds;
+};
+
+/// Opens the device and runs the job. After a Timeout the job is still running, so the process must
+/// end without running destructors.
+Outcome runOnDevice(Job job, const RunOptions &options);
 
 /// The rest of a stream. `name` is for the error.
 Result<std::string> readAll(std::FILE *stream, std::string_view name);
@@ -15,8 +31,8 @@ Result<std::string> readAll(std::FILE *stream, std::string_view name);
 /// to its standard error, because the NVIDIA driver may print there. Null on failure.
 std::FILE *claimOutput(int descriptor);
 
-/// Reads one job, runs it on the named device and writes its Outcome. Fails only where that cannot
+/// Reads one job, runs it and writes its Outcome. Fails only where that cannot
 /// be written.
-Result<void> serveJob(std::FILE *input, int outputDescriptor, std::string_view deviceName);
+Result<void> serveJob(std::FILE *input, int outputDescriptor, const RunOptions &options);
 
 } // namespace irscope

@@ -169,6 +169,10 @@ bool EntryType::returnsPointers() const {
   return std::ranges::any_of(results, isPointer);
 }
 
+Signature EntryType::signatureNamed(std::string entry) const {
+  return {std::move(entry), arguments, returnsPointers() ? std::vector<Parameter>() : results};
+}
+
 Result<CallPlan> planCall(const Signature &signature, const EntryType &type) {
   if (std::ranges::any_of(signature.results, isPointer))
     return fail(ErrorKind::BadInput, "a result of @{} cannot be a pointer", signature.entry);

@@ -17,6 +17,9 @@ struct EntryType {
   bool lowered = false;
 
   bool returnsPointers() const;
+  /// The signature of an entry that has this type at its earliest stage. Results that hold pointers
+  /// are left out.
+  Signature signatureNamed(std::string entry) const;
 };
 
 /// Where the stage leaves one result of the signature.

@@ -2,6 +2,7 @@
 
 #include "core/Result.h"
 #include "replay/bundle/Bundle.h"
+#include "replay/bundle/LaunchOptions.h"
 
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ struct CompileOptions {
   Signature signature;
   /// `sm_80`; empty for the lowest that the stage and the toolkit allow.
   std::string architecture;
+  LaunchOptions launch;
 };
 
 /// Turns one producer's stages into bundles. `stage` is always the text of a whole module. What
@@ -24,6 +26,15 @@ struct FrontEnd {
   /// The functions, kernels or dispatches that a replay could start from.
   Result<std::vector<Signature>> (*findEntries)(std::string_view stage);
   Result<Bundle> (*compile)(std::string_view stage, const CompileOptions &options);
+  /// Those entries, and the ones that run only when asked for by name, such as callees and launched
+  /// kernels. Null where there are none of that kind.
+  Result<std::vector<Signature>> (*findAllEntries)(std::string_view stage) = nullptr;
 };
+
+/// The candidates that did not fail. Where all did, the first one's error.
+Result<std::vector<Signature>> usableSignatures(const std::vector<Result<Signature>> &candidates);
+
+/// An empty bundle for an entry that is host code, and so has no use for launch options.
+Bundle startHostBundle(const CompileOptions &options);
 
 } // namespace irscope

@@ -1,6 +1,9 @@
 #include "replay/compile/FrontEnds.h"
 
+#include "replay/compile/Refusals.h"
 #include "replay/compile/iree/IreeFrontEnd.h"
+#include "replay/compile/llvm/LlvmFrontEnd.h"
+#include "replay/compile/ptx/PtxFrontEnd.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <algorithm>
@@ -11,8 +14,7 @@ namespace {
 
 /// In the order of asking. The last recognizes everything.
 constexpr std::array frontEnds{
-    &ireeFrontEnd,
-    &upstreamFrontEnd,
+    &refusingFrontEnd, &ptxFrontEnd, &llvmFrontEnd, &ireeFrontEnd, &upstreamFrontEnd,
 };
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "replay/driver/Arguments.h"
 
-#include "replay/driver/ArrayRecipe.h"
-#include "replay/driver/Npy.h"
-#include "replay/driver/Numbers.h"
+#include "replay/bundle/ArrayRecipe.h"
+#include "replay/bundle/Npy.h"
+#include "replay/bundle/Numbers.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -195,6 +195,12 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
   size_t spareBytes = argumentLimitBytes;
   for (const Parameter &parameter : signature.arguments) {
     const int number = static_cast<int>(sources.size());
+    if (parameter.kind == ParameterKind::Pointer && given.contains(number) &&
+        given.at(number) == "null") {
+      inputs.nullPointers.push_back(number);
+      sources.emplace_back(ArrayRecipe{ElementType::I64, {}, IntegerRange{0, 0}});
+      continue;
+    }
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));

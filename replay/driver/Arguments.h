@@ -23,6 +23,8 @@ struct Inputs {
   std::vector<Array> values;
   /// About values that had to be made up and may not suit the program.
   std::vector<std::string> warnings;
+  /// The numbers of the pointers that were given as `null`. Their values are the i64 0.
+  std::vector<size_t> nullPointers;
 };
 
 /// Gives each argument its value from `given`, else the one that the IR suggests, else seeded

@@ -1,7 +1,7 @@
 #include "replay/driver/Ptxas.h"
 
 #include "core/Text.h"
-#include "replay/driver/Numbers.h"
+#include "replay/bundle/Numbers.h"
 
 namespace irscope {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/driver/ChildProcess.h"
 #include "replay/driver/Replay.h"
+#include "replay/process/ChildProcess.h"
 
 namespace irscope {
 

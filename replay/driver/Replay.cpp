@@ -1,7 +1,6 @@
 #include "replay/driver/Replay.h"
 
 #include "replay/driver/Arguments.h"
-#include "replay/driver/Doctor.h"
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/StageCompiler.h"
 
@@ -18,40 +17,61 @@ void append(std::vector<std::string> &to, const std::vector<std::string> &more) 
       to.push_back(text);
 }
 
+/// A tight limit is meant for the run.
+CompileRequest withToolTime(CompileRequest request) {
+  request.timeoutSeconds = std::max(request.timeoutSeconds, leastToolSeconds);
+  return request;
+}
+
+/// Leaves the bundle in `compiled` as soon as there is one.
+Result<Job> prepare(const Trace &trace, const ReplayRequest &request,
+                    std::optional<Bundle> &compiled) {
+  const CompileRequest toolRequest = withToolTime(request.compile);
+  StageCompiler compiler(trace, toolRequest);
+  const Signature signature = TRY(compiler.chooseEntry());
+  Result<Bundle> bundle = compiler.compile(signature);
+  // No one should be asked for arguments to a stage that cannot run.
+  if (!bundle && bundle.error().kind != ErrorKind::BadInput)
+    return tl::unexpected(bundle.error());
+  Result<Inputs> inputs = makeInputs(signature, request.arguments, request.seed);
+  // A bare kernel often lacks both its launch and its arguments.
+  if (!bundle)
+    return fail(ErrorKind::BadInput, "{}{}", bundle.error().message,
+                inputs ? "" : "; and " + inputs.error().message);
+  compiled = std::move(*bundle);
+  if (!inputs)
+    return tl::unexpected(inputs.error());
+  append(compiled->warnings, inputs->warnings);
+  // A null pointer travels in its slot as the number that it is.
+  for (const size_t number : inputs->nullPointers)
+    compiled->signature.arguments[number] = {.type = ElementType::I64, .role = "null pointer"};
+  return Job{*compiled, std::move(inputs->values)};
+}
+
 /// Fills in a Replay step by step, so that a failure keeps what was known by then.
 class Replayer {
 public:
   Replayer(const ReplayRequest &request, Replay &replay)
-      : request_(request), replay_(replay), toolRequest_(withToolTime(request.compile)),
-        tools_(workersFor(toolRequest_)) {}
+      : request_(request), replay_(replay), tools_(workersFor(withToolTime(request.compile))) {}
 
   Result<void> replay(const Trace &trace) {
-    StageCompiler compiler(trace, toolRequest_);
-    const Signature signature = TRY(compiler.chooseEntry());
-    // Compiling comes first: no one should be asked for arguments to a stage that cannot run.
-    const Bundle &bundle = replay_.bundle.emplace(TRY(compiler.compile(signature)));
-    replay_.approximations = bundle.approximations;
-    replay_.warnings = bundle.warnings;
-
-    Inputs inputs = TRY(makeInputs(signature, request_.arguments, request_.seed));
-    append(replay_.warnings, inputs.warnings);
+    Result<Job> job = prepare(trace, request_, replay_.bundle);
+    if (replay_.bundle) {
+      replay_.approximations = replay_.bundle->approximations;
+      replay_.warnings = replay_.bundle->warnings;
+    }
+    if (!job)
+      return tl::unexpected(job.error());
     if (request_.measureResources)
-      TRY(measure(bundle));
+      TRY(measure(job->bundle));
 
-    Job job{bundle, std::move(inputs.values)};
-    Result<Outcome> outcome = workersFor(request_.compile).run(job, request_.device);
-    replay_.inputs = std::move(job.arguments);
-    if (!outcome && outcome.error().kind == ErrorKind::Timeout)
-      nameDevice();
+    Result<Outcome> outcome =
+        workersFor(request_.compile).run(*job, request_.device, request_.runner);
+    replay_.inputs = std::move(job->arguments);
     return record(TRY(std::move(outcome)));
   }
 
 private:
-  static CompileRequest withToolTime(CompileRequest request) {
-    request.timeoutSeconds = std::max(request.timeoutSeconds, leastToolSeconds);
-    return request;
-  }
-
   static Workers workersFor(const CompileRequest &request) {
     return {request.programFolder,
             {request.timeoutSeconds, request.memoryLimitBytes, request.stop}};
@@ -76,15 +96,6 @@ private:
     return {};
   }
 
-  /// A runner that was killed never said which device it took.
-  void nameDevice() {
-    const auto devices = tools_.devices().value_or(std::vector<DeviceReport>());
-    if (const DeviceReport *device = chooseDevice(devices, request_.device)) {
-      replay_.device = device->name;
-      replay_.deviceDescription = device->description;
-    }
-  }
-
   Result<void> record(Outcome outcome) {
     replay_.device = std::move(outcome.device);
     replay_.deviceDescription = std::move(outcome.deviceDescription);
@@ -95,11 +106,7 @@ private:
     if (outcome.error)
       return tl::unexpected(std::move(*outcome.error));
 
-    for (size_t i = 0; i < outcome.arguments.size(); ++i)
-      if (outcome.arguments[i])
-        replay_.outputs.push_back({argumentName(i), std::move(*outcome.arguments[i])});
-    for (size_t i = 0; i < outcome.results.size(); ++i)
-      replay_.outputs.push_back({fmt::format("result{}", i), std::move(outcome.results[i])});
+    replay_.outputs = takeOutputs(outcome);
     if (replay_.launches.empty())
       replay_.warnings.emplace_back("nothing ran on the device: the stage launched no kernel, and "
                                     "all of its work was done by the interpreted host code");
@@ -111,7 +118,6 @@ private:
 
   const ReplayRequest &request_;
   Replay &replay_;
-  const CompileRequest toolRequest_;
   const Workers tools_;
 };
 
@@ -122,8 +128,15 @@ Result<std::vector<Signature>> findEntries(const Trace &trace, const CompileRequ
 }
 
 Result<Bundle> compileStage(const Trace &trace, const CompileRequest &request) {
-  StageCompiler compiler(trace, request);
+  CompileRequest anyLaunch = request;
+  anyLaunch.launch.required = false;
+  StageCompiler compiler(trace, anyLaunch);
   return compiler.compile(TRY(compiler.chooseEntry()));
+}
+
+Result<Job> prepareJob(const Trace &trace, const ReplayRequest &request) {
+  std::optional<Bundle> bundle;
+  return prepare(trace, request, bundle);
 }
 
 Replay replayStage(const Trace &trace, const ReplayRequest &request) {
@@ -131,10 +144,6 @@ Replay replayStage(const Trace &trace, const ReplayRequest &request) {
   if (Result<void> done = Replayer(request, replay).replay(trace); !done)
     replay.error = std::move(done.error());
   return replay;
-}
-
-std::string argumentName(size_t number) {
-  return fmt::format("arg{}", number);
 }
 
 std::string_view statusOf(const Replay &replay) {

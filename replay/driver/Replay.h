@@ -2,8 +2,9 @@
 
 #include "core/Result.h"
 #include "core/analysis/StageText.h"
-#include "replay/bundle/Job.h"
-#include "replay/driver/Summary.h"
+#include "replay/bundle/LaunchOptions.h"
+#include "replay/bundle/Outputs.h"
+#include "replay/bundle/Summary.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -32,6 +33,12 @@ struct CompileRequest {
   uint64_t memoryLimitBytes = 0;
   /// Holds irscope-compile and irscope-run; empty for the folder of the running program.
   std::filesystem::path programFolder;
+  LaunchOptions launch;
+  /// A program and its arguments, which turns the text of each stage into upstream MLIR, LLVM IR or
+  /// PTX. It must come from the user, never from a log. Empty for none.
+  std::vector<std::string> frontEnd;
+  /// Compiled in the place of the stage, under the stage's signature.
+  std::optional<ReplayModule> edit;
 };
 
 struct ReplayRequest {
@@ -43,6 +50,8 @@ struct ReplayRequest {
   uint64_t seed = 0;
   /// Whether to ask `ptxas` for Replay::resources, which costs a process per module.
   bool measureResources = true;
+  /// A command that ends in `irscope-run`, on any machine; empty for the local program.
+  std::vector<std::string> runner;
 };
 
 /// What `ptxas` says that a kernel uses.
@@ -52,13 +61,6 @@ struct KernelResources {
   int registers = 0;
   int sharedBytes = 0;
   int spillBytes = 0;
-};
-
-/// An argument after the run, or a result.
-struct Output {
-  /// `arg1`, `result0`.
-  std::string name;
-  Array value;
 };
 
 /// All that is known of one replay, however far it got.
@@ -87,14 +89,15 @@ struct Replay {
 /// The entries that a replay of this stage could start from, with their signatures.
 Result<std::vector<Signature>> findEntries(const Trace &trace, const CompileRequest &request);
 
-/// Compiles a stage in a child process. Blocks; any thread may call it.
+/// Compiles a stage in a child process, for its PTX: a bare kernel needs no launch sizes. Blocks;
+/// any thread may call it.
 Result<Bundle> compileStage(const Trace &trace, const CompileRequest &request);
+
+/// Compiles a stage and makes its inputs. The bundle holds the warnings of both steps.
+Result<Job> prepareJob(const Trace &trace, const ReplayRequest &request);
 
 /// Compiles a stage and runs it, each in a child process. Blocks; any thread may call it.
 Replay replayStage(const Trace &trace, const ReplayRequest &request);
-
-/// The name of an argument's Output and of its file: `arg1`.
-std::string argumentName(size_t number);
 
 /// `ok`, `unsupported`, `fault`, `timeout` or `error`.
 std::string_view statusOf(const Replay &replay);

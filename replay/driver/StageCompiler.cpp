@@ -1,6 +1,10 @@
 #include "replay/driver/StageCompiler.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 namespace irscope {
 namespace {
@@ -9,6 +13,19 @@ std::optional<Signature> named(const std::vector<Signature> &entries, const std:
   const auto found = std::find_if(entries.begin(), entries.end(),
                                   [&](const Signature &each) { return each.entry == name; });
   return found == entries.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Whether `wanted` is a mangled entry's name in C++: `sum`, `sum<float>` or `space::sum`.
+bool hasSourceName(const Signature &signature, const std::string &wanted) {
+  const std::unique_ptr<char, void (*)(void *)> demangled(
+      abi::__cxa_demangle(signature.entry.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!demangled || !signature.entry.starts_with("_Z"))
+    return false;
+  std::string name = std::string(" ") + demangled.get();
+  name.resize(std::min(name.rfind('('), name.size()));
+  return std::ranges::any_of(std::array{name, name.substr(0, name.find('<'))}, [&](auto &form) {
+    return form.ends_with(' ' + wanted) || form.ends_with("::" + wanted);
+  });
 }
 
 std::string listNames(const std::vector<Signature> &entries) {
@@ -25,16 +42,43 @@ StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
       workers_(request.programFolder,
                {request.timeoutSeconds, request.memoryLimitBytes, request.stop}) {}
 
-StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side) {
-  const std::string module = TRY(replayModule(trace_, stage, side)).text;
-  auto known = knownEntries_.find(module);
-  if (known == knownEntries_.end())
-    known = knownEntries_.emplace(module, workers_.entries(module)).first;
-  return known->second;
+Result<std::string> StageCompiler::translated(const std::string &module) {
+  if (request_.frontEnd.empty())
+    return module;
+  if (const auto known = translations_.find(module); known != translations_.end())
+    return known->second;
+  ChildCommand command = commandOf(request_.frontEnd);
+  command.input = module;
+  ChildResult child = TRY(runChild(command, workers_.limits()));
+  if (!child.succeeded())
+    return fail(child.end == ChildResult::End::Exited ? ErrorKind::Unsupported
+                                                      : ErrorKind::Environment,
+                "the front end {}", child.report);
+  return translations_[module] = std::move(child.out);
 }
 
-Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry) {
-  const int first = TRY(firstStageDefining(trace_, entry));
+StageCompiler::Entries StageCompiler::entriesIn(const std::string &module, bool all) {
+  std::pair question(TRY(translated(module)), all);
+  if (const auto known = knownEntries_.find(question); known != knownEntries_.end())
+    return known->second;
+  const Entries answer = workers_.entries(question.first, all);
+  return knownEntries_.emplace(std::move(question), answer).first->second;
+}
+
+StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) {
+  Entries found = entriesIn(TRY(replayModule(trace_, stage, side)).text, all);
+  // The edit may be what makes the stage readable.
+  if (!found && request_.edit && stage == request_.stage && side == request_.side)
+    return entriesIn(request_.edit->text, all);
+  return found;
+}
+
+Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry,
+                                                                  bool all) {
+  // A kernel with namesakes is `module::kernel`.
+  int first = TRY(firstStageDefining(trace_, entry));
+  if (first == 0 && entry.find("::") != std::string::npos)
+    first = TRY(firstStageDefining(trace_, entry.substr(0, entry.find("::"))));
   if (first == 0)
     return std::nullopt;
   for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
@@ -42,7 +86,7 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
       // Only the first stage's input, where the log shows it, is not another stage's result.
       if (side == Side::Before && stage != first)
         continue;
-      const Entries found = entriesAt(stage, side);
+      const Entries found = entriesAt(stage, side, all);
       if (!found && found.error().kind == ErrorKind::Unsupported)
         continue;
       if (std::optional<Signature> signature = named(TRY(found), entry))
@@ -53,38 +97,43 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
 }
 
 Result<std::vector<Signature>> StageCompiler::entries() {
-  std::vector<Signature> signatures = TRY(entriesAt(request_.stage, request_.side));
+  std::vector<Signature> signatures = TRY(entriesAt(request_.stage, request_.side, false));
   for (Signature &signature : signatures)
-    signature = TRY(earliestSignature(signature.entry)).value_or(signature);
+    signature = TRY(earliestSignature(signature.entry, false)).value_or(signature);
   return signatures;
 }
 
 Result<Signature> StageCompiler::chooseEntry() {
   TRY(trace_.stage(request_.stage));
   const std::string wanted = request_.entry.substr(request_.entry.starts_with('@') ? 1 : 0);
-  if (!wanted.empty())
-    if (std::optional<Signature> signature = TRY(earliestSignature(wanted)))
+  const bool isNamed = !wanted.empty();
+  if (isNamed)
+    if (std::optional<Signature> signature = TRY(earliestSignature(wanted, true)))
       return *signature;
 
-  const std::vector<Signature> found = TRY(entriesAt(request_.stage, request_.side));
+  const std::vector<Signature> found = TRY(entriesAt(request_.stage, request_.side, isNamed));
   if (found.empty())
     return fail(ErrorKind::Unsupported,
                 "stage {} has no function, kernel or dispatch to start from", request_.stage);
-  if (wanted.empty() && found.size() > 1)
-    return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
-                request_.stage, found.size(), listNames(found));
-  if (wanted.empty())
-    return TRY(earliestSignature(found[0].entry)).value_or(found[0]);
   if (std::optional<Signature> signature = named(found, wanted))
     return *signature;
-  return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
-              wanted, listNames(found));
+  std::vector<Signature> fitting = found;
+  std::erase_if(fitting, [&](auto &each) { return isNamed && !hasSourceName(each, wanted); });
+  if (fitting.empty())
+    return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
+                wanted, listNames(found));
+  if (fitting.size() > 1)
+    return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
+                request_.stage, fitting.size(), listNames(fitting));
+  return TRY(earliestSignature(fitting[0].entry, isNamed)).value_or(fitting[0]);
 }
 
 Result<Bundle> StageCompiler::compile(const Signature &signature) {
   const ReplayModule module =
-      TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
-  Bundle bundle = TRY(workers_.compile(module.text, signature, request_.architecture));
+      request_.edit ? *request_.edit
+                    : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
+  Bundle bundle = TRY(workers_.compile(TRY(translated(module.text)), signature,
+                                       request_.architecture, request_.launch));
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.approximations.push_back(
         fmt::format("no dump has shown @{} by this stage, so it comes from a later one "

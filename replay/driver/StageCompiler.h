@@ -26,14 +26,17 @@ public:
 private:
   using Entries = Result<std::vector<Signature>>;
 
-  Entries entriesAt(int stage, Side side);
-  Result<std::optional<Signature>> earliestSignature(const std::string &entry);
+  Result<std::string> translated(const std::string &module);
+  Entries entriesIn(const std::string &module, bool all);
+  Entries entriesAt(int stage, Side side, bool all);
+  Result<std::optional<Signature>> earliestSignature(const std::string &entry, bool all);
 
   const Trace &trace_;
   const CompileRequest &request_;
   Workers workers_;
   /// By module text: most stages repeat another's, and each question costs a process.
-  std::map<std::string, Entries> knownEntries_;
+  std::map<std::pair<std::string, bool>, Entries> knownEntries_;
+  std::map<std::string, std::string> translations_;
 };
 
 } // namespace irscope

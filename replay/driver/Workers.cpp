@@ -9,6 +9,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+/// For a runner to start or connect, and to carry the job and the outcome.
+constexpr double transferSeconds = 30;
+
 std::filesystem::path locate(const std::filesystem::path &folder, std::string_view program) {
   std::error_code leftToTheStart;
   if (folder.empty())
@@ -47,18 +50,29 @@ Result<std::string> Workers::ask(const ChildCommand &command) const {
   return fail(ErrorKind::Environment, "{}", child.report);
 }
 
-Result<std::vector<Signature>> Workers::entries(std::string_view module) const {
-  return blame(compiler_,
-               decodeSignatures(TRY(ask({compiler_, {"entries", FileArgument{module}}}))));
+Result<std::vector<Signature>> Workers::entries(std::string_view module, bool all) const {
+  ChildCommand command{compiler_, {"entries", FileArgument{module}}};
+  if (all)
+    command.arguments.emplace_back("--all");
+  return blame(compiler_, decodeSignatures(TRY(ask(command))));
 }
 
 Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
-                                const std::string &architecture) const {
+                                const std::string &architecture,
+                                const LaunchOptions &launch) const {
   const std::string encoded = encodeSignatures({signature});
   ChildCommand command{compiler_,
                        {"bundle", FileArgument{module}, "--signature", FileArgument{encoded}}};
   if (!architecture.empty())
     command.arguments.insert(command.arguments.end(), {"--arch", architecture});
+  if (launch.grid)
+    command.arguments.emplace_back("--grid=" + formatDim3(*launch.grid));
+  if (launch.block)
+    command.arguments.emplace_back("--block=" + formatDim3(*launch.block));
+  if (launch.sharedBytes)
+    command.arguments.emplace_back(fmt::format("--shared-bytes={}", *launch.sharedBytes));
+  if (!launch.required)
+    command.arguments.emplace_back("--any-launch");
   return blame(compiler_, decodeBundle(TRY(ask(command))));
 }
 
@@ -72,16 +86,20 @@ Result<Toolchain> Workers::toolchain() const {
   }
 }
 
-Result<Outcome> Workers::run(const Job &job, const std::string &device) const {
-  const ChildResult child = TRY(runChild({runner_, {"--device", device}, encodeJob(job)}, limits_));
-  if (child.end == ChildResult::End::TimedOut)
-    return fail(ErrorKind::Timeout,
-                "the replayed code did not end within {:g} s; it may loop for ever, or need a "
-                "longer --timeout",
-                limits_.timeoutSeconds);
+Result<Outcome> Workers::run(const Job &job, const std::string &device,
+                             const std::vector<std::string> &runner) const {
+  const std::string encoded = encodeJob(job);
+  ChildCommand command = runner.empty() ? ChildCommand{runner_} : commandOf(runner);
+  command.arguments.insert(command.arguments.end(), {"--device", device, "--timeout",
+                                                     fmt::format("{}", limits_.timeoutSeconds)});
+  command.input = encoded;
+  ChildLimits limits = limits_;
+  limits.timeoutSeconds += transferSeconds;
+  const ChildResult child = TRY(runChild(command, limits));
   if (!child.succeeded())
-    return fail(ErrorKind::Environment, "{}", child.report);
-  return blame(runner_, decodeOutcome(child.out));
+    return fail(ErrorKind::Environment, "{}{}",
+                runner.empty() ? "" : "the runner gave no result: ", child.report);
+  return blame(command.program, decodeOutcome(child.out));
 }
 
 Result<std::vector<DeviceReport>> Workers::devices() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/bundle/Job.h"
-#include "replay/driver/ChildProcess.h"
+#include "replay/bundle/LaunchOptions.h"
+#include "replay/process/ChildProcess.h"
 
 #include <filesystem>
 #include <string>
@@ -35,14 +35,18 @@ public:
 
   const ChildLimits &limits() const { return limits_; }
 
-  /// `module` is the text of a whole module.
-  Result<std::vector<Signature>> entries(std::string_view module) const;
+  /// `module` is the text of a whole module. `all` adds the entries that run only when asked for by
+  /// name.
+  Result<std::vector<Signature>> entries(std::string_view module, bool all) const;
   Result<Bundle> compile(std::string_view module, const Signature &signature,
-                         const std::string &architecture) const;
+                         const std::string &architecture, const LaunchOptions &launch) const;
   Result<Toolchain> toolchain() const;
 
-  /// Running out of time is the replayed code's doing, and fails with Timeout.
-  Result<Outcome> run(const Job &job, const std::string &device) const;
+  /// Runs the job with `runner`, a command that ends in irscope-run, or else with the local one.
+  /// That program keeps the time limit itself, so a Timeout is in the Outcome and is the replayed
+  /// code's doing; a runner that falls silent is an Environment failure.
+  Result<Outcome> run(const Job &job, const std::string &device,
+                      const std::vector<std::string> &runner) const;
   Result<std::vector<DeviceReport>> devices() const;
 
 private:

@@ -1,6 +1,6 @@
 #include "ui/replay/ArrayModel.h"
 
-#include "replay/driver/Summary.h"
+#include "replay/bundle/Summary.h"
 #include "ui/common/Theme.h"
 
 #include <QPalette>

@@ -12,12 +12,13 @@ std::unique_ptr<Command> makeNoopsCommand();
 std::unique_ptr<Command> makeExportCommand();
 std::unique_ptr<Command> makePtxCommand();
 std::unique_ptr<Command> makeReplayCommand();
+std::unique_ptr<Command> makeBundleCommand();
 std::unique_ptr<Command> makeDoctorCommand();
 
 /// In the order of the help text.
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeIngestCommand, makePassesCommand, makeShowCommand,   makeDiffCommand,   makeNoopsCommand,
-    makeExportCommand, makePtxCommand,    makeReplayCommand, makeDoctorCommand,
+    makeExportCommand, makePtxCommand,    makeReplayCommand, makeBundleCommand, makeDoctorCommand,
 };
 
 } // namespace irscope

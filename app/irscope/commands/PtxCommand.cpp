@@ -23,13 +23,10 @@ public:
     if (host_ && !module_.empty())
       return fail(ErrorKind::BadInput, "give either --host or --module");
     const CompileRequest request = TRY(stage_.checkedRequest());
-    const Bundle bundle = TRY(compileStage(*TRY(stage_.trace.open()), request));
+    const Bundle bundle = TRY(compile(*TRY(stage_.trace.open()), request));
     const std::vector<KernelModule> modules = TRY(select(bundle));
 
-    for (const std::string &warning : bundle.warnings)
-      printWarning(warning);
-    for (const std::string &approximation : bundle.approximations)
-      printWarning("approximate: " + approximation);
+    printCaveats(bundle);
     if (modules.empty())
       printWarning("the stage has no kernels: all of its work is host code, which --host prints");
 
@@ -46,6 +43,25 @@ public:
   }
 
 private:
+  /// Where no entry is named, the kernels of all of them.
+  Result<Bundle> compile(const Trace &trace, CompileRequest request) const {
+    Result<Bundle> only = compileStage(trace, request);
+    if (only || only.error().kind != ErrorKind::BadInput || !request.entry.empty() || host_)
+      return only;
+    Bundle all;
+    for (const Signature &entry : TRY(findEntries(trace, request))) {
+      request.entry = entry.entry;
+      Bundle one = TRY(compileStage(trace, request));
+      all.architecture = std::max(all.architecture, one.architecture);
+      for (KernelModule &module : one.modules)
+        if (std::ranges::count(all.modules, module.ptx, &KernelModule::ptx) == 0)
+          all.modules.push_back(std::move(module));
+      std::ranges::move(one.warnings, std::back_inserter(all.warnings));
+      std::ranges::move(one.approximations, std::back_inserter(all.approximations));
+    }
+    return all;
+  }
+
   Result<std::vector<KernelModule>> select(const Bundle &bundle) const {
     if (host_)
       return std::vector<KernelModule>{{"host", bundle.hostPtx}};
@@ -66,7 +82,7 @@ private:
     for (const KernelModule &module : modules)
       listed.push_back({{"name", module.name}, {"ptx", module.ptx}});
     return {{"stage", stage_.request.stage},
-            {"entry", bundle.signature.entry},
+            {"entry", stringOrNull(bundle.signature.entry)},
             {"architecture",
              bundle.architecture > 0 ? Json(fmt::format("sm_{}", bundle.architecture)) : Json()},
             {"fidelity", bundle.approximations.empty() ? "exact" : "approximate"},

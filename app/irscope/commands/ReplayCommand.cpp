@@ -1,10 +1,9 @@
 #include "app/irscope/Console.h"
 #include "app/irscope/commands/Commands.h"
+#include "app/irscope/commands/EditedStage.h"
+#include "app/irscope/commands/InputOptions.h"
 #include "app/irscope/commands/ReplayReport.h"
-#include "app/irscope/commands/StageOptions.h"
-#include "core/Files.h"
-#include "replay/driver/Arguments.h"
-#include "replay/driver/Npy.h"
+#include "replay/process/Words.h"
 
 namespace irscope {
 namespace {
@@ -14,9 +13,9 @@ Result<void> saveArrays(const Replay &replay, const std::filesystem::path &folde
   const std::vector<Parameter> &parameters = replay.bundle->signature.arguments;
   for (size_t i = 0; i < replay.inputs.size(); ++i)
     if (parameters[i].kind == ParameterKind::Tensor)
-      TRY(writeFile(folder / (argumentName(i) + ".npy"), encodeNpy(replay.inputs[i])));
+      TRY(saveOutput({argumentName(i), replay.inputs[i]}, folder));
   for (const Output &output : replay.outputs)
-    TRY(writeFile(folder / (output.name + ".npy"), encodeNpy(output.value)));
+    TRY(saveOutput(output, folder));
   return {};
 }
 
@@ -27,16 +26,18 @@ public:
 
   std::vector<Option> options() override {
     std::vector<Option> all = stage_.options();
-    all.insert(all.end(),
-               {{"--device",
-                 &request_.device,
-                 "auto takes a GPU if there is one; cpu is the PTX emulator",
-                 /*required=*/false,
-                 {"auto", "cuda", "cpu"}},
-                {"--arg", &arguments_,
-                 "I=VALUE for argument I, from 0: @a.npy, 37, 64x32xf16, 64xi32=0..9 or 64xf32=0"},
-                {"--seed", &request_.seed, "Picks the random inputs (default: 0)"},
-                {"-o,--output", &output_, "A folder for argI.npy and resultI.npy"}});
+    std::ranges::move(inputs_.options(), std::back_inserter(all));
+    all.insert(
+        all.end(),
+        {{"--device",
+          &device_,
+          "auto takes a GPU if there is one; cpu is the PTX emulator",
+          /*required=*/false,
+          {"auto", "cuda", "cpu"}},
+         {"--runner", &runner_,
+          "A command that starts irscope-run elsewhere: 'ssh gpubox irscope-run'"},
+         {"--edit", &edit_, "Run this edited copy of the stage, and compare it with the original"},
+         {"-o,--output", &output_, "A folder for argI.npy and resultI.npy"}});
     return all;
   }
 
@@ -48,18 +49,24 @@ public:
       printWarning(warning);
 
     if (stage_.json)
-      printReplayJson(replay, stage_.request.stage);
+      printReplayJson(replay, stage_.request.stage, comparison_);
     else if (statusOf(replay) != "error")
-      printReplayText(replay, stage_.request.stage);
+      printReplayText(replay, stage_.request.stage, comparison_);
     if (statusOf(replay) == "error")
       return tl::unexpected(*replay.error);
-    return replay.error ? exitStatus(replay.error->kind) : 0;
+    if (replay.error)
+      return exitStatus(replay.error->kind);
+    // Outputs that differ are a finding, as a fault is.
+    return comparison_ && comparison_->agreement == Agreement::Different
+               ? exitStatus(ErrorKind::Fault)
+               : 0;
   }
 
 private:
   Result<void> replayInto(Replay &replay) {
-    request_.compile = TRY(stage_.checkedRequest());
-    request_.arguments = TRY(splitArgumentOptions(arguments_));
+    ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
+    request.device = device_;
+    request.runner = TRY(splitCommand("--runner", runner_));
     const std::shared_ptr<const Trace> trace = TRY(stage_.trace.open());
     std::error_code error;
     if (!output_.empty())
@@ -67,16 +74,31 @@ private:
     if (error)
       return fail(ErrorKind::BadInput, "--output {}: cannot make the folder: {}", output_,
                   error.message());
-    replay = replayStage(*trace, request_);
+    if (!edit_.empty())
+      request.compile.edit = TRY(readEditedStage(*trace, request.compile, edit_));
+    replay = replayStage(*trace, request);
+    if (request.compile.edit && !replay.error) {
+      request.compile.edit.reset();
+      request.compile.entry = replay.bundle->signature.entry;
+      request.measureResources = false;
+      const Replay original = replayStage(*trace, request);
+      if (original.error && original.error->kind == ErrorKind::Environment)
+        return tl::unexpected(*original.error);
+      comparison_ = compareReplays(original, replay);
+    }
     if (replay.error || output_.empty())
       return {};
     return saveArrays(replay, output_);
   }
 
   StageOptions stage_;
-  ReplayRequest request_;
-  std::vector<std::string> arguments_;
+  InputOptions inputs_;
+  std::string device_ = "auto";
+  std::string runner_;
+  std::string edit_;
   std::string output_;
+  /// Of the edited stage with the original.
+  std::optional<Comparison> comparison_;
 };
 
 } // namespace

@@ -77,12 +77,9 @@ std::vector<LaunchGroup> foldLaunches(const std::vector<Launch> &launches) {
 
 std::string describe(const Replay &replay, const LaunchGroup &group) {
   const Launch &launch = *group.first;
-  const auto sizes = [](const Dim3 &size) {
-    return fmt::format("{},{},{}", size[0], size[1], size[2]);
-  };
   std::string line =
       fmt::format("{}::{}  grid {}  block {}  {:.3f} ms", launch.module, launch.kernel,
-                  sizes(launch.grid), sizes(launch.block), group.milliseconds);
+                  formatDim3(launch.grid), formatDim3(launch.block), group.milliseconds);
   if (group.count > 1)
     line += fmt::format(" in {} launches", group.count);
   if (const KernelResources *resources = resourcesOf(replay, launch)) {
@@ -142,6 +139,42 @@ Json toJson(const Output &output) {
           {"unwritten", statistics.unwrittenCount}};
 }
 
+std::string_view outcomeOf(const Comparison &comparison) {
+  return comparison.agreement ? nameOf(*comparison.agreement) : "inconclusive";
+}
+
+void printComparison(const Comparison &comparison) {
+  printText(fmt::format("\nCompared with the original: {}\n", outcomeOf(comparison)));
+  if (!comparison.agreement)
+    printText(fmt::format("  {}\n", comparison.reason));
+  for (const auto &[name, arrays] : comparison.outputs) {
+    std::string line = fmt::format("  {:<8} {}", name, nameOf(arrays.agreement));
+    if (arrays.differingCount > 0)
+      line += fmt::format(" in {} element{}", arrays.differingCount,
+                          arrays.differingCount == 1 ? "" : "s");
+    if (arrays.largestError > 0)
+      line += fmt::format(", by up to {:.3g}", arrays.largestError);
+    if (!arrays.description.empty())
+      line += fmt::format("; {}{}", name, arrays.description);
+    printText(line + '\n');
+  }
+  if (comparison.printed != Agreement::Identical)
+    printText(fmt::format("  {:<8} {}\n", "printed", nameOf(comparison.printed)));
+}
+
+Json toJson(const Comparison &comparison) {
+  Json outputs = Json::array();
+  for (const auto &[name, arrays] : comparison.outputs)
+    outputs.push_back({{"name", name},
+                       {"outcome", nameOf(arrays.agreement)},
+                       {"differing", arrays.differingCount},
+                       {"first", arrays.differingCount > 0 ? Json(arrays.firstPosition) : Json()},
+                       {"largestError", arrays.largestError}});
+  return {{"outcome", outcomeOf(comparison)},
+          {"reason", stringOrNull(comparison.reason)},
+          {"outputs", outputs}};
+}
+
 std::string reasonOf(const Replay &replay) {
   if (replay.error)
     return replay.error->message;
@@ -153,7 +186,7 @@ std::string reasonOf(const Replay &replay) {
 
 } // namespace
 
-void printReplayText(const Replay &replay, int stage) {
+void printReplayText(const Replay &replay, int stage, const std::optional<Comparison> &edit) {
   const auto row = [](std::string_view label, std::string_view text) {
     printText(fmt::format("{:<10} {}\n", label, text));
   };
@@ -182,9 +215,11 @@ void printReplayText(const Replay &replay, int stage) {
   for (const std::string_view line : splitLines(replay.printed))
     printText(fmt::format("  {}\n", line));
   printLaunches(replay);
+  if (edit)
+    printComparison(*edit);
 }
 
-void printReplayJson(const Replay &replay, int stage) {
+void printReplayJson(const Replay &replay, int stage, const std::optional<Comparison> &edit) {
   Json launches = Json::array();
   for (const Launch &launch : replay.launches)
     launches.push_back(toJson(replay, launch));
@@ -203,7 +238,8 @@ void printReplayJson(const Replay &replay, int stage) {
              {"outputs", outputs},
              {"printed", stringOrNull(replay.printed)},
              {"approximations", replay.approximations},
-             {"warnings", replay.warnings}});
+             {"warnings", replay.warnings},
+             {"comparison", edit ? toJson(*edit) : Json()}});
 }
 
 } // namespace irscope

@@ -1,5 +1,8 @@
 #include "app/irscope/commands/StageOptions.h"
 
+#include "app/irscope/Console.h"
+#include "replay/process/Words.h"
+
 #include <algorithm>
 
 namespace irscope {
@@ -11,6 +14,7 @@ std::vector<Option> StageOptions::options() {
       {"--before", &before, "Take the stage's input instead of its result"},
       {"--entry", &request.entry, "The function, kernel or dispatch, where there are several"},
       {"--arch", &request.architecture, "The target, as in sm_80 (default: the lowest possible)"},
+      {"--front-end", &frontEnd, "A command that turns a stage into upstream MLIR, LLVM IR or PTX"},
       {"--timeout", &request.timeoutSeconds, "Seconds allowed for one run (default: 60)"},
       {"--memory", &memoryMiB, "MiB allowed for one run (default: half of the machine's)"},
       {"--json", &json, "Print JSON"},
@@ -24,7 +28,15 @@ Result<CompileRequest> StageOptions::checkedRequest() const {
   CompileRequest checked = request;
   checked.side = before ? Side::Before : Side::After;
   checked.memoryLimitBytes = std::min(memoryMiB, UINT64_MAX >> 20) << 20;
+  checked.frontEnd = TRY(splitCommand("--front-end", frontEnd));
   return checked;
+}
+
+void printCaveats(const Bundle &bundle) {
+  for (const std::string &warning : bundle.warnings)
+    printWarning(warning);
+  for (const std::string &approximation : bundle.approximations)
+    printWarning("approximate: " + approximation);
 }
 
 } // namespace irscope

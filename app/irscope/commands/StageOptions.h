@@ -5,12 +5,13 @@
 
 namespace irscope {
 
-/// The options with which `ptx` and `replay` say what to compile.
+/// The options with which `ptx`, `replay` and `bundle` say what to compile.
 struct StageOptions {
   TraceArgument trace;
   bool before = false;
   bool json = false;
   uint64_t memoryMiB = 0;
+  std::string frontEnd;
   CompileRequest request;
 
   /// They point into this object.
@@ -18,5 +19,8 @@ struct StageOptions {
   /// The request as the options complete it. Fails with BadInput on a senseless limit.
   Result<CompileRequest> checkedRequest() const;
 };
+
+/// Writes a bundle's warnings, and why it is approximate, to standard error.
+void printCaveats(const Bundle &bundle);
 
 } // namespace irscope

@@ -3,7 +3,6 @@
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/MathCalls.h"
-#include "replay/compile/nvptx/Nvptx.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -27,36 +26,19 @@ struct Feature {
 };
 
 /// What the base architecture lacks, newest first. From the PTX manual's "Target ISA Notes".
-constexpr Feature features[] = {{"tcgen05", "sm_100a"},
-                                {"wgmma", "sm_90a"},
-                                {"setmaxnreg", "sm_90a"},
-                                {"cluster", "sm_90"},
-                                {"cp.async.bulk", "sm_90"},
-                                {"stmatrix", "sm_90"},
-                                {"elect.sync", "sm_90"},
-                                {"fence.proxy", "sm_90"},
-                                {"griddepcontrol", "sm_90"},
-                                {"tensormap", "sm_90"},
-                                {"mapa", "sm_90"},
-                                {"expect_tx", "sm_90"},
-                                {"expect.tx", "sm_90"},
-                                {"try_wait", "sm_90"},
-                                {"try.wait", "sm_90"},
-                                {"e4m3", "sm_89"},
-                                {"e5m2", "sm_89"},
-                                {"cp.async", "sm_80"},
-                                {"mbarrier", "sm_80"},
-                                {"redux", "sm_80"},
-                                {"bf16", "sm_80"},
-                                {"tf32", "sm_80"},
-                                {"mma.sp", "sm_80"},
-                                {".m16n8k16.", "sm_80"},
-                                {".m16n8k32.", "sm_80"},
-                                {".m16n8k64.", "sm_80"},
-                                {".m16n8k128.", "sm_80"},
-                                {".m16n8k256.", "sm_80"},
-                                {"m8n8k4.row.col.f64", "sm_80"},
-                                {"wmma.m8n8k4", "sm_80"}};
+constexpr Feature features[] = {
+    {"tcgen05", "sm_100a"},    {"wgmma", "sm_90a"},         {"setmaxnreg", "sm_90a"},
+    {"cluster", "sm_90"},      {"cp.async.bulk", "sm_90"},  {"stmatrix", "sm_90"},
+    {"elect.sync", "sm_90"},   {"fence.proxy", "sm_90"},    {"griddepcontrol", "sm_90"},
+    {"tensormap", "sm_90"},    {"mapa", "sm_90"},           {"expect_tx", "sm_90"},
+    {"expect.tx", "sm_90"},    {"try_wait", "sm_90"},       {"try.wait", "sm_90"},
+    {"e4m3", "sm_89"},         {"e5m2", "sm_89"},           {"cp.async", "sm_80"},
+    {"mbarrier", "sm_80"},     {"redux", "sm_80"},          {"bf16", "sm_80"},
+    {"tf32", "sm_80"},         {".nan", "sm_80"},           {".NaN", "sm_80"},
+    {"createpolicy", "sm_80"}, {"L2::cache_hint", "sm_80"}, {"mma.sp", "sm_80"},
+    {".m16n8k16.", "sm_80"},   {".m16n8k32.", "sm_80"},     {".m16n8k64.", "sm_80"},
+    {".m16n8k128.", "sm_80"},  {".m16n8k256.", "sm_80"},    {"m8n8k4.row.col.f64", "sm_80"},
+    {"wmma.m8n8k4", "sm_80"}};
 
 /// The names of the NVVM intrinsics that the module calls, and its inline assembly.
 std::string targetSpecificText(llvm::Module &module) {
@@ -119,6 +101,7 @@ void exposeOnlyKernels(llvm::Module &module) {
     } else if (!object.isDeclaration() && !object.hasAppendingLinkage()) {
       object.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
+    object.setComdat(nullptr);
   }
 }
 
@@ -132,13 +115,15 @@ void declareDynamicSharedMemory(llvm::Module &module) {
     }
 }
 
-/// The driver supplies these four; anything else would fail when the module is loaded.
+/// The back end resolves the first, and the driver the others. Anything else would fail when the
+/// module is loaded.
 Result<void> checkCallees(const llvm::Module &module) {
   for (const llvm::Function &function : module) {
     llvm::StringRef name = function.getName();
     if (!function.isDeclaration() || function.use_empty() || function.isIntrinsic() ||
         isLibdeviceCall(function) ||
-        llvm::is_contained<llvm::StringRef>({"vprintf", "__assertfail", "malloc", "free"}, name))
+        llvm::is_contained<llvm::StringRef>(
+            {"__nvvm_reflect", "vprintf", "__assertfail", "malloc", "free"}, name))
       continue;
     // convert-gpu-to-nvvm renames the functions that are only declared.
     name.consume_front("_mlir_ciface_");
@@ -157,16 +142,24 @@ std::string ptxKernelName(std::string_view name) {
   return legal;
 }
 
-Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture) {
-  const Nvptx nvptx = TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture))));
-  TRY(nvptx.run(module, "function(instsimplify,dce)"));
+Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture,
+                                      Optimization optimization) {
   llvm::StripDebugInfo(module);
-  hoistAllocas(module);
+  exposeOnlyKernels(module);
+  // What no kernel reaches must not raise the architecture.
+  TRY(TRY(Nvptx::create(baseArchitecture)).run(module, "globaldce"));
+  const Nvptx nvptx =
+      TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture)), optimization));
+  const bool optimizes = optimization == Optimization::Full;
+  if (optimizes) {
+    TRY(nvptx.run(module, "function(instsimplify,dce)"));
+    hoistAllocas(module);
+  }
   callMathLibrary(module, libdevicePrefix);
   TRY(linkLibdevice(module));
   exposeOnlyKernels(module);
   declareDynamicSharedMemory(module);
-  TRY(nvptx.run(module, "default<O2>"));
+  TRY(nvptx.run(module, optimizes ? "default<O2>" : "globaldce"));
   TRY(checkCallees(module));
   return nvptx.emit(module);
 }

@@ -105,6 +105,8 @@ Result<std::vector<Constant>> extractLargeConstants(llvm::Module &module) {
 Result<void> compileHostCode(llvm::Module &module, const CallPlan &plan, Bundle &bundle) {
   const Nvptx nvptx = TRY(Nvptx::create(baseArchitecture));
   llvm::Function &entry = *module.getFunction(bundle.signature.entry);
+  if (bundle.modules.empty())
+    bundle.architecture = architectureNumber(baseArchitecture);
   llvm::StripDebugInfo(module);
   internalize(module);
   TRY(addHostMain(entry, bundle.signature, plan));

@@ -30,6 +30,7 @@ public:
   Result<void> build(llvm::Function &entry) {
     callConstructors();
     std::vector<View> arguments;
+    arguments.reserve(signature_.arguments.size());
     for (const Parameter &argument : signature_.arguments)
       arguments.push_back(passArgument(argument));
     std::vector<View> outParameters(plan_.results.size());
@@ -140,6 +141,7 @@ private:
       value = fromBits(value, parameter.getType());
     llvm::CallInst *returned = builder_.CreateCall(&entry, passed_);
     returned->setCallingConv(entry.getCallingConv());
+    returned->setAttributes(entry.getAttributes().removeFnAttributes(entry.getContext()));
     collectMembers(returned);
     return {};
   }

@@ -56,18 +56,32 @@ int architectureNumber(std::string_view architecture) {
 
 Nvptx::Nvptx(llvm::TargetMachine *machine) : machine_(machine) {}
 
-Result<Nvptx> Nvptx::create(std::string_view architecture) {
+Result<Nvptx> Nvptx::create(std::string_view architecture, Optimization optimization) {
   const std::unique_ptr<llvm::MCSubtargetInfo> known(
       nvptxTarget().createMCSubtargetInfo(nvptxTriple(), "", ""));
   if (!known->isCPUStringValid(architecture))
     return fail(ErrorKind::BadInput, "unknown architecture `{}`: try one such as sm_80 or sm_90a",
                 architecture);
-  return Nvptx(nvptxTarget().createTargetMachine(nvptxTriple(), architecture,
-                                                 ptxVersionFor(architecture), {}, std::nullopt));
+  return Nvptx(nvptxTarget().createTargetMachine(
+      nvptxTriple(), architecture, ptxVersionFor(architecture), {}, std::nullopt, std::nullopt,
+      optimization == Optimization::Full ? llvm::CodeGenOptLevel::Default
+                                         : llvm::CodeGenOptLevel::None));
 }
 
 std::string Nvptx::dataLayout() {
   return nvptxTriple().computeDataLayout();
+}
+
+void Nvptx::retarget(llvm::Module &module) {
+  module.setTargetTriple(nvptxTriple());
+  module.setDataLayout(dataLayout());
+  for (llvm::Function &function : module)
+    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(attribute);
+  // They would keep alive what the entry does not reach.
+  for (const char *name : {"llvm.used", "llvm.compiler.used"})
+    if (llvm::GlobalVariable *list = module.getGlobalVariable(name))
+      list->eraseFromParent();
 }
 
 Result<void> Nvptx::run(llvm::Module &module, const char *passes) const {

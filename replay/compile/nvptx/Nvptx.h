@@ -19,17 +19,23 @@ inline constexpr std::string_view baseArchitecture = "sm_75";
 /// The number in an architecture's name: 90 for `sm_90a`.
 int architectureNumber(std::string_view architecture);
 
+/// A stage of LLVM IR gets None, or its replay would repeat the passes under suspicion.
+enum class Optimization : bool { None, Full };
+
 /// LLVM's PTX back end, set up for one architecture. It never fuses a multiplication and an
 /// addition that the IR keeps apart, so that stages can agree bit for bit.
 class Nvptx {
 public:
   /// Fails with BadInput on an architecture that LLVM does not know.
-  static Result<Nvptx> create(std::string_view architecture);
+  static Result<Nvptx> create(std::string_view architecture,
+                              Optimization optimization = Optimization::Full);
 
   /// Both are the same for every architecture. A module must have them from the start, since
   /// alignments and sizes are worked out while it is built.
   static constexpr std::string_view triple = "nvptx64-nvidia-cuda";
   static std::string dataLayout();
+  /// Gives the module both.
+  static void retarget(llvm::Module &module);
 
   /// Runs passes spelled as for `opt`.
   Result<void> run(llvm::Module &module, const char *passes) const;

@@ -1,5 +1,7 @@
 #include "replay/compile/upstream/Entries.h"
 
+#include "replay/compile/Spelling.h"
+
 #include <llvm/ADT/StringSet.h>
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/BuiltinTypes.h>
@@ -11,12 +13,6 @@ namespace {
 using Function = mlir::FunctionOpInterface;
 using mlir::dyn_cast;
 using mlir::isa;
-
-template <typename Printable> std::string spelling(Printable printable) {
-  std::string text;
-  llvm::raw_string_ostream(text) << printable;
-  return text;
-}
 
 /// Whether row-major data at offset 0 has this layout, whatever its dynamic sizes.
 bool admitsDenseData(mlir::MemRefType type) {
@@ -74,15 +70,20 @@ bool isCInterface(Function function) {
   return function.getName().starts_with("_mlir_ciface_");
 }
 
-std::vector<Function> hostFunctions(mlir::ModuleOp stage) {
-  std::vector<Function> functions;
-  stage.walk([&](Function function) {
-    const llvm::StringRef kind = function->getName().getStringRef();
-    if ((kind == "func.func" || kind == "llvm.func") && !function.isExternal() &&
-        isa<mlir::ModuleOp>(function->getParentOp()))
-      functions.push_back(function);
+bool isDefinedFunction(mlir::Operation *op) {
+  const llvm::StringRef kind = op->getName().getStringRef();
+  return (kind == "func.func" || kind == "llvm.func" || kind == "gpu.func") &&
+         !op->getRegion(0).empty();
+}
+
+bool needsGpuThread(mlir::Operation *op) {
+  constexpr llvm::StringLiteral starts[] = {"gpu.barrier",  "gpu.block_",    "gpu.global_id",
+                                            "gpu.grid_dim", "gpu.lane_id",   "gpu.shuffle",
+                                            "gpu.subgroup", "gpu.thread_id", "nvgpu.device_",
+                                            "nvgpu.ld",     "nvgpu.mma",     "nvvm."};
+  return llvm::any_of(starts, [&](llvm::StringRef start) {
+    return op->getName().getStringRef().starts_with(start);
   });
-  return functions;
 }
 
 /// Goes by name alone, so that a callee which outlining has copied into a kernel module counts.
@@ -101,7 +102,7 @@ llvm::StringSet<> referencedNames(mlir::ModuleOp stage) {
   return names;
 }
 
-bool isPublic(Function function) {
+bool isPublic(mlir::Operation *function) {
   const mlir::Attribute linkage = function->getAttr("linkage");
   return mlir::SymbolTable::getSymbolVisibility(function) ==
              mlir::SymbolTable::Visibility::Public &&
@@ -110,33 +111,41 @@ bool isPublic(Function function) {
 
 } // namespace
 
-Result<std::vector<Signature>> findEntries(mlir::ModuleOp stage) {
-  const llvm::StringSet<> referenced = referencedNames(stage);
-  std::vector<Function> roots = hostFunctions(stage);
-  std::erase_if(roots, [&](Function function) {
-    return referenced.contains(function.getName()) || isCInterface(function);
-  });
-  if (roots.empty())
-    return fail(ErrorKind::Unsupported, "the stage has no host function to start from: a replay "
-                                        "needs a `func.func` or `llvm.func` that nothing calls");
-  if (llvm::any_of(roots, isPublic))
-    std::erase_if(roots, std::not_fn(isPublic));
-
-  std::vector<Signature> signatures;
-  for (Function function : roots)
-    if (const Result<EntryType> type = typeOfEntry(function))
-      signatures.push_back({function.getName().str(), type->arguments,
-                            type->returnsPointers() ? std::vector<Parameter>() : type->results});
-  if (signatures.empty())
-    return tl::unexpected(typeOfEntry(roots.front()).error());
-  return signatures;
+bool isKernel(mlir::Operation *op) {
+  if (!isDefinedFunction(op))
+    return false;
+  if (op->hasAttr("gpu.kernel") || op->hasAttr("nvvm.kernel"))
+    return true;
+  const auto search = [](mlir::Operation *inner) {
+    if (inner->getName().getStringRef() == "gpu.launch")
+      return mlir::WalkResult::skip();
+    return needsGpuThread(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return isa<mlir::ModuleOp>(op->getParentOp()) &&
+         op->walk<mlir::WalkOrder::PreOrder>(search).wasInterrupted() &&
+         !referencedNames(op->getParentOfType<mlir::ModuleOp>())
+              .contains(mlir::SymbolTable::getSymbolName(op));
 }
 
-Result<mlir::Operation *> findEntry(mlir::ModuleOp stage, std::string_view name) {
-  for (Function function : hostFunctions(stage))
-    if (function.getName() == llvm::StringRef(name))
-      return function.getOperation();
-  return fail(ErrorKind::Unsupported, "the stage does not define the host function @{}", name);
+std::vector<mlir::Operation *> hostFunctions(mlir::ModuleOp stage) {
+  std::vector<mlir::Operation *> functions;
+  stage.walk([&](Function function) {
+    if (isDefinedFunction(function) && isa<mlir::ModuleOp>(function->getParentOp()) &&
+        !isCInterface(function) && !isKernel(function))
+      functions.push_back(function);
+  });
+  return functions;
+}
+
+std::vector<mlir::Operation *> outermostHostFunctions(mlir::ModuleOp stage) {
+  const llvm::StringSet<> referenced = referencedNames(stage);
+  std::vector<mlir::Operation *> roots = hostFunctions(stage);
+  std::erase_if(roots, [&](mlir::Operation *function) {
+    return referenced.contains(mlir::SymbolTable::getSymbolName(function));
+  });
+  if (llvm::any_of(roots, isPublic))
+    std::erase_if(roots, std::not_fn(isPublic));
+  return roots;
 }
 
 Result<EntryType> typeOfEntry(mlir::Operation *op) {

@@ -6,17 +6,19 @@
 
 #include <mlir/IR/BuiltinOps.h>
 
-#include <string_view>
 #include <vector>
 
 namespace irscope {
 
-/// The host functions that nothing else calls; where some of those are public, only they. One whose
-/// type no signature can describe is left out. Fails with Unsupported where none remains.
-Result<std::vector<Signature>> findEntries(mlir::ModuleOp stage);
+/// The functions with a body that are no kernels, in the stage or in a module nested in it.
+std::vector<mlir::Operation *> hostFunctions(mlir::ModuleOp stage);
 
-/// The host function of that name, in the stage or in a module nested in it.
-Result<mlir::Operation *> findEntry(mlir::ModuleOp stage, std::string_view name);
+/// Those that nothing else calls; where some of them are public, only they.
+std::vector<mlir::Operation *> outermostHostFunctions(mlir::ModuleOp stage);
+
+/// Whether this is a function that is marked as a kernel, or one outside any `gpu.module` that only
+/// a GPU thread could run.
+bool isKernel(mlir::Operation *op);
 
 /// Fails with Unsupported on a type that irscope has no data for.
 Result<EntryType> typeOfEntry(mlir::Operation *op);

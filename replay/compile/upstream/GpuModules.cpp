@@ -1,13 +1,14 @@
 #include "replay/compile/upstream/GpuModules.h"
 
 #include "replay/compile/nvptx/DeviceCode.h"
-#include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/ptx/KernelModules.h"
 #include "replay/compile/upstream/Translation.h"
-#include "replay/run/ptx/PtxInterface.h"
 
 #include <llvm/IR/Module.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
+#include <mlir/Dialect/GPU/Transforms/Passes.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 namespace irscope {
 namespace {
@@ -47,38 +48,49 @@ llvm::SmallVector<mlir::Attribute> targetsOf(Operation *gpuModule) {
   return llvm::to_vector(targets ? targets.getValue() : llvm::ArrayRef<mlir::Attribute>());
 }
 
-Result<std::string> embeddedPtx(gpu::BinaryOp binary) {
-  std::string_view held;
-  for (const gpu::ObjectAttr object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
-    if (!isNvidia(object.getTarget()))
-      continue;
-    if (object.getFormat() == gpu::CompilationTarget::Assembly)
-      return object.getObject().getValue().rtrim('\0').str();
-    held = object.getFormat() == gpu::CompilationTarget::Offload ? "LLVM bitcode"
-                                                                 : "a cubin or fatbin";
-  }
-  return fail(ErrorKind::Unsupported,
-              "`gpu.binary` @{} holds {} rather than PTX: replay an earlier stage, or compile with "
-              "gpu-module-to-binary{{format=isa}} (cubin-format=isa in gpu-lower-to-nvvm-pipeline)",
-              nameOf(binary), held);
+/// Drops the targets, which a replay chooses itself.
+Result<void> requireNvidia(Operation *gpuModule) {
+  const llvm::SmallVector<mlir::Attribute> targets = targetsOf(gpuModule);
+  if (!targets.empty() && llvm::none_of(targets, isNvidia))
+    return fail(ErrorKind::Unsupported,
+                "`{}` @{} targets {}, and a replay runs NVIDIA's PTX: replay a stage before the "
+                "target is attached, or compile with nvvm-attach-target",
+                gpuModule->getName().getStringRef().str(), nameOf(gpuModule),
+                targets.front().getDialect().getNamespace().str());
+  gpuModule->removeAttr("targets");
+  return {};
 }
 
-Result<std::string> lowerToPtx(MlirSession &session, gpu::GPUModuleOp gpuModule,
-                               std::string_view architecture) {
-  // The conversion rejects some of the LLVM dialect, so it runs only where it has work to do.
-  const mlir::WalkResult search = gpuModule.getBody()->walk([](Operation *op) {
-    const llvm::StringRef dialect = op->getName().getDialectNamespace();
-    return dialect == "llvm" || dialect == "nvvm" || dialect == "builtin"
-               ? mlir::WalkResult::advance()
-               : mlir::WalkResult::interrupt();
+/// convert-gpu-to-nvvm has no lowering of its own for these.
+void expandSubgroupOperations(Operation *gpuModule) {
+  constexpr unsigned warpSize = 32;
+  llvm::SmallVector<Operation *> found;
+  gpuModule->walk([&](Operation *op) {
+    if (mlir::isa<gpu::SubgroupReduceOp, gpu::SubgroupIdOp>(op))
+      found.push_back(op);
   });
-  if (search.wasInterrupted())
-    TRY(session.run(gpuModule, "convert-gpu-to-nvvm"));
-  // That leaves the math that libdevice lacks, and NVVM operations that become inline PTX.
-  TRY(session.run(gpuModule, "convert-to-llvm"));
+  if (found.empty())
+    return;
+  for (const char *dialect : {"arith", "index", "vector"})
+    gpuModule->getContext()->getOrLoadDialect(dialect);
+  mlir::RewritePatternSet patterns(gpuModule->getContext());
+  mlir::populateGpuBreakDownSubgroupReducePatterns(patterns);
+  mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, warpSize);
+  mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, warpSize);
+  mlir::populateGpuSubgroupIdPatterns(patterns);
+  // What is left over is reported later.
+  (void)mlir::applyOpPatternsGreedily(
+      found, std::move(patterns),
+      mlir::GreedyRewriteConfig().setStrictness(mlir::GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule,
+                          std::string_view architecture) {
+  if (mlir::isa<gpu::BinaryOp>(gpuModule))
+    return embeddedPtx(gpuModule);
   llvm::LLVMContext context;
-  const auto translated = TRY(translateToLlvm(session, gpuModule, context));
-  return compileDeviceCode(*translated, architecture);
+  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture,
+                           Optimization::Full);
 }
 
 /// A kernel lowered with bare pointers takes one parameter for a memref, not its descriptor.
@@ -149,21 +161,70 @@ void assignStream(gpu::AsyncOpInterface op) {
 
 } // namespace
 
+Result<std::string> embeddedPtx(Operation *binary) {
+  TRY(requireNvidia(binary));
+  std::string_view held;
+  for (const gpu::ObjectAttr object :
+       mlir::cast<gpu::BinaryOp>(binary).getObjects().getAsRange<gpu::ObjectAttr>()) {
+    if (!isNvidia(object.getTarget()))
+      continue;
+    if (object.getFormat() == gpu::CompilationTarget::Assembly)
+      return object.getObject().getValue().rtrim('\0').str();
+    held = object.getFormat() == gpu::CompilationTarget::Offload ? "LLVM bitcode"
+                                                                 : "a cubin or fatbin";
+  }
+  return fail(ErrorKind::Unsupported,
+              "`gpu.binary` @{} holds {} rather than PTX: replay an earlier stage, or compile with "
+              "gpu-module-to-binary{{format=isa}} (cubin-format=isa in gpu-lower-to-nvvm-pipeline)",
+              nameOf(binary), held);
+}
+
+Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Operation *gpuModule,
+                                                     llvm::LLVMContext &context) {
+  expandSubgroupOperations(gpuModule);
+  // The conversion rejects some of the LLVM dialect, so it runs only where it has work to do.
+  const mlir::WalkResult search = gpuModule->getRegion(0).walk([](Operation *op) {
+    const llvm::StringRef dialect = op->getName().getDialectNamespace();
+    return dialect == "llvm" || dialect == "nvvm" || dialect == "builtin"
+               ? mlir::WalkResult::advance()
+               : mlir::WalkResult::interrupt();
+  });
+  if (search.wasInterrupted())
+    TRY(session.run(gpuModule, "convert-gpu-to-nvvm"));
+  // That leaves the math that libdevice lacks, and NVVM operations that become inline PTX.
+  TRY(session.run(gpuModule, "convert-to-llvm"));
+  return translateToLlvm(session, gpuModule, context);
+}
+
+Result<void> checkBinaries(mlir::ModuleOp stage) {
+  for (const gpu::BinaryOp binary : stage.getOps<gpu::BinaryOp>())
+    TRY(embeddedPtx(binary));
+  return {};
+}
+
+Result<mlir::OwningOpRef<mlir::ModuleOp>> isolateKernelModule(Operation *kernel) {
+  kernel->getContext()->loadDialect<gpu::GPUDialect>();
+  mlir::OwningOpRef<mlir::ModuleOp> isolated = mlir::ModuleOp::create(kernel->getLoc());
+  Operation *container = kernel->getParentOp();
+  if (mlir::isa<gpu::GPUModuleOp>(container)) {
+    TRY(requireNvidia(container));
+    container->moveBefore(isolated->getBody(), isolated->end());
+  } else {
+    mlir::OpBuilder builder(isolated->getBodyRegion());
+    gpu::GPUModuleOp::create(builder, kernel->getLoc(), "kernels")
+        .getBodyRegion()
+        .takeBody(container->getRegion(0));
+  }
+  return isolated;
+}
+
 Result<void> prepareGpuModules(mlir::ModuleOp module) {
   const auto launches = launchesByModule(module);
   for (Operation *gpuModule : gpuModulesOf(module)) {
-    if (!launches.contains(nameOf(gpuModule))) {
+    if (launches.contains(nameOf(gpuModule)))
+      TRY(requireNvidia(gpuModule));
+    else
       gpuModule->erase();
-      continue;
-    }
-    const llvm::SmallVector<mlir::Attribute> targets = targetsOf(gpuModule);
-    if (!targets.empty() && llvm::none_of(targets, isNvidia))
-      return fail(ErrorKind::Unsupported,
-                  "`{}` @{} targets {}, and a replay runs NVIDIA's PTX: replay a stage before the "
-                  "target is attached, or compile with nvvm-attach-target",
-                  gpuModule->getName().getStringRef().str(), nameOf(gpuModule),
-                  targets.front().getDialect().getNamespace().str());
-    gpuModule->removeAttr("targets");
   }
   return {};
 }
@@ -173,27 +234,12 @@ Result<void> compileGpuModules(MlirSession &session, mlir::ModuleOp module,
   session.context().getOrLoadDialect("memref");
   const auto launches = launchesByModule(module);
   for (Operation *gpuModule : gpuModulesOf(module)) {
-    auto binary = mlir::dyn_cast<gpu::BinaryOp>(gpuModule);
-    KernelModule kernels{
-        nameOf(gpuModule),
-        TRY(binary ? embeddedPtx(binary)
-                   : lowerToPtx(session, mlir::cast<gpu::GPUModuleOp>(gpuModule), architecture))};
-    const Result<PtxInterface> interface = readPtxInterface(kernels.ptx);
-    if (!interface)
-      return fail(ErrorKind::Unsupported, "cannot read the PTX of @{}: {}", kernels.name,
-                  interface.error().message);
-    if (!architecture.empty() && interface->target != architecture)
-      bundle.warnings.push_back(fmt::format("@{} is already PTX for {}, which --arch cannot change",
-                                            kernels.name, interface->target));
-    for (const gpu::LaunchFuncOp launch : launches.lookup(kernels.name))
-      TRY(fitLaunch(launch, *interface));
+    const PtxInterface interface = TRY(addKernelModule(
+        bundle, {nameOf(gpuModule), TRY(ptxOf(session, gpuModule, architecture))}, architecture));
+    for (const gpu::LaunchFuncOp launch : launches.lookup(nameOf(gpuModule)))
+      TRY(fitLaunch(launch, interface));
     replaceByName(gpuModule);
-    bundle.architecture = std::max(bundle.architecture, interface->architecture);
-    bundle.modules.push_back(std::move(kernels));
   }
-  if (bundle.modules.empty())
-    bundle.architecture =
-        architectureNumber(architecture.empty() ? baseArchitecture : architecture);
   return {};
 }
 

@@ -1,13 +1,16 @@
 #include "replay/compile/upstream/Lowering.h"
 
+#include "replay/compile/ElidedConstants.h"
+#include "replay/compile/upstream/Expansions.h"
 #include "replay/compile/upstream/GpuModules.h"
 #include "replay/compile/upstream/ParallelLoops.h"
 
+#include <llvm/IR/Module.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
-#include <mlir/IR/AsmState.h>
 #include <mlir/IR/BuiltinTypes.h>
-#include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/Iterators.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 namespace irscope {
@@ -23,6 +26,20 @@ bool canBePrivate(Operation &op) {
          (name != "memref.global" || op.hasAttr("initial_value"));
 }
 
+/// MLIR's test for a parallel loop takes different memref values for different memory, and a vector
+/// access for one of a single element.
+bool mayMisleadAffineAnalysis(Operation *op, Operation *entry) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  if (name != "affine.load" && name != "affine.store")
+    return name.starts_with("affine.vector_");
+  const bool stores = name == "affine.store";
+  mlir::Value memref = op->getOperand(stores ? 1 : 0);
+  if (!memref.getDefiningOp())
+    return memref.getParentBlock() != &entry->getRegion(0).front();
+  const llvm::StringRef source = memref.getDefiningOp()->getName().getStringRef();
+  return !source.starts_with("memref.alloc") && (stores || source != "memref.get_global");
+}
+
 /// Each step runs only where the stage has something for it, so that a replay rests on as few of
 /// MLIR's passes as it can.
 class Lowering {
@@ -31,7 +48,7 @@ public:
 
   /// What the entry never reaches must not stand in its way.
   Result<void> keepOnly(Operation *entry) {
-    for (Operation &op : llvm::make_early_inc_range(module_)) {
+    for (Operation &op : llvm::make_early_inc_range(*entry->getBlock())) {
       const llvm::StringRef dialect = op.getName().getDialectNamespace();
       const bool unnamedModule = mlir::isa<mlir::ModuleOp>(op) && !op.hasAttr("sym_name");
       if (unnamedModule || dialect == "transform")
@@ -45,21 +62,30 @@ public:
     return run("symbol-dce");
   }
 
-  Result<void> refuseElidedConstants() {
-    const bool elided = any([](Operation *op) {
-      return op->getAttrDictionary()
-          .walk([](mlir::DenseResourceElementsAttr constant) {
-            return constant.getRawHandle().getBlob() ? mlir::WalkResult::advance()
-                                                     : mlir::WalkResult::interrupt();
-          })
-          .wasInterrupted();
-    });
-    if (elided)
-      return fail(ErrorKind::Unsupported,
-                  "the log leaves out the data of a constant (`dense_resource`): make it again "
-                  "without --mlir-elide-elementsattrs-if-larger and "
-                  "--mlir-elide-resource-strings-if-larger");
-    return {};
+  /// Those that bufferization does not know.
+  Result<void> lowerTensorOperations() {
+    if (has("tosa.")) {
+      TRY(run("func.func(tosa-optional-decompositions,tosa-to-scf,tosa-to-linalg-named,"
+              "tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor)"));
+      // The shapes that those conversions have read.
+      module_.walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](Operation *op) {
+        if (op->getName().getDialectNamespace() == "tosa" && mlir::isOpTriviallyDead(op))
+          op->erase();
+      });
+    }
+    if (!has("linalg.pack") && !has("linalg.unpack"))
+      return {};
+    return applyTransforms(session_, module_, R"(
+      %packs = transform.structured.match ops{["linalg.pack"]} in %root
+          : (!transform.any_op) -> !transform.op<"linalg.pack">
+      transform.structured.lower_pack %packs : (!transform.op<"linalg.pack">) -> (
+          !transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+          !transform.op<"linalg.transpose">)
+      %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
+          : (!transform.any_op) -> !transform.op<"linalg.unpack">
+      transform.structured.lower_unpack %unpacks : (!transform.op<"linalg.unpack">) -> (
+          !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">))");
   }
 
   Result<void> bufferize() {
@@ -88,17 +114,20 @@ public:
   }
 
   /// Gives the warnings about loops that stay on the host.
-  Result<std::vector<std::string>> outlineKernels() {
+  Result<std::vector<std::string>> outlineKernels(Operation *entry) {
     if (keepUsableMappings(module_))
       TRY(run("convert-parallel-loops-to-gpu"));
     TRY(runFor("scf.forall", "scf-forall-to-parallel"));
+    if (!any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
+      TRY(runFor("affine.for", "func.func(affine-parallelize)"));
     TRY(runFor("linalg.", "convert-linalg-to-parallel-loops"));
     TRY(runFor("affine.", "affine-expand-index-ops,lower-affine"));
     TRY(runFor("complex.", "convert-complex-to-standard"));
-    // These work on host functions only, so they must precede outlining.
+    // This works on host functions only, so it must precede outlining.
     TRY(runFor("math.ipowi", "convert-math-to-funcs"));
-    TRY(runFor("vector.mask", "func.func(lower-vector-mask)"));
-    TRY(runFor("vector.multi_reduction", "func.func(lower-vector-multi-reduction)"));
+    TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
+    TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
+    TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
     std::vector<std::string> warnings = launchParallelLoops(module_);
     TRY(runFor("gpu.terminator", "gpu-launch-sink-index-computations,gpu-kernel-outlining"));
     return warnings;
@@ -136,11 +165,25 @@ private:
 
   Result<void> run(std::string_view passes) { return session_.run(module_, passes); }
 
-  /// Runs the passes if the name of some operation starts with `prefix`.
+  /// Whether the name of some operation starts with `prefix`.
+  bool has(llvm::StringRef prefix) {
+    return any([&](Operation *op) { return op->getName().getStringRef().starts_with(prefix); });
+  }
+
   Result<void> runFor(llvm::StringRef prefix, std::string_view passes) {
-    if (any([&](Operation *op) { return op->getName().getStringRef().starts_with(prefix); }))
-      return run(passes);
-    return {};
+    return has(prefix) ? run(passes) : Result<void>();
+  }
+
+  /// The passes that wrap these patterns, where there are any, work on `func.func` alone.
+  Result<void> applyPatternsFor(llvm::StringRef prefix, std::string_view patterns) {
+    if (!has(prefix))
+      return {};
+    return applyTransforms(session_, module_,
+                           fmt::format(R"(
+      %functions = transform.structured.match ops{{["func.func", "gpu.func", "llvm.func"]}} in %root
+          : (!transform.any_op) -> !transform.any_op
+      transform.apply_patterns to %functions {{ transform.apply_patterns.{} }} : !transform.any_op)",
+                                       patterns));
   }
 
   /// convert-math-to-libm fails on what libm lacks, such as `math.absi`, and convert-math-to-llvm
@@ -186,18 +229,39 @@ private:
 
 } // namespace
 
+Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module) {
+  Lowering lowering(session, module);
+  TRY(lowering.lowerTensorOperations());
+  TRY(lowering.bufferize());
+  return expandSoftmax(session, module);
+}
+
 Result<void> lowerStage(MlirSession &session, Operation *entry, std::string_view architecture,
                         Bundle &bundle) {
   const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
   Lowering lowering(session, module);
   TRY(lowering.keepOnly(entry));
   TRY(prepareGpuModules(module));
-  TRY(lowering.refuseElidedConstants());
-  TRY(lowering.bufferize());
-  llvm::append_range(bundle.warnings, TRY(lowering.outlineKernels()));
+  TRY(fillElidedConstants(module, bundle.approximations));
+  TRY(bufferizeTensors(session, module));
+  llvm::append_range(bundle.warnings, TRY(lowering.outlineKernels(entry)));
   TRY(lowering.lowerStructure());
   TRY(compileGpuModules(session, module, architecture, bundle));
   return lowering.lowerHost();
+}
+
+Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operation *kernel,
+                                                  llvm::LLVMContext &context,
+                                                  std::vector<std::string> &approximations) {
+  const auto module = TRY(isolateKernelModule(kernel));
+  Operation *gpuModule = kernel->getParentOp();
+  Lowering lowering(session, *module);
+  TRY(lowering.keepOnly(kernel));
+  TRY(fillElidedConstants(gpuModule, approximations));
+  TRY(bufferizeTensors(session, *module));
+  TRY(lowering.outlineKernels(kernel));
+  TRY(lowering.lowerStructure());
+  return lowerGpuModule(session, gpuModule, context);
 }
 
 } // namespace irscope

@@ -5,6 +5,8 @@
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/TypeUtilities.h>
 
 namespace irscope {
 namespace {
@@ -107,7 +109,9 @@ void expandCopy(memref::CopyOp copy) {
   copy.erase();
 }
 
-/// Numbers the iterations of a loop in row-major order and gives each number a thread.
+/// Numbers the iterations of a loop in row-major order and gives each number a thread. What they
+/// reduce goes to memory, and the host combines it in that order, so that sums round as they do in
+/// a serial lowering.
 class LoopLauncher {
 public:
   explicit LoopLauncher(scf::ParallelOp loop) : loop_(loop), builder_(loop.getLoc(), loop) {}
@@ -121,15 +125,44 @@ public:
       tripCounts_.push_back(divideRoundingUp(extent, step));
       total = fold<arith::MulIOp>(total, tripCounts_.back());
     }
+    for (const mlir::Type type : loop_.getResultTypes())
+      terms_.push_back(memref::AllocOp::create(
+          builder_, mlir::MemRefType::get(mlir::ShapedType::kDynamic, type), total));
     if (!mlir::isZeroInteger(total)) {
       const Value any = fold<arith::CmpIOp>(arith::CmpIPredicate::ne, total, constant(0));
       builder_.setInsertionPointToStart(scf::IfOp::create(builder_, any).thenBlock());
-      moveBodyHere(enterKernel(total));
+      const Value number = enterKernel(total);
+      moveBodyHere(number);
+      for (const auto [term, terms] : llvm::zip(reduce().getOperands(), terms_))
+        memref::StoreOp::create(builder_, term, terms, number);
     }
+    for (const mlir::OpResult result : loop_.getResults())
+      combineTerms(result, total);
     loop_.erase();
   }
 
 private:
+  scf::ReduceOp reduce() { return mlir::cast<scf::ReduceOp>(loop_.getBody()->getTerminator()); }
+
+  void combineTerms(mlir::OpResult result, Value total) {
+    const unsigned position = result.getResultNumber();
+    builder_.setInsertionPoint(loop_);
+    auto serial = scf::ForOp::create(builder_, constant(0), total, constant(1),
+                                     loop_.getInitVals()[position]);
+    memref::DeallocOp::create(builder_, terms_[position]);
+    builder_.setInsertionPointToStart(serial.getBody());
+    mlir::Block &combiner = reduce().getReductions()[position].front();
+    mlir::IRMapping values;
+    values.map(combiner.getArgument(0), serial.getRegionIterArg(0));
+    values.map(
+        combiner.getArgument(1),
+        memref::LoadOp::create(builder_, terms_[position], serial.getInductionVar()).getResult());
+    for (Operation &op : combiner.without_terminator())
+      builder_.clone(op, values);
+    scf::YieldOp::create(builder_, values.lookupOrDefault(combiner.getTerminator()->getOperand(0)));
+    result.replaceAllUsesWith(serial.getResult(0));
+  }
+
   Value constant(int64_t value) { return arith::ConstantIndexOp::create(builder_, value); }
 
   template <typename Op, typename... Operands> Value fold(Operands... operands) {
@@ -179,6 +212,8 @@ private:
   scf::ParallelOp loop_;
   mlir::ImplicitLocOpBuilder builder_;
   llvm::SmallVector<Value> tripCounts_;
+  /// For each result, a buffer with what each iteration adds to it.
+  llvm::SmallVector<Value> terms_;
 };
 
 } // namespace
@@ -211,8 +246,11 @@ std::vector<std::string> launchParallelLoops(mlir::ModuleOp module) {
   module.walk<mlir::WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
     if (device.enclose(loop))
       return;
-    if (Operation *obstacle =
-            loop.getNumResults() > 0 ? loop.getBody()->getTerminator() : firstNeedingHost(loop)) {
+    const bool storable = llvm::all_of(loop.getResultTypes(), [](mlir::Type type) {
+      return mlir::getElementTypeOrSelf(type).isIntOrIndexOrFloat() &&
+             !mlir::isa<mlir::BaseMemRefType, mlir::TensorType>(type);
+    });
+    if (Operation *obstacle = storable ? firstNeedingHost(loop) : loop.getBody()->getTerminator()) {
       obstacles.insert(obstacle->getName().getStringRef());
     } else {
       device.add(loop);

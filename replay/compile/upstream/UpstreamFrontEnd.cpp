@@ -3,7 +3,9 @@
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/upstream/BareKernels.h"
 #include "replay/compile/upstream/Entries.h"
+#include "replay/compile/upstream/GpuModules.h"
 #include "replay/compile/upstream/Lowering.h"
 #include "replay/compile/upstream/Translation.h"
 
@@ -18,22 +20,40 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::
   return session.parse(stage);
 }
 
-Result<std::vector<Signature>> findStageEntries(std::string_view stage) {
-  MlirSession session;
-  const auto parsed = TRY(parseStage(session, stage));
-  return findEntries(*parsed);
+std::string nameOf(mlir::Operation *function) {
+  return mlir::SymbolTable::getSymbolName(function).str();
 }
 
-Result<Bundle> compileStage(std::string_view stage, const CompileOptions &options) {
-  if (!options.architecture.empty())
-    TRY(Nvptx::create(options.architecture));
+Result<Signature> signatureOfHostFunction(mlir::Operation *function) {
+  return TRY(typeOfEntry(function)).signatureNamed(nameOf(function));
+}
+
+/// A kernel in a `gpu.module` or `gpu.binary` is an entry of its own only where no host code is.
+Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   MlirSession session;
   const auto parsed = TRY(parseStage(session, stage));
-  mlir::Operation *entry = TRY(findEntry(*parsed, options.signature.entry));
+  std::vector<Result<Signature>> candidates;
+  for (mlir::Operation *function : inner ? hostFunctions(*parsed) : outermostHostFunctions(*parsed))
+    candidates.push_back(signatureOfHostFunction(function));
+  const bool hasHost = !candidates.empty();
+  for (const BareKernel &kernel : findKernels(*parsed))
+    if (inner || !hasHost || (isKernel(kernel.op) && kernel.op->getParentOp() == *parsed))
+      candidates.push_back(signatureOf(kernel));
+  if (candidates.empty()) {
+    TRY(checkBinaries(*parsed));
+    return fail(ErrorKind::Unsupported,
+                "the stage has nothing to start from: a replay needs a "
+                "kernel, or a `func.func` or `llvm.func` that nothing calls");
+  }
+  return usableSignatures(candidates);
+}
+
+Result<Bundle> compileHost(MlirSession &session, mlir::Operation *entry,
+                           const CompileOptions &options) {
   mlir::Operation *module = entry->getParentOp();
   const CallPlan plan = TRY(planCall(options.signature, TRY(typeOfEntry(entry))));
-
-  Bundle bundle{.signature = options.signature, .warnings = plan.warnings};
+  Bundle bundle = startHostBundle(options);
+  llvm::append_range(bundle.warnings, plan.warnings);
   TRY(lowerStage(session, entry, options.architecture, bundle));
   llvm::LLVMContext context;
   const auto host = TRY(translateToLlvm(session, module, context));
@@ -41,9 +61,27 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
   return bundle;
 }
 
+Result<Bundle> compileStage(std::string_view stage, const CompileOptions &options) {
+  if (!options.architecture.empty())
+    TRY(Nvptx::create(options.architecture));
+  MlirSession session;
+  const auto parsed = TRY(parseStage(session, stage));
+  const std::string &entry = options.signature.entry;
+  for (mlir::Operation *function : hostFunctions(*parsed))
+    if (nameOf(function) == entry)
+      return compileHost(session, function, options);
+  for (const BareKernel &kernel : findKernels(*parsed))
+    if (kernel.entry == entry)
+      return compileKernel(session, kernel, options);
+  TRY(checkBinaries(*parsed));
+  return fail(ErrorKind::Unsupported, "the stage does not define @{}", entry);
+}
+
 } // namespace
 
-const FrontEnd upstreamFrontEnd{[](std::string_view) { return true; }, findStageEntries,
-                                compileStage};
+const FrontEnd upstreamFrontEnd{[](std::string_view) { return true; },
+                                [](std::string_view stage) { return listEntries(stage, false); },
+                                compileStage,
+                                [](std::string_view stage) { return listEntries(stage, true); }};
 
 } // namespace irscope

@@ -4,8 +4,9 @@
 
 namespace irscope {
 
-/// Takes any module in MLIR's own dialects whose entry is a host function. It recognizes every
-/// stage, so it is asked last. Other front ends may rewrite a stage and hand it the text.
+/// Takes any module in MLIR's own dialects whose entry is a host function or a kernel. It
+/// recognizes every stage, so it is asked last. Other front ends may rewrite a stage and hand it
+/// the text.
 extern const FrontEnd upstreamFrontEnd;
 
 } // namespace irscope

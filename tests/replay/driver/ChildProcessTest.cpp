@@ -1,4 +1,4 @@
-#include "replay/driver/ChildProcess.h"
+#include "replay/process/ChildProcess.h"
 #include "core/Files.h"
 #include "tests/replay/driver/Support.h"
 

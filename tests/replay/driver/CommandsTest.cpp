@@ -1,4 +1,4 @@
-#include "replay/driver/Npy.h"
+#include "replay/bundle/Npy.h"
 #include "tests/replay/driver/Logs.h"
 #include "tests/support/Process.h"
 

@@ -1,4 +1,4 @@
-#include "replay/driver/Npy.h"
+#include "replay/bundle/Npy.h"
 #include "core/Files.h"
 #include "tests/replay/driver/Support.h"
 

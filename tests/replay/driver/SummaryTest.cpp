@@ -1,4 +1,4 @@
-#include "replay/driver/Summary.h"
+#include "replay/bundle/Summary.h"
 #include "tests/replay/driver/Support.h"
 
 #include <bit>

@@ -180,11 +180,11 @@ TEST(UpstreamBundle, IgnoresWhatTheEntryDoesNotReach) {
   EXPECT_THAT(bundle.approximations, IsEmpty());
 }
 
-TEST(UpstreamBundle, RefusesConstantsThatTheLogLacks) {
+TEST(UpstreamBundle, RefusesConstantsThatItCannotMakeUp) {
   EXPECT_THAT(refusal(compile(R"(
-    func.func @f() -> tensor<4xf32> {
-      %c = arith.constant dense_resource<__elided__> : tensor<4xf32>
-      return %c : tensor<4xf32>
+    func.func @f() -> tensor<4000000000xf32> {
+      %c = arith.constant dense_resource<__elided__> : tensor<4000000000xf32>
+      return %c : tensor<4000000000xf32>
     })")),
               HasSubstr("--mlir-elide-elementsattrs-if-larger"));
   EXPECT_THAT(refusal(compile(R"(
@@ -208,7 +208,7 @@ TEST(UpstreamBundle, RefusesAnEntryThatTheSignatureDoesNotFit) {
         << arguments;
   }
   EXPECT_THAT(refusal(upstreamFrontEnd.compile("func.func @g() { return }", {signature})),
-              HasSubstr("does not define the host function @f"));
+              HasSubstr("does not define @f"));
 }
 
 TEST(UpstreamBundle, RefusesResultsThatCannotBeFoundForCertain) {

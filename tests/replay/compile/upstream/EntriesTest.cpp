@@ -75,8 +75,8 @@ TEST(UpstreamEntries, NeedALayoutThatDenseDataHas) {
 TEST(UpstreamEntries, SayWhyThereIsNone) {
   EXPECT_THAT(refusal("func.func @f(%a: tensor<2xcomplex<f32>>) { return }"),
               HasSubstr("argument 0 of @f has the type `tensor<2xcomplex<f32>>`"));
-  EXPECT_THAT(refusal("gpu.module @m { gpu.func @k() kernel { gpu.return } }"),
-              HasSubstr("no host function"));
+  EXPECT_THAT(refusal("gpu.module @m { gpu.func @k() { gpu.return } }"),
+              HasSubstr("nothing to start from"));
   EXPECT_THAT(refusal("func.func @f() {\n  my.op 1\n  return\n}"), HasSubstr("at `my.op 1`"));
 }
 

@@ -194,7 +194,7 @@ TEST(UpstreamRun, KeepsTheGridThatTheStageHasMapped) {
   EXPECT_EQ(outcome.launches[0].grid, (Dim3{3, 2, 1}));
 }
 
-TEST(UpstreamRun, ReducesOnTheHost) {
+TEST(UpstreamRun, ComputesTheTermsOfAReductionOnTheDevice) {
   constexpr std::string_view program = R"(
     func.func @f(%x: memref<10xf32>) -> f32 {
       %c0 = arith.constant 0 : index
@@ -211,9 +211,11 @@ TEST(UpstreamRun, ReducesOnTheHost) {
       }
       return %sum : f32
     })";
-  EXPECT_THAT(must(compile(program)).warnings, ElementsAre(HasSubstr("scf.reduce")));
-  for (const char *passes : {"", "func.func(gpu-map-parallel-loops)"})
-    EXPECT_THAT(valuesOf(run(program, passes, {counting({10})}).results.at(0)), ElementsAre(45.5));
+  for (const char *passes : {"", "func.func(gpu-map-parallel-loops)"}) {
+    const Outcome outcome = run(program, passes, {counting({10})});
+    EXPECT_THAT(valuesOf(outcome.results.at(0)), ElementsAre(45.5));
+    EXPECT_EQ(outcome.launches.size(), 1);
+  }
 }
 
 TEST(UpstreamRun, SharesGlobalsAllocasAndCalleesWithKernels) {

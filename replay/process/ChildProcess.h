@@ -24,6 +24,9 @@ struct ChildCommand {
   std::string_view input;
 };
 
+/// The first of `words`, which must not be empty, is a path or a program on PATH.
+ChildCommand commandOf(const std::vector<std::string> &words);
+
 struct ChildLimits {
   double timeoutSeconds = 60;
   /// Resident memory and output together; 0 for half of the machine's memory.

@@ -1,4 +1,4 @@
-#include "replay/driver/ChildProcess.h"
+#include "replay/process/ChildProcess.h"
 
 #include "core/Text.h"
 
@@ -123,6 +123,10 @@ std::string describeEnd(const ChildResult &result, double timeoutSeconds, uint64
 }
 
 } // namespace
+
+ChildCommand commandOf(const std::vector<std::string> &words) {
+  return {words.front(), {words.begin() + 1, words.end()}};
+}
 
 Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &limits) {
   MemoryFiles files;

@@ -1,6 +1,6 @@
-#include "replay/driver/ArrayRecipe.h"
+#include "replay/bundle/ArrayRecipe.h"
 
-#include "replay/driver/Numbers.h"
+#include "replay/bundle/Numbers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,6 @@
-#include "replay/driver/Npy.h"
+#include "replay/bundle/Npy.h"
 
-#include "core/Text.h"
-#include "replay/driver/Numbers.h"
+#include "replay/bundle/Numbers.h"
 
 #include <algorithm>
 #include <array>
@@ -46,7 +45,8 @@ public:
         return damaged();
       accept(",");
     }
-    if (header.descriptor.empty() || !header.fortranOrder || !header.shape || !trim(rest_).empty())
+    skipSpace();
+    if (header.descriptor.empty() || !header.fortranOrder || !header.shape || !rest_.empty())
       return damaged();
     return header;
   }
@@ -56,8 +56,12 @@ private:
     return fail(ErrorKind::BadInput, "its header is damaged");
   }
 
+  void skipSpace() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
   bool accept(std::string_view token) {
-    rest_ = trim(rest_);
+    skipSpace();
     if (!rest_.starts_with(token))
       return false;
     rest_.remove_prefix(token.size());

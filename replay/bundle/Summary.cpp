@@ -1,4 +1,4 @@
-#include "replay/driver/Summary.h"
+#include "replay/bundle/Summary.h"
 
 #include <cmath>
 #include <limits>

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/irscope/commands/StageOptions.h"
+
+namespace irscope {
+
+/// The options with which `replay` and `bundle` say what to run a stage on.
+class InputOptions {
+public:
+  /// They point into this object.
+  std::vector<Option> options();
+  /// A request for the stage with these inputs. Fails with BadInput.
+  Result<ReplayRequest> checkedRequest(const StageOptions &stage) const;
+
+private:
+  std::vector<std::string> arguments_;
+  uint64_t seed_ = 0;
+  std::string grid_;
+  std::string block_;
+  std::string sharedBytes_;
+};
+
+} // namespace irscope

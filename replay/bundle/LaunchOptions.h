@@ -1,0 +1,30 @@
+#pragma once
+
+#include "replay/bundle/Job.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace irscope {
+
+/// How to launch a bare kernel: one that comes without the host code that would say.
+struct LaunchOptions {
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  /// Dynamic shared memory.
+  std::optional<uint32_t> sharedBytes;
+  /// Whether a size that matters and is unknown is an error. Where only the PTX is wanted, any
+  /// size will do.
+  bool required = true;
+};
+
+/// Reads the values of `--grid`, `--block` and `--shared-bytes`; each is empty where the option was
+/// not given. Fails with BadInput.
+Result<LaunchOptions> parseLaunchOptions(std::string_view grid, std::string_view block,
+                                         std::string_view sharedBytes);
+
+/// `4,1,1`.
+std::string formatDim3(const Dim3 &sizes);
+
+} // namespace irscope

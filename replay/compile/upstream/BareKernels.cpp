@@ -1,0 +1,95 @@
+#include "replay/compile/upstream/BareKernels.h"
+
+#include "replay/compile/llvm/Functions.h"
+#include "replay/compile/ptx/BareKernel.h"
+#include "replay/compile/upstream/Entries.h"
+#include "replay/compile/upstream/GpuModules.h"
+#include "replay/compile/upstream/Lowering.h"
+
+#include <llvm/IR/Module.h>
+
+namespace irscope {
+namespace {
+
+using mlir::Operation;
+
+std::string symbolOf(Operation *op) {
+  const auto name = op->getAttrOfType<mlir::StringAttr>("sym_name");
+  return name ? name.str() : "";
+}
+
+bool isBinary(Operation *op) {
+  return op->getName().getStringRef() == "gpu.binary";
+}
+
+Result<std::vector<KernelFacts>> kernelsIn(Operation *binary) {
+  return studyKernels(TRY(embeddedPtx(binary)));
+}
+
+/// Lowering keeps `known_block_size` and its like, under a prefix.
+Result<void> adoptKnownSize(Operation *kernel, const std::string &what, std::optional<Dim3> &size) {
+  for (const char *prefix : {"", "gpu."})
+    if (const auto known = kernel->getAttrOfType<mlir::DenseI32ArrayAttr>(
+            fmt::format("{}known_{}_size", prefix, what));
+        known && known.size() == 3) {
+      Dim3 sizes{};
+      llvm::copy(known.asArrayRef(), sizes.begin());
+      TRY(adoptStatedSize(size, sizes, "--" + what));
+    }
+  return {};
+}
+
+} // namespace
+
+std::vector<BareKernel> findKernels(mlir::ModuleOp stage) {
+  std::vector<BareKernel> kernels;
+  stage.walk([&](Operation *op) {
+    if (isKernel(op))
+      kernels.push_back({.name = symbolOf(op), .op = op});
+    else if (isBinary(op))
+      for (const KernelFacts &kernel : kernelsIn(op).value_or(std::vector<KernelFacts>()))
+        kernels.push_back({.name = kernel.name, .op = op});
+  });
+  for (BareKernel &kernel : kernels) {
+    Operation *module = isBinary(kernel.op) ? kernel.op : kernel.op->getParentOp();
+    const bool isUnique = std::ranges::count(kernels, kernel.name, &BareKernel::name) == 1;
+    kernel.entry = isUnique ? kernel.name : symbolOf(module) + "::" + kernel.name;
+  }
+  return kernels;
+}
+
+Result<Signature> signatureOf(const BareKernel &kernel) {
+  if (isBinary(kernel.op)) {
+    const std::vector<KernelFacts> facts = TRY(kernelsIn(kernel.op));
+    return signatureOf(kernel.entry,
+                       std::ranges::find(facts, kernel.name, &KernelFacts::name)->slots);
+  }
+  Signature signature = TRY(typeOfEntry(kernel.op)).signatureNamed(kernel.entry);
+  for (const mlir::BlockArgument argument :
+       kernel.op->getRegion(0).getArguments().take_front(signature.arguments.size()))
+    if (Parameter &parameter = signature.arguments[argument.getArgNumber()];
+        argument.use_empty() && !isArray(parameter))
+      markUnused(parameter);
+  return signature;
+}
+
+Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel,
+                             CompileOptions options) {
+  if (isBinary(kernel.op))
+    return bundleKernel(TRY(embeddedPtx(kernel.op)), kernel.name, options);
+  // Once lowered, shapes are gone and only the widths of the parameters can be checked.
+  if (const Result<EntryType> type = typeOfEntry(kernel.op); !type || !type->lowered)
+    TRY(planCall(options.signature, TRY(type)));
+  TRY(adoptKnownSize(kernel.op, "grid", options.launch.grid));
+  TRY(adoptKnownSize(kernel.op, "block", options.launch.block));
+
+  llvm::LLVMContext context;
+  std::vector<std::string> approximations;
+  const auto module = TRY(lowerKernel(session, kernel.op, context, approximations));
+  Bundle bundle =
+      TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options, Optimization::Full));
+  bundle.approximations = std::move(approximations);
+  return bundle;
+}
+
+} // namespace irscope

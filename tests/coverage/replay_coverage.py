@@ -1,0 +1,127 @@
+"""Replays every distinct stage of each program in producers/ and checks it against a reference."""
+
+import argparse
+import importlib
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coverage_model import ROOT, Program, Skipped
+
+# A stage that is `unsupported` says why. Any other way of not matching fails the script.
+OUTCOMES = ("match", "unsupported", "wrong", "failed")
+
+
+def irscope(*arguments: object) -> str:
+    command = [str(word) for word in (ROOT / "build/bin/irscope", *arguments)]
+    return subprocess.run(command, capture_output=True, errors="replace", check=False).stdout
+
+
+def distinct_stages(program: Program, trace: Path) -> Iterator[dict[str, Any]]:
+    seen: set[str] = set()
+    for stage in json.loads(irscope("passes", trace, "--json"))["stages"]:
+        if stage["verdict"] == "no-op" and seen:
+            continue
+        text = irscope("show", trace, stage["index"], "--whole")
+        if text not in seen and program.selects(stage, text):
+            seen.add(text)
+            yield stage
+
+
+def argument_options(program: Program, folder: Path) -> list[str]:
+    options = []
+    for number, value in program.inputs.items():
+        if isinstance(value, np.ndarray):
+            np.save(folder / f"input{number}.npy", value)
+            options.append(f"--arg={number}=@{folder}/input{number}.npy")
+        else:
+            options.append(f"--arg={number}={value}")
+    return options
+
+
+def judge(program: Program, report: dict[str, Any], outputs: Path) -> tuple[str, str]:
+    """One of OUTCOMES, and its reason."""
+    if report["status"] != "ok":
+        return "unsupported" if report["status"] == "unsupported" else "failed", report["reason"]
+    for name, expected in program.expected.items():
+        if not (outputs / f"{name}.npy").exists():
+            return "wrong", f"{name} is missing"
+        found = np.load(outputs / f"{name}.npy").ravel()
+        if found.size != expected.size:
+            return "wrong", f"{name} has {found.size} elements, not {expected.size}"
+        close = np.isclose(found, expected.ravel(), program.tolerance, program.tolerance)
+        if not close.all():
+            at = int(close.argmin())
+            return "wrong", f"{name}[{at}] is {found[at]}, not {expected.ravel()[at]}"
+    return "match", ""
+
+
+def cover(program: Program, device: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        trace = folder / "trace.irdb"
+        irscope("ingest", program.make_log(folder), "-o", trace)
+        options = [*argument_options(program, folder), *program.options, f"--device={device}"]
+        for stage in distinct_stages(program, trace):
+            outputs = folder / f"stage{stage['index']}"
+            report = irscope("replay", trace, stage["index"], *options, "--json", "-o", outputs)
+            outcome, reason = judge(program, json.loads(report), outputs)
+            counts[outcome] += 1
+            if outcome != "match":
+                print(f"  stage {stage['index']} {stage['pass']}: {outcome}: {reason}", flush=True)
+    return counts
+
+
+def all_programs() -> Iterator[Program]:
+    for path in sorted(Path(__file__).with_name("producers").glob("*.py")):
+        try:
+            yield from importlib.import_module(f"producers.{path.stem}").programs()
+        except Skipped as why:
+            print(f"{path.stem}: skipped: {why}")
+
+
+def print_table(results: dict[str, list[Counter[str]]]) -> None:
+    print(
+        "\n| Producer | Programs | Distinct stages | Match | Unsupported | Wrong | Failed | Share |"
+    )
+    print("|---" * 8 + "|")
+    for producer, programs in results.items():
+        counts = sum(programs, Counter[str]())
+        share = f"{100 * counts['match'] // max(counts.total(), 1)}%"
+        cells = [producer, len(programs), counts.total(), *(counts[o] for o in OUTCOMES), share]
+        print("| " + " | ".join(map(str, cells)) + " |")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/replay-coverage", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only this producer or program")
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    arguments = parser.parse_args()
+
+    results: dict[str, list[Counter[str]]] = {}
+    for program in all_programs():
+        if arguments.names and not {program.producer, program.name} & set(arguments.names):
+            continue
+        print(f"{program.producer}: {program.name}", flush=True)
+        try:
+            counts = cover(program, arguments.device)
+        except Skipped as why:
+            print(f"  skipped: {why}")
+            continue
+        print(f"  {counts['match']} of {counts.total()} match", flush=True)
+        results.setdefault(program.producer, []).append(counts)
+    print_table(results)
+    ran = [counts for programs in results.values() for counts in programs]
+    return 0 if ran and not any(c["wrong"] or c["failed"] or not c.total() for c in ran) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
