@@ -2,6 +2,7 @@
 
 #include "replay/compile/Spelling.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/BuiltinTypes.h>
 
 namespace irscope {
@@ -65,7 +66,87 @@ std::string softmaxLoops(Operation *softmax, mlir::MemRefType input, mlir::Float
                      fmt::arg("zeros", zeros), fmt::arg("ends", ends), fmt::arg("ones", ones));
 }
 
-/// `function` is the text of one that takes the operands of `op` and returns nothing.
+/// Each row of `%a` and `%b` is a pair of bf16, which NVVM takes as an i32.
+constexpr std::string_view mmaText = R"(
+  func.func @mma(%a: {a}, %b: {b}, %c: vector<2x2xf32>) -> vector<2x2xf32> {{
+    {registers}
+    %cs:4 = vector.to_elements %c : vector<2x2xf32>
+    %d = nvvm.mma.sync A[{as}] B[{bs}] C[%cs#0, %cs#1, %cs#2, %cs#3] {{
+        layoutA = #nvvm.mma_layout<row>, multiplicandAPtxType = #nvvm.mma_type<bf16>,
+        layoutB = #nvvm.mma_layout<col>, multiplicandBPtxType = #nvvm.mma_type<bf16>,
+        shape = #nvvm.shape<m = 16, n = 8, k = {k}>}} : (i32, i32, f32) -> {four}
+    %d0 = llvm.extractvalue %d[0] : {four}
+    %d1 = llvm.extractvalue %d[1] : {four}
+    %d2 = llvm.extractvalue %d[2] : {four}
+    %d3 = llvm.extractvalue %d[3] : {four}
+    %result = vector.from_elements %d0, %d1, %d2, %d3 : vector<2x2xf32>
+    return %result : vector<2x2xf32>
+  }})";
+
+std::string nvvmMma(mlir::VectorType a, mlir::VectorType b) {
+  std::string registers;
+  const auto takeApart = [&](char name, mlir::VectorType type) {
+    std::string list;
+    for (int64_t row = 0; row < type.getDimSize(0); ++row) {
+      registers += fmt::format("%pair{0}{1} = vector.extract %{0}[{1}] : vector<2xbf16> from {2}\n"
+                               "%{0}{1} = llvm.bitcast %pair{0}{1} : vector<2xbf16> to i32\n",
+                               name, row, spelling(type));
+      list += fmt::format("{}%{}{}", row == 0 ? "" : ", ", name, row);
+    }
+    return list;
+  };
+  const std::string as = takeApart('a', a);
+  const std::string bs = takeApart('b', b);
+  return fmt::format(mmaText, fmt::arg("a", spelling(a)), fmt::arg("b", spelling(b)),
+                     fmt::arg("registers", registers), fmt::arg("as", as), fmt::arg("bs", bs),
+                     fmt::arg("k", 8 * b.getDimSize(0)),
+                     fmt::arg("four", "!llvm.struct<(f32, f32, f32, f32)>"));
+}
+
+std::string transferFor(Operation *access, mlir::VectorType vector) {
+  const bool stores = access->getNumResults() == 0;
+  std::string parameters;
+  std::string indices;
+  for (const auto [number, type] : llvm::enumerate(access->getOperandTypes())) {
+    parameters += fmt::format("{}%p{}: {}", number == 0 ? "" : ", ", number, spelling(type));
+    if (type.isIndex())
+      indices += fmt::format("{}%p{}", indices.empty() ? "" : ", ", number);
+  }
+  const std::string inBounds =
+      llvm::join(std::vector<llvm::StringRef>(vector.getRank(), "true"), ", ");
+  const std::string memref = spelling(access->getOperand(stores ? 1 : 0).getType());
+  if (stores)
+    return fmt::format(R"(func.func @store({}) {{
+        vector.transfer_write %p0, %p1[{}] {{in_bounds = [{}]}} : {}, {}
+        return
+      }})",
+                       parameters, indices, inBounds, spelling(vector), memref);
+  return fmt::format(R"(func.func @load({0}) -> {3} {{
+      %padding = ub.poison : {5}
+      %value = vector.transfer_read %p0[{1}], %padding {{in_bounds = [{2}]}} : {4}, {3}
+      return %value : {3}
+    }})",
+                     parameters, indices, inBounds, spelling(vector), memref,
+                     spelling(vector.getElementType()));
+}
+
+bool isStaticSharedMemory(mlir::MemRefType type) {
+  const std::string space = type.getMemorySpace() ? spelling(type.getMemorySpace()) : "";
+  return type.hasStaticShape() && type.getLayout().isIdentity() &&
+         (space == "#gpu.address_space<workgroup>" || space.starts_with("3 :"));
+}
+
+std::vector<Operation *> allNamed(Operation *root, llvm::StringRef name) {
+  std::vector<Operation *> found;
+  root->walk([&](Operation *op) {
+    if (op->getName().getStringRef() == name)
+      found.push_back(op);
+  });
+  return found;
+}
+
+/// `function` is the text of one that takes the operands of `op` and gives its results.
+/// The symbols that follow it join the module around `op`.
 Result<void> replaceByBody(MlirSession &session, Operation *op, const std::string &function) {
   const auto parsed = TRY(session.parse(function));
   mlir::Block &body = parsed.get().getBody()->front().getRegion(0).front();
@@ -73,6 +154,10 @@ Result<void> replaceByBody(MlirSession &session, Operation *op, const std::strin
     argument.replaceAllUsesWith(operand);
   for (Operation &inner : llvm::make_early_inc_range(body.without_terminator()))
     inner.moveBefore(op);
+  mlir::Block &symbols = mlir::SymbolTable::getNearestSymbolTable(op)->getRegion(0).front();
+  for (Operation &symbol : llvm::make_early_inc_range(llvm::drop_begin(*parsed.get().getBody())))
+    symbol.moveBefore(&symbols, symbols.begin());
+  op->replaceAllUsesWith(body.getTerminator()->getOperands());
   op->erase();
   return {};
 }
@@ -80,15 +165,56 @@ Result<void> replaceByBody(MlirSession &session, Operation *op, const std::strin
 } // namespace
 
 Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module) {
-  std::vector<Operation *> found;
-  module.walk([&](Operation *op) {
-    if (op->getName().getStringRef() == "linalg.softmax")
-      found.push_back(op);
-  });
-  for (Operation *softmax : found)
+  for (Operation *softmax : allNamed(module, "linalg.softmax"))
     if (const auto input = mlir::dyn_cast<mlir::MemRefType>(softmax->getOperand(0).getType()))
       if (const auto type = mlir::dyn_cast<mlir::FloatType>(input.getElementType()))
         TRY(replaceByBody(session, softmax, softmaxLoops(softmax, input, type)));
+  return {};
+}
+
+Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module) {
+  for (Operation *mma : allNamed(module, "nvgpu.mma.sync")) {
+    const auto a = mlir::cast<mlir::VectorType>(mma->getOperand(0).getType());
+    const auto b = mlir::cast<mlir::VectorType>(mma->getOperand(1).getType());
+    if (a.getElementType().isBF16() && spelling(mma->getResult(0).getType()) == "vector<2x2xf32>")
+      TRY(replaceByBody(session, mma, nvvmMma(a, b)));
+  }
+  return {};
+}
+
+Result<void> expandVectorAccesses(MlirSession &session, mlir::ModuleOp module) {
+  for (const bool stores : {false, true})
+    for (Operation *access : allNamed(module, stores ? "vector.store" : "vector.load")) {
+      const mlir::Value value = stores ? access->getOperand(0) : access->getResult(0);
+      const auto vector = mlir::cast<mlir::VectorType>(value.getType());
+      const auto memref =
+          mlir::cast<mlir::MemRefType>(access->getOperand(stores ? 1 : 0).getType());
+      if (vector.getRank() > 1 && memref.getElementType() == vector.getElementType())
+        TRY(replaceByBody(session, access, transferFor(access, vector)));
+    }
+  return {};
+}
+
+Result<void> expandSharedAllocations(MlirSession &session, mlir::ModuleOp module) {
+  int count = 0;
+  for (Operation *gpuModule : allNamed(module, "gpu.module"))
+    for (const char *name : {"memref.alloc", "memref.alloca"})
+      for (Operation *allocation : allNamed(gpuModule, name)) {
+        const auto type = mlir::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+        if (!isStaticSharedMemory(type))
+          continue;
+        for (Operation *user : llvm::make_early_inc_range(allocation->getUsers()))
+          if (user->getName().getStringRef() == "memref.dealloc")
+            user->erase();
+        TRY(replaceByBody(session, allocation,
+                          fmt::format(R"(
+          func.func @allocate() -> {0} {{
+            %memory = memref.get_global @irscope_shared_{1} : {0}
+            return %memory : {0}
+          }}
+          memref.global "private" @irscope_shared_{1} : {0} = uninitialized {{alignment = 128}})",
+                                      spelling(type), count++)));
+      }
   return {};
 }
 

@@ -11,6 +11,15 @@ namespace irscope {
 /// the same order. That one works on tensors only.
 Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module);
 
+/// Replaces each `nvgpu.mma.sync` on bf16, which convert-nvgpu-to-nvvm leaves, with NVVM's.
+Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module);
+
+/// Replaces each `vector.load` and `vector.store` of several dimensions with a transfer.
+Result<void> expandVectorAccesses(MlirSession &session, mlir::ModuleOp module);
+
+/// Gives each allocation of workgroup memory in a `gpu.module` a global, which a block shares.
+Result<void> expandSharedAllocations(MlirSession &session, mlir::ModuleOp module);
+
 /// Runs operations of the transform dialect, which see `module` as `%root`.
 Result<void> applyTransforms(MlirSession &session, mlir::ModuleOp module, std::string_view body);
 

@@ -136,6 +136,9 @@ public:
   /// Serves host and kernels alike.
   Result<void> lowerStructure() {
     numberGlobalAddressSpace();
+    TRY(expandSharedAllocations(session_, module_));
+    TRY(expandVectorAccesses(session_, module_));
+    TRY(expandBf16Mma(session_, module_));
     TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));
     TRY(runFor("vector.", "convert-vector-to-scf{full-unroll}"));
     TRY(runFor("memref.", "memref-expand,expand-strided-metadata"));

@@ -21,6 +21,7 @@ using mlir::WalkResult;
 
 constexpr int64_t threadsPerBlock = 256;
 constexpr int64_t mostBlocks = 0x7FFFFFFF;
+constexpr int64_t mostStackElements = 4096;
 
 /// The function that `op` calls, where it is a call and the module has the body.
 Operation *calleeOf(Operation *op) {
@@ -30,14 +31,46 @@ Operation *calleeOf(Operation *op) {
   return callee && !callee.isExternal() ? callee.getOperation() : nullptr;
 }
 
-/// Leaves calls and `memref.get_global` to the caller.
+/// Whether this allocates a small temporary for one iteration of a parallel loop, which a thread
+/// can keep on its stack. One that a serial loop hands on must outlive that loop's iteration.
+bool isThreadTemporary(Operation *op) {
+  auto alloc = mlir::dyn_cast_if_present<memref::AllocOp>(op);
+  if (!alloc || !alloc.getType().hasStaticShape() || alloc.getType().getMemorySpace() ||
+      alloc->getNumOperands() > 0 || alloc.getType().getNumElements() > mostStackElements)
+    return false;
+  Operation *parent = op->getParentOp();
+  while (parent && !mlir::isa<scf::ParallelOp, scf::WhileOp>(parent) &&
+         llvm::none_of(parent->getResultTypes(), llvm::IsaPred<mlir::BaseMemRefType>))
+    parent = parent->getParentOp();
+  return mlir::isa_and_present<scf::ParallelOp>(parent);
+}
+
+void moveTemporariesToStack(Operation *scope) {
+  llvm::SmallVector<memref::AllocOp> temporaries;
+  scope->walk([&](memref::AllocOp alloc) {
+    if (isThreadTemporary(alloc))
+      temporaries.push_back(alloc);
+  });
+  for (memref::AllocOp alloc : temporaries) {
+    for (Operation *user : llvm::make_early_inc_range(alloc->getUsers()))
+      if (mlir::isa<memref::DeallocOp>(user))
+        user->erase();
+    mlir::OpBuilder builder(alloc);
+    alloc.replaceAllUsesWith(
+        memref::AllocaOp::create(builder, alloc.getLoc(), alloc.getType(), alloc.getAlignmentAttr())
+            .getResult());
+    alloc.erase();
+  }
+}
+
+/// Leaves calls, heap allocations and `memref.get_global` to the caller.
 bool runsInKernels(Operation *op) {
   constexpr llvm::StringLiteral dialects[] = {"arith",  "builtin", "cf",   "complex",
                                               "func",   "index",   "llvm", "math",
                                               "memref", "scf",     "ub",   "vector"};
-  constexpr llvm::StringLiteral hostOnly[] = {
-      "cf.assert",    "func.constant",  "llvm.frem",      "llvm.mlir.addressof",
-      "memref.alloc", "memref.dealloc", "memref.realloc", "vector.print"};
+  constexpr llvm::StringLiteral hostOnly[] = {"cf.assert",      "func.constant",
+                                              "llvm.frem",      "llvm.mlir.addressof",
+                                              "memref.realloc", "vector.print"};
   if (auto alloca = mlir::dyn_cast<memref::AllocaOp>(op))
     return alloca.getType().hasStaticShape() && !alloca.getType().getMemorySpace();
   const llvm::StringRef name = op->getName().getStringRef();
@@ -60,6 +93,10 @@ Operation *firstNeedingHost(Operation *root, llvm::SmallVector<Operation *> call
         found = firstNeedingHost(callee, callers);
         callers.pop_back();
       }
+    } else if (mlir::isa<memref::AllocOp, memref::DeallocOp>(op)) {
+      Operation *alloc = op->getNumResults() == 1 ? op : op->getOperand(0).getDefiningOp();
+      if (!callers.empty() || !isThreadTemporary(alloc) || !root->isAncestor(alloc))
+        found = op;
     } else if (mlir::isa<memref::GetGlobalOp>(op) ? !callers.empty() : !runsInKernels(op)) {
       // Outlining would give a callee its own copy of the global.
       found = op;
@@ -118,6 +155,7 @@ public:
 
   void launch() {
     loop_.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop_); });
+    moveTemporariesToStack(loop_);
     Value total = constant(1);
     for (const auto [lower, upper, step] :
          llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {

@@ -3,6 +3,8 @@
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/older/GenericText.h"
+#include "replay/compile/older/OlderStage.h"
 #include "replay/compile/upstream/BareKernels.h"
 #include "replay/compile/upstream/Entries.h"
 #include "replay/compile/upstream/GpuModules.h"
@@ -20,6 +22,16 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::
   return session.parse(stage);
 }
 
+/// Of a stage that only an older MLIR reads, gives a skeleton with the same entries.
+Result<mlir::OwningOpRef<mlir::ModuleOp>> parseForEntries(MlirSession &session,
+                                                          std::string_view stage, bool inner) {
+  auto parsed = parseStage(session, stage);
+  if (parsed)
+    return parsed;
+  const older::Tools tools = TRY(older::Tools::findFor(stage, parsed.error()));
+  return parseStage(session, TRY(older::skeletonOf(tools.stage(), inner)));
+}
+
 std::string nameOf(mlir::Operation *function) {
   return mlir::SymbolTable::getSymbolName(function).str();
 }
@@ -31,7 +43,7 @@ Result<Signature> signatureOfHostFunction(mlir::Operation *function) {
 /// A kernel in a `gpu.module` or `gpu.binary` is an entry of its own only where no host code is.
 Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   MlirSession session;
-  const auto parsed = TRY(parseStage(session, stage));
+  const auto parsed = TRY(parseForEntries(session, stage, inner));
   std::vector<Result<Signature>> candidates;
   for (mlir::Operation *function : inner ? hostFunctions(*parsed) : outermostHostFunctions(*parsed))
     candidates.push_back(signatureOfHostFunction(function));
@@ -65,7 +77,10 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
   if (!options.architecture.empty())
     TRY(Nvptx::create(options.architecture));
   MlirSession session;
-  const auto parsed = TRY(parseStage(session, stage));
+  auto attempt = parseStage(session, stage);
+  if (!attempt)
+    return older::compile(TRY(older::Tools::findFor(stage, attempt.error())), options);
+  const auto parsed = std::move(*attempt);
   const std::string &entry = options.signature.entry;
   for (mlir::Operation *function : hostFunctions(*parsed))
     if (nameOf(function) == entry)

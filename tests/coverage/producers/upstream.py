@@ -1,6 +1,7 @@
 """The MLIR programs in sample_dumps/programs, against numpy."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -84,6 +85,10 @@ def wmma() -> Program:
     return program("wmma", [a, b, c], {"arg2": a.astype(np.float64) @ b + c})
 
 
+def older(current: Program) -> Program:
+    return replace(current, producer="MLIR 16", make_log=remade("remake-older", current.name))
+
+
 def programs() -> list[Program]:
     return [
         elementwise(),
@@ -100,4 +105,5 @@ def programs() -> list[Program]:
         transpose(),
         mma(),
         wmma(),
+        *map(older, [staged(), transpose(), mma(), wmma()]),
     ]

@@ -1,0 +1,76 @@
+#include "replay/compile/older/OlderStage.h"
+
+#include "replay/compile/llvm/Functions.h"
+#include "replay/compile/llvm/HostFunction.h"
+#include "replay/compile/llvm/LlvmText.h"
+#include "replay/compile/nvptx/DeviceCode.h"
+#include "replay/compile/older/GenericText.h"
+#include "replay/compile/ptx/KernelModules.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+namespace irscope::older {
+namespace {
+
+/// Old launches do not tell the runner how many parameters they pass, but their table shows it.
+bool launchesFit(const llvm::Module &host, const std::set<uint64_t> &parameterCounts) {
+  constexpr unsigned tableOperand = 9;
+  const llvm::Function *launch = host.getFunction("mgpuLaunchKernel");
+  return !launch || llvm::all_of(launch->users(), [&](const llvm::User *call) {
+    const auto *table = call->getNumOperands() > tableOperand
+                            ? llvm::dyn_cast<llvm::AllocaInst>(call->getOperand(tableOperand))
+                            : nullptr;
+    const auto *count = table ? llvm::dyn_cast<llvm::ConstantInt>(table->getArraySize()) : nullptr;
+    return !count || parameterCounts.contains(count->getZExtValue());
+  });
+}
+
+llvm::Function *definitionOf(const llvm::Module &module, const std::string &name) {
+  llvm::Function *function = module.getFunction(name);
+  return function && !function->isDeclaration() ? function : nullptr;
+}
+
+bool isKernel(const llvm::Function *function) {
+  return function && function->getCallingConv() == llvm::CallingConv::PTX_Kernel;
+}
+
+} // namespace
+
+Result<Bundle> compile(const Tools &tools, const CompileOptions &options) {
+  const std::string &name = options.signature.entry;
+  const SplitModule split = TRY(splitModule(TRY(tools.lowerKernels()), tools.version()));
+  llvm::LLVMContext context;
+  Bundle bundle = startHostBundle(options);
+  std::set<uint64_t> parameterCounts;
+  for (const GpuModuleText &gpuModule : split.gpuModules) {
+    const auto module = TRY(parseForNvptx(TRY(tools.translate(gpuModule.contents)), context));
+    if (llvm::Function *entry = definitionOf(*module, name); isKernel(entry))
+      return bundleLlvmKernel(*entry, options, Optimization::Full);
+    const std::string ptx =
+        TRY(compileDeviceCode(*module, options.architecture, Optimization::Full));
+    for (const KernelInterface &kernel :
+         TRY(addKernelModule(bundle, {gpuModule.name, ptx}, options.architecture)).kernels)
+      parameterCounts.insert(kernel.parameterBytes.size());
+  }
+
+  for (const bool barePointers : {false, true}) {
+    const auto host = TRY(parseForNvptx(TRY(tools.translate(split.host, barePointers)), context));
+    llvm::Function *entry = definitionOf(*host, name);
+    if (!entry)
+      return fail(ErrorKind::Unsupported, "the stage does not define @{}", name);
+    if (isKernel(entry))
+      return bundleLlvmKernel(*entry, options, Optimization::Full);
+    if (launchesFit(*host, parameterCounts)) {
+      TRY(compileHostFunction(*entry, bundle));
+      return bundle;
+    }
+  }
+  return fail(ErrorKind::Unsupported,
+              "a launch does not pass the parameters that its kernel takes");
+}
+
+} // namespace irscope::older
