@@ -93,7 +93,7 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
                     thread.describeCurrent());
     return {};
   } catch (LaneFailure &failure) {
-    if (failure.external)
+    if (failure.cause == LaneFailure::Cause::External)
       return tl::unexpected(std::move(failure.error));
     return fail(failure.error.kind, "host code: {}, by {}", failure.error.message,
                 thread.describeCurrent());

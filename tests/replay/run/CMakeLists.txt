@@ -1,3 +1,3 @@
-foreach(folder support ptx emulator host stand-in devices kit)
+foreach(folder support ptx emulator host stand-in devices kit speed)
   add_subdirectory(${folder})
 endforeach()

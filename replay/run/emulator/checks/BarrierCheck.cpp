@@ -21,6 +21,26 @@ bool leadsTo(const std::vector<Instruction> &code, size_t from, size_t to) {
   return from < to && reached[to];
 }
 
+/// Whether every way from one instruction to the end of its function leads through the other.
+bool mustPass(const std::vector<Instruction> &code, size_t from, size_t through) {
+  std::vector<bool> reached(code.size());
+  reached[through] = true;
+  for (std::vector<size_t> open{from}; !open.empty();) {
+    const size_t at = open.back();
+    open.pop_back();
+    if (reached[at])
+      continue;
+    reached[at] = true;
+    if (code[at].control == Control::Exit || code[at].control == Control::Return)
+      return false;
+    if (code[at].control == Control::Branch)
+      open.push_back(code[at].target);
+    if (fallsThrough(code[at]))
+      open.push_back(at + 1);
+  }
+  return true;
+}
+
 /// Whether what `write` stores, or where, depends on the path that led to it. A compiler makes such
 /// code of `if (idle) { out[i] = 0; return; }` and a last store to `out[i]`.
 bool mergesPaths(const Program &program, const Instruction &barrier, const Instruction &write) {
@@ -59,11 +79,13 @@ void BarrierCheck::startBlock() {
 }
 
 bool BarrierCheck::wentAround(const Instruction &barrier, const Instruction &write) const {
-  const Instruction *const code = program_.code.data();
-  if (!leadsTo(program_.code, &barrier - code, &write - code))
-    return false;
-  // A thread that passed this same barrier last has left a loop before the others.
-  return &barrier == lastBarrier_ || !mergesPaths(program_, barrier, write);
+  const size_t from = &barrier - program_.code.data();
+  const size_t to = &write - program_.code.data();
+  // A thread that passed this same barrier last has left a loop before the others. It took an early
+  // exit if the loop has a way out that avoids its write.
+  if (&barrier == lastBarrier_)
+    return from < to && mustPass(program_.code, from, to);
+  return leadsTo(program_.code, from, to) && !mergesPaths(program_, barrier, write);
 }
 
 std::optional<BarrierCheck::Bypass> BarrierCheck::pass(const Instruction &barrier,

@@ -130,15 +130,18 @@ void SharedMemory::finish(unsigned thread, uint64_t groupEnd) {
 void SharedMemory::reportRace(Touch later, std::string_view laterKind, Touch earlier,
                               std::string_view earlierKind, uint64_t offset) const {
   const SharedVariable &variable = variableNear(offset);
-  Warp::fault(later.thread % warpSize,
-              fmt::format("shared-memory race at offset {} of {}: nothing orders the {} of thread "
-                          "{} in {} with this {}",
-                          offset - variable.offset, describe(variable), earlierKind,
-                          describe(coordinates(earlier.thread, block_)),
-                          earlier.origin == unknownOrigin
-                              ? "a later statement"
-                              : describe(program_.origins[earlier.origin]),
-                          laterKind));
+  throw LaneFailure{
+      .error = {ErrorKind::Fault,
+                fmt::format(
+                    "shared-memory race at offset {} of {}: nothing orders the {} of thread "
+                    "{} in {} with this {}",
+                    offset - variable.offset, describe(variable), earlierKind,
+                    describe(coordinates(earlier.thread, block_)),
+                    earlier.origin == unknownOrigin ? "a later statement"
+                                                    : describe(program_.origins[earlier.origin]),
+                    laterKind)},
+      .lane = static_cast<unsigned>(later.thread % warpSize),
+      .cause = LaneFailure::Cause::Race};
 }
 
 } // namespace irscope::emulator

@@ -1,28 +1,30 @@
 #pragma once
 
+#include "replay/run/emulator/checks/Taint.h"
 #include "replay/run/emulator/checks/ThreadOrder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 namespace irscope::emulator {
 
 /// A block's shared memory. It knows which bits nothing has written, and finds races: two accesses
 /// that nothing orders, of which one changes the value and one is neither atomic nor volatile.
-/// Accesses must be in bounds. Those that race throw LaneFailure.
+/// Accesses must be in bounds and aligned. Those that race throw LaneFailure.
 class SharedMemory {
 public:
   /// One access, as remembered.
   struct Touch {
-    ThreadOrder::Time time = 0;
-    uint32_t thread : 10 = 0;
+    uint64_t time : 32 = 0;
+    uint64_t thread : 10 = 0;
     /// Atomic or volatile.
-    uint32_t strong : 1 = 0;
+    uint64_t strong : 1 = 0;
     /// A write of what was there already, so that readers need not wait for it.
-    uint32_t silent : 1 = 0;
+    uint64_t silent : 1 = 0;
     /// A `cp.async` that its thread has not waited for.
-    uint32_t inFlight : 1 = 0;
-    uint32_t origin : 19 = 0;
+    uint64_t inFlight : 1 = 0;
+    uint64_t origin : 19 = 0;
   };
 
   /// `program` must outlive it.
@@ -45,13 +47,29 @@ public:
 
   /// Gives the undefined bits of these bytes, or null where there are none.
   [[gnu::always_inline]] const std::byte *read(Touch reader, uint64_t offset, uint64_t bytes) {
-    Cell *cell = &cells_[offset >> cellShift_];
-    for (const Cell *last = &cells_[(offset + bytes - 1) >> cellShift_]; cell <= last; ++cell) {
-      if (cell->writer.time >= order_.lastBlockSync())
-        checkRead(*cell, reader, offset);
-      remember(*cell, reader);
+    noteRead(view(), reader, offset, bytes);
+    return anyBits({&undefined_[offset], bytes}) ? &undefined_[offset] : nullptr;
+  }
+
+  /// The same for a whole warp, given its first thread. Gives whether all bits are defined.
+  template <uint64_t bytes>
+  [[gnu::always_inline]] bool readTogether(Touch first,
+                                           std::span<const uint32_t, warpSize> offsets) {
+    const View cells = view();
+    const std::byte *const undefined = undefined_.data();
+    constexpr uint64_t step = std::min(bytes, sizeof(uint64_t));
+    uint64_t any = 0;
+    for (unsigned lane = 0; lane < warpSize; ++lane) {
+      Touch reader = first;
+      reader.thread |= lane;
+      noteRead(cells, reader, offsets[lane], bytes);
+      for (uint64_t start = 0; start < bytes; start += step) {
+        uint64_t bits = 0;
+        std::memcpy(&bits, undefined + offsets[lane] + start, step);
+        any |= bits;
+      }
     }
-    return undefinedAt(offset, bytes);
+    return any == 0;
   }
 
   /// `undefined` holds the undefined bits of `values`, and may be null.
@@ -88,21 +106,31 @@ private:
     uint64_t groups = 0;
   };
 
-  [[gnu::always_inline]] void remember(Cell &cell, Touch reader) const {
-    // A reader from another warp is worth more than one from the same.
-    const unsigned difference = cell.reader.thread ^ reader.thread;
-    if (difference >= warpSize ||
-        (difference != 0 && (cell.otherReader.time < order_.lastBlockSync() ||
-                             (cell.otherReader.thread ^ reader.thread) < warpSize)))
-      cell.otherReader = cell.reader;
-    cell.reader = reader;
-  }
+  /// Copies of members, which the compiler would load again after every store to a cell.
+  struct View {
+    Cell *cells;
+    unsigned shift;
+    ThreadOrder::Time blockSync;
+  };
 
-  [[gnu::always_inline]] const std::byte *undefinedAt(uint64_t offset, uint64_t bytes) const {
-    std::byte any{};
-    for (uint64_t index = 0; index < bytes; ++index)
-      any |= undefined_[offset + index];
-    return any == std::byte{} ? nullptr : &undefined_[offset];
+  View view() { return {cells_.data(), cellShift_, order_.lastBlockSync()}; }
+
+  [[gnu::always_inline]] void noteRead(View view, Touch reader, uint64_t offset, uint64_t bytes) {
+    Cell *cell = view.cells + (offset >> view.shift);
+    const Cell *const end = cell + std::max<uint64_t>(bytes >> view.shift, 1);
+    do {
+      if (cell->writer.time >= view.blockSync) [[unlikely]]
+        checkRead(*cell, reader, offset);
+      // A reader from another warp is worth more than one from the same.
+      const Touch last = cell->reader;
+      const Touch other = cell->otherReader;
+      const unsigned difference = last.thread ^ reader.thread;
+      if (difference >= warpSize ||
+          (difference != 0 &&
+           (other.time < view.blockSync || (other.thread ^ reader.thread) < warpSize)))
+        cell->otherReader = last;
+      cell->reader = reader;
+    } while (++cell != end);
   }
 
   bool conflict(Touch earlier, Touch later) const;

@@ -243,11 +243,14 @@ void Taint::probe(const Instruction &instruction, LaneMask mask) {
 
 void Taint::reportOutput(unsigned lane, const Source &source) const {
   const SharedVariable &variable = warp_.shared().variableNear(source.offset);
-  Warp::fault(lane,
-              fmt::format("an output depends on unwritten shared memory: offset {} of {} held "
-                          "no written value, or an unfinished `cp.async`, when {} read it",
-                          source.offset - variable.offset, describe(variable),
-                          describe(program_.origins[source.origin])));
+  throw LaneFailure{
+      .error = {ErrorKind::Fault,
+                fmt::format("an output depends on unwritten shared memory: offset {} of {} held "
+                            "no written value, or an unfinished `cp.async`, when {} read it",
+                            source.offset - variable.offset, describe(variable),
+                            describe(program_.origins[source.origin]))},
+      .lane = lane,
+      .cause = LaneFailure::Cause::UnwrittenMemory};
 }
 
 } // namespace irscope::emulator

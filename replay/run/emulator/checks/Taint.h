@@ -2,13 +2,15 @@
 
 #include "replay/run/emulator/machine/Program.h"
 
-#include <algorithm>
 #include <span>
 
 namespace irscope::emulator {
 
 inline bool anyBits(std::span<const std::byte> bytes) {
-  return std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{}; });
+  std::byte any{};
+  for (const std::byte byte : bytes)
+    any |= byte;
+  return any != std::byte{};
 }
 
 /// Follows undefined bits, which come from unwritten shared memory, through one warp's registers

@@ -12,6 +12,8 @@ namespace {
 
 constexpr uint32_t registerLimit = 1 << 22;
 
+const ptx::Variable reservedShared{.name = "%reserved_smem_offset_1", .sizeInBytes = 1024};
+
 } // namespace
 
 ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver &resolve,
@@ -73,8 +75,9 @@ Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
     // A GPU chooses the order, so the variable before this one must not decide its alignment.
     entry->second = nextSharedOffset(std::max<uint64_t>(variable.alignment, 16));
     program_.sharedVariables.push_back({variable.name, entry->second, variable.sizeInBytes});
-    program_.staticSharedBytes =
-        alignUp(program_.staticSharedBytes, variable.alignment) + variable.sizeInBytes;
+    if (&variable != &reservedShared)
+      program_.staticSharedBytes =
+          alignUp(program_.staticSharedBytes, variable.alignment) + variable.sizeInBytes;
   }
   return {Space::Shared, zeroSlot, entry->second};
 }
@@ -82,6 +85,9 @@ Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
 std::optional<Address> ProgramBuilder::moduleAddress(std::string_view name) {
   if (const auto function = image_.functions.find(name); function != image_.functions.end())
     return Address{Space::Global, zeroSlot, firstFunctionAddress + function->second};
+  // Cooperative groups have their scratch memory here.
+  if (name == reservedShared.name)
+    return sharedAddress(reservedShared);
   const auto found = image_.variables.find(name);
   if (found == image_.variables.end())
     return std::nullopt;

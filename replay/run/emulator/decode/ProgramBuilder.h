@@ -34,7 +34,7 @@ public:
   std::optional<Slot> specialRegister(std::string_view name, std::string_view component);
 
   Address sharedAddress(const ptx::Variable &variable);
-  /// Of a module's variable or function.
+  /// Of a module's variable or function, or of the shared memory that CUDA keeps for itself.
   std::optional<Address> moduleAddress(std::string_view name);
 
   /// Makes a function part of the program, and refuses one that nobody defines or serves.

@@ -54,11 +54,34 @@ Result<void> BlockRunner::run(uint64_t block) {
     schedule(block);
     return {};
   } catch (const LaneFailure &failure) {
-    return fail(failure.error.kind, "kernel `{}`, block {}, thread {}: {}, by {}",
-                launch_.request.kernel, describe(blockIndex_),
-                describeThread(current_ * warpSize + failure.lane), failure.error.message,
-                seats_[current_].warp->describeCurrent());
+    Error error = explain(failure);
+    if (failure.cause == LaneFailure::Cause::UnwrittenMemory)
+      error = findLateWriter().value_or(error);
+    return tl::unexpected(std::move(error));
   }
+}
+
+Error BlockRunner::explain(const LaneFailure &failure) const {
+  return {failure.error.kind,
+          fmt::format("kernel `{}`, block {}, thread {}: {}, by {}", launch_.request.kernel,
+                      describe(blockIndex_), describeThread(current_ * warpSize + failure.lane),
+                      failure.error.message, seats_[current_].warp->describeCurrent())};
+}
+
+std::optional<Error> BlockRunner::findLateWriter() {
+  const unsigned reader = current_;
+  for (current_ = 0; current_ < seats_.size(); ++current_) {
+    try {
+      if (seats_[current_].state == State::Unstarted)
+        startWarp();
+      if (current_ != reader && seats_[current_].state == State::Runnable)
+        seats_[current_].warp->run();
+    } catch (const LaneFailure &failure) {
+      if (failure.cause == LaneFailure::Cause::Race)
+        return explain(failure);
+    }
+  }
+  return std::nullopt;
 }
 
 void BlockRunner::schedule(uint64_t block) {

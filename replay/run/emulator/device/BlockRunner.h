@@ -62,6 +62,10 @@ private:
   Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override;
 
+  Error explain(const LaneFailure &failure) const;
+  /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
+  /// says more, so the other warps get one turn to show it.
+  std::optional<Error> findLateWriter();
   void schedule(uint64_t block);
   void startWarp();
   void giveTurn();

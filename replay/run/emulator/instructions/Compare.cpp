@@ -1,11 +1,9 @@
+#include "replay/run/emulator/instructions/Comparison.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
 #include "replay/run/emulator/instructions/Lanewise.h"
 
 namespace irscope::emulator {
 namespace {
-
-// A comparison is the set of relations for which it holds. It travels in Modes::variant.
-constexpr uint8_t less = 1, equal = 2, greater = 4, unordered = 8;
 
 constexpr std::pair<std::string_view, uint8_t> comparisons[] = {
     {"eq", equal},
@@ -27,10 +25,6 @@ constexpr std::pair<std::string_view, uint8_t> comparisons[] = {
     {"num", less | equal | greater},
     {"nan", unordered},
 };
-
-template <typename T> uint8_t relation(T a, T b) {
-  return a < b ? less : a == b ? equal : a > b ? greater : unordered;
-}
 
 /// Compares the elements that lie `shift` bits up.
 template <unsigned shift> uint64_t compareAny(const Inputs &in, const Modes &modes) {
@@ -91,11 +85,7 @@ Handler combinerOf(const StatementDecoder &decoder) {
 
 void emitComparison(StatementDecoder &decoder, Slot out) {
   decoder.expectOperands(combinerOf(decoder) != nullptr ? 4 : 3);
-  for (const auto &[name, relations] : comparisons)
-    if (decoder.has(name))
-      decoder.modes().variant = relations;
-  if (decoder.modes().variant == 0)
-    StatementDecoder::refuse("the comparison is missing");
+  decoder.modes().variant = comparisonOf(decoder);
   if (const Handler handler = fastComparison(decoder.modes()))
     decoder.emit(handler, out, {decoder.source(1), decoder.source(2)});
   else
@@ -153,6 +143,13 @@ void decodeSelectBySign(StatementDecoder &decoder) {
 }
 
 } // namespace
+
+uint8_t comparisonOf(const StatementDecoder &decoder) {
+  for (const auto &[name, relations] : comparisons)
+    if (decoder.has(name))
+      return relations;
+  StatementDecoder::refuse("the comparison is missing");
+}
 
 std::span<const InstructionRow> compareInstructions() {
   using namespace types;

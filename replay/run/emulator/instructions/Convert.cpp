@@ -96,6 +96,7 @@ Handler fastConversion(const StatementDecoder &decoder, const Modes &modes) {
       {u32 | s32 | u64 | s64, u16, eachLane<cast<uint64_t, uint16_t>>},
       {u16, integers, eachLane<cast<uint64_t, uint16_t>>},
       {f32, s32, eachLane<cast<float, int32_t>>},
+      {f32, typeSet(Type::F16), eachLane<halfToFloat>},
       {f32, f64, eachLane<cast<float, double>>},
       {f64, f32, eachLane<cast<double, float>>},
   };

@@ -131,8 +131,11 @@ uint64_t packFloat(double value, const Modes &modes) {
     value = value > 0 ? std::min(value, 1.0) : 0;
   if (modes.relu && value <= 0)
     value = 0;
-  uint64_t bits =
-      modes.type == Type::F64 ? toBits(value) : narrow(value, formatOf(modes.type), modes);
+  const bool plainSingle =
+      modes.type == Type::F32 && modes.rounding == Rounding::NearestEven && !modes.saturateFinite;
+  uint64_t bits = plainSingle               ? toBits(static_cast<float>(value))
+                  : modes.type == Type::F64 ? toBits(value)
+                                            : narrow(value, formatOf(modes.type), modes);
   if (modes.flushSubnormals)
     bits = flushed(bits, modes.type);
   return modes.type == Type::Tf32 ? bits << tf32Padding : bits;

@@ -65,6 +65,7 @@ void decodePlain(StatementDecoder &decoder);
 Meaning scalar(unsigned sources, Scalar function);
 
 std::span<const InstructionRow> integerInstructions();
+std::span<const InstructionRow> packedInstructions();
 std::span<const InstructionRow> bitInstructions();
 std::span<const InstructionRow> floatInstructions();
 std::span<const InstructionRow> compareInstructions();

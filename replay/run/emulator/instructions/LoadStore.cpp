@@ -7,31 +7,46 @@
 namespace irscope::emulator {
 namespace {
 
-/// The short way for a whole warp in one allocation, where only bounds and alignment need a check.
-/// Gives `visit` each lane and its bytes, and returns the lanes that it leaves to the long way.
-template <uint64_t bytes, typename Visit>
-[[gnu::always_inline]] inline LaneMask accessPlainly(Warp &warp, const Instruction &instruction,
-                                                     MemoryPort &port, LaneMask mask, Visit visit) {
-  if (mask != allLanes || warp.taint() != nullptr || instruction.modes.narrowAddress)
-    return mask;
+using Offsets = std::array<uint32_t, warpSize>;
+
+/// The short way for a whole warp that stays in one allocation or shared variable, and has no
+/// undefined bits to follow. Gives that memory and each lane's offset in it, or else null.
+template <uint64_t bytes>
+[[gnu::always_inline]] inline std::byte *findTogether(Warp &warp, const Instruction &instruction,
+                                                      MemoryPort &port, LaneMask mask,
+                                                      Offsets &offsets) {
+  if (mask != allLanes || warp.taint() != nullptr)
+    return nullptr;
   port.find(0, port.address(0));
-  const Warp::Region &region = port.region();
-  if (region.space == Space::Shared || region.space == Space::Local)
-    return mask;
+  const auto [window, space] = port.region();
+  if (space == Space::Local || window.bytes.size() >> 32 != 0)
+    return nullptr;
 
   const uint64_t *const base = warp.lanes(instruction.in[0]);
-  const uint64_t shift = instruction.offset - region.window.address;
-  const uint64_t count = region.window.bytes.size() / bytes;
-  std::byte *const data = region.window.bytes.data();
-#pragma GCC unroll 8
+  const uint64_t addressMask = lowBits(instruction.modes.narrowAddress ? 32 : 64);
+  const uint64_t last = window.bytes.size() - bytes;
+  // An offset out of bounds sets the top bit of itself or of its distance from the last one.
+  uint64_t below = 0;
+  uint64_t above = 0;
   for (unsigned lane = 0; lane < warpSize; ++lane) {
-    const uint64_t offset = base[lane] + shift;
-    // The low bits of a misaligned offset come out on top.
-    if (std::rotr(offset, std::countr_zero(bytes)) >= count) [[unlikely]]
-      return allLanes << lane;
-    visit(lane, data + offset);
+    const uint64_t offset = ((base[lane] + instruction.offset) & addressMask) - window.address;
+    below |= offset;
+    above |= last - offset;
+    offsets[lane] = offset;
   }
-  return 0;
+  if ((below | above) >> 63 != 0 || (below | window.address) % bytes != 0)
+    return nullptr;
+  return window.bytes.data();
+}
+
+template <uint64_t bytes>
+[[gnu::always_inline]] inline bool readSharedTogether(Warp &warp, const Instruction &instruction,
+                                                      const std::byte *variable, Offsets offsets) {
+  SharedMemory &shared = warp.shared();
+  const uint32_t start = variable - shared.data();
+  for (uint32_t &offset : offsets)
+    offset += start;
+  return shared.readTogether<bytes>(shared.touch(warp.threadOf(0), instruction), offsets);
 }
 
 template <size_t count> std::array<uint64_t *, count> registersOf(Warp &warp, const Slot *slots) {
@@ -61,13 +76,20 @@ void load(Warp &warp, const Instruction &instruction, LaneMask mask) {
       out[index][lane] = valueAt<T>(data + index * sizeof(T));
   };
   MemoryPort port(warp, instruction, Access::Read, bytes, bytes);
-  forLanes(accessPlainly<bytes>(warp, instruction, port, mask, take),
-           [&](unsigned lane) __attribute__((always_inline)) {
-             const Payload payload = port.read(lane, port.address(lane));
-             take(lane, payload.data);
-             if (payload.undefined != nullptr || warp.taint() != nullptr) [[unlikely]]
-               markLoaded<T>(warp, instruction, lane, payload);
-           });
+  Offsets offsets;
+  const std::byte *data = findTogether<bytes>(warp, instruction, port, mask, offsets);
+  if (data != nullptr && (port.region().space != Space::Shared ||
+                          readSharedTogether<bytes>(warp, instruction, data, offsets))) {
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      take(lane, data + offsets[lane]);
+    return;
+  }
+  forLanes(mask, [&](unsigned lane) {
+    const Payload payload = port.read(lane, port.address(lane));
+    take(lane, payload.data);
+    if (payload.undefined != nullptr || warp.taint() != nullptr) [[unlikely]]
+      markLoaded<T>(warp, instruction, lane, payload);
+  });
 }
 
 /// Puts the undefined bits of what a lane stores into `undefined`.
@@ -93,9 +115,14 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
       std::memcpy(data + index * sizeof(T), &in[index][lane], sizeof(T));
   };
   MemoryPort port(warp, instruction, Access::Write, bytes, bytes);
-  const LaneMask left = accessPlainly<bytes>(warp, instruction, port, mask, give);
-  warp.noteWrite(mask & ~left, instruction);
-  forLanes(left, [&](unsigned lane) __attribute__((always_inline)) {
+  Offsets offsets;
+  std::byte *memory = findTogether<bytes>(warp, instruction, port, mask, offsets);
+  if (memory != nullptr && port.region().space == Space::Global) {
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      give(lane, memory + offsets[lane]);
+    return warp.noteWrite(mask, instruction);
+  }
+  forLanes(mask, [&](unsigned lane) {
     std::array<std::byte, bytes> data;
     std::array<std::byte, bytes> undefined;
     give(lane, data.data());

@@ -37,10 +37,16 @@ public:
 
 /// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
 struct LaneFailure {
+  enum class Cause {
+    Other,
+    External, ///< The error is an external function's own.
+    Race,
+    UnwrittenMemory,
+  };
+
   Error error;
   unsigned lane = 0;
-  /// The error is an external function's own.
-  bool external = false;
+  Cause cause = Cause::Other;
 };
 
 /// Up to 32 threads, each with a program counter of its own. Lanes at the same instruction form a

@@ -147,7 +147,7 @@ void Warp::callExternal(unsigned lane, const Routine &callee, const CallSite &si
   const Result<uint64_t> result =
       surroundings_.call(callee, {arguments.data(), site.arguments.size()}, memory);
   if (!result)
-    throw LaneFailure{result.error(), lane, true};
+    throw LaneFailure{result.error(), lane, LaneFailure::Cause::External};
   if (site.results.empty())
     return;
   std::memcpy(bytesOf(lane, site.results[0]), &*result, site.results[0].bytes);

@@ -77,7 +77,7 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
     return *region;
 
   if (!region && region.error().kind != ErrorKind::Fault)
-    throw LaneFailure{region.error(), lane, true};
+    throw LaneFailure{region.error(), lane, LaneFailure::Cause::External};
   const std::string what = fmt::format("{} of {} byte{}", access == Access::Read ? "read" : "write",
                                        bytes, bytes == 1 ? "" : "s");
   fault(lane, region ? fmt::format("{} {} at {}", aligned ? "out-of-bounds" : "misaligned", what,

@@ -71,7 +71,7 @@ TEST(Races, AreAccessesThatNothingOrders) {
                             "st.shared.u32 [words], %r7;";
   const std::string unlock = "membar.cta; atom.shared.exch.b32 %r8, [flag], 0;";
   expectAll({
-      {"no barrier", fill + across, "race"},
+      {"no barrier", fill + across + output, "race"},
       {"a barrier", fill + barrier + across + output},
       {"no barrier before the next write", fill + barrier + across + fillAgain, "race"},
       {"both barriers", fill + barrier + across + barrier + fillAgain},
@@ -199,6 +199,10 @@ TEST(Barriers, MustBeReachedByEveryThreadThatGoesOn) {
        "thread (32, 0, 0) went around it to `st.global.u32 [%result], %t`"},
       {"some lanes go around", "@%p2 bar.sync 0;" + last, "thread (16, 0, 0) went around"},
       {"a loop whose count differs", loop + last, "not all threads can reach"},
+      {"an early exit from a loop", R"(mov.u32 %r8, 0; again: bar.sync 0; @%p1 bra leave;
+                                       add.u32 %r8, %r8, 1; setp.lt.u32 %p3, %r8, 3; @%p3 bra again;
+                                       ret; leave:)" +
+                                        last},
       {"a barrier in each arm",
        "@%p1 bra other; bar.sync 0; bra on; other: bar.sync 0; on:", "this thread at another"},
       {"the same within a warp", "@%p2 bar.sync 0; @!%p2 bar.sync 0;", "not all threads can reach"},

@@ -1,15 +1,20 @@
-// make_gpu_kit FOLDER [LOG...] writes the kit that docs/gpu.md describes.
+// make_gpu_kit FOLDER [LOG or LIST.txt...] writes the kit that docs/gpu.md describes.
 
 #include "core/Files.h"
+#include "core/Text.h"
 #include "parser/OpenTrace.h"
 #include "replay/driver/Replay.h"
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
-#include "tests/replay/run/support/KernelCases.h"
+#include "tests/replay/run/support/CudaKernels.h"
+#include "tests/replay/run/support/Toolkit.h"
 #include "tests/support/Paths.h"
+#include "tests/support/Process.h"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
+#include <sstream>
 
 namespace irscope::test {
 namespace {
@@ -34,6 +39,7 @@ Case caseOf(std::string name, const Job &job) {
 Result<std::vector<Case>> casesOfLog(const fs::path &log) {
   const std::shared_ptr<const Trace> trace = TRY(openTrace(log));
   std::vector<Case> cases;
+  bool anyLeftOut = false;
   for (const Stage &stage : trace->stages()) {
     if (stage.verdict == Verdict::NoOp)
       continue;
@@ -41,14 +47,43 @@ Result<std::vector<Case>> casesOfLog(const fs::path &log) {
         replayStage(*trace, {.compile = {.stage = stage.index, .programFolder = buildPath("bin")},
                              .device = "cpu",
                              .measureResources = false});
-    if (replay.error)
-      fmt::print("{}: left out stage {}: {}\n", log.filename().string(), stage.index,
-                 replay.error->message);
+    if (replay.error && !std::exchange(anyLeftOut, true))
+      fmt::print("Left out stages of {}, the first being {}: {}\n", log.filename().string(),
+                 stage.index, replay.error->message);
     if (replay.error || replay.launches.empty())
       continue;
     Case made = caseOf(fmt::format("{}-{:03}", log.stem().string(), stage.index),
                        {std::move(*replay.bundle), std::move(replay.inputs)});
     if (std::ranges::count(cases, made.job, &Case::job) == 0)
+      cases.push_back(std::move(made));
+  }
+  return cases;
+}
+
+/// A line is `NAME FILE STAGE OPTIONS...`, as for `irscope bundle`, with FILE beside the list.
+Result<std::vector<Case>> casesOfList(const fs::path &list) {
+  const ScratchFolder scratch;
+  const std::string text = TRY(readFile(list));
+  std::vector<Case> cases;
+  for (const std::string_view line : splitLines(text)) {
+    std::istringstream stream{std::string(line.substr(0, line.find('#')))};
+    std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+    if (words.empty())
+      continue;
+    if (words.size() < 3)
+      return fail(ErrorKind::BadInput, "{}: expected NAME FILE STAGE in `{}`", list.string(), line);
+    const std::string name = std::exchange(words[0], "bundle");
+    words[1] = list.parent_path() / words[1];
+    words.insert(words.end(), {"-o", scratch / "job"});
+    // IREE and Triton are optional, so a line may fail through no fault of the list.
+    if (const Finished bundled = runIrscope(words); bundled.status != 0) {
+      fmt::print("Left out {}: {}\n", name, trim(bundled.err));
+      continue;
+    }
+    Case made = caseOf(name, TRY(decodeJob(TRY(readFile(scratch / "job")))));
+    if (const std::optional<Error> error = TRY(decodeOutcome(made.expected)).error)
+      fmt::print("Left out {}: {}\n", name, error->message);
+    else
       cases.push_back(std::move(made));
   }
   return cases;
@@ -80,7 +115,12 @@ Result<void> writeCases(const fs::path &kit, const std::vector<Case> &cases) {
   return {};
 }
 
-Result<void> makeKit(const fs::path &kit, std::span<char *> logs) {
+Result<void> makeKit(const fs::path &kit, std::span<char *> samples) {
+  std::vector<fs::path> lists;
+  std::vector<fs::path> logs;
+  for (const fs::path sample : samples)
+    (sample.extension() == ".txt" ? lists : logs).push_back(sample);
+
   if (fs::exists(kit) && !fs::is_empty(kit) && !fs::exists(kit / "irscope-run"))
     return fail(ErrorKind::BadInput, "{} is neither empty nor an earlier kit", kit.string());
   fs::create_directories(kit);
@@ -93,6 +133,17 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> logs) {
   std::vector<Case> cases;
   for (const KernelCase &known : kernelCases())
     cases.push_back(caseOf(known.name, known.job));
+  if (toolkitPrograms().empty())
+    fmt::print("Left out the CUDA C++ kernels: {}\n", noToolkit);
+  else
+    for (const KernelCase &known : cudaCases(compileCuda("Correct", CudaCompiler::Nvcc)))
+      cases.push_back(caseOf(known.name, known.job));
+  for (const fs::path &list : lists)
+    for (Case &listed : TRY(casesOfList(list)))
+      cases.push_back(std::move(listed));
+  if (bytesOf(cases) > kitByteLimit * 3 / 4)
+    return fail(ErrorKind::BadInput, "the listed cases leave too little of the kit's {} bytes",
+                kitByteLimit);
   TRY(writeCases(kit, cases));
   size_t count = cases.size();
   size_t bytes = fs::file_size(kit / "irscope-run") + bytesOf(cases);
@@ -101,8 +152,8 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> logs) {
     const size_t share = (kitByteLimit - std::min(bytes, kitByteLimit)) / (logs.size() - index);
     const std::vector<Case> all = TRY(casesOfLog(logs[index]));
     cases = thinned(all, share);
-    fmt::print("{}: {} of {} distinct stages\n", fs::path(logs[index]).filename().string(),
-               cases.size(), all.size());
+    fmt::print("{}: {} of {} distinct stages\n", logs[index].filename().string(), cases.size(),
+               all.size());
     TRY(writeCases(kit, cases));
     count += cases.size();
     bytes += bytesOf(cases);
@@ -116,9 +167,9 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> logs) {
 
 int main(int argc, char **argv) try {
   using namespace irscope;
-  const Result<void> made = argc < 2
-                                ? fail(ErrorKind::BadInput, "usage: make_gpu_kit FOLDER [LOG...]")
-                                : test::makeKit(argv[1], {argv + 2, argv + argc});
+  const Result<void> made =
+      argc < 2 ? fail(ErrorKind::BadInput, "usage: make_gpu_kit FOLDER [LOG or LIST.txt...]")
+               : test::makeKit(argv[1], {argv + 2, argv + argc});
   if (made)
     return 0;
   fmt::print(stderr, "make_gpu_kit: {}\n", made.error().message);

@@ -73,7 +73,7 @@ void HostCode::launch(const LaunchShape &shape, const std::vector<Value> &parame
   for (const Value &parameter : parameters)
     addresses.push_back(words({parameter}));
   const Value module = call("mgpuModuleLoadJIT", {string("module"), 2});
-  const Value kernel = call("mgpuModuleGetFunction", {module, string("kernel")});
+  const Value kernel = call("mgpuModuleGetFunction", {module, string(shape.kernel)});
   const Value stream = call("mgpuStreamCreate");
   call("mgpuLaunchKernel", {kernel, shape.blocks, 1, 1, shape.threads, 1, 1, shape.sharedBytes,
                             stream, words(addresses), 0, std::ssize(parameters)});

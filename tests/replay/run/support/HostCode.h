@@ -20,6 +20,7 @@ struct LaunchShape {
   int64_t blocks = 1;
   int64_t threads = 1;
   int64_t sharedBytes = 0;
+  std::string kernel = "kernel";
 };
 
 /// Writes a bundle's host part, a statement at a time.
@@ -40,7 +41,7 @@ public:
   /// The address of an array on the stack.
   Value words(const std::vector<Value> &values);
 
-  /// Launches `kernel` of the module `module`, as MLIR's host code does.
+  /// Launches a kernel of the module `module`, as MLIR's host code does.
   void launch(const LaunchShape &shape, const std::vector<Value> &parameters);
 
   /// What is written between these two runs `count` times.
