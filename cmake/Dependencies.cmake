@@ -6,6 +6,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -16,6 +17,10 @@ add_library(irscope_mlir INTERFACE)
 target_include_directories(irscope_mlir SYSTEM INTERFACE ${IRSCOPE_LLVM_ROOT}/include)
 target_link_libraries(irscope_mlir INTERFACE
   ${IRSCOPE_LLVM_ROOT}/lib/libMLIR.so ${IRSCOPE_LLVM_ROOT}/lib/libLLVM.so)
+# A small static library that needs nothing else of LLVM.
+add_library(irscope_demangle INTERFACE)
+target_include_directories(irscope_demangle SYSTEM INTERFACE ${IRSCOPE_LLVM_ROOT}/include)
+target_link_libraries(irscope_demangle INTERFACE ${IRSCOPE_LLVM_ROOT}/lib/libLLVMDemangle.a)
 
 # The build needs only cuda.h from the toolkit: the driver is loaded at run time.
 option(IRSCOPE_USE_CUDA "Build the cuda device where the CUDA Toolkit is installed" ON)

@@ -25,6 +25,18 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
+bool takePrefix(std::string_view &text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  text.remove_prefix(found ? prefix.size() : 0);
+  return found;
+}
+
+bool takeSuffix(std::string_view &text, std::string_view suffix) {
+  const bool found = text.ends_with(suffix);
+  text.remove_suffix(found ? suffix.size() : 0);
+  return found;
+}
+
 std::string printable(std::string_view text) {
   const auto at = [&](size_t i) -> unsigned char { return i < text.size() ? text[i] : 0; };
   std::string out;

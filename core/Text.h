@@ -12,6 +12,10 @@ std::vector<std::string_view> splitLines(std::string_view text);
 /// `text` without the white space at either end.
 std::string_view trim(std::string_view text);
 
+/// Each removes the given text from that end of `text`, and says whether it was there.
+bool takePrefix(std::string_view &text, std::string_view prefix);
+bool takeSuffix(std::string_view &text, std::string_view suffix);
+
 /// `text` with every control character but tab and line end spelled as `\xNN`, so that a log cannot
 /// drive the terminal that shows it.
 std::string printable(std::string_view text);

@@ -1,4 +1,4 @@
-irscope_library(irscope_parser irscope_core PRIVATE Qt6::Core)
+irscope_library(irscope_parser irscope_core Qt6::Core PRIVATE PkgConfig::archive)
 
 # A cached trace is reused only by the very code that made it.
 file(GLOB_RECURSE readerSources CONFIGURE_DEPENDS

@@ -2,6 +2,7 @@
 
 #include "core/Text.h"
 #include "core/ir/MlirLexer.h"
+#include "parser/Crashes.h"
 #include "parser/MlirBody.h"
 
 #include <optional>
@@ -17,6 +18,8 @@ bool isLocation(std::string_view text) {
 }
 
 std::optional<OutputRun> parseFirstLine(std::string_view line) {
+  if (startsCrash(line))
+    return OutputRun{line, "crash", {}, trim(line)};
   for (size_t start = 0; start < line.size();) {
     for (const std::string_view severity : {"error", "warning", "remark", "note"}) {
       const std::string_view rest = line.substr(start);
@@ -34,13 +37,19 @@ std::optional<OutputRun> parseFirstLine(std::string_view line) {
 
 bool isCaretLine(std::string_view line) {
   return line.find('^') != std::string_view::npos &&
-         line.find_first_not_of(" \t^~") == std::string_view::npos;
+         line.find_first_not_of(" \t^~|") == std::string_view::npos;
 }
 
 /// The line after the last one of the diagnostic that starts at `first`.
 size_t endOfDiagnostic(const std::vector<std::string_view> &lines, size_t first,
-                       std::string_view message) {
+                       const OutputRun &diagnostic) {
   size_t end = first + 1;
+  if (diagnostic.severity == "crash") {
+    while (end < lines.size() && continuesCrash(lines[end]))
+      ++end;
+    return end;
+  }
+  const std::string_view message = diagnostic.message;
   // An operation with regions is quoted in full, from this line or the next.
   int openBraces = message.ends_with('{') ? braceBalance(message) : 0;
   if (message.ends_with(':') && end < lines.size() && startsOperation(lines[end]))
@@ -72,7 +81,7 @@ std::vector<OutputRun> splitDiagnostics(std::string_view text) {
       continue;
     }
     takeUpTo(offsetOfLine(line), {});
-    line = endOfDiagnostic(lines, line, diagnostic->message);
+    line = endOfDiagnostic(lines, line, *diagnostic);
     takeUpTo(offsetOfLine(line), *diagnostic);
   }
   takeUpTo(text.size(), {});

@@ -5,7 +5,7 @@
 
 namespace irscope {
 
-/// A run of the text between dumps: one diagnostic, or anything else.
+/// A run of the text between dumps: one diagnostic or crash report, or anything else.
 struct OutputRun {
   std::string_view text;
   /// Empty for what is not a diagnostic.

@@ -3,48 +3,107 @@
 #include "core/store/Trace.h"
 #include "parser/TraceBuilder.h"
 #include "parser/UserFolders.h"
+#include "parser/input/LogCleaner.h"
+#include "parser/input/LogSource.h"
 
-#include <cstdio>
-#include <cstring>
+#include <utility>
 
 namespace irscope {
+namespace {
 
 namespace fs = std::filesystem;
 
+/// Passes on the cleaned text of each of a log's files.
+class TextReader : public SourceSink {
+public:
+  struct Receiver {
+    LogCleaner::Sink onText;
+    std::function<Result<void>(std::string_view folder)> onFile = [](auto) {
+      return Result<void>();
+    };
+    std::function<void(std::string_view)> onDamage = [](auto) {};
+  };
+
+  TextReader(const fs::path &log, const IngestOptions &options, Receiver receiver)
+      : name_(nameOfLog(log)), options_(options), receiver_(std::move(receiver)) {}
+
+  Result<void> beginFile(std::string_view folder) override {
+    // Two files never share a line.
+    if (!std::exchange(endsLine_, true))
+      TRY(receiver_.onText("\n"));
+    cleaner_.emplace([this](std::string_view text) {
+      endsLine_ = text.empty() ? endsLine_ : text.ends_with('\n');
+      return receiver_.onText(text);
+    });
+    return receiver_.onFile(folder);
+  }
+
+  Result<void> onBytes(std::string_view bytes) override {
+    if (std::exchange(atStart_, false) && Trace::hasSignature(bytes))
+      return fail(ErrorKind::BadInput, "{}: this is an SQLite database, not a log", name_);
+    return cleaner_->feed(bytes);
+  }
+
+  Result<void> endFile() override { return cleaner_->finish(); }
+  void onDamage(std::string_view message) override { receiver_.onDamage(message); }
+
+  Result<void> onProgress(uint64_t bytesRead, uint64_t bytesTotal) override {
+    if (options_.onProgress)
+      options_.onProgress(bytesRead, bytesTotal);
+    if (options_.stop.stop_requested())
+      return fail(ErrorKind::Cancelled, "cancelled");
+    return {};
+  }
+
+private:
+  std::string name_;
+  const IngestOptions &options_;
+  Receiver receiver_;
+  std::optional<LogCleaner> cleaner_;
+  bool atStart_ = true;
+  bool endsLine_ = true;
+};
+
+Result<std::optional<SourceInput>> readInput(const IngestOptions &options) {
+  if (options.input.empty())
+    return std::nullopt;
+  SourceInput input{.name = nameOfLog(options.input), .reprint = options.reprint};
+  TextReader reader(options.input, options, {[&](std::string_view text) -> Result<void> {
+                      if ((input.text += text).size() > defaultMaxDumpBytes)
+                        return fail(ErrorKind::BadInput, "{}: larger than the limit of {} MiB",
+                                    input.name, defaultMaxDumpBytes >> 20);
+                      return {};
+                    }});
+  TRY(readLog(options.input, reader));
+  return input;
+}
+
+} // namespace
+
 Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOptions &options,
                     const std::string &stamp) {
-  const bool fromStdin = log == "-";
-  const std::string name = fromStdin ? "standard input" : log.string();
-  const fs::path source = fromStdin ? "/dev/stdin" : log;
   std::error_code notAFile;
-  if (fs::equivalent(source, trace, notAFile))
-    return fail(ErrorKind::BadInput, "{}: the trace would overwrite its own log", trace.string());
-  const std::unique_ptr<FILE, int (*)(FILE *)> opened(
-      fromStdin ? nullptr : std::fopen(log.c_str(), "rbe"), std::fclose);
-  FILE *const file = fromStdin ? stdin : opened.get();
-  if (file == nullptr)
-    return fail(ErrorKind::BadInput, "{}: cannot read: {}", name, std::strerror(errno));
-  const uint64_t size = fs::file_size(source, notAFile);
+  for (const fs::path &source : {log == "-" ? "/dev/stdin" : log, options.input})
+    if (fs::equivalent(source, trace, notAFile))
+      return fail(ErrorKind::BadInput, "{}: the trace would overwrite its own {}", trace.string(),
+                  source == options.input ? "input" : "log");
 
   const std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(trace));
-  TraceBuilder builder(*writer);
+  TraceBuilder builder(*writer, TRY(readInput(options)));
   LogSplitter splitter(builder);
-  std::string buffer(1 << 20, '\0');
-  for (uint64_t bytesRead = 0; std::feof(file) == 0;) {
-    if (options.stop.stop_requested())
-      return fail(ErrorKind::Cancelled, "cancelled");
-    const std::string_view chunk(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file));
-    if (std::ferror(file) != 0)
-      return fail(ErrorKind::BadInput, "{}: cannot read: {}", name, std::strerror(errno));
-    if (bytesRead == 0 && Trace::hasSignature(chunk))
-      return fail(ErrorKind::BadInput, "{}: this is an SQLite database, not a log", name);
-    TRY(splitter.feed(chunk));
-    bytesRead += chunk.size();
-    if (options.onProgress)
-      options.onProgress(bytesRead, notAFile ? 0 : size);
-  }
+  TextReader reader(
+      log, options,
+      {.onText = [&](std::string_view text) { return splitter.feed(text); },
+       .onFile = [&](std::string_view folder) -> Result<void> {
+         TRY(splitter.finish());
+         builder.setFolder(folder);
+         return {};
+       },
+       .onDamage =
+           [&](std::string_view message) { builder.onWarning({0, std::string(message)}); }});
+  TRY(readLog(log, reader));
   TRY(splitter.finish());
-  return builder.commit({name, stamp}, WrapperTable(userWrappers()), options.stop);
+  return builder.commit({nameOfLog(log), stamp}, WrapperTable(userWrappers()), options.stop);
 }
 
 } // namespace irscope

@@ -1,24 +1,34 @@
 #pragma once
 
 #include "core/Result.h"
-#include "core/store/TraceWriter.h"
+#include "core/ir/Language.h"
 
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <stop_token>
 
 namespace irscope {
 
+/// Parses IR and prints it as its compiler would, in MLIR's generic form where asked. Gives nothing
+/// where it cannot.
+using Reprinter =
+    std::function<std::optional<std::string>(std::string_view text, Language, bool generic)>;
+
 struct IngestOptions {
-  /// Called on the ingesting thread, about once a megabyte. The total is 0 for a pipe.
+  /// Called on the ingesting thread, once a megabyte or more often. The total is 0 for a pipe.
   std::function<void(uint64_t bytesRead, uint64_t bytesTotal)> onProgress;
   /// A stop request ends the ingest with ErrorKind::Cancelled.
   std::stop_token stop;
+  /// The source of the log's first compilation, which becomes stage 0; or empty.
+  std::filesystem::path input;
+  /// Without one, the first pass is `unknown` where the input may differ only in spelling.
+  Reprinter reprint;
 };
 
-/// Reads `log`, or standard input for `-`, into a trace. Whatever stood at `trace` stays whole
-/// unless this succeeds. `stamp` is kept in the trace for a cache to check.
+/// Reads `log` into a trace: a file, a folder, or standard input for `-`. Whatever stood at `trace`
+/// stays whole unless this succeeds. `stamp` is kept in the trace for a cache to check.
 Result<void> ingest(const std::filesystem::path &log, const std::filesystem::path &trace,
                     const IngestOptions &options = {}, const std::string &stamp = {});
 

@@ -1,12 +1,26 @@
 #include "parser/LogSplitter.h"
 
-#include "parser/MlirHeader.h"
+#include "core/Text.h"
+#include "parser/Crashes.h"
+#include "parser/LlvmBody.h"
+#include "parser/Mixing.h"
+#include "parser/MlirBody.h"
+
+#include <utility>
 
 namespace irscope {
 namespace {
 
 /// Other output is passed on in runs of about this size.
 constexpr size_t otherRunBytes = 16 << 20;
+constexpr size_t quotedBytes = 160;
+
+/// Nearly every line of a log is an indented one that cannot end a header.
+bool isPlainCode(std::string_view line) {
+  return line.size() > 3 && line.starts_with("  ") && line.ends_with('\n') &&
+         line[line.size() - 2] != '/' && line[line.size() - 2] != '*' &&
+         line[line.size() - 2] != ':';
+}
 
 } // namespace
 
@@ -30,52 +44,88 @@ Result<void> LogSplitter::feed(std::string_view chunk) {
 Result<void> LogSplitter::finish() {
   if (!partialLine_.empty())
     TRY(takeLine(std::exchange(partialLine_, {})));
-  return emit();
+  return emit(false);
 }
 
 Result<void> LogSplitter::takeLine(std::string_view line) {
-  if (std::optional<HeaderMatch> match = findMlirHeader(line)) {
-    if (match->column > 0)
-      TRY(takeText(line.substr(0, match->column)));
-    TRY(emit());
-    header_ = std::move(match->header);
-    headerText_ = line.substr(match->column);
-    body_ = {};
-    startLine_ = line_;
+  if ((body_ && isPlainCode(line)) || !mayBeHeader(line)) {
+    TRY(takeText(line));
+  } else if (auto match = findMlirHeader(line); match || (match = findLlvmHeader(line))) {
+    TRY(takeHeader(line, std::move(*match)));
   } else {
+    sink_.onWarning(
+        {line_, fmt::format("this looks like a dump's header, but is not understood: {}",
+                            trim(line.substr(0, quotedBytes)))});
+    if (body_ && body_->isComplete())
+      TRY(emit(true));
     TRY(takeText(line));
   }
   line_ += line.ends_with('\n') ? 1 : 0;
   return {};
 }
 
+Result<void> LogSplitter::takeHeader(std::string_view line, HeaderMatch match) {
+  const std::string_view lead = line.substr(0, match.column);
+  const bool interrupts = !trim(lead).empty() && body_ && !body_->isComplete() &&
+                          !trim(text_).empty() && header_.effect == Effect::Unstated;
+  const bool mixed = interrupts || mayBeHeader(lead);
+  if (mixed)
+    sink_.onWarning({line_, fmt::format("a header starts in the middle of another dump: either the "
+                                        "log was cut here, or {}",
+                                        mixedText)});
+  if (!interrupts)
+    TRY(emit(true));
+  if (!lead.empty())
+    TRY(takeText(lead));
+  TRY(emit(true, interrupts ? "the dump is cut short by the next header" : ""));
+
+  header_ = std::move(match.header);
+  headerText_ = line.substr(match.column, match.end - match.column);
+  startLine_ = line_;
+  if (header_.language == Language::Mlir)
+    body_ = std::make_unique<MlirBody>();
+  else
+    body_ = std::make_unique<LlvmBody>();
+  // MLIR prints each dump under a lock; LLVM's are written token by token.
+  mixed_ = mixed && header_.language != Language::Mlir;
+  if (header_.effect == Effect::Unchanged)
+    return emit(true);
+  return match.end < line.size() ? takeText(line.substr(match.end)) : Result<void>();
+}
+
 Result<void> LogSplitter::takeText(std::string_view text) {
-  if (header_ && text_.size() + text.size() > maxDumpBytes_) {
+  if (body_ && text_.size() + text.size() > maxDumpBytes_) {
     const int64_t bodyLine = startLine_ + 1;
     std::string body = std::exchange(text_, {});
-    TRY(emit(fmt::format("the dump is larger than the limit of {} MiB; add "
-                         "--mlir-elide-elementsattrs-if-larger=16",
-                         maxDumpBytes_ >> 20)));
+    TRY(emit(true,
+             fmt::format("the dump is larger than the limit of {} MiB; add {}", maxDumpBytes_ >> 20,
+                         header_.language == Language::Mlir
+                             ? "--mlir-elide-elementsattrs-if-larger=16"
+                             : "-filter-print-funcs")));
     text_ = std::move(body);
     startLine_ = bodyLine;
   }
-  if (header_ ? !body_.accepts(text) : text_.size() >= otherRunBytes)
-    TRY(emit());
-  if (!header_ && text_.empty())
+  if (body_ ? startsCrash(text) || !body_->accepts(text) : text_.size() >= otherRunBytes)
+    TRY(emit(false));
+  if (!body_ && text_.empty())
     startLine_ = line_;
   text_ += text;
   return {};
 }
 
-Result<void> LogSplitter::emit(std::string problem) {
-  if (header_) {
-    if (problem.empty() && !body_.isComplete())
+Result<void> LogSplitter::emit(bool headerFollows, std::string problem) {
+  if (body_) {
+    const bool needsNoIr = header_.effect != Effect::Unstated && trim(text_).empty();
+    if (problem.empty() && mixed_)
+      problem = "its text may be mixed with another thread's";
+    else if (problem.empty() && !needsNoIr &&
+             (!body_->isComplete() || (!headerFollows && body_->lacksItsEnd(text_))))
       problem = "the dump is cut short";
-    TRY(sink_.onDump({*header_, startLine_, headerText_, text_, std::move(problem)}));
+    TRY(sink_.onDump({header_, startLine_, headerText_, text_, std::move(problem)}));
   } else if (!text_.empty()) {
     TRY(sink_.onOther(text_, startLine_));
   }
-  header_.reset();
+  body_.reset();
   text_.clear();
   return {};
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/Result.h"
-#include "core/analysis/LoggedDump.h"
-#include "parser/MlirBody.h"
+#include "parser/DumpBody.h"
+#include "parser/Header.h"
 
-#include <optional>
+#include <memory>
 #include <string>
 
 namespace irscope {
@@ -29,6 +29,7 @@ public:
   virtual Result<void> onDump(const RawDump &dump) = 0;
   /// Text between dumps, starting at `line`.
   virtual Result<void> onOther(std::string_view text, int64_t line) = 0;
+  virtual void onWarning(Warning warning) = 0;
 };
 
 /// Finds the dumps in a log of any size, holding one at a time. Not thread-safe.
@@ -40,12 +41,14 @@ public:
 
   /// Accepts the next bytes; a chunk may end anywhere. Fails only if the sink does.
   Result<void> feed(std::string_view chunk);
+  /// Ends a file. Another may follow.
   Result<void> finish();
 
 private:
   Result<void> takeLine(std::string_view line);
+  Result<void> takeHeader(std::string_view line, HeaderMatch match);
   Result<void> takeText(std::string_view text);
-  Result<void> emit(std::string problem = {});
+  Result<void> emit(bool headerFollows, std::string problem = {});
 
   LogSink &sink_;
   size_t maxDumpBytes_;
@@ -53,11 +56,13 @@ private:
   int64_t line_ = 1;
 
   /// Set while `text_` is the body of a dump.
-  std::optional<DumpHeader> header_;
+  std::unique_ptr<DumpBody> body_;
+  DumpHeader header_;
   std::string headerText_;
-  MlirBody body_;
   std::string text_;
   int64_t startLine_ = 1;
+  /// The dump's header shares its line with another dump's text.
+  bool mixed_ = false;
 };
 
 } // namespace irscope

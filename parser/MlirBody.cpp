@@ -1,7 +1,10 @@
 #include "parser/MlirBody.h"
 
 #include "core/Text.h"
-#include "core/ir/MlirLexer.h"
+#include "core/ir/Definitions.h"
+
+#include <algorithm>
+#include <set>
 
 namespace irscope {
 namespace {
@@ -10,6 +13,20 @@ bool definesAlias(std::string_view line) {
   MlirLexer lexer(line);
   const TokenKind first = lexer.next().kind;
   return (first == TokenKind::Attribute || first == TokenKind::Type) && lexer.next().is("=");
+}
+
+/// Whether an operation lacks the location that its parts have, or the type that generic form
+/// needs.
+bool endsEarly(std::span<const Token> tokens) {
+  const auto count = [&](std::string_view text) {
+    return std::ranges::count(tokens, text, &Token::text);
+  };
+  const auto lastLine = std::ranges::find_if(tokens.rbegin(), tokens.rend(), &Token::startsLine);
+  const bool hasLocations = count("loc") > 0;
+  const bool generic = tokens.front().kind == TokenKind::String;
+  tokens = tokens.last(lastLine - tokens.rbegin() + 1);
+  return tokens.front().is("}") &&
+         ((hasLocations && count("loc") == 0) || (generic && count("->") == 0));
 }
 
 } // namespace
@@ -69,6 +86,25 @@ bool MlirBody::accepts(std::string_view line) {
     return true;
   }
   return false;
+}
+
+bool MlirBody::lacksItsEnd(std::string_view text) const {
+  // The printer ends every dump with a blank line.
+  if (text.ends_with("\n\n"))
+    return false;
+  const std::vector<Token> tokens = lexMlir(text);
+  std::set<std::string_view> used;
+  std::set<std::string_view> defined;
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    depth += tokens[i].nesting();
+    const Token next = i + 1 < tokens.size() ? tokens[i + 1] : Token();
+    if (tokens[i].text.starts_with("#loc") && looksLikeAlias(tokens[i], next))
+      (next.is("=") ? defined : used).insert(tokens[i].text);
+  }
+  // An editor may have dropped the last line end.
+  const bool endsWell = text.ends_with('\n') || (tokens.back().nesting() < 0 && !endsEarly(tokens));
+  return depth != 0 || !endsWell || !std::ranges::includes(defined, used);
 }
 
 void MlirBody::trackBrackets(std::string_view line) {

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <string_view>
+#include "parser/DumpBody.h"
 
 namespace irscope {
 
-/// Finds where the IR under a header ends, which no marker shows: it is alias definitions, one
-/// operation, then more aliases and resources.
-class MlirBody {
+/// MLIR's dump is alias definitions, one operation, then more aliases and resources.
+class MlirBody : public DumpBody {
 public:
-  /// Whether the next line still belongs to the dump.
-  bool accepts(std::string_view line);
-
-  /// Whether the lines so far hold a whole operation, and leave nothing open.
-  bool isComplete() const { return part_ == Part::Epilogue; }
+  bool accepts(std::string_view line) override;
+  bool isComplete() const override { return part_ == Part::Epilogue; }
+  bool lacksItsEnd(std::string_view text) const override;
 
 private:
   enum class Part { Prologue, Operation, Epilogue, Resources };

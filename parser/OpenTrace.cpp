@@ -1,6 +1,7 @@
 #include "parser/OpenTrace.h"
 
 #include "parser/UserFolders.h"
+#include "parser/input/DumpFolder.h"
 
 #include <sys/stat.h>
 
@@ -22,20 +23,44 @@ bool isDatabase(const fs::path &path) {
   return Trace::hasSignature(start);
 }
 
-/// All that a cached trace depends on. No program can set the change time back.
-std::string stampOf(const fs::path &log, const struct stat &file) {
-  return fmt::format("{} {} {}.{} {}.{} {} {:x} {}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
-                     file.st_mtim.tv_nsec, file.st_ctim.tv_sec, file.st_ctim.tv_nsec, readerDigest,
-                     hashText(userWrappers()), log.string());
+/// Changes with any file at or under `path`: no program can set the change time back.
+uint64_t versionOf(const fs::path &path) {
+  const auto versionOfFile = [](const fs::path &file) {
+    struct stat status{};
+    stat(file.c_str(), &status);
+    return hashText(fmt::format("{} {} {}.{} {}.{} {}", status.st_ino, status.st_size,
+                                status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec, file.string()));
+  };
+  uint64_t version = versionOfFile(path);
+  std::error_code notAFolder;
+  if (fs::is_directory(path, notAFolder))
+    for (const DumpFile &file : listDumpFolder(path).value_or(std::vector<DumpFile>()))
+      version = mixHash(version, versionOfFile(file.path));
+  return version;
+}
+
+/// All that a cached trace depends on.
+std::string stampOf(const fs::path &log, const fs::path &input) {
+  return fmt::format("{:x} {:x} {:x} {}", versionOf(log), input.empty() ? 0 : versionOf(input),
+                     hashText(userWrappers()), readerDigest);
+}
+
+bool canBeReadTwice(const fs::path &path) {
+  std::error_code absent;
+  return path != "-" && (fs::is_regular_file(path, absent) || fs::is_directory(path, absent));
 }
 
 } // namespace
 
 Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const IngestOptions &options) {
-  struct stat file{};
-  const bool isFile = path != "-" && stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode);
-  if (isFile && isDatabase(path))
+  if (canBeReadTwice(path) && isDatabase(path)) {
+    if (!options.input.empty())
+      return fail(ErrorKind::BadInput,
+                  "{}: a trace cannot take --input; give it when the log is ingested",
+                  path.string());
     return Trace::open(path);
+  }
 
   const fs::path folder = cacheFolder() / "traces";
   std::error_code error;
@@ -45,7 +70,7 @@ Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const Inges
                 "{}: cannot create the cache folder: {}; set XDG_CACHE_HOME to a writable one",
                 folder.string(), error.message());
 
-  if (!isFile) {
+  if (!canBeReadTwice(path) || (!options.input.empty() && !canBeReadTwice(options.input))) {
     // A pipe cannot be read twice, so its trace lasts only while it is open.
     const fs::path once = folder / fmt::format("pipe-{:08x}.irdb", std::random_device()());
     TRY(ingest(path, once, options));
@@ -56,8 +81,9 @@ Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const Inges
 
   // One trace for each path, so that a log that is rewritten all day does not fill the disk.
   const fs::path cached =
-      folder / fmt::format("{:016x}.irdb", hashText(fs::canonical(path, error).string()));
-  const std::string stamp = stampOf(path, file);
+      folder / fmt::format("{:016x}{}.irdb", hashText(fs::canonical(path, error).string()),
+                           options.input.empty() ? "" : "-input");
+  const std::string stamp = stampOf(path, options.input);
   if (auto trace = Trace::open(cached); trace && (*trace)->stamp() == stamp)
     return trace;
   TRY(ingest(path, cached, options, stamp));

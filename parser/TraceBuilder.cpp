@@ -1,34 +1,56 @@
 #include "parser/TraceBuilder.h"
 
-#include "core/analysis/Stages.h"
-#include "core/analysis/Verdicts.h"
+#include "core/Text.h"
+#include "core/analysis/Analysis.h"
+#include "core/analysis/llvm/LlvmUnits.h"
+#include "core/ir/Brackets.h"
+#include "parser/BareIr.h"
 #include "parser/Diagnostics.h"
-#include "parser/Headerless.h"
+#include "parser/Mixing.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace irscope {
 namespace {
 
 /// A message can quote an attribute of any size; the diagnostic's text keeps it all.
 constexpr size_t maxMessageBytes = 4096;
+constexpr size_t maxWarnings = 1000;
 
 } // namespace
 
+TraceBuilder::TraceBuilder(TraceWriter &writer, std::optional<SourceInput> input)
+    : writer_(writer), reader_(writer), input_(std::move(input)), dumps_(input_ ? 1 : 0) {}
+
 Result<void> TraceBuilder::onDump(const RawDump &dump) {
-  segments_.push_back({.kind = Segment::Kind::Dump,
-                       .line = dump.line,
-                       .text = TRY(writer_.pieces().add(dump.headerText)),
-                       .dump = static_cast<int>(dumps_.size()) + 1});
-  dumps_.push_back({dump.header, dump.line,
-                    TRY(dump.problem.empty() ? units_.split(dump.body)
-                                             : units_.keepUnread(dump.body, dump.problem))});
+  const bool hasNoIr = dump.header.effect != Effect::Unstated && trim(dump.body).empty();
+  return add(dump.headerText,
+             {dump.header, dump.line,
+              TRY(dump.problem.empty() && !hasNoIr ? reader_.read(dump.body, dump.header.language)
+                                                   : reader_.keepUnread(dump.body, dump.problem))});
+}
+
+Result<void> TraceBuilder::add(std::string_view headerText, LoggedDump dump) {
+  if (!dump.body.problem.empty() && dump.body.problem != noFunction)
+    onWarning({dump.line, dump.body.problem});
+  contents_.segments.push_back({.kind = Segment::Kind::Dump,
+                                .line = dump.line,
+                                .text = TRY(writer_.pieces().add(headerText)),
+                                .dump = static_cast<int>(dumps_.size()) + 1});
+  dump.folder = folder_;
+  dump.followsCrash = std::exchange(crashed_, false);
+  dumps_.push_back(std::move(dump));
   return {};
 }
 
 Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
+  if (const auto mixed = reportedMixing_ ? std::nullopt : findMixedLine(text)) {
+    reportedMixing_ = true;
+    onWarning({line + static_cast<int64_t>(*mixed), std::string(mixedText)});
+  }
   for (const OutputRun &run : splitDiagnostics(text)) {
-    segments_.push_back(
+    contents_.segments.push_back(
         {.kind = run.severity.empty() ? Segment::Kind::Output : Segment::Kind::Diagnostic,
          .line = line,
          .text = TRY(writer_.pieces().add(run.text)),
@@ -37,42 +59,85 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
          .location = std::string(run.location),
          .message = std::string(run.message.substr(0, maxMessageBytes))});
     line += std::ranges::count(run.text, '\n');
+    crashed_ |= run.severity == "crash" && dumps_.size() > (input_ ? 1 : 0);
   }
   return {};
+}
+
+void TraceBuilder::onWarning(Warning warning) {
+  if (contents_.warnings.size() < maxWarnings)
+    contents_.warnings.push_back(std::move(warning));
+  else
+    ++droppedWarnings_;
 }
 
 Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
   TRY(writer_.pieces().flush());
   std::string text;
-  for (const Segment &segment : segments_) {
-    text += TRY(writer_.pieces().read(segment.text));
-    if (text.size() > defaultMaxDumpBytes)
-      break;
+  for (const Segment &segment : contents_.segments)
+    if (text.size() <= defaultMaxDumpBytes)
+      text += TRY(writer_.pieces().read(segment.text));
+  const std::optional<Language> language = languageOfBareIr(text);
+  if (!language) {
+    const auto header = std::ranges::find_if(
+        contents_.warnings, [](const Warning &warning) { return warning.message != mixedText; });
+    return fail(ErrorKind::BadInput, "{}: {}{}", sourceName, explainNoIr(text),
+                header == contents_.warnings.end()
+                    ? ""
+                    : fmt::format("\nline {}: {}", header->line, header->message));
   }
-  if (text.size() > defaultMaxDumpBytes || !isBareMlir(text))
-    return fail(ErrorKind::BadInput, "{}: {}", sourceName, explainHeaderless(text));
-  segments_.clear();
-  const DumpHeader header{.phase = Phase::Alone, .pass = "(input)"};
-  return onDump({.header = header, .line = 1, .body = text});
+  if (text.size() > defaultMaxDumpBytes)
+    return fail(ErrorKind::BadInput, "{}: the IR is larger than the limit of {} MiB", sourceName,
+                defaultMaxDumpBytes >> 20);
+
+  contents_.segments.clear();
+  crashed_ = false;
+  if (language == Language::Mlir)
+    for (BracketProblem &problem : findUnbalancedBrackets(text))
+      onWarning({problem.line, std::move(problem.message)});
+  return add({}, {{.phase = Phase::Alone, .pass = "(input)", .language = *language},
+                  1,
+                  TRY(reader_.readFile(text, *language, language == Language::Llvm))});
+}
+
+Result<void> TraceBuilder::adoptInput() {
+  const LoggedDump &first = dumps_[1];
+  const Language language = first.header.language;
+  if (languageOfBareIr(input_->text) != language)
+    return fail(ErrorKind::BadInput, "{}: --input must be the {} that the first pass ran on",
+                input_->name,
+                language == Language::Mlir  ? "MLIR"
+                : language == Language::Ptx ? "PTX"
+                                            : "LLVM IR");
+  // Two files of IR are compared as they are.
+  const bool twoFiles = first.header.phase == Phase::Alone;
+  std::optional<std::string> printed;
+  if (!twoFiles && input_->reprint)
+    printed = input_->reprint(input_->text, language,
+                              first.body.unit && first.body.unit->has(Unit::Generic));
+  dumps_.front() = {.header = {.phase = Phase::Input, .pass = "(input)", .language = language},
+                    .body = TRY(reader_.readFile(printed ? *printed : input_->text, language,
+                                                 !twoFiles || language == Language::Llvm)),
+                    .isPrinted = twoFiles || printed};
+  if (!dumps_.front().body.unit)
+    return fail(ErrorKind::BadInput, "{}: {}", input_->name, dumps_.front().body.problem);
+  return {};
 }
 
 Result<void> TraceBuilder::commit(const TraceOrigin &origin, const WrapperTable &wrappers,
                                   const std::stop_token &stop) {
-  if (dumps_.empty())
+  if (dumps_.size() == (input_ ? 1 : 0))
     TRY(adoptBareIr(origin.sourceName));
-  PieceStore &pieces = writer_.pieces();
-  TRY(pieces.flush());
-
-  const std::vector<Placement> placements = TRY(placeDumps(dumps_, pieces));
-  std::vector<StageRecord> stages = formStages(dumps_, placements, wrappers);
-  TRY(judgeStages(stages, dumps_, placements, pieces, stop));
-  attributeSegments(segments_, stages);
-
-  std::vector<DumpRecord> records;
-  records.reserve(dumps_.size());
-  for (size_t i = 0; i < dumps_.size(); ++i)
-    records.push_back({dumps_[i].body.margins, dumps_[i].body.unit, placements[i].path});
-  return writer_.commit(origin, segments_, records, stages);
+  // With no pass after it, a dump of the input is just IR.
+  if (dumps_.back().header.phase == Phase::Input)
+    dumps_.back().header.phase = Phase::Alone;
+  if (input_)
+    TRY(adoptInput());
+  if (droppedWarnings_ > 0)
+    contents_.warnings.push_back(
+        {0, fmt::format("{} more warnings are left out", droppedWarnings_)});
+  TRY(analyzeLog(std::move(dumps_), wrappers, writer_, stop, contents_));
+  return writer_.commit(origin, contents_);
 }
 
 } // namespace irscope

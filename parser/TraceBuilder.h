@@ -1,33 +1,54 @@
 #pragma once
 
 #include "core/analysis/Wrappers.h"
+#include "parser/DumpReader.h"
+#include "parser/Ingest.h"
 #include "parser/LogSplitter.h"
 
 #include <stop_token>
 
 namespace irscope {
 
+/// The source file that a log's first compilation started from.
+struct SourceInput {
+  std::string name;
+  std::string text;
+  Reprinter reprint;
+};
+
 /// Stores a log's text as it arrives, and works out its stages at the end: pairing Before with
-/// After and telling same-named units apart both take a look ahead.
+/// After, and telling apart compilations and same-named units, all take a look ahead.
 class TraceBuilder : public LogSink {
 public:
   /// `writer` must outlive the builder.
-  explicit TraceBuilder(TraceWriter &writer) : writer_(writer), units_(writer) {}
+  explicit TraceBuilder(TraceWriter &writer, std::optional<SourceInput> input = {});
+
+  /// See LoggedDump::folder. It holds for the dumps that follow.
+  void setFolder(std::string_view folder) { folder_ = folder; }
 
   Result<void> onDump(const RawDump &dump) override;
   Result<void> onOther(std::string_view text, int64_t line) override;
+  void onWarning(Warning warning) override;
 
   /// Fails with BadInput where the log held neither a dump nor IR.
   Result<void> commit(const TraceOrigin &origin, const WrapperTable &wrappers,
                       const std::stop_token &stop);
 
 private:
+  Result<void> add(std::string_view headerText, LoggedDump dump);
   Result<void> adoptBareIr(const std::string &sourceName);
+  Result<void> adoptInput();
 
   TraceWriter &writer_;
-  UnitSplitter units_;
-  std::vector<Segment> segments_;
+  DumpReader reader_;
+  std::optional<SourceInput> input_;
+  TraceContents contents_;
+  /// With an input, the first is kept for it.
   std::vector<LoggedDump> dumps_;
+  std::string folder_;
+  bool crashed_ = false;
+  bool reportedMixing_ = false;
+  size_t droppedWarnings_ = 0;
 };
 
 } // namespace irscope

@@ -13,6 +13,23 @@
 #include <atomic>
 
 namespace irscope::ui {
+namespace {
+
+/// Our own warning is listed with the stage in whose part of the log it lies.
+Diagnostic asDiagnostic(const Warning &warning, const std::vector<Stage> &stages) {
+  const auto next = std::ranges::upper_bound(stages, warning.line, {}, &Stage::line);
+  const std::string text = warning.line == 0
+                               ? warning.message
+                               : fmt::format("line {}: {}", warning.line, warning.message);
+  return {.severity = "irscope",
+          .message = text,
+          .text = text,
+          .line = warning.line,
+          .stage =
+              warning.line == 0 ? stages.back().index : std::max<int>(next - stages.begin(), 1)};
+}
+
+} // namespace
 
 struct TraceOpener::Progress {
   std::atomic<uint64_t> bytesRead = 0;
@@ -59,10 +76,10 @@ void TraceOpener::open(const QString &path) {
           progress->bytesTotal = bytesTotal;
         };
         auto trace = TRY(openTrace(file, {.onProgress = onProgress, .stop = std::move(stop)}));
-        if (trace->stages().empty())
-          return fail(ErrorKind::BadInput, "{} holds no IR dump; try --mlir-print-ir-after-all",
-                      file);
-        return OpenedTrace{name, trace, TRY(trace->diagnostics())};
+        std::vector<Diagnostic> diagnostics = TRY(trace->diagnostics());
+        for (const Warning &warning : trace->warnings())
+          diagnostics.push_back(asDiagnostic(warning, trace->stages()));
+        return OpenedTrace{name, trace, std::move(diagnostics)};
       },
       [this, name](Result<OpenedTrace> opened) {
         finish();

@@ -1,6 +1,7 @@
 #include "core/Files.h"
 #include "core/Text.h"
 #include "replay/compile/FrontEnds.h"
+#include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
 
 #include <CLI/CLI.hpp>
@@ -44,6 +45,11 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
       TRY(frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch})));
 }
 
+Result<std::string> reprint(const std::string &file, const std::string &form) {
+  const std::string text = TRY(readFile(file));
+  return form == "llvm" ? reprintLlvm(text) : reprintMlir(text, form == "generic");
+}
+
 std::string about() {
   const auto pathOrNull = [](const std::optional<std::filesystem::path> &path) {
     return path ? llvm::json::Value(llvm::json::fixUTF8(path->string())) : nullptr;
@@ -79,7 +85,10 @@ int run(int argc, char **argv) {
       app.add_subcommand("entries", "Print the signatures of the stage's entries as JSON");
   CLI::App *bundleCommand = app.add_subcommand("bundle", "Write the bundle to standard output");
   app.add_subcommand("about", "Print LLVM's version and what was found of the CUDA Toolkit");
-  for (CLI::App *command : {entriesCommand, bundleCommand})
+  std::string form;
+  CLI::App *printCommand = app.add_subcommand("print", "Parse the IR and print it as a dump would");
+  printCommand->add_option("--form", form, "custom or generic for MLIR, or llvm");
+  for (CLI::App *command : {entriesCommand, bundleCommand, printCommand})
     command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
   entriesCommand->add_flag("--all", all, "Also those that run only when asked for by name");
   bundleCommand
@@ -98,6 +107,7 @@ int run(int argc, char **argv) {
 
   llvm::install_fatal_error_handler(exitUnsupported);
   const Result<std::string> output = *entriesCommand  ? entries(stageFile, all)
+ : *printCommand ? reprint(stageFile, form)
                                      : *bundleCommand ? bundle(stageFile, options)
                                                       : about();
   if (!output)

@@ -1,5 +1,7 @@
 #include "app/irscope/StageReport.h"
 
+#include "core/ir/Demangle.h"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -17,7 +19,7 @@ std::string describePass(const std::string &pass, const std::string &argument) {
 }
 
 std::string describeUnit(const Stage &stage) {
-  return stage.symbol.empty() ? stage.operation : stage.operation + " @" + stage.symbol;
+  return stage.symbol.empty() ? stage.operation : stage.operation + " @" + demangle(stage.symbol);
 }
 
 std::string describeTotals(std::span<const Stage> stages) {
@@ -25,9 +27,11 @@ std::string describeTotals(std::span<const Stage> stages) {
     return std::ranges::count(stages, verdict, &Stage::verdict);
   };
   const auto failed = std::ranges::count_if(stages, &Stage::failed);
-  return fmt::format("{} stage{}: {} changed, {} no-op, {} unknown{}", stages.size(),
-                     stages.size() == 1 ? "" : "s", count(Verdict::Changed), count(Verdict::NoOp),
-                     count(Verdict::Unknown),
+  const int compilations = std::ranges::max(stages, {}, &Stage::compilation).compilation;
+  return fmt::format("{} stage{}{}: {} changed, {} no-op, {} unknown{}", stages.size(),
+                     stages.size() == 1 ? "" : "s",
+                     compilations == 1 ? "" : fmt::format(" in {} compilations", compilations),
+                     count(Verdict::Changed), count(Verdict::NoOp), count(Verdict::Unknown),
                      failed == 0 ? "" : fmt::format("; {} failed", failed));
 }
 
@@ -42,7 +46,12 @@ Json stageToJson(const Stage &stage) {
           {"reason", stringOrNull(stage.reason)},
           {"failed", stage.failed},
           {"cosmetic", stage.cosmetic},
-          {"wrapper", stage.wrapper}};
+          {"wrapper", stage.wrapper},
+          {"parent", stage.parent == 0 ? Json() : Json(stage.parent)},
+          {"compilation", stage.compilation},
+          {"language", nameOf(stage.language)},
+          {"options", stringOrNull(stage.options)},
+          {"demangled", stringOrNull(demangle(stage.symbol))}};
 }
 
 } // namespace irscope

@@ -2,28 +2,30 @@
 
 #include "app/irscope/Command.h"
 #include "core/store/Trace.h"
-#include "parser/Ingest.h"
 
 namespace irscope {
 
 /// The TRACE that most commands take first.
 class TraceArgument {
 public:
+  TraceArgument() = default;
+  explicit TraceArgument(std::string path) : path_(std::move(path)) {}
+
   Option option() { return {"TRACE", &path_, "A trace, a log, or - for standard input", true}; }
+  Option logOption() {
+    return {"LOG", &path_, "A log, a folder of dumps, or - for standard input", true};
+  }
+  Option inputOption() {
+    return {"--input", &input_, "The IR that the compiler started from, which becomes stage 0"};
+  }
+
+  /// Both print the trace's warnings.
   Result<std::shared_ptr<const Trace>> open() const;
+  Result<std::shared_ptr<const Trace>> ingestInto(const std::string &trace) const;
 
 private:
   std::string path_;
-};
-
-/// Shows how far a long ingest has got, where standard error is a terminal, until it is destroyed.
-class IngestProgress {
-public:
-  ~IngestProgress();
-  IngestOptions options();
-
-private:
-  bool shown_ = false;
+  std::string input_;
 };
 
 } // namespace irscope

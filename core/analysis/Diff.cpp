@@ -94,9 +94,10 @@ void flagExplainingLines(std::vector<DiffRow> &rows, const DiffSide &side,
 
 } // namespace
 
-Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode) {
-  const std::unique_ptr<DiffSide> beforeSide = TRY(DiffSide::prepare(before, mode));
-  const std::unique_ptr<DiffSide> afterSide = TRY(DiffSide::prepare(after, mode));
+Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode,
+                       Language language) {
+  const std::unique_ptr<DiffSide> beforeSide = TRY(DiffSide::prepare(before, mode, language));
+  const std::unique_ptr<DiffSide> afterSide = TRY(DiffSide::prepare(after, mode, language));
   const LinePairing pairing(*beforeSide, *afterSide);
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
   flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Result.h"
+#include "core/ir/Language.h"
 
 #include <cstdint>
 #include <string>
@@ -10,7 +11,8 @@
 namespace irscope {
 
 enum class DiffMode {
-  Structural, ///< Forgets how the IR was printed: SSA names, block names, aliases, indentation.
+  Structural, ///< Forgets how the IR was printed: SSA names, block names, aliases, metadata
+              ///< numbers, slot indexes, indentation.
   Text,       ///< Compares lines as they are.
 };
 
@@ -58,7 +60,8 @@ struct Diff {
   bool coarse = false;
 };
 
-/// Compares two MLIR texts, each with its own alias definitions. Fails only past a stated limit.
-Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode);
+/// Compares two texts; in MLIR, each has its own alias definitions. Fails only past a stated limit.
+Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode,
+                       Language language = Language::Mlir);
 
 } // namespace irscope

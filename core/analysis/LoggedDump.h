@@ -1,14 +1,27 @@
 #pragma once
 
-#include "core/analysis/UnitSplitter.h"
+#include "core/store/Records.h"
+
+#include <bitset>
 
 namespace irscope {
 
 enum class Phase {
   Before,
   After,
+  /// The IR that a compilation starts from.
+  Input,
   /// A file of IR with no header.
   Alone,
+};
+
+/// What a header says of the pass's effect. Only LLVM's say anything.
+enum class Effect {
+  Unstated,
+  /// No IR follows.
+  Unchanged,
+  /// The pass deleted or split its unit. The whole module follows, or nothing.
+  Invalidated,
 };
 
 /// What a dump's header says.
@@ -17,12 +30,30 @@ struct DumpHeader {
   std::string pass;
   std::string argument;
   bool failed = false;
-  /// At module scope the header names the operation that the pass ran on, and the body is the root.
-  /// Otherwise both are empty.
+  /// What the pass ran on, where the header says. MLIR's does so only at module scope.
   std::string operation;
   std::string symbol;
+  std::string options;
+  Language language = Language::Mlir;
+  Effect effect = Effect::Unstated;
 
   bool operator==(const DumpHeader &) const = default;
+};
+
+/// The IR under a header, cut into units and stored.
+struct SplitDump {
+  Margins margins;
+  /// Null where the text cannot be read as IR. The prologue then holds it all.
+  UnitPtr unit;
+  /// Why it cannot.
+  std::string problem;
+  /// It defines aliases or resources, as only a dump of MLIR's root does.
+  bool hasDefinitions = false;
+  /// It ends in two blank lines. MLIR's root prints one more than a nested operation, but editors
+  /// and other output can upset that.
+  bool spacedLikeRoot = false;
+  /// A bit for each kind of MLIR operation in it, by the hash of its name.
+  std::bitset<512> operationKinds;
 };
 
 /// A dump as the parser hands it over.
@@ -30,13 +61,15 @@ struct LoggedDump {
   DumpHeader header;
   int64_t line = 0;
   SplitDump body;
+  /// In a folder of dumps, the subfolder that held it.
+  std::string folder;
+  bool followsCrash = false;
+  /// False for an input as its author wrote it, which differs from any dump in spelling alone.
+  bool isPrinted = true;
+  /// Set by markRoots().
+  bool isRoot = false;
 
-  bool isSurelyRoot() const {
-    return body.hasDefinitions || !header.operation.empty() || header.phase == Phase::Alone;
-  }
-  bool isLikelyRoot() const {
-    return body.unit && (isSurelyRoot() || (body.unit->isModule() && body.spacedLikeRoot));
-  }
+  bool isRun() const { return header.phase == Phase::Before || header.phase == Phase::After; }
 };
 
 } // namespace irscope

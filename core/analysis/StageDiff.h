@@ -9,7 +9,8 @@ namespace irscope {
 /// the stage's input or its result.
 Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mode);
 
-/// The whole module after stage `from` against the whole module after stage `to`.
-Result<Diff> diffStages(const Trace &trace, int from, int to, DiffMode mode);
+/// The whole module after one stage against the whole module after another, of any trace.
+Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, int to,
+                        DiffMode mode);
 
 } // namespace irscope

@@ -1,30 +1,82 @@
 #include "core/analysis/StageText.h"
 
-#include "core/analysis/Moment.h"
-#include "core/analysis/UnitText.h"
+#include "core/Text.h"
+#include "core/analysis/llvm/LlvmModule.h"
+#include "core/analysis/llvm/LlvmText.h"
+#include "core/analysis/llvm/LlvmUnits.h"
+#include "core/analysis/mlir/Borrowing.h"
+#include "core/analysis/mlir/MlirText.h"
 
 namespace irscope {
+namespace {
+
+Result<Snapshot> snapshotOf(const Trace &trace, const StageRecord &record, Side side) {
+  const std::optional<Snapshot> &snapshot = side == Side::Before ? record.before : record.after;
+  if (snapshot)
+    return *snapshot;
+  const std::string &reason = record.stage.reason;
+  return fail(ErrorKind::Unsupported, "{}: the log does not show the {} of stage {}{}{}",
+              trace.sourceName(), side == Side::Before ? "input" : "result", record.stage.index,
+              reason.empty() ? "" : ": ", reason);
+}
+
+Result<std::string> textOf(const Trace &trace, int stage, Side side, Extent extent, bool forDiff) {
+  const StageRecord record = TRY(trace.stageRecord(stage));
+  const Snapshot snapshot = TRY(snapshotOf(trace, record, side));
+  if (record.stage.language == Language::Mlir)
+    return mlirText(trace, snapshot, extent);
+  if (record.stage.language == Language::Ptx)
+    return trace.bodyOf(TRY(trace.dump(snapshot.dump)));
+  return llvmText(trace, record.stage, snapshot, side, extent, forDiff);
+}
+
+} // namespace
 
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent) {
-  const auto [state, snapshot] = TRY(momentOf(trace, stage, side));
-  if (extent == Extent::Whole || snapshot.path.empty())
-    return renderProgram(trace.pieces(), state);
-  const UnitPtr unit = state.at(snapshot.path);
-  const std::string text = TRY(renderUnit(trace.pieces(), *unit));
-  if (!unit->has(Unit::UsesAliases))
+  return textOf(trace, stage, side, extent, false);
+}
+
+Result<std::string> comparableText(const Trace &trace, int stage, Side side, Extent extent) {
+  const std::string text = TRY(textOf(trace, stage, side, extent, true));
+  const StageRecord record = TRY(trace.stageRecord(stage));
+  if (extent == Extent::Whole || record.stage.operation != llvm_unit::loop || !record.before ||
+      !record.after)
     return text;
-  return TRY(MarginDefinitions::read(trace.pieces(), state.margins()))
-             ->get()
-             .aliasesNeededBy(text) +
-         text;
+  // Where only one side is a loop's dump, the other is cut down to that loop.
+  const auto showsLoop = [&](Side which) {
+    const Snapshot &snapshot = which == Side::Before ? *record.before : *record.after;
+    return !snapshot.units.empty() && snapshot.units.front()->operation == llvm_unit::loop;
+  };
+  const Side other = side == Side::Before ? Side::After : Side::Before;
+  if (showsLoop(side) || !showsLoop(other))
+    return text;
+  return loopAsIn(text, TRY(textOf(trace, stage, other, extent, true)));
+}
+
+Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
+                                  const std::string &entry) {
+  const StageRecord record = TRY(trace.stageRecord(stage));
+  const Snapshot snapshot = TRY(snapshotOf(trace, record, side));
+  if (record.stage.language == Language::Mlir)
+    return completeModule(trace, TRY(programAt(trace, snapshot)), snapshot.dump, entry);
+  if (record.stage.language == Language::Ptx)
+    return ReplayModule{TRY(stageText(trace, stage, side, Extent::Whole))};
+  if (record.stage.language == Language::Machine)
+    return fail(ErrorKind::Unsupported,
+                "stage {} is Machine IR, whose dumps LLVM cannot read back; replay a stage before "
+                "instruction selection",
+                stage);
+  const LlvmProgram program = TRY(LlvmProgram::at(trace, snapshot));
+  TRY(checkUpToDate(trace.pieces(), program));
+  return assembleModule(trace, program, snapshot.dump);
 }
 
 Result<std::string> dumpedText(const Trace &trace, int stage, Side side) {
   const StageRecord record = TRY(trace.stageRecord(stage));
   const int dump = side == Side::Before ? record.beforeDump : record.afterDump;
-  if (dump == 0)
+  std::string text = dump == 0 ? "" : TRY(trace.bodyOf(TRY(trace.dump(dump))));
+  if (trim(text).empty())
     return stageText(trace, stage, side, Extent::Unit);
-  std::string text = TRY(trace.bodyOf(TRY(trace.dump(dump))));
   // The blank lines at the end only part one dump from the next.
   const size_t lastLineEnd = text.find('\n', text.find_last_not_of(" \t\r\n"));
   if (lastLineEnd != std::string::npos)

@@ -13,13 +13,16 @@ enum class Side { Before, After };
 
 /// How much of the program a text shows.
 enum class Extent {
-  Unit,  ///< The operation that the stage dumped.
+  Unit,  ///< What the stage dumped.
   Whole, ///< The whole module, with every nested dump so far spliced in.
 };
 
 /// The IR on one side of a stage, with the alias definitions that it needs. Fails with Unsupported,
 /// giving the reason, where the log does not show it.
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent);
+
+/// The same, in the form that is best compared with the other side.
+Result<std::string> comparableText(const Trace &trace, int stage, Side side, Extent extent);
 
 /// The same for the unit, but byte for byte as the compiler printed it where a dump of its own
 /// shows that side, even a damaged one.
@@ -31,11 +34,14 @@ struct ReplayModule {
   /// Symbols that no dump had shown by this stage, and that come from a later one instead. Such a
   /// replay is approximate.
   std::vector<std::string> borrowedSymbols;
+  /// Other ways in which the text falls short of the program.
+  std::vector<std::string> approximations;
 };
 
 /// The whole module on one side of a stage. Until a log dumps the module itself, its function dumps
 /// lack globals and some callees; those are borrowed from the first later dump that has them,
-/// and so is `entry` where one is named.
+/// and so is `entry` where one is named. Fails with Unsupported on Machine IR, and where the dumps
+/// of LLVM's loops or callees leave part of the program out of date.
 Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
                                   const std::string &entry = {});
 

@@ -1,7 +1,5 @@
 #include "core/analysis/Stages.h"
 
-#include "core/analysis/ProgramState.h"
-
 #include <algorithm>
 #include <map>
 
@@ -12,16 +10,85 @@ Stage describe(const LoggedDump &dump) {
   const DumpHeader &header = dump.header;
   Stage stage{.pass = header.pass,
               .argument = header.argument,
+              .options = header.options,
               .operation = header.operation,
               .symbol = header.symbol,
               .line = dump.line,
-              .failed = header.failed};
+              .failed = header.failed,
+              .language = header.language};
   if (const UnitPtr &unit = dump.body.unit; unit && stage.operation.empty()) {
-    const bool builtin = unit->operation.find('.') == std::string::npos;
+    const bool builtin =
+        header.language == Language::Mlir && unit->operation.find('.') == std::string::npos;
     stage.operation = (builtin ? "builtin." : "") + unit->operation;
     stage.symbol = unit->symbol;
   }
   return stage;
+}
+
+/// One record a dump. That of a Before dump is emptied when its After dump takes it over.
+std::vector<StageRecord> pairDumps(std::span<const LoggedDump> dumps,
+                                   std::span<const Placement> placements) {
+  // MLIR's threads interleave runs, so a Before dump waits under its unit as well as its pass.
+  using Run = std::tuple<std::string, std::string, std::string, UnitPath>;
+  std::map<Run, std::vector<int>> waiting;
+  const auto waitingWith = [&](int number) -> std::vector<int> & {
+    const DumpHeader &header = dumps[number - 1].header;
+    return waiting[header.language == Language::Mlir
+                       ? Run{header.pass, header.operation, header.symbol,
+                             placements[number - 1].path}
+                       : Run{header.pass, {}, {}, {}}];
+  };
+  std::vector<StageRecord> stages(dumps.size());
+  for (int number = 1; number <= std::ssize(dumps); ++number) {
+    const DumpHeader &header = dumps[number - 1].header;
+    StageRecord &record = stages[number - 1];
+    record.stage = describe(dumps[number - 1]);
+    std::vector<int> *open = &waitingWith(number);
+    if (header.phase == Phase::Before) {
+      record.beforeDump = number;
+      open->push_back(number);
+      continue;
+    }
+    record.afterDump = number;
+    // A dump that is cut short, or whose pass renamed its unit, has nothing else to pair by.
+    if (open->empty() && number > 1 && dumps[number - 2].header.phase == Phase::Before &&
+        dumps[number - 2].header.pass == header.pass)
+      open = &waitingWith(number - 1);
+    if (!open->empty()) {
+      record.beforeDump = open->back();
+      open->pop_back();
+      stages[record.beforeDump - 1].beforeDump = 0;
+    }
+  }
+  return stages;
+}
+
+/// A run is nested in one that starts before it and ends after it, on a unit that holds its own.
+void findParents(std::span<StageRecord> stages, std::span<const Placement> placements) {
+  const auto pathOf = [&](const StageRecord &record) -> const UnitPath & {
+    return placements[record.ownDump() - 1].path;
+  };
+  std::vector<StageRecord *> enclosing;
+  StageRecord *next = nullptr;
+  for (size_t i = stages.size(); i-- > 0; next = &stages[i]) {
+    StageRecord &record = stages[i];
+    std::erase_if(enclosing,
+                  [&](const StageRecord *outer) { return outer->beforeDump > record.ownDump(); });
+    StageRecord *parent = nullptr;
+    // Each wrapper fails in turn, from the innermost out.
+    if (next != nullptr && next->beforeDump == 0 && next->stage.failed && record.stage.failed &&
+        next->stage.pass != record.stage.pass && covers(pathOf(*next), pathOf(record)))
+      parent = next;
+    for (StageRecord *outer : enclosing)
+      if (covers(pathOf(*outer), pathOf(record)))
+        parent = outer;
+    if (parent != nullptr) {
+      record.stage.parent = parent->ownDump();
+      parent->stage.wrapper = true;
+    }
+    if (record.beforeDump != 0 && record.afterDump > record.beforeDump + 1)
+      enclosing.push_back(&record);
+  }
 }
 
 } // namespace
@@ -29,84 +96,12 @@ Stage describe(const LoggedDump &dump) {
 std::vector<StageRecord> formStages(std::span<const LoggedDump> dumps,
                                     std::span<const Placement> placements,
                                     const WrapperTable &wrappers) {
-  // Threads interleave runs, so a Before dump waits under its unit as well as its pass.
-  using Run = std::tuple<std::string, std::string, std::string, UnitPath>;
-  std::map<Run, std::vector<int>> waiting;
-  std::vector<StageRecord> stages(dumps.size());
-  for (int number = 1; number <= std::ssize(dumps); ++number) {
-    const LoggedDump &dump = dumps[number - 1];
-    StageRecord &record = stages[number - 1];
-    record.stage = describe(dump);
-    record.stage.wrapper = wrappers.contains(dump.header.pass, dump.header.argument);
-    const UnitPath &path = placements[number - 1].path;
-    const Run run{dump.header.pass, dump.header.operation, dump.header.symbol, path};
-    if (dump.header.phase == Phase::Before) {
-      record.beforeDump = number;
-      waiting[run].push_back(number);
-      continue;
-    }
-    record.afterDump = number;
-    if (const auto open = waiting.find(run); open != waiting.end() && !open->second.empty()) {
-      record.beforeDump = open->second.back();
-      open->second.pop_back();
-    } else if (!dump.body.unit && number > 1 && stages[number - 2].afterDump == 0 &&
-               dumps[number - 2].header.pass == dump.header.pass) {
-      // A dump that is cut short has no unit to pair by.
-      record.beforeDump = number - 1;
-    } else {
-      continue;
-    }
-    stages[record.beforeDump - 1].beforeDump = 0;
-    const auto between = placements.subspan(record.beforeDump, number - record.beforeDump - 1);
-    record.stage.wrapper |= std::ranges::any_of(
-        between, [&](const Placement &inner) { return covers(path, inner.path); });
-  }
-  std::erase_if(stages, [](const StageRecord &record) {
-    return record.beforeDump == 0 && record.afterDump == 0;
-  });
-  for (size_t i = 0; i < stages.size(); ++i)
-    stages[i].stage.index = static_cast<int>(i) + 1;
+  std::vector<StageRecord> stages = pairDumps(dumps, placements);
+  std::erase_if(stages, [](const StageRecord &record) { return record.ownDump() == 0; });
+  for (StageRecord &record : stages)
+    record.stage.wrapper = wrappers.contains(record.stage.pass, record.stage.argument);
+  findParents(stages, placements);
   return stages;
-}
-
-void attributeSegments(std::span<Segment> segments, std::span<const StageRecord> stages) {
-  std::unordered_map<int, int> openedBy;
-  std::unordered_map<int, int> closedBy;
-  for (const StageRecord &record : stages) {
-    if (record.beforeDump != 0)
-      openedBy[record.beforeDump] = record.stage.index;
-    if (record.afterDump != 0)
-      closedBy[record.afterDump] = record.stage.index;
-  }
-  const auto lookUp = [](const std::unordered_map<int, int> &stageOf, int dump) {
-    const auto found = stageOf.find(dump);
-    return found == stageOf.end() ? 0 : found->second;
-  };
-
-  // With threads, MLIR holds diagnostics back until all functions are done, so they follow the
-  // Failed headers that they explain.
-  std::vector<int> unexplainedFailures;
-  int lastErrorStage = 0;
-  for (Segment &segment : segments) {
-    segment.stage = lookUp(openedBy, segment.dump);
-    if (segment.stage == 0)
-      segment.stage =
-          lookUp(closedBy, segment.dump + (segment.kind == Segment::Kind::Dump ? 0 : 1));
-    if (segment.kind == Segment::Kind::Dump) {
-      if (stages[segment.stage - 1].stage.failed && segment.stage != lastErrorStage &&
-          closedBy.contains(segment.dump))
-        unexplainedFailures.push_back(segment.stage);
-    } else if (segment.severity == "error") {
-      if (segment.stage == 0 && !unexplainedFailures.empty()) {
-        segment.stage = unexplainedFailures.front();
-        if (unexplainedFailures.size() > 1)
-          unexplainedFailures.erase(unexplainedFailures.begin());
-      }
-      lastErrorStage = segment.stage;
-    } else if (segment.severity == "note" && segment.stage == 0) {
-      segment.stage = lastErrorStage;
-    }
-  }
 }
 
 } // namespace irscope

@@ -1,16 +1,23 @@
 #pragma once
 
-#include "core/analysis/Placement.h"
+#include "core/analysis/LoggedDump.h"
 #include "core/analysis/Wrappers.h"
+
+#include <span>
 
 namespace irscope {
 
-/// Pairs Before dumps with their After dumps, and numbers the stages. The verdicts are still open.
+/// Which unit of the program a dump shows.
+struct Placement {
+  UnitPath path;
+  /// False where several units have the dump's name and the log does not settle which it is.
+  bool certain = true;
+};
+
+/// Pairs one compilation's Before dumps with their After dumps, and finds which runs are nested in
+/// which. A stage's `parent` is that stage's own dump; numbers and verdicts are still open.
 std::vector<StageRecord> formStages(std::span<const LoggedDump> dumps,
                                     std::span<const Placement> placements,
                                     const WrapperTable &wrappers);
-
-/// Gives each segment the stage whose pass was running when it was printed.
-void attributeSegments(std::span<Segment> segments, std::span<const StageRecord> stages);
 
 } // namespace irscope

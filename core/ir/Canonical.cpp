@@ -153,18 +153,6 @@ private:
   uint32_t origin_ = 0;
 };
 
-/// Numbers identities by first appearance, so that equal programs give equal numbers.
-class Numbering {
-public:
-  size_t of(const Atom &atom) {
-    const uint64_t key = (uint64_t{atom.identity} << 1) | (atom.isName() ? 1 : 0);
-    return numbers_.try_emplace(key, numbers_.size()).first->second;
-  }
-
-private:
-  std::unordered_map<uint64_t, size_t> numbers_;
-};
-
 /// Takes the locations out, and gives a hash of them and their places.
 uint64_t removeLocations(std::vector<Atom> &atoms) {
   const auto isLocation = [](const Atom &atom) { return atom.kind == AtomKind::Location; };

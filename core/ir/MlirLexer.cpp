@@ -54,15 +54,6 @@ TokenKind kindOfSigil(char sigil) {
 
 } // namespace
 
-int Token::nesting() const {
-  if (kind != TokenKind::Punctuation || text.size() != 1)
-    return 0;
-  const char c = text[0];
-  if (c == '(' || c == '[' || c == '{')
-    return 1;
-  return c == ')' || c == ']' || c == '}' ? -1 : 0;
-}
-
 Token MlirLexer::next() {
   for (; position_ < text_.size(); ++position_) {
     const char c = text_[position_];

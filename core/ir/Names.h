@@ -1,13 +1,12 @@
 #pragma once
 
+#include "core/ir/Atom.h"
 #include "core/ir/Outline.h"
 
 #include <cstdint>
 #include <vector>
 
 namespace irscope {
-
-inline constexpr uint32_t noDefinition = UINT32_MAX;
 
 /// For each token of the outline, the token that defines the SSA value or block that it names: a
 /// definition gives itself. Other tokens, and names defined outside the text, give noDefinition.

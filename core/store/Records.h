@@ -3,6 +3,7 @@
 #include "core/store/Stage.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,8 +17,8 @@ using PieceId = uint32_t;
 struct Unit;
 using UnitPtr = std::shared_ptr<const Unit>;
 
-/// An operation that a dump can show. A container, such as a module, is its head, its children and
-/// its tail; any other unit is all head. Joined, they are the dump's bytes.
+/// An operation, function or loop that a dump can show. A container, such as a module, is its head,
+/// its children and its tail; any other unit is all head. Joined, they are the dump's bytes.
 struct Unit {
   /// Stored in traces. The last three also hold where they hold for a child.
   enum Flag : uint32_t {
@@ -44,11 +45,20 @@ struct Unit {
   bool isModule() const { return operation == "module"; }
   /// What stays the same from one dump of a unit to the next.
   std::string key() const { return operation + '@' + symbol; }
+  /// What stays the same even when a `gpu.func` is lowered to an `llvm.func`.
+  std::string familyKey() const { return key().substr(operation.rfind('.') + 1); }
 };
 
 /// Where a unit stands in the program: the number of its tree, then of a child at each level.
 /// Empty for the whole program.
 using UnitPath = std::vector<uint32_t>;
+
+/// Visits `unit`, which stands at `path`, and then everything in it.
+void forEachUnit(const UnitPtr &unit, UnitPath path,
+                 const std::function<void(const UnitPtr &, const UnitPath &)> &visit);
+
+/// Whether `inner` is `outer` or lies within it.
+bool covers(const UnitPath &outer, const UnitPath &inner);
 
 /// The text around a dump's operation: aliases, resources and blank lines.
 struct Margins {
@@ -63,14 +73,20 @@ struct DumpRecord {
   Margins margins;
   /// Null where the dump could not be read; the prologue then holds its text.
   UnitPtr unit;
-  /// What it replaces in the program.
+  /// What it replaces in the program. LLVM's functions are known by their names, so there it only
+  /// says whether the dump is of the whole module.
   UnitPath path;
+  int compilation = 1;
 };
 
-/// A unit at one moment: the one at `path`, once the dumps up to `dump` are spliced in.
+/// The program at one moment, and the part of it that a stage concerns.
 struct Snapshot {
+  /// The program is what the dumps of its compilation show up to this one, with `units` put in.
   int dump = 0;
+  /// The part; empty for the whole program. For MLIR, any of `units` replaces what stands there.
   UnitPath path;
+  /// For LLVM, these are the part.
+  std::vector<UnitPtr> units;
 };
 
 struct StageRecord {
@@ -81,6 +97,9 @@ struct StageRecord {
   /// The dumps under the stage's own headers, or 0.
   int beforeDump = 0;
   int afterDump = 0;
+
+  /// The dump that gives the stage its place and its line.
+  int ownDump() const { return afterDump != 0 ? afterDump : beforeDump; }
 };
 
 /// A run of the log. In order, the segments are the whole log.
@@ -99,6 +118,15 @@ struct Segment {
   std::string severity;
   std::string location;
   std::string message;
+};
+
+/// All that a trace holds beside its text and units.
+struct TraceContents {
+  std::vector<Segment> segments;
+  std::vector<DumpRecord> dumps;
+  /// In order, from stage 0 where there is one.
+  std::vector<StageRecord> stages;
+  std::vector<Warning> warnings;
 };
 
 } // namespace irscope

@@ -20,17 +20,21 @@ CREATE TABLE piece(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, start INTEGER
 CREATE TABLE unit(id INTEGER PRIMARY KEY, operation TEXT NOT NULL, symbol TEXT NOT NULL,
   flags INTEGER NOT NULL, head INTEGER NOT NULL, children BLOB NOT NULL, tail INTEGER NOT NULL);
 CREATE TABLE dump(id INTEGER PRIMARY KEY, prologue INTEGER NOT NULL, unit INTEGER,
-  epilogue INTEGER NOT NULL, path BLOB NOT NULL);
+  epilogue INTEGER NOT NULL, path BLOB NOT NULL, compilation INTEGER NOT NULL);
 CREATE TABLE segment(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, line INTEGER NOT NULL,
   text INTEGER NOT NULL, dump INTEGER, stage INTEGER, severity TEXT, location TEXT, message TEXT);
-CREATE TABLE stage(id INTEGER PRIMARY KEY, pass TEXT NOT NULL, argument TEXT, operation TEXT,
-  symbol TEXT, line INTEGER NOT NULL, verdict TEXT NOT NULL, reason TEXT, failed INTEGER NOT NULL,
-  cosmetic INTEGER NOT NULL, wrapper INTEGER NOT NULL, before_dump INTEGER, after_dump INTEGER,
-  input_dump INTEGER, input_path BLOB, result_dump INTEGER, result_path BLOB);
-CREATE VIEW stages AS SELECT id AS stage, pass, argument, operation, symbol, line, verdict, reason,
-  failed, cosmetic, wrapper FROM stage;
+CREATE TABLE stage(id INTEGER PRIMARY KEY, pass TEXT NOT NULL, argument TEXT, options TEXT,
+  operation TEXT, symbol TEXT, line INTEGER NOT NULL, verdict TEXT NOT NULL, reason TEXT,
+  failed INTEGER NOT NULL, cosmetic INTEGER NOT NULL, wrapper INTEGER NOT NULL, parent INTEGER,
+  compilation INTEGER NOT NULL, language TEXT NOT NULL, before_dump INTEGER, after_dump INTEGER,
+  input_dump INTEGER, input_path BLOB, input_units BLOB,
+  result_dump INTEGER, result_path BLOB, result_units BLOB);
+CREATE TABLE warning(id INTEGER PRIMARY KEY, line INTEGER, message TEXT NOT NULL);
+CREATE VIEW stages AS SELECT id AS stage, pass, argument, options, operation, symbol, line, verdict,
+  reason, failed, cosmetic, wrapper, parent, compilation, language FROM stage WHERE id > 0;
 CREATE VIEW diagnostics AS SELECT stage, line, severity, location, message FROM segment
   WHERE kind = 'diagnostic';
+CREATE VIEW warnings AS SELECT line, message FROM warning;
 )");
 }
 
@@ -57,8 +61,11 @@ Error damagedTrace(std::string_view file, std::string_view detail) {
 Error describeFailure(const SQLite::Exception &failure, std::string_view file) {
   switch (failure.getErrorCode()) {
   case SQLITE_FULL:
-    return {ErrorKind::Environment, fmt::format("{}: the disk is full", file)};
+    return {ErrorKind::Environment,
+            fmt::format("{}: the disk is full, there or in the temporary folder (TMPDIR)", file)};
   case SQLITE_IOERR:
+    return {ErrorKind::Environment,
+            fmt::format("{}: {}; the disk may be full, or a quota reached", file, failure.what())};
   case SQLITE_CANTOPEN:
   case SQLITE_NOMEM:
   case SQLITE_BUSY:

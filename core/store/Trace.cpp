@@ -2,30 +2,44 @@
 
 #include "core/store/Schema.h"
 
+#include <algorithm>
+#include <climits>
+
 namespace irscope {
 namespace {
 
-Stage readStage(SQLite::Statement &row) {
-  const std::string verdict = row.getColumn(6).getString();
-  return {.index = row.getColumn(0).getInt(),
-          .pass = row.getColumn(1).getString(),
-          .argument = row.getColumn(2).getString(),
-          .operation = row.getColumn(3).getString(),
-          .symbol = row.getColumn(4).getString(),
-          .line = row.getColumn(5).getInt64(),
-          .verdict = verdict == nameOf(Verdict::Changed) ? Verdict::Changed
-                     : verdict == nameOf(Verdict::NoOp)  ? Verdict::NoOp
-                                                         : Verdict::Unknown,
-          .reason = row.getColumn(7).getString(),
-          .failed = row.getColumn(8).getInt() != 0,
-          .cosmetic = row.getColumn(9).getInt() != 0,
-          .wrapper = row.getColumn(10).getInt() != 0};
-}
+/// Selects the dumps of the whole program in the compilation of the dump ?1.
+constexpr std::string_view wholeDumps =
+    "SELECT id FROM dump WHERE compilation = (SELECT compilation FROM dump WHERE id = ?1) "
+    "AND unit IS NOT NULL AND length(path) = 0";
 
-std::optional<Snapshot> readSnapshot(SQLite::Statement &row, int column) {
-  if (row.getColumn(column).isNull())
-    return std::nullopt;
-  return Snapshot{row.getColumn(column).getInt(), numbersOf(row.getColumn(column + 1))};
+Stage readStage(SQLite::Statement &row) {
+  int column = 0;
+  const auto next = [&] { return row.getColumn(column++); };
+  const auto verdictOf = [](const std::string &name) {
+    return name == nameOf(Verdict::Changed) ? Verdict::Changed
+           : name == nameOf(Verdict::NoOp)  ? Verdict::NoOp
+                                            : Verdict::Unknown;
+  };
+  const auto languageOf = [](const std::string &name) {
+    return static_cast<Language>(std::find(languageNames.begin(), languageNames.end() - 1, name) -
+                                 languageNames.begin());
+  };
+  return {.index = next().getInt(),
+          .pass = next().getString(),
+          .argument = next().getString(),
+          .options = next().getString(),
+          .operation = next().getString(),
+          .symbol = next().getString(),
+          .line = next().getInt64(),
+          .verdict = verdictOf(next().getString()),
+          .reason = next().getString(),
+          .failed = next().getInt() != 0,
+          .cosmetic = next().getInt() != 0,
+          .wrapper = next().getInt() != 0,
+          .parent = next().getInt(),
+          .compilation = next().getInt(),
+          .language = languageOf(next().getString())};
 }
 
 } // namespace
@@ -61,32 +75,65 @@ Result<void> Trace::load(const std::filesystem::path &path) {
       *database_, "SELECT operation, symbol, flags, head, children, tail FROM unit WHERE id = ?");
   sourceName_ = database_->execAndGet("SELECT value FROM meta WHERE key = 'source'").getString();
   stamp_ = database_->execAndGet("SELECT value FROM meta WHERE key = 'stamp'").getString();
-  dumpCount_ = database_->execAndGet("SELECT max(id) FROM dump").getInt();
-  SQLite::Statement select(*database_,
-                           "SELECT id, pass, argument, operation, symbol, line, verdict, "
-                           "reason, failed, cosmetic, wrapper FROM stage ORDER BY id");
-  while (select.executeStep())
-    if (stages_.emplace_back(readStage(select)).index != std::ssize(stages_))
+  SQLite::Statement select(*database_, "SELECT * FROM stage ORDER BY id");
+  while (select.executeStep()) {
+    Stage stage = readStage(select);
+    if (stage.index == 0)
+      input_ = std::move(stage);
+    else if (stages_.emplace_back(std::move(stage)).index != std::ssize(stages_))
       return tl::unexpected(damagedTrace(file_, "a stage is missing"));
+  }
+  if (stages_.empty())
+    return tl::unexpected(damagedTrace(file_, "it has no stage"));
+  SQLite::Statement selectWarnings(*database_, "SELECT line, message FROM warning ORDER BY id");
+  while (selectWarnings.executeStep())
+    warnings_.push_back(
+        {selectWarnings.getColumn(0).getInt64(), selectWarnings.getColumn(1).getString()});
   return {};
 }
 
 Result<Stage> Trace::stage(int index) const {
+  if (index == 0 && input_)
+    return *input_;
   if (index < 1 || index > std::ssize(stages_))
-    return fail(ErrorKind::BadInput, "{}: there is no stage {}; its stages are 1 to {}",
-                sourceName_, index, stages_.size());
+    return fail(ErrorKind::BadInput, "{}: there is no stage {}; its stages are {} to {}{}",
+                sourceName_, index, input_ ? 0 : 1, stages_.size(),
+                index == 0 ? ". --input FILE supplies stage 0" : "");
   return stages_[index - 1];
+}
+
+Result<std::optional<Snapshot>> Trace::snapshot(SQLite::Statement &row, int column) const {
+  if (row.getColumn(column).isNull())
+    return std::nullopt;
+  Snapshot found{row.getColumn(column).getInt(), numbersOf(row.getColumn(column + 1))};
+  const std::lock_guard lock(unitsMutex_);
+  for (const uint32_t id : numbersOf(row.getColumn(column + 2)))
+    found.units.push_back(TRY(unit(id)));
+  return found;
 }
 
 Result<StageRecord> Trace::stageRecord(int index) const {
   return guarded(file_, [&]() -> Result<StageRecord> {
     const Stage found = TRY(stage(index));
-    SQLite::Statement select(*database_, "SELECT input_dump, input_path, result_dump, result_path, "
-                                         "before_dump, after_dump FROM stage WHERE id = ?");
+    SQLite::Statement select(
+        *database_, "SELECT input_dump, input_path, input_units, result_dump, result_path, "
+                    "result_units, before_dump, after_dump FROM stage WHERE id = ?");
     select.bind(1, index);
     select.executeStep();
-    return StageRecord{found, readSnapshot(select, 0), readSnapshot(select, 2),
-                       select.getColumn(4).getInt(), select.getColumn(5).getInt()};
+    return StageRecord{found, TRY(snapshot(select, 0)), TRY(snapshot(select, 3)),
+                       select.getColumn(6).getInt(), select.getColumn(7).getInt()};
+  });
+}
+
+Result<std::string> Trace::outputOf(int stage) const {
+  return guarded(file_, [&]() -> Result<std::string> {
+    SQLite::Statement select(
+        *database_, "SELECT text FROM segment WHERE stage = ? AND kind != 'dump' ORDER BY id");
+    select.bind(1, stage);
+    std::string text;
+    while (select.executeStep())
+      text += TRY(pieces_->read(select.getColumn(0).getUInt()));
+    return text;
   });
 }
 
@@ -132,36 +179,49 @@ Result<UnitPtr> Trace::unit(uint32_t id) const {
   return units_[id] = std::make_shared<const Unit>(std::move(loaded));
 }
 
-Result<std::vector<DumpRecord>> Trace::dumps(int first, int last) const {
+Result<std::vector<DumpRecord>> Trace::dumps(int first, int last, int member) const {
   const std::lock_guard lock(unitsMutex_);
   return guarded(file_, [&]() -> Result<std::vector<DumpRecord>> {
-    SQLite::Statement select(*database_, "SELECT prologue, epilogue, unit, path FROM dump "
-                                         "WHERE id BETWEEN ? AND ? ORDER BY id");
+    SQLite::Statement select(
+        *database_,
+        "SELECT prologue, epilogue, unit, path, compilation FROM dump WHERE id BETWEEN "
+        "? AND ? AND compilation = (SELECT compilation FROM dump WHERE id = ?) ORDER BY id");
     select.bind(1, first);
     select.bind(2, last);
+    select.bind(3, member);
     std::vector<DumpRecord> found;
     while (select.executeStep()) {
       const uint32_t unitId = select.getColumn(2).getUInt();
       found.push_back({{select.getColumn(0).getUInt(), select.getColumn(1).getUInt()},
                        unitId == 0 ? nullptr : TRY(unit(unitId)),
-                       numbersOf(select.getColumn(3))});
+                       numbersOf(select.getColumn(3)),
+                       select.getColumn(4).getInt()});
     }
-    if (found.empty() || std::ssize(found) != int64_t{last} - first + 1)
+    if (found.empty() && member == last)
       return tl::unexpected(damagedTrace(file_, "a dump is missing"));
     return found;
   });
 }
 
 Result<DumpRecord> Trace::dump(int number) const {
-  return TRY(dumps(number, number)).front();
+  return TRY(dumps(number, number, number)).front();
 }
 
 Result<std::vector<DumpRecord>> Trace::dumpsInForce(int last) const {
   return guarded(file_, [&] {
-    SQLite::Statement select(*database_, "SELECT id FROM dump WHERE id <= ? AND unit IS NOT NULL "
-                                         "AND length(path) = 0 ORDER BY id DESC LIMIT 1");
+    SQLite::Statement select(*database_,
+                             fmt::format("{} AND id <= ?1 ORDER BY id DESC LIMIT 1", wholeDumps));
     select.bind(1, last);
-    return dumps(select.executeStep() ? select.getColumn(0).getInt() : 1, last);
+    return dumps(select.executeStep() ? select.getColumn(0).getInt() : 1, last, last);
+  });
+}
+
+Result<std::vector<DumpRecord>> Trace::dumpsAfter(int last) const {
+  return guarded(file_, [&] {
+    SQLite::Statement select(*database_,
+                             fmt::format("{} AND id > ?1 ORDER BY id LIMIT 1", wholeDumps));
+    select.bind(1, last);
+    return dumps(last + 1, select.executeStep() ? select.getColumn(0).getInt() : INT_MAX, last);
   });
 }
 

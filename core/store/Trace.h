@@ -29,16 +29,22 @@ public:
 
   /// In order: stage N is at N - 1.
   const std::vector<Stage> &stages() const { return stages_; }
-  /// Both fail with a message that gives the valid numbers.
+  /// Stage 0 is the input, where the trace has it. Both fail with a message that gives the valid
+  /// numbers.
   Result<Stage> stage(int index) const;
   Result<StageRecord> stageRecord(int index) const;
 
   Result<std::vector<Diagnostic>> diagnostics() const;
+  /// All but dumps that the compiler printed while the stage's pass ran.
+  Result<std::string> outputOf(int stage) const;
+  const std::vector<Warning> &warnings() const { return warnings_; }
 
-  int dumpCount() const { return dumpCount_; }
   Result<DumpRecord> dump(int number) const;
-  /// The dumps up to `last` that the program then consists of: those since its last root dump.
+  /// The dumps up to `last` that the program then consists of: those of its compilation since the
+  /// last dump of the whole program.
   Result<std::vector<DumpRecord>> dumpsInForce(int last) const;
+  /// The dumps of the same compilation after `last`, up to the next of the whole program.
+  Result<std::vector<DumpRecord>> dumpsAfter(int last) const;
   /// The bytes under a dump's header.
   Result<std::string> bodyOf(const DumpRecord &dump) const;
 
@@ -50,7 +56,9 @@ public:
 private:
   Trace() = default;
   Result<void> load(const std::filesystem::path &path);
-  Result<std::vector<DumpRecord>> dumps(int first, int last) const;
+  /// Those from `first` to `last` that are in the compilation of the dump `member`.
+  Result<std::vector<DumpRecord>> dumps(int first, int last, int member) const;
+  Result<std::optional<Snapshot>> snapshot(SQLite::Statement &row, int column) const;
   Result<UnitPtr> unit(uint32_t id) const;
 
   std::string file_;
@@ -59,7 +67,8 @@ private:
   std::string sourceName_;
   std::string stamp_;
   std::vector<Stage> stages_;
-  int dumpCount_ = 0;
+  std::optional<Stage> input_;
+  std::vector<Warning> warnings_;
 
   mutable std::mutex unitsMutex_;
   mutable std::unique_ptr<SQLite::Statement> selectUnit_;

@@ -14,6 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<uint32_t> idsOf(const std::vector<UnitPtr> &units) {
+  std::vector<uint32_t> ids;
+  ids.reserve(units.size());
+  for (const UnitPtr &unit : units)
+    ids.push_back(unit->id);
+  return ids;
+}
+
 /// Binds the parameters of an insert from left to right.
 class Row {
 public:
@@ -28,7 +36,8 @@ public:
     return *this;
   }
   Row &snapshot(const std::optional<Snapshot> &value) {
-    return value ? number(value->dump).numbers(value->path) : bind().bind();
+    return value ? number(value->dump).numbers(value->path).numbers(idsOf(value->units))
+                 : bind().bind().bind();
   }
   void insert() { insert_.exec(); }
 
@@ -59,25 +68,27 @@ void writeSegments(SQLite::Database &database, std::span<const Segment> segments
 }
 
 void writeDumps(SQLite::Database &database, std::span<const DumpRecord> dumps) {
-  SQLite::Statement insert(database, "INSERT INTO dump VALUES(NULL, ?, ?, ?, ?)");
+  SQLite::Statement insert(database, "INSERT INTO dump VALUES(NULL, ?, ?, ?, ?, ?)");
   for (const DumpRecord &dump : dumps)
     Row(insert)
         .number(dump.margins.prologue)
         .numberOrNull(dump.unit ? dump.unit->id : 0)
         .number(dump.margins.epilogue)
         .numbers(dump.path)
+        .number(dump.compilation)
         .insert();
 }
 
 void writeStages(SQLite::Database &database, std::span<const StageRecord> stages) {
-  SQLite::Statement insert(
-      database, "INSERT INTO stage VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement insert(database, "INSERT INTO stage VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                                     "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const StageRecord &record : stages) {
     const Stage &stage = record.stage;
     Row(insert)
         .number(stage.index)
         .text(stage.pass)
         .textOrNull(stage.argument)
+        .textOrNull(stage.options)
         .textOrNull(stage.operation)
         .textOrNull(stage.symbol)
         .number(stage.line)
@@ -86,12 +97,21 @@ void writeStages(SQLite::Database &database, std::span<const StageRecord> stages
         .number(stage.failed)
         .number(stage.cosmetic)
         .number(stage.wrapper)
+        .numberOrNull(stage.parent)
+        .number(stage.compilation)
+        .text(nameOf(stage.language))
         .numberOrNull(record.beforeDump)
         .numberOrNull(record.afterDump)
         .snapshot(record.before)
         .snapshot(record.after)
         .insert();
   }
+}
+
+void writeWarnings(SQLite::Database &database, std::span<const Warning> warnings) {
+  SQLite::Statement insert(database, "INSERT INTO warning VALUES(NULL, ?, ?)");
+  for (const Warning &warning : warnings)
+    Row(insert).numberOrNull(warning.line).text(warning.message).insert();
 }
 
 } // namespace
@@ -125,11 +145,10 @@ Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const fs::path &destina
 }
 
 Result<UnitPtr> TraceWriter::add(Unit unit) {
-  std::vector<uint32_t> parts;
-  parts.reserve(unit.children.size() + 2);
-  for (const UnitPtr &child : unit.children)
-    parts.push_back(child->id);
-  parts.insert(parts.end(), {unit.head, unit.tail});
+  std::vector<uint32_t> parts = idsOf(unit.children);
+  // The same text can be another unit in another language.
+  parts.insert(parts.end(),
+               {unit.head, unit.tail, static_cast<uint32_t>(hashText(unit.operation))});
   UnitPtr &stored = units_[ContentHash::of(
       {reinterpret_cast<const char *>(parts.data()), parts.size() * sizeof(uint32_t)})];
   if (stored)
@@ -151,18 +170,17 @@ Result<UnitPtr> TraceWriter::add(Unit unit) {
   });
 }
 
-Result<void> TraceWriter::commit(const TraceOrigin &origin, std::span<const Segment> segments,
-                                 std::span<const DumpRecord> dumps,
-                                 std::span<const StageRecord> stages) {
+Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
   TRY(pieces_->flush());
   TRY(guarded(destination_.string(), [&]() -> Result<void> {
     SQLite::Statement insertMeta(*database_, "INSERT INTO meta VALUES(?, ?)");
     Row(insertMeta).text("source").text(origin.sourceName).insert();
     Row(insertMeta).text("stamp").text(origin.stamp).insert();
     Row(insertMeta).text("release").text(IRSCOPE_VERSION).insert();
-    writeSegments(*database_, segments);
-    writeDumps(*database_, dumps);
-    writeStages(*database_, stages);
+    writeSegments(*database_, contents.segments);
+    writeDumps(*database_, contents.dumps);
+    writeStages(*database_, contents.stages);
+    writeWarnings(*database_, contents.warnings);
     database_->exec("COMMIT");
     return {};
   }));

@@ -25,11 +25,11 @@ public:
 
   PieceStore &pieces() { return *pieces_; }
 
-  /// Gives the stored unit, which is an earlier one where that has the same text.
+  /// Gives the stored unit, which is an earlier one where that has the same text. Its
+  /// children must be stored ones.
   Result<UnitPtr> add(Unit unit);
 
-  Result<void> commit(const TraceOrigin &origin, std::span<const Segment> segments,
-                      std::span<const DumpRecord> dumps, std::span<const StageRecord> stages);
+  Result<void> commit(const TraceOrigin &origin, const TraceContents &contents);
 
 private:
   TraceWriter() = default;

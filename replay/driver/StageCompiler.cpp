@@ -134,6 +134,8 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
                     : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
   Bundle bundle = TRY(workers_.compile(TRY(translated(module.text)), signature,
                                        request_.architecture, request_.launch));
+  bundle.approximations.insert(bundle.approximations.end(), module.approximations.begin(),
+ module.approximations.end());
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.approximations.push_back(
         fmt::format("no dump has shown @{} by this stage, so it comes from a later one "

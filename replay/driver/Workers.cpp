@@ -76,6 +76,10 @@ Result<Bundle> Workers::compile(std::string_view module, const Signature &signat
   return blame(compiler_, decodeBundle(TRY(ask(command))));
 }
 
+Result<std::string> Workers::reprint(std::string_view text, const std::string &form) const {
+  return ask({compiler_, {"print", FileArgument{text}, "--form", form}});
+}
+
 Result<Toolchain> Workers::toolchain() const {
   const std::string answer = TRY(ask({compiler_, {"about"}}));
   try {

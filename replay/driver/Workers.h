@@ -41,6 +41,8 @@ public:
   Result<Bundle> compile(std::string_view module, const Signature &signature,
                          const std::string &architecture, const LaunchOptions &launch) const;
   Result<Toolchain> toolchain() const;
+  /// `text` as a dump would show it. `form` is `custom` or `generic` for MLIR, or `llvm`.
+  Result<std::string> reprint(std::string_view text, const std::string &form) const;
 
   /// Runs the job with `runner`, a command that ends in irscope-run, or else with the local one.
   /// That program keeps the time limit itself, so a Timeout is in the Outcome and is the replayed

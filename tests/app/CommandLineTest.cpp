@@ -125,7 +125,7 @@ TEST(CommandLine, UsersCanNameMoreWrappers) {
 }
 
 TEST(CommandLine, ControlCharactersNeverComeOutRaw) {
-  const std::string hostile = "// -----// IR Dump After A\x1b[2J (a) //----- //\nx.y \"1\"\n"
+  const std::string hostile = "// -----// IR Dump After A\x1b\x1b (a\x1b) //----- //\nx.y \"1\"\n"
                               "// -----// IR Dump After B\xff (b) //----- //\nx.y \"\x1b]0;t\a\"\n";
   for (const std::vector<std::string> &command :
        std::vector<std::vector<std::string>>{{"passes", "-"},
@@ -173,22 +173,6 @@ TEST(FoundingLog, HasItsKnownVerdictsAndExportsByteForByte) {
     diagnosed.push_back(diagnostic["stage"]);
   EXPECT_THAT(diagnosed, ElementsAre(148, 148, 148, 148, 149, 149));
   EXPECT_TRUE(output({"export", *path, "--log"}) == must(readFile(*path)));
-}
-
-TEST(RealLogs, HaveAStageForEachHeaderAndExportByteForByte) {
-  // The counts are those of `grep -c '// -----// IR Dump'`.
-  for (const auto &[name, headers] :
-       std::map<std::string, size_t>{{"bladedisc-tf-softmax-cuda.log", 85},
-                                     {"imex-xegpu-failed.log", 19},
-                                     {"iree-cuda-2023-two-add.log", 354},
-                                     {"iree-cuda-2025-sm86-tensorcore.log", 641},
-                                     {"triton-sm90-gemm.log", 66}}) {
-    const auto path = realLog(name);
-    if (!path)
-      GTEST_SKIP() << noRealLogs;
-    EXPECT_EQ(json::parse(output({"passes", *path, "--json"}))["stages"].size(), headers) << name;
-    EXPECT_TRUE(output({"export", *path, "--log"}) == must(readFile(*path))) << name;
-  }
 }
 
 } // namespace

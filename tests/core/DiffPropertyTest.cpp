@@ -1,10 +1,13 @@
 #include "core/Text.h"
 #include "core/analysis/Diff.h"
+#include "core/ir/Canonical.h"
+#include "core/ir/LlvmCanonical.h"
 #include "tests/support/Expect.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <numeric>
 #include <random>
 
 namespace irscope::test {
@@ -37,12 +40,12 @@ struct Program {
     return program;
   }
 
-  /// Numbers the values in order, as MLIR's printer does.
-  std::string print() const {
+  /// Numbers the values in order, as MLIR's printer does, or with the given numbers.
+  std::string print(std::span<const int> numbers = {}) const {
     std::map<int, std::string> names{{0, "%arg0"}};
     std::string text = "func.func @f(%arg0: i32) {\n";
     for (const Op &op : ops) {
-      const std::string name = fmt::format("%{}", names.size() - 1);
+      const std::string name = fmt::format("%{}", numbers.empty() ? names.size() - 1 : numbers[names.size() - 1]);
       text += fmt::format("  {} = test.op{}", name, op.kind);
       for (const int operand : op.operands)
         text += " " + names.at(operand);
@@ -79,10 +82,30 @@ TEST(DiffProperty, RewiringAnyOperandShows) {
   }
 }
 
+TEST(DiffProperty, RenamingValuesChangesNothingButNames) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    std::mt19937 random(seed);
+    const Program program = Program::make(random);
+    std::vector<int> numbers(program.ops.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::shuffle(numbers, random);
+    const std::string before = program.print();
+    const std::string after = program.print(numbers);
+    const Outline nothing;
+    const Definitions noAliases(nothing);
+    ASSERT_EQ(must(compareOperations(before, noAliases, after, noAliases)), Likeness::Same) << after;
+    ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural)).linesAdded, 0) << after;
+    // These lines lex as LLVM IR too.
+    ASSERT_EQ(LlvmForm::of(before).code, LlvmForm::of(after).code) << after;
+    ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural, Language::Llvm)).linesAdded, 0) << after;
+  }
+}
+
 TEST(DiffProperty, RowsHoldEveryLineOfAnyTextInOrder) {
   const auto fragment = rc::gen::element<std::string>(
       "a.b", " ", "%0", "%1", " = ", "{", "}", "\n", "\n", "\r\n", "^bb0", ":", "(", ")", "#m", "<",
-      "\"", "loc(", "//", "@f", "{-#", "#-}", ",", "\xff", "#n = 1\n", "distinct[0]");
+      "\"", "loc(", "//", "@f", "{-#", "#-}", ",", "\xff", "#n = 1\n", "distinct[0]", "define ",
+      "; ", "!dbg", "!1", "x:", "0B\t");
   const auto text = rc::gen::map(rc::gen::container<std::vector<std::string>>(fragment),
                                  [](const std::vector<std::string> &parts) {
                                    std::string joined;
@@ -91,10 +114,11 @@ TEST(DiffProperty, RowsHoldEveryLineOfAnyTextInOrder) {
                                    return joined;
                                  });
   EXPECT_TRUE(rc::check([&](bool plain) {
+    const Language language = *rc::gen::element(Language::Mlir, Language::Llvm, Language::Machine);
     const std::string before = *text;
     const std::string after = *text;
     const Result<Diff> diff =
-        diffTexts(before, after, plain ? DiffMode::Text : DiffMode::Structural);
+        diffTexts(before, after, plain ? DiffMode::Text : DiffMode::Structural, language);
     RC_PRE(diff.has_value());
     for (const auto &[side, source] : {std::pair(&DiffRow::before, splitLines(before)),
                                        std::pair(&DiffRow::after, splitLines(after))}) {
@@ -105,7 +129,7 @@ TEST(DiffProperty, RowsHoldEveryLineOfAnyTextInOrder) {
           continue;
         RC_ASSERT(static_cast<size_t>(line.number) == count + 1);
         RC_ASSERT(line.text == source[count] || (!plain && row.kind == RowKind::Modified));
-        RC_ASSERT(line.marks.empty() || line.marks.back().end <= line.text.size());
+        RC_ASSERT((line.marks.empty() || line.marks.back().end <= line.text.size()));
         ++count;
       }
       RC_ASSERT(count == source.size());

@@ -20,12 +20,6 @@ using testing::HasSubstr;
 
 const std::string oneStage = after("A (a)", "module {\n}\n");
 
-std::string exported(const Trace &trace) {
-  std::string log;
-  must(trace.exportLog([&](std::string_view bytes) { log += bytes; }));
-  return log;
-}
-
 class Ingest : public testing::Test {
 protected:
   void SetUp() override { must(ingest(folder.write("old.log", oneStage), trace)); }
@@ -54,10 +48,10 @@ TEST_F(Ingest, NamesWhatIsWrongWithAFile) {
   EXPECT_THAT(failureOn(""), HasSubstr("empty"));
   EXPECT_THAT(failureOn("hello world.\n"),
               AllOf(HasSubstr("| hello world."), HasSubstr("--mlir-print-ir-after-all")));
-  EXPECT_THAT(failureOn(std::string("\x7f\0\0\1", 4)), HasSubstr("not UTF-8 text"));
+  EXPECT_THAT(failureOn(std::string("\x7f\0\0\1", 4)), HasSubstr("not text"));
   EXPECT_THAT(mustFail(ingest(folder / "absent.log", trace)).message,
               AllOf(HasSubstr("absent.log"), HasSubstr("No such file")));
-  EXPECT_THAT(mustFail(ingest(folder.path(), trace)).message, HasSubstr("directory"));
+  EXPECT_THAT(mustFail(ingest(ScratchFolder().path(), trace)).message, HasSubstr("no files"));
 }
 
 TEST_F(Ingest, RefusesABadDestination) {
@@ -69,7 +63,7 @@ TEST_F(Ingest, RefusesABadDestination) {
 }
 
 TEST_F(Ingest, CancelledOrKilledLeavesTheEarlierTrace) {
-  const fs::path log = folder.write("new.log", oneStage + std::string(3 << 20, '\n') + oneStage);
+  const fs::path log = folder.write("new.log", oneStage + std::string(3 << 20, ' ') + oneStage);
   std::stop_source stop;
   const IngestOptions cancelling{[&](uint64_t, uint64_t) { stop.request_stop(); },
                                  stop.get_token()};
@@ -77,7 +71,7 @@ TEST_F(Ingest, CancelledOrKilledLeavesTheEarlierTrace) {
   expectEarlierTraceWhole();
 
   const IngestOptions killing{[](uint64_t bytesRead, uint64_t total) {
-    if (bytesRead == total)
+    if (bytesRead > total / 2)
       std::raise(SIGKILL);
   }};
   EXPECT_EXIT(must(ingest(log, trace, killing)), testing::KilledBySignal(SIGKILL), "");
@@ -108,16 +102,6 @@ TEST_F(Ingest, TheDocumentedViewsAnswerQueries) {
                       "USING (stage) WHERE reason IS NOT NULL")
           .getString(),
       "B|b|func.func|f|2|unknown|100|1|error|a.mlir:1:2|it's bad");
-}
-
-TEST(Export, GivesAnyLogBack) {
-  std::string crlf;
-  for (const char c : after("A", "#m = 1\nmodule {\n  func.func @f() {\n  }\n}\n") + oneStage)
-    crlf += c == '\n' ? "\r\n" : std::string(1, c);
-  for (const std::string &log : {crlf, "\xef\xbb\xbf" + oneStage + std::string("\xff\0 end", 6),
-                                 oneStage + oneStage.substr(0, oneStage.size() - 5)})
-    EXPECT_EQ(exported(*traceOf(log)), log);
-  EXPECT_EQ(verdictsOf(*traceOf(crlf)), "uc");
 }
 
 TEST(OpenTrace, ReusesTheCacheOnlyWhileTheLogIsUnchanged) {

@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
 #include <set>
 
 namespace irscope::test {
@@ -16,6 +17,7 @@ struct TrueRun {
   std::string before;
   std::string after;
   bool nestedInWrapper = false;
+  size_t start = 0;
   /// For a wrapper, whose own verdict leaves out what its nested passes show.
   bool hasNestedRuns = false;
 };
@@ -33,7 +35,7 @@ std::vector<TrueRun> trueRuns(const std::string &log) {
     if (text.compare(at + marker.size(), 6, "Before") == 0) {
       if (!open.empty())
         open.back().hasNestedRuns = true;
-      open.push_back({.before = std::move(body), .nestedInWrapper = !open.empty()});
+      open.push_back({.before = std::move(body), .nestedInWrapper = !open.empty(), .start = at});
     } else {
       runs.push_back(std::move(open.back()));
       runs.back().after = std::move(body);
@@ -124,6 +126,8 @@ TEST_P(Oracle, AfterOnlyVerdictsAgreeWithBeforeAndAfterText) {
     EXPECT_FALSE(stage.failed);
     EXPECT_EQ(nameOf(fullTrace->stages()[stage.index - 1].verdict), truth);
     EXPECT_EQ(stage.wrapper, run.hasNestedRuns);
+    EXPECT_EQ(fullTrace->stages()[stage.index - 1].parent != 0, run.nestedInWrapper);
+    EXPECT_EQ(stage.compilation, 1);
     if (stage.verdict == Verdict::Unknown) {
       ++unknown;
       continue;
@@ -136,6 +140,20 @@ TEST_P(Oracle, AfterOnlyVerdictsAgreeWithBeforeAndAfterText) {
   const bool moduleScope = both.find("' operation") != std::string::npos;
   EXPECT_EQ(unknown, moduleScope ? 1 : std::get<Pipeline>(GetParam()).firstSights)
       << verdictsOf(*trace);
+}
+
+TEST_P(Oracle, BeforeOnlyVerdictsAgreeWithBeforeAndAfterText) {
+  std::vector<TrueRun> runs =
+      trueRuns(makeLog({"--mlir-print-ir-after-all", "--mlir-print-ir-before-all"}));
+  std::ranges::sort(runs, {}, &TrueRun::start);
+  const auto trace = traceOf(makeLog({"--mlir-print-ir-before-all"}));
+  ASSERT_EQ(trace->stages().size(), runs.size());
+  for (const Stage &stage : trace->stages()) {
+    const TrueRun &run = runs[stage.index - 1];
+    if (stage.verdict != Verdict::Unknown && !run.nestedInWrapper && !run.hasNestedRuns)
+      EXPECT_EQ(stage.verdict == Verdict::NoOp, run.before == run.after) << stage.index;
+  }
+  EXPECT_LE(std::ranges::count(verdictsOf(*trace), 'u') * 2, std::ssize(runs)) << verdictsOf(*trace);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -151,7 +169,7 @@ TEST(WholeModule, IsWhatTheCompilerPrintsAtModuleScope) {
     std::set<std::string> checked;
     for (const Stage &stage : spliced->stages()) {
       const std::string text = must(stageText(*spliced, stage.index, Side::After, Extent::Whole));
-      if (!checked.insert(text).second)
+      if (stage.verdict != Verdict::Changed || !checked.insert(text).second)
         continue;
       // Parsing and printing it again gives the root's own spelling.
       const Finished reprinted = runProgram({"mlir-opt-22"}, text);
@@ -174,6 +192,40 @@ TEST(Threads, InterleavedFunctionsKeepTheirVerdicts) {
   };
   EXPECT_EQ(byUnit({"--mlir-print-ir-after-all"}),
             byUnit({"--mlir-print-ir-after-all", "--mlir-disable-threading"}));
+}
+
+/// Deals the dumps of each top-level operation out in a random order, as threads would print them.
+TEST(Threads, AnyInterleavingOfNamesakesGivesNoWrongVerdict) {
+  const std::string passes = "symbol-dce,gpu.module(gpu.func(cse,canonicalize,cse)),cse";
+  const std::string log = runMlirOpt(namesakes, passes, {"--mlir-print-ir-after-all", "--mlir-disable-threading"});
+  const std::vector<TrueRun> runs = trueRuns(runMlirOpt(
+      namesakes, passes, {"--mlir-print-ir-after-all", "--mlir-print-ir-before-all", "--mlir-disable-threading"}));
+  const std::vector<std::string> dumps = cutAtHeaders(log);
+  constexpr size_t kernels = 4;
+  constexpr size_t passesEach = 3;
+  ASSERT_EQ(dumps.size(), kernels * passesEach + 2);
+  int known = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::vector<size_t> turns;
+    for (size_t i = 0; i < kernels * passesEach; ++i)
+      turns.push_back(i / passesEach);
+    std::ranges::shuffle(turns, std::mt19937(seed));
+    std::vector<size_t> order{0};
+    for (std::array<size_t, kernels> done{}; const size_t kernel : turns)
+      order.push_back(1 + kernel * passesEach + done[kernel]++);
+    order.push_back(dumps.size() - 1);
+    std::string shuffled;
+    for (const size_t index : order)
+      shuffled += dumps[index];
+    const auto trace = traceOf(shuffled);
+    for (const Stage &stage : trace->stages()) {
+      const TrueRun &run = runs[order[stage.index - 1]];
+      known += stage.verdict == Verdict::Unknown ? 0 : 1;
+      ASSERT_TRUE(stage.verdict == Verdict::Unknown || (stage.verdict == Verdict::NoOp) == (run.before == run.after))
+          << "seed " << seed << ", stage " << stage.index << ": " << verdictsOf(*trace) << ' ' << testing::PrintToString(order);
+    }
+  }
+  EXPECT_GT(known, 400);
 }
 
 } // namespace

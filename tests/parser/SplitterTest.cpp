@@ -1,6 +1,5 @@
 #include "parser/Diagnostics.h"
 #include "parser/LogSplitter.h"
-#include "parser/MlirHeader.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 
@@ -27,7 +26,9 @@ TEST(MlirHeader, ReadsEachForm) {
   EXPECT_EQ(headerOf("After CSE (cse) ('tt.func' operation: @zeros(0, 0) h)"),
             (DumpHeader{Phase::After, "CSE", "cse", false, "tt.func", "zeros(0, 0) h"}));
   EXPECT_EQ(headerOf("After Canon Failed: canonicalize{a=1 b=(c)}"),
-            (DumpHeader{Phase::After, "Canon", "canonicalize", true}));
+            (DumpHeader{Phase::After, "Canon", "canonicalize", true, {}, {}, "a=1 b=(c)"}));
+  EXPECT_EQ(findMlirHeader("// *** IR Dump After CSE *** ('func' operation: @f)\n").value().header,
+            (DumpHeader{.pass = "CSE", .operation = "func", .symbol = "f"}));
 }
 
 TEST(MlirHeader, IsNotFoundInAString) {
@@ -51,6 +52,9 @@ struct Recorder : LogSink {
     bytes += text;
     return {};
   }
+  void onWarning(Warning warning) override {
+    events.push_back(fmt::format("{} warning", warning.line));
+  }
 };
 
 Recorder split(std::string_view log, size_t chunkBytes = 1 << 20, size_t limit = 1 << 20) {
@@ -70,7 +74,7 @@ const std::string mixedLog = "chatter\ntest.py " + after("A", rootBody) + "#0 0x
 
 TEST(LogSplitter, EndsEachDumpWhereItsIrDoes) {
   EXPECT_THAT(split(mixedLog).events,
-              ElementsAre("1 other: chatter\ntest.py ", "2 A: " + rootBody + "\n",
+              ElementsAre("1 other: chatter\n", "2 other: test.py ", "2 A: " + rootBody + "\n",
                           "14 other: #0 0x55 frame\n", "15 B: func.func private @f()\n\n",
                           "18 other: func.func @g() {\n}\n",
                           "20 C damaged: func.func @f() {\n  x.y\n", "23 D damaged: \n",

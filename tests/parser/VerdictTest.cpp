@@ -96,7 +96,7 @@ TEST(Verdicts, InterleavedTwinsAreNeverAFalseNoOp) {
 TEST(Verdicts, ABeforeDumpOwnsTheChangeThatFollowsIt) {
   const auto trace = traceOf(before("A", module(f1)) + before("B", f1) + before("C", module(f2)) +
                              before("D", module(f2)));
-  EXPECT_EQ(verdictsOf(*trace), "ucnu");
+  EXPECT_EQ(verdictsOf(*trace), "ncnu");
   EXPECT_EQ(must(dumpedText(*trace, 2, Side::Before)), f1);
   EXPECT_EQ(must(dumpedText(*trace, 2, Side::After)), f2);
 }

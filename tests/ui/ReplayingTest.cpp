@@ -51,7 +51,7 @@ class Replaying : public WindowTest {
 protected:
   void showPane() {
     press(Qt::Key_R);
-    QTest::keyClicks(&find<QComboBox>("device"), "cpu");
+    QTest::keyClick(&find<QComboBox>("device"), Qt::Key_End); // The emulator.
   }
 
   void type(const char *field, const char *value) {

@@ -6,8 +6,6 @@
 
 namespace irscope::ui {
 
-enum class Language { Plain, Mlir, Ptx };
-
 /// Indexes into Document::rows; `end` is one past the last.
 struct RowRange {
   size_t begin = 0;

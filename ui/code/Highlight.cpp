@@ -1,5 +1,6 @@
 #include "ui/code/Highlight.h"
 
+#include "core/ir/LlvmLexer.h"
 #include "core/ir/MlirLexer.h"
 
 #include <algorithm>
@@ -25,10 +26,30 @@ bool isBuiltinType(std::string_view word) {
   return word == "xindex";
 }
 
-/// `previous` and `following` are the characters that touch the token.
-QColor Colors::*colorOf(const Token &token, char previous, char following, Language language) {
+bool isLlvm(Language language) {
+  return language == Language::Llvm || language == Language::Machine;
+}
+
+QColor Colors::*colorOfLlvmWord(const Token &word, const Token &last) {
+  if (word.text.starts_with('$'))
+    return &Colors::value;
+  for (const std::string_view name :
+       {"ptr", "void", "half", "bfloat", "float", "double", "label"}) {
+    if (word.is(name))
+      return &Colors::type;
+  }
+  if (isBuiltinType(word.text))
+    return &Colors::type;
+  return word.startsLine || last.is("=") || last.is("tail") ? &Colors::operation : nullptr;
+}
+
+/// `last` is the token before; `previous` and `following` are the characters that touch this one.
+QColor Colors::*colorOf(const Token &token, const Token &last, char previous, char following,
+                        Language language) {
   switch (token.kind) {
   case TokenKind::Word:
+    if (isLlvm(language))
+      return colorOfLlvmWord(token, last);
     if (language == Language::Ptx && (previous == '.' || previous == '$'))
       return previous == '.' ? &Colors::type : &Colors::symbol;
     if (language == Language::Mlir && isBuiltinType(token.text))
@@ -70,15 +91,18 @@ std::vector<Span> highlight(std::string_view line, ByteRange part, Language lang
     if (end > covered)
       spans.push_back({{std::exchange(covered, end), end}, color});
   };
-  MlirLexer lexer(line.substr(0, part.end + lookaheadBytes));
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+  MlirLexer mlir(line.substr(0, part.end + lookaheadBytes));
+  LlvmLexer llvm(line.substr(0, part.end + lookaheadBytes));
+  const auto next = [&] { return isLlvm(language) ? llvm.next() : mlir.next(); };
+  for (Token token = next(), last; token.kind != TokenKind::End;
+       last = std::exchange(token, next())) {
     const size_t begin = offsetIn(line, token.text);
     const size_t end = begin + token.text.size();
     if (end <= part.begin)
       continue;
     const char previous = begin > 0 ? line[begin - 1] : ' ';
     if (const auto color =
-            colorOf(token, previous, end < line.size() ? line[end] : ' ', language)) {
+            colorOf(token, last, previous, end < line.size() ? line[end] : ' ', language)) {
       coverTo(begin, nullptr);
       coverTo(end, color);
     }

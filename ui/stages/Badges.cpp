@@ -1,5 +1,6 @@
 #include "ui/stages/Badges.h"
 
+#include "core/ir/Demangle.h"
 #include "ui/common/PlainText.h"
 
 #include <QPainter>
@@ -21,7 +22,8 @@ std::vector<Badge> badgesOf(const Stage &stage) {
 }
 
 QString unitOf(const Stage &stage) {
-  const QString symbol = stage.symbol.empty() ? QString() : " @" + displayText(stage.symbol);
+  const QString symbol =
+      stage.symbol.empty() ? QString() : " @" + displayText(demangle(stage.symbol));
   return (displayText(stage.operation) + symbol).trimmed();
 }
 

@@ -29,9 +29,9 @@ public:
     if (option.state.testFlag(QStyle::State_Selected))
       painter->fillRect(option.rect, withAlpha(option.palette.color(QPalette::Highlight), 44));
     const QString severity = index.data(severityRole).toString();
-    const Tone tone = severity == "error"     ? Tone::Error
-                      : severity == "warning" ? Tone::Warning
-                                              : Tone::Neutral;
+    const Tone tone = severity == "error" || severity == "crash"       ? Tone::Error
+                      : severity == "warning" || severity == "irscope" ? Tone::Warning
+                                                                       : Tone::Neutral;
     const QRect badge(option.rect.left(), option.rect.top() + margin, badgeWidth(),
                       option.fontMetrics.height());
     paintBadges(*painter, badge, {{severity, tone}}, colorsFor(option.palette));

@@ -46,7 +46,7 @@ Result<StageContent> loadText(const Trace &trace, const Stage &stage, Extent ext
   }
   if (!text && text.error().kind == ErrorKind::Unsupported)
     return StageContent{nullptr, notice};
-  return StageContent{textDocument(TRY(std::move(text)), Language::Mlir), notice};
+  return StageContent{textDocument(TRY(std::move(text)), stage.language), notice};
 }
 
 Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Extent extent,
@@ -75,7 +75,7 @@ Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Exte
     notice = {Tone::Warning, "This diff is coarse", "It is right, but may be longer than needed."};
   else if (!stage.reason.empty())
     notice = {Tone::Neutral, "About this diff", sentence(stage.reason)};
-  return StageContent{diffDocument(std::move(*diff), Language::Mlir), notice};
+  return StageContent{diffDocument(std::move(*diff), stage.language), notice};
 }
 
 } // namespace

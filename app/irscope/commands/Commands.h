@@ -7,6 +7,7 @@ namespace irscope {
 std::unique_ptr<Command> makeIngestCommand();
 std::unique_ptr<Command> makePassesCommand();
 std::unique_ptr<Command> makeShowCommand();
+std::unique_ptr<Command> makeOutlineCommand();
 std::unique_ptr<Command> makeDiffCommand();
 std::unique_ptr<Command> makeNoopsCommand();
 std::unique_ptr<Command> makeExportCommand();
@@ -17,7 +18,7 @@ std::unique_ptr<Command> makeDoctorCommand();
 
 /// In the order of the help text.
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
-    makeIngestCommand, makePassesCommand, makeShowCommand,   makeDiffCommand,   makeNoopsCommand,
+    makeIngestCommand, makePassesCommand, makeShowCommand, makeOutlineCommand,   makeDiffCommand,   makeNoopsCommand,
     makeExportCommand, makePtxCommand,    makeReplayCommand, makeBundleCommand, makeDoctorCommand,
 };
 

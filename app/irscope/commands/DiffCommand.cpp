@@ -2,6 +2,7 @@
 #include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
+#include "core/Text.h"
 #include "core/analysis/StageDiff.h"
 
 #include <nlohmann/json.hpp>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <iostream>
 
 namespace irscope {
@@ -47,8 +49,9 @@ public:
   std::vector<Option> options() override {
     return {
         trace_.option(),
-        {"N", &stage_, "The stage", true},
+        {"N", &stageOrFile_, "The stage; or another file of IR, to compare the two files", true},
         {"M", &other_, "Another stage: compare the whole modules after N and after M"},
+        {"--against", &against_, "Take stage M, by default N, from this other trace"},
         {"--whole", &whole_, "Compare the whole module, not only what was dumped"},
         {"--text", &text_, "Compare plain lines, so that renumbered names count"},
         {"-y,--side-by-side", &sideBySide_, "Print two columns"},
@@ -57,6 +60,7 @@ public:
         {"--brackets", &brackets_, "Mark changed tokens as [-old-] and {+new+}"},
         {"--full-lines", &fullLines_, "Never shorten long lines"},
         {"--width", &width_, "Columns for --side-by-side (default: the terminal's, or 160)"},
+        trace_.inputOption(),
         {"--json", &json_, "Print JSON"}};
   }
 
@@ -64,10 +68,11 @@ public:
     if (context_ < 0 || width_.value_or(1) < 1 || width_.value_or(1) > 100'000)
       return fail(ErrorKind::BadInput, "--context must be 0 or more, and --width 1 to 100000");
     const std::shared_ptr<const Trace> trace = TRY(trace_.open());
+    const std::shared_ptr<const Trace> otherTrace = TRY(chooseStages(trace));
     const Stage stage = TRY(trace->stage(stage_));
     const DiffMode mode = text_ ? DiffMode::Text : DiffMode::Structural;
     const Result<Diff> diff =
-        other_ ? diffStages(*trace, stage_, *other_, mode)
+        other_ ? diffStages(*trace, stage_, *otherTrace, *other_, mode)
                : diffStage(*trace, stage_, whole_ ? Extent::Whole : Extent::Unit, mode);
     // That the log cannot tell what a stage changed is an answer too.
     if (!diff && (other_ || diff.error().kind != ErrorKind::Unsupported))
@@ -75,7 +80,7 @@ public:
 
     if (json_) {
       Json document{{"stage", stageToJson(stage)},
-                    {"other", other_ ? stageToJson(TRY(trace->stage(*other_))) : Json()}};
+                    {"other", other_ ? stageToJson(TRY(otherTrace->stage(*other_))) : Json()}};
       document.update(diff ? diffToJson(*diff, context_)
                            : Json{{"added", nullptr},
                                   {"removed", nullptr},
@@ -91,9 +96,27 @@ public:
   }
 
 private:
+  /// Works out N and M, and gives M's trace.
+  Result<std::shared_ptr<const Trace>> chooseStages(const std::shared_ptr<const Trace> &trace) {
+    const char *const end = stageOrFile_.data() + stageOrFile_.size();
+    const bool namesFile = std::from_chars(stageOrFile_.data(), end, stage_).ptr != end;
+    if (!namesFile && against_.empty())
+      return trace;
+    if (namesFile && !std::filesystem::exists(stageOrFile_))
+      return fail(ErrorKind::BadInput, "{} is neither a stage's number nor a file", stageOrFile_);
+    const std::shared_ptr<const Trace> other =
+        TRY(TraceArgument(namesFile ? stageOrFile_ : against_).open());
+    if (namesFile)
+      stage_ = trace->stages().back().index;
+    other_ = other_.value_or(namesFile ? other->stages().back().index : stage_);
+    names_ = {" of " + trace->sourceName(), " of " + other->sourceName()};
+    return other;
+  }
+
   std::string heading(const Stage &stage, const Result<Diff> &diff) const {
     if (other_)
-      return fmt::format("stage {} against stage {}: {}\n", stage_, *other_,
+      return fmt::format("stage {}{} against stage {}{}: {}\n", stage_, names_[0], *other_,
+                         names_[1],
                          diff->linesAdded + diff->linesRemoved == 0 ? "the same" : "they differ");
     return fmt::format("stage {}, {} on {}: {}{}{}\n", stage_,
                        describePass(stage.pass, stage.argument), describeUnit(stage),
@@ -110,8 +133,9 @@ private:
     if (sideBySide_)
       std::cout << formatSideBySide(diff, style);
     else
-      std::cout << fmt::format("--- {} stage {}\n+++ after stage {}\n", other_ ? "after" : "before",
-                               stage_, other_.value_or(stage_))
+      std::cout << printable(fmt::format("--- {} stage {}{}\n+++ after stage {}{}\n",
+                                         other_ ? "after" : "before", stage_, names_[0],
+                                         other_.value_or(stage_), names_[1]))
                 << formatUnified(diff, style);
   }
 
@@ -130,6 +154,10 @@ private:
   }
 
   TraceArgument trace_;
+  std::string stageOrFile_;
+  std::string against_;
+  /// What follows each side's number, where they are of different traces.
+  std::array<std::string, 2> names_;
   int stage_ = 0;
   std::optional<int> other_;
   bool whole_ = false;

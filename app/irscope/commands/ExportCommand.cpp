@@ -15,7 +15,9 @@ public:
   std::string summary() const override { return "Print the log that a trace was made from"; }
 
   std::vector<Option> options() override {
-    return {trace_.option(), {"--log", &log_, "Print the log, byte for byte", true}};
+    return {
+        trace_.option(),
+        {"--log", &log_, "Print the log; only what saving added, such as colours, is gone", true}};
   }
 
   Result<int> run() override {

@@ -13,14 +13,14 @@ public:
   std::string summary() const override { return "Read a log into a trace"; }
 
   std::vector<Option> options() override {
-    return {{"LOG", &log_, "A log, or - for standard input", true},
-            {"-o,--output", &output_, "The trace to write, by custom NAME.irdb", true},
+    return {log_.logOption(),
+            log_.inputOption(),
+            {"-o,--output", &output_, "The trace to write, usually NAME.irdb", true},
             {"--json", &json_, "Print JSON"}};
   }
 
   Result<int> run() override {
-    TRY(ingest(log_, output_, IngestProgress().options()));
-    const std::shared_ptr<const Trace> trace = TRY(Trace::open(output_));
+    const std::shared_ptr<const Trace> trace = TRY(log_.ingestInto(output_));
     if (json_)
       printJson({{"trace", output_}, {"stageCount", trace->stages().size()}});
     else
@@ -29,7 +29,7 @@ public:
   }
 
 private:
-  std::string log_;
+  TraceArgument log_;
   std::string output_;
   bool json_ = false;
 };

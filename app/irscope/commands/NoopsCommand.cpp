@@ -50,7 +50,7 @@ public:
   std::string summary() const override { return "Count each pass's runs and no-ops"; }
 
   std::vector<Option> options() override {
-    return {trace_.option(), {"--json", &json_, "Print JSON"}};
+    return {trace_.option(), trace_.inputOption(), {"--json", &json_, "Print JSON"}};
   }
 
   Result<int> run() override {

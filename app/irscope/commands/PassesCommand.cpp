@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <map>
 
 namespace irscope {
@@ -15,25 +16,47 @@ Json diagnosticToJson(const Diagnostic &diagnostic) {
           {"message", diagnostic.message},
           {"stage", diagnostic.stage ? Json(*diagnostic.stage) : Json()},
           {"location", stringOrNull(diagnostic.location)},
-          {"line", diagnostic.line}};
+          {"line", diagnostic.line},
+          {"text", diagnostic.text}};
 }
 
-void printStages(const std::vector<Stage> &stages) {
+/// A pass stands further in for each wrapper that it ran in.
+std::string indentedPass(const Trace &trace, const Stage &stage) {
+  std::string text = stage.argument.empty() ? stage.pass : stage.argument;
+  for (const Stage *inner = &stage; inner->parent > inner->index;
+       inner = &trace.stages().at(inner->parent - 1))
+    text.insert(0, "  ");
+  return text;
+}
+
+void printStages(const Trace &trace, const std::vector<Stage> &stages) {
+  const bool several =
+      std::ranges::any_of(stages, [](const Stage &stage) { return stage.compilation > 1; });
   std::vector<std::vector<std::string>> rows{{"STAGE", "LINE", "VERDICT", "PASS", "ON"}};
-  for (const Stage &stage : stages)
+  if (several)
+    rows.back().insert(rows.back().begin() + 3, "COMPILATION");
+  for (const Stage &stage : stages) {
     rows.push_back({std::to_string(stage.index), std::to_string(stage.line), describeVerdict(stage),
-                    stage.argument.empty() ? stage.pass : stage.argument, describeUnit(stage)});
-  printTable("rrlll", rows);
+                    indentedPass(trace, stage), describeUnit(stage)});
+    if (several)
+      rows.back().insert(rows.back().begin() + 3, std::to_string(stage.compilation));
+  }
+  printTable("rrllll", rows);
 }
 
-/// Each reason once, with the stages that it holds for.
+/// The commonest reasons, each once, with the stages that it holds for.
 void printUnknownReasons(const std::vector<Stage> &stages) {
   constexpr size_t listed = 8;
   std::map<std::string, std::vector<int>> byReason;
   for (const Stage &stage : stages)
     if (stage.verdict == Verdict::Unknown)
       byReason[stage.reason].push_back(stage.index);
-  for (const auto &[reason, indexes] : byReason) {
+  std::vector<std::pair<std::string, std::vector<int>>> commonest(byReason.begin(), byReason.end());
+  std::ranges::sort(commonest, {}, [](const auto &each) {
+    return std::pair(-std::ssize(each.second), each.second.front());
+  });
+  commonest.resize(std::min(commonest.size(), listed));
+  for (const auto &[reason, indexes] : commonest) {
     std::string list;
     for (size_t i = 0; i < std::min(indexes.size(), listed); ++i)
       list += fmt::format("{}{}", i == 0 ? "" : ", ", indexes[i]);
@@ -45,13 +68,13 @@ void printUnknownReasons(const std::vector<Stage> &stages) {
 }
 
 void printErrors(const std::vector<Diagnostic> &diagnostics) {
-  constexpr size_t shownBytes = 200;
+  constexpr size_t shownBytes = 400;
   for (const Diagnostic &diagnostic : diagnostics)
-    if (diagnostic.severity == "error")
-      printText(fmt::format("{}: error: {}{}\n",
+    if (diagnostic.severity == "error" || diagnostic.severity == "crash")
+      printText(fmt::format("{}: {}: {}{}\n",
                             diagnostic.stage ? fmt::format("stage {}", *diagnostic.stage)
                                              : fmt::format("line {}", diagnostic.line),
-                            diagnostic.message.substr(0, shownBytes),
+                            diagnostic.severity, diagnostic.message.substr(0, shownBytes),
                             diagnostic.message.size() > shownBytes ? "..." : ""));
 }
 
@@ -64,6 +87,7 @@ public:
     return {
         trace_.option(),
         {"--hide-noops", &hideNoOps_, "Leave out the no-ops, unless they failed or are wrappers"},
+        trace_.inputOption(),
         {"--json", &json_, "Print JSON"}};
   }
 
@@ -75,15 +99,19 @@ public:
       std::erase_if(stages, std::mem_fn(&Stage::didNothing));
 
     if (json_) {
-      Json document{{"stages", Json::array()}, {"diagnostics", Json::array()}};
+      Json document{
+          {"stages", Json::array()}, {"diagnostics", Json::array()}, {"warnings", Json::array()}};
       for (const Stage &stage : stages)
         document["stages"].push_back(stageToJson(stage));
       for (const Diagnostic &diagnostic : diagnostics)
         document["diagnostics"].push_back(diagnosticToJson(diagnostic));
+      for (const Warning &warning : trace->warnings())
+        document["warnings"].push_back({{"line", warning.line == 0 ? Json() : Json(warning.line)},
+                                        {"message", warning.message}});
       printJson(document);
       return 0;
     }
-    printStages(stages);
+    printStages(*trace, stages);
     printText(fmt::format("\n{}\n", describeTotals(trace->stages())));
     printUnknownReasons(stages);
     printErrors(diagnostics);

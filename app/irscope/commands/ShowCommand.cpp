@@ -17,7 +17,9 @@ public:
     return {trace_.option(),
             {"N", &stage_, "The stage", true},
             {"--whole", &whole_, "Print the whole module at that stage, not only what was dumped"},
+            {"--messages", &messages_, "Print what else the compiler printed while the pass ran"},
             {"--before", &before_, "Print the stage's input instead of its result"},
+            trace_.inputOption(),
             {"--json", &json_, "Print JSON"}};
   }
 
@@ -25,8 +27,9 @@ public:
     const std::shared_ptr<const Trace> trace = TRY(trace_.open());
     const Stage stage = TRY(trace->stage(stage_));
     const Side side = before_ ? Side::Before : Side::After;
-    const std::string text = TRY(whole_ ? stageText(*trace, stage_, side, Extent::Whole)
-                                        : dumpedText(*trace, stage_, side));
+    const std::string text = TRY(messages_ ? trace->outputOf(stage_)
+                                 : whole_  ? stageText(*trace, stage_, side, Extent::Whole)
+                                           : dumpedText(*trace, stage_, side));
     if (json_)
       printJson({{"stage", stageToJson(stage)}, {"text", text}});
     else
@@ -39,6 +42,7 @@ private:
   int stage_ = 0;
   bool whole_ = false;
   bool before_ = false;
+  bool messages_ = false;
   bool json_ = false;
 };
 

@@ -17,6 +17,7 @@ std::vector<Option> StageOptions::options() {
       {"--front-end", &frontEnd, "A command that turns a stage into upstream MLIR, LLVM IR or PTX"},
       {"--timeout", &request.timeoutSeconds, "Seconds allowed for one run (default: 60)"},
       {"--memory", &memoryMiB, "MiB allowed for one run (default: half of the machine's)"},
+      trace.inputOption(),
       {"--json", &json, "Print JSON"},
   };
 }

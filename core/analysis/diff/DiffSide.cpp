@@ -2,38 +2,79 @@
 
 #include "core/Text.h"
 #include "core/ir/Hash.h"
+#include "core/ir/LlvmCanonical.h"
+#include "core/ir/LlvmLexer.h"
 
 #include <algorithm>
 
 namespace irscope {
 
-Result<std::unique_ptr<DiffSide>> DiffSide::prepare(std::string_view text, DiffMode mode) {
+Result<std::unique_ptr<DiffSide>> DiffSide::prepare(std::string_view text, DiffMode mode,
+                                                    Language language) {
   auto side = std::make_unique<DiffSide>();
   side->lines_ = splitLines(text);
-  if (mode == DiffMode::Text) {
-    MlirLexer lexer(text);
-    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-      side->outline_.tokens.push_back(token);
-    side->definitions_.emplace(side->outline_);
-    side->addPlainAtoms({0, side->outline_.tokens.size()});
-    side->groupByLine();
-    std::vector<CodeLine> all(side->lines_.size());
-    for (const CodeLine &line : side->code_)
-      all[line.number].atoms = line.atoms;
-    for (size_t i = 0; i < all.size(); ++i)
-      all[i] = {.number = i, .atoms = all[i].atoms, .shape = hashText(side->lines_[i])};
-    side->code_ = std::move(all);
-    return side;
-  }
-
-  side->outline_ = TRY(outlineMlir(text));
-  side->definitions_.emplace(side->outline_);
-  side->atoms_ = TRY(canonicalAtoms(side->outline_, *side->definitions_));
-  side->addPlainAtoms(side->outline_.resources);
-  side->groupByLine();
-  side->describeRegion(side->outline_.operations, 0, 0);
-  side->traceValues();
+  if (mode == DiffMode::Structural && language == Language::Mlir)
+    TRY(side->prepareMlir(text));
+  else if (mode == DiffMode::Structural && language == Language::Llvm)
+    side->prepareLlvm(text);
+  else
+    side->prepareLines(language, mode == DiffMode::Structural && language == Language::Machine);
   return side;
+}
+
+void DiffSide::prepareLines(Language language, bool dropsSlotIndexes) {
+  const auto lexWith = [&](auto lexer) {
+    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
+      outline_.tokens.push_back(token);
+  };
+  std::vector<CodeLine> all(lines_.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    const std::string_view compared = dropsSlotIndexes ? withoutSlotIndex(lines_[i]) : lines_[i];
+    all[i] = {.number = i, .shape = hashText(compared)};
+    if (language == Language::Llvm || language == Language::Machine)
+      lexWith(LlvmLexer(compared));
+    else
+      lexWith(MlirLexer(compared));
+  }
+  definitions_.emplace(outline_);
+  addPlainAtoms({0, outline_.tokens.size()});
+  groupByLine();
+  for (const CodeLine &line : code_)
+    all[line.number].atoms = line.atoms;
+  code_ = std::move(all);
+}
+
+Result<void> DiffSide::prepareMlir(std::string_view text) {
+  outline_ = TRY(outlineMlir(text));
+  definitions_.emplace(outline_);
+  atoms_ = TRY(canonicalAtoms(outline_, *definitions_));
+  addPlainAtoms(outline_.resources);
+  groupByLine();
+  describeRegion(outline_.operations, 0, 0);
+  traceValues();
+  return {};
+}
+
+void DiffSide::prepareLlvm(std::string_view text) {
+  outline_.tokens = lexLlvm(text);
+  definitions_.emplace(outline_);
+  atoms_ = llvmAtoms(outline_.tokens);
+  groupByLine();
+  uint64_t scope = 0;
+  for (CodeLine &line : code_) {
+    const std::span<const Atom> atoms = line.atoms;
+    const bool isLabel = outline_.tokens[atoms.front().token].kind == TokenKind::Block;
+    const size_t name = atoms.size() > 2 && atoms[1].text == "=" ? 2 : 0;
+    // `tail call` is a `call`.
+    const bool isTail = atoms[name].text.ends_with("tail") && name + 1 < atoms.size();
+    line.operation = isLabel ? "^" : atoms[name + (isTail ? 1 : 0)].text;
+    const auto symbol =
+        std::ranges::find(atoms, '@', [](const Atom &atom) { return atom.text[0]; });
+    if (line.operation == "define" && symbol != atoms.end())
+      scope = symbol->hash;
+    line.parent = line.scope = scope;
+  }
+  traceValues();
 }
 
 size_t DiffSide::lineOf(std::string_view part) const {

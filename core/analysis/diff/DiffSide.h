@@ -29,11 +29,13 @@ struct CodeLine {
 };
 
 /// One text, prepared for comparing. In a structural diff, alias definitions, comments and blank
-/// lines are no code lines. In a text diff every line is one, and its shape is its bytes.
+/// lines are no code lines. In a text diff, and in Machine IR and PTX, every line is one, and its
+/// shape is its bytes.
 class DiffSide {
 public:
   /// `text` must outlive the side.
-  static Result<std::unique_ptr<DiffSide>> prepare(std::string_view text, DiffMode mode);
+  static Result<std::unique_ptr<DiffSide>> prepare(std::string_view text, DiffMode mode,
+                                                   Language language);
 
   const std::vector<std::string_view> &lines() const { return lines_; }
   const std::vector<CodeLine> &code() const { return code_; }
@@ -44,6 +46,9 @@ public:
   size_t lineOf(std::string_view part) const;
 
 private:
+  void prepareLines(Language language, bool dropsSlotIndexes);
+  Result<void> prepareMlir(std::string_view text);
+  void prepareLlvm(std::string_view text);
   void addPlainAtoms(TokenRange range);
   void groupByLine();
   void describeRegion(const std::vector<Operation> &operations, uint64_t parent, uint64_t scope);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/analysis/LoggedDump.h"
+#include "core/analysis/Wrappers.h"
+#include "core/store/TraceWriter.h"
+
+#include <stop_token>
+
+namespace irscope {
+
+/// Works out a log's compilations, stages and verdicts. It fills in the dumps and stages of
+/// `contents`, and gives each of its segments a stage. A first dump with no segment is stage 0.
+Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
+                        TraceWriter &writer, const std::stop_token &stop, TraceContents &contents);
+
+} // namespace irscope

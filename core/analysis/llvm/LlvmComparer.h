@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/analysis/Finding.h"
+#include "core/ir/LlvmCanonical.h"
+#include "core/store/PieceStore.h"
+
+#include <unordered_map>
+
+namespace irscope {
+
+/// Compares LLVM units, lexing only those whose bytes differ.
+///
+/// The numbers in `#3` and `!3` depend on what else is printed, and a function's dump does not say
+/// what they stand for. So they count only between `neighbours`: two dumps in a row of the same
+/// scope, where nothing but the pass in between can have moved them.
+class LlvmComparer {
+public:
+  /// `pieces` must outlive the comparer.
+  explicit LlvmComparer(const PieceStore &pieces) : pieces_(pieces) {}
+
+  /// Two functions, or two dumps of a loop.
+  Result<Finding> compareCode(const Unit &before, const Unit &after, bool neighbours);
+  /// All of two modules but their functions.
+  Result<Finding> compareSurroundings(const Unit &before, const Unit &after, bool neighbours);
+  Result<Finding> compareMachineCode(const Unit &before, const Unit &after) const;
+
+  /// Whether every block of a loop's dump stands in `code`, under the same or under any names.
+  Result<bool> holdsBlocks(const Unit &code, const Unit &loop);
+  Result<bool> holdsRenamedBlocks(const Unit &code, const Unit &loop);
+
+  Result<bool> mentions(const Unit &function, std::string_view symbol) const;
+
+private:
+  struct Blocks {
+    /// Both sorted.
+    std::vector<uint64_t> spellings;
+    std::vector<uint64_t> shapes;
+  };
+
+  Result<LlvmForm> formOf(PieceId piece);
+  Result<const Blocks *> blocksOf(const Unit &unit);
+
+  const PieceStore &pieces_;
+  std::unordered_map<PieceId, LlvmForm> forms_;
+  std::unordered_map<PieceId, Blocks> blocks_;
+};
+
+} // namespace irscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/store/Trace.h"
+
+namespace irscope {
+
+/// An LLVM program at one moment, as its last module dump and the later dumps of its functions.
+struct LlvmProgram {
+  struct Function {
+    UnitPtr unit;
+    /// Its dump in the module; null where that lacks it.
+    UnitPtr inModule;
+    /// Greater for a later dump; 0 for the module's.
+    size_t age = 0;
+  };
+
+  /// Null where no dump has shown it yet.
+  UnitPtr module;
+  /// In the module's order, then in that of their dumps.
+  std::vector<Function> functions;
+  std::vector<UnitPtr> machineFunctions;
+  /// Loops that were dumped since their function was, each with that function's place in the list.
+  std::vector<std::pair<UnitPtr, size_t>> loops;
+  /// Some pass's result is shown only as changed lines.
+  bool hasGaps = false;
+
+  /// Costs a row for each dump since the module's last.
+  static Result<LlvmProgram> at(const Trace &trace, const Snapshot &snapshot);
+};
+
+} // namespace irscope

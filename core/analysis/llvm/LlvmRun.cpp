@@ -1,0 +1,25 @@
+#include "core/analysis/llvm/LlvmRun.h"
+
+namespace irscope {
+
+void LlvmRun::note(const Finding &part, const UnitPtr &input, const UnitPtr &result) {
+  finding.merge(part);
+  if (input && !whole)
+    inputs.push_back(input);
+  if (result && (!whole || (resultDump == inputDump && result != input)))
+    results.push_back(result);
+}
+
+void LlvmRun::finish() {
+  if (openParts > 0)
+    finding.merge(Finding::unknown("no later dump shows its result; add -print-after-all"));
+  finding.applyTo(record->stage);
+  const UnitPath path = whole ? UnitPath() : UnitPath{0};
+  if (inputDump != 0 && (whole || !inputs.empty()))
+    record->before = Snapshot{inputDump, path, std::move(inputs)};
+  const bool shown = record->afterDump != 0 || finding.verdict != Verdict::Unknown;
+  if (resultDump != 0 && shown && (whole || !results.empty()))
+    record->after = Snapshot{resultDump, path, std::move(results)};
+}
+
+} // namespace irscope

@@ -1,0 +1,379 @@
+#include "core/analysis/llvm/LlvmVerdicts.h"
+
+#include "core/analysis/llvm/FunctionHistory.h"
+#include "core/analysis/llvm/LlvmRun.h"
+#include "core/analysis/llvm/LlvmUnits.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+/// The passes on call graph components that also rewrite the callers, which their dumps omit.
+constexpr std::array<std::string_view, 4> callerEditors{
+    "ArgumentPromotionPass", "Promote 'by reference' arguments to scalars", "AttributorCGSCCPass",
+    "OpenMPOptCGSCCPass"};
+
+constexpr const char *partialDumpsInBetween = "the functions are the same; the rest differs, but "
+                                              "function passes since the module's last dump "
+                                              "may have done that; add -print-module-scope";
+
+class Judge {
+public:
+  Judge(std::span<StageRecord> stages, std::span<const LoggedDump> dumps, const PieceStore &pieces)
+      : dumps_(dumps), comparer_(pieces), runs_(stages.size()), runOf_(dumps.size() + 1) {
+    for (size_t i = 0; i < stages.size(); ++i) {
+      runs_[i].record = &stages[i];
+      runOf_[stages[i].beforeDump] = runOf_[stages[i].afterDump] = &runs_[i];
+    }
+    dumpsOnlyChanges_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
+      return dump.header.effect == Effect::Unchanged ||
+             (dump.header.phase == Phase::Input && dump.line != 0);
+    });
+  }
+
+  Result<void> take(int number) {
+    number_ = number;
+    const LoggedDump &dump = dumps_[number - 1];
+    const UnitPtr &unit = dump.body.unit;
+    LlvmRun &run = *runOf_[number];
+    const bool isBefore = dump.header.phase == Phase::Before;
+    own_ = isBefore ? nullptr : &run;
+    if (isBefore || run.record->beforeDump == 0)
+      run.inputDump = isBefore ? number : number - 1;
+    run.resultDump = number;
+    run.whole = unit && unit->isModule() && dump.header.effect == Effect::Unstated;
+    followLoopPasses(dump, run);
+
+    if (!unit || unit->operation == llvm_unit::changes)
+      takeWithoutIr(dump, run);
+    else if (unit->operation == llvm_unit::machineFunction)
+      TRY(takeMachineFunction(unit, run));
+    else if (unit->operation == llvm_unit::loop)
+      TRY(takeLoop(unit, run));
+    else
+      TRY(takeFunctions(dump, run));
+
+    if (!dump.isRun())
+      run.finding = Finding::unknown("this is IR alone, with no pass to judge");
+    else if (!isBefore && dump.body.problem.empty())
+      heedHeader(dump.header, run);
+    if (unit) {
+      lastShown_ = number;
+      if (unit->operation == llvm_unit::machineFunction)
+        run.record->stage.language = Language::Machine;
+    }
+    return {};
+  }
+
+  void finish() {
+    for (LlvmRun &run : runs_)
+      run.finish();
+  }
+
+private:
+  struct Function : FunctionHistory {
+    /// The runs with only a Before dump whose result its next dump shows.
+    LlvmRun *awaiting = nullptr;
+    LlvmRun *loopAwaiting = nullptr;
+    LlvmRun *machineAwaiting = nullptr;
+    UnitPtr machine;
+    int lastModule = 0;
+  };
+
+  /// Gives what this dump shows of one part to the runs that may have done it.
+  void credit(LlvmRun *&awaiting, const Finding &finding, const UnitPtr &input,
+              const UnitPtr &result, bool concernsOwn = true) {
+    const bool shared = own_ != nullptr && finding.verdict != Verdict::NoOp;
+    if (LlvmRun *run = std::exchange(awaiting, nullptr)) {
+      --run->openParts;
+      run->note(shared ? Finding::unknown("another pass ran before the next dump; add "
+                                          "-print-after-all")
+                       : finding,
+                nullptr, result);
+    }
+    if (own_ != nullptr && concernsOwn)
+      own_->note(finding, input, result);
+  }
+
+  void awaitResult(LlvmRun *&slot, LlvmRun &run, const UnitPtr &input) {
+    if (run.record->afterDump != 0)
+      return;
+    run.note({}, input, nullptr);
+    ++run.openParts;
+    slot = &run;
+  }
+
+  /// LLVM runs a list of loop passes on one loop, then the same list on the next.
+  void followLoopPasses(const LoggedDump &dump, const LlvmRun &run) {
+    const bool onLoop = dump.header.operation == llvm_unit::loop ||
+                        (dump.body.unit && dump.body.unit->operation == llvm_unit::loop);
+    if (number_ == run.record->afterDump && run.record->beforeDump != 0)
+      return;
+    if (!onLoop || firstLoopPass_.empty() || dump.header.pass == firstLoopPass_) {
+      currentLoop_ = nullptr;
+      firstLoopPass_ = onLoop ? dump.header.pass : "";
+    }
+  }
+
+  void takeWithoutIr(const LoggedDump &dump, LlvmRun &run) {
+    const DumpHeader &header = dump.header;
+    const auto named = functions_.find(header.symbol.empty() ? lastFunction_ : header.symbol);
+    if (header.effect == Effect::Unchanged) {
+      run.whole = header.operation == "module" && module_;
+      if (named == functions_.end() || run.whole)
+        return;
+      const Function &function = named->second;
+      const UnitPtr &shown = function.machine ? function.machine
+                             : currentLoop_   ? currentLoop_
+                                              : function.unit;
+      if (function.machine)
+        run.record->stage.language = Language::Machine;
+      if (function.machine || function.doubt.empty())
+        run.note({}, shown, shown);
+      return;
+    }
+    run.note(Finding::unknown(dump.body.problem), dump.body.unit, dump.body.unit);
+    if (dump.body.problem == noFunction)
+      return;
+    const std::string doubt = fmt::format("the IR differs, but that may be the work of the pass at "
+                                          "line {}, whose result is not shown",
+                                          dump.line);
+    const bool concernsOne = named != functions_.end() && header.operation != "module" &&
+                             (!header.symbol.empty() || header.effect == Effect::Invalidated);
+    for (auto each = concernsOne ? named : functions_.begin(); each != functions_.end(); ++each) {
+      each->second.doubt = doubt;
+      each->second.awaiting = each->second.loopAwaiting = each->second.machineAwaiting = nullptr;
+      each->second.machine = nullptr;
+      if (concernsOne)
+        break;
+    }
+    currentLoop_ = nullptr;
+    changedSinceModule_ = sccSinceModule_ = true;
+  }
+
+  Result<void> takeMachineFunction(const UnitPtr &unit, LlvmRun &run) {
+    Function &function = functions_[unit->symbol];
+    Finding finding =
+        Finding::unknown("no earlier dump shows this machine function; add -print-before-all");
+    if (function.machine)
+      finding = TRY(comparer_.compareMachineCode(*function.machine, *unit));
+    else if (function.unit && function.doubt.empty() && (own_ != nullptr))
+      finding = Finding::changed();
+    // Nothing runs between a Before dump and its After dump.
+    if (function.machine && run.record->beforeDump != 0 && own_ != nullptr &&
+        finding.verdict == Verdict::Unknown)
+      finding = Finding::changed();
+    credit(function.machineAwaiting, finding, function.machine ? function.machine : function.unit,
+           unit);
+    function.machine = unit;
+    lastFunction_ = unit->symbol;
+    awaitResult(function.machineAwaiting, run, unit);
+    return {};
+  }
+
+  Result<void> takeLoop(const UnitPtr &unit, LlvmRun &run) {
+    // Only the newer headers name a loop's function.
+    Stage &stage = run.record->stage;
+    if (stage.operation != llvm_unit::loop || stage.symbol.empty())
+      stage.symbol = lastFunction_;
+    stage.operation = llvm_unit::loop;
+    Function &function = functions_[lastFunction_ = stage.symbol];
+
+    Finding finding = currentLoop_ ? TRY(comparer_.compareCode(*currentLoop_, *unit, true))
+                                   : TRY(function.judgeLoop(*unit, comparer_));
+    const UnitPtr input = currentLoop_                       ? currentLoop_
+                          : finding.verdict == Verdict::NoOp ? unit
+                                                             : function.unit;
+    if (finding.verdict == Verdict::NoOp)
+      finding.reason = "the log shows only the loop, not the rest of its function";
+    if (!currentLoop_)
+      function.loopAwaiting = nullptr;
+    if (!function.loop && own_ == nullptr && function.awaiting != nullptr &&
+        finding.verdict == Verdict::Changed)
+      function.awaiting->finding.merge(finding);
+    credit(function.loopAwaiting, finding, input, unit);
+
+    if (function.loopVerdict != Verdict::Changed && finding.verdict != Verdict::NoOp)
+      function.loopVerdict = finding.verdict;
+    changedSinceModule_ |= finding.verdict != Verdict::NoOp;
+    function.loop = currentLoop_ = unit;
+    awaitResult(function.loopAwaiting, run, unit);
+    return {};
+  }
+
+  Result<void> takeFunctions(const LoggedDump &dump, LlvmRun &run) {
+    const UnitPtr &unit = dump.body.unit;
+    const bool inModule = unit->isModule();
+    // A module that follows the last one's Before dump is all of that pass's result.
+    if (inModule && moduleAwaiting_ != nullptr && moduleShownAt_ == lastShown_ && own_ == nullptr)
+      moduleAwaiting_->resultDump = number_;
+    for (const UnitPtr &function : functionsOf(unit))
+      TRY(takeFunction(function, dump, run));
+    if (inModule)
+      return takeRestOfModule(unit, run);
+    lastFunction_ = unit->symbol;
+    sccSinceModule_ |=
+        dump.header.operation != llvm_unit::function && dump.header.operation != llvm_unit::loop;
+    return {};
+  }
+
+  Result<void> takeFunction(const UnitPtr &unit, const LoggedDump &dump, LlvmRun &run) {
+    const bool inModule = dump.body.unit->isModule();
+    Function &function = functions_[unit->symbol];
+    const bool loopPassFollowed = function.loopAwaiting != nullptr;
+    if (loopPassFollowed)
+      credit(function.loopAwaiting,
+             TRY(comparer_.holdsBlocks(*unit, *function.loop)) ? Finding() : Finding::changed(),
+             nullptr, unit, false);
+
+    const bool neighbours = followsDirectly(function.shownAt);
+    Finding finding = TRY(function.judgeFunction(*unit, neighbours, loopPassFollowed, comparer_));
+    if (finding.verdict != Verdict::NoOp)
+      finding = TRY(weigh(finding, function, *unit, inModule));
+    // The module after an invalidated unit also shows what other passes did to other functions.
+    const bool concernsOwn =
+        dump.header.effect == Effect::Unstated ||
+        (", " + dump.header.symbol + ", ").find(", " + unit->symbol + ", ") != std::string::npos;
+    credit(function.awaiting, finding, function.unit, unit, concernsOwn);
+
+    changedSinceModule_ |=
+        finding.verdict != Verdict::NoOp && !(inModule && run.whole && own_ != nullptr);
+    if (finding.verdict == Verdict::Changed && !inModule && own_ != nullptr &&
+        std::ranges::count(callerEditors, dump.header.pass) > 0)
+      rewritten_.emplace_back(number_, unit->symbol);
+    static_cast<FunctionHistory &>(function) = {unit, number_};
+    if (inModule)
+      function.lastModule = number_;
+    awaitResult(function.awaiting, run, unit);
+    return {};
+  }
+
+  /// Whether the dump at hand is the next after `earlier`, and numbers metadata in the same way.
+  /// Modules, call graph components and functions each have their own.
+  bool followsDirectly(int earlier) const {
+    if (earlier == 0 || earlier != lastShown_ || dumps_[earlier - 1].line == 0)
+      return false;
+    const LoggedDump &a = dumps_[earlier - 1];
+    const LoggedDump &b = dumps_[number_ - 1];
+    if (a.body.unit->isModule() || b.body.unit->isModule())
+      return a.body.unit->isModule() && b.body.unit->isModule();
+    // The oldest headers do not tell a component's pass from a function's.
+    return a.header.pass == b.header.pass ||
+           (a.header.operation == b.header.operation &&
+            !(b.header.operation.empty() && b.header.argument.empty()));
+  }
+
+  /// Asks whether a difference may have come about outside the dumps of this function.
+  Result<Finding> weigh(const Finding &finding, const Function &function, const Unit &dumped,
+                        bool inModule) const {
+    if (inModule && module_ && (!function.unit || dumped.operation == llvm_unit::declaration))
+      return differenceInModule();
+    if (function.unit && function.shownAt == 1 && !dumps_.front().isPrinted)
+      return Finding::unknown("the input may differ only in spelling; add -print-before-all");
+    for (const auto &[dump, callee] : rewritten_)
+      if (function.unit && dump > function.shownAt &&
+          TRY(comparer_.mentions(*function.unit, callee)))
+        return Finding::unknown(
+            fmt::format("the pass at line {} also rewrote this function's calls "
+                        "to {}; add -print-module-scope",
+                        dumps_[dump - 1].line, callee));
+    return finding;
+  }
+
+  Finding differenceInModule() const {
+    const bool spelling = moduleShownAt_ == 1 && !dumps_.front().isPrinted;
+    return changedSinceModule_ || spelling ? Finding::unknown(partialDumpsInBetween)
+                                           : Finding::changed();
+  }
+
+  Result<void> takeRestOfModule(const UnitPtr &module, LlvmRun &run) {
+    Finding finding = Finding::unknown(
+        "no earlier dump shows the module; add -print-before-all, or give the source with --input");
+    if (module_) {
+      const bool neighbours = followsDirectly(moduleShownAt_);
+      finding = TRY(comparer_.compareSurroundings(*module_, *module, neighbours));
+      if (finding.verdict != Verdict::NoOp ||
+          (neighbours && !std::ranges::equal(module_->children, module->children, {}, &Unit::symbol,
+                                             &Unit::symbol)))
+        finding = differenceInModule();
+    } else if (functions_.size() == module->children.size() && own_ != nullptr &&
+               own_->finding.verdict != Verdict::Changed) {
+      own_->finding = {};
+      own_->inputDump = 0;
+    }
+    // The inliner deletes functions that it has made dead, and no dump says so.
+    const size_t removed = std::erase_if(
+        functions_, [&](const auto &entry) { return entry.second.lastModule != number_; });
+    if (removed > 0 && (module_ || !sccSinceModule_))
+      finding.merge(sccSinceModule_ ? differenceInModule() : Finding::changed());
+    credit(moduleAwaiting_, finding, nullptr, nullptr, run.whole);
+
+    module_ = module;
+    moduleShownAt_ = number_;
+    changedSinceModule_ = sccSinceModule_ = false;
+    rewritten_.clear();
+    awaitResult(moduleAwaiting_, run, nullptr);
+    return {};
+  }
+
+  /// What the compiler says outright counts for more than what the texts suggest.
+  void heedHeader(const DumpHeader &header, LlvmRun &run) const {
+    const bool loopGone =
+        header.effect == Effect::Invalidated && header.operation != llvm_unit::scc;
+    if (header.effect == Effect::Unchanged)
+      run.finding = {};
+    else if (loopGone)
+      run.finding =
+          Finding::changed("the pass deleted its unit; the diff is since the function's last dump");
+    else if (dumpsOnlyChanges_ && run.finding.verdict != Verdict::Changed)
+      run.finding = Finding::changed(run.inputs.empty() || run.inputs == run.results
+                                         ? ""
+                                         : "its diff may also show the work of earlier passes");
+    else if (header.effect == Effect::Invalidated)
+      run.finding.merge(Finding::unknown("the pass split or merged its call graph component"));
+  }
+
+  std::span<const LoggedDump> dumps_;
+  LlvmComparer comparer_;
+  std::vector<LlvmRun> runs_;
+  std::vector<LlvmRun *> runOf_;
+  /// With `-print-changed`, a dump says that its pass changed something.
+  bool dumpsOnlyChanges_ = false;
+
+  /// The dump at hand, and its run where it is an After dump.
+  int number_ = 0;
+  LlvmRun *own_ = nullptr;
+  int lastShown_ = 0;
+
+  std::unordered_map<std::string, Function> functions_;
+  std::string lastFunction_;
+  std::string firstLoopPass_;
+  UnitPtr currentLoop_;
+  /// The dumps of functions whose callers were rewritten.
+  std::vector<std::pair<int, std::string>> rewritten_;
+
+  UnitPtr module_;
+  int moduleShownAt_ = 0;
+  LlvmRun *moduleAwaiting_ = nullptr;
+  bool changedSinceModule_ = false;
+  bool sccSinceModule_ = false;
+};
+
+} // namespace
+
+Result<void> judgeLlvmStages(std::span<StageRecord> stages, std::span<const LoggedDump> dumps,
+                             const PieceStore &pieces, const std::stop_token &stop) {
+  Judge judge(stages, dumps, pieces);
+  for (int number = 1; number <= std::ssize(dumps); ++number) {
+    if (stop.stop_requested())
+      return fail(ErrorKind::Cancelled, "cancelled");
+    TRY(judge.take(number));
+  }
+  judge.finish();
+  return {};
+}
+
+} // namespace irscope

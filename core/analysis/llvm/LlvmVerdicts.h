@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/LoggedDump.h"
+#include "core/store/PieceStore.h"
+
+#include <span>
+#include <stop_token>
+
+namespace irscope {
+
+/// Follows each function of an LLVM compilation from dump to dump. Fills in each stage's verdict,
+/// and where its input and result are to be found.
+///
+/// What a dump shows to have happened is the work of its own pass if it is an After dump, and else
+/// of the earlier passes that have only a Before dump.
+Result<void> judgeLlvmStages(std::span<StageRecord> stages, std::span<const LoggedDump> dumps,
+                             const PieceStore &pieces, const std::stop_token &stop);
+
+} // namespace irscope

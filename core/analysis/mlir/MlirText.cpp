@@ -1,0 +1,72 @@
+#include "core/analysis/mlir/MlirText.h"
+
+#include "core/Text.h"
+#include "core/analysis/mlir/UnitText.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+Result<std::string> withinMargins(const PieceStore &pieces, const std::string &text,
+                                  const Margins &margins) {
+  const std::string epilogue = TRY(pieces.read(margins.epilogue));
+  const std::string_view trailer = trim(epilogue);
+  return fmt::format("{}{}{}{}", TRY(pieces.read(margins.prologue)), text, trailer,
+                     trailer.empty() ? "" : "\n");
+}
+
+} // namespace
+
+Result<ProgramState> programAt(const Trace &trace, const Snapshot &snapshot) {
+  ProgramState state;
+  bool fits = std::ranges::all_of(TRY(trace.dumpsInForce(snapshot.dump)),
+                                  [&](const DumpRecord &dump) { return state.splice(dump); });
+  for (const UnitPtr &unit : snapshot.units)
+    fits = fits && state.splice({state.margins(), unit, snapshot.path});
+  if (!fits || (!snapshot.path.empty() && !state.at(snapshot.path)))
+    return fail(ErrorKind::BadInput, "{}: the trace is damaged at dump {}; ingest its log again",
+                trace.sourceName(), snapshot.dump);
+  return state;
+}
+
+Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Extent extent) {
+  const ProgramState state = TRY(programAt(trace, snapshot));
+  if (extent == Extent::Whole || snapshot.path.empty())
+    return renderProgram(trace.pieces(), state);
+  const UnitPtr unit = state.at(snapshot.path);
+  const std::string text = TRY(renderUnit(trace.pieces(), *unit));
+  if (!unit->has(Unit::UsesAliases))
+    return text;
+  return TRY(MarginDefinitions::read(trace.pieces(), state.margins()))
+             ->get()
+             .aliasesNeededBy(text) +
+         text;
+}
+
+Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,
+                                   const Margins &margins) {
+  // The verifier insists on this attribute wherever a kernel is launched by name.
+  const bool holdsKernels = std::ranges::any_of(units, [](const UnitPtr &unit) {
+    return unit->operation == "gpu.module" || unit->operation == "gpu.binary";
+  });
+  std::string text = holdsKernels ? "module attributes {gpu.container_module} {\n" : "module {\n";
+  for (const UnitPtr &unit : units)
+    text += TRY(renderUnit(pieces, *unit, 1));
+  return withinMargins(pieces, text + "}\n", margins);
+}
+
+Result<std::string> renderProgram(const PieceStore &pieces, const ProgramState &state) {
+  const std::vector<UnitPtr> loose = state.looseUnits();
+  if (!state.hasRoot())
+    return loose.size() == 1 && loose[0]->isModule() ? renderUnit(pieces, *loose[0])
+                                                     : renderInModule(pieces, loose, {});
+  Unit root = *state.at({});
+  // A symbol that a wrapper has made since the root's dump belongs somewhere in it.
+  if (root.has(Unit::Container))
+    std::ranges::copy_if(loose, std::back_inserter(root.children),
+                         [](const UnitPtr &unit) { return !unit->symbol.empty(); });
+  return withinMargins(pieces, TRY(renderUnit(pieces, root)), state.margins());
+}
+
+} // namespace irscope

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/analysis/LoggedDump.h"
+#include "core/analysis/mlir/Resemblance.h"
+
+#include <map>
+#include <set>
+#include <span>
+
+namespace irscope {
+
+/// Tells apart the dumps of units that share an operation and a symbol, such as `@kernel` in two
+/// GPU modules, between two dumps of the root.
+class Namesakes {
+public:
+  /// A unit with the name, as it now stands. Lists of them are in program order.
+  struct Candidate {
+    UnitPath path;
+    PrintedUnit printed;
+  };
+
+  struct Choice {
+    /// None for a unit that no dump has shown yet.
+    std::optional<UnitPath> path;
+    bool certain = true;
+  };
+
+  /// `dumps` are all that have the name. `count` units have it at some time, shown or not.
+  /// `resemblance` must outlive the result.
+  static Result<Namesakes> plan(std::span<const LoggedDump *const> dumps,
+                                std::vector<Candidate> candidates, size_t count,
+                                Resemblance &resemblance);
+
+  /// Takes the dumps in order. Where `allShown`, a dump is of one of the candidates.
+  Result<Choice> choose(const LoggedDump &dump, std::vector<Candidate> candidates, bool allShown,
+                        const UnitPath &newTree);
+
+private:
+  /// A unit's parent, which stays put while passes add and remove the unit's siblings.
+  using Slot = UnitPath;
+
+  explicit Namesakes(Resemblance &resemblance) : resemblance_(&resemblance) {}
+
+  Result<std::vector<size_t>> closest(const LoggedDump &dump,
+                                      std::span<const Candidate> candidates) const;
+  Result<void> findIdleDepths(std::span<const LoggedDump *const> dumps,
+                              std::span<const Candidate> candidates);
+  void dropIdle(std::vector<Candidate> &candidates) const;
+  Choice chooseByTurn(size_t turn, std::span<const Candidate> candidates, const UnitPath &newTree);
+  Result<Choice> chooseByText(const LoggedDump &dump, std::span<const Candidate> candidates,
+                              bool allShown, const UnitPath &newTree);
+
+  Resemblance *resemblance_;
+  size_t count_ = 0;
+  /// The depths whose namesakes the pipeline does not run on.
+  std::set<size_t> idleDepths_;
+  /// Filled where the dumps show one unit's passes after another's.
+  std::unordered_map<const LoggedDump *, size_t> turns_;
+  std::map<size_t, Slot> slotsByTurn_;
+  std::map<Slot, UnitPtr> initial_;
+  std::map<std::tuple<Slot, Phase, std::string>, int> runs_;
+};
+
+} // namespace irscope

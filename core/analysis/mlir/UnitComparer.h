@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/analysis/mlir/UnitText.h"
+#include "core/ir/Canonical.h"
+
+namespace irscope {
+
+/// Compares units in canonical form, lexing only the parts whose bytes or aliases differ.
+class UnitComparer {
+public:
+  /// `pieces` must outlive the comparer.
+  explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces), margins_(pieces) {}
+
+  /// Fails with BadInput past a limit on nesting or aliases.
+  Result<Likeness> compare(const PrintedUnit &before, const PrintedUnit &after);
+
+private:
+  struct Aliases {
+    const Definitions &before;
+    const Definitions &after;
+  };
+
+  Result<Likeness> compareUnits(const Unit &before, const Unit &after, const Aliases &aliases);
+
+  const PieceStore &pieces_;
+  MarginCache margins_;
+};
+
+} // namespace irscope

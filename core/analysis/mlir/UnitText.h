@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/ir/Definitions.h"
+#include "core/store/PieceStore.h"
+
+namespace irscope {
+
+/// A unit's text, indented as if it had been printed in one go at this depth, whichever dumps its
+/// parts come from.
+Result<std::string> renderUnit(const PieceStore &pieces, const Unit &unit, size_t depth = 0);
+
+/// The aliases and resources in a dump's margins, with the text that they point into.
+class MarginDefinitions {
+public:
+  static Result<std::shared_ptr<const MarginDefinitions>> read(const PieceStore &pieces,
+                                                               const Margins &margins);
+
+  const Definitions &get() const { return *definitions_; }
+
+private:
+  std::string text_;
+  Outline outline_;
+  std::optional<Definitions> definitions_;
+};
+
+/// Keeps the last few margins' definitions.
+class MarginCache {
+public:
+  /// `pieces` must outlive the cache.
+  explicit MarginCache(const PieceStore &pieces) : pieces_(pieces) {}
+
+  Result<std::shared_ptr<const MarginDefinitions>> get(const Margins &margins);
+
+private:
+  const PieceStore &pieces_;
+  std::deque<std::pair<Margins, std::shared_ptr<const MarginDefinitions>>> recent_;
+};
+
+/// A unit with the margins that define its aliases.
+struct PrintedUnit {
+  UnitPtr unit;
+  Margins margins;
+};
+
+} // namespace irscope

@@ -1,0 +1,108 @@
+#include "core/ir/LlvmLexer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+constexpr std::string_view oldLabel = "; <label>:";
+
+bool isDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+bool isNamePart(char c) {
+  const int lower = c | 0x20;
+  return (lower >= 'a' && lower <= 'z') || isDigit(c) || c == '.' || c == '_' || c == '$' ||
+         c == '-' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+} // namespace
+
+Token LlvmLexer::next() {
+  for (; position_ < text_.size(); ++position_) {
+    const char c = text_[position_];
+    if (c == '\n')
+      atLineStart_ = true;
+    else if (c != ' ' && c != '\t' && c != '\r')
+      break;
+  }
+  const size_t start = position_;
+  const TokenKind kind = start == text_.size() ? TokenKind::End : scanToken();
+  const Token token{kind, atLineStart_, text_.substr(start, position_ - start)};
+  atLineStart_ = atLineStart_ && kind == TokenKind::Comment;
+  return token;
+}
+
+TokenKind LlvmLexer::scanToken() {
+  const char first = text_[position_];
+  const bool mayBeLabel = position_ == 0 || text_[position_ - 1] == '\n';
+  const bool isLabel = std::exchange(labelFollows_, false);
+  if (first == ';' || (atLineStart_ && text_.substr(position_).starts_with("# ")))
+    return scanComment();
+  if (first == '"' || isNamePart(first)) {
+    scanName();
+    if (isLabel || (mayBeLabel && text_.substr(position_).starts_with(':')))
+      return TokenKind::Block;
+    if (first == '"')
+      return TokenKind::String;
+    return isDigit(first) || first == '-' ? TokenKind::Number : TokenKind::Word;
+  }
+  ++position_;
+  const char second = position_ < text_.size() ? text_[position_] : ' ';
+  const bool names = first == '%' || first == '@';
+  if (!(names && second == '"') && !((names || first == '!' || first == '#') && isNamePart(second)))
+    return TokenKind::Punctuation;
+  scanName();
+  return first == '%' ? TokenKind::Value : first == '@' ? TokenKind::Symbol : TokenKind::Attribute;
+}
+
+TokenKind LlvmLexer::scanComment() {
+  constexpr std::string_view attributes = "; Function Attrs:";
+  const std::string_view rest = text_.substr(position_);
+  labelFollows_ = rest.starts_with(oldLabel);
+  if (labelFollows_)
+    position_ += oldLabel.size();
+  else if (rest.starts_with(attributes))
+    position_ += attributes.size();
+  else
+    position_ += std::min(rest.find('\n'), rest.size());
+  return TokenKind::Comment;
+}
+
+void LlvmLexer::scanName() {
+  if (text_[position_] == '"') {
+    // A quote within a string is always spelled `\22`.
+    const size_t end = std::min(text_.find_first_of("\"\n", position_ + 1), text_.size());
+    position_ = end + (end < text_.size() && text_[end] == '"' ? 1 : 0);
+    return;
+  }
+  // The sign is that of an exponent: `1.0e+00`.
+  while (position_ < text_.size() &&
+         (isNamePart(text_[position_]) || (text_[position_] == '+' && text_[position_ - 1] == 'e')))
+    ++position_;
+}
+
+std::vector<Token> lexLlvm(std::string_view text) {
+  std::vector<Token> tokens;
+  LlvmLexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
+    if (token.kind != TokenKind::Comment)
+      tokens.push_back(token);
+  return tokens;
+}
+
+bool isLlvmLabel(std::string_view line) {
+  return line.starts_with(oldLabel) ||
+         (!line.starts_with(' ') && LlvmLexer(line).next().kind == TokenKind::Block);
+}
+
+std::string_view withoutSlotIndex(std::string_view line) {
+  const size_t digits = std::min(line.find_first_not_of("0123456789"), line.size());
+  if (digits > 0 && line.substr(digits).starts_with("B\t"))
+    return line.substr(digits + 2);
+  return line.substr(line.starts_with('\t') ? 1 : 0);
+}
+
+} // namespace irscope

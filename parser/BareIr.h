@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/ir/Language.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace irscope {
+
+/// The language of a file with no dump header, where it is IR itself.
+std::optional<Language> languageOfBareIr(std::string_view text);
+
+/// Says what a file with neither dumps nor IR seems to be, and how to make a log.
+std::string explainNoIr(std::string_view text);
+
+} // namespace irscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/LoggedDump.h"
+#include "core/store/TraceWriter.h"
+
+namespace irscope {
+
+/// Cuts the IR of dumps into units and stores them. A body that it has seen before costs one hash.
+/// It fails only if the writer does: text that cannot be read is kept whole, with its problem.
+class DumpReader {
+public:
+  /// `writer` must outlive the reader.
+  explicit DumpReader(TraceWriter &writer) : writer_(writer) {}
+
+  Result<SplitDump> read(std::string_view body, Language language);
+  /// For a file of IR. With `asModule`, a lone function stands in the module that the file implies.
+  Result<SplitDump> readFile(std::string_view text, Language language, bool asModule);
+  /// Stores a body that is known to be unusable.
+  Result<SplitDump> keepUnread(std::string_view body, std::string problem);
+
+private:
+  TraceWriter &writer_;
+  std::unordered_map<ContentHash, SplitDump, ContentHash::Hasher> seen_;
+};
+
+} // namespace irscope

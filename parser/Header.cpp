@@ -1,0 +1,45 @@
+#include "parser/Header.h"
+
+#include <algorithm>
+#include <array>
+
+namespace irscope {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+constexpr std::array<std::string_view, 7> notRuns{
+    "IR Dump After Pattern Application", // MLIR's -debug
+    "internal IR Dump",                  // Triton's snapshots within a pass
+    "LLVM IR Dump //",                   // Triton's result
+    " ignored ***",                      // LLVM's -print-changed, for pass managers
+    " filtered out ***",
+    "IR Pass PassManager<",
+    "Adaptor invalidated ***",
+};
+
+} // namespace
+
+bool mayBeHeader(std::string_view line) {
+  size_t marker = line.find("IR Dump");
+  for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted "})
+    marker = marker == none ? line.find(other) : marker;
+  // A string constant can hold anything.
+  return marker != none &&
+         (std::ranges::count(line.substr(0, marker), '"') % 2 == 0 ||
+          line.find('"', marker) == none) &&
+         std::ranges::none_of(notRuns,
+                              [&](std::string_view text) { return line.find(text) != none; });
+}
+
+std::optional<std::string_view> takeArgument(std::string_view &name) {
+  const size_t open = name.rfind(" (");
+  if (open == none || name.find_first_of(" ()", open + 2) != name.size() - 1 ||
+      !name.ends_with(')'))
+    return std::nullopt;
+  const std::string_view argument = name.substr(open + 2, name.size() - open - 3);
+  name = name.substr(0, open);
+  return argument;
+}
+
+} // namespace irscope

@@ -1,0 +1,147 @@
+#include "parser/LlvmBody.h"
+
+#include "core/Text.h"
+#include "core/ir/LlvmLexer.h"
+#include "core/ir/LlvmOutline.h"
+
+#include <algorithm>
+#include <set>
+
+namespace irscope {
+namespace {
+
+bool isBlockLine(std::string_view line) {
+  return line.starts_with("  ") || line.starts_with('\n') || line.starts_with(';') ||
+         isLlvmLabel(line);
+}
+
+bool isChangeLine(std::string_view line) {
+  return line.starts_with("*** IR for function") || line.find_first_of(" +-\n") == 0;
+}
+
+/// Whether a module uses a `#3` or `!3` that it does not define.
+bool lacksDefinitions(std::string_view module) {
+  const std::vector<Token> tokens = lexLlvm(module);
+  std::set<std::string_view> used;
+  std::set<std::string_view> defined;
+  for (size_t i = 0; i < tokens.size(); ++i)
+    if (isNumbered(tokens[i]))
+      (i + 1 < tokens.size() && tokens[i + 1].is("=") ? defined : used).insert(tokens[i].text);
+  return !std::ranges::includes(defined, used);
+}
+
+/// A loop's dump ends with every block that the loop leads to, each down to its terminator.
+bool lacksBlocks(std::string_view loop) {
+  const std::vector<std::string_view> blocks = splitBlocks(loop);
+  if (blocks.empty())
+    return true;
+  const std::string_view last = trim(splitLines(blocks.back()).back());
+  const auto ends = {"br ", "ret ", "unreachable", "resume ", "]", "to label ", "indirectbr "};
+  if (std::ranges::none_of(ends, [&](std::string_view start) { return last.starts_with(start); }))
+    return true;
+
+  std::set<std::string_view> targets;
+  const size_t body = loop.find("; Loop:");
+  const std::vector<Token> tokens = lexLlvm(
+      body == std::string_view::npos ? "" : loop.substr(body, loop.find("; Exit blocks") - body));
+  for (size_t i = 1; i < tokens.size(); ++i)
+    if (tokens[i - 1].is("label"))
+      targets.insert(tokens[i].text.substr(1));
+  for (const std::string_view block : blocks)
+    if (const std::vector<Token> label = lexLlvm(splitLines(block).front()); !label.empty())
+      targets.erase(label.front().text);
+  return !targets.empty() ||
+         (body == std::string_view::npos && loop.find("; Preheader:") != std::string_view::npos);
+}
+
+} // namespace
+
+bool isLlvmEntity(std::string_view line) {
+  for (const std::string_view start :
+       {"define ", "declare ", "attributes #", "source_filename = ", "target datalayout = ",
+        "target triple = ", "module asm ", "uselistorder"})
+    if (line.starts_with(start))
+      return true;
+  LlvmLexer lexer(line);
+  lexer.next();
+  return line.find_first_of("@%$!") == 0 && lexer.next().is("=");
+}
+
+bool LlvmBody::accepts(std::string_view line) {
+  const bool accepted = [&] {
+    switch (part_) {
+    case Part::Start:
+    case Part::TopLevel:
+      return acceptsAtTopLevel(line);
+    case Part::Function:
+      if (line.starts_with('}'))
+        part_ = Part::TopLevel;
+      return part_ == Part::TopLevel || isBlockLine(line);
+    case Part::Loop:
+      return isBlockLine(line) && !line.starts_with("; ModuleID");
+    case Part::Machine:
+      if (line.starts_with("# End machine code") && trim(line).ends_with('.'))
+        part_ = Part::End;
+      return true;
+    case Part::Changes:
+      return isChangeLine(line);
+    case Part::End:
+      break;
+    }
+    return line == "\n";
+  }();
+  endsLine_ = accepted ? line.ends_with('\n') || line.starts_with('}') : endsLine_;
+  return accepted;
+}
+
+bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
+  if (part_ == Part::Start) {
+    if (line == "\n" || line.starts_with(" (loop: "))
+      return true;
+    isModule_ = startsLlvmModule(line);
+    if (line.starts_with("# Machine code for function "))
+      part_ = Part::Machine;
+    else if (line.starts_with("Printing <null> Function"))
+      part_ = Part::End;
+    else if (line.starts_with("; Preheader:") || line.starts_with("; Loop:") ||
+             line.starts_with("  ") || isLlvmLabel(line))
+      part_ = Part::Loop;
+    else if (isChangeLine(line) && !line.starts_with(" Running pass "))
+      part_ = Part::Changes;
+    if (part_ != Part::Start)
+      return true;
+  } else if (line.starts_with("; ModuleID")) {
+    // The compiler's own output, where that goes to the same file.
+    return false;
+  }
+  const bool isFunction = line.starts_with("define ") || line.starts_with("declare ");
+  if (line != "\n" && !line.starts_with(';') && !(isModule_ ? isLlvmEntity(line) : isFunction))
+    return false;
+  part_ = line.starts_with("define ") ? Part::Function : Part::TopLevel;
+  return true;
+}
+
+bool LlvmBody::isComplete() const {
+  return part_ != Part::Start && part_ != Part::Function && part_ != Part::Machine &&
+         (endsLine_ || part_ == Part::End || isModule_);
+}
+
+bool LlvmBody::lacksItsEnd(std::string_view text) const {
+  if (part_ == Part::Loop)
+    return lacksBlocks(text);
+  const std::string_view code = trim(text);
+  const std::string_view lastLine = code.substr(code.rfind('\n') + 1);
+  if (part_ != Part::TopLevel)
+    return false;
+  int depth = 0;
+  for (const Token &token : lexLlvm(lastLine))
+    depth += token.nesting();
+  // An editor may drop the last line end, so a module needs it only where its last line shows no
+  // end.
+  const bool endsEntity =
+      endsLine_ || (depth == 0 && lastLine.find_last_of("})") == lastLine.size() - 1);
+  return lastLine.starts_with(';') || !endsEntity ||
+         (isModule_ && (lacksDefinitions(text) || outlineLlvm(text).functions.empty()));
+}
+
+} // namespace irscope

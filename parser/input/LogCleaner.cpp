@@ -1,0 +1,126 @@
+#include "parser/input/LogCleaner.h"
+
+#include "core/Text.h"
+#include "parser/input/TimeStamp.h"
+
+#include <utility>
+
+namespace irscope {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+constexpr size_t byteOrderMarkBytes = 4;
+constexpr size_t maxHeldBytes = 16 << 20;
+/// A longer line is cleaned in parts.
+constexpr size_t maxLineBytes = 64 << 20;
+constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
+/// The length of the terminal's escape sequence that `text` starts with; 0 if it is unfinished.
+size_t escapeLength(std::string_view text) {
+  if (text.starts_with("\x1b(B"))
+    return 3;
+  if (text.starts_with("\x1b]8;")) { // A link.
+    const size_t end = text.find_first_of("\a\x1b\n", 1);
+    return end == none || text[end] == '\n'
+               ? 0
+               : std::min(end + (text[end] == '\a' ? 1 : 2), text.size());
+  }
+  const size_t last = text.starts_with("\x1b[") ? text.find_first_not_of("0123456789;:?", 2) : none;
+  return last != none && text[last] >= '@' && text[last] <= '~' ? last + 1 : 0;
+}
+
+/// `text` without escape sequences, and without carriage returns at line ends.
+std::string withoutControls(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (const size_t length = text[i] == '\x1b' ? escapeLength(text.substr(i)) : 0; length > 0) {
+      i += length - 1;
+      continue;
+    }
+    while (text[i] == '\n' && plain.ends_with('\r'))
+      plain.pop_back();
+    plain += text[i];
+  }
+  return plain;
+}
+
+bool isFence(std::string_view line) {
+  line = trim(line);
+  return line.starts_with("```") && line.find_first_of("` ", line.find_first_not_of('`')) == none;
+}
+
+} // namespace
+
+Result<void> LogCleaner::feed(std::string_view bytes) {
+  if (decoder_)
+    return decode(bytes);
+  start_ += bytes;
+  return start_.size() < byteOrderMarkBytes ? Result<void>() : decode(std::exchange(start_, {}));
+}
+
+Result<void> LogCleaner::finish() {
+  TRY(decode(std::exchange(start_, {})));
+  TRY(takeLines(std::exchange(partialLine_, {})));
+  stamped_ = stamped_.value_or(false);
+  return release(std::exchange(held_, {}));
+}
+
+Result<void> LogCleaner::decode(std::string_view bytes) {
+  const QByteArrayView view(bytes.data(), bytes.size());
+  if (!decoder_)
+    decoder_.emplace(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8));
+  const QByteArray utf8 = encoder_(QString((*decoder_)(view)));
+  const std::string_view text(utf8.data(), utf8.size());
+
+  const size_t wholeLines = text.rfind('\n') + 1;
+  partialLine_ += text.substr(0, wholeLines);
+  if (wholeLines > 0 || partialLine_.size() > maxLineBytes) {
+    TRY(takeLines(partialLine_));
+    partialLine_.clear();
+  }
+  partialLine_ += text.substr(wholeLines);
+  return {};
+}
+
+Result<void> LogCleaner::takeLines(std::string_view lines) {
+  std::string plain;
+  if (lines.find('\r') != none || lines.find('\x1b') != none)
+    lines = plain = withoutControls(lines);
+  if (stamped_)
+    return release(lines);
+
+  const size_t header = lines.find("IR Dump ");
+  held_ += lines;
+  if (header == none && held_.size() < maxHeldBytes)
+    return {};
+  const size_t deciding = header == none ? lines.size() - 2 : header;
+  stamped_ = timeStampLength(lines.substr(lines.rfind('\n', deciding) + 1)) > 0;
+  return release(std::exchange(held_, {}));
+}
+
+Result<void> LogCleaner::release(std::string_view lines) {
+  if (!*stamped_ && !inPowerShellNote_ && lines.find('`') == none && lines.find('\xef') == none &&
+      lines.find(" char:") == none)
+    return sink_(lines);
+  std::string clean;
+  clean.reserve(lines.size());
+  while (!lines.empty()) {
+    std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+    lines.remove_prefix(line.size());
+    // Files that were joined keep their marks.
+    takePrefix(line, byteOrderMark);
+    line.remove_prefix(*stamped_ ? timeStampLength(line) : 0);
+    clean += isDecoration(line) ? "" : line;
+  }
+  return sink_(clean);
+}
+
+bool LogCleaner::isDecoration(std::string_view line) {
+  // Windows PowerShell puts its note after the first line that a program writes to standard error.
+  inPowerShellNote_ = (line.starts_with("At ") && line.find(" char:") != none) ||
+                      (inPowerShellNote_ && (trim(line).starts_with("+ ") || line == " \n"));
+  return inPowerShellNote_ || isFence(line);
+}
+
+} // namespace irscope
