@@ -9,7 +9,9 @@ constexpr size_t none = std::string_view::npos;
 
 /// Where ` on ` parts the pass from its unit. The new pass manager's names have no spaces outside
 /// brackets. The legacy one's are free text, and name a unit only with `-print-changed`.
-size_t findUnit(std::string_view text, bool mayNameFunction) {
+size_t findUnit(std::string_view text) {
+  if (std::string_view name = text; takeArgument(name) && !name.ends_with(" on"))
+    return none;
   int depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     depth += text[i] == '<' || text[i] == '(' ? 1 : text[i] == '>' || text[i] == ')' ? -1 : 0;
@@ -20,7 +22,7 @@ size_t findUnit(std::string_view text, bool mayNameFunction) {
     break;
   }
   const size_t last = text.rfind(" on ");
-  return mayNameFunction && last != none && text.find(' ', last + 4) == none ? last : none;
+  return last != none && text.find(' ', last + 4) == none ? last : none;
 }
 
 void readUnit(std::string_view unit, DumpHeader &header) {
@@ -60,7 +62,7 @@ bool readTitle(std::string_view text, bool isMachine, DumpHeader &header) {
   else if (takeSuffix(text, " (invalidated)"))
     header.effect = Effect::Invalidated;
 
-  if (const size_t unit = findUnit(text, !isMachine); unit != none) {
+  if (const size_t unit = isMachine ? none : findUnit(text); unit != none) {
     readUnit(text.substr(unit + 4), header);
     text = text.substr(0, unit);
   }

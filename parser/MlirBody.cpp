@@ -62,9 +62,11 @@ bool startsOperation(std::string_view line) {
 
 bool MlirBody::accepts(std::string_view line) {
   const std::string_view text = trim(line);
+  if ((part_ == Part::Prologue || part_ == Part::Epilogue) && acceptsInAlias(line))
+    return true;
   switch (part_) {
   case Part::Prologue:
-    if (text.empty() || text.starts_with("//") || definesAlias(line))
+    if (text.empty() || text.starts_with("//"))
       return true;
     if (!startsOperation(line))
       return false;
@@ -79,13 +81,26 @@ bool MlirBody::accepts(std::string_view line) {
   case Part::Epilogue:
     if (text == "{-#")
       part_ = Part::Resources;
-    return text.empty() || part_ == Part::Resources || definesAlias(line);
+    return text.empty() || part_ == Part::Resources;
   case Part::Resources:
     if (text == "#-}")
       part_ = Part::Epilogue;
     return true;
   }
   return false;
+}
+
+bool MlirBody::acceptsInAlias(std::string_view line) {
+  // An attribute's printer may spread a list over lines.
+  const bool continues = openInAlias_ > 0 && line.find_first_of(" ])}>") == 0;
+  if (!continues && !definesAlias(line))
+    return false;
+  const std::string_view text = trim(line);
+  openInAlias_ = continues ? openInAlias_ : 0;
+  if (continues || text.find_last_of("[({,") == text.size() - 1)
+    for (const Token &token : lexMlir(line))
+      openInAlias_ += token.nesting();
+  return true;
 }
 
 bool MlirBody::lacksItsEnd(std::string_view text) const {

@@ -14,9 +14,11 @@ public:
 private:
   enum class Part { Prologue, Operation, Epilogue, Resources };
 
+  bool acceptsInAlias(std::string_view line);
   void trackBrackets(std::string_view line);
 
   Part part_ = Part::Prologue;
+  int openInAlias_ = 0;
   int openBraces_ = 0;
   int openBrackets_ = 0;
 };

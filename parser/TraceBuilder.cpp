@@ -5,7 +5,6 @@
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/ir/Brackets.h"
 #include "parser/BareIr.h"
-#include "parser/Diagnostics.h"
 #include "parser/Mixing.h"
 
 #include <algorithm>
@@ -39,7 +38,7 @@ Result<void> TraceBuilder::add(std::string_view headerText, LoggedDump dump) {
                                 .text = TRY(writer_.pieces().add(headerText)),
                                 .dump = static_cast<int>(dumps_.size()) + 1});
   dump.folder = folder_;
-  dump.followsCrash = std::exchange(crashed_, false);
+  dump.followsEnd = std::exchange(ended_, false);
   dumps_.push_back(std::move(dump));
   return {};
 }
@@ -59,9 +58,19 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
          .location = std::string(run.location),
          .message = std::string(run.message.substr(0, maxMessageBytes))});
     line += std::ranges::count(run.text, '\n');
-    crashed_ |= run.severity == "crash" && dumps_.size() > (input_ ? 1 : 0);
+    lookForEnd(run);
   }
   return {};
+}
+
+void TraceBuilder::lookForEnd(const OutputRun &run) {
+  bool ends = run.severity == "crash";
+  if (run.location.starts_with("within split at ")) {
+    const std::string part(run.location.substr(0, run.location.rfind(" offset ")));
+    ends = !inputPart_.empty() && part != inputPart_;
+    inputPart_ = part;
+  }
+  ended_ |= ends && dumps_.size() > (input_ ? 1 : 0);
 }
 
 void TraceBuilder::onWarning(Warning warning) {
@@ -91,7 +100,7 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
                 defaultMaxDumpBytes >> 20);
 
   contents_.segments.clear();
-  crashed_ = false;
+  ended_ = false;
   if (language == Language::Mlir)
     for (BracketProblem &problem : findUnbalancedBrackets(text))
       onWarning({problem.line, std::move(problem.message)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/Wrappers.h"
+#include "parser/Diagnostics.h"
 #include "parser/DumpReader.h"
 #include "parser/Ingest.h"
 #include "parser/LogSplitter.h"
@@ -36,6 +37,7 @@ public:
 
 private:
   Result<void> add(std::string_view headerText, LoggedDump dump);
+  void lookForEnd(const OutputRun &run);
   Result<void> adoptBareIr(const std::string &sourceName);
   Result<void> adoptInput();
 
@@ -46,7 +48,10 @@ private:
   /// With an input, the first is kept for it.
   std::vector<LoggedDump> dumps_;
   std::string folder_;
-  bool crashed_ = false;
+  /// See LoggedDump::followsEnd.
+  bool ended_ = false;
+  /// The part of a `--split-input-file` that the last diagnostic was in.
+  std::string inputPart_;
   bool reportedMixing_ = false;
   size_t droppedWarnings_ = 0;
 };

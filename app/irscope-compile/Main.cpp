@@ -107,7 +107,7 @@ int run(int argc, char **argv) {
 
   llvm::install_fatal_error_handler(exitUnsupported);
   const Result<std::string> output = *entriesCommand  ? entries(stageFile, all)
- : *printCommand ? reprint(stageFile, form)
+                                     : *printCommand  ? reprint(stageFile, form)
                                      : *bundleCommand ? bundle(stageFile, options)
                                                       : about();
   if (!output)

@@ -63,7 +63,9 @@ struct LoggedDump {
   SplitDump body;
   /// In a folder of dumps, the subfolder that held it.
   std::string folder;
-  bool followsCrash = false;
+  /// The text before it shows that a compilation has ended: a crash, or the next part of a split
+  /// input.
+  bool followsEnd = false;
   /// False for an input as its author wrote it, which differs from any dump in spelling alone.
   bool isPrinted = true;
   /// Set by markRoots().

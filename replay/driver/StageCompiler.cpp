@@ -135,7 +135,7 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
   Bundle bundle = TRY(workers_.compile(TRY(translated(module.text)), signature,
                                        request_.architecture, request_.launch));
   bundle.approximations.insert(bundle.approximations.end(), module.approximations.begin(),
- module.approximations.end());
+                               module.approximations.end());
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.approximations.push_back(
         fmt::format("no dump has shown @{} by this stage, so it comes from a later one "

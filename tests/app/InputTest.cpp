@@ -26,7 +26,8 @@ func.func @f(%x: f32) -> f32 {
 }
 )";
 
-const std::string typedLlvm = "define i32 @f(i32 %x) nounwind {\n  %p = alloca i32\n  ret i32 %x ; Back.\n}\n";
+const std::string typedLlvm =
+    "define i32 @f(i32 %x) nounwind {\n  %p = alloca i32\n  ret i32 %x ; Back.\n}\n";
 
 class Input : public testing::Test {
 protected:
@@ -43,7 +44,8 @@ protected:
 };
 
 TEST_F(Input, GivesMlirsFirstPassAVerdict) {
-  for (const char *flag : {"--mlir-disable-threading", "--mlir-print-op-generic", "--mlir-print-debuginfo"}) {
+  for (const char *flag :
+       {"--mlir-disable-threading", "--mlir-print-op-generic", "--mlir-print-debuginfo"}) {
     const auto verdict = [&](const std::string &passes) {
       return firstStage(typedMlir, {"mlir-opt-22", "--mlir-print-ir-after-all", flag,
                                     "--pass-pipeline=builtin.module(" + passes + ")"});
@@ -53,13 +55,16 @@ TEST_F(Input, GivesMlirsFirstPassAVerdict) {
     EXPECT_THAT(verdict("cse"), HasSubstr(": changed")) << flag;
     EXPECT_THAT(verdict("func.func(cse)"), HasSubstr(": changed")) << flag;
   }
-  EXPECT_THAT(runIrscope({"show", folder / "a.log", "0", "--input", folder / "source"}).out, HasSubstr("arith.addf"));
-  EXPECT_THAT(runIrscope({"show", folder / "a.log", "0"}).err, HasSubstr("--input FILE supplies stage 0"));
+  EXPECT_THAT(runIrscope({"show", folder / "a.log", "0", "--input", folder / "source"}).out,
+              HasSubstr("arith.addf"));
+  EXPECT_THAT(runIrscope({"show", folder / "a.log", "0"}).err,
+              HasSubstr("--input FILE supplies stage 0"));
 }
 
 TEST_F(Input, GivesLlvmsFirstPassAVerdict) {
   const auto verdict = [&](const std::string &passes) {
-    return firstStage(typedLlvm, {"opt-22", "-print-after-all", "-disable-output", "-passes=" + passes});
+    return firstStage(typedLlvm,
+                      {"opt-22", "-print-after-all", "-disable-output", "-passes=" + passes});
   };
   EXPECT_THAT(verdict("globaldce"), HasSubstr(": no-op"));
   EXPECT_THAT(verdict("lcssa"), HasSubstr(": no-op"));
@@ -95,18 +100,23 @@ TEST_F(Input, ATextDiffAppliedToItsLeftSideGivesItsRight) {
     };
     const std::string left = folder.write("left.mlir", program());
     const std::string right = folder.write("right.mlir", program());
-    const Finished diff = runIrscope({"diff", left, right, "--text", "-U", std::to_string(seed % 4)});
-    EXPECT_EQ(runProgram({"patch", "-s", "-F0", "-o", "-", left}, diff.out).out, must(readFile(right))) << diff.out;
+    const Finished diff =
+        runIrscope({"diff", left, right, "--text", "-U", std::to_string(seed % 4)});
+    EXPECT_EQ(runProgram({"patch", "-s", "-F0", "-o", "-", left}, diff.out).out,
+              must(readFile(right)))
+        << diff.out;
   }
 }
 
 TEST_F(Input, AFileOfIrHasAnOutline) {
-  EXPECT_EQ(runIrscope({"outline", folder.write("a.ll", "define void @_Z1fv() {\n  ret void\n}\n")}).out,
-            "LINE  SYMBOL\n   1  define @f()\n");
+  EXPECT_EQ(
+      runIrscope({"outline", folder.write("a.ll", "define void @_Z1fv() {\n  ret void\n}\n")}).out,
+      "LINE  SYMBOL\n   1  define @f()\n");
 }
 
 TEST_F(Input, SeveralProcessesMayFillTheCacheAtOnce) {
-  const std::string log = folder.write("a.log", must(readFile(sourcePath("sample_dumps/softmax.log"))));
+  const std::string log =
+      folder.write("a.log", must(readFile(sourcePath("sample_dumps/softmax.log"))));
   std::vector<std::future<Finished>> readers(6);
   for (std::future<Finished> &reader : readers)
     reader = std::async(std::launch::async, [&] { return runIrscope({"export", log, "--log"}); });
@@ -117,9 +127,9 @@ TEST_F(Input, SeveralProcessesMayFillTheCacheAtOnce) {
 TEST_F(Input, AWriteThatFailsLeavesTheEarlierTrace) {
   const std::string trace = folder / "a.irdb";
   ASSERT_EQ(runIrscope({"ingest", folder.write("a.mlir", typedMlir), "-o", trace}).status, 0);
-  const Finished finished =
-      runProgram({"sh", "-c", "trap '' XFSZ; ulimit -f 16; exec \"$@\"", "sh", buildPath("bin/irscope"),
-                  "ingest", sourcePath("sample_dumps/softmax.log"), "-o", trace});
+  const Finished finished = runProgram({"sh", "-c", "trap '' XFSZ; ulimit -f 16; exec \"$@\"", "sh",
+                                        buildPath("bin/irscope"), "ingest",
+                                        sourcePath("sample_dumps/softmax.log"), "-o", trace});
   EXPECT_EQ(finished.status, 4);
   EXPECT_THAT(finished.err, AllOf(HasSubstr("a.irdb"), HasSubstr("full")));
   EXPECT_EQ(runIrscope({"export", trace, "--log"}).out, typedMlir);

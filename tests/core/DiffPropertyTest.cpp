@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 
@@ -45,7 +46,8 @@ struct Program {
     std::map<int, std::string> names{{0, "%arg0"}};
     std::string text = "func.func @f(%arg0: i32) {\n";
     for (const Op &op : ops) {
-      const std::string name = fmt::format("%{}", numbers.empty() ? names.size() - 1 : numbers[names.size() - 1]);
+      const std::string name =
+          fmt::format("%{}", numbers.empty() ? names.size() - 1 : numbers[names.size() - 1]);
       text += fmt::format("  {} = test.op{}", name, op.kind);
       for (const int operand : op.operands)
         text += " " + names.at(operand);
@@ -93,11 +95,13 @@ TEST(DiffProperty, RenamingValuesChangesNothingButNames) {
     const std::string after = program.print(numbers);
     const Outline nothing;
     const Definitions noAliases(nothing);
-    ASSERT_EQ(must(compareOperations(before, noAliases, after, noAliases)), Likeness::Same) << after;
+    ASSERT_EQ(must(compareOperations(before, noAliases, after, noAliases)), Likeness::Same)
+        << after;
     ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural)).linesAdded, 0) << after;
     // These lines lex as LLVM IR too.
     ASSERT_EQ(LlvmForm::of(before).code, LlvmForm::of(after).code) << after;
-    ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural, Language::Llvm)).linesAdded, 0) << after;
+    ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural, Language::Llvm)).linesAdded, 0)
+        << after;
   }
 }
 

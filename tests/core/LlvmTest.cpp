@@ -57,7 +57,9 @@ TEST(LlvmOutline, CutsAModuleAtItsFunctions) {
   EXPECT_EQ(outline.functions[0].name, "a b");
   EXPECT_THAT(std::string(outline.functions[0].text), testing::StartsWith("; Function Attrs"));
   EXPECT_EQ(outline.functions[1].text, "declare void @g()\n\n");
-  EXPECT_EQ(fmt::format("{}{}{}{}", outline.head, outline.functions[0].text, outline.functions[1].text, outline.tail), module);
+  EXPECT_EQ(fmt::format("{}{}{}{}", outline.head, outline.functions[0].text,
+                        outline.functions[1].text, outline.tail),
+            module);
   EXPECT_EQ(splitBlocks(outline.functions[0].text).size(), 2U);
 }
 
@@ -78,16 +80,22 @@ TEST(LlvmForm, TellsCodeFromNamesAndNumbers) {
 }
 
 TEST(LlvmDiff, AnInsertionIsOneLineAndARewiringShows) {
-  EXPECT_EQ(removedAndAdded(module, replaced(module, {{"  %2 = add", "  %2 = sub i32 %0, 1\n  %3 = add"},
-                                                      {"%2", "%3"}, {"%3", "%4"}, {"3:", "4:"},
-                                                      {"%4", "%5"}, {"%5", "%6"}, {"!5", "!6"}})),
-            std::pair(0, 1));
+  EXPECT_EQ(
+      removedAndAdded(module, replaced(module, {{"  %2 = add", "  %2 = sub i32 %0, 1\n  %3 = add"},
+                                                {"%2", "%3"},
+                                                {"%3", "%4"},
+                                                {"3:", "4:"},
+                                                {"%4", "%5"},
+                                                {"%5", "%6"},
+                                                {"!5", "!6"}})),
+      std::pair(0, 1));
   EXPECT_EQ(removedAndAdded(module, replaced(module, {{"%2, %4", "%4, %4"}})), std::pair(1, 1));
 }
 
 TEST(LlvmDiff, MachineIrForgetsSlotIndexes) {
   EXPECT_EQ(removedAndAdded("bb.0:\n  liveins: $edi\n  RET 0\n",
-                            "0B\tbb.0:\n\t  liveins: $edi\n16B\t  NOOP\n32B\t  RET 0\n", Language::Machine),
+                            "0B\tbb.0:\n\t  liveins: $edi\n16B\t  NOOP\n32B\t  RET 0\n",
+                            Language::Machine),
             std::pair(0, 1));
 }
 
@@ -96,7 +104,8 @@ TEST(Unnumbered, KeepsAttributesAndDropsMetadata) {
   const std::string_view function = outline.functions[0].text;
   EXPECT_THAT(withoutNumbers(function, stringAttributesOf(function, outline.tail)),
               testing::AllOf(testing::HasSubstr(R"(%p) nounwind "target-cpu"="sm_80" {)"),
-                             testing::HasSubstr("ptr %p\n"), testing::Not(testing::HasSubstr("!"))));
+                             testing::HasSubstr("ptr %p\n"),
+                             testing::Not(testing::HasSubstr("!"))));
   EXPECT_THAT(parameterTypesOf(function), ElementsAre("i32", "ptr"));
 }
 
@@ -104,8 +113,10 @@ TEST(Unnumbered, KeepsAttributesAndDropsMetadata) {
 TEST(Demangle, KnowsCppAndRust) {
   EXPECT_EQ(demangle("_ZN6shapes5StackIdE4pushERKd"), "shapes::Stack<double>::push(double const&)");
   EXPECT_EQ(demangle("_Z1fv, main"), "f(), main");
-  EXPECT_EQ(demangle("_ZN54_$LT$u32$u20$as$u20$core..iter..Sum$LT$$RF$u32$GT$$GT$3sum17h9a677c43bcd48bd2E"),
-            "<u32 as core::iter::Sum<&u32>>::sum");
+  EXPECT_EQ(
+      demangle(
+          "_ZN54_$LT$u32$u20$as$u20$core..iter..Sum$LT$$RF$u32$GT$$GT$3sum17h9a677c43bcd48bd2E"),
+      "<u32 as core::iter::Sum<&u32>>::sum");
   EXPECT_EQ(demangle("_RNvCs1234_7mycrate3foo"), "mycrate::foo");
 }
 
@@ -113,12 +124,15 @@ TEST(Symbols, AreListedInEachLanguage) {
   const auto listed = [](std::string_view text, Language language) {
     std::vector<std::string> rows;
     for (const SymbolEntry &entry : must(listSymbols(text, language)))
-      rows.push_back(fmt::format("{} {} {} {}", entry.line, entry.depth, entry.operation, entry.symbol));
+      rows.push_back(
+          fmt::format("{} {} {} {}", entry.line, entry.depth, entry.operation, entry.symbol));
     return rows;
   };
-  EXPECT_THAT(listed(module, Language::Llvm), ElementsAre("3 0 global text", "6 0 define a b", "16 0 declare g"));
-  EXPECT_THAT(listed("module {\n  a.global @x\n  a.func @f() {\n    a.call @g()\n  }\n}\n", Language::Mlir),
-              ElementsAre("1 0 module ", "2 1 a.global x", "3 1 a.func f"));
+  EXPECT_THAT(listed(module, Language::Llvm),
+              ElementsAre("3 0 global text", "6 0 define a b", "16 0 declare g"));
+  EXPECT_THAT(
+      listed("module {\n  a.global @x\n  a.func @f() {\n    a.call @g()\n  }\n}\n", Language::Mlir),
+      ElementsAre("1 0 module ", "2 1 a.global x", "3 1 a.func f"));
   EXPECT_THAT(listed(".func (.param .b32 r) helper(\n)\n.visible .entry main(\n", Language::Ptx),
               ElementsAre("1 0 .func helper", "3 0 .entry main"));
 }

@@ -48,7 +48,8 @@ TEST(Compilations, OfShortMlirPipelines) {
   const std::string matmul = "sample_dumps/programs/matmul.mlir";
   for (const char *phase : {"--mlir-print-ir-after-all", "--mlir-print-ir-before-all"}) {
     for (const char *pipeline : {"cse,one-shot-bufferize,convert-linalg-to-loops,cse",
-                                 "func.func(cse,linalg-generalize-named-ops,canonicalize),one-shot-bufferize,func.func(convert-linalg-to-loops,cse)"}) {
+                                 "func.func(cse,linalg-generalize-named-ops,canonicalize),one-shot-"
+                                 "bufferize,func.func(convert-linalg-to-loops,cse)"}) {
       SCOPED_TRACE(testing::Message() << phase << ' ' << pipeline);
       const auto log = [&](const std::string &program) {
         return runMlirOpt(program, pipeline, {phase, "--mlir-disable-threading"});
@@ -90,8 +91,10 @@ TEST(Compilations, OfLlvm) {
 
 TEST(Compilations, LlvmMayRunInTheMiddleOfMlir) {
   const std::string module = "module {\n  func.func @f() {\n  }\n}\n";
-  const std::string llvm = "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
-  const auto trace = traceOf(after("A", module) + llvm + llvm + after("B", "func.func @f() {\n}\n"));
+  const std::string llvm =
+      "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
+  const auto trace =
+      traceOf(after("A", module) + llvm + llvm + after("B", "func.func @f() {\n}\n"));
   EXPECT_EQ(compilationsOf(*trace), "1221");
   EXPECT_EQ(verdictsOf(*trace), "uunn");
   EXPECT_EQ(must(stageText(*trace, 4, Side::Before, Extent::Whole)), module);

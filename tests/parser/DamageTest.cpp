@@ -37,9 +37,9 @@ void expectCutsKeepStages(const std::string &log, int cuts) {
     SCOPED_TRACE(fmt::format("cut after: {}", cut.substr(length - 200)));
     ASSERT_EQ(exported(*trace), cut);
     const auto lines = std::ranges::count(cut, '\n');
-    ASSERT_GE(std::ssize(trace->stages()), std::ranges::count_if(whole->stages(), [&](const Stage &stage) {
-                return stage.line <= lines;
-              }));
+    ASSERT_GE(std::ssize(trace->stages()),
+              std::ranges::count_if(whole->stages(),
+                                    [&](const Stage &stage) { return stage.line <= lines; }));
     for (const Stage &stage : trace->stages()) {
       const Stage &expected = whole->stages().at(stage.index - 1);
       ASSERT_EQ(std::tie(stage.pass, stage.line), std::tie(expected.pass, expected.line));
@@ -50,21 +50,24 @@ void expectCutsKeepStages(const std::string &log, int cuts) {
 }
 
 TEST(Cuts, KeepTheStagesOfAnMlirLog) {
-  for (const char *flag : {"--mlir-print-ir-after-all", "--mlir-print-debuginfo", "--mlir-print-op-generic"})
-    expectCutsKeepStages(runMlirOpt("sample_dumps/programs/softmax.mlir",
-                                    "cse,cse,func.func(cse,canonicalize),cse,one-shot-bufferize,cse,"
-                                    "func.func(convert-linalg-to-loops,cse),cse,cse,cse,cse,cse,cse",
-                                    {"--mlir-print-ir-after-all", flag}),
-                         60);
+  for (const char *flag :
+       {"--mlir-print-ir-after-all", "--mlir-print-debuginfo", "--mlir-print-op-generic"})
+    expectCutsKeepStages(
+        runMlirOpt("sample_dumps/programs/softmax.mlir",
+                   "cse,cse,func.func(cse,canonicalize),cse,one-shot-bufferize,cse,"
+                   "func.func(convert-linalg-to-loops,cse),cse,cse,cse,cse,cse,cse",
+                   {"--mlir-print-ir-after-all", flag}),
+        60);
 }
 
 TEST(Cuts, KeepTheStagesOfAnLlvmLog) {
   const std::string ir = llvmIrOf("sorting.c", {"-O2", "-Xclang", "-disable-llvm-passes"});
   expectCutsKeepStages(
-      runProgram({"opt-22", "-print-after-all", "-o", "/dev/null",
-                  "-passes=function(sroa),globaldce,cgscc(inline,function(instcombine,loop(loop-rotate,"
-                  "indvars,loop-idiom)),function-attrs),globaldce,globaldce,globaldce"},
-                 ir)
+      runProgram(
+          {"opt-22", "-print-after-all", "-o", "/dev/null",
+           "-passes=function(sroa),globaldce,cgscc(inline,function(instcombine,loop(loop-rotate,"
+           "indvars,loop-idiom)),function-attrs),globaldce,globaldce,globaldce"},
+          ir)
           .err,
       120);
 }
@@ -75,14 +78,17 @@ TEST(Cuts, AreReported) {
 }
 
 TEST(Crashes, BelongToThePassThatHadBegun) {
-  const std::string report = "opt: A.cpp:3: void f(): Assertion `x' failed.\n"
-                             "PLEASE submit a bug report to the project.\nStack dump:\n"
-                             "0.\tProgram arguments: opt\n #0 0x0000558 f() A.cpp:3\n#10 0x0000559 main\n";
-  const auto trace = traceOf(before("A", f1) + after("A", f1) + before("B", f1) + report + "make: failed\n");
-  EXPECT_THAT(must(trace->diagnostics()),
-              ElementsAre(AllOf(Field(&Diagnostic::severity, "crash"), Field(&Diagnostic::text, report),
-                                Field(&Diagnostic::message, HasSubstr("Assertion `x'")),
-                                Field(&Diagnostic::stage, 2))));
+  const std::string report =
+      "opt: A.cpp:3: void f(): Assertion `x' failed.\n"
+      "PLEASE submit a bug report to the project.\nStack dump:\n"
+      "0.\tProgram arguments: opt\n #0 0x0000558 f() A.cpp:3\n#10 0x0000559 main\n";
+  const auto trace =
+      traceOf(before("A", f1) + after("A", f1) + before("B", f1) + report + "make: failed\n");
+  EXPECT_THAT(
+      must(trace->diagnostics()),
+      ElementsAre(AllOf(Field(&Diagnostic::severity, "crash"), Field(&Diagnostic::text, report),
+                        Field(&Diagnostic::message, HasSubstr("Assertion `x'")),
+                        Field(&Diagnostic::stage, 2))));
   EXPECT_TRUE(trace->stages()[1].failed);
   EXPECT_EQ(must(trace->outputOf(2)), report + "make: failed\n");
 
@@ -96,22 +102,26 @@ TEST(Crashes, BelongToThePassThatHadBegun) {
 }
 
 TEST(Crashes, OfARealCompilerKeepTheirStackTrace) {
-  const std::string log = runProgram({"opt-22", "-passes=function(sroa,trigger-crash-function)",
-                                      "-print-before-all", "-disable-symbolication", "-disable-output"},
-                                     "define void @f() {\n  ret void\n}\n")
-                              .err;
+  const std::string log =
+      runProgram({"opt-22", "-passes=function(sroa,trigger-crash-function)", "-print-before-all",
+                  "-disable-symbolication", "-disable-output"},
+                 "define void @f() {\n  ret void\n}\n")
+          .err;
   const auto trace = traceOf(log);
   EXPECT_THAT(must(trace->diagnostics()),
-              ElementsAre(AllOf(Field(&Diagnostic::stage, 2),
-                                Field(&Diagnostic::text, AllOf(HasSubstr("Running pass"), HasSubstr("0x"))))))
+              ElementsAre(AllOf(
+                  Field(&Diagnostic::stage, 2),
+                  Field(&Diagnostic::text, AllOf(HasSubstr("Running pass"), HasSubstr("0x"))))))
       << log;
 }
 
 TEST(Warnings, NameALineThatOnlyLooksLikeAHeader) {
-  const auto trace = traceOf(after("A", f1) + "// -----// IR Dump During B (b) //----- //\n" + f2 +
-                             after("C", "func.func @f() {\n  x.y \"*** IR Dump After X ***\"\n}\n") +
-                             "// -----// X internal IR Dump After: Y\n// -----// LLVM IR Dump //----- //\n");
-  EXPECT_THAT(trace->warnings(), ElementsAre(warns(6, "not understood: // -----// IR Dump During")));
+  const auto trace =
+      traceOf(after("A", f1) + "// -----// IR Dump During B (b) //----- //\n" + f2 +
+              after("C", "func.func @f() {\n  x.y \"*** IR Dump After X ***\"\n}\n") +
+              "// -----// X internal IR Dump After: Y\n// -----// LLVM IR Dump //----- //\n");
+  EXPECT_THAT(trace->warnings(),
+              ElementsAre(warns(6, "not understood: // -----// IR Dump During")));
 }
 
 TEST(Warnings, SayWhereThreadsMixedTheirText) {
@@ -124,7 +134,8 @@ TEST(Warnings, SayWhereThreadsMixedTheirText) {
   std::string debug;
   for (int i = 0; i < 6; ++i)
     debug += "[dialect-conversion:1] Legalizing [dialect-conversion:1] ** Insert\n";
-  EXPECT_THAT(traceOf(after("A", f1) + debug)->warnings(), ElementsAre(warns(6, "mixed their output")));
+  EXPECT_THAT(traceOf(after("A", f1) + debug)->warnings(),
+              ElementsAre(warns(6, "mixed their output")));
 }
 
 TEST(Limits, RefuseOneDumpAndKeepTheRest) {
@@ -134,9 +145,10 @@ TEST(Limits, RefuseOneDumpAndKeepTheRest) {
   std::string aliases = "#a0 = [1, 1]\n";
   for (int i = 1; i < 60; ++i)
     aliases += fmt::format("#a{} = [#a{}, #a{}]\n", i, i - 1, i - 1);
-  const auto trace = traceOf(after("A", f1) + after("B", deep) + after("C", f1) +
-                             after("D", aliases + "module {\n  func.func @f() {\n    x.y #a59\n  }\n}\n") +
-                             after("E", f2) + after("F", f1));
+  const auto trace =
+      traceOf(after("A", f1) + after("B", deep) + after("C", f1) +
+              after("D", aliases + "module {\n  func.func @f() {\n    x.y #a59\n  }\n}\n") +
+              after("E", f2) + after("F", f1));
   EXPECT_THAT(trace->stages()[1].reason, HasSubstr("nested more than 1000 deep"));
   EXPECT_THAT(trace->stages()[4].reason, HasSubstr("aliases expand"));
   EXPECT_EQ(verdictsOf(*trace), "uunuuc");
@@ -146,7 +158,8 @@ TEST(BareIr, OpensInEachLanguage) {
   const std::map<std::string, Language> files{
       {"// Comment\n!t = i32\nfunc.func @f() {\n}\n", Language::Mlir},
       {"; Comment\n\n%s = type { i32 }\ndefine void @f() {\n  ret void\n}\n", Language::Llvm},
-      {"//\n// Generated\n.version 7.0\n.target sm_80\n.visible .entry f()\n{\n ret;\n}\n", Language::Ptx}};
+      {"//\n// Generated\n.version 7.0\n.target sm_80\n.visible .entry f()\n{\n ret;\n}\n",
+       Language::Ptx}};
   for (const auto &[text, language] : files) {
     const auto trace = traceOf(text);
     ASSERT_EQ(verdictsOf(*trace), "u");
@@ -156,10 +169,12 @@ TEST(BareIr, OpensInEachLanguage) {
 }
 
 TEST(BareIr, HasItsUnbalancedBracketsReported) {
-  const auto trace = traceOf("#set = affine_set<(d0) : (d0 >= 0, d0 <= 4)>\nmodule {\n  a.func @f(%x: !t>) -> i1 {\n"
-                             "    a.b \")\" (%x : !a.c<[1]\n  }\n}\n");
-  EXPECT_THAT(trace->warnings(), ElementsAre(warns(3, "`>` in column 19 closes nothing"),
-                                             warns(4, "`(` in column 13 is never closed"), warns(4, "`<`")));
+  const auto trace = traceOf(
+      "#set = affine_set<(d0) : (d0 >= 0, d0 <= 4)>\nmodule {\n  a.func @f(%x: !t>) -> i1 {\n"
+      "    a.b \")\" (%x : !a.c<[1]\n  }\n}\n");
+  EXPECT_THAT(trace->warnings(),
+              ElementsAre(warns(3, "`>` in column 19 closes nothing"),
+                          warns(4, "`(` in column 13 is never closed"), warns(4, "`<`")));
 }
 
 } // namespace

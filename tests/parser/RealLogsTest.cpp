@@ -50,7 +50,9 @@ protected:
     if (!realLog(logs.front().file))
       GTEST_SKIP() << noRealLogs;
   }
-  static std::shared_ptr<const Trace> open(std::string_view file) { return traceOfFile(realLog(file).value()); }
+  static std::shared_ptr<const Trace> open(std::string_view file) {
+    return traceOfFile(realLog(file).value());
+  }
 };
 
 class EachRealLog : public RealLogs, public testing::WithParamInterface<size_t> {};
@@ -93,7 +95,8 @@ TEST_F(RealLogs, TritonsSnapshotsBelongToThePipeliner) {
   const auto trace = open("triton-sm90-gemm.log");
   const auto pipeliner = std::ranges::find(trace->stages(), "tritongpu-pipeline", &Stage::argument);
   ASSERT_NE(pipeliner, trace->stages().end());
-  EXPECT_THAT(must(trace->outputOf(pipeliner->index)), AllOf(HasSubstr("LowerLoops"), HasSubstr("ExpandLoops")));
+  EXPECT_THAT(must(trace->outputOf(pipeliner->index)),
+              AllOf(HasSubstr("LowerLoops"), HasSubstr("ExpandLoops")));
 }
 
 TEST_F(RealLogs, ACrashKeepsItsAssertionAndFrames) {
@@ -105,7 +108,8 @@ TEST_F(RealLogs, ACrashKeepsItsAssertionAndFrames) {
 
 TEST_F(RealLogs, TypedIrWithSyntaxErrorsOpensAndDiffs) {
   const auto trace = open("tensorrt-executor.mlir");
-  EXPECT_THAT(trace->warnings(), AllOf(Not(testing::IsEmpty()), testing::Each(testing::Field(&Warning::line, 20))));
+  EXPECT_THAT(trace->warnings(),
+              AllOf(Not(testing::IsEmpty()), testing::Each(testing::Field(&Warning::line, 20))));
   std::string edited = exported(*trace);
   edited.replace(edited.find("constant 1"), 10, "constant 2");
   const Diff diff = must(diffStages(*trace, 1, *traceOf(edited), 1, DiffMode::Structural));

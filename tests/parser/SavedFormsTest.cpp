@@ -16,11 +16,11 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::string clean = "größe.mlir:1:1: warning: 𝜋\n" + after("A (a)", "module {\n  func.func @f() {\n  }\n}\n") +
-                          after("B (b)", "func.func @f() {\n  x.y \"1\"\n}\n") +
-                          "12:00:00 a logger's line\n" +
-                          after("C Failed (c)", "func.func @f() {\n  x.y \"1\"\n}\n") +
-                          "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
+const std::string clean =
+    "größe.mlir:1:1: warning: 𝜋\n" + after("A (a)", "module {\n  func.func @f() {\n  }\n}\n") +
+    after("B (b)", "func.func @f() {\n  x.y \"1\"\n}\n") + "12:00:00 a logger's line\n" +
+    after("C Failed (c)", "func.func @f() {\n  x.y \"1\"\n}\n") +
+    "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
 
 std::string eachLine(std::string_view before, std::string_view after = "\n") {
   std::string saved;
@@ -40,11 +40,11 @@ std::string through(const std::string &command, const std::string &text = clean)
 std::map<std::string, std::string> textForms() {
   const std::string crlf = eachLine("", "\r\n");
   const size_t secondLine = crlf.find('\n') + 1;
-  const std::string powerShell =
-      crlf.substr(0, secondLine) +
-      "At line:1 char:1\r\n+ mlir-opt a.mlir 2> a.log\r\n+ ~~~~~~~~\r\n    + CategoryInfo : NotSpecified\r\n"
-      "    + FullyQualifiedErrorId : NativeCommandError\r\n \r\n" +
-      crlf.substr(secondLine);
+  const std::string powerShell = crlf.substr(0, secondLine) +
+                                 "At line:1 char:1\r\n+ mlir-opt a.mlir 2> a.log\r\n+ ~~~~~~~~\r\n "
+                                 "   + CategoryInfo : NotSpecified\r\n"
+                                 "    + FullyQualifiedErrorId : NativeCommandError\r\n \r\n" +
+                                 crlf.substr(secondLine);
   return {
       {"CRLF", crlf},
       {"BOM", "\xef\xbb\xbf" + clean},
@@ -119,26 +119,30 @@ TEST(SavedForms, ACutArchiveKeepsWhatItHolds) {
   std::string log;
   std::mt19937 random(1);
   for (int i = 0; i < 2000; ++i)
-    log += after("A", fmt::format("func.func @f() {{\n  x.y \"{}{}\"\n}}\n", random(), std::string(1000, 'a')));
+    log += after("A", fmt::format("func.func @f() {{\n  x.y \"{}{}\"\n}}\n", random(),
+                                  std::string(1000, 'a')));
   const std::string packed = through("gzip -c a.log", log);
   const auto trace = traceOf(packed.substr(0, packed.size() * 3 / 4));
   EXPECT_GT(trace->stages().size(), 1000U);
   EXPECT_THAT(log, testing::StartsWith(exported(*trace)));
-  EXPECT_THAT(trace->warnings(), testing::Contains(testing::Field(&Warning::message, HasSubstr("the rest of"))));
+  EXPECT_THAT(trace->warnings(),
+              testing::Contains(testing::Field(&Warning::message, HasSubstr("the rest of"))));
 }
 
 /// Stages of different units may come in another order, so each unit's are compared.
 std::map<std::string, std::string> verdictsByUnit(const Trace &trace) {
   std::map<std::string, std::string> verdicts;
   for (const Stage &stage : trace.stages())
-    verdicts[stage.operation + '@' + stage.symbol] += stage.pass + ':' + std::string(nameOf(stage.verdict)) + ' ';
+    verdicts[stage.operation + '@' + stage.symbol] +=
+        stage.pass + ':' + std::string(nameOf(stage.verdict)) + ' ';
   return verdicts;
 }
 
 TEST(Folders, ATreeOfMlirDumpsGivesTheLogsVerdicts) {
   const std::map<std::string, std::string> pipelines{
-      {"functions", "cse,func.func(canonicalize,cse),cse,cse,cse,cse,cse,cse,cse,cse,cse,symbol-dce,"
-                    "func.func(convert-linalg-to-loops),canonicalize"},
+      {"functions",
+       "cse,func.func(canonicalize,cse),cse,cse,cse,cse,cse,cse,cse,cse,cse,symbol-dce,"
+       "func.func(convert-linalg-to-loops),canonicalize"},
       {"namesakes", "cse,gpu.module(gpu.func(canonicalize),cse,gpu.func(cse)),cse"}};
   for (const auto &[name, pipeline] : pipelines) {
     for (const char *also : {"--mlir-print-ir-after-all", "--mlir-print-ir-before-all"}) {
@@ -149,7 +153,8 @@ TEST(Folders, ATreeOfMlirDumpsGivesTheLogsVerdicts) {
       flags.push_back("--mlir-print-ir-tree-dir=" + folder.path().string());
       runMlirOpt(program, pipeline, flags);
       EXPECT_EQ(verdictsByUnit(*traceOfFile(folder.path())), verdictsByUnit(*log));
-      EXPECT_EQ(verdictsByUnit(*traceOfFile(folder / "builtin_module_no-symbol-name/")), verdictsByUnit(*log));
+      EXPECT_EQ(verdictsByUnit(*traceOfFile(folder / "builtin_module_no-symbol-name/")),
+                verdictsByUnit(*log));
     }
   }
 }
@@ -171,7 +176,8 @@ TEST(Folders, OtherFilesAreReadInTheOrderOfTheirNames) {
   folder.write("part10.log", after("B", "func.func @f() {\n  x.y\n}"));
   folder.write("part9.log", "// -----// IR Dump After A //----- //\r\nfunc.func @f() {\r\n}");
   folder.write(".hidden", after("C", "func.func @f() {\n}\n"));
-  EXPECT_EQ(summaryOf(*traceOfFile(folder.path())), "A func.func @f 1 unknown\nB func.func @f 4 changed\n");
+  EXPECT_EQ(summaryOf(*traceOfFile(folder.path())),
+            "A func.func @f 1 unknown\nB func.func @f 4 changed\n");
 }
 
 } // namespace

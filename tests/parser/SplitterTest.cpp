@@ -81,6 +81,11 @@ TEST(LogSplitter, EndsEachDumpWhereItsIrDoes) {
                           "25 other: tail"));
 }
 
+TEST(LogSplitter, TakesAnAliasThatSpansLines) {
+  const std::string body = "#c = #a.list<8, [\n    dense<[1, 2]>,\n]>\nmodule {\n}\n";
+  EXPECT_THAT(split(after("A", body)).events, ElementsAre("1 A: " + body + "\n"));
+}
+
 TEST(LogSplitter, ChunksAndCutsLoseNothing) {
   EXPECT_TRUE(rc::check([] {
     const std::string log = mixedLog.substr(0, *rc::gen::inRange<size_t>(0, mixedLog.size() + 1));

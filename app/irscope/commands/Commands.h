@@ -18,8 +18,9 @@ std::unique_ptr<Command> makeDoctorCommand();
 
 /// In the order of the help text.
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
-    makeIngestCommand, makePassesCommand, makeShowCommand, makeOutlineCommand,   makeDiffCommand,   makeNoopsCommand,
-    makeExportCommand, makePtxCommand,    makeReplayCommand, makeBundleCommand, makeDoctorCommand,
+    makeIngestCommand, makePassesCommand, makeShowCommand,   makeOutlineCommand,
+    makeDiffCommand,   makeNoopsCommand,  makeExportCommand, makePtxCommand,
+    makeReplayCommand, makeBundleCommand, makeDoctorCommand,
 };
 
 } // namespace irscope

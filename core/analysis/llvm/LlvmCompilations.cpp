@@ -38,7 +38,7 @@ public:
     const LoggedDump &dump = dumps_[index];
     const UnitPtr &unit = dump.body.unit;
     if (firstRun_ < index &&
-        (dump.followsCrash || dump.header.phase == Phase::Input || startsOver(index)))
+        (dump.followsEnd || dump.header.phase == Phase::Input || startsOver(index)))
       return false;
     firstRun_ += firstRun_ == index && !dump.isRun() ? 1 : 0;
     if (!unit)

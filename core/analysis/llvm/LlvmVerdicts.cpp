@@ -309,6 +309,16 @@ private:
         functions_, [&](const auto &entry) { return entry.second.lastModule != number_; });
     if (removed > 0 && (module_ || !sccSinceModule_))
       finding.merge(sccSinceModule_ ? differenceInModule() : Finding::changed());
+    const std::string &scope = dumps_[number_ - 1].header.operation;
+    const bool swept = removed > 0 && inlinerMayHaveRun_ && scope != llvm_unit::scc &&
+                       followsDirectly(moduleShownAt_);
+    for (LlvmRun *blamed : {own_, moduleAwaiting_})
+      if (swept && blamed != nullptr)
+        blamed->finding = finding = Finding::unknown(
+            "functions have gone, but the pass manager deletes dead ones between passes; add "
+            "-print-before-all and -print-after-all");
+    inlinerMayHaveRun_ =
+        scope == llvm_unit::scc || (inlinerMayHaveRun_ && !swept && scope != "module");
     credit(moduleAwaiting_, finding, nullptr, nullptr, run.whole);
 
     module_ = module;
@@ -360,6 +370,8 @@ private:
   LlvmRun *moduleAwaiting_ = nullptr;
   bool changedSinceModule_ = false;
   bool sccSinceModule_ = false;
+  /// The same at module scope, where every dump is of the module.
+  bool inlinerMayHaveRun_ = false;
 };
 
 } // namespace

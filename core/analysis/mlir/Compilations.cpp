@@ -59,7 +59,7 @@ public:
   Result<bool> endsBefore(size_t index) {
     const LoggedDump &dump = dumps_[index];
     const DumpHeader &previous = dumps_[index - 1].header;
-    if (dump.followsCrash)
+    if (dump.followsEnd)
       return true;
     if (!dump.body.unit || passes_.empty() || last_ == nullptr ||
         (previous.phase == Phase::Before && dump.header.phase == Phase::After))
@@ -131,6 +131,9 @@ private:
     // The same pipeline would have reached the root the first time too.
     if (root_ == nullptr && rootFollows(index))
       return false;
+    // A pipeline may end with the pass that it starts with.
+    if (runsAgain(index) && !runsAgain(0))
+      return false;
     bool known = false;
     std::vector<std::pair<PrintedUnit, const History *>> changed;
     for (const PrintedUnit &leaf : leavesOf(dump)) {
@@ -152,6 +155,17 @@ private:
       likeLatest += TRY(resemblance_.between(leaf, history->latest));
     }
     return likeFirst > likeLatest || likeLatest < sameProgram * changed.size();
+  }
+
+  /// Whether the next dump is of the same pass on the same unit.
+  bool runsAgain(size_t index) const {
+    if (index + 1 == dumps_.size())
+      return false;
+    const UnitPtr &unit = dumps_[index].body.unit;
+    const UnitPtr &next = dumps_[index + 1].body.unit;
+    return dumps_[index].header == dumps_[index + 1].header && unit && next &&
+           unit->operation == next->operation &&
+           (unit->symbol == next->symbol || !functions_.contains(next->symbol));
   }
 
   bool rootFollows(size_t index) {

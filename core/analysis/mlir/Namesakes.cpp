@@ -63,6 +63,32 @@ Result<void> Namesakes::findIdleDepths(std::span<const LoggedDump *const> dumps,
   return {};
 }
 
+Result<void> Namesakes::findMeetings(std::span<const LoggedDump *const> dumps,
+                                     std::span<const Candidate> candidates) {
+  std::map<std::pair<UnitPtr, std::pair<Phase, std::string>>, size_t> sightings;
+  for (const LoggedDump *dump : dumps) {
+    const std::pair run(dump->header.phase, dump->header.pass);
+    ++runsEach_[run];
+    ++sightings[{dump->body.unit, run}];
+  }
+  for (auto &[run, total] : runsEach_)
+    total = (total + count_ - 1) / count_;
+  // Twins have the same texts all along.
+  std::map<UnitPtr, size_t> twins;
+  size_t mostTwins = 1;
+  for (const Candidate &candidate : candidates)
+    mostTwins = std::max(mostTwins, ++twins[candidate.printed.unit]);
+  for (const auto &[sighting, times] : sightings) {
+    const size_t each = runsEach_[sighting.second];
+    size_t holders = 0;
+    for (size_t i = 0; times > each && i < std::min(candidates.size(), maxCompared); ++i)
+      holders += TRY(resemblance_->between({sighting.first}, candidates[i].printed)) == 1 ? 1 : 0;
+    if (times > each * (holders > 0 ? holders : mostTwins))
+      meetings_.insert(sighting.first);
+  }
+  return {};
+}
+
 void Namesakes::dropIdle(std::vector<Candidate> &candidates) const {
   std::erase_if(candidates,
                 [&](const Candidate &each) { return idleDepths_.contains(each.path.size()); });
@@ -76,8 +102,10 @@ Result<Namesakes> Namesakes::plan(std::span<const LoggedDump *const> dumps,
   count -= candidates.size();
   namesakes.dropIdle(candidates);
   namesakes.count_ = count += candidates.size();
-  if (!repeatsPasses(dumps, count))
+  if (!repeatsPasses(dumps, count)) {
+    TRY(namesakes.findMeetings(dumps, candidates));
     return namesakes;
+  }
 
   const size_t period = dumps.size() / count;
   for (size_t i = 0; i < dumps.size(); ++i)
@@ -146,6 +174,10 @@ Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
     });
   const bool mayBeNew = rivals.empty() && !allShown && candidates.size() < count_;
   if (rivals.empty())
+    std::ranges::copy_if(candidates, std::back_inserter(rivals), [&](const Candidate &each) {
+      return runs(each) < runsEach_[{dump.header.phase, dump.header.pass}];
+    });
+  if (rivals.empty() && !mayBeNew)
     rivals.assign(candidates.begin(), candidates.end());
   const std::vector<size_t> best = TRY(closest(dump, rivals));
   if (best.empty() || (mayBeNew && runs(rivals[best.front()]) > 0)) {
@@ -162,9 +194,17 @@ Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
       likely.push_back(rivals[i]);
   const Candidate &chosen = *std::ranges::min_element(likely, {}, runs);
   ++runsOn(chosen.path, dump.header.phase);
-  return Choice{chosen.path, std::ranges::all_of(likely, [&](const Candidate &rival) {
-                  return rival.printed.unit == chosen.printed.unit;
-                })};
+  bool certain = !meetings_.contains(dump.body.unit) && !guessed_.contains(slotOf(chosen.path)) &&
+                 std::ranges::all_of(likely, [&](const Candidate &rival) {
+                   return rival.printed.unit == chosen.printed.unit;
+                 });
+  // After a guess, which units have had their turn is a guess too.
+  if (certain && !guessed_.empty())
+    certain = std::ranges::any_of(TRY(closest(dump, candidates)),
+                                  [&](size_t i) { return candidates[i].path == chosen.path; });
+  if (!certain)
+    guessed_.insert(slotOf(chosen.path));
+  return Choice{chosen.path, certain};
 }
 
 } // namespace irscope

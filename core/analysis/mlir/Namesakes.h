@@ -45,6 +45,8 @@ private:
                                       std::span<const Candidate> candidates) const;
   Result<void> findIdleDepths(std::span<const LoggedDump *const> dumps,
                               std::span<const Candidate> candidates);
+  Result<void> findMeetings(std::span<const LoggedDump *const> dumps,
+                            std::span<const Candidate> candidates);
   void dropIdle(std::vector<Candidate> &candidates) const;
   Choice chooseByTurn(size_t turn, std::span<const Candidate> candidates, const UnitPath &newTree);
   Result<Choice> chooseByText(const LoggedDump &dump, std::span<const Candidate> candidates,
@@ -57,6 +59,12 @@ private:
   /// Filled where the dumps show one unit's passes after another's.
   std::unordered_map<const LoggedDump *, size_t> turns_;
   std::map<size_t, Slot> slotsByTurn_;
+  /// Otherwise: how often each unit runs each pass, and the texts that one unit comes to have while
+  /// another has them too. Nothing tells whose dump such a text is.
+  std::map<std::pair<Phase, std::string>, int> runsEach_;
+  std::set<UnitPtr> meetings_;
+  /// The units that were given a dump by a guess, and so may not stand as they are thought to.
+  std::set<Slot> guessed_;
   std::map<Slot, UnitPtr> initial_;
   std::map<std::tuple<Slot, Phase, std::string>, int> runs_;
 };

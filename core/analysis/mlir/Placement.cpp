@@ -40,8 +40,9 @@ private:
     if (!dump.isRoot)
       startStretch(number);
     // A namesake that no dump has shown yet may hold the same symbols.
-    const bool someUnseen = !state_.hasRoot() && !dump.isRoot &&
-                            (namesakes_.contains(unit->key()) || counts_[unit->key()] > index()[unit->key()].size());
+    const bool someUnseen =
+        !state_.hasRoot() && !dump.isRoot &&
+        (namesakes_.contains(unit->key()) || counts_[unit->key()] > index()[unit->key()].size());
     if (const std::optional<UnitPath> path = someUnseen ? std::nullopt : placeByContents(unit))
       return Placement{*path == root && state_.hasRoot() ? UnitPath() : *path};
     if (dump.isRoot)
@@ -49,7 +50,7 @@ private:
 
     std::vector<UnitPath> candidates(index()[unit->key()].begin(), index()[unit->key()].end());
     // An unnamed module that shares no symbol with another is not that one.
-    if (unit->isModule() && unit->symbol.empty() && namesSymbols(*unit))
+    if (!someUnseen && unit->isModule() && unit->symbol.empty() && namesSymbols(*unit))
       std::erase_if(candidates, [&](const UnitPath &path) {
         return path.size() == 1 && namesSymbols(*state_.at(path));
       });

@@ -12,6 +12,10 @@
 namespace irscope {
 namespace {
 
+constexpr const char *whichNamesake =
+    "several operations have one name, and the log does not tell which "
+    "each dump is of; add --mlir-disable-threading";
+
 /// The units that have been dumped since some event.
 class DumpedSince {
 public:
@@ -75,6 +79,9 @@ public:
     sawFailure_ |= dump.header.failed;
     sinceUnread_.note(path);
     sinceInput_.note(path);
+    sinceGuess_.note(path);
+    if (!placements_[number - 1].certain)
+      sinceGuess_.restart();
     if (dump.header.phase == Phase::Input)
       sinceInput_.restart();
     return {};
@@ -111,8 +118,7 @@ private:
     if (!dumps_[number - 1].isRun() && number == 1)
       return Finding::unknown("this is IR alone, with no pass to judge");
     if (!placement.certain)
-      return Finding::unknown("several operations have this name, and the log does not tell which "
-                              "one this is; add --mlir-disable-threading");
+      return Finding::unknown(whichNamesake);
 
     if (const UnitPtr input = state_.at(placement.path)) {
       record.before = Snapshot{number - 1, placement.path};
@@ -121,6 +127,9 @@ private:
         return Finding::unknown(fmt::format("the IR differs, but that may be the work of the pass "
                                             "whose dump at line {} cannot be read",
                                             unreadLine_));
+      if (finding.verdict == Verdict::Changed && input->has(Unit::Container) &&
+          sinceGuess_.lacks(placement.path))
+        return Finding::unknown(whichNamesake);
       if (finding.verdict == Verdict::Changed && sinceInput_.lacks(placement.path) &&
           dumps_[number - 1].isRun())
         return weighChangeToInput(finding, *input, *result.unit);
@@ -213,7 +222,9 @@ private:
       const UnitPtr own = nested.empty() ? shown : TRY(nested.undoIn(shown, writer_));
       Finding finding = TRY(judge(record->stage, input, {own ? own : shown, printed.margins}));
       const bool shared = !own || stageOf_[number]->afterDump == number;
-      if (shared && finding.verdict == Verdict::Changed)
+      if (!placements_[number - 1].certain || !placements_[record->beforeDump - 1].certain)
+        finding = Finding::unknown(whichNamesake);
+      else if (shared && finding.verdict == Verdict::Changed)
         finding = Finding::unknown("other passes ran before the next dump of this operation; add "
                                    "--mlir-print-ir-after-all");
       else
@@ -268,6 +279,8 @@ private:
   int64_t unreadLine_ = 0;
   DumpedSince sinceUnread_;
   DumpedSince sinceInput_;
+  /// Since a dump was placed without certainty.
+  DumpedSince sinceGuess_;
 };
 
 } // namespace

@@ -1,0 +1,99 @@
+// A libFuzzer target: any bytes go through the lexers, and through ingest and every query on its
+// trace.
+
+#include "core/analysis/StageDiff.h"
+#include "core/ir/Brackets.h"
+#include "core/ir/Demangle.h"
+#include "core/ir/LlvmLexer.h"
+#include "core/ir/MlirLexer.h"
+#include "core/ir/Symbols.h"
+#include "parser/Ingest.h"
+#include "parser/input/LogCleaner.h"
+#include "tests/support/Expect.h"
+#include "tests/support/Paths.h"
+
+#include <cstdlib>
+
+namespace irscope::test {
+namespace {
+
+void require(bool holds, std::string_view what) {
+  if (holds)
+    return;
+  fmt::print(stderr, "broken: {}\n", what);
+  std::abort();
+}
+
+/// An answer may be refused, but never because irscope itself or its trace is broken.
+template <typename T> void requireAnswer(const Result<T> &result) {
+  if (!result)
+    require(result.error().kind != ErrorKind::Environment &&
+                result.error().message.find("trace is damaged") == std::string::npos,
+            result.error().message);
+}
+
+template <typename Lexer> void lex(std::string_view text) {
+  std::string joined;
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    require(!token.text.empty() && token.text.find('\n') == std::string_view::npos,
+            "a token is within a line");
+    joined += token.text;
+  }
+  std::string visible(text);
+  for (std::string *each : {&joined, &visible})
+    std::erase_if(*each, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+  require(joined == visible, "the tokens cover the text");
+}
+
+void query(const Trace &trace, const Stage &stage) {
+  demangle(stage.symbol);
+  requireAnswer(diffStage(trace, stage.index, Extent::Unit, DiffMode::Structural));
+  requireAnswer(diffStage(trace, stage.index, Extent::Whole,
+                          stage.index % 2 == 0 ? DiffMode::Structural : DiffMode::Text));
+  requireAnswer(dumpedText(trace, stage.index, Side::After));
+  const Result<ReplayModule> module = replayModule(trace, stage.index, Side::After);
+  requireAnswer(module);
+  if (module)
+    requireAnswer(listSymbols(module->text, stage.language));
+}
+
+void read(std::string_view bytes) {
+  constexpr size_t queriedStages = 12;
+  static const ScratchFolder folder;
+  const Result<void> ingested = ingest(folder.write("log", bytes), folder / "trace");
+  requireAnswer(ingested);
+  if (!ingested)
+    return;
+  const std::shared_ptr<const Trace> trace = must(Trace::open(folder / "trace"));
+  must(trace->diagnostics());
+  for (const Stage &stage :
+       std::span(trace->stages()).last(std::min(trace->stages().size(), queriedStages)))
+    query(*trace, stage);
+
+  std::string cleaned;
+  LogCleaner cleaner([&](std::string_view text) -> Result<void> {
+    cleaned += text;
+    return {};
+  });
+  must(cleaner.feed(bytes));
+  must(cleaner.finish());
+  std::string exported;
+  must(trace->exportLog([&](std::string_view text) { exported += text; }));
+  // An archive starts with a byte that no log does.
+  require(exported == cleaned || bytes.find_first_of("/;#*") != 0, "the trace gives the log back");
+}
+
+} // namespace
+} // namespace irscope::test
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  using namespace irscope;
+  const std::string_view bytes(reinterpret_cast<const char *>(data), size);
+  test::lex<MlirLexer>(bytes);
+  test::lex<LlvmLexer>(bytes);
+  findUnbalancedBrackets(bytes);
+  test::read(bytes);
+  return 0;
+}
