@@ -144,6 +144,15 @@ TEST_F(CudaDevice, ReportsTheJitLog) {
                                    HasSubstr("frob")));
 }
 
+TEST_F(CudaDevice, HandsHopperInstructionsToTheDriver) {
+  setenv("STAND_IN_ARCHITECTURE", "90", 1);
+  const std::string ptx =
+      withReplaced(kernelAround("wgmma.fence.sync.aligned;"), "sm_80", "sm_90a");
+  // Only the stand-in's own compiler, which is the emulator, objects.
+  EXPECT_THAT(run(accumulateJob({}, ptx)).error.value().message,
+              HasSubstr("stand-in JIT: the emulator lacks the instruction `wgmma"));
+}
+
 TEST_F(CudaDevice, AKernelsFaultIsReportedAndSticks) {
   const auto device = must(openDevice("cuda"));
   const Outcome outcome = runJob(accumulateJob({1, 2}), *device);

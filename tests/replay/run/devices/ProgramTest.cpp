@@ -83,14 +83,16 @@ TEST_F(RunProgramOnCuda, WhatTheDriverPrintsStaysOutOfTheStream) {
 TEST_F(RunProgramOnCuda, AKitPassesOnTheStandInAndNeverFallsBackToTheEmulator) {
   const ScratchFolder scratch;
   const std::string kit = scratch / "a kit";
-  const Finished made =
-      runProgram({"env", "XDG_CACHE_HOME=" + scratch.path().string(),
-                  buildPath("tests/bin/make_gpu_kit"), kit, sourcePath("sample_dumps/staged.log")});
+  const Finished made = runProgram(
+      {"env", "XDG_CACHE_HOME=" + scratch.path().string(), buildPath("tests/bin/make_gpu_kit"), kit,
+       sourcePath("sample_dumps/staged.log"), sourcePath("sample_dumps/kit.txt")});
   ASSERT_EQ(made.status, 0) << made.err;
 
   const Finished ran = runWithStandIn({kit + "/run"});
   EXPECT_EQ(ran.status, 0) << ran.out;
   EXPECT_THAT(ran.out, ContainsRegex("staged-0[0-9]+ +1 +1.000  ok"));
+  for (const char *name : {"ptx-mma", "nvgpu-mma", "llvm-histogram", "bare-ptx-matmul"})
+    EXPECT_THAT(ran.out, ContainsRegex(fmt::format("{} +1 +1.000  ok", name)));
   EXPECT_THAT(ran.out, ContainsRegex("illegal-address .* ok"));
   EXPECT_THAT(ran.out, HasSubstr("cases passed on cuda: Stand-in driver"));
 

@@ -123,6 +123,8 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> samples) {
 
   if (fs::exists(kit) && !fs::is_empty(kit) && !fs::exists(kit / "irscope-run"))
     return fail(ErrorKind::BadInput, "{} is neither empty nor an earlier kit", kit.string());
+  if (toolkitPrograms().empty())
+    return fail(ErrorKind::Environment, "{}, so irscope-run has no cuda device", noToolkit);
   fs::create_directories(kit);
   for (const fs::path &file :
        {buildPath("bin/irscope-run"), sourcePath("tests/replay/run/kit/run")})
@@ -133,11 +135,8 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> samples) {
   std::vector<Case> cases;
   for (const KernelCase &known : kernelCases())
     cases.push_back(caseOf(known.name, known.job));
-  if (toolkitPrograms().empty())
-    fmt::print("Left out the CUDA C++ kernels: {}\n", noToolkit);
-  else
-    for (const KernelCase &known : cudaCases(compileCuda("Correct", CudaCompiler::Nvcc)))
-      cases.push_back(caseOf(known.name, known.job));
+  for (const KernelCase &known : cudaCases(compileCuda("Correct", CudaCompiler::Nvcc)))
+    cases.push_back(caseOf(known.name, known.job));
   for (const fs::path &list : lists)
     for (Case &listed : TRY(casesOfList(list)))
       cases.push_back(std::move(listed));
