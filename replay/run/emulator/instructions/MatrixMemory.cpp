@@ -52,6 +52,9 @@ void forEachLine(Warp &warp, const Instruction &instruction, const MatrixOperati
     const uint64_t address =
         strided ? port.address(0) + line * strideOf(0) * elementBits / 8 : port.address(line);
     visit(port, line, address, line * bytes, bytes);
+    const Space space = port.region().space;
+    if (space != Space::Shared && (space != Space::Global || !strided))
+      Warp::fault(line, fmt::format("this matrix cannot lie in {} memory", ptx::nameOf(space)));
   }
 }
 

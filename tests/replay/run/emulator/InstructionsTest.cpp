@@ -1,4 +1,5 @@
 #include "tests/replay/run/emulator/RunBody.h"
+#include "tests/replay/run/support/StatementTable.h"
 #include "tests/replay/run/support/Toolkit.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
@@ -51,6 +52,7 @@ TEST(Instructions, WhatPtxLeavesUndefinedIsAFault) {
       {load + "[%in], 9;", "misaligned read of 32 bytes at offset 36"},
       {load + "[%in], 8;", "out of bounds, at offset 128"},
       {"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r2}, [tile+8];", "misaligned read of 16 bytes"},
+      {"ldmatrix.sync.aligned.m8n8.x1.b16 {%r2}, [%in];", "cannot lie in global memory"},
       {"cp.async.ca.shared.global [tile], [%in], 8, 9;", "the source size 9 exceeds"},
       {"cp.async.cg.shared.global [tile], [%in+128], 16, 1;", "out of bounds, at offset 128"},
       {"cp.async.cg.shared.global [tile+64], [%in], 16;", "offset 64 of the 64 bytes of shared"},
@@ -59,6 +61,30 @@ TEST(Instructions, WhatPtxLeavesUndefinedIsAFault) {
   for (const auto &[body, message] : rows)
     EXPECT_THAT(failureOf(jobAround(body, {1, 32}, ".shared .align 16 .b8 tile[64];")),
                 HasSubstr(message));
+}
+
+TEST(Instructions, AMatrixStatementWithAWrongModifierRunsOrIsNamed) {
+  const std::vector<std::string> modifiers = {
+      "",     ".m8n8k4", ".m16n8k256", ".m32n8k16", ".m16n8k128", ".f64", ".b1", ".s4",
+      ".f32", ".b16",    ".row",       ".x4",       ".sp",        ".c",   ".b",  ".popc"};
+  for (const KernelCase &known : matrixCases()) {
+    const std::string &ptx = known.job.bundle.modules.at(0).ptx;
+    // Each dot in the name of a matrix instruction.
+    std::vector<size_t> dots;
+    for (size_t at = 0; (at = ptx.find(".sync.aligned", at)) != std::string::npos;)
+      for (at = ptx.rfind('\n', at); ptx[at] != ' '; ++at)
+        if (ptx[at] == '.')
+          dots.push_back(at);
+
+    for (int turn = 0; turn < 60; ++turn) {
+      const size_t dot = dots.at(noise(turn) % dots.size());
+      Job job = known.job;
+      job.bundle.modules[0].ptx.replace(dot, ptx.find_first_of(". ", dot + 1) - dot,
+                                        modifiers[noise(turn, 1) % modifiers.size()]);
+      if (const std::optional<Error> error = runJob(job, *makeCpuDevice()).error)
+        EXPECT_THAT(error->message, HasSubstr("PTX line"));
+    }
+  }
 }
 
 TEST(Instructions, ACopyOfNoBytesNeedsNoSource) {
