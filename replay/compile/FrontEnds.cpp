@@ -4,6 +4,7 @@
 #include "replay/compile/iree/IreeFrontEnd.h"
 #include "replay/compile/llvm/LlvmFrontEnd.h"
 #include "replay/compile/ptx/PtxFrontEnd.h"
+#include "replay/compile/triton/TritonFrontEnd.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ namespace {
 
 /// In the order of asking. The last recognizes everything.
 constexpr std::array frontEnds{
-    &refusingFrontEnd, &ptxFrontEnd, &llvmFrontEnd, &ireeFrontEnd, &upstreamFrontEnd,
+    &refusingFrontEnd, &ptxFrontEnd,    &llvmFrontEnd,
+    &ireeFrontEnd,     &tritonFrontEnd, &upstreamFrontEnd,
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/analysis/mlir/Borrowing.h"
 
+#include "core/analysis/mlir/IreeExports.h"
 #include "core/analysis/mlir/MlirText.h"
 #include "core/ir/MlirLexer.h"
 
@@ -85,8 +86,11 @@ Result<LaterParts> findLaterParts(const Trace &trace, int dump, std::set<std::st
 Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &state, int dump,
                                     const std::string &entry) {
   std::vector<UnitPtr> units = state.looseUnits();
-  if (state.hasRoot() || std::ranges::any_of(units, &Unit::isModule))
-    return ReplayModule{TRY(renderProgram(trace.pieces(), state))};
+  if (state.hasRoot() || std::ranges::any_of(units, &Unit::isModule)) {
+    ReplayModule module{TRY(renderProgram(trace.pieces(), state))};
+    TRY(appendIreeExports(trace, state, dump, module));
+    return module;
+  }
 
   std::set<std::string> defined;
   std::set<std::string> needed{entry};

@@ -1,9 +1,10 @@
 #include "replay/compile/iree/Arguments.h"
 
 #include "replay/compile/iree/Emitter.h"
-#include "replay/compile/iree/Rewrite.h"
 #include "replay/compile/iree/Subspans.h"
+#include "replay/compile/iree/syntax/StandIns.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Support/DebugStringHelper.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@ namespace irscope::iree {
 namespace {
 
 constexpr llvm::StringLiteral fromByte = " from byte ";
+constexpr llvm::StringLiteral unused = ", unused";
 /// Offsets that the IR leaves open are multiples of this, which suits any alignment.
 constexpr uint64_t offsetStepBytes = 4096;
 /// The most memory that one argument spends between the views that it covers.
@@ -80,6 +82,14 @@ Result<Parameter> coverViews(size_t binding, const std::vector<Subspan> &views,
   return array;
 }
 
+Parameter pushConstant(size_t ordinal) {
+  return {.type = ElementType::I32, .role = fmt::format("push constant {}", ordinal)};
+}
+
+std::string workloadRole(int64_t ordinal) {
+  return fmt::format(" workload {}", ordinal);
+}
+
 void appendPushConstants(mlir::Operation *function, size_t count, const PushConstants &constants,
                          std::vector<Parameter> &arguments) {
   llvm::DenseSet<size_t> used;
@@ -88,12 +98,16 @@ void appendPushConstants(mlir::Operation *function, size_t count, const PushCons
     if (!load->use_empty())
       used.insert(numberOf(load));
   }
+  const size_t first = arguments.size();
   for (size_t ordinal = 0; ordinal < count; ++ordinal) {
     const auto value = used.contains(ordinal) ? constants.get(ordinal) : 0;
-    arguments.push_back({.kind = ParameterKind::Scalar,
-                         .type = ElementType::I32,
-                         .suggestedValue = value ? std::to_string(*value) : "",
-                         .role = fmt::format("push constant {}", ordinal)});
+    arguments.emplace_back(pushConstant(ordinal)).suggestedValue =
+        value ? std::to_string(*value) : "";
+  }
+  for (mlir::Operation *op : findAll(function, assumeOp)) {
+    const auto ordinal = op->getAttrOfType<mlir::IntegerAttr>("workload");
+    if (const auto holder = ordinal ? constantBehind(op->getResult(0)) : std::nullopt)
+      arguments[first + *holder].role += "," + workloadRole(ordinal.getInt());
   }
 }
 
@@ -122,12 +136,55 @@ Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
       arguments.push_back({.kind = ParameterKind::Buffer,
                            .type = ElementType::I8,
                            .shape = {1},
-                           .role = fmt::format("binding {}, unused", binding)});
+                           .role = fmt::format("binding {}{}", binding, unused.str())});
     }
   }
   constants.adoptRanges(function);
   appendPushConstants(function, declarations.constantCount, constants, arguments);
   return arguments;
+}
+
+std::vector<Parameter> untypedArguments(const Declarations &declarations) {
+  std::vector<Parameter> arguments =
+      wholeBindingArguments(declarations.bindingCount, declarations.constantCount, 0);
+  for (Parameter &binding : std::span(arguments).first(declarations.bindingCount))
+    binding = {.kind = ParameterKind::Pointer, .role = binding.role};
+  return arguments;
+}
+
+std::vector<Parameter> wholeBindingArguments(size_t bindings, size_t constants, size_t workload) {
+  std::vector<Parameter> arguments;
+  arguments.reserve(bindings + constants + workload);
+  for (size_t binding = 0; binding < bindings; ++binding)
+    arguments.push_back({.kind = ParameterKind::Buffer,
+                         .type = ElementType::I8,
+                         .shape = {dynamicSize},
+                         .role = fmt::format("binding {}", binding)});
+  for (size_t ordinal = 0; ordinal < constants + workload; ++ordinal) {
+    arguments.push_back(pushConstant(ordinal));
+    if (ordinal >= constants)
+      arguments.back().role += "," + workloadRole(static_cast<int64_t>(ordinal - constants));
+  }
+  return arguments;
+}
+
+size_t countBindings(const Signature &signature) {
+  return signature.arguments.size() -
+         std::ranges::count(signature.arguments, ParameterKind::Scalar, &Parameter::kind);
+}
+
+bool isUnused(const Parameter &binding) {
+  return binding.role.ends_with(unused);
+}
+
+std::optional<size_t> constantHolding(const Signature &signature, int64_t workloadOrdinal) {
+  const size_t first = countBindings(signature);
+  for (size_t number = first; number < signature.arguments.size(); ++number) {
+    if (llvm::is_contained(llvm::split(signature.arguments[number].role, ','),
+                           workloadRole(workloadOrdinal)))
+      return number - first;
+  }
+  return std::nullopt;
 }
 
 int64_t firstByteOf(const Parameter &binding) {

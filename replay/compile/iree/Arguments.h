@@ -11,6 +11,21 @@ namespace irscope::iree {
 Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
                                               const Declarations &declarations);
 
+/// For a dispatch whose code shows no types: a pointer for each binding.
+std::vector<Parameter> untypedArguments(const Declarations &declarations);
+
+/// For a dispatch that its program calls: the bytes of each binding, the push constants, and the
+/// workload as further push constants.
+std::vector<Parameter> wholeBindingArguments(size_t bindings, size_t constants, size_t workload);
+
+size_t countBindings(const Signature &signature);
+/// Whether the earliest stage has no view of this binding.
+bool isUnused(const Parameter &binding);
+
+/// The push constant that holds a part of the workload. Its role says so, since later stages do
+/// not.
+std::optional<size_t> constantHolding(const Signature &signature, int64_t workloadOrdinal);
+
 /// Where an inferred binding's array starts in the binding, under the suggested push constants.
 /// Its role says so, which lets a later stage find that a pass has moved it.
 int64_t firstByteOf(const Parameter &binding);

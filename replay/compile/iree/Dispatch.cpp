@@ -7,56 +7,80 @@ namespace {
 
 constexpr int64_t maxThreadsPerBlock = 1024;
 
-template <typename Predicate>
-const Operation *findFirst(std::span<const Operation> operations, const Predicate &matches) {
+bool isExport(const Operation &op) {
+  return op.name == "hal.executable.export" || op.name == "hal.executable.entry_point" ||
+         op.name == "iree_codegen.dispatch_config";
+}
+
+void addExports(std::span<const Operation> operations, Dispatch &dispatch) {
   for (const Operation &op : operations) {
-    if (matches(op))
-      return &op;
-    for (const Region &region : op.regions) {
-      if (const Operation *found = findFirst(region.operations, matches))
-        return found;
-    }
-  }
-  return nullptr;
-}
-
-const Operation *findInterfaceUse(const Operation &function, std::string_view prefix) {
-  return findFirst({&function, 1},
-                   [&](const Operation &op) { return op.name.starts_with(prefix); });
-}
-
-const Operation *findExport(const Operation *variant, const Operation &function) {
-  if (!variant)
-    return nullptr;
-  return findFirst({variant, 1}, [&](const Operation &op) {
-    return (op.name == "hal.executable.export" || op.name == "hal.executable.entry_point") &&
-           op.symbol == function.symbol;
-  });
-}
-
-void collect(std::span<const Operation> operations, const Operation *variant,
-             std::vector<Dispatch> &dispatches) {
-  for (const Operation &op : operations) {
-    if (op.name != "func.func" && op.name != "llvm.func") {
-      for (const Region &region : op.regions)
-        collect(region.operations, op.name == "hal.executable.variant" ? &op : variant, dispatches);
-      continue;
-    }
-    const Operation *exportOp = findExport(variant, op);
-    if (!op.regions.empty() && (exportOp || findInterfaceUse(op, "hal.interface.")))
-      dispatches.push_back({&op, operations, variant, exportOp});
+    if (isExport(op) && op.symbol == dispatch.name)
+      dispatch.exports.push_back(&op);
   }
 }
 
-/// Whether `op` is IREE's and does work, rather than holding or naming other operations.
-bool isIreeWork(const Operation &op) {
-  return isIreeDialect(dialectOf(op.name)) && op.symbol.empty();
-}
+class Finder {
+public:
+  explicit Finder(std::span<const Operation> topLevel) : topLevel_(topLevel) {}
+
+  std::vector<Dispatch> find() {
+    collect(topLevel_, nullptr);
+    return std::move(dispatches_);
+  }
+
+private:
+  void collect(std::span<const Operation> operations, const Operation *variant) {
+    for (const Operation &op : operations) {
+      if (op.name == "func.func" || op.name == "llvm.func") {
+        addFunction({op.symbol, &op, operations, variant});
+      } else if (op.name == "hal.executable" && findNamed({&op, 1}, "hal.executable.binary")) {
+        addBinaries(op);
+      } else {
+        for (const Region &region : op.regions)
+          collect(region.operations, op.name == "hal.executable.variant" ? &op : variant);
+      }
+    }
+  }
+
+  void addFunction(Dispatch dispatch) {
+    addExports(topLevel_, dispatch);
+    addExports(dispatch.module, dispatch);
+    if (dispatch.variant)
+      addExports(dispatch.variant->regions.front().operations, dispatch);
+    if (!dispatch.code->regions.empty() &&
+        (!dispatch.exports.empty() || findNamed({dispatch.code, 1}, "hal.interface.")))
+      dispatches_.push_back(std::move(dispatch));
+  }
+
+  /// Serialization drops the exports. They follow the module, in an executable of the same name.
+  void addBinaries(const Operation &executable) {
+    for (const Operation &earlier : topLevel_) {
+      if (&earlier == &executable || earlier.name != executable.name ||
+          earlier.symbol != executable.symbol || earlier.regions.empty())
+        continue;
+      for (const Operation &exported : earlier.regions.front().operations) {
+        for (const Operation &binary : executable.regions.front().operations) {
+          if (!isExport(exported) || binary.name != "hal.executable.binary")
+            continue;
+          addExports(topLevel_, dispatches_.emplace_back(Dispatch{exported.symbol, &binary}));
+          dispatches_.back().exports.push_back(&exported);
+        }
+      }
+    }
+  }
+
+  std::span<const Operation> topLevel_;
+  std::vector<Dispatch> dispatches_;
+};
 
 /// The `cuda` of `#hal.executable.target<"cuda", ...>`, which `target(<"cuda", ...>)` abbreviates.
 std::string backendIn(Tokens tokens) {
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
     const Token &before = tokens[i - 1];
+    if (before.is("format") && tokens[i + 1].kind == TokenKind::String) {
+      const std::string format = unquote(tokens[i + 1].text);
+      return format.starts_with("cuda-") ? "cuda" : format;
+    }
     if (tokens[i].is("<") && tokens[i + 1].kind == TokenKind::String &&
         (before.is("#hal.executable.target") || before.is("(") || before.is("=")))
       return unquote(tokens[i + 1].text);
@@ -102,24 +126,33 @@ void readLayout(Tokens header, Declarations &declarations) {
 
 } // namespace
 
-Result<std::vector<Dispatch>> findDispatches(const StageTokens &stage) {
-  const std::vector<Operation> &operations = stage.outline().operations;
-  std::vector<Dispatch> dispatches;
-  collect(operations, nullptr, dispatches);
-  if (!dispatches.empty())
-    return dispatches;
-  const Operation *obstacle = findFirst(operations, isIreeWork);
-  if (!obstacle)
-    obstacle = findFirst(operations,
-                         [](const Operation &op) { return isIreeDialect(dialectOf(op.name)); });
-  return fail(ErrorKind::Unsupported,
-              "cannot replay {}: of IREE's stages, only those with a dispatch on memrefs can be "
-              "replayed; try one between bufferization and the conversion to LLVM",
-              obstacle ? fmt::format("`{}`", obstacle->name) : "IREE's attributes and types");
+const Operation *findNamed(std::span<const Operation> operations, std::string_view prefix) {
+  for (const Operation &op : operations) {
+    if (op.name.starts_with(prefix))
+      return &op;
+    for (const Region &region : op.regions) {
+      if (const Operation *found = findNamed(region.operations, prefix))
+        return found;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<Dispatch> findDispatches(const StageTokens &stage) {
+  return Finder(stage.outline().operations).find();
+}
+
+std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name) {
+  std::optional<Dispatch> found;
+  for (Dispatch &dispatch : findDispatches(stage)) {
+    if (dispatch.name == name && (!found || !readDeclarations(stage, *found)))
+      found = std::move(dispatch);
+  }
+  return found;
 }
 
 Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &dispatch) {
-  const Operation &function = *dispatch.function;
+  const Operation &function = *dispatch.code;
   const std::string backend =
       backendIn(TRY(stage.headerOf(dispatch.variant ? *dispatch.variant : function)));
   if (!backend.empty() && backend != "cuda")
@@ -127,26 +160,24 @@ Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &
                 "cannot replay `{}` for the target \"{}\": only dispatches for CUDA can be "
                 "replayed; compile with --iree-hal-target-backends=cuda",
                 dispatch.variant ? dispatch.variant->name : function.name, backend);
-  if (function.name != "func.func")
-    return fail(ErrorKind::Unsupported,
-                "cannot replay `{}` as a dispatch; try a stage before the conversion to LLVM",
-                function.name);
 
   Declarations declarations;
   // IREE moves the sizes from the function to its export.
-  for (const Operation *op : {&function, dispatch.exportOp}) {
-    if (!op)
-      continue;
+  std::vector<const Operation *> declaring{&function};
+  declaring.insert(declaring.end(), dispatch.exports.begin(), dispatch.exports.end());
+  for (const Operation *op : declaring) {
     const std::vector<Token> header = TRY(stage.headerOf(*op));
     if (!declarations.workgroupSize)
       declarations.workgroupSize = TRY(workgroupSizeIn(header));
     if (!declarations.subgroupSize)
       declarations.subgroupSize = numberAfter(header, "subgroup_size");
+    if (!declarations.sharedBytes)
+      declarations.sharedBytes = numberAfter(header, "workgroup_local_memory");
+    if (op != &function)
+      readLayout(header, declarations);
   }
-  for (const Operation *op :
-       {dispatch.exportOp, findInterfaceUse(function, "hal.interface.binding"),
-        findInterfaceUse(function, "hal.interface.constant")}) {
-    if (op)
+  for (const std::string_view prefix : {"hal.interface.binding", "hal.interface.constant"}) {
+    if (const Operation *op = findNamed({&function, 1}, prefix))
       readLayout(TRY(stage.headerOf(*op)), declarations);
   }
   if (std::max(declarations.bindingCount, declarations.constantCount) > maxInterfaceSize)

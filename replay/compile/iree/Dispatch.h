@@ -1,18 +1,24 @@
 #pragma once
 
 #include "replay/bundle/Job.h"
-#include "replay/compile/iree/StageTokens.h"
+#include "replay/compile/iree/syntax/StageTokens.h"
 
 namespace irscope::iree {
 
 /// Where a dispatch stands in a stage. It points into the stage's outline.
 struct Dispatch {
-  const Operation *function = nullptr;
-  /// The function and its neighbours: callees and constants.
+  std::string name;
+  /// A `func.func`, an `llvm.func`, or the `hal.executable.binary` that it has become part of.
+  const Operation *code = nullptr;
+  /// That operation and its neighbours: callees and constants.
   std::span<const Operation> module;
   /// Null for a function dumped without its executable.
   const Operation *variant = nullptr;
-  const Operation *exportOp = nullptr;
+  /// The operations that state its grid and its block, the most recent first: one borrowed from
+  /// another dump, its `iree_codegen.dispatch_config` and its export.
+  std::vector<const Operation *> exports;
+
+  bool isCompiled() const { return code->name != "func.func"; }
 };
 
 /// What a dispatch declares outside its code.
@@ -22,16 +28,22 @@ struct Declarations {
   int64_t constantCount = 0;
   std::optional<Dim3> workgroupSize;
   std::optional<int64_t> subgroupSize;
+  std::optional<int64_t> sharedBytes;
 };
 
 /// The most bindings, and the most push constants, that a dispatch may have.
 inline constexpr int64_t maxInterfaceSize = 1024;
 
-/// The functions that are exported or that use `hal.interface`, in order. Where there is none, it
-/// fails and names the first of IREE's operations.
-Result<std::vector<Dispatch>> findDispatches(const StageTokens &stage);
+/// The first operation among `operations`, or within them, whose name starts with `prefix`.
+const Operation *findNamed(std::span<const Operation> operations, std::string_view prefix);
 
-/// Fails for a dispatch that is not a `func.func` for CUDA.
+/// The functions that a HAL executable exports or that use `hal.interface`, in order.
+std::vector<Dispatch> findDispatches(const StageTokens &stage);
+
+/// The dispatch of that name. An executable holds it once for each target, and CUDA's comes first.
+std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name);
+
+/// Fails for a dispatch that is not for CUDA.
 Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &dispatch);
 
 } // namespace irscope::iree

@@ -2,8 +2,8 @@
 
 #include "replay/compile/iree/Arguments.h"
 #include "replay/compile/iree/Emitter.h"
-#include "replay/compile/iree/Rewrite.h"
 #include "replay/compile/iree/Subspans.h"
+#include "replay/compile/iree/syntax/StandIns.h"
 
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/IRMapping.h>
@@ -16,6 +16,8 @@ namespace {
 constexpr int64_t dynamic = mlir::ShapedType::kDynamic;
 
 mlir::Type typeOf(const Parameter &parameter, mlir::MLIRContext *context) {
+  if (parameter.kind == ParameterKind::Pointer)
+    return mlir::parseType("!llvm.ptr", context);
   const mlir::Type element = mlir::parseType(irscope::nameOf(*parameter.type), context);
   if (parameter.kind == ParameterKind::Scalar)
     return element;
@@ -67,17 +69,18 @@ mlir::Value displace(Emitter &emit, mlir::Value array, mlir::Value bytes, mlir::
 
 class HostBuilder {
 public:
-  HostBuilder(mlir::Operation *dispatch, const Signature &signature)
-      : dispatch_(dispatch), signature_(signature), emit_(dispatch),
-        bindingCount_(
-            std::ranges::count(signature.arguments, ParameterKind::Buffer, &Parameter::kind)) {}
+  HostBuilder(mlir::Operation *dispatch, const Interface &interface)
+      : dispatch_(dispatch), signature_(interface.signature),
+        wholeBindings_(interface.wholeBindings), emit_(dispatch),
+        bindingCount_(countBindings(signature_)) {}
 
-  Result<mlir::Operation *> build(std::vector<std::string> &warnings) {
+  Result<HostFunction> build(std::vector<std::string> &warnings) {
     TRY(createFunction());
     for (mlir::Operation *load : findAll(dispatch_, constantOp))
       TRY(bindPushConstant(load));
     for (const auto &[binding, views] : TRY(findSubspans(dispatch_)))
       TRY(bindViews(binding, views, warnings));
+    const std::optional<WorkgroupCounts> counts = takeCounts();
 
     for (const std::string_view name : {constantOp, subspanOp}) {
       for (mlir::Operation *op : findAll(dispatch_, name))
@@ -85,7 +88,9 @@ public:
     }
     for (mlir::Operation *op : findAll(dispatch_, assumeOp))
       replace(op, op->getOperands());
-    return host_;
+    for (mlir::Operation *op : findAll(dispatch_, workloadOp))
+      replace(op, emit_.index(0));
+    return HostFunction{host_, counts};
   }
 
 private:
@@ -94,7 +99,8 @@ private:
     for (const Parameter &argument : signature_.arguments) {
       const bool fits =
           types.size() < bindingCount_
-              ? argument.kind == ParameterKind::Buffer && argument.type
+              ? argument.kind == ParameterKind::Pointer ||
+                    (argument.kind == ParameterKind::Buffer && argument.type)
               : argument.kind == ParameterKind::Scalar && argument.type == ElementType::I32;
       if (!fits)
         return fail(
@@ -105,7 +111,8 @@ private:
       if (types.size() >= bindingCount_) {
         int32_t value = 0;
         const bool missing = llvm::StringRef(argument.suggestedValue).getAsInteger(10, value);
-        suggested_.set(types.size() - bindingCount_, missing ? 0 : value);
+        // Where nothing is suggested, the value only tells what the host can compute.
+        suggested_.set(types.size() - bindingCount_, missing ? int32_t{wholeBindings_} : value);
       }
       types.push_back(typeOf(argument, emit_.getContext()));
     }
@@ -142,13 +149,29 @@ private:
     return onHost_.lookup(value);
   }
 
+  /// Computes on the host the first counts that the dispatch states, and erases them all.
+  std::optional<WorkgroupCounts> takeCounts() {
+    std::optional<WorkgroupCounts> counts;
+    for (mlir::Operation *op : findAll(dispatch_, countsOp)) {
+      if (!counts && op->getNumOperands() <= WorkgroupCounts().size() &&
+          llvm::all_of(op->getOperands(),
+                       [&](mlir::Value count) { return suggested_.evaluate(count).has_value(); })) {
+        counts.emplace().fill(emit_.index(1));
+        for (const auto [axis, count] : llvm::enumerate(op->getOperands()))
+          (*counts)[axis] = computeOnHost(count);
+      }
+      op->erase();
+    }
+    return counts;
+  }
+
   mlir::Value byteOffsetOf(const Subspan &view) {
     return view.byteOffset() ? computeOnHost(view.byteOffset()) : emit_.index(0);
   }
 
   Result<void> bindViews(size_t binding, const std::vector<Subspan> &views,
                          std::vector<std::string> &warnings) {
-    if (binding >= bindingCount_)
+    if (binding >= bindingCount_ || !signature_.arguments[binding].type)
       return fail(ErrorKind::Unsupported,
                   "cannot replay `hal.interface.binding.subspan`: the earliest stage of @{} has no "
                   "binding {}",
@@ -162,7 +185,7 @@ private:
       }
     }
     const int64_t firstByte = firstByteOf(signature_.arguments[binding]);
-    if (lowestByte != firstByte)
+    if (lowestByte != firstByte && !wholeBindings_)
       warnings.push_back(fmt::format(
           "the views of binding {0} start at byte {1}, but in the earliest stage at byte {2}; "
           "argument {0} still holds the bytes from {2} on",
@@ -171,7 +194,9 @@ private:
     // The argument follows the lowest view wherever the push constants put it, at the distance
     // by which the passes have moved that view.
     const mlir::Value bindingStart =
-        emit_.arith("subi", emit_.index(lowestByte - firstByte), byteOffsetOf(*lowest));
+        wholeBindings_
+            ? emit_.index(0)
+            : emit_.arith("subi", emit_.index(lowestByte - firstByte), byteOffsetOf(*lowest));
     for (const Subspan &view : views)
       bindView(view, binding, bindingStart);
     return {};
@@ -226,6 +251,7 @@ private:
 
   mlir::Operation *dispatch_;
   const Signature &signature_;
+  bool wholeBindings_;
   Emitter emit_;
   size_t bindingCount_;
   mlir::Operation *host_ = nullptr;
@@ -235,9 +261,9 @@ private:
 
 } // namespace
 
-Result<mlir::Operation *> makeHostFunction(mlir::Operation *dispatch, const Signature &signature,
-                                           std::vector<std::string> &warnings) {
-  return HostBuilder(dispatch, signature).build(warnings);
+Result<HostFunction> makeHostFunction(mlir::Operation *dispatch, const Interface &interface,
+                                      std::vector<std::string> &warnings) {
+  return HostBuilder(dispatch, interface).build(warnings);
 }
 
 } // namespace irscope::iree

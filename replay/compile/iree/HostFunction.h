@@ -5,12 +5,30 @@
 
 #include <mlir/IR/Operation.h>
 
+#include <array>
+
 namespace irscope::iree {
 
-/// Makes a function with this signature beside `dispatch`. It computes the push constants and the
+/// How a dispatch is called.
+struct Interface {
+  Signature signature;
+  /// Each argument holds all the bytes of its binding, as when the program calls the dispatch,
+  /// rather than the array that the dispatch views.
+  bool wholeBindings = false;
+};
+
+using WorkgroupCounts = std::array<mlir::Value, 3>;
+
+struct HostFunction {
+  mlir::Operation *function = nullptr;
+  /// The grid that the dispatch states, where it follows from the arguments.
+  std::optional<WorkgroupCounts> counts;
+};
+
+/// Makes a function with this interface beside `dispatch`. It computes the push constants and the
 /// subspans from its arguments, and `dispatch` then uses those values in place of IREE's
 /// operations, which leaves the module invalid until `dispatch` is erased.
-Result<mlir::Operation *> makeHostFunction(mlir::Operation *dispatch, const Signature &signature,
-                                           std::vector<std::string> &warnings);
+Result<HostFunction> makeHostFunction(mlir::Operation *dispatch, const Interface &interface,
+                                      std::vector<std::string> &warnings);
 
 } // namespace irscope::iree

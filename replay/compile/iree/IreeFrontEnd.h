@@ -4,9 +4,9 @@
 
 namespace irscope {
 
-/// Replays IREE's dispatches on memrefs, by turning one into an upstream host function that
-/// launches kernels. It recognizes every stage that uses one of IREE's dialects, so that it can
-/// name what is in the way in the others.
+/// Replays a dispatch of IREE's or, before there are HAL executables, the whole program, by turning
+/// it into an upstream host function. It recognizes every stage that uses one of IREE's dialects,
+/// so that it can name what is in the way in the others.
 extern const FrontEnd ireeFrontEnd;
 
 } // namespace irscope

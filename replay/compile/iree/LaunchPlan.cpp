@@ -219,6 +219,8 @@ Result<LaunchPlan> planLaunches(mlir::Block &body) {
 
 std::vector<std::string> warnOfWritesOutsideForall(mlir::Block &body) {
   std::vector<std::string> warnings;
+  if (llvm::none_of(llvm::make_pointer_range(body), isGrid))
+    return warnings;
   const Locality locality(body);
   for (mlir::Operation &op : body) {
     const auto [writer, root] = locality.findLastingEffect(&op);

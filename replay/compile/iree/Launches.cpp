@@ -11,7 +11,7 @@
 namespace irscope::iree {
 namespace {
 
-constexpr WorkgroupCounts maxGrid{INT32_MAX, 65535, 65535};
+constexpr std::array<int64_t, 3> maxGrid{INT32_MAX, 65535, 65535};
 /// The operands of a launch are the grid, the block and the bytes of shared memory.
 constexpr unsigned firstBlockOperand = 3;
 constexpr unsigned sharedBytesOperand = 6;
@@ -38,9 +38,10 @@ public:
         host_(host->getRegion(0).front().getTerminator()) {}
 
   /// Runs all of `dispatch` in each workgroup of one launch.
-  Result<void> launchWhole(mlir::Operation *dispatch, const WorkgroupCounts &counts) {
-    mlir::Operation *launch =
-        createLaunch({host_.index(counts[0]), host_.index(counts[1]), host_.index(counts[2])});
+  Result<void> launchWhole(mlir::Operation *dispatch, std::optional<WorkgroupCounts> counts) {
+    if (!counts)
+      counts.emplace().fill(host_.index(1));
+    mlir::Operation *launch = createLaunch({counts->begin(), counts->end()});
     mlir::Region &body = launch->getRegion(0);
     mlir::Region &code = dispatch->getRegion(0);
     body.front().getOperations().splice(body.front().end(), code.front().getOperations());
@@ -102,7 +103,7 @@ private:
   static void spreadOverGrid(mlir::Operation *forall) {
     mlir::Block *outside = forall->getBlock();
     const bool sharesMemory = contains(forall, [](mlir::Operation *op) {
-      return llvm::any_of(op->getOperands(), isInWorkgroupMemory);
+      return isScratch(op) || llvm::any_of(op->getOperands(), isInWorkgroupMemory);
     });
     Emitter emit(forall);
     const auto dimensions = dimensionsOf(emit, forall, forall->getOperands());
@@ -160,20 +161,17 @@ bool usesWorkgroupIds(mlir::Operation *dispatch) {
   });
 }
 
-Result<void> buildLaunches(MlirSession &session, mlir::Operation *dispatch, mlir::Operation *host,
-                           const Declarations &declarations, std::optional<WorkgroupCounts> counts,
-                           std::vector<std::string> &warnings) {
+Result<void> buildLaunches(MlirSession &session, mlir::Operation *dispatch,
+                           const HostFunction &host, const Declarations &declarations) {
   const bool hasGrid = TRY(findGrid(dispatch));
   mlir::Block &body = dispatch->getRegion(0).front();
-  if (hasGrid)
-    llvm::append_range(warnings, warnOfWritesOutsideForall(body));
   for (mlir::Operation *copy : findAll(dispatch, "memref.copy"))
     lowerCopy(copy);
 
-  LaunchBuilder builder(session, host, declarations);
+  LaunchBuilder builder(session, host.function, declarations);
   if (!hasGrid &&
-      (counts || !dispatch->getRegion(0).hasOneBlock() || contains(dispatch, knowsThreads)))
-    TRY(builder.launchWhole(dispatch, counts.value_or(WorkgroupCounts{1, 1, 1})));
+      (host.counts || !dispatch->getRegion(0).hasOneBlock() || contains(dispatch, knowsThreads)))
+    TRY(builder.launchWhole(dispatch, host.counts));
   else
     TRY(builder.follow(TRY(planLaunches(body)), body));
   return {};

@@ -14,6 +14,8 @@ namespace {
 constexpr uint64_t sharedAlignmentBytes = 128;
 /// Far more than any GPU has. The device applies its own limit.
 constexpr uint64_t maxSharedBytes = uint64_t{1} << 30;
+constexpr uint64_t maxScratchBytes = uint64_t{4} << 30;
+constexpr llvm::StringLiteral scratchAttribute = "iree.scratch";
 
 bool isBuffer(mlir::Value value) {
   return llvm::isa<mlir::BaseMemRefType>(value.getType());
@@ -45,15 +47,62 @@ Result<uint64_t> boundBytes(mlir::Operation *allocation) {
   return bytes;
 }
 
+/// Replaces `allocation` with a view of `bytes`.
+void placeIn(Emitter &emit, mlir::Operation *allocation, mlir::Value bytes,
+             mlir::Value byteOffset) {
+  llvm::SmallVector<mlir::Value> operands{bytes, byteOffset};
+  llvm::append_range(operands, allocation->getOperands());
+  replace(allocation,
+          emit.make("memref.view", operands, allocation->getResultTypes())->getResults());
+}
+
 void placeInSharedMemory(mlir::Operation *allocation, uint64_t byteOffset) {
   Emitter emit(allocation);
   const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
   const auto bytes = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, emit.getI8Type(),
                                            mlir::AffineMap(), type.getMemorySpace());
-  llvm::SmallVector<mlir::Value> operands{emit.value("gpu.dynamic_shared_memory", {}, bytes),
-                                          emit.index(static_cast<int64_t>(byteOffset))};
-  llvm::append_range(operands, allocation->getOperands());
-  replace(allocation, emit.make("memref.view", operands, type)->getResults());
+  placeIn(emit, allocation, emit.value("gpu.dynamic_shared_memory", {}, bytes),
+          emit.index(static_cast<int64_t>(byteOffset)));
+}
+
+/// Gives each workgroup of `launch` its own part of a new buffer.
+Result<void> placeInScratchMemory(mlir::Operation *allocation, mlir::Operation *launch) {
+  const auto stride = static_cast<int64_t>(llvm::alignTo(
+      std::min(TRY(boundBytes(allocation)), maxScratchBytes + 1), sharedAlignmentBytes));
+  Emitter host(launch);
+  Emitter emit(allocation);
+  mlir::Value size = host.index(stride);
+  mlir::Value workgroup = emit.index(0);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    size = host.arith("muli", size, launch->getOperand(axis));
+    workgroup = emit.arith("addi", emit.arith("muli", workgroup, launch->getOperand(axis)),
+                           emit.gpuQuery("gpu.block_id", axis));
+  }
+  if (static_cast<uint64_t>(constantOf(size).value_or(stride)) > maxScratchBytes)
+    return fail(ErrorKind::Unsupported,
+                "cannot replay the dispatch on tensors: its workgroups need over {} GiB for one "
+                "temporary; try a stage after it has been tiled further",
+                maxScratchBytes >> 30);
+  const auto type = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, host.getI8Type());
+  const mlir::Value bytes =
+      host.make("memref.alloc", size, type, {host.segments({1, 0})})->getResult(0);
+  placeIn(emit, allocation, bytes, emit.arith("muli", workgroup, emit.index(stride)));
+  return {};
+}
+
+/// Each allocation has one place, so an iteration must not hand its own to the next.
+Result<void> refuseCarriedAllocations(mlir::Operation *launch) {
+  for (mlir::Operation *yield : findAll(launch, "scf.yield")) {
+    mlir::Operation *loop = yield->getParentOp();
+    for (const mlir::Value root : buffersUsedBy(yield)) {
+      if (nameOf(loop) != "scf.if" && root.getDefiningOp() &&
+          loop->isAncestor(root.getDefiningOp()))
+        return fail(ErrorKind::Unsupported,
+                    "cannot replay `{}`: it carries a new buffer from one iteration to the next",
+                    nameOf(loop));
+    }
+  }
+  return {};
 }
 
 /// At the top of the kernel, since an alloca in a loop would grow the stack.
@@ -69,12 +118,10 @@ Result<void> placeOnStack(mlir::Operation *allocation, mlir::Block &entry) {
       emit.make("memref.alloca", {}, reserved,
                 {emit.segments({0, 0}), {"alignment", emit.getI64IntegerAttr(16)}});
   placed->moveBefore(&entry, entry.begin());
-  if (reserved != type) {
-    llvm::SmallVector<mlir::Value> operands{placed->getResult(0), emit.index(0)};
-    llvm::append_range(operands, allocation->getOperands());
-    placed = emit.make("memref.view", operands, type);
-  }
-  replace(allocation, placed->getResults());
+  if (reserved == type)
+    replace(allocation, placed->getResults());
+  else
+    placeIn(emit, allocation, placed->getResult(0), emit.index(0));
   return {};
 }
 
@@ -165,13 +212,23 @@ bool hasOtherEffect(mlir::Operation *op) {
          !mlir::isMemoryEffectFree(op);
 }
 
+void markAsScratch(mlir::Operation *allocation) {
+  allocation->setAttr(scratchAttribute, mlir::UnitAttr::get(allocation->getContext()));
+}
+
+bool isScratch(mlir::Operation *op) {
+  return op->hasAttr(scratchAttribute);
+}
+
 Result<int64_t> placeAllocations(mlir::Operation *launch) {
+  TRY(refuseCarriedAllocations(launch));
   llvm::SmallVector<mlir::Operation *> allocations = findAll(launch, "memref.alloc");
   allocations.append(findAll(launch, "memref.alloca"));
   uint64_t sharedBytes = 0;
   for (mlir::Operation *allocation : allocations) {
     if (!isInWorkgroupMemory(allocation->getResult(0))) {
-      TRY(placeOnStack(allocation, launch->getRegion(0).front()));
+      TRY(isScratch(allocation) ? placeInScratchMemory(allocation, launch)
+                                : placeOnStack(allocation, launch->getRegion(0).front()));
       continue;
     }
     const uint64_t byteOffset = llvm::alignTo(sharedBytes, sharedAlignmentBytes);

@@ -29,8 +29,12 @@ llvm::SmallVector<mlir::Value> buffersWrittenWithin(mlir::Operation *op);
 /// Whether `op` itself has an effect on something other than a buffer, as printing has.
 bool hasOtherEffect(mlir::Operation *op);
 
+/// Scratch memory belongs to a whole workgroup. It lies in global memory, where its size is free.
+void markAsScratch(mlir::Operation *allocation);
+bool isScratch(mlir::Operation *op);
+
 /// Replaces the allocations in `launch` with what a kernel has: parts of its dynamic shared memory
-/// and static allocas. Gives the bytes of shared memory.
+/// or of a buffer that the host allocates, and static allocas. Gives the bytes of shared memory.
 Result<int64_t> placeAllocations(mlir::Operation *launch);
 
 } // namespace irscope::iree

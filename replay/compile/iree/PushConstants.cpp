@@ -1,7 +1,7 @@
 #include "replay/compile/iree/PushConstants.h"
 
 #include "replay/compile/iree/Emitter.h"
-#include "replay/compile/iree/Rewrite.h"
+#include "replay/compile/iree/syntax/StandIns.h"
 
 #include <algorithm>
 
@@ -40,6 +40,18 @@ bool passesThrough(std::string_view name) {
 
 size_t numberOf(mlir::Operation *standIn) {
   return static_cast<size_t>(standIn->getAttrOfType<mlir::IntegerAttr>("number").getInt());
+}
+
+std::optional<size_t> constantBehind(mlir::Value value) {
+  while (const auto result = llvm::dyn_cast<mlir::OpResult>(value)) {
+    mlir::Operation *op = result.getOwner();
+    if (nameOf(op) == constantOp)
+      return numberOf(op);
+    if (nameOf(op) != assumeOp && !passesThrough(nameOf(op)))
+      break;
+    value = op->getOperand(result.getResultNumber());
+  }
+  return std::nullopt;
 }
 
 std::optional<int32_t> PushConstants::get(size_t ordinal) const {

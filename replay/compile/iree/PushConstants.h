@@ -13,6 +13,9 @@ namespace irscope::iree {
 /// The number of a push constant or of a subspan's binding.
 size_t numberOf(mlir::Operation *standIn);
 
+/// The push constant that `value` is, or whose low half it is.
+std::optional<size_t> constantBehind(mlir::Value value);
+
 /// Values for some of a dispatch's push constants, and what its code computes from them.
 class PushConstants {
 public:

@@ -2,7 +2,7 @@
 
 #include "replay/compile/iree/Emitter.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/Rewrite.h"
+#include "replay/compile/iree/syntax/StandIns.h"
 
 namespace irscope::iree {
 namespace {

@@ -72,9 +72,14 @@ bool sharesPrivateMemory(mlir::Operation *launch) {
   });
 }
 
+/// Whether `op` would go wrong in any block but the one that the dispatch declares.
+bool needsItsThreads(mlir::Operation *op) {
+  return knowsThreads(op) || (nameOf(op) == "gpu.barrier" && isWithin(op, isThreadLoop));
+}
+
 Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declarations) {
   mlir::Operation *aware = nullptr;
-  if (!contains(launch, [&](mlir::Operation *op) { return knowsThreads(aware = op); })) {
+  if (!contains(launch, [&](mlir::Operation *op) { return needsItsThreads(aware = op); })) {
     const bool spreads = contains(launch, isParallelWork) && !contains(launch, needsOneThread) &&
                          !sharesPrivateMemory(launch);
     return spreads ? declarations.workgroupSize.value_or(defaultBlock) : oneThread;
@@ -88,6 +93,11 @@ Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declaratio
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}` with subgroup_size = {}: a CUDA warp has {} threads",
                 nameOf(aware), *declarations.subgroupSize, warpSize);
+  if (sharesPrivateMemory(launch))
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `{}`: it needs all the threads, and they pass values through a "
+                "buffer of which each has its own",
+                nameOf(aware));
   return *declarations.workgroupSize;
 }
 
@@ -192,10 +202,17 @@ private:
                   "cannot replay `scf.forall` over warps: not all threads reach it together");
 
     const Scope scope = mapping == Mapping::Lanes ? Scope::Warp : reaching;
+    Emitter emit(loop);
+    const Team team = mapping == Mapping::Warps ? warps(emit) : threadsOf(emit, scope);
+    if (mapping == Mapping::Threads && !findAll(loop, "gpu.barrier").empty() &&
+        constantOf(countIterations(emit, dimensionsOf(emit, loop, loop->getOperands()))) !=
+            team.size)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `gpu.barrier` in an `scf.forall` that does not have one iteration "
+                  "for each thread");
     if (reaching <= scope)
       synchronizeAround(loop, scope);
-    Emitter emit(loop);
-    spread(emit, loop, mapping == Mapping::Warps ? warps(emit) : threadsOf(emit, scope));
+    spread(emit, loop, team);
     return {};
   }
 

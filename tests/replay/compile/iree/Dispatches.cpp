@@ -133,9 +133,16 @@ std::vector<double> DispatchRun::after(size_t binding) const {
   return elementsOf(outcome.arguments.at(binding).value());
 }
 
+std::vector<double> DispatchRun::result(size_t number) const {
+  if (outcome.error)
+    throw std::runtime_error(outcome.error->message);
+  return elementsOf(outcome.results.at(number));
+}
+
 DispatchRun runDispatch(const std::string &stage, const RunOptions &options) {
   const Signature signature = options.signature ? *options.signature : signatureOf(stage);
-  DispatchRun run{.bundle = must(frontEndFor(stage).compile(stage, {signature}))};
+  DispatchRun run{.bundle =
+                      must(frontEndFor(stage).compile(stage, {signature, "", {options.grid}}))};
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): tests repeat.
   for (const Parameter &parameter : signature.arguments) {
     const auto given = options.given.find(run.inputs.size());

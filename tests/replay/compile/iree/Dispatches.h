@@ -44,9 +44,10 @@ struct DispatchRun {
   std::vector<Array> inputs;
   Outcome outcome;
 
-  /// A binding's elements before and after the run. The second throws if the run failed.
+  /// A binding's elements before and after the run. All but the first throw if it failed.
   std::vector<double> before(size_t binding) const;
   std::vector<double> after(size_t binding) const;
+  std::vector<double> result(size_t number) const;
 };
 
 struct RunOptions {
@@ -54,6 +55,7 @@ struct RunOptions {
   std::optional<Signature> signature;
   /// By argument number: the shape of a binding, or the one value of a push constant.
   std::map<size_t, std::vector<int64_t>> given;
+  std::optional<Dim3> grid;
 };
 
 /// Compiles a stage and emulates it on small whole numbers, on which float arithmetic is exact.

@@ -164,19 +164,20 @@ TEST(IreeForms, ARefusalNamesWhatIsInTheWay) {
   const std::string out = subspan("out", 0, "memref<4xf32>");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"util.func @main(%a: !hal.buffer_view) {\n"
-       "%t = hal.tensor.import %a : !hal.buffer_view -> tensor<4xf32>\nutil.return\n}",
-       "`hal.tensor.import`"},
+       "%b = hal.buffer_view.buffer<%a : !hal.buffer_view> : !hal.buffer\nutil.return\n}",
+       "`hal.buffer_view.buffer`"},
+      {"vm.module @m {\nvm.func @f() {\nvm.return\n}\n}", "`vm.module`"},
       {DispatchText{.body = subspan("t", 0, "!flow.dispatch.tensor<readonly:tensor<4xf32>>") +
                             "%v = flow.dispatch.tensor.load %t, offsets = [0] : tensor<4xf32>"}
            .text(),
-       "`flow.dispatch.tensor.load`: the dispatch is still on tensors"},
+       "`flow.dispatch.tensor.load`: irscope does not know this spelling"},
       {DispatchText{.body = out + "iree_linalg_ext.sort dimension(0) outs(%out)"}.text(),
        "`iree_linalg_ext.sort`"},
       {DispatchText{.body = out + "amdgpu.lds_barrier"}.text(), "`amdgpu.lds_barrier`"},
       {DispatchText{.body = out, .backend = "vulkan-spirv"}.text(), "\"vulkan-spirv\""},
       {"hal.executable.variant @v target(<\"cuda\", \"f\">) {\nhal.executable.export @work\n"
        "builtin.module {\nllvm.func @work() {\nllvm.return\n}\n}\n}",
-       "`llvm.func`"},
+       "`llvm.func`: the grid is unknown"},
       {DispatchText{.body = subspan("packed", 0, "memref<8xi4>")}.text(), "whole bytes"},
       {DispatchText{.body = subspan("huge", 0, "memref<4000000000x4000000000x9xf32>")}.text(),
        "beyond any device"},

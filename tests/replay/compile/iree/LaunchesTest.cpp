@@ -200,6 +200,42 @@ TEST(IreeLaunches, AnUnknownGridIsNotGuessed) {
   EXPECT_NE(refusalOf(withWorkgroupIds(counts).text()).find("workload"), std::string::npos);
 }
 
+TEST(IreeLaunches, TheUserMayGiveAnUnknownGrid) {
+  const DispatchRun run = runDispatch(withWorkgroupIds("").text(), {.grid = Dim3{1, 3, 1}});
+  EXPECT_EQ(run.after(1), sumOf(run.before(1), run.before(0)));
+  EXPECT_EQ(run.outcome.launches.at(0).grid, (Dim3{1, 3, 1}));
+}
+
+TEST(IreeLaunches, AHintGivesTheGridBeforeTheExportDoes) {
+  DispatchText text = withWorkgroupIds("");
+  text.body += "\n%two = arith.constant 2 : index\niree_codegen.workgroup_count_hint(1, %two)";
+  const DispatchRun run = runDispatch(text.text());
+  EXPECT_EQ(run.after(1), sumOf(run.before(1), run.before(0)));
+  EXPECT_EQ(run.outcome.launches.at(0).grid, (Dim3{1, 2, 1}));
+}
+
+TEST(IreeLaunches, TheGridFollowsTheWorkloadInThePushConstants) {
+  const auto stage = [](std::string_view size) {
+    return DispatchText{.body = pushConstant("0", 0) +
+                                "%1 = arith.index_castui %0 : i32 to index\n" + std::string(size) +
+                                subspan("out", 0, "memref<?xi32>{%size}") + R"(
+%id = hal.interface.workgroup.id[0] : index
+memref.store %0, %out[%id] : memref<?xi32>)",
+                        .bindings = 1,
+                        .constants = 1,
+                        .counts = "%one = arith.constant 1 : index\n"
+                                  "hal.return %workload, %one, %one : index, index, index"}
+        .text();
+  };
+  // Only the earlier stage tells which constant the workload is.
+  const Signature signature =
+      signatureOf(stage("%size = flow.dispatch.workload.ordinal %1, 0 : index\n"));
+  const DispatchRun run = runDispatch(stage("%size = util.assume.int %1<umin = 0> : index\n"),
+                                      {.signature = signature, .given = {{0, {5}}, {1, {5}}}});
+  EXPECT_EQ(run.after(0), std::vector<double>(5, 5));
+  EXPECT_EQ(run.outcome.launches.at(0).grid, (Dim3{5, 1, 1}));
+}
+
 TEST(IreeLaunches, AForallInALoopIsRefused) {
   const DispatchText text = onVectors("scf.for %k = %c0 to %c96 step %c32 {\n" +
                                       inWorkgroups(accumulate("ta", "tb", "!tile")) + "}");

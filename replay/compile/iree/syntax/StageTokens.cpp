@@ -1,4 +1,4 @@
-#include "replay/compile/iree/StageTokens.h"
+#include "replay/compile/iree/syntax/StageTokens.h"
 
 #include <charconv>
 
@@ -93,9 +93,51 @@ size_t findOutsideBrackets(Tokens tokens, std::string_view spelling) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (depth == 0 && tokens[i].is(spelling))
       return i;
-    depth += tokens[i].is("<") ? 1 : tokens[i].is(">") ? -1 : tokens[i].nesting();
+    const bool closesAngle = tokens[i].is(">") && (i == 0 || !tokens[i - 1].is("="));
+    depth += tokens[i].is("<") ? 1 : closesAngle ? -1 : tokens[i].nesting();
   }
   return tokens.size();
+}
+
+std::vector<Tokens> splitAtCommas(Tokens tokens) {
+  std::vector<Tokens> parts;
+  while (!tokens.empty()) {
+    const size_t comma = findOutsideBrackets(tokens, ",");
+    parts.push_back(tokens.first(comma));
+    tokens = tokens.subspan(std::min(comma + 1, tokens.size()));
+  }
+  return parts;
+}
+
+std::vector<std::string> valuesIn(Tokens tokens) {
+  std::vector<std::string> values;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].kind != TokenKind::Value)
+      continue;
+    const bool numbered = i + 1 < tokens.size() && tokens[i + 1].kind == TokenKind::Attribute;
+    values.push_back(spell(tokens.subspan(i, numbered ? 2 : 1)));
+  }
+  return values;
+}
+
+std::string commaSeparated(const std::vector<std::string> &items) {
+  std::string text;
+  for (const std::string &item : items)
+    text += (text.empty() ? "" : ", ") + item;
+  return text;
+}
+
+std::string repeated(std::string_view item, size_t count) {
+  return commaSeparated(std::vector(count, std::string(item)));
+}
+
+std::string symbolIn(Tokens tokens) {
+  std::string_view symbol;
+  for (const Token &token : tokens.first(findOutsideBrackets(tokens, "<"))) {
+    if (token.kind == TokenKind::Symbol)
+      symbol = token.text;
+  }
+  return std::string(symbol);
 }
 
 std::optional<int64_t> numberOf(const Token &token) {

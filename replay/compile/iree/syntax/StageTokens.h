@@ -44,6 +44,19 @@ std::string spell(Tokens tokens);
 /// The index of the first such word or punctuation outside all brackets, or the size.
 size_t findOutsideBrackets(Tokens tokens, std::string_view spelling);
 
+/// The parts of `tokens` between the commas that are outside all brackets.
+std::vector<Tokens> splitAtCommas(Tokens tokens);
+
+/// The SSA values among `tokens`, each with its `#N`.
+std::vector<std::string> valuesIn(Tokens tokens);
+
+std::string commaSeparated(const std::vector<std::string> &items);
+/// `item`, `count` times over and separated by commas.
+std::string repeated(std::string_view item, size_t count);
+
+/// The last symbol before any angle bracket, with its `@`: the function in `@executable::@f[%n]`.
+std::string symbolIn(Tokens tokens);
+
 /// The value of a decimal Number, which saturates.
 std::optional<int64_t> numberOf(const Token &token);
 

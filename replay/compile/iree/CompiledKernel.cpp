@@ -1,0 +1,166 @@
+#include "replay/compile/iree/CompiledKernel.h"
+
+#include "replay/compile/iree/Arguments.h"
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/syntax/Rewrite.h"
+#include "replay/compile/upstream/UpstreamFrontEnd.h"
+#include "replay/run/ptx/PtxInterface.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace irscope::iree {
+namespace {
+
+constexpr llvm::StringLiteral binaryName = "kernels";
+constexpr size_t pointerBytes = 8;
+/// The most by which IREE aligns a part of the workgroup's memory.
+constexpr uint64_t sharedAlignmentBytes = 128;
+
+/// The function becomes a kernel only when IREE serializes it.
+Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
+                                    std::string_view architecture) {
+  const std::vector<Token> header = TRY(stage.headerOf(*dispatch.code));
+  const Tokens list =
+      Tokens(header).subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
+  const Tokens parameters = list.first(findOutsideBrackets(list, ")"));
+  CompileOptions options{
+      .signature = {.entry = dispatch.name},
+      .architecture = std::string(architecture),
+      .launch = {.grid = Dim3{1, 1, 1}, .block = Dim3{1, 1, 1}, .sharedBytes = 0}};
+  for (const Tokens parameter : splitAtCommas(parameters)) {
+    const bool isPointer = std::ranges::count(parameter, "!llvm.ptr", &Token::text) != 0;
+    options.signature.arguments.push_back(isPointer ? Parameter{ParameterKind::Pointer}
+                                                    : Parameter{.type = ElementType::I32});
+  }
+  Rewriter rewriter(stage);
+  std::string text =
+      fmt::format("llvm.func {}({}) attributes {{nvvm.kernel}} {{\n{}}}\n", symbolIn(header),
+                  spell(parameters), TRY(rewriter.contents(dispatch.code->regions.front())));
+  text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
+  return TRY(upstreamFrontEnd.compile(rewriter.module(text), options)).modules.at(0).ptx;
+}
+
+/// The executable is a FlatBuffer, which holds the PTX as a string.
+Result<std::string> extractPtx(const StageTokens &stage, const Operation &binary) {
+  for (const Token &token : TRY(stage.headerOf(binary))) {
+    std::string bytes;
+    llvm::StringRef digits = token.text;
+    if (!digits.consume_front("\"0x") || !llvm::tryGetFromHex(digits.rtrim('"'), bytes))
+      continue;
+    if (const size_t start = bytes.find(".version "); start != std::string::npos)
+      return bytes.substr(start, bytes.find('\0', start) - start);
+  }
+  return fail(ErrorKind::Unsupported,
+              "cannot replay `hal.executable.binary`: the log leaves out its data, or that is not "
+              "PTX; try the stage before serialization");
+}
+
+/// IREE and irscope each replace the characters that PTX forbids in their own way.
+bool isSameName(std::string_view a, std::string_view b) {
+  const auto letters = [](std::string_view name) {
+    return llvm::make_filter_range(name, llvm::isAlnum);
+  };
+  return llvm::equal(letters(a), letters(b));
+}
+
+/// Until the export shows the size, the globals that IREE has laid out there bound it.
+Result<int64_t> boundSharedBytes(const StageTokens &stage, const Dispatch &dispatch) {
+  uint64_t bytes = 0;
+  for (const Operation &global : dispatch.module) {
+    if (!global.symbol.starts_with("__shared_memory__"))
+      continue;
+    const std::vector<Token> header = TRY(stage.headerOf(global));
+    // The numbers in `!llvm.array<64 x vector<4xf16>>` multiply to its bits.
+    const std::string type = spell(Tokens(header).subspan(findOutsideBrackets(header, ":")));
+    uint64_t bits = 1;
+    llvm::StringRef rest = type;
+    for (uint64_t factor = 0; !(rest = rest.drop_until(llvm::isDigit)).consumeInteger(10, factor);)
+      bits = llvm::SaturatingMultiply(bits, factor);
+    bytes += llvm::alignTo(std::min<uint64_t>(bits, INT32_MAX) / 8, sharedAlignmentBytes);
+  }
+  return static_cast<int64_t>(std::min<uint64_t>(bytes, INT32_MAX));
+}
+
+/// The numbers of the arguments that the kernel takes: a pointer for each binding, or in older
+/// versions for each that is in use, and then the first push constants.
+Result<std::vector<size_t>> chooseArguments(const KernelInterface &kernel,
+                                            const Signature &signature) {
+  const size_t pointers = std::ranges::count(kernel.parameterBytes, pointerBytes);
+  const size_t bindings = countBindings(signature);
+  std::vector<size_t> numbers;
+  for (size_t binding = 0; binding < bindings; ++binding) {
+    if (pointers == bindings || !isUnused(signature.arguments[binding]))
+      numbers.push_back(binding);
+  }
+  const size_t constants = kernel.parameterBytes.size() - pointers;
+  if (numbers.size() != pointers || bindings + constants > signature.arguments.size())
+    return fail(ErrorKind::Unsupported,
+                "@{} takes {} pointers and {} constants, and the IR does not tell which of its {} "
+                "bindings and {} push constants they are",
+                signature.entry, pointers, constants, bindings,
+                signature.arguments.size() - bindings);
+  llvm::append_range(numbers, llvm::seq(bindings, bindings + constants));
+  return numbers;
+}
+
+Result<void> addBinary(MlirSession &session, mlir::Operation *host, const std::string &ptx) {
+  std::string escaped;
+  llvm::raw_string_ostream stream(escaped);
+  llvm::printEscapedString(ptx, stream);
+  auto holder = TRY(session.parse(fmt::format(
+      "gpu.binary @{} [#gpu.object<#nvvm.target, assembly = \"{}\">]", binaryName.str(), escaped)));
+  holder->getBody()->front().moveBefore(host);
+  host->getParentOp()->setAttr("gpu.container_module", mlir::UnitAttr::get(host->getContext()));
+  return {};
+}
+
+} // namespace
+
+Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
+                            const Dispatch &dispatch, const HostFunction &host,
+                            const Interface &interface, std::string_view architecture) {
+  const Declarations declarations = TRY(readDeclarations(stage, dispatch));
+  if (!declarations.workgroupSize)
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `{}`: no export shows its workgroup_size; dump the whole module "
+                "with --mlir-print-ir-module-scope",
+                dispatch.code->name);
+  const std::string ptx =
+      TRY(dispatch.code->name == "llvm.func" ? compileFunction(stage, dispatch, architecture)
+                                             : extractPtx(stage, *dispatch.code));
+  const std::vector<KernelInterface> kernels = TRY(readPtxInterface(ptx)).kernels;
+  const auto kernel = std::ranges::find_if(kernels, [&](const KernelInterface &each) {
+    return kernels.size() == 1 || isSameName(each.name, dispatch.name);
+  });
+  if (kernel == kernels.end())
+    return fail(ErrorKind::Unsupported, "the executable's PTX lacks @{}", dispatch.name);
+  TRY(addBinary(session, host.function, ptx));
+
+  mlir::Block &body = host.function->getRegion(0).front();
+  Emitter emit(body.getTerminator());
+  llvm::SmallVector<mlir::Value> operands(host.counts->begin(), host.counts->end());
+  for (const uint32_t size : *declarations.workgroupSize)
+    operands.push_back(emit.index(size));
+  operands.push_back(emit.integer(
+      std::min<int64_t>(declarations.sharedBytes.value_or(TRY(boundSharedBytes(stage, dispatch))),
+                        INT32_MAX),
+      emit.getI32Type()));
+  for (const size_t number : TRY(chooseArguments(*kernel, interface.signature))) {
+    mlir::Value value = body.getArgument(number);
+    if (llvm::isa<mlir::MemRefType>(value.getType()))
+      value = emit.arith(
+          "subi", emit.value("memref.extract_aligned_pointer_as_index", value, emit.getIndexType()),
+          emit.index(firstByteOf(interface.signature.arguments[number])));
+    operands.push_back(value);
+  }
+  const auto symbol = mlir::SymbolRefAttr::get(
+      emit.getContext(), binaryName, mlir::FlatSymbolRefAttr::get(emit.getContext(), kernel->name));
+  const auto count = static_cast<int32_t>(kernel->parameterBytes.size());
+  emit.make("gpu.launch_func", operands, {},
+            {{"kernel", symbol}, emit.segments({0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1, count, 0})});
+  return {};
+}
+
+} // namespace irscope::iree

@@ -1,0 +1,184 @@
+#include "replay/compile/iree/DispatchModule.h"
+
+#include "replay/compile/iree/Arguments.h"
+#include "replay/compile/iree/CompiledKernel.h"
+#include "replay/compile/iree/LaunchPlan.h"
+#include "replay/compile/iree/Launches.h"
+#include "replay/compile/iree/ParallelLoops.h"
+#include "replay/compile/iree/PushConstants.h"
+#include "replay/compile/iree/Tensors.h"
+#include "replay/compile/iree/Uniformity.h"
+#include "replay/compile/iree/syntax/Rewrite.h"
+#include "replay/compile/iree/syntax/StandIns.h"
+
+namespace irscope::iree {
+namespace {
+
+constexpr llvm::StringLiteral functionName = "iree.dispatch";
+
+/// Names the workload, which stands in a block label or in `count(...)` before the region.
+Result<std::string> bindWorkload(const StageTokens &stage, const Operation &exported,
+                                 const Signature &signature) {
+  const Region &region = exported.regions.front();
+  const size_t end = region.labels.empty() ? region.tokens.begin : region.labels.front().end;
+  const std::vector<Token> header = TRY(stage.expand({exported.nameToken, end}));
+  std::string text;
+  int64_t ordinal = 0;
+  for (size_t i = 0; i + 2 < header.size(); ++i) {
+    if (header[i].kind != TokenKind::Value || !header[i + 2].is("index"))
+      continue;
+    const std::optional<size_t> constant = constantHolding(signature, ordinal++);
+    text += fmt::format("{} = \"{}\"() {{number = {}}} : () -> index\n", header[i].text,
+                        constant ? constantOp : workloadOp, constant.value_or(0));
+  }
+  return text;
+}
+
+/// The code of an export's region, ending in countsOp.
+Result<std::string> rewriteCounts(const StageTokens &stage, const Operation &exported,
+                                  const Signature &signature) {
+  if (exported.regions.empty())
+    return fail(ErrorKind::Unsupported, "`{}` has no region", exported.name);
+  std::string text = TRY(bindWorkload(stage, exported, signature));
+  Rewriter rewriter(stage);
+  for (const Operation &op : exported.regions.front().operations) {
+    if (op.name.find(".workgroup_count_from_") != std::string_view::npos)
+      return fail(ErrorKind::Unsupported, "the export still shows `{}`", op.name);
+    text += TRY(rewriter.operation(op));
+  }
+  return text;
+}
+
+/// Code that states the grid, for the start of the dispatch's function.
+Result<std::string> stateGrid(const StageTokens &stage, const Dispatch &dispatch,
+                              const Signature &signature, std::optional<Dim3> grid) {
+  Result<std::string> counts = fail(ErrorKind::Unsupported, "the stage does not show the export");
+  if (grid)
+    counts = fmt::format("%x = arith.constant {} : index\n%y = arith.constant {} : index\n"
+                         "%z = arith.constant {} : index\n"
+                         "\"{}\"(%x, %y, %z) : (index, index, index) -> ()\n",
+                         (*grid)[0], (*grid)[1], (*grid)[2], countsOp);
+  else if (findNamed({dispatch.code, 1}, "iree_codegen.workgroup_count_hint"))
+    return "";
+  for (const Operation *exported : dispatch.exports) {
+    if (!counts)
+      counts = rewriteCounts(stage, *exported, signature);
+  }
+  return fmt::format("scf.execute_region {{\n{}scf.yield\n}} {{{}}}\n", TRY(counts),
+                     scopeAttribute);
+}
+
+/// MLIR verifies nothing of an operation that it does not know.
+Result<void> checkStandIns(mlir::Operation *function) {
+  for (mlir::Operation *load : findAll(function, constantOp)) {
+    const mlir::Type type = load->getNumResults() == 1 ? load->getResult(0).getType() : nullptr;
+    if (!type || !(type.isIndex() || type.isSignlessInteger(32)))
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `hal.interface.constant.load`: it gives neither i32 nor index");
+  }
+  return {};
+}
+
+/// Bufferization leaves a binding's old subspan beside the new one.
+void eraseSupersededSubspans(mlir::Operation *function) {
+  llvm::DenseSet<size_t> inUse;
+  for (mlir::Operation *op : findAll(function, subspanOp)) {
+    if (!op->use_empty())
+      inUse.insert(numberOf(op));
+  }
+  for (mlir::Operation *op : findAll(function, subspanOp)) {
+    if (op->use_empty() && inUse.contains(numberOf(op)))
+      op->erase();
+  }
+}
+
+struct Parsed {
+  Module module;
+  mlir::Operation *function = nullptr;
+};
+
+/// The function of a compiled dispatch holds only `prologue`.
+Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
+                             const Dispatch &dispatch, std::string_view prologue) {
+  Rewriter rewriter(stage);
+  std::string text = fmt::format(
+      "func.func @{}() {{\n{}{}}}\n", functionName.str(), prologue,
+      dispatch.isCompiled() ? "return\n" : TRY(rewriter.contents(dispatch.code->regions.front())));
+  text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
+  Module module = TRY(parseRewritten(session, rewriter.module(text)));
+  mlir::Operation *function = module->lookupSymbol(functionName);
+  if (!findAll(function, "func.call").empty())
+    TRY(session.run(*module, "inline{default-pipeline=}"));
+  if (!findAll(function, "func.call").empty())
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
+  TRY(checkStandIns(function));
+  eraseSupersededSubspans(function);
+  return Parsed{std::move(module), function};
+}
+
+bool isDistributed(mlir::Operation *function) {
+  return usesWorkgroupIds(function) || contains(function, [](mlir::Operation *op) {
+           return mappingOf(op) != Mapping::None || knowsThreads(op);
+         });
+}
+
+tl::unexpected<Error> unknownGrid(const Dispatch &dispatch, std::string_view reason) {
+  return fail(ErrorKind::Unsupported,
+              "cannot replay `{}`: the grid is unknown, since {}; give it with --grid, or make the "
+              "log with --mlir-print-ir-module-scope",
+              dispatch.isCompiled() ? dispatch.code->name : "hal.interface.workgroup.id", reason);
+}
+
+} // namespace
+
+Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
+                                const Dispatch &dispatch) {
+  const Declarations declarations = TRY(readDeclarations(stage, dispatch));
+  if (dispatch.isCompiled())
+    return Signature{.entry = dispatch.name, .arguments = untypedArguments(declarations)};
+  const Parsed parsed = TRY(parseDispatch(session, stage, dispatch, ""));
+  return Signature{.entry = dispatch.name,
+                   .arguments = TRY(inferArguments(parsed.function, declarations))};
+}
+
+Result<DispatchModule> translateDispatch(MlirSession &session, const StageTokens &stage,
+                                         const Dispatch &dispatch, const Interface &interface,
+                                         std::optional<Dim3> grid, std::string_view architecture) {
+  const Declarations declarations = TRY(readDeclarations(stage, dispatch));
+  const Result<std::string> statement = stateGrid(stage, dispatch, interface.signature, grid);
+  auto [module, function] = TRY(parseDispatch(session, stage, dispatch, statement.value_or("")));
+  const bool distributed = isDistributed(function);
+  const bool onTensors = usesTensors(function);
+  if (onTensors && distributed)
+    TRY(bufferizeDispatch(session, function));
+  lowerBarriers(function);
+
+  DispatchModule result{std::move(module)};
+  HostFunction host = TRY(makeHostFunction(function, interface, result.warnings));
+  // The function must go before the values of the host that it uses.
+  const mlir::OwningOpRef<mlir::Operation *> detached(function);
+  function->remove();
+  if (!dispatch.isCompiled() && !usesWorkgroupIds(function))
+    host.counts.reset();
+  else if (!host.counts)
+    return unknownGrid(dispatch, statement ? "the export computes it from the caller's workload"
+                                           : statement.error().message);
+
+  if (dispatch.isCompiled()) {
+    TRY(launchCompiled(session, stage, dispatch, host, interface, architecture));
+  } else if (onTensors && !distributed && function->getRegion(0).hasOneBlock()) {
+    inlineBlock(function->getRegion(0).front(), {},
+                host.function->getRegion(0).front().getTerminator());
+  } else {
+    // The copies that bufferization adds are not the dispatch's doing.
+    if (!onTensors)
+      llvm::append_range(result.warnings,
+                         warnOfWritesOutsideForall(function->getRegion(0).front()));
+    TRY(buildLaunches(session, function, host, declarations));
+  }
+  TRY(session.verify(*result.module));
+  return result;
+}
+
+} // namespace irscope::iree

@@ -1,0 +1,117 @@
+#include "replay/compile/iree/Parsing.h"
+
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/PushConstants.h"
+#include "replay/compile/iree/syntax/StandIns.h"
+
+#include <mlir/IR/IRMapping.h>
+
+namespace irscope::iree {
+namespace {
+
+bool isOpaque(mlir::Attribute attribute) {
+  return attribute.walk([](mlir::OpaqueAttr) { return mlir::WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+/// Bufferization leaves a buffer as the result of the loops and branches that fill it, which hides
+/// what it is a view of.
+void bypassUnchangedBuffers(mlir::Operation *op) {
+  const auto yielded = [&](unsigned region, unsigned number) {
+    return op->getRegion(region).front().getTerminator()->getOperand(number);
+  };
+  for (mlir::OpResult result : op->getResults()) {
+    const unsigned number = result.getResultNumber();
+    if (!llvm::isa<mlir::MemRefType>(result.getType()))
+      continue;
+    if (nameOf(op) == "scf.if" && yielded(0, number) == yielded(1, number))
+      result.replaceAllUsesWith(yielded(0, number));
+    if (nameOf(op) == "scf.for" && yielded(0, number) == op->getRegion(0).getArgument(number + 1)) {
+      const mlir::Value initial = op->getOperands().take_back(op->getNumResults())[number];
+      op->getRegion(0).getArgument(number + 1).replaceAllUsesWith(initial);
+      result.replaceAllUsesWith(initial);
+    }
+  }
+}
+
+/// The buffer behind the tensors and views that loads and stores are rewritten to.
+mlir::Value sourceOf(mlir::Value value) {
+  while (value.getDefiningOp() && nameOf(value.getDefiningOp()) != subspanOp &&
+         value.getDefiningOp()->getNumOperands() != 0 &&
+         llvm::isa<mlir::ShapedType>(value.getDefiningOp()->getOperand(0).getType()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+bool isSameBinding(mlir::Value a, mlir::Value b) {
+  const auto isSubspan = [](mlir::Value value) {
+    return value.getDefiningOp() && nameOf(value.getDefiningOp()) == subspanOp;
+  };
+  return a == b || (isSubspan(a) && isSubspan(b) &&
+                    numberOf(a.getDefiningOp()) == numberOf(b.getDefiningOp()));
+}
+
+/// A load needs no copy of a buffer that nothing writes.
+void eraseNeedlessSnapshots(mlir::Operation *root) {
+  llvm::SetVector<mlir::Value> written;
+  root->walk([&](mlir::Operation *op) {
+    if (nameOf(op) == "bufferization.materialize_in_destination")
+      written.insert(sourceOf(op->getOperand(1)));
+    else if (!nameOf(op).starts_with("bufferization."))
+      written.insert_range(llvm::map_range(buffersWrittenBy(op), sourceOf));
+  });
+  for (mlir::Operation *op : findAll(root, "bufferization.alloc_tensor")) {
+    if (op->removeAttr(snapshotAttribute) && llvm::none_of(written, [&](mlir::Value buffer) {
+          return isSameBinding(buffer, sourceOf(op->getOperand(0)));
+        }))
+      replace(op, op->getOperands());
+  }
+}
+
+} // namespace
+
+Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
+  session.context().allowUnregisteredDialects();
+  Module module = TRY(session.parse(text));
+  for (mlir::Operation *op : findAll(*module, sameOp))
+    replace(op, op->getOperands());
+  for (mlir::Operation *op : findAll(*module, "scf.execute_region")) {
+    if (op->hasAttr(scopeAttribute) && op->getRegion(0).hasOneBlock())
+      replace(op, inlineBlock(op->getRegion(0).front(), {}, op));
+  }
+  eraseHints(*module);
+  eraseNeedlessSnapshots(*module);
+  return module;
+}
+
+void eraseHints(mlir::Operation *root) {
+  root->walk([](mlir::Operation *op) {
+    for (const mlir::NamedAttribute attribute : llvm::to_vector(op->getDiscardableAttrs())) {
+      if (isOpaque(attribute.getValue()))
+        op->removeDiscardableAttr(attribute.getName());
+    }
+    bypassUnchangedBuffers(op);
+    if (nameOf(op) == "memref.assume_alignment")
+      replace(op, op->getOperands());
+  });
+  root->walk([](mlir::Operation *op) {
+    const std::string_view name = nameOf(op);
+    if (name == "memref.dealloc" ||
+        (name == "memref.copy" && op->getOperand(0) == op->getOperand(1)))
+      op->erase();
+  });
+}
+
+llvm::SmallVector<mlir::Value> inlineBlock(mlir::Block &block, mlir::ValueRange arguments,
+                                           mlir::Operation *place) {
+  mlir::IRMapping mapping;
+  mapping.map(block.getArguments(), arguments);
+  mlir::OpBuilder builder(place);
+  for (mlir::Operation &op : block.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(block.getTerminator()->getOperands(),
+                             [&](mlir::Value value) { return mapping.lookupOrDefault(value); });
+}
+
+} // namespace irscope::iree

@@ -1,0 +1,100 @@
+#include "replay/compile/iree/ProgramDispatches.h"
+
+#include "replay/compile/iree/Arguments.h"
+#include "replay/compile/iree/DispatchModule.h"
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/syntax/StandIns.h"
+
+#include <mlir/IR/SymbolTable.h>
+
+#include <deque>
+
+namespace irscope::iree {
+namespace {
+
+/// The operands of a dispatchOp.
+struct Operands {
+  std::deque<mlir::Value> buffers;
+  std::deque<mlir::Value> scalars;
+  mlir::ValueRange workload;
+
+  explicit Operands(mlir::Operation *op) {
+    const auto count = op->getAttrOfType<mlir::IntegerAttr>("workload");
+    workload = op->getOperands().take_back(count ? count.getInt() : 0);
+    for (const mlir::Value value : op->getOperands().drop_back(workload.size()))
+      (llvm::isa<mlir::MemRefType>(value.getType()) ? buffers : scalars).push_back(value);
+  }
+};
+
+/// Moves a translated dispatch into `module`. Its constants and kernels get names of their own.
+void adopt(mlir::ModuleOp module, mlir::ModuleOp translated, const std::string &name) {
+  for (mlir::Operation &op : translated) {
+    const mlir::StringAttr old = mlir::SymbolTable::getSymbolName(&op);
+    if (old.getValue() == name)
+      continue;
+    const auto renamed = mlir::StringAttr::get(module.getContext(), name + "_" + old.getValue());
+    // It fails only within unknown operations that have regions, which cannot be lowered anyway.
+    (void)mlir::SymbolTable::replaceAllSymbolUses(old, renamed, translated);
+    mlir::SymbolTable::setSymbolName(&op, renamed);
+  }
+  module.getBody()->getOperations().splice(module.getBody()->end(),
+                                           translated.getBody()->getOperations());
+  for (const mlir::NamedAttribute attribute : translated->getDiscardableAttrs())
+    module->setAttr(attribute.getName(), attribute.getValue());
+}
+
+Result<void> call(mlir::Operation *op, mlir::Operation *callee, Operands operands) {
+  Emitter emit(op);
+  llvm::SmallVector<mlir::Value> arguments;
+  for (const mlir::Type type : callee->getRegion(0).getArgumentTypes()) {
+    const bool isBuffer = llvm::isa<mlir::MemRefType>(type);
+    std::deque<mlir::Value> &values = isBuffer ? operands.buffers : operands.scalars;
+    if (values.empty())
+      break;
+    arguments.push_back(isBuffer ? emit.value("memref.cast", values.front(), type)
+                                 : values.front());
+    values.pop_front();
+  }
+  const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(callee);
+  if (arguments.size() != callee->getRegion(0).getNumArguments() || !operands.buffers.empty() ||
+      !operands.scalars.empty())
+    return fail(ErrorKind::Unsupported, "the dispatch @{} does not take what it is given",
+                name.str());
+  emit.make("func.call", arguments, {}, {{"callee", mlir::FlatSymbolRefAttr::get(name)}});
+  op->erase();
+  return {};
+}
+
+} // namespace
+
+Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
+                            mlir::Operation *program, std::string_view architecture,
+                            std::vector<std::string> &warnings) {
+  auto module = llvm::cast<mlir::ModuleOp>(program->getParentOp());
+  for (mlir::Operation *op : findAll(program, dispatchOp)) {
+    const std::string name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getValue().str();
+    Operands operands(op);
+    if (const std::optional<Dispatch> dispatch = findDispatch(stage, name)) {
+      if (!module.lookupSymbol(name)) {
+        const Interface interface{
+            {name, wholeBindingArguments(operands.buffers.size(), operands.scalars.size(),
+                                         operands.workload.size())},
+            true};
+        DispatchModule translated =
+            TRY(translateDispatch(session, stage, *dispatch, interface, {}, architecture));
+        adopt(module, *translated.module, name);
+        llvm::append_range(warnings, translated.warnings);
+      }
+      Emitter emit(op);
+      for (const mlir::Value size : operands.workload)
+        operands.scalars.push_back(emit.value("arith.index_castui", size, emit.getI32Type()));
+    }
+    mlir::Operation *callee = module.lookupSymbol(name);
+    if (!callee || nameOf(callee) != "func.func")
+      return fail(ErrorKind::Unsupported, "the stage lacks the code of the dispatch @{}", name);
+    TRY(call(op, callee, operands));
+  }
+  return {};
+}
+
+} // namespace irscope::iree

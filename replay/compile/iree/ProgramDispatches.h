@@ -1,0 +1,14 @@
+#pragma once
+
+#include "replay/compile/MlirSession.h"
+#include "replay/compile/iree/syntax/StageTokens.h"
+
+namespace irscope::iree {
+
+/// Replaces each dispatchOp in `program` with a call. The dispatches of HAL executables are
+/// translated into the program's module; those of earlier executables must be there already.
+Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
+                            mlir::Operation *program, std::string_view architecture,
+                            std::vector<std::string> &warnings);
+
+} // namespace irscope::iree

@@ -1,0 +1,150 @@
+#include "replay/compile/iree/Tensors.h"
+
+#include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/ParallelLoops.h"
+#include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/Uniformity.h"
+#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/upstream/Lowering.h"
+
+namespace irscope::iree {
+namespace {
+
+/// Holds on to a buffer that threads exchange at a barrier, while it is bufferized.
+constexpr std::string_view exchangedOp = "iree.exchanged";
+
+/// The outermost forall around `op` that is mapped within a workgroup; else null.
+mlir::Operation *outermostLoopOverThreads(mlir::Operation *op) {
+  mlir::Operation *found = nullptr;
+  for (op = op->getParentOp(); op; op = op->getParentOp()) {
+    if (mappingOf(op) != Mapping::None && mappingOf(op) != Mapping::Workgroups)
+      found = op;
+  }
+  return found;
+}
+
+bool isView(mlir::Operation *op) {
+  return llvm::is_contained<std::string_view>(
+      {"tensor.expand_shape", "tensor.collapse_shape", "tensor.extract_slice", "tensor.cast"},
+      nameOf(op));
+}
+
+/// Threads fill one tensor together between two barriers, which is beyond the meaning of tensors:
+/// bufferization would give each a copy. So each gets its own tensor of the same buffer.
+class Exchanges {
+public:
+  void prepare(mlir::Operation *barrier) {
+    for (mlir::OpOperand &operand : barrier->getOpOperands()) {
+      const auto type = llvm::dyn_cast<mlir::RankedTensorType>(operand.get().getType());
+      if (!type)
+        continue;
+      Emitter emit(barrier);
+      if (const mlir::Value own = ownTensor(emit, operand.get(), barrier))
+        operand.set(own);
+      const llvm::SmallVector<int64_t> strides(type.getRank(), mlir::ShapedType::kDynamic);
+      const auto layout =
+          mlir::StridedLayoutAttr::get(type.getContext(), mlir::ShapedType::kDynamic, strides);
+      mlir::Operation *buffer =
+          emit.make("bufferization.to_buffer", operand.get(),
+                    mlir::MemRefType::get(type.getShape(), type.getElementType(), layout),
+                    {{"read_only", emit.getUnitAttr()}});
+      emit.make(exchangedOp, buffer->getResults());
+    }
+  }
+
+  /// After bufferization.
+  static Result<void> check(mlir::Operation *dispatch) {
+    for (mlir::Operation *op : findAll(dispatch, exchangedOp)) {
+      const mlir::Value root = rootOf(op->getOperand(0));
+      op->erase();
+      if (!root.getDefiningOp() || isUnknown(root) ||
+          outermostLoopOverThreads(root.getDefiningOp()))
+        return fail(ErrorKind::Unsupported,
+                    "cannot replay `iree_gpu.barrier_region` or `iree_gpu.value_barrier`: the "
+                    "tensor that the threads share does not bufferize in place; try a stage after "
+                    "bufferization");
+    }
+    return {};
+  }
+
+private:
+  /// Null unless `tensor` is a view of a new tensor of a static shape.
+  mlir::Value ownTensor(Emitter &emit, mlir::Value tensor, mlir::Operation *barrier) {
+    mlir::Operation *source = tensor.getDefiningOp();
+    if (source && isView(source)) {
+      const mlir::Value viewed = ownTensor(emit, source->getOperand(0), barrier);
+      if (!viewed)
+        return {};
+      mlir::Operation *view = emit.clone(*source);
+      view->setOperand(0, viewed);
+      return view->getResult(0);
+    }
+    if (!source || source->getNumOperands() != 0 ||
+        (nameOf(source) != "bufferization.alloc_tensor" && nameOf(source) != "tensor.empty"))
+      return {};
+    mlir::Operation *loop = outermostLoopOverThreads(barrier);
+    mlir::Value &buffer = buffers_[{source, loop}];
+    if (!buffer) {
+      const auto type = llvm::cast<mlir::ShapedType>(tensor.getType());
+      buffer = Emitter(loop)
+                   .make("memref.alloc", {},
+                         mlir::MemRefType::get(type.getShape(), type.getElementType()),
+                         {emit.segments({0, 0})})
+                   ->getResult(0);
+    }
+    return emit
+        .make("bufferization.to_tensor", buffer, tensor.getType(),
+              {{"restrict", emit.getUnitAttr()}, {"writable", emit.getUnitAttr()}})
+        ->getResult(0);
+  }
+
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Operation *>, mlir::Value> buffers_;
+};
+
+} // namespace
+
+bool usesTensors(mlir::Operation *op) {
+  return contains(op, [](mlir::Operation *inner) {
+    return llvm::any_of(inner->getOperandTypes(), llvm::IsaPred<mlir::TensorType>);
+  });
+}
+
+Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch) {
+  const bool hasThreadIds = contains(dispatch, [](mlir::Operation *op) {
+    return nameOf(op) == "gpu.thread_id" || nameOf(op) == "gpu.subgroup_id";
+  });
+  Exchanges exchanges;
+  for (mlir::Operation *barrier : findAll(dispatch, barrierOp)) {
+    if (outermostLoopOverThreads(barrier))
+      exchanges.prepare(barrier);
+    else if (hasThreadIds)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `iree_gpu.value_barrier` on tensors in code that uses thread ids");
+  }
+  lowerBarriers(dispatch);
+  for (mlir::Operation *allocation : findAll(dispatch, "bufferization.alloc_tensor"))
+    allocation->removeAttr("memory_space");
+
+  const auto module = llvm::cast<mlir::ModuleOp>(dispatch->getParentOp());
+  TRY(bufferizeTensors(session, module));
+  // A result that is in place already is then a copy of a view to itself.
+  eraseHints(dispatch);
+  TRY(session.run(module, "cse"));
+  eraseHints(dispatch);
+  TRY(Exchanges::check(dispatch));
+  for (mlir::Operation *allocation : findAll(dispatch, "memref.alloc")) {
+    if (!hasThreadIds && !outermostLoopOverThreads(allocation))
+      markAsScratch(allocation);
+  }
+  return {};
+}
+
+void lowerBarriers(mlir::Operation *dispatch) {
+  for (mlir::Operation *barrier : findAll(dispatch, barrierOp)) {
+    if (outermostLoopOverThreads(barrier) || !findAll(dispatch, "gpu.thread_id").empty())
+      Emitter(barrier).make("gpu.barrier");
+    replace(barrier, barrier->getOperands());
+  }
+}
+
+} // namespace irscope::iree

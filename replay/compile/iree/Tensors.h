@@ -1,0 +1,16 @@
+#pragma once
+
+#include "replay/compile/MlirSession.h"
+
+namespace irscope::iree {
+
+bool usesTensors(mlir::Operation *op);
+
+/// Turns a dispatch on tensors that IREE has begun to distribute into one on memrefs. Temporaries
+/// outside the threads' own code are marked as workgroup scratch memory.
+Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch);
+
+/// Replaces barrierOp with `gpu.barrier` in a thread's own code, and elsewhere with nothing.
+void lowerBarriers(mlir::Operation *dispatch);
+
+} // namespace irscope::iree

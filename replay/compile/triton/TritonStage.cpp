@@ -1,0 +1,107 @@
+#include "replay/compile/triton/TritonStage.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace irscope::triton {
+namespace {
+
+using iree::Tokens;
+
+/// Triton appends its global and its profile scratch memory to the arguments.
+constexpr size_t scratchPointers = 2;
+
+/// The token after `key =`. A key with a hyphen is in quotes.
+const Token *valueOf(Tokens tokens, std::string_view key) {
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const bool quoted = tokens[i].kind == TokenKind::String && unquote(tokens[i].text) == key;
+    if ((quoted || tokens[i].is(key)) && tokens[i + 1].is("="))
+      return &tokens[i + 2];
+  }
+  return nullptr;
+}
+
+std::optional<int64_t> numberOf(Tokens tokens, std::string_view key) {
+  const Token *value = valueOf(tokens, key);
+  return value ? iree::numberOf(*value) : std::nullopt;
+}
+
+/// `parameter` is `%name: type {attributes}`.
+Result<Parameter> readParameter(Tokens parameter) {
+  if (parameter.size() < 3)
+    return fail(ErrorKind::Unsupported, "the kernel's parameters are cut short");
+  const Tokens type = parameter.subspan(2);
+  Parameter argument{.type = parseElementType(type[0].text)};
+  if (type[0].is("!tt.ptr") || type[0].is("!llvm.ptr")) {
+    const Token *element =
+        type[0].is("!tt.ptr") && type.size() > 2 ? &type[2] : valueOf(type, "tt.pointee_type");
+    argument = {ParameterKind::Pointer, element ? parseElementType(element->text) : std::nullopt};
+  } else if (!argument.type) {
+    return fail(ErrorKind::Unsupported, "irscope has no data for a kernel argument of type {}",
+                iree::spell(type.first(iree::findOutsideBrackets(type, "{"))));
+  }
+  if (!parameter[0].text.starts_with("%arg"))
+    argument.role = parameter[0].text.substr(1);
+  const int64_t divisor = numberOf(type, "tt.divisibility").value_or(1);
+  if (argument.kind == ParameterKind::Scalar && divisor > 1)
+    argument.role += fmt::format("{}a multiple of {}", argument.role.empty() ? "" : ", ", divisor);
+  return argument;
+}
+
+Result<Signature> readSignature(const Operation &kernel, Tokens header) {
+  header = header.subspan(std::min(iree::findOutsideBrackets(header, "(") + 1, header.size()));
+  std::vector<Tokens> parameters =
+      iree::splitAtCommas(header.first(iree::findOutsideBrackets(header, ")")));
+  for (size_t i = 0; i < scratchPointers && !parameters.empty(); ++i) {
+    const Tokens last = parameters.back();
+    if (last.size() > 2 && last[2].is("!llvm.ptr") && last.back().is(">"))
+      parameters.pop_back();
+  }
+  Signature signature{.entry = kernel.symbol};
+  for (const Tokens parameter : parameters)
+    signature.arguments.push_back(TRY(readParameter(parameter)));
+  return signature;
+}
+
+Result<void> checkModule(Tokens attributes) {
+  const Token *target = valueOf(attributes, "ttg.target");
+  if (target && !unquote(target->text).starts_with("cuda:"))
+    return fail(ErrorKind::Unsupported,
+                "the stage targets {}, and a replay runs NVIDIA's PTX: replay a TTIR stage",
+                target->text);
+  if (numberOf(attributes, "ttg.num-ctas").value_or(1) != 1)
+    return fail(ErrorKind::Unsupported,
+                "the kernel has num_ctas above 1, and a replay launches no clusters");
+  return {};
+}
+
+} // namespace
+
+Result<TritonStage> TritonStage::read(const iree::StageTokens &tokens) {
+  const std::vector<Operation> &top = tokens.outline().operations;
+  const bool inModule = !top.empty() && top[0].name.ends_with("module") && !top[0].regions.empty();
+  const std::vector<Token> attributes =
+      inModule ? TRY(tokens.headerOf(top[0])) : std::vector<Token>();
+  TRY(checkModule(attributes));
+  TritonStage stage{.warps = numberOf(attributes, "ttg.num-warps"),
+                    .sharedBytes = numberOf(attributes, "ttg.shared")};
+  if (const Token *target = valueOf(attributes, "ttg.target")) {
+    const std::string number = unquote(target->text).substr(std::string_view("cuda:").size());
+    std::from_chars(number.data(), number.data() + number.size(), stage.capability.emplace());
+  }
+  for (const Operation &op : inModule ? top[0].regions[0].operations : top) {
+    const std::vector<Token> header = TRY(tokens.headerOf(op));
+    if (op.name == "tt.func" && !op.generic && !header.empty() && !header[0].is("private"))
+      stage.level = stage.warps ? "ttgir" : "ttir";
+    else if (op.name == "llvm.func" && std::ranges::count(header, "nvvm.kernel", &Token::text) != 0)
+      stage.level = "llvm";
+    else
+      continue;
+    stage.signature = TRY(readSignature(op, header));
+    return stage;
+  }
+  return fail(ErrorKind::Unsupported,
+              "the stage has no public `tt.func` in custom form, and no `llvm.func` for NVIDIA");
+}
+
+} // namespace irscope::triton

@@ -1,0 +1,114 @@
+#include "tests/replay/compile/iree/Dispatches.h"
+
+#include <gtest/gtest.h>
+
+namespace irscope::test {
+namespace {
+
+/// A program from `!hal.buffer_view` %view to %result, beside `definitions`.
+std::string program(const std::string &definitions, const std::string &code) {
+  return fmt::format(R"(!bytes = !stream.resource<external>
+module {{
+{}
+util.func public @main(%view: !hal.buffer_view) -> !hal.buffer_view attributes {{iree.abi.stub}} {{
+%c0 = arith.constant 0 : index
+%c1 = arith.constant 1 : index
+%c8 = arith.constant 8 : index
+%c16 = arith.constant 16 : index
+%c24 = arith.constant 24 : index
+{}
+util.return %result : !hal.buffer_view
+}}
+}}
+)",
+                     definitions, code);
+}
+
+TEST(IreeProgram, TakesAndGivesTheTensorsOfItsBufferViews) {
+  const std::string stage = program("util.global private @tail = dense<[7, 9]> : tensor<2xi32>", R"(
+%size = hal.buffer_view.dim<%view : !hal.buffer_view>[0] : index
+%in = hal.tensor.import %view "input0" : !hal.buffer_view -> tensor<?xi32>{%size}
+%tail = util.global.load immutable @tail : tensor<2xi32>
+%updated = flow.tensor.update %tail, %in[%c1] : tensor<2xi32> -> %in as tensor<?xi32>{%size}
+%column = flow.tensor.reshape %updated : tensor<?xi32>{%size} -> tensor<?x1xi32>{%size}
+%result = hal.tensor.export %column "output0" : tensor<?x1xi32>{%size} -> !hal.buffer_view)");
+  const DispatchRun run = runDispatch(stage, {.given = {{0, {4}}}});
+  const std::vector<double> in = run.before(0);
+  EXPECT_EQ(run.result(0), (std::vector<double>{in[0], 7, 9, in[3]}));
+  EXPECT_EQ(run.outcome.results[0].shape, (std::vector<int64_t>{4, 1}));
+}
+
+/// Its dispatch doubles two integers in place.
+constexpr const char *doubling = R"(stream.executable private @executable {
+stream.executable.export public @double
+builtin.module {
+func.func @double(%binding: !stream.binding, %offset: index) {
+%span = stream.binding.subspan %binding[%offset] : !stream.binding -> !flow.dispatch.tensor<readwrite:tensor<2xi32>>
+%x = flow.dispatch.tensor.load %span, offsets = [0], sizes = [2], strides = [1] : !flow.dispatch.tensor<readwrite:tensor<2xi32>> -> tensor<2xi32>
+%y = arith.addi %x, %x : tensor<2xi32>
+flow.dispatch.tensor.store %y, %span, offsets = [0], sizes = [2], strides = [1] : tensor<2xi32> -> !flow.dispatch.tensor<readwrite:tensor<2xi32>>
+return
+}
+}
+})";
+
+/// `code` makes the six integers of %out from those of %in.
+std::string onResources(const std::string &code) {
+  return program(
+      doubling,
+      "%in = stream.tensor.import on(#hal.device.affinity<@d>) %view : !hal.buffer_view -> "
+      "tensor<6xi32> in !bytes{%c24}\n" +
+          code +
+          "\n%result = stream.tensor.export %out : tensor<6xi32> in !bytes{%c24} -> "
+          "!hal.buffer_view");
+}
+
+TEST(IreeProgram, ATiedResultLeavesItsOperandAsItWas) {
+  const DispatchRun run = runDispatch(onResources(R"(
+%ran, %when = stream.async.execute with(%in as %own: !bytes{%c24}) -> !bytes{%c24} {
+  %doubled = stream.async.dispatch @executable::@double(%own[%c0 to %c16 for %c16], %c8) : (!bytes{%c24}, index) -> %own{%c24}
+  %old = stream.async.slice %own[%c8 to %c16] : !bytes{%c24} -> !bytes{%c8}
+  %both = stream.async.update %old, %doubled[%c16 to %c24] : !bytes{%c8} -> %doubled as !bytes{%c24}
+  stream.yield %both : !bytes{%c24}
+} => !stream.timepoint
+%out = stream.timepoint.await %when => %ran : !bytes{%c24})"));
+  const std::vector<double> in = run.before(0);
+  EXPECT_EQ(run.result(0), (std::vector{in[0], in[1], 2 * in[2], 2 * in[3], in[2], in[3]}));
+}
+
+std::string commands(std::string_view offset) {
+  return onResources(fmt::format(R"(
+%five = arith.constant 5 : i32
+%out, %ready = stream.resource.alloca uninitialized : !stream.resource<external>{{%c24}} => !stream.timepoint
+%done = stream.cmd.execute await(%ready) => with(%in as %from: !bytes{{%c24}}, %out as %to: !bytes{{%c24}}) {{
+  stream.cmd.concurrent {{
+    stream.cmd.fill %five, %to[%c0 for %c8] : i32 -> !bytes{{%c24}}
+    stream.cmd.copy %from[%c0], %to[%c8], %c16 : !bytes{{%c24}} -> !bytes{{%c24}}
+  }}
+  stream.cmd.dispatch @executable::@double({} : index) {{
+    rw %to[%c8 for %c16] : !bytes{{%c24}}
+  }}
+}} => !stream.timepoint)",
+                                 offset));
+}
+
+TEST(IreeProgram, CommandsWorkInPlaceAtTheirOffsets) {
+  const DispatchRun run = runDispatch(commands("%c8"));
+  const std::vector<double> in = run.before(0);
+  EXPECT_EQ(run.result(0), (std::vector<double>{5, 5, in[0], in[1], 2 * in[2], 2 * in[3]}));
+}
+
+TEST(IreeProgram, AWrongOffsetIsAFault) {
+  EXPECT_EQ(runDispatch(commands("%c16")).outcome.error.value().kind, ErrorKind::Fault);
+}
+
+TEST(IreeProgram, AParameterThatTheLogLacksIsNamed) {
+  const std::string stage = program(
+      R"(util.global private @weights = #flow.parameter.named<"model"::"w"> : tensor<2xi32>)", R"(
+%weights = util.global.load @weights : tensor<2xi32>
+%result = hal.tensor.export %weights : tensor<2xi32> -> !hal.buffer_view)");
+  EXPECT_NE(refusalOf(stage).find("does not hold the value of @weights"), std::string::npos);
+}
+
+} // namespace
+} // namespace irscope::test

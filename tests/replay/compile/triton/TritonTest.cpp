@@ -1,0 +1,132 @@
+#include "replay/compile/FrontEnds.h"
+#include "tests/replay/compile/Products.h"
+#include "tests/replay/driver/Logs.h"
+#include "tests/support/Process.h"
+
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+namespace irscope::test {
+namespace {
+
+/// Sets TRITON_PYTHON for one test.
+class Triton : public testing::Test {
+protected:
+  void TearDown() override { usePython(original_); }
+
+  static void usePython(const std::string &python) { setenv("TRITON_PYTHON", python.c_str(), 1); }
+
+  /// Stands a shell script in for Python. Its second argument is the stage.
+  void useScript(const std::string &code) {
+    const auto path = folder.write("python", "#!/bin/sh\n" + code + "\n");
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+    usePython(path);
+  }
+
+  void useInstalledTriton() {
+    usePython(original_.empty() ? buildPath("producers/bin/python").string() : original_);
+  }
+
+  ScratchFolder folder;
+
+private:
+  std::string original_ = std::getenv("TRITON_PYTHON") ? std::getenv("TRITON_PYTHON") : "";
+};
+
+std::string kernel(std::string_view attributes, std::string_view parameters) {
+  return fmt::format("module attributes {{{}}} {{\n"
+                     "tt.func private @helper() {{\ntt.return\n}}\n"
+                     "tt.func public @kernel({}) {{\ntt.return\n}}\n}}\n",
+                     attributes, parameters);
+}
+
+Result<Bundle> compile(const std::string &stage, const LaunchOptions &launch = {}) {
+  const FrontEnd &frontEnd = frontEndFor(stage);
+  return frontEnd.compile(stage, {TRY(frontEnd.findEntries(stage)).at(0), "", launch});
+}
+
+TEST_F(Triton, TheSignatureNeedsNoTriton) {
+  useScript("exit 1");
+  const std::string stage = kernel("", "%x: !tt.ptr<f16> {tt.divisibility = 16 : i32} loc(\"x\"), "
+                                       "%n: i64 {tt.divisibility = 16 : i32}, %arg2: f32");
+  EXPECT_THAT(must(frontEndFor(stage).findEntries(stage)),
+              ElementsAre(Signature{
+                  "kernel",
+                  {{.kind = ParameterKind::Pointer, .type = ElementType::F16, .role = "x"},
+                   {.type = ElementType::I64, .role = "n, a multiple of 16"},
+                   {.type = ElementType::F32}}}));
+}
+
+TEST_F(Triton, WhatCannotBeLaunchedSaysWhy) {
+  EXPECT_THAT(mustFail(compile(kernel("ttg.target = \"hip:gfx942\"", ""))),
+              failsAs(ErrorKind::Unsupported, "hip:gfx942"));
+  EXPECT_THAT(mustFail(compile(kernel("\"ttg.num-ctas\" = 2 : i32", ""))),
+              failsAs(ErrorKind::Unsupported, "clusters"));
+  EXPECT_THAT(mustFail(compile(kernel("", "%d: !tt.tensordesc<tensor<8x8xf16>>"))),
+              failsAs(ErrorKind::Unsupported, "!tt.tensordesc"));
+  EXPECT_THAT(mustFail(compile(kernel("", ""), {.block = Dim3{96, 1, 1}})),
+              failsAs(ErrorKind::BadInput, "num_warps"));
+}
+
+TEST_F(Triton, APythonThatFailsIsNamedWithItsCause) {
+  usePython(folder / "absent");
+  EXPECT_THAT(mustFail(compile(kernel("", ""))), failsAs(ErrorKind::Environment, "absent"));
+  useScript("exit 77");
+  EXPECT_THAT(mustFail(compile(kernel("", ""))),
+              failsAs(ErrorKind::Environment, "cannot import Triton"));
+  useScript("kill -SEGV $$");
+  EXPECT_THAT(mustFail(compile(kernel("", ""))), failsAs(ErrorKind::Unsupported, "signal 11"));
+  useScript("echo \"error: $3 $4 $5 $(grep -c tt.return \"$2\")\" >&2; exit 1");
+  EXPECT_THAT(mustFail(compile(kernel("", ""), {.block = Dim3{256, 1, 1}})),
+              failsAs(ErrorKind::Unsupported, "error: ttir 80 8 2"));
+}
+
+TEST_F(Triton, TheLlvmDialectRunsWhereTritonCannotReadIt) {
+  useScript("exit 1");
+  const auto trace = must(openTrace(sourcePath("sample_dumps/triton-softmax.log")));
+  ReplayRequest request = requestFor(3);
+  request.compile.launch.grid = Dim3{2, 1, 1};
+  request.arguments = {{0, "200xf32"}, {1, "200xf32"}, {2, "100"}};
+  const Replay replay = replayStage(*trace, request);
+  ASSERT_FALSE(replay.error) << replay.error->message;
+  EXPECT_THAT(replay.warnings, Contains(HasSubstr("irscope's own LLVM")));
+
+  std::vector<double> expected = valuesOf(replay.inputs[0]);
+  for (auto row = expected.begin(); row != expected.end(); row += 100) {
+    std::transform(row, row + 100, row, [](double x) { return std::exp(x); });
+    const double sum = std::accumulate(row, row + 100, 0.0);
+    std::transform(row, row + 100, row, [&](double x) { return x / sum; });
+  }
+  EXPECT_THAT(valuesOf(replay.outputs.at(1).value),
+              testing::Pointwise(testing::DoubleNear(1e-6), expected));
+}
+
+TEST_F(Triton, EachLevelOfAMatmulMatches) {
+  useInstalledTriton();
+  const Finished made =
+      runProgram({sourcePath("sample_dumps/remake-triton"), folder.path(), "matmul"});
+  if (made.status == 77)
+    GTEST_SKIP() << made.err;
+  ASSERT_EQ(made.status, 0) << made.err;
+  const auto trace = must(openTrace(folder / "matmul.log"));
+  for (const char *pass :
+       {"TritonCombineOps", "TritonGPUCoalesce", "TritonGPUPrefetch", "ConvertTritonGPUToLLVM"}) {
+    SCOPED_TRACE(pass);
+    const auto stage = std::ranges::find(trace->stages(), pass, &Stage::pass);
+    ASSERT_NE(stage, trace->stages().end());
+    ReplayRequest request = requestFor(stage->index);
+    request.compile.launch.grid = Dim3{2, 1, 1};
+    request.arguments = {{0, "64x96xf16"}, {1, "96x32xf16"}, {2, "64x32xf32"}, {3, "96"}};
+    const Replay replay = replayStage(*trace, request);
+    ASSERT_FALSE(replay.error) << replay.error->message;
+    EXPECT_THAT(replay.warnings, IsEmpty());
+    EXPECT_THAT(
+        valuesOf(replay.outputs.at(2).value),
+        testing::Pointwise(testing::DoubleNear(1e-4),
+                           productOf(valuesOf(replay.inputs[0]), valuesOf(replay.inputs[1]), 96)));
+  }
+}
+
+} // namespace
+} // namespace irscope::test
