@@ -3,6 +3,7 @@
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
+#include "replay/compile/older/OlderTools.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Config/llvm-config.h>
@@ -56,7 +57,8 @@ std::string about() {
   };
   const llvm::json::Value found = llvm::json::Object{{"llvm", LLVM_VERSION_STRING},
                                                      {"libdevice", pathOrNull(findLibdevice())},
-                                                     {"ptxas", pathOrNull(findPtxas())}};
+                                                     {"ptxas", pathOrNull(findPtxas())},
+                                                     {"olderMlir", older::installedVersions()}};
   std::string text;
   llvm::raw_string_ostream(text) << found;
   return text + '\n';

@@ -84,7 +84,8 @@ Result<Toolchain> Workers::toolchain() const {
   const std::string answer = TRY(ask({compiler_, {"about"}}));
   try {
     const Json about = Json::parse(answer);
-    return Toolchain{about.at("llvm"), textOf(about, "libdevice"), textOf(about, "ptxas")};
+    return Toolchain{about.at("llvm"), textOf(about, "libdevice"), textOf(about, "ptxas"),
+                     about.at("olderMlir")};
   } catch (const Json::exception &error) {
     return nonsense(compiler_, error.what());
   }

@@ -24,6 +24,8 @@ struct Toolchain {
   std::string llvmVersion;
   std::string libdevice;
   std::string ptxas;
+  /// The older releases of MLIR whose tools are installed.
+  std::vector<int> olderMlir;
 };
 
 /// Speaks to irscope-compile and irscope-run, one child process a call. A worker that is missing,

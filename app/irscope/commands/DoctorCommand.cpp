@@ -14,6 +14,11 @@ void printAsText(const Installation &installation) {
   row("irscope", IRSCOPE_VERSION);
   if (const std::optional<Toolchain> &tools = installation.toolchain) {
     row("LLVM, MLIR", tools->llvmVersion);
+    std::string older;
+    for (const int version : tools->olderMlir)
+      older += fmt::format("{}{}", older.empty() ? "" : ", ", version);
+    row("older MLIR",
+        !older.empty() ? older : "not found; typed pointers need the package mlir-16-tools");
     row("libdevice", !tools->libdevice.empty()
                          ? tools->libdevice
                          : "not found, so replays that call math functions are approximate; "
@@ -43,6 +48,7 @@ void printAsJson(const Installation &installation) {
   const DeviceReport *chosen = chooseDevice(installation.devices, "auto");
   printJson({{"version", IRSCOPE_VERSION},
              {"llvm", stringOrNull(tools.llvmVersion)},
+             {"olderMlir", tools.olderMlir},
              {"libdevice", stringOrNull(tools.libdevice)},
              {"ptxas", stringOrNull(tools.ptxas)},
              {"ptxasVersion", stringOrNull(installation.ptxasVersion)},

@@ -3,6 +3,7 @@
 #include "core/Text.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
@@ -40,6 +41,28 @@ Result<void> checkTarget(const llvm::Module &module) {
   return {};
 }
 
+/// A stage from within the back end has had its by-value parameters lowered. Lowering them a second
+/// time would read parameter space at a generic address, so the first is undone.
+void unwrapParameters(llvm::Module &module) {
+  for (llvm::Function &wrap : module) {
+    if (!wrap.getName().starts_with("llvm.nvvm.internal.addrspace.wrap"))
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(wrap.users())) {
+      auto *call = llvm::cast<llvm::CallInst>(user);
+      llvm::Value *parameter = call->getArgOperand(0);
+      for (llvm::User *back : llvm::make_early_inc_range(call->users()))
+        if (llvm::isa<llvm::AddrSpaceCastInst>(back) && back->getType() == parameter->getType()) {
+          back->replaceAllUsesWith(parameter);
+          llvm::cast<llvm::Instruction>(back)->eraseFromParent();
+        }
+      if (!call->use_empty())
+        call->replaceAllUsesWith(
+            new llvm::AddrSpaceCastInst(parameter, call->getType(), "", call->getIterator()));
+      call->eraseFromParent();
+    }
+  }
+}
+
 } // namespace
 
 Result<std::unique_ptr<llvm::Module>> parseForNvptx(std::string_view text,
@@ -63,6 +86,7 @@ Result<std::unique_ptr<llvm::Module>> parseForNvptx(std::string_view text,
                 trim(complaint));
   TRY(checkTarget(*module));
   Nvptx::retarget(*module);
+  unwrapParameters(*module);
   return module;
 }
 

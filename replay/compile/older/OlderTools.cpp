@@ -5,6 +5,8 @@
 
 #include <llvm/Support/Program.h>
 
+#include <algorithm>
+#include <climits>
 #include <cmath>
 
 namespace irscope::older {
@@ -45,16 +47,25 @@ struct Tools::Step {
   bool wanted = true;
 };
 
+std::vector<int> installedVersions() {
+  std::vector<int> installed;
+  for (const int version : versions)
+    if (llvm::sys::findProgramByName(programName("opt", version)))
+      installed.push_back(version);
+  return installed;
+}
+
 Result<Tools> Tools::findFor(std::string_view stage, const Error &complaint) {
   // No release of MLIR knows a private dialect.
   if (contains(complaint.message, "Dialect `"))
     return tl::unexpected(complaint);
   const bool typedPointers = contains(stage, "!llvm.ptr<i") || contains(stage, "!llvm.ptr<f");
+  const std::vector<int> installed = installedVersions();
   std::string packages;
   for (const int version : versions) {
     if (typedPointers && version > lastWithTypedPointers)
       continue;
-    if (!llvm::sys::findProgramByName(programName("opt", version))) {
+    if (std::ranges::count(installed, version) == 0) {
       packages += fmt::format("{}mlir-{}-tools", packages.empty() ? "" : ", ", version);
       continue;
     }
@@ -76,7 +87,9 @@ Result<Tools> Tools::findFor(std::string_view stage, const Error &complaint) {
 Result<std::string> Tools::optimize(std::string_view text,
                                     std::initializer_list<Step> steps) const {
   ChildCommand command{
-      programName("opt", version_), {"--mlir-print-op-generic", "--mlir-print-local-scope"}, text};
+      programName("opt", version_),
+      {"--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope"},
+      text};
   for (const Step &step : steps)
     if (step.wanted && step.first <= version_ && version_ <= step.last)
       command.arguments.emplace_back(std::string("--") + step.pass);

@@ -4,8 +4,12 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace irscope::older {
+
+/// The older releases whose tools are on PATH, newest first.
+std::vector<int> installedVersions();
 
 /// The `mlir-opt` and `mlir-translate` of one of Debian's older releases. Each call is a child
 /// process; those that give MLIR give the generic form, without aliases.

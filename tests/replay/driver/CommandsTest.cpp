@@ -1,4 +1,5 @@
 #include "replay/bundle/Npy.h"
+#include "tests/replay/driver/Direct.h"
 #include "tests/replay/driver/Logs.h"
 #include "tests/support/Process.h"
 
@@ -148,6 +149,8 @@ TEST_F(Commands, DoctorFindsTheEmulator) {
   EXPECT_EQ(finished.status, 0) << finished.err;
   EXPECT_THAT(finished.out, HasSubstr("PTX emulator"));
   EXPECT_THAT(doctor().value("llvm", ""), testing::StartsWith("22."));
+  EXPECT_EQ(std::ranges::count(doctor().at("olderMlir").get<std::vector<int>>(), 16) == 1,
+            isInstalled("mlir-opt-16"));
 }
 
 } // namespace

@@ -47,6 +47,27 @@ TEST(LlvmIr, TakesAStructureAsItsMembersAtEveryLevel) {
   }
 }
 
+TEST(LlvmIr, RunsAStageWhoseParametersTheBackEndHasLowered) {
+  // Read at fixed places, copied to the stack, and passed on by address.
+  for (const char *form :
+       {"Row row, int *out) { *out = row.at[1];",
+        "Row row, int *out) { row.at[*out] = 0; *out = row.at[*out + 1];",
+        "__attribute__((grid_constant)) const Row row, int *out) { *out = second(row);"}) {
+    const std::string first = cuda(fmt::format(R"(
+      struct Row {{ int at[2]; }};
+      __attribute__((device, noinline)) int second(const Row &row) {{ return row.at[1]; }}
+      __attribute__((global)) void pick({} }})",
+                                               form),
+                                   "-O2", "-emit-llvm");
+    const std::string lowered =
+        outputOf({"opt-22", "-S", "-mcpu=sm_80", "-passes=nvptx-lower-args"}, first);
+    ASSERT_THAT(lowered, HasSubstr("addrspace.wrap"));
+    EXPECT_THAT(must(run({lowered, {{0, "5"}, {1, "7"}, {2, "1xi32=0"}}, {}, first})).argument(2),
+                ElementsAre(7))
+        << form;
+  }
+}
+
 TEST(Ptx, FindsTheTypesOfParametersFromTheirUses) {
   for (const char *level : {"-O1", "-O3"})
     expectScaled(must(run({cuda(scaling, level, "-w"),
