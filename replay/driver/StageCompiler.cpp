@@ -81,6 +81,14 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
     first = TRY(firstStageDefining(trace_, entry.substr(0, entry.find("::"))));
   if (first == 0)
     return std::nullopt;
+  // Another compilation may have a different entry of the same name.
+  const int compilation = TRY(trace_.stage(request_.stage)).compilation;
+  const auto own = std::ranges::find_if(trace_.stages(), [&](const Stage &stage) {
+    return stage.index >= first && stage.compilation == compilation;
+  });
+  if (own == trace_.stages().end())
+    return std::nullopt;
+  first = own->index;
   for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
     for (const Side side : {Side::Before, Side::After}) {
       // Only the first stage's input, where the log shows it, is not another stage's result.

@@ -30,7 +30,8 @@ def distinct_stages(program: Program, trace: Path) -> Iterator[dict[str, Any]]:
         if stage["verdict"] == "no-op" and seen:
             continue
         text = irscope("show", trace, stage["index"], "--whole")
-        if text not in seen and program.selects(stage, text):
+        # Without a text, nothing shows that the stage repeats another.
+        if (not text or text not in seen) and program.selects(stage, text):
             seen.add(text)
             yield stage
 

@@ -13,9 +13,7 @@ namespace {
 
 /// A log in which a pass turns the module into one with the edit in it.
 std::string logOfEdit(const std::string &module, const std::string &edit, const Stage &stage) {
-  const bool isLlvm = std::ranges::any_of(
-      splitLines(module), [](std::string_view line) { return line.starts_with("define "); });
-  if (!isLlvm)
+  if (stage.language != Language::Llvm)
     return fmt::format("{0}\n{1}\n\n{0}\n{2}\n", "// -----// IR Dump After Edit //----- //", module,
                        edit);
   const bool isModule = std::ranges::any_of(splitLines(edit), [](std::string_view line) {

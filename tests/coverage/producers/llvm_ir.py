@@ -12,7 +12,7 @@ from coverage_model import Array, Program, random, remade
 
 def is_llvm_ir(stage: dict[str, Any], text: str) -> bool:
     """The same log goes on into Machine IR, which cannot be replayed."""
-    return "\ndefine " in text and "# Machine code for function" not in text
+    return bool(stage["language"] == "llvm")
 
 
 def forms(

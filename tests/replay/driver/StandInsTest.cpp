@@ -86,6 +86,49 @@ TEST_F(StandIns, ALaunchedKernelOrACalleeRunsByName) {
     replay(log, 2, 2, {option});
 }
 
+/// Two kernels, compiled once for each element type into one log.
+std::string clangLog(std::initializer_list<std::string> types) {
+  std::string log;
+  for (const std::string &type : types)
+    log += runProgram({"clang++-22", "-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib",
+                       "-w", "-O1", "-S", "-emit-llvm", "-o-", "-DT=" + type, "-mllvm",
+                       "-print-after-all", "-"},
+                      R"(extern "C" __attribute__((global)) void put(T *out, T x) { *out = x + 41; }
+                         namespace my { __attribute__((global)) void zero(int *out) { *out = 0; } })")
+               .err;
+  return log;
+}
+
+/// The number of the last stage that shows `put` alone.
+int lastStageOfPut(const std::string &log) {
+  int last = 0;
+  const auto trace = must(openTrace(log));
+  for (const Stage &stage : trace->stages())
+    if (stage.symbol == "put")
+      last = stage.index;
+  return last;
+}
+
+TEST_F(StandIns, AnEditedKernelOfAnLlvmLogTakesItsPlace) {
+  const std::string log = folder.write("log", clangLog({"int"}));
+  const int stage = lastStageOfPut(log);
+  const Json changed = replay(log, stage, 1,
+                              {"--entry=put", "--arg=0=1xi32", "--arg=1=1",
+                               edit({log, std::to_string(stage)}, ", 41", ", 50")});
+  EXPECT_EQ(changed.at("comparison").at("reason"), "arg0[0] is 51, not 42");
+  EXPECT_EQ(replay(log, stage, 0, {"--entry=zero", "--arg=0=1xi32=5"}).at("outputs")[0].at("max"),
+            0);
+  EXPECT_THAT(runIrscope({"ptx", log, std::to_string(stage)}).out,
+              AllOf(HasSubstr(".entry put"), HasSubstr(".entry _ZN2my4zeroEPi")));
+}
+
+TEST_F(StandIns, AnEntryHasTheSignatureOfItsOwnCompilation) {
+  const std::string log = folder.write("log", clangLog({"int", "float"}));
+  const Json ran =
+      replay(log, lastStageOfPut(log), 0, {"--entry=put", "--arg=0=1xf32", "--arg=1=0.5"});
+  EXPECT_EQ(ran.at("outputs")[0].at("max"), 41.5);
+}
+
 TEST_F(StandIns, APointerMayBeNull) {
   const std::string log = folder.write("log", logOf({R"(llvm.func @f(%p: !llvm.ptr) -> i64 {
   %n = llvm.ptrtoint %p : !llvm.ptr to i64
