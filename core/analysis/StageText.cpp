@@ -85,18 +85,24 @@ Result<std::string> dumpedText(const Trace &trace, int stage, Side side) {
 }
 
 Result<int> firstStageDefining(const Trace &trace, const std::string &symbol) {
+  // An IREE dispatch counts from its HAL executable on, since it has no bindings before.
+  int outlined = 0;
   for (const Stage &stage : trace.stages()) {
     const std::optional<Snapshot> result = TRY(trace.stageRecord(stage.index)).after;
     const UnitPtr unit = result ? TRY(trace.dump(result->dump)).unit : nullptr;
-    bool found = false;
+    std::string definer;
     if (unit)
       forEachUnit(unit, {}, [&](const UnitPtr &inner, const UnitPath &) {
-        found |= inner->symbol == symbol;
+        if (definer.empty() && inner->symbol == symbol)
+          definer = inner->operation;
       });
-    if (found)
+    if (outlined == 0 &&
+        (definer == "flow.executable.export" || definer == "stream.executable.export"))
+      outlined = stage.index;
+    if (outlined == 0 ? !definer.empty() : definer == "hal.executable.export")
       return stage.index;
   }
-  return 0;
+  return outlined;
 }
 
 } // namespace irscope
