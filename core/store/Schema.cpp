@@ -59,7 +59,8 @@ Error damagedTrace(std::string_view file, std::string_view detail) {
 }
 
 Error describeFailure(const SQLite::Exception &failure, std::string_view file) {
-  switch (failure.getErrorCode()) {
+  // Some calls give an extended code, whose low byte is the plain one.
+  switch (failure.getErrorCode() & 0xFF) {
   case SQLITE_FULL:
     return {ErrorKind::Environment,
             fmt::format("{}: the disk is full, there or in the temporary folder (TMPDIR)", file)};
