@@ -26,7 +26,9 @@ bool isMlir(std::string_view text) {
     return false;
   const Operation &first = outline->operations.front();
   return startsOperation(outline->textOf(first.tokens)) &&
-         (!first.regions.empty() || !first.symbol.empty() || first.generic);
+         (!first.regions.empty() ||
+          (first.name.ends_with("module") && outline->textOf(first.tokens).ends_with('}')) ||
+          !first.symbol.empty() || first.generic);
 }
 
 } // namespace
@@ -64,7 +66,8 @@ std::string explainNoIr(std::string_view text) {
   if (text.starts_with("BC\xef\xbf\xbd") || (text.starts_with("ML\xef") && isBinary(text)))
     return "this is bitcode; print it as text with llvm-dis or mlir-opt first";
   if (isBinary(text))
-    return fmt::format("this is not text, nor compressed with gzip, bzip2, xz, zstd or zip. {}",
+    return fmt::format("this is not text. UTF-16 needs its byte order mark, and a log may be "
+                       "packed once, with gzip, bzip2, xz, zstd or zip. {}",
                        advice);
 
   constexpr size_t shownLines = 3;

@@ -28,19 +28,32 @@ bool isFrame(std::string_view line) {
 bool startsCrash(std::string_view line) {
   if (line.empty() || line.starts_with(' '))
     return false;
-  const auto holds = [&](std::string_view text) { return line.find(text) != none; };
+  // A program's own strings can hold any of these.
+  const auto holds = [&](std::string_view text) { return line.find(text) < line.find('"'); };
   return startsWithAny(line, {"PLEASE submit a bug report", "Please report issues to ",
                               "Stack dump:", "LLVM ERROR: ", "UNREACHABLE executed",
                               "Assertion failed: ", "terminate called ", "Segmentation fault",
                               "Fatal Python error: ", "fatal error: error in backend: "}) ||
-         (holds(": Assertion `") && holds("' failed")) ||
-         (holds(" (core dumped)") && !holds("\"")) || holds("==ERROR: AddressSanitizer");
+         (holds(": Assertion `") && line.find("' failed") != none) || holds(" (core dumped)") ||
+         holds("==ERROR: AddressSanitizer");
 }
 
 bool continuesCrash(std::string_view line) {
   return startsCrash(line) || isFrame(trim(line)) ||
          startsWithAny(trim(line), {"Stack dump without symbol names", "what():", "Aborted",
                                     "Exception Code: "});
+}
+
+std::string describeCrash(std::string_view report) {
+  std::string_view cause = trim(report.substr(0, report.find('\n')));
+  if (startsWithAny(cause, {"PLEASE ", "Please ", "Stack dump"}))
+    cause = "the compiler crashed";
+  const size_t running = report.rfind("\tRunning pass ");
+  if (running == none)
+    return std::string(cause);
+  const std::string_view pass =
+      report.substr(running + 2, report.find('\n', running) - running - 2);
+  return std::string(cause).append(" while r").append(pass);
 }
 
 } // namespace irscope

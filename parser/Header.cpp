@@ -22,7 +22,7 @@ constexpr std::array<std::string_view, 7> notRuns{
 
 bool mayBeHeader(std::string_view line) {
   size_t marker = line.find("IR Dump");
-  for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted "})
+  for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted ", "IR\u00a0Dump"})
     marker = marker == none ? line.find(other) : marker;
   // A string constant can hold anything.
   return marker != none &&

@@ -5,6 +5,7 @@
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/ir/Brackets.h"
 #include "parser/BareIr.h"
+#include "parser/Crashes.h"
 #include "parser/Mixing.h"
 
 #include <algorithm>
@@ -16,6 +17,7 @@ namespace {
 /// A message can quote an attribute of any size; the diagnostic's text keeps it all.
 constexpr size_t maxMessageBytes = 4096;
 constexpr size_t maxWarnings = 1000;
+constexpr std::string_view partSeparator = "\n// -----\n";
 
 } // namespace
 
@@ -56,7 +58,9 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
          .dump = static_cast<int>(dumps_.size()),
          .severity = std::string(run.severity),
          .location = std::string(run.location),
-         .message = std::string(run.message.substr(0, maxMessageBytes))});
+         .message = (run.severity == "crash" ? describeCrash(run.text)
+                                             : std::string(run.message.substr(0, maxMessageBytes)))
+                        .substr(0, maxMessageBytes)});
     line += std::ranges::count(run.text, '\n');
     lookForEnd(run);
   }
@@ -64,7 +68,9 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
 }
 
 void TraceBuilder::lookForEnd(const OutputRun &run) {
-  bool ends = run.severity == "crash";
+  // MLIR's tools print this line between the parts of a split input.
+  bool ends = run.severity == "crash" || run.text.starts_with("// -----\n") ||
+              (run.severity.empty() && run.text.find(partSeparator) != std::string_view::npos);
   if (run.location.starts_with("within split at ")) {
     const std::string part(run.location.substr(0, run.location.rfind(" offset ")));
     ends = !inputPart_.empty() && part != inputPart_;
@@ -120,14 +126,21 @@ Result<void> TraceBuilder::adoptInput() {
                                             : "LLVM IR");
   // Two files of IR are compared as they are.
   const bool twoFiles = first.header.phase == Phase::Alone;
+  if (const size_t firstPart = input_->text.find(partSeparator);
+      !twoFiles && firstPart != std::string::npos)
+    input_->text.resize(firstPart + 1);
+  // A newer LLVM would upgrade what an older one printed. MLIR's headers have had arguments
+  // since 15.
+  const bool fromLlvm = input_->text.starts_with("; ModuleID");
+  const bool oldMlir = language == Language::Mlir && first.header.argument.empty();
   std::optional<std::string> printed;
-  if (!twoFiles && input_->reprint)
+  if (!twoFiles && !fromLlvm && !oldMlir && input_->reprint)
     printed = input_->reprint(input_->text, language,
                               first.body.unit && first.body.unit->has(Unit::Generic));
   dumps_.front() = {.header = {.phase = Phase::Input, .pass = "(input)", .language = language},
                     .body = TRY(reader_.readFile(printed ? *printed : input_->text, language,
                                                  !twoFiles || language == Language::Llvm)),
-                    .isPrinted = twoFiles || printed};
+                    .isPrinted = twoFiles || fromLlvm || printed};
   if (!dumps_.front().body.unit)
     return fail(ErrorKind::BadInput, "{}: {}", input_->name, dumps_.front().body.problem);
   return {};

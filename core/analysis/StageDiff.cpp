@@ -6,10 +6,12 @@ Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mo
   const Stage run = TRY(trace.stage(stage));
   const std::string after = TRY(comparableText(trace, stage, Side::After, extent));
   const std::string before = TRY(comparableText(trace, stage, Side::Before, extent));
-  Diff diff = TRY(diffTexts(before, after, mode, run.language));
-  // A pass that changed only what a `#3` or `!3` stands for shows in those numbers alone.
-  if (run.language == Language::Llvm && run.verdict == Verdict::Changed &&
-      diff.linesAdded + diff.linesRemoved == 0)
+  Result<Diff> diff = diffTexts(before, after, mode, run.language);
+  if (!diff)
+    return fail(diff.error().kind, "{}: stage {}: {}", trace.sourceName(), stage,
+                diff.error().message);
+  // Some changes show only in numbers: what a `#3` stands for, or which `distinct[3]` are one.
+  if (run.verdict == Verdict::Changed && diff->linesAdded + diff->linesRemoved == 0)
     return diffTexts(before, after, DiffMode::Text, run.language);
   return diff;
 }

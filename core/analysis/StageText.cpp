@@ -37,7 +37,7 @@ Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent e
 }
 
 Result<std::string> comparableText(const Trace &trace, int stage, Side side, Extent extent) {
-  const std::string text = TRY(textOf(trace, stage, side, extent, true));
+  std::string text = TRY(textOf(trace, stage, side, extent, true));
   const StageRecord record = TRY(trace.stageRecord(stage));
   if (extent == Extent::Whole || record.stage.operation != llvm_unit::loop || !record.before ||
       !record.after)

@@ -29,6 +29,8 @@ struct Atom {
   uint32_t token = 0;
   /// The defining token of a Definition or Use; the number of a Distinct.
   uint32_t identity = noDefinition;
+  /// A hash of what an LLVM `#3` or `!3` stands for, where that has been looked up; else 0.
+  uint32_t meaning = 0;
   AtomKind kind = AtomKind::Plain;
   bool fromAlias = false;
   /// The first atom of an alias's value. Where an operation prints that value in place, it may

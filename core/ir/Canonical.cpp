@@ -171,7 +171,8 @@ Result<std::vector<Atom>> canonicalAtoms(const Outline &outline, const Definitio
 }
 
 bool sameSpelling(const Atom &a, const Atom &b) {
-  if (a.hash != b.hash || a.kind != b.kind)
+  if (a.hash != b.hash || a.kind != b.kind ||
+      (a.meaning != b.meaning && a.meaning != 0 && b.meaning != 0))
     return false;
   if (a.kind != AtomKind::Plain || !a.text.ends_with('<'))
     return true;

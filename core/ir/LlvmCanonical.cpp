@@ -84,7 +84,7 @@ std::vector<Atom> llvmAtoms(std::span<const Token> tokens) {
     } else if (isNumbered(token)) {
       atom.kind = AtomKind::Distinct;
       atom.identity = identityOf(token);
-      atom.hash = token.text[0];
+      atom.hash = hashText(token.text.substr(0, 1));
     } else if (definitions[i] != noDefinition) {
       atom.kind = definitions[i] == i ? AtomKind::Definition : AtomKind::Use;
       atom.identity = definitions[i];

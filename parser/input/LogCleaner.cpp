@@ -1,7 +1,6 @@
 #include "parser/input/LogCleaner.h"
 
 #include "core/Text.h"
-#include "parser/input/TimeStamp.h"
 
 #include <utility>
 
@@ -62,7 +61,8 @@ Result<void> LogCleaner::feed(std::string_view bytes) {
 Result<void> LogCleaner::finish() {
   TRY(decode(std::exchange(start_, {})));
   TRY(takeLines(std::exchange(partialLine_, {})));
-  stamped_ = stamped_.value_or(false);
+  if (!prefix_)
+    choosePrefix(true);
   return release(std::exchange(held_, {}));
 }
 
@@ -87,20 +87,34 @@ Result<void> LogCleaner::takeLines(std::string_view lines) {
   std::string plain;
   if (lines.find('\r') != none || lines.find('\x1b') != none)
     lines = plain = withoutControls(lines);
-  if (stamped_)
+  if (prefix_)
     return release(lines);
-
-  const size_t header = lines.find("IR Dump ");
   held_ += lines;
-  if (header == none && held_.size() < maxHeldBytes)
-    return {};
-  const size_t deciding = header == none ? lines.size() - 2 : header;
-  stamped_ = timeStampLength(lines.substr(lines.rfind('\n', deciding) + 1)) > 0;
-  return release(std::exchange(held_, {}));
+  choosePrefix(false);
+  return prefix_ ? release(std::exchange(held_, {})) : Result<void>();
+}
+
+void LogCleaner::choosePrefix(bool atEnd) {
+  const bool mayWait = !atEnd && held_.size() < maxHeldBytes;
+  const size_t header = held_.find("IR Dump ", searched_);
+  searched_ = std::min(header, held_.size());
+  if (header == none && (mayWait || atEnd)) {
+    if (atEnd)
+      prefix_.emplace();
+    return;
+  }
+  // With no header in all that text, its last line decides.
+  std::string_view rest = held_;
+  rest.remove_prefix(rest.rfind('\n', std::min(header, rest.size() - 2)) + 1);
+  const std::string_view line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(line.size());
+  rest.remove_prefix(std::min(rest.find_first_not_of('\n'), rest.size()));
+  if (!rest.empty() || !mayWait)
+    prefix_.emplace(line, rest.substr(0, rest.find('\n')));
 }
 
 Result<void> LogCleaner::release(std::string_view lines) {
-  if (!*stamped_ && !inPowerShellNote_ && lines.find('`') == none && lines.find('\xef') == none &&
+  if (!*prefix_ && !inPowerShellNote_ && lines.find('`') == none && lines.find('\xef') == none &&
       lines.find(" char:") == none)
     return sink_(lines);
   std::string clean;
@@ -110,7 +124,7 @@ Result<void> LogCleaner::release(std::string_view lines) {
     lines.remove_prefix(line.size());
     // Files that were joined keep their marks.
     takePrefix(line, byteOrderMark);
-    line.remove_prefix(*stamped_ ? timeStampLength(line) : 0);
+    line.remove_prefix(prefix_->lengthIn(line));
     clean += isDecoration(line) ? "" : line;
   }
   return sink_(clean);

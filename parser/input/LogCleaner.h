@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Result.h"
+#include "parser/input/LinePrefix.h"
 
 #include <QStringDecoder>
 #include <QStringEncoder>
@@ -12,8 +13,8 @@
 namespace irscope {
 
 /// Undoes what saving did to one file of a log: it gives UTF-8 with plain line ends, and without
-/// colour codes, a CI system's time stamps, Markdown fences or PowerShell's note on standard error.
-/// How the bytes are cut into chunks changes nothing. Not thread-safe.
+/// colour codes, a prefix before every line, Markdown fences or PowerShell's note on standard
+/// error. How the bytes are cut into chunks changes nothing. Not thread-safe.
 class LogCleaner {
 public:
   using Sink = std::function<Result<void>(std::string_view)>;
@@ -26,6 +27,7 @@ public:
 private:
   Result<void> decode(std::string_view bytes);
   Result<void> takeLines(std::string_view lines);
+  void choosePrefix(bool atEnd);
   Result<void> release(std::string_view lines);
   bool isDecoration(std::string_view line);
 
@@ -36,8 +38,10 @@ private:
   QStringEncoder encoder_{QStringEncoder::Utf8};
   std::string partialLine_;
   /// Loggers stamp some lines too, so the first header decides; until then text is held back.
-  std::optional<bool> stamped_;
+  std::optional<LinePrefix> prefix_;
   std::string held_;
+  /// No header starts before this in the held text.
+  size_t searched_ = 0;
   bool inPowerShellNote_ = false;
 };
 

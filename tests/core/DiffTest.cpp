@@ -34,6 +34,12 @@ std::string function(std::string_view body) {
   return fmt::format("func.func @f(%arg0: f32) {{\n{}}}\n", body);
 }
 
+TEST(Diff, AClosingBraceStaysWithItsOperation) {
+  EXPECT_THAT(changes("a.func @f(%x: t) {\n  a.loop : t {\n  } -> t\n  a.return t\n}\n",
+                      "a.func @f(%x: m) {\n  a.loop : m {\n  }\n  a.return m\n}\n"),
+              testing::Contains("+a.return «m»"));
+}
+
 TEST(Diff, AnInsertionIsOneLineDespiteRenumbering) {
   const std::string before = "#map = affine_map<(d0) -> (d0)>\n" + function(R"(
   %0 = affine.apply #map(%arg0)

@@ -92,6 +92,18 @@ TEST(LlvmDiff, AnInsertionIsOneLineAndARewiringShows) {
   EXPECT_EQ(removedAndAdded(module, replaced(module, {{"%2, %4", "%4, %4"}})), std::pair(1, 1));
 }
 
+TEST(LlvmDiff, ANumberThatStandsForSomethingElseShows) {
+  const auto calling = [](int group) {
+    return fmt::format("define void @f() {{\n  call void @g() #{}\n}}\n", group);
+  };
+  const std::string groups = "attributes #0 = { nounwind }\nattributes #1 = { cold }\n";
+  EXPECT_EQ(removedAndAdded(calling(0) + groups, calling(1) + groups), std::pair(1, 1));
+  EXPECT_EQ(
+      removedAndAdded(calling(0) + groups,
+                      calling(1) + "attributes #1 = { nounwind }\nattributes #2 = { cold }\n"),
+      std::pair(0, 0));
+}
+
 TEST(LlvmDiff, MachineIrForgetsSlotIndexes) {
   EXPECT_EQ(removedAndAdded("bb.0:\n  liveins: $edi\n  RET 0\n",
                             "0B\tbb.0:\n\t  liveins: $edi\n16B\t  NOOP\n32B\t  RET 0\n",

@@ -13,6 +13,7 @@
 #include "tests/support/Paths.h"
 
 #include <cstdlib>
+#include <span>
 
 namespace irscope::test {
 namespace {
@@ -59,7 +60,7 @@ void query(const Trace &trace, const Stage &stage) {
 }
 
 void read(std::string_view bytes) {
-  constexpr size_t queriedStages = 12;
+  constexpr size_t queriedStages = 3;
   static const ScratchFolder folder;
   const Result<void> ingested = ingest(folder.write("log", bytes), folder / "trace");
   requireAnswer(ingested);

@@ -115,6 +115,13 @@ TEST(Crashes, OfARealCompilerKeepTheirStackTrace) {
       << log;
 }
 
+TEST(Crashes, AreNotFoundInStrings) {
+  const std::string text = "func.func @f() attributes {a = \"%s: Assertion `%s' failed.\"} {\n}\n";
+  const auto trace = traceOf(after("A", text) + after("B", text));
+  EXPECT_EQ(verdictsOf(*trace), "un");
+  EXPECT_THAT(must(trace->diagnostics()), testing::IsEmpty());
+}
+
 TEST(Warnings, NameALineThatOnlyLooksLikeAHeader) {
   const auto trace =
       traceOf(after("A", f1) + "// -----// IR Dump During B (b) //----- //\n" + f2 +
@@ -157,6 +164,7 @@ TEST(Limits, RefuseOneDumpAndKeepTheRest) {
 TEST(BareIr, OpensInEachLanguage) {
   const std::map<std::string, Language> files{
       {"// Comment\n!t = i32\nfunc.func @f() {\n}\n", Language::Mlir},
+      {"module { func.func @f() { return } }\n", Language::Mlir},
       {"; Comment\n\n%s = type { i32 }\ndefine void @f() {\n  ret void\n}\n", Language::Llvm},
       {"//\n// Generated\n.version 7.0\n.target sm_80\n.visible .entry f()\n{\n ret;\n}\n",
        Language::Ptx}};

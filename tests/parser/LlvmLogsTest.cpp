@@ -138,6 +138,19 @@ TEST(LlvmLogs, NumbersCountOnlyBetweenNeighbours) {
   EXPECT_EQ(must(diffStage(*trace, 4, Extent::Unit, DiffMode::Structural)).linesAdded, 1);
 }
 
+TEST(LlvmLogs, AModulePassIsNoNoOpWhereDefinitionsDiffer) {
+  const auto module = [](const char *attributes) {
+    return fmt::format(
+        "; *** IR Dump After M on [module] ***\n; ModuleID = 'a'\n\ndefine i32 @f(i32 %x) #0 {{\n"
+        "  ret i32 %x\n}}\n\nattributes #0 = {{ {} }}\n",
+        attributes);
+  };
+  const std::string between = function("A", "  ret i32 %x\n");
+  EXPECT_EQ(verdictsOf(*traceOf(module("cold") + between + module("cold") + between +
+                                module("hot") + module("naked"))),
+            "unnnuc");
+}
+
 TEST(LlvmLogs, ALoopIsComparedWithItsOwnBlocks) {
   const auto loop = [](const char *step) {
     return fmt::format("body:\n  %i = phi i32 [ 0, %0 ], [ %n, %body ]\n  %n = add i32 %i, {}\n"

@@ -59,6 +59,10 @@ std::map<std::string, std::string> textForms() {
       {"clock", eachLine("[05:06:07] ", "\r\n")},
       {"ts", eachLine("Mar 04 05:06:07 ")},
       {"Docker", eachLine("#12 3.456 ")},
+      {"ctest", eachLine("12: ")},
+      {"quotation", eachLine("> ")},
+      {"indented", eachLine("    ")},
+      {"Kubernetes", eachLine("2025-03-04T05:06:07.1Z stderr F ")},
       {"Markdown", "```mlir\n" + clean + "```"},
   };
 }

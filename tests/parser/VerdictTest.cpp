@@ -93,6 +93,23 @@ TEST(Verdicts, InterleavedTwinsAreNeverAFalseNoOp) {
   EXPECT_THAT(verdictsOf(*trace), testing::MatchesRegex("uc[cu]nnn"));
 }
 
+TEST(Verdicts, KernelsOfOneNameNeedNoDumpOfTheirParents) {
+  const std::string kernel = "gpu.func @k() {\n  x.one\n}\n";
+  const auto trace =
+      traceOf(after("A", kernel) + after("B", kernel) + after("A", kernel) + after("B", kernel));
+  EXPECT_EQ(verdictsOf(*trace), "unun");
+  EXPECT_EQ(compilationsOf(*trace), "1111");
+  EXPECT_THAT(must(stageText(*trace, 1, Side::After, Extent::Whole)), HasSubstr("gpu.module"));
+}
+
+TEST(Verdicts, UnnamedSiblingsAreKeptApart) {
+  const auto nested = [](const std::string &body) { return "builtin.module {\n" + body + "}\n"; };
+  const std::string root = module(f1 + nested(f1) + nested(f2));
+  const auto trace = traceOf(after("A", root) + after("B", nested(f1)) + after("C", nested(f1)) +
+                             after("B", nested(f2)) + after("C", nested(f2)) + after("D", root));
+  EXPECT_EQ(verdictsOf(*trace), "unnnnn");
+}
+
 TEST(Verdicts, ABeforeDumpOwnsTheChangeThatFollowsIt) {
   const auto trace = traceOf(before("A", module(f1)) + before("B", f1) + before("C", module(f2)) +
                              before("D", module(f2)));

@@ -1,5 +1,6 @@
 #include "ui/stages/StageList.h"
 
+#include "core/ir/Demangle.h"
 #include "ui/common/PlainText.h"
 #include "ui/stages/Badges.h"
 #include "ui/stages/StageModel.h"
@@ -61,7 +62,7 @@ public:
     painter->setFont(small);
     line.setWidth(line.width() - paintBadges(*painter, line, badgesOf(stage), colors));
     painter->setPen(colors.muted);
-    write(line, stage.symbol.empty() ? unitOf(stage) : '@' + displayText(stage.symbol),
+    write(line, stage.symbol.empty() ? unitOf(stage) : '@' + displayText(demangle(stage.symbol)),
           Qt::ElideMiddle);
     painter->restore();
   }

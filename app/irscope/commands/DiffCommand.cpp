@@ -99,7 +99,8 @@ private:
   /// Works out N and M, and gives M's trace.
   Result<std::shared_ptr<const Trace>> chooseStages(const std::shared_ptr<const Trace> &trace) {
     const char *const end = stageOrFile_.data() + stageOrFile_.size();
-    const bool namesFile = std::from_chars(stageOrFile_.data(), end, stage_).ptr != end;
+    const auto [last, error] = std::from_chars(stageOrFile_.data(), end, stage_);
+    const bool namesFile = last != end || error != std::errc();
     if (!namesFile && against_.empty())
       return trace;
     if (namesFile && !std::filesystem::exists(stageOrFile_))

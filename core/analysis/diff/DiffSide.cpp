@@ -4,6 +4,7 @@
 #include "core/ir/Hash.h"
 #include "core/ir/LlvmCanonical.h"
 #include "core/ir/LlvmLexer.h"
+#include "core/ir/LlvmMeanings.h"
 
 #include <algorithm>
 
@@ -59,6 +60,8 @@ void DiffSide::prepareLlvm(std::string_view text) {
   outline_.tokens = lexLlvm(text);
   definitions_.emplace(outline_);
   atoms_ = llvmAtoms(outline_.tokens);
+  if (!text.starts_with(splicedNote))
+    addMeanings(outline_.tokens, atoms_);
   groupByLine();
   uint64_t scope = 0;
   for (CodeLine &line : code_) {
@@ -75,6 +78,10 @@ void DiffSide::prepareLlvm(std::string_view text) {
     line.parent = line.scope = scope;
   }
   traceValues();
+  // Definitions of one shape are best matched by what they hold.
+  for (CodeLine &line : code_)
+    for (const Atom &atom : line.atoms)
+      line.users += atom.meaning;
 }
 
 size_t DiffSide::lineOf(std::string_view part) const {
@@ -142,6 +149,9 @@ void DiffSide::describeRegion(const std::vector<Operation> &operations, uint64_t
       next = region.tokens.end - 1;
     }
     describe({next, op.tokens.end}, name, op.regions.empty() ? parent : ownShape);
+    // Closing braces look alike and have no users, so their operation tells them apart.
+    if (!op.regions.empty())
+      code_[codeLineOf_[next]].users += hashText(name);
   }
 }
 

@@ -21,7 +21,7 @@ Result<Finding> FunctionHistory::judgeFunction(const Unit &dumped, bool neighbou
                                 : "its diff also shows the work of the loop passes before it");
   if (!unit)
     return Finding::unknown(firstSight);
-  const Finding finding = TRY(comparer.compareCode(*unit, dumped, neighbours));
+  Finding finding = TRY(comparer.compareCode(*unit, dumped, neighbours));
   if (finding.verdict == Verdict::NoOp)
     return loopVerdict == Verdict::Changed ? Finding::unknown(loopsInBetween) : finding;
   if (!doubt.empty())

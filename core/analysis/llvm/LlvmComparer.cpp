@@ -6,25 +6,18 @@
 #include "core/ir/MlirLexer.h"
 
 #include <algorithm>
-#include <set>
 
 namespace irscope {
 namespace {
 
-/// What a module says beside its functions, whatever its numbering: its types, globals, named
-/// metadata and string attributes.
-std::set<uint64_t> factsOf(std::string_view surroundings) {
-  std::set<uint64_t> facts;
-  for (const std::string_view line : splitLines(surroundings)) {
-    if (line.starts_with("attributes ")) {
-      const size_t strings = line.find('"');
-      if (strings != std::string_view::npos)
-        facts.insert(hashText(line.substr(strings)));
-    } else if (line.find_first_of("@%$!") == 0 && !isNumbered(LlvmLexer(line).next())) {
-      facts.insert(spellingOf(line));
-    }
-  }
-  return facts;
+/// A module's head without its names and its layout, which a tool fills in when it reads a source.
+uint64_t globalsOf(std::string_view head) {
+  uint64_t hash = 0;
+  for (const std::string_view line : splitLines(head))
+    if (!line.empty() && !line.starts_with(';') && !line.starts_with("source_filename") &&
+        !line.starts_with("target datalayout"))
+      hash = mixHash(hash, spellingOf(line));
+  return hash;
 }
 
 /// The lines without what the analyses for register allocation write: liveness flags, and the debug
@@ -64,22 +57,16 @@ Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after,
   if (!neighbours)
     return Finding{Verdict::NoOp, "attribute groups and metadata are compared only by where they "
                                   "stand; -print-module-scope would show what they hold"};
-  return Finding{Verdict::Changed,
-                 "only the numbers of attribute groups or metadata differ, so what they hold has "
-                 "changed; -print-module-scope would show how",
-                 a.numbers == b.numbers};
+  return Finding{Verdict::Changed, std::string(onlyNumbersDiffer), a.numbers == b.numbers};
 }
 
-Result<Finding> LlvmComparer::compareSurroundings(const Unit &before, const Unit &after,
-                                                  bool neighbours) {
-  if (before.head == after.head && before.tail == after.tail)
-    return Finding();
-  const bool same =
-      neighbours ? TRY(formOf(before.head)) == TRY(formOf(after.head)) &&
-                       TRY(formOf(before.tail)) == TRY(formOf(after.tail))
-                 : factsOf(TRY(pieces_.read(before.head)) + TRY(pieces_.read(before.tail))) ==
-                       factsOf(TRY(pieces_.read(after.head)) + TRY(pieces_.read(after.tail)));
-  return same ? Finding() : Finding::changed();
+Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after) const {
+  return before.head == after.head ||
+         globalsOf(TRY(pieces_.read(before.head))) == globalsOf(TRY(pieces_.read(after.head)));
+}
+
+Result<bool> LlvmComparer::haveSameDefinitions(const Unit &before, const Unit &after) {
+  return before.tail == after.tail || TRY(formOf(before.tail)) == TRY(formOf(after.tail));
 }
 
 Result<Finding> LlvmComparer::compareMachineCode(const Unit &before, const Unit &after) const {

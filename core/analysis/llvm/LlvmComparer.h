@@ -8,6 +8,10 @@
 
 namespace irscope {
 
+inline constexpr std::string_view onlyNumbersDiffer =
+    "only the numbers of attribute groups or metadata differ, so what they hold has changed; "
+    "-print-module-scope would show how";
+
 /// Compares LLVM units, lexing only those whose bytes differ.
 ///
 /// The numbers in `#3` and `!3` depend on what else is printed, and a function's dump does not say
@@ -20,8 +24,9 @@ public:
 
   /// Two functions, or two dumps of a loop.
   Result<Finding> compareCode(const Unit &before, const Unit &after, bool neighbours);
-  /// All of two modules but their functions.
-  Result<Finding> compareSurroundings(const Unit &before, const Unit &after, bool neighbours);
+  /// Of two modules: their types and globals, and their attribute groups and metadata.
+  Result<bool> haveSameGlobals(const Unit &before, const Unit &after) const;
+  Result<bool> haveSameDefinitions(const Unit &before, const Unit &after);
   Result<Finding> compareMachineCode(const Unit &before, const Unit &after) const;
 
   /// Whether every block of a loop's dump stands in `code`, under the same or under any names.

@@ -4,6 +4,7 @@
 #include "core/analysis/llvm/LlvmModule.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/ir/LlvmCanonical.h"
+#include "core/ir/LlvmMeanings.h"
 #include "core/ir/LlvmOutline.h"
 #include "core/ir/Token.h"
 
@@ -67,11 +68,13 @@ Result<std::string> llvmText(const Trace &trace, const Stage &stage, const Snaps
   if (!forDiff)
     return caveat + TRY(assembleModule(trace, program, snapshot.dump)).text;
   std::vector<UnitPtr> functions;
+  functions.reserve(program.functions.size());
   for (const LlvmProgram::Function &function : program.functions)
     functions.push_back(function.unit);
   const Unit margins = program.module ? *program.module : Unit();
-  return caveat + TRY(pieces.read(margins.head)) + TRY(join(pieces, functions, side)) + '\n' +
-         TRY(pieces.read(margins.tail));
+  const bool spliced = functions != margins.children;
+  return std::string(spliced ? splicedNote : "") + caveat + TRY(pieces.read(margins.head)) +
+         TRY(join(pieces, functions, side)) + '\n' + TRY(pieces.read(margins.tail));
 }
 
 std::string loopAsIn(std::string_view function, std::string_view loop) {

@@ -30,6 +30,7 @@ public:
     }
     dumpsOnlyChanges_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
       return dump.header.effect == Effect::Unchanged ||
+             (dump.body.unit && dump.body.unit->operation == llvm_unit::changes) ||
              (dump.header.phase == Phase::Input && dump.line != 0);
     });
   }
@@ -230,7 +231,14 @@ private:
              nullptr, unit, false);
 
     const bool neighbours = followsDirectly(function.shownAt);
-    Finding finding = TRY(function.judgeFunction(*unit, neighbours, loopPassFollowed, comparer_));
+    // The legacy pass manager's headers do not give the scope, and a deleted loop has no dump.
+    const bool legacy = dump.header.operation.empty() && !inModule && run.record->beforeDump == 0;
+    Finding finding =
+        TRY(function.judgeFunction(*unit, neighbours, loopPassFollowed || legacy, comparer_));
+    if (legacy && finding.reason == onlyNumbersDiffer)
+      finding =
+          Finding::unknown("only the numbers of attribute groups or metadata differ, and the "
+                           "header does not say how they were counted; add -print-before-all");
     if (finding.verdict != Verdict::NoOp)
       finding = TRY(weigh(finding, function, *unit, inModule));
     // The module after an invalidated unit also shows what other passes did to other functions.
@@ -260,10 +268,7 @@ private:
     const LoggedDump &b = dumps_[number_ - 1];
     if (a.body.unit->isModule() || b.body.unit->isModule())
       return a.body.unit->isModule() && b.body.unit->isModule();
-    // The oldest headers do not tell a component's pass from a function's.
-    return a.header.pass == b.header.pass ||
-           (a.header.operation == b.header.operation &&
-            !(b.header.operation.empty() && b.header.argument.empty()));
+    return a.header.operation == b.header.operation;
   }
 
   /// Asks whether a difference may have come about outside the dumps of this function.
@@ -289,16 +294,30 @@ private:
                                            : Finding::changed();
   }
 
+  /// All but the functions' own code.
+  Result<Finding> compareWithLastModule(const Unit &module) {
+    const bool direct = moduleShownAt_ == lastShown_;
+    if (!TRY(comparer_.haveSameGlobals(*module_, module)) ||
+        (direct &&
+         !std::ranges::equal(module_->children, module.children, {}, &Unit::symbol, &Unit::symbol)))
+      return differenceInModule();
+    bool same = TRY(comparer_.haveSameDefinitions(*module_, module));
+    // With no change to any function's code, its numbers too should be as they were.
+    for (size_t i = 0; same && !direct && !changedSinceModule_ &&
+                       i < std::min(module.children.size(), module_->children.size());
+         ++i)
+      same = TRY(comparer_.compareCode(*module_->children[i], *module.children[i], true)).verdict ==
+             Verdict::NoOp;
+    if (same)
+      return Finding();
+    return direct ? differenceInModule() : Finding::unknown(partialDumpsInBetween);
+  }
+
   Result<void> takeRestOfModule(const UnitPtr &module, LlvmRun &run) {
     Finding finding = Finding::unknown(
         "no earlier dump shows the module; add -print-before-all, or give the source with --input");
     if (module_) {
-      const bool neighbours = followsDirectly(moduleShownAt_);
-      finding = TRY(comparer_.compareSurroundings(*module_, *module, neighbours));
-      if (finding.verdict != Verdict::NoOp ||
-          (neighbours && !std::ranges::equal(module_->children, module->children, {}, &Unit::symbol,
-                                             &Unit::symbol)))
-        finding = differenceInModule();
+      finding = TRY(compareWithLastModule(*module));
     } else if (functions_.size() == module->children.size() && own_ != nullptr &&
                own_->finding.verdict != Verdict::Changed) {
       own_->finding = {};

@@ -1,6 +1,7 @@
 #include "core/analysis/mlir/Compilations.h"
 
 #include "core/analysis/mlir/Resemblance.h"
+#include "core/analysis/mlir/Roots.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -129,7 +130,7 @@ private:
   Result<bool> startsOver(size_t index) {
     const LoggedDump &dump = dumps_[index];
     // The same pipeline would have reached the root the first time too.
-    if (root_ == nullptr && rootFollows(index))
+    if (root_ == nullptr && (rootFollows(index) || isAlwaysNested(dump)))
       return false;
     // A pipeline may end with the pass that it starts with.
     if (runsAgain(index) && !runsAgain(0))

@@ -35,7 +35,7 @@ Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Exten
   if (extent == Extent::Whole || snapshot.path.empty())
     return renderProgram(trace.pieces(), state);
   const UnitPtr unit = state.at(snapshot.path);
-  const std::string text = TRY(renderUnit(trace.pieces(), *unit));
+  std::string text = TRY(renderUnit(trace.pieces(), *unit));
   if (!unit->has(Unit::UsesAliases))
     return text;
   return TRY(MarginDefinitions::read(trace.pieces(), state.margins()))
@@ -51,8 +51,11 @@ Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<U
     return unit->operation == "gpu.module" || unit->operation == "gpu.binary";
   });
   std::string text = holdsKernels ? "module attributes {gpu.container_module} {\n" : "module {\n";
-  for (const UnitPtr &unit : units)
-    text += TRY(renderUnit(pieces, *unit, 1));
+  for (int unplaced = 0; const UnitPtr &unit : units)
+    text += unit->operation == "gpu.func"
+                ? fmt::format("  gpu.module @not_dumped_{} {{\n{}  }}\n", unplaced++,
+                              TRY(renderUnit(pieces, *unit, 2)))
+                : TRY(renderUnit(pieces, *unit, 1));
   return withinMargins(pieces, text + "}\n", margins);
 }
 

@@ -8,16 +8,10 @@ namespace {
 
 /// Past this many namesakes, comparing each dump with each would cost too much.
 constexpr size_t maxCompared = 64;
+/// Below this resemblance, a dump is likelier of a unit that has not been shown.
+constexpr double sameUnit = 0.7;
 /// Ends the slot of a loose unit, which has no parent.
 constexpr uint32_t looseMark = UINT32_MAX;
-
-UnitPath slotOf(UnitPath path) {
-  if (path.size() == 1)
-    path.push_back(looseMark);
-  else
-    path.pop_back();
-  return path;
-}
 
 /// Whether the dumps are one list of passes, `count` times over, as one thread prints them.
 bool repeatsPasses(std::span<const LoggedDump *const> dumps, size_t count) {
@@ -32,6 +26,14 @@ bool repeatsPasses(std::span<const LoggedDump *const> dumps, size_t count) {
 }
 
 } // namespace
+
+Namesakes::Slot Namesakes::slotOf(UnitPath path) const {
+  if (path.size() == 1)
+    path.push_back(looseMark);
+  else if (!unnamed_)
+    path.pop_back();
+  return path;
+}
 
 /// The candidates that the dump is most like.
 Result<std::vector<size_t>> Namesakes::closest(const LoggedDump &dump,
@@ -94,10 +96,21 @@ void Namesakes::dropIdle(std::vector<Candidate> &candidates) const {
                 [&](const Candidate &each) { return idleDepths_.contains(each.path.size()); });
 }
 
+size_t Namesakes::countRepeats(std::span<const LoggedDump *const> dumps) {
+  for (size_t period = 1; period < dumps.size(); ++period) {
+    const bool endsRun = dumps[period - 1]->header.phase != Phase::Before ||
+                         dumps[period]->header.phase == Phase::Before;
+    if (dumps.size() % period == 0 && endsRun && repeatsPasses(dumps, dumps.size() / period))
+      return dumps.size() / period;
+  }
+  return 1;
+}
+
 Result<Namesakes> Namesakes::plan(std::span<const LoggedDump *const> dumps,
                                   std::vector<Candidate> candidates, size_t count,
                                   Resemblance &resemblance) {
   Namesakes namesakes(resemblance);
+  namesakes.unnamed_ = !dumps.empty() && dumps.front()->body.unit->symbol.empty();
   TRY(namesakes.findIdleDepths(dumps, candidates));
   count -= candidates.size();
   namesakes.dropIdle(candidates);
@@ -120,7 +133,7 @@ Result<Namesakes> Namesakes::plan(std::span<const LoggedDump *const> dumps,
   }
   if (std::set(likeliest.begin(), likeliest.end()).size() == count)
     for (size_t turn = 0; turn < count; ++turn)
-      namesakes.slotsByTurn_[turn] = slotOf(candidates[likeliest[turn]].path);
+      namesakes.slotsByTurn_[turn] = namesakes.slotOf(candidates[likeliest[turn]].path);
   return namesakes;
 }
 
@@ -180,7 +193,10 @@ Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
   if (rivals.empty() && !mayBeNew)
     rivals.assign(candidates.begin(), candidates.end());
   const std::vector<size_t> best = TRY(closest(dump, rivals));
-  if (best.empty() || (mayBeNew && runs(rivals[best.front()]) > 0)) {
+  if (best.empty() ||
+      (mayBeNew &&
+       (runs(rivals[best.front()]) > 0 ||
+        TRY(resemblance_->between({dump.body.unit}, rivals[best.front()].printed)) < sameUnit))) {
     ++runsOn(newTree, dump.header.phase);
     return Choice{std::nullopt, best.empty()};
   }

@@ -31,16 +31,21 @@ public:
                                 std::vector<Candidate> candidates, size_t count,
                                 Resemblance &resemblance);
 
+  /// How many times over the dumps are one list of passes.
+  static size_t countRepeats(std::span<const LoggedDump *const> dumps);
+
   /// Takes the dumps in order. Where `allShown`, a dump is of one of the candidates.
   Result<Choice> choose(const LoggedDump &dump, std::vector<Candidate> candidates, bool allShown,
                         const UnitPath &newTree);
 
 private:
-  /// A unit's parent, which stays put while passes add and remove the unit's siblings.
+  /// A unit's parent, which stays put while passes add and remove the unit's siblings. Unnamed
+  /// units may share a parent, and are known by their own paths.
   using Slot = UnitPath;
 
   explicit Namesakes(Resemblance &resemblance) : resemblance_(&resemblance) {}
 
+  Slot slotOf(UnitPath path) const;
   Result<std::vector<size_t>> closest(const LoggedDump &dump,
                                       std::span<const Candidate> candidates) const;
   Result<void> findIdleDepths(std::span<const LoggedDump *const> dumps,
@@ -54,6 +59,7 @@ private:
 
   Resemblance *resemblance_;
   size_t count_ = 0;
+  bool unnamed_ = false;
   /// The depths whose namesakes the pipeline does not run on.
   std::set<size_t> idleDepths_;
   /// Filled where the dumps show one unit's passes after another's.

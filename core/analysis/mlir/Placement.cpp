@@ -84,21 +84,21 @@ private:
   UnitPath placeByFolder(const LoggedDump &dump) {
     for (const UnitPath &path : index()[dump.body.unit->key()]) {
       std::string folder;
-      for (UnitPath outer = path; !outer.empty(); outer.pop_back()) {
+      for (UnitPath outer = path; outer.size() > 1; outer.pop_back()) {
         const UnitPtr unit = state_.at(outer);
         std::string operation = unit->operation;
         std::ranges::replace(operation, '.', '_');
         folder = fmt::format("/{}{}_{}{}", unit->isModule() ? "builtin_" : "", operation,
                              unit->symbol.empty() ? "no-symbol-name" : unit->symbol, folder);
       }
-      const bool hasParent = path.size() > 1;
-      if (hasParent && ('/' + dump.folder).ends_with(folder))
+      const bool inRoot = state_.hasRoot() && path.front() == 0;
+      if (dump.folder ==
+          (inRoot ? dump.folder.substr(0, dump.folder.find('/')) : looseFolders_[path.front()]) +
+              folder)
         return path;
     }
-    UnitPath &loose = looseByFolder_[dump.folder];
-    if (loose.empty() || !state_.at(loose))
-      loose = newTree();
-    return loose;
+    looseFolders_[newTree().front()] = dump.folder;
+    return newTree();
   }
 
   static bool namesSymbols(const Unit &unit) {
@@ -159,6 +159,9 @@ private:
       for (const UnitPtr &child : dumps_[stretchEnd_].body.unit->children)
         forEachUnit(child, {},
                     [&](const UnitPtr &unit, const UnitPath &) { ++counts_[unit->key()]; });
+    if (!state_.hasRoot() && stretchEnd_ == dumps_.size())
+      for (const auto &[key, dumps] : stretch_)
+        counts_[key] = isAlwaysNested(*dumps.front()) ? Namesakes::countRepeats(dumps) : 1;
     for (const auto &[held, containers] : holders)
       counts_[held.first] = std::max(counts_[held.first], containers.size());
   }
@@ -183,8 +186,6 @@ private:
     // A container can take in loose units anywhere in the index.
     if (dump.path.empty() || (dump.unit->has(Unit::Container) && !state_.looseUnits().empty()))
       index_.reset();
-    if (dump.path.empty())
-      looseByFolder_.clear();
     if (const UnitPtr old = state_.at(dump.path); old && index_)
       forEachUnit(old, dump.path, [&](const UnitPtr &inner, const UnitPath &innerPath) {
         (*index_)[inner->key()].erase(innerPath);
@@ -204,8 +205,8 @@ private:
   std::unordered_map<std::string, std::vector<const LoggedDump *>> stretch_;
   /// For each key, how many units have it at some time in the stretch, at least.
   std::unordered_map<std::string, size_t> counts_;
-  /// The loose units that came from each folder.
-  std::unordered_map<std::string, UnitPath> looseByFolder_;
+  /// The folder that each loose unit came from, by its tree.
+  std::unordered_map<uint32_t, std::string> looseFolders_;
   std::unordered_map<std::string, Namesakes> namesakes_;
 };
 

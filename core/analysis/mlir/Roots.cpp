@@ -49,6 +49,12 @@ bool isSurelyRoot(const LoggedDump &dump) {
          (!dump.folder.empty() && dump.folder.find('/') == std::string::npos && isModuleDump(dump));
 }
 
+bool isAlwaysNested(const LoggedDump &dump) {
+  const Unit &unit = *dump.body.unit;
+  return unit.operation == "gpu.func" || unit.operation == "spirv.func" ||
+         (unit.isModule() && unit.symbol.empty() && !dump.isRoot);
+}
+
 void markRoots(std::span<LoggedDump> dumps) {
   bool spacingTells = false;
   for (LoggedDump &dump : dumps) {

@@ -41,7 +41,7 @@ Result<std::string> renderUnit(const PieceStore &pieces, const Unit &unit, size_
 
 Result<std::shared_ptr<const MarginDefinitions>> MarginDefinitions::read(const PieceStore &pieces,
                                                                          const Margins &margins) {
-  const auto loaded = std::make_shared<MarginDefinitions>();
+  auto loaded = std::make_shared<MarginDefinitions>();
   loaded->text_ = TRY(pieces.read(margins.prologue));
   loaded->text_ += TRY(pieces.read(margins.epilogue));
   loaded->outline_ = TRY(outlineMlir(loaded->text_));

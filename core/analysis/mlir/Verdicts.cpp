@@ -122,7 +122,7 @@ private:
 
     if (const UnitPtr input = state_.at(placement.path)) {
       record.before = Snapshot{number - 1, placement.path};
-      const Finding finding = TRY(judge(record.stage, {input, state_.margins()}, result));
+      Finding finding = TRY(judge(record.stage, {input, state_.margins()}, result));
       if (finding.verdict == Verdict::Changed && sinceUnread_.lacks(placement.path))
         return Finding::unknown(fmt::format("the IR differs, but that may be the work of the pass "
                                             "whose dump at line {} cannot be read",
