@@ -166,6 +166,15 @@ TEST(LlvmLogs, ALoopIsComparedWithItsOwnBlocks) {
   EXPECT_EQ(std::pair(diff.linesRemoved, diff.linesAdded), std::pair(1, 1));
   EXPECT_THAT(mustFail(replayModule(*trace, 2, Side::After)).message,
               HasSubstr("shows only the loop"));
+
+  // The function's next dump brings the program up to date, even where a module's came between.
+  const auto later =
+      traceOf("; *** IR Dump After M on [module] ***\n; ModuleID = 'a'\n\ndefine i32 @f(i32 %x) "
+              "{\n  ret i32 0\n}\n\ndeclare void @g()\n"
+              "; *** IR Dump After B on loop %body in function f ***\n\n; Loop:\n" +
+              loop("2") + "\n; Exit blocks\n" + exit + function("C", "  ret i32 %x\n"));
+  EXPECT_FALSE(replayModule(*later, 2, Side::After));
+  EXPECT_THAT(must(replayModule(*later, 3, Side::After)).text, HasSubstr("ret i32 %x"));
 }
 
 TEST(LlvmLogs, MachineIrCannotBeReplayed) {

@@ -108,13 +108,16 @@ Result<void> checkUpToDate(const PieceStore &pieces, const LlvmProgram &program)
     return fail(ErrorKind::Unsupported, "the log shows only changed lines; use -print-changed "
                                         "without =diff, and add -print-module-scope");
   LlvmComparer comparer(pieces);
-  for (const auto &[loop, place] : program.loops)
-    if (const Unit &function = *program.functions[place].unit;
-        !TRY(comparer.holdsBlocks(function, *loop)))
+  for (const auto &[loop, place] : program.loops) {
+    bool unchanged = false;
+    for (size_t i = place.value_or(0);
+         !unchanged && i < (place ? *place + 1 : program.functions.size()); ++i)
+      unchanged = TRY(comparer.holdsBlocks(*program.functions[i].unit, *loop));
+    if (!unchanged)
       return fail(ErrorKind::Unsupported,
-                  "a loop pass has changed {}, and its dump shows only the loop; add "
-                  "-print-loop-func-scope or -print-module-scope",
-                  function.symbol);
+                  "a loop pass has changed a function, and its dump shows only the loop; add "
+                  "-print-loop-func-scope or -print-module-scope");
+  }
 
   for (const auto &[callee, inModule, age] : program.functions) {
     if (!inModule || inModule == callee ||

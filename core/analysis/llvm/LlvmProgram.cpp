@@ -36,17 +36,18 @@ public:
 private:
   void addFunction(const UnitPtr &unit, bool inModule) {
     const auto [place, isNew] = places_.try_emplace(unit->symbol, program_.functions.size());
-    lastPlace_ = place->second;
+    lastPlace_ = inModule ? std::nullopt : std::optional(place->second);
     LlvmProgram::Function &function =
-        isNew ? program_.functions.emplace_back() : program_.functions[lastPlace_];
+        isNew ? program_.functions.emplace_back() : program_.functions[place->second];
     function = {unit, inModule ? unit : function.inModule, age_};
-    std::erase_if(program_.loops, [&](const auto &loop) { return loop.second == lastPlace_; });
+    std::erase_if(program_.loops,
+                  [&](const auto &loop) { return !loop.second || loop.second == place->second; });
   }
 
   LlvmProgram program_;
   std::unordered_map<std::string, size_t> places_;
   std::unordered_map<std::string, size_t> machinePlaces_;
-  size_t lastPlace_ = 0;
+  std::optional<size_t> lastPlace_;
   size_t age_ = 0;
 };
 

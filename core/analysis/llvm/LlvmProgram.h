@@ -20,7 +20,8 @@ struct LlvmProgram {
   std::vector<Function> functions;
   std::vector<UnitPtr> machineFunctions;
   /// Loops that were dumped since their function was, each with that function's place in the list.
-  std::vector<std::pair<UnitPtr, size_t>> loops;
+  /// That is not known for those that follow a dump of the module.
+  std::vector<std::pair<UnitPtr, std::optional<size_t>>> loops;
   /// Some pass's result is shown only as changed lines.
   bool hasGaps = false;
 
