@@ -69,7 +69,8 @@ Result<std::optional<SourceInput>> readInput(const IngestOptions &options) {
     return std::nullopt;
   SourceInput input{.name = nameOfLog(options.input), .reprint = options.reprint};
   TextReader reader(options.input, options, {[&](std::string_view text) -> Result<void> {
-                      if ((input.text += text).size() > defaultMaxDumpBytes)
+                      input.text += text;
+                      if (input.text.size() > defaultMaxDumpBytes)
                         return fail(ErrorKind::BadInput, "{}: larger than the limit of {} MiB",
                                     input.name, defaultMaxDumpBytes >> 20);
                       return {};

@@ -22,6 +22,11 @@ bool isPlainCode(std::string_view line) {
          line[line.size() - 2] != ':';
 }
 
+std::optional<HeaderMatch> findHeader(std::string_view line) {
+  std::optional<HeaderMatch> match = findMlirHeader(line);
+  return match ? match : findLlvmHeader(line);
+}
+
 } // namespace
 
 Result<void> LogSplitter::feed(std::string_view chunk) {
@@ -50,7 +55,7 @@ Result<void> LogSplitter::finish() {
 Result<void> LogSplitter::takeLine(std::string_view line) {
   if ((body_ && isPlainCode(line)) || !mayBeHeader(line)) {
     TRY(takeText(line));
-  } else if (auto match = findMlirHeader(line); match || (match = findLlvmHeader(line))) {
+  } else if (std::optional<HeaderMatch> match = findHeader(line)) {
     TRY(takeHeader(line, std::move(*match)));
   } else {
     sink_.onWarning(

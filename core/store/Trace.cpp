@@ -51,7 +51,7 @@ bool Trace::hasSignature(std::string_view start) {
 }
 
 Result<std::shared_ptr<const Trace>> Trace::open(const std::filesystem::path &path) {
-  const std::shared_ptr<Trace> trace(new Trace);
+  std::shared_ptr<Trace> trace(new Trace);
   trace->file_ = path.string();
   TRY(guarded(trace->file_, [&] { return trace->load(path); }));
   return trace;

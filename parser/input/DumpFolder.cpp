@@ -74,7 +74,7 @@ std::string unitFolderOf(const fs::path &relative) {
   std::string_view name = file;
   std::string folder;
   for (fs::path rest = relative.parent_path(); takeNumber(name, '_'); rest = rest.parent_path())
-    folder = rest.filename().string() + (folder.empty() ? "" : "/") + folder;
+    folder.insert(0, rest.filename().string() + (folder.empty() ? "" : "/"));
   return folder;
 }
 

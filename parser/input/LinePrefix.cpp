@@ -56,7 +56,8 @@ size_t timeStampLength(std::string_view line) {
   if (!takeStamp(rest)) {
     // `gh run view --log` puts the job and the step first.
     const size_t tab = line.find('\t', line.find('\t') + 1);
-    if (tab == std::string_view::npos || !takeStamp(rest = line.substr(tab + 1)))
+    rest = line.substr(tab + 1);
+    if (tab == std::string_view::npos || !takeStamp(rest))
       return 0;
   }
   return rest.empty() || takeAny(rest, {" ", "\t"}) ? line.size() - rest.size() : 0;

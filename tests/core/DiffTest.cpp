@@ -12,8 +12,8 @@ using testing::IsEmpty;
 
 std::string withBrackets(const DiffLine &line) {
   std::string text = line.text;
-  for (auto mark = line.marks.rbegin(); mark != line.marks.rend(); ++mark)
-    text.insert(mark->end, "»").insert(mark->begin, "«");
+  for (size_t i = line.marks.size(); i-- > 0;)
+    text.insert(line.marks[i].end, "»").insert(line.marks[i].begin, "«");
   return text.substr(std::min(text.find_first_not_of(' '), text.size()));
 }
 

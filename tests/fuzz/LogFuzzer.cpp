@@ -29,7 +29,7 @@ void require(bool holds, std::string_view what) {
 template <typename T> void requireAnswer(const Result<T> &result) {
   if (!result)
     require(result.error().kind != ErrorKind::Environment &&
-                result.error().message.find("trace is damaged") == std::string::npos,
+                !result.error().message.ends_with("; ingest its log again"),
             result.error().message);
 }
 

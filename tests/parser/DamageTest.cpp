@@ -62,14 +62,11 @@ TEST(Cuts, KeepTheStagesOfAnMlirLog) {
 
 TEST(Cuts, KeepTheStagesOfAnLlvmLog) {
   const std::string ir = llvmIrOf("sorting.c", {"-O2", "-Xclang", "-disable-llvm-passes"});
+  const std::string passes =
+      "-passes=function(sroa),globaldce,cgscc(inline,function(instcombine,loop(loop-rotate,"
+      "indvars,loop-idiom)),function-attrs),globaldce,globaldce,globaldce";
   expectCutsKeepStages(
-      runProgram(
-          {"opt-22", "-print-after-all", "-o", "/dev/null",
-           "-passes=function(sroa),globaldce,cgscc(inline,function(instcombine,loop(loop-rotate,"
-           "indvars,loop-idiom)),function-attrs),globaldce,globaldce,globaldce"},
-          ir)
-          .err,
-      120);
+      runProgram({"opt-22", "-print-after-all", "-o", "/dev/null", passes}, ir).err, 120);
 }
 
 TEST(Cuts, AreReported) {
@@ -148,7 +145,7 @@ TEST(Warnings, SayWhereThreadsMixedTheirText) {
 TEST(Limits, RefuseOneDumpAndKeepTheRest) {
   std::string deep;
   for (int i = 0; i < 1002; ++i)
-    deep = "x.y {\n" + deep + "}\n";
+    deep.insert(0, "x.y {\n").append("}\n");
   std::string aliases = "#a0 = [1, 1]\n";
   for (int i = 1; i < 60; ++i)
     aliases += fmt::format("#a{} = [#a{}, #a{}]\n", i, i - 1, i - 1);

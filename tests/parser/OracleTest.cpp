@@ -210,9 +210,9 @@ TEST(Threads, AnyInterleavingOfNamesakesGivesNoWrongVerdict) {
   ASSERT_EQ(dumps.size(), kernels * passesEach + 2);
   int known = 0;
   for (unsigned seed = 0; seed < 100; ++seed) {
-    std::vector<size_t> turns;
-    for (size_t i = 0; i < kernels * passesEach; ++i)
-      turns.push_back(i / passesEach);
+    std::vector<size_t> turns(kernels * passesEach);
+    for (size_t i = 0; i < turns.size(); ++i)
+      turns[i] = i / passesEach;
     std::ranges::shuffle(turns, std::mt19937(seed));
     std::vector<size_t> order{0};
     for (std::array<size_t, kernels> done{}; const size_t kernel : turns)

@@ -105,7 +105,7 @@ private:
       return trace;
     if (namesFile && !std::filesystem::exists(stageOrFile_))
       return fail(ErrorKind::BadInput, "{} is neither a stage's number nor a file", stageOrFile_);
-    const std::shared_ptr<const Trace> other =
+    std::shared_ptr<const Trace> other =
         TRY(TraceArgument(namesFile ? stageOrFile_ : against_).open());
     if (namesFile)
       stage_ = trace->stages().back().index;
