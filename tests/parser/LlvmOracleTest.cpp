@@ -37,8 +37,9 @@ std::vector<bool> trueChanges(std::string_view log) {
     if (const size_t tab = line.find('\t'); line.find_first_not_of("0123456789B") == tab)
       line.remove_prefix(tab + 1);
     // The driver has its say after the last function.
-    if (body.find("\n# End machine code", body.size() - std::min<size_t>(body.size(), 300)) == std::string::npos)
-    body.append(line) += '\n';
+    if (body.find("\n# End machine code", body.size() - std::min<size_t>(body.size(), 300)) ==
+        std::string::npos)
+      body.append(line) += '\n';
   }
   endDump();
   return changes;
