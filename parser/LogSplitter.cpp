@@ -94,7 +94,7 @@ Result<void> LogSplitter::takeHeader(std::string_view line, HeaderMatch match) {
   // MLIR prints each dump under a lock; LLVM's are written token by token.
   mixed_ = mixed && header_.language != Language::Mlir;
   if (header_.effect == Effect::Unchanged)
-    return emit(true);
+    TRY(emit(true));
   return match.end < line.size() ? takeText(line.substr(match.end)) : Result<void>();
 }
 

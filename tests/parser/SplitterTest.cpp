@@ -86,6 +86,11 @@ TEST(LogSplitter, TakesAnAliasThatSpansLines) {
   EXPECT_THAT(split(after("A", body)).events, ElementsAre("1 A: " + body + "\n"));
 }
 
+TEST(LogSplitter, KeepsTextAfterAHeaderThatHasNoIr) {
+  const std::string log = "*** IR Dump After A on f omitted because no change ***; More\n";
+  EXPECT_EQ(split(log).bytes, log);
+}
+
 TEST(LogSplitter, ChunksAndCutsLoseNothing) {
   EXPECT_TRUE(rc::check([] {
     const std::string log = mixedLog.substr(0, *rc::gen::inRange<size_t>(0, mixedLog.size() + 1));
