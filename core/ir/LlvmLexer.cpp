@@ -1,5 +1,7 @@
 #include "core/ir/LlvmLexer.h"
 
+#include "core/ir/Space.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -21,13 +23,7 @@ bool isNamePart(char c) {
 } // namespace
 
 Token LlvmLexer::next() {
-  for (; position_ < text_.size(); ++position_) {
-    const char c = text_[position_];
-    if (c == '\n')
-      atLineStart_ = true;
-    else if (c != ' ' && c != '\t' && c != '\r')
-      break;
-  }
+  atLineStart_ |= skipSpace(text_, position_);
   const size_t start = position_;
   const TokenKind kind = start == text_.size() ? TokenKind::End : scanToken();
   const Token token{kind, atLineStart_, text_.substr(start, position_ - start)};

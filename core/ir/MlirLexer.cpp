@@ -1,5 +1,7 @@
 #include "core/ir/MlirLexer.h"
 
+#include "core/ir/Space.h"
+
 #include <array>
 #include <charconv>
 
@@ -55,13 +57,7 @@ TokenKind kindOfSigil(char sigil) {
 } // namespace
 
 Token MlirLexer::next() {
-  for (; position_ < text_.size(); ++position_) {
-    const char c = text_[position_];
-    if (c == '\n')
-      atLineStart_ = true;
-    else if (c != ' ' && c != '\t' && c != '\r')
-      break;
-  }
+  atLineStart_ |= skipSpace(text_, position_);
   const size_t start = position_;
   const TokenKind kind = start == text_.size() ? TokenKind::End : scanToken();
   const Token token{kind, atLineStart_, text_.substr(start, position_ - start)};

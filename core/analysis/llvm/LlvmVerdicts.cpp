@@ -247,8 +247,7 @@ private:
         (", " + dump.header.symbol + ", ").find(", " + unit->symbol + ", ") != std::string::npos;
     credit(function.awaiting, finding, function.unit, unit, concernsOwn);
 
-    changedSinceModule_ |=
-        finding.verdict != Verdict::NoOp && !(inModule && run.whole && own_ != nullptr);
+    changedSinceModule_ |= finding.verdict != Verdict::NoOp && !(run.whole && own_ != nullptr);
     if (finding.verdict == Verdict::Changed && !inModule && own_ != nullptr &&
         std::ranges::count(callerEditors, dump.header.pass) > 0)
       rewritten_.emplace_back(number_, unit->symbol);
