@@ -2,6 +2,7 @@
 
 #include "replay/bundle/Array.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,14 @@ enum class Agreement : uint8_t {
 
 /// `identical`, `close` or `different`.
 std::string_view nameOf(Agreement agreement);
+
+/// How far a float may be from the expected `x`: by `absolute + relative * |x|`, or by `ulps` steps
+/// of its type. With none of them set, the allowance suits the type and the array.
+struct Tolerance {
+  std::optional<double> absolute;
+  std::optional<double> relative;
+  std::optional<uint64_t> ulps;
+};
 
 struct ArrayComparison {
   Agreement agreement = Agreement::Identical;
