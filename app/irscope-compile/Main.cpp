@@ -1,5 +1,6 @@
 #include "core/Files.h"
 #include "core/Text.h"
+#include "replay/compile/Dependencies.h"
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
@@ -30,11 +31,13 @@ struct BundleOptions {
   std::string block;
   std::string sharedBytes;
   bool anyLaunch = false;
+  bool noMapping = false;
 };
 
 Result<std::string> bundle(const std::string &stageFile, const BundleOptions &options) {
   LaunchOptions launch = TRY(parseLaunchOptions(options.grid, options.block, options.sharedBytes));
   launch.required = !options.anyLaunch;
+  launch.mapsLoops = !options.noMapping;
   const std::string stage = TRY(readFile(stageFile));
   const std::vector<Signature> signatures =
       TRY(decodeSignatures(TRY(readFile(options.signatureFile))));
@@ -64,6 +67,13 @@ std::string about() {
   return text + '\n';
 }
 
+std::string dependencies() {
+  std::string lines;
+  for (const std::string &path : compilerDependencies())
+    lines += path + '\n';
+  return lines;
+}
+
 int report(const Error &error) {
   fmt::print(stderr, "{}\n", printable(error.message));
   return exitStatus(error.kind);
@@ -87,6 +97,8 @@ int run(int argc, char **argv) {
       app.add_subcommand("entries", "Print the signatures of the stage's entries as JSON");
   CLI::App *bundleCommand = app.add_subcommand("bundle", "Write the bundle to standard output");
   app.add_subcommand("about", "Print LLVM's version and what was found of the CUDA Toolkit");
+  CLI::App *dependenciesCommand =
+      app.add_subcommand("dependencies", "Print the files and folders that bundles depend on");
   std::string form;
   CLI::App *printCommand = app.add_subcommand("print", "Parse the IR and print it as a dump would");
   printCommand->add_option("--form", form, "custom or generic for MLIR, or llvm");
@@ -101,6 +113,7 @@ int run(int argc, char **argv) {
   bundleCommand->add_option("--block", options.block, "X,Y,Z for a bare kernel");
   bundleCommand->add_option("--shared-bytes", options.sharedBytes, "Its dynamic shared memory");
   bundleCommand->add_flag("--any-launch", options.anyLaunch, "Take any size for those not given");
+  bundleCommand->add_flag("--no-mapping", options.noMapping, "Leave parallel loops on the host");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
@@ -108,10 +121,11 @@ int run(int argc, char **argv) {
   }
 
   llvm::install_fatal_error_handler(exitUnsupported);
-  const Result<std::string> output = *entriesCommand  ? entries(stageFile, all)
-                                     : *printCommand  ? reprint(stageFile, form)
-                                     : *bundleCommand ? bundle(stageFile, options)
-                                                      : about();
+  const Result<std::string> output = *entriesCommand        ? entries(stageFile, all)
+                                     : *printCommand        ? reprint(stageFile, form)
+                                     : *bundleCommand       ? bundle(stageFile, options)
+                                     : *dependenciesCommand ? dependencies()
+                                                            : about();
   if (!output)
     return report(output.error());
   if (std::fwrite(output->data(), 1, output->size(), stdout) != output->size() ||

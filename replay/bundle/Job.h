@@ -32,6 +32,22 @@ struct Launch {
   bool operator==(const Launch &) const = default;
 };
 
+/// What the emulator counts in kernels.
+struct WorkCounts {
+  /// PTX instructions, once for each warp that issues them.
+  uint64_t instructions = 0;
+  /// Loads, stores and atomics, once for each thread.
+  uint64_t globalAccesses = 0;
+  uint64_t sharedAccesses = 0;
+
+  void add(const WorkCounts &more) {
+    instructions += more.instructions;
+    globalAccesses += more.globalAccesses;
+    sharedAccesses += more.sharedAccesses;
+  }
+  bool operator==(const WorkCounts &) const = default;
+};
+
 /// What `irscope-run` writes. A run that failed keeps what happened until then.
 struct Outcome {
   std::optional<Error> error;
@@ -50,6 +66,8 @@ struct Outcome {
   std::vector<std::string> approximations;
   /// All launches, of which a long run lists only the first.
   uint64_t launchCount = 0;
+  /// Over all launches; none on a GPU, and where nothing was launched.
+  std::optional<WorkCounts> work;
 };
 
 std::string encodeJob(const Job &job);

@@ -8,7 +8,7 @@
 
 namespace irscope {
 
-/// How to launch a bare kernel: one that comes without the host code that would say.
+/// How to launch what the stage does not launch itself: a bare kernel, or parallel loops.
 struct LaunchOptions {
   std::optional<Dim3> grid;
   std::optional<Dim3> block;
@@ -17,6 +17,9 @@ struct LaunchOptions {
   /// Whether a size that matters and is unknown is an error. Where only the PTX is wanted, any
   /// size will do.
   bool required = true;
+  /// Otherwise parallel loops run in order on the host, and only the stage's own kernels are
+  /// launched. That checks the mapping.
+  bool mapsLoops = true;
 };
 
 /// Reads the values of `--grid`, `--block` and `--shared-bytes`; each is empty where the option was

@@ -78,12 +78,19 @@ void describe(auto &fields, MaybeConst<Launch> auto &launch) {
   fields.value("milliseconds", launch.milliseconds);
 }
 
+void describe(auto &fields, MaybeConst<WorkCounts> auto &work) {
+  fields.value("instructions", work.instructions);
+  fields.value("globalAccesses", work.globalAccesses);
+  fields.value("sharedAccesses", work.sharedAccesses);
+}
+
 void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("error", outcome.error);
   fields.value("device", outcome.device);
   fields.value("deviceDescription", outcome.deviceDescription);
   fields.value("launches", outcome.launches);
   fields.value("launchCount", outcome.launchCount);
+  fields.value("work", outcome.work);
   fields.value("arguments", outcome.arguments);
   fields.value("results", outcome.results);
   fields.blob("printed", outcome.printed);

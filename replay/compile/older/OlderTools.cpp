@@ -55,6 +55,15 @@ std::vector<int> installedVersions() {
   return installed;
 }
 
+std::vector<std::string> installedPrograms() {
+  std::vector<std::string> paths;
+  for (const int version : versions)
+    for (const char *tool : {"opt", "translate"})
+      if (const auto path = llvm::sys::findProgramByName(programName(tool, version)))
+        paths.push_back(*path);
+  return paths;
+}
+
 Result<Tools> Tools::findFor(std::string_view stage, const Error &complaint) {
   // No release of MLIR knows a private dialect.
   if (contains(complaint.message, "Dialect `"))

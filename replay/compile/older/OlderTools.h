@@ -10,6 +10,8 @@ namespace irscope::older {
 
 /// The older releases whose tools are on PATH, newest first.
 std::vector<int> installedVersions();
+/// The paths of their tools.
+std::vector<std::string> installedPrograms();
 
 /// The `mlir-opt` and `mlir-translate` of one of Debian's older releases. Each call is a child
 /// process; those that give MLIR give the generic form, without aliases.

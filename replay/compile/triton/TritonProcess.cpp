@@ -34,19 +34,34 @@ std::string causeIn(const ChildResult &result) {
   return result.report.substr(0, result.report.find('\n'));
 }
 
+/// Empty where the user names none.
+std::string namedPython() {
+  const char *named = std::getenv("TRITON_PYTHON");
+  return named != nullptr ? named : "";
+}
+
+Result<ChildResult> runPython(decltype(ChildCommand::arguments) arguments) {
+  const std::string python = namedPython().empty() ? "python3" : namedPython();
+  const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(python);
+  return runChild({.program = found ? *found : python, .arguments = std::move(arguments)},
+                  {.timeoutSeconds = noTimeoutSeconds});
+}
+
 } // namespace
+
+std::string findPackage() {
+  const Result<ChildResult> result = runPython({FileArgument{
+      "import importlib.util as u; print(u.find_spec('triton').submodule_search_locations[0])"}});
+  return result && result->succeeded() ? std::string(trim(result->out)) : "";
+}
 
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
                                         int64_t capability, int64_t warps) {
-  const char *named = std::getenv("TRITON_PYTHON");
-  const bool isNamed = named != nullptr && *named != '\0';
-  const std::string python = isNamed ? named : "python3";
-  const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(python);
+  const bool isNamed = !namedPython().empty();
+  const std::string python = isNamed ? namedPython() : "python3";
   const Result<ChildResult> result =
-      runChild({.program = found ? *found : python,
-                .arguments = {FileArgument{script}, FileArgument{stage}, std::string(level),
-                              std::to_string(capability), std::to_string(warps)}},
-               {.timeoutSeconds = noTimeoutSeconds});
+      runPython({FileArgument{script}, FileArgument{stage}, std::string(level),
+                 std::to_string(capability), std::to_string(warps)});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,

@@ -19,4 +19,7 @@ struct CompiledStage {
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
                                         int64_t capability, int64_t warps);
 
+/// The folder of the Triton that this would use; empty where there is none.
+std::string findPackage();
+
 } // namespace irscope::triton

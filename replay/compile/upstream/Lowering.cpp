@@ -114,13 +114,14 @@ public:
   }
 
   /// Gives the warnings about loops that stay on the host.
-  Result<std::vector<std::string>> outlineKernels(Operation *entry) {
-    if (keepUsableMappings(module_))
+  Result<std::vector<std::string>> outlineKernels(Operation *entry, bool mapsLoops) {
+    if (mapsLoops && keepUsableMappings(module_))
       TRY(run("convert-parallel-loops-to-gpu"));
     TRY(runFor("scf.forall", "scf-forall-to-parallel"));
-    if (!any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
+    if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
       TRY(runFor("affine.for", "func.func(affine-parallelize)"));
-    TRY(runFor("linalg.", "convert-linalg-to-parallel-loops"));
+    TRY(runFor("linalg.",
+               mapsLoops ? "convert-linalg-to-parallel-loops" : "convert-linalg-to-loops"));
     TRY(runFor("affine.", "affine-expand-index-ops,lower-affine"));
     TRY(runFor("complex.", "convert-complex-to-standard"));
     // This works on host functions only, so it must precede outlining.
@@ -128,7 +129,7 @@ public:
     TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
     TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
     TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
-    std::vector<std::string> warnings = launchParallelLoops(module_);
+    std::vector<std::string> warnings = launchParallelLoops(module_, mapsLoops);
     TRY(runFor("gpu.terminator", "gpu-launch-sink-index-computations,gpu-kernel-outlining"));
     return warnings;
   }
@@ -240,14 +241,14 @@ Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module) {
 }
 
 Result<void> lowerStage(MlirSession &session, Operation *entry, std::string_view architecture,
-                        Bundle &bundle) {
+                        bool mapsLoops, Bundle &bundle) {
   const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
   Lowering lowering(session, module);
   TRY(lowering.keepOnly(entry));
   TRY(prepareGpuModules(module));
   TRY(fillElidedConstants(module, bundle.approximations));
   TRY(bufferizeTensors(session, module));
-  llvm::append_range(bundle.warnings, TRY(lowering.outlineKernels(entry)));
+  llvm::append_range(bundle.warnings, TRY(lowering.outlineKernels(entry, mapsLoops)));
   TRY(lowering.lowerStructure());
   TRY(compileGpuModules(session, module, architecture, bundle));
   return lowering.lowerHost();
@@ -262,7 +263,7 @@ Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operatio
   TRY(lowering.keepOnly(kernel));
   TRY(fillElidedConstants(gpuModule, approximations));
   TRY(bufferizeTensors(session, *module));
-  TRY(lowering.outlineKernels(kernel));
+  TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true));
   TRY(lowering.lowerStructure());
   return lowerGpuModule(session, gpuModule, context);
 }

@@ -270,7 +270,7 @@ bool keepUsableMappings(mlir::ModuleOp module) {
   return mapped;
 }
 
-std::vector<std::string> launchParallelLoops(mlir::ModuleOp module) {
+std::vector<std::string> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops) {
   module.getContext()
       ->loadDialect<arith::ArithDialect, gpu::GPUDialect, memref::MemRefDialect, scf::SCFDialect>();
   DeviceScopes device;
@@ -282,7 +282,7 @@ std::vector<std::string> launchParallelLoops(mlir::ModuleOp module) {
   llvm::SetVector<llvm::StringRef> obstacles;
   std::vector<scf::ParallelOp> loops;
   module.walk<mlir::WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
-    if (device.enclose(loop))
+    if (!mapsLoops || device.enclose(loop))
       return;
     const bool storable = llvm::all_of(loop.getResultTypes(), [](mlir::Type type) {
       return mlir::getElementTypeOrSelf(type).isIntOrIndexOrFloat() &&

@@ -13,7 +13,7 @@ bool keepUsableMappings(mlir::ModuleOp module);
 
 /// Turns each outermost `scf.parallel` of the host into a `gpu.launch` of full blocks on a
 /// one-dimensional grid, and each `memref.copy` that a kernel will run into loops. A loop that
-/// needs the host stays there; the warnings returned say why.
-std::vector<std::string> launchParallelLoops(mlir::ModuleOp module);
+/// needs the host stays there; the warnings returned say why. Without `mapsLoops`, all stay.
+std::vector<std::string> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops);
 
 } // namespace irscope

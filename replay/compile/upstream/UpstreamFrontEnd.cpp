@@ -66,7 +66,7 @@ Result<Bundle> compileHost(MlirSession &session, mlir::Operation *entry,
   const CallPlan plan = TRY(planCall(options.signature, TRY(typeOfEntry(entry))));
   Bundle bundle = startHostBundle(options);
   llvm::append_range(bundle.warnings, plan.warnings);
-  TRY(lowerStage(session, entry, options.architecture, bundle));
+  TRY(lowerStage(session, entry, options.architecture, options.launch.mapsLoops, bundle));
   llvm::LLVMContext context;
   const auto host = TRY(translateToLlvm(session, module, context));
   TRY(compileHostCode(*host, plan, bundle));

@@ -29,6 +29,8 @@ struct LaunchReport {
   double milliseconds = 0;
   /// What the kernel printed, where the device can capture it.
   std::string printed;
+  /// None on a GPU.
+  std::optional<WorkCounts> work;
 };
 
 /// Somewhere to run PTX. Every call has finished when it returns. Not thread-safe.

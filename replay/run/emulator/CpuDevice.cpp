@@ -93,11 +93,12 @@ public:
     TRY(checkLaunch(*kernel->second, request));
 
     const auto start = std::chrono::steady_clock::now();
-    std::string printed =
+    LaunchReport report =
         TRY(runLaunch(*kernel->second, request, memory_, module.image.constantBank));
     const std::chrono::duration<double, std::milli> taken =
         std::chrono::steady_clock::now() - start;
-    return LaunchReport{taken.count(), std::move(printed)};
+    report.milliseconds = taken.count();
+    return report;
   }
 
 private:

@@ -95,6 +95,8 @@ Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request) {
   if (!report)
     return fail(report.error().kind, "launch {}, from module {}: {}", outcome_.launchCount,
                 kernel.moduleName, report.error().message);
+  if (report->work)
+    (outcome_.work ? *outcome_.work : outcome_.work.emplace()).add(*report->work);
   printWithAddressesMasked(report->printed);
   return {};
 }

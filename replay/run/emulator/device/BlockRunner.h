@@ -34,6 +34,7 @@ public:
   Result<void> run(uint64_t block);
   /// What has been printed since the last call.
   std::string takePrinted() { return std::exchange(printed_, {}); }
+  using Surroundings::work;
 
 private:
   enum class State { Unstarted, Runnable, Waiting, Finished };

@@ -86,18 +86,20 @@ public:
           }
         }
       }
+      const std::lock_guard lock(reporting_);
+      work_.add(runner.work);
     } catch (const std::bad_alloc &) {
       noteFailure(block, {ErrorKind::Environment, "the emulator ran out of memory"});
     }
   }
 
-  Result<std::string> outcome() {
+  Result<LaunchReport> outcome() {
     if (failure_)
       return tl::unexpected(std::move(*failure_));
     std::string all;
     for (const auto &[block, printed] : printed_)
       all += printed;
-    return all;
+    return LaunchReport{.printed = std::move(all), .work = work_};
   }
 
 private:
@@ -116,6 +118,7 @@ private:
   std::mutex reporting_;
   std::optional<Error> failure_;
   std::map<uint64_t, std::string> printed_;
+  WorkCounts work_;
 };
 
 } // namespace
@@ -126,8 +129,8 @@ Result<void> checkLaunch(const Kernel &kernel, const LaunchRequest &request) {
   return {};
 }
 
-Result<std::string> runLaunch(const Kernel &kernel, const LaunchRequest &request,
-                              GlobalMemory &memory, std::span<std::byte> constants) {
+Result<LaunchReport> runLaunch(const Kernel &kernel, const LaunchRequest &request,
+                               GlobalMemory &memory, std::span<std::byte> constants) {
   const Program &program = kernel.program;
   std::vector<std::byte> parameters(program.parameterBytes, poisonByte);
   for (size_t index = 0; index < request.parameters.size(); ++index)

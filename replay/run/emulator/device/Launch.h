@@ -15,9 +15,9 @@ struct Kernel {
 /// Fails with Fault where CUDA would refuse the launch.
 Result<void> checkLaunch(const Kernel &kernel, const LaunchRequest &request);
 
-/// Runs a launch that has been checked, on all cores, and gives what it printed in the order of
-/// the blocks. Of several failures it gives that of the lowest block.
-Result<std::string> runLaunch(const Kernel &kernel, const LaunchRequest &request,
-                              GlobalMemory &memory, std::span<std::byte> constants);
+/// Runs a launch that has been checked, on all cores, and gives its counts, and what it printed
+/// in the order of the blocks. Of several failures it gives that of the lowest block.
+Result<LaunchReport> runLaunch(const Kernel &kernel, const LaunchRequest &request,
+                               GlobalMemory &memory, std::span<std::byte> constants);
 
 } // namespace irscope::emulator

@@ -1,5 +1,7 @@
 #include "replay/run/emulator/machine/Warp.h"
 
+#include "replay/run/emulator/machine/AddressMap.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -78,16 +80,35 @@ Warp::Stop Warp::run() {
   return (set ^ flip) & active;
 }
 
+[[gnu::always_inline]] inline void Warp::countAccesses(const Instruction &instruction,
+                                                       LaneMask mask) {
+  // The lanes of a generic access all count where the first one goes.
+  const Space space =
+      instruction.modes.space != Space::Generic
+          ? instruction.modes.space
+          : spaceOf(lanes(instruction.in[0])[std::countr_zero(mask)] + instruction.offset);
+  if (space == Space::Global)
+    surroundings_.work.globalAccesses += std::popcount(mask);
+  else if (space == Space::Shared)
+    surroundings_.work.sharedAccesses += std::popcount(mask);
+}
+
 bool Warp::runGroup(Group group, unsigned &loopsLeft) {
   const Instruction *const code = program_.code.data();
   const Instruction *const nextGroup =
       code + (ready_.empty() ? program_.code.size() : ready_.back().pc);
   const LaneMask active = group.lanes;
+  const bool isKernel = program_.lanes == warpSize;
 
   const Instruction *at = code + group.pc;
   while (at < nextGroup) {
     current_ = at;
     const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
+    if (isKernel) {
+      surroundings_.work.instructions += at == code || at[-1].origin != at->origin;
+      if (at->effect != Effect::None && mask != 0)
+        countAccesses(*at, mask);
+    }
     if (taint_) [[unlikely]]
       taint_->enter(*at, active, mask);
     if (mask == 0) {

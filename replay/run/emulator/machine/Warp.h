@@ -33,6 +33,8 @@ public:
   /// For each thread.
   uint64_t stackByteLimit = 0;
   size_t callDepthLimit = 0;
+  /// Of all its warps so far.
+  WorkCounts work;
 };
 
 /// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
@@ -142,6 +144,7 @@ private:
   /// Gives false where the group has used up the warp's turn.
   bool runGroup(Group group, unsigned &loopsLeft);
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
+  void countAccesses(const Instruction &instruction, LaneMask mask);
   void transfer(uint32_t pc, LaneMask mask);
   void makeReady(uint32_t pc, LaneMask mask);
   void resume(LaneMask mask);

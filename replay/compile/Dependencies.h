@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace irscope {
+
+/// The files and folders whose contents decide what a stage compiles to: this program, its
+/// libraries, libdevice, older MLIR tools and Triton.
+std::vector<std::string> compilerDependencies();
+
+} // namespace irscope
