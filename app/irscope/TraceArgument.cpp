@@ -2,7 +2,7 @@
 
 #include "app/irscope/Console.h"
 #include "parser/OpenTrace.h"
-#include "replay/driver/Workers.h"
+#include "replay/driver/Reprinter.h"
 
 #include <unistd.h>
 
@@ -32,19 +32,10 @@ private:
   uint64_t shownMiB_ = 0;
 };
 
-std::optional<std::string> reprint(std::string_view text, Language language, bool generic) {
-  constexpr double timeoutSeconds = 60;
-  const Result<std::string> printed = Workers({}, {timeoutSeconds})
-                                          .reprint(text, language != Language::Mlir ? "llvm"
-                                                         : generic                  ? "generic"
-                                                                                    : "custom");
-  return printed ? std::optional(*printed) : std::nullopt;
-}
-
 IngestOptions optionsFor(const std::string &input) {
   return {.onProgress = std::bind_front(&Progress::show, std::make_shared<Progress>()),
           .input = input,
-          .reprint = reprint};
+          .reprint = reprinterOf({})};
 }
 
 std::shared_ptr<const Trace> withWarnings(std::shared_ptr<const Trace> trace) {
