@@ -23,7 +23,7 @@ std::optional<std::string> findDifference(Outcome expected, Outcome actual) {
     if (const ArrayComparison arrays = compareArrays(wanted[index].value, found[index].value);
         arrays.agreement == Agreement::Different)
       return wanted[index].name + arrays.description;
-  if (comparePrinted(expected.printed, actual.printed) == Agreement::Different)
+  if (comparePrinted(expected.printed, actual.printed).agreement == Agreement::Different)
     return "the printed text differs";
   return std::nullopt;
 }

@@ -3,14 +3,17 @@
 #include "replay/bundle/Summary.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
+#include <numeric>
 #include <sstream>
 
 namespace irscope {
 namespace {
 
 /// One side may fuse, reorder or approximate operations that the other rounds one by one.
-double toleranceOf(ElementType type) {
+double shareOf(ElementType type) {
   switch (type) {
   case ElementType::BF16:
     return 2e-2;
@@ -23,12 +26,42 @@ double toleranceOf(ElementType type) {
   }
 }
 
-double meanMagnitude(const Array &array) {
-  double mean = 0;
-  for (size_t position = 0, count = array.elementCount(); position < count; ++position)
-    if (const double value = array.at(position); std::isfinite(value))
-      mean += std::abs(value) / count;
-  return mean;
+/// Means of the finite magnitudes.
+struct Scale {
+  double ofAll = 0;
+  /// Without those far above the lower quartile: a mask of -1e30 must not excuse every error.
+  double ofUsual = 0;
+};
+
+Scale scaleOf(const Array &array) {
+  constexpr int lowestExponent = -1074;
+  constexpr size_t usualOctaves = 20;
+  std::array<size_t, 1024 - lowestExponent> counts{};
+  std::array<double, counts.size()> shares{};
+  const size_t count = array.elementCount();
+  for (size_t position = 0; position < count; ++position) {
+    if (const double value = array.at(position); std::isfinite(value) && value != 0) {
+      const size_t octave = std::ilogb(value) - lowestExponent;
+      ++counts[octave];
+      shares[octave] += std::abs(value) / count;
+    }
+  }
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  std::partial_sum(shares.begin(), shares.end(), shares.begin());
+  const size_t quartile =
+      std::ranges::lower_bound(counts, (counts.back() + 3) / 4) - counts.begin();
+  return {shares.back(), shares[std::min(quartile + usualOctaves, shares.size() - 1)]};
+}
+
+/// How many values of their type lie from one finite float to the other.
+uint64_t ulpsBetween(ElementType type, uint64_t a, uint64_t b) {
+  const uint64_t sign = uint64_t{1} << (8 * sizeInBytes(type) - 1);
+  return ((a ^ b) & sign) != 0 ? (a & ~sign) + (b & ~sign) : std::max(a, b) - std::min(a, b);
+}
+
+bool isWithin(const Tolerance &tolerance, double wanted, double error) {
+  return error <=
+         tolerance.absolute.value_or(0) + tolerance.relative.value_or(0) * std::abs(wanted);
 }
 
 std::string formatIndices(const std::vector<int64_t> &shape, size_t position) {
@@ -38,13 +71,149 @@ std::string formatIndices(const std::vector<int64_t> &shape, size_t position) {
   return shape.empty() ? "" : '[' + indices + ']';
 }
 
-std::vector<std::string> sortedLines(const std::string &text) {
+/// Of two arrays with one type and shape.
+class ArrayComparer {
+public:
+  ArrayComparer(const Array &expected, const Array &actual, const CompareOptions &options)
+      : expected_(expected), actual_(actual), options_(options), floats_(isFloat(expected.type)),
+        share_(
+            std::max(shareOf(expected.type), options.allowsTf32 ? shareOf(ElementType::F16) : 0)),
+        scale_(floats_ ? scaleOf(expected) : Scale()) {}
+
+  ArrayComparison run() {
+    for (size_t position = 0; position < result_.elementCount; ++position)
+      if (actual_.bitsAt(position) != expected_.bitsAt(position) && !isClose(position))
+        noteDifference(position);
+    result_.slight &= result_.differingCount > 0;
+    return result_;
+  }
+
+private:
+  uint64_t ulpsAt(size_t position) const {
+    return ulpsBetween(expected_.type, expected_.bitsAt(position), actual_.bitsAt(position));
+  }
+
+  bool isClose(size_t position) {
+    const double wanted = expected_.at(position);
+    const double found = actual_.at(position);
+    if (floats_ && isUnwritten(expected_, position))
+      return options_.ignoresUnwritten || std::isnan(found);
+    if (std::isnan(wanted))
+      return std::isnan(found) && !isUnwritten(actual_, position);
+    const double error = std::abs(found - wanted);
+    if (!std::isfinite(error))
+      return false;
+    result_.largestError = std::max(result_.largestError, error);
+    // Only the lowest bit of an i1 counts.
+    if (!floats_)
+      return expected_.type == ElementType::I1 && error == 0;
+    const Tolerance &tolerance = options_.tolerance;
+    if (tolerance.isSet())
+      return isWithin(tolerance, wanted, error) || ulpsAt(position) <= tolerance.ulps;
+    return error <= share_ * (std::abs(wanted) + scale_.ofUsual) + options_.noise;
+  }
+
+  void noteDifference(size_t position) {
+    const double wanted = expected_.at(position);
+    const double found = actual_.at(position);
+    const double error = std::abs(found - wanted);
+    const Array *initial = options_.initial;
+    const bool untouched = initial != nullptr && initial->bytes.size() == actual_.bytes.size() &&
+                           initial->bitsAt(position) == actual_.bitsAt(position);
+    const bool fresh = isUnwritten(actual_, position);
+    // An integer is too likely to have been set to that value.
+    const bool unwritten = floats_ && (untouched || fresh);
+    result_.unwrittenCount += unwritten;
+    result_.nanCount += std::isnan(found) && !unwritten;
+    result_.infiniteCount += std::isinf(found) && !unwritten;
+    if (std::isfinite(error) && wanted != 0)
+      result_.largestRelativeError =
+          std::max(result_.largestRelativeError.value_or(0), error / std::abs(wanted));
+    if (std::isfinite(error) && floats_)
+      result_.largestUlps = std::max(result_.largestUlps.value_or(0), ulpsAt(position));
+    result_.slight &= floats_ && std::isfinite(error) &&
+                      error <= std::min(100 * share_, 0.25) * (std::abs(wanted) + scale_.ofAll);
+    if (result_.differingCount++ > 0)
+      return;
+    result_.agreement = Agreement::Different;
+    result_.firstPosition = position;
+    result_.description =
+        fmt::format("{} is {}{}, not {}", formatIndices(expected_.shape, position),
+                    unwritten && !fresh ? "still " : "",
+                    unwritten && fresh ? "unwritten" : formatElement(actual_, position),
+                    formatElement(expected_, position));
+  }
+
+  const Array &expected_;
+  const Array &actual_;
+  const CompareOptions &options_;
+  const bool floats_;
+  const double share_;
+  const Scale scale_;
+  ArrayComparison result_{
+      .agreement = Agreement::Close, .elementCount = expected_.elementCount(), .slight = true};
+};
+
+std::vector<std::string> linesOf(std::string_view text) {
   std::vector<std::string> lines;
-  std::istringstream stream(text);
+  std::istringstream stream{std::string(text)};
   for (std::string line; std::getline(stream, line);)
     lines.push_back(line);
-  std::ranges::sort(lines);
   return lines;
+}
+
+/// A line with each number replaced by a zero byte, and its numbers.
+struct NumberedLine {
+  struct Number {
+    std::string_view text;
+    double value;
+  };
+  std::string words;
+  std::vector<Number> numbers;
+
+  explicit NumberedLine(std::string_view line) {
+    while (!line.empty()) {
+      double value = 0;
+      const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), value);
+      const bool isNumber = error == std::errc() && std::isfinite(value);
+      const size_t length = isNumber ? end - line.data() : 1;
+      if (isNumber)
+        numbers.push_back({line.substr(0, length), value});
+      // Numbers are often padded to a width.
+      if (isNumber || line[0] != ' ')
+        words += isNumber ? '\0' : line[0];
+      line.remove_prefix(length);
+    }
+  }
+};
+
+/// What the last digit of a printed number is worth, where it shows enough for that to be rounding.
+double lastDigitOf(std::string_view number) {
+  constexpr int leastDecimals = 4;
+  const size_t point = number.find('.');
+  const int decimals = point == std::string_view::npos ? 0 : number.size() - point - 1;
+  return decimals < leastDecimals || number.find_first_of("eE") != std::string_view::npos
+             ? 0
+             : std::pow(10, -decimals);
+}
+
+bool isCloseLine(std::string_view expected, std::string_view actual, const Tolerance &tolerance) {
+  const NumberedLine wanted(expected);
+  const NumberedLine found(actual);
+  double scale = 0;
+  for (const NumberedLine::Number &number : wanted.numbers)
+    if (number.text.find('.') != std::string_view::npos)
+      scale += std::abs(number.value) / wanted.numbers.size();
+  const auto isClose = [&](const NumberedLine::Number &a, const NumberedLine::Number &b) {
+    const auto isWhole = [](std::string_view text) { return text.find('.') == text.npos; };
+    if (isWhole(a.text) && isWhole(b.text))
+      return a.text == b.text;
+    const double error = std::abs(a.value - b.value);
+    if (tolerance.absolute || tolerance.relative)
+      return isWithin(tolerance, a.value, error);
+    return error <= shareOf(ElementType::F32) * (std::abs(a.value) + scale) + lastDigitOf(a.text);
+  };
+  return wanted.words == found.words && std::ranges::equal(wanted.numbers, found.numbers, isClose);
 }
 
 } // namespace
@@ -55,44 +224,40 @@ std::string_view nameOf(Agreement agreement) {
                                            : "different";
 }
 
-ArrayComparison compareArrays(const Array &expected, const Array &actual) {
+ArrayComparison compareArrays(const Array &expected, const Array &actual,
+                              const CompareOptions &options) {
   if (actual.type != expected.type || actual.shape != expected.shape)
     return {.agreement = Agreement::Different,
             .description = fmt::format(" is a {}, not a {}", formatShape(actual.shape, actual.type),
                                        formatShape(expected.shape, expected.type))};
   if (actual.bytes == expected.bytes)
-    return {};
-
-  ArrayComparison comparison{Agreement::Close};
-  const double scale = meanMagnitude(expected);
-  for (size_t position = 0, count = expected.elementCount(); position < count; ++position) {
-    if (actual.bitsAt(position) == expected.bitsAt(position))
-      continue;
-    const double wanted = expected.at(position);
-    const double found = actual.at(position);
-    const double error = std::abs(found - wanted);
-    if (std::isfinite(error))
-      comparison.largestError = std::max(comparison.largestError, error);
-    const bool rounded =
-        std::isfinite(error) && error <= toleranceOf(expected.type) * (std::abs(wanted) + scale);
-    // Only the lowest bit of an i1 counts.
-    const bool close = isFloat(expected.type) ? rounded || (std::isnan(wanted) && std::isnan(found))
-                                              : expected.type == ElementType::I1 && error == 0;
-    if (!close && comparison.differingCount++ == 0) {
-      comparison.agreement = Agreement::Different;
-      comparison.firstPosition = position;
-      comparison.description =
-          fmt::format("{} is {}, not {}", formatIndices(expected.shape, position),
-                      formatElement(actual, position), formatElement(expected, position));
-    }
-  }
-  return comparison;
+    return {.elementCount = expected.elementCount()};
+  return ArrayComparer(expected, actual, options).run();
 }
 
-Agreement comparePrinted(const std::string &expected, const std::string &actual) {
+TextComparison comparePrinted(std::string_view expected, std::string_view actual,
+                              const Tolerance &tolerance) {
   if (expected == actual)
-    return Agreement::Identical;
-  return sortedLines(expected) == sortedLines(actual) ? Agreement::Close : Agreement::Different;
+    return {};
+  std::vector<std::string> wanted = linesOf(expected);
+  std::vector<std::string> found = linesOf(actual);
+  const auto isClose = [&](std::string_view a, std::string_view b) {
+    return a == b || isCloseLine(a, b, tolerance);
+  };
+  const auto [first, other] = std::ranges::mismatch(wanted, found, isClose);
+  if (first == wanted.end() && other == found.end())
+    return {Agreement::Close};
+  const auto quoted = [](auto line, const auto &lines) {
+    return line == lines.end() ? "nothing" : fmt::format("`{:.100}`", *line);
+  };
+  const std::string description =
+      fmt::format("printed line {} is {}, not {}", first - wanted.begin() + 1, quoted(other, found),
+                  quoted(first, wanted));
+  std::ranges::sort(wanted);
+  std::ranges::sort(found);
+  return std::ranges::equal(wanted, found, isClose)
+             ? TextComparison{Agreement::Close}
+             : TextComparison{Agreement::Different, description};
 }
 
 } // namespace irscope

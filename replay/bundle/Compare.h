@@ -24,6 +24,20 @@ struct Tolerance {
   std::optional<double> absolute;
   std::optional<double> relative;
   std::optional<uint64_t> ulps;
+
+  bool isSet() const { return absolute || relative || ulps; }
+};
+
+struct CompareOptions {
+  Tolerance tolerance;
+  /// These two widen the allowance where no tolerance is set: to that of tf32, and by an error that
+  /// any element may have.
+  bool allowsTf32 = false;
+  double noise = 0;
+  /// A float that `expected` leaves unwritten is undefined, so a pass may give it any value.
+  bool ignoresUnwritten = false;
+  /// What the array held before the run, where it is an argument.
+  const Array *initial = nullptr;
 };
 
 struct ArrayComparison {
@@ -35,14 +49,34 @@ struct ArrayComparison {
   double largestError = 0;
   /// Where Different: `[2, 0] is 5, not 4`, or how the shapes differ. It follows the array's name.
   std::string description;
+
+  size_t elementCount = 0;
+  /// Among the differing elements that are finite on both sides; none where there is none to give.
+  std::optional<double> largestRelativeError;
+  std::optional<uint64_t> largestUlps;
+  /// The differing elements that turned out so. An unwritten one still holds fresh memory's
+  /// pattern, or its value from before the run.
+  size_t nanCount = 0;
+  size_t infiniteCount = 0;
+  size_t unwrittenCount = 0;
+  /// Different, but nowhere by more than a long row of roundings could add up to.
+  bool slight = false;
 };
 
 /// Integers must be equal. A float may be off by a share of its own size plus the mean size in
 /// `expected`, since a sum that cancels keeps the error of its terms; the share suits its type. All
 /// NaNs are close to each other.
-ArrayComparison compareArrays(const Array &expected, const Array &actual);
+ArrayComparison compareArrays(const Array &expected, const Array &actual,
+                              const CompareOptions &options = {});
 
-/// The threads of a GPU print in any order.
-Agreement comparePrinted(const std::string &expected, const std::string &actual);
+struct TextComparison {
+  Agreement agreement = Agreement::Identical;
+  /// Where Different, the first line that is.
+  std::string description;
+};
+
+/// The threads of a GPU print in any order. Numbers with a fraction are compared as f32 values.
+TextComparison comparePrinted(std::string_view expected, std::string_view actual,
+                              const Tolerance &tolerance = {});
 
 } // namespace irscope

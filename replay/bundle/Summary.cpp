@@ -1,19 +1,18 @@
 #include "replay/bundle/Summary.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 namespace irscope {
-namespace {
 
-uint64_t unwrittenBits(ElementType type) {
-  return Array{type, {}, std::vector(sizeInBytes(type), poisonByte)}.bitsAt(0);
+bool isUnwritten(const Array &array, size_t position) {
+  const size_t width = sizeInBytes(array.type);
+  const std::byte *element = &array.bytes[position * width];
+  return std::all_of(element, element + width, [](std::byte each) { return each == poisonByte; });
 }
 
-} // namespace
-
 ArrayStatistics measure(const Array &array) {
-  const uint64_t unwritten = unwrittenBits(array.type);
   const size_t count = array.elementCount();
   ArrayStatistics statistics;
   double least = std::numeric_limits<double>::infinity();
@@ -23,9 +22,9 @@ ArrayStatistics measure(const Array &array) {
   size_t finiteCount = 0;
   for (size_t i = 0; i < count; ++i) {
     const double value = array.at(i);
-    const bool isUnwritten = array.bitsAt(i) == unwritten;
-    statistics.unwrittenCount += isUnwritten;
-    statistics.nanCount += std::isnan(value) && !isUnwritten;
+    const bool unwritten = isUnwritten(array, i);
+    statistics.unwrittenCount += unwritten;
+    statistics.nanCount += std::isnan(value) && !unwritten;
     statistics.infiniteCount += std::isinf(value);
     if (std::isfinite(value)) {
       if (value < least) {

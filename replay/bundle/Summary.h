@@ -20,6 +20,9 @@ struct ArrayStatistics {
   size_t unwrittenCount = 0;
 };
 
+/// Whether the element holds the pattern of fresh memory.
+bool isUnwritten(const Array &array, size_t position);
+
 ArrayStatistics measure(const Array &array);
 
 /// An integer in full, or a float to as many digits as its type has.

@@ -62,11 +62,7 @@ Array narrowToBrainFloats(const Array &floats) {
 }
 
 Result<Source> loadFile(const std::string &path, const Parameter &parameter) {
-  std::ifstream in(path, std::ios::binary);
-  in.peek();
-  if (in.fail())
-    return fail(ErrorKind::BadInput, "cannot read {}: {}", path, std::strerror(errno));
-  Array array = TRY(readNpy(in, argumentLimitBytes));
+  Array array = TRY(loadArray(path));
   if (parameter.type == ElementType::BF16 && array.type == ElementType::F32)
     array = narrowToBrainFloats(array);
   return fit(std::move(array), parameter);
@@ -187,6 +183,14 @@ std::string describeParameter(const Parameter &parameter) {
   return std::string(nameOf(*parameter.type));
 }
 
+Result<Array> loadArray(const std::string &path) {
+  std::ifstream in(path, std::ios::binary);
+  in.peek();
+  if (in.fail())
+    return fail(ErrorKind::BadInput, "cannot read {}: {}", path, std::strerror(errno));
+  return readNpy(in, argumentLimitBytes);
+}
+
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
                           uint64_t seed) {
   TRY(requireEnoughValues(signature, given));
@@ -218,6 +222,13 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
                                               : std::move(std::get<Array>(source)));
   }
   return inputs;
+}
+
+Job jobOf(Bundle bundle, std::vector<Array> values, const std::vector<size_t> &nullPointers) {
+  // A null pointer travels in its slot as the number that it is.
+  for (const size_t number : nullPointers)
+    bundle.signature.arguments[number] = {.type = ElementType::I64, .role = "null pointer"};
+  return {std::move(bundle), std::move(values)};
 }
 
 } // namespace irscope

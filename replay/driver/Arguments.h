@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bundle/Signature.h"
+#include "replay/bundle/Job.h"
 
 #include <cstdint>
 #include <map>
@@ -18,6 +18,9 @@ Result<std::map<int, std::string>> splitArgumentOptions(const std::vector<std::s
 /// For people: `tensor<?x8xf32>`, `i32`, `pointer`.
 std::string describeParameter(const Parameter &parameter);
 
+/// Reads a `.npy` file. Fails with BadInput.
+Result<Array> loadArray(const std::string &path);
+
 struct Inputs {
   /// One for each argument of the signature.
   std::vector<Array> values;
@@ -32,5 +35,8 @@ struct Inputs {
 /// and with Unsupported where the IR's own shapes are over the limit.
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
                           uint64_t seed);
+
+/// See Inputs for the last two.
+Job jobOf(Bundle bundle, std::vector<Array> values, const std::vector<size_t> &nullPointers);
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Diff.h"
 #include "replay/driver/Comparison.h"
 
 #include <functional>
@@ -21,11 +22,17 @@ enum class StageStatus : uint8_t {
 /// `skipped`, `ok`, `differs`, `varies`, `fault`, `timeout`, `unsupported` or `error`.
 std::string_view nameOf(StageStatus status);
 
+/// Whether the status says anything about the stage's code.
+constexpr bool hasRun(StageStatus status) {
+  return status != StageStatus::Skipped && status != StageStatus::Unsupported &&
+         status != StageStatus::Error;
+}
+
 /// What one run of a stage cost, over all its launches.
 struct StageCost {
   /// GPU time; none on the emulator.
   std::optional<double> milliseconds;
-  /// The emulator's counts, over all threads; none on a GPU.
+  /// The emulator's counts, as in WorkCounts; none on a GPU.
   std::optional<uint64_t> instructions;
   std::optional<uint64_t> globalAccesses;
   std::optional<uint64_t> sharedAccesses;
@@ -34,14 +41,14 @@ struct StageCost {
   std::optional<int> spillBytes;
   std::optional<int> sharedBytes;
   uint64_t launchCount = 0;
+  uint32_t dynamicSharedBytes = 0;
 };
 
 struct StageCheck {
   /// 0 is the input of the first pass.
   int index = 0;
   StageStatus status = StageStatus::Skipped;
-  /// The first stage of the unbroken row that leaves the entry's code as this one does. Only that
-  /// one is run.
+  /// The first stage of the unbroken row that leaves the entry's code as this one does.
   int sameAs = 0;
   /// The first difference, the fault, or what is in the way.
   std::string reason;
@@ -65,10 +72,10 @@ struct StageRange {
 };
 
 struct Culprit {
-  /// One stage, or more where those before the last could not be run. It starts at a stage that
-  /// changed the code, and ends at the first that went wrong.
+  /// One stage, or more where those before the last could not be run.
   StageRange stages;
-  /// Those of them that changed the entry's code.
+  /// Those of them that changed the entry's code. Empty where the pass is one that the log does not
+  /// show, between the two stages.
   std::vector<int> suspects;
   /// The wrapper that ran the last of them; 0 for none.
   int wrapper = 0;
@@ -78,6 +85,11 @@ struct Culprit {
   StageStatus status = StageStatus::Differs;
   /// With the reference, or for Varies with another run of the same stage.
   Comparison differences;
+  /// The first stage that was seen to be wrong, and how.
+  int firstBad = 0;
+  std::string reason;
+  /// The log shows no nesting, so the wrapper is inferred from the order of the stages.
+  bool wrapperIsLikely = false;
 };
 
 /// The search over one function, kernel or dispatch of one compilation.
@@ -99,15 +111,16 @@ struct EntryBisection {
 };
 
 struct Bisection {
-  /// Culprit if any entry has one, else Agree if any entry does.
+  /// Culprit if any entry has one. Else Agree if some entry does, and so do all beside it.
   BisectOutcome outcome = BisectOutcome::Inconclusive;
   /// Never empty. The first decides the outcome: it has the earliest culprit.
   std::vector<EntryBisection> entries;
+  /// Every stage that was searched, as the first of the entries that ran it found it.
+  std::vector<StageCheck> stages;
   /// `cuda` or `cpu`; empty where nothing ran.
   std::string device;
   std::string deviceDescription;
-  /// The child processes that compiled or ran something, and the answers taken from the cache.
-  int compiledCount = 0;
+  /// The runs that took place, and the compiled stages and results that came from the cache.
   int runCount = 0;
   int cachedCount = 0;
 };
@@ -116,7 +129,8 @@ struct BisectRequest {
   /// Its stage, side and edit are ignored. Without an entry, each is checked. Its stop token ends
   /// the bisection with ErrorKind::Cancelled.
   ReplayRequest replay;
-  /// What some outputs should be. The others are compared with the earliest stage that runs.
+  /// What some outputs should be; only these are then compared. Empty to compare all with those of
+  /// the earliest stage that runs.
   std::vector<Output> expected;
   Tolerance tolerance;
   /// Runs every distinct stage, however many there are.
@@ -137,5 +151,9 @@ struct BisectRequest {
 /// log, with Environment where a worker or the device is missing, and with Cancelled. Blocks, and
 /// runs children on several cores; any thread may call it.
 Result<Bisection> bisect(const Trace &trace, const BisectRequest &request);
+
+/// What the culprit changed: one stage's diff, or else that of the whole module since the last good
+/// stage. Fails with Unsupported where the log does not show both sides.
+Result<Diff> diffOfCulprit(const Trace &trace, const Culprit &culprit);
 
 } // namespace irscope

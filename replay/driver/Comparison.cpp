@@ -4,6 +4,30 @@
 
 namespace irscope {
 
+Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
+                          const std::function<CompareOptions(const std::string &)> &optionsFor) {
+  if (expected.arrays.empty() && expected.printed.empty() && actual.printed.empty())
+    return {.reason = "the entry has no output to compare"};
+
+  const TextComparison text =
+      comparePrinted(expected.printed, actual.printed, optionsFor("").tolerance);
+  Comparison comparison{.agreement = text.agreement, .printed = text.agreement};
+  for (const auto &[name, value] : expected.arrays) {
+    const auto other = std::ranges::find(actual.arrays, name, &Output::name);
+    const ArrayComparison arrays =
+        other != actual.arrays.end()
+            ? compareArrays(value, other->value, optionsFor(name))
+            : ArrayComparison{.agreement = Agreement::Different, .description = " is missing"};
+    if (arrays.agreement == Agreement::Different && comparison.reason.empty())
+      comparison.reason = name + arrays.description;
+    comparison.agreement = std::max(*comparison.agreement, arrays.agreement);
+    comparison.outputs.push_back({name, arrays});
+  }
+  if (comparison.reason.empty())
+    comparison.reason = text.description;
+  return comparison;
+}
+
 Comparison compareReplays(const Replay &expected, const Replay &actual) {
   for (const Replay *replay : {&expected, &actual})
     if (replay->error)
@@ -13,24 +37,8 @@ Comparison compareReplays(const Replay &expected, const Replay &actual) {
   if (expected.inputs != actual.inputs ||
       !std::ranges::equal(expected.outputs, actual.outputs, {}, &Output::name, &Output::name))
     return {.reason = "the replays do not have the same arguments and results"};
-  if (expected.outputs.empty() && expected.printed.empty() && actual.printed.empty())
-    return {.reason = "the entry has no output to compare"};
-
-  Comparison comparison{.printed = comparePrinted(expected.printed, actual.printed)};
-  Agreement worst = comparison.printed;
-  for (size_t i = 0; i < expected.outputs.size(); ++i) {
-    const std::string &name = expected.outputs[i].name;
-    const ArrayComparison arrays =
-        compareArrays(expected.outputs[i].value, actual.outputs[i].value);
-    if (arrays.agreement == Agreement::Different && comparison.reason.empty())
-      comparison.reason = name + arrays.description;
-    worst = std::max(worst, arrays.agreement);
-    comparison.outputs.push_back({name, arrays});
-  }
-  if (comparison.printed == Agreement::Different && comparison.reason.empty())
-    comparison.reason = "the printed text differs";
-  comparison.agreement = worst;
-  return comparison;
+  return compareOutputs({expected.outputs, expected.printed}, {actual.outputs, actual.printed},
+                        [](const std::string &) { return CompareOptions(); });
 }
 
 } // namespace irscope

@@ -3,6 +3,9 @@
 #include "replay/bundle/Compare.h"
 #include "replay/driver/Replay.h"
 
+#include <functional>
+#include <span>
+
 namespace irscope {
 
 struct OutputComparison {
@@ -20,6 +23,17 @@ struct Comparison {
   std::vector<OutputComparison> outputs;
   Agreement printed = Agreement::Identical;
 };
+
+/// What a run has left.
+struct RunOutputs {
+  std::span<const Output> arrays;
+  std::string_view printed;
+};
+
+/// Compares each of `expected`'s arrays with its namesake, and the printed text. `optionsFor` takes
+/// an array's name, which is empty for the text.
+Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
+                          const std::function<CompareOptions(const std::string &)> &optionsFor);
 
 Comparison compareReplays(const Replay &expected, const Replay &actual);
 

@@ -9,18 +9,10 @@
 namespace irscope {
 namespace {
 
-constexpr double leastToolSeconds = 10;
-
 void append(std::vector<std::string> &to, const std::vector<std::string> &more) {
   for (const std::string &text : more)
     if (std::find(to.begin(), to.end(), text) == to.end())
       to.push_back(text);
-}
-
-/// A tight limit is meant for the run.
-CompileRequest withToolTime(CompileRequest request) {
-  request.timeoutSeconds = std::max(request.timeoutSeconds, leastToolSeconds);
-  return request;
 }
 
 /// Leaves the bundle in `compiled` as soon as there is one.
@@ -42,10 +34,9 @@ Result<Job> prepare(const Trace &trace, const ReplayRequest &request,
   if (!inputs)
     return tl::unexpected(inputs.error());
   append(compiled->warnings, inputs->warnings);
-  // A null pointer travels in its slot as the number that it is.
-  for (const size_t number : inputs->nullPointers)
-    compiled->signature.arguments[number] = {.type = ElementType::I64, .role = "null pointer"};
-  return Job{*compiled, std::move(inputs->values)};
+  Job job = jobOf(*compiled, std::move(inputs->values), inputs->nullPointers);
+  compiled->signature = job.bundle.signature;
+  return job;
 }
 
 /// Fills in a Replay step by step, so that a failure keeps what was known by then.
@@ -72,11 +63,6 @@ public:
   }
 
 private:
-  static Workers workersFor(const CompileRequest &request) {
-    return {request.programFolder,
-            {request.timeoutSeconds, request.memoryLimitBytes, request.stop}};
-  }
-
   /// The figures are an extra, so that ptxas's failures are only warnings.
   Result<void> measure(const Bundle &bundle) {
     if (bundle.modules.empty())

@@ -9,12 +9,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 namespace irscope {
+
+class AnswerCache;
 
 /// Which code to compile.
 struct CompileRequest {
@@ -39,6 +42,8 @@ struct CompileRequest {
   std::vector<std::string> frontEnd;
   /// Compiled in the place of the stage, under the stage's signature.
   std::optional<ReplayModule> edit;
+  /// Keeps what irscope-compile answers; null for none.
+  std::shared_ptr<AnswerCache> cache;
 };
 
 struct ReplayRequest {

@@ -37,10 +37,20 @@ std::string listNames(const std::vector<Signature> &entries) {
 
 } // namespace
 
+Workers workersFor(const CompileRequest &request) {
+  return {request.programFolder,
+          {request.timeoutSeconds, request.memoryLimitBytes, request.stop},
+          request.cache};
+}
+
+CompileRequest withToolTime(CompileRequest request) {
+  constexpr double leastToolSeconds = 10;
+  request.timeoutSeconds = std::max(request.timeoutSeconds, leastToolSeconds);
+  return request;
+}
+
 StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
-    : trace_(trace), request_(request),
-      workers_(request.programFolder,
-               {request.timeoutSeconds, request.memoryLimitBytes, request.stop}) {}
+    : trace_(trace), request_(request), workers_(workersFor(request)) {}
 
 Result<std::string> StageCompiler::translated(const std::string &module) {
   if (request_.frontEnd.empty())

@@ -9,6 +9,12 @@
 
 namespace irscope {
 
+/// With the request's programs, limits and cache.
+Workers workersFor(const CompileRequest &request);
+
+/// With time enough to compile, since a tight limit is meant for the run.
+CompileRequest withToolTime(CompileRequest request);
+
 /// Decides which entry of a stage to run and with what signature, and compiles it. Not thread-safe.
 class StageCompiler {
 public:

@@ -1,8 +1,11 @@
 #include "replay/driver/Workers.h"
 
 #include "core/Text.h"
+#include "replay/driver/AnswerCache.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace irscope {
 namespace {
@@ -11,6 +14,9 @@ using Json = nlohmann::json;
 
 /// For a runner to start or connect, and to carry the job and the outcome.
 constexpr double transferSeconds = 30;
+
+/// The failures that are the input's doing.
+constexpr ErrorKind refusals[] = {ErrorKind::BadInput, ErrorKind::Unsupported};
 
 std::filesystem::path locate(const std::filesystem::path &folder, std::string_view program) {
   std::error_code leftToTheStart;
@@ -36,25 +42,51 @@ std::string textOf(const Json &object, const char *key) {
 
 } // namespace
 
-Workers::Workers(const std::filesystem::path &folder, ChildLimits limits)
+Workers::Workers(const std::filesystem::path &folder, ChildLimits limits,
+                 std::shared_ptr<AnswerCache> cache)
     : compiler_(locate(folder, "irscope-compile")), runner_(locate(folder, "irscope-run")),
-      limits_(std::move(limits)) {}
+      limits_(std::move(limits)), cache_(std::move(cache)) {}
 
 Result<std::string> Workers::ask(const ChildCommand &command) const {
   ChildResult child = TRY(runChild(command, limits_));
   if (child.succeeded())
     return std::move(child.out);
-  for (const ErrorKind kind : {ErrorKind::BadInput, ErrorKind::Unsupported})
+  for (const ErrorKind kind : refusals)
     if (child.end == ChildResult::End::Exited && child.code == exitStatus(kind))
       return fail(kind, "{}", trim(child.err));
   return fail(ErrorKind::Environment, "{}", child.report);
+}
+
+/// A kept answer ends in its exit status.
+Result<std::string> Workers::askOnce(const ChildCommand &command) const {
+  if (!cache_)
+    return ask(command);
+  std::vector<std::string_view> question;
+  for (const auto &argument : command.arguments) {
+    const auto *file = std::get_if<FileArgument>(&argument);
+    question.push_back(file != nullptr ? file->bytes : std::get<std::string>(argument));
+  }
+  if (std::optional<std::string> kept = cache_->find(question)) {
+    const char status = kept->back();
+    kept->pop_back();
+    for (const ErrorKind kind : refusals)
+      if (status == exitStatus(kind))
+        return fail(kind, "{}", *kept);
+    return std::move(*kept);
+  }
+  Result<std::string> answer = ask(command);
+  if (answer)
+    cache_->keep(question, *answer + '\0');
+  else if (const ErrorKind kind = answer.error().kind; std::ranges::count(refusals, kind) > 0)
+    cache_->keep(question, answer.error().message + static_cast<char>(exitStatus(kind)));
+  return answer;
 }
 
 Result<std::vector<Signature>> Workers::entries(std::string_view module, bool all) const {
   ChildCommand command{compiler_, {"entries", FileArgument{module}}};
   if (all)
     command.arguments.emplace_back("--all");
-  return blame(compiler_, decodeSignatures(TRY(ask(command))));
+  return blame(compiler_, decodeSignatures(TRY(askOnce(command))));
 }
 
 Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
@@ -73,7 +105,9 @@ Result<Bundle> Workers::compile(std::string_view module, const Signature &signat
     command.arguments.emplace_back(fmt::format("--shared-bytes={}", *launch.sharedBytes));
   if (!launch.required)
     command.arguments.emplace_back("--any-launch");
-  return blame(compiler_, decodeBundle(TRY(ask(command))));
+  if (!launch.mapsLoops)
+    command.arguments.emplace_back("--no-mapping");
+  return blame(compiler_, decodeBundle(TRY(askOnce(command))));
 }
 
 Result<std::string> Workers::reprint(std::string_view text, const std::string &form) const {
@@ -89,6 +123,14 @@ Result<Toolchain> Workers::toolchain() const {
   } catch (const Json::exception &error) {
     return nonsense(compiler_, error.what());
   }
+}
+
+Result<std::vector<std::string>> Workers::dependencies() const {
+  const std::string answer = TRY(ask({compiler_, {"dependencies"}}));
+  std::vector<std::string> paths{runner_};
+  for (const std::string_view path : splitLines(answer))
+    paths.emplace_back(path);
+  return paths;
 }
 
 Result<Outcome> Workers::run(const Job &job, const std::string &device,

@@ -4,11 +4,14 @@
 #include "replay/process/ChildProcess.h"
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace irscope {
+
+class AnswerCache;
 
 struct DeviceReport {
   /// `cuda` or `cpu`.
@@ -32,8 +35,9 @@ struct Toolchain {
 /// crashes, or answers nonsense is an Environment failure. Any thread may use it.
 class Workers {
 public:
-  /// An empty `folder` is that of the running program.
-  Workers(const std::filesystem::path &folder, ChildLimits limits);
+  /// An empty `folder` is that of the running program. A `cache` keeps entries and bundles.
+  Workers(const std::filesystem::path &folder, ChildLimits limits,
+          std::shared_ptr<AnswerCache> cache = {});
 
   const ChildLimits &limits() const { return limits_; }
 
@@ -43,6 +47,8 @@ public:
   Result<Bundle> compile(std::string_view module, const Signature &signature,
                          const std::string &architecture, const LaunchOptions &launch) const;
   Result<Toolchain> toolchain() const;
+  /// The files and folders that hold the code of both workers.
+  Result<std::vector<std::string>> dependencies() const;
   /// `text` as a dump would show it. `form` is `custom` or `generic` for MLIR, or `llvm`.
   Result<std::string> reprint(std::string_view text, const std::string &form) const;
 
@@ -55,10 +61,12 @@ public:
 
 private:
   Result<std::string> ask(const ChildCommand &command) const;
+  Result<std::string> askOnce(const ChildCommand &command) const;
 
   std::filesystem::path compiler_;
   std::filesystem::path runner_;
   ChildLimits limits_;
+  std::shared_ptr<AnswerCache> cache_;
 };
 
 } // namespace irscope

@@ -13,6 +13,7 @@ std::unique_ptr<Command> makeNoopsCommand();
 std::unique_ptr<Command> makeExportCommand();
 std::unique_ptr<Command> makePtxCommand();
 std::unique_ptr<Command> makeReplayCommand();
+std::unique_ptr<Command> makeBisectCommand();
 std::unique_ptr<Command> makeBundleCommand();
 std::unique_ptr<Command> makeDoctorCommand();
 
@@ -20,7 +21,7 @@ std::unique_ptr<Command> makeDoctorCommand();
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeIngestCommand, makePassesCommand, makeShowCommand,   makeOutlineCommand,
     makeDiffCommand,   makeNoopsCommand,  makeExportCommand, makePtxCommand,
-    makeReplayCommand, makeBundleCommand, makeDoctorCommand,
+    makeReplayCommand, makeBisectCommand, makeBundleCommand, makeDoctorCommand,
 };
 
 } // namespace irscope

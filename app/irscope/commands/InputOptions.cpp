@@ -1,6 +1,7 @@
 #include "app/irscope/commands/InputOptions.h"
 
 #include "replay/driver/Arguments.h"
+#include "replay/process/Words.h"
 
 namespace irscope {
 
@@ -15,8 +16,21 @@ std::vector<Option> InputOptions::options() {
   };
 }
 
+std::vector<Option> InputOptions::optionsWithDevice() {
+  std::vector<Option> all = options();
+  all.push_back({"--device",
+                 &device_,
+                 "auto takes a GPU if there is one; cpu is the PTX emulator",
+                 /*required=*/false,
+                 {"auto", "cuda", "cpu"}});
+  all.push_back({"--runner", &runner_,
+                 "A command that starts irscope-run elsewhere: 'ssh gpubox irscope-run'"});
+  return all;
+}
+
 Result<ReplayRequest> InputOptions::checkedRequest(const StageOptions &stage) const {
-  ReplayRequest request{.compile = TRY(stage.checkedRequest()), .seed = seed_};
+  ReplayRequest request{.compile = TRY(stage.checkedRequest()), .device = device_, .seed = seed_};
+  request.runner = TRY(splitCommand("--runner", runner_));
   request.arguments = TRY(splitArgumentOptions(arguments_));
   request.compile.launch = TRY(parseLaunchOptions(grid_, block_, sharedBytes_));
   return request;

@@ -4,11 +4,13 @@
 
 namespace irscope {
 
-/// The options with which `replay` and `bundle` say what to run a stage on.
+/// The options with which `replay`, `bundle` and `bisect` say what to run a stage on.
 class InputOptions {
 public:
   /// They point into this object.
   std::vector<Option> options();
+  /// With those that say where to run it.
+  std::vector<Option> optionsWithDevice();
   /// A request for the stage with these inputs. Fails with BadInput.
   Result<ReplayRequest> checkedRequest(const StageOptions &stage) const;
 
@@ -18,6 +20,8 @@ private:
   std::string grid_;
   std::string block_;
   std::string sharedBytes_;
+  std::string device_ = "auto";
+  std::string runner_;
 };
 
 } // namespace irscope

@@ -1,9 +1,10 @@
 #include "app/irscope/Console.h"
+#include "app/irscope/Interruption.h"
+#include "app/irscope/StatusLine.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/EditedStage.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "app/irscope/commands/ReplayReport.h"
-#include "replay/process/Words.h"
 
 namespace irscope {
 namespace {
@@ -26,18 +27,10 @@ public:
 
   std::vector<Option> options() override {
     std::vector<Option> all = stage_.options();
-    std::ranges::move(inputs_.options(), std::back_inserter(all));
-    all.insert(
-        all.end(),
-        {{"--device",
-          &device_,
-          "auto takes a GPU if there is one; cpu is the PTX emulator",
-          /*required=*/false,
-          {"auto", "cuda", "cpu"}},
-         {"--runner", &runner_,
-          "A command that starts irscope-run elsewhere: 'ssh gpubox irscope-run'"},
-         {"--edit", &edit_, "Run this edited copy of the stage, and compare it with the original"},
-         {"-o,--output", &output_, "A folder for argI.npy and resultI.npy"}});
+    std::ranges::move(inputs_.optionsWithDevice(), std::back_inserter(all));
+    all.insert(all.end(), {{"--edit", &edit_,
+                            "Run this edited copy of the stage, and compare it with the original"},
+                           {"-o,--output", &output_, "A folder for argI.npy and resultI.npy"}});
     return all;
   }
 
@@ -65,8 +58,6 @@ public:
 private:
   Result<void> replayInto(Replay &replay) {
     ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
-    request.device = device_;
-    request.runner = TRY(splitCommand("--runner", runner_));
     const std::shared_ptr<const Trace> trace = TRY(stage_.trace.open());
     std::error_code error;
     if (!output_.empty())
@@ -76,6 +67,10 @@ private:
                   error.message());
     if (!edit_.empty())
       request.compile.edit = TRY(readEditedStage(*trace, request.compile, edit_));
+    const Interruption interruption;
+    request.compile.stop = interruption.token();
+    StatusLine status;
+    status.show(fmt::format("replaying stage {}", request.compile.stage));
     replay = replayStage(*trace, request);
     if (request.compile.edit && !replay.error) {
       request.compile.edit.reset();
@@ -93,8 +88,6 @@ private:
 
   StageOptions stage_;
   InputOptions inputs_;
-  std::string device_ = "auto";
-  std::string runner_;
   std::string edit_;
   std::string output_;
   /// Of the edited stage with the original.

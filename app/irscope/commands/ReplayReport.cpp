@@ -1,6 +1,7 @@
 #include "app/irscope/commands/ReplayReport.h"
 
 #include "app/irscope/Console.h"
+#include "app/irscope/commands/ComparisonJson.h"
 #include "core/Text.h"
 #include "replay/driver/Arguments.h"
 
@@ -139,10 +140,6 @@ Json toJson(const Output &output) {
           {"unwritten", statistics.unwrittenCount}};
 }
 
-std::string_view outcomeOf(const Comparison &comparison) {
-  return comparison.agreement ? nameOf(*comparison.agreement) : "inconclusive";
-}
-
 void printComparison(const Comparison &comparison) {
   printText(fmt::format("\nCompared with the original: {}\n", outcomeOf(comparison)));
   if (!comparison.agreement)
@@ -160,19 +157,6 @@ void printComparison(const Comparison &comparison) {
   }
   if (comparison.printed != Agreement::Identical)
     printText(fmt::format("  {:<8} {}\n", "printed", nameOf(comparison.printed)));
-}
-
-Json toJson(const Comparison &comparison) {
-  Json outputs = Json::array();
-  for (const auto &[name, arrays] : comparison.outputs)
-    outputs.push_back({{"name", name},
-                       {"outcome", nameOf(arrays.agreement)},
-                       {"differing", arrays.differingCount},
-                       {"first", arrays.differingCount > 0 ? Json(arrays.firstPosition) : Json()},
-                       {"largestError", arrays.largestError}});
-  return {{"outcome", outcomeOf(comparison)},
-          {"reason", stringOrNull(comparison.reason)},
-          {"outputs", outputs}};
 }
 
 std::string reasonOf(const Replay &replay) {
@@ -239,7 +223,7 @@ void printReplayJson(const Replay &replay, int stage, const std::optional<Compar
              {"printed", stringOrNull(replay.printed)},
              {"approximations", replay.approximations},
              {"warnings", replay.warnings},
-             {"comparison", edit ? toJson(*edit) : Json()}});
+             {"comparison", edit ? comparisonToJson(*edit) : Json()}});
 }
 
 } // namespace irscope

@@ -8,10 +8,16 @@
 namespace irscope {
 
 std::vector<Option> StageOptions::options() {
+  std::vector<Option> all = optionsForAllStages();
+  all.insert(all.begin() + 1,
+             {{"N", &request.stage, "The stage, from 1", /*required=*/true},
+              {"--before", &before, "Take the stage's input instead of its result"}});
+  return all;
+}
+
+std::vector<Option> StageOptions::optionsForAllStages() {
   return {
       trace.option(),
-      {"N", &request.stage, "The stage, from 1", /*required=*/true},
-      {"--before", &before, "Take the stage's input instead of its result"},
       {"--entry", &request.entry, "The function, kernel or dispatch, where there are several"},
       {"--arch", &request.architecture, "The target, as in sm_80 (default: the lowest possible)"},
       {"--front-end", &frontEnd, "A command that turns a stage into upstream MLIR, LLVM IR or PTX"},

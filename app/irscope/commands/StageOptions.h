@@ -5,7 +5,7 @@
 
 namespace irscope {
 
-/// The options with which `ptx`, `replay` and `bundle` say what to compile.
+/// The options with which `ptx`, `replay`, `bundle` and `bisect` say what to compile.
 struct StageOptions {
   TraceArgument trace;
   bool before = false;
@@ -16,6 +16,8 @@ struct StageOptions {
 
   /// They point into this object.
   std::vector<Option> options();
+  /// Without the two that pick a stage.
+  std::vector<Option> optionsForAllStages();
   /// The request as the options complete it. Fails with BadInput on a senseless limit.
   Result<CompileRequest> checkedRequest() const;
 };

@@ -49,8 +49,8 @@ TEST(Compare, NamesTheFirstDifferenceAndCountsAll) {
 }
 
 TEST(Compare, TakesPrintedLinesInAnyOrder) {
-  EXPECT_EQ(comparePrinted("a\nb\n", "b\na\n"), Close);
-  EXPECT_EQ(comparePrinted("a\nb\n", "a\na\n"), Different);
+  EXPECT_EQ(comparePrinted("a\nb\n", "b\na\n").agreement, Close);
+  EXPECT_EQ(comparePrinted("a\nb\n", "a\na\n").agreement, Different);
 }
 
 } // namespace

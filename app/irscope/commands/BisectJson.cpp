@@ -1,0 +1,97 @@
+#include "app/irscope/DiffPrinter.h"
+#include "app/irscope/StageReport.h"
+#include "app/irscope/commands/BisectReport.h"
+#include "app/irscope/commands/ComparisonJson.h"
+
+#include <nlohmann/json.hpp>
+
+namespace irscope {
+namespace {
+
+Json toJson(const StageCost &cost) {
+  return {{"launchCount", cost.launchCount},
+          {"milliseconds", orNull(cost.milliseconds)},
+          {"instructions", orNull(cost.instructions)},
+          {"globalAccesses", orNull(cost.globalAccesses)},
+          {"sharedAccesses", orNull(cost.sharedAccesses)},
+          {"registers", orNull(cost.registers)},
+          {"spillBytes", orNull(cost.spillBytes)},
+          {"sharedBytes", orNull(cost.sharedBytes)},
+          {"dynamicSharedBytes", cost.dynamicSharedBytes}};
+}
+
+Json toJson(const std::vector<StageCheck> &stages) {
+  Json list = Json::array();
+  for (const StageCheck &stage : stages)
+    list.push_back({{"index", stage.index},
+                    {"status", nameOf(stage.status)},
+                    {"sameAs", stage.sameAs},
+                    {"reason", stringOrNull(stage.reason)},
+                    {"approximations", stage.approximations},
+                    {"cost", stage.cost ? toJson(*stage.cost) : Json()}});
+  return list;
+}
+
+Json toJson(const Trace &trace, const Culprit &culprit) {
+  const auto stageOrNull = [&](int index) {
+    return index > 0 ? stageToJson(trace.stages()[index - 1]) : Json();
+  };
+  Json suspects = Json::array();
+  for (const int index : culprit.suspects)
+    suspects.push_back(stageOrNull(index));
+  const Result<Diff> diff = diffOfCulprit(trace, culprit);
+  return {{"status", nameOf(culprit.status)},
+          {"reason", stringOrNull(culprit.reason)},
+          {"suspects", suspects},
+          {"wrapper", stageOrNull(culprit.wrapper)},
+          {"wrapperIsLikely", culprit.wrapperIsLikely},
+          {"lastGood", orNull(culprit.lastGood)},
+          {"firstBad", culprit.firstBad},
+          {"comparison",
+           culprit.differences.agreement ? comparisonToJson(culprit.differences) : Json()},
+          {"diff", diff ? Json(formatUnified(*diff, {})) : Json()}};
+}
+
+Json toJson(const Trace &trace, const EntryBisection &entry) {
+  Json passing = Json::array();
+  for (const StageRange &range : entry.passing)
+    passing.push_back({{"first", range.first}, {"last", range.last}});
+  return {{"outcome", nameOf(entry.outcome)},
+          {"first", entry.culprit ? Json(entry.culprit->stages.first) : Json()},
+          {"last", entry.culprit ? Json(entry.culprit->stages.last) : Json()},
+          {"summary", entry.summary},
+          {"entry", stringOrNull(entry.entry)},
+          {"compilation", entry.compilation},
+          {"reference", orNull(entry.reference)},
+          {"culprit", entry.culprit ? toJson(trace, *entry.culprit) : Json()},
+          {"passing", passing},
+          {"notes", entry.notes},
+          {"stages", toJson(entry.stages)}};
+}
+
+} // namespace
+
+void printBisectJson(const Trace &trace, const Bisection &bisection) {
+  Json entries = Json::array();
+  for (const EntryBisection &entry : bisection.entries)
+    entries.push_back(toJson(trace, entry));
+  Json document = entries.front();
+  document["stages"] = toJson(bisection.stages);
+  document["entries"] = std::move(entries);
+  document["device"] = stringOrNull(bisection.device);
+  document["deviceDescription"] = stringOrNull(bisection.deviceDescription);
+  document["runCount"] = bisection.runCount;
+  document["cachedCount"] = bisection.cachedCount;
+  printJson(document);
+}
+
+void printBisectFailureJson(const Error &error) {
+  printJson({{"outcome", nameOf(BisectOutcome::Inconclusive)},
+             {"first", nullptr},
+             {"last", nullptr},
+             {"status", "error"},
+             {"summary", error.message},
+             {"stages", Json::array()}});
+}
+
+} // namespace irscope

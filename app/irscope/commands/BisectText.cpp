@@ -1,0 +1,240 @@
+#include "app/irscope/Console.h"
+#include "app/irscope/DiffPrinter.h"
+#include "app/irscope/StageReport.h"
+#include "app/irscope/Table.h"
+#include "app/irscope/commands/BisectReport.h"
+#include "core/Text.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <span>
+#include <sstream>
+
+#include <unistd.h>
+
+namespace irscope {
+namespace {
+
+using Row = std::vector<std::string>;
+
+constexpr size_t shownDiffLines = 60;
+constexpr size_t shownSuspects = 12;
+constexpr size_t shownEntries = 20;
+
+/// Breaks lines between words, under a hanging indent.
+void printParagraph(std::string_view lead, const std::string &text) {
+  constexpr size_t columns = 100;
+  std::string line(lead);
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (line.size() > lead.size() && line.size() + word.size() >= columns)
+      printText(std::exchange(line, std::string(lead.size(), ' ')) + '\n');
+    line += line.size() > lead.size() ? ' ' + word : word;
+  }
+  printText(line + '\n');
+}
+
+std::string passOf(const Trace &trace, int index) {
+  if (index == 0)
+    return "(the input)";
+  const Stage &stage = trace.stages()[index - 1];
+  return stage.argument.empty() ? stage.pass : stage.argument;
+}
+
+std::string spanOf(int first, int last) {
+  return first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
+}
+
+void printDifferences(const OutputComparison &output) {
+  const ArrayComparison &arrays = output.arrays;
+  const auto row = [](std::string_view label, const std::string &text) {
+    printText(fmt::format("  {:<8} {}\n", label, text));
+  };
+  if (arrays.differingCount == 0)
+    return row(output.name, arrays.agreement == Agreement::Different
+                                ? std::string(trim(arrays.description))
+                                : "agrees");
+  std::string count =
+      fmt::format("{} of {} element{} differ{}", arrays.differingCount, arrays.elementCount,
+                  arrays.elementCount == 1 ? "" : "s", arrays.differingCount == 1 ? "s" : "");
+  for (const auto &[number, kind] : {std::pair{arrays.nanCount, "NaN"},
+                                     {arrays.infiniteCount, "infinite"},
+                                     {arrays.unwrittenCount, "never written"}})
+    if (number > 0)
+      count += fmt::format(", {} {}", number, kind);
+  row(output.name, count);
+  row("", fmt::format("first: {}{}", output.name, arrays.description));
+  if (!arrays.largestRelativeError && !arrays.largestUlps && arrays.largestError == 0)
+    return;
+  std::string errors = fmt::format("largest error: {:.3g} absolute", arrays.largestError);
+  if (arrays.largestRelativeError)
+    errors += fmt::format(", {:.3g} relative", *arrays.largestRelativeError);
+  if (arrays.largestUlps)
+    errors += fmt::format(", {} ULP", *arrays.largestUlps);
+  row("", errors);
+}
+
+void printSymptom(const EntryBisection &entry, bool hasExpected) {
+  const Culprit &culprit = *entry.culprit;
+  if (culprit.status != StageStatus::Differs && !culprit.differences.agreement) {
+    printText(fmt::format("\nAt stage {}\n", culprit.firstBad));
+    return printParagraph("  ", culprit.reason);
+  }
+  printText(fmt::format("\nStage {} against {}\n", culprit.firstBad,
+                        culprit.status == StageStatus::Varies ? "another run of itself"
+                        : hasExpected                         ? "the expected values"
+                        : entry.reference == 0 ? "the input"
+                                               : fmt::format("stage {}", *entry.reference)));
+  for (const OutputComparison &output : culprit.differences.outputs)
+    printDifferences(output);
+  if (culprit.differences.printed == Agreement::Different)
+    printText(fmt::format("  {}\n", culprit.reason.find("printed line") != std::string::npos
+                                        ? culprit.reason
+                                        : "the printed text differs too"));
+}
+
+void printChange(const Trace &trace, const Culprit &culprit) {
+  if (culprit.suspects.size() > 1) {
+    printText("\nSuspects\n");
+    for (const int index :
+         std::span(culprit.suspects).first(std::min(culprit.suspects.size(), shownSuspects)))
+      printText(fmt::format("  {:>4}  {} on {}\n", index, passOf(trace, index),
+                            describeUnit(trace.stages()[index - 1])));
+    if (culprit.suspects.size() > shownSuspects)
+      printText(fmt::format("  and {} more\n", culprit.suspects.size() - shownSuspects));
+  }
+  const Result<Diff> diff = diffOfCulprit(trace, culprit);
+  if (!diff || diff->linesAdded + diff->linesRemoved == 0)
+    return;
+  const StageRange &range = culprit.stages;
+  if (culprit.suspects.size() == 1) {
+    const Stage &stage = trace.stages()[range.last - 1];
+    printText(fmt::format("\nWhat {} changed in {} (line {} of the log)\n",
+                          describePass(stage.pass, stage.argument), describeUnit(stage),
+                          stage.line));
+  } else {
+    printText(
+        fmt::format("\nWhat changed from stage {} to stage {}\n", *culprit.lastGood, range.last));
+  }
+  const bool terminal = isatty(STDOUT_FILENO) != 0;
+  const std::string text = formatUnified(
+      *diff,
+      {.context = 2, .colour = terminal && std::getenv("NO_COLOR") == nullptr, .shorten = true});
+  const std::vector<std::string_view> lines = splitLines(text);
+  for (const std::string_view line : std::span(lines).first(std::min(lines.size(), shownDiffLines)))
+    std::cout << "  " << line << '\n';
+  if (lines.size() > shownDiffLines)
+    printText(fmt::format("  ... `irscope diff TRACE {}{}` shows all {} lines\n",
+                          culprit.suspects.size() == 1 ? "" : fmt::format("{} ", *culprit.lastGood),
+                          range.last, lines.size()));
+}
+
+/// One row for each stretch with one status, counting the stages that were skipped within it.
+void printStatuses(const Trace &trace, const EntryBisection &entry) {
+  const std::vector<StageCheck> &stages = entry.stages;
+  std::vector<Row> rows{{"STAGES", "STATUS", "RUN", "FIRST PASS"}};
+  for (size_t first = 0, last = 0; first < stages.size(); first = ++last) {
+    const StageStatus status = stages[first].status;
+    for (size_t next = first + 1;
+         next < stages.size() &&
+         (stages[next].status == status || stages[next].status == StageStatus::Skipped);
+         ++next)
+      if (stages[next].status == status)
+        last = next;
+    size_t distinct = 0;
+    size_t run = 0;
+    for (const StageCheck &stage : std::span(stages).subspan(first, last - first + 1)) {
+      distinct += stage.sameAs == stage.index;
+      run += stage.sameAs == stage.index && stage.status == status;
+    }
+    rows.push_back({spanOf(stages[first].index, stages[last].index), std::string(nameOf(status)),
+                    hasRun(status) && distinct > 0 ? fmt::format("{} of {}", run, distinct) : "",
+                    passOf(trace, stages[first].index)});
+  }
+  printText("\n");
+  printTable("llrl", rows);
+}
+
+/// One row for each stretch with the same figures.
+void printCosts(const Trace &trace, const EntryBisection &entry, bool onGpu) {
+  const auto figure = [](const auto &value) { return value ? fmt::format("{}", *value) : "-"; };
+  std::vector<Row> rows{
+      onGpu ? Row{"STAGES", "STATUS", "LAUNCHES", "GPU MS"}
+            : Row{"STAGES", "STATUS", "LAUNCHES", "INSTRUCTIONS", "GLOBAL", "SHARED"}};
+  rows[0].insert(rows[0].end(), {"REGISTERS", "SPILLS", "SMEM", "FIRST PASS"});
+  int first = 0;
+  for (const StageCheck &stage : entry.stages) {
+    const StageCost cost = stage.cost.value_or(StageCost());
+    Row row{"", std::string(nameOf(stage.status)),
+            stage.cost ? figure(std::optional(cost.launchCount)) : "-"};
+    if (onGpu)
+      row.push_back(cost.milliseconds ? fmt::format("{:.3f}", *cost.milliseconds) : "-");
+    else
+      row.insert(row.end(), {figure(cost.instructions), figure(cost.globalAccesses),
+                             figure(cost.sharedAccesses)});
+    row.insert(
+        row.end(),
+        {figure(cost.registers), figure(cost.spillBytes),
+         cost.sharedBytes ? std::to_string(*cost.sharedBytes + cost.dynamicSharedBytes) : "-"});
+    if (!std::equal(row.begin() + 1, row.end(), rows.back().begin() + 1)) {
+      first = stage.index;
+      row.push_back(passOf(trace, first));
+      rows.push_back(std::move(row));
+    }
+    rows.back()[0] = spanOf(first, stage.index);
+  }
+  printText("\n");
+  printTable("ll" + std::string(rows[0].size() - 3, 'r') + 'l', rows);
+  if (!onGpu)
+    printText("The emulator counts instructions by warp and memory accesses by thread. Neither is "
+              "GPU time.\n");
+}
+
+void printEntry(const Trace &trace, const Bisection &bisection, const EntryBisection &entry,
+                const BisectRequest &request) {
+  if (entry.culprit && !request.byTime)
+    printSymptom(entry, !request.expected.empty());
+  if (entry.culprit)
+    printChange(trace, *entry.culprit);
+  if (request.byTime && entry.reference)
+    printCosts(trace, entry, bisection.device == "cuda");
+  else if (std::ranges::any_of(entry.stages, hasRun, &StageCheck::status))
+    printStatuses(trace, entry);
+  if (!entry.notes.empty())
+    printText("\nNotes\n");
+  for (const std::string &note : entry.notes)
+    printParagraph("  - ", note);
+}
+
+void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
+  printText("\nOther entries; --entry gives the details of one\n");
+  const bool manyCompilations = trace.stages().back().compilation > 1;
+  for (const EntryBisection &entry : others.first(std::min(others.size(), shownEntries)))
+    printParagraph(fmt::format("  {:<13}", nameOf(entry.outcome)),
+                   (manyCompilations ? fmt::format("(compilation {}) ", entry.compilation) : "") +
+                       entry.summary);
+  if (others.size() > shownEntries)
+    printText(fmt::format("  and {} more, which --json lists\n", others.size() - shownEntries));
+}
+
+} // namespace
+
+void printBisectText(const Trace &trace, const Bisection &bisection, const BisectRequest &request) {
+  const EntryBisection &decisive = bisection.entries.front();
+  printParagraph(bisection.outcome == BisectOutcome::Culprit ? "Culprit: "
+                 : bisection.outcome == BisectOutcome::Agree ? "Agree: "
+                                                             : "Inconclusive: ",
+                 decisive.summary);
+  printEntry(trace, bisection, decisive, request);
+  if (bisection.entries.size() > 1)
+    printOthers(trace, std::span(bisection.entries).subspan(1));
+  printText(bisection.device.empty()
+                ? "\nDevice: none; nothing ran\n"
+                : fmt::format("\nDevice: {} ({}); {} run{}, {} answer{} from the cache\n",
+                              bisection.device, bisection.deviceDescription, bisection.runCount,
+                              bisection.runCount == 1 ? "" : "s", bisection.cachedCount,
+                              bisection.cachedCount == 1 ? "" : "s"));
+}
+
+} // namespace irscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "replay/driver/bisect/Compilation.h"
+#include "replay/driver/bisect/Search.h"
+
+namespace irscope::bisection {
+
+/// All that the runs of one entry have shown.
+struct Evidence {
+  std::vector<Point> points;
+  /// One for each point; none where it was not run.
+  std::vector<std::optional<Trial>> trials;
+  /// Outputs were compared with the user's values, and not with the reference's.
+  bool hasExpected = false;
+  /// The position of the first point that ran to its end.
+  std::optional<size_t> reference;
+  Findings findings;
+
+  /// The reference and the first bad point with their parallel loops in order on the host; none
+  /// where they have none to map.
+  std::optional<Trial> unmappedReference;
+  std::optional<Trial> unmappedCulprit;
+  /// How the first point went wrong only when mapped, so that all were run unmapped; else empty.
+  std::string mappingFault;
+  /// The first bad stage has a dump of its input, and that is wrong already.
+  bool inputIsBad = false;
+  /// Constants whose data the log leaves out have other types there than at the last good point.
+  bool elidedConstantsChange = false;
+  /// From the inputs and the judge.
+  std::vector<std::string> notes;
+
+  int indexAt(size_t position) const { return points[position].index(); }
+};
+
+} // namespace irscope::bisection

@@ -1,0 +1,186 @@
+#include "replay/driver/bisect/Investigation.h"
+
+#include "replay/driver/bisect/Trials.h"
+
+#include <algorithm>
+
+namespace irscope::bisection {
+namespace {
+
+/// Up to here, running each distinct stage costs about what halving and confirming do.
+constexpr long fewStages = 32;
+
+/// The types of the constants whose data the log leaves out.
+std::set<std::string_view> elidedTypesIn(std::string_view text) {
+  constexpr std::string_view marker = "dense_resource<";
+  std::set<std::string_view> types;
+  for (size_t at = 0; (at = text.find(marker, at)) != std::string_view::npos;) {
+    const size_t start = text.find_first_of(":\n", at);
+    at = text.find_first_of(">\n", start);
+    if (at != std::string_view::npos)
+      types.insert(text.substr(start, at - start));
+  }
+  return types;
+}
+
+class Investigator final : Prober {
+public:
+  Investigator(Bench &bench, const Entry &entry, Trials &trials, Evidence &evidence)
+      : bench_(bench), entry_(entry), trials_(trials), evidence_(evidence),
+        points_(evidence.points) {}
+
+  Result<void> run() {
+    TRY(findReference());
+    TRY(checkMapping());
+    if (!evidence_.reference)
+      return {};
+    evidence_.findings =
+        TRY(Search(points_, evidence_.trials, *evidence_.reference, *this, bench_.width())
+                .run(effort()));
+    if (evidence_.findings.firstBad && !bench_.request().byTime)
+      TRY(examineCulprit(*evidence_.findings.firstBad));
+    std::ranges::move(trials_.judge()->notes(), std::back_inserter(evidence_.notes));
+    return {};
+  }
+
+private:
+  Result<std::vector<Trial>> probe(const std::vector<size_t> &positions) override {
+    std::vector<Trial> found;
+    TRY(forEachInParallel(
+        positions.size(), bench_.width(),
+        [&](size_t i) { return trials_.tryPoint(points_[positions[i]]); },
+        [&](size_t i, Trial trial) { found.push_back(told(positions[i], std::move(trial))); }));
+    return found;
+  }
+
+  Result<Trial> confirm(size_t position, bool thoroughly) override {
+    return told(position,
+                TRY(trials_.confirm(points_[position], *evidence_.trials[position], thoroughly)));
+  }
+
+  Trial told(size_t position, Trial trial) const {
+    if (const auto &onStage = bench_.request().onStage) {
+      const int index = evidence_.indexAt(position);
+      onStage(entry_.signature.entry, checkOf(index, index, trial));
+    }
+    return trial;
+  }
+
+  /// A stage that cannot be compiled says nothing of the next. One that fails on these inputs makes
+  /// it likely that the next does too, so the steps grow.
+  Result<void> findReference() {
+    constexpr int hangLimit = 2;
+    evidence_.reference.reset();
+    evidence_.trials.assign(points_.size(), std::nullopt);
+    size_t step = 1;
+    size_t waited = 0;
+    int hangCount = 0;
+    for (size_t position = 0; position < points_.size() && hangCount < hangLimit; ++position) {
+      if (!points_[position].distinct || ++waited < step)
+        continue;
+      waited = 0;
+      const Trial &trial = evidence_.trials[position].emplace(
+          told(position, TRY(trials_.tryAsReference(points_[position]))));
+      if (trials_.judge() != nullptr) {
+        evidence_.reference = position;
+        break;
+      }
+      if (trial.needsOptions)
+        return fail(ErrorKind::BadInput, "{}", trial.reason);
+      hangCount += trial.status == StageStatus::Timeout;
+      if (trial.status != StageStatus::Unsupported && !bench_.request().all)
+        step += (step + 1) / 2;
+    }
+    return {};
+  }
+
+  /// So that a fault of the replay's own pipeline is not laid on the user's.
+  Result<void> checkMapping() {
+    const auto first = std::ranges::find_if(evidence_.trials, [](const auto &trial) {
+      return trial && trial->ran() && trial->status != StageStatus::Timeout;
+    });
+    if (first == evidence_.trials.end())
+      return {};
+    const Trial &mapped = **first;
+    const size_t position = first - evidence_.trials.begin();
+    const std::optional<Trial> plain = TRY(trials_.tryUnmapped(points_[position]));
+    if (position == evidence_.reference)
+      evidence_.unmappedReference = plain;
+    if (!plain || plain->slight || mapped.slight)
+      return {};
+    const bool plainEnds =
+        plain->status == StageStatus::Ok || plain->status == StageStatus::Differs;
+    if (!plainEnds || plain->status == mapped.status)
+      return {};
+    evidence_.mappingFault = mapped.status == StageStatus::Ok ? "in order, " + plain->reason
+                                                              : "mapped, " + mapped.reason;
+    evidence_.unmappedReference.reset();
+    trials_.stopMapping();
+    return findReference();
+  }
+
+  Search::Effort effort() const {
+    if (bench_.request().all || bench_.request().byTime)
+      return Search::Effort::Each;
+    const bool isCheap =
+        !trials_.isHeavy() && std::ranges::count(points_, true, &Point::distinct) <= fewStages;
+    return isCheap ? Search::Effort::EachUnlessItHangs : Search::Effort::Halve;
+  }
+
+  Result<void> examineCulprit(size_t position) {
+    const Point &point = points_[position];
+    const std::optional<size_t> lastGood = evidence_.findings.lastGood;
+    if (!lastGood)
+      return {};
+    if (evidence_.trials[position]->status != StageStatus::Timeout)
+      evidence_.unmappedCulprit = TRY(trials_.tryUnmapped(point));
+    const StageRecord record = TRY(bench_.trace().stageRecord(point.stage));
+    if (record.beforeDump != 0 && record.afterDump != 0 && *lastGood + 1 == position) {
+      const Trial input = TRY(trials_.tryPoint({point.stage, Side::Before}));
+      evidence_.inputIsBad = input.status == evidence_.trials[position]->status && !input.slight;
+    }
+    const auto isFilled = [&](size_t side) {
+      return std::ranges::any_of(evidence_.trials[side]->approximations, [](const auto &reason) {
+        return reason.find("--mlir-elide") != std::string::npos;
+      });
+    };
+    if (evidence_.trials[position]->status == StageStatus::Differs &&
+        (isFilled(position) || isFilled(*lastGood))) {
+      const ReplayModule good = TRY(trials_.moduleAt(points_[*lastGood]));
+      const ReplayModule bad = TRY(trials_.moduleAt(point));
+      evidence_.elidedConstantsChange = elidedTypesIn(good.text) != elidedTypesIn(bad.text);
+    }
+    return {};
+  }
+
+  Bench &bench_;
+  const Entry &entry_;
+  Trials &trials_;
+  Evidence &evidence_;
+  const std::vector<Point> &points_;
+};
+
+} // namespace
+
+Result<Evidence> investigate(Bench &bench, const Compilation &compilation, const Entry &entry,
+                             bool withUserValues) {
+  const BisectRequest none;
+  const BisectRequest &values = withUserValues ? bench.request() : none;
+  Inputs inputs =
+      TRY(makeInputs(entry.signature, values.replay.arguments, bench.request().replay.seed));
+  Evidence evidence{.points = pointsOf(compilation, entry),
+                    .hasExpected = !values.expected.empty()};
+  for (const std::string &warning : inputs.warnings)
+    evidence.notes.push_back(fmt::format("Of the inputs: {}.", warning));
+  Trials trials(bench, entry.signature, std::move(inputs), values.expected);
+  TRY(Investigator(bench, entry, trials, evidence).run());
+  return evidence;
+}
+
+StageCheck checkOf(int index, int sameAs, const std::optional<Trial> &trial) {
+  if (!trial)
+    return {.index = index, .sameAs = sameAs};
+  return {index, trial->status, sameAs, trial->reason, trial->approximations, trial->cost};
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/ir/Demangle.h"
+#include "replay/driver/Bisect.h"
+
+namespace irscope::bisection {
+
+/// `@saxpy(int, float*)`.
+inline std::string spell(const std::string &entry) {
+  return '@' + demangle(entry);
+}
+
+inline const std::string &passName(const Stage &stage) {
+  return stage.argument.empty() ? stage.pass : stage.argument;
+}
+
+/// `stage 3`, or `the input`.
+inline std::string stageName(int index) {
+  return index == 0 ? "the input" : fmt::format("stage {}", index);
+}
+
+/// `stage 3`, or `stages 3 to 5`.
+inline std::string rangeName(const StageRange &range) {
+  return range.first == range.last ? stageName(range.first)
+                                   : fmt::format("stages {} to {}", range.first, range.last);
+}
+
+} // namespace irscope::bisection
