@@ -64,13 +64,6 @@ bool isWithin(const Tolerance &tolerance, double wanted, double error) {
          tolerance.absolute.value_or(0) + tolerance.relative.value_or(0) * std::abs(wanted);
 }
 
-std::string formatIndices(const std::vector<int64_t> &shape, size_t position) {
-  std::string indices;
-  for (size_t dimension = shape.size(); dimension-- > 0; position /= shape[dimension])
-    indices.insert(0, fmt::format("{}{}", dimension > 0 ? ", " : "", position % shape[dimension]));
-  return shape.empty() ? "" : '[' + indices + ']';
-}
-
 /// Of two arrays with one type and shape.
 class ArrayComparer {
 public:
@@ -82,10 +75,14 @@ public:
 
   ArrayComparison run() {
     for (size_t position = 0; position < result_.elementCount; ++position)
-      if (actual_.bitsAt(position) != expected_.bitsAt(position) && !isClose(position))
+      if (differs(position))
         noteDifference(position);
     result_.slight &= result_.differingCount > 0;
     return result_;
+  }
+
+  bool differs(size_t position) {
+    return actual_.bitsAt(position) != expected_.bitsAt(position) && !isClose(position);
   }
 
 private:
@@ -224,6 +221,13 @@ std::string_view nameOf(Agreement agreement) {
                                            : "different";
 }
 
+std::string formatIndices(const std::vector<int64_t> &shape, size_t position) {
+  std::string indices;
+  for (size_t dimension = shape.size(); dimension-- > 0; position /= shape[dimension])
+    indices.insert(0, fmt::format("{}{}", dimension > 0 ? ", " : "", position % shape[dimension]));
+  return shape.empty() ? "" : '[' + indices + ']';
+}
+
 ArrayComparison compareArrays(const Array &expected, const Array &actual,
                               const CompareOptions &options) {
   if (actual.type != expected.type || actual.shape != expected.shape)
@@ -233,6 +237,17 @@ ArrayComparison compareArrays(const Array &expected, const Array &actual,
   if (actual.bytes == expected.bytes)
     return {.elementCount = expected.elementCount()};
   return ArrayComparer(expected, actual, options).run();
+}
+
+std::vector<bool> differingElements(const Array &expected, const Array &actual) {
+  std::vector<bool> differing(actual.elementCount(), true);
+  if (actual.type != expected.type || actual.shape != expected.shape)
+    return differing;
+  const CompareOptions options;
+  ArrayComparer comparer(expected, actual, options);
+  for (size_t position = 0; position < differing.size(); ++position)
+    differing[position] = comparer.differs(position);
+  return differing;
 }
 
 TextComparison comparePrinted(std::string_view expected, std::string_view actual,

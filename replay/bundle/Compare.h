@@ -69,6 +69,12 @@ struct ArrayComparison {
 ArrayComparison compareArrays(const Array &expected, const Array &actual,
                               const CompareOptions &options = {});
 
+/// For each element of `actual`, whether compareArrays() counts it as differing.
+std::vector<bool> differingElements(const Array &expected, const Array &actual);
+
+/// `[2, 0]` for a row-major position; empty for a scalar.
+std::string formatIndices(const std::vector<int64_t> &shape, size_t position);
+
 struct TextComparison {
   Agreement agreement = Agreement::Identical;
   /// Where Different, the first line that is.

@@ -90,7 +90,8 @@ void AnswerCache::keep(const std::vector<std::string_view> &question, std::strin
   if (std::ofstream(draft, std::ios::binary) << sealOf(name, answer) << answer << std::flush)
     fs::rename(draft, folder_ / name, error);
   fs::remove(draft, error);
-  if ((untrimmedBytes_ += name.size() + answer.size()) > limits_.bytes / 8)
+  untrimmedBytes_ += name.size() + answer.size();
+  if (untrimmedBytes_ > limits_.bytes / 8)
     trim();
 }
 
@@ -108,9 +109,11 @@ void AnswerCache::trim() {
   std::ranges::sort(files, std::greater());
   uint64_t bytes = 0;
   size_t count = 0;
-  for (const auto &[used, size, path] : files)
-    if ((bytes += size) > limits_.bytes || ++count > limits_.answers)
+  for (const auto &[used, size, path] : files) {
+    bytes += size;
+    if (bytes > limits_.bytes || ++count > limits_.answers)
       fs::remove(path, error);
+  }
 }
 
 } // namespace irscope

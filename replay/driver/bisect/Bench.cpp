@@ -108,7 +108,7 @@ Result<std::vector<KernelResources>> Bench::resourcesOf(const Bundle &bundle) co
   if (ptxas_.empty())
     return all;
   for (const KernelModule &module : bundle.modules) {
-    const auto kernels = measureResources(ptxas_, module, workersFor(tools_).limits());
+    auto kernels = measureResources(ptxas_, module, workersFor(tools_).limits());
     if (!kernels && kernels.error().kind == ErrorKind::Cancelled)
       return kernels;
     if (!kernels)

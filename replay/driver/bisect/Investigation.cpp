@@ -7,8 +7,8 @@
 namespace irscope::bisection {
 namespace {
 
-/// Up to here, running each distinct stage costs about what halving and confirming do.
-constexpr long fewStages = 32;
+/// Running this many takes a few seconds, and also finds what later stages heal.
+constexpr long fewStages = 48;
 
 /// The types of the constants whose data the log leaves out.
 std::set<std::string_view> elidedTypesIn(std::string_view text) {

@@ -98,7 +98,7 @@ Result<Comparison> Judge::compare(const Observed &expected, const Observed &actu
   if (!isSlight(comparison))
     return comparison;
   std::call_once(noiseMeasured_, [&] { noise_ = measureNoise(); });
-  const Comparison lenient = compareWith(expected, actual, tf32, TRY(noise_));
+  Comparison lenient = compareWith(expected, actual, tf32, TRY(noise_));
   if (lenient.agreement == Agreement::Different)
     return comparison;
   allowedNoise_ = true;

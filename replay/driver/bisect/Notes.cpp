@@ -73,6 +73,9 @@ public:
       const StageRecord record = TRY(trace_.stageRecord(point.stage));
       if (!record.before && (point.index() == reference || !answer_.culprit || point.index() < end))
         blind.push_back(fmt::format("{} ({})", point.stage, passName(record.stage)));
+      // Whatever comes later is compared with this.
+      if (TRY(showsWholeProgram(trace_, point.stage)))
+        break;
     }
     if (blind.empty())
       return {};

@@ -19,12 +19,13 @@ template <typename Work, typename Take>
 Result<void> forEachInParallel(size_t count, size_t width, Work work, Take take) {
   std::vector<std::packaged_task<decltype(work(0))()>> tasks;
   std::vector<std::future<decltype(work(0))>> results;
+  results.reserve(count);
   for (size_t i = 0; i < count; ++i)
     results.push_back(tasks.emplace_back([&work, i] { return work(i); }).get_future());
   std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads;
-  for (size_t i = 0; i < std::min(width, count); ++i)
-    threads.emplace_back([&](const std::stop_token &abandoned) {
+  std::vector<std::jthread> threads(std::min(width, count));
+  for (std::jthread &thread : threads)
+    thread = std::jthread([&](const std::stop_token &abandoned) {
       for (size_t task = 0; !abandoned.stop_requested() && (task = next++) < count;)
         tasks[task]();
     });
