@@ -3,6 +3,9 @@
 
 #include "core/Text.h"
 #include "core/analysis/StageDiff.h"
+#include "core/analysis/llvm/LlvmBlock.h"
+#include "core/analysis/llvm/Unnumbered.h"
+#include "core/ir/LlvmOutline.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
@@ -201,6 +204,39 @@ TEST(LlvmStages, GiveWholeModulesThatLlvmAccepts) {
     }
     EXPECT_GT(assembled, 10);
   }
+}
+
+/// The instructions of each block of a function, without `#3` and `!3`.
+std::multiset<std::vector<std::string>> codeOf(std::string_view module, std::string_view name) {
+  const LlvmOutline outline = outlineLlvm(module);
+  const std::string function =
+      withoutNumbers(std::ranges::find(outline.functions, name, &LlvmFunction::name)->text, {});
+  std::multiset<std::vector<std::string>> blocks;
+  for (const std::string_view block : splitBlocks(function))
+    blocks.insert(LlvmBlock::read(block).instructions);
+  return blocks;
+}
+
+TEST(LlvmStages, SplicedLoopsGiveTheFunctionThatLlvmHad) {
+  int spliced = 0;
+  for (const char *program : {"sorting.c", "numeric.c"}) {
+    const std::string ir = llvmIrOf(program, unoptimized);
+    const auto partial = traceOf(logOf(tools[0].command, {"-print-after-all"}, ir));
+    const auto whole =
+        traceOf(logOf(tools[0].command, {"-print-after-all", "-print-loop-func-scope"}, ir));
+    for (const Stage &stage : partial->stages()) {
+      if (stage.operation != "loop" || stage.verdict == Verdict::NoOp)
+        continue;
+      const Result<ReplayModule> module = replayModule(*partial, stage.index, Side::After);
+      if (!module || module->approximations.size() < 2)
+        continue;
+      ++spliced;
+      ASSERT_EQ(codeOf(module->text, stage.symbol),
+                codeOf(must(dumpedText(*whole, stage.index, Side::After)), stage.symbol))
+          << program << ' ' << stage.index;
+    }
+  }
+  EXPECT_GT(spliced, 15);
 }
 
 } // namespace

@@ -3,12 +3,13 @@
 #include "core/Text.h"
 #include "core/analysis/llvm/LlvmComparer.h"
 #include "core/analysis/llvm/LlvmUnits.h"
+#include "core/analysis/llvm/LoopSplice.h"
 #include "core/analysis/llvm/Unnumbered.h"
 #include "core/ir/LlvmLexer.h"
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -67,6 +68,37 @@ std::string targetOf(std::string_view head) {
   return lines;
 }
 
+/// The dumps of the loops of the function at `place` since its own, from the first that differs.
+Result<std::vector<std::string>> changedLoops(const PieceStore &pieces, const LlvmProgram &program,
+                                              size_t place, LlvmComparer &comparer) {
+  std::vector<std::string> loops;
+  UnitPtr last;
+  for (const auto &[loop, owner] : program.loops)
+    if (owner == place && std::exchange(last, loop) != loop &&
+        (!loops.empty() || !TRY(comparer.holdsBlocks(*program.functions[place].unit, *loop))))
+      loops.push_back(withoutNumbers(TRY(pieces.read(*loop)), {}));
+  return loops;
+}
+
+Result<bool> showsLoops(const PieceStore &pieces, const LlvmProgram &program, bool spliced,
+                        LlvmComparer &comparer) {
+  for (size_t place = 0; place < program.functions.size(); ++place) {
+    const std::vector<std::string> loops = TRY(changedLoops(pieces, program, place, comparer));
+    const Unit &function = *program.functions[place].unit;
+    if (!loops.empty() &&
+        !(spliced && spliceLoops(withoutNumbers(TRY(pieces.read(function)), {}), loops)))
+      return false;
+  }
+  for (const auto &[loop, place] : program.loops) {
+    bool shown = place.has_value();
+    for (size_t i = 0; !shown && i < program.functions.size(); ++i)
+      shown = TRY(comparer.holdsBlocks(*program.functions[i].unit, *loop));
+    if (!shown)
+      return false;
+  }
+  return true;
+}
+
 } // namespace
 
 Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &program, int dump) {
@@ -76,14 +108,27 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
   const std::string tail = program.module ? TRY(pieces.read(program.module->tail)) : "";
   std::string functions;
   std::string spliced;
-  for (const auto &[unit, inModule, age] : program.functions) {
+  std::vector<std::string> approximations{
+      "functions that were dumped alone lose their metadata and "
+      "the attributes of their calls (-print-module-scope would "
+      "keep them)"};
+  for (size_t place = 0; const auto &[unit, inModule, age] : program.functions) {
     const std::string original = inModule ? TRY(pieces.read(*inModule)) : "";
-    if (inModule && TRY(comparer.compareCode(*inModule, *unit, false)).verdict == Verdict::NoOp) {
+    const std::vector<std::string> loops = TRY(changedLoops(pieces, program, place++, comparer));
+    if (inModule && loops.empty() &&
+        TRY(comparer.compareCode(*inModule, *unit, false)).verdict == Verdict::NoOp) {
       functions += original;
       continue;
     }
-    const std::string text =
-        withoutNumbers(TRY(pieces.read(*unit)), stringAttributesOf(original, tail));
+    std::string text = withoutNumbers(TRY(pieces.read(*unit)), stringAttributesOf(original, tail));
+    if (const auto current = loops.empty() ? std::nullopt : spliceLoops(text, loops)) {
+      approximations.push_back(fmt::format(
+          "a loop pass's dump shows only the loop, so the rest of {} is worked out from its last "
+          "dump (-print-loop-func-scope would show it)",
+          unit->symbol));
+      text = "; Its loops are from later dumps, and the blocks around them are worked out.\n" +
+             *current;
+    }
     functions += text + '\n';
     spliced += text;
   }
@@ -97,27 +142,18 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
     head = targetOf(later);
   Entities defined = entitiesIn(head + functions);
   head += borrowEntities(spliced, defined, entitiesIn(later)) + '\n';
-  return ReplayModule{.text = head + functions + tail,
-                      .approximations = {"functions that were dumped alone lose their metadata and "
-                                         "the attributes of their calls (-print-module-scope would "
-                                         "keep them)"}};
+  return ReplayModule{.text = head + functions + tail, .approximations = approximations};
 }
 
-Result<void> checkUpToDate(const PieceStore &pieces, const LlvmProgram &program) {
+Result<void> checkUpToDate(const PieceStore &pieces, const LlvmProgram &program, bool assembled) {
   if (program.hasGaps)
     return fail(ErrorKind::Unsupported, "the log shows only changed lines; use -print-changed "
                                         "without =diff, and add -print-module-scope");
   LlvmComparer comparer(pieces);
-  for (const auto &[loop, place] : program.loops) {
-    bool unchanged = false;
-    for (size_t i = place.value_or(0);
-         !unchanged && i < (place ? *place + 1 : program.functions.size()); ++i)
-      unchanged = TRY(comparer.holdsBlocks(*program.functions[i].unit, *loop));
-    if (!unchanged)
-      return fail(ErrorKind::Unsupported,
-                  "a loop pass has changed a function, and its dump shows only the loop; add "
-                  "-print-loop-func-scope or -print-module-scope");
-  }
+  if (!TRY(showsLoops(pieces, program, assembled, comparer)))
+    return fail(ErrorKind::Unsupported,
+                "a loop pass has changed a function, and its dump shows only the loop; add "
+                "-print-loop-func-scope or -print-module-scope");
 
   for (const auto &[callee, inModule, age] : program.functions) {
     if (!inModule || inModule == callee ||

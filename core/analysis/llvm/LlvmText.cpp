@@ -61,7 +61,7 @@ Result<std::string> llvmText(const Trace &trace, const Stage &stage, const Snaps
   if (stage.language == Language::Machine)
     return join(pieces, program.machineFunctions, side);
 
-  const Result<void> upToDate = checkUpToDate(pieces, program);
+  const Result<void> upToDate = checkUpToDate(pieces, program, !forDiff);
   if (!upToDate && upToDate.error().kind != ErrorKind::Unsupported)
     return tl::unexpected(upToDate.error());
   const std::string caveat = upToDate ? "" : "; Out of date: " + upToDate.error().message + '\n';
