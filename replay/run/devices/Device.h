@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,19 @@ struct LaunchRequest {
   uint32_t dynamicSharedBytes = 0;
   /// One for each parameter of the kernel, of that parameter's size.
   std::vector<std::vector<std::byte>> parameters;
+  /// The blocks of one cluster, where the launch states them.
+  std::optional<Dim3> cluster;
+};
+
+/// The arguments of cuTensorMapEncodeTiled. Dimensions run from the innermost.
+struct TensorMapRequest {
+  DeviceAddress address = 0;
+  /// These are values of the driver's enumerations.
+  uint32_t dataType = 0, interleave = 0, swizzle = 0, l2Promotion = 0, outOfBoundsFill = 0;
+  std::vector<uint64_t> sizes;
+  /// Of all dimensions but the innermost.
+  std::vector<uint64_t> strideBytes;
+  std::vector<uint32_t> box;
 };
 
 struct LaunchReport {
@@ -55,6 +69,12 @@ public:
   virtual Result<ModuleId> load(std::string_view ptx) = 0;
   /// Fails with Fault where the launch breaks CUDA's limits or the kernel does something illegal.
   virtual Result<LaunchReport> launch(const LaunchRequest &request) = 0;
+
+  /// The descriptor through which TMA instructions reach a tensor.
+  virtual Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest & /*request*/) {
+    return fail(ErrorKind::Unsupported, "the {} has no TMA; use --device cuda on sm_90 or later",
+                description());
+  }
 };
 
 } // namespace irscope

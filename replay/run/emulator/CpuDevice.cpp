@@ -90,6 +90,9 @@ public:
                   request.kernel);
     if (!kernel->second)
       return tl::unexpected(kernel->second.error());
+    if (request.cluster)
+      return fail(ErrorKind::Unsupported,
+                  "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
     TRY(checkLaunch(*kernel->second, request));
 
     const auto start = std::chrono::steady_clock::now();

@@ -29,7 +29,7 @@ Result<Dim3> readDim3(const Call &call, size_t first, std::string_view what) {
 }
 
 /// Takes a kernel, the grid, the block, shared bytes, a stream, the parameters, extras and a count.
-Result<uint64_t> launchKernel(const Call &call) {
+Result<uint64_t> launch(const Call &call, std::optional<Dim3> cluster) {
   constexpr size_t parametersIndex = 9;
   constexpr size_t countIndex = 11;
   const Runtime::Kernel &kernel = *TRY(call.runtime.kernel(call[0]));
@@ -41,7 +41,7 @@ Result<uint64_t> launchKernel(const Call &call) {
                 "sides agree on passing memrefs as bare pointers?",
                 kernel.interface.name, kernel.moduleName, parameterBytes.size(), call[countIndex]);
 
-  LaunchRequest request;
+  LaunchRequest request{.cluster = cluster};
   request.grid = TRY(readDim3(call, 1, "grid"));
   request.block = TRY(readDim3(call, 4, "block"));
   request.dynamicSharedBytes = call[7];
@@ -53,6 +53,50 @@ Result<uint64_t> launchKernel(const Call &call) {
   }
   TRY(call.runtime.launch(kernel, std::move(request)));
   return 0;
+}
+
+Result<uint64_t> launchKernel(const Call &call) {
+  return launch(call, std::nullopt);
+}
+
+/// The cluster's sizes stand between the kernel and the grid.
+Result<uint64_t> launchClusters(const Call &call) {
+  std::vector<uint64_t> arguments(call.arguments.begin(), call.arguments.end());
+  arguments.erase(arguments.begin() + 1, arguments.begin() + 4);
+  return launch({call.runtime, call.thread, arguments}, TRY(readDim3(call, 1, "cluster")));
+}
+
+/// Takes a rank, a memref descriptor, the data type, the interleave, the swizzle, the L2 promotion,
+/// the fill and the box. Gives the address of the map, in device memory.
+Result<uint64_t> encodeTensorMap(const Call &call) {
+  // By CUtensorMapDataType.
+  constexpr uint8_t elementBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+  constexpr uint64_t maximumRank = 5;
+  const auto option = [&](size_t index) { return static_cast<uint32_t>(call[index]); };
+  const uint64_t rank = call[0];
+  if (rank == 0 || rank > maximumRank || option(2) >= std::size(elementBytes))
+    return fail(ErrorKind::Fault, "no tensor map has rank {} and data type {}", rank, option(2));
+  const uint64_t width = elementBytes[option(2)];
+  const auto [offset, view] = TRY(call.rankedMemref(rank, call[1], width));
+  if (offset != 0)
+    call.runtime.approximate("a tensor map's memref has an offset, which the replay ignores as "
+                             "MLIR's CUDA runtime does");
+
+  TensorMapRequest request{view.lowestAddress() - (offset * width),
+                           option(2),
+                           option(3),
+                           option(4),
+                           option(5),
+                           option(6)};
+  const std::vector<int64_t> box = TRY(call.words(call[7], rank));
+  for (size_t axis = rank; axis-- > 0;) {
+    request.sizes.push_back(view.sizes()[axis]);
+    request.box.push_back(box[axis]);
+    if (axis + 1 < rank)
+      request.strideBytes.push_back(view.strides()[axis] * width);
+  }
+  return call.runtime.memory().adopt("a tensor map",
+                                     TRY(call.runtime.device().encodeTensorMap(request)));
 }
 
 Result<uint64_t> allocate(const Call &call) {
@@ -100,6 +144,8 @@ void addGpuExternals(ExternalTable &table) {
   table["mgpuModuleLoad"] = table["mgpuModuleLoadJIT"] = {1, loadModule};
   table["mgpuModuleGetFunction"] = {2, findKernel};
   table["mgpuLaunchKernel"] = {11, launchKernel};
+  table["mgpuLaunchClusterKernel"] = {14, launchClusters};
+  table["mgpuTensorMapEncodeTiledMemref"] = {8, encodeTensorMap};
   table["mgpuMemAlloc"] = {1, allocate};
   table["mgpuMemFree"] = {1, release};
   table["mgpuMemcpy"] = {3, copy};

@@ -29,6 +29,7 @@ public:
   Runtime(Device &device, const std::vector<KernelModule> &modules, Outcome &outcome)
       : device_(device), bundled_(modules), outcome_(outcome), memory_(device) {}
 
+  Device &device() { return device_; }
   MirroredMemory &memory() { return memory_; }
 
   /// Set by `exit`, which then stops the host thread with an error.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <map>
 #include <set>
@@ -126,11 +127,36 @@ public:
   Result<LaunchReport> launch(const LaunchRequest &request) override {
     Module &module = modules_.at(request.module);
     TRY(checkParameters(module.interface, request));
+    if (request.cluster)
+      TRY(requireHopper("clusters"));
     if (!module.launched.contains(request.kernel)) {
       TRY(warmUp(module, request));
       module.launched.insert(request.kernel);
     }
     return runAndCapture(module.handle, module.interface, request);
+  }
+
+  Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) override {
+    TRY(requireHopper("TMA"));
+    // The driver wants an array of strides even where the rank leaves it empty.
+    std::vector<cuuint64_t> strideBytes = request.strideBytes;
+    strideBytes.push_back(0);
+    const std::vector<cuuint32_t> steps(request.sizes.size(), 1);
+    CUtensorMap map{};
+    const CUresult status = driver_.tensorMapEncodeTiled(
+        &map, static_cast<CUtensorMapDataType>(request.dataType), request.sizes.size(),
+        std::bit_cast<void *>(request.address), request.sizes.data(), strideBytes.data(),
+        request.box.data(), steps.data(), static_cast<CUtensorMapInterleave>(request.interleave),
+        static_cast<CUtensorMapSwizzle>(request.swizzle),
+        static_cast<CUtensorMapL2promotion>(request.l2Promotion),
+        static_cast<CUtensorMapFloatOOBfill>(request.outOfBoundsFill));
+    const Result<void> encoded = driver_.check(status, "encoding a tensor map");
+    if (status == CUDA_ERROR_INVALID_VALUE)
+      return fail(ErrorKind::Fault, "{}: its address, strides, box or swizzle break TMA's rules",
+                  encoded.error().message);
+    TRY(encoded);
+    const auto bytes = std::as_bytes(std::span(&map, 1));
+    return std::vector(bytes.begin(), bytes.end());
   }
 
 private:
@@ -152,6 +178,13 @@ private:
         driver.memFree(copy);
     }
   };
+
+  Result<void> requireHopper(std::string_view feature) const {
+    if (architecture_ >= 90)
+      return {};
+    return fail(ErrorKind::Unsupported, "the {} has no {}, which came with sm_90", description(),
+                feature);
+  }
 
   Result<int> attribute(CUdevice_attribute which) const {
     int value = 0;
@@ -245,11 +278,26 @@ private:
     return function;
   }
 
-  Result<double> runTimed(CUfunction function, const LaunchRequest &request) const {
+  CUresult enqueue(CUfunction function, const LaunchRequest &request) const {
     std::vector<void *> parameters;
     parameters.reserve(request.parameters.size());
     for (const std::vector<std::byte> &parameter : request.parameters)
       parameters.push_back(const_cast<std::byte *>(parameter.data()));
+    const Dim3 &grid = request.grid;
+    const Dim3 &block = request.block;
+    if (!request.cluster)
+      return driver_.launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                  request.dynamicSharedBytes, nullptr, parameters.data(), nullptr);
+    const Dim3 &blocks = *request.cluster;
+    CUlaunchAttribute cluster{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                              .value = {.clusterDim = {blocks[0], blocks[1], blocks[2]}}};
+    const CUlaunchConfig configuration{
+        grid[0], grid[1],  grid[2], block[0], block[1], block[2], request.dynamicSharedBytes,
+        nullptr, &cluster, 1};
+    return driver_.launchKernelEx(&configuration, function, parameters.data(), nullptr);
+  }
+
+  Result<double> runTimed(CUfunction function, const LaunchRequest &request) const {
     const Dim3 &grid = request.grid;
     const Dim3 &block = request.block;
     const std::string action =
@@ -257,9 +305,7 @@ private:
                     grid[1], grid[2], block[0], block[1], block[2]);
 
     TRY(driver_.check(driver_.eventRecord(start_, nullptr), action));
-    const CUresult status =
-        driver_.launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                             request.dynamicSharedBytes, nullptr, parameters.data(), nullptr);
+    const CUresult status = enqueue(function, request);
     if (status == CUDA_ERROR_INVALID_VALUE)
       return fail(ErrorKind::Fault, "{}: the launch breaks a limit of the GPU or of the kernel",
                   driver_.check(status, action).error().message);

@@ -16,6 +16,7 @@ ErrorKind kindOf(CUresult status) {
   case CUDA_ERROR_ASSERT:
   case CUDA_ERROR_LAUNCH_FAILED:
   case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+  case CUDA_ERROR_INVALID_CLUSTER_SIZE:
     return ErrorKind::Fault;
   case CUDA_ERROR_LAUNCH_TIMEOUT:
     return ErrorKind::Timeout;
@@ -68,6 +69,8 @@ Result<CudaDriver> CudaDriver::load() {
   bind(driver.moduleGetFunction, "cuModuleGetFunction");
   bind(driver.funcSetAttribute, "cuFuncSetAttribute");
   bind(driver.launchKernel, "cuLaunchKernel");
+  bind(driver.launchKernelEx, "cuLaunchKernelEx");
+  bind(driver.tensorMapEncodeTiled, "cuTensorMapEncodeTiled");
   bind(driver.eventCreate, "cuEventCreate");
   bind(driver.eventRecord, "cuEventRecord");
   bind(driver.eventElapsedTime, "cuEventElapsedTime");

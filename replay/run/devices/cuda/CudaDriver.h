@@ -37,6 +37,8 @@ struct CudaDriver {
   decltype(&cuModuleGetFunction) moduleGetFunction;
   decltype(&cuFuncSetAttribute) funcSetAttribute;
   decltype(&cuLaunchKernel) launchKernel;
+  decltype(&cuLaunchKernelEx) launchKernelEx;
+  decltype(&cuTensorMapEncodeTiled) tensorMapEncodeTiled;
   decltype(&cuEventCreate) eventCreate;
   decltype(&cuEventRecord) eventRecord;
   decltype(&cuEventElapsedTime) eventElapsedTime;

@@ -153,6 +153,42 @@ TEST_F(CudaDevice, HandsHopperInstructionsToTheDriver) {
               HasSubstr("stand-in JIT: the emulator lacks the instruction `wgmma"));
 }
 
+/// Copies the map of argument 0, as a 2x3x4 f32 memref with this row stride, to argument 1.
+Job tensorMapJob(int rowStride) {
+  HostCode host;
+  const Value data = host.argumentSlot(0);
+  const Value memref = host.words({data, data, 0, 2, 3, 4, 32, rowStride, 1});
+  const Value map = host.call("mgpuTensorMapEncodeTiledMemref",
+                              {3, memref, 7, 0, 2, 0, 0, host.words({1, 2, 4})});
+  host.call("mgpuMemcpy", {host.argumentSlot(2), map, 48, 1});
+  return host.job({ints(std::vector(64, 0)), ints(std::vector(12, 0))});
+}
+
+TEST_F(CudaDevice, EncodesTensorMapsFromTheInnermostDimension) {
+  EXPECT_EQ(run(tensorMapJob(8)).error.value().kind, ErrorKind::Unsupported);
+  setenv("STAND_IN_ARCHITECTURE", "90", 1);
+  const Outcome outcome = run(tensorMapJob(8));
+  ASSERT_FALSE(outcome.error) << outcome.error->message;
+  EXPECT_THAT(valuesOf(outcome.arguments.at(1).value()),
+              ElementsAre(7, 2, 0, 4, 4, 0, 3, 2, 32, 2, 1, 128));
+  EXPECT_THAT(runJob(tensorMapJob(8), *must(openDevice("cpu"))).error.value().message,
+              HasSubstr("has no TMA"));
+  EXPECT_EQ(run(tensorMapJob(5)).error.value().kind, ErrorKind::Fault);
+}
+
+TEST_F(CudaDevice, LaunchesClustersWhichTheEmulatorRefuses) {
+  const auto job = [](int clusterBlocks) {
+    return kernelJob(kernelAround("st.u32 [%result], %t;"),
+                     {.blocks = 4, .clusterBlocks = clusterBlocks}, ints({0}), ints({9, 9, 9, 9}));
+  };
+  EXPECT_THAT(run(job(2)).error.value().message, HasSubstr("has no clusters"));
+  setenv("STAND_IN_ARCHITECTURE", "90", 1);
+  EXPECT_THAT(valuesOf(run(job(2)).arguments.at(1).value()), ElementsAre(0, 1, 2, 3));
+  EXPECT_EQ(run(job(3)).error.value().kind, ErrorKind::Fault);
+  EXPECT_THAT(runJob(job(2), *must(openDevice("cpu"))).error.value().message,
+              HasSubstr("lacks launches in clusters"));
+}
+
 TEST_F(CudaDevice, AKernelsFaultIsReportedAndSticks) {
   const auto device = must(openDevice("cuda"));
   const Outcome outcome = runJob(accumulateJob({1, 2}), *device);

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <map>
 #include <optional>
@@ -307,6 +308,45 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   else
     current->pendingFault = CUDA_ERROR_ILLEGAL_ADDRESS;
   current->clock += current->clock == 0 ? 101 : 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
+  if (architecture() < 90 || config->numAttrs != 1 ||
+      config->attrs[0].id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+    return CUDA_ERROR_INVALID_VALUE;
+  const auto [x, y, z] = config->attrs[0].value.clusterDim;
+  if (x * y * z == 0 || config->gridDimX % x != 0 || config->gridDimY % y != 0 ||
+      config->gridDimZ % z != 0)
+    return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ,
+                        config->blockDimX, config->blockDimY, config->blockDimZ,
+                        config->sharedMemBytes, config->hStream, parameters, extra);
+}
+
+/// The map is a list of 32-bit words: the data type, the swizzle, 0 if an allocation starts at the
+/// address, and the size, the box and the stride of each dimension.
+CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
+                                void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
+                                const cuuint32_t *box, const cuuint32_t *steps,
+                                CUtensorMapInterleave /*interleave*/, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion /*promotion*/,
+                                CUtensorMapFloatOOBfill /*fill*/) {
+  REQUIRE(contextStatus());
+  const auto start = reinterpret_cast<CUdeviceptr>(address);
+  if (architecture() < 90 || reinterpret_cast<uintptr_t>(map) % 64 != 0 || start % 16 != 0 ||
+      rank == 0 || rank > 5 || !strides)
+    return CUDA_ERROR_INVALID_VALUE;
+  std::vector<uint32_t> words{type, swizzle, !current->allocations.contains(start)};
+  for (unsigned axis = 0; axis < rank; ++axis) {
+    const uint32_t stride = axis == 0 ? 0 : strides[axis - 1];
+    if (sizes[axis] == 0 || stride % 16 != 0 || box[axis] - 1 >= 256 || steps[axis] != 1)
+      return CUDA_ERROR_INVALID_VALUE;
+    words.insert(words.end(), {static_cast<uint32_t>(sizes[axis]), box[axis], stride});
+  }
+  *map = {};
+  std::memcpy(map, words.data(), words.size() * sizeof words[0]);
   return CUDA_SUCCESS;
 }
 

@@ -75,8 +75,21 @@ void HostCode::launch(const LaunchShape &shape, const std::vector<Value> &parame
   const Value module = call("mgpuModuleLoadJIT", {string("module"), 2});
   const Value kernel = call("mgpuModuleGetFunction", {module, string(shape.kernel)});
   const Value stream = call("mgpuStreamCreate");
-  call("mgpuLaunchKernel", {kernel, shape.blocks, 1, 1, shape.threads, 1, 1, shape.sharedBytes,
-                            stream, words(addresses), 0, std::ssize(parameters)});
+  std::vector<Value> arguments{kernel,
+                               shape.blocks,
+                               1,
+                               1,
+                               shape.threads,
+                               1,
+                               1,
+                               shape.sharedBytes,
+                               stream,
+                               words(addresses),
+                               0,
+                               std::ssize(parameters)};
+  if (shape.clusterBlocks != 0)
+    arguments.insert(arguments.begin() + 1, {shape.clusterBlocks, 1, 1});
+  call(shape.clusterBlocks != 0 ? "mgpuLaunchClusterKernel" : "mgpuLaunchKernel", arguments);
   call("mgpuStreamSynchronize", {stream});
   call("mgpuStreamDestroy", {stream});
 }

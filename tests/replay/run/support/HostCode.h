@@ -21,6 +21,8 @@ struct LaunchShape {
   int64_t threads = 1;
   int64_t sharedBytes = 0;
   std::string kernel = "kernel";
+  /// 0 for a launch with no clusters.
+  int64_t clusterBlocks = 0;
 };
 
 /// Writes a bundle's host part, a statement at a time.
