@@ -33,6 +33,7 @@ public:
   /// What emit() gives each instruction, as read from the modifiers.
   Modes &modes() { return modes_; }
   bool has(std::string_view modifier) const;
+  std::string_view opcode() const { return statement_.opcode; }
   const std::vector<std::string_view> &modifiers() const { return statement_.modifiers; }
 
   size_t operandCount() const { return statement_.operands.size(); }

@@ -94,9 +94,10 @@ uint64_t decrement(const Inputs &in, const Modes &modes) {
   return in.a == 0 || in.a > extend(in.b, modes.type) ? in.b : in.a - 1;
 }
 
-template <bool returnsOld> void decodeAtomic(StatementDecoder &decoder) {
+void decodeAtomic(StatementDecoder &decoder) {
   const Meaning &meaning = decoder.row().meaning;
-  constexpr size_t first = returnsOld ? 1 : 0;
+  const bool returnsOld = decoder.opcode() == "atom";
+  const size_t first = returnsOld ? 1 : 0;
   expectOperandsAndHint(decoder, first + 1 + meaning.sources);
   const Type type = decoder.modes().type;
   MemoryOperand address = decoder.memory(first);
@@ -112,12 +113,11 @@ template <bool returnsOld> void decodeAtomic(StatementDecoder &decoder) {
   }
 }
 
-Meaning atom(Scalar update, unsigned sources = 1) {
-  return {.decode = decodeAtomic<true>, .sources = sources, .scalar = update};
-}
+constexpr std::string_view updateOptions = "Space Vector Order Scope L2::cache_hint noftz";
 
-Meaning red(Scalar update) {
-  return {.decode = decodeAtomic<false>, .sources = 1, .scalar = update};
+InstructionRow atom(std::string_view name, TypeSet types, Scalar update, unsigned sources = 1) {
+  return {
+      name, updateOptions, types, {.decode = decodeAtomic, .sources = sources, .scalar = update}};
 }
 
 } // namespace
@@ -137,27 +137,18 @@ void emitAtomic(StatementDecoder &decoder, const MemoryOperand &address, Scalar 
 
 std::span<const InstructionRow> atomicInstructions() {
   using namespace types;
-  constexpr std::string_view update = "Space Vector Order Scope L2::cache_hint noftz";
   constexpr TypeSet numbers = u32 | s32 | u64 | s64 | floats;
   static const InstructionRow rows[] = {
-      {"atom.add", update, numbers, atom(combine::sum)},
-      {"atom.min", update, numbers, atom(combine::minimum)},
-      {"atom.max", update, numbers, atom(combine::maximum)},
-      {"atom.and", update, b32 | b64, atom(combine::bitwise<andBits>)},
-      {"atom.or", update, b32 | b64, atom(combine::bitwise<orBits>)},
-      {"atom.xor", update, b32 | b64, atom(combine::bitwise<xorBits>)},
-      {"atom.inc", update, u32, atom(increment)},
-      {"atom.dec", update, u32, atom(decrement)},
-      {"atom.exch", update, bits, atom(exchange)},
-      {"atom.cas", update, bits, atom(compareAndSwap, 2)},
-      {"red.add", update, numbers, red(combine::sum)},
-      {"red.min", update, numbers, red(combine::minimum)},
-      {"red.max", update, numbers, red(combine::maximum)},
-      {"red.and", update, b32 | b64, red(combine::bitwise<andBits>)},
-      {"red.or", update, b32 | b64, red(combine::bitwise<orBits>)},
-      {"red.xor", update, b32 | b64, red(combine::bitwise<xorBits>)},
-      {"red.inc", update, u32, red(increment)},
-      {"red.dec", update, u32, red(decrement)},
+      atom("atom|red.add", numbers, combine::sum),
+      atom("atom|red.min", numbers, combine::minimum),
+      atom("atom|red.max", numbers, combine::maximum),
+      atom("atom|red.and", b32 | b64, combine::bitwise<andBits>),
+      atom("atom|red.or", b32 | b64, combine::bitwise<orBits>),
+      atom("atom|red.xor", b32 | b64, combine::bitwise<xorBits>),
+      atom("atom|red.inc", u32, increment),
+      atom("atom|red.dec", u32, decrement),
+      atom("atom.exch", bits, exchange),
+      atom("atom.cas", bits, compareAndSwap, 2),
   };
   return rows;
 }

@@ -81,8 +81,8 @@ uint64_t packIntegers(const Inputs &in, const Modes &modes) {
 
 /// Null for the forms that need a Scalar.
 Handler fastConversion(const StatementDecoder &decoder, const Modes &modes) {
-  if (modes.saturate || modes.flushSubnormals || modes.rounding != Rounding::NearestEven ||
-      decoder.has("rni"))
+  if (modes.saturate || modes.saturateFinite || modes.relu || modes.flushSubnormals ||
+      modes.rounding != Rounding::NearestEven || decoder.has("rni"))
     return nullptr;
   struct Row {
     TypeSet to, from;
@@ -96,7 +96,8 @@ Handler fastConversion(const StatementDecoder &decoder, const Modes &modes) {
       {u32 | s32 | u64 | s64, u16, eachLane<cast<uint64_t, uint16_t>>},
       {u16, integers, eachLane<cast<uint64_t, uint16_t>>},
       {f32, s32, eachLane<cast<float, int32_t>>},
-      {f32, typeSet(Type::F16), eachLane<halfToFloat>},
+      {f32, f16, eachLane<halfToFloat>},
+      {f16, f32, eachLane<floatToHalf>},
       {f32, f64, eachLane<cast<float, double>>},
       {f64, f32, eachLane<cast<double, float>>},
   };

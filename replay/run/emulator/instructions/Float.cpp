@@ -23,6 +23,14 @@ template <typename T> T fuse(T a, T b, T c) {
   return std::fma(a, b, c);
 }
 
+/// An f32 has over twice the bits of an f16, so rounding to it first changes no sum or product.
+template <float (*function)(float, float)> uint16_t onHalf(uint16_t a, uint16_t b) {
+  return floatToHalf(function(halfToFloat(a), halfToFloat(b)));
+}
+template <float (*function)(float, float)> uint32_t onHalves(uint32_t a, uint32_t b) {
+  return uint32_t{onHalf<function>(a >> 16, b >> 16)} << 16 | onHalf<function>(a, b);
+}
+
 // Baseline x86-64 has no FMA instruction, and a call into libm for each lane costs ten times more.
 #ifdef __x86_64__
 #define WITH_HARDWARE_FMA [[gnu::target_clones("fma", "default")]]
@@ -137,12 +145,18 @@ std::span<const InstructionRow> floatInstructions() {
   static const InstructionRow rows[] = {
       {"add", "rn", f32, fast<add<float>>},
       {"add", "rn", f64, fast<add<double>>},
+      {"add", "rn", f16, fast<onHalf<add<float>>>},
+      {"add", "rn", f16x2, fast<onHalves<add<float>>>},
       {"add", "Rounding ftz sat", floats, scalar(2, onFloats<floatSum>)},
       {"sub", "rn", f32, fast<subtract<float>>},
       {"sub", "rn", f64, fast<subtract<double>>},
+      {"sub", "rn", f16, fast<onHalf<subtract<float>>>},
+      {"sub", "rn", f16x2, fast<onHalves<subtract<float>>>},
       {"sub", "Rounding ftz sat", floats, ofTwo<subtract<double>>()},
       {"mul", "rn", f32, fast<multiply<float>>},
       {"mul", "rn", f64, fast<multiply<double>>},
+      {"mul", "rn", f16, fast<onHalf<multiply<float>>>},
+      {"mul", "rn", f16x2, fast<onHalves<multiply<float>>>},
       {"mul", "Rounding ftz sat", floats, ofTwo<multiply<double>>()},
       {"fma.rn", "", f32, {decodePlain, 3, fuseFloats}},
       {"fma.rn", "", f64, {decodePlain, 3, fuseDoubles}},

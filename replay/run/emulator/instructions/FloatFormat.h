@@ -21,6 +21,17 @@ inline float halfToFloat(uint64_t bits) {
   return std::bit_cast<float>((magnitude < 0x400 ? small : normal) | sign);
 }
 
+/// Rounds to the nearest f16. It has no branch either, and needs the host's default rounding.
+inline uint16_t floatToHalf(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const uint32_t magnitude = bits & 0x7fffffff;
+  // A carry out of the fraction raises the exponent. Adding 0.5 leaves units of 2^-24.
+  const uint32_t normal = (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
+  const uint32_t small = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7ff;
+  const uint32_t rounded = magnitude < 0x38800000 ? small : normal < 0x7c00 ? normal : 0x7c00;
+  return magnitude > 0x7f800000 ? 0x7fff : rounded | (bits >> 16 & 0x8000);
+}
+
 /// Rounds to one element of `modes.type`, and applies `.ftz`, `.sat`, `.satfinite` and `.relu`.
 uint64_t packFloat(double value, const Modes &modes);
 

@@ -54,7 +54,8 @@ void addRow(Index &index, const InstructionRow &row) {
   for (const auto &[group, members] : modifierGroups)
     if (std::erase(pattern.allowed, group) != 0)
       std::ranges::copy(split(members, ' '), std::back_inserter(pattern.allowed));
-  index[name[0]].push_back(std::move(pattern));
+  for (const std::string_view opcode : split(name[0], '|'))
+    index[opcode].push_back(pattern);
 }
 
 Index buildIndex() {

@@ -23,13 +23,14 @@ inline constexpr TypeSet u16 = typeSet(Type::U16), u32 = typeSet(Type::U32),
                          u64 = typeSet(Type::U64);
 inline constexpr TypeSet s16 = typeSet(Type::S16), s32 = typeSet(Type::S32),
                          s64 = typeSet(Type::S64);
+inline constexpr TypeSet f16 = typeSet(Type::F16), f16x2 = typeSet(Type::F16x2);
 inline constexpr TypeSet f32 = typeSet(Type::F32), f64 = typeSet(Type::F64);
 inline constexpr TypeSet bits = b16 | b32 | b64;
 inline constexpr TypeSet signedIntegers = s16 | s32 | s64;
 inline constexpr TypeSet integers = signedIntegers | u16 | u32 | u64;
 inline constexpr TypeSet bytes = typeSet(Type::B8, Type::U8, Type::S8);
 inline constexpr TypeSet integerPairs = typeSet(Type::U16x2, Type::S16x2);
-inline constexpr TypeSet halves = typeSet(Type::F16, Type::F16x2, Type::Bf16, Type::Bf16x2);
+inline constexpr TypeSet halves = f16 | f16x2 | typeSet(Type::Bf16, Type::Bf16x2);
 inline constexpr TypeSet floats = halves | f32 | f64;
 /// What an ordinary register holds.
 inline constexpr TypeSet values = bits | integers | f32 | f64;
@@ -46,7 +47,8 @@ struct Meaning {
 
 /// The first row that matches a statement decodes it, so special forms go before general ones.
 struct InstructionRow {
-  /// The opcode and the modifiers that must be there, in any order: `mul.wide`.
+  /// The opcode and the modifiers that must be there, in any order: `mul.wide`. Several opcodes
+  /// may share a row: `atom|red.add`.
   std::string_view name;
   /// The modifiers that may be there too, between spaces. A capital names a group, as `Rounding`.
   std::string_view options;
