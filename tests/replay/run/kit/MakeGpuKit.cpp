@@ -4,6 +4,7 @@
 #include "core/Text.h"
 #include "parser/OpenTrace.h"
 #include "replay/driver/Replay.h"
+#include "replay/process/Words.h"
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
 #include "tests/replay/run/support/CudaKernels.h"
@@ -12,9 +13,7 @@
 #include "tests/support/Process.h"
 
 #include <algorithm>
-#include <iterator>
 #include <span>
-#include <sstream>
 
 namespace irscope::test {
 namespace {
@@ -66,8 +65,8 @@ Result<std::vector<Case>> casesOfList(const fs::path &list) {
   const std::string text = TRY(readFile(list));
   std::vector<Case> cases;
   for (const std::string_view line : splitLines(text)) {
-    std::istringstream stream{std::string(line.substr(0, line.find('#')))};
-    std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+    std::vector<std::string> words =
+        TRY(splitCommand(list.string(), std::string(trim(line.substr(0, line.find('#'))))));
     if (words.empty())
       continue;
     if (words.size() < 3)
