@@ -15,7 +15,6 @@ constexpr uint64_t sharedAlignmentBytes = 128;
 /// Far more than any GPU has. The device applies its own limit.
 constexpr uint64_t maxSharedBytes = uint64_t{1} << 30;
 constexpr uint64_t maxScratchBytes = uint64_t{4} << 30;
-constexpr llvm::StringLiteral scratchAttribute = "iree.scratch";
 
 bool isBuffer(mlir::Value value) {
   return llvm::isa<mlir::BaseMemRefType>(value.getType());

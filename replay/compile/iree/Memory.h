@@ -30,6 +30,7 @@ llvm::SmallVector<mlir::Value> buffersWrittenWithin(mlir::Operation *op);
 bool hasOtherEffect(mlir::Operation *op);
 
 /// Scratch memory belongs to a whole workgroup. It lies in global memory, where its size is free.
+inline constexpr llvm::StringLiteral scratchAttribute = "iree.scratch";
 void markAsScratch(mlir::Operation *allocation);
 bool isScratch(mlir::Operation *op);
 

@@ -3,6 +3,7 @@
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Uniformity.h"
+#include "replay/compile/upstream/Contractions.h"
 
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
@@ -99,6 +100,25 @@ Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declaratio
                 "buffer of which each has its own",
                 nameOf(aware));
   return *declarations.workgroupSize;
+}
+
+/// A contraction of vectors that a whole warp or workgroup holds would be repeated by each thread.
+Result<void> shareContractions(MlirSession &session, mlir::Operation *launch, Dim3 block) {
+  const int64_t threads = block[0] * block[1] * block[2];
+  const llvm::SmallVector<mlir::Operation *> contractions = findAll(launch, "vector.contract");
+  if (contractions.empty() || threads % warpSize != 0 || contains(launch, hasBranches))
+    return {};
+  const auto scopes =
+      llvm::map_to_vector(contractions, [uniformity = Uniformity(launch, block)](auto *op) {
+        return uniformity.agreeingOn(op);
+      });
+  for (const auto [op, scope] : llvm::zip(contractions, scopes)) {
+    if (scope != Scope::Thread)
+      TRY(contractInMemory(session, op, scope == Scope::Warp ? threads / warpSize : 1,
+                           scratchAttribute));
+  }
+  TRY(placeAllocations(launch));
+  return {};
 }
 
 /// Who shares a piece of work: this one's number among them, and how many they are.
@@ -289,6 +309,7 @@ private:
 Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
                                    const Declarations &declarations) {
   const Dim3 block = TRY(chooseBlock(launch, declarations));
+  TRY(shareContractions(session, launch, block));
   TRY(Distributor(session, launch, block).run());
   return block;
 }

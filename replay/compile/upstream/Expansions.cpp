@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/TypeUtilities.h>
 
 namespace irscope {
 namespace {
@@ -68,12 +69,11 @@ std::string softmaxLoops(Operation *softmax, mlir::MemRefType input, mlir::Float
 
 /// Each row of `%a` and `%b` is a pair of bf16, which NVVM takes as an i32.
 constexpr std::string_view mmaText = R"(
-  func.func @mma(%a: {a}, %b: {b}, %c: vector<2x2xf32>) -> vector<2x2xf32> {{
+  func.func @mma(%a: {a}, %b: {b}, %c: vector<2x2xf32>{metadata}) -> vector<2x2xf32> {{
     {registers}
     %cs:4 = vector.to_elements %c : vector<2x2xf32>
-    %d = nvvm.mma.sync A[{as}] B[{bs}] C[%cs#0, %cs#1, %cs#2, %cs#3] {{
-        layoutA = #nvvm.mma_layout<row>, multiplicandAPtxType = #nvvm.mma_type<bf16>,
-        layoutB = #nvvm.mma_layout<col>, multiplicandBPtxType = #nvvm.mma_type<bf16>,
+    %d = {op} A[{as}] B[{bs}] C[%cs#0, %cs#1, %cs#2, %cs#3] {rest}
+        multiplicandAPtxType = #nvvm.mma_type<bf16>, multiplicandBPtxType = #nvvm.mma_type<bf16>,
         shape = #nvvm.shape<m = 16, n = 8, k = {k}>}} : (i32, i32, f32) -> {four}
     %d0 = llvm.extractvalue %d[0] : {four}
     %d1 = llvm.extractvalue %d[1] : {four}
@@ -83,8 +83,17 @@ constexpr std::string_view mmaText = R"(
     return %result : vector<2x2xf32>
   }})";
 
-std::string nvvmMma(mlir::VectorType a, mlir::VectorType b) {
+std::string nvvmMma(Operation *mma) {
+  const auto a = mlir::cast<mlir::VectorType>(mma->getOperand(0).getType());
+  const auto b = mlir::cast<mlir::VectorType>(mma->getOperand(1).getType());
+  const bool sparse = mma->getNumOperands() == 4;
   std::string registers;
+  if (sparse) {
+    const auto selector = mma->getAttrOfType<mlir::IntegerAttr>("sparsitySelector");
+    registers = fmt::format("%word = llvm.bitcast %metadata : vector<2xi16> to i32\n"
+                            "%selector = llvm.mlir.constant({} : i32) : i32\n",
+                            selector ? selector.getInt() : 0);
+  }
   const auto takeApart = [&](char name, mlir::VectorType type) {
     std::string list;
     for (int64_t row = 0; row < type.getDimSize(0); ++row) {
@@ -99,6 +108,11 @@ std::string nvvmMma(mlir::VectorType a, mlir::VectorType b) {
   const std::string bs = takeApart('b', b);
   return fmt::format(mmaText, fmt::arg("a", spelling(a)), fmt::arg("b", spelling(b)),
                      fmt::arg("registers", registers), fmt::arg("as", as), fmt::arg("bs", bs),
+                     fmt::arg("metadata", sparse ? ", %metadata: vector<2xi16>" : ""),
+                     fmt::arg("op", sparse ? "nvvm.mma.sp.sync" : "nvvm.mma.sync"),
+                     fmt::arg("rest", sparse ? "sparseMetadata[%word] selector[%selector] {"
+                                             : "{layoutA = #nvvm.mma_layout<row>, "
+                                               "layoutB = #nvvm.mma_layout<col>,"),
                      fmt::arg("k", 8 * b.getDimSize(0)),
                      fmt::arg("four", "!llvm.struct<(f32, f32, f32, f32)>"));
 }
@@ -136,6 +150,8 @@ bool isStaticSharedMemory(mlir::MemRefType type) {
          (space == "#gpu.address_space<workgroup>" || space.starts_with("3 :"));
 }
 
+} // namespace
+
 std::vector<Operation *> allNamed(Operation *root, llvm::StringRef name) {
   std::vector<Operation *> found;
   root->walk([&](Operation *op) {
@@ -145,8 +161,6 @@ std::vector<Operation *> allNamed(Operation *root, llvm::StringRef name) {
   return found;
 }
 
-/// `function` is the text of one that takes the operands of `op` and gives its results.
-/// The symbols that follow it join the module around `op`.
 Result<void> replaceByBody(MlirSession &session, Operation *op, const std::string &function) {
   const auto parsed = TRY(session.parse(function));
   mlir::Block &body = parsed.get().getBody()->front().getRegion(0).front();
@@ -162,8 +176,6 @@ Result<void> replaceByBody(MlirSession &session, Operation *op, const std::strin
   return {};
 }
 
-} // namespace
-
 Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module) {
   for (Operation *softmax : allNamed(module, "linalg.softmax"))
     if (const auto input = mlir::dyn_cast<mlir::MemRefType>(softmax->getOperand(0).getType()))
@@ -173,12 +185,11 @@ Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module) {
 }
 
 Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module) {
-  for (Operation *mma : allNamed(module, "nvgpu.mma.sync")) {
-    const auto a = mlir::cast<mlir::VectorType>(mma->getOperand(0).getType());
-    const auto b = mlir::cast<mlir::VectorType>(mma->getOperand(1).getType());
-    if (a.getElementType().isBF16() && spelling(mma->getResult(0).getType()) == "vector<2x2xf32>")
-      TRY(replaceByBody(session, mma, nvvmMma(a, b)));
-  }
+  for (const char *name : {"nvgpu.mma.sync", "nvgpu.mma.sp.sync"})
+    for (Operation *mma : allNamed(module, name))
+      if (mlir::getElementTypeOrSelf(mma->getOperand(0)).isBF16() &&
+          spelling(mma->getResult(0).getType()) == "vector<2x2xf32>")
+        TRY(replaceByBody(session, mma, nvvmMma(mma)));
   return {};
 }
 

@@ -5,13 +5,19 @@
 
 namespace irscope {
 
+std::vector<mlir::Operation *> allNamed(mlir::Operation *root, llvm::StringRef name);
+
+/// `function` is the text of one that takes the operands of `op` and gives its results.
+/// The symbols that follow it join the module around `op`.
+Result<void> replaceByBody(MlirSession &session, mlir::Operation *op, const std::string &function);
+
 // Lowerings for which MLIR has no pass.
 
 /// Replaces each `linalg.softmax` on memrefs with loops that do what MLIR's decomposition does, in
 /// the same order. That one works on tensors only.
 Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module);
 
-/// Replaces each `nvgpu.mma.sync` on bf16, which convert-nvgpu-to-nvvm leaves, with NVVM's.
+/// Replaces each dense or sparse `nvgpu.mma` on bf16, which MLIR cannot convert, with NVVM's.
 Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module);
 
 /// Replaces each `vector.load` and `vector.store` of several dimensions with a transfer.

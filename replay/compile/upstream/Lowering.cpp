@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/Lowering.h"
 
 #include "replay/compile/ElidedConstants.h"
+#include "replay/compile/upstream/Contractions.h"
 #include "replay/compile/upstream/Expansions.h"
 #include "replay/compile/upstream/GpuModules.h"
 #include "replay/compile/upstream/ParallelLoops.h"
@@ -138,9 +139,11 @@ public:
   Result<void> lowerStructure() {
     numberGlobalAddressSpace();
     TRY(expandSharedAllocations(session_, module_));
+    TRY(rollContractions(session_, module_));
     TRY(expandVectorAccesses(session_, module_));
     TRY(expandBf16Mma(session_, module_));
     TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));
+    passTensorMapsAsPointers();
     TRY(runFor("vector.", "convert-vector-to-scf{full-unroll}"));
     TRY(runFor("memref.", "memref-expand,expand-strided-metadata"));
     TRY(runFor("affine.", "lower-affine"));
@@ -149,6 +152,11 @@ public:
   }
 
   Result<void> lowerHost() {
+    // Outlining has given each kernel its own copy of the workgroup memory that it uses.
+    for (Operation &op : llvm::make_early_inc_range(*module_.getBody()))
+      if (op.getName().getStringRef() == "memref.global" &&
+          mlir::SymbolTable::symbolKnownUseEmpty(&op, module_))
+        op.erase();
     // No libm has rsqrt.
     TRY(runFor("math.rsqrt", "math-expand-ops{ops=rsqrt}"));
     callLibm();
@@ -218,7 +226,22 @@ private:
     replacer.addReplacement([&](mlir::Attribute attribute) {
       return attribute == named ? std::optional(numbered) : std::nullopt;
     });
-    // Only types: `gpu.barrier` and its like name the space in attributes of their own.
+    replaceInTypes(replacer);
+  }
+
+  /// convert-nvgpu-to-nvvm does not convert the parameters of a kernel that is outlined already.
+  void passTensorMapsAsPointers() {
+    mlir::AttrTypeReplacer replacer;
+    replacer.addReplacement([](mlir::Type type) {
+      return type.getAbstractType().getName() == "nvgpu.tensormap.descriptor"
+                 ? std::optional(mlir::parseType("!llvm.ptr", type.getContext()))
+                 : std::nullopt;
+    });
+    replaceInTypes(replacer);
+  }
+
+  /// Not in other attributes: `gpu.barrier` and its like name an address space in their own.
+  void replaceInTypes(mlir::AttrTypeReplacer &replacer) {
     module_.walk([&](Operation *op) {
       replacer.replaceElementsIn(op, false, false, true);
       for (const mlir::NamedAttribute attribute : op->getAttrDictionary())

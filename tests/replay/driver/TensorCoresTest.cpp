@@ -76,11 +76,11 @@ std::string kernelFor(const Mma &mma) {
 
 TEST(TensorCores, MultiplyEveryType) {
   const Mma cases[] = {
-      {"f16", "arith.sitofp", "f16", 16, 2},     {"f16", "arith.sitofp", "f32", 16, 2},
-      {"bf16", "arith.sitofp", "f32", 16, 2},    {"f32", "arith.sitofp", "f32", 16, 1},
-      {"f64", "arith.sitofp", "f64", 8, 1},      {"i8", "arith.trunci", "i32", 16, 4},
-      {"i4", "arith.trunci", "i32", 16, 8},      {"f16", "arith.sitofp", "f16", 16, 2, true},
-      {"i8", "arith.trunci", "i32", 16, 4, true}};
+      {"f16", "arith.sitofp", "f16", 16, 2},      {"f16", "arith.sitofp", "f32", 16, 2},
+      {"bf16", "arith.sitofp", "f32", 16, 2},     {"f32", "arith.sitofp", "f32", 16, 1},
+      {"f64", "arith.sitofp", "f64", 8, 1},       {"i8", "arith.trunci", "i32", 16, 4},
+      {"i4", "arith.trunci", "i32", 16, 8},       {"f16", "arith.sitofp", "f16", 16, 2, true},
+      {"i8", "arith.trunci", "i32", 16, 4, true}, {"bf16", "arith.sitofp", "f32", 16, 2, true}};
   for (const Mma &mma : cases) {
     SCOPED_TRACE(mma.type + (mma.sparse ? ", sparse" : ""));
     const Result<Ran> ran = run({kernelFor(mma),
@@ -146,6 +146,52 @@ TEST(AsyncCopies, FillWithZerosAndCountI4Elements) {
   Values expected{5, 5, 5};
   expected.resize(16);
   EXPECT_EQ(ran.argument(1), expected);
+}
+
+TEST(Contractions, ALargeOneKeepsItsLoopsAndItsSums) {
+  const Ran ran = must(run({R"(
+    func.func @f(%a: memref<3x12x9xf32>, %b: memref<10x9x3xf32>, %c: memref<10x12xf32>) {
+      %0 = arith.constant 0 : index
+      %1 = arith.constant 1 : index
+      gpu.launch blocks(%x, %y, %z) in (%gx = %1, %gy = %1, %gz = %1)
+                 threads(%i, %j, %k) in (%bx = %1, %by = %1, %bz = %1) {
+        %va = vector.load %a[%0, %0, %0] : memref<3x12x9xf32>, vector<3x12x9xf32>
+        %vb = vector.load %b[%0, %0, %0] : memref<10x9x3xf32>, vector<10x9x3xf32>
+        %vc = vector.load %c[%0, %0] : memref<10x12xf32>, vector<10x12xf32>
+        %sum = vector.contract {
+            indexing_maps = [affine_map<(k, m, n, l) -> (k, m, l)>,
+                             affine_map<(k, m, n, l) -> (n, l, k)>,
+                             affine_map<(k, m, n, l) -> (n, m)>],
+            iterator_types = ["reduction", "parallel", "parallel", "reduction"]} %va, %vb, %vc
+            : vector<3x12x9xf32>, vector<10x9x3xf32> into vector<10x12xf32>
+        vector.store %sum, %c[%0, %0] : memref<10x12xf32>, vector<10x12xf32>
+        gpu.terminator
+      }
+      return
+    })"}));
+  const Values a = ran.input(0);
+  const Values b = ran.input(1);
+  Values expected = ran.input(2);
+  for (int i = 0; i < 10 * 12; ++i)
+    for (int term = 0; term < 3 * 9; ++term)
+      expected[i] +=
+          a[term / 9 * 108 + i % 12 * 9 + term % 9] * b[i / 12 * 27 + term % 9 * 3 + term / 9];
+  EXPECT_THAT(ran.argument(2), isNear(expected));
+  EXPECT_LT(std::ranges::count(ran.bundle.modules.at(0).ptx, '\n'), 10 * 12 * 3 * 9);
+}
+
+TEST(Hopper, TmaCompilesAndTheEmulatorRefusesIt) {
+  const std::string stage = sampleProgram("tma-copy.mlir");
+  const Workers workers(buildPath("bin"), {});
+  const Bundle bundle =
+      must(workers.compile(stage, must(workers.entries(stage, false)).at(0), "", {}));
+  EXPECT_EQ(bundle.architecture, 90);
+  EXPECT_THAT(bundle.modules.at(0).ptx, testing::HasSubstr("cp.async.bulk.tensor.2d"));
+  EXPECT_THAT(bundle.hostPtx, testing::HasSubstr("mgpuTensorMapEncodeTiledMemref"));
+  const Error error = mustFail(run({stage}));
+  EXPECT_EQ(error.kind, ErrorKind::Unsupported);
+  EXPECT_THAT(error.message,
+              testing::HasSubstr("lacks the instruction `mbarrier.arrive.expect_tx"));
 }
 
 } // namespace

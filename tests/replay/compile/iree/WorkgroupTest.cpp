@@ -1,6 +1,6 @@
 #include "tests/replay/compile/iree/Dispatches.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <functional>
 #include <numeric>
@@ -232,6 +232,35 @@ TEST(IreeWorkgroup, ThreadCodeRunsAsWritten) {
               b[0] = std::accumulate(a.begin(), a.begin() + 64, b[0]);
               b[1] += 64;
             });
+}
+
+TEST(IreeWorkgroup, EachWarpSharesOutItsOwnLargeContraction) {
+  const std::string type = "memref<2x12x12xf32, #sb>";
+  const DispatchText dispatch{.body = subspan("a", 0, type) + subspan("b", 1, type) + R"(
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %pad = arith.constant 0.0 : f32
+  %x = gpu.thread_id x
+  %warp = affine.apply affine_map<(x) -> (x floordiv 32)>(%x)
+  %m = vector.transfer_read %a[%warp, %c0, %c0], %pad : memref<2x12x12xf32, #sb>, vector<12x12xf32>
+  %start = vector.transfer_read %b[%warp, %c0, %c0], %pad : memref<2x12x12xf32, #sb>, vector<12x12xf32>
+  %sum = scf.for %turn = %c0 to %c2 step %c1 iter_args(%part = %start) -> vector<12x12xf32> {
+    %next = vector.contract {
+        indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                         affine_map<(i, j, k) -> (i, j)>],
+        iterator_types = ["parallel", "parallel", "reduction"]} %m, %m, %part
+        : vector<12x12xf32>, vector<12x12xf32> into vector<12x12xf32>
+    scf.yield %next : vector<12x12xf32>
+  }
+  vector.transfer_write %sum, %b[%warp, %c0, %c0] : vector<12x12xf32>, memref<2x12x12xf32, #sb>)"};
+  const DispatchRun ran = runDispatch(dispatch.text());
+  const std::vector<double> a = ran.before(0);
+  std::vector<double> expected = ran.before(1);
+  for (int i = 0; i < 2 * 12 * 12; ++i)
+    for (int k = 0; k < 12; ++k)
+      expected[i] += 2 * a[i / 12 * 12 + k] * a[i / 144 * 144 + k * 12 + i % 12];
+  EXPECT_THAT(ran.after(1), testing::Pointwise(testing::DoubleNear(1e-4), expected));
 }
 
 } // namespace
