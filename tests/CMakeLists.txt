@@ -4,7 +4,7 @@ include(GoogleTest)
 
 set(folders support core parser fuzz)
 if(NOT IRSCOPE_SANITIZE)
-  list(APPEND folders replay/bundle replay/run replay/compile replay/driver ui app)
+  list(APPEND folders replay/bundle replay/run replay/compile replay/driver replay/bisect ui app)
 endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

@@ -21,10 +21,14 @@ Result<std::vector<Compilation>> compilationsOf(const Trace &trace, std::optiona
     compilation.stages.push_back(&stage);
     if (!isFirst || from == stage.index)
       continue;
+    // A wrapper starts before the passes that it runs, and is numbered after them.
+    Stage outermost = stage;
+    while (outermost.parent > outermost.index)
+      outermost = TRY(trace.stage(outermost.parent));
     if (stage.index == 1 && trace.stage(0))
       compilation.input = {0, Side::After};
-    else if (TRY(trace.stageRecord(stage.index)).before)
-      compilation.input = {stage.index, Side::Before};
+    else if (TRY(trace.stageRecord(outermost.index)).before)
+      compilation.input = {outermost.index, Side::Before};
   }
   if (found.empty())
     return fail(ErrorKind::BadInput, "{}: there is no stage to bisect{}", trace.sourceName(),

@@ -94,9 +94,12 @@ public:
                       stageName(*result_.reference), entry_,
                       hasExpected ? " but the expected values, which it gives" : "");
     else
-      agree(fmt::format("No pass from {} to stage {} changes the results of {}{}.",
+      agree(fmt::format("No pass from {} to stage {} changes the results of {}{}{}.",
                         stageName(*result_.reference), evidence_.indexAt(findings.end), entry_,
-                        result_.passing.empty() ? "" : " for good"));
+                        result_.passing.empty() ? "" : " for good",
+                        evidence_.indexAt(findings.end) < result_.stages.back().index
+                            ? "; later stages cannot be run"
+                            : ""));
     return {};
   }
 

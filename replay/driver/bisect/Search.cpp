@@ -107,7 +107,8 @@ Search::Positions Search::nextPositions() const {
     if (Positions next = within(end, refused); !next.empty())
       return next;
     // The stages that cannot run may be only an island.
-    if (Positions next = spreadAfter(refused, points_.size()); !next.empty())
+    if (Positions next = spreadAfter(refused, points_.size() - 1, /*fromBothEnds=*/true);
+        !next.empty())
       return next;
   }
   for (size_t i = ran.size() - 1; i > 0; --i)
@@ -122,7 +123,7 @@ Search::Positions Search::nextPositions() const {
       if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
         return next;
   if (found.firstBad && trials_[*found.firstBad]->status != StageStatus::Timeout)
-    return spreadAfter(*found.firstBad, end);
+    return spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
   return {};
 }
 
@@ -148,13 +149,17 @@ Search::Positions Search::within(size_t low, size_t high) const {
   return picked;
 }
 
-/// The first, second, fourth and so on of the distinct points after `low`, where still unknown.
-Search::Positions Search::spreadAfter(size_t low, size_t high) const {
-  Positions picked;
-  size_t rank = 0;
+/// The first, second, fourth and so on of the distinct points between two, where still unknown.
+Search::Positions Search::spreadAfter(size_t low, size_t high, bool fromBothEnds) const {
+  Positions distinct;
   for (size_t position = low + 1; position < high; ++position)
-    if (points_[position].distinct && std::has_single_bit(++rank) && !trials_[position])
-      picked.push_back(position);
+    if (points_[position].distinct)
+      distinct.push_back(position);
+  Positions picked;
+  for (size_t i = 0; i < distinct.size(); ++i)
+    if (!trials_[distinct[i]] &&
+        (std::has_single_bit(i + 1) || (fromBothEnds && std::has_single_bit(distinct.size() - i))))
+      picked.push_back(distinct[i]);
   return picked;
 }
 

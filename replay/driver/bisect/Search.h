@@ -65,7 +65,7 @@ private:
 
   Positions nextPositions() const;
   Positions within(size_t low, size_t high) const;
-  Positions spreadAfter(size_t low, size_t high) const;
+  Positions spreadAfter(size_t low, size_t high, bool fromBothEnds) const;
   Positions thoseThatRan() const;
   bool isGood(size_t position, size_t end) const;
   Findings findings() const;

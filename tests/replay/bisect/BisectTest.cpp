@@ -1,0 +1,314 @@
+#include "replay/driver/Bisect.h"
+#include "core/Files.h"
+#include "replay/bundle/Npy.h"
+#include "tests/replay/bisect/Answer.h"
+#include "tests/replay/driver/Logs.h"
+
+namespace irscope::test {
+namespace {
+
+using testing::Not;
+
+const std::string tilingLog = sourcePath("sample_dumps/tiling-bug.log");
+
+/// A function that stores `value`. Each `filler` makes another text with the same results.
+std::string storing(int value, int filler = 0, const std::string &name = "f") {
+  return fmt::format(R"(func.func @{}(%out: memref<i32>) {{
+  %unused = arith.constant {} : i64
+  %value = arith.constant {} : i32
+  memref.store %value, %out[] : memref<i32>
+  return
+}})",
+                     name, filler, value);
+}
+
+std::string unreadable(int filler) {
+  return fmt::format("func.func @f(%out: memref<i32>) {{\n  toy.store %out, {}\n  return\n}}",
+                     filler);
+}
+
+std::string dump(const std::string &when, const std::string &pass, const std::string &text) {
+  return fmt::format("// -----// IR Dump {0} {1} ({1}) //----- //\n{2}\n\n", when, pass, text);
+}
+
+std::string inModule(const std::string &text) {
+  return "module {\n" + text + "\n}";
+}
+
+class Bisect : public testing::Test {
+protected:
+  Answer ofLog(const std::string &log, std::vector<std::string> options = {}) const {
+    return {folder.write("test.log", log), std::move(options)};
+  }
+  Answer of(const std::vector<std::string> &dumps, std::vector<std::string> options = {}) const {
+    std::string log;
+    for (size_t i = 0; i < dumps.size(); ++i)
+      log += dump("After", fmt::format("pass{}", i + 1), dumps[i]);
+    return ofLog(log, std::move(options));
+  }
+  std::string expecting(int value) const {
+    Array array{ElementType::I64, {}, std::vector<std::byte>(8)};
+    array.setBits(0, value);
+    return "--expect=arg0=@" + folder.write("want.npy", encodeNpy(array)).string();
+  }
+
+  const ScratchFolder folder;
+};
+
+TEST_F(Bisect, NamesTheTilingPassWithNoOptionsAndThenFromTheCache) {
+  const Finished text = runIrscope({"bisect", tilingLog});
+  EXPECT_EQ(text.status, 1);
+  EXPECT_THAT(text.out, AllOf(testing::StartsWith("Culprit: Stage 2, scf-parallel-loop-tiling,"),
+                              HasSubstr("1 of 10 elements differs, 1 never written"),
+                              HasSubstr("arg0[6] is still"), HasSubstr("+      scf.if"),
+                              HasSubstr("Stage 1 (canonicalize) went unchecked")));
+  const Answer first(tilingLog, {});
+  const Answer again(tilingLog, {});
+  EXPECT_EQ(again.verdict(), "culprit 2");
+  EXPECT_EQ(again.report.at("runCount"), 0);
+  EXPECT_EQ(again.report.at("stages"), first.report.at("stages"));
+  EXPECT_GT(Answer(tilingLog, {"--to=2", "--seed=1"}).report.at("runCount"), 0);
+  EXPECT_EQ(Answer(tilingLog, {"--from=2", "--to=4"}).verdict(), "agree");
+}
+
+TEST_F(Bisect, GivesARangeWhereStagesCannotRun) {
+  const Answer answer = of({storing(1), storing(1), unreadable(0), unreadable(1), storing(2)});
+  EXPECT_EQ(answer.verdict(), "culprit 3-5");
+  EXPECT_THAT(answer.statuses(), ElementsAre("ok", "ok", "unsupported", "unsupported", "differs"));
+}
+
+TEST_F(Bisect, ADisagreementThatHealsIsPassing) {
+  const Answer answer = of({storing(1), storing(2), storing(2), storing(1, 1)});
+  EXPECT_EQ(answer.verdict(), "agree");
+  EXPECT_EQ(answer.status, 0);
+  EXPECT_EQ(answer.report.at("passing").dump(), R"([{"first":2,"last":3}])");
+}
+
+TEST_F(Bisect, IsInconclusiveWithNothingToCompare) {
+  const std::string mute = "func.func @f() {\n  %unused = arith.constant 1 : i32\n  return\n}";
+  for (const Answer &answer :
+       {of({storing(1)}), of({storing(1), storing(1), unreadable(0)}),
+        of({unreadable(0), unreadable(1)}), of({mute, "func.func @f() {\n  return\n}"})}) {
+    EXPECT_EQ(answer.verdict(), "inconclusive") << answer.summary();
+    EXPECT_EQ(answer.status, 3);
+  }
+}
+
+TEST_F(Bisect, TheInputOrExpectedValuesCheckTheFirstPass) {
+  const std::vector dumps{inModule(storing(2)), inModule(storing(2, 1))};
+  EXPECT_THAT(of(dumps).notes(), Contains(HasSubstr("went unchecked")));
+  const std::string input = "--input=" + folder.write("in.mlir", storing(1)).string();
+  EXPECT_EQ(of(dumps, {input}).verdict(), "culprit 1");
+  EXPECT_EQ(of(dumps, {expecting(1)}).verdict(), "culprit 1");
+  EXPECT_EQ(of(dumps, {expecting(2)}).verdict(), "agree");
+  EXPECT_THAT(of(dumps, {input, expecting(3)}).summary(), HasSubstr("The input itself"));
+}
+
+TEST_F(Bisect, InALogOfBeforeDumpsTheEarlierHeaderIsToBlame) {
+  const Answer answer =
+      ofLog(dump("Before", "a", inModule(storing(1))) + dump("Before", "b", inModule(storing(2))) +
+            dump("Before", "c", inModule(storing(2, 1))));
+  EXPECT_EQ(answer.verdict(), "culprit 1");
+}
+
+TEST_F(Bisect, TellsAWrapperFromThePassesThatItRuns) {
+  const auto inlining = [&](int before, int after) {
+    return ofLog(dump("Before", "inline", inModule(storing(1))) +
+                 dump("Before", "canonicalize", storing(before, 1)) +
+                 dump("After", "canonicalize", storing(after, 2)) +
+                 dump("After", "inline", inModule(storing(after, 2))));
+  };
+  const Answer nested = inlining(1, 2);
+  EXPECT_THAT(nested.summary(), HasSubstr("Stage 1, canonicalize, within inline (stage 2)"));
+  EXPECT_EQ(nested.report.at("culprit").at("wrapper").at("index"), 2);
+  EXPECT_EQ(inlining(2, 2).verdict(), "culprit 2");
+  EXPECT_THAT(ofLog(dump("After", "cse", inModule(storing(1))) +
+                    dump("After", "canonicalize", storing(2)) +
+                    dump("After", "inline", inModule(storing(2))))
+                  .summary(),
+              HasSubstr("probably within inline (stage 3)"));
+}
+
+TEST_F(Bisect, DoesNotBlameAPassWhoseInputIsWrong) {
+  const auto pass = [](int value) {
+    return dump("Before", "cse", inModule(storing(value))) +
+           dump("After", "cse", inModule(storing(value)));
+  };
+  const Answer answer = ofLog(pass(1) + pass(2));
+  EXPECT_EQ(answer.verdict(), "culprit 1-2");
+  EXPECT_THAT(answer.summary(), HasSubstr("does not show"));
+}
+
+TEST_F(Bisect, ChecksEachEntry) {
+  const std::vector dumps{storing(1), storing(1, 1), storing(5, 0, "g"), storing(6, 0, "g")};
+  const Answer both = of(dumps);
+  EXPECT_EQ(both.verdict(), "culprit 4");
+  EXPECT_EQ(both.report.at("entry"), "g");
+  EXPECT_EQ(both.report.at("entries").at(1).at("outcome"), "agree");
+  EXPECT_EQ(of(dumps, {"--entry=f"}).verdict(), "agree");
+  EXPECT_EQ(of(dumps, {"--entry=h"}).status, 2);
+}
+
+TEST_F(Bisect, ReportsResultsThatVary) {
+  // It changes a constant in every other job that has it.
+  const std::string runner = fmt::format("sh {} {}",
+                                         folder
+                                             .write("runner", R"sh(
+        cd "$(dirname "$0")"; job=job$$; cat >$job
+        if grep -aq 123456 $job && ! rmdir turn 2>/dev/null; then
+          mkdir turn; LC_ALL=C sed -i s/123456/654321/ $job
+        fi
+        exec "$@" <$job)sh")
+                                             .string(),
+                                         buildPath("bin/irscope-run").string());
+  const std::string sum = R"(func.func @f(%out: memref<i32>) {
+  %a = arith.constant 123455 : i32
+  %old = memref.load %out[] : memref<i32>
+  %b = arith.addi %a, %old : i32
+  memref.store %b, %out[] : memref<i32>
+  return
+})";
+  const std::vector<std::string> options{"--runner", runner, "--arg=0=i32=1"};
+  const Answer later = of({sum, storing(123456)}, options);
+  EXPECT_EQ(later.verdict(), "culprit 2");
+  EXPECT_THAT(later.statuses(), ElementsAre("ok", "varies"));
+  const Answer atOnce = of({storing(123456), sum}, options);
+  EXPECT_EQ(atOnce.verdict(), "inconclusive");
+  EXPECT_THAT(atOnce.summary(), HasSubstr("vary already at stage 1"));
+}
+
+TEST_F(Bisect, WhatOnlyTheReplaysOwnMappingBreaksIsNotLaidOnAPass) {
+  // Each iteration reads what the one before wrote, so the results depend on their order.
+  const auto shifting = [](const std::string &loop) {
+    return R"(func.func @f(%x: memref<9xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  )" + loop +
+           R"( {
+    %value = memref.load %x[%i] : memref<9xf32>
+    %next = arith.addi %i, %c1 : index
+    memref.store %value, %x[%next] : memref<9xf32>
+  }
+  return
+})";
+  };
+  const std::string parallel = shifting("scf.parallel (%i) = (%c0) to (%c8) step (%c1)");
+  const std::string serial = shifting("scf.for %i = %c0 to %c8 step %c1");
+  const Answer lowered = of({parallel, serial});
+  EXPECT_EQ(lowered.verdict(), "agree");
+  EXPECT_THAT(lowered.notes(), Contains(HasSubstr("parallel loops were run in order")));
+  const Answer parallelized = of({serial, parallel});
+  EXPECT_EQ(parallelized.verdict(), "culprit 2");
+  EXPECT_THAT(parallelized.notes(),
+              Contains(HasSubstr("right when its parallel loops run in order")));
+}
+
+std::string summing(const std::string &type, bool backwards, const std::string &factor = "1.0") {
+  return fmt::format(R"(func.func @f(%x: memref<16x256x{0}>, %out: memref<16x{0}>) {{
+  %zero = arith.constant 0.0 : {0}
+  %factor = arith.constant {2} : {0}
+  affine.for %row = 0 to 16 {{
+    %total = affine.for %i = 0 to 256 iter_args(%sum = %zero) -> {0} {{
+      %term = affine.load %x[%row, {1}] : memref<16x256x{0}>
+      %next = arith.addf %sum, %term : {0}
+      affine.yield %next : {0}
+    }}
+    %scaled = arith.mulf %total, %factor : {0}
+    affine.store %scaled, %out[%row] : memref<16x{0}>
+  }}
+  return
+}})",
+                     type, backwards ? "255 - %i" : "%i", factor);
+}
+
+TEST_F(Bisect, AllowsTheRoundingThatALongSumGathersUnlessToldOtherwise) {
+  const std::vector reordered{summing("f16", false), summing("f16", true)};
+  const Answer lenient = of(reordered);
+  EXPECT_EQ(lenient.verdict(), "agree");
+  EXPECT_THAT(lenient.notes(), Contains(HasSubstr("inputs' last bits")));
+  EXPECT_EQ(of(reordered, {"--ulps=0"}).verdict(), "culprit 2");
+  EXPECT_EQ(of({summing("f16", false), summing("f16", true, "1.1")}).verdict(), "culprit 2");
+
+  const std::vector scaled{summing("f32", false), summing("f32", false, "1.0002")};
+  EXPECT_EQ(of(scaled).verdict(), "culprit 2");
+  EXPECT_EQ(of(scaled, {"--rtol=1e-3"}).verdict(), "agree");
+}
+
+TEST_F(Bisect, MadeUpConstantsThatAPassRefoldsBlameNoOne) {
+  const auto reading = [](int size) {
+    return fmt::format(R"(func.func @f() -> f32 {{
+  %table = arith.constant dense_resource<__elided__> : tensor<{0}xf32>
+  %c0 = arith.constant 0 : index
+  %value = tensor.extract %table[%c0] : tensor<{0}xf32>
+  return %value : f32
+}})",
+                       size);
+  };
+  EXPECT_THAT(of({reading(64), reading(32)}).summary(), HasSubstr("--mlir-elide"));
+}
+
+TEST_F(Bisect, ByTimeNamesThePassThatAddsWork) {
+  const auto storingTimes = [](int count, int filler) {
+    return kernelModule(fmt::format(R"(%unused = arith.constant {} : i32
+      affine.for %round = 0 to {} {{
+        %old = memref.atomic_rmw maxs %value, %out[%x] : (i32, memref<4xi32>) -> i32
+      }})",
+                                    filler, count));
+  };
+  const Answer answer =
+      of({storingTimes(2, 0), storingTimes(2, 1), storingTimes(50, 1)}, {"--by=time"});
+  EXPECT_EQ(answer.verdict(), "culprit 3");
+  EXPECT_THAT(answer.summary(), AllOf(HasSubstr("emulated"), Not(HasSubstr("GPU time"))));
+  const nlohmann::json cost = answer.report.at("stages").at(2).at("cost");
+  EXPECT_EQ(cost.at("globalAccesses"), 4 * 50);
+  EXPECT_EQ(cost.at("sharedAccesses"), 0);
+  EXPECT_TRUE(cost.at("milliseconds").is_null());
+  EXPECT_EQ(of({storingTimes(50, 1), storingTimes(2, 1)}, {"--by=time"}).verdict(), "agree");
+}
+
+TEST_F(Bisect, RefusesBadUsageAndAMissingRunner) {
+  const std::vector dumps{storing(1), storing(2)};
+  for (const std::string &option :
+       {std::string("--rtol=-1"), std::string("--ulps=0.5"), std::string("--expect=arg0"),
+        std::string("--from=9"), std::string("--arg=7=1"), "--expect=arg0=@" + npyPath("vector"),
+        "--expect=result0=@" + npyPath("scalar")})
+    EXPECT_EQ(of(dumps, {option}).status, 2) << option;
+  EXPECT_EQ(of(dumps, {"--runner=false"}).status, 4);
+}
+
+TEST_F(Bisect, TellsEachStageAsItGoesAndCanBeStopped) {
+  const auto trace = must(openTrace(tilingLog, {}));
+  std::stop_source source;
+  BisectRequest request{.replay = requestFor(0)};
+  request.replay.compile.stop = source.get_token();
+  std::map<int, StageStatus> told;
+  request.onStage = [&](const std::string &, const StageCheck &stage) {
+    told[stage.index] = stage.status;
+    if (stage.index == 2)
+      source.request_stop();
+  };
+  EXPECT_EQ(mustFail(bisect(*trace, request)).kind, ErrorKind::Cancelled);
+  EXPECT_EQ(told.at(1), StageStatus::Ok);
+  EXPECT_EQ(told.at(2), StageStatus::Differs);
+}
+
+TEST_F(Bisect, CtrlCEndsItAndItsChildren) {
+  // The child interrupts irscope alone, and would then wait for long.
+  const std::string runner = "sh " + folder
+                                         .write("runner", R"sh(
+    echo $$ >"$0.pid"; kill -INT $PPID; exec sleep 600)sh")
+                                         .string();
+  for (std::vector<std::string> command :
+       {std::vector<std::string>{"bisect", tilingLog}, {"replay", tilingLog, "1"}}) {
+    command.insert(command.end(), {"--runner", runner});
+    const Finished finished = runIrscope(command);
+    EXPECT_EQ(finished.status, 130);
+    EXPECT_EQ(finished.out + finished.err, "irscope: stopped\n");
+    EXPECT_FALSE(std::filesystem::exists(
+        fmt::format("/proc/{}", std::stoi(must(readFile(folder / "runner.pid"))))));
+  }
+}
+
+} // namespace
+} // namespace irscope::test
