@@ -5,6 +5,8 @@ target_compile_options(irscope_base INTERFACE
   -Wall -Wextra -Wshadow -Wimplicit-fallthrough -Wno-missing-field-initializers)
 target_compile_definitions(irscope_base INTERFACE IRSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(irscope_base INTERFACE tl::expected)
+# Each shared library costs every start of a program about a millisecond.
+target_link_options(irscope_base INTERFACE LINKER:--as-needed)
 
 # Sets `out` to the C++ files under the current folder.
 function(irscope_sources out)

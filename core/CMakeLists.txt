@@ -1,2 +1,2 @@
-irscope_library(irscope_core fmt::fmt PRIVATE SQLiteCpp PkgConfig::xxhash PkgConfig::zstd
-  irscope_demangle)
+irscope_library(irscope_core fmt::fmt PRIVATE SQLiteCpp PkgConfig::re2 PkgConfig::xxhash PkgConfig::zstd
+  Threads::Threads irscope_demangle)

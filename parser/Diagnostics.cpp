@@ -1,8 +1,8 @@
 #include "parser/Diagnostics.h"
 
 #include "core/Text.h"
+#include "core/analysis/Crashes.h"
 #include "core/ir/MlirLexer.h"
-#include "parser/Crashes.h"
 #include "parser/MlirBody.h"
 
 #include <optional>

@@ -92,9 +92,15 @@ Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOpti
   const std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(trace));
   TraceBuilder builder(*writer, TRY(readInput(options)));
   LogSplitter splitter(builder);
+  uint64_t textBytes = 0;
+  bool hasEnough = false;
   TextReader reader(
       log, options,
-      {.onText = [&](std::string_view text) { return splitter.feed(text); },
+      {.onText = [&](std::string_view text) -> Result<void> {
+         hasEnough = options.firstBytes > 0 && textBytes > options.firstBytes && builder.hasDumps();
+         textBytes += text.size();
+         return hasEnough ? fail(ErrorKind::Cancelled, "cancelled") : splitter.feed(text);
+       },
        .onFile = [&](std::string_view folder) -> Result<void> {
          TRY(splitter.finish());
          builder.setFolder(folder);
@@ -102,8 +108,10 @@ Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOpti
        },
        .onDamage =
            [&](std::string_view message) { builder.onWarning({0, std::string(message)}); }});
-  TRY(readLog(log, reader));
-  TRY(splitter.finish());
+  if (Result<void> read = readLog(log, reader); !hasEnough) {
+    TRY(std::move(read));
+    TRY(splitter.finish());
+  }
   return builder.commit({nameOfLog(log), stamp}, WrapperTable(userWrappers()), options.stop);
 }
 

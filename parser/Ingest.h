@@ -25,6 +25,8 @@ struct IngestOptions {
   std::filesystem::path input;
   /// Without one, the first pass is `unknown` where the input may differ only in spelling.
   Reprinter reprint;
+  /// Where not 0, the ingest ends with the last whole dump in about so many bytes of text.
+  uint64_t firstBytes = 0;
 };
 
 /// Reads `log` into a trace: a file, a folder, or standard input for `-`. Whatever stood at `trace`

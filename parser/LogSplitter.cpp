@@ -1,7 +1,7 @@
 #include "parser/LogSplitter.h"
 
 #include "core/Text.h"
-#include "parser/Crashes.h"
+#include "core/analysis/Crashes.h"
 #include "parser/LlvmBody.h"
 #include "parser/Mixing.h"
 #include "parser/MlirBody.h"
@@ -61,8 +61,9 @@ Result<void> LogSplitter::takeLine(std::string_view line) {
     sink_.onWarning(
         {line_, fmt::format("this looks like a dump's header, but is not understood: {}",
                             trim(line.substr(0, quotedBytes)))});
+    // It may as well be a string that the end of the log has cut short.
     if (body_ && body_->isComplete())
-      TRY(emit(true));
+      TRY(emit(line.ends_with('\n')));
     TRY(takeText(line));
   }
   line_ += line.ends_with('\n') ? 1 : 0;

@@ -1,5 +1,6 @@
 #include "parser/OpenTrace.h"
 
+#include "core/ir/Hash.h"
 #include "parser/UserFolders.h"
 #include "parser/input/DumpFolder.h"
 
@@ -51,6 +52,45 @@ bool canBeReadTwice(const fs::path &path) {
   return path != "-" && (fs::is_regular_file(path, absent) || fs::is_directory(path, absent));
 }
 
+Result<fs::path> traceFolder() {
+  fs::path folder = cacheFolder() / "traces";
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    return fail(ErrorKind::Environment,
+                "{}: cannot create the cache folder: {}; set XDG_CACHE_HOME to a writable one",
+                folder.string(), error.message());
+  return folder;
+}
+
+bool canBeCached(const fs::path &log, const IngestOptions &options) {
+  return canBeReadTwice(log) && (options.input.empty() || canBeReadTwice(options.input));
+}
+
+/// One trace for each path, so that a log that is rewritten all day does not fill the disk.
+Result<fs::path> placeInCache(const fs::path &log, const IngestOptions &options) {
+  std::error_code absent;
+  return TRY(traceFolder()) / fmt::format("{:016x}{}.irdb",
+                                          hashText(fs::canonical(log, absent).string()),
+                                          options.input.empty() ? "" : "-input");
+}
+
+std::shared_ptr<const Trace> openIfCurrent(const fs::path &cached, const std::string &stamp) {
+  const auto trace = Trace::open(cached);
+  return trace && (*trace)->stamp() == stamp ? *trace : nullptr;
+}
+
+/// The trace lasts only while it is open.
+Result<std::shared_ptr<const Trace>> ingestOnce(const fs::path &log, const IngestOptions &options) {
+  const fs::path once =
+      TRY(traceFolder()) / fmt::format("once-{:08x}.irdb", std::random_device()());
+  TRY(ingest(log, once, options));
+  auto trace = Trace::open(once);
+  std::error_code ignored;
+  fs::remove(once, ignored);
+  return trace;
+}
+
 } // namespace
 
 Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const IngestOptions &options) {
@@ -61,33 +101,26 @@ Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const Inges
                   path.string());
     return Trace::open(path);
   }
-
-  const fs::path folder = cacheFolder() / "traces";
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    return fail(ErrorKind::Environment,
-                "{}: cannot create the cache folder: {}; set XDG_CACHE_HOME to a writable one",
-                folder.string(), error.message());
-
-  if (!canBeReadTwice(path) || (!options.input.empty() && !canBeReadTwice(options.input))) {
-    // A pipe cannot be read twice, so its trace lasts only while it is open.
-    const fs::path once = folder / fmt::format("pipe-{:08x}.irdb", std::random_device()());
-    TRY(ingest(path, once, options));
-    auto trace = Trace::open(once);
-    fs::remove(once, error);
-    return trace;
-  }
-
-  // One trace for each path, so that a log that is rewritten all day does not fill the disk.
-  const fs::path cached =
-      folder / fmt::format("{:016x}{}.irdb", hashText(fs::canonical(path, error).string()),
-                           options.input.empty() ? "" : "-input");
+  if (!canBeCached(path, options))
+    return ingestOnce(path, options);
+  const fs::path cached = TRY(placeInCache(path, options));
   const std::string stamp = stampOf(path, options.input);
-  if (auto trace = Trace::open(cached); trace && (*trace)->stamp() == stamp)
+  if (auto trace = openIfCurrent(cached, stamp))
     return trace;
   TRY(ingest(path, cached, options, stamp));
   return Trace::open(cached);
+}
+
+Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path, IngestOptions options) {
+  // Compressed, a log of this size can hold a hundred times as much.
+  constexpr uint64_t smallBytes = 512 << 10;
+  std::error_code isFolder;
+  if (!canBeCached(path, options) || fs::file_size(path, isFolder) < smallBytes ||
+      isDatabase(path) ||
+      openIfCurrent(TRY(placeInCache(path, options)), stampOf(path, options.input)))
+    return nullptr;
+  options.firstBytes = 4 << 20;
+  return ingestOnce(path, options);
 }
 
 } // namespace irscope

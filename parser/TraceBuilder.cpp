@@ -2,10 +2,10 @@
 
 #include "core/Text.h"
 #include "core/analysis/Analysis.h"
+#include "core/analysis/Crashes.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/ir/Brackets.h"
 #include "parser/BareIr.h"
-#include "parser/Crashes.h"
 #include "parser/Mixing.h"
 
 #include <algorithm>
@@ -76,7 +76,7 @@ void TraceBuilder::lookForEnd(const OutputRun &run) {
     ends = !inputPart_.empty() && part != inputPart_;
     inputPart_ = part;
   }
-  ended_ |= ends && dumps_.size() > (input_ ? 1 : 0);
+  ended_ |= ends && hasDumps();
 }
 
 void TraceBuilder::onWarning(Warning warning) {
@@ -148,7 +148,7 @@ Result<void> TraceBuilder::adoptInput() {
 
 Result<void> TraceBuilder::commit(const TraceOrigin &origin, const WrapperTable &wrappers,
                                   const std::stop_token &stop) {
-  if (dumps_.size() == (input_ ? 1 : 0))
+  if (!hasDumps())
     TRY(adoptBareIr(origin.sourceName));
   // With no pass after it, a dump of the input is just IR.
   if (dumps_.back().header.phase == Phase::Input)

@@ -27,6 +27,8 @@ public:
   /// See LoggedDump::folder. It holds for the dumps that follow.
   void setFolder(std::string_view folder) { folder_ = folder; }
 
+  bool hasDumps() const { return dumps_.size() > (input_ ? 1 : 0); }
+
   Result<void> onDump(const RawDump &dump) override;
   Result<void> onOther(std::string_view text, int64_t line) override;
   void onWarning(Warning warning) override;

@@ -4,6 +4,7 @@
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
+#include "replay/compile/llvm/PassNames.h"
 #include "replay/compile/older/OlderTools.h"
 
 #include <CLI/CLI.hpp>
@@ -102,6 +103,9 @@ int run(int argc, char **argv) {
   std::string form;
   CLI::App *printCommand = app.add_subcommand("print", "Parse the IR and print it as a dump would");
   printCommand->add_option("--form", form, "custom or generic for MLIR, or llvm");
+  CLI::App *namesCommand =
+      app.add_subcommand("pass-names", "Print the name that opt has for each of LLVM's passes");
+  namesCommand->add_option("CLASSES", stageFile, "A file with one class a line")->required();
   for (CLI::App *command : {entriesCommand, bundleCommand, printCommand})
     command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
   entriesCommand->add_flag("--all", all, "Also those that run only when asked for by name");
@@ -124,6 +128,7 @@ int run(int argc, char **argv) {
   const Result<std::string> output = *entriesCommand        ? entries(stageFile, all)
                                      : *printCommand        ? reprint(stageFile, form)
                                      : *bundleCommand       ? bundle(stageFile, options)
+                                     : *namesCommand        ? readFile(stageFile).map(namePasses)
                                      : *dependenciesCommand ? dependencies()
                                                             : about();
   if (!output)

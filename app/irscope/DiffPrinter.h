@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Diff.h"
+#include "core/analysis/Hunks.h"
 
 namespace irscope {
 
@@ -15,15 +15,6 @@ struct DiffStyle {
   /// In columns, for side-by-side output.
   int width = 160;
 };
-
-/// Rows of a diff, from `begin` up to `end`.
-struct Hunk {
-  size_t begin = 0;
-  size_t end = 0;
-};
-
-/// The changes with their context, and the alias definitions that explain them.
-std::vector<Hunk> findHunks(const Diff &diff, int context);
 
 /// Both give text that is safe for a terminal: the only control codes in it are their own.
 std::string formatUnified(const Diff &diff, const DiffStyle &style);

@@ -19,6 +19,9 @@ public:
     return {"--input", &input_, "The IR that the compiler started from, which becomes stage 0"};
   }
 
+  /// Whether `path` is the same file as the trace or its input.
+  bool isFile(const std::string &path) const;
+
   /// Both print the trace's warnings.
   Result<std::shared_ptr<const Trace>> open() const;
   Result<std::shared_ptr<const Trace>> ingestInto(const std::string &trace) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Records.h"
+#include "core/store/Contents.h"
 
 namespace irscope {
 

@@ -26,4 +26,13 @@ Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, 
                    language);
 }
 
+Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, int to,
+                       DiffMode mode) {
+  const StageRecord record = TRY(toTrace.stageRecord(to));
+  if (!record.after || record.after->path.empty() || record.stage.symbol.empty())
+    return diffStages(fromTrace, from, toTrace, to, mode);
+  return diffTexts(TRY(symbolText(fromTrace, from, record.stage)),
+                   TRY(symbolText(toTrace, to, record.stage)), mode, record.stage.language);
+}
+
 } // namespace irscope

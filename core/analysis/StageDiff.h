@@ -13,4 +13,9 @@ Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mo
 Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, int to,
                         DiffMode mode);
 
+/// The unit that stage `to` dumped, against the one of its name after `from`, or against nothing
+/// where there is none. For a dump of the whole module, it is diffStages().
+Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, int to,
+                       DiffMode mode);
+
 } // namespace irscope

@@ -53,6 +53,34 @@ Result<std::string> comparableText(const Trace &trace, int stage, Side side, Ext
   return loopAsIn(text, TRY(textOf(trace, stage, other, extent, true)));
 }
 
+Result<std::string> symbolText(const Trace &trace, int stage, const Stage &named) {
+  const StageRecord record = TRY(trace.stageRecord(stage));
+  Snapshot snapshot = TRY(snapshotOf(trace, record, Side::After));
+  if (record.stage.language == Language::Mlir) {
+    const ProgramState state = TRY(programAt(trace, snapshot));
+    const std::string key = Unit{.operation = named.operation, .symbol = named.symbol}.familyKey();
+    const auto isNamed = [&](const UnitPtr &unit) { return unit && unit->familyKey() == key; };
+    UnitPtr found = state.at(snapshot.path);
+    for (const UnitPtr &tree : state.trees())
+      if (tree)
+        forEachUnit(tree, {}, [&](const UnitPtr &unit, const UnitPath &) {
+          found = isNamed(found) ? found : unit;
+        });
+    return isNamed(found) ? renderWithAliases(trace.pieces(), *found, state.margins()) : "";
+  }
+  const LlvmProgram program = TRY(LlvmProgram::at(trace, snapshot));
+  snapshot = {snapshot.dump, {0}, program.machineFunctions};
+  if (named.language != Language::Machine) {
+    snapshot.units.clear();
+    for (const LlvmProgram::Function &function : program.functions)
+      snapshot.units.push_back(function.unit);
+  }
+  std::erase_if(snapshot.units, [&](const UnitPtr &unit) {
+    return (", " + named.symbol + ", ").find(", " + unit->symbol + ", ") == std::string::npos;
+  });
+  return llvmText(trace, record.stage, snapshot, Side::After, Extent::Unit, true);
+}
+
 Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
                                   const std::string &entry) {
   const StageRecord record = TRY(trace.stageRecord(stage));

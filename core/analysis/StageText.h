@@ -28,6 +28,10 @@ Result<std::string> comparableText(const Trace &trace, int stage, Side side, Ext
 /// shows that side, even a damaged one.
 Result<std::string> dumpedText(const Trace &trace, int stage, Side side);
 
+/// After `stage`, the function or other unit that has the symbol of `named`; empty if there is
+/// none.
+Result<std::string> symbolText(const Trace &trace, int stage, const Stage &named);
+
 /// A whole module that is ready to compile.
 struct ReplayModule {
   std::string text;

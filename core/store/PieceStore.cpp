@@ -1,117 +1,90 @@
 #include "core/store/PieceStore.h"
 
+#include "core/Parallel.h"
+#include "core/store/Compression.h"
 #include "core/store/Schema.h"
 
-#include <zstd.h>
+#include <algorithm>
 
 namespace irscope {
-namespace {
 
-constexpr size_t blockBytes = 1 << 20;
-constexpr size_t cachedBlocks = 48;
-/// SQLite's own limit on a blob. It keeps a damaged frame from asking for any amount of memory.
-constexpr size_t maxBlockBytes = 1'000'000'000;
-
-} // namespace
-
-PieceStore::PieceStore(SQLite::Database &database, std::string file)
-    : database_(database), file_(std::move(file)) {}
-
-PieceStore::~PieceStore() = default;
-
-Result<PieceId> PieceStore::add(std::string_view bytes) {
-  if (bytes.empty())
-    return 0;
-  const auto [entry, isNew] = known_.try_emplace(ContentHash::of(bytes), known_.size() + 1);
-  const PieceId id = entry->second;
-  if (!isNew)
-    return id;
-  return guarded(file_, [&]() -> Result<PieceId> {
-    if (!insertPiece_)
-      insertPiece_ =
-          std::make_unique<SQLite::Statement>(database_, "INSERT INTO piece VALUES(?, ?, ?, ?)");
-    insertPiece_->reset();
-    insertPiece_->bind(1, id);
-    insertPiece_->bind(2, openBlockId_);
-    insertPiece_->bind(3, static_cast<int64_t>(openBlock_.size()));
-    insertPiece_->bind(4, static_cast<int64_t>(bytes.size()));
-    insertPiece_->exec();
-    openBlock_ += bytes;
-    if (openBlock_.size() >= blockBytes)
-      TRY(flush());
-    return id;
-  });
+void PieceStore::addBlock(std::span<const uint32_t> pieceSizes) {
+  uint32_t start = 0;
+  for (const uint32_t size : pieceSizes) {
+    places_.push_back({static_cast<uint32_t>(blockEnds_.size()), start, size});
+    start += size;
+  }
+  blockEnds_.push_back(places_.size());
 }
 
-Result<void> PieceStore::flush() {
-  if (openBlock_.empty())
-    return {};
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                     ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string frame(ZSTD_compressBound(openBlock_.size()), '\0');
-  const size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), openBlock_.data(),
-                                     openBlock_.size());
-  if (ZSTD_isError(size) != 0)
-    return fail(ErrorKind::Environment, "{}: cannot compress: {}", file_, ZSTD_getErrorName(size));
-  return guarded(file_, [&]() -> Result<void> {
-    SQLite::Statement insert(database_, "INSERT INTO block VALUES(?, ?)");
-    insert.bind(1, openBlockId_++);
-    insert.bindNoCopy(2, frame.data(), static_cast<int>(size));
-    insert.exec();
-    openBlock_.clear();
-    return {};
-  });
-}
-
-Result<std::string_view> PieceStore::block(int64_t id) const {
-  for (const auto &[cachedId, bytes] : recentBlocks_)
-    if (cachedId == id)
-      return bytes;
-
-  SQLite::Statement select(database_, "SELECT zstd FROM block WHERE id = ?");
-  select.bind(1, id);
-  if (!select.executeStep())
-    return tl::unexpected(damagedTrace(file_, "a block of text is missing"));
-  const SQLite::Column frame = select.getColumn(0);
-  const size_t size = ZSTD_getFrameContentSize(frame.getBlob(), frame.getBytes());
-  std::string bytes(size <= maxBlockBytes ? size : 0, '\0');
-  if (size > maxBlockBytes ||
-      ZSTD_decompress(bytes.data(), bytes.size(), frame.getBlob(), frame.getBytes()) != size)
+Result<std::string> PieceStore::load(uint32_t block) const {
+  const std::string frame = TRY(guarded(file_, [&]() -> Result<std::string> {
+    SQLite::Statement select(database_, "SELECT zstd FROM block WHERE id = ?");
+    select.bind(1, block);
+    return select.executeStep() ? select.getColumn(0).getString() : "";
+  }));
+  std::optional<std::string> bytes = decompress(frame);
+  size_t size = 0;
+  for (PieceId piece = blockEnds_[block - 1]; piece < blockEnds_[block]; ++piece)
+    size += places_[piece].size;
+  if (!bytes || bytes->size() != size)
     return tl::unexpected(damagedTrace(file_, "a block of text fails its checksum"));
-  if (recentBlocks_.size() == cachedBlocks)
-    recentBlocks_.pop_back();
-  return recentBlocks_.emplace_front(id, std::move(bytes)).second;
+  return std::move(*bytes);
+}
+
+Result<PieceStore::Block> PieceStore::cached(uint32_t block) const {
+  constexpr size_t keptBytes = 48 << 20;
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find(recent_, block, &std::pair<uint32_t, Block>::first);
+  if (found != recent_.end()) {
+    std::rotate(recent_.begin(), found, found + 1);
+    return recent_.front().second;
+  }
+  recent_.emplace_front(block, std::make_shared<const std::string>(TRY(load(block))));
+  size_t kept = 0;
+  for (size_t bytes = 0; kept < recent_.size() && bytes < keptBytes; ++kept)
+    bytes += recent_[kept].second->size();
+  recent_.resize(kept);
+  return recent_.front().second;
+}
+
+Result<void> PieceStore::append(PieceId piece, std::string &text) const {
+  if (piece >= places_.size())
+    return tl::unexpected(damagedTrace(file_, "a piece of text is missing"));
+  if (const Place place = places_[piece]; place.size > 0)
+    text.append(*TRY(cached(place.block)), place.start, place.size);
+  return {};
+}
+
+Result<void> PieceStore::append(const Unit &unit, std::string &text) const {
+  TRY(append(unit.head, text));
+  for (const UnitPtr &child : unit.children)
+    TRY(append(*child, text));
+  return append(unit.tail, text);
 }
 
 Result<std::string> PieceStore::read(PieceId piece) const {
-  if (piece == 0)
-    return std::string();
-  const std::lock_guard lock(readMutex_);
-  return guarded(file_, [&]() -> Result<std::string> {
-    if (!selectPiece_)
-      selectPiece_ = std::make_unique<SQLite::Statement>(
-          database_, "SELECT block, start, size FROM piece WHERE id = ?");
-    selectPiece_->tryReset();
-    selectPiece_->bind(1, piece);
-    if (!selectPiece_->executeStep())
-      return tl::unexpected(damagedTrace(file_, "a piece of text is missing"));
-    const int64_t blockId = selectPiece_->getColumn(0).getInt64();
-    const size_t start = selectPiece_->getColumn(1).getInt64();
-    const size_t size = selectPiece_->getColumn(2).getInt64();
-    selectPiece_->reset();
-    const std::string_view bytes = TRY(block(blockId));
-    if (start > bytes.size() || size > bytes.size() - start)
-      return tl::unexpected(damagedTrace(file_, "a piece of text lies outside its block"));
-    return std::string(bytes.substr(start, size));
-  });
+  std::string text;
+  TRY(append(piece, text));
+  return text;
 }
 
 Result<std::string> PieceStore::read(const Unit &unit) const {
-  std::string text = TRY(read(unit.head));
-  for (const UnitPtr &child : unit.children)
-    text += TRY(read(*child));
-  return text += TRY(read(unit.tail));
+  std::string text;
+  TRY(append(unit, text));
+  return text;
+}
+
+Result<void> PieceStore::scan(const std::stop_token &stop,
+                              const std::function<void(PieceId, std::string_view)> &visit) const {
+  return inParallel(blockEnds_.size() - 1, [&](size_t earlier) -> Result<void> {
+    if (stop.stop_requested())
+      return fail(ErrorKind::Cancelled, "cancelled");
+    const std::string bytes = TRY(load(earlier + 1));
+    for (PieceId piece = blockEnds_[earlier]; piece < blockEnds_[earlier + 1]; ++piece)
+      visit(piece, std::string_view(bytes).substr(places_[piece].start, places_[piece].size));
+    return {};
+  });
 }
 
 } // namespace irscope

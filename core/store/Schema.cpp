@@ -2,12 +2,7 @@
 
 #include <sqlite3.h>
 
-#include <bit>
-#include <cstring>
-
 namespace irscope {
-
-static_assert(std::endian::native == std::endian::little);
 
 void createSchema(SQLite::Database &database) {
   database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};",
@@ -15,42 +10,28 @@ void createSchema(SQLite::Database &database) {
   database.exec(R"(
 CREATE TABLE meta(key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE block(id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
-CREATE TABLE piece(id INTEGER PRIMARY KEY, block INTEGER NOT NULL, start INTEGER NOT NULL,
-  size INTEGER NOT NULL);
-CREATE TABLE unit(id INTEGER PRIMARY KEY, operation TEXT NOT NULL, symbol TEXT NOT NULL,
-  flags INTEGER NOT NULL, head INTEGER NOT NULL, children BLOB NOT NULL, tail INTEGER NOT NULL);
-CREATE TABLE dump(id INTEGER PRIMARY KEY, prologue INTEGER NOT NULL, unit INTEGER,
-  epilogue INTEGER NOT NULL, path BLOB NOT NULL, compilation INTEGER NOT NULL);
-CREATE TABLE segment(id INTEGER PRIMARY KEY, kind TEXT NOT NULL, line INTEGER NOT NULL,
-  text INTEGER NOT NULL, dump INTEGER, stage INTEGER, severity TEXT, location TEXT, message TEXT);
-CREATE TABLE stage(id INTEGER PRIMARY KEY, pass TEXT NOT NULL, argument TEXT, options TEXT,
-  operation TEXT, symbol TEXT, line INTEGER NOT NULL, verdict TEXT NOT NULL, reason TEXT,
-  failed INTEGER NOT NULL, cosmetic INTEGER NOT NULL, wrapper INTEGER NOT NULL, parent INTEGER,
-  compilation INTEGER NOT NULL, language TEXT NOT NULL, before_dump INTEGER, after_dump INTEGER,
-  input_dump INTEGER, input_path BLOB, input_units BLOB,
-  result_dump INTEGER, result_path BLOB, result_units BLOB);
+CREATE TABLE numbers(name TEXT PRIMARY KEY, zstd BLOB NOT NULL);
+CREATE TABLE name(id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE run(id INTEGER PRIMARY KEY, pass TEXT NOT NULL, argument TEXT, options TEXT,
+  operation TEXT, verdict TEXT NOT NULL, reason TEXT, failed INTEGER NOT NULL,
+  cosmetic INTEGER NOT NULL, wrapper INTEGER NOT NULL, compilation INTEGER NOT NULL,
+  language TEXT NOT NULL);
+CREATE TABLE stage(id INTEGER PRIMARY KEY, run INTEGER NOT NULL, symbol INTEGER,
+  line INTEGER NOT NULL, parent INTEGER);
+CREATE TABLE output(id INTEGER PRIMARY KEY, line INTEGER NOT NULL, text INTEGER NOT NULL,
+  dumps_before INTEGER NOT NULL, stage INTEGER, severity TEXT, location TEXT, message TEXT);
 CREATE TABLE warning(id INTEGER PRIMARY KEY, line INTEGER, message TEXT NOT NULL);
-CREATE VIEW stages AS SELECT id AS stage, pass, argument, options, operation, symbol, line, verdict,
-  reason, failed, cosmetic, wrapper, parent, compilation, language FROM stage WHERE id > 0;
-CREATE VIEW diagnostics AS SELECT stage, line, severity, location, message FROM segment
-  WHERE kind = 'diagnostic';
+CREATE VIEW stages AS SELECT stage.id AS stage, pass, argument, options, operation,
+  name.text AS symbol, line, verdict, reason, failed, cosmetic, wrapper, parent, compilation, language
+  FROM stage CROSS JOIN run ON run.id = run LEFT JOIN name ON name.id = stage.symbol
+  WHERE stage.id > 0;
+CREATE VIEW passes AS SELECT pass, argument, count(*) AS runs, sum(verdict = 'changed') AS changed,
+  sum(verdict = 'no-op' AND NOT failed AND NOT wrapper) AS noops,
+  sum(verdict = 'unknown') AS unknown, sum(failed) AS failed FROM stages GROUP BY pass, argument;
+CREATE VIEW diagnostics AS SELECT stage, line, severity, location, message FROM output
+  WHERE severity IS NOT NULL;
 CREATE VIEW warnings AS SELECT line, message FROM warning;
 )");
-}
-
-void bindNumbers(SQLite::Statement &statement, int parameter,
-                 const std::vector<uint32_t> &numbers) {
-  // SQLite takes a null pointer for NULL, and an empty vector may have one.
-  const void *bytes = numbers.empty() ? static_cast<const void *>("") : numbers.data();
-  statement.bind(parameter, bytes, static_cast<int>(numbers.size() * sizeof(uint32_t)));
-}
-
-std::vector<uint32_t> numbersOf(const SQLite::Column &column) {
-  const void *bytes = column.getBlob();
-  std::vector<uint32_t> numbers(column.getBytes() / sizeof(uint32_t));
-  if (!numbers.empty())
-    std::memcpy(numbers.data(), bytes, numbers.size() * sizeof(uint32_t));
-  return numbers;
 }
 
 Error damagedTrace(std::string_view file, std::string_view detail) {

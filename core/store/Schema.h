@@ -4,9 +4,8 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
-#include <cstdint>
+#include <stdexcept>
 #include <string_view>
-#include <vector>
 
 namespace irscope {
 
@@ -17,20 +16,19 @@ inline constexpr int traceFormatVersion = 1;
 
 void createSchema(SQLite::Database &database);
 
-/// Lists of numbers are blobs of little-endian 32-bit words.
-void bindNumbers(SQLite::Statement &statement, int parameter, const std::vector<uint32_t> &numbers);
-std::vector<uint32_t> numbersOf(const SQLite::Column &column);
-
 /// Says what an SQLite failure on `file` means to the user.
 Error describeFailure(const SQLite::Exception &failure, std::string_view file);
 Error damagedTrace(std::string_view file, std::string_view detail);
 
-/// Runs `work`, which gives a Result, and turns SQLite's exceptions into errors on `file`.
+/// Runs `work`, which gives a Result, and turns SQLite's exceptions, and those of a number that
+/// names no row, into errors on `file`.
 template <typename Work> auto guarded(std::string_view file, const Work &work) -> decltype(work()) {
   try {
     return work();
   } catch (const SQLite::Exception &failure) {
     return tl::unexpected(describeFailure(failure, file));
+  } catch (const std::out_of_range &) {
+    return tl::unexpected(damagedTrace(file, "it refers to a row that it lacks"));
   }
 }
 

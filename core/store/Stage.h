@@ -66,6 +66,13 @@ struct Diagnostic {
   std::optional<int> stage;
 };
 
+/// A run of the log that is neither a dump nor a diagnostic.
+struct OtherOutput {
+  std::string text;
+  int64_t line = 0;
+  std::optional<int> stage;
+};
+
 /// Something in the log that irscope could not make sense of.
 struct Warning {
   /// 0 where it concerns the whole file.

@@ -1,49 +1,21 @@
 #include "core/store/Trace.h"
 
+#include "core/Text.h"
 #include "core/store/Schema.h"
+#include "core/store/TraceTables.h"
 
 #include <algorithm>
-#include <climits>
 
 namespace irscope {
 namespace {
 
-/// Selects the dumps of the whole program in the compilation of the dump ?1.
-constexpr std::string_view wholeDumps =
-    "SELECT id FROM dump WHERE compilation = (SELECT compilation FROM dump WHERE id = ?1) "
-    "AND unit IS NOT NULL AND length(path) = 0";
-
-Stage readStage(SQLite::Statement &row) {
-  int column = 0;
-  const auto next = [&] { return row.getColumn(column++); };
-  const auto verdictOf = [](const std::string &name) {
-    return name == nameOf(Verdict::Changed) ? Verdict::Changed
-           : name == nameOf(Verdict::NoOp)  ? Verdict::NoOp
-                                            : Verdict::Unknown;
-  };
-  const auto languageOf = [](const std::string &name) {
-    return static_cast<Language>(std::find(languageNames.begin(), languageNames.end() - 1, name) -
-                                 languageNames.begin());
-  };
-  return {.index = next().getInt(),
-          .pass = next().getString(),
-          .argument = next().getString(),
-          .options = next().getString(),
-          .operation = next().getString(),
-          .symbol = next().getString(),
-          .line = next().getInt64(),
-          .verdict = verdictOf(next().getString()),
-          .reason = next().getString(),
-          .failed = next().getInt() != 0,
-          .cosmetic = next().getInt() != 0,
-          .wrapper = next().getInt() != 0,
-          .parent = next().getInt(),
-          .compilation = next().getInt(),
-          .language = languageOf(next().getString())};
+std::optional<int> stageIn(const SQLite::Column &column) {
+  return column.isNull() ? std::nullopt : std::optional(column.getInt());
 }
 
 } // namespace
 
+Trace::Trace() : tables_(std::make_unique<Tables>()) {}
 Trace::~Trace() = default;
 
 bool Trace::hasSignature(std::string_view start) {
@@ -70,21 +42,16 @@ Result<void> Trace::load(const std::filesystem::path &path) {
                 "{}. Upgrade irscope, or ingest the log again",
                 file_, version, traceFormatVersion);
 
+  TRY(tables_->load(*database_, file_));
   pieces_ = std::make_unique<PieceStore>(*database_, file_);
-  selectUnit_ = std::make_unique<SQLite::Statement>(
-      *database_, "SELECT operation, symbol, flags, head, children, tail FROM unit WHERE id = ?");
+  const std::span<const uint32_t> sizes = tables_->index.pieceSizes;
+  for (const uint32_t end : tables_->index.blockEnds) {
+    if (end > sizes.size() || end < pieces_->count())
+      return tl::unexpected(damagedTrace(file_, "a piece of text is missing"));
+    pieces_->addBlock(sizes.first(end).subspan(pieces_->count() - 1));
+  }
   sourceName_ = database_->execAndGet("SELECT value FROM meta WHERE key = 'source'").getString();
   stamp_ = database_->execAndGet("SELECT value FROM meta WHERE key = 'stamp'").getString();
-  SQLite::Statement select(*database_, "SELECT * FROM stage ORDER BY id");
-  while (select.executeStep()) {
-    Stage stage = readStage(select);
-    if (stage.index == 0)
-      input_ = std::move(stage);
-    else if (stages_.emplace_back(std::move(stage)).index != std::ssize(stages_))
-      return tl::unexpected(damagedTrace(file_, "a stage is missing"));
-  }
-  if (stages_.empty())
-    return tl::unexpected(damagedTrace(file_, "it has no stage"));
   SQLite::Statement selectWarnings(*database_, "SELECT line, message FROM warning ORDER BY id");
   while (selectWarnings.executeStep())
     warnings_.push_back(
@@ -92,43 +59,45 @@ Result<void> Trace::load(const std::filesystem::path &path) {
   return {};
 }
 
-Result<Stage> Trace::stage(int index) const {
-  if (index == 0 && input_)
-    return *input_;
-  if (index < 1 || index > std::ssize(stages_))
-    return fail(ErrorKind::BadInput, "{}: there is no stage {}; its stages are {} to {}{}",
-                sourceName_, index, input_ ? 0 : 1, stages_.size(),
-                index == 0 ? ". --input FILE supplies stage 0" : "");
-  return stages_[index - 1];
+const std::vector<Stage> &Trace::stages() const {
+  std::call_once(tables_->listed, [&] {
+    tables_->stages.reserve(tables_->lastStage());
+    for (int index = 1; index <= tables_->lastStage(); ++index)
+      tables_->stages.push_back(tables_->stage(index));
+  });
+  return tables_->stages;
 }
 
-Result<std::optional<Snapshot>> Trace::snapshot(SQLite::Statement &row, int column) const {
-  if (row.getColumn(column).isNull())
-    return std::nullopt;
-  Snapshot found{row.getColumn(column).getInt(), numbersOf(row.getColumn(column + 1))};
-  const std::lock_guard lock(unitsMutex_);
-  for (const uint32_t id : numbersOf(row.getColumn(column + 2)))
-    found.units.push_back(TRY(unit(id)));
-  return found;
+Result<Stage> Trace::stage(int index) const {
+  if (index < tables_->firstStage || index > tables_->lastStage())
+    return fail(ErrorKind::BadInput, "{}: there is no stage {}; its stages are {} to {}{}",
+                sourceName_, index, tables_->firstStage, tables_->lastStage(),
+                index == 0 ? ". --input FILE supplies stage 0" : "");
+  return tables_->stage(index);
+}
+
+Result<StageDumps> Trace::dumpsOf(int stage) const {
+  return guarded(file_, [&]() -> Result<StageDumps> {
+    const Index::Stages &columns = tables_->index.stages;
+    const size_t row = stage - tables_->firstStage;
+    return StageDumps{static_cast<int>(columns.beforeDump.at(row)),
+                      static_cast<int>(columns.afterDump.at(row))};
+  });
 }
 
 Result<StageRecord> Trace::stageRecord(int index) const {
   return guarded(file_, [&]() -> Result<StageRecord> {
-    const Stage found = TRY(stage(index));
-    SQLite::Statement select(
-        *database_, "SELECT input_dump, input_path, input_units, result_dump, result_path, "
-                    "result_units, before_dump, after_dump FROM stage WHERE id = ?");
-    select.bind(1, index);
-    select.executeStep();
-    return StageRecord{found, TRY(snapshot(select, 0)), TRY(snapshot(select, 3)),
-                       select.getColumn(6).getInt(), select.getColumn(7).getInt()};
+    Stage found = TRY(stage(index));
+    const StageDumps own = TRY(dumpsOf(index));
+    const Index::Stages &columns = tables_->index.stages;
+    return StageRecord{std::move(found), tables_->snapshot(columns.input, index),
+                       tables_->snapshot(columns.result, index), own.before, own.after};
   });
 }
 
 Result<std::string> Trace::outputOf(int stage) const {
   return guarded(file_, [&]() -> Result<std::string> {
-    SQLite::Statement select(
-        *database_, "SELECT text FROM segment WHERE stage = ? AND kind != 'dump' ORDER BY id");
+    SQLite::Statement select(*database_, "SELECT text FROM output WHERE stage = ? ORDER BY id");
     select.bind(1, stage);
     std::string text;
     while (select.executeStep())
@@ -137,92 +106,61 @@ Result<std::string> Trace::outputOf(int stage) const {
   });
 }
 
-Result<std::vector<Diagnostic>> Trace::diagnostics() const {
-  return guarded(file_, [&]() -> Result<std::vector<Diagnostic>> {
-    SQLite::Statement select(*database_, "SELECT severity, location, message, text, line, stage "
-                                         "FROM segment WHERE kind = 'diagnostic' ORDER BY id");
-    std::vector<Diagnostic> all;
-    while (select.executeStep()) {
-      const SQLite::Column stage = select.getColumn(5);
-      all.push_back({select.getColumn(0).getString(), select.getColumn(1).getString(),
-                     select.getColumn(2).getString(),
-                     TRY(pieces_->read(select.getColumn(3).getUInt())),
-                     select.getColumn(4).getInt64(),
-                     stage.isNull() ? std::nullopt : std::optional(stage.getInt())});
-    }
+Result<std::vector<OtherOutput>> Trace::otherOutput() const {
+  return guarded(file_, [&]() -> Result<std::vector<OtherOutput>> {
+    SQLite::Statement select(
+        *database_, "SELECT text, line, stage FROM output WHERE severity IS NULL ORDER BY id");
+    std::vector<OtherOutput> all;
+    while (select.executeStep())
+      if (std::string text = TRY(pieces_->read(select.getColumn(0).getUInt())); !trim(text).empty())
+        all.push_back(
+            {std::move(text), select.getColumn(1).getInt64(), stageIn(select.getColumn(2))});
     return all;
   });
 }
 
-Result<UnitPtr> Trace::unit(uint32_t id) const {
-  if (const auto found = units_.find(id); found != units_.end())
-    return found->second;
-  SQLite::Statement &select = *selectUnit_;
-  select.tryReset();
-  select.bind(1, id);
-  if (!select.executeStep())
-    return tl::unexpected(damagedTrace(file_, "a unit is missing"));
-  Unit loaded{.id = id,
-              .operation = select.getColumn(0).getString(),
-              .symbol = select.getColumn(1).getString(),
-              .flags = select.getColumn(2).getUInt(),
-              .head = select.getColumn(3).getUInt(),
-              .tail = select.getColumn(5).getUInt()};
-  const std::vector<uint32_t> children = numbersOf(select.getColumn(4));
-  select.reset();
-  for (const uint32_t child : children) {
-    // Children are written first, so this rules out cycles.
-    if (child >= id)
-      return tl::unexpected(damagedTrace(file_, "a unit contains itself"));
-    loaded.children.push_back(TRY(unit(child)));
-  }
-  return units_[id] = std::make_shared<const Unit>(std::move(loaded));
-}
-
-Result<std::vector<DumpRecord>> Trace::dumps(int first, int last, int member) const {
-  const std::lock_guard lock(unitsMutex_);
-  return guarded(file_, [&]() -> Result<std::vector<DumpRecord>> {
-    SQLite::Statement select(
-        *database_,
-        "SELECT prologue, epilogue, unit, path, compilation FROM dump WHERE id BETWEEN "
-        "? AND ? AND compilation = (SELECT compilation FROM dump WHERE id = ?) ORDER BY id");
-    select.bind(1, first);
-    select.bind(2, last);
-    select.bind(3, member);
-    std::vector<DumpRecord> found;
-    while (select.executeStep()) {
-      const uint32_t unitId = select.getColumn(2).getUInt();
-      found.push_back({{select.getColumn(0).getUInt(), select.getColumn(1).getUInt()},
-                       unitId == 0 ? nullptr : TRY(unit(unitId)),
-                       numbersOf(select.getColumn(3)),
-                       select.getColumn(4).getInt()});
-    }
-    if (found.empty() && member == last)
-      return tl::unexpected(damagedTrace(file_, "a dump is missing"));
-    return found;
+Result<std::vector<Diagnostic>> Trace::diagnostics() const {
+  return guarded(file_, [&]() -> Result<std::vector<Diagnostic>> {
+    SQLite::Statement select(*database_, "SELECT severity, location, message, text, line, stage "
+                                         "FROM output WHERE severity IS NOT NULL ORDER BY id");
+    std::vector<Diagnostic> all;
+    while (select.executeStep())
+      all.push_back({select.getColumn(0).getString(), select.getColumn(1).getString(),
+                     select.getColumn(2).getString(),
+                     TRY(pieces_->read(select.getColumn(3).getUInt())),
+                     select.getColumn(4).getInt64(), stageIn(select.getColumn(5))});
+    return all;
   });
 }
 
 Result<DumpRecord> Trace::dump(int number) const {
-  return TRY(dumps(number, number, number)).front();
+  return guarded(file_, [&]() -> Result<DumpRecord> { return tables_->dump(number); });
+}
+
+Result<std::vector<DumpRecord>> Trace::dumpsUpToWhole(int first, int step, int member) const {
+  return guarded(file_, [&]() -> Result<std::vector<DumpRecord>> {
+    const Column &compilations = tables_->index.dumps.compilation;
+    const uint32_t compilation = compilations.at(member - 1);
+    std::vector<DumpRecord> found;
+    for (int number = first; number >= 1 && number <= std::ssize(compilations); number += step) {
+      if (compilations[number - 1] != compilation)
+        continue;
+      found.push_back(tables_->dump(number));
+      if (found.back().unit && found.back().path.empty())
+        break;
+    }
+    return found;
+  });
 }
 
 Result<std::vector<DumpRecord>> Trace::dumpsInForce(int last) const {
-  return guarded(file_, [&] {
-    SQLite::Statement select(*database_,
-                             fmt::format("{} AND id <= ?1 ORDER BY id DESC LIMIT 1", wholeDumps));
-    select.bind(1, last);
-    return dumps(select.executeStep() ? select.getColumn(0).getInt() : 1, last, last);
-  });
+  std::vector<DumpRecord> found = TRY(dumpsUpToWhole(last, -1, last));
+  std::ranges::reverse(found);
+  return found;
 }
 
 Result<std::vector<DumpRecord>> Trace::dumpsAfter(int last) const {
-  return guarded(file_, [&] {
-    SQLite::Statement select(*database_,
-                             fmt::format("{} AND id > ?1 ORDER BY id LIMIT 1", wholeDumps));
-    select.bind(1, last);
-    return dumps(last + 1, select.executeStep() ? select.getColumn(0).getInt() : INT_MAX, last);
-  });
+  return dumpsUpToWhole(last + 1, 1, last);
 }
 
 Result<std::string> Trace::bodyOf(const DumpRecord &dump) const {
@@ -234,13 +172,22 @@ Result<std::string> Trace::bodyOf(const DumpRecord &dump) const {
 
 Result<void> Trace::exportLog(const std::function<void(std::string_view)> &sink) const {
   return guarded(file_, [&]() -> Result<void> {
-    SQLite::Statement select(*database_, "SELECT text, dump FROM segment ORDER BY id");
+    const Column &headers = tables_->index.dumps.header;
+    size_t written = 0;
+    const auto writeDumpsUpTo = [&](size_t last) -> Result<void> {
+      for (; written < last; ++written)
+        if (headers.at(written) != Index::notInLog) {
+          sink(TRY(pieces_->read(headers[written])));
+          sink(TRY(bodyOf(tables_->dump(written + 1))));
+        }
+      return {};
+    };
+    SQLite::Statement select(*database_, "SELECT text, dumps_before FROM output ORDER BY id");
     while (select.executeStep()) {
+      TRY(writeDumpsUpTo(select.getColumn(1).getUInt()));
       sink(TRY(pieces_->read(select.getColumn(0).getUInt())));
-      if (!select.getColumn(1).isNull())
-        sink(TRY(bodyOf(TRY(dump(select.getColumn(1).getInt())))));
     }
-    return {};
+    return writeDumpsUpTo(headers.size());
   });
 }
 

@@ -27,16 +27,19 @@ public:
   /// See TraceOrigin.
   const std::string &stamp() const { return stamp_; }
 
-  /// In order: stage N is at N - 1.
-  const std::vector<Stage> &stages() const { return stages_; }
+  /// In order: stage N is at N - 1. The first call builds the list.
+  const std::vector<Stage> &stages() const;
   /// Stage 0 is the input, where the trace has it. Both fail with a message that gives the valid
   /// numbers.
   Result<Stage> stage(int index) const;
   Result<StageRecord> stageRecord(int index) const;
+  Result<StageDumps> dumpsOf(int stage) const;
 
   Result<std::vector<Diagnostic>> diagnostics() const;
   /// All but dumps that the compiler printed while the stage's pass ran.
   Result<std::string> outputOf(int stage) const;
+  /// What the compiler printed beside dumps and diagnostics, blank lines aside.
+  Result<std::vector<OtherOutput>> otherOutput() const;
   const std::vector<Warning> &warnings() const { return warnings_; }
 
   Result<DumpRecord> dump(int number) const;
@@ -54,25 +57,21 @@ public:
   Result<void> exportLog(const std::function<void(std::string_view)> &sink) const;
 
 private:
-  Trace() = default;
+  struct Tables;
+
+  Trace();
   Result<void> load(const std::filesystem::path &path);
-  /// Those from `first` to `last` that are in the compilation of the dump `member`.
-  Result<std::vector<DumpRecord>> dumps(int first, int last, int member) const;
-  Result<std::optional<Snapshot>> snapshot(SQLite::Statement &row, int column) const;
-  Result<UnitPtr> unit(uint32_t id) const;
+  /// Those in the compilation of the dump `member`, from `first` on or back to one of the whole
+  /// program.
+  Result<std::vector<DumpRecord>> dumpsUpToWhole(int first, int step, int member) const;
 
   std::string file_;
   std::unique_ptr<SQLite::Database> database_;
   std::unique_ptr<PieceStore> pieces_;
+  std::unique_ptr<Tables> tables_;
   std::string sourceName_;
   std::string stamp_;
-  std::vector<Stage> stages_;
-  std::optional<Stage> input_;
   std::vector<Warning> warnings_;
-
-  mutable std::mutex unitsMutex_;
-  mutable std::unique_ptr<SQLite::Statement> selectUnit_;
-  mutable std::unordered_map<uint32_t, UnitPtr> units_;
 };
 
 } // namespace irscope

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstring>
+#include <map>
 #include <random>
 
 namespace irscope {
@@ -31,14 +32,6 @@ public:
   Row &text(std::string_view value) { return bind(std::string(value)); }
   Row &numberOrNull(int64_t value) { return value == 0 ? bind() : number(value); }
   Row &textOrNull(std::string_view value) { return value.empty() ? bind() : text(value); }
-  Row &numbers(const std::vector<uint32_t> &values) {
-    bindNumbers(insert_, ++parameter_, values);
-    return *this;
-  }
-  Row &snapshot(const std::optional<Snapshot> &value) {
-    return value ? number(value->dump).numbers(value->path).numbers(idsOf(value->units))
-                 : bind().bind().bind();
-  }
   void insert() { insert_.exec(); }
 
 private:
@@ -51,61 +44,39 @@ private:
   int parameter_ = 0;
 };
 
-void writeSegments(SQLite::Database &database, std::span<const Segment> segments) {
-  constexpr std::array kindNames{"output", "diagnostic", "dump"};
-  SQLite::Statement insert(database, "INSERT INTO segment VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+void writeOutput(SQLite::Database &database, std::span<const Segment> segments) {
+  SQLite::Statement insert(database, "INSERT INTO output VALUES(NULL, ?, ?, ?, ?, ?, ?, ?)");
   for (const Segment &segment : segments)
-    Row(insert)
-        .text(kindNames[static_cast<size_t>(segment.kind)])
-        .number(segment.line)
-        .number(segment.text)
-        .numberOrNull(segment.kind == Segment::Kind::Dump ? segment.dump : 0)
-        .numberOrNull(segment.stage)
-        .textOrNull(segment.severity)
-        .textOrNull(segment.location)
-        .textOrNull(segment.message)
-        .insert();
+    if (segment.kind != Segment::Kind::Dump)
+      Row(insert)
+          .number(segment.line)
+          .number(segment.text)
+          .number(segment.dump)
+          .numberOrNull(segment.stage)
+          .textOrNull(segment.severity)
+          .textOrNull(segment.location)
+          .textOrNull(segment.message)
+          .insert();
 }
 
-void writeDumps(SQLite::Database &database, std::span<const DumpRecord> dumps) {
-  SQLite::Statement insert(database, "INSERT INTO dump VALUES(NULL, ?, ?, ?, ?, ?)");
-  for (const DumpRecord &dump : dumps)
-    Row(insert)
-        .number(dump.margins.prologue)
-        .numberOrNull(dump.unit ? dump.unit->id : 0)
-        .number(dump.margins.epilogue)
-        .numbers(dump.path)
-        .number(dump.compilation)
-        .insert();
-}
-
-void writeStages(SQLite::Database &database, std::span<const StageRecord> stages) {
-  SQLite::Statement insert(database, "INSERT INTO stage VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                                     "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const StageRecord &record : stages) {
-    const Stage &stage = record.stage;
-    Row(insert)
-        .number(stage.index)
-        .text(stage.pass)
-        .textOrNull(stage.argument)
-        .textOrNull(stage.options)
-        .textOrNull(stage.operation)
-        .textOrNull(stage.symbol)
-        .number(stage.line)
-        .text(nameOf(stage.verdict))
-        .textOrNull(stage.reason)
-        .number(stage.failed)
-        .number(stage.cosmetic)
-        .number(stage.wrapper)
-        .numberOrNull(stage.parent)
-        .number(stage.compilation)
-        .text(nameOf(stage.language))
-        .numberOrNull(record.beforeDump)
-        .numberOrNull(record.afterDump)
-        .snapshot(record.before)
-        .snapshot(record.after)
-        .insert();
+void indexDumps(Index::Dumps &columns, const TraceContents &contents) {
+  columns.header.assign(contents.dumps.size(), Index::notInLog);
+  for (const Segment &segment : contents.segments)
+    if (segment.kind == Segment::Kind::Dump)
+      columns.header[segment.dump - 1] = segment.text;
+  for (const DumpRecord &dump : contents.dumps) {
+    columns.prologue.push_back(dump.margins.prologue);
+    columns.unit.push_back(dump.unit ? dump.unit->id : 0);
+    columns.epilogue.push_back(dump.margins.epilogue);
+    columns.compilation.push_back(dump.compilation);
+    columns.path.push(dump.path);
   }
+}
+
+void indexSnapshot(Index::Snapshots &columns, const std::optional<Snapshot> &snapshot) {
+  columns.dump.push_back(snapshot ? snapshot->dump : 0);
+  columns.path.push(snapshot ? snapshot->path : UnitPath());
+  columns.units.push(snapshot ? idsOf(snapshot->units) : Column());
 }
 
 void writeWarnings(SQLite::Database &database, std::span<const Warning> warnings) {
@@ -137,9 +108,7 @@ Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const fs::path &destina
         std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
     writer->database_->exec("PRAGMA journal_mode = OFF; BEGIN");
     createSchema(*writer->database_);
-    writer->insertUnit_ = std::make_unique<SQLite::Statement>(
-        *writer->database_, "INSERT INTO unit VALUES(?, ?, ?, ?, ?, ?, ?)");
-    writer->pieces_ = std::make_unique<PieceStore>(*writer->database_, file);
+    writer->pieces_ = std::make_unique<PieceWriter>(*writer->database_, file, writer->index_);
     return writer;
   });
 }
@@ -155,19 +124,63 @@ Result<UnitPtr> TraceWriter::add(Unit unit) {
     return stored;
 
   unit.id = units_.size();
-  parts.resize(unit.children.size());
-  return guarded(destination_.string(), [&]() -> Result<UnitPtr> {
-    Row(*insertUnit_)
-        .number(unit.id)
-        .text(unit.operation)
-        .text(unit.symbol)
-        .number(unit.flags)
-        .number(unit.head)
-        .numbers(parts)
-        .number(unit.tail)
+  Index::Units &columns = index_.units;
+  columns.operation.push_back(numberOf(unit.operation));
+  columns.symbol.push_back(numberOf(unit.symbol));
+  columns.flags.push_back(unit.flags);
+  columns.head.push_back(unit.head);
+  columns.tail.push_back(unit.tail);
+  columns.children.push(std::span(parts).first(unit.children.size()));
+  return stored = std::make_shared<const Unit>(std::move(unit));
+}
+
+uint32_t TraceWriter::numberOf(const std::string &name) {
+  return name.empty() ? 0 : names_.try_emplace(name, names_.size() + 1).first->second;
+}
+
+void TraceWriter::writeStages(std::span<const StageRecord> stages) {
+  SQLite::Statement insertRun(*database_,
+                              "INSERT INTO run VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement insert(*database_, "INSERT INTO stage VALUES(?, ?, ?, ?, ?)");
+  std::map<std::array<uint64_t, 2>, size_t> runs;
+  for (const StageRecord &record : stages) {
+    const Stage &stage = record.stage;
+    uint64_t words = 0;
+    for (const std::string *text :
+         {&stage.pass, &stage.argument, &stage.options, &stage.operation, &stage.reason})
+      words = mixHash(words, hashText(*text));
+    const uint64_t marks = uint64_t{static_cast<uint32_t>(stage.compilation)} << 32 |
+                           static_cast<int>(stage.language) << 8 |
+                           static_cast<int>(stage.verdict) << 4 | stage.failed << 2 |
+                           stage.cosmetic << 1 | int{stage.wrapper};
+    const auto [run, isNew] = runs.try_emplace({words, marks}, runs.size() + 1);
+    if (isNew)
+      Row(insertRun)
+          .number(run->second)
+          .text(stage.pass)
+          .textOrNull(stage.argument)
+          .textOrNull(stage.options)
+          .textOrNull(stage.operation)
+          .text(nameOf(stage.verdict))
+          .textOrNull(stage.reason)
+          .number(stage.failed)
+          .number(stage.cosmetic)
+          .number(stage.wrapper)
+          .number(stage.compilation)
+          .text(nameOf(stage.language))
+          .insert();
+    Row(insert)
+        .number(stage.index)
+        .number(run->second)
+        .numberOrNull(numberOf(stage.symbol))
+        .number(stage.line)
+        .numberOrNull(stage.parent)
         .insert();
-    return stored = std::make_shared<const Unit>(std::move(unit));
-  });
+    index_.stages.beforeDump.push_back(record.beforeDump);
+    index_.stages.afterDump.push_back(record.afterDump);
+    indexSnapshot(index_.stages.input, record.before);
+    indexSnapshot(index_.stages.result, record.after);
+  }
 }
 
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
@@ -177,9 +190,13 @@ Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents 
     Row(insertMeta).text("source").text(origin.sourceName).insert();
     Row(insertMeta).text("stamp").text(origin.stamp).insert();
     Row(insertMeta).text("release").text(IRSCOPE_VERSION).insert();
-    writeSegments(*database_, contents.segments);
-    writeDumps(*database_, contents.dumps);
-    writeStages(*database_, contents.stages);
+    writeOutput(*database_, contents.segments);
+    indexDumps(index_.dumps, contents);
+    writeStages(contents.stages);
+    SQLite::Statement insertName(*database_, "INSERT INTO name VALUES(?, ?)");
+    for (const auto &[name, number] : names_)
+      Row(insertName).number(number).text(name).insert();
+    index_.write(*database_);
     writeWarnings(*database_, contents.warnings);
     database_->exec("COMMIT");
     return {};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/store/PieceStore.h"
+#include "core/store/Contents.h"
+#include "core/store/PieceWriter.h"
 
 #include <filesystem>
 #include <span>
@@ -23,7 +24,7 @@ public:
   static Result<std::unique_ptr<TraceWriter>> create(const std::filesystem::path &destination);
   ~TraceWriter();
 
-  PieceStore &pieces() { return *pieces_; }
+  PieceWriter &pieces() { return *pieces_; }
 
   /// Gives the stored unit, which is an earlier one where that has the same text. Its
   /// children must be stored ones.
@@ -33,12 +34,16 @@ public:
 
 private:
   TraceWriter() = default;
+  uint32_t numberOf(const std::string &name);
+  void writeStages(std::span<const StageRecord> stages);
   Result<void> publish();
 
   std::filesystem::path destination_;
   std::unique_ptr<SQLite::Database> database_;
-  std::unique_ptr<SQLite::Statement> insertUnit_;
-  std::unique_ptr<PieceStore> pieces_;
+  Index index_;
+  /// Numbered from 1; the empty name is 0.
+  std::unordered_map<std::string, uint32_t> names_;
+  std::unique_ptr<PieceWriter> pieces_;
   std::unordered_map<ContentHash, UnitPtr, ContentHash::Hasher> units_;
 };
 

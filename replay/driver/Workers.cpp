@@ -114,6 +114,15 @@ Result<std::string> Workers::reprint(std::string_view text, const std::string &f
   return ask({compiler_, {"print", FileArgument{text}, "--form", form}});
 }
 
+Result<std::vector<std::string>> Workers::passNames(const std::vector<std::string> &classes) const {
+  std::string lines;
+  for (const std::string &name : classes)
+    lines += name + '\n';
+  const std::string answer = TRY(ask({compiler_, {"pass-names", FileArgument{lines}}}));
+  const std::vector<std::string_view> names = splitLines(answer);
+  return std::vector<std::string>(names.begin(), names.end());
+}
+
 Result<Toolchain> Workers::toolchain() const {
   const std::string answer = TRY(ask({compiler_, {"about"}}));
   try {

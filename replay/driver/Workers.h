@@ -51,6 +51,8 @@ public:
   Result<std::vector<std::string>> dependencies() const;
   /// `text` as a dump would show it. `form` is `custom` or `generic` for MLIR, or `llvm`.
   Result<std::string> reprint(std::string_view text, const std::string &form) const;
+  /// The name that `opt -passes` has for each class of LLVM's; empty where it has none.
+  Result<std::vector<std::string>> passNames(const std::vector<std::string> &classes) const;
 
   /// Runs the job with `runner`, a command that ends in irscope-run, or else with the local one.
   /// That program keeps the time limit itself, so a Timeout is in the Outcome and is the replayed

@@ -69,6 +69,12 @@ TEST(Cuts, KeepTheStagesOfAnLlvmLog) {
       runProgram({"opt-22", "-print-after-all", "-o", "/dev/null", passes}, ir).err, 120);
 }
 
+TEST(Cuts, WithinAStringThatLooksLikeAHeaderLeaveTheStageUnknown) {
+  const std::string start = "; *** IR Dump After A on [module] ***\n; ModuleID = 'm'\n"
+                            "@s = constant [9 x i8] c\"; *** IR Dump After N";
+  EXPECT_EQ(verdictsOf(*traceOf(start + "\"\n\ndeclare void @f()\n" + start)), "uu");
+}
+
 TEST(Cuts, AreReported) {
   const auto trace = traceOf(after("A", f1) + after("B", f1).substr(0, 60));
   EXPECT_THAT(trace->warnings(), ElementsAre(warns(6, "cut short")));

@@ -48,8 +48,16 @@ std::string runMlirOpt(std::string_view program, std::string_view pipeline,
 }
 
 std::string llvmIrOf(std::string_view program, const std::vector<std::string> &flags) {
-  std::vector<std::string> command{
-      "clang-22", sourcePath("tests/parser/programs") / program, "-S", "-emit-llvm", "-o", "-"};
+  // From its own folder, so that the IR is the same wherever the checkout is.
+  std::vector<std::string> command{"env",
+                                   "-C",
+                                   sourcePath("tests/parser/programs"),
+                                   "clang-22",
+                                   std::string(program),
+                                   "-S",
+                                   "-emit-llvm",
+                                   "-o",
+                                   "-"};
   command.insert(command.end(), flags.begin(), flags.end());
   return runProgram(command).out;
 }

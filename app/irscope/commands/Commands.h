@@ -10,6 +10,11 @@ std::unique_ptr<Command> makeShowCommand();
 std::unique_ptr<Command> makeOutlineCommand();
 std::unique_ptr<Command> makeDiffCommand();
 std::unique_ptr<Command> makeNoopsCommand();
+std::unique_ptr<Command> makeExplainCommand();
+std::unique_ptr<Command> makeCompareCommand();
+std::unique_ptr<Command> makeBlameCommand();
+std::unique_ptr<Command> makeFindCommand();
+std::unique_ptr<Command> makeStatsCommand();
 std::unique_ptr<Command> makeExportCommand();
 std::unique_ptr<Command> makePtxCommand();
 std::unique_ptr<Command> makeReplayCommand();
@@ -19,9 +24,10 @@ std::unique_ptr<Command> makeDoctorCommand();
 
 /// In the order of the help text.
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
-    makeIngestCommand, makePassesCommand, makeShowCommand,   makeOutlineCommand,
-    makeDiffCommand,   makeNoopsCommand,  makeExportCommand, makePtxCommand,
-    makeReplayCommand, makeBisectCommand, makeBundleCommand, makeDoctorCommand,
+    makeIngestCommand, makePassesCommand, makeShowCommand,    makeOutlineCommand,
+    makeDiffCommand,   makeNoopsCommand,  makeExplainCommand, makeCompareCommand,
+    makeBlameCommand,  makeFindCommand,   makeStatsCommand,   makeExportCommand,
+    makePtxCommand,    makeReplayCommand, makeBisectCommand, makeBundleCommand,  makeDoctorCommand,
 };
 
 } // namespace irscope

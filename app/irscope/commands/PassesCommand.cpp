@@ -11,18 +11,9 @@
 namespace irscope {
 namespace {
 
-Json diagnosticToJson(const Diagnostic &diagnostic) {
-  return {{"severity", diagnostic.severity},
-          {"message", diagnostic.message},
-          {"stage", diagnostic.stage ? Json(*diagnostic.stage) : Json()},
-          {"location", stringOrNull(diagnostic.location)},
-          {"line", diagnostic.line},
-          {"text", diagnostic.text}};
-}
-
 /// A pass stands further in for each wrapper that it ran in.
 std::string indentedPass(const Trace &trace, const Stage &stage) {
-  std::string text = stage.argument.empty() ? stage.pass : stage.argument;
+  std::string text = shortPassName(stage);
   for (const Stage *inner = &stage; inner->parent > inner->index;
        inner = &trace.stages().at(inner->parent - 1))
     text.insert(0, "  ");
@@ -71,11 +62,10 @@ void printErrors(const std::vector<Diagnostic> &diagnostics) {
   constexpr size_t shownBytes = 400;
   for (const Diagnostic &diagnostic : diagnostics)
     if (diagnostic.severity == "error" || diagnostic.severity == "crash")
-      printText(fmt::format("{}: {}: {}{}\n",
+      printText(fmt::format("{}: {}: {}\n",
                             diagnostic.stage ? fmt::format("stage {}", *diagnostic.stage)
                                              : fmt::format("line {}", diagnostic.line),
-                            diagnostic.severity, diagnostic.message.substr(0, shownBytes),
-                            diagnostic.message.size() > shownBytes ? "..." : ""));
+                            diagnostic.severity, shortened(diagnostic.message, shownBytes)));
 }
 
 class PassesCommand : public Command {

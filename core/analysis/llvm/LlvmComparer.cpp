@@ -1,6 +1,7 @@
 #include "core/analysis/llvm/LlvmComparer.h"
 
 #include "core/Text.h"
+#include "core/ir/Hash.h"
 #include "core/ir/LlvmLexer.h"
 #include "core/ir/LlvmOutline.h"
 #include "core/ir/MlirLexer.h"

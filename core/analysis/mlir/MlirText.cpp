@@ -34,14 +34,15 @@ Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Exten
   const ProgramState state = TRY(programAt(trace, snapshot));
   if (extent == Extent::Whole || snapshot.path.empty())
     return renderProgram(trace.pieces(), state);
-  const UnitPtr unit = state.at(snapshot.path);
-  std::string text = TRY(renderUnit(trace.pieces(), *unit));
-  if (!unit->has(Unit::UsesAliases))
+  return renderWithAliases(trace.pieces(), *state.at(snapshot.path), state.margins());
+}
+
+Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit,
+                                      const Margins &margins) {
+  std::string text = TRY(renderUnit(pieces, unit));
+  if (!unit.has(Unit::UsesAliases))
     return text;
-  return TRY(MarginDefinitions::read(trace.pieces(), state.margins()))
-             ->get()
-             .aliasesNeededBy(text) +
-         text;
+  return TRY(MarginDefinitions::read(pieces, margins))->get().aliasesNeededBy(text) + text;
 }
 
 Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,

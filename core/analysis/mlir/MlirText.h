@@ -11,6 +11,10 @@ Result<ProgramState> programAt(const Trace &trace, const Snapshot &snapshot);
 /// The snapshot's unit with the aliases that it needs, or the whole program.
 Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Extent extent);
 
+/// A unit under the definitions of the aliases that it needs.
+Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit,
+                                      const Margins &margins);
+
 /// `units` as the body of a module, under the aliases and resources in `margins`.
 Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,
                                    const Margins &margins);

@@ -1,6 +1,7 @@
 #include "core/analysis/mlir/Resemblance.h"
 
 #include "core/ir/Canonical.h"
+#include "core/ir/Hash.h"
 
 #include <algorithm>
 #include <set>

@@ -16,6 +16,7 @@ public:
                                                                const Margins &margins);
 
   const Definitions &get() const { return *definitions_; }
+  const Outline &outline() const { return outline_; }
 
 private:
   std::string text_;

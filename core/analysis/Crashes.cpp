@@ -1,4 +1,4 @@
-#include "parser/Crashes.h"
+#include "core/analysis/Crashes.h"
 
 #include "core/Text.h"
 
@@ -54,6 +54,45 @@ std::string describeCrash(std::string_view report) {
   const std::string_view pass =
       report.substr(running + 2, report.find('\n', running) - running - 2);
   return std::string(cause).append(" while r").append(pass);
+}
+
+std::string_view crashedFunction(std::string_view report) {
+  constexpr std::string_view lead = " on function ";
+  const size_t at = report.rfind(lead);
+  if (at == none)
+    return {};
+  // The new pass manager writes `"f"`, and the legacy one `'@f'`.
+  std::string_view name = report.substr(at + lead.size());
+  name = trim(name.substr(0, name.find('\n')));
+  name = name.substr(std::min(name.find_first_not_of("\"'@"), name.size()));
+  return name.substr(0, name.find_last_not_of("\"'") + 1);
+}
+
+std::vector<std::string> topFrames(std::string_view report) {
+  constexpr size_t shown = 8;
+  std::vector<std::string> frames;
+  for (const std::string_view line : splitLines(report)) {
+    const auto holds = [&](std::string_view text) { return line.find(text) != none; };
+    if (!isFrame(trim(line)) || !holds(" 0x") || frames.size() == shown)
+      continue;
+    const auto handlers = {"PrintStackTrace",
+                           "SignalHandler",
+                           "libc.so",
+                           "libpthread",
+                           "__restore_rt",
+                           "pthread_kill",
+                           " raise ",
+                           " abort ",
+                           "__assert_",
+                           "_nl_load",
+                           "unreachable_internal",
+                           "report_fatal_error",
+                           "CleanupOnSignal",
+                           "libsystem_"};
+    if (std::ranges::none_of(handlers, holds))
+      frames.emplace_back(trim(line));
+  }
+  return frames;
 }
 
 } // namespace irscope

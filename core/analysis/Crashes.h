@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace irscope {
 
@@ -13,5 +14,11 @@ bool continuesCrash(std::string_view line);
 
 /// A report's cause, with the innermost pass that LLVM's stack dump names.
 std::string describeCrash(std::string_view report);
+
+/// The function that this pass was running on, where the report names one; else empty.
+std::string_view crashedFunction(std::string_view report);
+
+/// The first few frames of its stack trace, past those that only handle the signal.
+std::vector<std::string> topFrames(std::string_view report);
 
 } // namespace irscope

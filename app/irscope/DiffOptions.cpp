@@ -1,0 +1,86 @@
+#include "app/irscope/DiffOptions.h"
+
+#include "app/irscope/DiffPrinter.h"
+
+#include <nlohmann/json.hpp>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <iostream>
+#include <span>
+
+namespace irscope {
+namespace {
+
+Json lineToJson(const DiffLine &line) {
+  if (line.number == 0)
+    return nullptr;
+  Json marks = Json::array();
+  for (const ByteRange mark : line.marks)
+    marks.push_back({mark.begin, mark.end});
+  return {{"line", line.number}, {"text", line.text}, {"marks", marks}};
+}
+
+} // namespace
+
+std::vector<Option> DiffOptions::after(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {
+          {"-y,--side-by-side", &sideBySide_, "Print two columns"},
+          {"-U,--context", &context_, "Unchanged lines around each change (default 3)"},
+          {"--color", &colour_, "Default auto: on a terminal", false, {"auto", "always", "never"}},
+          {"--brackets", &brackets_, "Mark changed tokens as [-old-] and {+new+}"},
+          {"--full-lines", &fullLines_, "Never shorten long lines"},
+          {"--width", &width_, "Columns for --side-by-side (default: the terminal's, or 160)"},
+      });
+  return options;
+}
+
+Result<void> DiffOptions::check() const {
+  if (context_ < 0 || width_.value_or(1) < 1 || width_.value_or(1) > 100'000)
+    return fail(ErrorKind::BadInput, "--context must be 0 or more, and --width 1 to 100000");
+  return {};
+}
+
+void DiffOptions::print(const Diff &diff, std::string_view beforeName,
+                        std::string_view afterName) const {
+  if (diff.linesAdded + diff.linesRemoved == 0)
+    return;
+  if (diff.coarse)
+    printWarning("the texts are too long and repetitive to align in full, so this diff is right "
+                 "but may be longer than needed");
+  const bool terminal = isatty(STDOUT_FILENO) != 0;
+  DiffStyle style{.context = context_};
+  style.colour =
+      colour_ == "always" || (colour_ == "auto" && terminal && std::getenv("NO_COLOR") == nullptr);
+  const bool forPeople = terminal || sideBySide_;
+  style.brackets = brackets_ || (forPeople && !style.colour);
+  style.shorten = forPeople && !fullLines_;
+  if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    style.width = size.ws_col;
+  style.width = width_.value_or(style.width);
+
+  if (!sideBySide_)
+    printText(fmt::format("--- {}\n+++ {}\n", beforeName, afterName));
+  std::cout << (sideBySide_ ? formatSideBySide(diff, style) : formatUnified(diff, style));
+}
+
+Json DiffOptions::toJson(const Diff &diff) const {
+  constexpr std::array kindNames{"same", "removed", "added", "modified"};
+  Json hunks = Json::array();
+  for (const Hunk hunk : findHunks(diff, context_)) {
+    Json &rows = hunks.emplace_back(Json::array());
+    for (const DiffRow &row : std::span(diff.rows).subspan(hunk.begin, hunk.end - hunk.begin))
+      rows.push_back({{"kind", kindNames[static_cast<size_t>(row.kind)]},
+                      {"before", lineToJson(row.before)},
+                      {"after", lineToJson(row.after)}});
+  }
+  return {{"added", diff.linesAdded},
+          {"removed", diff.linesRemoved},
+          {"coarse", diff.coarse},
+          {"hunks", hunks}};
+}
+
+} // namespace irscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/irscope/Command.h"
+#include "app/irscope/Console.h"
+#include "core/analysis/Diff.h"
+
+namespace irscope {
+
+/// How a command that shows diffs prints them.
+class DiffOptions {
+public:
+  /// Adds its options to a command's.
+  std::vector<Option> after(std::vector<Option> options);
+  Result<void> check() const;
+
+  /// Prints nothing where the sides are the same. The names head a unified diff.
+  void print(const Diff &diff, std::string_view beforeName, std::string_view afterName) const;
+  /// `added`, `removed`, `coarse` and `hunks`.
+  Json toJson(const Diff &diff) const;
+
+private:
+  bool sideBySide_ = false;
+  int context_ = 3;
+  std::string colour_ = "auto";
+  bool brackets_ = false;
+  bool fullLines_ = false;
+  std::optional<int> width_;
+};
+
+} // namespace irscope

@@ -1,0 +1,78 @@
+#include "app/irscope/StageReport.h"
+#include "app/irscope/TraceArgument.h"
+#include "app/irscope/commands/Commands.h"
+#include "report/ExplanationText.h"
+
+#include <nlohmann/json.hpp>
+
+namespace irscope {
+namespace {
+
+Json offenderToJson(const Offender &offender) {
+  Json origins = Json::array();
+  for (const LineOrigin origin : offender.origins)
+    origins.push_back(originToJson(origin));
+  return {{"name", offender.name},
+          {"before", offender.side == Side::Before},
+          {"line", offender.firstLine},
+          {"lastLine", offender.lastLine},
+          {"text", offender.text},
+          {"enclosing", offender.enclosing},
+          {"lookalikes", offender.lookalikes},
+          {"origins", origins},
+          {"passedOverBy", offender.passedOverBy}};
+}
+
+Json toJson(const Explanation &explanation) {
+  Json diagnostics = Json::array();
+  for (const Diagnostic &diagnostic : explanation.diagnostics)
+    diagnostics.push_back(diagnosticToJson(diagnostic));
+  const auto &crash = explanation.crash;
+  const auto &lastGood = explanation.lastGood;
+  return {{"failed", explanation.failed ? Json(*explanation.failed) : Json()},
+          {"diagnostics", diagnostics},
+          {"history", explanation.history},
+          {"wrappers", explanation.wrappers},
+          {"operation", explanation.offender ? offenderToJson(*explanation.offender) : Json()},
+          {"crash", crash ? Json{{"cause", crash->cause}, {"frames", crash->frames}} : Json()},
+          {"lastGood",
+           lastGood ? Json{{"stage", lastGood->first}, {"before", lastGood->second == Side::Before}}
+                    : Json()},
+          {"otherFailures", explanation.otherFailures}};
+}
+
+class ExplainCommand : public Command {
+public:
+  std::string name() const override { return "explain"; }
+  std::string summary() const override { return "Say why the compile failed"; }
+
+  std::vector<Option> options() override {
+    return {trace_.option(),
+            {"N", &stage_, "Another failed stage than the first"},
+            trace_.inputOption(),
+            {"--json", &json_, "Print JSON"}};
+  }
+
+  Result<int> run() override {
+    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
+    const Explanation explanation = TRY(explainFailure(*trace, TRY(History::of(*trace)), stage_));
+    if (json_)
+      printJson(toJson(explanation));
+    else
+      printText(TRY(describeExplanation(*trace, explanation)));
+    return 0;
+  }
+
+private:
+  TraceArgument trace_;
+  std::optional<int> stage_;
+  bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeExplainCommand() {
+  return std::make_unique<ExplainCommand>();
+}
+
+} // namespace irscope

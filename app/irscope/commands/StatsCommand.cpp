@@ -1,0 +1,107 @@
+#include "app/irscope/StageReport.h"
+#include "app/irscope/Table.h"
+#include "app/irscope/TraceArgument.h"
+#include "app/irscope/commands/Commands.h"
+#include "core/history/Census.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::vector<std::pair<std::string, int>> commonestFirst(const std::map<std::string, int> &counts) {
+  std::vector<std::pair<std::string, int>> sorted(counts.begin(), counts.end());
+  std::ranges::sort(sorted, {},
+                    [](const auto &each) { return std::pair(-each.second, each.first); });
+  return sorted;
+}
+
+std::string signedOrBlank(int change) {
+  return change == 0 ? "" : fmt::format("{:+}", change);
+}
+
+/// Its dialects; for LLVM, which has none, its opcodes.
+std::string describeMix(const Stage &stage, const Census &census) {
+  constexpr size_t listed = 6;
+  const auto kinds =
+      commonestFirst(stage.language == Language::Mlir ? census.dialects : census.operations);
+  std::string text;
+  for (const auto &[name, count] : std::span(kinds).first(std::min(kinds.size(), listed)))
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, count);
+  return kinds.size() > listed ? text + ", ..." : text;
+}
+
+Rows operationRows(Census before, Census after) {
+  Rows rows{{"COUNT", "CHANGE", "OPERATION"}};
+  for (const auto &[name, count] : before.operations)
+    after.operations.try_emplace(name);
+  for (const auto &[name, count] : commonestFirst(after.operations))
+    rows.push_back({std::to_string(count), signedOrBlank(count - before.operations[name]), name});
+  rows.push_back(
+      {std::to_string(after.total), signedOrBlank(after.total - before.total), "in all"});
+  return rows;
+}
+
+class StatsCommand : public Command {
+public:
+  std::string name() const override { return "stats"; }
+  std::string summary() const override { return "Count operations and dialects at each stage"; }
+
+  std::vector<Option> options() override {
+    return {trace_.option(),
+            {"N", &stage_, "List every operation after this stage"},
+            {"--all", &all_, "Also list the stages that change no count"},
+            trace_.inputOption(),
+            {"--json", &json_, "Print JSON, which has every stage"}};
+  }
+
+  Result<int> run() override {
+    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
+    if (stage_)
+      TRY(trace->stage(*stage_));
+    Json stages = Json::array();
+    Rows rows{{"STAGE", "OPERATIONS", "CHANGE", "PASS", "MOSTLY"}};
+    std::map<int, Census> previous;
+    TRY(takeCensus(*trace, TRY(History::of(*trace)), [&](const Stage &stage, const Census &census) {
+      Census &before = previous[stage.compilation];
+      const bool differs = before.operations != census.operations;
+      if (json_ && stage_.value_or(stage.index) == stage.index)
+        stages.push_back({{"index", stage.index},
+                          {"pass", stage.pass},
+                          {"total", census.total},
+                          {"dialects", census.dialects},
+                          {"operations", census.operations}});
+      else if (stage_ == stage.index)
+        rows = operationRows(before, census);
+      else if (!stage_ && (differs || all_))
+        rows.push_back({std::to_string(stage.index), std::to_string(census.total),
+                        signedOrBlank(census.total - before.total), shortPassName(stage),
+                        describeMix(stage, census)});
+      if (differs)
+        before = census;
+    }));
+    if (json_)
+      printJson({{"stages", stages}});
+    else
+      printTable(stage_ ? "rrlll" : "rrrll", rows);
+    return 0;
+  }
+
+private:
+  TraceArgument trace_;
+  std::optional<int> stage_;
+  bool all_ = false;
+  bool json_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeStatsCommand() {
+  return std::make_unique<StatsCommand>();
+}
+
+} // namespace irscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/history/History.h"
+
+#include <map>
+
+namespace irscope {
+
+/// The operations in a program, as far as the log has shown it. No count is 0.
+struct Census {
+  int total = 0;
+  /// `arith.addf`; for LLVM, the opcode.
+  std::map<std::string, int> operations;
+  /// `arith`; for any other language than MLIR, its name.
+  std::map<std::string, int> dialects;
+};
+
+/// Visits each stage from 1, with the census of its whole compilation after it. What LLVM's loop
+/// passes do is counted at their function's next dump. It lexes every distinct unit once.
+Result<void> takeCensus(const Trace &trace, const History &history,
+                        const std::function<void(const Stage &, const Census &)> &visit,
+                        const std::stop_token &stop = {});
+
+} // namespace irscope

@@ -1,0 +1,173 @@
+#include "core/history/Explanation.h"
+
+#include "core/analysis/Crashes.h"
+#include "core/history/Offender.h"
+#include "core/history/PartText.h"
+#include "core/history/SameCode.h"
+
+#include <algorithm>
+#include <set>
+
+namespace irscope {
+namespace {
+
+bool isFatal(const Diagnostic &diagnostic) {
+  return diagnostic.severity == "error" || diagnostic.severity == "crash";
+}
+
+/// The failed stages that did not fail just because one within them did.
+std::vector<int> innermostFailures(const Trace &trace) {
+  std::set<int> followers;
+  std::vector<int> innermost;
+  for (const Stage &stage : trace.stages())
+    if (stage.failed) {
+      if (!followers.contains(stage.index))
+        innermost.push_back(stage.index);
+      followers.insert(stage.parent);
+    }
+  return innermost;
+}
+
+/// Those of the failed stages, and the errors just after them that belong to no stage. Where no
+/// stage failed, all errors.
+Result<std::vector<Diagnostic>> diagnosticsOf(const Trace &trace, const Explanation &explanation) {
+  const std::vector<Stage> &stages = trace.stages();
+  const int outermost =
+      explanation.wrappers.empty() ? explanation.failed.value_or(0) : explanation.wrappers.back();
+  const int64_t from = explanation.failed ? stages[*explanation.failed - 1].line : 0;
+  const int64_t to =
+      explanation.failed && outermost < std::ssize(stages) ? stages[outermost].line : INT64_MAX;
+  std::vector<Diagnostic> kept;
+  bool keptLast = false;
+  for (Diagnostic &diagnostic : TRY(trace.diagnostics())) {
+    if (explanation.failed && diagnostic.stage)
+      keptLast = diagnostic.stage == explanation.failed ||
+                 (std::ranges::count(explanation.wrappers, *diagnostic.stage) > 0 &&
+                  diagnostic.line > from);
+    else if (diagnostic.severity != "note")
+      keptLast = isFatal(diagnostic) && diagnostic.line > from && diagnostic.line < to;
+    if (keptLast)
+      kept.push_back(std::move(diagnostic));
+  }
+  return kept;
+}
+
+/// The stages up to `last` that changed any of the parts that `within` accepts.
+Result<std::vector<int>> stagesThatChanged(const Trace &trace, const History &history, int last,
+                                           const std::function<bool(PartId)> &within) {
+  PartText text(trace.pieces());
+  std::set<int> stages;
+  for (PartId id = 0; id < history.parts().size(); ++id) {
+    const Part &part = history.parts()[id];
+    const size_t count = within(id) ? history.versionCount(id, last) : 0;
+    for (size_t i = 0; i < count; ++i) {
+      const Version &version = part.versions[i];
+      if (version.cause != Cause::Pass || version.stage > last || stages.contains(version.stage))
+        continue;
+      // A pass that changes one function may renumber the aliases in all.
+      if (i == 0 || version.isFragment() || part.versions[i - 1].isFragment() ||
+          std::ranges::count(history.subjectsOf(version.stage), id) > 0 ||
+          TRY(isSameCode(TRY(text.withAliases(part.versions[i - 1])).text,
+                         TRY(text.withAliases(version)).text, part.language)) != true)
+        stages.insert(version.stage);
+    }
+  }
+  return std::vector<int>(stages.begin(), stages.end());
+}
+
+bool hasOrigin(const LineHistory &line, int stage) {
+  return std::ranges::any_of(line, [&](const LineOrigin &origin) {
+    return origin.stage == stage && origin.cause == Cause::Pass;
+  });
+}
+
+Result<std::optional<Offender>> findOffender(const Trace &trace, const History &history,
+                                             const Explanation &explanation,
+                                             const std::stop_token &stop) {
+  const StageRecord record = TRY(trace.stageRecord(*explanation.failed));
+  const int failed = record.stage.index;
+  for (const Side side : {Side::After, Side::Before}) {
+    if (record.stage.language != Language::Mlir ||
+        !(side == Side::After ? record.after : record.before))
+      continue;
+    std::optional<LocatedOffender> located = TRY(locateOffender(
+        TRY(comparableText(trace, failed, side, Extent::Unit)), explanation.diagnostics));
+    if (!located)
+      continue;
+    Offender &offender = located->offender;
+    offender.side = side;
+    if (side == Side::Before)
+      return offender;
+    const Blame blame = TRY(blameStage(trace, history, failed, Extent::Unit, stop));
+    offender.origins = blame.lines[offender.firstLine - 1];
+    for (const int stage : explanation.history)
+      if (!offender.origins.empty() && offender.origins.front().stage < stage &&
+          !hasOrigin(offender.origins, stage) &&
+          std::ranges::any_of(
+              located->namesakes,
+              [&](int line) { return hasOrigin(blame.lines[line - 1], stage); }))
+        offender.passedOverBy.push_back(stage);
+    return offender;
+  }
+  return std::nullopt;
+}
+
+/// Where the log ends with a crash in a pass that printed no header.
+Result<void> explainUnnamedFailure(const Trace &trace, const History &history,
+                                   std::string_view report, Explanation &explanation) {
+  const std::vector<Stage> &stages = trace.stages();
+  const auto next =
+      std::ranges::upper_bound(stages, explanation.diagnostics.front().line, {}, &Stage::line);
+  if (next == stages.begin())
+    return {};
+  const Stage &last = next[-1];
+  if (TRY(trace.stageRecord(last.index)).after)
+    explanation.lastGood = {last.index, Side::After};
+  const std::string_view function = crashedFunction(report);
+  explanation.history = TRY(stagesThatChanged(trace, history, last.index, [&](PartId id) {
+    const Part &part = history.parts()[id];
+    return !function.empty() && part.symbol == function && part.compilation == last.compilation;
+  }));
+  return {};
+}
+
+} // namespace
+
+Result<Explanation> explainFailure(const Trace &trace, const History &history,
+                                   std::optional<int> stage, const std::stop_token &stop) {
+  Explanation explanation{.otherFailures = innermostFailures(trace)};
+  if (stage && !TRY(trace.stage(*stage)).failed)
+    return fail(ErrorKind::BadInput, "{}: stage {} did not fail", trace.sourceName(), *stage);
+  if (!explanation.otherFailures.empty()) {
+    const int failed = stage.value_or(explanation.otherFailures.front());
+    explanation.failed = failed;
+    std::erase(explanation.otherFailures, failed);
+    for (const Stage *inner = &trace.stages()[failed - 1]; inner->parent > inner->index;) {
+      inner = &trace.stages().at(inner->parent - 1);
+      if (inner->failed)
+        explanation.wrappers.push_back(inner->index);
+    }
+  }
+  explanation.diagnostics = TRY(diagnosticsOf(trace, explanation));
+
+  std::string report;
+  for (const Diagnostic &diagnostic : explanation.diagnostics)
+    report += diagnostic.severity == "crash" ? diagnostic.text : "";
+  if (!report.empty())
+    explanation.crash = {describeCrash(report), topFrames(report)};
+  if (!explanation.failed) {
+    if (explanation.hasFailure())
+      TRY(explainUnnamedFailure(trace, history, report, explanation));
+    return explanation;
+  }
+
+  const int failed = *explanation.failed;
+  if (TRY(trace.stageRecord(failed)).before)
+    explanation.lastGood = {failed, Side::Before};
+  explanation.history = TRY(stagesThatChanged(
+      trace, history, failed, [&](PartId id) { return history.reaches(failed, id); }));
+  explanation.offender = TRY(findOffender(trace, history, explanation, stop));
+  return explanation;
+}
+
+} // namespace irscope

@@ -1,0 +1,98 @@
+#include "core/history/LineTracker.h"
+
+#include "core/Text.h"
+#include "core/analysis/StageDiff.h"
+#include "core/ir/Hash.h"
+#include "core/ir/LlvmCanonical.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+/// A hash that forgets the names of values and blocks.
+uint64_t shapeOfLine(std::string_view line, Language language) {
+  if (language != Language::Mlir)
+    return shapeOf(line);
+  uint64_t shape = 0;
+  for (const Token &token : lexMlir(line)) {
+    const bool isName = token.kind == TokenKind::Value || token.kind == TokenKind::Block;
+    shape = mixHash(shape, isName ? 0 : hashText(token.text));
+  }
+  return shape;
+}
+
+LineOrigin originOf(const Version &version) {
+  return {version.stage, version.cause == Cause::Spelling ? Cause::Doubt : version.cause};
+}
+
+} // namespace
+
+Result<void> LineTracker::take(PartId id, Language language, const Version &version) {
+  Tracked &part = parts_[id];
+  if (version.isFragment())
+    return takeFragment(part, version);
+  Tracked old = std::exchange(part, {TRY(text_.withAliases(version))});
+  part.lines.resize(splitLines(part.text.text).size() - part.text.aliasLines);
+  const auto lineIn = [](Tracked &side, const DiffLine &line) {
+    const int number = line.number - side.text.aliasLines;
+    return number > 0 ? &side.lines[number - 1] : nullptr;
+  };
+  const Diff diff = TRY(diffTexts(old.text.text, part.text.text, DiffMode::Structural, language));
+  for (const DiffRow &row : diff.rows) {
+    LineHistory *before = lineIn(old, row.before);
+    LineHistory *after = lineIn(part, row.after);
+    if (before != nullptr && after != nullptr)
+      *after = std::move(*before);
+    if (row.kind == RowKind::Removed && before != nullptr)
+      removed_.emplace(shapeOfLine(row.before.text, language), std::move(*before));
+    if (row.kind == RowKind::Same || after == nullptr)
+      continue;
+    const uint64_t shape = shapeOfLine(row.after.text, language);
+    if (const auto edit = old.loopEdits.find(shape); edit != old.loopEdits.end())
+      after->push_back(edit->second);
+    else if (after->empty() || version.cause != Cause::Spelling)
+      after->push_back(originOf(version));
+    if (row.kind == RowKind::Added && version.cause != Cause::FirstSight)
+      added_.emplace_back(shape, after);
+  }
+  return {};
+}
+
+Result<void> LineTracker::takeFragment(Tracked &part, const Version &version) {
+  const Result<Diff> diff = diffStage(trace_, version.stage, Extent::Unit, DiffMode::Structural);
+  if (!diff && diff.error().kind != ErrorKind::Unsupported)
+    return tl::unexpected(diff.error());
+  if (diff && version.cause == Cause::Pass)
+    for (const DiffRow &row : diff->rows)
+      if (row.kind == RowKind::Added || row.kind == RowKind::Modified)
+        part.loopEdits[shapeOf(row.after.text)] = originOf(version);
+  return {};
+}
+
+void LineTracker::endDump() {
+  // Where several lines of a shape have gone, there is no telling which one this is.
+  for (const auto &[shape, line] : added_)
+    if (removed_.count(shape) == 1) {
+      const LineHistory &earlier = removed_.find(shape)->second;
+      line->insert(line->begin(), earlier.begin(), earlier.end());
+    }
+  added_.clear();
+  removed_.clear();
+}
+
+LineHistory LineTracker::historyInLoop(PartId id, std::string_view line) {
+  const Tracked &part = parts_[id];
+  const std::vector<std::string_view> lines = splitLines(part.text.text);
+  const auto edit = part.loopEdits.find(shapeOf(line));
+  for (const auto hash : {spellingOf, shapeOf}) {
+    if (const auto same = std::ranges::find(lines, hash(line), hash); same != lines.end())
+      return part.lines[same - lines.begin()];
+    if (edit != part.loopEdits.end())
+      return {edit->second};
+  }
+  return {};
+}
+
+} // namespace irscope

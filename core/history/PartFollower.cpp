@@ -1,0 +1,210 @@
+#include "core/history/PartFollower.h"
+
+#include "core/analysis/llvm/LlvmUnits.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+/// An LLVM function is the same part once it has lost its body.
+std::string keyOf(const Unit &unit) {
+  return unit.operation == llvm_unit::declaration ? "function@" + unit.symbol : unit.familyKey();
+}
+
+Cause causeOf(Verdict verdict) {
+  return verdict == Verdict::Changed ? Cause::Pass
+         : verdict == Verdict::NoOp  ? Cause::Spelling
+                                     : Cause::Doubt;
+}
+
+} // namespace
+
+Result<std::vector<PartId>> PartFollower::take(const Sight &sight, const DumpRecord &dump) {
+  sight_ = sight;
+  const bool isMlir = sight.stage->language == Language::Mlir;
+  std::vector<PartId> subjects = TRY(dump.unit && dump.path.empty() ? takeRoot(dump)
+                                     : isMlir                       ? takeNested(dump)
+                                                                    : takeLlvm(dump.unit));
+  if (sight.dump == sight.stageDumps.before)
+    for (const PartId part : subjects)
+      begun_[part] = sight;
+  return subjects;
+}
+
+Result<std::vector<PartId>> PartFollower::takeRoot(const DumpRecord &dump) {
+  const UnitPtr previous = root_.unit;
+  margins_ = dump.margins;
+  TRY(update(root_, dump.unit, noPart, false));
+  parts_[root_.part].isRoot = true;
+  for (const Node &node : std::exchange(loose_, {}))
+    remove(node);
+  if (sight_.stage->language != Language::Mlir &&
+      (previous != dump.unit || functions_.size() != root_.children.size())) {
+    functions_.clear();
+    for (const Node &function : root_.children)
+      functions_.emplace(function.unit->symbol, functions_.size());
+  }
+  // At module scope, only the header says what the pass ran on.
+  const PartId named = find(root_);
+  return std::vector{named == noPart ? root_.part : named};
+}
+
+PartId PartFollower::find(const Node &node) const {
+  const Stage &stage = *sight_.stage;
+  if (node.unit->symbol == stage.symbol &&
+      (stage.language != Language::Mlir || stage.operation.ends_with(node.unit->operation)))
+    return node.part;
+  for (const Node &child : node.children)
+    if (const PartId found = find(child); found != noPart)
+      return found;
+  return noPart;
+}
+
+Result<std::vector<PartId>> PartFollower::takeNested(const DumpRecord &dump) {
+  if (!dump.unit)
+    return {};
+  const uint32_t tree = dump.path.front();
+  if (tree > loose_.size() + 1)
+    return {};
+  loose_.resize(std::max<size_t>(loose_.size(), tree + 1));
+  Node *node = tree == 0 && root_.unit ? &root_ : &loose_[tree];
+  for (const uint32_t child : std::span(dump.path).subspan(1)) {
+    if (child >= node->children.size())
+      return {};
+    node->overtaken = true;
+    node = &node->children[child];
+  }
+  TRY(update(*node, dump.unit, noPart, false));
+  return std::vector{node->part};
+}
+
+Result<std::vector<PartId>> PartFollower::takeLlvm(const UnitPtr &unit) {
+  if (unit && unit->operation == llvm_unit::machineFunction) {
+    Node &node = machineFunctions_[unit->symbol];
+    TRY(update(node, unit, noPart, functions_.contains(unit->symbol)));
+    return std::vector{node.part};
+  }
+  std::vector<PartId> subjects;
+  for (const UnitPtr &function : unit ? functionsOf(unit) : std::span<const UnitPtr>()) {
+    Node &node = llvmFunction(function->symbol);
+    TRY(update(node, function, noPart, false));
+    subjects.push_back(node.part);
+  }
+  if (subjects.empty() && functions_.contains(sight_.stage->symbol)) {
+    Node &node = llvmFunction(sight_.stage->symbol);
+    subjects.push_back(node.part);
+    if (unit && sight_.stage->verdict != Verdict::NoOp)
+      record(node.part, unit, false);
+  }
+  return subjects;
+}
+
+PartFollower::Node &PartFollower::llvmFunction(const std::string &symbol) {
+  root_.overtaken = true;
+  const size_t held = root_.children.size();
+  const auto [place, isNew] = functions_.try_emplace(symbol, held + loose_.size());
+  if (isNew)
+    loose_.emplace_back();
+  return place->second < held ? root_.children[place->second] : loose_[place->second - held];
+}
+
+Result<void> PartFollower::update(Node &node, const UnitPtr &unit, PartId parent,
+                                  bool parentWasSeen) {
+  const bool isNew = node.part == noPart;
+  if (isNew) {
+    node.part = parts_.size();
+    const bool isMachine = unit->operation == llvm_unit::machineFunction;
+    const Language language = sight_.stage->language;
+    parts_.push_back(
+        {.key = keyOf(*unit),
+         .symbol = unit->symbol,
+         .compilation = sight_.stage->compilation,
+         .language = language == Language::Machine && !isMachine ? Language::Llvm : language});
+  }
+  if (parent != noPart)
+    parts_[node.part].parent = parent;
+  const Version *last = isNew ? nullptr : &parts_[node.part].versions.back();
+  const bool aliasesMayDiffer = !isNew && unit->has(Unit::UsesAliases) && node.margins != margins_;
+  if (node.unit == unit && !node.overtaken && !aliasesMayDiffer && !last->isFragment())
+    return {};
+
+  if (isNew || last->isFragment() || node.unit->head != unit->head ||
+      node.unit->tail != unit->tail ||
+      (aliasesMayDiffer && !TRY(text_.aliasesAgree(*unit, last->margins, margins_))))
+    record(node.part, unit, isNew && !parentWasSeen);
+  matchChildren(node, *unit);
+  node.unit = unit;
+  node.margins = margins_;
+  node.overtaken = false;
+  for (size_t i = 0; i < unit->children.size(); ++i)
+    TRY(update(node.children[i], unit->children[i], node.part, !isNew || parentWasSeen));
+  return {};
+}
+
+/// Gives the node a child for each of the unit's: its earlier one, a loose one, or a blank.
+void PartFollower::matchChildren(Node &node, const Unit &unit) {
+  if (std::ranges::equal(node.children, unit.children, [&](const Node &old, const UnitPtr &child) {
+        return old.unit == child || parts_[old.part].key == keyOf(*child);
+      }))
+    return;
+  std::vector<Node> earlier = std::exchange(node.children, {});
+  std::multimap<std::string, Node *> candidates;
+  for (std::vector<Node> *nodes : {&earlier, &loose_})
+    for (Node &candidate : *nodes)
+      if (candidate.unit && !holds(candidate.part, node.part))
+        candidates.emplace(parts_[candidate.part].key, &candidate);
+  for (const UnitPtr &child : unit.children) {
+    const auto [first, end] = candidates.equal_range(keyOf(*child));
+    node.children.push_back(first == end ? Node() : std::exchange(*first->second, {}));
+    if (first != end)
+      candidates.erase(first);
+  }
+  for (const Node &gone : earlier)
+    remove(gone);
+}
+
+bool PartFollower::holds(PartId outer, PartId inner) const {
+  while (inner != noPart && inner != outer)
+    inner = parts_[inner].parent;
+  return inner == outer;
+}
+
+void PartFollower::remove(const Node &node) {
+  if (node.unit)
+    record(node.part, nullptr, false);
+  for (const Node &child : node.children)
+    remove(child);
+}
+
+void PartFollower::record(PartId part, const UnitPtr &unit, bool firstSight) {
+  const Sight *author = firstSight ? nullptr : authorOf(part);
+  parts_[part].versions.push_back({.stage = (author != nullptr ? author : &sight_)->stage->index,
+                                   .dump = sight_.dump,
+                                   .cause = firstSight          ? Cause::FirstSight
+                                            : author != nullptr ? causeOf(author->stage->verdict)
+                                                                : Cause::Doubt,
+                                   .unit = unit,
+                                   .margins = margins_});
+}
+
+/// What a Before dump shows is the work of the last run that began on the part and has not ended.
+const Sight *PartFollower::authorOf(PartId part) const {
+  if (sight_.dump == sight_.stageDumps.after)
+    return &sight_;
+  const Sight *author = nullptr;
+  for (; part != noPart; part = parts_[part].parent) {
+    const auto begun = begun_.find(part);
+    if (begun == begun_.end())
+      continue;
+    const Sight &run = begun->second;
+    if ((run.stageDumps.after == 0 || run.stageDumps.after > sight_.dump) &&
+        (author == nullptr || run.dump > author->dump))
+      author = &run;
+  }
+  return author;
+}
+
+} // namespace irscope

@@ -1,0 +1,99 @@
+#include "core/history/StageAlignment.h"
+
+#include "core/analysis/diff/Align.h"
+#include "core/ir/Hash.h"
+
+#include <algorithm>
+#include <map>
+
+namespace irscope {
+namespace {
+
+/// The stages on each part, under its name. Those on a whole program are under `""`.
+using Tracks = std::map<std::string, std::vector<int>>;
+
+Tracks tracksOf(const Compile &compile) {
+  const std::vector<std::string> names = nameParts(compile.history);
+  Tracks tracks;
+  for (const Stage &stage : compile.trace.stages()) {
+    const std::span<const PartId> subjects = compile.history.subjectsOf(stage.index);
+    const bool onAll = subjects.empty() || compile.history.parts()[subjects.front()].isRoot;
+    tracks[onAll ? "" : names[subjects.front()]].push_back(stage.index);
+  }
+  return tracks;
+}
+
+bool hasArguments(const Trace &trace) {
+  return std::ranges::any_of(trace.stages(),
+                             [](const Stage &stage) { return !stage.argument.empty(); });
+}
+
+/// For each stage, how many stages with a partner precede it.
+std::vector<int> anchorsBefore(const std::vector<int> &partners) {
+  std::vector<int> counts(partners.size());
+  for (size_t i = 1; i < partners.size(); ++i)
+    counts[i] = counts[i - 1] + (partners[i - 1] != 0 ? 1 : 0);
+  return counts;
+}
+
+std::vector<AlignItem> itemsOf(const Trace &trace, std::span<const int> track, bool byArgument,
+                               const std::vector<int> &anchors) {
+  std::vector<AlignItem> items;
+  for (const int index : track) {
+    const Stage &stage = trace.stages()[index - 1];
+    // Classes are renamed more often than arguments.
+    const uint64_t pass =
+        hashText(byArgument && !stage.argument.empty() ? stage.argument : stage.pass);
+    items.push_back({mixHash(pass, stage.compilation),
+                     {static_cast<uint64_t>(anchors[index]), static_cast<uint64_t>(stage.verdict),
+                      items.empty() ? 0 : items.back().key}});
+  }
+  return items;
+}
+
+} // namespace
+
+std::vector<std::string> nameParts(const History &history) {
+  const std::vector<Part> &parts = history.parts();
+  std::map<std::string, std::vector<std::pair<std::string, PartId>>> namesakes;
+  for (PartId id = 0; id < parts.size(); ++id) {
+    std::string holders;
+    for (PartId outer = parts[id].parent; outer != noPart; outer = parts[outer].parent)
+      holders += parts[outer].key;
+    namesakes[fmt::format("{} {}", parts[id].compilation, parts[id].isRoot ? "" : parts[id].key)]
+        .emplace_back(holders, id);
+  }
+  std::vector<std::string> names(parts.size());
+  for (auto &[name, group] : namesakes) {
+    std::ranges::sort(group);
+    for (size_t i = 0; i < group.size(); ++i)
+      names[group[i].second] = fmt::format("{} {}", name, i);
+  }
+  return names;
+}
+
+StageAlignment alignStages(const Compile &a, const Compile &b) {
+  StageAlignment alignment{std::vector<int>(a.trace.stages().size() + 1),
+                           std::vector<int>(b.trace.stages().size() + 1)};
+  const bool byArgument = hasArguments(a.trace) && hasArguments(b.trace);
+  std::vector<int> anchorsOfA = alignment.partnersOfA;
+  std::vector<int> anchorsOfB = alignment.partnersOfB;
+  Tracks tracksOfB = tracksOf(b);
+  for (const auto &[name, inA] : tracksOf(a)) {
+    const std::vector<int> &inB = tracksOfB[name];
+    for (const Match match : align(itemsOf(a.trace, inA, byArgument, anchorsOfA),
+                                   itemsOf(b.trace, inB, byArgument, anchorsOfB), {4, {3, 2, 1}})
+                                 .matches) {
+      alignment.partnersOfA[inA[match.before]] = inB[match.after];
+      alignment.partnersOfB[inB[match.after]] = inA[match.before];
+    }
+    // The passes on the whole program come first, and say where the others belong.
+    if (name.empty()) {
+      anchorsOfA = anchorsBefore(alignment.partnersOfA);
+      anchorsOfB = anchorsBefore(alignment.partnersOfB);
+    }
+  }
+  return alignment;
+}
+
+} // namespace irscope

@@ -1,0 +1,56 @@
+#include "core/store/PieceWriter.h"
+
+#include "core/store/Compression.h"
+#include "core/store/Schema.h"
+
+#include <utility>
+
+namespace irscope {
+namespace {
+
+constexpr size_t blockBytes = 1 << 20;
+constexpr size_t maxBlocksUnderWay = 4;
+
+} // namespace
+
+Result<PieceId> PieceWriter::add(std::string_view bytes) {
+  if (bytes.empty())
+    return 0;
+  const auto [entry, isNew] = known_.try_emplace(ContentHash::of(bytes), known_.size() + 1);
+  if (!isNew)
+    return entry->second;
+  index_.pieceSizes.push_back(bytes.size());
+  openBlock_ += bytes;
+  if (openBlock_.size() >= blockBytes) {
+    closeBlock();
+    TRY(writeBlocks(maxBlocksUnderWay));
+  }
+  return entry->second;
+}
+
+void PieceWriter::closeBlock() {
+  addBlock(std::span(index_.pieceSizes).subspan(count() - 1));
+  index_.blockEnds.push_back(index_.pieceSizes.size());
+  frames_.push_back(std::async(
+      std::launch::async, [block = std::exchange(openBlock_, {})] { return compress(block); }));
+}
+
+Result<void> PieceWriter::writeBlocks(size_t leftOver) {
+  return guarded(file_, [&]() -> Result<void> {
+    for (; frames_.size() > leftOver; frames_.pop_front()) {
+      const std::string frame = frames_.front().get();
+      SQLite::Statement insert(database_, "INSERT INTO block VALUES(NULL, ?)");
+      insert.bindNoCopy(1, frame.data(), static_cast<int>(frame.size()));
+      insert.exec();
+    }
+    return {};
+  });
+}
+
+Result<void> PieceWriter::flush() {
+  if (!openBlock_.empty())
+    closeBlock();
+  return writeBlocks(0);
+}
+
+} // namespace irscope

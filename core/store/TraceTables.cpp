@@ -1,0 +1,111 @@
+#include "core/store/TraceTables.h"
+
+#include "core/ir/Outline.h"
+#include "core/store/Schema.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+Stage readRun(SQLite::Statement &row) {
+  int column = 1;
+  const auto next = [&] { return row.getColumn(column++); };
+  const auto verdictOf = [](const std::string &name) {
+    return name == nameOf(Verdict::Changed) ? Verdict::Changed
+           : name == nameOf(Verdict::NoOp)  ? Verdict::NoOp
+                                            : Verdict::Unknown;
+  };
+  const auto languageOf = [](const std::string &name) {
+    return static_cast<Language>(std::find(languageNames.begin(), languageNames.end() - 1, name) -
+                                 languageNames.begin());
+  };
+  return {.pass = next().getString(),
+          .argument = next().getString(),
+          .options = next().getString(),
+          .operation = next().getString(),
+          .verdict = verdictOf(next().getString()),
+          .reason = next().getString(),
+          .failed = next().getInt() != 0,
+          .cosmetic = next().getInt() != 0,
+          .wrapper = next().getInt() != 0,
+          .compilation = next().getInt(),
+          .language = languageOf(next().getString())};
+}
+
+} // namespace
+
+Result<void> Trace::Tables::load(SQLite::Database &database, std::string_view file) {
+  index = TRY(Index::read(database, file));
+  units_.resize(index.units.head.size());
+  for (SQLite::Statement select(database, "SELECT text FROM name ORDER BY id");
+       select.executeStep();)
+    names.push_back(select.getColumn(0).getString());
+  for (SQLite::Statement select(database, "SELECT * FROM run ORDER BY id"); select.executeStep();)
+    runs.push_back(readRun(select));
+
+  rows.reserve(index.stages.afterDump.size());
+  for (SQLite::Statement select(database, "SELECT * FROM stage ORDER BY id");
+       select.executeStep();) {
+    const int number = select.getColumn(0).getInt();
+    firstStage = rows.empty() && number == 0 ? 0 : firstStage;
+    const StageRow &row =
+        rows.emplace_back(StageRow{select.getColumn(1).getUInt(), select.getColumn(2).getUInt(),
+                                   select.getColumn(4).getInt(), select.getColumn(3).getInt64()});
+    if (number != lastStage() || row.run >= runs.size() || row.symbol >= names.size())
+      return tl::unexpected(damagedTrace(file, "a stage is missing"));
+  }
+  if (lastStage() < 1 || rows.size() != index.stages.afterDump.size())
+    return tl::unexpected(damagedTrace(file, "a stage is missing"));
+  return {};
+}
+
+Stage Trace::Tables::stage(int number) const {
+  const StageRow &row = rows.at(number - firstStage);
+  Stage found = runs[row.run];
+  found.index = number;
+  found.symbol = names[row.symbol];
+  found.line = row.line;
+  found.parent = row.parent;
+  return found;
+}
+
+std::optional<Snapshot> Trace::Tables::snapshot(const Index::Snapshots &columns, int stage) {
+  const size_t row = stage - firstStage;
+  if (columns.dump.at(row) == 0)
+    return std::nullopt;
+  Snapshot found{static_cast<int>(columns.dump[row]), columns.path.at(row)};
+  for (const uint32_t id : columns.units.at(row))
+    found.units.push_back(unit(id));
+  return found;
+}
+
+DumpRecord Trace::Tables::dump(int number) {
+  const Index::Dumps &columns = index.dumps;
+  const size_t row = number - 1;
+  return {{columns.prologue.at(row), columns.epilogue.at(row)},
+          columns.unit.at(row) == 0 ? nullptr : unit(columns.unit[row]),
+          columns.path.at(row),
+          static_cast<int>(columns.compilation.at(row))};
+}
+
+UnitPtr Trace::Tables::unit(uint32_t id, int depth) {
+  const std::lock_guard lock(unitsMutex_);
+  const size_t row = id - 1;
+  if (units_.at(row))
+    return units_[row];
+  if (depth > static_cast<int>(maxRegionDepth) + 1)
+    throw std::out_of_range("a unit contains itself");
+  const Index::Units &columns = index.units;
+  Unit loaded{.id = id,
+              .operation = names.at(columns.operation.at(row)),
+              .symbol = names.at(columns.symbol.at(row)),
+              .flags = columns.flags.at(row),
+              .head = columns.head[row],
+              .tail = columns.tail.at(row)};
+  for (const uint32_t child : columns.children.at(row))
+    loaded.children.push_back(unit(child, depth + 1));
+  return units_[row] = std::make_shared<const Unit>(std::move(loaded));
+}
+
+} // namespace irscope

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/history/Divergence.h"
+#include "core/history/Explanation.h"
+
+namespace irscope {
+
+/// A few paragraphs of plain text, not yet escaped.
+Result<std::string> describeExplanation(const Trace &trace, const Explanation &explanation);
+
+/// The sentences that go above a divergence's diffs, likewise.
+std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence);
+
+} // namespace irscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analysis/StageText.h"
+
+#include <filesystem>
+#include <stop_token>
+
+namespace irscope {
+
+struct StageFileOptions {
+  /// Leave out the no-ops.
+  bool onlyChanged = false;
+  Extent extent = Extent::Unit;
+};
+
+/// `012-cse-main.mlir`. Of the log's text, it keeps only letters, digits, `_`, `-` and `.`.
+std::string fileNameOf(const Stage &stage, size_t stageCount);
+
+/// Writes each stage's result to a file in `folder`, which it makes. It leaves out those that the
+/// log does not show, and gives the names of the others.
+Result<std::vector<std::string>> writeStageFiles(const Trace &trace,
+                                                 const std::filesystem::path &folder,
+                                                 const StageFileOptions &options,
+                                                 const std::stop_token &stop = {});
+
+} // namespace irscope
