@@ -27,7 +27,8 @@ inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeIngestCommand, makePassesCommand, makeShowCommand,    makeOutlineCommand,
     makeDiffCommand,   makeNoopsCommand,  makeExplainCommand, makeCompareCommand,
     makeBlameCommand,  makeFindCommand,   makeStatsCommand,   makeExportCommand,
-    makePtxCommand,    makeReplayCommand, makeBisectCommand, makeBundleCommand,  makeDoctorCommand,
+    makePtxCommand,    makeReplayCommand, makeBisectCommand,  makeBundleCommand,
+    makeDoctorCommand,
 };
 
 } // namespace irscope
