@@ -206,4 +206,12 @@ Result<std::vector<PrunedPipeline>> prunePipelines(const Trace &trace, const Pas
   return pipelines;
 }
 
+std::string scriptOf(const std::vector<PrunedPipeline> &pipelines) {
+  std::string script;
+  for (const PrunedPipeline &each : pipelines)
+    script += fmt::format("# compilation {}: {} passes kept, {} dropped\n{}\n", each.compilation,
+                          each.keptPasses, each.droppedPasses, each.command.text());
+  return script;
+}
+
 } // namespace irscope

@@ -17,4 +17,7 @@ struct PrunedPipeline {
 /// generator. Fails with Unsupported where no compilation names its passes.
 Result<std::vector<PrunedPipeline>> prunePipelines(const Trace &trace, const PassRuns &runs);
 
+/// Their commands, each under a comment that counts what was dropped.
+std::string scriptOf(const std::vector<PrunedPipeline> &pipelines);
+
 } // namespace irscope

@@ -5,43 +5,13 @@
 #include "app/irscope/commands/InputOptions.h"
 #include "core/ir/Demangle.h"
 #include "parser/UserFolders.h"
-#include "replay/bundle/Numbers.h"
-#include "replay/driver/Arguments.h"
+#include "replay/driver/BisectOptions.h"
 
 #include <algorithm>
 #include <set>
 
 namespace irscope {
 namespace {
-
-Result<std::vector<Output>> loadExpected(const std::vector<std::string> &options) {
-  std::vector<Output> expected;
-  for (const std::string &option : options) {
-    const size_t split = option.find("=@");
-    if (split == std::string::npos)
-      return fail(ErrorKind::BadInput,
-                  "--expect {}: expected OUTPUT=@FILE, as in result0=@want.npy or arg1=@want.npy",
-                  option);
-    const std::string name = option.substr(0, split);
-    if (std::ranges::count(expected, name, &Output::name) > 0)
-      return fail(ErrorKind::BadInput, "--expect gives {} twice", name);
-    Result<Array> value = loadArray(option.substr(split + 2));
-    if (!value)
-      return fail(ErrorKind::BadInput, "--expect {}: {}", option, value.error().message);
-    expected.push_back({name, std::move(*value)});
-  }
-  return expected;
-}
-
-/// None where the option was not given.
-template <typename T>
-Result<std::optional<T>> parseLimit(std::string_view option, const std::string &text) {
-  const std::optional<T> limit = parseNumber<T>(text);
-  if (!text.empty() && !(limit >= 0))
-    return fail(ErrorKind::BadInput, "{} {}: expected a {}number from 0 up", option, text,
-                std::is_integral_v<T> ? "whole " : "");
-  return limit;
-}
 
 class BisectCommand : public Command {
 public:
@@ -90,9 +60,7 @@ private:
   Result<Bisection> search() {
     request_.replay = TRY(inputs_.checkedRequest(stage_));
     request_.expected = TRY(loadExpected(expected_));
-    request_.tolerance = {TRY(parseLimit<double>("--atol", absolute_)),
-                          TRY(parseLimit<double>("--rtol", relative_)),
-                          TRY(parseLimit<uint64_t>("--ulps", ulps_))};
+    request_.tolerance = TRY(parseTolerance(absolute_, relative_, ulps_));
     request_.byTime = by_ == "time";
     if (!noCache_)
       request_.cacheFolder = cacheFolder() / "replays";

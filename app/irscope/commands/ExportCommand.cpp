@@ -4,6 +4,7 @@
 #include "core/Files.h"
 #include "replay/driver/PassNames.h"
 #include "report/HtmlReport.h"
+#include "report/LogFile.h"
 #include "report/PrunedPipeline.h"
 #include "report/Reproducer.h"
 #include "report/StageFiles.h"
@@ -11,8 +12,6 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include <cstring>
-#include <fstream>
 #include <iostream>
 
 namespace irscope {
@@ -79,13 +78,7 @@ private:
   }
 
   Result<void> exportLog(const Trace &trace) const {
-    if (output_.empty())
-      return trace.exportLog(writeOut);
-    std::ofstream file(output_, std::ios::binary);
-    TRY(trace.exportLog([&](std::string_view bytes) { file << bytes; }));
-    if (!file.flush())
-      return fail(ErrorKind::Environment, "{}: cannot write: {}", output_, std::strerror(errno));
-    return {};
+    return output_.empty() ? trace.exportLog(writeOut) : writeLog(trace, output_);
   }
 
   Result<void> exportStages(const Trace &trace) const {
@@ -128,11 +121,8 @@ private:
 
   Result<void> exportPipelines(const std::vector<PrunedPipeline> &pipelines) const {
     Json all = Json::array();
-    std::string script;
     for (const PrunedPipeline &each : pipelines) {
       printWarnings(each.command);
-      script += fmt::format("# compilation {}: {} passes kept, {} dropped\n{}\n", each.compilation,
-                            each.keptPasses, each.droppedPasses, each.command.text());
       all.emplace_back(Json{{"compilation", each.compilation},
                             {"pipeline", each.pipeline},
                             {"kept", each.keptPasses},
@@ -141,7 +131,7 @@ private:
     }
     if (json_)
       printJson({{"pipelines", all}});
-    return json_ && output_.empty() ? Result<void>() : write(script);
+    return json_ && output_.empty() ? Result<void>() : write(scriptOf(pipelines));
   }
 
   TraceArgument trace_;

@@ -2,7 +2,7 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/history/Census.h"
+#include "report/OperationCounts.h"
 
 #include <nlohmann/json.hpp>
 
@@ -35,12 +35,10 @@ std::string describeMix(const Stage &stage, const Census &census) {
   return kinds.size() > listed ? text + ", ..." : text;
 }
 
-Rows operationRows(Census before, Census after) {
+Rows operationRows(const Census &before, const Census &after) {
   Rows rows{{"COUNT", "CHANGE", "OPERATION"}};
-  for (const auto &[name, count] : before.operations)
-    after.operations.try_emplace(name);
-  for (const auto &[name, count] : commonestFirst(after.operations))
-    rows.push_back({std::to_string(count), signedOrBlank(count - before.operations[name]), name});
+  for (const auto &[name, count, change] : countOperations(before, after))
+    rows.push_back({std::to_string(count), signedOrBlank(change), name});
   rows.push_back(
       {std::to_string(after.total), signedOrBlank(after.total - before.total), "in all"});
   return rows;
