@@ -1,57 +1,14 @@
 #include "app/irscope/commands/EditedStage.h"
 
 #include "core/Files.h"
-#include "core/Text.h"
-#include "parser/Ingest.h"
-
-#include <QTemporaryDir>
-
-#include <algorithm>
+#include "parser/EditedStage.h"
 
 namespace irscope {
-namespace {
-
-/// A log in which a pass turns the module into one with the edit in it.
-std::string logOfEdit(const std::string &module, const std::string &edit, const Stage &stage) {
-  if (stage.language != Language::Llvm)
-    return fmt::format("{0}\n{1}\n\n{0}\n{2}\n", "// -----// IR Dump After Edit //----- //", module,
-                       edit);
-  const bool isModule = std::ranges::any_of(splitLines(edit), [](std::string_view line) {
-    return line.starts_with("source_filename") || line.starts_with("target ");
-  });
-  return fmt::format("; *** IR Dump After Edit on [module] ***\n{}\n"
-                     "; *** IR Dump After Edit on {} ***\n{}\n",
-                     module, isModule ? "[module]" : stage.symbol, edit);
-}
-
-} // namespace
 
 Result<ReplayModule> readEditedStage(const Trace &trace, const CompileRequest &request,
                                      const std::filesystem::path &file) {
-  std::string edit = TRY(readFile(file));
-  if (trim(edit).empty())
-    return fail(ErrorKind::BadInput, "--edit {}: the file is empty", file.string());
-  const Stage stage = TRY(trace.stage(request.stage));
-  ReplayModule module = TRY(replayModule(trace, request.stage, request.side, request.entry));
-  if (module.text == TRY(stageText(trace, request.stage, request.side, Extent::Unit))) {
-    module.text = std::move(edit);
-    return module;
-  }
-
-  // The reader already knows how to put a part of a program in its place.
-  const QTemporaryDir scratch;
-  if (!scratch.isValid())
-    return fail(ErrorKind::Environment, "cannot make a temporary folder: {}",
-                scratch.errorString().toStdString());
-  const std::filesystem::path folder = scratch.path().toStdString();
-  TRY(writeFile(folder / "log", logOfEdit(module.text, edit, stage)));
-  TRY(ingest(folder / "log", folder / "trace"));
-  const auto edited = TRY(Trace::open(folder / "trace"));
-  if (edited->stages().size() != 2)
-    return fail(ErrorKind::BadInput, "--edit {}: expected the IR of one stage, without its header",
-                file.string());
-  module.text = TRY(replayModule(*edited, 2, Side::After)).text;
-  return module;
+  return editedModule(trace, request.stage, request.side, request.entry, TRY(readFile(file)),
+                      "--edit " + file.string());
 }
 
 } // namespace irscope
