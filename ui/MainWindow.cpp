@@ -1,135 +1,230 @@
 #include "ui/MainWindow.h"
 
-#include "ui/TraceOpener.h"
+#include "ui/Errands.h"
 #include "ui/WelcomePage.h"
+#include "ui/code/CodeBrowser.h"
+#include "ui/replay/BisectPane.h"
+#include "ui/replay/EditPane.h"
+#include "ui/replay/PtxPane.h"
 #include "ui/replay/ReplayPane.h"
-#include "ui/stages/DiagnosticsPane.h"
+#include "ui/reports/ComparePane.h"
+#include "ui/reports/CountsPane.h"
+#include "ui/reports/FailurePane.h"
+#include "ui/reports/MessagesPane.h"
+#include "ui/reports/NoOpsPane.h"
+#include "ui/reports/OutlinePane.h"
+#include "ui/reports/SearchPane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
+#include "ui/stages/Timeline.h"
+#include "ui/stages/TraceMeasures.h"
 
-#include <QAction>
-#include <QBoxLayout>
-#include <QDockWidget>
 #include <QDropEvent>
+#include <QLayout>
 #include <QMimeData>
 #include <QScreen>
+#include <QSettings>
 #include <QStackedWidget>
+#include <QStatusBar>
 #include <QToolBar>
 
 namespace irscope::ui {
 namespace {
 
-/// Empty unless exactly one local file is on offer.
-QString droppedFile(const QDropEvent &event) {
-  const QList<QUrl> urls = event.mimeData()->urls();
-  return urls.size() == 1 ? urls.front().toLocalFile() : QString();
+/// Raised when the panes change, so that an older layout is ignored.
+constexpr int layoutVersion = 1;
+
+/// Empty unless one local file is on offer, or two to compare.
+QStringList droppedFiles(const QDropEvent &event) {
+  QStringList files;
+  for (const QUrl &url : event.mimeData()->urls())
+    files << url.toLocalFile();
+  return files.size() > 2 || files.contains(QString()) ? QStringList() : files;
+}
+
+/// The first failed stage, or else the first change.
+int openingStage(const std::vector<Stage> &stages) {
+  auto first = std::ranges::find_if(stages, &Stage::failed);
+  if (first == stages.end())
+    first = std::ranges::find(stages, Verdict::Changed, &Stage::verdict);
+  return first == stages.end() ? 1 : first->index;
 }
 
 } // namespace
 
 MainWindow::MainWindow(const std::filesystem::path &programFolder)
-    : opener_(new TraceOpener([this](OpenedTrace opened) { showTrace(std::move(opened)); })),
-      stages_(new StageList), stage_(new StagePane), diagnostics_(new DiagnosticsPane),
-      replay_(new ReplayPane(programFolder)), pages_(new QStackedWidget),
-      toolBar_(addToolBar("Tools")),
-      stagesDock_(addDock("Stages", Qt::LeftDockWidgetArea, stages_)),
-      diagnosticsDock_(addDock("Diagnostics", Qt::BottomDockWidgetArea, diagnostics_)),
-      replayDock_(addDock("Replay", Qt::BottomDockWidgetArea, replay_)) {
+    : navigator_(new Navigator(this)), measures_(new TraceMeasures(*navigator_, this)),
+      opener_(new TraceOpener(programFolder)), stages_(new StageList(*navigator_, *measures_)),
+      stage_(new StagePane(*navigator_)), failure_(new FailurePane(*navigator_)),
+      messages_(new MessagesPane(*navigator_)), search_(new SearchPane(*navigator_)),
+      noOps_(new NoOpsPane(*navigator_)), compare_(new ComparePane(*navigator_)),
+      outline_(new OutlinePane(stage_->browser().view())), counts_(new CountsPane(*navigator_)),
+      editor_(new EditPane(*navigator_)),
+      replay_(new ReplayPane(*navigator_, *editor_, programFolder)),
+      bisect_(new BisectPane(*navigator_, replay_->form())),
+      ptx_(new PtxPane(*navigator_, replay_->form())),
+      errands_(new Errands(*navigator_, *opener_, programFolder, this)),
+      banner_(new Banner("notice")), pages_(new QStackedWidget), toolBar_(addToolBar("Tool Bar")),
+      timelineBar_(new QToolBar("Timeline")) {
   setWindowTitle("irscope");
   setAcceptDrops(true);
-  // Qt's own context menu would hide docks that nothing brings back.
   setContextMenuPolicy(Qt::NoContextMenu);
-  setDockOptions(QMainWindow::AllowTabbedDocks);
+  setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::South);
-  tabifyDockWidget(diagnosticsDock_, replayDock_);
-  toolBar_->setObjectName("tools");
-  toolBar_->setMovable(false);
-  toolBar_->layout()->setSpacing(3);
-  toolBar_->hide();
-  resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+  addToolBarBreak();
+  addToolBar(timelineBar_);
+  timelineBar_->addWidget(new Timeline(*navigator_, *measures_));
+  for (QToolBar *bar : {toolBar_, timelineBar_}) {
+    bar->setObjectName(bar->windowTitle());
+    bar->setMovable(false);
+    bar->layout()->setSpacing(2);
+    bar->hide();
+  }
+  if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
+    resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+  arrangePanes();
+  stages_->hide();
 
   addFileMenu();
+  addEditMenu();
   addGoMenu();
   addViewMenu();
+  addPanesMenu();
   addReplayMenu();
   for (QAction *action : traceActions_)
     action->setEnabled(false);
 
-  pages_->addWidget(makeWelcomePage(open_));
+  pages_->addWidget(
+      makeWelcomePage(open_, programFolder, [this](const QString &log) { openLog({log}); }));
   pages_->addWidget(stage_);
-  setCentralWidget(new QWidget);
-  auto *layout = new QVBoxLayout(centralWidget());
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(opener_);
-  layout->addWidget(pages_, 1);
-
-  connect(stages_, &StageList::stageSelected, this, &MainWindow::showStage);
+  setCentralWidget(columnOf({banner_, stretched(pages_)}));
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(paneButtons_, 1);
+  statusBar()->addPermanentWidget(opener_);
+  paneButtons_->hide();
+  connectPanes();
 }
 
-QDockWidget *MainWindow::addDock(const char *name, Qt::DockWidgetArea area, QWidget *pane) {
-  auto *dock = new QDockWidget(name);
-  dock->setObjectName(name);
-  dock->setFeatures(QDockWidget::DockWidgetMovable);
-  dock->setWidget(pane);
-  addDockWidget(area, dock);
-  dock->hide();
-  return dock;
+void MainWindow::connectPanes() {
+  connect(opener_, &TraceOpener::opened, this, &MainWindow::showTrace);
+  connect(opener_, &TraceOpener::noticeGiven, banner_, &Banner::setNotice);
+  connect(errands_, &Errands::noticeGiven, banner_, &Banner::setNotice);
+  connect(navigator_, &Navigator::stageChanged, this, [this] {
+    if (opener_->complete())
+      banner_->setNotice({});
+  });
+  connect(failure_, &FailurePane::offenceFound, stage_, &StagePane::setOffence);
+  connect(search_, &SearchPane::lineChosen, stage_, &StagePane::seek);
+  connect(counts_, &CountsPane::operationChosen, search_, &SearchPane::lookFor);
+  connect(noOps_, &NoOpsPane::passChosen, stages_, &StageList::setWords);
+  connect(noOps_, &NoOpsPane::exportWanted, this,
+          [this] { errands_->saveText("the no-op report", "noops.csv", noOps_->asCsv()); });
+  connect(bisect_, &BisectPane::checksChanged, this,
+          [this] { stages_->setChecks(bisect_->checks()); });
+  connect(bisect_, &BisectPane::differencesWanted, replay_, &ReplayPane::runAgainst);
+  connect(replay_, &ReplayPane::replayed, this, [this](bool edited) {
+    if (edited && ptx_->inSight())
+      ptx_->showListings(replay_->report().listings, "of your edit");
+  });
 }
 
-void MainWindow::openLog(const QString &path) {
-  opener_->open(path);
+void MainWindow::arrangePanes() {
+  const auto place = [this](Pane *pane, Qt::DockWidgetArea area) {
+    pane->setFloating(false);
+    addDockWidget(area, pane);
+    pane->setVisible(pane == stages_);
+  };
+  place(stages_, Qt::LeftDockWidgetArea);
+  for (Pane *pane : std::initializer_list<Pane *>{outline_, counts_, editor_, ptx_})
+    place(pane, Qt::RightDockWidgetArea);
+  place(failure_, Qt::BottomDockWidgetArea);
+  for (Pane *pane :
+       std::initializer_list<Pane *>{messages_, search_, noOps_, compare_, replay_, bisect_}) {
+    place(pane, Qt::BottomDockWidgetArea);
+    tabifyDockWidget(failure_, pane);
+  }
+  resizeDocks({stages_}, {fontMetrics().horizontalAdvance(u'0') * 45}, Qt::Horizontal);
 }
 
-int MainWindow::selectedStage() const {
-  return stages_->selectedStage();
+void MainWindow::openLog(const LogFiles &files, const QString &other) {
+  pendingOther_ = other;
+  opener_->open(files);
+}
+
+void MainWindow::setFollowing(bool follow) {
+  follow_->setChecked(follow);
+  opener_->setFollowing(follow);
 }
 
 bool MainWindow::busy() const {
-  return opener_->busy() || stage_->busy() || replay_->busy();
+  return opener_->busy() || measures_->busy() || stage_->busy() || errands_->busy() ||
+         std::ranges::any_of(findChildren<QDockWidget *>(), [](const QDockWidget *dock) {
+           return static_cast<const Pane *>(dock)->busy();
+         });
 }
 
-void MainWindow::showTrace(OpenedTrace opened) {
-  if (!trace_) {
-    // The page goes for good, so that its size no longer limits the docks.
-    delete pages_->widget(0);
-    toolBar_->show();
-    stagesDock_->show();
-    resizeDocks({stagesDock_}, {fontMetrics().horizontalAdvance(u'0') * 38}, Qt::Horizontal);
-    for (QAction *action : traceActions_)
-      action->setEnabled(true);
-  }
-  trace_ = std::move(opened.trace);
+void MainWindow::leaveWelcomePage() {
+  // The page goes for good, so that its size no longer limits the docks.
+  QWidget *page = pages_->widget(0);
+  pages_->removeWidget(page);
+  page->deleteLater();
+  for (QWidget *part : std::initializer_list<QWidget *>{toolBar_, timelineBar_, paneButtons_})
+    part->show();
+  if (!restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
+    arrangePanes();
+  for (QAction *action : traceActions_)
+    action->setEnabled(true);
+}
+
+void MainWindow::showTrace(const SharedTrace &trace, bool sameLog) {
   // In a title, Qt takes `[*]` as a placeholder unless it is doubled.
-  setWindowTitle(opened.fileName.replace("[*]", "[*][*]") + " — irscope");
-  diagnostics_->setDiagnostics(std::move(opened.diagnostics), trace_->stages().size());
-  stages_->setTrace(trace_);
-  stages_->setFocus();
+  setWindowTitle(nameOfFile(opener_->files().log).replace("[*]", "[*][*]") +
+                 (opener_->complete() ? "" : " (its start)") + " — irscope");
+  if (sameLog) {
+    const bool atEnd = selectedStage() == std::ssize(navigator_->trace()->stages());
+    navigator_->grow(trace);
+    if (atEnd && opener_->following())
+      navigator_->step(trace->stages().size());
+  } else {
+    const bool isFirst = !navigator_->trace();
+    addRecentLog(opener_->files().log);
+    navigator_->open(trace, openingStage(trace->stages()));
+    if (isFirst)
+      leaveWelcomePage();
+    // It returns of its own accord if this log has a failure too.
+    failure_->hide();
+    stages_->setFocus();
+  }
+  if (opener_->complete() && !pendingOther_.isEmpty())
+    compare_->compareWith(std::exchange(pendingOther_, {}));
 }
 
-void MainWindow::showStage(int stage) {
-  opener_->dismissError();
-  stage_->showStage(trace_, stage);
-  replay_->setStage(trace_, stage);
-  const size_t count = diagnostics_->showStage(stage);
-  const bool appears = count > 0 && diagnosticsDock_->isHidden();
-  diagnosticsDock_->setWindowTitle(QString("Diagnostics (%1)").arg(count));
-  diagnosticsDock_->setVisible(count > 0);
-  if (appears && replayDock_->isHidden())
-    resizeDocks({diagnosticsDock_}, {height() * 3 / 10}, Qt::Vertical);
+CodeBrowser &MainWindow::activeBrowser() {
+  for (QWidget *widget = focusWidget(); widget; widget = widget->parentWidget())
+    if (auto *browser = qobject_cast<CodeBrowser *>(widget))
+      return *browser;
+  return stage_->browser();
 }
 
-void MainWindow::showReplay() {
-  const bool appears = replayDock_->isHidden();
-  replayDock_->show();
-  replayDock_->raise();
-  if (appears)
-    resizeDocks({replayDock_}, {height() * 42 / 100}, Qt::Vertical);
+void MainWindow::backOut() {
+  if (opener_->isVisible())
+    return opener_->cancel();
+  banner_->setNotice({});
+  activeBrowser().dismiss();
+  if (stages_->inSight())
+    stages_->setFocus();
+}
+
+void MainWindow::closeEvent(QCloseEvent *event) {
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  if (navigator_->trace())
+    settings.setValue("layout", saveState(layoutVersion));
+  QMainWindow::closeEvent(event);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
-  if (!droppedFile(*event).isEmpty())
+  if (!droppedFiles(*event).empty())
     event->acceptProposedAction();
 }
 
@@ -137,7 +232,8 @@ void MainWindow::dropEvent(QDropEvent *event) {
   // Accepting a proposed move would tell the source to delete the log.
   event->setDropAction(Qt::CopyAction);
   event->accept();
-  openLog(droppedFile(*event));
+  const QStringList files = droppedFiles(*event);
+  openLog({files.value(0)}, files.value(1));
 }
 
 } // namespace irscope::ui

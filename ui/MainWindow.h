@@ -1,24 +1,32 @@
 #pragma once
 
+#include "ui/TraceOpener.h"
+
 #include <QMainWindow>
 
-#include <filesystem>
-#include <memory>
-
+class QComboBox;
+class QLineEdit;
 class QStackedWidget;
-
-namespace irscope {
-class Trace;
-}
 
 namespace irscope::ui {
 
-class DiagnosticsPane;
+class BisectPane;
+class CodeBrowser;
+class ComparePane;
+class EditPane;
+class Errands;
+class FailurePane;
+class MessagesPane;
+class NoOpsPane;
+class CountsPane;
+class OutlinePane;
+class Pane;
+class PtxPane;
 class ReplayPane;
+class SearchPane;
 class StageList;
 class StagePane;
-class TraceOpener;
-struct OpenedTrace;
+class TraceMeasures;
 
 /// Ties the panes to one trace and one selected stage. Destroying it stops all their work.
 class MainWindow : public QMainWindow {
@@ -26,44 +34,72 @@ public:
   /// `programFolder` holds irscope-compile and irscope-run; empty for that of the running program.
   explicit MainWindow(const std::filesystem::path &programFolder = {});
 
-  /// Returns at once. The trace that is open stays until this one has been read.
-  void openLog(const QString &path);
+  /// Returns at once. The trace that is open stays until this one's first stages have been read.
+  /// `other` is a log to compare it with, or empty.
+  void openLog(const LogFiles &files, const QString &other = {});
+  void setFollowing(bool follow);
 
-  int selectedStage() const;
+  int selectedStage() const { return navigator_->stage().index; }
   /// Whether any pane waits for an answer.
   bool busy() const;
 
 protected:
+  void closeEvent(QCloseEvent *event) override;
   void dragEnterEvent(QDragEnterEvent *event) override;
   void dropEvent(QDropEvent *event) override;
 
 private:
-  QDockWidget *addDock(const char *name, Qt::DockWidgetArea area, QWidget *pane);
-  void showTrace(OpenedTrace opened);
-  void showStage(int stage);
-  void showReplay();
+  void connectPanes();
+  /// Puts the panes where they first stand, with only the stages in sight.
+  void arrangePanes();
+  void leaveWelcomePage();
+  void showTrace(const SharedTrace &trace, bool sameLog);
+  void backOut();
+  /// The one with the focus, or else the stage's.
+  CodeBrowser &activeBrowser();
 
   // Defined in Menus.cpp.
   void addFileMenu();
+  void addEditMenu();
   void addGoMenu();
   void addViewMenu();
+  void addPanesMenu();
   void addReplayMenu();
-  void chooseLog();
+  void addStageField();
+  void addBaselineBox();
+  void copy();
+  QString chooseFile(const QString &title);
 
-  std::shared_ptr<const Trace> trace_;
+  Navigator *navigator_;
+  TraceMeasures *measures_;
   TraceOpener *opener_;
   StageList *stages_;
   StagePane *stage_;
-  DiagnosticsPane *diagnostics_;
+  FailurePane *failure_;
+  MessagesPane *messages_;
+  SearchPane *search_;
+  NoOpsPane *noOps_;
+  ComparePane *compare_;
+  OutlinePane *outline_;
+  CountsPane *counts_;
+  EditPane *editor_;
   ReplayPane *replay_;
+  BisectPane *bisect_;
+  PtxPane *ptx_;
+  Errands *errands_;
+
+  Banner *banner_;
   QStackedWidget *pages_;
   QToolBar *toolBar_;
-  QDockWidget *stagesDock_;
-  QDockWidget *diagnosticsDock_;
-  QDockWidget *replayDock_;
+  QToolBar *timelineBar_;
+  QWidget *paneButtons_ = nullptr;
+  QLineEdit *stageField_ = nullptr;
   QAction *open_ = nullptr;
+  QAction *follow_ = nullptr;
   /// Disabled until a trace is open.
   QList<QAction *> traceActions_;
+  /// To compare with once the log that is being read is whole.
+  QString pendingOther_;
 };
 
 } // namespace irscope::ui

@@ -1,32 +1,30 @@
 #include "ui/TraceOpener.h"
 
 #include "parser/OpenTrace.h"
-#include "ui/common/Banner.h"
+#include "replay/driver/Reprinter.h"
 #include "ui/common/PlainText.h"
+#include "ui/common/Widgets.h"
 
-#include <QBoxLayout>
+#include <QDateTime>
+#include <QDir>
 #include <QFileInfo>
-#include <QLabel>
 #include <QProgressBar>
-#include <QPushButton>
+#include <QToolButton>
 
 #include <atomic>
 
 namespace irscope::ui {
 namespace {
 
-/// Our own warning is listed with the stage in whose part of the log it lies.
-Diagnostic asDiagnostic(const Warning &warning, const std::vector<Stage> &stages) {
-  const auto next = std::ranges::upper_bound(stages, warning.line, {}, &Stage::line);
-  const std::string text = warning.line == 0
-                               ? warning.message
-                               : fmt::format("line {}: {}", warning.line, warning.message);
-  return {.severity = "irscope",
-          .message = text,
-          .text = text,
-          .line = warning.line,
-          .stage =
-              warning.line == 0 ? stages.back().index : std::max<int>(next - stages.begin(), 1)};
+std::pair<qint64, qint64> versionOf(const QString &path) {
+  const QFileInfo file(path);
+  return {file.size(), file.lastModified().toMSecsSinceEpoch()};
+}
+
+/// The first call for a trace's stages builds the list, so it is not left to the UI thread.
+SharedTrace listed(SharedTrace trace) {
+  trace->stages();
+  return trace;
 }
 
 } // namespace
@@ -36,63 +34,91 @@ struct TraceOpener::Progress {
   std::atomic<uint64_t> bytesTotal = 0;
 };
 
-TraceOpener::TraceOpener(std::function<void(OpenedTrace)> onOpened)
-    : onOpened_(std::move(onOpened)), strip_(new QWidget), label_(plainLabel()),
-      bar_(new QProgressBar), error_(new Banner("openError")) {
-  auto *cancel = new QPushButton("Cancel");
-  cancel->setObjectName("cancelOpen");
-  cancel->setShortcut(Qt::Key_Escape);
-  connect(cancel, &QPushButton::clicked, this, [this] {
-    worker_.cancel();
-    finish();
-  });
-  auto *row = new QHBoxLayout(strip_);
-  row->setSpacing(12);
-  row->addWidget(label_);
-  row->addWidget(bar_, 1);
-  row->addWidget(cancel);
-
-  auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(strip_);
-  layout->addWidget(error_);
-  strip_->hide();
-
-  poll_.setInterval(80);
-  connect(&poll_, &QTimer::timeout, this, &TraceOpener::showProgress);
+QString nameOfFile(const QString &path) {
+  return displayText(QFileInfo(QDir::cleanPath(path)).fileName().toStdString(), 80);
 }
 
-void TraceOpener::open(const QString &path) {
-  const QString name = displayText(QFileInfo(path).fileName().toStdString(), 80);
-  dismissError();
-  label_->setText("Reading " + name);
+TraceOpener::TraceOpener(std::filesystem::path programFolder)
+    : programFolder_(std::move(programFolder)), label_(new ElidedLabel), bar_(new QProgressBar) {
+  bar_->setTextVisible(false);
+  bar_->setFixedSize(140, 7);
+  fill(this,
+       {rowOf({label_, bar_, textButton("cancelOpen", "Cancel", [this] { cancel(); })}, {}, 10)});
+  hide();
+  poll_.setInterval(80);
+  connect(&poll_, &QTimer::timeout, this, &TraceOpener::showProgress);
+  watch_.setInterval(500);
+  connect(&watch_, &QTimer::timeout, this, &TraceOpener::readIfGrown);
+}
+
+void TraceOpener::open(const LogFiles &files) {
+  read(files, false, false);
+}
+
+void TraceOpener::reload() {
+  read(opened_, true, false);
+}
+
+void TraceOpener::setFollowing(bool follow) {
+  following_ = follow;
+  if (follow)
+    watch_.start();
+  else
+    watch_.stop();
+}
+
+void TraceOpener::readIfGrown() {
+  if (!busy() && !opened_.log.isEmpty() && versionOf(opened_.log) != version_)
+    read(opened_, true, true);
+}
+
+void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
+  reading_ = files;
+  sameLog_ = sameLog;
+  version_ = versionOf(files.log);
   progress_ = std::make_shared<Progress>();
-  poll_.start();
-  worker_.submit<OpenedTrace>(
-      [file = path.toStdString(), name,
-       progress = progress_](std::stop_token stop) -> Result<OpenedTrace> {
-        const auto onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
+  if (!quietly) {
+    Q_EMIT noticeGiven({});
+    label_->setText("Reading " + nameOfFile(files.log));
+    poll_.start();
+  }
+  worker_.submit<SharedTrace>(
+      [this, log = files.log.toStdString(), input = files.input.toStdString(), sameLog,
+       reprint = reprinterOf(programFolder_),
+       progress = progress_](std::stop_token stop) -> Result<SharedTrace> {
+        IngestOptions options{.stop = std::move(stop), .input = input, .reprint = reprint};
+        // A start that cannot be read alone is no failure of the log.
+        if (const SharedTrace start =
+                sameLog ? nullptr : previewTrace(log, options).value_or(nullptr))
+          worker_.tell([this, trace = listed(start)] { take(trace, false); });
+        options.onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
           progress->bytesRead = bytesRead;
           progress->bytesTotal = bytesTotal;
         };
-        auto trace = TRY(openTrace(file, {.onProgress = onProgress, .stop = std::move(stop)}));
-        std::vector<Diagnostic> diagnostics = TRY(trace->diagnostics());
-        for (const Warning &warning : trace->warnings())
-          diagnostics.push_back(asDiagnostic(warning, trace->stages()));
-        return OpenedTrace{name, trace, std::move(diagnostics)};
+        return listed(TRY(openTrace(log, options)));
       },
-      [this, name](Result<OpenedTrace> opened) {
+      [this](const Result<SharedTrace> &trace) {
         finish();
-        if (opened)
-          onOpened_(std::move(*opened));
+        if (trace)
+          take(*trace, true);
         else
-          error_->setNotice(
-              {Tone::Error, "Cannot open " + name, displayText(opened.error().message, 800)});
+          Q_EMIT noticeGiven({Tone::Error, "Cannot open " + nameOfFile(reading_.log),
+                              displayText(trace.error().message, 800)});
       });
 }
 
-void TraceOpener::dismissError() {
-  error_->setNotice({});
+void TraceOpener::take(const SharedTrace &trace, bool complete) {
+  opened_ = reading_;
+  complete_ = complete;
+  Q_EMIT opened(trace, std::exchange(sameLog_, true));
+}
+
+void TraceOpener::cancel() {
+  worker_.cancel();
+  finish();
+  if (!complete_)
+    Q_EMIT noticeGiven({Tone::Warning, "Only the start of " + nameOfFile(opened_.log) + " was read",
+                        "File → Reload (Ctrl+R) reads all of it."});
 }
 
 void TraceOpener::showProgress() {
@@ -100,13 +126,13 @@ void TraceOpener::showProgress() {
   const uint64_t total = progress_->bytesTotal;
   // A bar with no range only shows that work goes on.
   bar_->setRange(0, total == 0 ? 0 : steps);
-  bar_->setValue(total == 0 ? 0 : progress_->bytesRead * steps / total);
-  strip_->show();
+  bar_->setValue(total == 0 ? 0 : std::min<uint64_t>(progress_->bytesRead, total) * steps / total);
+  show();
 }
 
 void TraceOpener::finish() {
   poll_.stop();
-  strip_->hide();
+  hide();
 }
 
 } // namespace irscope::ui

@@ -1,50 +1,80 @@
 #pragma once
 
-#include "core/store/Trace.h"
+#include "ui/Navigator.h"
+#include "ui/common/Banner.h"
 #include "ui/common/Worker.h"
 
 #include <QTimer>
 #include <QWidget>
 
-class QLabel;
 class QProgressBar;
 
 namespace irscope::ui {
 
-class Banner;
+class ElidedLabel;
 
-struct OpenedTrace {
-  QString fileName;
-  std::shared_ptr<const Trace> trace;
-  std::vector<Diagnostic> diagnostics;
+/// A log, and the IR that its compiler started from, where that is given.
+struct LogFiles {
+  QString log;
+  QString input;
 };
 
-/// Opens logs off the UI thread. As a widget, it is the strip that shows the progress and Cancel,
-/// or why a file could not be opened; otherwise it takes no room.
+/// Opens logs off the UI thread, and reads one again as it grows. As a widget, it is the progress
+/// bar and its Cancel button, and takes no room while there is nothing to read.
 class TraceOpener : public QWidget {
-public:
-  /// `onOpened` gets only traces that have a stage.
-  explicit TraceOpener(std::function<void(OpenedTrace)> onOpened);
+  Q_OBJECT
 
-  /// Cancels the opening of any other file.
-  void open(const QString &path);
-  void dismissError();
+public:
+  /// `programFolder` is as in CompileRequest.
+  explicit TraceOpener(std::filesystem::path programFolder);
+
+  /// Cancels the opening of any other file. The trace that is open stays until there is a new one.
+  void open(const LogFiles &files);
+  /// Reads the open log again, and keeps the user's place.
+  void reload();
+  /// Keeps the stages read so far.
+  void cancel();
+  void setFollowing(bool follow);
+  bool following() const { return following_; }
+
+  /// Those of the trace that is open.
+  const LogFiles &files() const { return opened_; }
+  /// False while the trace holds only the start of its log.
+  bool complete() const { return complete_; }
   bool busy() const { return worker_.busy(); }
+
+Q_SIGNALS:
+  void opened(const irscope::ui::SharedTrace &trace, bool sameLog);
+  void noticeGiven(const irscope::ui::Notice &notice);
 
 private:
   struct Progress;
 
+  void read(const LogFiles &files, bool sameLog, bool quietly);
+  void take(const SharedTrace &trace, bool complete);
   void showProgress();
   void finish();
+  void readIfGrown();
 
-  std::function<void(OpenedTrace)> onOpened_;
+  std::filesystem::path programFolder_;
+  LogFiles opened_;
+  LogFiles reading_;
+  /// Whether `reading_` is already open, if only in part.
+  bool sameLog_ = false;
+  bool complete_ = true;
+  bool following_ = false;
+  /// The size and time of the open log when it was last read.
+  std::pair<qint64, qint64> version_;
+
   std::shared_ptr<Progress> progress_;
-  QWidget *strip_;
-  QLabel *label_;
+  ElidedLabel *label_;
   QProgressBar *bar_;
-  Banner *error_;
   QTimer poll_;
+  QTimer watch_;
   Worker worker_;
 };
+
+/// What the window calls a log.
+QString nameOfFile(const QString &path);
 
 } // namespace irscope::ui

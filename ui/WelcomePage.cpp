@@ -1,15 +1,39 @@
 #include "ui/WelcomePage.h"
 
+#include "ui/TraceOpener.h"
+#include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
-#include "ui/common/Theme.h"
+#include "ui/common/Widgets.h"
 
 #include <QAction>
-#include <QBoxLayout>
+#include <QCoreApplication>
+#include <QDir>
+#include <QHeaderView>
 #include <QLabel>
-#include <QPushButton>
+#include <QScrollArea>
+#include <QSettings>
+#include <QToolButton>
 
 namespace irscope::ui {
 namespace {
+
+constexpr int mostRecentLogs = 10;
+
+struct Recipe {
+  const char *compiler;
+  const char *command;
+};
+
+constexpr std::array recipes{
+    Recipe{"IREE", "iree-compile in.mlir <your flags> -o out.vmfb \\\n"
+                   "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"},
+    Recipe{"Triton", "MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1 python kernel.py 2> passes.log"},
+    Recipe{"mlir-opt, or any tool on MLIR's pass manager",
+           "mlir-opt in.mlir <your passes> \\\n"
+           "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"},
+    Recipe{"Clang", "clang -O2 -c in.cu -mllvm -print-after-all 2> passes.log"},
+    Recipe{"opt and llc", "opt -O2 in.ll -print-after-all -disable-output 2> passes.log"},
+};
 
 QLabel *heading(const QString &text, qreal scale) {
   QLabel *label = plainLabel(text);
@@ -17,62 +41,87 @@ QLabel *heading(const QString &text, qreal scale) {
   return label;
 }
 
-QLabel *aside(const QString &text) {
-  QLabel *label = plainLabel(text);
-  label->setForegroundRole(QPalette::PlaceholderText);
-  return label;
+QWidget *recipeCard(const Recipe &recipe) {
+  QLabel *command = plainLabel(recipe.command);
+  command->setFont(codeFont());
+  command->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  QWidget *card = columnOf({mutedLabel(recipe.compiler), command}, {12, 8, 12, 9}, 4);
+  card->setAutoFillBackground(true);
+  card->setBackgroundRole(QPalette::Base);
+  return card;
 }
 
-QLabel *command(const QString &text) {
-  QLabel *label = plainLabel(text);
-  label->setFont(codeFont());
-  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  label->setAutoFillBackground(true);
-  label->setBackgroundRole(QPalette::Base);
-  label->setFrameShape(QFrame::StyledPanel);
-  label->setMargin(10);
-  return label;
+QWidget *fileList(const char *name, const QStringList &paths, bool withFolders,
+                  const std::function<void(const QString &)> &open) {
+  auto *list = new Listing(name, std::vector<Column>(withFolders ? 2 : 1));
+  list->setRows(paths.size(), [paths](int row, int column) {
+    return column == 0 ? Cell(nameOfFile(paths[row]), Tone::Info)
+                       : Cell(displayText(QFileInfo(paths[row]).dir().dirName().toStdString()),
+                              Tone::Neutral);
+  });
+  list->setFixedHeight(std::min<int>(paths.size(), withFolders ? 5 : 12) *
+                       list->verticalHeader()->defaultSectionSize());
+  list->viewport()->setCursor(Qt::PointingHandCursor);
+  QObject::connect(list, &Listing::rowChosen, list, [paths, open](int row) { open(paths[row]); });
+  return list;
+}
+
+QStringList samplesNear(const std::filesystem::path &programFolder) {
+  const QString programs =
+      programFolder.empty() ? QCoreApplication::applicationDirPath() : programFolder.c_str();
+  QStringList paths;
+  for (const QFileInfo &file : QDir(programs + "/../../sample_dumps").entryInfoList({"*.log"}))
+    paths << file.canonicalFilePath();
+  return paths;
 }
 
 } // namespace
 
-QWidget *makeWelcomePage(QAction *open) {
-  auto *button = new QPushButton("Open a Log…");
-  button->setMinimumSize(button->sizeHint() + QSize(32, 10));
-  QObject::connect(button, &QPushButton::clicked, open, &QAction::trigger);
-  auto *opening = new QHBoxLayout;
-  opening->setSpacing(12);
-  opening->addWidget(button);
-  opening->addWidget(aside("or drop a log or a trace on this window"), 1);
+QWidget *makeWelcomePage(QAction *choose, const std::filesystem::path &programFolder,
+                         const std::function<void(const QString &)> &open) {
+  QToolButton *button = textButton("chooseLog", "Open a Log…", [choose] { choose->trigger(); });
+  button->setMinimumSize(button->sizeHint() + QSize(28, 10));
+  std::vector<Part> files;
+  if (const QStringList recent = recentLogs(); !recent.empty())
+    files.insert(files.end(), {heading("Recent", 1.15), fileList("recent", recent, true, open)});
+  if (const QStringList samples = samplesNear(programFolder); !samples.empty())
+    files.insert(files.end(),
+                 {heading("Samples", 1.15), fileList("samples", samples, false, open)});
+  files.push_back(stretched());
+  QWidget *offers = columnOf(files, {}, 8);
+  offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 48);
 
-  auto *column = new QVBoxLayout;
-  column->setSpacing(8);
-  column->addStretch(2);
-  column->addWidget(heading("irscope", 2.8));
-  column->addWidget(aside("See what each compiler pass changed, and run the IR at any stage."));
-  column->addSpacing(14);
-  column->addLayout(opening);
-  column->addSpacing(26);
-  column->addWidget(heading("Make a log", 1.2));
-  column->addWidget(plainLabel("With mlir-opt, or any tool that is built on MLIR's pass manager:"));
-  column->addWidget(
-      command("mlir-opt in.mlir <your passes> \\\n"
-              "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"));
-  column->addSpacing(4);
-  column->addWidget(plainLabel("With IREE:"));
-  column->addWidget(
-      command("iree-compile in.mlir <your flags> -o out.vmfb \\\n"
-              "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"));
-  column->addSpacing(4);
-  column->addWidget(aside("Or start with one of the logs in irscope's sample_dumps folder."));
-  column->addStretch(3);
+  std::vector<Part> making{heading("Make a log", 1.15)};
+  for (const Recipe &recipe : recipes)
+    making.emplace_back(recipeCard(recipe));
+  making.push_back(stretched());
 
-  auto *page = new QWidget;
-  auto *centered = new QHBoxLayout(page);
-  centered->addStretch();
-  centered->addLayout(column);
-  centered->addStretch();
-  return page;
+  QWidget *column = columnOf(
+      {stretched(nullptr, 2),
+       columnOf({heading("irscope", 2.6),
+                 mutedLabel("See what each compiler pass changed, and run the IR at any stage.")},
+                {}, 2),
+       rowOf({button, stretched(mutedLabel("or drop a log, a trace or a folder of dumps here"))},
+             {}, 12),
+       rowOf({columnOf(making, {}, 8), offers}, {}, 28), stretched(nullptr, 3)},
+      {16, 8, 16, 8}, 20);
+  offers->setVisible(files.size() > 1);
+  return scrolling(rowOf({stretched(), column, stretched()}));
+}
+
+QStringList recentLogs() {
+  return QSettings().value("recentLogs").toStringList();
+}
+
+void addRecentLog(const QString &path) {
+  const QFileInfo file(path);
+  // A pipe cannot be opened again.
+  if (!file.isFile() && !file.isDir())
+    return;
+  QStringList recent = recentLogs();
+  recent.removeAll(file.absoluteFilePath());
+  recent.prepend(file.absoluteFilePath());
+  QSettings().setValue("recentLogs", recent.mid(0, mostRecentLogs));
 }
 
 } // namespace irscope::ui

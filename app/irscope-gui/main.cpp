@@ -16,10 +16,13 @@ int main(int argc, char **argv) {
   parser.addHelpOption();
   parser.addVersionOption();
   parser.addPositionalArgument("log", "A compiler's log, or a trace.", "[LOG]");
+  parser.addPositionalArgument("other", "Another, to compare it with.", "[OTHER]");
+  parser.addOptions({{"input", "The IR that the compiler started from, as stage 0.", "FILE"},
+                     {"follow", "Read the log again whenever it has grown."}});
   parser.process(application);
   const QStringList logs = parser.positionalArguments();
-  if (logs.size() > 1) {
-    qCritical("irscope-gui: a window opens one log; start another for each further one");
+  if (logs.size() > 2 || (logs.empty() && parser.isSet("input"))) {
+    qCritical("irscope-gui: expected [LOG [OTHER] [--input FILE]]");
     return 2;
   }
 
@@ -27,7 +30,8 @@ int main(int argc, char **argv) {
   irscope::ui::chooseTheme(irscope::ui::savedTheme());
   irscope::ui::MainWindow window;
   window.show();
+  window.setFollowing(parser.isSet("follow"));
   if (!logs.empty())
-    window.openLog(logs.front());
+    window.openLog({logs.front(), parser.value("input")}, logs.value(1));
   return QApplication::exec();
 }

@@ -1,46 +1,11 @@
 #include "ui/code/CodeView.h"
 
 #include "ui/code/LinePainter.h"
-
-#include <QClipboard>
-#include <QGuiApplication>
-#include <QMouseEvent>
-#include <QScrollBar>
+#include "ui/code/MarkedScrollBar.h"
 
 namespace irscope::ui {
 
-/// A scroll bar that shows where the hunks lie.
-class HunkScrollBar : public QScrollBar {
-public:
-  /// Each hunk's first screen line and the one after its last, among `lineCount`.
-  void setHunks(std::vector<RowRange> hunks, size_t lineCount) {
-    hunks_ = std::move(hunks);
-    lineCount_ = lineCount;
-    update();
-  }
-
-protected:
-  void paintEvent(QPaintEvent *event) override {
-    QScrollBar::paintEvent(event);
-    if (maximum() == 0)
-      return;
-    QPainter painter(this);
-    const int button = width();
-    const auto yOf = [&](size_t line) {
-      return button + static_cast<int>((height() - 2 * button) * double(line) / lineCount_);
-    };
-    for (const RowRange &hunk : hunks_) {
-      painter.fillRect(width() - 4, yOf(hunk.begin), 3,
-                       std::max(2, yOf(hunk.end) - yOf(hunk.begin)), colorsFor(palette()).info);
-    }
-  }
-
-private:
-  std::vector<RowRange> hunks_;
-  size_t lineCount_ = 0;
-};
-
-CodeView::CodeView(const char *name) : scrollBar_(new HunkScrollBar) {
+CodeView::CodeView(const char *name) : scrollBar_(new MarkedScrollBar) {
   setObjectName(name);
   setFont(codeFont());
   setFrameShape(QFrame::NoFrame);
@@ -48,34 +13,95 @@ CodeView::CodeView(const char *name) : scrollBar_(new HunkScrollBar) {
   // A bar that came and went would change the wrapping that decides whether it is needed.
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   viewport()->setMouseTracking(true);
+  connect(scrollBar_, &QScrollBar::actionTriggered, this, [this] { scrolledByUser_ = true; });
   setDocument(nullptr);
 }
 
-void CodeView::setDocument(SharedDocument document) {
+void CodeView::setDocument(SharedDocument document, const std::optional<Anchor> &anchor,
+                           std::optional<Note> note) {
   document_ = document ? std::move(document) : std::make_shared<const Document>();
   options_.openedRows.clear();
-  selection_.reset();
-  lines_.clear();
+  options_.keptRows.clear();
+  options_.note = std::move(note);
+  if (anchor)
+    options_.keptRows.push_back(withContext({anchor->row, anchor->row + 1}));
+  if (options_.note)
+    options_.keptRows.push_back(withContext({options_.note->row, options_.note->row + 1}));
+  overlay_ = {.blame = overlay_.blame ? std::optional(BlameColumn()) : std::nullopt};
+  dragging_ = false;
   layOutLines();
+  scrollBar_->setValue(0);
   horizontalScrollBar()->setValue(0);
   showHunk(0);
+
+  if (anchor) {
+    scrollBar_->setValue(static_cast<int>(firstLineOf(anchor->row)) -
+                         std::clamp(anchor->linesAbove, 0, scrollBar_->pageStep() - 1));
+    scrolledByUser_ = anchor->hold == Anchor::Hold::Scrolled;
+    if (anchor->hold == Anchor::Hold::Picked)
+      pick({anchor->row});
+  } else if (options_.note) {
+    scrollBar_->setValue(static_cast<int>(firstLineOf(options_.note->row)) -
+                         scrollBar_->pageStep() / 3);
+    pick({options_.note->row});
+  }
+  Q_EMIT documentChanged();
+}
+
+std::optional<Anchor> CodeView::anchor() const {
+  const auto screen = linesOnScreen();
+  if (screen.empty())
+    return std::nullopt;
+  const auto anchorAt = [&](size_t row, Anchor::Hold hold) {
+    return Anchor{document_, row, static_cast<int>(firstLineOf(row)) - scrollBar_->value(), hold};
+  };
+  const RowRange rows{screen.front().row, screen.back().row + 1};
+  if (overlay_.selection && rows.holds(overlay_.selection->cursor.row))
+    return anchorAt(overlay_.selection->cursor.row, Anchor::Hold::Picked);
+  if (scrollBar_->value() == 0 && document_->hunks.empty())
+    return std::nullopt;
+  const Anchor::Hold hold = scrolledByUser_ ? Anchor::Hold::Scrolled : Anchor::Hold::Loose;
+  if (!scrolledByUser_ && !document_->hunks.empty())
+    return anchorAt(document_->hunks[currentHunk_].begin, hold);
+  return anchorAt(screen[screen.size() / 4].row, hold);
 }
 
 void CodeView::setWrapping(bool wrap) {
   wrap_ = wrap;
-  layOutLines();
-  showHunk(currentHunk_);
+  reflow();
 }
 
 void CodeView::setFolding(bool fold) {
   options_.fold = fold;
   options_.openedRows.clear();
-  layOutLines();
-  showHunk(currentHunk_);
+  options_.keptRows.clear();
+  if (options_.note)
+    options_.keptRows.push_back(withContext({options_.note->row, options_.note->row + 1}));
+  reflow();
+}
+
+void CodeView::setUnified(bool unified) {
+  options_.unified = unified;
+  reflow();
+}
+
+void CodeView::setBlame(std::optional<BlameColumn> blame) {
+  const bool changesWidth = blame.has_value() != overlay_.blame.has_value();
+  overlay_.blame = std::move(blame);
+  if (changesWidth)
+    reflow();
+  viewport()->update();
+}
+
+void CodeView::setMatches(std::vector<Place> matches) {
+  overlay_.matches = std::move(matches);
+  overlay_.currentMatch.reset();
+  markScrollBar();
+  viewport()->update();
 }
 
 CodeMetrics CodeView::metrics() const {
-  return {font(), *document_, viewport()->width()};
+  return {font(), *document_, options_.unified, overlay_.blame.has_value(), viewport()->width()};
 }
 
 std::span<const ScreenLine> CodeView::linesOnScreen() const {
@@ -85,20 +111,37 @@ std::span<const ScreenLine> CodeView::linesOnScreen() const {
 }
 
 size_t CodeView::firstLineOf(size_t row) const {
-  return std::ranges::lower_bound(lines_, row, {}, &ScreenLine::row) - lines_.begin();
+  const auto line = std::ranges::lower_bound(lines_, row, {}, &ScreenLine::row);
+  const bool folded = line != lines_.begin() && line[-1].row + line[-1].foldedRows > row;
+  return line - lines_.begin() - (folded ? 1 : 0);
+}
+
+void CodeView::reflow() {
+  const std::optional<Anchor> kept = anchor();
+  layOutLines();
+  if (!kept)
+    return;
+  scrollBar_->setValue(static_cast<int>(firstLineOf(kept->row)) - kept->linesAbove);
+  if (kept->hold == Anchor::Hold::Loose && !options_.note)
+    showHunk(currentHunk_);
 }
 
 void CodeView::layOutLines() {
-  const size_t topRow = linesOnScreen().empty() ? 0 : linesOnScreen().front().row;
   options_.columns = wrap_ ? metrics().columns() : 0;
   lines_ = layOut(*document_, options_);
+  markScrollBar();
+  updateScrollBars();
+  viewport()->update();
+}
+
+void CodeView::markScrollBar() {
   std::vector<RowRange> hunks;
   for (const RowRange &hunk : document_->hunks)
     hunks.push_back({firstLineOf(hunk.begin), firstLineOf(hunk.end)});
-  scrollBar_->setHunks(std::move(hunks), lines_.size());
-  updateScrollBars();
-  scrollBar_->setValue(firstLineOf(topRow));
-  viewport()->update();
+  std::vector<RowRange> matches;
+  for (const Place &match : overlay_.matches)
+    matches.push_back({firstLineOf(match.row), firstLineOf(match.row) + 1});
+  scrollBar_->setMarks(std::move(hunks), std::move(matches), lines_.size());
 }
 
 void CodeView::updateScrollBars() {
@@ -123,11 +166,13 @@ void CodeView::stepHunk(int direction) {
     target = std::ranges::lower_bound(hunks, screen.front().row, {}, &RowRange::begin) -
              hunks.begin() - (direction < 0 ? 1 : 0);
   }
+  overlay_.selection.reset();
   showHunk(std::clamp<ptrdiff_t>(target, 0, std::ssize(hunks) - 1));
 }
 
 void CodeView::showHunk(size_t hunk) {
   currentHunk_ = hunk;
+  scrolledByUser_ = false;
   Q_EMIT currentHunkChanged();
   viewport()->update();
   if (document_->hunks.empty())
@@ -143,106 +188,77 @@ void CodeView::showHunk(size_t hunk) {
 
   const DiffRow &row = document_->diff.rows[rows.begin];
   const auto &marks = row.after.marks.empty() ? row.before.marks : row.after.marks;
-  const size_t column = marks.empty() ? 0 : marks.front().begin;
+  scrollToColumn(marks.empty() ? 0 : marks.front().begin);
+}
+
+void CodeView::scrollToColumn(size_t column) {
   const size_t columns = horizontalScrollBar()->pageStep();
   horizontalScrollBar()->setValue(column < columns * 3 / 4 ? 0 : column - columns / 3);
 }
 
-void CodeView::paintEvent(QPaintEvent * /*event*/) {
-  const CodeMetrics measures = metrics();
-  LinePainter painter(*viewport(), *document_, measures, horizontalScrollBar()->value());
-  const auto holds = [](RowRange rows, size_t row) { return row >= rows.begin && row < rows.end; };
-  int top = 0;
-  for (const ScreenLine &line : linesOnScreen()) {
-    const auto paintSide = [&](Side side) {
-      painter.paintSide(line, side, top,
-                        selection_ && selection_->side == side &&
-                            holds(selection_->rows(), line.row));
-    };
-    if (line.foldedRows > 0) {
-      painter.paintFold(line, top);
-    } else {
-      if (document_->twoSided)
-        paintSide(Side::Before);
-      paintSide(Side::After);
-    }
-    if (document_->hunks.size() > 1 && holds(document_->hunks[currentHunk_], line.row))
-      painter.paintCurrentHunkBar(top);
-    top += measures.lineHeight;
+std::optional<size_t> CodeView::lineShowing(const Place &place) const {
+  for (size_t line = firstLineOf(place.row); line < lines_.size() && lines_[line].row == place.row;
+       ++line) {
+    const ByteRange bytes = lines_[line].slice(place.side).bytes;
+    if (lines_[line].shows(place.side) && place.bytes.begin >= bytes.begin &&
+        place.bytes.begin < bytes.end)
+      return line;
   }
+  return std::nullopt;
+}
+
+void CodeView::pick(const Place &place) {
+  const Caret caret{place.row, place.bytes.begin};
+  overlay_.selection = {place.side, caret, caret};
+  viewport()->update();
+}
+
+void CodeView::reveal(const Place &place) {
+  if (!lineShowing(place)) {
+    options_.keptRows.push_back(withContext({place.row, place.row + 1}));
+    if (place.bytes.begin > 0)
+      options_.openedRows.insert(place.row);
+    layOutLines();
+  }
+  const int line = lineShowing(place).value_or(firstLineOf(place.row));
+  if (line < scrollBar_->value() || line >= scrollBar_->value() + scrollBar_->pageStep())
+    scrollBar_->setValue(line - scrollBar_->pageStep() / 3);
+  scrollToColumn(place.bytes.begin);
+  overlay_.currentMatch = place;
+  pick(place);
+}
+
+std::optional<QPoint> CodeView::positionOf(const Place &place) const {
+  const std::optional<size_t> line = lineShowing(place);
+  const int linesAbove = static_cast<int>(line.value_or(0)) - scrollBar_->value();
+  if (!line || linesAbove < 0 || linesAbove >= scrollBar_->pageStep())
+    return std::nullopt;
+  const CodeMetrics measures = metrics();
+  const std::string_view text = document_->line(place.row, place.side).text;
+  const Slice &slice = lines_[*line].slice(place.side);
+  const ByteRange seen = measures.bytesInSight(text, slice, horizontalScrollBar()->value());
+  if (place.bytes.begin < seen.begin || place.bytes.begin >= seen.end)
+    return std::nullopt;
+  const size_t cell =
+      slice.indent + cellsIn(text.substr(seen.begin, place.bytes.begin - seen.begin));
+  return QPoint(measures.textLeftOf(place.side) + (cell + 0.5) * measures.cellWidth,
+                (linesAbove + 0.5) * measures.lineHeight);
+}
+
+void CodeView::paintEvent(QPaintEvent * /*event*/) {
+  const LinePainter::Scene scene{*document_, overlay_, options_.note, metrics(),
+                                 static_cast<size_t>(horizontalScrollBar()->value())};
+  LinePainter painter(*viewport(), scene);
+  const std::vector<RowRange> &hunks = document_->hunks;
+  for (const ScreenLine &line : linesOnScreen())
+    painter.paintLine(line, hunks.size() > 1 && hunks[currentHunk_].holds(line.row));
 }
 
 void CodeView::resizeEvent(QResizeEvent * /*event*/) {
   if (wrap_ && options_.columns != metrics().columns())
-    layOutLines();
+    reflow();
   else
     updateScrollBars();
-}
-
-void CodeView::keyPressEvent(QKeyEvent *event) {
-  if (event->matches(QKeySequence::Copy)) {
-    copySelection();
-  } else if (event->matches(QKeySequence::SelectAll) && !lines_.empty()) {
-    selection_ = {selection_ ? selection_->side : Side::After, 0, document_->diff.rows.size() - 1};
-    viewport()->update();
-  } else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End) {
-    scrollBar_->setValue(event->key() == Qt::Key_Home ? 0 : scrollBar_->maximum());
-  } else {
-    QAbstractScrollArea::keyPressEvent(event);
-  }
-}
-
-const ScreenLine *CodeView::lineAt(QPoint position) const {
-  const size_t line = std::max(0, scrollBar_->value() + position.y() / metrics().lineHeight);
-  return line < lines_.size() ? &lines_[line] : nullptr;
-}
-
-Side CodeView::sideAt(QPoint position) const {
-  return document_->twoSided && position.x() < metrics().sideWidth ? Side::Before : Side::After;
-}
-
-bool CodeView::opensAt(QPoint position) const {
-  const ScreenLine *line = lineAt(position);
-  return line && (line->foldedRows > 0 ||
-                  (sideAt(position) == Side::Before ? line->before : line->after).hiddenBytes > 0);
-}
-
-void CodeView::mousePressEvent(QMouseEvent *event) {
-  if (event->button() != Qt::LeftButton)
-    return;
-  const ScreenLine *line = lineAt(event->pos());
-  selection_.reset();
-  if (opensAt(event->pos())) {
-    options_.openedRows.insert(line->row);
-    layOutLines();
-  } else if (line) {
-    selection_ = {sideAt(event->pos()), line->row, line->row};
-  }
-  viewport()->update();
-}
-
-void CodeView::mouseMoveEvent(QMouseEvent *event) {
-  viewport()->setCursor(opensAt(event->pos()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
-  const ScreenLine *line = lineAt(event->pos());
-  if (!line || !selection_ || !event->buttons().testFlag(Qt::LeftButton))
-    return;
-  selection_->cursor = line->row;
-  if (event->pos().y() < 0 || event->pos().y() > viewport()->height())
-    scrollBar_->setValue(scrollBar_->value() + (event->pos().y() < 0 ? -1 : 1));
-  viewport()->update();
-}
-
-void CodeView::copySelection() const {
-  if (!selection_)
-    return;
-  std::string text;
-  for (size_t index = selection_->rows().begin; index < selection_->rows().end; ++index) {
-    const DiffRow &row = document_->diff.rows[index];
-    const DiffLine &line = selection_->side == Side::Before ? row.before : row.after;
-    if (line.number != 0)
-      text.append(line.text).push_back('\n');
-  }
-  QGuiApplication::clipboard()->setText(QString::fromStdString(text));
 }
 
 } // namespace irscope::ui

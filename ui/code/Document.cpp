@@ -1,6 +1,7 @@
 #include "ui/code/Document.h"
 
 #include "core/Text.h"
+#include "ui/common/PlainText.h"
 
 #include <algorithm>
 
@@ -27,8 +28,11 @@ SharedDocument measured(Document document) {
         std::max({document.longestLineBytes, row.before.text.size(), row.after.text.size()});
     document.lastLineNumber =
         std::max({document.lastLineNumber, row.before.number, row.after.number});
-    if (row.kind == RowKind::Same)
+    if (row.kind == RowKind::Same) {
+      if (row.before.explainsChange || row.after.explainsChange)
+        document.explainingRows.push_back(index);
       continue;
+    }
     if (document.hunks.empty() || document.hunks.back().end != index)
       document.hunks.push_back({index, index});
     ++document.hunks.back().end;
@@ -38,16 +42,62 @@ SharedDocument measured(Document document) {
 
 } // namespace
 
+std::optional<size_t> Document::rowOf(int number, Side side) const {
+  // A line's row is never before its number.
+  for (size_t row = number - 1; row < diff.rows.size(); ++row)
+    if (line(row, side).number == number)
+      return row;
+  return std::nullopt;
+}
+
+std::optional<size_t> Document::rowWith(std::string_view trimmed) const {
+  std::optional<size_t> first;
+  for (size_t index = 0; index < diff.rows.size(); ++index) {
+    const DiffRow &row = diff.rows[index];
+    if (trim(row.after.text) != trimmed && trim(row.before.text) != trimmed)
+      continue;
+    if (row.kind != RowKind::Same)
+      return index;
+    first = first.value_or(index);
+  }
+  return first;
+}
+
+std::string Document::text(Side side) const {
+  std::string joined;
+  for (size_t row = 0; row < diff.rows.size(); ++row)
+    if (const DiffLine &one = line(row, side); one.number != 0)
+      joined.append(one.text).push_back('\n');
+  return joined;
+}
+
 SharedDocument diffDocument(Diff diff, Language language) {
   return measured({.language = language, .twoSided = true, .diff = std::move(diff)});
 }
 
 SharedDocument textDocument(std::string_view text, Language language) {
   Diff diff;
-  int number = 0;
-  for (const std::string_view line : splitLines(text))
+  const std::vector<std::string_view> lines = splitLines(text);
+  diff.rows.reserve(lines.size());
+  for (int number = 0; const std::string_view line : lines)
     diff.rows.push_back({.after = {.number = ++number, .text = expandTabs(line)}});
   return measured({.language = language, .diff = std::move(diff)});
+}
+
+std::vector<Place> searchDocument(const Document &document, std::string_view needle, size_t limit) {
+  std::vector<Place> places;
+  for (size_t row = 0; row < document.diff.rows.size() && !needle.empty(); ++row) {
+    for (const Side side : {Side::Before, Side::After}) {
+      const std::string_view text = document.line(row, side).text;
+      for (size_t at = findTyped(text, needle); at != std::string_view::npos;
+           at = findTyped(text, needle, at + needle.size())) {
+        if (places.size() == limit)
+          return places;
+        places.push_back({row, side, {at, at + needle.size()}});
+      }
+    }
+  }
+  return places;
 }
 
 } // namespace irscope::ui

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/analysis/Diff.h"
+#include "core/analysis/StageText.h"
 
 #include <memory>
+#include <optional>
 
 namespace irscope::ui {
 
@@ -10,6 +12,17 @@ namespace irscope::ui {
 struct RowRange {
   size_t begin = 0;
   size_t end = 0;
+
+  bool holds(size_t row) const { return row >= begin && row < end; }
+};
+
+/// Bytes on one side of a row.
+struct Place {
+  size_t row = 0;
+  Side side = Side::After;
+  ByteRange bytes;
+
+  bool operator==(const Place &) const = default;
 };
 
 /// What a CodeView shows: a diff, or one text as the `after` side of rows that are all Same.
@@ -20,8 +33,20 @@ struct Document {
   Diff diff;
   /// The runs of changed rows.
   std::vector<RowRange> hunks;
+  /// The unchanged rows that define an alias which a change names.
+  std::vector<size_t> explainingRows;
   size_t longestLineBytes = 0;
   int lastLineNumber = 0;
+
+  const DiffLine &line(size_t row, Side side) const {
+    return side == Side::Before ? diff.rows[row].before : diff.rows[row].after;
+  }
+  /// The row of a side's line, which counts from 1.
+  std::optional<size_t> rowOf(int number, Side side) const;
+  /// The first row with this line on either side, indentation aside; a changed row if there is one.
+  std::optional<size_t> rowWith(std::string_view trimmed) const;
+  /// The lines of one side, joined.
+  std::string text(Side side) const;
 };
 
 using SharedDocument = std::shared_ptr<const Document>;
@@ -29,5 +54,8 @@ using SharedDocument = std::shared_ptr<const Document>;
 SharedDocument diffDocument(Diff diff, Language language);
 /// Tabs are expanded.
 SharedDocument textDocument(std::string_view text, Language language);
+
+/// Where `needle` occurs, in order, up to `limit` times. Case matters only if it has a capital.
+std::vector<Place> searchDocument(const Document &document, std::string_view needle, size_t limit);
 
 } // namespace irscope::ui

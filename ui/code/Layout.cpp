@@ -5,7 +5,6 @@
 namespace irscope::ui {
 namespace {
 
-constexpr size_t contextRows = 3;
 constexpr size_t fewestFoldedRows = 4;
 constexpr size_t fewestColumns = 2 * elisionColumns;
 
@@ -30,48 +29,73 @@ public:
       : document_(document), options_(options) {}
 
   std::vector<ScreenLine> run() {
+    const size_t rowCount = document_.diff.rows.size();
     size_t next = 0;
-    for (const RowRange &hunk : document_.hunks) {
-      addUnchanged({next, hunk.begin});
-      addRows(hunk);
-      next = hunk.end;
+    for (const RowRange &shown : shownRows()) {
+      addUnchanged({next, std::max(next, shown.begin)});
+      addRows({std::max(next, shown.begin), std::min(shown.end, rowCount)});
+      next = std::clamp(shown.end, next, rowCount);
     }
-    addUnchanged({next, document_.diff.rows.size()});
+    addUnchanged({next, rowCount});
     return std::move(lines_);
   }
 
 private:
+  using Kind = ScreenLine::Kind;
+
+  /// In the order of their starts; they may overlap.
+  std::vector<RowRange> shownRows() const {
+    if (!options_.fold || document_.hunks.empty())
+      return {{0, document_.diff.rows.size()}};
+    std::vector<RowRange> shown = options_.keptRows;
+    for (const RowRange &hunk : document_.hunks)
+      shown.push_back(withContext(hunk));
+    for (const size_t row : document_.explainingRows)
+      shown.push_back({row, row + 1});
+    std::ranges::sort(shown, {}, &RowRange::begin);
+    return shown;
+  }
+
   void addUnchanged(RowRange rows) {
-    const size_t leading = rows.begin == 0 ? 0 : contextRows;
-    const size_t trailing = rows.end == document_.diff.rows.size() ? 0 : contextRows;
-    if (!options_.fold || document_.hunks.empty() ||
-        rows.end - rows.begin < leading + trailing + fewestFoldedRows ||
-        options_.openedRows.contains(rows.begin + leading)) {
+    if (rows.end - rows.begin < fewestFoldedRows)
       addRows(rows);
-      return;
-    }
-    const RowRange folded{rows.begin + leading, rows.end - trailing};
-    addRows({rows.begin, folded.begin});
-    lines_.push_back({.row = folded.begin, .foldedRows = folded.end - folded.begin});
-    addRows({folded.end, rows.end});
+    else
+      lines_.push_back(
+          {.row = rows.begin, .kind = Kind::Fold, .foldedRows = rows.end - rows.begin});
   }
 
   void addRows(RowRange rows) {
     for (size_t index = rows.begin; index < rows.end; ++index) {
       const DiffRow &row = document_.diff.rows[index];
-      const size_t first = lines_.size();
-      lines_.push_back({.row = index});
-      wrap(row.before, first, &ScreenLine::before);
-      wrap(row.after, first, &ScreenLine::after);
+      if (document_.twoSided && !options_.unified) {
+        const size_t first = start(index, Kind::Pair);
+        wrap(row.before, first, &ScreenLine::before);
+        wrap(row.after, first, &ScreenLine::after);
+      } else {
+        if (row.before.number != 0 && (row.kind != RowKind::Same || row.after.number == 0))
+          wrap(row.before, start(index, Kind::Before), &ScreenLine::before);
+        if (row.after.number != 0)
+          wrap(row.after, start(index, Kind::After), &ScreenLine::after);
+      }
+      if (options_.note && options_.note->row == index)
+        wrap({.text = options_.note->text}, start(index, Kind::Note), &ScreenLine::after);
     }
+  }
+
+  size_t start(size_t row, Kind kind) {
+    lines_.push_back({.row = row, .kind = kind});
+    return lines_.size() - 1;
   }
 
   size_t longestStretch(size_t row) const {
     if (!options_.fold || options_.openedRows.contains(row))
       return SIZE_MAX;
     const RowKind kind = document_.diff.rows[row].kind;
-    // An unchanged line in a diff only says where the change is, and its start does that.
-    if (document_.twoSided && kind == RowKind::Same)
+    // An unchanged line in a diff only says where the change is, and its start does that. So does
+    // the start of an alias's definition, of which a dump may open with a screenful.
+    const bool definesAlias = document_.language == Language::Mlir &&
+                              document_.line(row, Side::After).text.starts_with('#');
+    if (kind == RowKind::Same && (document_.twoSided || definesAlias))
       return std::max(options_.columns, fewestColumns) * 3 / 2;
     return std::max(kind == RowKind::Modified ? longestContextBytes : longestContentBytes,
                     3 * options_.columns);
@@ -106,7 +130,7 @@ private:
         slice.hiddenBytes = characterStart(text, resume) - slice.bytes.end;
       }
       if (at == lines_.size())
-        lines_.push_back({.row = row, .startsRow = false});
+        lines_.push_back({.row = row, .kind = lines_[first].kind, .startsRow = false});
       lines_[at].*side = slice;
       begin = slice.bytes.end + slice.hiddenBytes;
     }
@@ -118,6 +142,10 @@ private:
 };
 
 } // namespace
+
+RowRange withContext(RowRange rows) {
+  return {rows.begin - std::min(rows.begin, contextRows), rows.end + contextRows};
+}
 
 std::vector<ScreenLine> layOut(const Document &document, const LayoutOptions &options) {
   return Layouter(document, options).run();

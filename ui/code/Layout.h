@@ -16,23 +16,52 @@ struct Slice {
 };
 
 struct ScreenLine {
+  enum class Kind : uint8_t {
+    Pair,   ///< Both sides of a row, next to each other.
+    Before, ///< One side across the view.
+    After,
+    Fold, ///< Stands for `foldedRows` unchanged rows from `row` on.
+    Note, ///< `after` is a slice of the note under `row`.
+  };
+
   size_t row = 0;
-  /// Where not 0, this line stands for so many unchanged rows from `row` on.
-  size_t foldedRows = 0;
+  Kind kind = Kind::After;
   bool startsRow = true;
+  size_t foldedRows = 0;
   Slice before;
   Slice after;
+
+  bool shows(Side side) const {
+    return kind == Kind::Pair || kind == (side == Side::Before ? Kind::Before : Kind::After);
+  }
+  const Slice &slice(Side side) const { return side == Side::Before ? before : after; }
+};
+
+/// A compiler's error, shown under the row that it is about.
+struct Note {
+  size_t row = 0;
+  std::string text;
 };
 
 struct LayoutOptions {
   /// The width of a side; 0 leaves lines unwrapped. It is counted in bytes, which no character has
   /// fewer of than columns, so laying out never decodes a line.
   size_t columns = 0;
+  bool unified = false;
   /// Folds unchanged rows far from a hunk, and the unchanged stretches of long wrapped lines.
   bool fold = true;
-  /// The rows at which the user has opened a fold, or a long line.
+  /// Rows that no fold may hide.
+  std::vector<RowRange> keptRows;
+  /// Long lines that are shown whole.
   std::set<size_t> openedRows;
+  std::optional<Note> note;
 };
+
+/// The unchanged rows that show on each side of a hunk.
+inline constexpr size_t contextRows = 3;
+
+/// `rows` and their context, which may reach past the document's end.
+RowRange withContext(RowRange rows);
 
 /// The room that a slice with hidden bytes leaves for saying so.
 inline constexpr size_t elisionColumns = 12;

@@ -1,51 +1,76 @@
 #pragma once
 
-#include "core/analysis/StageText.h"
 #include "ui/code/Layout.h"
+#include "ui/code/Overlay.h"
+#include "ui/code/TextGrid.h"
 #include "ui/common/Theme.h"
 
-#include <QFontMetricsF>
 #include <QPainter>
 #include <QPalette>
 
 namespace irscope::ui {
 
-/// The measures of a CodeView, in pixels.
+/// The measures of a CodeView, in pixels. From the left: the side before, where there are two; the
+/// blame; the side after. A side is a gutter and then text.
 struct CodeMetrics {
-  CodeMetrics(const QFont &font, const Document &document, int viewWidth);
+  CodeMetrics(const QFont &font, const Document &document, bool unified, bool blame, int viewWidth);
 
   /// The whole characters that fit in a side.
   size_t columns() const;
+  int leftOf(Side side) const;
+  int textLeftOf(Side side) const;
+  int blameLeft() const { return sideBySide ? sideWidth : 0; }
+  /// The bytes of a slice that are in sight when unwrapped lines are scrolled by `firstColumn`.
+  ByteRange bytesInSight(std::string_view text, const Slice &slice, size_t firstColumn) const;
 
-  QFontMetricsF font;
-  qreal characterWidth;
+  bool sideBySide;
+  qreal cellWidth;
   int lineHeight;
+  int baseline;
+  /// Of a line number.
+  int digits;
   int gutterWidth;
+  int blameWidth;
   int sideWidth;
 };
 
 /// Paints the screen lines of a document, for the length of one paint event.
 class LinePainter {
 public:
-  /// Unwrapped lines are scrolled left by `firstColumn`.
-  LinePainter(QWidget &viewport, const Document &document, const CodeMetrics &metrics,
-              size_t firstColumn);
+  struct Scene {
+    const Document &document;
+    const Overlay &overlay;
+    const std::optional<Note> &note;
+    CodeMetrics metrics;
+    size_t firstColumn;
+  };
 
-  void paintFold(const ScreenLine &line, int top);
-  void paintSide(const ScreenLine &line, Side side, int top, bool selected);
-  void paintCurrentHunkBar(int top);
+  LinePainter(QWidget &viewport, const Scene &scene);
+  ~LinePainter();
+
+  /// Lines are painted from the top down.
+  void paintLine(const ScreenLine &line, bool inCurrentHunk);
 
 private:
-  void paintText(const DiffLine &line, const Slice &slice, const QRect &box, QColor markColor);
-  void paintChip(const QRectF &box, const QString &text, QColor color);
+  QRect boxOf(int left, int width) const { return {left, top_, width, metrics_.lineHeight}; }
+  void write(qreal left, std::string_view text, const QColor &color);
+  void paintFold(const ScreenLine &line);
+  void paintNote(const ScreenLine &line);
+  void paintBlame(const ScreenLine &line);
+  void paintSide(const ScreenLine &line, Side side);
+  void paintText(const ScreenLine &line, Side side);
+  void paintElision(qreal left, size_t hiddenBytes);
 
   QPainter painter_;
+  TextGrid grid_;
   const QPalette palette_;
   const Colors &colors_;
   const int width_;
-  const Document &document_;
+  const Scene &scene_;
   const CodeMetrics &metrics_;
-  const size_t firstColumn_;
+  int top_ = 0;
+  /// A run of lines from one stage is labelled once.
+  int lastBlamed_ = -1;
 };
 
 } // namespace irscope::ui

@@ -12,7 +12,7 @@ Banner::Banner(const char *name) : title_(paragraphLabel()), detail_(paragraphLa
   setObjectName(name);
   title_->setFont(emphasized(font()));
   auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins(14, 7, 12, 7);
+  layout->setContentsMargins(12, 5, 10, 5);
   layout->setSpacing(2);
   layout->addWidget(title_);
   layout->addWidget(detail_);
@@ -32,8 +32,8 @@ void Banner::paintEvent(QPaintEvent * /*event*/) {
   const QColor color = colorsFor(palette()).of(notice_.tone);
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  painter.fillRect(rect(), withAlpha(color, 30));
-  painter.fillRect(0, 0, 4, height(), color);
+  painter.fillRect(rect(), withAlpha(color, 24));
+  painter.fillRect(0, 0, 3, height(), color);
 }
 
 } // namespace irscope::ui

@@ -23,6 +23,19 @@ QRect bottomEdge(const QRect &box, int thickness) {
   return {box.left(), box.bottom() + 1 - thickness, box.width(), thickness};
 }
 
+QColor outlineOf(const QStyleOption &option) {
+  const Colors &colors = colorsFor(option.palette);
+  return option.state.testFlag(QStyle::State_HasFocus) ? colors.info : withAlpha(colors.rule, 50);
+}
+
+void paintProgress(const QStyleOptionProgressBar &bar, QPainter &painter) {
+  QRect done = bar.rect;
+  if (bar.maximum > 0)
+    done.setWidth(done.width() * bar.progress / bar.maximum);
+  // With no known end, the whole bar is tinted.
+  fillRounded(painter, done, withAlpha(colorsFor(bar.palette).info, bar.maximum > 0 ? 255 : 70));
+}
+
 void paintToolButton(const QStyleOption &option, QPainter &painter) {
   const Colors &colors = colorsFor(option.palette);
   if (option.state.testAnyFlags(QStyle::State_On | QStyle::State_Sunken))
@@ -30,13 +43,12 @@ void paintToolButton(const QStyleOption &option, QPainter &painter) {
   else if (option.state.testFlags(QStyle::State_MouseOver | QStyle::State_Enabled))
     fillRounded(painter, option.rect, colors.rule, colors.rule);
   else if (!option.state.testFlag(QStyle::State_AutoRaise))
-    fillRounded(painter, option.rect, option.palette.color(QPalette::Button), colors.rule);
+    fillRounded(painter, option.rect, option.palette.color(QPalette::Button), outlineOf(option));
 }
 
 void paintComboBox(const QStyleOption &option, QPainter &painter) {
   const Colors &colors = colorsFor(option.palette);
-  fillRounded(painter, option.rect, option.palette.color(QPalette::Button),
-              option.state.testFlag(QStyle::State_HasFocus) ? colors.info : colors.rule);
+  fillRounded(painter, option.rect, option.palette.color(QPalette::Button), outlineOf(option));
   painter.save();
   painter.setPen(colors.muted);
   painter.drawText(option.rect.adjusted(0, 0, -8, 0), Qt::AlignRight | Qt::AlignVCenter, "▾");
@@ -50,8 +62,8 @@ public:
   int pixelMetric(PixelMetric metric, const QStyleOption *option,
                   const QWidget *widget) const override {
     switch (metric) {
-    case PM_DockWidgetTitleMargin:
-      return 4;
+    case PM_ToolBarIconSize:
+      return 16;
     case PM_DockWidgetSeparatorExtent:
     case PM_SplitterWidth:
       return 1;
@@ -67,6 +79,13 @@ public:
       return painter->fillRect(option->rect, colorsFor(option->palette).rule);
     case PE_PanelButtonTool:
       return paintToolButton(*option, *painter);
+    case PE_PanelButtonCommand:
+      return paintToolButton(*option, *painter);
+    case PE_FrameLineEdit:
+      return fillRounded(*painter, option->rect, Qt::transparent, outlineOf(*option));
+    case PE_IndicatorToolBarSeparator:
+      return painter->fillRect(option->rect.center().x(), option->rect.top() + 4, 1,
+                               option->rect.height() - 8, colorsFor(option->palette).rule);
     case PE_FrameTabBarBase:
       return;
     default:
@@ -98,13 +117,10 @@ public:
     case CE_HeaderEmptyArea:
       painter->fillRect(option->rect, option->palette.window());
       return painter->fillRect(bottomEdge(option->rect, 1), colors.rule);
-    case CE_DockWidgetTitle:
-      painter->save();
-      painter->setFont(emphasized(painter->font()));
-      painter->setPen(colors.muted);
-      painter->drawText(option->rect.adjusted(10, 0, 0, 0), Qt::AlignVCenter,
-                        qstyleoption_cast<const QStyleOptionDockWidget *>(option)->title);
-      return painter->restore();
+    case CE_ProgressBarGroove:
+      return fillRounded(*painter, option->rect, colors.rule);
+    case CE_ProgressBarContents:
+      return paintProgress(*qstyleoption_cast<const QStyleOptionProgressBar *>(option), *painter);
     default:
       QProxyStyle::drawControl(element, option, painter, widget);
     }
@@ -114,6 +130,9 @@ public:
                           QPainter *painter, const QWidget *widget) const override {
     if (control == CC_ComboBox)
       return paintComboBox(*option, *painter);
+    if (control == CC_SpinBox)
+      return fillRounded(*painter, option->rect, option->palette.color(QPalette::Base),
+                         outlineOf(*option));
     const auto *bar = qstyleoption_cast<const QStyleOptionSlider *>(option);
     if (control != CC_ScrollBar || !bar)
       return QProxyStyle::drawComplexControl(control, option, painter, widget);

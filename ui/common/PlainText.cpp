@@ -3,6 +3,8 @@
 #include <QLabel>
 #include <QLocale>
 
+#include <algorithm>
+
 namespace irscope::ui {
 
 QString displayText(std::string_view text, size_t maxBytes) {
@@ -14,6 +16,22 @@ QString displayText(std::string_view text, size_t maxBytes) {
       c = QChar::ReplacementCharacter;
   }
   return text.size() > maxBytes ? shown + "…" : shown;
+}
+
+QString sentence(std::string_view clause) {
+  QString text = displayText(clause);
+  if (text.isEmpty())
+    return text;
+  text[0] = text[0].toUpper();
+  return text.endsWith('.') || text.endsWith(u'…') ? text : text + '.';
+}
+
+size_t findTyped(std::string_view text, std::string_view typed, size_t from) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; };
+  if (!std::ranges::equal(typed, typed, {}, lower))
+    return text.find(typed, from);
+  const auto found = std::ranges::search(text.substr(from), typed, {}, lower);
+  return found.empty() ? std::string_view::npos : found.begin() - text.begin();
 }
 
 QLabel *plainLabel(const QString &text) {

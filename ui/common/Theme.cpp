@@ -4,6 +4,7 @@
 #include <QFontDatabase>
 #include <QPalette>
 #include <QSettings>
+#include <QToolTip>
 
 namespace irscope::ui {
 namespace {
@@ -27,6 +28,9 @@ const Colors lightColors{
     .symbol = 0xb01f6b,
     .string = 0x35691a,
     .number = 0xa63d0c,
+    .found = {255, 200, 0, 90},
+    .foundCurrent = {255, 150, 0, 150},
+    .series = {0x5b8fe0, 0x4db6a6, 0xe3a64a, 0xa583db, 0x7fb85c, 0xdd82ac, 0x5cb8dc, 0xb8977a},
 };
 
 const Colors darkColors{
@@ -48,6 +52,9 @@ const Colors darkColors{
     .symbol = 0xff9ccb,
     .string = 0xaedb8c,
     .number = 0xffad7d,
+    .found = {240, 190, 40, 64},
+    .foundCurrent = {255, 160, 20, 120},
+    .series = {0x4f80cc, 0x3d9f92, 0xc9913c, 0x9270c8, 0x6ba04c, 0xc46d96, 0x48a1c4, 0xa08266},
 };
 
 QPalette makePalette(QColor window, QColor base, QColor button, QColor text, const Colors &colors) {
@@ -56,6 +63,8 @@ QPalette makePalette(QColor window, QColor base, QColor button, QColor text, con
   palette.setColor(QPalette::AlternateBase, window);
   palette.setColor(QPalette::Highlight, 0x2f6fdb);
   palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::ToolTipBase, button);
+  palette.setColor(QPalette::ToolTipText, text);
   palette.setColor(QPalette::PlaceholderText, colors.muted);
   for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
     palette.setColor(role, text);
@@ -65,14 +74,11 @@ QPalette makePalette(QColor window, QColor base, QColor button, QColor text, con
 }
 
 QPalette paletteOf(Theme theme) {
-  if (theme == Theme::Light)
-    return makePalette(0xf3f5f8, 0xffffff, 0xf7f8fa, 0x1e242c, lightColors);
-  if (theme == Theme::Dark)
-    return makePalette(0x262a32, 0x1a1d23, 0x323743, 0xdce1e8, darkColors);
-  // A palette that sets no role takes them all from the desktop.
-  QPalette unset;
-  unset.setResolveMask(0);
-  return unset;
+  // Read before any theme has replaced the desktop's palette.
+  static const bool desktopIsDark = &colorsFor(QApplication::palette()) == &darkColors;
+  if (theme == Theme::Dark || (theme == Theme::System && desktopIsDark))
+    return makePalette(0x23272e, 0x1a1d23, 0x2f343e, 0xdce1e8, darkColors);
+  return makePalette(0xf3f5f8, 0xffffff, 0xfbfcfd, 0x1e242c, lightColors);
 }
 
 } // namespace
@@ -109,10 +115,14 @@ QFont codeFont() {
   return font;
 }
 
-QFont emphasized(QFont font, qreal scale) {
-  font.setBold(true);
+QFont scaled(QFont font, qreal scale) {
   font.setPointSizeF(font.pointSizeF() * scale);
   return font;
+}
+
+QFont emphasized(QFont font, qreal scale) {
+  font.setBold(true);
+  return scaled(font, scale);
 }
 
 Theme savedTheme() {
@@ -121,6 +131,7 @@ Theme savedTheme() {
 
 void chooseTheme(Theme theme) {
   QApplication::setPalette(paletteOf(theme));
+  QToolTip::setPalette(QApplication::palette());
   QSettings().setValue("theme", static_cast<int>(theme));
 }
 

@@ -3,6 +3,8 @@
 #include <QColor>
 #include <QFont>
 
+#include <array>
+
 class QPalette;
 
 namespace irscope::ui {
@@ -17,6 +19,10 @@ struct Colors {
   QColor addedLine, addedMark, removedLine, removedMark;
   QColor operation, value, type, attribute, symbol, string, number;
 
+  QColor found, foundCurrent;
+  /// For things that differ in kind and not in worth, such as dialects.
+  std::array<QColor, 8> series;
+
   QColor of(Tone tone) const;
 };
 
@@ -26,8 +32,10 @@ const Colors &colorsFor(const QPalette &palette);
 QColor withAlpha(QColor color, int alpha);
 
 QFont codeFont();
+QFont scaled(QFont font, qreal scale);
 QFont emphasized(QFont font, qreal scale = 1);
 
+/// System is whichever of the two is nearer to the desktop's colours.
 enum class Theme { System, Light, Dark };
 
 /// The theme that the user last chose.

@@ -12,6 +12,14 @@ void Worker::cancel() {
   enqueue(nullptr);
 }
 
+void Worker::tell(std::function<void()> news) {
+  auto deliver = [this, number = runningNumber_, news = std::move(news)] {
+    if (number == newestNumber_)
+      news();
+  };
+  QMetaObject::invokeMethod(&mailbox_, std::move(deliver), Qt::QueuedConnection);
+}
+
 void Worker::enqueue(Request request) {
   busy_ = request != nullptr;
   newestStop_.request_stop();
@@ -26,16 +34,13 @@ void Worker::serve(const std::stop_token &shutdown) {
   std::unique_lock lock(mutex_);
   while (wake_.wait(lock, shutdown, [this] { return queued_ != nullptr; })) {
     const Request request = std::exchange(queued_, nullptr);
-    const uint64_t number = newestNumber_;
+    runningNumber_ = newestNumber_;
     const std::stop_token stop = newestStop_.get_token();
     lock.unlock();
-    auto deliver = [this, number, answer = request(stop)] {
-      if (number != newestNumber_)
-        return;
+    tell([this, answer = request(stop)] {
       busy_ = false;
       answer();
-    };
-    QMetaObject::invokeMethod(&mailbox_, std::move(deliver), Qt::QueuedConnection);
+    });
     lock.lock();
   }
 }

@@ -36,6 +36,9 @@ public:
     });
   }
 
+  /// For `work` to call: runs `news` on the UI thread, unless the request is stale by then.
+  void tell(std::function<void()> news);
+
   /// Stops the work and drops its answer.
   void cancel();
 
@@ -59,6 +62,8 @@ private:
   uint64_t newestNumber_ = 0;
   std::stop_source newestStop_;
 
+  /// Only the worker's thread sets it, between requests.
+  uint64_t runningNumber_ = 0;
   std::condition_variable_any wake_;
   std::jthread thread_;
 };

@@ -8,58 +8,50 @@
 #include <cmath>
 
 namespace irscope::ui {
-namespace {
 
-constexpr size_t vectorColumns = 8;
-
-} // namespace
-
-void ArrayModel::setArray(std::shared_ptr<const Array> array) {
+void ArrayModel::setPlane(ArrayPlane plane) {
   beginResetModel();
-  array_ = std::move(array);
-  rows_ = columns_ = 0;
-  if (const size_t count = array_ ? array_->elementCount() : 0) {
-    columns_ = array_->shape.size() > 1 ? array_->shape.back() : std::min(count, vectorColumns);
-    rows_ = (count + columns_ - 1) / columns_;
-  }
+  plane_ = std::move(plane);
   endResetModel();
 }
 
 int ArrayModel::rowCount(const QModelIndex &parent) const {
-  return parent.isValid() ? 0 : std::min(rows_, maxRows);
+  return parent.isValid() ? 0 : std::min(plane_.rows, maxRows);
 }
 
 int ArrayModel::columnCount(const QModelIndex &parent) const {
-  return parent.isValid() ? 0 : std::min(columns_, maxColumns);
+  return parent.isValid() ? 0 : std::min(plane_.columns, maxColumns);
 }
 
 QVariant ArrayModel::data(const QModelIndex &index, int role) const {
-  const size_t position = index.row() * columns_ + index.column();
-  if (!index.isValid() || position >= array_->elementCount())
+  const auto position =
+      index.isValid() ? plane_.positionOf(index.row(), index.column()) : std::nullopt;
+  if (!position)
     return {};
-  if (role == Qt::DisplayRole && isFloat(array_->type))
-    return QString::number(array_->at(position), 'g', 6);
-  if (role == Qt::DisplayRole || role == Qt::ToolTipRole)
-    return QString::fromStdString(formatElement(*array_, position));
+  const Array &array = *plane_.array;
+  if (role == Qt::DisplayRole)
+    return isFloat(array.type) ? QString::number(array.at(*position), 'g', 5)
+                               : QString::fromStdString(formatElement(array, *position));
+  if (role == Qt::ToolTipRole)
+    return QString::fromStdString(plane_.describe(*position));
   if (role == Qt::TextAlignmentRole)
     return (Qt::AlignRight | Qt::AlignVCenter).toInt();
-  if (role == Qt::ForegroundRole && !std::isfinite(array_->at(position)))
+  if (role == Qt::ForegroundRole && !std::isfinite(array.at(*position)))
     return colorsFor(QPalette()).error;
+  if (role == Qt::BackgroundRole && plane_.differsAt(*position))
+    return colorsFor(QPalette()).removedMark;
   return {};
 }
 
 QVariant ArrayModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  if (role != Qt::DisplayRole || rows_ == 0)
+  if (role == Qt::ForegroundRole)
+    return colorsFor(QPalette()).muted;
+  if (role != Qt::DisplayRole || plane_.rows == 0)
     return {};
-  const std::vector<int64_t> &shape = array_->shape;
-  if (orientation == Qt::Horizontal)
-    return QString(shape.size() > 1 ? "%1" : "+%1").arg(section);
-  if (shape.size() <= 1)
-    return QString::number(section * columns_);
-  QStringList indexes;
-  for (size_t dimension = shape.size() - 1; dimension-- > 0; section /= shape[dimension])
-    indexes.prepend(QString::number(section % shape[dimension]));
-  return indexes.join(", ");
+  if (plane_.array->shape.size() > 1)
+    return QString::number(section);
+  return orientation == Qt::Horizontal ? QString("+%1").arg(section)
+                                       : QString::number(section * plane_.columns);
 }
 
 } // namespace irscope::ui

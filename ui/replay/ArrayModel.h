@@ -1,14 +1,12 @@
 #pragma once
 
-#include "replay/bundle/Array.h"
+#include "ui/replay/ArrayPlane.h"
 
 #include <QAbstractTableModel>
 
-#include <memory>
-
 namespace irscope::ui {
 
-/// An array's values. The last dimension runs across and the others down; a vector is wrapped.
+/// The values in one plane of an array.
 class ArrayModel : public QAbstractTableModel {
 public:
   /// Qt's headers keep a record for each row and column, so the table stops here.
@@ -17,9 +15,9 @@ public:
 
   using QAbstractTableModel::QAbstractTableModel;
 
-  /// Null empties the table.
-  void setArray(std::shared_ptr<const Array> array);
-  bool truncated() const { return rows_ > maxRows || columns_ > maxColumns; }
+  void setPlane(ArrayPlane plane);
+  const ArrayPlane &plane() const { return plane_; }
+  bool truncated() const { return plane_.rows > maxRows || plane_.columns > maxColumns; }
 
   int rowCount(const QModelIndex &parent = {}) const override;
   int columnCount(const QModelIndex &parent = {}) const override;
@@ -27,9 +25,7 @@ public:
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-  std::shared_ptr<const Array> array_;
-  size_t rows_ = 0;
-  size_t columns_ = 0;
+  ArrayPlane plane_;
 };
 
 } // namespace irscope::ui

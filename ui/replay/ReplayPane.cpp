@@ -1,213 +1,183 @@
 #include "ui/replay/ReplayPane.h"
 
-#include "ui/common/PlainText.h"
-#include "ui/replay/ArgumentForm.h"
+#include "parser/EditedStage.h"
+#include "ui/Navigator.h"
+#include "ui/replay/EditPane.h"
+#include "ui/replay/ReplayForm.h"
 #include "ui/replay/ReplayTabs.h"
 
-#include <QAction>
 #include <QComboBox>
-#include <QFormLayout>
 #include <QLabel>
 #include <QScrollArea>
-#include <QSpinBox>
-#include <QToolButton>
 
 namespace irscope::ui {
 namespace {
 
-QToolButton *buttonFor(QAction *action) {
-  auto *button = new QToolButton;
-  button->setObjectName(action->objectName() + "Button");
-  button->setDefaultAction(action);
-  button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-  return button;
-}
-
-QHBoxLayout *rowOf(std::initializer_list<QWidget *> parts) {
-  auto *row = new QHBoxLayout;
-  for (QWidget *part : parts)
-    row->addWidget(part);
-  return row;
-}
+enum Comparand { Nothing, Input, Pinned };
 
 } // namespace
 
-ReplayPane::ReplayPane(std::filesystem::path programFolder)
-    : programFolder_(std::move(programFolder)), run_(new QAction("&Run", this)),
-      stop_(new QAction("&Stop", this)), banner_(new Banner("replayBanner")),
-      tabs_(new ReplayTabs) {
-  run_->setObjectName("run");
-  run_->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_Return});
-  run_->setIconText("▶ Run");
-  run_->setToolTip("Replay the selected stage (F5)");
-  stop_->setIconText("■ Stop");
-  stop_->setToolTip("Stop the replay (Shift+F5)");
-  stop_->setObjectName("stop");
-  stop_->setShortcut(Qt::SHIFT | Qt::Key_F5);
-  connect(run_, &QAction::triggered, this, &ReplayPane::run);
-  connect(stop_, &QAction::triggered, this, &ReplayPane::stop);
+ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
+                       std::filesystem::path programFolder)
+    : Pane("Replay"), navigator_(navigator), editor_(editor),
+      form_(new ReplayForm(std::move(programFolder))),
+      against_(comboOf("compareOutputs", 14, {"nothing", "the stage's input", "the pinned stage"})),
+      banner_(new Banner("replayBanner")), tabs_(new ReplayTabs) {
+  QScrollArea *settings = scrolling(form_);
+  settings->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 36);
+  setContent(
+      rowOf({settings, stretched(columnOf({banner_, stretched(tabs_), stretched(nullptr, 0)}))}, {},
+            0),
+      {mutedLabel("Compare outputs with"), against_});
   settle_.setSingleShot(true);
   settle_.setInterval(200);
   connect(&settle_, &QTimer::timeout, this, &ReplayPane::findStageEntries);
-
-  auto *results = new QVBoxLayout;
-  results->setSpacing(4);
-  results->addWidget(banner_);
-  results->addWidget(tabs_, 1);
-  results->addStretch();
-  auto *layout = new QHBoxLayout(this);
-  layout->setContentsMargins(10, 0, 0, 0);
-  layout->setSpacing(10);
-  layout->addWidget(makeForm());
-  layout->addLayout(results, 1);
-  setRunning(false);
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (!sameLog)
+      form_->setEntries({});
+  });
+  connect(&navigator, &Navigator::stageChanged, this, &ReplayPane::leaveStage);
 }
 
-QWidget *ReplayPane::makeForm() {
-  entry_ = new QComboBox;
-  entry_->setObjectName("entry");
-  entry_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  device_ = new QComboBox;
-  device_->setObjectName("device");
-  device_->addItem("auto: a GPU if there is one", "auto");
-  device_->addItem("cuda: the GPU", "cuda");
-  device_->addItem("cpu: the PTX emulator", "cpu");
-  seed_ = new QSpinBox;
-  seed_->setRange(0, 999'999);
-  timeLimit_ = new QSpinBox;
-  timeLimit_->setRange(1, 9999);
-  timeLimit_->setValue(static_cast<int>(CompileRequest().timeoutSeconds));
-  timeLimit_->setSuffix(" s");
-  for (QSpinBox *box : {seed_, timeLimit_})
-    box->setButtonSymbols(QSpinBox::NoButtons);
-  arguments_ = new ArgumentForm;
-  connect(entry_, &QComboBox::activated, this,
-          [this](int entry) { arguments_->setSignature(entries_[entry]); });
-
-  auto *scroller = new QScrollArea;
-  scroller->setWidget(arguments_);
-  scroller->setWidgetResizable(true);
-  scroller->setFrameShape(QFrame::NoFrame);
-  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-
-  QLabel *limitLabel = plainLabel("Time limit");
-  limitLabel->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  auto *settings = new QFormLayout;
-  settings->addRow("Entry", entry_);
-  settings->addRow("Device", device_);
-  settings->addRow("Seed", rowOf({seed_, limitLabel, timeLimit_}));
-  auto *form = new QWidget;
-  form->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 37);
-  auto *layout = new QVBoxLayout(form);
-  layout->setContentsMargins(0, 0, 0, 6);
-  layout->addLayout(rowOf({buttonFor(run_), buttonFor(stop_)}));
-  layout->addLayout(settings);
-  layout->addWidget(scroller, 1);
-  return form;
+bool ReplayPane::busy() const {
+  return Pane::busy() || settle_.isActive() || tabs_->busy();
 }
 
-void ReplayPane::setStage(std::shared_ptr<const Trace> trace, int stage) {
-  if (trace != trace_)
-    setEntries({});
-  trace_ = std::move(trace);
-  stage_ = stage;
+QString ReplayPane::subject() const {
+  return QString(edit_ ? "Your edit of stage %1" : "Stage %1").arg(navigator_.stage().index);
+}
+
+void ReplayPane::leaveStage() {
   entriesAreCurrent_ = false;
-  worker_.cancel();
+  edit_.reset();
+  settle_.stop();
   setRunning(false);
-  tabs_->setReport({});
+  if (report_.messages)
+    showReport({});
+  invalidate();
+}
+
+void ReplayPane::refresh() {
+  if (running_ || entriesAreCurrent_)
+    return;
   banner_->setNotice(
-      {Tone::Neutral, QString("Run (F5) compiles stage %1 to PTX and runs it").arg(stage)});
-  if (isVisible())
-    settle_.start();
-}
-
-void ReplayPane::showEvent(QShowEvent * /*event*/) {
-  if (trace_ && !entriesAreCurrent_ && !busy())
-    findStageEntries();
-}
-
-CompileRequest ReplayPane::compileRequest() const {
-  return {.stage = stage_,
-          .timeoutSeconds = static_cast<double>(timeLimit_->value()),
-          .programFolder = programFolder_};
+      {Tone::Neutral,
+       QString("Run (F5) compiles stage %1 to PTX and runs it").arg(navigator_.stage().index)});
+  settle_.start();
 }
 
 void ReplayPane::findStageEntries() {
   settle_.stop();
-  worker_.submit<std::vector<Signature>>(
-      [trace = trace_, request = compileRequest()](std::stop_token stop) mutable {
+  worker().submit<std::vector<Signature>>(
+      [trace = navigator_.trace(), stage = navigator_.stage().index,
+       asked = form_->request()](std::stop_token stop) -> Result<std::vector<Signature>> {
+        CompileRequest request = TRY(asked).compile;
+        request.stage = stage;
+        request.entry.clear();
         request.stop = std::move(stop);
         return findEntries(*trace, request);
       },
       [this](Result<std::vector<Signature>> entries) {
-        if (!entries) {
-          // The form stays, so that what the user typed outlasts a stage that cannot be read.
-          const ReplayReport report = reportOn({.error = entries.error()}, stage_);
-          banner_->setNotice(report.notice);
-          tabs_->setReport(report);
-          setRunning(false);
-          return;
-        }
-        setEntries(std::move(*entries));
-        entriesAreCurrent_ = true;
+        // The form stays, so that what the user typed outlasts a stage that cannot be read. An edit
+        // may be just what such a stage needs.
+        if (!entries && !(running_ && edit_))
+          return showError(entries.error());
+        if (entries)
+          form_->setEntries(std::move(*entries), navigator_.stage().symbol);
+        entriesAreCurrent_ = entries.has_value();
         if (running_)
           startReplay();
       });
 }
 
-void ReplayPane::setEntries(std::vector<Signature> entries) {
-  const std::string chosen = entries_.empty() ? "" : entries_[entry_->currentIndex()].entry;
-  entries_ = std::move(entries);
-  entry_->clear();
-  for (const Signature &signature : entries_) {
-    entry_->addItem('@' + displayText(signature.entry));
-    if (signature.entry == chosen)
-      entry_->setCurrentIndex(entry_->count() - 1);
-  }
-  arguments_->setSignature(entries_.empty() ? Signature() : entries_[entry_->currentIndex()]);
+void ReplayPane::run() {
+  const int stage = navigator_.stage().index;
+  const std::optional<int> pinned = navigator_.pinned();
+  edit_ = editor_.edit();
+  wantedEntry_.clear();
+  if (edit_)
+    begin(Reference{stage, Side::After, "the original"});
+  else if (against_->currentIndex() == Nothing)
+    begin(std::nullopt);
+  else if (against_->currentIndex() == Input)
+    begin(Reference{stage, Side::Before, "its input"});
+  else if (pinned)
+    begin(Reference{*pinned, Side::After, QString("stage %1").arg(*pinned)});
+  else
+    showError({ErrorKind::BadInput, "no stage is pinned to compare with; Shift+P pins one"});
 }
 
-void ReplayPane::run() {
+void ReplayPane::runAgainst(int reference, const std::string &entry) {
+  edit_.reset();
+  wantedEntry_ = entry;
+  begin(Reference{reference, Side::After, QString("stage %1").arg(reference)});
+}
+
+void ReplayPane::begin(std::optional<Reference> reference) {
+  reference_ = std::move(reference);
+  showReport({.notice = {Tone::Info, subject() + " is being compiled and run…"}});
   setRunning(true);
-  tabs_->setReport({});
-  banner_->setNotice({Tone::Info, QString("Compiling and running stage %1…").arg(stage_)});
+  present();
   if (entriesAreCurrent_)
     startReplay();
-  else if (!worker_.busy())
+  else
     findStageEntries();
 }
 
 void ReplayPane::startReplay() {
-  ReplayRequest request{.compile = compileRequest(),
-                        .device = device_->currentData().toString().toStdString(),
-                        .arguments = arguments_->values(),
-                        .seed = static_cast<uint64_t>(seed_->value())};
-  if (!entries_.empty())
-    request.compile.entry = entries_[entry_->currentIndex()].entry;
-  worker_.submit<ReplayReport>(
-      [trace = trace_, request](std::stop_token stop) mutable {
+  form_->chooseEntry(wantedEntry_);
+  form_->remember();
+  worker().submit<ReplayReport>(
+      [trace = navigator_.trace(), stage = navigator_.stage().index, asked = form_->request(),
+       edit = edit_, reference = reference_,
+       subject = subject()](std::stop_token stop) -> Result<ReplayReport> {
+        ReplayRequest request = TRY(asked);
+        request.compile.stage = stage;
         request.compile.stop = std::move(stop);
-        return reportOn(replayStage(*trace, request), request.compile.stage);
+        if (edit)
+          request.compile.edit = TRY(
+              editedModule(*trace, stage, Side::After, request.compile.entry, *edit, "the edit"));
+        ReplayReport report = reportOn(replayStage(*trace, request), subject);
+        if (reference && !report.replay->error) {
+          request.compile.edit.reset();
+          request.compile.stage = reference->stage;
+          request.compile.side = reference->side;
+          request.measureResources = false;
+          addComparison(report, replayStage(*trace, request), reference->name);
+        }
+        return report;
       },
-      [this](Result<ReplayReport> answer) {
-        ReplayReport report =
-            answer ? std::move(*answer) : reportOn({.error = answer.error()}, stage_);
-        banner_->setNotice(report.notice);
-        tabs_->setReport(std::move(report));
+      [this](Result<ReplayReport> report) {
+        if (!report)
+          return showError(report.error());
+        showReport(std::move(*report));
         setRunning(false);
+        Q_EMIT replayed(edit_.has_value());
       });
 }
 
-void ReplayPane::stop() {
-  worker_.cancel();
+void ReplayPane::showReport(ReplayReport report) {
+  report_ = std::move(report);
+  banner_->setNotice(report_.notice);
+  tabs_->setReport(report_);
+}
+
+void ReplayPane::showError(const Error &error) {
+  showReport(reportOn({.error = error}, subject()));
   setRunning(false);
-  banner_->setNotice({Tone::Warning, QString("Stage %1 was stopped").arg(stage_)});
+}
+
+void ReplayPane::stop() {
+  if (!running_)
+    return;
+  worker().cancel();
+  setRunning(false);
+  banner_->setNotice({Tone::Warning, subject() + " was stopped"});
 }
 
 void ReplayPane::setRunning(bool running) {
-  running_ = running;
-  run_->setEnabled(trace_ && !running);
-  stop_->setEnabled(running);
+  if (std::exchange(running_, running) != running)
+    Q_EMIT runningChanged();
 }
 
 } // namespace irscope::ui

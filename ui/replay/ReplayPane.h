@@ -1,68 +1,80 @@
 #pragma once
 
-#include "replay/driver/Replay.h"
-#include "ui/common/Worker.h"
+#include "ui/common/Pane.h"
+#include "ui/replay/ReplayReport.h"
 
 #include <QTimer>
-#include <QWidget>
-
-class QAction;
-class QComboBox;
-class QSpinBox;
 
 namespace irscope::ui {
 
-class ArgumentForm;
-class Banner;
+class EditPane;
+class Navigator;
+class ReplayForm;
 class ReplayTabs;
 
-/// Compiles and runs the selected stage. It starts no process while it is out of sight.
-class ReplayPane : public QWidget {
+/// Compiles and runs the selected stage. Selecting another stops the replay and clears its results,
+/// so that nothing shown belongs to another stage.
+class ReplayPane : public Pane {
+  Q_OBJECT
+
 public:
   /// `programFolder` is as in CompileRequest.
-  explicit ReplayPane(std::filesystem::path programFolder);
+  ReplayPane(const Navigator &navigator, const EditPane &editor,
+             std::filesystem::path programFolder);
 
-  /// Stops a running replay and clears the last one, so that nothing shown belongs to another
-  /// stage.
-  void setStage(std::shared_ptr<const Trace> trace, int stage);
+  const ReplayForm &form() const { return *form_; }
+  /// Of the last run of the selected stage.
+  const ReplayReport &report() const { return report_; }
+  bool running() const { return running_; }
+  bool busy() const override;
 
-  QAction *runAction() const { return run_; }
-  QAction *stopAction() const { return stop_; }
-  bool busy() const { return worker_.busy() || settle_.isActive(); }
+  /// Runs the stage, or its edit where there is one.
+  void run();
+  /// Runs an entry at this stage and at `reference`, and compares the two.
+  void runAgainst(int reference, const std::string &entry);
+  void stop();
+
+Q_SIGNALS:
+  void runningChanged();
+  void replayed(bool edited);
 
 protected:
-  void showEvent(QShowEvent *event) override;
+  void refresh() override;
 
 private:
-  QWidget *makeForm();
-  CompileRequest compileRequest() const;
+  /// What the outputs are held against.
+  struct Reference {
+    int stage = 0;
+    Side side = Side::After;
+    QString name;
+  };
+
+  void leaveStage();
+  void begin(std::optional<Reference> reference);
   /// Fills in the form for this stage, then runs it if a run is wanted by then.
   void findStageEntries();
-  void setEntries(std::vector<Signature> entries);
-  void run();
   void startReplay();
-  void stop();
+  void showReport(ReplayReport report);
+  void showError(const Error &error);
   void setRunning(bool running);
+  QString subject() const;
 
-  std::filesystem::path programFolder_;
-  std::shared_ptr<const Trace> trace_;
-  int stage_ = 0;
-  std::vector<Signature> entries_;
+  const Navigator &navigator_;
+  const EditPane &editor_;
   bool entriesAreCurrent_ = false;
   bool running_ = false;
+  /// Of the run that is wanted or under way.
+  std::optional<std::string> edit_;
+  std::optional<Reference> reference_;
+  std::string wantedEntry_;
+  ReplayReport report_;
 
-  QAction *run_;
-  QAction *stop_;
-  QComboBox *entry_;
-  QComboBox *device_;
-  QSpinBox *seed_;
-  QSpinBox *timeLimit_;
-  ArgumentForm *arguments_;
+  ReplayForm *form_;
+  QComboBox *against_;
   Banner *banner_;
   ReplayTabs *tabs_;
   /// Lets the selection come to rest before a process is started for it.
   QTimer settle_;
-  Worker worker_;
 };
 
 } // namespace irscope::ui

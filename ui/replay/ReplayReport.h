@@ -3,30 +3,44 @@
 #include "replay/driver/Replay.h"
 #include "ui/code/Document.h"
 #include "ui/common/Banner.h"
+#include "ui/replay/ArrayPlane.h"
 
 namespace irscope::ui {
 
+struct PtxListing {
+  QString name;
+  SharedDocument ptx;
+};
+
+/// The kernel modules, then the host part. Not for the UI thread.
+std::vector<PtxListing> listingsOf(const Bundle &bundle);
+
 /// A replay, with all that takes time to derive from it.
 struct ReplayReport {
-  struct Listing {
-    QString name;
-    SharedDocument ptx;
+  struct OutputFacts {
+    QString summary;
+    /// Null where it was compared with nothing.
+    std::shared_ptr<const ArrayDifference> difference;
+    /// The position of the first element that differs.
+    std::optional<size_t> firstDifference;
   };
 
   std::shared_ptr<const Replay> replay = std::make_shared<const Replay>();
-  /// The status, and the device.
+  /// The status, the device, and how the comparison came out.
   Notice notice;
-  /// One for each output.
-  QStringList summaries;
-  /// The kernel modules, then the host part.
-  std::vector<Listing> listings;
+  /// One for each of the replay's.
+  std::vector<OutputFacts> outputs;
+  std::vector<PtxListing> listings;
   /// The error, the approximations and the warnings, in full.
   SharedDocument messages;
   size_t messageCount = 0;
   SharedDocument printed;
 };
 
-/// Reads every output, so it is not for the UI thread.
-ReplayReport reportOn(Replay finished, int stage);
+/// `subject` is what ran: `Stage 3`. Reads every output, so it is not for the UI thread.
+ReplayReport reportOn(Replay finished, const QString &subject);
+
+/// Adds how the replay stands against `reference`, which is called `name`. Not for the UI thread.
+void addComparison(ReplayReport &report, Replay reference, const QString &name);
 
 } // namespace irscope::ui

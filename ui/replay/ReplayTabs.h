@@ -4,42 +4,28 @@
 
 #include <QTabWidget>
 
-class QComboBox;
-class QLabel;
-class QListWidget;
-class QTableView;
-
 namespace irscope::ui {
 
-class ArrayModel;
 class CodeView;
-class LaunchModel;
+class Listing;
+class OutputView;
 
-/// A replay's outputs, PTX, launches, warnings and printed text. Empty tabs are disabled.
+/// A replay's outputs, launches, warnings and printed text. Empty tabs are left out.
 class ReplayTabs : public QTabWidget {
 public:
-  enum Tab { Outputs, Ptx, Launches, Warnings, Printed };
+  enum Tab { Outputs, Launches, Warnings, Printed };
+  enum LaunchColumn { Kernel, Grid, Block, Time, Registers, SharedBytes, SpillBytes };
 
   ReplayTabs();
 
   /// Stays on the tab that the user last chose, where the report has something for it.
-  void setReport(ReplayReport report);
+  void setReport(const ReplayReport &report);
+  bool busy() const;
 
 private:
-  QWidget *makeOutputsTab();
-  QWidget *makePtxTab();
-  void showOutput(int output);
-
-  ReplayReport report_;
   int chosenTab_ = Outputs;
-  QListWidget *outputs_;
-  QTableView *valueTable_;
-  QLabel *truncation_;
-  ArrayModel *values_;
-  QComboBox *listings_;
-  CodeView *ptx_;
-  QTableView *launchTable_;
-  LaunchModel *launches_;
+  OutputView *outputs_;
+  Listing *launches_;
   CodeView *messages_;
   CodeView *printed_;
 };

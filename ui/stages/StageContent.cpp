@@ -6,15 +6,6 @@
 namespace irscope::ui {
 namespace {
 
-/// A verdict's reason is a clause.
-QString sentence(std::string_view message) {
-  QString text = displayText(message);
-  if (text.isEmpty())
-    return text;
-  text[0] = text[0].toUpper();
-  return text.endsWith('.') || text.endsWith(u'…') ? text : text + '.';
-}
-
 QString joined(const QString &first, const QString &second) {
   return (first + ' ' + second).trimmed();
 }
@@ -33,16 +24,18 @@ Notice noDifference(const Stage &stage, DiffMode mode) {
     return {Tone::Neutral, "No change since the previous dump",
             joined("This pass runs other passes; its own edits may show under theirs.", reason)};
   }
-  return {Tone::Neutral, "No change: this is the IR both before and after the pass", reason};
+  return {Tone::Neutral, "No change", reason};
 }
 
 Result<StageContent> loadText(const Trace &trace, const Stage &stage, Extent extent,
                               Notice notice) {
-  auto text = stageText(trace, stage.index, Side::After, extent);
+  auto text = comparableText(trace, stage.index, Side::After, extent);
   if (!text && text.error().kind == ErrorKind::Unsupported) {
-    text = stageText(trace, stage.index, Side::Before, extent);
-    if (text)
+    text = comparableText(trace, stage.index, Side::Before, extent);
+    if (text) {
       notice.detail = joined(notice.detail, "Below is the IR before the pass.");
+      return StageContent{textDocument(*text, stage.language), notice, Side::Before};
+    }
   }
   if (!text && text.error().kind == ErrorKind::Unsupported)
     return StageContent{nullptr, notice};
@@ -51,6 +44,8 @@ Result<StageContent> loadText(const Trace &trace, const Stage &stage, Extent ext
 
 Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Extent extent,
                                     DiffMode mode) {
+  if (stage.index == 0 || stage.pass.empty())
+    return loadText(trace, stage, extent, {});
   // The verdict has already made this comparison.
   if (stage.verdict == Verdict::NoOp && mode == DiffMode::Structural)
     return loadText(trace, stage, extent, noDifference(stage, mode));
@@ -78,16 +73,54 @@ Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Exte
   return StageContent{diffDocument(std::move(*diff), stage.language), notice};
 }
 
+Result<StageContent> loadAgainst(const StageRequest &request, const Stage &stage) {
+  const Baseline &baseline = *request.baseline;
+  const QString name = QString("stage %1").arg(baseline.stage) +
+                       (baseline.name.isEmpty() ? "" : " of " + baseline.name);
+  const auto compare = request.extent == Extent::Unit ? diffUnits : diffStages;
+  auto diff = compare(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode);
+  if (!diff)
+    return loadText(*request.trace, stage, request.extent,
+                    {Tone::Warning, "No diff against " + name, sentence(diff.error().message)});
+  if (diff->linesAdded + diff->linesRemoved == 0)
+    return loadText(*request.trace, stage, request.extent, {Tone::Neutral, "The same as " + name});
+  return StageContent{diffDocument(std::move(*diff), stage.language)};
+}
+
+std::optional<size_t> rowOf(const Offence &offence, const StageRequest &request,
+                            const StageContent &content) {
+  const Document &document = *content.document;
+  if (request.extent == Extent::Whole || request.baseline)
+    return document.rowWith(offence.text);
+  if (document.twoSided)
+    return document.rowOf(offence.line, offence.side);
+  return content.side == offence.side ? document.rowOf(offence.line, Side::After)
+                                      : document.rowWith(offence.text);
+}
+
 } // namespace
 
-Result<StageContent> loadStage(const Trace &trace, const Stage &stage, Extent extent,
-                               DiffMode mode) {
-  StageContent content = TRY(loadDiffOrText(trace, stage, extent, mode));
+Result<StageContent> loadStage(const StageRequest &request) {
+  const Stage stage = TRY(request.trace->stage(request.stage));
+  StageContent content =
+      TRY(request.baseline ? loadAgainst(request, stage)
+                           : loadDiffOrText(*request.trace, stage, request.extent, request.mode));
   if (stage.failed) {
     const Notice &rest = content.notice;
     content.notice = {Tone::Error, "This pass failed",
                       rest.title.isEmpty() ? QString() : joined(rest.title + '.', rest.detail)};
   }
+  if (!content.document)
+    return content;
+
+  if (!request.soughtLine.empty())
+    if (const auto row = content.document->rowWith(request.soughtLine))
+      content.anchor = {content.document, *row, contextRows + 1, Anchor::Hold::Picked};
+  if (request.offence)
+    if (const auto row = rowOf(*request.offence, request, content))
+      content.note = {*row, request.offence->message};
+  if (request.anchor && !content.anchor && !content.note)
+    content.anchor = follow(*request.anchor, content.document, request.anchorStage <= stage.index);
   return content;
 }
 

@@ -1,168 +1,250 @@
 #include "ui/stages/StageList.h"
 
-#include "core/ir/Demangle.h"
+#include "ui/Navigator.h"
+#include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
-#include "ui/stages/Badges.h"
+#include "ui/stages/StageDelegate.h"
 #include "ui/stages/StageModel.h"
+#include "ui/stages/TraceMeasures.h"
 
-#include <QAbstractItemDelegate>
-#include <QBoxLayout>
-#include <QLabel>
-#include <QPainter>
-#include <QTreeView>
+#include <QComboBox>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+
+#include <set>
 
 namespace irscope::ui {
 namespace {
 
-/// Two lines to a stage: its number and pass, then its unit and badges.
-class StageDelegate : public QAbstractItemDelegate {
-public:
-  explicit StageDelegate(StageModel *model) : QAbstractItemDelegate(model), model_(*model) {}
+using Verdicts = StageFilter::Verdicts;
 
-  QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex & /*index*/) const override {
-    return {0, 2 * option.fontMetrics.height() + 12};
-  }
-
-  void paint(QPainter *painter, const QStyleOptionViewItem &option,
-             const QModelIndex &index) const override {
-    const Stage &stage = model_.stageAt(index.row());
-    const Colors &colors = colorsFor(option.palette);
-    const QRect &row = option.rect;
-    if (option.state.testFlag(QStyle::State_Selected)) {
-      const QColor accent = option.palette.color(QPalette::Active, QPalette::Highlight);
-      // The style's solid fill would drown the badges.
-      painter->fillRect(row, option.palette.base());
-      painter->fillRect(row, withAlpha(accent, 44));
-      painter->fillRect(row.left(), row.top(), 3, row.height(), accent);
-    }
-    painter->fillRect(row.left(), row.bottom(), row.width(), 1, withAlpha(colors.rule, 16));
-
-    const auto write = [painter](const QRect &box, const QString &text, Qt::TextElideMode elide) {
-      painter->drawText(box, Qt::AlignVCenter,
-                        painter->fontMetrics().elidedText(text, elide, box.width()));
-    };
-    const QString widest = QString::number(model_.stageAt(model_.rowCount() - 1).index);
-    const int numberWidth = option.fontMetrics.horizontalAdvance(widest) + 10;
-    QRect line(row.left(), row.top() + 4, numberWidth, option.fontMetrics.height() + 1);
-    painter->save();
-    painter->setFont(option.font);
-    painter->setPen(colors.muted);
-    painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter, QString::number(stage.index));
-
-    line.setLeft(row.left() + numberWidth + 10);
-    line.setRight(row.right() - 8);
-    painter->setPen(stage.failed         ? colors.error
-                    : stage.didNothing() ? colors.muted
-                                         : option.palette.color(QPalette::Text));
-    write(line, displayText(stage.pass), Qt::ElideMiddle);
-
-    line.translate(0, line.height() + 1);
-    QFont small = option.font;
-    small.setPointSizeF(small.pointSizeF() * 0.88);
-    painter->setFont(small);
-    line.setWidth(line.width() - paintBadges(*painter, line, badgesOf(stage), colors));
-    painter->setPen(colors.muted);
-    write(line, stage.symbol.empty() ? unitOf(stage) : '@' + displayText(demangle(stage.symbol)),
-          Qt::ElideMiddle);
-    painter->restore();
-  }
-
-private:
-  const StageModel &model_;
-};
-
-bool changed(const Stage &stage) {
-  return stage.verdict == Verdict::Changed;
-}
-
-QString summaryOf(const std::vector<Stage> &stages) {
-  QStringList parts;
+QString totalsOf(const std::vector<Stage> &stages) {
+  QStringList parts{counted(stages.size(), "in all", "in all")};
   const auto add = [&](const char *name, auto holds) {
     if (const auto count = std::ranges::count_if(stages, holds))
-      parts << counted(count, name, name).replace(' ', QChar::Nbsp);
+      parts << counted(count, name, name);
   };
-  add("changed", changed);
+  add("changed", [](const Stage &stage) { return stage.verdict == Verdict::Changed; });
   add("failed", &Stage::failed);
   add("unknown", [](const Stage &stage) { return stage.verdict == Verdict::Unknown; });
-  add("did nothing", &Stage::didNothing);
-  return counted(stages.size(), "stage", "stages") + ": " + parts.join(", ");
+  return parts.join(" · ");
 }
 
 } // namespace
 
-StageList::StageList()
-    : model_(new StageModel(this)), view_(new QTreeView), summary_(paragraphLabel()) {
+StageList::StageList(Navigator &navigator, const TraceMeasures &measures)
+    : Pane("Stages"), navigator_(navigator), model_(new StageModel(measures, this)),
+      delegate_(new StageDelegate(model_, navigator)), view_(new QTableView),
+      words_(fieldOf("stageFilter", "Filter: pass or @function")),
+      verdicts_(comboOf("verdictFilter", 8,
+                        {"All", "No no-ops", "Changed", "No-ops", "Unknown", "Failed"})) {
   view_->setObjectName("stages");
   view_->setModel(model_);
-  view_->setItemDelegate(new StageDelegate(model_));
-  view_->setHeaderHidden(true);
-  view_->setRootIsDecorated(false);
-  view_->setUniformRowHeights(true);
-  view_->setFrameShape(QFrame::NoFrame);
+  view_->setItemDelegate(delegate_);
+  makeCompact(*view_);
   view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  view_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  QHeaderView &columns = *view_->horizontalHeader();
+  const QFontMetrics small(scaled(font(), 0.9));
+  columns.hide();
+  columns.setSectionResizeMode(StageModel::Name, QHeaderView::Stretch);
+  columns.resizeSection(StageModel::Change, small.horizontalAdvance("+000 −000") + 8);
+  columns.hideSection(StageModel::Replayed);
+  view_->installEventFilter(this);
+  view_->viewport()->installEventFilter(this);
+  words_->setClearButtonEnabled(true);
+  setContent(columnOf({rowOf({stretched(words_), verdicts_}, {8, 0, 8, 6}), stretched(view_)}));
   setFocusProxy(view_);
-  summary_->setContentsMargins(10, 6, 10, 6);
-  summary_->setForegroundRole(QPalette::PlaceholderText);
 
-  auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(view_, 1);
-  layout->addWidget(summary_);
-
-  connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this,
+  connect(words_, &QLineEdit::textChanged, this, &StageList::rebuild);
+  connect(words_, &QLineEdit::returnPressed, view_, qOverload<>(&QWidget::setFocus));
+  connect(verdicts_, &QComboBox::currentIndexChanged, this, [this](int verdicts) {
+    rebuild();
+    Q_EMIT hidingNoOpsChanged(static_cast<Verdicts>(verdicts) == Verdicts::AllButNoOps);
+  });
+  connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex &current) {
-            if (current.isValid())
-              select(model_->stageAt(current.row()).index);
+            if (current.isValid() && !syncing_)
+              choose(current.row(), QGuiApplication::mouseButtons() == Qt::NoButton);
           });
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (!sameLog) {
+      logIsNew_ = true;
+      model_->setTree({}, false);
+      words_->clear();
+    }
+    rebuild();
+  });
+  connect(&navigator, &Navigator::stageChanged, this, [this] { showSelection(false); });
+  connect(&navigator, &Navigator::baselineChanged, view_->viewport(),
+          qOverload<>(&QWidget::update));
+  connect(&measures, &TraceMeasures::changed, model_, &StageModel::announceChanges);
 }
 
-void StageList::setTrace(const std::shared_ptr<const Trace> &trace) {
-  const std::vector<Stage> &stages = trace->stages();
-  model_->setTrace(trace);
-  summary_->setText(summaryOf(stages));
-  selectedStage_ = 0;
-  auto first = std::ranges::find_if(stages, &Stage::failed);
-  if (first == stages.end())
-    first = std::ranges::find_if(stages, changed);
-  if (!stages.empty())
-    selectNearest(first == stages.end() ? 1 : first->index);
-}
-
-void StageList::setHidingNoOps(bool hide) {
-  model_->setHidingNoOps(hide);
-  selectNearest(selectedStage_);
-}
-
-void StageList::selectNearest(int stage) {
-  if (model_->rowCount() == 0) {
-    select(stage);
+void StageList::rebuild() {
+  if (!navigator_.trace())
     return;
-  }
-  const QModelIndex index = model_->index(std::min(model_->rowFrom(stage), model_->rowCount() - 1));
-  view_->setCurrentIndex(index);
-  view_->scrollTo(index, QAbstractItemView::PositionAtCenter);
+  const StageFilter filter{words_->text().toStdString(),
+                           static_cast<Verdicts>(verdicts_->currentIndex())};
+  worker().submit<std::pair<StageTree, QString>>(
+      [trace = navigator_.trace(), filter](const std::stop_token &) {
+        StageTree tree(trace, filter);
+        const int total = trace->stages().size();
+        const QString summary = tree.keptCount() < total
+                                    ? QString("%1 of %2").arg(tree.keptCount()).arg(total)
+                                    : totalsOf(trace->stages());
+        return std::pair(std::move(tree), summary);
+      },
+      [this](Result<std::pair<StageTree, QString>> built) {
+        if (!built)
+          return setSummary(displayText(built.error().message));
+        const bool grown = !logIsNew_ && built->first.lastStage() > model_->tree().lastStage();
+        const int scrolled = view_->verticalScrollBar()->value();
+        model_->setTree(std::move(built->first), !std::exchange(logIsNew_, false));
+        setSummary(built->second);
+        view_->doItemsLayout();
+        showSelection(true);
+        if (grown && navigator_.stage().index < model_->tree().lastStage())
+          view_->verticalScrollBar()->setValue(scrolled);
+      });
 }
 
-void StageList::select(int stage) {
-  if (std::exchange(selectedStage_, stage) != stage)
-    Q_EMIT stageSelected(stage);
+void StageList::showSelection(bool center) {
+  view_->viewport()->update();
+  if (syncing_)
+    return;
+  const QScopedValueRollback guard(syncing_, true);
+  const QModelIndex index = model_->index(model_->rowOf(navigator_.stage().index), 0);
+  const QRect near = view_->viewport()->rect().adjusted(0, -60, 0, 60);
+  if (center || !near.intersects(view_->visualRect(index)))
+    view_->scrollTo(index, QAbstractItemView::PositionAtCenter);
+  view_->setCurrentIndex(index);
+}
+
+void StageList::choose(int row, bool isStep) {
+  const QScopedValueRollback guard(syncing_, true);
+  const int stage = model_->nodeAt(row).stage;
+  if (isStep)
+    navigator_.step(stage);
+  else
+    navigator_.jump(stage);
+}
+
+bool StageList::openOrClose(int key) {
+  const int row = view_->currentIndex().row();
+  if (row < 0)
+    return false;
+  const bool closable = model_->canOpen(row) && model_->isOpen(row);
+  if (key == Qt::Key_Left && !closable) {
+    if (model_->parentRow(row) >= 0)
+      view_->setCurrentIndex(model_->index(model_->parentRow(row), 0));
+  } else if (key == Qt::Key_Left || key == Qt::Key_Right || key == Qt::Key_Return) {
+    model_->setOpen(row, key == Qt::Key_Right || (key == Qt::Key_Return && !closable));
+    if (model_->isOpen(row))
+      showSelection(false);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool StageList::eventFilter(QObject *watched, QEvent *event) {
+  if (watched == view_ && event->type() == QEvent::KeyPress) {
+    // Alt+Left arrives here once there is no going back.
+    const auto &press = *static_cast<QKeyEvent *>(event);
+    return press.modifiers().testFlag(Qt::AltModifier) || openOrClose(press.key());
+  }
+  const bool twice = event->type() == QEvent::MouseButtonDblClick;
+  if (watched != view_->viewport() || (event->type() != QEvent::MouseButtonPress && !twice))
+    return Pane::eventFilter(watched, event);
+
+  const QPoint position = static_cast<QMouseEvent *>(event)->pos();
+  const int row = view_->rowAt(position.y());
+  if (row < 0 || !model_->canOpen(row))
+    return false;
+  const QRect marker =
+      delegate_->markerOf(view_->visualRect(model_->index(row, 0)), view_->fontMetrics(), row);
+  if (!twice && position.x() > marker.right() + 2 &&
+      model_->nodeAt(row).kind == StageTree::Node::Kind::Stage)
+    return false;
+  {
+    const QScopedValueRollback guard(syncing_, true);
+    model_->setOpen(row, !model_->isOpen(row));
+    // The list must not scroll away from under the pointer.
+    view_->setAutoScroll(false);
+    view_->setCurrentIndex(model_->index(model_->rowOf(navigator_.stage().index), 0));
+    view_->setAutoScroll(true);
+  }
+  return true;
+}
+
+void StageList::step(int direction, bool onlyChanges) {
+  const StageTree &tree = model_->tree();
+  for (int index = navigator_.stage().index + direction; index >= 0 && index <= tree.lastStage();
+       index += direction) {
+    if (tree.nodeOf(index) < 0)
+      continue;
+    if (const Stage &stage = tree.stage(index);
+        !onlyChanges || stage.verdict == Verdict::Changed || stage.failed)
+      return navigator_.step(index);
+  }
 }
 
 void StageList::stepStage(int direction) {
-  const QModelIndex next = model_->index(view_->currentIndex().row() + direction);
-  if (next.isValid())
-    view_->setCurrentIndex(next);
+  step(direction, false);
 }
 
 void StageList::stepChange(int direction) {
-  for (int row = view_->currentIndex().row() + direction; row >= 0 && row < model_->rowCount();
-       row += direction) {
-    if (const Stage &stage = model_->stageAt(row); changed(stage) || stage.failed) {
-      view_->setCurrentIndex(model_->index(row));
-      return;
+  step(direction, true);
+}
+
+bool StageList::goTo(const QString &typed) {
+  bool isNumber = false;
+  if (const int number = typed.trimmed().toInt(&isNumber); isNumber) {
+    navigator_.jump(number);
+    return navigator_.stage().index == number;
+  }
+  const std::vector<Stage> &stages = navigator_.trace()->stages();
+  const std::string name = typed.trimmed().toStdString();
+  for (size_t ahead = 0; ahead < stages.size(); ++ahead) {
+    const Stage &stage = stages[(navigator_.stage().index + ahead) % stages.size()];
+    if (findTyped(stage.pass, name) != std::string::npos ||
+        findTyped(stage.argument, name) != std::string::npos) {
+      navigator_.jump(stage.index);
+      return true;
     }
   }
+  return false;
+}
+
+void StageList::setWords(const QString &words) {
+  words_->setText(words);
+}
+
+void StageList::focusFilter() {
+  present();
+  words_->setFocus();
+  words_->selectAll();
+}
+
+void StageList::setHidingNoOps(bool hide) {
+  verdicts_->setCurrentIndex(static_cast<int>(hide ? Verdicts::AllButNoOps : Verdicts::All));
+}
+
+void StageList::setChecks(const std::map<int, StageCheck> &checks) {
+  int width = 0;
+  const QFontMetrics small(scaled(font(), 0.9));
+  std::set<StageStatus> statuses;
+  for (const auto &[stage, check] : checks)
+    if (check.status != StageStatus::Skipped && statuses.insert(check.status).second)
+      width = std::max(width, small.horizontalAdvance(badgeOf(check.status).text) + 20);
+  view_->setColumnHidden(StageModel::Replayed, width == 0);
+  view_->setColumnWidth(StageModel::Replayed, width);
+  model_->setChecks(checks);
 }
 
 } // namespace irscope::ui

@@ -1,47 +1,64 @@
 #pragma once
 
-#include "core/store/Trace.h"
+#include "ui/common/Pane.h"
 
-#include <QWidget>
+#include <map>
 
-class QLabel;
-class QTreeView;
+class QTableView;
+
+namespace irscope {
+struct StageCheck;
+}
 
 namespace irscope::ui {
 
+class Navigator;
+class StageDelegate;
 class StageModel;
+class TraceMeasures;
 
-/// The stages with their verdicts. It owns the window's idea of the selected stage.
-class StageList : public QWidget {
+/// The tree of stages, with its filter.
+class StageList : public Pane {
   Q_OBJECT
 
 public:
-  StageList();
+  StageList(Navigator &navigator, const TraceMeasures &measures);
 
-  /// Selects the first failed stage, or else the first change, or else the first stage.
-  void setTrace(const std::shared_ptr<const Trace> &trace);
-  /// If that hides the selected stage, the selection moves to the nearest one that shows.
-  void setHidingNoOps(bool hide);
-
-  /// `direction` is 1 or -1. At the end of the list the selection stays.
+  /// Among those that the filter keeps, in the order of their numbers. `direction` is 1 or -1.
   void stepStage(int direction);
   /// As stepStage, among the stages that changed the IR or failed.
   void stepChange(int direction);
+  /// A stage's number, or part of a pass's name for its next run. Says whether there is one.
+  bool goTo(const QString &typed);
 
-  /// 0 until a trace with a stage is open.
-  int selectedStage() const { return selectedStage_; }
+  void setWords(const QString &words);
+  void focusFilter();
+  void setHidingNoOps(bool hide);
+  /// Shows the column of replay statuses while there is any.
+  void setChecks(const std::map<int, StageCheck> &checks);
 
 Q_SIGNALS:
-  void stageSelected(int stage);
+  void hidingNoOpsChanged(bool hiding);
+
+protected:
+  bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
-  void selectNearest(int stage);
-  void select(int stage);
+  void rebuild();
+  void showSelection(bool center);
+  void choose(int row, bool isStep);
+  bool openOrClose(int key);
+  void step(int direction, bool onlyChanges);
 
+  Navigator &navigator_;
   StageModel *model_;
-  QTreeView *view_;
-  QLabel *summary_;
-  int selectedStage_ = 0;
+  StageDelegate *delegate_;
+  QTableView *view_;
+  QLineEdit *words_;
+  QComboBox *verdicts_;
+  bool logIsNew_ = true;
+  /// The view and the navigator are being brought into line, so neither answers the other.
+  bool syncing_ = false;
 };
 
 } // namespace irscope::ui

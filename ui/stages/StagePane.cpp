@@ -1,111 +1,136 @@
 #include "ui/stages/StagePane.h"
 
+#include "core/history/Blame.h"
+#include "ui/LazyHistory.h"
+#include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/PlainText.h"
-#include "ui/stages/Badges.h"
-#include "ui/stages/StageContent.h"
+#include "ui/common/Widgets.h"
+#include "ui/stages/StageHeading.h"
+#include "ui/stages/StageWords.h"
 
-#include <QBoxLayout>
-#include <QPainter>
+#include <QLayout>
 
 namespace irscope::ui {
+namespace {
 
-/// Names the stage and sizes up its diff, in two lines that elide rather than widen the window.
-class StageHeading : public QWidget {
-public:
-  explicit StageHeading(const CodeView &code) : code_(code) {
-    setFixedHeight(2 * fontMetrics().height() + 26);
-    connect(&code, &CodeView::currentHunkChanged, this, qOverload<>(&QWidget::update));
+Result<BlameColumn> blameColumnOf(LazyHistory &history, int stage, Extent extent,
+                                  const Document &document, const std::stop_token &stop) {
+  const Blame blame =
+      TRY(blameStage(history.trace(), *TRY(history.get(stop)), stage, extent, stop));
+  BlameColumn column;
+  for (const DiffRow &row : document.diff.rows) {
+    const size_t line = row.after.number - 1;
+    const bool known = line < blame.lines.size() && !blame.lines[line].empty();
+    const int author = column.stages.emplace_back(known ? blame.lines[line].back().stage : -1);
+    if (known && !column.passes.contains(author)) {
+      // The log may only show that the line was there by then.
+      const bool sure = blame.lines[line].back().cause == Cause::Pass || author == 0;
+      column.passes[author] =
+          (sure ? "" : "or before: ") + passOf(TRY(history.trace().stage(author))).toStdString();
+    }
   }
+  return column;
+}
 
-  void setStage(const Stage &stage) {
-    stage_ = stage;
-    update();
-  }
+} // namespace
 
-protected:
-  void paintEvent(QPaintEvent * /*event*/) override {
-    const Colors &colors = colorsFor(palette());
-    QPainter painter(this);
-    painter.fillRect(rect(), palette().base());
-    painter.fillRect(0, height() - 1, width(), 1, colors.rule);
-    const auto write = [&](QRect box, int badgesWidth, const QString &text) {
-      box.setWidth(box.width() - badgesWidth - 8);
-      painter.drawText(box, Qt::AlignVCenter,
-                       painter.fontMetrics().elidedText(text, Qt::ElideMiddle, box.width()));
-    };
-
-    QRect line(14, 6, width() - 28, fontMetrics().height() + 8);
-    const int verdictWidth = paintBadges(painter, line, badgesOf(stage_), colors);
-    painter.setFont(emphasized(font(), 1.2));
-    write(line, verdictWidth, QString::number(stage_.index) + "  " + displayText(stage_.pass));
-
-    line = {line.left(), line.bottom() + 1, line.width(), fontMetrics().height() + 6};
-    painter.setFont(font());
-    painter.setPen(colors.muted);
-    QStringList facts{displayText(stage_.argument), unitOf(stage_),
-                      QString("line %1 of the log").arg(stage_.line)};
-    facts.removeAll(QString());
-    write(line, paintBadges(painter, line, diffBadges(), colors), facts.join("  ·  "));
-  }
-
-private:
-  std::vector<Badge> diffBadges() const {
-    const Document &document = code_.document();
-    if (document.hunks.empty())
-      return {};
-    return {{QString("hunk %1 of %2").arg(code_.currentHunk() + 1).arg(document.hunks.size()),
-             Tone::Neutral},
-            {QString("−%1").arg(document.diff.linesRemoved), Tone::Error},
-            {QString("+%1").arg(document.diff.linesAdded), Tone::Success}};
-  }
-
-  const CodeView &code_;
-  Stage stage_;
-};
-
-StagePane::StagePane() : banner_(new Banner("stageBanner")), code_(new CodeView("stageCode")) {
-  heading_ = new StageHeading(*code_);
-  auto *layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(heading_);
-  layout->addWidget(banner_);
-  layout->addWidget(code_, 1);
-
+StagePane::StagePane(Navigator &navigator)
+    : navigator_(navigator), banner_(new Banner("stageBanner")),
+      browser_(new CodeBrowser("stageCode")) {
+  heading_ = new StageHeading(browser_->view());
+  fill(this, {heading_, banner_, stretched(browser_)});
   patience_.setSingleShot(true);
   patience_.setInterval(150);
   connect(&patience_, &QTimer::timeout, this,
           [this] { showContent({nullptr, {Tone::Neutral, "Comparing…"}}); });
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (sameLog)
+      return;
+    shown_.reset();
+    offence_.reset();
+    request_.anchor.reset();
+  });
+  connect(&navigator, &Navigator::stageChanged, this, [this] {
+    request_.soughtLine.clear();
+    load();
+  });
+  connect(&navigator, &Navigator::baselineChanged, this, &StagePane::load);
+  connect(&browser_->view(), &CodeView::blameClicked, &navigator, &Navigator::jump);
+  connect(browser_, &CodeBrowser::dismissed, this, [this] { request_.anchor.reset(); });
 }
 
-void StagePane::showStage(std::shared_ptr<const Trace> trace, int stage) {
-  trace_ = std::move(trace);
-  stage_ = stage;
-  load();
+bool StagePane::busy() const {
+  return worker_.busy() || blameWorker_.busy() || browser_->busy();
 }
 
 void StagePane::setExtent(Extent extent) {
-  extent_ = extent;
+  request_.extent = extent;
   load();
 }
 
 void StagePane::setMode(DiffMode mode) {
-  mode_ = mode;
+  request_.mode = mode;
   load();
 }
 
-void StagePane::load() {
-  if (!trace_)
+void StagePane::setBlaming(bool blame) {
+  blaming_ = blame;
+  browser_->view().setBlame(blame ? std::optional(BlameColumn()) : std::nullopt);
+  loadBlame();
+}
+
+void StagePane::setOffence(std::optional<Offence> offence) {
+  offence_ = std::move(offence);
+  if (offence_ && offence_->stage == navigator_.stage().index)
+    load();
+}
+
+void StagePane::seek(int stage, std::string trimmedLine) {
+  navigator_.jump(stage);
+  request_.soughtLine = std::move(trimmedLine);
+  load();
+}
+
+void StagePane::takeAnchor() {
+  if (!shown_)
     return;
+  // An operation that the user picked is looked for again after stages that lack it.
+  const std::optional<Anchor> seen = browser_->view().anchor();
+  const bool stillSought = request_.anchor && request_.anchor->hold == Anchor::Hold::Picked &&
+                           request_.anchor->document != browser_->view().sharedDocument();
+  if (stillSought && (!seen || seen->hold == Anchor::Hold::Loose))
+    return;
+  request_.anchor = seen;
+  anchored_ = *shown_;
+}
+
+void StagePane::load() {
+  if (!navigator_.trace())
+    return;
+  const Stage &stage = navigator_.stage();
+  takeAnchor();
+  StageRequest request = request_;
+  request.trace = navigator_.trace();
+  request.stage = stage.index;
+  request.baseline = navigator_.baseline();
+  request.anchorStage = anchored_.index;
+  if (offence_ && offence_->stage == stage.index)
+    request.offence = offence_;
+  // Another function's operations may look alike, and are not the same.
+  if (anchored_.compilation != stage.compilation ||
+      (request.extent == Extent::Unit && anchored_.operation == stage.operation &&
+       anchored_.symbol != stage.symbol))
+    request.anchor.reset();
+
+  blameWorker_.cancel();
   if (!patience_.isActive())
     patience_.start();
   worker_.submit<StageContent>(
-      [trace = trace_, stage = stage_, extent = extent_, mode = mode_](const std::stop_token &) {
-        return loadStage(*trace, trace->stages()[stage - 1], extent, mode);
-      },
+      [request](const std::stop_token &) { return loadStage(request); },
       [this](const Result<StageContent> &content) {
         patience_.stop();
+        request_.soughtLine.clear();
         showContent(content ? *content
                             : StageContent{nullptr,
                                            {Tone::Error, "Cannot show this stage",
@@ -114,11 +139,32 @@ void StagePane::load() {
 }
 
 void StagePane::showContent(const StageContent &content) {
-  heading_->setStage(trace_->stages()[stage_ - 1]);
+  shown_ = content.document ? std::optional(navigator_.stage()) : std::nullopt;
+  showsResult_ = content.document && content.side == Side::After;
+  if (content.anchor || content.note)
+    request_.anchor.reset();
+  heading_->setStage(navigator_.stage(), navigator_.baseline());
   banner_->setNotice(content.notice);
   // The banner decides how many lines fit, and so where the first hunk is scrolled to.
   layout()->activate();
-  code_->setDocument(content.document);
+  browser_->view().setDocument(content.document, content.anchor, content.note);
+  loadBlame();
+}
+
+void StagePane::loadBlame() {
+  if (!blaming_ || !showsResult_ || worker_.busy())
+    return blameWorker_.cancel();
+  blameWorker_.submit<BlameColumn>(
+      [history = navigator_.history(), stage = shown_->index, extent = request_.extent,
+       document = browser_->view().sharedDocument()](const std::stop_token &stop) {
+        return blameColumnOf(*history, stage, extent, *document, stop);
+      },
+      [this](Result<BlameColumn> column) {
+        if (column)
+          browser_->view().setBlame(std::move(*column));
+        else
+          banner_->setNotice({Tone::Warning, "No blame here", sentence(column.error().message)});
+      });
 }
 
 } // namespace irscope::ui

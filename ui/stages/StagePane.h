@@ -1,46 +1,57 @@
 #pragma once
 
-#include "core/analysis/Diff.h"
-#include "core/analysis/StageText.h"
 #include "ui/common/Worker.h"
+#include "ui/stages/StageContent.h"
 
 #include <QTimer>
 #include <QWidget>
 
 namespace irscope::ui {
 
-class Banner;
-class CodeView;
+class CodeBrowser;
 class StageHeading;
-struct StageContent;
 
 /// The selected stage: a heading, then its diff, or its text under a banner.
 class StagePane : public QWidget {
 public:
-  StagePane();
+  explicit StagePane(Navigator &navigator);
 
-  void showStage(std::shared_ptr<const Trace> trace, int stage);
   void setExtent(Extent extent);
   void setMode(DiffMode mode);
+  void setBlaming(bool blame);
+  /// Marks it whenever its stage is selected.
+  void setOffence(std::optional<Offence> offence);
+  /// Goes to a stage, and there to a line with this text.
+  void seek(int stage, std::string trimmedLine);
 
-  CodeView &code() { return *code_; }
-  bool busy() const { return worker_.busy(); }
+  CodeBrowser &browser() { return *browser_; }
+  bool busy() const;
 
 private:
   void load();
+  /// Chooses what the next document is to keep in sight.
+  void takeAnchor();
   void showContent(const StageContent &content);
+  void loadBlame();
 
-  std::shared_ptr<const Trace> trace_;
-  int stage_ = 0;
-  Extent extent_ = Extent::Unit;
-  DiffMode mode_ = DiffMode::Structural;
+  Navigator &navigator_;
+  /// The part of a request that outlasts a load.
+  StageRequest request_;
+  std::optional<Offence> offence_;
+  bool blaming_ = false;
+  /// That of the document on show.
+  std::optional<Stage> shown_;
+  bool showsResult_ = false;
+  /// That of the anchor's document.
+  Stage anchored_;
 
   StageHeading *heading_;
   Banner *banner_;
-  CodeView *code_;
+  CodeBrowser *browser_;
   /// The last stage stays up for a moment, so that quick steps do not flicker.
   QTimer patience_;
   Worker worker_;
+  Worker blameWorker_;
 };
 
 } // namespace irscope::ui

@@ -1,31 +1,8 @@
-#include "ui/stages/Badges.h"
-
-#include "core/ir/Demangle.h"
-#include "ui/common/PlainText.h"
+#include "ui/common/Badges.h"
 
 #include <QPainter>
 
 namespace irscope::ui {
-
-std::vector<Badge> badgesOf(const Stage &stage) {
-  const Tone tone = stage.verdict == Verdict::Changed ? Tone::Info
-                    : stage.verdict == Verdict::NoOp  ? Tone::Neutral
-                                                      : Tone::Warning;
-  std::vector<Badge> badges{{displayText(nameOf(stage.verdict)), tone}};
-  if (stage.cosmetic)
-    badges.push_back({"cosmetic", Tone::Neutral});
-  if (stage.wrapper)
-    badges.push_back({"wrapper", Tone::Neutral});
-  if (stage.failed)
-    badges.push_back({"failed", Tone::Error});
-  return badges;
-}
-
-QString unitOf(const Stage &stage) {
-  const QString symbol =
-      stage.symbol.empty() ? QString() : " @" + displayText(demangle(stage.symbol));
-  return (displayText(stage.operation) + symbol).trimmed();
-}
 
 int paintBadges(QPainter &painter, const QRect &box, const std::vector<Badge> &badges,
                 const Colors &colors) {
@@ -49,6 +26,17 @@ int paintBadges(QPainter &painter, const QRect &box, const std::vector<Badge> &b
   }
   painter.restore();
   return box.right() + 1 - right;
+}
+
+int paintElided(QPainter &painter, const QRect &box, const QString &text, const QColor &color,
+                Qt::TextElideMode elide, Qt::Alignment alignment) {
+  if (box.width() <= 0 || text.isEmpty())
+    return 0;
+  QRect used;
+  painter.setPen(color);
+  painter.drawText(box, (alignment | Qt::AlignVCenter).toInt() | Qt::TextSingleLine,
+                   painter.fontMetrics().elidedText(text, elide, box.width()), &used);
+  return used.width();
 }
 
 } // namespace irscope::ui

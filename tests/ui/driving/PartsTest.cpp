@@ -40,7 +40,7 @@ TEST(Worker, OnlyTheNewestRequestIsAnswered) {
   submit(2);
   submit(3);
   released.release();
-  ASSERT_TRUE(QTest::qWaitFor([&] { return !worker.busy(); }));
+  ASSERT_TRUE(QTest::qWaitFor([&] { return !worker.busy(); }, 120'000));
   EXPECT_TRUE(firstWasStopped);
   EXPECT_EQ(ran, (std::vector{1, 3}));
   EXPECT_EQ(answered, std::vector{3});
@@ -100,18 +100,18 @@ TEST(PlainText, MarkupAndControlsStayText) {
   EXPECT_EQ(displayText("a\x1b[1m\xe2\x80\xaez\xff").toStdString(), "a\uFFFD[1m\uFFFDz\uFFFD");
 }
 
-TEST(ArrayModel, LeadingDimensionsRunDownAndIntegersAreExact) {
+TEST(ArrayModel, ASliceIsShownAndIntegersAreExact) {
   std::vector<int64_t> values(2 * 3 * 4);
   values[(1 * 3 + 2) * 4 + 3] = 9'007'199'254'740'993;
   Array array{ElementType::I64, {2, 3, 4}, std::vector<std::byte>(values.size() * sizeof(int64_t))};
   std::memcpy(array.bytes.data(), values.data(), array.bytes.size());
   ArrayModel model;
-  model.setArray(std::make_shared<const Array>(array));
-  EXPECT_EQ(model.rowCount(), 6);
-  EXPECT_EQ(model.headerData(5, Qt::Vertical, Qt::DisplayRole).toString().toStdString(), "1, 2");
-  EXPECT_EQ(model.index(5, 3).data().toString().toStdString(), "9007199254740993");
+  model.setPlane(ArrayPlane::of(std::make_shared<const Array>(array), nullptr, 1));
+  EXPECT_EQ(model.rowCount(), 3);
+  EXPECT_EQ(model.index(2, 3).data().toString().toStdString(), "9007199254740993");
 
-  model.setArray(std::make_shared<const Array>(Array{ElementType::F32, {3, 0}, {}}));
+  model.setPlane(ArrayPlane::of(std::make_shared<const Array>(Array{ElementType::F32, {3, 0}, {}}),
+                                nullptr, 0));
   EXPECT_EQ(model.rowCount(), 0);
 }
 

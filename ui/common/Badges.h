@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/store/Stage.h"
 #include "ui/common/Theme.h"
 
 #include <vector>
@@ -15,14 +14,12 @@ struct Badge {
   Tone tone;
 };
 
-/// The verdict, then the flags.
-std::vector<Badge> badgesOf(const Stage &stage);
-
-/// `func.func @entry`, or as much of that as the log shows.
-QString unitOf(const Stage &stage);
-
 /// Paints badges against the right edge of `box`, in the painter's font, and returns their width.
 int paintBadges(QPainter &painter, const QRect &box, const std::vector<Badge> &badges,
                 const Colors &colors);
+
+/// Paints one line, shortened to fit `box`, and returns its width.
+int paintElided(QPainter &painter, const QRect &box, const QString &text, const QColor &color,
+                Qt::TextElideMode elide = Qt::ElideRight, Qt::Alignment alignment = Qt::AlignLeft);
 
 } // namespace irscope::ui

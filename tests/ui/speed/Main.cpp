@@ -1,0 +1,165 @@
+// Times the window as a user feels it: from a key press until the answer has been painted.
+
+#include "core/Files.h"
+#include "ui/MainWindow.h"
+#include "ui/code/CodeView.h"
+#include "ui/common/FlatStyle.h"
+
+#include <QApplication>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <ctime>
+
+namespace irscope::ui {
+namespace {
+
+double millisecondsOf(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+class Bench {
+public:
+  Bench() {
+    window_.resize(1366, 768);
+    window_.show();
+    window_.activateWindow();
+    QObject::connect(&code(), &CodeView::documentChanged, &window_,
+                     [this] { answered_ = answered_ || !code().document().diff.rows.empty(); });
+    // Wakes the loop, so that a pause shows as a late tick.
+    QObject::connect(&heartbeat_, &QTimer::timeout, &window_, [this] { noteBeat(); });
+    heartbeat_.start(2);
+  }
+
+  /// Opens a log that is in no cache.
+  void open(const QString &log) {
+    noteBeat();
+    longestPause_ = longestWork_ = 0;
+    const double start = millisecondsOf(CLOCK_MONOTONIC);
+    window_.openLog({log});
+    awaitAnswer();
+    const double first = millisecondsOf(CLOCK_MONOTONIC) - start;
+    waitUntil([&] { return !window_.windowTitle().contains("(its start)"); });
+    const double whole = millisecondsOf(CLOCK_MONOTONIC) - start;
+    waitUntil([&] { return !window_.busy(); });
+    fmt::print(
+        "  first stage painted after {:.0f} ms, all stages after {:.0f} ms, all figures after "
+        "{:.0f} ms\n  longest pause {:.0f} ms; longest work on the UI thread {:.0f} ms\n",
+        first, whole, millisecondsOf(CLOCK_MONOTONIC) - start, longestPause_, longestWork_);
+  }
+
+  void press(Qt::Key key) {
+    QTest::keyClick(window_.windowHandle(), key);
+    waitUntil([&] { return !window_.busy(); });
+  }
+
+  /// Goes to stage 1, then steps through at most `count` more.
+  void step(const char *what, int count) {
+    press(Qt::Key_G);
+    press(Qt::Key_1);
+    press(Qt::Key_Return);
+    std::vector<double> wall;
+    std::vector<double> processor;
+    while (std::ssize(wall) < count) {
+      const int stage = window_.selectedStage();
+      const double start = millisecondsOf(CLOCK_MONOTONIC);
+      const double used = millisecondsOf(CLOCK_PROCESS_CPUTIME_ID);
+      QTest::keyClick(window_.windowHandle(), Qt::Key_J);
+      if (window_.selectedStage() == stage)
+        break;
+      awaitAnswer();
+      wall.push_back(millisecondsOf(CLOCK_MONOTONIC) - start);
+      processor.push_back(millisecondsOf(CLOCK_PROCESS_CPUTIME_ID) - used);
+      waitUntil([&] { return !window_.busy(); });
+    }
+    fmt::print("  {} steps, {}: {}; in processor time, {}\n", wall.size(), what, spreadOf(wall),
+               spreadOf(processor));
+  }
+
+private:
+  static std::string spreadOf(std::vector<double> times) {
+    std::ranges::sort(times);
+    return times.empty() ? "none"
+                         : fmt::format("median {:.1f} ms, worst {:.1f} ms", times[times.size() / 2],
+                                       times.back());
+  }
+
+  CodeView &code() { return *window_.findChild<CodeView *>("stageCode"); }
+
+  static void waitUntil(const std::function<bool()> &done) {
+    while (!done())
+      QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    // Layouts and painting are posted.
+    QCoreApplication::processEvents();
+    QCoreApplication::processEvents();
+  }
+
+  void awaitAnswer() {
+    waitUntil([&] { return answered_ || !window_.busy(); });
+    answered_ = false;
+  }
+
+  void noteBeat() {
+    const double now = millisecondsOf(CLOCK_MONOTONIC);
+    const double used = millisecondsOf(CLOCK_THREAD_CPUTIME_ID);
+    longestPause_ = std::max(longestPause_, now - std::exchange(lastBeat_, now));
+    longestWork_ = std::max(longestWork_, used - std::exchange(lastUsed_, used));
+  }
+
+  MainWindow window_;
+  QTimer heartbeat_;
+  bool answered_ = false;
+  double lastBeat_ = 0;
+  double lastUsed_ = 0;
+  double longestPause_ = 0;
+  double longestWork_ = 0;
+};
+
+/// Dumps of a module of 100,000 lines in 1,000 functions. Every other pass edits ten of them.
+std::string largeModuleLog(int passes) {
+  std::string log;
+  for (int pass = 0; pass <= passes; ++pass) {
+    log += fmt::format("// -----// IR Dump After Pass{0} (pass-{0}) //----- //\nmodule {{\n", pass);
+    for (int function = 0; function < 1000; ++function) {
+      log += fmt::format("  func.func @f{}(%arg0: tensor<{}x64xf32>) {{\n", function, function + 1);
+      for (int line = 0; line < 97; ++line)
+        log += fmt::format("    %{} = arith.{} %arg0, %{} : tensor<{}x64xf32>\n", line,
+                           line == 50 && function % 100 < pass / 2 ? "mulf" : "addf",
+                           line == 0 ? "arg0" : std::to_string(line - 1), function + 1);
+      log += "    return\n  }\n";
+    }
+    log += "}\n\n";
+  }
+  return log;
+}
+
+} // namespace
+} // namespace irscope::ui
+
+int main(int argc, char **argv) {
+  using namespace irscope::ui;
+  const QTemporaryDir home;
+  for (const char *variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME"})
+    qputenv(variable, home.path().toLocal8Bit());
+  const QApplication application(argc, argv);
+  QApplication::setStyle(makeFlatStyle());
+  chooseTheme(Theme::Light);
+
+  QStringList logs = QApplication::arguments().mid(1);
+  if (logs.empty()) {
+    logs << home.filePath("100000-lines.log");
+    if (const auto written = irscope::writeFile(logs[0].toStdString(), largeModuleLog(20));
+        !written)
+      qFatal("%s", written.error().message.c_str());
+  }
+  for (const QString &log : logs) {
+    fmt::print("{}\n", nameOfFile(log).toStdString());
+    Bench bench;
+    bench.open(log);
+    bench.step("of the unit", 200);
+    bench.press(Qt::Key_M);
+    bench.step("of the whole module", 200);
+  }
+}

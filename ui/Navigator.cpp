@@ -1,0 +1,96 @@
+#include "ui/Navigator.h"
+
+#include "ui/LazyHistory.h"
+
+namespace irscope::ui {
+
+void Navigator::open(SharedTrace trace, int stage) {
+  trace_ = std::move(trace);
+  history_ = std::make_shared<LazyHistory>(trace_);
+  visited_ = {stage};
+  position_ = 0;
+  lastWasStep_ = false;
+  against_ = Against::Previous;
+  pinned_.reset();
+  other_ = {};
+  stage_ = trace_->stage(stage).value_or(Stage());
+  Q_EMIT traceChanged(false);
+  Q_EMIT baselineChanged();
+  Q_EMIT stageChanged();
+}
+
+void Navigator::grow(SharedTrace trace) {
+  const int last = trace->stages().size();
+  // A log that has shrunk was written anew.
+  if (last < std::ssize(trace_->stages()))
+    return open(std::move(trace), std::min(stage_.index, last));
+  trace_ = std::move(trace);
+  history_ = std::make_shared<LazyHistory>(trace_);
+  const Stage before = std::exchange(stage_, trace_->stage(stage_.index).value_or(Stage()));
+  Q_EMIT traceChanged(true);
+  // Later dumps may settle a verdict, and put a wrapper's stages before it.
+  if (stage_.verdict != before.verdict || stage_.line != before.line || stage_.pass != before.pass)
+    Q_EMIT stageChanged();
+}
+
+void Navigator::jump(int stage) {
+  visit(stage, false);
+}
+
+void Navigator::step(int stage) {
+  visit(stage, true);
+}
+
+void Navigator::visit(int stage, bool isStep) {
+  if (!trace_ || stage == stage_.index || !trace_->stage(stage))
+    return;
+  if (!(std::exchange(lastWasStep_, isStep) && isStep))
+    ++position_;
+  visited_.resize(position_);
+  visited_.push_back(stage);
+  arrive();
+}
+
+void Navigator::retrace(int direction) {
+  if (!canRetrace(direction))
+    return;
+  position_ += direction;
+  lastWasStep_ = false;
+  arrive();
+}
+
+void Navigator::arrive() {
+  stage_ = trace_->stage(visited_[position_]).value_or(Stage());
+  Q_EMIT stageChanged();
+}
+
+void Navigator::setAgainst(Against against) {
+  against_ = against;
+  if (against == Against::Pinned && !pinned_)
+    pinned_ = stage_.index;
+  Q_EMIT baselineChanged();
+}
+
+void Navigator::togglePin() {
+  const bool unpins = pinned_ == stage_.index;
+  pinned_.reset();
+  setAgainst(unpins ? Against::Previous : Against::Pinned);
+}
+
+void Navigator::setOther(OtherTrace other) {
+  other_ = std::move(other);
+  setAgainst(other_.trace ? Against::OtherTrace : Against::Previous);
+}
+
+std::optional<Baseline> Navigator::baseline() const {
+  if (against_ == Against::Pinned)
+    return Baseline{trace_, *pinned_};
+  if (against_ == Against::Previous || !other_.trace)
+    return std::nullopt;
+  // A pass that only this trace runs is held against where the other trace stood by then.
+  const auto next = other_.counterparts.upper_bound(stage_.index);
+  return Baseline{other_.trace, next == other_.counterparts.begin() ? 1 : std::prev(next)->second,
+                  other_.name};
+}
+
+} // namespace irscope::ui

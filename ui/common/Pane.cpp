@@ -1,0 +1,58 @@
+#include "ui/common/Pane.h"
+
+#include "ui/common/Theme.h"
+
+#include <QLabel>
+#include <QMainWindow>
+#include <QToolButton>
+
+namespace irscope::ui {
+
+Pane::Pane(const char *title) : QDockWidget(title), summary_(new ElidedLabel) {
+  setObjectName(title);
+  // A summary that changes must not lay out the whole window again.
+  summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  connect(this, &QDockWidget::visibilityChanged, this, [this](bool visible) {
+    inSight_ = visible;
+    if (visible && std::exchange(stale_, false))
+      refresh();
+  });
+}
+
+void Pane::setContent(QWidget *content, const std::vector<Part> &controls) {
+  QLabel *title = mutedLabel(windowTitle());
+  title->setFont(emphasized(font()));
+  title->setForegroundRole(QPalette::WindowText);
+  std::vector<Part> parts{title, stretched(summary_)};
+  parts.insert(parts.end(), controls.begin(), controls.end());
+  parts.emplace_back(iconButton(Icon::Close, "Close", [this] { hide(); }));
+  setTitleBarWidget(rowOf(parts, {10, 3, 3, 3}, 8));
+  setWidget(content);
+}
+
+void Pane::present() {
+  auto *window = qobject_cast<QMainWindow *>(parentWidget());
+  bool opensArea = isHidden();
+  show();
+  raise();
+  // The buttons of the status bar stand in for the tabs.
+  for (QDockWidget *other : window->tabifiedDockWidgets(this)) {
+    opensArea = opensArea && other->isHidden();
+    other->hide();
+  }
+  if (!opensArea || isFloating())
+    return;
+  if (window->dockWidgetArea(this) == Qt::BottomDockWidgetArea)
+    window->resizeDocks({this}, {window->height() * 36 / 100}, Qt::Vertical);
+  else if (window->dockWidgetArea(this) == Qt::RightDockWidgetArea)
+    window->resizeDocks({this}, {window->width() * 30 / 100}, Qt::Horizontal);
+}
+
+void Pane::invalidate() {
+  worker_.cancel();
+  stale_ = !inSight_;
+  if (inSight_)
+    refresh();
+}
+
+} // namespace irscope::ui

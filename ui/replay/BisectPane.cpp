@@ -1,0 +1,172 @@
+#include "ui/replay/BisectPane.h"
+
+#include "parser/UserFolders.h"
+#include "ui/Navigator.h"
+#include "ui/common/Banner.h"
+#include "ui/common/PlainText.h"
+#include "ui/replay/BisectForm.h"
+#include "ui/replay/CostChart.h"
+#include "ui/replay/ReplayForm.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QScrollArea>
+#include <QToolButton>
+
+namespace irscope::ui {
+namespace {
+
+Notice noticeOf(const EntryBisection &answer, bool byCost) {
+  const QString summary = sentence(answer.summary);
+  if (answer.outcome == BisectOutcome::Inconclusive)
+    return {Tone::Warning, "Inconclusive", summary};
+  if (!answer.culprit)
+    return {Tone::Success, byCost ? "No pass made it slower" : "The stages agree", summary};
+  const auto [first, last] = answer.culprit->stages;
+  return {Tone::Error,
+          first == last ? QString("Stage %1 is the culprit").arg(last)
+                        : QString("The culprit is among stages %1 to %2").arg(first).arg(last),
+          summary};
+}
+
+QString notesOf(const Bisection &bisection) {
+  QStringList notes;
+  for (const std::string &note : bisection.entries.front().notes)
+    notes << sentence(note);
+  for (const EntryBisection &entry : std::span(bisection.entries).subspan(1))
+    notes << '@' + displayText(entry.entry, 80) + ": " + sentence(entry.summary);
+  return notes.mid(0, 50).join('\n');
+}
+
+} // namespace
+
+BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
+    : Pane("Bisect"), navigator_(navigator), form_(form), options_(new BisectForm),
+      banner_(new Banner("bisectBanner")), notes_(paragraphLabel()),
+      differences_(textButton("bisectDifferences", "Show the Elements That Differ",
+                              [this] {
+                                navigator_.jump(answer_.culprit->stages.last);
+                                Q_EMIT differencesWanted(*answer_.culprit->lastGood, answer_.entry);
+                              })),
+      metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
+  notes_->setForegroundRole(QPalette::PlaceholderText);
+  QWidget *answer =
+      columnOf({banner_, columnOf({differences_, notes_}, {14, 8, 8, 8}, 8), stretched()});
+  QScrollArea *options = scrolling(options_);
+  options->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 36);
+  options->hide();
+  QToolButton *toggle = textButton("bisectOptions", "Options",
+                                   [options] { options->setVisible(options->isHidden()); });
+  toggle->setCheckable(true);
+  setContent(
+      rowOf({options, stretched(splitOf({stretched(scrolling(answer), 2), stretched(chart_, 3)}))},
+            {}, 0),
+      {metric_, toggle, textButton("measure", "Measure Stages", [this] { start(true); })});
+  burst_.setSingleShot(true);
+  burst_.setInterval(30);
+  connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);
+  connect(metric_, &QComboBox::activated, this, &BisectPane::showChart);
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (!sameLog)
+      reset();
+  });
+  reset();
+}
+
+void BisectPane::reset() {
+  worker().cancel();
+  setRunning(false);
+  checks_.clear();
+  showChecks();
+  setSummary({});
+  notes_->clear();
+  differences_->hide();
+  banner_->setNotice({Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
+                      "It replays stages with the entry and arguments of the Replay pane."});
+}
+
+void BisectPane::start(bool byCost) {
+  reset();
+  present();
+  setRunning(true);
+  form_.remember();
+  banner_->setNotice({Tone::Info, byCost ? "Measuring every stage…" : "Bisecting…",
+                      "Each stage's status appears in the list of stages."});
+  const auto onStage = [this](const std::string & /*entry*/, const StageCheck &check) {
+    worker().tell([this, check] {
+      checks_[check.index] = check;
+      if (!burst_.isActive())
+        burst_.start();
+    });
+  };
+  worker().submit<Bisection>(
+      [trace = navigator_.trace(), asked = form_.request(), settings = options_->settings(), byCost,
+       onStage](std::stop_token stop) -> Result<Bisection> {
+        BisectRequest request = TRY(settings.requestFor(TRY(asked)));
+        request.replay.compile.stop = std::move(stop);
+        request.byTime = byCost;
+        request.cacheFolder = cacheFolder() / "replays";
+        request.onStage = onStage;
+        return bisect(*trace, request);
+      },
+      [this, byCost](const Result<Bisection> &bisection) { finish(bisection, byCost); });
+}
+
+void BisectPane::finish(const Result<Bisection> &bisection, bool byCost) {
+  setRunning(false);
+  if (!bisection)
+    return banner_->setNotice(
+        {Tone::Error, "Cannot bisect", displayText(bisection.error().message, 800)});
+  answer_ = bisection->entries.front();
+  for (const StageCheck &check : bisection->stages)
+    checks_[check.index] = check;
+  showChecks();
+  banner_->setNotice(noticeOf(answer_, byCost));
+  notes_->setText(notesOf(*bisection));
+  if (!bisection->device.empty())
+    setSummary(displayText(fmt::format("@{} on {} ({})", answer_.entry, bisection->device,
+                                       bisection->deviceDescription)));
+  if (!answer_.culprit)
+    return;
+  differences_->setVisible(answer_.culprit->status == StageStatus::Differs &&
+                           answer_.culprit->lastGood);
+  navigator_.setAgainst(Against::Previous);
+  navigator_.jump(answer_.culprit->stages.last);
+}
+
+void BisectPane::stop() {
+  if (!running_)
+    return;
+  worker().cancel();
+  setRunning(false);
+  banner_->setNotice({Tone::Warning, "The bisection was stopped",
+                      "The stages that it ran are kept, so starting again goes on from there."});
+}
+
+void BisectPane::showChecks() {
+  burst_.stop();
+  const QString chosen = metric_->currentText();
+  metric_->clear();
+  for (int index = 0; const CostChart::Metric &metric : CostChart::metrics()) {
+    if (std::ranges::any_of(checks_, [&](const auto &check) {
+          return check.second.cost && metric.of(*check.second.cost);
+        }))
+      metric_->addItem(metric.name, index);
+    ++index;
+  }
+  metric_->setCurrentIndex(std::max(0, metric_->findText(chosen)));
+  metric_->setVisible(metric_->count() > 0);
+  showChart();
+  Q_EMIT checksChanged();
+}
+
+void BisectPane::showChart() {
+  chart_->setCosts(checks_, CostChart::metrics()[metric_->currentData().toInt()]);
+}
+
+void BisectPane::setRunning(bool running) {
+  if (std::exchange(running_, running) != running)
+    Q_EMIT runningChanged();
+}
+
+} // namespace irscope::ui

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "replay/driver/Bisect.h"
+#include "ui/common/Pane.h"
+
+#include <QTimer>
+
+namespace irscope::ui {
+
+class Banner;
+class BisectForm;
+class CostChart;
+class Navigator;
+class ReplayForm;
+
+/// Looks for the pass that changed the results or the cost, with the replay form's arguments, and
+/// charts the costs. The search goes on while the user looks at other stages.
+class BisectPane : public Pane {
+  Q_OBJECT
+
+public:
+  BisectPane(Navigator &navigator, const ReplayForm &form);
+
+  /// `byCost` runs every stage, and looks for the pass that made the code slower.
+  void start(bool byCost);
+  void stop();
+  bool running() const { return running_; }
+  /// By stage.
+  const std::map<int, StageCheck> &checks() const { return checks_; }
+
+Q_SIGNALS:
+  void runningChanged();
+  void checksChanged();
+  /// The culprit is selected, and the user wants its outputs held against those of `lastGood`.
+  void differencesWanted(int lastGood, const std::string &entry);
+
+private:
+  void reset();
+  void showChecks();
+  void showChart();
+  void finish(const Result<Bisection> &bisection, bool byCost);
+  void setRunning(bool running);
+
+  Navigator &navigator_;
+  const ReplayForm &form_;
+  bool running_ = false;
+  std::map<int, StageCheck> checks_;
+  /// The one that decided the last bisection.
+  EntryBisection answer_;
+
+  BisectForm *options_;
+  Banner *banner_;
+  QLabel *notes_;
+  QToolButton *differences_;
+  QComboBox *metric_;
+  CostChart *chart_;
+  /// Gathers the statuses that come in a burst.
+  QTimer burst_;
+};
+
+} // namespace irscope::ui

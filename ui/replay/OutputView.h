@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/replay/ReplayReport.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QSpinBox;
+class QTableView;
+class QToolButton;
+
+namespace irscope::ui {
+
+class ArrayModel;
+class ElidedLabel;
+class HeatMap;
+
+/// One output of a replay at a time, and one slice of that, as a table beside a heat map.
+class OutputView : public QWidget {
+public:
+  OutputView();
+
+  /// Starts at the first element that differs, where one does.
+  void setReport(const ReplayReport &report);
+  bool busy() const;
+
+private:
+  void showOutput(int output);
+  void showSlice();
+  void showElement(int row, int column);
+
+  std::shared_ptr<const Replay> replay_;
+  std::vector<ReplayReport::OutputFacts> facts_;
+  QComboBox *outputs_;
+  QWidget *sliceRow_;
+  /// One for each dimension but the last two.
+  std::vector<QSpinBox *> slices_;
+  ElidedLabel *summary_;
+  QToolButton *differences_;
+  ArrayModel *values_;
+  QTableView *table_;
+  HeatMap *map_;
+};
+
+} // namespace irscope::ui

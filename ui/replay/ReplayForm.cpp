@@ -1,0 +1,155 @@
+#include "ui/replay/ReplayForm.h"
+
+#include "replay/process/Words.h"
+#include "ui/common/PlainText.h"
+#include "ui/common/Theme.h"
+#include "ui/common/Widgets.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSettings>
+
+namespace irscope::ui {
+namespace {
+
+/// The entry and the device stand above the arguments.
+constexpr int firstArgumentRow = 2;
+
+constexpr const char *valueHelp = "37: a scalar\n"
+                                  "64x32xf16: a seeded random array\n"
+                                  "64xi32=0..9: one within a range\n"
+                                  "64xf32=0: a filled one\n"
+                                  "@a.npy: a NumPy file";
+
+QString typeOf(const Parameter &parameter) {
+  return parameter.type ? displayText(formatShape(parameter.shape, *parameter.type)) : "pointer";
+}
+
+/// Empty where the signature does not settle the value.
+QString inferredValue(const Parameter &parameter) {
+  if (!parameter.suggestedValue.empty())
+    return displayText(parameter.suggestedValue);
+  const bool sized =
+      !parameter.shape.empty() && std::ranges::count(parameter.shape, dynamicSize) == 0;
+  return sized ? typeOf(parameter) : QString();
+}
+
+QString promptFor(const Parameter &parameter) {
+  if (parameter.kind == ParameterKind::Pointer)
+    return "an array, as in 64xf32";
+  return typeOf(parameter) + (parameter.shape.empty() ? " value" : ": give sizes");
+}
+
+} // namespace
+
+ReplayForm::ReplayForm(std::filesystem::path programFolder)
+    : programFolder_(std::move(programFolder)), layout_(new QFormLayout(this)),
+      entry_(comboOf("entry", 10)), device_(comboOf("device", 10)) {
+  device_->addItem("A GPU if there is one", "auto");
+  device_->addItem("The GPU (cuda)", "cuda");
+  device_->addItem("The PTX emulator (cpu)", "cpu");
+  layout_->setContentsMargins(10, 2, 8, 8);
+  layout_->setVerticalSpacing(4);
+  layout_->addRow(mutedLabel("Entry"), entry_);
+  layout_->addRow(mutedLabel("Device"), device_);
+  runner_ = addOption("runner", "Runner", "ssh gpubox irscope-run");
+  runner_->setToolTip("A command that starts irscope-run on another machine; empty for this one");
+  seed_ = addOption("seed", "Seed", "0");
+  timeLimit_ = addOption("timeLimit", "Seconds", QString::number(CompileRequest().timeoutSeconds));
+  timeLimit_->setToolTip("The time limit for one run");
+  grid_ = addOption("grid", "Grid", "X,Y,Z for a bare kernel");
+  block_ = addOption("block", "Block", "X,Y,Z for a bare kernel");
+  sharedBytes_ = addOption("sharedBytes", "Shared", "bytes, for a bare kernel");
+  architecture_ = addOption("architecture", "Target", "the lowest, or as in sm_80");
+  frontEnd_ = addOption("frontEnd", "Front end", "a command that lowers a stage");
+
+  const QSettings settings;
+  device_->setCurrentIndex(std::max(0, device_->findData(settings.value("device"))));
+  runner_->setText(settings.value("runner").toString());
+  connect(entry_, &QComboBox::activated, this, [this] {
+    showArguments();
+    Q_EMIT entryChosen();
+  });
+}
+
+QLineEdit *ReplayForm::addOption(const char *name, const QString &label,
+                                 const QString &placeholder) {
+  QLineEdit *field = fieldOf(name, placeholder);
+  layout_->addRow(mutedLabel(label), field);
+  return field;
+}
+
+void ReplayForm::remember() const {
+  QSettings settings;
+  settings.setValue("device", device_->currentData());
+  settings.setValue("runner", runner_->text());
+}
+
+void ReplayForm::setEntries(std::vector<Signature> entries, const std::string &preferred) {
+  const std::string chosen = signature_.entry;
+  entries_ = std::move(entries);
+  entry_->clear();
+  for (const Signature &signature : entries_)
+    entry_->addItem('@' + displayText(signature.entry));
+  if (!chooseEntry(chosen) && !chooseEntry(preferred))
+    showArguments();
+}
+
+bool ReplayForm::chooseEntry(const std::string &entry) {
+  const auto found = std::ranges::find(entries_, entry, &Signature::entry);
+  if (found == entries_.end())
+    return false;
+  entry_->setCurrentIndex(found - entries_.begin());
+  showArguments();
+  return true;
+}
+
+void ReplayForm::showArguments() {
+  const Signature signature = entries_.empty() ? Signature() : entries_[entry_->currentIndex()];
+  if (signature == signature_)
+    return;
+  signature_ = signature;
+  for (; !arguments_.empty(); arguments_.pop_back())
+    layout_->removeRow(firstArgumentRow);
+  for (const Parameter &parameter : signature.arguments) {
+    const std::string name = argumentName(arguments_.size());
+    QLineEdit *field = fieldOf(name.c_str(), promptFor(parameter));
+    field->setText(inferredValue(parameter));
+    field->setFont(codeFont());
+    field->setToolTip(plainToolTip(
+        (displayText(parameter.role) + ' ' + typeOf(parameter)).trimmed() + "\n\n" + valueHelp));
+    layout_->insertRow(firstArgumentRow + arguments_.size(), plainLabel(name.c_str()), field);
+    setTabOrder(arguments_.empty() ? static_cast<QWidget *>(device_) : arguments_.back(), field);
+    arguments_.push_back(field);
+  }
+}
+
+Result<ReplayRequest> ReplayForm::request() const {
+  ReplayRequest request{.compile = {.entry = signature_.entry,
+                                    .architecture = typedIn(architecture_),
+                                    .programFolder = programFolder_},
+                        .device = device_->currentData().toString().toStdString()};
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    const QString value = arguments_[index]->text().trimmed();
+    if (!value.isEmpty() && value != inferredValue(signature_.arguments[index]))
+      request.arguments[index] = value.toStdString();
+  }
+  bool valid = true;
+  if (!typedIn(seed_).empty())
+    request.seed = seed_->text().toULongLong(&valid);
+  if (!valid)
+    return fail(ErrorKind::BadInput, "seed {}: expected a whole number", typedIn(seed_));
+  if (!typedIn(timeLimit_).empty())
+    request.compile.timeoutSeconds = timeLimit_->text().toDouble();
+  if (!(request.compile.timeoutSeconds > 0))
+    return fail(ErrorKind::BadInput, "seconds {}: expected a number above 0", typedIn(timeLimit_));
+  request.compile.launch =
+      TRY(parseLaunchOptions(typedIn(grid_), typedIn(block_), typedIn(sharedBytes_)));
+  request.compile.frontEnd = TRY(splitCommand("front end", typedIn(frontEnd_)));
+  request.runner = TRY(splitCommand("runner", typedIn(runner_)));
+  return request;
+}
+
+} // namespace irscope::ui

@@ -1,0 +1,196 @@
+#include "ui/reports/ComparePane.h"
+
+#include "core/Text.h"
+#include "core/history/Divergence.h"
+#include "parser/OpenTrace.h"
+#include "report/ExplanationText.h"
+#include "ui/LazyHistory.h"
+#include "ui/TraceOpener.h"
+#include "ui/common/Banner.h"
+#include "ui/common/Listing.h"
+#include "ui/common/PlainText.h"
+#include "ui/stages/StageWords.h"
+
+#include <QToolButton>
+
+namespace irscope::ui {
+
+struct ComparePane::Outcome {
+  OtherTrace other;
+  std::vector<Pair> pairs;
+  std::optional<Divergence> divergence;
+  bool formsDiffer = false;
+  /// Of the divergence.
+  std::string description;
+};
+
+namespace {
+
+using Pair = ComparePane::Pair;
+using Kind = Divergence::Kind;
+
+/// In this trace's order, with the other's lone stages before their next partner.
+std::vector<Pair> pairsOf(const StageAlignment &alignment) {
+  std::vector<Pair> pairs;
+  int next = 1;
+  const auto addLoneBefore = [&](int there) {
+    for (; next < there; ++next)
+      if (alignment.partnersOfB[next] == 0)
+        pairs.push_back({0, next});
+  };
+  for (int here = 1; here < std::ssize(alignment.partnersOfA); ++here) {
+    addLoneBefore(alignment.partnersOfA[here]);
+    pairs.push_back({here, alignment.partnersOfA[here]});
+  }
+  addLoneBefore(alignment.partnersOfB.size());
+  return pairs;
+}
+
+Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &path,
+                                            const std::stop_token &stop) {
+  const SharedTrace trace = TRY(openTrace(path.toStdString(), {.stop = stop}));
+  const History history = TRY(History::of(*trace, stop));
+  CompileComparison comparison =
+      TRY(compareCompiles({here.trace(), *TRY(here.get(stop))}, {*trace, history}, stop));
+  ComparePane::Outcome outcome{{trace, nameOfFile(path)},
+                               pairsOf(comparison.alignment),
+                               std::move(comparison.divergence),
+                               comparison.formsDiffer};
+  for (const Pair &pair : outcome.pairs)
+    if (pair.here != 0 && pair.there != 0)
+      outcome.other.counterparts[pair.here] = pair.there;
+  if (outcome.divergence) {
+    outcome.other.counterparts[outcome.divergence->a] = outcome.divergence->b;
+    outcome.description = describeDivergence(here.trace(), *trace, *outcome.divergence);
+  }
+  return outcome;
+}
+
+Notice noticeOf(const ComparePane::Outcome &outcome) {
+  const QString caveat =
+      outcome.formsDiffer ? " IR that only one log has in generic form was not compared." : "";
+  if (!outcome.divergence)
+    return {Tone::Success, "The two compiles never part", caveat.trimmed()};
+  const Divergence &parting = *outcome.divergence;
+  return {Tone::Warning,
+          QString("They part at stage %1 here, and stage %2 of ").arg(parting.a).arg(parting.b) +
+              outcome.other.name,
+          displayText(trim(outcome.description), 800).replace('\n', ' ') + caveat};
+}
+
+} // namespace
+
+ComparePane::ComparePane(Navigator &navigator)
+    : Pane("Compare"), navigator_(navigator), banner_(new Banner("compareBanner")),
+      list_(new Listing("pairs", {{"Pass"},
+                                  {"On"},
+                                  {"Here", Column::Kind::Number, 5},
+                                  {{}, Column::Kind::Badge, 8},
+                                  {"There", Column::Kind::Number, 5},
+                                  {{}, Column::Kind::Badge, 8},
+                                  {{}, Column::Kind::Text, 15}})) {
+  setContent(columnOf({banner_, stretched(list_)}),
+             {textButton("chooseOther", "Compare With…", [this] { Q_EMIT otherWanted(); })});
+  setFocusProxy(list_);
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (!sameLog)
+      reset();
+    else if (!path_.isEmpty())
+      compare(!navigator_.other().trace);
+  });
+  connect(&navigator, &Navigator::stageChanged, this, &ComparePane::markStage);
+  connect(list_, &Listing::rowChosen, this, [this](int row) {
+    // What only the other trace runs is seen from the stage before it.
+    const int there = pairs_[row].there;
+    while (row > 0 && pairs_[row].here == 0)
+      --row;
+    const int here = std::max(pairs_[row].here, 1);
+    OtherTrace other = navigator_.other();
+    if (there != 0)
+      other.counterparts[here] = there;
+    navigator_.jump(here);
+    navigator_.setOther(std::move(other));
+  });
+  reset();
+}
+
+void ComparePane::reset() {
+  worker().cancel();
+  path_.clear();
+  pairs_.clear();
+  setSummary({});
+  banner_->setNotice({});
+  list_->setRemark("Choose the log of another compile, to find the pass at which the two part.");
+}
+
+void ComparePane::compareWith(const QString &path) {
+  reset();
+  present();
+  navigator_.setOther({});
+  path_ = path;
+  list_->setRemark("Comparing…");
+  compare(true);
+}
+
+void ComparePane::compare(bool land) {
+  worker().submit<Outcome>(
+      [history = navigator_.history(), path = path_](const std::stop_token &stop) {
+        return compareWithLog(*history, path, stop);
+      },
+      [this, land](Result<Outcome> outcome) {
+        if (outcome)
+          return showOutcome(std::move(*outcome), land);
+        reset();
+        banner_->setNotice(
+            {Tone::Error, "Cannot compare", displayText(outcome.error().message, 800)});
+      });
+}
+
+void ComparePane::showOutcome(Outcome outcome, bool land) {
+  banner_->setNotice(noticeOf(outcome));
+  setSummary("with " + outcome.other.name);
+  pairs_ = std::move(outcome.pairs);
+  Pair parting{-1, -1};
+  if (const auto &divergence = outcome.divergence)
+    parting = {divergence->kind == Kind::OnlyInB ? 0 : divergence->a,
+               divergence->kind == Kind::OnlyInA ? 0 : divergence->b};
+  list_->setRows(pairs_.size(),
+                 [this, parting, here = navigator_.trace(),
+                  there = outcome.other.trace](int row, int column) -> Cell {
+                   const Pair pair = pairs_[row];
+                   if (column == 6) {
+                     if (pair.here == parting.here && pair.there == parting.there)
+                       return {"they part here", Tone::Warning};
+                     return {pair.here == 0    ? "only there"
+                             : pair.there == 0 ? "only here"
+                                               : "",
+                             Tone::Neutral};
+                   }
+                   const bool fromHere = column < 2 ? pair.here != 0 : column < 4;
+                   const int index = fromHere ? pair.here : pair.there;
+                   if (index == 0)
+                     return {};
+                   const Stage &stage = (fromHere ? here : there)->stages()[index - 1];
+                   if (column < 2)
+                     return column == 0 ? Cell(passOf(stage)) : Cell(unitOf(stage), Tone::Neutral);
+                   const Badge badge = mainBadgeOf(stage);
+                   return column % 2 == 0 ? Cell(QString::number(index), Tone::Neutral)
+                                          : Cell(badge.text, badge.tone);
+                 });
+  if (land && outcome.divergence)
+    navigator_.jump(outcome.divergence->a);
+  const Against against = land ? Against::OtherTrace : navigator_.against();
+  navigator_.setOther(std::move(outcome.other));
+  navigator_.setAgainst(against);
+  markStage();
+}
+
+void ComparePane::markStage() {
+  const int current = list_->currentIndex().row();
+  if (list_->hasFocus() && current >= 0 && pairs_[current].here == 0)
+    return;
+  const auto pair = std::ranges::find(pairs_, navigator_.stage().index, &Pair::here);
+  list_->markRow(pair == pairs_.end() ? -1 : pair - pairs_.begin());
+}
+
+} // namespace irscope::ui

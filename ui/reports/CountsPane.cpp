@@ -1,0 +1,97 @@
+#include "ui/reports/CountsPane.h"
+
+#include "ui/LazyHistory.h"
+#include "ui/Navigator.h"
+#include "ui/common/Listing.h"
+#include "ui/common/PlainText.h"
+
+namespace irscope::ui {
+namespace {
+
+using Censuses = CountsPane::Censuses;
+
+Result<std::vector<Censuses>> censusesOf(LazyHistory &history, const std::stop_token &stop) {
+  std::vector<Censuses> byStage(history.trace().stages().size() + 1);
+  std::map<int, std::shared_ptr<const Census>> byCompilation;
+  const auto visit = [&](const Stage &stage, const Census &census) {
+    std::shared_ptr<const Census> &latest = byCompilation[stage.compilation];
+    Censuses &both = byStage[stage.index];
+    both.before = latest;
+    if (!latest || latest->operations != census.operations)
+      latest = std::make_shared<const Census>(census);
+    both.after = latest;
+    // What a first dump shows was not made by its pass.
+    if (!both.before)
+      both.before = latest;
+  };
+  TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
+  return byStage;
+}
+
+Cell changeCell(int change) {
+  if (change == 0)
+    return {};
+  return {(change > 0 ? "+" : "−") + QString::number(std::abs(change)),
+          change > 0 ? Tone::Success : Tone::Error};
+}
+
+} // namespace
+
+CountsPane::CountsPane(const Navigator &navigator)
+    : Pane("Counts"), navigator_(navigator),
+      list_(new Listing("counts", {{"Operation"},
+                                   {"Count", Column::Kind::Number, 6},
+                                   {"Change", Column::Kind::Number, 6}})) {
+  setContent(list_);
+  setFocusProxy(list_);
+  connect(&navigator, &Navigator::traceChanged, this, [this] {
+    censuses_.clear();
+    invalidate();
+  });
+  connect(&navigator, &Navigator::stageChanged, this, [this] {
+    if (!censuses_.empty())
+      invalidate();
+  });
+  connect(list_, &Listing::rowChosen, this,
+          [this](int row) { Q_EMIT operationChosen(QString::fromStdString(counts_[row].name)); });
+}
+
+void CountsPane::refresh() {
+  if (!censuses_.empty())
+    return showStage();
+  setSummary({});
+  list_->setRemark("Counting…");
+  worker().submit<std::vector<Censuses>>(
+      [history = navigator_.history()](const std::stop_token &stop) {
+        return censusesOf(*history, stop);
+      },
+      [this](Result<std::vector<Censuses>> censuses) {
+        if (!censuses)
+          return list_->setRemark(sentence(censuses.error().message));
+        censuses_ = std::move(*censuses);
+        showStage();
+      });
+}
+
+void CountsPane::showStage() {
+  const auto &[before, after] = censuses_[navigator_.stage().index];
+  if (!after) {
+    setSummary({});
+    return list_->setRemark("Operations are counted from stage 1 on.");
+  }
+  counts_ = countOperations(*before, *after);
+  std::ranges::sort(counts_, {}, [](const OperationCount &one) {
+    return std::tuple(-std::abs(one.change), -one.count, std::string_view(one.name));
+  });
+  const QString change = changeCell(after->total - before->total).text;
+  setSummary(counted(after->total, "operation", "operations") + " in the program" +
+             (change.isEmpty() ? "" : ", " + change));
+  list_->setRows(counts_.size(), [this](int row, int column) {
+    const OperationCount &one = counts_[row];
+    return column == 0   ? Cell(displayText(one.name))
+           : column == 1 ? Cell(QString::number(one.count))
+                         : changeCell(one.change);
+  });
+}
+
+} // namespace irscope::ui

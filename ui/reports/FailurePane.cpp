@@ -1,0 +1,167 @@
+#include "ui/reports/FailurePane.h"
+
+#include "ui/LazyHistory.h"
+#include "ui/common/Listing.h"
+#include "ui/common/PlainText.h"
+#include "ui/stages/StageWords.h"
+
+#include <QLabel>
+#include <QScrollArea>
+
+namespace irscope::ui {
+namespace {
+
+constexpr size_t mostQuoted = 6;
+
+/// All but the first error, which the banner has.
+QString detailsOf(const Explanation &explanation) {
+  QStringList paragraphs;
+  if (const auto &offender = explanation.offender) {
+    QString place = "The error points at the " + displayText(offender->name) +
+                    QString(" on line %1").arg(offender->firstLine);
+    if (!offender->enclosing.empty())
+      place += ", directly within " + displayText(offender->enclosing.back(), 120);
+    if (!offender->lookalikes.empty())
+      place += "; " + counted(offender->lookalikes.size(), "other fits", "others fit") + " as well";
+    paragraphs << place + '.';
+  }
+  if (explanation.crash) {
+    QStringList frames;
+    for (const std::string &frame : explanation.crash->frames)
+      frames << "  in " + displayText(frame, 160);
+    paragraphs << frames.join('\n');
+  }
+  for (size_t index = 1; index < std::min(explanation.diagnostics.size(), mostQuoted); ++index) {
+    const Diagnostic &diagnostic = explanation.diagnostics[index];
+    if (diagnostic.severity != "note")
+      paragraphs << displayText(diagnostic.severity + ": " + diagnostic.message, 160);
+  }
+  paragraphs.removeAll(QString());
+  return paragraphs.join("\n\n");
+}
+
+} // namespace
+
+FailurePane::FailurePane(Navigator &navigator)
+    : Pane("Failure"), navigator_(navigator), banner_(new Banner("failureBanner")),
+      details_(paragraphLabel()),
+      list_(new Listing("failureHistory", {{"Stage", Column::Kind::Number, 5},
+                                           {"Pass"},
+                                           {"Its part in the failure", Column::Kind::Text, 25}})) {
+  details_->setObjectName("failureDetails");
+  details_->setContentsMargins(12, 8, 10, 8);
+  setContent(splitOf(
+      {stretched(scrolling(columnOf({banner_, details_, stretched()})), 4), stretched(list_, 5)}));
+  setFocusProxy(list_);
+  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
+    if (!sameLog) {
+      announced_ = false;
+      explanation_ = {};
+      showExplanation();
+    }
+    explain(std::nullopt);
+  });
+  connect(&navigator, &Navigator::stageChanged, this, &FailurePane::followSelection);
+  connect(list_, &Listing::rowChosen, this,
+          [this](int row) { navigator_.jump(steps_[row].stage.index); });
+}
+
+void FailurePane::followSelection() {
+  const Stage &stage = navigator_.stage();
+  const auto step =
+      std::ranges::find(steps_, stage.index, [](const Step &one) { return one.stage.index; });
+  list_->markRow(step == steps_.end() ? -1 : step - steps_.begin());
+  const bool another = stage.index != explanation_.failed &&
+                       std::ranges::count(explanation_.wrappers, stage.index) == 0;
+  if (stage.failed && another && explanation_.hasFailure())
+    explain(stage.index);
+}
+
+void FailurePane::explain(std::optional<int> stage) {
+  worker().submit<Explanation>(
+      [history = navigator_.history(), stage](const std::stop_token &stop) -> Result<Explanation> {
+        return explainFailure(history->trace(), *TRY(history->get(stop)), stage, stop);
+      },
+      [this](const Result<Explanation> &explanation) {
+        explanation_ = explanation.value_or(Explanation());
+        showExplanation();
+        if (!explanation)
+          banner_->setNotice(
+              {Tone::Warning, "No explanation", sentence(explanation.error().message)});
+        if (!explanation_.hasFailure() || std::exchange(announced_, true))
+          return;
+        present();
+        if (navigator_.hasMoved())
+          return;
+        if (explanation_.failed)
+          navigator_.jump(*explanation_.failed);
+        else if (explanation_.lastGood)
+          navigator_.jump(explanation_.lastGood->first);
+      });
+}
+
+void FailurePane::showExplanation() {
+  std::string error;
+  if (explanation_.crash)
+    error = explanation_.crash->cause;
+  else if (!explanation_.diagnostics.empty())
+    error = explanation_.diagnostics.front().message;
+
+  Notice notice{Tone::Error, "The compiler failed without naming a pass", displayText(error, 600)};
+  setSummary({});
+  if (explanation_.failed) {
+    const Stage stage = navigator_.trace()->stage(*explanation_.failed).value_or(Stage());
+    notice.title =
+        QString("Stage %1 %2: ").arg(stage.index).arg(explanation_.crash ? "crashed" : "failed") +
+        passOf(stage);
+    setSummary(unitOf(stage));
+  }
+  banner_->setNotice(explanation_.hasFailure() ? notice
+                                               : Notice{Tone::Success, "The log shows no failure"});
+  details_->setText(detailsOf(explanation_));
+  listSteps();
+
+  const auto &offender = explanation_.offender;
+  if (offender && explanation_.failed)
+    Q_EMIT offenceFound(Offence{*explanation_.failed, offender->side, offender->firstLine,
+                                offender->text, "error: " + error.substr(0, 400)});
+}
+
+void FailurePane::listSteps() {
+  // A later role replaces an earlier one.
+  std::map<int, std::pair<QString, Tone>> roles;
+  for (const int stage : explanation_.history)
+    roles[stage] = {"changed the unit", Tone::Neutral};
+  if (explanation_.lastGood && !explanation_.failed)
+    roles[explanation_.lastGood->first] = {"the last IR before it", Tone::Info};
+  if (const auto &offender = explanation_.offender) {
+    for (const int stage : offender->passedOverBy)
+      roles[stage] = {"changed another, left this", Tone::Warning};
+    for (const LineOrigin &origin : offender->origins)
+      roles[origin.stage] = {&origin != &offender->origins.front() ? "changed the operation"
+                             : origin.cause == Cause::Pass         ? "made the operation"
+                                                                   : "first shows the operation",
+                             Tone::Info};
+  }
+  for (const int stage : explanation_.otherFailures)
+    roles[stage] = {"another failure", Tone::Error};
+  for (const int stage : explanation_.wrappers)
+    roles[stage] = {"failed with it", Tone::Neutral};
+  if (explanation_.failed)
+    roles[*explanation_.failed] = {"failed", Tone::Error};
+
+  steps_.clear();
+  for (const auto &[stage, role] : roles)
+    steps_.push_back({navigator_.trace()->stage(stage).value_or(Stage()), role.first, role.second});
+  list_->setRows(steps_.size(), [this](int row, int column) -> Cell {
+    const Step &step = steps_[row];
+    return column == 0   ? Cell(QString::number(step.stage.index), Tone::Neutral)
+           : column == 1 ? Cell(passOf(step.stage))
+                         : Cell(step.role, step.tone);
+  });
+  const auto failed = roles.find(explanation_.failed.value_or(-1));
+  if (failed != roles.end())
+    list_->markRow(std::distance(roles.begin(), failed));
+}
+
+} // namespace irscope::ui

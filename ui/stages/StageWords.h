@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/store/Stage.h"
+#include "ui/common/Badges.h"
+
+namespace irscope::ui {
+
+/// The verdict, then the flags.
+std::vector<Badge> badgesOf(const Stage &stage);
+/// The one of them that matters most.
+Badge mainBadgeOf(const Stage &stage);
+
+/// `@entry`, demangled; empty where the unit has no name.
+QString symbolOf(const Stage &stage);
+/// `func.func @entry`, or as much of that as the log shows.
+QString unitOf(const Stage &stage);
+/// The pass, or `Input` for stage 0, or `IR` for a file with no header.
+QString passOf(const Stage &stage);
+/// Its number, pass, unit and verdict, on lines of their own.
+QString describe(const Stage &stage);
+
+} // namespace irscope::ui

@@ -1,0 +1,121 @@
+#include "ui/stages/TraceMeasures.h"
+
+#include "core/analysis/StageDiff.h"
+#include "core/history/Census.h"
+#include "ui/LazyHistory.h"
+#include "ui/Navigator.h"
+#include "ui/common/PlainText.h"
+
+#include <QElapsedTimer>
+
+namespace irscope::ui {
+namespace {
+
+struct Dialect {
+  std::string name;
+  /// By stage.
+  std::vector<int> counts;
+  /// Its shares of the program, summed over the stages; and the same, each times its stage.
+  double weight = 0;
+  double moment = 0;
+};
+
+Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
+  constexpr size_t mostDialectsTracked = 200;
+  const size_t stageCount = history.trace().stages().size() + 1;
+  std::map<std::string, Dialect> byName;
+  std::vector<int> totals(stageCount);
+  const auto visit = [&](const Stage &stage, const Census &census) {
+    totals[stage.index] = census.total;
+    for (const auto &[name, count] : census.dialects) {
+      if (byName.size() == mostDialectsTracked && !byName.contains(name))
+        continue;
+      Dialect &dialect = byName[name];
+      dialect.counts.resize(stageCount);
+      dialect.counts[stage.index] = count;
+      const double share = double(count) / census.total;
+      dialect.weight += share;
+      dialect.moment += share * stage.index;
+    }
+  };
+  TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
+
+  std::vector<Dialect> dialects;
+  for (auto &[name, dialect] : byName)
+    dialects.emplace_back(std::move(dialect)).name = name;
+  const bool hasRest = dialects.size() > DialectMix::mostDialects;
+  std::ranges::sort(dialects, std::greater(), &Dialect::weight);
+  dialects.resize(hasRest ? DialectMix::mostDialects - 1 : dialects.size());
+  std::ranges::sort(dialects, {}, [](const Dialect &one) { return one.moment / one.weight; });
+
+  DialectMix mix;
+  mix.counts.resize(stageCount);
+  for (const Dialect &dialect : dialects) {
+    for (size_t stage = 0; stage < stageCount; ++stage) {
+      mix.counts[stage][mix.names.size()] = dialect.counts[stage];
+      totals[stage] -= dialect.counts[stage];
+    }
+    mix.names << displayText(dialect.name, 24);
+  }
+  if (hasRest) {
+    for (size_t stage = 0; stage < stageCount; ++stage)
+      mix.counts[stage].back() = totals[stage];
+    mix.names << "others";
+  }
+  return mix;
+}
+
+} // namespace
+
+TraceMeasures::TraceMeasures(const Navigator &navigator, QObject *parent) : QObject(parent) {
+  connect(&navigator, &Navigator::traceChanged, this, [this, &navigator](bool sameLog) {
+    if (!sameLog) {
+      lines_.clear();
+      mix_ = {};
+    }
+    lines_.resize(navigator.trace()->stages().size() + 1);
+    measure(navigator);
+    Q_EMIT changed();
+  });
+}
+
+std::optional<LineCounts> TraceMeasures::linesOf(int stage) const {
+  return stage < std::ssize(lines_) ? lines_[stage] : std::nullopt;
+}
+
+void TraceMeasures::measure(const Navigator &navigator) {
+  using Batch = std::vector<std::pair<int, LineCounts>>;
+  const auto take = [this](const Batch &batch) {
+    for (const auto &[stage, lines] : batch)
+      lines_[stage] = lines;
+    Q_EMIT changed();
+  };
+  worker_.submit<Batch>(
+      [this, take, history = navigator.history()](const std::stop_token &stop) {
+        // The timeline does without a mix that cannot be had; each stage says what is wrong with
+        // it.
+        worker_.tell([this, mix = mixOf(*history, stop).value_or(DialectMix())] {
+          mix_ = mix;
+          Q_EMIT changed();
+        });
+        constexpr int batchMs = 300;
+        QElapsedTimer timer;
+        timer.start();
+        Batch batch;
+        for (const Stage &stage : history->trace().stages()) {
+          if (stage.verdict != Verdict::Changed || stop.stop_requested())
+            continue;
+          if (const auto diff =
+                  diffStage(history->trace(), stage.index, Extent::Unit, DiffMode::Structural))
+            batch.emplace_back(stage.index, LineCounts{diff->linesAdded, diff->linesRemoved});
+          if (timer.hasExpired(batchMs)) {
+            worker_.tell([take, full = std::exchange(batch, {})] { take(full); });
+            timer.start();
+          }
+        }
+        return batch;
+      },
+      [take](const Result<Batch> &batch) { take(batch.value_or(Batch())); });
+}
+
+} // namespace irscope::ui
