@@ -40,8 +40,18 @@ public:
       from = std::max(from, culprit ? culprit->firstBad : answer.end);
     }
     const size_t middle = answers_.size();
-    for (const Entry &entry : TRY(laterEntries(bench_, compilation, from, *first)))
+    for (Entry &entry : TRY(laterEntries(bench_, compilation, from, *first))) {
       TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
+      // If it came to be during a passing fault, it takes the healing for the culprit.
+      const EntryBisection &found = answers_.back().bisection;
+      if (found.culprit && found.culprit->firstBad <= from &&
+          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
+                           *found.reference))) {
+        answers_.pop_back();
+        entry.firstStage = from;
+        TRY(check(compilation, entry, /*withUserValues=*/false));
+      }
+    }
     // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
     if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
       answers_.resize(middle);
@@ -111,6 +121,24 @@ private:
     answers_.push_back({std::move(bisection), entry,
                         evidence->reference ? evidence->indexAt(evidence->findings.end) : 0});
     return {};
+  }
+
+  Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const Answer> answers,
+                            int stage) {
+    for (const Answer &answer : answers) {
+      const std::optional<int> reference = answer.bisection.reference;
+      if (!reference || stage <= *reference)
+        continue;
+      Compilation both = compilation;
+      std::erase_if(both.stages, [&](const Stage *each) {
+        return each->index != reference && each->index != stage;
+      });
+      if (reference != 0)
+        both.input.reset();
+      if (TRY(investigate(bench_, both, answer.entry, true)).findings.firstBad)
+        return true;
+    }
+    return false;
   }
 
   /// Fails where that is for the user or the installation to mend.

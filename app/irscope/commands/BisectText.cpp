@@ -133,7 +133,7 @@ void printChange(const Trace &trace, const Culprit &culprit) {
 /// One row for each stretch with one status, counting the stages that were skipped within it.
 void printStatuses(const Trace &trace, const EntryBisection &entry) {
   const std::vector<StageCheck> &stages = entry.stages;
-  std::vector<Row> rows{{"STAGES", "STATUS", "RUN", "FIRST PASS"}};
+  std::vector<Row> rows{{"STAGES", "STATUS", "DISTINCT", "FIRST PASS"}};
   for (size_t first = 0, last = 0; first < stages.size(); first = ++last) {
     const StageStatus status = stages[first].status;
     for (size_t next = first + 1;
@@ -148,12 +148,13 @@ void printStatuses(const Trace &trace, const EntryBisection &entry) {
       distinct += stage.sameAs == stage.index;
       run += stage.sameAs == stage.index && stage.status == status;
     }
-    rows.push_back({spanOf(stages[first].index, stages[last].index), std::string(nameOf(status)),
-                    hasRun(status) && distinct > 0 ? fmt::format("{} of {}", run, distinct) : "",
-                    passOf(trace, stages[first].index)});
+    rows.push_back(
+        {spanOf(stages[first].index, stages[last].index), std::string(nameOf(status)),
+         hasRun(status) && distinct > 0 ? fmt::format("ran {} of {}", run, distinct) : "",
+         passOf(trace, stages[first].index)});
   }
   printText("\n");
-  printTable("llrl", rows);
+  printTable("llll", rows);
 }
 
 /// One row for each stretch with the same figures.
@@ -208,7 +209,7 @@ void printEntry(const Trace &trace, const Bisection &bisection, const EntryBisec
 }
 
 void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
-  printText("\nOther entries; --entry gives the details of one\n");
+  printText("\nOther entries (--entry gives the details of one)\n");
   const bool manyCompilations = trace.stages().back().compilation > 1;
   for (const EntryBisection &entry : others.first(std::min(others.size(), shownEntries)))
     printParagraph(fmt::format("  {:<13}", nameOf(entry.outcome)),

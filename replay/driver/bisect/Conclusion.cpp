@@ -33,7 +33,7 @@ std::vector<StageCheck> checksOf(const Compilation &compilation, const Evidence 
   for (const Stage *stage : compilation.stages) {
     StageCheck absent{stage->index, StageStatus::Unsupported, stage->index,
                       stage->language == Language::Machine ? "Machine IR cannot be run"
-                                                           : "the entry does not exist yet"};
+                                                           : "the entry starts at a later stage"};
     if (previous != nullptr && previous->reason == absent.reason)
       absent.sameAs = previous->sameAs;
     previous = &checks.try_emplace(stage->index, std::move(absent)).first->second;
@@ -94,12 +94,7 @@ public:
                       stageName(*result_.reference), entry_,
                       hasExpected ? " but the expected values, which it gives" : "");
     else
-      agree(fmt::format("No pass from {} to stage {} changes the results of {}{}{}.",
-                        stageName(*result_.reference), evidence_.indexAt(findings.end), entry_,
-                        result_.passing.empty() ? "" : " for good",
-                        evidence_.indexAt(findings.end) < result_.stages.back().index
-                            ? "; later stages cannot be run"
-                            : ""));
+      agree(describeAgreement());
     return {};
   }
 
@@ -126,6 +121,16 @@ private:
   void agree(std::string summary) {
     result_.outcome = BisectOutcome::Agree;
     result_.summary = std::move(summary);
+  }
+
+  std::string describeAgreement() const {
+    const int end = evidence_.indexAt(evidence_.findings.end);
+    std::string text = fmt::format("No pass from {} to stage {} changes the results of {}",
+                                   stageName(*result_.reference), end, entry_);
+    if (!result_.passing.empty())
+      text += fmt::format(" for good; what goes wrong at {} is healed",
+                          rangeName(result_.passing.front()));
+    return text + (end < result_.stages.back().index ? "; later stages cannot be run." : ".");
   }
 
   /// With the stages after it that leave the code as it is.

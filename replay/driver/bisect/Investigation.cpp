@@ -72,11 +72,14 @@ private:
     constexpr int hangLimit = 2;
     evidence_.reference.reset();
     evidence_.trials.assign(points_.size(), std::nullopt);
+    const size_t lastDistinct =
+        points_.rend() - 1 -
+        std::ranges::find(points_.rbegin(), points_.rend(), true, &Point::distinct);
     size_t step = 1;
     size_t waited = 0;
     int hangCount = 0;
     for (size_t position = 0; position < points_.size() && hangCount < hangLimit; ++position) {
-      if (!points_[position].distinct || ++waited < step)
+      if (!points_[position].distinct || (++waited < step && position != lastDistinct))
         continue;
       waited = 0;
       const Trial &trial = evidence_.trials[position].emplace(
@@ -170,8 +173,12 @@ Result<Evidence> investigate(Bench &bench, const Compilation &compilation, const
       TRY(makeInputs(entry.signature, values.replay.arguments, bench.request().replay.seed));
   Evidence evidence{.points = pointsOf(compilation, entry),
                     .hasExpected = !values.expected.empty()};
-  for (const std::string &warning : inputs.warnings)
-    evidence.notes.push_back(fmt::format("Of the inputs: {}.", warning));
+  if (!inputs.warnings.empty())
+    evidence.notes.push_back(
+        fmt::format("Of the inputs: {}{}.", inputs.warnings.front(),
+                    inputs.warnings.size() == 1
+                        ? ""
+                        : fmt::format("; the same goes for {} more", inputs.warnings.size() - 1)));
   Trials trials(bench, entry.signature, std::move(inputs), values.expected);
   TRY(Investigator(bench, entry, trials, evidence).run());
   return evidence;
