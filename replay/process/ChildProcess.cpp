@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <iterator>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -88,6 +89,21 @@ uint64_t residentBytes(qint64 process) {
   return residentPages > filePages ? (residentPages - filePages) * pageBytes() : 0;
 }
 
+/// Also ends what it has started, as a script does. A process group would do that too, but would
+/// keep ssh from asking for a password.
+void killTree(pid_t process) {
+  // Once stopped it starts no more, and cannot reap a child and so free its number.
+  kill(process, SIGSTOP);
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+       thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
+    std::ifstream children(thread->path() / "children");
+    for (const pid_t child : std::vector(std::istream_iterator<pid_t>(children), {}))
+      killTree(child);
+  }
+  kill(process, SIGKILL);
+}
+
 void collectOutput(QProcess &process, ChildResult &result) {
   const QByteArray out = process.readAllStandardOutput();
   result.out.append(out.constData(), out.size());
@@ -162,7 +178,8 @@ Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &lim
     else if (elapsed.count() > limits.timeoutSeconds)
       result.end = End::TimedOut;
   }
-  process.kill();
+  if (process.state() != QProcess::NotRunning)
+    killTree(static_cast<pid_t>(process.processId()));
   process.waitForFinished(-1);
   if (limits.stop.stop_requested())
     return fail(ErrorKind::Cancelled, "stopped");

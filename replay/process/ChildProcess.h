@@ -49,9 +49,9 @@ struct ChildResult {
   bool succeeded() const { return end == End::Exited && code == 0; }
 };
 
-/// Runs a program to its end or to a limit. The child dies with its parent and leaves no core file.
-/// Fails with Environment where it cannot start, and with Cancelled. Blocks; any thread may call
-/// it.
+/// Runs a program to its end or to a limit, which also ends what it has started. The child dies
+/// with its parent and leaves no core file. Fails with Environment where it cannot start, and with
+/// Cancelled. Blocks; any thread may call it.
 Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &limits);
 
 } // namespace irscope

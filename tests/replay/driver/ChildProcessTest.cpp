@@ -91,6 +91,23 @@ TEST(ChildProcess, StopsOnRequestFromAnotherThread) {
   EXPECT_EQ(kill(child, 0), -1);
 }
 
+TEST(ChildProcess, AStopAlsoEndsWhatAScriptHasStarted) {
+  const ScratchFolder folder;
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const ChildCommand script{"/bin/sh",
+                            {"-c", R"(sleep 600 & echo $! >"$0.new"; mv "$0.new" "$0"; wait)",
+                             (folder / "pid").string()}};
+  std::stop_source stop;
+  auto running =
+      std::async(std::launch::async, [&] { return runChild(script, {.stop = stop.get_token()}); });
+  const pid_t grandchild = awaitSleeper(folder / "pid");
+  stop.request_stop();
+  EXPECT_EQ(mustFail(running.get()).kind, ErrorKind::Cancelled);
+  int status = 0;
+  ASSERT_EQ(waitpid(grandchild, &status, 0), grandchild);
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
+}
+
 TEST(ChildProcess, DiesWithItsParent) {
   const ScratchFolder folder;
   // The orphan then becomes this process's child, so that its end can be awaited.
