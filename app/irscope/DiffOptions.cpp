@@ -51,20 +51,23 @@ void DiffOptions::print(const Diff &diff, std::string_view beforeName,
   if (diff.coarse)
     printWarning("the texts are too long and repetitive to align in full, so this diff is right "
                  "but may be longer than needed");
+  if (!sideBySide_)
+    printText(fmt::format("--- {}\n+++ {}\n", beforeName, afterName));
+  std::cout << format(diff, /*isExcerpt=*/false);
+}
+
+std::string DiffOptions::format(const Diff &diff, bool isExcerpt) const {
   const bool terminal = isatty(STDOUT_FILENO) != 0;
   DiffStyle style{.context = context_};
   style.colour =
       colour_ == "always" || (colour_ == "auto" && terminal && std::getenv("NO_COLOR") == nullptr);
   const bool forPeople = terminal || sideBySide_;
   style.brackets = brackets_ || (forPeople && !style.colour);
-  style.shorten = forPeople && !fullLines_;
+  style.shorten = (forPeople || isExcerpt) && !fullLines_;
   if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     style.width = size.ws_col;
   style.width = width_.value_or(style.width);
-
-  if (!sideBySide_)
-    printText(fmt::format("--- {}\n+++ {}\n", beforeName, afterName));
-  std::cout << (sideBySide_ ? formatSideBySide(diff, style) : formatUnified(diff, style));
+  return sideBySide_ ? formatSideBySide(diff, style) : formatUnified(diff, style);
 }
 
 Json DiffOptions::toJson(const Diff &diff) const {

@@ -15,6 +15,9 @@ public:
 
   /// Prints nothing where the sides are the same. The names head a unified diff.
   void print(const Diff &diff, std::string_view beforeName, std::string_view afterName) const;
+  /// The hunks alone, as print() lays them out. An excerpt for a report shortens long lines even
+  /// in a pipe.
+  std::string format(const Diff &diff, bool isExcerpt) const;
   /// `added`, `removed`, `coarse` and `hunks`.
   Json toJson(const Diff &diff) const;
 

@@ -37,7 +37,7 @@ public:
          {"--from", &request_.from, "The first stage to run"},
          {"--to", &request_.to, "The last stage to run"},
          {"--no-cache", &noCache_, "Neither use nor keep compiled stages and results"}});
-    return all;
+    return diffOptions_.after(std::move(all));
   }
 
   Result<int> run() override {
@@ -50,7 +50,7 @@ public:
     if (stage_.json)
       printBisectJson(*trace_, *bisection);
     else
-      printBisectText(*trace_, *bisection, request_);
+      printBisectText(*trace_, *bisection, request_, diffOptions_);
     return bisection->outcome == BisectOutcome::Agree     ? 0
            : bisection->outcome == BisectOutcome::Culprit ? exitStatus(ErrorKind::Fault)
                                                           : exitStatus(ErrorKind::Unsupported);
@@ -58,6 +58,7 @@ public:
 
 private:
   Result<Bisection> search() {
+    TRY(diffOptions_.check());
     request_.replay = TRY(inputs_.checkedRequest(stage_));
     request_.expected = TRY(loadExpected(expected_));
     request_.tolerance = TRY(parseTolerance(absolute_, relative_, ulps_));
@@ -83,6 +84,7 @@ private:
 
   StageOptions stage_;
   InputOptions inputs_;
+  DiffOptions diffOptions_;
   BisectRequest request_;
   std::vector<std::string> expected_;
   std::string relative_;

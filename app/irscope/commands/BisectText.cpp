@@ -1,17 +1,13 @@
 #include "app/irscope/Console.h"
-#include "app/irscope/DiffPrinter.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/commands/BisectReport.h"
 #include "core/Text.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
 #include <span>
 #include <sstream>
-
-#include <unistd.h>
 
 namespace irscope {
 namespace {
@@ -94,7 +90,7 @@ void printSymptom(const EntryBisection &entry, bool hasExpected) {
                                         : "the printed text differs too"));
 }
 
-void printChange(const Trace &trace, const Culprit &culprit) {
+void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &diffOptions) {
   if (culprit.suspects.size() > 1) {
     printText("\nSuspects\n");
     for (const int index :
@@ -117,15 +113,12 @@ void printChange(const Trace &trace, const Culprit &culprit) {
     printText(
         fmt::format("\nWhat changed from stage {} to stage {}\n", *culprit.lastGood, range.last));
   }
-  const bool terminal = isatty(STDOUT_FILENO) != 0;
-  const std::string text = formatUnified(
-      *diff,
-      {.context = 2, .colour = terminal && std::getenv("NO_COLOR") == nullptr, .shorten = true});
+  const std::string text = diffOptions.format(*diff, /*isExcerpt=*/true);
   const std::vector<std::string_view> lines = splitLines(text);
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), shownDiffLines)))
-    std::cout << "  " << line << '\n';
+    std::cout << line << '\n';
   if (lines.size() > shownDiffLines)
-    printText(fmt::format("  ... `irscope diff TRACE {}{}` shows all {} lines\n",
+    printText(fmt::format("... `irscope diff TRACE {}{}` shows all {} lines\n",
                           culprit.suspects.size() == 1 ? "" : fmt::format("{} ", *culprit.lastGood),
                           range.last, lines.size()));
 }
@@ -193,11 +186,11 @@ void printCosts(const Trace &trace, const EntryBisection &entry, bool onGpu) {
 }
 
 void printEntry(const Trace &trace, const Bisection &bisection, const EntryBisection &entry,
-                const BisectRequest &request) {
+                const BisectRequest &request, const DiffOptions &diffOptions) {
   if (entry.culprit && !request.byTime)
     printSymptom(entry, !request.expected.empty());
   if (entry.culprit)
-    printChange(trace, *entry.culprit);
+    printChange(trace, *entry.culprit, diffOptions);
   if (request.byTime && entry.reference)
     printCosts(trace, entry, bisection.device == "cuda");
   else if (std::ranges::any_of(entry.stages, hasRun, &StageCheck::status))
@@ -221,13 +214,14 @@ void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
 
 } // namespace
 
-void printBisectText(const Trace &trace, const Bisection &bisection, const BisectRequest &request) {
+void printBisectText(const Trace &trace, const Bisection &bisection, const BisectRequest &request,
+                     const DiffOptions &diffOptions) {
   const EntryBisection &decisive = bisection.entries.front();
   printParagraph(bisection.outcome == BisectOutcome::Culprit ? "Culprit: "
                  : bisection.outcome == BisectOutcome::Agree ? "Agree: "
                                                              : "Inconclusive: ",
                  decisive.summary);
-  printEntry(trace, bisection, decisive, request);
+  printEntry(trace, bisection, decisive, request, diffOptions);
   if (bisection.entries.size() > 1)
     printOthers(trace, std::span(bisection.entries).subspan(1));
   printText(bisection.device.empty()
