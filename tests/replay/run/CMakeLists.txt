@@ -1,3 +1,3 @@
-foreach(folder support ptx emulator host stand-in devices kit speed)
+foreach(folder support ptx emulator host stand-in devices kit)
   add_subdirectory(${folder})
 endforeach()
