@@ -1,4 +1,3 @@
-set(programs irscope irscope-compile irscope-gui irscope-run)
 foreach(program IN LISTS programs)
   add_subdirectory(${program})
 endforeach()

@@ -1,7 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+if(IRSCOPE_BUILD_WINDOW)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+endif()
 find_package(SQLiteCpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
@@ -11,17 +14,25 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-find_program(IRSCOPE_LLVM_CONFIG llvm-config-22 REQUIRED)
-execute_process(COMMAND ${IRSCOPE_LLVM_CONFIG} --prefix
-  OUTPUT_VARIABLE IRSCOPE_LLVM_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-add_library(irscope_mlir INTERFACE)
-target_include_directories(irscope_mlir SYSTEM INTERFACE ${IRSCOPE_LLVM_ROOT}/include)
-target_link_libraries(irscope_mlir INTERFACE
-  ${IRSCOPE_LLVM_ROOT}/lib/libMLIR.so ${IRSCOPE_LLVM_ROOT}/lib/libLLVM.so)
-# A small static library that needs nothing else of LLVM.
+find_program(IRSCOPE_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED)
+execute_process(COMMAND ${IRSCOPE_LLVM_CONFIG} --includedir --libdir --version
+  OUTPUT_VARIABLE llvmFacts OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" llvmFacts "${llvmFacts}")
+list(POP_FRONT llvmFacts llvmHeaders llvmLibraries llvmVersion)
+# A small static library that needs nothing else of LLVM. That of any release will do.
 add_library(irscope_demangle INTERFACE)
-target_include_directories(irscope_demangle SYSTEM INTERFACE ${IRSCOPE_LLVM_ROOT}/include)
-target_link_libraries(irscope_demangle INTERFACE ${IRSCOPE_LLVM_ROOT}/lib/libLLVMDemangle.a)
+target_include_directories(irscope_demangle SYSTEM INTERFACE ${llvmHeaders})
+target_link_libraries(irscope_demangle INTERFACE ${llvmLibraries}/libLLVMDemangle.a)
+if(IRSCOPE_BUILD_COMPILER)
+  if(NOT llvmVersion MATCHES "^22\\." OR NOT EXISTS ${llvmLibraries}/libMLIR.so)
+    message(FATAL_ERROR "irscope-compile needs LLVM 22 with libMLIR.so, and ${IRSCOPE_LLVM_CONFIG} "
+      "gives ${llvmVersion} in ${llvmLibraries}. Name another with -DIRSCOPE_LLVM_CONFIG=PATH, or "
+      "leave replay out with -DIRSCOPE_BUILD_COMPILER=OFF.")
+  endif()
+  add_library(irscope_mlir INTERFACE)
+  target_include_directories(irscope_mlir SYSTEM INTERFACE ${llvmHeaders})
+  target_link_libraries(irscope_mlir INTERFACE ${llvmLibraries}/libMLIR.so ${llvmLibraries}/libLLVM.so)
+endif()
 
 # The build needs only cuda.h from the toolkit: the driver is loaded at run time.
 option(IRSCOPE_USE_CUDA "Build the cuda device where the CUDA Toolkit is installed" ON)

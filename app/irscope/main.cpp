@@ -1,4 +1,6 @@
+#include "app/irscope/Completion.h"
 #include "app/irscope/Console.h"
+#include "app/irscope/ManPage.h"
 #include "app/irscope/commands/Commands.h"
 
 #include <CLI/CLI.hpp>
@@ -29,10 +31,20 @@ Result<int> run(int argc, char **argv) {
   app.require_subcommand(0, 1);
   app.footer("TRACE is a trace or a log. `irscope COMMAND --help` lists a command's options.");
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : commandMakers) {
-    Command &command = *commands.emplace_back(make());
-    CLI::App &subcommand = *app.add_subcommand(command.name(), command.summary())->footer("");
-    for (const Option &option : command.options())
+  for (const auto make : commandMakers)
+    commands.push_back(make());
+
+  // These two serve the files in packaging/, and are not for people.
+  const std::vector<std::string_view> words(argv + 1, argv + argc);
+  if (!words.empty() && (words[0] == "--complete" || words[0] == "--man-commands")) {
+    std::cout << (words[0] == "--complete" ? completionsOf(commands, std::span(words).subspan(1))
+                                           : manSectionOf(commands));
+    return 0;
+  }
+
+  for (const std::unique_ptr<Command> &command : commands) {
+    CLI::App &subcommand = *app.add_subcommand(command->name(), command->summary())->footer("");
+    for (const Option &option : command->options())
       addOption(subcommand, option);
   }
 

@@ -57,7 +57,7 @@ std::string finishRustName(std::string name) {
 std::string demangle(std::string_view symbols) {
   std::string names;
   while (!symbols.empty()) {
-    const std::string_view symbol = symbols.substr(0, symbols.find(", "));
+    const std::string symbol(symbols.substr(0, symbols.find(", ")));
     names += symbol.size() > maxMangledBytes ? symbol : finishRustName(llvm::demangle(symbol));
     symbols.remove_prefix(symbol.size());
     names += takePrefix(symbols, ", ") ? ", " : "";

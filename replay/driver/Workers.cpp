@@ -18,13 +18,6 @@ constexpr double transferSeconds = 30;
 /// The failures that are the input's doing.
 constexpr ErrorKind refusals[] = {ErrorKind::BadInput, ErrorKind::Unsupported};
 
-std::filesystem::path locate(const std::filesystem::path &folder, std::string_view program) {
-  std::error_code leftToTheStart;
-  if (folder.empty())
-    return std::filesystem::read_symlink("/proc/self/exe", leftToTheStart).parent_path() / program;
-  return folder / program;
-}
-
 tl::unexpected<Error> nonsense(const std::filesystem::path &program, std::string_view why) {
   return fail(ErrorKind::Environment, "cannot read the answer of {}: {}", program.string(), why);
 }
@@ -42,12 +35,25 @@ std::string textOf(const Json &object, const char *key) {
 
 } // namespace
 
+std::filesystem::path programPath(const std::filesystem::path &folder, std::string_view name) {
+  std::error_code leftToTheStart;
+  if (folder.empty())
+    return std::filesystem::read_symlink("/proc/self/exe", leftToTheStart).parent_path() / name;
+  return folder / name;
+}
+
 Workers::Workers(const std::filesystem::path &folder, ChildLimits limits,
                  std::shared_ptr<AnswerCache> cache)
-    : compiler_(locate(folder, "irscope-compile")), runner_(locate(folder, "irscope-run")),
-      limits_(std::move(limits)), cache_(std::move(cache)) {}
+    : compiler_(programPath(folder, "irscope-compile")),
+      runner_(programPath(folder, "irscope-run")), limits_(std::move(limits)),
+      cache_(std::move(cache)) {}
 
 Result<std::string> Workers::ask(const ChildCommand &command) const {
+  if (std::error_code unreadable; command.program == compiler_ && !exists(compiler_, unreadable))
+    return fail(ErrorKind::Environment,
+                "this installation reads logs but cannot compile them: there is no {}, which a "
+                "build with -DIRSCOPE_BUILD_COMPILER=OFF leaves out",
+                compiler_.string());
   ChildResult child = TRY(runChild(command, limits_));
   if (child.succeeded())
     return std::move(child.out);

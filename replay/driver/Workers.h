@@ -31,11 +31,14 @@ struct Toolchain {
   std::vector<int> olderMlir;
 };
 
+/// Where one of irscope's programs belongs. An empty `folder` is that of the running program.
+std::filesystem::path programPath(const std::filesystem::path &folder, std::string_view name);
+
 /// Speaks to irscope-compile and irscope-run, one child process a call. A worker that is missing,
 /// crashes, or answers nonsense is an Environment failure. Any thread may use it.
 class Workers {
 public:
-  /// An empty `folder` is that of the running program. A `cache` keeps entries and bundles.
+  /// `folder` is as for programPath(). A `cache` keeps entries and bundles.
   Workers(const std::filesystem::path &folder, ChildLimits limits,
           std::shared_ptr<AnswerCache> cache = {});
 

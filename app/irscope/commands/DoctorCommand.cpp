@@ -7,11 +7,18 @@
 namespace irscope {
 namespace {
 
+bool hasWindow() {
+  std::error_code unreadable;
+  return exists(programPath({}, "irscope-gui"), unreadable);
+}
+
 void printAsText(const Installation &installation) {
   const auto row = [](std::string_view label, std::string_view text) {
     printText(fmt::format("{:<12} {}\n", label, text));
   };
   row("irscope", IRSCOPE_VERSION);
+  row("window", hasWindow() ? "irscope-gui"
+                            : "not found; a build with -DIRSCOPE_BUILD_WINDOW=OFF leaves it out");
   if (const std::optional<Toolchain> &tools = installation.toolchain) {
     row("LLVM, MLIR", tools->llvmVersion);
     std::string older;
@@ -47,6 +54,7 @@ void printAsJson(const Installation &installation) {
   const Toolchain tools = installation.toolchain.value_or(Toolchain());
   const DeviceReport *chosen = chooseDevice(installation.devices, "auto");
   printJson({{"version", IRSCOPE_VERSION},
+             {"window", hasWindow()},
              {"llvm", stringOrNull(tools.llvmVersion)},
              {"olderMlir", tools.olderMlir},
              {"libdevice", stringOrNull(tools.libdevice)},
