@@ -2,6 +2,11 @@
 // trace.
 
 #include "core/analysis/StageDiff.h"
+#include "core/history/Blame.h"
+#include "core/history/Census.h"
+#include "core/history/Divergence.h"
+#include "core/history/Explanation.h"
+#include "core/history/Search.h"
 #include "core/ir/Brackets.h"
 #include "core/ir/Demangle.h"
 #include "core/ir/LlvmLexer.h"
@@ -59,6 +64,21 @@ void query(const Trace &trace, const Stage &stage) {
     requireAnswer(listSymbols(module->text, stage.language));
 }
 
+void queryHistory(const Trace &trace) {
+  const Result<History> history = History::of(trace);
+  requireAnswer(history);
+  if (!history)
+    return;
+  requireAnswer(explainFailure(trace, *history, {}));
+  requireAnswer(findText(trace, *history, {"a"}));
+  requireAnswer(takeCensus(trace, *history, [](const Stage &, const Census &) {}));
+  requireAnswer(blameStage(trace, *history, trace.stages().back().index, Extent::Whole));
+  const Result<CompileComparison> comparison =
+      compareCompiles({trace, *history}, {trace, *history});
+  requireAnswer(comparison);
+  require(!comparison || !comparison->divergence, "a compile never parts from itself");
+}
+
 void read(std::string_view bytes) {
   constexpr size_t queriedStages = 3;
   static const ScratchFolder folder;
@@ -71,6 +91,7 @@ void read(std::string_view bytes) {
   for (const Stage &stage :
        std::span(trace->stages()).last(std::min(trace->stages().size(), queriedStages)))
     query(*trace, stage);
+  queryHistory(*trace);
 
   std::string cleaned;
   LogCleaner cleaner([&](std::string_view text) -> Result<void> {
