@@ -1,2 +1,3 @@
-irscope_library(irscope_core fmt::fmt PRIVATE SQLiteCpp PkgConfig::re2 PkgConfig::xxhash PkgConfig::zstd
-  Threads::Threads irscope_demangle)
+irscope_library(irscope_core fmt::fmt tsl::robin_map
+  PRIVATE SQLiteCpp PkgConfig::re2 PkgConfig::xxhash PkgConfig::zstd Threads::Threads
+  irscope_demangle)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/analysis/LoggedDump.h"
-#include "core/store/TraceWriter.h"
+#include "core/analysis/mlir/UnitSplitter.h"
 
 namespace irscope {
 
@@ -9,18 +8,20 @@ namespace irscope {
 /// It fails only if the writer does: text that cannot be read is kept whole, with its problem.
 class DumpReader {
 public:
-  /// `writer` must outlive the reader.
+  /// `writer` must outlive the reader, and the reader what it gives.
   explicit DumpReader(TraceWriter &writer) : writer_(writer) {}
 
-  Result<SplitDump> read(std::string_view body, Language language);
+  Result<const SplitDump *> read(std::string_view body, Language language);
   /// For a file of IR. With `asModule`, a lone function stands in the module that the file implies.
-  Result<SplitDump> readFile(std::string_view text, Language language, bool asModule);
+  Result<const SplitDump *> readFile(std::string_view text, Language language, bool asModule);
   /// Stores a body that is known to be unusable.
-  Result<SplitDump> keepUnread(std::string_view body, std::string problem);
+  Result<const SplitDump *> keepUnread(std::string_view body, std::string problem);
 
 private:
   TraceWriter &writer_;
-  std::unordered_map<ContentHash, SplitDump, ContentHash::Hasher> seen_;
+  MlirSplitter mlir_{writer_};
+  std::deque<SplitDump> bodies_;
+  FlatMap<ContentHash, const SplitDump *> seen_;
 };
 
 } // namespace irscope

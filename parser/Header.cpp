@@ -21,6 +21,8 @@ constexpr std::array<std::string_view, 7> notRuns{
 } // namespace
 
 bool mayBeHeader(std::string_view line) {
+  if (line.find("IR") == none)
+    return false;
   size_t marker = line.find("IR Dump");
   for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted ", "IR\u00a0Dump"})
     marker = marker == none ? line.find(other) : marker;

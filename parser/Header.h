@@ -7,12 +7,15 @@
 
 namespace irscope {
 
+/// It points into its line.
+using HeaderText = HeaderOf<std::string_view>;
+
 struct HeaderMatch {
   /// Where the header starts. Other output can precede it on its line.
   size_t column = 0;
   /// Where the IR starts: after the line, but for LLVM's legacy pass manager.
   size_t end = 0;
-  DumpHeader header;
+  HeaderText header;
 };
 
 /// Finds `// -----// IR Dump After CSE (cse) //----- //`, in any of its forms, at the end of a

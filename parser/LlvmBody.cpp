@@ -16,7 +16,7 @@ bool isBlockLine(std::string_view line) {
 }
 
 bool isChangeLine(std::string_view line) {
-  return line.starts_with("*** IR for function") || line.find_first_of(" +-\n") == 0;
+  return line.starts_with("*** IR for function") || line.substr(0, 1).find_first_of(" +-\n") == 0;
 }
 
 /// Whether a module uses a `#3` or `!3` that it does not define.
@@ -64,7 +64,7 @@ bool isLlvmEntity(std::string_view line) {
       return true;
   LlvmLexer lexer(line);
   lexer.next();
-  return line.find_first_of("@%$!") == 0 && lexer.next().is("=");
+  return line.substr(0, 1).find_first_of("@%$!") == 0 && lexer.next().is("=");
 }
 
 bool LlvmBody::accepts(std::string_view line) {

@@ -25,7 +25,7 @@ size_t findUnit(std::string_view text) {
   return last != none && text.find(' ', last + 4) == none ? last : none;
 }
 
-void readUnit(std::string_view unit, DumpHeader &header) {
+void readUnit(std::string_view unit, HeaderText &header) {
   constexpr std::string_view inFunction = " in function ";
   if (unit == "[module]") {
     header.operation = "module";
@@ -44,7 +44,7 @@ void readUnit(std::string_view unit, DumpHeader &header) {
 }
 
 /// Reads what stands between `*** IR ` and ` ***`.
-bool readTitle(std::string_view text, bool isMachine, DumpHeader &header) {
+bool readTitle(std::string_view text, bool isMachine, HeaderText &header) {
   if (text == "Dump At Start") {
     header.phase = Phase::Input;
     header.pass = "(input)";
@@ -85,7 +85,7 @@ std::optional<HeaderMatch> findLlvmHeader(std::string_view line) {
     return std::nullopt;
   const std::string_view lead = line.substr(0, start);
   HeaderMatch match{start - (lead.ends_with("; ") || lead.ends_with("# ") ? 2 : 0), line.size()};
-  DumpHeader &header = match.header;
+  HeaderText &header = match.header;
   header.language = Language::Llvm;
   if (lead.ends_with("// ") ||
       !readTitle(line.substr(start + opening.size(), end - start - opening.size()),

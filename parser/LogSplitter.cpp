@@ -27,10 +27,17 @@ std::optional<HeaderMatch> findHeader(std::string_view line) {
   return match ? match : findLlvmHeader(line);
 }
 
+std::string_view keep(std::string_view line, std::vector<char> &copy) {
+  copy.assign(line.begin(), line.end());
+  return {copy.data(), copy.size()};
+}
+
 } // namespace
 
 Result<void> LogSplitter::feed(std::string_view chunk) {
   while (!chunk.empty()) {
+    if (body_ && partialLine_.empty())
+      chunk.remove_prefix(takePlainCode(chunk));
     const size_t lineEnd = chunk.find('\n');
     const bool endsLine = lineEnd != std::string_view::npos;
     const std::string_view part = endsLine ? chunk.substr(0, lineEnd + 1) : chunk;
@@ -52,11 +59,29 @@ Result<void> LogSplitter::finish() {
   return emit(false);
 }
 
+/// Does what takeLine() would, for the lines that need the least. Gives their length.
+size_t LogSplitter::takePlainCode(std::string_view chunk) {
+  chunk = chunk.substr(0, maxDumpBytes_ - std::min(maxDumpBytes_, text_.size()));
+  size_t taken = 0;
+  while (true) {
+    const std::string_view rest = chunk.substr(taken);
+    const std::string_view line = rest.substr(0, rest.find('\n') + 1);
+    const bool plain =
+        isPlainCode(line) || (!line.empty() && !mayBeHeader(line) && !startsCrash(line));
+    if (!plain || !body_->accepts(line))
+      break;
+    taken += line.size();
+    ++line_;
+  }
+  text_ += chunk.substr(0, taken);
+  return taken;
+}
+
 Result<void> LogSplitter::takeLine(std::string_view line) {
   if ((body_ && isPlainCode(line)) || !mayBeHeader(line)) {
     TRY(takeText(line));
-  } else if (std::optional<HeaderMatch> match = findHeader(line)) {
-    TRY(takeHeader(line, std::move(*match)));
+  } else if (const std::optional<HeaderMatch> match = findHeader(keep(line, nextHeaderLine_))) {
+    TRY(takeHeader(line, *match));
   } else {
     sink_.onWarning(
         {line_, fmt::format("this looks like a dump's header, but is not understood: {}",
@@ -70,7 +95,7 @@ Result<void> LogSplitter::takeLine(std::string_view line) {
   return {};
 }
 
-Result<void> LogSplitter::takeHeader(std::string_view line, HeaderMatch match) {
+Result<void> LogSplitter::takeHeader(std::string_view line, const HeaderMatch &match) {
   const std::string_view lead = line.substr(0, match.column);
   const bool interrupts = !trim(lead).empty() && body_ && !body_->isComplete() &&
                           !trim(text_).empty() && header_.effect == Effect::Unstated;
@@ -85,8 +110,9 @@ Result<void> LogSplitter::takeHeader(std::string_view line, HeaderMatch match) {
     TRY(takeText(lead));
   TRY(emit(true, interrupts ? "the dump is cut short by the next header" : ""));
 
-  header_ = std::move(match.header);
-  headerText_ = line.substr(match.column, match.end - match.column);
+  header_ = match.header;
+  headerLine_.swap(nextHeaderLine_);
+  headerText_ = {headerLine_.data() + match.column, match.end - match.column};
   startLine_ = line_;
   if (header_.language == Language::Mlir)
     body_ = std::make_unique<MlirBody>();

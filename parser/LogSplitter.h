@@ -13,7 +13,7 @@ inline constexpr size_t defaultMaxDumpBytes = size_t{512} << 20;
 
 /// A header and the text under it. The views last only for the call that passes them.
 struct RawDump {
-  DumpHeader header;
+  HeaderText header;
   int64_t line = 0;
   std::string_view headerText;
   std::string_view body;
@@ -45,8 +45,9 @@ public:
   Result<void> finish();
 
 private:
+  size_t takePlainCode(std::string_view chunk);
   Result<void> takeLine(std::string_view line);
-  Result<void> takeHeader(std::string_view line, HeaderMatch match);
+  Result<void> takeHeader(std::string_view line, const HeaderMatch &match);
   Result<void> takeText(std::string_view text);
   Result<void> emit(bool headerFollows, std::string problem = {});
 
@@ -57,8 +58,11 @@ private:
 
   /// Set while `text_` is the body of a dump.
   std::unique_ptr<DumpBody> body_;
-  DumpHeader header_;
-  std::string headerText_;
+  HeaderText header_;
+  std::string_view headerText_;
+  /// What those two point into, and the same for the next header.
+  std::vector<char> headerLine_;
+  std::vector<char> nextHeaderLine_;
   std::string text_;
   int64_t startLine_ = 1;
   /// The dump's header shares its line with another dump's text.

@@ -32,9 +32,19 @@ bool endsEarly(std::span<const Token> tokens) {
 } // namespace
 
 int braceBalance(std::string_view line) {
-  // Most lines have no brace, and need no lexing.
-  if (line.find('{') == std::string_view::npos && line.find('}') == std::string_view::npos)
-    return 0;
+  const auto count = [&](char wanted) {
+    int found = 0;
+    for (size_t at = line.find(wanted); at != std::string_view::npos;
+         at = line.find(wanted, at + 1))
+      ++found;
+    return found;
+  };
+  const int opening = count('{');
+  const int closing = count('}');
+  // Only strings, comments and `{-#` take lexing.
+  const auto lacks = [&](auto text) { return line.find(text) == std::string_view::npos; };
+  if (opening + closing == 0 || (lacks('"') && lacks("//") && lacks("-#") && lacks("-}")))
+    return opening - closing;
   int balance = 0;
   MlirLexer lexer(line);
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
@@ -61,6 +71,12 @@ bool startsOperation(std::string_view line) {
 }
 
 bool MlirBody::accepts(std::string_view line) {
+  if (part_ == Part::Operation && openBraces_ > 0) {
+    openBraces_ += braceBalance(line);
+    if (openBraces_ <= 0 && endsOperation(line))
+      part_ = Part::Epilogue;
+    return true;
+  }
   const std::string_view text = trim(line);
   if ((part_ == Part::Prologue || part_ == Part::Epilogue) && acceptsInAlias(line))
     return true;
@@ -74,8 +90,7 @@ bool MlirBody::accepts(std::string_view line) {
     [[fallthrough]];
   case Part::Operation:
     trackBrackets(line);
-    // A last line with no line end may have been cut anywhere, unless it closes a region.
-    if (openBraces_ <= 0 && (text.starts_with('}') || (openBrackets_ <= 0 && line.ends_with('\n'))))
+    if (openBraces_ <= 0 && endsOperation(line))
       part_ = Part::Epilogue;
     return true;
   case Part::Epilogue:
@@ -88,6 +103,11 @@ bool MlirBody::accepts(std::string_view line) {
     return true;
   }
   return false;
+}
+
+/// A last line with no line end may have been cut anywhere, unless it closes a region.
+bool MlirBody::endsOperation(std::string_view line) const {
+  return trim(line).starts_with('}') || (openBrackets_ <= 0 && line.ends_with('\n'));
 }
 
 bool MlirBody::acceptsInAlias(std::string_view line) {

@@ -15,6 +15,7 @@ private:
   enum class Part { Prologue, Operation, Epilogue, Resources };
 
   bool acceptsInAlias(std::string_view line);
+  bool endsOperation(std::string_view line) const;
   void trackBrackets(std::string_view line);
 
   Part part_ = Part::Prologue;

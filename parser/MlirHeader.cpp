@@ -7,7 +7,7 @@ namespace {
 constexpr size_t none = std::string_view::npos;
 
 /// Takes ` ('func.func' operation: @f)`. The symbol is not quoted and may hold anything.
-void takeScope(std::string_view &text, DumpHeader &header) {
+void takeScope(std::string_view &text, HeaderText &header) {
   constexpr std::string_view marker = "' operation";
   const size_t nameEnd = text.find(marker);
   const size_t start = text.rfind(" ('", nameEnd);
@@ -21,7 +21,7 @@ void takeScope(std::string_view &text, DumpHeader &header) {
 }
 
 /// Takes the newest form's `: cse{options}`.
-void takePipeline(std::string_view &text, DumpHeader &header) {
+void takePipeline(std::string_view &text, HeaderText &header) {
   const size_t colon = text.find(": ");
   if (colon == none)
     return;
@@ -45,7 +45,7 @@ std::optional<HeaderMatch> findMlirHeader(std::string_view line) {
     return std::nullopt;
   text.remove_prefix(match.column + opening.size());
 
-  DumpHeader &header = match.header;
+  HeaderText &header = match.header;
   takeScope(text, header);
   if (starred && !takeSuffix(text, " ***"))
     return std::nullopt;

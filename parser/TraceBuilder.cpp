@@ -22,26 +22,43 @@ constexpr std::string_view partSeparator = "\n// -----\n";
 } // namespace
 
 TraceBuilder::TraceBuilder(TraceWriter &writer, std::optional<SourceInput> input)
-    : writer_(writer), reader_(writer), input_(std::move(input)), dumps_(input_ ? 1 : 0) {}
+    : writer_(writer), reader_(writer), input_(std::move(input)) {
+  if (input_) {
+    dumps_.push_back({.number = 1});
+    contents_.dumps.push_back({.header = Index::notInLog});
+  }
+}
 
 Result<void> TraceBuilder::onDump(const RawDump &dump) {
   const bool hasNoIr = dump.header.effect != Effect::Unstated && trim(dump.body).empty();
-  return add(dump.headerText,
-             {dump.header, dump.line,
-              TRY(dump.problem.empty() && !hasNoIr ? reader_.read(dump.body, dump.header.language)
-                                                   : reader_.keepUnread(dump.body, dump.problem))});
+  return add(dump,
+             *TRY(dump.problem.empty() && !hasNoIr ? reader_.read(dump.body, dump.header.language)
+                                                   : reader_.keepUnread(dump.body, dump.problem)));
 }
 
-Result<void> TraceBuilder::add(std::string_view headerText, LoggedDump dump) {
-  if (!dump.body.problem.empty() && dump.body.problem != noFunction)
-    onWarning({dump.line, dump.body.problem});
-  contents_.segments.push_back({.kind = Segment::Kind::Dump,
-                                .line = dump.line,
-                                .text = TRY(writer_.pieces().add(headerText)),
-                                .dump = static_cast<int>(dumps_.size()) + 1});
-  dump.folder = folder_;
-  dump.followsEnd = std::exchange(ended_, false);
-  dumps_.push_back(std::move(dump));
+DumpHeader TraceBuilder::keep(const HeaderText &header) {
+  NamePool &names = contents_.names;
+  return {names.of(header.pass),
+          names.of(header.argument),
+          names.of(header.operation),
+          names.of(header.symbol),
+          names.of(header.options),
+          header.language,
+          header.phase,
+          header.effect,
+          header.failed};
+}
+
+Result<void> TraceBuilder::add(const RawDump &dump, const SplitDump &body) {
+  if (!body.problem.empty() && body.problem != noFunction)
+    onWarning({dump.line, body.problem});
+  contents_.dumps.push_back({dump.line, TRY(writer_.pieces().addAnyway(dump.headerText))});
+  dumps_.push_back({.header = keep(dump.header),
+                    .line = dump.line,
+                    .body = &body,
+                    .folder = folder_,
+                    .number = static_cast<int>(contents_.dumps.size()),
+                    .followsEnd = std::exchange(ended_, false)});
   return {};
 }
 
@@ -52,10 +69,9 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
   }
   for (const OutputRun &run : splitDiagnostics(text)) {
     contents_.segments.push_back(
-        {.kind = run.severity.empty() ? Segment::Kind::Output : Segment::Kind::Diagnostic,
-         .line = line,
+        {.line = line,
          .text = TRY(writer_.pieces().add(run.text)),
-         .dump = static_cast<int>(dumps_.size()),
+         .dumpsBefore = static_cast<int>(dumps_.size()),
          .severity = std::string(run.severity),
          .location = std::string(run.location),
          .message = (run.severity == "crash" ? describeCrash(run.text)
@@ -110,9 +126,8 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
   if (language == Language::Mlir)
     for (BracketProblem &problem : findUnbalancedBrackets(text))
       onWarning({problem.line, std::move(problem.message)});
-  return add({}, {{.phase = Phase::Alone, .pass = "(input)", .language = *language},
-                  1,
-                  TRY(reader_.readFile(text, *language, language == Language::Llvm))});
+  return add({{.pass = "(input)", .language = *language, .phase = Phase::Alone}, 1},
+             *TRY(reader_.readFile(text, *language, language == Language::Llvm)));
 }
 
 Result<void> TraceBuilder::adoptInput() {
@@ -136,13 +151,15 @@ Result<void> TraceBuilder::adoptInput() {
   std::optional<std::string> printed;
   if (!twoFiles && !fromLlvm && !oldMlir && input_->reprint)
     printed = input_->reprint(input_->text, language,
-                              first.body.unit && first.body.unit->has(Unit::Generic));
-  dumps_.front() = {.header = {.phase = Phase::Input, .pass = "(input)", .language = language},
+                              first.body->unit && first.body->unit->has(Unit::Generic));
+  dumps_.front() = {.header =
+                        keep({.pass = "(input)", .language = language, .phase = Phase::Input}),
                     .body = TRY(reader_.readFile(printed ? *printed : input_->text, language,
                                                  !twoFiles || language == Language::Llvm)),
+                    .number = 1,
                     .isPrinted = twoFiles || fromLlvm || printed};
-  if (!dumps_.front().body.unit)
-    return fail(ErrorKind::BadInput, "{}: {}", input_->name, dumps_.front().body.problem);
+  if (!dumps_.front().body->unit)
+    return fail(ErrorKind::BadInput, "{}: {}", input_->name, dumps_.front().body->problem);
   return {};
 }
 

@@ -25,7 +25,7 @@ public:
   explicit TraceBuilder(TraceWriter &writer, std::optional<SourceInput> input = {});
 
   /// See LoggedDump::folder. It holds for the dumps that follow.
-  void setFolder(std::string_view folder) { folder_ = folder; }
+  void setFolder(std::string_view folder) { folder_ = contents_.names.of(folder); }
 
   bool hasDumps() const { return dumps_.size() > (input_ ? 1 : 0); }
 
@@ -38,7 +38,8 @@ public:
                       const std::stop_token &stop);
 
 private:
-  Result<void> add(std::string_view headerText, LoggedDump dump);
+  Result<void> add(const RawDump &dump, const SplitDump &body);
+  DumpHeader keep(const HeaderText &header);
   void lookForEnd(const OutputRun &run);
   Result<void> adoptBareIr(const std::string &sourceName);
   Result<void> adoptInput();
@@ -49,7 +50,7 @@ private:
   TraceContents contents_;
   /// With an input, the first is kept for it.
   std::vector<LoggedDump> dumps_;
-  std::string folder_;
+  Name folder_;
   /// See LoggedDump::followsEnd.
   bool ended_ = false;
   /// The part of a `--split-input-file` that the last diagnostic was in.

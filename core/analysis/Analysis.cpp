@@ -15,93 +15,80 @@
 namespace irscope {
 namespace {
 
-/// Some of a log's dumps. They are analysed as if they were a log of their own.
-struct Selection {
-  std::vector<LoggedDump> dumps;
-  /// Their numbers in the log.
-  std::vector<int> numbers;
+/// They are analysed as if they were a log of their own.
+using Compilation = std::span<const LoggedDump>;
 
-  bool isMlir() const { return dumps.front().header.language == Language::Mlir; }
-
-  void take(Selection &from, size_t index) {
-    dumps.push_back(std::move(from.dumps[index]));
-    numbers.push_back(from.numbers[index]);
-  }
-};
+bool isMlir(const LoggedDump &dump) {
+  return dump.header.language == Language::Mlir;
+}
 
 /// An MLIR compiler may run LLVM in the middle of its pipeline, so each kind is cut up apart.
-Result<std::vector<Selection>> splitIntoCompilations(std::vector<LoggedDump> dumps,
-                                                     const PieceStore &pieces) {
-  std::array<Selection, 2> kinds;
-  for (int number = 1; LoggedDump &dump : dumps) {
-    Selection &kind = kinds[dump.header.language == Language::Mlir ? 0 : 1];
-    kind.dumps.push_back(std::move(dump));
-    kind.numbers.push_back(number++);
-  }
-  std::vector<Selection> compilations;
-  for (Selection &kind : kinds) {
-    if (kind.dumps.empty())
-      continue;
-    if (kind.isMlir())
-      markRoots(kind.dumps);
-    const std::vector<size_t> starts =
-        TRY(kind.isMlir() ? findCompilations(kind.dumps, pieces)
-                          : findLlvmCompilations(kind.dumps, pieces));
-    for (size_t i = 0; i < kind.dumps.size(); ++i) {
-      if (std::ranges::binary_search(starts, i))
-        compilations.emplace_back();
-      compilations.back().take(kind, i);
-    }
-  }
-  std::ranges::sort(compilations, {}, [](const Selection &each) { return each.numbers.front(); });
+Result<std::vector<Compilation>> splitIntoCompilations(std::span<LoggedDump> dumps,
+                                                       const PieceStore &pieces) {
+  if (!std::ranges::is_partitioned(dumps, isMlir))
+    std::ranges::sort(dumps, {},
+                      [](const LoggedDump &dump) { return std::pair(!isMlir(dump), dump.number); });
+  const std::span mlir(dumps.begin(), std::ranges::partition_point(dumps, isMlir));
+  markRoots(mlir);
+  std::vector<Compilation> compilations;
+  const auto cut = [&](Compilation kind, const std::vector<size_t> &starts) {
+    for (size_t i = 0; i < starts.size(); ++i)
+      compilations.push_back(
+          kind.first(i + 1 < starts.size() ? starts[i + 1] : kind.size()).subspan(starts[i]));
+  };
+  cut(mlir, TRY(findCompilations(mlir, pieces)));
+  cut(dumps.subspan(mlir.size()), TRY(findLlvmCompilations(dumps.subspan(mlir.size()), pieces)));
+  std::ranges::sort(compilations, {}, [](Compilation each) { return each.front().number; });
   return compilations;
 }
 
-/// Makes a record's dump numbers those of the log.
-void renumber(StageRecord &record, const std::vector<int> &numbers) {
-  const auto translate = [&](int &dump) { dump = dump == 0 ? 0 : numbers[dump - 1]; };
-  translate(record.beforeDump);
-  translate(record.afterDump);
-  translate(record.stage.parent);
-  for (std::optional<Snapshot> *snapshot : {&record.before, &record.after})
-    if (*snapshot)
-      translate((*snapshot)->dump);
+/// Makes a stage's dump numbers those of the log.
+void renumber(StageDraft &stage, Compilation dumps) {
+  for (int *dump :
+       {&stage.beforeDump, &stage.afterDump, &stage.parent, &stage.before.dump, &stage.after.dump})
+    *dump = *dump == 0 ? 0 : dumps[*dump - 1].number;
 }
 
-Result<void> analyzeCompilation(const Selection &compilation, int number,
-                                const WrapperTable &wrappers, TraceWriter &writer,
-                                const std::stop_token &stop, TraceContents &contents) {
-  const std::vector<LoggedDump> &dumps = compilation.dumps;
-  const std::vector<Placement> placements =
-      compilation.isMlir() ? TRY(placeDumps(dumps, writer.pieces())) : placeLlvmDumps(dumps);
-  std::vector<StageRecord> stages = formStages(dumps, placements, wrappers);
-  TRY(compilation.isMlir() ? judgeStages(stages, dumps, placements, writer, stop)
-                           : judgeLlvmStages(stages, dumps, writer.pieces(), stop));
+Result<void> analyzeCompilation(Compilation dumps, int number, const WrapperTable &wrappers,
+                                TraceWriter &writer, const std::stop_token &stop,
+                                TraceContents &contents) {
+  std::vector<Placement> placements;
+  if (isMlir(dumps.front()))
+    placements = TRY(placeDumps(dumps, writer.pieces()));
+  const PathOf pathOf = [&](int dump) -> const UnitPath & {
+    return placements.empty() ? llvmPathOf(dumps[dump - 1]) : placements[dump - 1].path;
+  };
+  const std::span<StageDraft> stages = addStages(dumps, pathOf, wrappers, contents);
+  TRY(isMlir(dumps.front()) ? judgeStages(stages, dumps, placements, writer, contents, stop)
+                            : judgeLlvmStages(stages, dumps, writer.pieces(), contents, stop));
 
-  for (size_t i = 0; i < dumps.size(); ++i)
-    contents.dumps[compilation.numbers[i] - 1] = {dumps[i].body.margins, dumps[i].body.unit,
-                                                  placements[i].path, number};
-  for (StageRecord &record : stages) {
-    const LoggedDump &own = dumps[record.ownDump() - 1];
-    renumber(record, compilation.numbers);
-    record.stage.compilation = number;
-    // Only the first compilation's input can be stage 0.
-    if (own.header.phase != Phase::Input)
-      record.stage.index = 1;
-    if (own.header.phase != Phase::Input || record.ownDump() == 1)
-      contents.stages.push_back(std::move(record));
+  for (int place = 1; const LoggedDump &dump : dumps) {
+    DumpDraft &draft = contents.dumps[dump.number - 1];
+    draft.margins = dump.body->margins;
+    draft.unit = dump.body->unit ? dump.body->unit->id : 0;
+    draft.path = contents.lists.add(pathOf(place++));
+    draft.compilation = number;
+  }
+  for (StageDraft &stage : stages) {
+    stage.index = dumps[stage.ownDump() - 1].header.phase == Phase::Input ? 0 : 1;
+    renumber(stage, dumps);
   }
   return {};
 }
 
 /// Puts the stages in log order, and turns each parent from a dump's number into a stage's.
-void numberStages(std::vector<StageRecord> &stages) {
-  std::ranges::sort(stages, {}, &StageRecord::ownDump);
-  for (int index = stages.empty() ? 1 : stages.front().stage.index; StageRecord &record : stages)
-    record.stage.index = index++;
-  for (StageRecord &record : stages)
-    if (int &parent = record.stage.parent; parent != 0)
-      parent = std::ranges::lower_bound(stages, parent, {}, &StageRecord::ownDump)->stage.index;
+void numberStages(std::vector<StageDraft> &stages) {
+  // Only the first compilation's input can be stage 0.
+  std::erase_if(stages,
+                [](const StageDraft &stage) { return stage.index == 0 && stage.ownDump() != 1; });
+  if (!std::ranges::is_sorted(stages, {}, &StageDraft::ownDump))
+    std::ranges::sort(stages, {}, &StageDraft::ownDump);
+  for (int index = stages.front().index; StageDraft &stage : stages)
+    stage.index = index++;
+  for (StageDraft &stage : stages)
+    if (stage.parent != 0)
+      stage.parent =
+          std::ranges::lower_bound(stages, stage.parent, {}, &StageDraft::ownDump)->index;
 }
 
 } // namespace
@@ -109,9 +96,9 @@ void numberStages(std::vector<StageRecord> &stages) {
 Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
                         TraceWriter &writer, const std::stop_token &stop, TraceContents &contents) {
   TRY(writer.pieces().flush());
-  contents.dumps.resize(dumps.size());
+  contents.stages.reserve(dumps.size());
   int number = 0;
-  for (const Selection &compilation : TRY(splitIntoCompilations(std::move(dumps), writer.pieces())))
+  for (const Compilation compilation : TRY(splitIntoCompilations(dumps, writer.pieces())))
     TRY(analyzeCompilation(compilation, ++number, wrappers, writer, stop, contents));
   numberStages(contents.stages);
   attributeSegments(contents);

@@ -8,8 +8,8 @@
 
 namespace irscope {
 
-/// Works out a log's compilations, stages and verdicts. It fills in the dumps and stages of
-/// `contents`, and gives each of its segments a stage. A first dump with no segment is stage 0.
+/// Works out a log's compilations, stages and verdicts. It fills in the stages of `contents`,
+/// places its dumps, and gives each of its segments a stage.
 Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
                         TraceWriter &writer, const std::stop_token &stop, TraceContents &contents);
 

@@ -10,8 +10,9 @@ namespace {
 constexpr size_t none = std::string_view::npos;
 
 bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return line.starts_with(start); });
+  return std::ranges::any_of(starts, [&](std::string_view start) {
+    return line.starts_with(start.front()) && line.starts_with(start);
+  });
 }
 
 /// `0.	Program arguments`, ` #3 0x00007f…` or `3  libc.so.6 0x00007f…`
@@ -28,14 +29,17 @@ bool isFrame(std::string_view line) {
 bool startsCrash(std::string_view line) {
   if (line.empty() || line.starts_with(' '))
     return false;
-  // A program's own strings can hold any of these.
-  const auto holds = [&](std::string_view text) { return line.find(text) < line.find('"'); };
+  // A program's own strings can hold any of these. Each starts with a byte that IR seldom has.
+  const auto follows = [&](std::string_view lead, std::string_view text) {
+    const size_t at = line.find(text);
+    return at != none && at < line.find('"') && line.substr(0, at).ends_with(lead);
+  };
   return startsWithAny(line, {"PLEASE submit a bug report", "Please report issues to ",
                               "Stack dump:", "LLVM ERROR: ", "UNREACHABLE executed",
                               "Assertion failed: ", "terminate called ", "Segmentation fault",
                               "Fatal Python error: ", "fatal error: error in backend: "}) ||
-         (holds(": Assertion `") && line.find("' failed") != none) || holds(" (core dumped)") ||
-         holds("==ERROR: AddressSanitizer");
+         (follows(": ", "Assertion `") && line.find("' failed") != none) ||
+         follows(" ", "(core dumped)") || follows("", "==ERROR: AddressSanitizer");
 }
 
 bool continuesCrash(std::string_view line) {

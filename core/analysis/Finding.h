@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Stage.h"
+#include "core/store/Contents.h"
 
 namespace irscope {
 
@@ -19,9 +19,9 @@ struct Finding {
       *this = other;
   }
 
-  void applyTo(Stage &stage) const {
+  void applyTo(StageDraft &stage, NamePool &names) const {
     stage.verdict = verdict;
-    stage.reason = reason;
+    stage.reason = names.of(reason);
     stage.cosmetic = cosmetic;
   }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/store/Records.h"
+#include "core/store/Contents.h"
 
 #include <bitset>
 
 namespace irscope {
 
-enum class Phase {
+enum class Phase : uint8_t {
   Before,
   After,
   /// The IR that a compilation starts from.
@@ -16,7 +16,7 @@ enum class Phase {
 };
 
 /// What a header says of the pass's effect. Only LLVM's say anything.
-enum class Effect {
+enum class Effect : uint8_t {
   Unstated,
   /// No IR follows.
   Unchanged,
@@ -25,20 +25,24 @@ enum class Effect {
 };
 
 /// What a dump's header says.
-struct DumpHeader {
-  Phase phase = Phase::After;
-  std::string pass;
-  std::string argument;
-  bool failed = false;
+template <typename Text> struct HeaderOf {
+  Text pass;
+  Text argument;
   /// What the pass ran on, where the header says. MLIR's does so only at module scope.
-  std::string operation;
-  std::string symbol;
-  std::string options;
+  Text operation;
+  Text symbol;
+  Text options;
   Language language = Language::Mlir;
+  Phase phase = Phase::After;
   Effect effect = Effect::Unstated;
+  bool failed = false;
 
-  bool operator==(const DumpHeader &) const = default;
+  bool operator==(const HeaderOf &) const = default;
 };
+using DumpHeader = HeaderOf<Name>;
+
+/// A bit for each kind of MLIR operation, by the hash of its name.
+using OperationKinds = std::bitset<512>;
 
 /// The IR under a header, cut into units and stored.
 struct SplitDump {
@@ -52,17 +56,19 @@ struct SplitDump {
   /// It ends in two blank lines. MLIR's root prints one more than a nested operation, but editors
   /// and other output can upset that.
   bool spacedLikeRoot = false;
-  /// A bit for each kind of MLIR operation in it, by the hash of its name.
-  std::bitset<512> operationKinds;
+  OperationKinds operationKinds;
 };
 
 /// A dump as the parser hands it over.
 struct LoggedDump {
   DumpHeader header;
   int64_t line = 0;
-  SplitDump body;
+  /// Dumps with the same text share one.
+  const SplitDump *body = nullptr;
   /// In a folder of dumps, the subfolder that held it.
-  std::string folder;
+  Name folder;
+  /// In the log, from 1.
+  int number = 0;
   /// The text before it shows that a compilation has ended: a crash, or the next part of a split
   /// input.
   bool followsEnd = false;

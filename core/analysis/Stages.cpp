@@ -6,101 +6,105 @@
 namespace irscope {
 namespace {
 
-Stage describe(const LoggedDump &dump) {
+StageDraft describe(const LoggedDump &dump, NamePool &names) {
   const DumpHeader &header = dump.header;
-  Stage stage{.pass = header.pass,
-              .argument = header.argument,
-              .options = header.options,
-              .operation = header.operation,
-              .symbol = header.symbol,
-              .line = dump.line,
-              .failed = header.failed,
-              .language = header.language};
-  if (const UnitPtr &unit = dump.body.unit; unit && stage.operation.empty()) {
+  StageDraft stage{.pass = header.pass,
+                   .argument = header.argument,
+                   .options = header.options,
+                   .operation = header.operation,
+                   .symbol = header.symbol,
+                   .language = header.language,
+                   .failed = header.failed};
+  if (const UnitPtr &unit = dump.body->unit; unit && stage.operation.empty()) {
     const bool builtin =
         header.language == Language::Mlir && unit->operation.find('.') == std::string::npos;
-    stage.operation = (builtin ? "builtin." : "") + unit->operation;
-    stage.symbol = unit->symbol;
+    stage.operation = names.of((builtin ? "builtin." : "") + unit->operation);
+    stage.symbol = names.of(unit->symbol);
   }
   return stage;
 }
 
-/// One record a dump. That of a Before dump is emptied when its After dump takes it over.
-std::vector<StageRecord> pairDumps(std::span<const LoggedDump> dumps,
-                                   std::span<const Placement> placements) {
+/// Fills in a stage for each dump. That of a Before dump is emptied when its After dump takes it
+/// over.
+void pairDumps(std::span<const LoggedDump> dumps, const PathOf &pathOf,
+               std::span<StageDraft> stages) {
   // MLIR's threads interleave runs, so a Before dump waits under its unit as well as its pass.
-  using Run = std::tuple<std::string, std::string, std::string, UnitPath>;
+  using Run = std::tuple<Name, Name, Name, UnitPath>;
   std::map<Run, std::vector<int>> waiting;
   const auto waitingWith = [&](int number) -> std::vector<int> & {
     const DumpHeader &header = dumps[number - 1].header;
     return waiting[header.language == Language::Mlir
-                       ? Run{header.pass, header.operation, header.symbol,
-                             placements[number - 1].path}
+                       ? Run{header.pass, header.operation, header.symbol, pathOf(number)}
                        : Run{header.pass, {}, {}, {}}];
   };
-  std::vector<StageRecord> stages(dumps.size());
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     const DumpHeader &header = dumps[number - 1].header;
-    StageRecord &record = stages[number - 1];
-    record.stage = describe(dumps[number - 1]);
-    std::vector<int> *open = &waitingWith(number);
+    StageDraft &stage = stages[number - 1];
     if (header.phase == Phase::Before) {
-      record.beforeDump = number;
-      open->push_back(number);
+      stage.beforeDump = number;
+      waitingWith(number).push_back(number);
       continue;
     }
-    record.afterDump = number;
+    stage.afterDump = number;
+    if (waiting.empty())
+      continue;
+    std::vector<int> *open = &waitingWith(number);
     // A dump that is cut short, or whose pass renamed its unit, has nothing else to pair by.
-    if (open->empty() && number > 1 && dumps[number - 2].header.phase == Phase::Before &&
+    if (open->empty() && dumps[number - 2].header.phase == Phase::Before &&
         dumps[number - 2].header.pass == header.pass)
       open = &waitingWith(number - 1);
     if (!open->empty()) {
-      record.beforeDump = open->back();
+      stage.beforeDump = open->back();
       open->pop_back();
-      stages[record.beforeDump - 1].beforeDump = 0;
+      stages[stage.beforeDump - 1].beforeDump = 0;
     }
   }
-  return stages;
 }
 
 /// A run is nested in one that starts before it and ends after it, on a unit that holds its own.
-void findParents(std::span<StageRecord> stages, std::span<const Placement> placements) {
-  const auto pathOf = [&](const StageRecord &record) -> const UnitPath & {
-    return placements[record.ownDump() - 1].path;
+void findParents(std::span<StageDraft> stages, const PathOf &pathOfDump) {
+  const auto pathOf = [&](const StageDraft &stage) -> const UnitPath & {
+    return pathOfDump(stage.ownDump());
   };
-  std::vector<StageRecord *> enclosing;
-  StageRecord *next = nullptr;
+  std::vector<StageDraft *> enclosing;
+  StageDraft *next = nullptr;
   for (size_t i = stages.size(); i-- > 0; next = &stages[i]) {
-    StageRecord &record = stages[i];
+    StageDraft &stage = stages[i];
     std::erase_if(enclosing,
-                  [&](const StageRecord *outer) { return outer->beforeDump > record.ownDump(); });
-    StageRecord *parent = nullptr;
+                  [&](const StageDraft *outer) { return outer->beforeDump > stage.ownDump(); });
+    StageDraft *parent = nullptr;
     // Each wrapper fails in turn, from the innermost out.
-    if (next != nullptr && next->beforeDump == 0 && next->stage.failed && record.stage.failed &&
-        next->stage.pass != record.stage.pass && covers(pathOf(*next), pathOf(record)))
+    if (next != nullptr && next->beforeDump == 0 && next->failed && stage.failed &&
+        next->pass != stage.pass && covers(pathOf(*next), pathOf(stage)))
       parent = next;
-    for (StageRecord *outer : enclosing)
-      if (covers(pathOf(*outer), pathOf(record)))
+    for (StageDraft *outer : enclosing)
+      if (covers(pathOf(*outer), pathOf(stage)))
         parent = outer;
     if (parent != nullptr) {
-      record.stage.parent = parent->ownDump();
-      parent->stage.wrapper = true;
+      stage.parent = parent->ownDump();
+      parent->wrapper = true;
     }
-    if (record.beforeDump != 0 && record.afterDump > record.beforeDump + 1)
-      enclosing.push_back(&record);
+    if (stage.beforeDump != 0 && stage.afterDump > stage.beforeDump + 1)
+      enclosing.push_back(&stage);
   }
 }
 
 } // namespace
 
-std::vector<StageRecord> formStages(std::span<const LoggedDump> dumps,
-                                    std::span<const Placement> placements,
-                                    const WrapperTable &wrappers) {
-  std::vector<StageRecord> stages = pairDumps(dumps, placements);
-  std::erase_if(stages, [](const StageRecord &record) { return record.ownDump() == 0; });
-  for (StageRecord &record : stages)
-    record.stage.wrapper = wrappers.contains(record.stage.pass, record.stage.argument);
-  findParents(stages, placements);
+std::span<StageDraft> addStages(std::span<const LoggedDump> dumps, const PathOf &pathOf,
+                                const WrapperTable &wrappers, TraceContents &contents) {
+  std::vector<StageDraft> &all = contents.stages;
+  const size_t first = all.size();
+  for (const LoggedDump &dump : dumps)
+    all.push_back(describe(dump, contents.names));
+  pairDumps(dumps, pathOf, std::span(all).subspan(first));
+  all.erase(std::remove_if(all.begin() + first, all.end(),
+                           [](const StageDraft &stage) { return stage.ownDump() == 0; }),
+            all.end());
+  const std::span<StageDraft> stages = std::span(all).subspan(first);
+  for (StageDraft &stage : stages)
+    stage.wrapper = wrappers.contains(stage.pass, stage.argument);
+  findParents(stages, pathOf);
   return stages;
 }
 

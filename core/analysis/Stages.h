@@ -14,10 +14,13 @@ struct Placement {
   bool certain = true;
 };
 
-/// Pairs one compilation's Before dumps with their After dumps, and finds which runs are nested in
-/// which. A stage's `parent` is that stage's own dump; numbers and verdicts are still open.
-std::vector<StageRecord> formStages(std::span<const LoggedDump> dumps,
-                                    std::span<const Placement> placements,
-                                    const WrapperTable &wrappers);
+/// Gives the path of a compilation's dump, by its number there.
+using PathOf = std::function<const UnitPath &(int dump)>;
+
+/// Pairs one compilation's Before dumps with their After dumps, finds which runs are nested in
+/// which, and adds them to `contents`. A stage's `parent` is that stage's own dump; numbers and
+/// verdicts are still open.
+std::span<StageDraft> addStages(std::span<const LoggedDump> dumps, const PathOf &pathOf,
+                                const WrapperTable &wrappers, TraceContents &contents);
 
 } // namespace irscope

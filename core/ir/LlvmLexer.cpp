@@ -82,6 +82,7 @@ void LlvmLexer::scanName() {
 
 std::vector<Token> lexLlvm(std::string_view text) {
   std::vector<Token> tokens;
+  tokens.reserve(likelyTokens(text));
   LlvmLexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
     if (token.kind != TokenKind::Comment)

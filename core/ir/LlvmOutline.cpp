@@ -17,6 +17,14 @@ std::string firstSymbolOf(std::string_view line) {
   return unquote(token.text);
 }
 
+/// The first that starts a line, from `lineStart` on; or the end of the text.
+size_t closingBrace(std::string_view text, size_t lineStart) {
+  size_t brace = text.find('}', lineStart);
+  while (brace != std::string_view::npos && text[brace - 1] != '\n')
+    brace = text.find('}', brace + 1);
+  return std::min(brace, text.size());
+}
+
 } // namespace
 
 LlvmOutline outlineLlvm(std::string_view text) {
@@ -25,18 +33,22 @@ LlvmOutline outlineLlvm(std::string_view text) {
   std::vector<size_t> starts;
   size_t commentStart = none;
   size_t functionsEnd = 0;
-  bool inBody = false;
-  for (const std::string_view line : splitLines(text)) {
-    const size_t offset = offsetIn(text, line);
-    const size_t end = std::min(text.find('\n', offset + line.size()), text.size() - 1) + 1;
-    if (inBody || (line.empty() && offset == functionsEnd)) {
-      inBody = inBody && !line.starts_with('}');
+  const auto endOfLine = [&](size_t within) {
+    return std::min(text.find('\n', within), text.size() - 1) + 1;
+  };
+  for (size_t offset = 0, end = 0; offset < text.size(); offset = end) {
+    end = endOfLine(offset);
+    std::string_view line = text.substr(offset, end - offset);
+    takeSuffix(line, "\n");
+    takeSuffix(line, "\r");
+    if (line.empty() && offset == functionsEnd) {
       functionsEnd = end;
     } else if (line.starts_with("define ") || line.starts_with("declare ")) {
       const bool hasBody = line.starts_with("define ");
       starts.push_back(std::min(commentStart, offset));
       outline.functions.push_back({.name = firstSymbolOf(line), .hasBody = hasBody});
-      inBody = hasBody && !line.ends_with('}');
+      if (hasBody && !line.ends_with('}'))
+        end = endOfLine(closingBrace(text, end));
       functionsEnd = end;
     }
     const bool isComment = line.starts_with(';') && !line.starts_with("; ModuleID");

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <span>
 
 namespace irscope {
 namespace {
@@ -91,11 +92,9 @@ TokenKind MlirLexer::scanToken() {
     position_ += std::min(rest.find('\n'), rest.size());
     return TokenKind::Comment;
   }
-  for (const std::string_view spelling : {"->", "{-#", "#-}"}) {
-    if (rest.starts_with(spelling)) {
-      position_ += spelling.size();
-      return TokenKind::Punctuation;
-    }
+  if (rest.starts_with("->") || rest.starts_with("{-#") || rest.starts_with("#-}")) {
+    position_ += rest[0] == '-' ? 2 : 3;
+    return TokenKind::Punctuation;
   }
   const TokenKind kind = kindOfSigil(rest[0]);
   if (kind == TokenKind::Punctuation || !hasClass(rest, 1, NamePart)) {
@@ -111,7 +110,18 @@ TokenKind MlirLexer::scanToken() {
 }
 
 void MlirLexer::scanString() {
-  for (++position_; position_ < text_.size() && text_[position_] != '\n'; ++position_) {
+  // A constant can be megabytes of plain digits.
+  constexpr size_t stride = 64;
+  const auto isPlain = [&](size_t start) {
+    uint8_t stops = 0;
+    for (const char c : std::span<const char, stride>(text_.data() + start, stride))
+      stops |= static_cast<uint8_t>((c == '"') | (c == '\\') | (c == '\n'));
+    return stops == 0;
+  };
+  ++position_;
+  while (position_ + stride <= text_.size() && isPlain(position_))
+    position_ += stride;
+  for (; position_ < text_.size() && text_[position_] != '\n'; ++position_) {
     if (text_[position_] == '"') {
       ++position_;
       return;
@@ -142,6 +152,7 @@ void MlirLexer::scanNumber() {
 
 std::vector<Token> lexMlir(std::string_view text) {
   std::vector<Token> tokens;
+  tokens.reserve(likelyTokens(text));
   MlirLexer lexer(text);
   for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode())
     tokens.push_back(token);

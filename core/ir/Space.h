@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 namespace irscope {
@@ -15,6 +16,11 @@ inline bool skipSpace(std::string_view text, size_t &position) {
       break;
   }
   return endsLine;
+}
+
+/// Room that spares most texts a move of their tokens. What stays unused costs no memory.
+inline size_t likelyTokens(std::string_view text) {
+  return std::min<size_t>(text.size() / 3, 1 << 24);
 }
 
 } // namespace irscope

@@ -36,6 +36,10 @@ template <typename AnIndex, typename Visit> void forEachColumn(AnIndex &index, c
   visit("dump.epilogue", index.dumps.epilogue);
   visit("dump.compilation", index.dumps.compilation);
   visitLists("dump.path", index.dumps.path);
+  visit("stage.run", index.stages.run);
+  visit("stage.symbol", index.stages.symbol);
+  visit("stage.lines", index.stages.linesOn);
+  visit("stage.parent", index.stages.parent);
   visit("stage.before", index.stages.beforeDump);
   visit("stage.after", index.stages.afterDump);
   visitSnapshots("stage.input", index.stages.input);

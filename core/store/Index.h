@@ -24,7 +24,7 @@ struct Lists {
   Column at(size_t row) const;
 };
 
-/// How a trace's text fits together: all that no view shows. It is stored by column, which takes a
+/// How a trace's text fits together. It is stored by column, which takes a
 /// tenth of the space and time of a row for each dump. Row 0 of each is number 1.
 struct Index {
   /// The header of a dump that was given beside the log.
@@ -52,7 +52,8 @@ struct Index {
 
   /// From stage 0, where there is one.
   struct Stages {
-    Column beforeDump, afterDump;
+    /// `linesOn` counts from the stage before.
+    Column run, symbol, linesOn, parent, beforeDump, afterDump;
     Snapshots input, result;
   } stages;
 

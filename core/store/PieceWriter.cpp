@@ -16,16 +16,22 @@ constexpr size_t maxBlocksUnderWay = 4;
 Result<PieceId> PieceWriter::add(std::string_view bytes) {
   if (bytes.empty())
     return 0;
-  const auto [entry, isNew] = known_.try_emplace(ContentHash::of(bytes), known_.size() + 1);
-  if (!isNew)
-    return entry->second;
+  const auto [entry, isNew] =
+      known_.try_emplace(ContentHash::of(bytes), index_.pieceSizes.size() + 1);
+  return isNew ? addAnyway(bytes) : entry->second;
+}
+
+Result<PieceId> PieceWriter::addAnyway(std::string_view bytes) {
+  if (bytes.empty())
+    return 0;
   index_.pieceSizes.push_back(bytes.size());
+  openBlock_.reserve(blockBytes + blockBytes / 8);
   openBlock_ += bytes;
   if (openBlock_.size() >= blockBytes) {
     closeBlock();
     TRY(writeBlocks(maxBlocksUnderWay));
   }
-  return entry->second;
+  return index_.pieceSizes.size();
 }
 
 void PieceWriter::closeBlock() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Hash.h"
+#include "core/ir/FlatMap.h"
 #include "core/store/Index.h"
 #include "core/store/PieceStore.h"
 
@@ -17,6 +17,8 @@ public:
       : PieceStore(database, file), database_(database), file_(file), index_(index) {}
 
   Result<PieceId> add(std::string_view bytes);
+  /// Does not look for an equal piece, and so needs no memory for a later look.
+  Result<PieceId> addAnyway(std::string_view bytes);
   /// Writes all blocks, after which all pieces can be read.
   Result<void> flush();
 
@@ -28,7 +30,7 @@ private:
   SQLite::Database &database_;
   std::string file_;
   Index &index_;
-  std::unordered_map<ContentHash, PieceId, ContentHash::Hasher> known_;
+  FlatMap<ContentHash, PieceId> known_;
   std::string openBlock_;
   std::deque<std::future<std::string>> frames_;
 };

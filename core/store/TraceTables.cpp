@@ -4,6 +4,7 @@
 #include "core/store/Schema.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace irscope {
 namespace {
@@ -44,29 +45,27 @@ Result<void> Trace::Tables::load(SQLite::Database &database, std::string_view fi
   for (SQLite::Statement select(database, "SELECT * FROM run ORDER BY id"); select.executeStep();)
     runs.push_back(readRun(select));
 
-  rows.reserve(index.stages.afterDump.size());
-  for (SQLite::Statement select(database, "SELECT * FROM stage ORDER BY id");
-       select.executeStep();) {
-    const int number = select.getColumn(0).getInt();
-    firstStage = rows.empty() && number == 0 ? 0 : firstStage;
-    const StageRow &row =
-        rows.emplace_back(StageRow{select.getColumn(1).getUInt(), select.getColumn(2).getUInt(),
-                                   select.getColumn(4).getInt(), select.getColumn(3).getInt64()});
-    if (number != lastStage() || row.run >= runs.size() || row.symbol >= names.size())
-      return tl::unexpected(damagedTrace(file, "a stage is missing"));
-  }
-  if (lastStage() < 1 || rows.size() != index.stages.afterDump.size())
+  firstStage = database.execAndGet("SELECT count(*) = 0 FROM stage WHERE id = 0").getInt();
+  const Index::Stages &columns = index.stages;
+  lines.resize(columns.linesOn.size());
+  std::inclusive_scan(columns.linesOn.begin(), columns.linesOn.end(), lines.begin(), std::plus(),
+                      int64_t{0});
+  const auto isWhole = [&](const Column &column, size_t limit) {
+    return column.size() == lines.size() && std::ranges::max(column) < limit;
+  };
+  if (lastStage() < 1 || !isWhole(columns.run, runs.size()) ||
+      !isWhole(columns.symbol, names.size()) || !isWhole(columns.parent, lastStage() + 1))
     return tl::unexpected(damagedTrace(file, "a stage is missing"));
   return {};
 }
 
 Stage Trace::Tables::stage(int number) const {
-  const StageRow &row = rows.at(number - firstStage);
-  Stage found = runs[row.run];
+  const size_t row = number - firstStage;
+  Stage found = runs[index.stages.run.at(row)];
   found.index = number;
-  found.symbol = names[row.symbol];
-  found.line = row.line;
-  found.parent = row.parent;
+  found.symbol = names[index.stages.symbol[row]];
+  found.line = lines[row];
+  found.parent = static_cast<int>(index.stages.parent[row]);
   return found;
 }
 

@@ -8,19 +8,12 @@ namespace irscope {
 /// All of a trace but its text and its output, held in memory as numbers. Functions that take a
 /// number throw std::out_of_range where the trace is damaged.
 struct Trace::Tables {
-  struct StageRow {
-    uint32_t run = 0;
-    uint32_t symbol = 0;
-    int parent = 0;
-    int64_t line = 0;
-  };
-
   Index index;
   /// Both from number 0. A run is a stage without its number, symbol, line and parent.
   std::vector<std::string> names{1};
   std::vector<Stage> runs{1};
-  /// From `firstStage`, which is 0 or 1. Their runs and symbols exist.
-  std::vector<StageRow> rows;
+  /// From `firstStage`, which is 0 or 1. All stages' runs and symbols exist.
+  std::vector<int64_t> lines;
   int firstStage = 1;
 
   std::once_flag listed;
@@ -29,7 +22,7 @@ struct Trace::Tables {
   /// May throw SQLite's exceptions too.
   Result<void> load(SQLite::Database &database, std::string_view file);
 
-  int lastStage() const { return firstStage + static_cast<int>(rows.size()) - 1; }
+  int lastStage() const { return firstStage + static_cast<int>(lines.size()) - 1; }
   Stage stage(int number) const;
   std::optional<Snapshot> snapshot(const Index::Snapshots &columns, int stage);
   DumpRecord dump(int number);

@@ -3,24 +3,21 @@
 #include "core/store/Schema.h"
 
 #include <SQLiteCpp/Backup.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
-#include <map>
 #include <random>
+#include <utility>
 
 namespace irscope {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<uint32_t> idsOf(const std::vector<UnitPtr> &units) {
-  std::vector<uint32_t> ids;
-  ids.reserve(units.size());
-  for (const UnitPtr &unit : units)
-    ids.push_back(unit->id);
-  return ids;
+template <typename Numbers> ContentHash hashOf(Numbers numbers) {
+  return ContentHash::of({reinterpret_cast<const char *>(numbers.data()), numbers.size_bytes()});
 }
 
 /// Binds the parameters of an insert from left to right.
@@ -47,36 +44,56 @@ private:
 void writeOutput(SQLite::Database &database, std::span<const Segment> segments) {
   SQLite::Statement insert(database, "INSERT INTO output VALUES(NULL, ?, ?, ?, ?, ?, ?, ?)");
   for (const Segment &segment : segments)
-    if (segment.kind != Segment::Kind::Dump)
-      Row(insert)
-          .number(segment.line)
-          .number(segment.text)
-          .number(segment.dump)
-          .numberOrNull(segment.stage)
-          .textOrNull(segment.severity)
-          .textOrNull(segment.location)
-          .textOrNull(segment.message)
-          .insert();
+    Row(insert)
+        .number(segment.line)
+        .number(segment.text)
+        .number(segment.dumpsBefore)
+        .numberOrNull(segment.stage)
+        .textOrNull(segment.severity)
+        .textOrNull(segment.location)
+        .textOrNull(segment.message)
+        .insert();
 }
 
 void indexDumps(Index::Dumps &columns, const TraceContents &contents) {
-  columns.header.assign(contents.dumps.size(), Index::notInLog);
-  for (const Segment &segment : contents.segments)
-    if (segment.kind == Segment::Kind::Dump)
-      columns.header[segment.dump - 1] = segment.text;
-  for (const DumpRecord &dump : contents.dumps) {
+  for (const DumpDraft &dump : contents.dumps) {
+    columns.header.push_back(dump.header);
     columns.prologue.push_back(dump.margins.prologue);
-    columns.unit.push_back(dump.unit ? dump.unit->id : 0);
+    columns.unit.push_back(dump.unit);
     columns.epilogue.push_back(dump.margins.epilogue);
     columns.compilation.push_back(dump.compilation);
-    columns.path.push(dump.path);
+    columns.path.push(contents.lists.at(dump.path));
   }
 }
 
-void indexSnapshot(Index::Snapshots &columns, const std::optional<Snapshot> &snapshot) {
-  columns.dump.push_back(snapshot ? snapshot->dump : 0);
-  columns.path.push(snapshot ? snapshot->path : UnitPath());
-  columns.units.push(snapshot ? idsOf(snapshot->units) : Column());
+void indexSnapshot(Index::Snapshots &columns, SnapshotDraft snapshot, const ListPool &lists) {
+  columns.dump.push_back(snapshot.dump);
+  columns.path.push(lists.at(snapshot.path));
+  columns.units.push(lists.at(snapshot.units));
+}
+
+/// Copies the index's stages into the table that the views read.
+void writeStageTable(SQLite::Database &database, const Index::Stages &columns, int firstStage) {
+  // A statement's own cost is that of several rows.
+  constexpr size_t rowsAtOnce = 64;
+  std::optional<SQLite::Statement> insert;
+  int64_t line = 0;
+  for (size_t row = 0; row < columns.run.size();) {
+    const size_t count = std::min(rowsAtOnce, columns.run.size() - row);
+    if (!insert || count < rowsAtOnce)
+      insert.emplace(
+          database,
+          fmt::format("INSERT INTO stage VALUES{}",
+                      fmt::join(std::vector<std::string_view>(count, "(?, ?, ?, ?, ?)"), ",")));
+    Row values(*insert);
+    for (const size_t end = row + count; row < end; ++row)
+      values.number(firstStage + row)
+          .number(columns.run[row])
+          .numberOrNull(columns.symbol[row])
+          .number(line += columns.linesOn[row])
+          .numberOrNull(columns.parent[row]);
+    values.insert();
+  }
 }
 
 void writeWarnings(SQLite::Database &database, std::span<const Warning> warnings) {
@@ -104,8 +121,8 @@ Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const fs::path &destina
     std::unique_ptr<TraceWriter> writer(new TraceWriter);
     writer->destination_ = resolved;
     // An empty name makes a file that vanishes with the process, however that ends.
-    writer->database_ =
-        std::make_unique<SQLite::Database>("", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    writer->database_ = std::make_unique<SQLite::Database>(
+        "", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX);
     writer->database_->exec("PRAGMA journal_mode = OFF; BEGIN");
     createSchema(*writer->database_);
     writer->pieces_ = std::make_unique<PieceWriter>(*writer->database_, file, writer->index_);
@@ -114,12 +131,11 @@ Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const fs::path &destina
 }
 
 Result<UnitPtr> TraceWriter::add(Unit unit) {
-  std::vector<uint32_t> parts = idsOf(unit.children);
+  std::vector<uint32_t> parts = TraceContents::idsOf(unit.children);
   // The same text can be another unit in another language.
   parts.insert(parts.end(),
                {unit.head, unit.tail, static_cast<uint32_t>(hashText(unit.operation))});
-  UnitPtr &stored = units_[ContentHash::of(
-      {reinterpret_cast<const char *>(parts.data()), parts.size() * sizeof(uint32_t)})];
+  UnitPtr &stored = units_[hashOf(std::span(parts))];
   if (stored)
     return stored;
 
@@ -138,22 +154,27 @@ uint32_t TraceWriter::numberOf(const std::string &name) {
   return name.empty() ? 0 : names_.try_emplace(name, names_.size() + 1).first->second;
 }
 
-void TraceWriter::writeStages(std::span<const StageRecord> stages) {
+void TraceWriter::writeStages(const TraceContents &contents) {
   SQLite::Statement insertRun(*database_,
                               "INSERT INTO run VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  SQLite::Statement insert(*database_, "INSERT INTO stage VALUES(?, ?, ?, ?, ?)");
-  std::map<std::array<uint64_t, 2>, size_t> runs;
-  for (const StageRecord &record : stages) {
-    const Stage &stage = record.stage;
-    uint64_t words = 0;
-    for (const std::string *text :
-         {&stage.pass, &stage.argument, &stage.options, &stage.operation, &stage.reason})
-      words = mixHash(words, hashText(*text));
-    const uint64_t marks = uint64_t{static_cast<uint32_t>(stage.compilation)} << 32 |
-                           static_cast<int>(stage.language) << 8 |
-                           static_cast<int>(stage.verdict) << 4 | stage.failed << 2 |
-                           stage.cosmetic << 1 | int{stage.wrapper};
-    const auto [run, isNew] = runs.try_emplace({words, marks}, runs.size() + 1);
+  FlatMap<ContentHash, uint32_t> runs;
+  Index::Stages &columns = index_.stages;
+  int64_t line = 0;
+  for (const StageDraft &stage : contents.stages) {
+    const DumpDraft &dump = contents.dumps[stage.ownDump() - 1];
+    const Name::Hasher address;
+    const std::array<uint64_t, 11> traits{address(stage.pass),
+                                          address(stage.argument),
+                                          address(stage.options),
+                                          address(stage.operation),
+                                          address(stage.reason),
+                                          static_cast<uint64_t>(dump.compilation),
+                                          static_cast<uint64_t>(stage.language),
+                                          static_cast<uint64_t>(stage.verdict),
+                                          stage.failed,
+                                          stage.cosmetic,
+                                          stage.wrapper};
+    const auto [run, isNew] = runs.try_emplace(hashOf(std::span(traits)), runs.size() + 1);
     if (isNew)
       Row(insertRun)
           .number(run->second)
@@ -166,21 +187,19 @@ void TraceWriter::writeStages(std::span<const StageRecord> stages) {
           .number(stage.failed)
           .number(stage.cosmetic)
           .number(stage.wrapper)
-          .number(stage.compilation)
+          .number(dump.compilation)
           .text(nameOf(stage.language))
           .insert();
-    Row(insert)
-        .number(stage.index)
-        .number(run->second)
-        .numberOrNull(numberOf(stage.symbol))
-        .number(stage.line)
-        .numberOrNull(stage.parent)
-        .insert();
-    index_.stages.beforeDump.push_back(record.beforeDump);
-    index_.stages.afterDump.push_back(record.afterDump);
-    indexSnapshot(index_.stages.input, record.before);
-    indexSnapshot(index_.stages.result, record.after);
+    columns.run.push_back(run->second);
+    columns.symbol.push_back(numberOf(stage.symbol.str()));
+    columns.linesOn.push_back(dump.line - std::exchange(line, dump.line));
+    columns.parent.push_back(stage.parent);
+    columns.beforeDump.push_back(stage.beforeDump);
+    columns.afterDump.push_back(stage.afterDump);
+    indexSnapshot(columns.input, stage.before, contents.lists);
+    indexSnapshot(columns.result, stage.after, contents.lists);
   }
+  writeStageTable(*database_, columns, contents.stages.front().index);
 }
 
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
@@ -192,7 +211,7 @@ Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents 
     Row(insertMeta).text("release").text(IRSCOPE_VERSION).insert();
     writeOutput(*database_, contents.segments);
     indexDumps(index_.dumps, contents);
-    writeStages(contents.stages);
+    writeStages(contents);
     SQLite::Statement insertName(*database_, "INSERT INTO name VALUES(?, ?)");
     for (const auto &[name, number] : names_)
       Row(insertName).number(number).text(name).insert();

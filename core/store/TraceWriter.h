@@ -35,7 +35,7 @@ public:
 private:
   TraceWriter() = default;
   uint32_t numberOf(const std::string &name);
-  void writeStages(std::span<const StageRecord> stages);
+  void writeStages(const TraceContents &contents);
   Result<void> publish();
 
   std::filesystem::path destination_;
@@ -44,7 +44,7 @@ private:
   /// Numbered from 1; the empty name is 0.
   std::unordered_map<std::string, uint32_t> names_;
   std::unique_ptr<PieceWriter> pieces_;
-  std::unordered_map<ContentHash, UnitPtr, ContentHash::Hasher> units_;
+  FlatMap<ContentHash, UnitPtr> units_;
 };
 
 } // namespace irscope

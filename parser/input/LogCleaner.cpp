@@ -2,6 +2,7 @@
 
 #include "core/Text.h"
 
+#include <cstring>
 #include <utility>
 
 namespace irscope {
@@ -44,6 +45,17 @@ std::string withoutControls(std::string_view text) {
   return plain;
 }
 
+/// Whether the bytes are ASCII with no trace of any decoration. The loop is written to vectorize.
+bool isPlain(std::string_view bytes) {
+  const auto isOdd = [](uint8_t c) -> uint8_t {
+    return c >= 0x80 || c == '\r' || c == 0x1b || c == '`';
+  };
+  uint8_t odd = bytes.empty() ? 0 : isOdd(bytes.front());
+  for (size_t i = 1; i < bytes.size(); ++i)
+    odd |= isOdd(bytes[i]) | (uint8_t{bytes[i] == 'A'} & uint8_t{bytes[i - 1] == '\n'});
+  return odd == 0;
+}
+
 bool isFence(std::string_view line) {
   line = trim(line);
   return line.starts_with("```") && line.find_first_of("` ", line.find_first_not_of('`')) == none;
@@ -68,18 +80,29 @@ Result<void> LogCleaner::finish() {
 
 Result<void> LogCleaner::decode(std::string_view bytes) {
   const QByteArrayView view(bytes.data(), bytes.size());
-  if (!decoder_)
-    decoder_.emplace(QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8));
-  const QByteArray utf8 = encoder_(QString((*decoder_)(view)));
-  const std::string_view text(utf8.data(), utf8.size());
+  if (!decoder_) {
+    const auto encoding = QStringConverter::encodingForData(view).value_or(QStringConverter::Utf8);
+    decoder_.emplace(encoding);
+    isUtf8_ = encoding == QStringConverter::Utf8;
+  }
+  const bool plain = isUtf8_ && isPlain(bytes) && !(partialLine_.empty() && bytes.starts_with('A'));
+  const bool staysAsItIs = plain && !isSuspect_ && prefix_ && !*prefix_ && !inPowerShellNote_;
+  const QByteArray utf8 = staysAsItIs ? QByteArray() : encoder_(QString((*decoder_)(view)));
+  const std::string_view text = staysAsItIs ? bytes : std::string_view(utf8.data(), utf8.size());
 
   const size_t wholeLines = text.rfind('\n') + 1;
-  partialLine_ += text.substr(0, wholeLines);
   if (wholeLines > 0 || partialLine_.size() > maxLineBytes) {
-    TRY(takeLines(partialLine_));
+    if (staysAsItIs) {
+      TRY(sink_(partialLine_));
+      TRY(sink_(text.substr(0, wholeLines)));
+    } else {
+      TRY(takeLines(partialLine_ += text.substr(0, wholeLines)));
+    }
     partialLine_.clear();
+    isSuspect_ = false;
   }
   partialLine_ += text.substr(wholeLines);
+  isSuspect_ |= !plain;
   return {};
 }
 
@@ -115,7 +138,7 @@ void LogCleaner::choosePrefix(bool atEnd) {
 
 Result<void> LogCleaner::release(std::string_view lines) {
   if (!*prefix_ && !inPowerShellNote_ && lines.find('`') == none && lines.find('\xef') == none &&
-      lines.find(" char:") == none)
+      !lines.starts_with("At ") && memmem(lines.data(), lines.size(), "\nAt ", 4) == nullptr)
     return sink_(lines);
   std::string clean;
   clean.reserve(lines.size());

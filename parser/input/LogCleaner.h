@@ -36,7 +36,10 @@ private:
   std::string start_;
   std::optional<QStringDecoder> decoder_;
   QStringEncoder encoder_{QStringEncoder::Utf8};
+  bool isUtf8_ = false;
   std::string partialLine_;
+  /// That line, or the decoder, may hold something to clean.
+  bool isSuspect_ = true;
   /// Loggers stamp some lines too, so the first header decides; until then text is held back.
   std::optional<LinePrefix> prefix_;
   std::string held_;

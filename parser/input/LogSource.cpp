@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t chunkBytes = 1 << 20;
+/// Small enough to stay in the processor's cache from one scan to the next.
+constexpr size_t chunkBytes = 256 << 10;
 
 class FileReader {
 public:

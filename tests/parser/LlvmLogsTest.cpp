@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::string headerOf(std::string_view line) {
-  const DumpHeader header = findLlvmHeader(line).value().header;
+  const HeaderText header = findLlvmHeader(line).value().header;
   return fmt::format("{}|{}|{}|{}", header.pass, header.argument, header.operation, header.symbol);
 }
 

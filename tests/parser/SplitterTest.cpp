@@ -11,24 +11,29 @@ namespace {
 
 using testing::ElementsAre;
 
-DumpHeader headerOf(std::string_view text) {
-  return findMlirHeader(fmt::format("// -----// IR Dump {} //----- //\r\n", text)).value().header;
+std::string describe(std::string_view line) {
+  const HeaderText header = findMlirHeader(line).value().header;
+  return fmt::format("{}{}|{}|{}|{}|{}{}", header.phase == Phase::Before ? "before " : "",
+                     header.pass, header.argument, header.operation, header.symbol, header.options,
+                     header.failed ? " failed" : "");
+}
+
+std::string headerOf(std::string_view text) {
+  return describe(fmt::format("// -----// IR Dump {} //----- //\r\n", text));
 }
 
 TEST(MlirHeader, ReadsEachForm) {
-  EXPECT_EQ(headerOf("After CSE"), (DumpHeader{.pass = "CSE"}));
-  EXPECT_EQ(headerOf("Before CSE (cse)"), (DumpHeader{Phase::Before, "CSE", "cse"}));
+  EXPECT_EQ(headerOf("After CSE"), "CSE||||");
+  EXPECT_EQ(headerOf("Before CSE (cse)"), "before CSE|cse|||");
   EXPECT_EQ(headerOf("After (anonymous namespace)::X Failed (x)"),
-            (DumpHeader{Phase::After, "(anonymous namespace)::X", "x", true}));
-  EXPECT_EQ(headerOf("After {anonymous}::X ()"), (DumpHeader{.pass = "{anonymous}::X"}));
-  EXPECT_EQ(headerOf("After CSE (cse) ('builtin.module' operation)"),
-            (DumpHeader{Phase::After, "CSE", "cse", false, "builtin.module"}));
+            "(anonymous namespace)::X|x||| failed");
+  EXPECT_EQ(headerOf("After {anonymous}::X ()"), "{anonymous}::X||||");
+  EXPECT_EQ(headerOf("After CSE (cse) ('builtin.module' operation)"), "CSE|cse|builtin.module||");
   EXPECT_EQ(headerOf("After CSE (cse) ('tt.func' operation: @zeros(0, 0) h)"),
-            (DumpHeader{Phase::After, "CSE", "cse", false, "tt.func", "zeros(0, 0) h"}));
+            "CSE|cse|tt.func|zeros(0, 0) h|");
   EXPECT_EQ(headerOf("After Canon Failed: canonicalize{a=1 b=(c)}"),
-            (DumpHeader{Phase::After, "Canon", "canonicalize", true, {}, {}, "a=1 b=(c)"}));
-  EXPECT_EQ(findMlirHeader("// *** IR Dump After CSE *** ('func' operation: @f)\n").value().header,
-            (DumpHeader{.pass = "CSE", .operation = "func", .symbol = "f"}));
+            "Canon|canonicalize|||a=1 b=(c) failed");
+  EXPECT_EQ(describe("// *** IR Dump After CSE *** ('func' operation: @f)\n"), "CSE||func|f|");
 }
 
 TEST(MlirHeader, IsNotFoundInAString) {

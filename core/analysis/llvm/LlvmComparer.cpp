@@ -1,6 +1,7 @@
 #include "core/analysis/llvm/LlvmComparer.h"
 
 #include "core/Text.h"
+#include "core/analysis/llvm/QuickDifference.h"
 #include "core/ir/Hash.h"
 #include "core/ir/LlvmLexer.h"
 #include "core/ir/LlvmOutline.h"
@@ -47,6 +48,8 @@ Result<LlvmForm> LlvmComparer::formOf(PieceId piece) {
 Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after, bool neighbours) {
   if (before.head == after.head)
     return Finding();
+  if (differPlainly(TRY(pieces_.read(before.head)), TRY(pieces_.read(after.head))))
+    return Finding::changed();
   const LlvmForm a = TRY(formOf(before.head));
   const LlvmForm b = TRY(formOf(after.head));
   if (a.code != b.code)

@@ -36,7 +36,7 @@ public:
   /// Takes the next dump, unless it starts another compilation.
   Result<bool> takes(size_t index) {
     const LoggedDump &dump = dumps_[index];
-    const UnitPtr &unit = dump.body.unit;
+    const UnitPtr &unit = dump.body->unit;
     if (firstRun_ < index &&
         (dump.followsEnd || dump.header.phase == Phase::Input || startsOver(index)))
       return false;
@@ -64,20 +64,20 @@ private:
     const auto runs = dumps_.subspan(firstRun_, index - firstRun_);
     const auto sameRun = [](const LoggedDump &a, const LoggedDump &b) {
       return a.header == b.header &&
-             (!a.body.unit || !b.body.unit || a.body.unit->symbol == b.body.unit->symbol);
+             (!a.body->unit || !b.body->unit || a.body->unit->symbol == b.body->unit->symbol);
     };
     const size_t compared = std::min(runs.size(), tellingHeaders);
     if (index + compared > dumps_.size() ||
         !std::ranges::equal(runs.first(compared), dumps_.subspan(index, compared), sameRun))
       return false;
-    const UnitPtr &first = runs.front().body.unit;
+    const UnitPtr &first = runs.front().body->unit;
     if (first && first->isModule() && compared == tellingHeaders)
       return true;
     // A short pipeline may repeat itself, but will hardly return to its first result.
-    if (!first || dumps_[index].body.unit != first)
+    if (!first || dumps_[index].body->unit != first)
       return false;
     for (size_t i = runs.size(); i-- > 0;)
-      if (const UnitPtr &latest = runs[i].body.unit; latest && latest->key() == first->key())
+      if (const UnitPtr &latest = runs[i].body->unit; latest && latest->key() == first->key())
         return latest != first;
     return false;
   }

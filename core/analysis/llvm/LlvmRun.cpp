@@ -10,16 +10,16 @@ void LlvmRun::note(const Finding &part, const UnitPtr &input, const UnitPtr &res
     results.push_back(result);
 }
 
-void LlvmRun::finish() {
+void LlvmRun::finish(TraceContents &contents) {
   if (openParts > 0)
     finding.merge(Finding::unknown("no later dump shows its result; add -print-after-all"));
-  finding.applyTo(record->stage);
+  finding.applyTo(*stage, contents.names);
   const UnitPath path = whole ? UnitPath() : UnitPath{0};
   if (inputDump != 0 && (whole || !inputs.empty()))
-    record->before = Snapshot{inputDump, path, std::move(inputs)};
-  const bool shown = record->afterDump != 0 || finding.verdict != Verdict::Unknown;
+    stage->before = contents.pack({inputDump, path, std::move(inputs)});
+  const bool shown = stage->afterDump != 0 || finding.verdict != Verdict::Unknown;
   if (resultDump != 0 && shown && (whole || !results.empty()))
-    record->after = Snapshot{resultDump, path, std::move(results)};
+    stage->after = contents.pack({resultDump, path, std::move(results)});
 }
 
 } // namespace irscope

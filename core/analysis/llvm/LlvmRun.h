@@ -1,14 +1,13 @@
 #pragma once
 
 #include "core/analysis/Finding.h"
-#include "core/store/Records.h"
 
 namespace irscope {
 
 /// Gathers what dumps show of one run of an LLVM pass. With only a Before dump, the results for the
 /// parts of its unit may come from several later dumps.
 struct LlvmRun {
-  StageRecord *record = nullptr;
+  StageDraft *stage = nullptr;
   Finding finding;
   /// The parts whose result no dump has shown yet.
   size_t openParts = 0;
@@ -22,8 +21,8 @@ struct LlvmRun {
 
   /// Either unit may be null.
   void note(const Finding &part, const UnitPtr &input, const UnitPtr &result);
-  /// Writes the verdict and both snapshots to the record.
-  void finish();
+  /// Writes the verdict and both snapshots to the stage.
+  void finish(TraceContents &contents);
 };
 
 } // namespace irscope

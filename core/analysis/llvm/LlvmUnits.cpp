@@ -76,12 +76,10 @@ std::span<const UnitPtr> functionsOf(const UnitPtr &unit) {
   return unit->children;
 }
 
-std::vector<Placement> placeLlvmDumps(std::span<const LoggedDump> dumps) {
-  std::vector<Placement> placements;
-  placements.reserve(dumps.size());
-  for (const LoggedDump &dump : dumps)
-    placements.push_back({dump.body.unit && dump.body.unit->isModule() ? UnitPath() : UnitPath{0}});
-  return placements;
+const UnitPath &llvmPathOf(const LoggedDump &dump) {
+  static const UnitPath whole;
+  static const UnitPath part{0};
+  return dump.body->unit && dump.body->unit->isModule() ? whole : part;
 }
 
 } // namespace irscope

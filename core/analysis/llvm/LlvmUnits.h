@@ -29,6 +29,6 @@ Result<SplitDump> splitLlvm(std::string_view text, TraceWriter &writer, bool asM
 std::span<const UnitPtr> functionsOf(const UnitPtr &unit);
 
 /// A module's path is empty, and no other dump's is.
-std::vector<Placement> placeLlvmDumps(std::span<const LoggedDump> dumps);
+const UnitPath &llvmPathOf(const LoggedDump &dump);
 
 } // namespace irscope

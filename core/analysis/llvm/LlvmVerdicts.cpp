@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 namespace irscope {
@@ -22,15 +23,14 @@ constexpr const char *partialDumpsInBetween = "the functions are the same; the r
 
 class Judge {
 public:
-  Judge(std::span<StageRecord> stages, std::span<const LoggedDump> dumps, const PieceStore &pieces)
-      : dumps_(dumps), comparer_(pieces), runs_(stages.size()), runOf_(dumps.size() + 1) {
-    for (size_t i = 0; i < stages.size(); ++i) {
-      runs_[i].record = &stages[i];
-      runOf_[stages[i].beforeDump] = runOf_[stages[i].afterDump] = &runs_[i];
-    }
+  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PieceStore &pieces,
+        TraceContents &contents)
+      : dumps_(dumps), contents_(contents), comparer_(pieces), stageOf_(dumps.size() + 1) {
+    for (StageDraft &stage : stages)
+      stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
     dumpsOnlyChanges_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
       return dump.header.effect == Effect::Unchanged ||
-             (dump.body.unit && dump.body.unit->operation == llvm_unit::changes) ||
+             (dump.body->unit && dump.body->unit->operation == llvm_unit::changes) ||
              (dump.header.phase == Phase::Input && dump.line != 0);
     });
   }
@@ -38,11 +38,11 @@ public:
   Result<void> take(int number) {
     number_ = number;
     const LoggedDump &dump = dumps_[number - 1];
-    const UnitPtr &unit = dump.body.unit;
-    LlvmRun &run = *runOf_[number];
+    const UnitPtr &unit = dump.body->unit;
+    LlvmRun &run = openRuns_.try_emplace(stageOf_[number], LlvmRun{stageOf_[number]}).first->second;
     const bool isBefore = dump.header.phase == Phase::Before;
     own_ = isBefore ? nullptr : &run;
-    if (isBefore || run.record->beforeDump == 0)
+    if (isBefore || run.stage->beforeDump == 0)
       run.inputDump = isBefore ? number : number - 1;
     run.resultDump = number;
     run.whole = unit && unit->isModule() && dump.header.effect == Effect::Unstated;
@@ -59,19 +59,23 @@ public:
 
     if (!dump.isRun())
       run.finding = Finding::unknown("this is IR alone, with no pass to judge");
-    else if (!isBefore && dump.body.problem.empty())
+    else if (!isBefore && dump.body->problem.empty())
       heedHeader(dump.header, run);
     if (unit) {
       lastShown_ = number;
       if (unit->operation == llvm_unit::machineFunction)
-        run.record->stage.language = Language::Machine;
+        run.stage->language = Language::Machine;
+    }
+    if (number == run.stage->afterDump) {
+      run.finish(contents_);
+      openRuns_.erase(stageOf_[number]);
     }
     return {};
   }
 
   void finish() {
-    for (LlvmRun &run : runs_)
-      run.finish();
+    for (auto &[stage, run] : openRuns_)
+      run.finish(contents_);
   }
 
 private:
@@ -83,6 +87,8 @@ private:
     UnitPtr machine;
     int lastModule = 0;
   };
+
+  Name symbolOf(const Unit &unit) { return contents_.names.of(unit.symbol); }
 
   /// Gives what this dump shows of one part to the runs that may have done it.
   void credit(LlvmRun *&awaiting, const Finding &finding, const UnitPtr &input,
@@ -100,7 +106,7 @@ private:
   }
 
   void awaitResult(LlvmRun *&slot, LlvmRun &run, const UnitPtr &input) {
-    if (run.record->afterDump != 0)
+    if (run.stage->afterDump != 0)
       return;
     run.note({}, input, nullptr);
     ++run.openParts;
@@ -110,12 +116,12 @@ private:
   /// LLVM runs a list of loop passes on one loop, then the same list on the next.
   void followLoopPasses(const LoggedDump &dump, const LlvmRun &run) {
     const bool onLoop = dump.header.operation == llvm_unit::loop ||
-                        (dump.body.unit && dump.body.unit->operation == llvm_unit::loop);
-    if (number_ == run.record->afterDump && run.record->beforeDump != 0)
+                        (dump.body->unit && dump.body->unit->operation == llvm_unit::loop);
+    if (number_ == run.stage->afterDump && run.stage->beforeDump != 0)
       return;
     if (!onLoop || firstLoopPass_.empty() || dump.header.pass == firstLoopPass_) {
       currentLoop_ = nullptr;
-      firstLoopPass_ = onLoop ? dump.header.pass : "";
+      firstLoopPass_ = onLoop ? dump.header.pass : Name();
     }
   }
 
@@ -131,13 +137,13 @@ private:
                              : currentLoop_   ? currentLoop_
                                               : function.unit;
       if (function.machine)
-        run.record->stage.language = Language::Machine;
+        run.stage->language = Language::Machine;
       if (function.machine || function.doubt.empty())
         run.note({}, shown, shown);
       return;
     }
-    run.note(Finding::unknown(dump.body.problem), dump.body.unit, dump.body.unit);
-    if (dump.body.problem == noFunction)
+    run.note(Finding::unknown(dump.body->problem), dump.body->unit, dump.body->unit);
+    if (dump.body->problem == noFunction)
       return;
     const std::string doubt = fmt::format("the IR differs, but that may be the work of the pass at "
                                           "line {}, whose result is not shown",
@@ -156,7 +162,7 @@ private:
   }
 
   Result<void> takeMachineFunction(const UnitPtr &unit, LlvmRun &run) {
-    Function &function = functions_[unit->symbol];
+    Function &function = functions_[symbolOf(*unit)];
     Finding finding =
         Finding::unknown("no earlier dump shows this machine function; add -print-before-all");
     if (function.machine)
@@ -164,23 +170,23 @@ private:
     else if (function.unit && function.doubt.empty() && (own_ != nullptr))
       finding = Finding::changed();
     // Nothing runs between a Before dump and its After dump.
-    if (function.machine && run.record->beforeDump != 0 && own_ != nullptr &&
+    if (function.machine && run.stage->beforeDump != 0 && own_ != nullptr &&
         finding.verdict == Verdict::Unknown)
       finding = Finding::changed();
     credit(function.machineAwaiting, finding, function.machine ? function.machine : function.unit,
            unit);
     function.machine = unit;
-    lastFunction_ = unit->symbol;
+    lastFunction_ = symbolOf(*unit);
     awaitResult(function.machineAwaiting, run, unit);
     return {};
   }
 
   Result<void> takeLoop(const UnitPtr &unit, LlvmRun &run) {
     // Only the newer headers name a loop's function.
-    Stage &stage = run.record->stage;
+    StageDraft &stage = *run.stage;
     if (stage.operation != llvm_unit::loop || stage.symbol.empty())
       stage.symbol = lastFunction_;
-    stage.operation = llvm_unit::loop;
+    stage.operation = contents_.names.of(llvm_unit::loop);
     Function &function = functions_[lastFunction_ = stage.symbol];
 
     Finding finding = currentLoop_ ? TRY(comparer_.compareCode(*currentLoop_, *unit, true))
@@ -206,7 +212,7 @@ private:
   }
 
   Result<void> takeFunctions(const LoggedDump &dump, LlvmRun &run) {
-    const UnitPtr &unit = dump.body.unit;
+    const UnitPtr &unit = dump.body->unit;
     const bool inModule = unit->isModule();
     // A module that follows the last one's Before dump is all of that pass's result.
     if (inModule && moduleAwaiting_ != nullptr && moduleShownAt_ == lastShown_ && own_ == nullptr)
@@ -215,15 +221,15 @@ private:
       TRY(takeFunction(function, dump, run));
     if (inModule)
       return takeRestOfModule(unit, run);
-    lastFunction_ = unit->symbol;
+    lastFunction_ = symbolOf(*unit);
     sccSinceModule_ |=
         dump.header.operation != llvm_unit::function && dump.header.operation != llvm_unit::loop;
     return {};
   }
 
   Result<void> takeFunction(const UnitPtr &unit, const LoggedDump &dump, LlvmRun &run) {
-    const bool inModule = dump.body.unit->isModule();
-    Function &function = functions_[unit->symbol];
+    const bool inModule = dump.body->unit->isModule();
+    Function &function = functions_[symbolOf(*unit)];
     const bool loopPassFollowed = function.loopAwaiting != nullptr;
     if (loopPassFollowed)
       credit(function.loopAwaiting,
@@ -232,7 +238,7 @@ private:
 
     const bool neighbours = followsDirectly(function.shownAt);
     // The legacy pass manager's headers do not give the scope, and a deleted loop has no dump.
-    const bool legacy = dump.header.operation.empty() && !inModule && run.record->beforeDump == 0;
+    const bool legacy = dump.header.operation.empty() && !inModule && run.stage->beforeDump == 0;
     Finding finding =
         TRY(function.judgeFunction(*unit, neighbours, loopPassFollowed || legacy, comparer_));
     if (legacy && finding.reason == onlyNumbersDiffer)
@@ -244,12 +250,13 @@ private:
     // The module after an invalidated unit also shows what other passes did to other functions.
     const bool concernsOwn =
         dump.header.effect == Effect::Unstated ||
-        (", " + dump.header.symbol + ", ").find(", " + unit->symbol + ", ") != std::string::npos;
+        (", " + dump.header.symbol.str() + ", ").find(", " + unit->symbol + ", ") !=
+            std::string::npos;
     credit(function.awaiting, finding, function.unit, unit, concernsOwn);
 
     changedSinceModule_ |= finding.verdict != Verdict::NoOp && !(run.whole && own_ != nullptr);
     if (finding.verdict == Verdict::Changed && !inModule && own_ != nullptr &&
-        std::ranges::count(callerEditors, dump.header.pass) > 0)
+        std::ranges::count(callerEditors, dump.header.pass.str()) > 0)
       rewritten_.emplace_back(number_, unit->symbol);
     static_cast<FunctionHistory &>(function) = {unit, number_};
     if (inModule)
@@ -265,8 +272,8 @@ private:
       return false;
     const LoggedDump &a = dumps_[earlier - 1];
     const LoggedDump &b = dumps_[number_ - 1];
-    if (a.body.unit->isModule() || b.body.unit->isModule())
-      return a.body.unit->isModule() && b.body.unit->isModule();
+    if (a.body->unit->isModule() || b.body->unit->isModule())
+      return a.body->unit->isModule() && b.body->unit->isModule();
     return a.header.operation == b.header.operation;
   }
 
@@ -327,7 +334,7 @@ private:
         functions_, [&](const auto &entry) { return entry.second.lastModule != number_; });
     if (removed > 0 && (module_ || !sccSinceModule_))
       finding.merge(sccSinceModule_ ? differenceInModule() : Finding::changed());
-    const std::string &scope = dumps_[number_ - 1].header.operation;
+    const Name scope = dumps_[number_ - 1].header.operation;
     const bool swept = removed > 0 && inlinerMayHaveRun_ && scope != llvm_unit::scc &&
                        followsDirectly(moduleShownAt_);
     for (LlvmRun *blamed : {own_, moduleAwaiting_})
@@ -365,9 +372,11 @@ private:
   }
 
   std::span<const LoggedDump> dumps_;
+  TraceContents &contents_;
   LlvmComparer comparer_;
-  std::vector<LlvmRun> runs_;
-  std::vector<LlvmRun *> runOf_;
+  std::vector<StageDraft *> stageOf_;
+  /// A run's After dump settles it.
+  std::map<StageDraft *, LlvmRun> openRuns_;
   /// With `-print-changed`, a dump says that its pass changed something.
   bool dumpsOnlyChanges_ = false;
 
@@ -376,9 +385,9 @@ private:
   LlvmRun *own_ = nullptr;
   int lastShown_ = 0;
 
-  std::unordered_map<std::string, Function> functions_;
-  std::string lastFunction_;
-  std::string firstLoopPass_;
+  std::unordered_map<Name, Function, Name::Hasher> functions_;
+  Name lastFunction_;
+  Name firstLoopPass_;
   UnitPtr currentLoop_;
   /// The dumps of functions whose callers were rewritten.
   std::vector<std::pair<int, std::string>> rewritten_;
@@ -394,9 +403,10 @@ private:
 
 } // namespace
 
-Result<void> judgeLlvmStages(std::span<StageRecord> stages, std::span<const LoggedDump> dumps,
-                             const PieceStore &pieces, const std::stop_token &stop) {
-  Judge judge(stages, dumps, pieces);
+Result<void> judgeLlvmStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                             const PieceStore &pieces, TraceContents &contents,
+                             const std::stop_token &stop) {
+  Judge judge(stages, dumps, pieces, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");

@@ -20,9 +20,9 @@ constexpr size_t comparedFunctions = 8;
 /// The named units of a dump that hold no others.
 std::vector<PrintedUnit> leavesOf(const LoggedDump &dump) {
   std::vector<PrintedUnit> leaves;
-  forEachUnit(dump.body.unit, {}, [&](const UnitPtr &unit, const UnitPath &) {
+  forEachUnit(dump.body->unit, {}, [&](const UnitPtr &unit, const UnitPath &) {
     if (unit->children.empty() && !unit->symbol.empty())
-      leaves.push_back({unit, dump.body.margins});
+      leaves.push_back({unit, dump.body->margins});
   });
   return leaves;
 }
@@ -40,14 +40,14 @@ public:
       passes_.push_back(dump.header.pass);
     if (dump.header.failed)
       failures_.push_back(&dump);
-    if (!dump.body.unit)
+    if (!dump.body->unit)
       return;
     if (root_ == nullptr)
-      earlyKinds_ |= dump.body.operationKinds;
-    recentKinds_ = dump.body.operationKinds | (dump.isRoot ? Kinds() : recentKinds_);
+      earlyKinds_ |= dump.body->operationKinds;
+    recentKinds_ = dump.body->operationKinds | (dump.isRoot ? Kinds() : recentKinds_);
     if (dump.isRoot)
       root_ = &dump;
-    if (last_ != nullptr && last_->body.unit == dump.body.unit)
+    if (last_ != nullptr && last_->body->unit == dump.body->unit)
       return;
     last_ = &dump;
     for (const PrintedUnit &leaf : leavesOf(dump)) {
@@ -62,21 +62,21 @@ public:
     const DumpHeader &previous = dumps_[index - 1].header;
     if (dump.followsEnd)
       return true;
-    if (!dump.body.unit || passes_.empty() || last_ == nullptr ||
+    if (!dump.body->unit || passes_.empty() || last_ == nullptr ||
         (previous.phase == Phase::Before && dump.header.phase == Phase::After))
       return false;
     if (followsFailure(dump) || revertsToEarlyIr(dump))
       return true;
     const bool firstPass = dump.header.pass == passes_.front();
-    if (dump.isRoot && root_ != nullptr && dump.body.unit != root_->body.unit && isStranger(dump))
+    if (dump.isRoot && root_ != nullptr && dump.body->unit != root_->body->unit && isStranger(dump))
       return firstPass ||
-             TRY(resemblance_.between({dump.body.unit, dump.body.margins},
-                                      {root_->body.unit, root_->body.margins})) < sameProgram / 2;
+             TRY(resemblance_.between({dump.body->unit, dump.body->margins},
+                                      {root_->body->unit, root_->body->margins})) < sameProgram / 2;
     return firstPass ? startsOver(index) : false;
   }
 
 private:
-  using Kinds = decltype(SplitDump::operationKinds);
+  using Kinds = OperationKinds;
 
   struct History {
     PrintedUnit first;
@@ -88,16 +88,16 @@ private:
   /// After a failure only siblings run on, and wrappers fail in their turn.
   bool followsFailure(const LoggedDump &dump) const {
     const auto unitOf = [](const LoggedDump &each) {
-      return each.header.operation.empty() && each.body.unit
-                 ? each.body.unit->key()
-                 : each.header.operation + '@' + each.header.symbol;
+      return each.header.operation.empty() && each.body->unit
+                 ? each.body->unit->key()
+                 : each.header.operation.str() + '@' + each.header.symbol.str();
     };
     const bool onRoot = dump.isRoot && (dump.header.operation.empty() ||
-                                        dump.header.operation.ends_with("builtin.module"));
-    const auto named =
-        functions_.find(dump.header.symbol.empty() ? dump.body.unit->symbol : dump.header.symbol);
+                                        dump.header.operation.str().ends_with("builtin.module"));
+    const auto named = functions_.find(dump.header.symbol.empty() ? dump.body->unit->symbol
+                                                                  : dump.header.symbol.str());
     const bool mayBeSibling =
-        !onRoot && (dump.body.unit->has(Unit::Container) ||
+        !onRoot && (dump.body->unit->has(Unit::Container) ||
                     (named != functions_.end() && named->second.hasNamesakes));
     return !mayBeSibling && std::ranges::any_of(failures_, [&](const LoggedDump *failure) {
       const bool mayWrap = dump.header.failed && dump.header.pass != failure->header.pass;
@@ -107,7 +107,7 @@ private:
 
   /// Passes lower. IR that is mostly of kinds that have gone, and more like the first, is new.
   bool revertsToEarlyIr(const LoggedDump &dump) const {
-    const Kinds &kinds = dump.body.operationKinds;
+    const Kinds &kinds = dump.body->operationKinds;
     const size_t recent = (kinds & recentKinds_).count();
     return root_ != nullptr && 2 * recent < kinds.count() &&
            (kinds & earlyKinds_).count() >= recent + 2 &&
@@ -117,8 +117,8 @@ private:
 
   /// Whether a root has another name, or none of the symbols seen so far.
   bool isStranger(const LoggedDump &root) const {
-    const std::string &name = root.body.unit->symbol;
-    if (!name.empty() && !root_->body.unit->symbol.empty() && name != root_->body.unit->symbol)
+    const std::string &name = root.body->unit->symbol;
+    if (!name.empty() && !root_->body->unit->symbol.empty() && name != root_->body->unit->symbol)
       return true;
     const std::vector<PrintedUnit> leaves = leavesOf(root);
     return !leaves.empty() && !functions_.empty() &&
@@ -145,7 +145,7 @@ private:
         changed.emplace_back(leaf, &found->second);
     }
     if (!known)
-      return root_ != nullptr && !dump.body.unit->symbol.empty() && passes_.size() > 1 &&
+      return root_ != nullptr && !dump.body->unit->symbol.empty() && passes_.size() > 1 &&
              repeatsPasses(index);
     if (changed.empty() || !repeatsPasses(index))
       return false;
@@ -162,8 +162,8 @@ private:
   bool runsAgain(size_t index) const {
     if (index + 1 == dumps_.size())
       return false;
-    const UnitPtr &unit = dumps_[index].body.unit;
-    const UnitPtr &next = dumps_[index + 1].body.unit;
+    const UnitPtr &unit = dumps_[index].body->unit;
+    const UnitPtr &next = dumps_[index + 1].body->unit;
     return dumps_[index].header == dumps_[index + 1].header && unit && next &&
            unit->operation == next->operation &&
            (unit->symbol == next->symbol || !functions_.contains(next->symbol));
@@ -191,7 +191,7 @@ private:
   std::span<const LoggedDump> dumps_;
   Resemblance &resemblance_;
   /// The first few distinct passes, in order.
-  std::vector<std::string> passes_;
+  std::vector<Name> passes_;
   std::vector<const LoggedDump *> failures_;
   const LoggedDump *root_ = nullptr;
   const LoggedDump *last_ = nullptr;

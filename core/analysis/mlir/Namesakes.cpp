@@ -42,8 +42,8 @@ Result<std::vector<size_t>> Namesakes::closest(const LoggedDump &dump,
   double bestShare = -1;
   for (size_t i = 0; i < candidates.size(); ++i) {
     const double share = candidates.size() > maxCompared
-                             ? (dump.body.unit == candidates[i].printed.unit ? 1 : 0)
-                             : TRY(resemblance_->between({dump.body.unit}, candidates[i].printed));
+                             ? (dump.body->unit == candidates[i].printed.unit ? 1 : 0)
+                             : TRY(resemblance_->between({dump.body->unit}, candidates[i].printed));
     if (share > bestShare)
       best.clear();
     if (share >= bestShare)
@@ -67,11 +67,11 @@ Result<void> Namesakes::findIdleDepths(std::span<const LoggedDump *const> dumps,
 
 Result<void> Namesakes::findMeetings(std::span<const LoggedDump *const> dumps,
                                      std::span<const Candidate> candidates) {
-  std::map<std::pair<UnitPtr, std::pair<Phase, std::string>>, size_t> sightings;
+  std::map<std::pair<UnitPtr, std::pair<Phase, Name>>, size_t> sightings;
   for (const LoggedDump *dump : dumps) {
     const std::pair run(dump->header.phase, dump->header.pass);
     ++runsEach_[run];
-    ++sightings[{dump->body.unit, run}];
+    ++sightings[{dump->body->unit, run}];
   }
   for (auto &[run, total] : runsEach_)
     total = (total + count_ - 1) / count_;
@@ -110,7 +110,7 @@ Result<Namesakes> Namesakes::plan(std::span<const LoggedDump *const> dumps,
                                   std::vector<Candidate> candidates, size_t count,
                                   Resemblance &resemblance) {
   Namesakes namesakes(resemblance);
-  namesakes.unnamed_ = !dumps.empty() && dumps.front()->body.unit->symbol.empty();
+  namesakes.unnamed_ = !dumps.empty() && dumps.front()->body->unit->symbol.empty();
   TRY(namesakes.findIdleDepths(dumps, candidates));
   count -= candidates.size();
   namesakes.dropIdle(candidates);
@@ -196,7 +196,7 @@ Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
   if (best.empty() ||
       (mayBeNew &&
        (runs(rivals[best.front()]) > 0 ||
-        TRY(resemblance_->between({dump.body.unit}, rivals[best.front()].printed)) < sameUnit))) {
+        TRY(resemblance_->between({dump.body->unit}, rivals[best.front()].printed)) < sameUnit))) {
     ++runsOn(newTree, dump.header.phase);
     return Choice{std::nullopt, best.empty()};
   }
@@ -210,7 +210,7 @@ Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
       likely.push_back(rivals[i]);
   const Candidate &chosen = *std::ranges::min_element(likely, {}, runs);
   ++runsOn(chosen.path, dump.header.phase);
-  bool certain = !meetings_.contains(dump.body.unit) && !guessed_.contains(slotOf(chosen.path)) &&
+  bool certain = !meetings_.contains(dump.body->unit) && !guessed_.contains(slotOf(chosen.path)) &&
                  std::ranges::all_of(likely, [&](const Candidate &rival) {
                    return rival.printed.unit == chosen.printed.unit;
                  });

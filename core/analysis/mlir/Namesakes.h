@@ -67,12 +67,12 @@ private:
   std::map<size_t, Slot> slotsByTurn_;
   /// Otherwise: how often each unit runs each pass, and the texts that one unit comes to have while
   /// another has them too. Nothing tells whose dump such a text is.
-  std::map<std::pair<Phase, std::string>, int> runsEach_;
+  std::map<std::pair<Phase, Name>, int> runsEach_;
   std::set<UnitPtr> meetings_;
   /// The units that were given a dump by a guess, and so may not stand as they are thought to.
   std::set<Slot> guessed_;
   std::map<Slot, UnitPtr> initial_;
-  std::map<std::tuple<Slot, Phase, std::string>, int> runs_;
+  std::map<std::tuple<Slot, Phase, Name>, int> runs_;
 };
 
 } // namespace irscope

@@ -19,11 +19,11 @@ public:
   Result<std::vector<Placement>> run() {
     std::vector<Placement> placements(dumps_.size());
     for (size_t i = 0; i < dumps_.size(); ++i) {
-      if (!dumps_[i].body.unit)
+      if (!dumps_[i].body->unit)
         continue;
       if (!isSurelyRoot(dumps_[i]))
         placements[i] = TRY(place(i));
-      splice({dumps_[i].body.margins, dumps_[i].body.unit, placements[i].path});
+      splice({dumps_[i].body->margins, dumps_[i].body->unit, placements[i].path});
     }
     return placements;
   }
@@ -33,7 +33,7 @@ private:
 
   Result<Placement> place(size_t number) {
     const LoggedDump &dump = dumps_[number];
-    const UnitPtr &unit = dump.body.unit;
+    const UnitPtr &unit = dump.body->unit;
     const UnitPath root{0};
     if (!dump.folder.empty())
       return Placement{placeByFolder(dump)};
@@ -82,7 +82,7 @@ private:
 
   /// `--mlir-print-ir-tree-dir` has a folder for each unit, named for its operation and symbol.
   UnitPath placeByFolder(const LoggedDump &dump) {
-    for (const UnitPath &path : index()[dump.body.unit->key()]) {
+    for (const UnitPath &path : index()[dump.body->unit->key()]) {
       std::string folder;
       for (UnitPath outer = path; outer.size() > 1; outer.pop_back()) {
         const UnitPtr unit = state_.at(outer);
@@ -92,12 +92,12 @@ private:
                              unit->symbol.empty() ? "no-symbol-name" : unit->symbol, folder);
       }
       const bool inRoot = state_.hasRoot() && path.front() == 0;
-      if (dump.folder ==
-          (inRoot ? dump.folder.substr(0, dump.folder.find('/')) : looseFolders_[path.front()]) +
-              folder)
+      if (dump.folder.str() == (inRoot ? dump.folder.str().substr(0, dump.folder.str().find('/'))
+                                       : looseFolders_[path.front()]) +
+                                   folder)
         return path;
     }
-    looseFolders_[newTree().front()] = dump.folder;
+    looseFolders_[newTree().front()] = dump.folder.str();
     return newTree();
   }
 
@@ -144,7 +144,7 @@ private:
     std::set<const Unit *> visited;
     for (stretchEnd_ = number; stretchEnd_ < dumps_.size() && !dumps_[stretchEnd_].isRoot;
          ++stretchEnd_) {
-      const UnitPtr &dumped = dumps_[stretchEnd_].body.unit;
+      const UnitPtr &dumped = dumps_[stretchEnd_].body->unit;
       if (!dumped)
         continue;
       stretch_[dumped->key()].push_back(&dumps_[stretchEnd_]);
@@ -156,7 +156,7 @@ private:
     }
     // Before any dump of the root, the first one tells how many units share a name.
     if (!state_.hasRoot() && stretchEnd_ < dumps_.size())
-      for (const UnitPtr &child : dumps_[stretchEnd_].body.unit->children)
+      for (const UnitPtr &child : dumps_[stretchEnd_].body->unit->children)
         forEachUnit(child, {},
                     [&](const UnitPtr &unit, const UnitPath &) { ++counts_[unit->key()]; });
     if (!state_.hasRoot() && stretchEnd_ == dumps_.size())

@@ -13,19 +13,41 @@ bool isModuleLike(const Operation &op) {
   return op.name == "module" || op.name.ends_with(".module");
 }
 
-void noteKinds(const std::vector<Operation> &operations, SplitDump &dump) {
-  for (const Operation &op : operations) {
-    dump.operationKinds.set(hashText(op.name) % dump.operationKinds.size());
-    for (const Region &region : op.regions)
-      noteKinds(region.operations, dump);
-  }
+void noteKinds(const Operation &op, OperationKinds &kinds) {
+  kinds.set(hashText(op.name) % kinds.size());
+  for (const Region &region : op.regions)
+    for (const Operation &inner : region.operations)
+      noteKinds(inner, kinds);
 }
 
 class UnitBuilder {
 public:
-  UnitBuilder(std::string_view text, const Outline &outline, TraceWriter &writer)
-      : text_(text), outline_(outline), writer_(writer) {}
+  using StandIns = decltype(AbridgedDump::standIns);
 
+  UnitBuilder(std::string_view text, const StandIns &standIns, TraceWriter &writer,
+              KnownUnits &known)
+      : text_(text), standIns_(standIns), writer_(writer), known_(known) {}
+
+  /// Also fails with BadInput where a stand-in is no child of a container.
+  Result<SplitDump> split(bool asModule) {
+    outline_ = TRY(outlineMlir(text_));
+    const std::vector<Operation> &operations = outline_.operations;
+    if (operations.empty() || !startLines(operations))
+      return fail(ErrorKind::BadInput, "no operation follows the header");
+
+    const size_t end = lineEndOf(operations.back().tokens.end - 1);
+    const bool alone = operations.size() == 1 && (!asModule || isModuleLike(operations.front()));
+    SplitDump dump;
+    dump.margins.prologue = TRY(store(0, lineStartOf(operations[0].tokens.begin)));
+    dump.unit = TRY(alone ? build(operations.front(), end, false) : buildImplicitModule(end));
+    dump.margins.epilogue = TRY(store(end, text_.size()));
+    dump.hasDefinitions = !outline_.aliases.empty() || outline_.resources.end != 0;
+    dump.spacedLikeRoot = std::ranges::count(text_.substr(end), '\n') >= 2;
+    dump.operationKinds = kinds_;
+    return dump;
+  }
+
+private:
   size_t lineStartOf(size_t token) const {
     const size_t lineEnd = text_.rfind('\n', offsetIn(text_, outline_.tokens[token].text));
     return lineEnd == std::string_view::npos ? 0 : lineEnd + 1;
@@ -37,7 +59,7 @@ public:
   }
 
   /// The unit of `op`, whose lines end at the byte `end`.
-  Result<UnitPtr> build(const Operation &op, size_t end) {
+  Result<UnitPtr> build(const Operation &op, size_t end, bool isChild) {
     std::string_view name = op.name;
     name.remove_prefix(name.starts_with("builtin.") ? name.find('.') + 1 : 0);
     Unit unit{.operation = std::string(name), .symbol = op.hasResults() ? "" : op.symbol};
@@ -46,9 +68,16 @@ public:
     if (!isContainer(op)) {
       unit.flags |= flagsOf(op.tokens);
       unit.head = TRY(store(begin, end));
-      return writer_.add(std::move(unit));
+      OperationKinds kinds;
+      noteKinds(op, kinds);
+      kinds_ |= kinds;
+      UnitPtr stored = TRY(writer_.add(std::move(unit)));
+      if (isChild)
+        known_.remember(text_.substr(begin, end - begin), stored, !op.regions.empty(), kinds);
+      return stored;
     }
 
+    kinds_.set(hashText(op.name) % kinds_.size());
     const Region &region = op.regions.front();
     const size_t close = region.tokens.end - 1;
     const TokenRange head{op.tokens.begin,
@@ -70,6 +99,10 @@ public:
   }
 
   Result<PieceId> store(size_t begin, size_t end) {
+    const auto next = standIns_.lower_bound(begin);
+    if ((next != standIns_.end() && next->first < end) ||
+        (next != standIns_.begin() && std::prev(next)->second.end > begin))
+      return fail(ErrorKind::BadInput, "a known unit stands within another");
     return writer_.pieces().add(text_.substr(begin, end - begin));
   }
 
@@ -80,14 +113,21 @@ public:
     });
   }
 
-private:
   Result<void> addChildren(Unit &unit, const std::vector<Operation> &operations, size_t end) {
     for (size_t i = 0; i < operations.size(); ++i) {
-      const bool last = i + 1 == operations.size();
-      unit.children.push_back(
-          TRY(build(operations[i], last ? end : lineStartOf(operations[i + 1].tokens.begin))));
-      unit.flags |= unit.children.back()->flags & inheritedFlags;
+      const size_t childEnd =
+          i + 1 == operations.size() ? end : lineStartOf(operations[i + 1].tokens.begin);
+      const auto standIn = standIns_.find(lineStartOf(operations[i].tokens.begin));
+      if (standIn == standIns_.end() || standIn->second.end != childEnd) {
+        unit.children.push_back(TRY(build(operations[i], childEnd, true)));
+        continue;
+      }
+      const AbridgedDump::StandIn &run = standIn->second;
+      unit.children.insert(unit.children.end(), run.units.begin(), run.units.end());
+      kinds_ |= run.kinds;
     }
+    for (const UnitPtr &child : unit.children)
+      unit.flags |= child->flags & inheritedFlags;
     return {};
   }
 
@@ -116,9 +156,10 @@ private:
 
   uint32_t flagsOf(TokenRange range) const {
     const std::span<const Token> tokens = outline_.tokensOf(range);
+    const Token none;
     uint32_t flags = 0;
     for (size_t i = 0; i < tokens.size(); ++i) {
-      const Token next = i + 1 < tokens.size() ? tokens[i + 1] : Token();
+      const Token &next = i + 1 < tokens.size() ? tokens[i + 1] : none;
       if (looksLikeAlias(tokens[i], next))
         flags |= Unit::UsesAliases;
       else if (tokens[i].is("__elided__") || tokens[i].is("\"elided_large_const\""))
@@ -130,30 +171,23 @@ private:
   }
 
   std::string_view text_;
-  const Outline &outline_;
+  const StandIns &standIns_;
   TraceWriter &writer_;
+  KnownUnits &known_;
+  Outline outline_;
+  OperationKinds kinds_;
 };
 
 } // namespace
 
-Result<SplitDump> splitMlir(std::string_view text, TraceWriter &writer, bool asModule) {
-  const Outline outline = TRY(outlineMlir(text));
-  const std::vector<Operation> &operations = outline.operations;
-  UnitBuilder builder(text, outline, writer);
-  if (operations.empty() || !builder.startLines(operations))
-    return fail(ErrorKind::BadInput, "no operation follows the header");
-
-  const size_t end = builder.lineEndOf(operations.back().tokens.end - 1);
-  const bool alone = operations.size() == 1 && (!asModule || isModuleLike(operations.front()));
-  SplitDump dump;
-  dump.margins.prologue = TRY(builder.store(0, builder.lineStartOf(operations[0].tokens.begin)));
-  dump.unit =
-      TRY(alone ? builder.build(operations.front(), end) : builder.buildImplicitModule(end));
-  dump.margins.epilogue = TRY(builder.store(end, text.size()));
-  dump.hasDefinitions = !outline.aliases.empty() || outline.resources.end != 0;
-  dump.spacedLikeRoot = std::ranges::count(text.substr(end), '\n') >= 2;
-  noteKinds(operations, dump);
-  return dump;
+Result<SplitDump> MlirSplitter::split(std::string_view text, bool asModule) {
+  if (const std::optional<AbridgedDump> abridged = known_.abridge(text)) {
+    Result<SplitDump> dump =
+        UnitBuilder(abridged->text, abridged->standIns, writer_, known_).split(asModule);
+    if (dump || dump.error().kind != ErrorKind::BadInput)
+      return dump;
+  }
+  return UnitBuilder(text, {}, writer_, known_).split(asModule);
 }
 
 } // namespace irscope

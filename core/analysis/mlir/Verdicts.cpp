@@ -39,42 +39,43 @@ private:
 
 class Judge {
 public:
-  Judge(std::span<StageRecord> stages, std::span<const LoggedDump> dumps,
-        std::span<const Placement> placements, TraceWriter &writer)
-      : dumps_(dumps), placements_(placements), writer_(writer), comparer_(writer.pieces()),
-        stageOf_(dumps.size() + 1) {
-    for (StageRecord &record : stages)
-      stageOf_[record.beforeDump] = stageOf_[record.afterDump] = &record;
+  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+        std::span<const Placement> placements, TraceWriter &writer, TraceContents &contents)
+      : dumps_(dumps), placements_(placements), writer_(writer), contents_(contents),
+        comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
+    for (StageDraft &stage : stages)
+      stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
   }
 
   Result<void> take(int number) {
     const LoggedDump &dump = dumps_[number - 1];
     const UnitPath &path = placements_[number - 1].path;
-    StageRecord &record = *stageOf_[number];
-    if (!dump.body.unit) {
-      Finding::unknown(dump.body.problem).applyTo(record.stage);
+    StageDraft &stage = *stageOf_[number];
+    if (!dump.body->unit) {
+      Finding::unknown(dump.body->problem).applyTo(stage, contents_.names);
       unreadLine_ = dump.line;
       sinceUnread_.restart();
       awaiting_.clear();
       return {};
     }
 
-    const PrintedUnit printed{dump.body.unit, path.empty() ? dump.body.margins : state_.margins()};
+    const PrintedUnit printed{dump.body->unit,
+                              path.empty() ? dump.body->margins : state_.margins()};
     TRY(settleAwaiting(number, printed));
-    if (number == record.afterDump) {
-      record.after = Snapshot{number, path};
-      TRY(judgeAfter(record, printed)).applyTo(record.stage);
+    if (number == stage.afterDump) {
+      stage.after = contents_.pack({number, path});
+      TRY(judgeAfter(stage, printed)).applyTo(stage, contents_.names);
     } else {
-      record.before = Snapshot{number, path};
+      stage.before = contents_.pack({number, path});
       inputs_[number] = printed;
     }
 
-    state_.splice({dump.body.margins, dump.body.unit, path});
+    state_.splice({dump.body->margins, dump.body->unit, path});
     noteNestedDump(path, dump.header.phase);
-    if (record.afterDump == 0) {
+    if (stage.afterDump == 0) {
       Finding::unknown("no later dump shows this operation; add --mlir-print-ir-after-all")
-          .applyTo(record.stage);
-      awaiting_[path] = {&record};
+          .applyTo(stage, contents_.names);
+      awaiting_[path] = {&stage};
     }
     sawFailure_ |= dump.header.failed;
     sinceUnread_.note(path);
@@ -90,15 +91,14 @@ public:
   /// Nested Before dumps can show a change even where the container is never dumped again.
   Result<void> finish() {
     for (const auto &[path, awaiting] : awaiting_) {
-      StageRecord &record = *awaiting.record;
-      const PrintedUnit &input = inputs_.at(record.beforeDump);
+      StageDraft &stage = *awaiting.stage;
+      const PrintedUnit &input = inputs_.at(stage.beforeDump);
       const UnitPtr result = TRY(awaiting.nested.undoIn(input.unit, writer_));
-      if (!result ||
-          TRY(judge(record.stage, input, {result, input.margins})).verdict != Verdict::Changed)
+      if (!result || TRY(judge(stage, input, {result, input.margins})).verdict != Verdict::Changed)
         continue;
       Finding::changed("the log shows its result only for the operations dumped after it")
-          .applyTo(record.stage);
-      record.after = Snapshot{record.beforeDump, path, {result}};
+          .applyTo(stage, contents_.names);
+      stage.after = contents_.pack({stage.beforeDump, path, {result}});
     }
     return {};
   }
@@ -106,23 +106,23 @@ public:
 private:
   /// A stage with only a Before dump.
   struct Awaiting {
-    StageRecord *record = nullptr;
+    StageDraft *stage = nullptr;
     NestedSights nested;
   };
 
-  Result<Finding> judgeAfter(StageRecord &record, const PrintedUnit &result) {
-    const int number = record.afterDump;
+  Result<Finding> judgeAfter(StageDraft &stage, const PrintedUnit &result) {
+    const int number = stage.afterDump;
     const Placement &placement = placements_[number - 1];
-    if (const auto input = inputs_.extract(record.beforeDump))
-      return judge(record.stage, input.mapped(), result);
+    if (const auto input = inputs_.extract(stage.beforeDump))
+      return judge(stage, input.mapped(), result);
     if (!dumps_[number - 1].isRun() && number == 1)
       return Finding::unknown("this is IR alone, with no pass to judge");
     if (!placement.certain)
       return Finding::unknown(whichNamesake);
 
     if (const UnitPtr input = state_.at(placement.path)) {
-      record.before = Snapshot{number - 1, placement.path};
-      Finding finding = TRY(judge(record.stage, {input, state_.margins()}, result));
+      stage.before = contents_.pack({number - 1, placement.path});
+      Finding finding = TRY(judge(stage, {input, state_.margins()}, result));
       if (finding.verdict == Verdict::Changed && sinceUnread_.lacks(placement.path))
         return Finding::unknown(fmt::format("the IR differs, but that may be the work of the pass "
                                             "whose dump at line {} cannot be read",
@@ -136,7 +136,7 @@ private:
       return finding;
     }
     if (placement.path.empty() && TRY(changesLooseUnits(result))) {
-      record.before = Snapshot{number - 1, {}};
+      stage.before = contents_.pack({number - 1, {}});
       return Finding::changed(
           "earlier dumps show only parts of the module, so its diff also lists the rest");
     }
@@ -157,7 +157,8 @@ private:
                             "give it as the compiler prints it, or add --mlir-print-ir-before-all");
   }
 
-  Result<Finding> judge(const Stage &stage, const PrintedUnit &input, const PrintedUnit &result) {
+  Result<Finding> judge(const StageDraft &stage, const PrintedUnit &input,
+                        const PrintedUnit &result) {
     const Result<Likeness> likeness = comparer_.compare(input, result);
     if (!likeness && likeness.error().kind != ErrorKind::BadInput)
       return tl::unexpected(likeness.error());
@@ -211,8 +212,8 @@ private:
     const UnitPath &path = placements_[number - 1].path;
     auto next = awaiting_.lower_bound(path);
     for (; next != awaiting_.end() && covers(path, next->first); next = awaiting_.erase(next)) {
-      const auto &[record, nested] = next->second;
-      const PrintedUnit input = inputs_.extract(record->beforeDump).mapped();
+      const auto &[stage, nested] = next->second;
+      const PrintedUnit input = inputs_.extract(stage->beforeDump).mapped();
       const std::optional<UnitPath> resultPath = follow(next->first, path, printed.unit);
       if (!resultPath)
         continue;
@@ -220,17 +221,17 @@ private:
       for (size_t level = std::max<size_t>(path.size(), 1); level < resultPath->size(); ++level)
         shown = shown->children[(*resultPath)[level]];
       const UnitPtr own = nested.empty() ? shown : TRY(nested.undoIn(shown, writer_));
-      Finding finding = TRY(judge(record->stage, input, {own ? own : shown, printed.margins}));
+      Finding finding = TRY(judge(*stage, input, {own ? own : shown, printed.margins}));
       const bool shared = !own || stageOf_[number]->afterDump == number;
-      if (!placements_[number - 1].certain || !placements_[record->beforeDump - 1].certain)
+      if (!placements_[number - 1].certain || !placements_[stage->beforeDump - 1].certain)
         finding = Finding::unknown(whichNamesake);
       else if (shared && finding.verdict == Verdict::Changed)
         finding = Finding::unknown("other passes ran before the next dump of this operation; add "
                                    "--mlir-print-ir-after-all");
       else
-        record->after = Snapshot{number, *resultPath,
-                                 own && own != shown ? std::vector{own} : std::vector<UnitPtr>()};
-      finding.applyTo(record->stage);
+        stage->after = contents_.pack(
+            {number, *resultPath, own && own != shown ? std::vector{own} : std::vector<UnitPtr>()});
+      finding.applyTo(*stage, contents_.names);
     }
     return {};
   }
@@ -269,8 +270,9 @@ private:
   std::span<const LoggedDump> dumps_;
   std::span<const Placement> placements_;
   TraceWriter &writer_;
+  TraceContents &contents_;
   UnitComparer comparer_;
-  std::vector<StageRecord *> stageOf_;
+  std::vector<StageDraft *> stageOf_;
   ProgramState state_;
   /// The Before dumps whose stages have no verdict yet.
   std::unordered_map<int, PrintedUnit> inputs_;
@@ -285,10 +287,10 @@ private:
 
 } // namespace
 
-Result<void> judgeStages(std::span<StageRecord> stages, std::span<const LoggedDump> dumps,
+Result<void> judgeStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
                          std::span<const Placement> placements, TraceWriter &writer,
-                         const std::stop_token &stop) {
-  Judge judge(stages, dumps, placements, writer);
+                         TraceContents &contents, const std::stop_token &stop) {
+  Judge judge(stages, dumps, placements, writer, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
