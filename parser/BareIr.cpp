@@ -52,7 +52,8 @@ std::optional<Language> languageOfBareIr(std::string_view text) {
     if (!line.empty() && line.find_first_of(";/*") != 0)
       break;
   }
-  return isMlir(text) ? std::optional(Language::Mlir) : std::nullopt;
+  // Only a long run of aliases keeps the first operation out of the first part.
+  return isMlir(text.substr(0, 16 * sampleBytes)) || isMlir(text) ? std::optional(Language::Mlir) : std::nullopt;
 }
 
 std::string explainNoIr(std::string_view text) {

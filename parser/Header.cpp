@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace irscope {
 namespace {
@@ -21,9 +22,10 @@ constexpr std::array<std::string_view, 7> notRuns{
 } // namespace
 
 bool mayBeHeader(std::string_view line) {
-  if (line.find("IR") == none)
+  const size_t start = line.find("IR");
+  if (start == none)
     return false;
-  size_t marker = line.find("IR Dump");
+  size_t marker = line.find("IR Dump", start);
   for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted ", "IR\u00a0Dump"})
     marker = marker == none ? line.find(other) : marker;
   // A string constant can hold anything.
@@ -31,13 +33,12 @@ bool mayBeHeader(std::string_view line) {
          (std::ranges::count(line.substr(0, marker), '"') % 2 == 0 ||
           line.find('"', marker) == none) &&
          std::ranges::none_of(notRuns,
-                              [&](std::string_view text) { return line.find(text) != none; });
+                              [&](std::string_view text) { return memmem(line.data(), line.size(), text.data(), text.size()) != nullptr; });
 }
 
 std::optional<std::string_view> takeArgument(std::string_view &name) {
-  const size_t open = name.rfind(" (");
-  if (open == none || name.find_first_of(" ()", open + 2) != name.size() - 1 ||
-      !name.ends_with(')'))
+  const size_t open = name.ends_with(')') ? name.rfind(" (") : none;
+  if (open == none || name.find_first_of(" ()", open + 2) != name.size() - 1)
     return std::nullopt;
   const std::string_view argument = name.substr(open + 2, name.size() - open - 3);
   name = name.substr(0, open);

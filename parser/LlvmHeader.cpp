@@ -79,7 +79,9 @@ bool readTitle(std::string_view text, bool isMachine, HeaderText &header) {
 std::optional<HeaderMatch> findLlvmHeader(std::string_view line) {
   constexpr std::string_view opening = "*** IR ";
   constexpr std::string_view closing = " ***";
-  const size_t start = line.rfind(opening);
+  size_t start = none;
+  for (size_t next = line.find(opening); next != none; next = line.find(opening, next + 1))
+    start = next;
   const size_t end = line.find(closing, start);
   if (end == none || end < start + opening.size())
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "core/ir/Canonical.h"
 
 #include "core/ir/Hash.h"
+#include "core/ir/Reserve.h"
 
 #include <algorithm>
 #include <charconv>
@@ -60,6 +61,7 @@ public:
         maxAtoms_(outline.tokens.size() * maxExpansionFactor + expansionAllowance) {}
 
   Result<std::vector<Atom>> run() && {
+    reserveAtOnce(atoms_, outline_.tokens.size() * 2);
     for (const Operation &op : outline_.operations)
       for (size_t i = op.tokens.begin; i < op.tokens.end; ++i) {
         origin_ = i;

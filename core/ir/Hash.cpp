@@ -1,5 +1,7 @@
 #include "core/ir/Hash.h"
 
+// Most texts are a few bytes, for which a call costs more than the hash.
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace irscope {

@@ -1,7 +1,8 @@
 #include "core/ir/LlvmCanonical.h"
 
-#include "core/ir/Hash.h"
+#include "core/ir/FlatMap.h"
 #include "core/ir/LlvmLexer.h"
+#include "core/ir/Reserve.h"
 
 #include <charconv>
 
@@ -30,7 +31,7 @@ size_t resolveFunction(std::span<const Token> tokens, size_t begin,
   const auto is = [&](size_t i, std::string_view text) {
     return i < tokens.size() && tokens[i].is(text);
   };
-  std::unordered_map<std::string_view, uint32_t> scope;
+  FlatMap<std::string_view, uint32_t> scope;
   bool inSignature = is(begin, "define");
   int depth = 0;
   size_t end = begin;
@@ -55,7 +56,10 @@ size_t resolveFunction(std::span<const Token> tokens, size_t begin,
 
 uint64_t hashTokens(std::string_view text, bool withNames) {
   uint64_t hash = 0;
-  for (const Token &token : lexLlvm(text)) {
+  LlvmLexer lexer(text);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next()) {
+    if (token.kind == TokenKind::Comment)
+      continue;
     const bool forgotten = isNumbered(token) || (!withNames && isName(token));
     hash = mixHash(hash, forgotten ? static_cast<uint64_t>(token.kind) : hashText(token.text));
   }
@@ -70,7 +74,7 @@ std::vector<Atom> llvmAtoms(std::span<const Token> tokens) {
     begin = resolveFunction(tokens, begin, definitions);
 
   std::vector<Atom> atoms;
-  atoms.reserve(tokens.size());
+  reserveAtOnce(atoms, tokens.size());
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Token &token = tokens[i];
     Atom &atom = atoms.emplace_back(Atom{.text = token.text, .token = static_cast<uint32_t>(i)});

@@ -1,8 +1,10 @@
 #include "core/ir/LlvmLexer.h"
 
+#include "core/ir/Reserve.h"
 #include "core/ir/Space.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace irscope {
@@ -14,10 +16,16 @@ bool isDigit(char c) {
   return c >= '0' && c <= '9';
 }
 
+constexpr std::array<bool, 256> nameParts = [] {
+  std::array<bool, 256> parts{};
+  for (int c = 0; c < 256; ++c)
+    parts[c] = ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '.' ||
+               c == '_' || c == '$' || c == '-' || c >= 0x80;
+  return parts;
+}();
+
 bool isNamePart(char c) {
-  const int lower = c | 0x20;
-  return (lower >= 'a' && lower <= 'z') || isDigit(c) || c == '.' || c == '_' || c == '$' ||
-         c == '-' || static_cast<unsigned char>(c) >= 0x80;
+  return nameParts[static_cast<unsigned char>(c)];
 }
 
 } // namespace
@@ -70,19 +78,20 @@ TokenKind LlvmLexer::scanComment() {
 void LlvmLexer::scanName() {
   if (text_[position_] == '"') {
     // A quote within a string is always spelled `\22`.
-    const size_t end = std::min(text_.find_first_of("\"\n", position_ + 1), text_.size());
+    const size_t end = std::find_if(text_.begin() + position_ + 1, text_.end(), [](char c) { return c == '"' || c == '\n'; }) - text_.begin();
     position_ = end + (end < text_.size() && text_[end] == '"' ? 1 : 0);
     return;
   }
   // The sign is that of an exponent: `1.0e+00`.
-  while (position_ < text_.size() &&
-         (isNamePart(text_[position_]) || (text_[position_] == '+' && text_[position_ - 1] == 'e')))
-    ++position_;
+  size_t end = position_;
+  while (end < text_.size() && (isNamePart(text_[end]) || (text_[end] == '+' && text_[end - 1] == 'e')))
+    ++end;
+  position_ = end;
 }
 
-std::vector<Token> lexLlvm(std::string_view text) {
+[[gnu::flatten]] std::vector<Token> lexLlvm(std::string_view text) {
   std::vector<Token> tokens;
-  tokens.reserve(likelyTokens(text));
+  reserveAtOnce(tokens, likelyTokens(text));
   LlvmLexer lexer(text);
   for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
     if (token.kind != TokenKind::Comment)

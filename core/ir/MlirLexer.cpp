@@ -1,5 +1,6 @@
 #include "core/ir/MlirLexer.h"
 
+#include "core/ir/Reserve.h"
 #include "core/ir/Space.h"
 
 #include <array>
@@ -150,12 +151,13 @@ void MlirLexer::scanNumber() {
   position_ += length;
 }
 
-std::vector<Token> lexMlir(std::string_view text) {
+[[gnu::flatten]] std::vector<Token> lexMlir(std::string_view text) {
   std::vector<Token> tokens;
-  tokens.reserve(likelyTokens(text));
+  reserveAtOnce(tokens, likelyTokens(text));
   MlirLexer lexer(text);
-  for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode())
-    tokens.push_back(token);
+  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
+    if (token.kind != TokenKind::Comment)
+      tokens.push_back(token);
   return tokens;
 }
 

@@ -1,6 +1,6 @@
 #include "core/ir/Names.h"
 
-#include <unordered_map>
+#include "core/ir/FlatMap.h"
 
 namespace irscope {
 namespace {
@@ -20,14 +20,18 @@ private:
     return tokens_[token].kind == TokenKind::Value || tokens_[token].kind == TokenKind::Block;
   }
 
-  uint32_t &visible(size_t token) {
-    return scope_.try_emplace(tokens_[token].text, noDefinition).first->second;
+  /// Each distinct name has one in `visible_`.
+  size_t slotOf(size_t token) {
+    const auto [entry, isNew] = slots_.try_emplace(tokens_[token].text, visible_.size());
+    if (isNew)
+      visible_.push_back(noDefinition);
+    return entry->second;
   }
 
   void define(size_t token) {
-    uint32_t &slot = visible(token);
-    shadowed_.emplace_back(&slot, slot);
-    slot = definitions_[token] = token;
+    const size_t slot = slotOf(token);
+    shadowed_.emplace_back(slot, visible_[slot]);
+    visible_[slot] = definitions_[token] = token;
   }
 
   void defineAll(TokenRange range) {
@@ -38,7 +42,7 @@ private:
 
   void leaveScope(size_t mark) {
     for (; shadowed_.size() > mark; shadowed_.pop_back())
-      *shadowed_.back().first = shadowed_.back().second;
+      visible_[shadowed_.back().first] = shadowed_.back().second;
   }
 
   void resolveRegion(std::span<const TokenRange> labels, const std::vector<Operation> &operations) {
@@ -59,7 +63,8 @@ private:
       for (; token < end; ++token) {
         if (!isName(token))
           continue;
-        definitions_[token] = visible(token);
+        const size_t slot = slotOf(token);
+ definitions_[token] = visible_[slot];
         if (definitions_[token] == noDefinition && !op.regions.empty())
           define(token);
       }
@@ -76,8 +81,9 @@ private:
 
   const std::vector<Token> &tokens_;
   std::vector<uint32_t> definitions_;
-  std::unordered_map<std::string_view, uint32_t> scope_;
-  std::vector<std::pair<uint32_t *, uint32_t>> shadowed_;
+  FlatMap<std::string_view, size_t> slots_;
+  std::vector<uint32_t> visible_;
+  std::vector<std::pair<size_t, uint32_t>> shadowed_;
 };
 
 } // namespace

@@ -1,9 +1,8 @@
 #include "core/analysis/diff/Align.h"
 
-#include "core/ir/Hash.h"
+#include "core/ir/FlatMap.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace irscope {
 namespace {
@@ -130,14 +129,14 @@ private:
     const auto namesOf = [](const AlignItem &item) {
       return std::array{item.key, mixHash(item.key, item.hints[0])};
     };
-    std::unordered_map<uint64_t, Occurrences> seen;
+    FlatMap<uint64_t, Occurrences> seen;
     for (size_t i = begin.before; i < end.before; ++i)
       for (const uint64_t name : namesOf(before_[i]))
         ++seen[name].before;
     for (size_t j = begin.after; j < end.after; ++j)
       for (const uint64_t name : namesOf(after_[j]))
-        if (const auto found = seen.find(name); found != seen.end())
-          found->second = {found->second.before, found->second.after + 1, j};
+        if (auto found = seen.find(name); found != seen.end())
+          found.value() = {found->second.before, found->second.after + 1, j};
 
     std::vector<Match> unique;
     for (size_t i = begin.before; i < end.before; ++i)

@@ -103,12 +103,13 @@ void DiffSide::addPlainAtoms(TokenRange range) {
 
 void DiffSide::groupByLine() {
   codeLineOf_.resize(outline_.tokens.size());
+  code_.reserve(lines_.size());
   size_t nextToken = 0;
+  size_t number = 0;
   for (const Atom &atom : atoms_) {
     const Token &token = outline_.tokens[atom.token];
-    const size_t number = code_.empty() || token.startsLine || atom.token > nextToken
-                              ? lineOf(token.text)
-                              : code_.back().number;
+    while (number + 1 < lines_.size() && lines_[number + 1].data() <= token.text.data())
+      ++number;
     // A prefix's bracket and a location's parts are tokens with no atom of their own.
     for (; nextToken < atom.token; ++nextToken)
       codeLineOf_[nextToken] = code_.empty() ? 0 : code_.size() - 1;

@@ -79,12 +79,14 @@ DiffRow comparePair(const DiffSide &beforeSide, const DiffSide &afterSide,
       a.shape == b.shape && std::ranges::equal(a.atoms, b.atoms, [&](const Atom &x, const Atom &y) {
         return pairing.same(x, y);
       });
-  MarkedLine before{beforeSide, a, std::vector<bool>(a.atoms.size(), !same)};
-  MarkedLine after{afterSide, b, std::vector<bool>(b.atoms.size(), !same)};
-  if (!same)
+  if (same)
+    return {RowKind::Same, {static_cast<int>(a.number) + 1, std::string(beforeSide.lines()[a.number])},
+            {static_cast<int>(b.number) + 1, std::string(afterSide.lines()[b.number])}};
+  MarkedLine before{beforeSide, a, std::vector<bool>(a.atoms.size(), true)};
+  MarkedLine after{afterSide, b, std::vector<bool>(b.atoms.size(), true)};
     for (const auto [i, j] : pairing.alignAtoms(a, b))
       before.changed[i] = after.changed[j] = !pairing.same(a.atoms[i], b.atoms[j]);
-  return {same ? RowKind::Same : RowKind::Modified, before.render(after), after.render(before)};
+  return {RowKind::Modified, before.render(after), after.render(before)};
 }
 
 } // namespace irscope

@@ -22,19 +22,31 @@ uint64_t globalsOf(std::string_view head) {
   return hash;
 }
 
-/// The lines without what the analyses for register allocation write: liveness flags, and the debug
-/// values that they set aside.
-std::vector<std::string> withoutAnalyses(std::span<const std::string_view> lines) {
-  std::vector<std::string> kept;
-  for (const std::string_view line : lines) {
-    if (trim(withoutSlotIndex(line)).starts_with("DBG_"))
-      continue;
-    std::string &plain = kept.emplace_back(withoutSlotIndex(line));
-    for (const std::string_view word : {"killed ", "dead ", "undef ", ", TracksDebugUserValues"})
-      for (size_t at = plain.find(word); at != std::string::npos; at = plain.find(word, at))
-        plain.erase(at, word.size());
-  }
-  return kept;
+/// A line without the liveness flags that the analyses for register allocation write.
+std::string withoutLiveness(std::string_view line) {
+  std::string plain(withoutSlotIndex(line));
+  for (const std::string_view word : {"killed ", "dead ", "undef ", ", TracksDebugUserValues"})
+    for (size_t at = plain.find(word); at != std::string::npos; at = plain.find(word, at))
+      plain.erase(at, word.size());
+  return plain;
+}
+
+/// Those analyses also set debug values aside.
+bool sameButForAnalyses(std::vector<std::string_view> a, std::vector<std::string_view> b) {
+  for (std::vector<std::string_view> *lines : {&a, &b})
+    std::erase_if(*lines, [](std::string_view line) {
+      return trim(withoutSlotIndex(line)).starts_with("DBG_");
+    });
+  return std::ranges::equal(a, b, [](std::string_view x, std::string_view y) {
+    return x == y || withoutLiveness(x) == withoutLiveness(y);
+  });
+}
+
+Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
+  if (neighbours)
+    return {Verdict::Changed, std::string(onlyNumbersDiffer), onlyOfLocations};
+  return {Verdict::NoOp, "attribute groups and metadata are compared only by where they stand; "
+                         "-print-module-scope would show what they hold"};
 }
 
 } // namespace
@@ -48,20 +60,19 @@ Result<LlvmForm> LlvmComparer::formOf(PieceId piece) {
 Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after, bool neighbours) {
   if (before.head == after.head)
     return Finding();
-  if (differPlainly(TRY(pieces_.read(before.head)), TRY(pieces_.read(after.head))))
+  const QuickDifference quick =
+      findQuickDifference(TRY(pieces_.read(before.head)), TRY(pieces_.read(after.head)));
+  if (quick == QuickDifference::Code)
     return Finding::changed();
+  if (quick != QuickDifference::Unclear)
+    return judgeRenumbering(neighbours, quick == QuickDifference::LocationNumbers);
   const LlvmForm a = TRY(formOf(before.head));
   const LlvmForm b = TRY(formOf(after.head));
   if (a.code != b.code)
     return Finding::changed();
   if (a.names != b.names || a.locations != b.locations)
     return Finding{Verdict::Changed, {}, true};
-  if (a == b)
-    return Finding();
-  if (!neighbours)
-    return Finding{Verdict::NoOp, "attribute groups and metadata are compared only by where they "
-                                  "stand; -print-module-scope would show what they hold"};
-  return Finding{Verdict::Changed, std::string(onlyNumbersDiffer), a.numbers == b.numbers};
+  return a == b ? Finding() : judgeRenumbering(neighbours, a.numbers == b.numbers);
 }
 
 Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after) const {
@@ -83,35 +94,32 @@ Result<Finding> LlvmComparer::compareMachineCode(const Unit &before, const Unit 
   if (std::ranges::equal(a, b, {}, withoutSlotIndex, withoutSlotIndex))
     return Finding();
   // Those analyses need slot indexes.
-  if (afterText.find("\n0B\t") != std::string::npos && withoutAnalyses(a) == withoutAnalyses(b))
+  if (afterText.find("\n0B\t") != std::string::npos && sameButForAnalyses(a, b))
     return Finding::unknown("only liveness flags or debug values differ, which analyses that print "
                             "no dump also edit; add -print-before-all");
   return Finding::changed();
 }
 
-Result<const LlvmComparer::Blocks *> LlvmComparer::blocksOf(const Unit &unit) {
-  if (const auto found = blocks_.find(unit.head); found != blocks_.end())
-    return &found->second;
+Result<const std::vector<uint64_t> *> LlvmComparer::blocksOf(const Unit &unit, bool withNames) {
+  const auto [entry, isNew] = blocks_[withNames ? 1 : 0].try_emplace(unit.head);
+  std::vector<uint64_t> &hashes = entry->second;
+  if (!isNew)
+    return &hashes;
   const std::string text = TRY(pieces_.read(unit.head));
-  Blocks &blocks = blocks_[unit.head];
-  for (const std::string_view block : splitBlocks(text)) {
-    blocks.spellings.push_back(spellingOf(block));
-    blocks.shapes.push_back(shapeOf(block));
-  }
-  std::ranges::sort(blocks.spellings);
-  std::ranges::sort(blocks.shapes);
+  for (const std::string_view block : splitBlocks(text))
+    hashes.push_back(withNames ? spellingOf(block) : shapeOf(block));
+  std::ranges::sort(hashes);
   // A loop's dump repeats an exit block for each way to it.
-  blocks.spellings.erase(std::ranges::unique(blocks.spellings).begin(), blocks.spellings.end());
-  blocks.shapes.erase(std::ranges::unique(blocks.shapes).begin(), blocks.shapes.end());
-  return &blocks;
+  hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
+  return &hashes;
 }
 
 Result<bool> LlvmComparer::holdsBlocks(const Unit &code, const Unit &loop) {
-  return std::ranges::includes(TRY(blocksOf(code))->spellings, TRY(blocksOf(loop))->spellings);
+  return std::ranges::includes(*TRY(blocksOf(code, true)), *TRY(blocksOf(loop, true)));
 }
 
 Result<bool> LlvmComparer::holdsRenamedBlocks(const Unit &code, const Unit &loop) {
-  return std::ranges::includes(TRY(blocksOf(code))->shapes, TRY(blocksOf(loop))->shapes);
+  return std::ranges::includes(*TRY(blocksOf(code, false)), *TRY(blocksOf(loop, false)));
 }
 
 Result<bool> LlvmComparer::mentions(const Unit &function, std::string_view symbol) const {

@@ -4,6 +4,7 @@
 #include "core/ir/LlvmCanonical.h"
 #include "core/store/PieceStore.h"
 
+#include <array>
 #include <unordered_map>
 
 namespace irscope {
@@ -36,18 +37,13 @@ public:
   Result<bool> mentions(const Unit &function, std::string_view symbol) const;
 
 private:
-  struct Blocks {
-    /// Both sorted.
-    std::vector<uint64_t> spellings;
-    std::vector<uint64_t> shapes;
-  };
-
   Result<LlvmForm> formOf(PieceId piece);
-  Result<const Blocks *> blocksOf(const Unit &unit);
+  /// Their hashes, sorted.
+  Result<const std::vector<uint64_t> *> blocksOf(const Unit &unit, bool withNames);
 
   const PieceStore &pieces_;
   std::unordered_map<PieceId, LlvmForm> forms_;
-  std::unordered_map<PieceId, Blocks> blocks_;
+  std::array<std::unordered_map<PieceId, std::vector<uint64_t>>, 2> blocks_;
 };
 
 } // namespace irscope

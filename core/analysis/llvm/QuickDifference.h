@@ -4,8 +4,17 @@
 
 namespace irscope {
 
-/// Whether two texts of LLVM IR differ in more than names, numbers and locations, so that their
-/// LlvmForm::code must. It lexes only from the first line that differs to the first such token.
-bool differPlainly(std::string_view before, std::string_view after);
+enum class QuickDifference {
+  /// LlvmForm::code differs.
+  Code,
+  /// Only LlvmForm::numbers does, and perhaps those of locations.
+  Numbers,
+  /// Only LlvmForm::locationNumbers does.
+  LocationNumbers,
+  Unclear,
+};
+
+/// Says how two texts of LLVM IR differ where that takes little lexing, as it nearly always does.
+QuickDifference findQuickDifference(std::string_view before, std::string_view after);
 
 } // namespace irscope
