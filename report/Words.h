@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Shortened.h"
 #include "core/history/Blame.h"
 
 #include <span>
@@ -28,8 +29,5 @@ std::string describeTotals(std::span<const Stage> stages);
 
 /// `12`; `<=12` for a first sight; `12?` where earlier passes may have done it.
 std::string describeOrigin(LineOrigin origin);
-
-/// `text`, cut with `...` where it is longer than so many bytes.
-std::string shortened(std::string_view text, size_t bytes);
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #include "replay/compile/MlirSession.h"
 
+#include "core/Shortened.h"
 #include "core/Text.h"
 
 #include <mlir/IR/Diagnostics.h>
@@ -29,12 +30,6 @@ mlir::DialectRegistry makeRegistry() {
   mlir::registerAllExtensions(registry);
   mlir::registerAllToLLVMIRTranslations(registry);
   return registry;
-}
-
-/// Diagnostics may quote whole operations, regions and all.
-std::string shortened(std::string_view text, size_t limit) {
-  const std::string_view start = text.substr(0, std::min(text.find('\n'), limit));
-  return std::string(start) + (start.size() < text.size() ? "..." : "");
 }
 
 } // namespace
@@ -90,7 +85,9 @@ tl::unexpected<Error> MlirSession::failure(std::string_view what) {
 void MlirSession::record(const mlir::Diagnostic &diagnostic) {
   if (diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error || !firstError_.empty())
     return;
-  firstError_ = shortened(diagnostic.str(), 240);
+  // A diagnostic may quote a whole operation, regions and all.
+  const std::string message = diagnostic.str();
+  firstError_ = shortened(message, std::min<size_t>(message.find('\n'), 240));
   // A line number would mislead, since the text may have been spliced or rewritten.
   if (const std::string_view line = parsedLineAt(diagnostic.getLocation()); !line.empty())
     firstError_ += fmt::format(", at `{}`", shortened(line, 120));
