@@ -118,12 +118,7 @@ Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
   const auto bindings = TRY(findSubspans(function));
   PushConstants constants;
   constants.adoptPinned(function);
-  for (const auto &[binding, views] : bindings) {
-    for (const Subspan &view : views) {
-      for (const mlir::Value size : view.dynamicSizes())
-        constants.choose(size, PushConstants::defaultSize);
-    }
-  }
+  chooseDynamicSizes(bindings, constants);
 
   std::vector<Parameter> arguments;
   const size_t bindingCount = std::max<size_t>(declarations.bindingCount,

@@ -75,10 +75,14 @@ public:
         bindingCount_(countBindings(signature_)) {}
 
   Result<HostFunction> build(std::vector<std::string> &warnings) {
+    const auto bindings = TRY(findSubspans(dispatch_));
+    // A size comes in two halves, and would be huge with a placeholder in each.
+    if (wholeBindings_)
+      chooseDynamicSizes(bindings, suggested_);
     TRY(createFunction());
     for (mlir::Operation *load : findAll(dispatch_, constantOp))
       TRY(bindPushConstant(load));
-    for (const auto &[binding, views] : TRY(findSubspans(dispatch_)))
+    for (const auto &[binding, views] : bindings)
       TRY(bindViews(binding, views, warnings));
     const std::optional<WorkgroupCounts> counts = takeCounts();
 
@@ -108,7 +112,7 @@ private:
             "argument {} of @{} is neither a binding nor a push constant, so the stage that "
             "gave the arguments shows no dispatch",
             types.size(), signature_.entry);
-      if (types.size() >= bindingCount_) {
+      if (types.size() >= bindingCount_ && !suggested_.get(types.size() - bindingCount_)) {
         int32_t value = 0;
         const bool missing = llvm::StringRef(argument.suggestedValue).getAsInteger(10, value);
         // Where nothing is suggested, the value only tells what the host can compute.

@@ -69,6 +69,65 @@ void eraseNeedlessSnapshots(mlir::Operation *root) {
   }
 }
 
+/// Whether `tensor` is an `scf.forall`'s shared output or a part of one, with no other reader.
+bool isSharedOutput(mlir::Value tensor) {
+  if (llvm::count_if(tensor.getUses(), [](mlir::OpOperand &use) {
+        const std::string_view user = nameOf(use.getOwner());
+        return user != "tensor.dim" &&
+               (user != "tensor.parallel_insert_slice" || use.getOperandNumber() == 0);
+      }) > 1)
+    return false;
+  if (mlir::Operation *op = tensor.getDefiningOp())
+    return nameOf(op) == "tensor.extract_slice" && isSharedOutput(op->getOperand(0));
+  const auto argument = llvm::cast<mlir::BlockArgument>(tensor);
+  mlir::Operation *loop = argument.getOwner()->getParentOp();
+  if (nameOf(loop) != "scf.for")
+    return nameOf(loop) == "scf.forall";
+  return isSharedOutput(
+      loop->getOperands().take_back(loop->getNumResults())[argument.getArgNumber() - 1]);
+}
+
+/// With a copy for each thread or workgroup, the last to hand its own back would undo the others.
+Result<void> writeSharedOutputsInPlace(mlir::Operation *root) {
+  for (mlir::Operation *op : findAll(root, "bufferization.alloc_tensor")) {
+    if (!op->removeAttr(sharedOutputAttribute))
+      continue;
+    if (isSharedOutput(op->getOperand(0))) {
+      replace(op, op->getOperands());
+      continue;
+    }
+    mlir::Operation *function = op;
+    bool isDistributed = false;
+    for (; function != root && nameOf(function) != "func.func"; function = function->getParentOp())
+      isDistributed |= nameOf(function) == "scf.forall";
+    if (isDistributed || contains(function, [](mlir::Operation *inner) {
+          return nameOf(inner) == "gpu.block_id" || nameOf(inner) == "gpu.thread_id";
+        }))
+      return fail(
+          ErrorKind::Unsupported,
+          "cannot replay `iree_linalg_ext.scatter` or `map_store`: each workgroup or thread "
+          "hands back a whole tensor, of which it wrote a part; try a stage after "
+          "bufferization");
+  }
+  return {};
+}
+
+/// A part of a buffer that has the shape of the whole is the whole.
+bool copiesOntoItself(mlir::Operation *copy) {
+  const auto uncast = [](mlir::Value buffer) {
+    while (buffer.getDefiningOp() && nameOf(buffer.getDefiningOp()) == "memref.cast")
+      buffer = buffer.getDefiningOp()->getOperand(0);
+    return buffer;
+  };
+  const mlir::Value source = uncast(copy->getOperand(0));
+  const mlir::Value target = uncast(copy->getOperand(1));
+  mlir::Operation *view = target.getDefiningOp();
+  return source == target ||
+         (view && nameOf(view) == "memref.subview" && uncast(view->getOperand(0)) == source &&
+          llvm::all_of(view->getAttrOfType<mlir::DenseI64ArrayAttr>("static_offsets").asArrayRef(),
+                       [](int64_t offset) { return offset == 0; }));
+}
+
 } // namespace
 
 Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
@@ -82,6 +141,7 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
   }
   eraseHints(*module);
   eraseNeedlessSnapshots(*module);
+  TRY(writeSharedOutputsInPlace(*module));
   return module;
 }
 
@@ -97,8 +157,7 @@ void eraseHints(mlir::Operation *root) {
   });
   root->walk([](mlir::Operation *op) {
     const std::string_view name = nameOf(op);
-    if (name == "memref.dealloc" ||
-        (name == "memref.copy" && op->getOperand(0) == op->getOperand(1)))
+    if (name == "memref.dealloc" || (name == "memref.copy" && copiesOntoItself(op)))
       op->erase();
   });
 }

@@ -45,6 +45,16 @@ Result<std::map<size_t, std::vector<Subspan>>> findSubspans(mlir::Operation *fun
   return bindings;
 }
 
+void chooseDynamicSizes(const std::map<size_t, std::vector<Subspan>> &bindings,
+                        PushConstants &constants) {
+  for (const auto &[binding, views] : bindings) {
+    for (const Subspan &view : views) {
+      for (const mlir::Value size : view.dynamicSizes())
+        constants.choose(size, PushConstants::defaultSize);
+    }
+  }
+}
+
 Result<Extent> measure(const Subspan &subspan, PushConstants &constants) {
   const auto evaluate = [&](mlir::Value value) -> Result<int64_t> {
     const auto number = constants.evaluate(value);

@@ -33,6 +33,10 @@ struct Extent {
 /// The views in `function`, by binding. Fails for one whose type cannot be laid out.
 Result<std::map<size_t, std::vector<Subspan>>> findSubspans(mlir::Operation *function);
 
+/// Gives the push constants behind the views' dynamic sizes their defaults.
+void chooseDynamicSizes(const std::map<size_t, std::vector<Subspan>> &bindings,
+                        PushConstants &constants);
+
 /// Fails where the offset or a size does not follow from `constants`.
 Result<Extent> measure(const Subspan &subspan, PushConstants &constants);
 

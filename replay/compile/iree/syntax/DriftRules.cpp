@@ -2,6 +2,8 @@
 
 #include "replay/compile/iree/syntax/Rule.h"
 
+#include <algorithm>
+
 namespace irscope::iree {
 namespace {
 
@@ -18,6 +20,16 @@ Result<std::string> extractWithOneType(Match &match) {
 Result<std::string> expandWithoutShape(Match &match) {
   match.bind("sizes", commaSeparated(Shape::read(spell(match["to"])).sizes));
   return match.expand("%results %op %source [%groups] output_shape [%sizes] : %from into %to");
+}
+
+/// Triton had an `nvgpu` dialect of its own.
+Result<std::string> tritonLdmatrix(Match &match) {
+  match.bind("layout", match["trans"].empty() ? "row" : "col");
+  match.bind("count", std::to_string(std::ranges::count(match["registers"], "i32", &Token::text)));
+  return match.expand(
+      "%results nvvm.ldmatrix %address {layout = #nvvm.mma_layout<%layout>, num = %count : i32, "
+      "eltType = #nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>} "
+      ": (%pointer) -> %registers");
 }
 
 /// The named operations whose transposed operands later became indexing maps.
@@ -62,6 +74,17 @@ Rules older() {
       transposedMatmul("linalg.matmul_transpose_b", "", "m, k", "n, k"),
       transposedMatmul("linalg.batch_matmul_transpose_a", "b, ", "k, m", "k, n"),
       transposedMatmul("linalg.batch_matmul_transpose_b", "b, ", "m, k", "n, k"),
+      // Triton's own, which is 0 in the kernels of one CTA that irscope replays.
+      {"nvgpu.cluster_id nvg.cluster_id", "", "%results llvm.mlir.constant(0 : i32) : i32"},
+      {"nvgpu.ldmatrix", "%address, m8n8, 16 : (%pointer) -> %registers", {}, tritonLdmatrix},
+      {"nvgpu.ldmatrix",
+       "%address, m8n8, 16 {%trans} : (%pointer) -> %registers",
+       {},
+       tritonLdmatrix},
+      {"nvvm.stmatrix", "%operands {layout = #nvvm.mma_layout<%layout>} : %types",
+       "%op %operands {layout = #nvvm.mma_layout<%layout>, eltType = "
+       "#nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>} : "
+       "%types"},
       {"nvvm.ldmatrix", "%address {layout = %layout, num = %count} : %types",
        "%results %op %address {layout = %layout, num = %count, eltType = "
        "#nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>} : "
@@ -75,6 +98,8 @@ Rules newer() {
                           "#nvvm.mma_layout<%a>, layoutB = #nvvm.mma_layout<%b>";
   return {
       {"gpu.barrier", "memfence %spaces", "gpu.barrier"},
+      {"gpu.ballot", "%predicate : i32",
+       "%all = arith.constant -1 : i32\n%results nvvm.vote.sync ballot %all, %predicate -> i32"},
       {"nvvm.barrier", "", "nvvm.barrier0"},
       {"memref.global", "%global alignment = %n", "%op %global {alignment = %n}"},
       {"memref.alloc memref.alloca vector.load vector.store vector.maskedload vector.maskedstore "

@@ -120,6 +120,36 @@ public:
     }
   }
 
+  /// On vectors of the tiles of `mma.sync.m16n8k16`. IREE orders a tile's two dimensions as it does
+  /// their loops, and states no permutation. Only the shape shows that, so the square tile must be
+  /// one for which it makes no difference.
+  Result<std::string> ofWholeVectors() {
+    auto &[a, b, c] = operands_;
+    const auto loopsWithout = [&](const Operand &other) {
+      Numbers loops = operands_[0].loops;
+      std::erase_if(loops, [&](int64_t loop) { return std::ranges::count(other.loops, loop); });
+      return loops;
+    };
+    const Numbers rows = loopsWithout(b);
+    const Numbers terms = loopsWithout(c);
+    if (rows.empty() || terms.empty() || std::ranges::max(rows) > std::ranges::min(terms) ||
+        !std::ranges::all_of(operands_, std::ranges::is_sorted, &Operand::permutation) ||
+        a.innerSizes() != Numbers{16, 16} || c.innerSizes() != Numbers{16, 8})
+      return unknownForm();
+    if (b.innerSizes() == Numbers{8, 16})
+      b.permutation = {1, 0};
+    else if (b.innerSizes() != Numbers{16, 8})
+      return unknownForm();
+    std::vector<std::string> iterators;
+    for (const int64_t loop : counting(0, loopSizes_.size()))
+      iterators.emplace_back(std::ranges::count(c.loops, loop) ? "\"parallel\"" : "\"reduction\"");
+    return finish(emit(R"(vector.contract {{indexing_maps = [{}], iterator_types = [{}, "parallel",
+                          "parallel", "reduction"]}} {}, {}, {} : {}, {} into {})",
+                       indexingMaps(true), commaSeparated(iterators), a.value, b.value, c.value,
+                       typeOf("vector", a.sizes, a.element), typeOf("vector", b.sizes, b.element),
+                       typeOf("vector", c.sizes, c.element)));
+  }
+
   /// On tensors of tiles of `m` x `k`, `k` x `n` and `m` x `n` elements.
   Result<std::string> ofWholeTiles(int64_t m, int64_t n, int64_t k) {
     const std::array<Tiles, 3> tiles{TRY(asTiles(operands_[0], m, k)),
@@ -222,19 +252,25 @@ private:
     return tiles;
   }
 
-  std::string contract(const std::array<Tiles, 3> &tiles) {
+  /// Of the outer loops, and then those of a tile's rows, its columns and its terms.
+  std::string indexingMaps(bool permutesTiles) const {
     const auto m = static_cast<int64_t>(loopSizes_.size());
     const std::array<Numbers, 3> innerLoops{{{m, m + 2}, {m + 2, m + 1}, {m, m + 1}}};
     std::vector<std::string> maps;
-    for (size_t i = 0; i < tiles.size(); ++i) {
+    for (size_t i = 0; i < operands_.size(); ++i) {
       Numbers loops = operands_[i].loops;
-      loops.insert(loops.end(), innerLoops[i].begin(), innerLoops[i].end());
+      for (const int64_t axis : permutesTiles ? operands_[i].permutation : counting(0, 2))
+        loops.push_back(innerLoops[i][axis]);
       maps.push_back(
           fmt::format("affine_map<({}) -> ({})>", list(counting(0, m + 3), "d"), list(loops, "d")));
     }
+    return commaSeparated(maps);
+  }
+
+  std::string contract(const std::array<Tiles, 3> &tiles) {
     return emit("linalg.contract indexing_maps = [{0}] ins({1}, {2} : {3}, {4}) outs({5} : {6}) "
                 "-> {6}",
-                commaSeparated(maps), tiles[0].value, tiles[1].value, tiles[0].type, tiles[1].type,
+                indexingMaps(false), tiles[0].value, tiles[1].value, tiles[0].type, tiles[1].type,
                 tiles[2].value, tiles[2].type);
   }
 
@@ -311,6 +347,8 @@ Result<std::string> rewriteInnerTiled(Match &match) {
     return product.ofFragments(onTensors);
   if ((isSync || isWmma) && onTensors && valueOf("distributed") == "false")
     return product.ofWholeTiles(16, isSync ? 8 : 16, 16);
+  if (isSync && valueOf("distributed") == "false")
+    return product.ofWholeVectors();
   return fail(ErrorKind::Unsupported,
               "irscope does not know how {} lays out these operands; try a later stage",
               intrinsic.empty() ? "its intrinsic" : intrinsic);

@@ -88,8 +88,9 @@ std::vector<const Rule *> rulesFor(const Operation &op) {
   if (isIreeDialect(dialectOf(op.name))) {
     search(interfaceRules());
     if (!op.generic)
-      std::ranges::for_each(std::array{&dispatchRules(), &flowRules(), &streamRules()},
-                            [&](const Rules *rules) { search(*rules); });
+      std::ranges::for_each(
+          std::array{&dispatchRules(), &linalgExtRules(), &flowRules(), &streamRules()},
+          [&](const Rules *rules) { search(*rules); });
   } else if (!op.generic && op.regions.empty()) {
     search(driftRules());
   }
@@ -204,6 +205,14 @@ void Rewriter::noteSymbols(Tokens tokens) {
     if (token.kind == TokenKind::Symbol)
       referenced_.insert(unquote(token.text));
   }
+}
+
+Result<std::string> respell(const StageTokens &stage) {
+  Rewriter rewriter(stage);
+  std::string text;
+  for (const Operation &op : stage.outline().operations)
+    text += TRY(rewriter.operation(op));
+  return text.append(stage.outline().textOf(stage.outline().resources));
 }
 
 std::vector<const Operation *> addressesOf(std::span<const Operation> operations) {

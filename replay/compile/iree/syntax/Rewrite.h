@@ -38,6 +38,9 @@ private:
   std::set<const Operation *> written_;
 };
 
+/// A whole stage of older or newer MLIR, as ours spells it.
+Result<std::string> respell(const StageTokens &stage);
+
 std::vector<const Operation *> addressesOf(std::span<const Operation> operations);
 
 } // namespace irscope::iree

@@ -44,8 +44,7 @@ Result<std::string> describe(Tokens tokens, std::string_view aspect) {
   if (aspect == "bytes")
     return countBytes(shape, commaSeparated(dynamicSizes));
   if (aspect == "strided")
-    return shape.spell("memref",
-                       fmt::format("strided<[{}], offset: ?>", repeated("?", shape.sizes.size())));
+    return shape.spellStrided();
   return shape.spell(aspect);
 }
 

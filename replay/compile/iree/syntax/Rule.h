@@ -82,6 +82,8 @@ const Rules &driftRules();
 const Rules &interfaceRules();
 /// The work within a dispatch.
 const Rules &dispatchRules();
+/// `iree_linalg_ext`.
+const Rules &linalgExtRules();
 /// A program's functions and its operations on tensors.
 const Rules &flowRules();
 /// Its operations on resources.

@@ -28,6 +28,9 @@ inline constexpr std::string_view sameOp = "iree.same";
 inline constexpr std::string_view scopeAttribute = "iree.scope";
 /// Marks the `bufferization.alloc_tensor` that keeps what a load saw from later stores.
 inline constexpr std::string_view snapshotAttribute = "iree.snapshot";
+/// Marks the `bufferization.alloc_tensor` that copies an output of which each iteration of an
+/// `scf.forall` may write a part. There the output itself must be written.
+inline constexpr std::string_view sharedOutputAttribute = "iree.shared_output";
 
 /// Between a buffer view and its tensor.
 inline constexpr std::string_view importOp = "iree.import";

@@ -151,4 +151,8 @@ std::string Shape::spell(std::string_view kind, std::string_view layout) const {
   return fmt::format("{}<{}{}{}{}>", kind, text, element, layout.empty() ? "" : ", ", layout);
 }
 
+std::string Shape::spellStrided() const {
+  return spell("memref", fmt::format("strided<[{}], offset: ?>", repeated("?", sizes.size())));
+}
+
 } // namespace irscope::iree

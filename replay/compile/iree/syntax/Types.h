@@ -24,6 +24,8 @@ struct Shape {
   static Shape read(std::string_view type);
   /// `kind` is `tensor`, `memref` or `vector`.
   std::string spell(std::string_view kind, std::string_view layout = {}) const;
+  /// As a memref of any layout.
+  std::string spellStrided() const;
 };
 
 } // namespace irscope::iree

@@ -98,6 +98,45 @@ TEST(IreeProgram, CommandsWorkInPlaceAtTheirOffsets) {
   EXPECT_EQ(run.result(0), (std::vector<double>{5, 5, in[0], in[1], 2 * in[2], 2 * in[3]}));
 }
 
+TEST(IreeProgram, ADispatchTakesSeveralSizesInHalves) {
+  std::string sizes;
+  for (int axis = 0; axis < 2; ++axis)
+    sizes += pushConstant(fmt::format("low{}", axis), 2 * axis) +
+             pushConstant(fmt::format("high{}", axis), (2 * axis) + 1) +
+             fmt::format(R"(%l{0} = arith.extui %low{0} : i32 to i64
+%h{0} = arith.extui %high{0} : i32 to i64
+%s{0} = arith.shli %h{0}, %shift : i64
+%w{0} = arith.ori %l{0}, %s{0} : i64
+%size{0} = arith.index_castui %w{0} : i64 to index
+)",
+                         axis);
+  std::string stage = DispatchText{.body = "%shift = arith.constant 32 : i64\n" + sizes +
+                                           subspan("x", 0, "memref<?x?xi32>{%size0, %size1}") +
+                                           "%v = arith.constant 7 : i32\n"
+                                           "linalg.fill ins(%v : i32) outs(%x : memref<?x?xi32>)",
+                                   .bindings = 1,
+                                   .constants = 4}
+                          .text();
+  stage.insert(stage.rfind('}'), R"(util.func public @main() -> !hal.buffer_view {
+%c0 = arith.constant 0 : index
+%c24 = arith.constant 24 : index
+%0 = arith.constant 0 : i32
+%2 = arith.constant 2 : i32
+%3 = arith.constant 3 : i32
+%out, %ready = stream.resource.alloca uninitialized : !stream.resource<external>{%c24} => !stream.timepoint
+%done = stream.cmd.execute await(%ready) => with(%out as %to: !stream.resource<external>{%c24}) {
+  stream.cmd.dispatch @executable::@variant::@work(%2, %0, %3, %0 : i32, i32, i32, i32) {
+    wo %to[%c0 for %c24] : !stream.resource<external>{%c24}
+  }
+} => !stream.timepoint
+%result = stream.tensor.export %out : tensor<2x3xi32> in !stream.resource<external>{%c24} -> !hal.buffer_view
+util.return %result : !hal.buffer_view
+}
+)");
+  const Signature main{"main", {}, {{ParameterKind::Tensor, ElementType::I32, {2, 3}}}};
+  EXPECT_EQ(runDispatch(stage, {main}).result(0), std::vector<double>(6, 7));
+}
+
 TEST(IreeProgram, AWrongOffsetIsAFault) {
   EXPECT_EQ(runDispatch(commands("%c16")).outcome.error.value().kind, ErrorKind::Fault);
 }

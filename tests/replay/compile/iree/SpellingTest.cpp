@@ -60,6 +60,10 @@ TEST(IreeSpelling, OlderAndNewerOperationsMeanTheSame) {
       {"nvvm.ldmatrix %s, num = 1, layout = <col>, shape = <m = 8, n = 8>, element_type = <b16> : "
        "(!llvm.ptr<3>) -> i32",
        "nvvm.ldmatrix %s {layout = #nvvm.mma_layout<col>, num = 1 : i32} : (!llvm.ptr<3>) -> i32"},
+      // From an `nvgpu` dialect of Triton's own.
+      {"nvgpu.ldmatrix %s, m8n8, 16 {trans} : (!llvm.ptr<3>) -> i32",
+       "nvvm.ldmatrix %s {layout = #nvvm.mma_layout<col>, num = 1 : i32} : (!llvm.ptr<3>) -> i32"},
+      {"nvgpu.cluster_id", "llvm.mlir.constant(0 : i32) : i32"},
   };
   for (const auto &[other, ours] : spellings)
     EXPECT_EQ(reprinted("%r = " + other), reprinted("%r = " + ours)) << other;
