@@ -56,12 +56,8 @@ Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &st
 /// Once Triton's own operations are gone, the stage is upstream MLIR of some version.
 Result<Bundle> compileWithoutTriton(const iree::StageTokens &tokens, const TritonStage &stage,
                                     CompileOptions options) {
-  iree::Rewriter rewriter(tokens);
-  std::string text;
-  for (const Operation &op : tokens.outline().operations)
-    text += TRY(rewriter.operation(op));
   options.launch.sharedBytes = static_cast<uint32_t>(stage.sharedBytes.value_or(0));
-  return upstreamFrontEnd.compile(text, options);
+  return upstreamFrontEnd.compile(TRY(iree::respell(tokens)), options);
 }
 
 Result<Bundle> compile(std::string_view text, const CompileOptions &options) {

@@ -30,6 +30,8 @@ FROM_TTGIR = {
     "lower_mma",
 }
 FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm"}
+# Triton would name the version of its own ptxas, which may be newer than the GPU's driver.
+PTX_UP_TO_HOPPER = 84
 
 
 class PassFilter:
@@ -68,7 +70,12 @@ def main(stage: Path, level: str, capability: int, warps: int) -> int:
         return 77
 
     backend = make_backend(GPUTarget("cuda", capability, 32))
-    options = backend.parse_options({"num_warps": warps})
+    ptx_version = PTX_UP_TO_HOPPER if capability <= 90 else None
+    # With fused products the lanes of a reduction round differently, and all then store their
+    # sum in one place: a race, whose winner would be chosen by the device.
+    options = backend.parse_options(
+        {"num_warps": warps, "ptx_version": ptx_version, "enable_fp_fusion": False}
+    )
     context = ir.context()
     ir.load_dialects(context)
     backend.load_dialects(context)
