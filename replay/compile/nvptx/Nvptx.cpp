@@ -1,5 +1,6 @@
 #include "replay/compile/nvptx/Nvptx.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -24,6 +25,9 @@ const llvm::Target &nvptxTarget() {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    // That pass pads three aligned loads to four, which may read what the stage does not own.
+    const char *const options[] = {"irscope", "-disable-nvptx-load-store-vectorizer"};
+    LLVMParseCommandLineOptions(std::size(options), options, "");
     std::string ignored;
     return llvm::TargetRegistry::lookupTarget(nvptxTriple(), ignored);
   }();

@@ -37,6 +37,21 @@ Result<std::string> run(const ChildCommand &command) {
               splitLines(std::string_view(child.err).substr(error)).front());
 }
 
+/// The name of the first operation in `generic` that mlir-translate does not know; else empty.
+std::string_view firstLeftover(std::string_view generic) {
+  for (std::string_view line : splitLines(generic)) {
+    line = line.substr(std::min(line.find('"'), line.size()));
+    const size_t end = line.find('"', 1);
+    if (end == std::string_view::npos || !line.substr(end).starts_with("\"("))
+      continue;
+    const std::string_view name = line.substr(1, end - 1);
+    const std::string_view dialect = name.substr(0, name.find('.'));
+    if (dialect != "llvm" && dialect != "nvvm" && dialect != "gpu" && dialect != "builtin")
+      return name;
+  }
+  return {};
+}
+
 } // namespace
 
 /// An option of mlir-opt, and the releases that take it.
@@ -142,6 +157,7 @@ Result<std::string> Tools::translate(std::string_view text, bool barePointers) c
   const bool launches = contains(text, "\"gpu.");
   const std::string lowered = TRY(
       optimize(text, {{"convert-math-to-llvm"},
+                      {"convert-math-to-libm", 14, 19, contains(text, "\"math.")},
                       {"convert-nvvm-to-llvm", 19},
                       {barePointers ? "gpu-to-llvm=use-bare-pointers-for-kernels" : "gpu-to-llvm",
                        14, 19, launches},
@@ -152,6 +168,8 @@ Result<std::string> Tools::translate(std::string_view text, bool barePointers) c
                       {"convert-std-to-llvm", 14, 14},
                       {"convert-func-to-llvm", 15},
                       {"reconcile-unrealized-casts"}}));
+  if (const std::string_view leftover = firstLeftover(lowered); !leftover.empty())
+    return fail(ErrorKind::Unsupported, "MLIR {} has no lowering for `{}`", version_, leftover);
   return run({programName("translate", version_), {"--mlir-to-llvmir"}, lowered});
 }
 

@@ -5,7 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
-#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/TypeUtilities.h>
 
 namespace irscope {
 namespace {
@@ -38,6 +39,10 @@ mlir::AffineMap mapOf(Operation *contraction, unsigned operand) {
   return mlir::cast<mlir::AffineMapAttr>(maps[operand]).getValue();
 }
 
+bool isMasked(Operation *contraction) {
+  return contraction->getParentOp()->getName().getStringRef() == "vector.mask";
+}
+
 /// The sizes of the dimensions. Empty for a contraction that is small, is masked, or whose operands
 /// have no plain form in memory.
 llvm::SmallVector<int64_t> sizesIfLarge(Operation *contraction) {
@@ -49,8 +54,7 @@ llvm::SmallVector<int64_t> sizesIfLarge(Operation *contraction) {
     for (const auto [place, size] : llvm::enumerate(type.getShape()))
       sizes[mapOf(contraction, operand).getDimPosition(place)] = size;
   }
-  if (llvm::product_of(sizes) <= maxUnrolledProducts ||
-      contraction->getParentOp()->getName().getStringRef() == "vector.mask")
+  if (llvm::product_of(sizes) <= maxUnrolledProducts || isMasked(contraction))
     return {};
   return sizes;
 }
@@ -92,6 +96,24 @@ std::optional<std::string> loopOverTerms(Operation *contraction) {
                      fmt::arg("attributes", spelling(contraction->getAttrDictionary())));
 }
 
+/// MLIR lowers only a contraction whose operands have the elements of its result.
+void widenOperands(Operation *contraction) {
+  const mlir::Type element = mlir::getElementTypeOrSelf(contraction->getResult(0));
+  mlir::OpBuilder builder(isMasked(contraction) ? contraction->getParentOp() : contraction);
+  const mlir::StringAttr extension =
+      builder.getStringAttr(element.isFloat() ? "arith.extf" : "arith.extsi");
+  builder.getContext()->getOrLoadDialect("arith");
+  for (const unsigned operand : {0, 1}) {
+    const mlir::VectorType type = typeOf(contraction, operand);
+    if (type.getElementType() != element)
+      contraction->setOperand(operand, builder
+                                           .create(contraction->getLoc(), extension,
+                                                   contraction->getOperand(operand),
+                                                   type.cloneWith(std::nullopt, element))
+                                           ->getResult(0));
+  }
+}
+
 /// Whether `linalg.contract` can say the same: a sum, each dimension of which has two operands.
 bool isPlainProduct(Operation *contraction) {
   const mlir::Attribute kind = contraction->getAttr("kind");
@@ -125,7 +147,7 @@ constexpr std::string_view inMemoryText = R"(
 
 } // namespace
 
-Result<void> rollContractions(MlirSession &session, mlir::ModuleOp module) {
+Result<void> prepareContractions(MlirSession &session, mlir::ModuleOp module) {
   // One with several reduced dimensions may still be large after a turn.
   for (bool rolled = true; std::exchange(rolled, false);)
     for (Operation *contraction : allNamed(module, "vector.contract"))
@@ -133,6 +155,8 @@ Result<void> rollContractions(MlirSession &session, mlir::ModuleOp module) {
         TRY(replaceByBody(session, contraction, *loop));
         rolled = true;
       }
+  for (Operation *contraction : allNamed(module, "vector.contract"))
+    widenOperands(contraction);
   return {};
 }
 

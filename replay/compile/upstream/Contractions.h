@@ -4,8 +4,9 @@
 
 namespace irscope {
 
-/// Gives each large `vector.contract` a loop over its terms, so that its code stays small.
-Result<void> rollContractions(MlirSession &session, mlir::ModuleOp module);
+/// Gives each large `vector.contract` a loop over its terms, so that its code stays small, and
+/// extends operands that are narrower than their result.
+Result<void> prepareContractions(MlirSession &session, mlir::ModuleOp module);
 
 /// Replaces a large `vector.contract`, where it can, with a `linalg.contract` on new buffers, which
 /// threads can share out. Their allocations get the attribute `mark`, and have a part for each of

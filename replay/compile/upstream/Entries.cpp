@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/Entries.h"
 
 #include "replay/compile/Spelling.h"
+#include "replay/compile/upstream/Mappings.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
@@ -81,6 +82,9 @@ bool needsGpuThread(mlir::Operation *op) {
                                             "gpu.grid_dim", "gpu.lane_id",   "gpu.shuffle",
                                             "gpu.subgroup", "gpu.thread_id", "nvgpu.device_",
                                             "nvgpu.ld",     "nvgpu.mma",     "nvvm."};
+  // Such a loop is launched, whatever function it is in.
+  if (op->getName().getStringRef() == "gpu.barrier" && workerAround(op) == Worker::Block)
+    return false;
   return llvm::any_of(starts, [&](llvm::StringRef start) {
     return op->getName().getStringRef().starts_with(start);
   });

@@ -144,13 +144,77 @@ std::string transferFor(Operation *access, mlir::VectorType vector) {
                      spelling(vector.getElementType()));
 }
 
-bool isStaticSharedMemory(mlir::MemRefType type) {
-  const std::string space = type.getMemorySpace() ? spelling(type.getMemorySpace()) : "";
-  return type.hasStaticShape() && type.getLayout().isIdentity() &&
-         (space == "#gpu.address_space<workgroup>" || space.starts_with("3 :"));
+constexpr std::string_view warpQueryText = R"(
+  func.func @query() -> index {{
+    %subgroup_size = arith.constant 32 : index
+    %x = gpu.thread_id x
+    %y = gpu.thread_id y
+    %z = gpu.thread_id z
+    %width = gpu.block_dim x
+    %height = gpu.block_dim y
+    %depth = gpu.block_dim z
+    %subgroup_id = affine.apply affine_map<(x, y, z)[w, h] -> (((z * h + y) * w + x) floordiv 32)>
+        (%x, %y, %z)[%width, %height]
+    %num_subgroups = affine.apply affine_map<()[w, h, d] -> ((w * h * d) ceildiv 32)>
+        ()[%width, %height, %depth]
+    return %{} : index
+  }})";
+
+/// The `gpu.shuffle` or the arithmetic that does what `op` does in a warp of 32.
+std::optional<std::string> subgroupCode(Operation *op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  if (name == "gpu.subgroup_id" || name == "gpu.subgroup_size" || name == "gpu.num_subgroups")
+    return fmt::format(warpQueryText, name.drop_front(4).str());
+  if (name == "gpu.rotate")
+    return fmt::format(R"(func.func @rotate(%value: {0}) -> ({0}, i1) {{
+        %offset = arith.constant {1}
+        %width = arith.constant {2}
+        %id = gpu.lane_id
+        %lane = arith.index_cast %id : index to i32
+        %ahead = arith.addi %lane, %offset : i32
+        %source = arith.remui %ahead, %width : i32
+        %all = arith.constant 32 : i32
+        %moved, %fetched = gpu.shuffle idx %value, %source, %all : {0}
+        %valid = arith.cmpi ult, %lane, %width : i32
+        return %moved, %valid : {0}, i1
+      }})",
+                       spelling(op->getResult(0).getType()), spelling(op->getAttr("offset")),
+                       spelling(op->getAttr("width")));
+  if (name != "gpu.subgroup_broadcast")
+    return std::nullopt;
+  const std::string type = spelling(op->getResult(0).getType());
+  const bool namesLane = op->getNumOperands() == 2;
+  if (type != "f32" && type != "i32")
+    return std::nullopt;
+  return fmt::format(R"(func.func @broadcast(%value: {0}{1}) -> {0} {{
+      %active = llvm.call_intrinsic "llvm.nvvm.activemask"() : () -> i32
+      {2}
+      %last = arith.constant 31 : i32
+      %copy = nvvm.shfl.sync idx %active, %value, %lane, %last : {0} -> {0}
+      return %copy : {0}
+    }})",
+                     type, namesLane ? ", %lane: i32" : "",
+                     namesLane ? "" : "%lane = math.cttz %active : i32");
+}
+
+/// Empty unless `memory` is a dense memref of a static shape.
+std::string spaceOfStatic(mlir::Type memory) {
+  const auto type = mlir::dyn_cast<mlir::MemRefType>(memory);
+  return type && type.hasStaticShape() && type.getLayout().isIdentity() && type.getMemorySpace()
+             ? spelling(type.getMemorySpace())
+             : "";
 }
 
 } // namespace
+
+bool isStaticSharedMemory(mlir::Type memory) {
+  const std::string space = spaceOfStatic(memory);
+  return space == "#gpu.address_space<workgroup>" || space.starts_with("3 :");
+}
+
+bool isStaticPrivateMemory(mlir::Type memory) {
+  return spaceOfStatic(memory) == "#gpu.address_space<private>";
+}
 
 std::vector<Operation *> allNamed(Operation *root, llvm::StringRef name) {
   std::vector<Operation *> found;
@@ -191,6 +255,40 @@ Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module) {
           spelling(mma->getResult(0).getType()) == "vector<2x2xf32>")
         TRY(replaceByBody(session, mma, nvvmMma(mma)));
   return {};
+}
+
+Result<void> expandClamps(MlirSession &session, mlir::ModuleOp module) {
+  for (Operation *clamp : allNamed(module, "math.clampf"))
+    TRY(replaceByBody(session, clamp,
+                      fmt::format(R"(
+      func.func @clamp(%value: {0}, %least: {0}, %most: {0}) -> {0} {{
+        %capped = arith.minimumf %value, %most : {0}
+        %clamped = arith.maximumf %capped, %least : {0}
+        return %clamped : {0}
+      }})",
+                                  spelling(clamp->getResult(0).getType()))));
+  return {};
+}
+
+Result<void> expandWarpOperations(MlirSession &session, mlir::ModuleOp module) {
+  std::vector<std::pair<Operation *, std::string>> expansions;
+  module.walk([&](Operation *op) {
+    if (std::optional<std::string> code = subgroupCode(op))
+      expansions.emplace_back(op, std::move(*code));
+  });
+  for (const auto &[op, code] : expansions)
+    TRY(replaceByBody(session, op, code));
+  return {};
+}
+
+void inlineAllocaScopes(mlir::ModuleOp module) {
+  for (Operation *scope : allNamed(module, "memref.alloca_scope")) {
+    mlir::Block &body = scope->getRegion(0).front();
+    for (Operation &inner : llvm::make_early_inc_range(body.without_terminator()))
+      inner.moveBefore(scope);
+    scope->replaceAllUsesWith(body.getTerminator()->getOperands());
+    scope->erase();
+  }
 }
 
 Result<void> expandVectorAccesses(MlirSession &session, mlir::ModuleOp module) {

@@ -11,6 +11,11 @@ std::vector<mlir::Operation *> allNamed(mlir::Operation *root, llvm::StringRef n
 /// The symbols that follow it join the module around `op`.
 Result<void> replaceByBody(MlirSession &session, mlir::Operation *op, const std::string &function);
 
+/// Whether this is a dense memref of a static shape in workgroup memory.
+bool isStaticSharedMemory(mlir::Type memory);
+/// Likewise, in the memory of one thread.
+bool isStaticPrivateMemory(mlir::Type memory);
+
 // Lowerings for which MLIR has no pass.
 
 /// Replaces each `linalg.softmax` on memrefs with loops that do what MLIR's decomposition does, in
@@ -19,6 +24,15 @@ Result<void> expandSoftmax(MlirSession &session, mlir::ModuleOp module);
 
 /// Replaces each dense or sparse `nvgpu.mma` on bf16, which MLIR cannot convert, with NVVM's.
 Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module);
+
+/// Replaces each `math.clampf`. The expansion in MLIR 22.1 swaps its bounds.
+Result<void> expandClamps(MlirSession &session, mlir::ModuleOp module);
+
+/// Replaces `gpu.subgroup_id`, `subgroup_size`, `num_subgroups`, `rotate` and `subgroup_broadcast`.
+Result<void> expandWarpOperations(MlirSession &session, mlir::ModuleOp module);
+
+/// A `memref.alloca_scope` can hold only one block, so no loop or branch in it could be lowered.
+void inlineAllocaScopes(mlir::ModuleOp module);
 
 /// Replaces each `vector.load` and `vector.store` of several dimensions with a transfer.
 Result<void> expandVectorAccesses(MlirSession &session, mlir::ModuleOp module);

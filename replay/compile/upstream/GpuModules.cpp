@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/GpuModules.h"
 
+#include "core/Text.h"
 #include "replay/compile/nvptx/DeviceCode.h"
 #include "replay/compile/ptx/KernelModules.h"
 #include "replay/compile/upstream/Translation.h"
@@ -61,12 +62,12 @@ Result<void> requireNvidia(Operation *gpuModule) {
   return {};
 }
 
-/// convert-gpu-to-nvvm has no lowering of its own for these.
-void expandSubgroupOperations(Operation *gpuModule) {
+/// convert-gpu-to-nvvm has no lowering of its own for `gpu.subgroup_reduce`.
+void expandSubgroupReductions(Operation *gpuModule) {
   constexpr unsigned warpSize = 32;
   llvm::SmallVector<Operation *> found;
   gpuModule->walk([&](Operation *op) {
-    if (mlir::isa<gpu::SubgroupReduceOp, gpu::SubgroupIdOp>(op))
+    if (mlir::isa<gpu::SubgroupReduceOp>(op))
       found.push_back(op);
   });
   if (found.empty())
@@ -77,11 +78,31 @@ void expandSubgroupOperations(Operation *gpuModule) {
   mlir::populateGpuBreakDownSubgroupReducePatterns(patterns);
   mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, warpSize);
   mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, warpSize);
-  mlir::populateGpuSubgroupIdPatterns(patterns);
   // What is left over is reported later.
   (void)mlir::applyOpPatternsGreedily(
       found, std::move(patterns),
       mlir::GreedyRewriteConfig().setStrictness(mlir::GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+/// MLIR's own PTX gives `gpu.dynamic_shared_memory` one static byte. Where nothing else is static,
+/// the launch's dynamic memory follows that byte, and so the kernel works.
+std::string withDynamicSharedMemory(std::string ptx) {
+  std::string declarations;
+  std::string rest;
+  for (const std::string_view line : splitLines(ptx)) {
+    std::string_view variable = trim(line);
+    takePrefix(variable, ".visible ");
+    if (!variable.starts_with(".shared "))
+      (rest += line) += '\n';
+    else if (llvm::StringRef(variable).contains(" __dynamic_shmem__") && takeSuffix(variable, ";"))
+      declarations += fmt::format("\n.extern {}[];", variable);
+    else
+      return ptx;
+  }
+  const size_t headerEnd = rest.find('\n', rest.find(".address_size"));
+  return declarations.empty() || headerEnd == std::string::npos
+             ? std::move(ptx)
+             : rest.insert(headerEnd, declarations);
 }
 
 Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule,
@@ -169,7 +190,7 @@ Result<std::string> embeddedPtx(Operation *binary) {
     if (!isNvidia(object.getTarget()))
       continue;
     if (object.getFormat() == gpu::CompilationTarget::Assembly)
-      return object.getObject().getValue().rtrim('\0').str();
+      return withDynamicSharedMemory(object.getObject().getValue().rtrim('\0').str());
     held = object.getFormat() == gpu::CompilationTarget::Offload ? "LLVM bitcode"
                                                                  : "a cubin or fatbin";
   }
@@ -181,7 +202,7 @@ Result<std::string> embeddedPtx(Operation *binary) {
 
 Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Operation *gpuModule,
                                                      llvm::LLVMContext &context) {
-  expandSubgroupOperations(gpuModule);
+  expandSubgroupReductions(gpuModule);
   // The conversion rejects some of the LLVM dialect, so it runs only where it has work to do.
   const mlir::WalkResult search = gpuModule->getRegion(0).walk([](Operation *op) {
     const llvm::StringRef dialect = op->getName().getDialectNamespace();

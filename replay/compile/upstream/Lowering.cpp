@@ -41,6 +41,12 @@ bool mayMisleadAffineAnalysis(Operation *op, Operation *entry) {
   return !source.starts_with("memref.alloc") && (stores || source != "memref.get_global");
 }
 
+/// Only a layout of strides can be lowered.
+bool allocatesTiledMemory(Operation *op) {
+  return op->getName().getStringRef().starts_with("memref.alloc") && op->getNumResults() == 1 &&
+         !mlir::cast<mlir::MemRefType>(op->getResult(0).getType()).isStrided();
+}
+
 /// Each step runs only where the stage has something for it, so that a replay rests on as few of
 /// MLIR's passes as it can.
 class Lowering {
@@ -74,6 +80,8 @@ public:
           op->erase();
       });
     }
+    TRY(runFor("shape.", "func.func(shape-to-shape-lowering),convert-shape-to-std,"
+                         "convert-shape-constraints"));
     if (!has("linalg.pack") && !has("linalg.unpack"))
       return {};
     return applyTransforms(session_, module_, R"(
@@ -116,6 +124,9 @@ public:
 
   /// Gives the warnings about loops that stay on the host.
   Result<std::vector<std::string>> outlineKernels(Operation *entry, bool mapsLoops) {
+    inlineAllocaScopes(module_);
+    if (any(allocatesTiledMemory))
+      TRY(run("normalize-memrefs"));
     if (mapsLoops && keepUsableMappings(module_))
       TRY(run("convert-parallel-loops-to-gpu"));
     TRY(runFor("scf.forall", "scf-forall-to-parallel"));
@@ -127,10 +138,12 @@ public:
     TRY(runFor("complex.", "convert-complex-to-standard"));
     // This works on host functions only, so it must precede outlining.
     TRY(runFor("math.ipowi", "convert-math-to-funcs"));
+    TRY(expandClamps(session_, module_));
+    TRY(expandWarpOperations(session_, module_));
     TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
     TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
     TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
-    std::vector<std::string> warnings = launchParallelLoops(module_, mapsLoops);
+    std::vector<std::string> warnings = TRY(launchParallelLoops(module_, mapsLoops));
     TRY(runFor("gpu.terminator", "gpu-launch-sink-index-computations,gpu-kernel-outlining"));
     return warnings;
   }
@@ -139,7 +152,7 @@ public:
   Result<void> lowerStructure() {
     numberGlobalAddressSpace();
     TRY(expandSharedAllocations(session_, module_));
-    TRY(rollContractions(session_, module_));
+    TRY(prepareContractions(session_, module_));
     TRY(expandVectorAccesses(session_, module_));
     TRY(expandBf16Mma(session_, module_));
     TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));

@@ -1,5 +1,8 @@
 #include "replay/compile/upstream/ParallelLoops.h"
 
+#include "replay/compile/upstream/Expansions.h"
+#include "replay/compile/upstream/Mappings.h"
+
 #include <fmt/core.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
@@ -63,6 +66,22 @@ void moveTemporariesToStack(Operation *scope) {
   }
 }
 
+/// Whether `op` is a barrier, or allocates or frees workgroup memory.
+bool needsItsBlock(Operation *op) {
+  if (mlir::isa<memref::AllocOp, memref::AllocaOp>(op))
+    return isStaticSharedMemory(op->getResult(0).getType());
+  return mlir::isa<gpu::BarrierOp>(op) ||
+         (mlir::isa<memref::DeallocOp>(op) && isStaticSharedMemory(op->getOperand(0).getType()));
+}
+
+bool holds(Operation *root, llvm::function_ref<bool(Operation *)> matches) {
+  return root
+      ->walk([&](Operation *op) {
+        return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 /// Leaves calls, heap allocations and `memref.get_global` to the caller.
 bool runsInKernels(Operation *op) {
   constexpr llvm::StringLiteral dialects[] = {"arith",  "builtin", "cf",   "complex",
@@ -72,7 +91,8 @@ bool runsInKernels(Operation *op) {
                                               "llvm.frem",      "llvm.mlir.addressof",
                                               "memref.realloc", "vector.print"};
   if (auto alloca = mlir::dyn_cast<memref::AllocaOp>(op))
-    return alloca.getType().hasStaticShape() && !alloca.getType().getMemorySpace();
+    return (alloca.getType().hasStaticShape() && !alloca.getType().getMemorySpace()) ||
+           isStaticPrivateMemory(alloca.getType());
   const llvm::StringRef name = op->getName().getStringRef();
   // convert-gpu-to-nvvm rejects the math intrinsics.
   return llvm::is_contained(dialects, op->getName().getDialectNamespace()) &&
@@ -84,7 +104,11 @@ bool runsInKernels(Operation *op) {
 Operation *firstNeedingHost(Operation *root, llvm::SmallVector<Operation *> callers = {}) {
   Operation *found = nullptr;
   root->walk([&](Operation *op) {
-    if (mlir::isa<mlir::CallOpInterface>(op)) {
+    if (workerOf(root) == Worker::Block && needsItsBlock(op)) {
+      // Serial iterations of an inner loop cannot wait for one another.
+      if (mlir::isa<gpu::BarrierOp>(op) && op->getParentOfType<scf::ParallelOp>() != root)
+        found = op;
+    } else if (mlir::isa<mlir::CallOpInterface>(op)) {
       Operation *callee = calleeOf(op);
       if (!callee || llvm::is_contained(callers, callee)) {
         found = op;
@@ -156,13 +180,7 @@ public:
   void launch() {
     loop_.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop_); });
     moveTemporariesToStack(loop_);
-    Value total = constant(1);
-    for (const auto [lower, upper, step] :
-         llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {
-      const Value extent = fold<arith::MaxSIOp>(fold<arith::SubIOp>(upper, lower), constant(0));
-      tripCounts_.push_back(divideRoundingUp(extent, step));
-      total = fold<arith::MulIOp>(total, tripCounts_.back());
-    }
+    const Value total = countIterations();
     for (const mlir::Type type : loop_.getResultTypes())
       terms_.push_back(memref::AllocOp::create(
           builder_, mlir::MemRefType::get(mlir::ShapedType::kDynamic, type), total));
@@ -179,7 +197,29 @@ public:
     loop_.erase();
   }
 
+  /// For a mapped loop that is in a kernel already: deals its iterations out among its team.
+  void spread() {
+    const Value total = countIterations();
+    const Team team = teamOf(builder_, loop_);
+    auto strided = scf::ForOp::create(builder_, team.id, total, team.size);
+    joinTeam(builder_, loop_);
+    builder_.setInsertionPointToStart(strided.getBody());
+    moveBodyHere(strided.getInductionVar());
+    loop_.erase();
+  }
+
 private:
+  Value countIterations() {
+    Value total = constant(1);
+    for (const auto [lower, upper, step] :
+         llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {
+      const Value extent = fold<arith::MaxSIOp>(fold<arith::SubIOp>(upper, lower), constant(0));
+      tripCounts_.push_back(divideRoundingUp(extent, step));
+      total = fold<arith::MulIOp>(total, tripCounts_.back());
+    }
+    return total;
+  }
+
   scf::ReduceOp reduce() { return mlir::cast<scf::ReduceOp>(loop_.getBody()->getTerminator()); }
 
   void combineTerms(mlir::OpResult result, Value total) {
@@ -215,7 +255,7 @@ private:
   /// Builds the launch, moves into it, and gives the number of the iteration to run.
   Value enterKernel(Value total) {
     const Value one = constant(1);
-    const Value threads = constant(threadsPerBlock);
+    const Value threads = constant(holds(loop_, needsItsBlock) ? 1 : threadsPerBlock);
     const Value needed = divideRoundingUp(total, threads);
     const Value blocks = fold<arith::MinUIOp>(needed, constant(mostBlocks));
     auto launch = gpu::LaunchOp::create(builder_, blocks, one, one, threads, one, one);
@@ -254,6 +294,24 @@ private:
   llvm::SmallVector<Value> terms_;
 };
 
+/// Every thread would otherwise run all their iterations.
+Result<void> spreadMappedLoops(mlir::ModuleOp module, const DeviceScopes &device) {
+  std::vector<scf::ParallelOp> loops;
+  // Inner loops come first, since their teams depend on the mappings around them.
+  module.walk([&](scf::ParallelOp loop) {
+    if (workerOf(loop) != Worker::None && loop.getNumResults() == 0 && device.enclose(loop))
+      loops.push_back(loop);
+  });
+  for (const scf::ParallelOp loop : loops) {
+    if (workerOf(loop) != Worker::Block && holds(loop, llvm::IsaPred<gpu::BarrierOp>))
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `gpu.barrier` in an `scf.forall` over threads or warps: try a "
+                  "stage after the loop is distributed");
+    LoopLauncher(loop).spread();
+  }
+  return {};
+}
+
 } // namespace
 
 bool keepUsableMappings(mlir::ModuleOp module) {
@@ -262,22 +320,26 @@ bool keepUsableMappings(mlir::ModuleOp module) {
     bool usable =
         !nest->getParentOfType<gpu::LaunchOp>() && !nest->getParentOfType<gpu::GPUFuncOp>();
     nest->walk([&](scf::ParallelOp loop) { usable &= loop.getNumResults() == 0; });
-    if (!usable)
-      nest->walk([](scf::ParallelOp loop) { loop->removeAttr("mapping"); });
-    mapped |= nest->hasAttr("mapping");
+    nest->walk([&](scf::ParallelOp loop) {
+      if (!usable && workerOf(loop) == Worker::None)
+        loop->removeAttr("mapping");
+    });
+    mapped |= nest->hasAttr("mapping") && workerOf(nest) == Worker::None;
     return WalkResult::skip();
   });
   return mapped;
 }
 
-std::vector<std::string> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops) {
+Result<std::vector<std::string>> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops) {
   module.getContext()
       ->loadDialect<arith::ArithDialect, gpu::GPUDialect, memref::MemRefDialect, scf::SCFDialect>();
+  sinkKernelAllocations(module);
   DeviceScopes device;
   module.walk([&](Operation *op) {
     if (mlir::isa<gpu::LaunchOp, gpu::GPUModuleOp>(op))
       device.add(op);
   });
+  TRY(spreadMappedLoops(module, device));
 
   llvm::SetVector<llvm::StringRef> obstacles;
   std::vector<scf::ParallelOp> loops;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/Result.h"
+
 #include <mlir/IR/BuiltinOps.h>
 
 #include <string>
@@ -14,6 +16,7 @@ bool keepUsableMappings(mlir::ModuleOp module);
 /// Turns each outermost `scf.parallel` of the host into a `gpu.launch` of full blocks on a
 /// one-dimensional grid, and each `memref.copy` that a kernel will run into loops. A loop that
 /// needs the host stays there; the warnings returned say why. Without `mapsLoops`, all stay.
-std::vector<std::string> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops);
+/// A loop in a kernel that has the mapping of an `scf.forall` is dealt out as that says.
+Result<std::vector<std::string>> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops);
 
 } // namespace irscope

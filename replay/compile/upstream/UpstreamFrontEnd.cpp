@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/iree/syntax/Rewrite.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
 #include "replay/compile/older/GenericText.h"
@@ -22,14 +23,37 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::
   return session.parse(stage);
 }
 
+Result<mlir::OwningOpRef<mlir::ModuleOp>> parseRespelled(MlirSession &session,
+                                                         std::string_view stage) {
+  return parseStage(session, TRY(iree::respell(TRY(iree::StageTokens::read(stage)))));
+}
+
+/// Only one is set: the module, or else the older MLIR that reads the stage.
+struct ReadStage {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::optional<older::Tools> tools;
+};
+
+Result<ReadStage> readStage(MlirSession &session, std::string_view stage) {
+  auto parsed = parseStage(session, stage);
+  if (parsed)
+    return ReadStage{std::move(*parsed)};
+  Result<older::Tools> tools = older::Tools::findFor(stage, parsed.error());
+  if (tools)
+    return ReadStage{.tools = std::move(*tools)};
+  // Most releases have no package, and differ from ours in a few spellings.
+  if (auto respelled = parseRespelled(session, stage))
+    return ReadStage{std::move(*respelled)};
+  return tl::unexpected(tools.error());
+}
+
 /// Of a stage that only an older MLIR reads, gives a skeleton with the same entries.
 Result<mlir::OwningOpRef<mlir::ModuleOp>> parseForEntries(MlirSession &session,
                                                           std::string_view stage, bool inner) {
-  auto parsed = parseStage(session, stage);
-  if (parsed)
-    return parsed;
-  const older::Tools tools = TRY(older::Tools::findFor(stage, parsed.error()));
-  return parseStage(session, TRY(older::skeletonOf(tools.stage(), inner)));
+  ReadStage read = TRY(readStage(session, stage));
+  if (!read.tools)
+    return std::move(read.module);
+  return parseStage(session, TRY(older::skeletonOf(read.tools->stage(), inner)));
 }
 
 std::string nameOf(mlir::Operation *function) {
@@ -77,10 +101,9 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
   if (!options.architecture.empty())
     TRY(Nvptx::create(options.architecture));
   MlirSession session;
-  auto attempt = parseStage(session, stage);
-  if (!attempt)
-    return older::compile(TRY(older::Tools::findFor(stage, attempt.error())), options);
-  const auto parsed = std::move(*attempt);
+  const auto [parsed, tools] = TRY(readStage(session, stage));
+  if (tools)
+    return older::compile(*tools, options);
   const std::string &entry = options.signature.entry;
   for (mlir::Operation *function : hostFunctions(*parsed))
     if (nameOf(function) == entry)

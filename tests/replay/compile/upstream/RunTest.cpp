@@ -279,6 +279,35 @@ TEST(UpstreamRun, LowersVectorsWithPartialTiles) {
   EXPECT_THAT(valuesOf(outcome.results.at(0)), ElementsAre(1, 0, 3, 2, 5, 4, 7, 6, 9, 8));
 }
 
+TEST(UpstreamRun, DynamicSharedMemoryKeepsItsSizeInABinary) {
+  constexpr std::string_view program = R"(
+    !bytes = memref<?xi8, #gpu.address_space<workgroup>>
+    !row = memref<4xf32, #gpu.address_space<workgroup>>
+    func.func @f(%x: memref<4xf32>) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      %size = arith.constant 16 : i32
+      gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+                 threads(%i, %ty, %tz) in (%sx = %c4, %sy = %c1, %sz = %c1)
+                 dynamic_shared_memory_size %size {
+        %bytes = gpu.dynamic_shared_memory : !bytes
+        %row = memref.view %bytes[%c0][] : !bytes to !row
+        %own = memref.load %x[%i] : memref<4xf32>
+        memref.store %own, %row[%i] : !row
+        gpu.barrier
+        %other = arith.xori %i, %c1 : index
+        %swapped = memref.load %row[%other] : !row
+        memref.store %swapped, %x[%i] : memref<4xf32>
+        gpu.terminator
+      }
+      return
+    })";
+  for (const char *passes : {"", "gpu-lower-to-nvvm-pipeline{cubin-format=isa}"})
+    EXPECT_THAT(valuesOf(*run(program, passes, {counting({4})}).arguments.at(0)),
+                ElementsAre(1, 0, 3, 2));
+}
+
 TEST(UpstreamRun, TakesAnyMixOfAsyncOperationsAndPrints) {
   constexpr std::string_view program = R"(
     func.func @f(%x: memref<4xf32>) {
