@@ -5,6 +5,8 @@
 #include "replay/driver/bisect/Entries.h"
 #include "replay/driver/bisect/Investigation.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -28,6 +30,8 @@ public:
       TRY(check(compilation, entry, /*withUserValues=*/true));
     if (!request_.replay.compile.entry.empty())
       return {};
+    TRY(checkWhoseValues(start));
+    TRY(recheckMisfits(compilation, start));
 
     // Entries that come to be later may cover more stages, or narrow a range.
     int from = 0;
@@ -106,6 +110,45 @@ private:
     return {};
   }
 
+  /// Values that were meant for one entry would lay the blame on another's first stage.
+  Result<void> checkWhoseValues(size_t start) const {
+    std::vector<std::string> fitting;
+    bool anyStartsWrong = false;
+    for (const Answer &answer : std::span(answers_).subspan(start)) {
+      const EntryBisection &found = answer.bisection;
+      if (!found.reference)
+        continue;
+      fitting.push_back(found.entry);
+      anyStartsWrong |=
+          std::ranges::find(found.stages, *found.reference, &StageCheck::index)->status ==
+          StageStatus::Differs;
+    }
+    if (fitting.size() > 1 && anyStartsWrong)
+      return fail(ErrorKind::BadInput, "--expect fits {} entries; choose one with --entry: {}",
+                  fitting.size(), fmt::join(fitting, ", "));
+    return {};
+  }
+
+  /// Where the user's values fit some entries, the others are run on made-up ones.
+  Result<void> recheckMisfits(const Compilation &compilation, size_t start) {
+    if ((request_.replay.arguments.empty() && request_.expected.empty()) ||
+        std::ranges::all_of(std::span(answers_).subspan(start), needsOptions))
+      return {};
+    for (size_t position = start, end = answers_.size(); position < end; ++position) {
+      if (!needsOptions(answers_[position]))
+        continue;
+      TRY(check(compilation, Entry(answers_[position].entry), /*withUserValues=*/false));
+      if (Answer &again = answers_.back(); !again.refusal) {
+        again.bisection.notes.push_back(
+            fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
+                        answers_[position].refusal->message));
+        answers_[position] = std::move(again);
+      }
+      answers_.pop_back();
+    }
+    return {};
+  }
+
   Result<void> check(const Compilation &compilation, const Entry &entry, bool withUserValues) {
     const Result<Evidence> evidence = investigate(bench_, compilation, entry, withUserValues);
     if (!evidence && evidence.error().kind == ErrorKind::Environment)
@@ -123,6 +166,7 @@ private:
     return {};
   }
 
+  /// Runs each answer's entry at the stage, against its reference.
   Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const Answer> answers,
                             int stage) {
     for (const Answer &answer : answers) {

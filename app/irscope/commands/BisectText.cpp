@@ -123,22 +123,26 @@ void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &
                           range.last, lines.size()));
 }
 
-/// One row for each stretch with one status, counting the stages that were skipped within it.
+/// One row for each stretch with one status. It takes in the stages that were skipped within it,
+/// and the Machine IR that LLVM prints between one function and the next.
 void printStatuses(const Trace &trace, const EntryBisection &entry) {
   const std::vector<StageCheck> &stages = entry.stages;
   std::vector<Row> rows{{"STAGES", "STATUS", "DISTINCT", "FIRST PASS"}};
+  const auto isPassedOver = [&](const StageCheck &stage) {
+    return stage.status == StageStatus::Skipped ||
+           trace.stages()[stage.index - 1].language == Language::Machine;
+  };
   for (size_t first = 0, last = 0; first < stages.size(); first = ++last) {
     const StageStatus status = stages[first].status;
     for (size_t next = first + 1;
-         next < stages.size() &&
-         (stages[next].status == status || stages[next].status == StageStatus::Skipped);
+         next < stages.size() && (stages[next].status == status || isPassedOver(stages[next]));
          ++next)
       if (stages[next].status == status)
         last = next;
     size_t distinct = 0;
     size_t run = 0;
     for (const StageCheck &stage : std::span(stages).subspan(first, last - first + 1)) {
-      distinct += stage.sameAs == stage.index;
+      distinct += stage.sameAs == stage.index && stage.status != StageStatus::Unsupported;
       run += stage.sameAs == stage.index && stage.status == status;
     }
     rows.push_back(

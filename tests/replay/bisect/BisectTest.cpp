@@ -149,6 +149,37 @@ TEST_F(Bisect, ChecksEachEntry) {
   EXPECT_EQ(of(dumps, {"--entry=h"}).status, 2);
 }
 
+TEST_F(Bisect, AnEntryThatArisesDuringAPassingFaultDoesNotBlameTheHealing) {
+  const auto both = [](int value, int filler) {
+    return inModule(storing(value, filler) + '\n' + storing(value, filler, "part"));
+  };
+  EXPECT_EQ(of({inModule(storing(1)), both(2, 0), both(1, 1), both(1, 2)}).verdict(), "agree");
+}
+
+TEST_F(Bisect, ValuesForOneEntryNeitherSpareNorBlameAnother) {
+  const std::string dynamic = "func.func @any(%out: memref<?xi32>) {\n  return\n}";
+  const std::vector dumps{dynamic, storing(1), storing(2)};
+  const Answer answer = of(dumps, {"--arg=0=4xi32"});
+  EXPECT_EQ(answer.verdict(), "culprit 3");
+  EXPECT_THAT(answer.notes(), Contains(HasSubstr("It ran without --arg")));
+  EXPECT_EQ(of(dumps, {"--arg=0=4xf32"}).status, 2);
+
+  const Answer unclear =
+      of({storing(1), storing(5, 0, "g"), storing(1, 1), storing(5, 1, "g")}, {expecting(1)});
+  EXPECT_EQ(unclear.status, 2);
+  EXPECT_THAT(unclear.summary(), HasSubstr("choose one with --entry: f, g"));
+}
+
+TEST_F(Bisect, ListsTheStagesAroundMachineIrInOneRow) {
+  const std::string source = folder.write("two.c", "int f(int x) { return x * 3; }\n"
+                                                   "int g(int x) { return x + 4; }\n");
+  const Finished clang =
+      runProgram({"clang-22", "-O0", "-S", "-o-", "-mllvm", "-print-after-all", source});
+  const Finished text = runIrscope({"bisect", folder.write("two.log", clang.err), "--entry=g"});
+  EXPECT_THAT(text.out, testing::ContainsRegex("FIRST PASS\n[^\n]* ok [^\n]*\n"
+                                               "[^\n]* unsupported [^\n]*\n\n"));
+}
+
 TEST_F(Bisect, ReportsResultsThatVary) {
   // It changes a constant in every other job that has it.
   const std::string runner = fmt::format("sh {} {}",
