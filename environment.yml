@@ -20,5 +20,6 @@ dependencies:
   - qt6-main
   - re2
   - sqlitecpp
+  - tsl_robin_map
   - xxhash
   - zstd

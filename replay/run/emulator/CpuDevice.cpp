@@ -90,7 +90,7 @@ public:
                   request.kernel);
     if (!kernel->second)
       return tl::unexpected(kernel->second.error());
-    if (request.cluster)
+    if (request.cluster || kernel->second->syntax->needsClusters)
       return fail(ErrorKind::Unsupported,
                   "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
     TRY(checkLaunch(*kernel->second, request));

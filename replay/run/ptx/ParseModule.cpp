@@ -112,6 +112,8 @@ private:
         function.requiredBlock = sizes;
       else if (word == "maxntid")
         function.maximumBlock = sizes;
+      else if (word == "reqnctapercluster")
+        function.needsClusters = std::ranges::max(sizes) > 1;
     }
 
     if (tokens_.take(';'))

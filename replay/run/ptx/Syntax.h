@@ -95,6 +95,8 @@ struct Function {
   std::vector<Variable> parameters;
   std::optional<std::array<uint32_t, 3>> requiredBlock;
   std::optional<std::array<uint32_t, 3>> maximumBlock;
+  /// Its directives ask for clusters of several blocks.
+  bool needsClusters = false;
   /// Absent where the module only declares the function.
   std::optional<Scope> body;
 };

@@ -32,6 +32,12 @@ Result<bool> hasGlobalVariables(std::string_view text) {
   return std::ranges::count(module.variables, ptx::Space::Global, &ptx::Variable::space) != 0;
 }
 
+bool usesDeviceHeap(const PtxInterface &interface) {
+  return std::ranges::any_of(interface.externalFunctions, [](const std::string &function) {
+    return function == "malloc" || function == "free";
+  });
+}
+
 /// The driver reads as many parameters as the kernel has, whatever it was given.
 Result<void> checkParameters(const PtxInterface &interface, const LaunchRequest &request) {
   const auto kernel = std::ranges::find(interface.kernels, request.kernel, &KernelInterface::name);
@@ -214,6 +220,10 @@ private:
 
   /// Runs the launch once and undoes it, so that the timed run does not pay for a first use.
   Result<void> warmUp(const Module &module, const LaunchRequest &request) {
+    // No snapshot holds the kernels' own heap, so a write or a `free` there would happen twice.
+    if (std::ranges::any_of(modules_, usesDeviceHeap, &Module::interface))
+      return {};
+
     // A module's own variables are in no snapshot. A fresh copy of the module stands in for it, as
     // long as no kernel has changed them.
     const bool needsCopy = module.hasVariables;

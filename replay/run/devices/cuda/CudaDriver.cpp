@@ -17,6 +17,9 @@ ErrorKind kindOf(CUresult status) {
   case CUDA_ERROR_LAUNCH_FAILED:
   case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
   case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+#if CUDA_VERSION >= 12080
+  case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+#endif
     return ErrorKind::Fault;
   case CUDA_ERROR_LAUNCH_TIMEOUT:
     return ErrorKind::Timeout;

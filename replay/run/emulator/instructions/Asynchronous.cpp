@@ -138,7 +138,8 @@ template <bool drops> void decodeArrive(StatementDecoder &decoder) {
 }
 
 void decodeTest(StatementDecoder &decoder) {
-  decoder.expectOperands(3);
+  // `try_wait` may be given a time to wait for, and may always give up sooner.
+  decoder.expectOperands(decoder.has("try_wait") && decoder.operandCount() > 3 ? 4 : 3);
   const Slot barrier = decoder.temporary();
   emitVolatileLoad64(decoder, decoder.memory(1), barrier);
   decoder.emit(decoder.has("parity") ? eachLane<isPastParity> : eachLane<isPastState>,
@@ -173,6 +174,8 @@ std::span<const InstructionRow> asynchronousInstructions() {
       {"mbarrier.arrive_drop.noComplete", barrier, b64, {decodeArrive<true>}},
       {"mbarrier.test_wait", barrier, b64, {decodeTest}},
       {"mbarrier.test_wait.parity", barrier, b64, {decodeTest}},
+      {"mbarrier.try_wait", barrier, b64, {decodeTest}},
+      {"mbarrier.try_wait.parity", barrier, b64, {decodeTest}},
       {"mbarrier.pending_count", "", b64, fast<pendingCount>},
   };
   return rows;

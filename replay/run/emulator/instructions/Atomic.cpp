@@ -38,6 +38,8 @@ void updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
 
   std::byte *const bytes = port.find(lane, address);
   const bool global = port.region().space == Space::Global;
+  if (port.region().space == Space::Local && warp.program().lanes == warpSize)
+    Warp::fault(lane, "an atomic must be on global or shared memory, but this is a thread's stack");
   Modes modes = instruction.modes;
   modes.flushSubnormals = global && modes.type == Type::F32;
   if (global) {

@@ -155,9 +155,9 @@ std::span<const InstructionRow> compareInstructions() {
   using namespace types;
   static const InstructionRow rows[] = {
       {"setp", "Comparison and or xor ftz", values | halves, {decodeSetPredicate}},
-      {"set", "Comparison and or xor ftz", integers | halves | f32, {decodeSet}},
+      {"set", "Comparison and or xor ftz Types", integers | halves | f32, {decodeSet}},
       {"selp", "", values, fast<select>},
-      {"slct", "ftz", values, {decodeSelectBySign}},
+      {"slct", "ftz Types", values, {decodeSelectBySign}},
   };
   return rows;
 }

@@ -142,11 +142,11 @@ std::span<const InstructionRow> convertInstructions() {
   constexpr TypeSet smallFloats = typeSet(Type::Tf32, Type::E4m3x2, Type::E5m2x2);
   static const InstructionRow rows[] = {
       {"cvt",
-       "Rounding IntegerRounding rna ftz sat satfinite relu",
+       "Rounding IntegerRounding rna ftz sat satfinite relu Types",
        integers | bytes | floats | smallFloats,
        {decodeConvert}},
-      {"cvt.pack.sat", "", u16 | s16, scalar(2, packIntegers)},
-      {"cvt.pack.sat", "", bytes, scalar(3, packIntegers)},
+      {"cvt.pack.sat", "Types", u16 | s16, scalar(2, packIntegers)},
+      {"cvt.pack.sat", "Types", bytes, scalar(3, packIntegers)},
   };
   return rows;
 }

@@ -87,22 +87,58 @@ double negated(double a) {
   return -a;
 }
 
+/// The approximations in f64 read and write only the upper half of a number.
+template <double (*function)(double)> uint64_t onUpperWord(const Inputs &in, const Modes &modes) {
+  constexpr uint64_t upper = ~lowBits(32);
+  const uint64_t result = applyToFloats(unary<function>, {in.a & upper}, modes);
+  return (std::isnan(fromBits<double>(result)) ? lowBits(63) : result) & upper;
+}
+
+uint64_t widenedToSingle(const Inputs &in, const Modes &modes) {
+  return toBits(static_cast<float>(unpackFloat(in.a, modes.sourceType, false)));
+}
+
+/// `add.f32.f16` and its kin: all sources but the last are of the second type.
+void decodeMixed(StatementDecoder &decoder) {
+  const Meaning &meaning = decoder.row().meaning;
+  if (decoder.modes().sourceType != Type::F16 && decoder.modes().sourceType != Type::Bf16)
+    StatementDecoder::refuse("the second type must be f16 or bf16");
+  decoder.expectOperands(1 + meaning.sources);
+  std::array<Slot, 3> in{};
+  for (unsigned index = 0; index + 1 < meaning.sources; ++index)
+    in[index] = decoder.compute(widenedToSingle, {decoder.source(1 + index)});
+  in[meaning.sources - 1] = decoder.source(decoder.operand(meaning.sources), Type::F32);
+  decoder.emit(meaning.scalar, decoder.destination(0), {in[0], in[1], in[2]});
+}
+
+template <FloatFunction function> Meaning mixed(unsigned sources) {
+  return {.decode = decodeMixed, .sources = sources, .scalar = onFloats<function>};
+}
+
 constexpr uint8_t keepsNan = 1;
 constexpr uint8_t xorsSigns = 2;
+constexpr uint8_t dropsSigns = 4;
 
 template <FloatFunction choose> double extreme(const FloatInputs &in, const Modes &modes) {
   if ((modes.variant & keepsNan) != 0 && (std::isnan(in.a) || std::isnan(in.b)))
     return std::numeric_limits<double>::quiet_NaN();
-  if ((modes.variant & xorsSigns) == 0)
+  if ((modes.variant & dropsSigns) == 0)
     return choose(in, modes);
   const double magnitude = choose({std::fabs(in.a), std::fabs(in.b)}, modes);
-  return std::signbit(in.a) != std::signbit(in.b) ? -magnitude : magnitude;
+  const bool negative =
+      (modes.variant & xorsSigns) != 0 && std::signbit(in.a) != std::signbit(in.b);
+  return negative ? -magnitude : magnitude;
 }
 
 void decodeExtreme(StatementDecoder &decoder) {
-  decoder.modes().variant =
-      (decoder.has("NaN") ? keepsNan : 0) | (decoder.has("xorsign") ? xorsSigns : 0);
-  decodePlain(decoder);
+  decoder.modes().variant = (decoder.has("NaN") ? keepsNan : 0) |
+                            (decoder.has("xorsign") ? xorsSigns : 0) |
+                            (decoder.has("abs") ? dropsSigns : 0);
+  if (decoder.operandCount() != 4)
+    return decodePlain(decoder);
+  const Scalar choose = decoder.row().meaning.scalar;
+  const Slot ofFirstTwo = decoder.compute(choose, {decoder.source(1), decoder.source(2)});
+  decoder.emit(choose, decoder.destination(0), {ofFirstTwo, decoder.source(3)});
 }
 
 uint64_t signBits(Type type) {
@@ -162,6 +198,9 @@ std::span<const InstructionRow> floatInstructions() {
       {"fma.rn", "", f64, {decodePlain, 3, fuseDoubles}},
       {"fma", "Rounding ftz sat relu", floats, scalar(3, onFloats<fusedMultiplyAdd>)},
       {"mad", "Rounding ftz sat", f32 | f64, scalar(3, onFloats<fusedMultiplyAdd>)},
+      {"add", "Rounding sat Types", f32, mixed<floatSum>(2)},
+      {"sub", "Rounding sat Types", f32, mixed<binary<subtract<double>>>(2)},
+      {"fma", "Rounding sat Types", f32, mixed<fusedMultiplyAdd>(3)},
       {"div", "rn full", f32, fast<divide<float>>},
       {"div", "rn", f64, fast<divide<double>>},
       {"div", "Rounding full ftz", f32 | f64, ofTwo<divide<double>>()},
@@ -181,6 +220,8 @@ std::span<const InstructionRow> floatInstructions() {
        floats,
        {decodeExtreme, 2, eachLaneScalar, onFloats<extreme<floatMaximum>>}},
 
+      {"rcp.approx.ftz", "", f64, scalar(1, onUpperWord<reciprocal>)},
+      {"rsqrt.approx.ftz", "", f64, scalar(1, onUpperWord<reciprocalRoot>)},
       {"rcp", "Rounding approx ftz", f32 | f64, ofOne<reciprocal>()},
       {"sqrt", "Rounding approx ftz", f32 | f64, ofOne<std::sqrt>()},
       {"rsqrt.approx", "ftz", f32 | f64, ofOne<reciprocalRoot>()},

@@ -72,11 +72,13 @@ Index buildIndex() {
 
 bool matches(const Pattern &pattern, const Words &modifiers, Type type) {
   const auto isPresent = [&](std::string_view word) { return contains(modifiers, word); };
+  const auto isType = [](std::string_view word) { return ptx::typeNamed(word).has_value(); };
   const auto isKnown = [&](std::string_view word) {
-    return contains(pattern.required, word) || contains(pattern.allowed, word) ||
-           ptx::typeNamed(word);
+    return contains(pattern.required, word) || contains(pattern.allowed, word) || isType(word);
   };
+  // A second type changes what the operands are, so only a row that says `Types` takes one.
   return (pattern.row->types & typeSet(type)) != 0 &&
+         (std::ranges::count_if(modifiers, isType) <= 1 || contains(pattern.allowed, "Types")) &&
          std::ranges::all_of(pattern.required, isPresent) &&
          std::ranges::all_of(modifiers, isKnown);
 }

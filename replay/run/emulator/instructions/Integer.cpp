@@ -169,9 +169,9 @@ std::span<const InstructionRow> integerInstructions() {
       {"mul24.hi", "", s32 | u32, scalar(2, product24<16>)},
       {"mad24.lo", "", s32 | u32, scalar(3, plusThird<product24<0>>)},
       {"mad24.hi", "sat", s32 | u32, scalar(3, plusThird<product24<16>>)},
-      {"dp4a", "", s32 | u32, scalar(3, dot<4, 0>)},
-      {"dp2a.lo", "", s32 | u32, scalar(3, dot<2, 0>)},
-      {"dp2a.hi", "", s32 | u32, scalar(3, dot<2, 2>)},
+      {"dp4a", "Types", s32 | u32, scalar(3, dot<4, 0>)},
+      {"dp2a.lo", "Types", s32 | u32, scalar(3, dot<2, 0>)},
+      {"dp2a.hi", "Types", s32 | u32, scalar(3, dot<2, 2>)},
 
       {"div", "", s16, fast<divide<int16_t>>},
       {"div", "", u16, fast<divide<uint16_t>>},

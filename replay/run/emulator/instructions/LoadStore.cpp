@@ -269,6 +269,8 @@ std::span<const InstructionRow> loadStoreInstructions() {
        b64,
        {decodeHint}},
       {"pmevent", "mask", none, {decodeHint}},
+      // Each launch has ended before the next begins.
+      {"griddepcontrol", "launch_dependents wait", none, {decodeHint}},
   };
   return rows;
 }

@@ -258,7 +258,7 @@ void decodeWmma(StatementDecoder &decoder) {
 std::span<const InstructionRow> matrixProductInstructions() {
   using namespace types;
   constexpr std::string_view options =
-      "aligned row col satfinite and xor popc Rounding Shape Element";
+      "aligned row col satfinite and xor popc Rounding Shape Element Types";
   static const InstructionRow rows[] = {
       {"mma.sync", options, any, {decodeDense}},
       {"mma.sp.sync", options, any, {decodeSparse}},

@@ -62,7 +62,9 @@ void decodeConvertAddress(StatementDecoder &decoder) {
 }
 
 uint64_t isInSpace(const Inputs &in, const Modes &modes) {
-  return spaceOf(in.a) == modes.space;
+  // The window of a kernel's parameters lies within the global one.
+  const Space space = spaceOf(in.a);
+  return space == modes.space || (space == Space::Param && modes.space == Space::Global);
 }
 
 } // namespace

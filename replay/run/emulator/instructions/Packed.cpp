@@ -68,7 +68,7 @@ void decodePacked(StatementDecoder &decoder) {
 }
 
 template <PartFunction function>
-constexpr InstructionRow row(std::string_view name, std::string_view options = "sat add") {
+constexpr InstructionRow row(std::string_view name, std::string_view options = "sat add Types") {
   return {
       name, options, types::u32 | types::s32, {decodePacked, 3, eachLaneScalar, onParts<function>}};
 }
@@ -89,8 +89,8 @@ std::span<const InstructionRow> packedInstructions() {
       row<least>("vmin4"),
       row<greatest>("vmax2"),
       row<greatest>("vmax4"),
-      row<holds>("vset2", "Comparison add"),
-      row<holds>("vset4", "Comparison add"),
+      row<holds>("vset2", "Comparison add Types"),
+      row<holds>("vset4", "Comparison add Types"),
   };
   return rows;
 }

@@ -104,6 +104,34 @@ TEST_F(CudaDevice, ChecksParametersAgainstThePtx) {
   EXPECT_THAT(mustFail(device->launch(request)).message, HasSubstr("no kernel other"));
 }
 
+TEST_F(CudaDevice, NoWarmUpRepeatsAWriteToTheKernelsHeap) {
+  const std::string ptx = R"(.version 8.0
+    .target sm_80
+    .address_size 64
+    .extern .func (.param .b64 memory) malloc(.param .b64 bytes);
+    .entry make(.param .u64 cell) {
+      .reg .b64 %d<2>; .param .b64 bytes; .param .b64 memory;
+      st.param.b64 [bytes], 8; call (memory), malloc, (bytes);
+      ld.param.b64 %d0, [memory]; ld.param.u64 %d1, [cell];
+      st.u64 [%d0], 0; st.u64 [%d1], %d0; ret;
+    }
+    .entry count(.param .u64 cell) {
+      .reg .b64 %d<3>;
+      ld.param.u64 %d1, [cell]; ld.u64 %d0, [%d1];
+      atom.add.u64 %d2, [%d0], 1; st.u64 [%d1], %d2; ret;
+    })";
+  const auto device = must(openDevice("cuda"));
+  const ModuleId module = must(device->load(ptx));
+  const DeviceAddress cell = must(device->allocate(8));
+  const auto pointer = std::as_bytes(std::span(&cell, 1));
+  for (const char *kernel : {"make", "count"})
+    must(device->launch(
+        {.module = module, .kernel = kernel, .parameters = {{pointer.begin(), pointer.end()}}}));
+  std::vector<std::byte> earlierCount(8);
+  must(device->download(earlierCount, cell));
+  EXPECT_THAT(earlierCount, Each(std::byte{0}));
+}
+
 TEST_F(CudaDevice, TimesTheRunAfterTheWarmUp) {
   // The stand-in's clock charges 101 ms for the first launch and 1 ms for any other.
   EXPECT_EQ(run(accumulateJob({})).launches.at(0).milliseconds, 1);

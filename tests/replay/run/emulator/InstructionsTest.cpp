@@ -1,11 +1,69 @@
 #include "tests/replay/run/emulator/RunBody.h"
-#include "tests/replay/run/support/StatementTable.h"
 #include "tests/replay/run/support/Toolkit.h"
+#include "tests/replay/run/support/cases/ScalarTable.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 
+#include <cmath>
+
 namespace irscope::test {
 namespace {
+
+/// The GPU kit leaves these out, since it is for every GPU from sm_80 on.
+KernelCase blackwellCase() {
+  ScalarTable table("ptx-sm100", ".shared .b64 gate;");
+  table.addRounded("add.r?.f32.f16", [](Half a, float c) { return static_cast<float>(a) + c; });
+  table.addRounded("sub.r?.f32.bf16", [](BHalf a, float c) { return static_cast<float>(a) - c; });
+  table.addRounded("fma.r?.f32.f16", [](Half a, Half b, float c) { return std::fmaf(a, b, c); });
+  table.add("min.abs.f32", [](float a, float b, float c) {
+    return std::fmin(std::fmin(std::abs(a), std::abs(b)), std::abs(c));
+  });
+  table.add("max.NaN.abs.f32", [](float a, float b, float c) {
+    const float greatest = std::max({std::abs(a), std::abs(b), std::abs(c)});
+    return std::isunordered(a, b) || std::isnan(c) ? NAN : greatest;
+  });
+  table.prepare("setp.eq.u32 %p1, %t, 0; @%p1 mbarrier.init.shared.b64 [gate], 1; bar.sync 0;"
+                "griddepcontrol.wait;");
+  table.add("mbarrier.try_wait.parity.shared.b64 $0, [gate], 0;", [] { return false; });
+  table.prepare("bar.sync 0; @%p1 mbarrier.arrive.shared.b64 _, [gate]; bar.sync 0;");
+  table.add("mbarrier.try_wait.parity.shared.b64 $0, [gate], 0, 100;", [] { return true; });
+  table.add("cvta.param.u64 %d0, in; isspacep.global $0, %d0;", [] { return true; });
+
+  KernelCase known = table.finish();
+  std::string &ptx = known.job.bundle.modules.at(0).ptx;
+  ptx.replace(0, ptx.find(".address_size"), ".version 8.8\n.target sm_100\n");
+  return known;
+}
+
+TEST(Instructions, ThoseOfLaterGpusAgreeWithTheirDefinitions) {
+  const KernelCase known = blackwellCase();
+  EXPECT_EQ(whatIsWrong(known, runJob(known.job, *makeCpuDevice())), "");
+}
+
+TEST(Instructions, ASecondTypeIsNeverPassedOver) {
+  for (const char *body :
+       {"mul.f32.f16 %r2, %h0, %r2;", "add.s32.s16 %r2, %h0, %r2;", "add.f32.f64 %r2, %d0, %r2;"})
+    EXPECT_THAT(failureOf(jobAround(body, {}), ErrorKind::Unsupported), HasSubstr("PTX line"));
+}
+
+TEST(Instructions, ApproximationsInF64UseOnlyTheUpperWords) {
+  const auto wordsOf = [](std::string_view instruction, std::string_view input) {
+    return outputOf(jobAround(
+        fmt::format("{}.approx.ftz.f64 %d0, 0d{}; st.b64 [%out], %d0;", instruction, input),
+        {1, 2}));
+  };
+  // A third, and the reciprocal root of a little over 4 and of -1.
+  EXPECT_THAT(wordsOf("rcp", "4008000000000000"), ElementsAre(0, 0x3fd55555));
+  EXPECT_THAT(wordsOf("rsqrt", "40100000ffffffff"), ElementsAre(0, 0x3fe00000));
+  EXPECT_THAT(wordsOf("rsqrt", "bff0000000000000"), ElementsAre(0, 0x7fffffff));
+}
+
+TEST(Instructions, AKernelThatAsksForClustersIsNotRunWithout) {
+  Job job = jobAround("mov.u32 %r2, %cluster_ctarank; st.u32 [%result], %r2;", {2, 1});
+  std::string &ptx = job.bundle.modules.at(0).ptx;
+  ptx.insert(ptx.find('{'), ".reqnctapercluster 2, 1, 1 ");
+  EXPECT_THAT(failureOf(job, ErrorKind::Unsupported), HasSubstr("clusters"));
+}
 
 TEST(Instructions, AgreeWithTheirDefinitions) {
   for (const KernelCase &known : kernelCases())
@@ -16,12 +74,17 @@ TEST(Instructions, PtxasAcceptsEveryCase) {
   if (toolkitPrograms().empty())
     GTEST_SKIP() << noToolkit;
   const ScratchFolder scratch;
-  for (const KernelCase &known : kernelCases()) {
+  const auto assemble = [&](const KernelCase &known, const char *architecture) {
     const Finished assembled =
-        runProgram({toolkitPrograms() / "ptxas", "-arch=sm_80", "-O0", "-o", scratch / "cubin",
+        runProgram({toolkitPrograms() / "ptxas", architecture, "-O0", "-o", scratch / "cubin",
                     scratch.write(known.name + ".ptx", known.job.bundle.modules.at(0).ptx)});
     EXPECT_EQ(assembled.status, 0) << assembled.err;
-  }
+  };
+  for (const KernelCase &known : kernelCases())
+    assemble(known, "-arch=sm_80");
+  if (runProgram({toolkitPrograms() / "ptxas", "--list-version"}).out.find("8.8") !=
+      std::string::npos)
+    assemble(blackwellCase(), "-arch=sm_100");
 }
 
 const std::string multiply = "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "
@@ -56,6 +119,7 @@ TEST(Instructions, WhatPtxLeavesUndefinedIsAFault) {
       {"cp.async.ca.shared.global [tile], [%in], 8, 9;", "the source size 9 exceeds"},
       {"cp.async.cg.shared.global [tile], [%in+128], 16, 1;", "out of bounds, at offset 128"},
       {"cp.async.cg.shared.global [tile+64], [%in], 16;", "offset 64 of the 64 bytes of shared"},
+      {".local .b32 own; cvta.local.u64 %d0, own; red.add.u32 [%d0], 1;", "a thread's stack"},
       {"shfl.sync.idx.b32 %r2, %t, 0, 31, 1;", "lane 1 is not in its own member mask"},
   };
   for (const auto &[body, message] : rows)
