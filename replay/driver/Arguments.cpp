@@ -150,6 +150,13 @@ Result<Source> inferredSource(const Parameter &parameter, int number,
   return defaultRecipe(*parameter.type, parameter.shape);
 }
 
+void dropNegativeHalf(Source &source) {
+  auto *recipe = std::get_if<ArrayRecipe>(&source);
+  auto *range = recipe != nullptr ? std::get_if<FloatRange>(&recipe->range) : nullptr;
+  if (range != nullptr && range->low < 0 && range->high > 0)
+    range->low = 0;
+}
+
 } // namespace
 
 Result<std::map<int, std::string>> splitArgumentOptions(const std::vector<std::string> &options) {
@@ -192,7 +199,7 @@ Result<Array> loadArray(const std::string &path) {
 }
 
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
-                          uint64_t seed) {
+                          uint64_t seed, Signs signs) {
   TRY(requireEnoughValues(signature, given));
   Inputs inputs;
   std::vector<Source> sources;
@@ -208,6 +215,10 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));
+    const std::string &stated =
+        given.contains(number) ? given.at(number) : parameter.suggestedValue;
+    if (signs == Signs::Positive && stated.find("..") == std::string::npos)
+      dropNegativeHalf(sources.back());
     const std::optional<size_t> size = std::visit(
         [](const auto &value) { return byteCount(value.shape, value.type); }, sources.back());
     if (!size || *size > spareBytes)

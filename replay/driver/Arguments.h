@@ -30,11 +30,14 @@ struct Inputs {
   std::vector<size_t> nullPointers;
 };
 
+/// Of the random floats whose range nobody has stated.
+enum class Signs { Mixed, Positive };
+
 /// Gives each argument its value from `given`, else the one that the IR suggests, else seeded
 /// random data. Fails with BadInput where a given value does not fit or one is needed and missing,
 /// and with Unsupported where the IR's own shapes are over the limit.
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
-                          uint64_t seed);
+                          uint64_t seed, Signs signs = Signs::Mixed);
 
 /// See Inputs for the last two.
 Job jobOf(Bundle bundle, std::vector<Array> values, const std::vector<size_t> &nullPointers);

@@ -1,6 +1,7 @@
 #include "replay/driver/Bisect.h"
 
 #include "core/analysis/StageDiff.h"
+#include "replay/driver/EntryNames.h"
 #include "replay/driver/bisect/Conclusion.h"
 #include "replay/driver/bisect/Entries.h"
 #include "replay/driver/bisect/Investigation.h"
@@ -63,12 +64,15 @@ public:
   }
 
   Result<Bisection> finish() {
+    // The named entry need be in only one of the compilations.
+    const auto lacksEntry = [](const Answer &each) {
+      return needsOptions(each) && !each.entry.family;
+    };
+    if (!request_.replay.compile.entry.empty() && !std::ranges::all_of(answers_, lacksEntry))
+      std::erase_if(answers_, lacksEntry);
     if (std::ranges::none_of(
             answers_, [](const Answer &each) { return each.bisection.reference.has_value(); }))
       TRY(explainWhyNothingRan());
-    if (!request_.replay.compile.entry.empty())
-      std::erase_if(answers_,
-                    [](const Answer &each) { return needsOptions(each) && !each.entry.family; });
 
     const auto decisive = std::ranges::min_element(
         answers_, {}, [&](const Answer &answer) { return rankOf(answer); });
@@ -218,8 +222,9 @@ private:
         !job && job.error().kind == ErrorKind::BadInput)
       message = job.error().message;
     if (entry.family->size() > 1)
-      message += fmt::format("; there are {} entries, and --entry {} picks this one",
-                             entry.family->size(), entry.signature.entry);
+      message += fmt::format(
+          "; there are {} entries, and --entry {} picks this one", entry.family->size(),
+          plainestNameOf(entry.signature.entry, {entry.family->begin(), entry.family->end()}));
     return message;
   }
 

@@ -1,10 +1,8 @@
 #include "replay/driver/StageCompiler.h"
 
-#include <cxxabi.h>
+#include "replay/driver/EntryNames.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 namespace irscope {
 namespace {
@@ -15,23 +13,12 @@ std::optional<Signature> named(const std::vector<Signature> &entries, const std:
   return found == entries.end() ? std::nullopt : std::optional(*found);
 }
 
-/// Whether `wanted` is a mangled entry's name in C++: `sum`, `sum<float>` or `space::sum`.
-bool hasSourceName(const Signature &signature, const std::string &wanted) {
-  const std::unique_ptr<char, void (*)(void *)> demangled(
-      abi::__cxa_demangle(signature.entry.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled || !signature.entry.starts_with("_Z"))
-    return false;
-  std::string name = std::string(" ") + demangled.get();
-  name.resize(std::min(name.rfind('('), name.size()));
-  return std::ranges::any_of(std::array{name, name.substr(0, name.find('<'))}, [&](auto &form) {
-    return form.ends_with(' ' + wanted) || form.ends_with("::" + wanted);
-  });
-}
-
 std::string listNames(const std::vector<Signature> &entries) {
+  std::vector<std::string> symbols(entries.size());
+  std::ranges::transform(entries, symbols.begin(), &Signature::entry);
   std::string names;
-  for (const Signature &each : entries)
-    names += (names.empty() ? "" : ", ") + each.entry;
+  for (const std::string &symbol : symbols)
+    names += (names.empty() ? "" : ", ") + plainestNameOf(symbol, symbols);
   return names;
 }
 
@@ -136,7 +123,7 @@ Result<Signature> StageCompiler::chooseEntry() {
   if (std::optional<Signature> signature = named(found, wanted))
     return *signature;
   std::vector<Signature> fitting = found;
-  std::erase_if(fitting, [&](auto &each) { return isNamed && !hasSourceName(each, wanted); });
+  std::erase_if(fitting, [&](auto &each) { return isNamed && !hasSourceName(each.entry, wanted); });
   if (fitting.empty())
     return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
                 wanted, listNames(found));

@@ -93,6 +93,11 @@ public:
           fmt::format("Only {} of {} can be run, so there is nothing to compare it with{}.",
                       stageName(*result_.reference), entry_,
                       hasExpected ? " but the expected values, which it gives" : "");
+    else if (evidence_.nanShares.overall == 1 && !hasExpected)
+      result_.summary =
+          fmt::format("All that {} writes is NaN or infinite, so it proves nothing that its "
+                      "stages agree; give other inputs with --arg.",
+                      entry_);
     else
       agree(describeAgreement());
     return {};
@@ -130,7 +135,14 @@ private:
     if (!result_.passing.empty())
       text += fmt::format(" for good; what goes wrong at {} is healed",
                           rangeName(result_.passing.front()));
-    return text + (end < result_.stages.back().index ? "; later stages cannot be run." : ".");
+    const bool lacksStart = *evidence_.reference > 0 && !evidence_.hasExpected;
+    const bool lacksEnd = end < result_.stages.back().index;
+    if (!lacksStart && !lacksEnd)
+      return text + '.';
+    return fmt::format("{}; {} stages cannot be run.", text,
+                       !lacksEnd    ? "earlier"
+                       : lacksStart ? "earlier and later"
+                                    : "later");
   }
 
   /// With the stages after it that leave the code as it is.

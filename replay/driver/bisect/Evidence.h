@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/driver/bisect/Compilation.h"
+#include "replay/driver/bisect/Judge.h"
 #include "replay/driver/bisect/Search.h"
 
 namespace irscope::bisection {
@@ -15,6 +16,7 @@ struct Evidence {
   /// The position of the first point that ran to its end.
   std::optional<size_t> reference;
   Findings findings;
+  Judge::NanShares nanShares;
 
   /// The reference and the first bad point with their parallel loops in order on the host; none
   /// where they have none to map.

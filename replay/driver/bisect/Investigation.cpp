@@ -9,6 +9,8 @@ namespace {
 
 /// Running this many takes a few seconds, and also finds what later stages heal.
 constexpr long fewStages = 48;
+/// An output with more NaN than this can hide a fault.
+constexpr double hidingNanShare = 0.25;
 
 /// The types of the constants whose data the log leaves out.
 std::set<std::string_view> elidedTypesIn(std::string_view text) {
@@ -39,6 +41,7 @@ public:
                 .run(effort()));
     if (evidence_.findings.firstBad && !bench_.request().byTime)
       TRY(examineCulprit(*evidence_.findings.firstBad));
+    evidence_.nanShares = trials_.judge()->nanShares();
     std::ranges::move(trials_.judge()->notes(), std::back_inserter(evidence_.notes));
     return {};
   }
@@ -163,25 +166,45 @@ private:
   const std::vector<Point> &points_;
 };
 
-} // namespace
-
-Result<Evidence> investigate(Bench &bench, const Compilation &compilation, const Entry &entry,
-                             bool withUserValues) {
-  const BisectRequest none;
-  const BisectRequest &values = withUserValues ? bench.request() : none;
-  Inputs inputs =
-      TRY(makeInputs(entry.signature, values.replay.arguments, bench.request().replay.seed));
-  Evidence evidence{.points = pointsOf(compilation, entry),
-                    .hasExpected = !values.expected.empty()};
+Result<Evidence> investigateOn(Bench &bench, const Compilation &compilation, const Entry &entry,
+                               Inputs inputs, const std::vector<Output> &expected) {
+  Evidence evidence{.points = pointsOf(compilation, entry), .hasExpected = !expected.empty()};
   if (!inputs.warnings.empty())
     evidence.notes.push_back(
         fmt::format("Of the inputs: {}{}.", inputs.warnings.front(),
                     inputs.warnings.size() == 1
                         ? ""
                         : fmt::format("; the same goes for {} more", inputs.warnings.size() - 1)));
-  Trials trials(bench, entry.signature, std::move(inputs), values.expected);
+  Trials trials(bench, entry.signature, std::move(inputs), expected);
   TRY(Investigator(bench, entry, trials, evidence).run());
   return evidence;
+}
+
+} // namespace
+
+Result<Evidence> investigate(Bench &bench, const Compilation &compilation, const Entry &entry,
+                             bool withUserValues) {
+  const BisectRequest none;
+  const BisectRequest &values = withUserValues ? bench.request() : none;
+  const auto inputsWith = [&](Signs signs) {
+    return makeInputs(entry.signature, values.replay.arguments, bench.request().replay.seed, signs);
+  };
+  Evidence mixed =
+      TRY(investigateOn(bench, compilation, entry, TRY(inputsWith(Signs::Mixed)), values.expected));
+  if (mixed.findings.firstBad || mixed.hasExpected || bench.request().byTime ||
+      mixed.nanShares.greatest <= hidingNanShare)
+    return mixed;
+
+  // Roots and logarithms of negative inputs are NaN, whatever a pass does to them.
+  Evidence positive =
+      TRY(investigateOn(bench, compilation, entry, TRY(inputsWith(Signs::Positive)), {}));
+  if (!positive.reference || positive.nanShares.overall >= mixed.nanShares.overall)
+    return mixed;
+  positive.notes.emplace_back(
+      "The random floats were drawn from 0 to 1, since with both signs the stages agree on outputs "
+      "that are largely NaN or infinite; `replay` needs =0..1 after their --arg for the same "
+      "inputs.");
+  return positive;
 }
 
 StageCheck checkOf(int index, int sameAs, const std::optional<Trial> &trial) {

@@ -137,6 +137,29 @@ const Array *Judge::initialValueOf(const std::string &output) const {
   return nullptr;
 }
 
+Judge::NanShares Judge::nanShares() const {
+  NanShares shares;
+  double allWritten = reference_.printed.empty() ? 0 : 1;
+  double allNans = 0;
+  for (const auto &[name, value] : reference_.outputs) {
+    const Array *initial = initialValueOf(name);
+    const bool hasInitial = initial != nullptr && initial->bytes.size() == value.bytes.size();
+    double written = 0;
+    double nans = 0;
+    for (size_t i = 0, count = value.elementCount(); i < count; ++i) {
+      if (isUnwritten(value, i) || (hasInitial && initial->bitsAt(i) == value.bitsAt(i)))
+        continue;
+      ++written;
+      nans += !std::isfinite(value.at(i));
+    }
+    shares.greatest = std::max(shares.greatest, nans / std::max(written, 1.0));
+    allWritten += written;
+    allNans += nans;
+  }
+  shares.overall = allNans / std::max(allWritten, 1.0);
+  return shares;
+}
+
 std::vector<std::string> Judge::notes() const {
   std::vector<std::string> notes;
   if (allowedTf32_)

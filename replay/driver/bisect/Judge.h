@@ -35,6 +35,13 @@ public:
   Result<Comparison> compare(const Observed &expected, const Observed &actual);
 
   const Observed &reference() const { return reference_; }
+  /// Of the elements that the reference writes, the share that is NaN or infinite: in all, and in
+  /// the output that has most.
+  struct NanShares {
+    double overall = 0;
+    double greatest = 0;
+  };
+  NanShares nanShares() const;
   /// What was let pass beyond the usual tolerance, and why the outputs may prove little.
   std::vector<std::string> notes() const;
 

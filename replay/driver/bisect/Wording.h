@@ -1,20 +1,13 @@
 #pragma once
 
-#include "core/Text.h"
-#include "core/ir/Demangle.h"
 #include "replay/driver/Bisect.h"
+#include "replay/driver/EntryNames.h"
 
 namespace irscope::bisection {
 
 /// `@saxpy<float>`, without the types of a C++ function.
 inline std::string spell(const std::string &entry) {
-  std::string_view name = entry;
-  const std::string demangled = demangle(entry);
-  if (demangled != entry) {
-    name = std::string_view(demangled).substr(0, demangled.rfind('('));
-    takePrefix(name, "void ");
-  }
-  return fmt::format("@{}", name);
+  return fmt::format("@{}", sourceNameOf(entry));
 }
 
 inline const std::string &passName(const Stage &stage) {

@@ -170,6 +170,44 @@ TEST_F(Bisect, ValuesForOneEntryNeitherSpareNorBlameAnother) {
   EXPECT_THAT(unclear.summary(), HasSubstr("choose one with --entry: f, g"));
 }
 
+TEST_F(Bisect, LooksBehindNansAndDoesNotTakeThemForAgreement) {
+  // With inputs of both signs, one of the 32 roots is sure to be NaN, and so is their sum.
+  const auto sumOfRoots = [](const char *start) {
+    return fmt::format(R"(func.func @f(%in: memref<32xf32>) -> f32 {{
+  %start = arith.constant {} : f32
+  %total = affine.for %i = 0 to 32 iter_args(%sum = %start) -> f32 {{
+    %x = affine.load %in[%i] : memref<32xf32>
+    %root = math.sqrt %x : f32
+    %next = arith.addf %sum, %root : f32
+    affine.yield %next : f32
+  }}
+  return %total : f32
+}})",
+                       start);
+  };
+  const std::vector dumps{sumOfRoots("0.0"), sumOfRoots("1.0")};
+  const Answer answer = of(dumps);
+  EXPECT_EQ(answer.verdict(), "culprit 2");
+  EXPECT_THAT(answer.notes(), Contains(HasSubstr("drawn from 0 to 1")));
+
+  const Answer blind = of(dumps, {"--arg=0=32xf32=-1..1"});
+  EXPECT_EQ(blind.verdict(), "inconclusive");
+  EXPECT_THAT(blind.summary(), HasSubstr("All that @f writes is NaN"));
+}
+
+TEST_F(Bisect, ItsSummaryOwnsUpToEarlyStagesThatCannotRun) {
+  EXPECT_THAT(of({unreadable(0), storing(1), storing(1, 1)}).summary(),
+              testing::EndsWith("; earlier stages cannot be run."));
+}
+
+TEST_F(Bisect, AnEntryOfALaterCompilationIsNotCalledMissing) {
+  const std::string other = "module @other {\nfunc.func @g(%out: memref<i32>) {\n"
+                            "  \"toy.store\"(%out) : (memref<i32>) -> ()\n  return\n}\n}";
+  const Answer answer = of({inModule(storing(1)), inModule(storing(1, 1)), other}, {"--entry=g"});
+  EXPECT_EQ(answer.verdict(), "inconclusive");
+  EXPECT_THAT(answer.summary(), HasSubstr("toy.store"));
+}
+
 TEST_F(Bisect, ListsTheStagesAroundMachineIrInOneRow) {
   const std::string source = folder.write("two.c", "int f(int x) { return x * 3; }\n"
                                                    "int g(int x) { return x + 4; }\n");
