@@ -99,7 +99,7 @@ public:
                       "stages agree; give other inputs with --arg.",
                       entry_);
     else
-      agree(describeAgreement());
+      agree(TRY(describeAgreement()));
     return {};
   }
 
@@ -128,14 +128,16 @@ private:
     result_.summary = std::move(summary);
   }
 
-  std::string describeAgreement() const {
+  Result<std::string> describeAgreement() const {
     const int end = evidence_.indexAt(evidence_.findings.end);
     std::string text = fmt::format("No pass from {} to stage {} changes the results of {}",
                                    stageName(*result_.reference), end, entry_);
     if (!result_.passing.empty())
       text += fmt::format(" for good; what goes wrong at {} is healed",
                           rangeName(result_.passing.front()));
-    const bool lacksStart = *evidence_.reference > 0 && !evidence_.hasExpected;
+    // Dumps of other functions may come before the entry's first.
+    const bool lacksStart = *evidence_.reference > 0 && !evidence_.hasExpected &&
+                            TRY(firstStageDefining(trace_, result_.entry)) < *result_.reference;
     const bool lacksEnd = end < result_.stages.back().index;
     if (!lacksStart && !lacksEnd)
       return text + '.';

@@ -203,7 +203,9 @@ TEST_F(Bisect, ItsSummaryOwnsUpToEarlyStagesThatCannotRun) {
 TEST_F(Bisect, AnEntryOfALaterCompilationIsNotCalledMissing) {
   const std::string other = "module @other {\nfunc.func @g(%out: memref<i32>) {\n"
                             "  \"toy.store\"(%out) : (memref<i32>) -> ()\n  return\n}\n}";
-  const Answer answer = of({inModule(storing(1)), inModule(storing(1, 1)), other}, {"--entry=g"});
+  const Answer answer = ofLog(dump("After", "cse", "module @one {\n" + storing(1) + "\n}") +
+                                  dump("After", "cse", other),
+                              {"--entry=g"});
   EXPECT_EQ(answer.verdict(), "inconclusive");
   EXPECT_THAT(answer.summary(), HasSubstr("toy.store"));
 }
@@ -214,8 +216,9 @@ TEST_F(Bisect, ListsTheStagesAroundMachineIrInOneRow) {
   const Finished clang =
       runProgram({"clang-22", "-O0", "-S", "-o-", "-mllvm", "-print-after-all", source});
   const Finished text = runIrscope({"bisect", folder.write("two.log", clang.err), "--entry=g"});
-  EXPECT_THAT(text.out, testing::ContainsRegex("FIRST PASS\n[^\n]* ok [^\n]*\n"
-                                               "[^\n]* unsupported [^\n]*\n\n"));
+  EXPECT_THAT(text.out,
+              testing::ContainsRegex("\n2-[0-9]+ +ok [^\n]*\n[^\n]* unsupported [^\n]*\n\n"));
+  EXPECT_THAT(text.out, Not(HasSubstr("earlier")));
 }
 
 TEST_F(Bisect, ReportsResultsThatVary) {

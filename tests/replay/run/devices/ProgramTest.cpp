@@ -110,7 +110,9 @@ TEST(RunProgram, AKitIsNotWrittenAmongOtherFiles) {
 
 TEST(RunProgram, CheckAllowsRoundingAndNothingMore) {
   const ScratchFolder cases;
-  const auto floats = [](const std::vector<float> &values) {
+  // The further values set the scale by which one near zero is judged.
+  const auto floats = [](std::vector<float> values) {
+    values.insert(values.end(), {2, -1, 0.5});
     return arrayOf(ElementType::F32, values);
   };
   const Job job = HostCode().job({floats({1, NAN, 0}), ints({1000000000})});

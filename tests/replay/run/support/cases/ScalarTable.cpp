@@ -98,7 +98,8 @@ template <ElementType type> SmallFloat<type>::SmallFloat(double value) {
 template <ElementType type> SmallFloat<type>::operator double() const {
   Array one{type, {}, std::vector<std::byte>(2)};
   one.setBits(0, bits);
-  return one.at(0);
+  // When the host rounds down, its conversion of an unsigned zero gives -0.
+  return std::copysign(one.at(0), (bits & 0x8000) != 0 ? -1 : 1);
 }
 
 template struct SmallFloat<ElementType::F16>;
