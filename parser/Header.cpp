@@ -1,23 +1,24 @@
 #include "parser/Header.h"
 
+#include "core/Text.h"
+
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 namespace irscope {
 namespace {
 
 constexpr size_t none = std::string_view::npos;
 
-constexpr std::array<std::string_view, 7> notRuns{
-    "IR Dump After Pattern Application", // MLIR's -debug
-    "internal IR Dump",                  // Triton's snapshots within a pass
-    "LLVM IR Dump //",                   // Triton's result
-    " ignored ***",                      // LLVM's -print-changed, for pass managers
-    " filtered out ***",
-    "IR Pass PassManager<",
-    "Adaptor invalidated ***",
-};
+/// Whether a line that is cut at its marker only looks like a header.
+bool isNoRun(std::string_view lead, std::string_view rest) {
+  rest = trim(rest);
+  return rest.starts_with("IR Dump After Pattern Application") || // MLIR's -debug
+         lead.ends_with("internal ") || // Triton's snapshots within a pass
+         (lead.ends_with("LLVM ") && rest.starts_with("IR Dump //")) || // Triton's result
+         // LLVM's -print-changed, for pass managers
+         rest.starts_with("*** IR Pass PassManager<") || rest.ends_with(" ignored ***") ||
+         rest.ends_with(" filtered out ***") || rest.ends_with("Adaptor invalidated ***");
+}
 
 } // namespace
 
@@ -32,8 +33,7 @@ bool mayBeHeader(std::string_view line) {
   return marker != none &&
          (std::ranges::count(line.substr(0, marker), '"') % 2 == 0 ||
           line.find('"', marker) == none) &&
-         std::ranges::none_of(notRuns,
-                              [&](std::string_view text) { return memmem(line.data(), line.size(), text.data(), text.size()) != nullptr; });
+         !isNoRun(line.substr(0, marker), line.substr(marker));
 }
 
 std::optional<std::string_view> takeArgument(std::string_view &name) {

@@ -77,6 +77,8 @@ struct LoggedDump {
   /// Set by markRoots().
   bool isRoot = false;
 
+  /// False for an input that was given beside the log.
+  bool isInLog() const { return line != 0; }
   bool isRun() const { return header.phase == Phase::Before || header.phase == Phase::After; }
 };
 

@@ -19,6 +19,7 @@ void PieceStore::addBlock(std::span<const uint32_t> pieceSizes) {
 
 Result<std::string> PieceStore::load(uint32_t block) const {
   const std::string frame = TRY(guarded(file_, [&]() -> Result<std::string> {
+    const std::lock_guard lock(mutex_);
     SQLite::Statement select(database_, "SELECT zstd FROM block WHERE id = ?");
     select.bind(1, block);
     return select.executeStep() ? select.getColumn(0).getString() : "";
@@ -34,13 +35,17 @@ Result<std::string> PieceStore::load(uint32_t block) const {
 
 Result<PieceStore::Block> PieceStore::cached(uint32_t block) const {
   constexpr size_t keptBytes = 24 << 20;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(recent_, block, &std::pair<uint32_t, Block>::first);
   if (found != recent_.end()) {
     std::rotate(recent_.begin(), found, found + 1);
     return recent_.front().second;
   }
-  recent_.emplace_front(block, std::make_shared<const std::string>(TRY(load(block))));
+  // Other threads go on meanwhile, and may load the same block.
+  lock.unlock();
+  Block loaded = std::make_shared<const std::string>(TRY(load(block)));
+  lock.lock();
+  recent_.emplace_front(block, std::move(loaded));
   size_t kept = 0;
   for (size_t bytes = 0; kept < recent_.size() && bytes < keptBytes; ++kept)
     bytes += recent_[kept].second->size();

@@ -1,7 +1,6 @@
 #include "core/analysis/llvm/LlvmComparer.h"
 
 #include "core/Text.h"
-#include "core/analysis/llvm/QuickDifference.h"
 #include "core/ir/Hash.h"
 #include "core/ir/LlvmLexer.h"
 #include "core/ir/LlvmOutline.h"
@@ -22,26 +21,6 @@ uint64_t globalsOf(std::string_view head) {
   return hash;
 }
 
-/// A line without the liveness flags that the analyses for register allocation write.
-std::string withoutLiveness(std::string_view line) {
-  std::string plain(withoutSlotIndex(line));
-  for (const std::string_view word : {"killed ", "dead ", "undef ", ", TracksDebugUserValues"})
-    for (size_t at = plain.find(word); at != std::string::npos; at = plain.find(word, at))
-      plain.erase(at, word.size());
-  return plain;
-}
-
-/// Those analyses also set debug values aside.
-bool sameButForAnalyses(std::vector<std::string_view> a, std::vector<std::string_view> b) {
-  for (std::vector<std::string_view> *lines : {&a, &b})
-    std::erase_if(*lines, [](std::string_view line) {
-      return trim(withoutSlotIndex(line)).starts_with("DBG_");
-    });
-  return std::ranges::equal(a, b, [](std::string_view x, std::string_view y) {
-    return x == y || withoutLiveness(x) == withoutLiveness(y);
-  });
-}
-
 Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
   if (neighbours)
     return {Verdict::Changed, std::string(onlyNumbersDiffer), onlyOfLocations};
@@ -51,28 +30,23 @@ Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
 
 } // namespace
 
-Result<LlvmForm> LlvmComparer::formOf(PieceId piece) {
-  if (!forms_.contains(piece))
-    forms_.emplace(piece, LlvmForm::of(TRY(pieces_.read(piece))));
-  return forms_.at(piece);
-}
-
 Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after, bool neighbours) {
-  if (before.head == after.head)
-    return Finding();
-  const QuickDifference quick =
-      findQuickDifference(TRY(pieces_.read(before.head)), TRY(pieces_.read(after.head)));
-  if (quick == QuickDifference::Code)
+  switch (TRY(differences_.between(before, after))) {
+  case LlvmDifference::None:
+    break;
+  case LlvmDifference::Code:
     return Finding::changed();
-  if (quick != QuickDifference::Unclear)
-    return judgeRenumbering(neighbours, quick == QuickDifference::LocationNumbers);
-  const LlvmForm a = TRY(formOf(before.head));
-  const LlvmForm b = TRY(formOf(after.head));
-  if (a.code != b.code)
-    return Finding::changed();
-  if (a.names != b.names || a.locations != b.locations)
+  case LlvmDifference::Names:
     return Finding{Verdict::Changed, {}, true};
-  return a == b ? Finding() : judgeRenumbering(neighbours, a.numbers == b.numbers);
+  case LlvmDifference::Numbers:
+    return judgeRenumbering(neighbours, false);
+  case LlvmDifference::LocationNumbers:
+    return judgeRenumbering(neighbours, true);
+  case LlvmDifference::Liveness:
+    return Finding::unknown("only liveness flags or debug values differ, which analyses that print "
+                            "no dump also edit; add -print-before-all");
+  }
+  return Finding();
 }
 
 Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after) const {
@@ -81,23 +55,8 @@ Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after
 }
 
 Result<bool> LlvmComparer::haveSameDefinitions(const Unit &before, const Unit &after) {
-  return before.tail == after.tail || TRY(formOf(before.tail)) == TRY(formOf(after.tail));
-}
-
-Result<Finding> LlvmComparer::compareMachineCode(const Unit &before, const Unit &after) const {
-  if (before.head == after.head)
-    return Finding();
-  const std::string beforeText = TRY(pieces_.read(before.head));
-  const std::string afterText = TRY(pieces_.read(after.head));
-  const std::vector<std::string_view> a = splitLines(trim(beforeText));
-  const std::vector<std::string_view> b = splitLines(trim(afterText));
-  if (std::ranges::equal(a, b, {}, withoutSlotIndex, withoutSlotIndex))
-    return Finding();
-  // Those analyses need slot indexes.
-  if (afterText.find("\n0B\t") != std::string::npos && sameButForAnalyses(a, b))
-    return Finding::unknown("only liveness flags or debug values differ, which analyses that print "
-                            "no dump also edit; add -print-before-all");
-  return Finding::changed();
+  return before.tail == after.tail ||
+         TRY(differences_.formOf(before.tail)) == TRY(differences_.formOf(after.tail));
 }
 
 Result<const std::vector<uint64_t> *> LlvmComparer::blocksOf(const Unit &unit, bool withNames) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/analysis/Finding.h"
-#include "core/ir/LlvmCanonical.h"
-#include "core/store/PieceStore.h"
+#include "core/analysis/llvm/LlvmDifferences.h"
 
 #include <array>
 #include <unordered_map>
@@ -23,12 +22,13 @@ public:
   /// `pieces` must outlive the comparer.
   explicit LlvmComparer(const PieceStore &pieces) : pieces_(pieces) {}
 
-  /// Two functions, or two dumps of a loop.
+  LlvmDifferences &differences() { return differences_; }
+
+  /// Two functions, machine functions or dumps of a loop.
   Result<Finding> compareCode(const Unit &before, const Unit &after, bool neighbours);
   /// Of two modules: their types and globals, and their attribute groups and metadata.
   Result<bool> haveSameGlobals(const Unit &before, const Unit &after) const;
   Result<bool> haveSameDefinitions(const Unit &before, const Unit &after);
-  Result<Finding> compareMachineCode(const Unit &before, const Unit &after) const;
 
   /// Whether every block of a loop's dump stands in `code`, under the same or under any names.
   Result<bool> holdsBlocks(const Unit &code, const Unit &loop);
@@ -37,12 +37,11 @@ public:
   Result<bool> mentions(const Unit &function, std::string_view symbol) const;
 
 private:
-  Result<LlvmForm> formOf(PieceId piece);
   /// Their hashes, sorted.
   Result<const std::vector<uint64_t> *> blocksOf(const Unit &unit, bool withNames);
 
   const PieceStore &pieces_;
-  std::unordered_map<PieceId, LlvmForm> forms_;
+  LlvmDifferences differences_{pieces_};
   std::array<std::unordered_map<PieceId, std::vector<uint64_t>>, 2> blocks_;
 };
 

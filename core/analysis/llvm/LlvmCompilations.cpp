@@ -51,7 +51,7 @@ public:
     if (generated_.contains(unit->symbol) ||
         (!generated_.empty() && dump.header.operation == "module"))
       return false;
-    if (!unit->isModule() || unit->head == lastHead_ || dump.line == 0)
+    if (!unit->isModule() || unit->head == lastHead_ || !dump.isInLog())
       return true;
     lastHead_ = unit->head;
     return std::ranges::all_of(TRY(identityOf(*unit, pieces_)), [&](const auto &line) {

@@ -23,15 +23,15 @@ constexpr const char *partialDumpsInBetween = "the functions are the same; the r
 
 class Judge {
 public:
-  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PieceStore &pieces,
+  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, LlvmComparer &comparer,
         TraceContents &contents)
-      : dumps_(dumps), contents_(contents), comparer_(pieces), stageOf_(dumps.size() + 1) {
+      : dumps_(dumps), contents_(contents), comparer_(comparer), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
     dumpsOnlyChanges_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
       return dump.header.effect == Effect::Unchanged ||
              (dump.body->unit && dump.body->unit->operation == llvm_unit::changes) ||
-             (dump.header.phase == Phase::Input && dump.line != 0);
+             (dump.header.phase == Phase::Input && dump.isInLog());
     });
   }
 
@@ -166,7 +166,7 @@ private:
     Finding finding =
         Finding::unknown("no earlier dump shows this machine function; add -print-before-all");
     if (function.machine)
-      finding = TRY(comparer_.compareMachineCode(*function.machine, *unit));
+      finding = TRY(comparer_.compareCode(*function.machine, *unit, true));
     else if (function.unit && function.doubt.empty() && (own_ != nullptr))
       finding = Finding::changed();
     // Nothing runs between a Before dump and its After dump.
@@ -268,7 +268,7 @@ private:
   /// Whether the dump at hand is the next after `earlier`, and numbers metadata in the same way.
   /// Modules, call graph components and functions each have their own.
   bool followsDirectly(int earlier) const {
-    if (earlier == 0 || earlier != lastShown_ || dumps_[earlier - 1].line == 0)
+    if (earlier == 0 || earlier != lastShown_ || !dumps_[earlier - 1].isInLog())
       return false;
     const LoggedDump &a = dumps_[earlier - 1];
     const LoggedDump &b = dumps_[number_ - 1];
@@ -373,7 +373,7 @@ private:
 
   std::span<const LoggedDump> dumps_;
   TraceContents &contents_;
-  LlvmComparer comparer_;
+  LlvmComparer &comparer_;
   std::vector<StageDraft *> stageOf_;
   /// A run's After dump settles it.
   std::map<StageDraft *, LlvmRun> openRuns_;
@@ -406,7 +406,9 @@ private:
 Result<void> judgeLlvmStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
                              const PieceStore &pieces, TraceContents &contents,
                              const std::stop_token &stop) {
-  Judge judge(stages, dumps, pieces, contents);
+  LlvmComparer comparer(pieces);
+  TRY(comparer.differences().workAhead(dumps, stop));
+  Judge judge(stages, dumps, comparer, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
