@@ -43,6 +43,23 @@ TEST(Verdicts, ValuesAtModuleLevelAreFollowedAcrossOperations) {
             "uc");
 }
 
+TEST(Verdicts, ALoweredModuleIsKnownByWhatItDefinesAndNotByWhatItDeclares) {
+  const auto lowered = [](std::string_view name) {
+    return fmt::format("module {{\n  llvm.func @fma()\n  llvm.func @{}() {{\n    x.two\n  }}\n}}\n",
+                       name);
+  };
+  const auto program = [](const std::string &a, const std::string &b) {
+    return module("x.holder @a {\n" + a + "}\nx.holder @b {\n" + b + "}\n");
+  };
+  const auto nested = [](const std::string &body) {
+    return "// -----// IR Dump After B (b) //----- //\n" + body + "\n";
+  };
+  const auto trace =
+      traceOf(after("A", program(module(f1), module(g1))) + nested(lowered("f")) +
+              nested(lowered("g")) + after("C", program(lowered("f"), lowered("g"))));
+  EXPECT_EQ(verdictsOf(*trace), "uccn");
+}
+
 TEST(Verdicts, LocationsAloneAreCosmetic) {
   const auto trace = traceOf(after("A", function("f", "x.y loc(\"a\":1:1)")) +
                              after("B", function("f", "x.y loc(unknown)")));

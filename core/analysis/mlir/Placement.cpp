@@ -1,5 +1,6 @@
 #include "core/analysis/mlir/Placement.h"
 
+#include "core/Text.h"
 #include "core/analysis/mlir/Namesakes.h"
 #include "core/analysis/mlir/ProgramState.h"
 #include "core/analysis/mlir/Roots.h"
@@ -14,7 +15,7 @@ namespace {
 class Placer {
 public:
   Placer(std::span<const LoggedDump> dumps, const PieceStore &pieces)
-      : dumps_(dumps), resemblance_(pieces) {}
+      : dumps_(dumps), pieces_(pieces), resemblance_(pieces) {}
 
   Result<std::vector<Placement>> run() {
     std::vector<Placement> placements(dumps_.size());
@@ -43,7 +44,7 @@ private:
     const bool someUnseen =
         !state_.hasRoot() && !dump.isRoot &&
         (namesakes_.contains(unit->key()) || counts_[unit->key()] > index()[unit->key()].size());
-    if (const std::optional<UnitPath> path = someUnseen ? std::nullopt : placeByContents(unit))
+    if (const std::optional<UnitPath> path = someUnseen ? std::nullopt : TRY(placeByContents(unit)))
       return Placement{*path == root && state_.hasRoot() ? UnitPath() : *path};
     if (dump.isRoot)
       return Placement{};
@@ -107,14 +108,25 @@ private:
     });
   }
 
+  /// The index has it too. A symbol outlasts the lowering of `func.func` to `llvm.func`.
+  static std::string familyOf(const Unit &unit) { return ' ' + unit.familyKey(); }
+
+  Result<bool> hasBody(const Unit &unit) {
+    if (!hasBody_.contains(unit.head))
+      hasBody_[unit.head] = unit.has(Unit::Container) ||
+                            trim(TRY(pieces_.read(unit.head))).find('\n') != std::string_view::npos;
+    return hasBody_[unit.head];
+  }
+
   /// The one namesake of a container that holds the most of its symbols, at the same depths.
-  std::optional<UnitPath> placeByContents(const UnitPtr &container) {
+  /// Declarations only break a tie, since any module may come to declare what another does.
+  Result<std::optional<UnitPath>> placeByContents(const UnitPtr &container) {
     if (container->children.empty())
       return std::nullopt;
     const std::set<UnitPath> &candidates = index()[container->key()];
-    std::map<UnitPath, int> votes;
+    std::vector<std::pair<UnitPath, UnitPtr>> shared;
     forEachUnit(container, {}, [&](const UnitPtr &unit, const UnitPath &within) {
-      const auto holders = index().find(unit->key());
+      const auto holders = index().find(familyOf(*unit));
       // A symbol that every candidate holds tells none from another.
       if (within.empty() || unit->symbol.empty() || holders == index().end() ||
           (candidates.size() > 2 && holders->second.size() >= candidates.size()))
@@ -122,9 +134,13 @@ private:
       for (const UnitPath &path : holders->second) {
         const UnitPath ancestor(path.begin(), path.end() - std::min(path.size(), within.size()));
         if (candidates.contains(ancestor))
-          ++votes[ancestor];
+          shared.emplace_back(ancestor, unit);
       }
     });
+    std::map<UnitPath, std::pair<int, int>> votes;
+    for (const auto &[candidate, unit] : shared)
+      ++(candidates.size() > 1 && TRY(hasBody(*unit)) ? votes[candidate].first
+                                                      : votes[candidate].second);
     const auto best = std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second);
     if (best == votes.end() ||
         std::ranges::count(votes, best->second, &decltype(votes)::value_type::second) > 1)
@@ -178,7 +194,8 @@ private:
   void addToIndex(const UnitPtr &unit, const UnitPath &path) {
     if (unit)
       forEachUnit(unit, path, [&](const UnitPtr &inner, const UnitPath &innerPath) {
-        (*index_)[inner->key()].insert(innerPath);
+        for (const std::string &key : {inner->key(), familyOf(*inner)})
+          (*index_)[key].insert(innerPath);
       });
   }
 
@@ -188,7 +205,8 @@ private:
       index_.reset();
     if (const UnitPtr old = state_.at(dump.path); old && index_)
       forEachUnit(old, dump.path, [&](const UnitPtr &inner, const UnitPath &innerPath) {
-        (*index_)[inner->key()].erase(innerPath);
+        for (const std::string &key : {inner->key(), familyOf(*inner)})
+          (*index_)[key].erase(innerPath);
       });
     state_.splice(dump);
     if (index_)
@@ -196,6 +214,8 @@ private:
   }
 
   std::span<const LoggedDump> dumps_;
+  const PieceStore &pieces_;
+  std::unordered_map<PieceId, bool> hasBody_;
   Resemblance resemblance_;
   ProgramState state_;
   /// The paths of the units with each key. Built on demand, which module scope never makes.
