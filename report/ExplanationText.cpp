@@ -23,7 +23,8 @@ std::string describeDiagnostics(std::span<const Diagnostic> all) {
     text +=
         fmt::format("  {}: {}\n", diagnostic.severity, shortened(diagnostic.message, lineBytes));
     if (!diagnostic.location.empty())
-      text += fmt::format("    at {}\n", shortened(diagnostic.location, lineBytes));
+      text += fmt::format("    {}{}\n", diagnostic.location.starts_with("within ") ? "" : "at ",
+                          shortened(diagnostic.location, lineBytes));
   }
   if (count > shownDiagnostics)
     text += fmt::format("  and {} more\n", count - shownDiagnostics);
@@ -50,8 +51,10 @@ std::string describeOffender(const Offender &offender, int failed) {
                                   fmt::join(offender.lookalikes, ", ")),
                       lineBytes) +
             ".\n";
-  if (!offender.origins.empty() && offender.origins.front().cause == Cause::FirstSight)
-    text += fmt::format("It was there by stage {}.\n", offender.origins.front().stage);
+  if (!offender.origins.empty() && offender.origins.front().cause == Cause::FirstSight &&
+      offender.origins.front().stage != failed)
+    text += fmt::format("It is already in the first dump of its unit, at stage {}.\n",
+                        offender.origins.front().stage);
   return text;
 }
 
@@ -62,6 +65,9 @@ std::string roleOf(int stage, const Offender &offender) {
   if (origin != offender.origins.end())
     return fmt::format(": {} this {}", origin == offender.origins.begin() ? "made" : "changed",
                        offender.name);
+  if (offender.leftOutside.contains(stage))
+    return fmt::format(": put another {} into a new {}, and left this one outside", offender.name,
+                       offender.leftOutside.at(stage));
   return std::ranges::count(offender.passedOverBy, stage) > 0
              ? fmt::format(": changed another {}, and left this one as it was", offender.name)
              : "";

@@ -113,16 +113,16 @@ std::string spell(const Steps &steps, PrunedPipeline &totals) {
 /// Gathers the runs of one compilation, and what is doubtful about them.
 class Pruner {
 public:
-  explicit Pruner(const PassRuns &names) : names_(names) {}
+  Pruner(const Trace &trace, const PassRuns &names) : trace_(trace), names_(names) {}
 
   void take(const Stage &stage) {
     first_ = first_ == nullptr ? &stage : first_;
-    hasWrappers_ |= stage.wrapper && !stage.failed;
+    hasWrappers_ |= stage.wrapper && !stage.failed && !isUnwritable(stage);
     showsWrapping_ |= stage.parent != 0 && !stage.failed;
     // The legacy pass manager, whose headers have arguments, runs the code generator.
     generatesCode_ |= stage.language == Language::Machine ||
                       (stage.language == Language::Llvm && !stage.argument.empty());
-    if (generatesCode_ || stage.parent != 0)
+    if (generatesCode_ || isUnwritable(stage) || isWithinWrapper(stage))
       return;
     const Result<std::string> pass = names_.passOf(stage);
     if (!pass) {
@@ -169,6 +169,20 @@ public:
   }
 
 private:
+  /// An adaptor only runs passes on nested units, and prints without them, also where it stands in
+  /// a wrapper's options. The passes that it ran take its place.
+  static bool isUnwritable(const Stage &stage) {
+    return stage.argument.ends_with("-adaptor") ||
+           (stage.wrapper && stage.options.find("-adaptor") != std::string::npos);
+  }
+
+  bool isWithinWrapper(const Stage &stage) const {
+    if (stage.parent == 0)
+      return false;
+    const Stage &parent = trace_.stages()[stage.parent - 1];
+    return !isUnwritable(parent) || isWithinWrapper(parent);
+  }
+
   /// LLVM's function passes run within the walk of the call graph while that goes on.
   void nestInComponent(Run &run) {
     if (run.levels.empty())
@@ -179,6 +193,7 @@ private:
       run.levels.insert(run.levels.begin(), *component_);
   }
 
+  const Trace &trace_;
   const PassRuns &names_;
   const Stage *first_ = nullptr;
   std::vector<Run> runs_;
@@ -195,7 +210,7 @@ private:
 Result<std::vector<PrunedPipeline>> prunePipelines(const Trace &trace, const PassRuns &runs) {
   std::map<int, Pruner> pruners;
   for (const Stage &stage : trace.stages())
-    pruners.try_emplace(stage.compilation, runs).first->second.take(stage);
+    pruners.try_emplace(stage.compilation, trace, runs).first->second.take(stage);
   std::vector<PrunedPipeline> pipelines;
   for (const auto &[compilation, pruner] : pruners)
     if (std::optional<PrunedPipeline> pipeline = pruner.finish())

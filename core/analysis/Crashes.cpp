@@ -3,6 +3,7 @@
 #include "core/Text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -74,7 +75,9 @@ std::string_view crashedFunction(std::string_view report) {
 
 std::vector<std::string> topFrames(std::string_view report) {
   constexpr size_t shown = 8;
+  constexpr size_t handlerFrames = 4;
   std::vector<std::string> frames;
+  bool metHandler = false;
   for (const std::string_view line : splitLines(report)) {
     const auto holds = [&](std::string_view text) { return line.find(text) != none; };
     if (!isFrame(trim(line)) || !holds(" 0x") || frames.size() == shown)
@@ -95,6 +98,10 @@ std::vector<std::string> topFrames(std::string_view report) {
                            "libsystem_"};
     if (std::ranges::none_of(handlers, holds))
       frames.emplace_back(trim(line));
+    // With no symbols, the signal handler's frames are known only by the C library's after them.
+    else if (!std::exchange(metHandler, true) && frames.size() <= handlerFrames &&
+             (holds("libc.so") || holds("libpthread")) && !holds("_start"))
+      frames.clear();
   }
   return frames;
 }

@@ -8,6 +8,7 @@ namespace {
 
 struct Difference {
   Language language = Language::Mlir;
+  bool isFirstSight = false;
   std::vector<std::pair<std::string, int>> operations;
 };
 
@@ -31,7 +32,7 @@ Result<void> follow(const Part &part, const PartText &text,
       add(gained, name, -count);
     if (!gained.empty())
       byStage[std::max(version.stage, 1)].push_back(
-          {part.language, {gained.begin(), gained.end()}});
+          {part.language, version.cause == Cause::FirstSight, {gained.begin(), gained.end()}});
     counts = std::move(now);
   }
   return {};
@@ -53,10 +54,12 @@ Result<void> takeCensus(const Trace &trace, const History &history,
   std::map<int, Census> compilations;
   for (const Stage &stage : trace.stages()) {
     Census &census = compilations[stage.compilation];
-    for (const auto &[language, operations] : byStage[stage.index])
+    census.firstShown.clear();
+    for (const auto &[language, isFirstSight, operations] : byStage[stage.index])
       for (const auto &[name, count] : operations) {
         census.total += count;
         add(census.operations, name, count);
+        add(census.firstShown, name, isFirstSight ? count : 0);
         add(census.dialects,
             language == Language::Mlir ? name.substr(0, name.find('.'))
                                        : std::string(nameOf(language)),

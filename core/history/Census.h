@@ -13,6 +13,8 @@ struct Census {
   std::map<std::string, int> operations;
   /// `arith`; for any other language than MLIR, its name.
   std::map<std::string, int> dialects;
+  /// Those of `operations` that this stage's dump is the first to show. They are not its doing.
+  std::map<std::string, int> firstShown;
 };
 
 /// Visits each stage from 1, with the census of its whole compilation after it. What LLVM's loop

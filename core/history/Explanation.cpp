@@ -81,6 +81,22 @@ bool hasOrigin(const LineHistory &line, int stage) {
   });
 }
 
+/// For a stage that left the offender as it was.
+void notePassingOver(int stage, const Blame &blame, LocatedOffender &located) {
+  bool changedAnother = false;
+  for (const Namesake &other : located.namesakes) {
+    if (!hasOrigin(blame.lines[other.firstLine - 1], stage))
+      continue;
+    changedAnother = true;
+    for (const auto &[line, name] : other.apartIn)
+      if (const LineHistory &around = blame.lines[line - 1];
+          hasOrigin(around, stage) && around.front().stage == stage)
+        located.offender.leftOutside.emplace(stage, name);
+  }
+  if (changedAnother)
+    located.offender.passedOverBy.push_back(stage);
+}
+
 Result<std::optional<Offender>> findOffender(const Trace &trace, const History &history,
                                              const Explanation &explanation,
                                              const std::stop_token &stop) {
@@ -102,11 +118,8 @@ Result<std::optional<Offender>> findOffender(const Trace &trace, const History &
     offender.origins = blame.lines[offender.firstLine - 1];
     for (const int stage : explanation.history)
       if (!offender.origins.empty() && offender.origins.front().stage < stage &&
-          !hasOrigin(offender.origins, stage) &&
-          std::ranges::any_of(
-              located->namesakes,
-              [&](int line) { return hasOrigin(blame.lines[line - 1], stage); }))
-        offender.passedOverBy.push_back(stage);
+          !hasOrigin(offender.origins, stage))
+        notePassingOver(stage, blame, *located);
     return offender;
   }
   return std::nullopt;

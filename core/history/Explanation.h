@@ -2,6 +2,8 @@
 
 #include "core/history/Blame.h"
 
+#include <map>
+
 namespace irscope {
 
 /// The operation that an error points at.
@@ -23,6 +25,8 @@ struct Offender {
   LineHistory origins;
   /// The stages that left it as it was, but changed another operation of its name in the unit.
   std::vector<int> passedOverBy;
+  /// For each of those that put the other into a new operation, its name: `scf.forall`.
+  std::map<int, std::string> leftOutside;
 };
 
 struct Crash {

@@ -18,7 +18,7 @@ Result<LineMatcher> LineMatcher::create(const PieceStore &pieces, const Pattern 
       "(?m)" + (pattern.fixed ? RE2::QuoteMeta(pattern.text) : pattern.text), options);
   if (!matcher.expression_->ok())
     return fail(ErrorKind::BadInput, "bad pattern: {}; --fixed takes the text as it is",
-                matcher.expression_->error());
+                RE2(pattern.text, options).error());
   matcher.counts_.resize(pieces.count());
   TRY(pieces.scan(stop, [&](PieceId piece, std::string_view text) {
     matcher.counts_[piece] = static_cast<int>(matcher.linesIn(text).size());

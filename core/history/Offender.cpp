@@ -14,6 +14,8 @@ constexpr size_t none = std::string_view::npos;
 struct Candidate {
   const Operation *op = nullptr;
   std::vector<std::string> enclosing;
+  /// The first token of each of those.
+  std::vector<size_t> enclosingAt;
   /// The symbol of the innermost of those that has one.
   std::string_view scope;
 };
@@ -27,10 +29,12 @@ void collect(const std::vector<Operation> &operations, std::string_view name, Ca
       found.emplace_back(place).op = &op;
     const std::string_view scope = place.scope;
     place.enclosing.push_back(full);
+    place.enclosingAt.push_back(op.tokens.begin);
     place.scope = op.symbol.empty() || op.regions.empty() ? scope : op.symbol;
     for (const Region &region : op.regions)
       collect(region.operations, name, place, found);
     place.enclosing.pop_back();
+    place.enclosingAt.pop_back();
     place.scope = scope;
   }
 }
@@ -182,9 +186,14 @@ LocatedOffender describe(std::string_view text, const Outline &outline, std::str
                            .enclosing = chosen.enclosing}};
   for (const Candidate *other : best.subspan(1))
     located.offender.lookalikes.push_back(lineOf(other->op->tokens.begin));
-  for (const Candidate &other : all)
-    if (&other != &chosen)
-      located.namesakes.push_back(lineOf(other.op->tokens.begin));
+  for (const Candidate &other : all) {
+    if (&other == &chosen)
+      continue;
+    Namesake &namesake = located.namesakes.emplace_back(Namesake{lineOf(other.op->tokens.begin)});
+    for (size_t depth = 0; depth < other.enclosing.size(); ++depth)
+      if (std::ranges::count(chosen.enclosingAt, other.enclosingAt[depth]) == 0)
+        namesake.apartIn[lineOf(other.enclosingAt[depth])] = other.enclosing[depth];
+  }
   return located;
 }
 

@@ -4,11 +4,17 @@
 
 namespace irscope {
 
+struct Namesake {
+  int firstLine = 0;
+  /// The first line and name of each operation around it that is not around the offender.
+  std::map<int, std::string> apartIn;
+};
+
 struct LocatedOffender {
   /// With its name, lines, text, enclosing operations and lookalikes.
   Offender offender;
-  /// The first lines of all other operations of its name.
-  std::vector<int> namesakes;
+  /// All other operations of its name.
+  std::vector<Namesake> namesakes;
 };
 
 /// Finds, in a text of MLIR, the operation that the first error which names one points at.

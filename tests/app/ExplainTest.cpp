@@ -68,6 +68,8 @@ TEST(Explain, TheFoundingLog) {
   EXPECT_EQ(report["operation"]["name"], "linalg.generic");
   EXPECT_EQ(report["operation"]["enclosing"], (json{"func.func", "scf.for", "scf.for"}));
   EXPECT_EQ(report["operation"]["passedOverBy"], (json{130}));
+  EXPECT_THAT(runIrscope({"explain", *log}).out,
+              HasSubstr("a new scf.forall, and left this one outside"));
 }
 
 TEST(Explain, ARealCrashGivesItsAssertion) {
@@ -76,6 +78,8 @@ TEST(Explain, ARealCrashGivesItsAssertion) {
     GTEST_SKIP() << noRealLogs;
   const json report = reportOf({"explain", *log});
   EXPECT_THAT(report["crash"]["cause"].get<std::string>(), HasSubstr("Assertion"));
+  // The first three have no symbols, and are the signal handler's.
+  EXPECT_THAT(report["crash"]["frames"][0].get<std::string>(), testing::StartsWith("9 "));
   EXPECT_EQ(report["lastGood"], (json{{"stage", 48}, {"before", true}}));
 }
 

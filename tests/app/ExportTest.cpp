@@ -16,7 +16,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr std::string_view mlirPipeline =
-    "symbol-dce,func.func(cse,convert-linalg-to-loops,sccp,lower-affine),convert-complex-to-standard,"
+    "symbol-dce,func.func(cse,convert-linalg-to-loops,sccp,lower-affine),convert-complex-to-"
+    "standard,"
     "convert-scf-to-cf,func.func(canonicalize,cse),convert-arith-to-llvm";
 constexpr std::string_view llvmPipeline =
     "globalopt,function(sroa,simplifycfg,lower-atomic,instcombine<no-verify-fixpoint>),"
@@ -108,6 +109,23 @@ TEST(PrunedPipeline, GivesOptsResultWithFewerPasses) {
   EXPECT_EQ(
       run(pruned, unoptimized(program)),
       outputOf({"opt-22", "-S", fmt::format("-passes={}", llvmPipeline)}, unoptimized(program)));
+}
+
+TEST(PrunedPipeline, HasAnAdaptorsPassesInItsPlace) {
+  const std::string log = R"(// -----// IR Dump After A: a //----- //
+func.func @f() {
+}
+
+// -----// IR Dump After Adaptor: x-adaptor //----- //
+module {
+  func.func @f() {
+    x.y
+  }
+}
+
+)";
+  EXPECT_EQ(reportOf({"export", "-", "--pipeline"}, log)["pipelines"][0]["pipeline"],
+            "builtin.module(func.func(a))");
 }
 
 TEST(StageFiles, HoldEachDump) {

@@ -108,6 +108,16 @@ TEST(Find, RefusesABadPattern) {
   EXPECT_THAT(finished.err, HasSubstr("--fixed"));
 }
 
+TEST(Stats, DoNotCreditAPassWithWhatItsDumpIsFirstToShow) {
+  const std::string log = mlirLog(R"(func.func @f(%x: f32) {
+    %dead = arith.negf %x : f32
+    return })",
+                                  "func.func(sccp,cse),symbol-dce");
+  for (const char *stage : {"1", "3"})
+    EXPECT_THAT(runIrscope({"stats", "-", stage}, log).out,
+                testing::AllOf(HasSubstr("func.return"), testing::Not(HasSubstr("+"))));
+}
+
 TEST(Stats, AgreeWithMlirsOwnCounts) {
   const json stages = reportOf({"stats", "-"}, mlirLog(functions(), lowering))["stages"];
   const Words bodies = bodiesOf(mlirLog(functions(), lowering, moduleScope));

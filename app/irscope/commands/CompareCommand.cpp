@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace irscope {
@@ -28,6 +29,10 @@ void printUnpaired(std::string_view side, const Trace &trace, const std::vector<
   }
   if (stages.size() > listed)
     printText(fmt::format("  only in {}: {} more\n", side, stages.size() - listed));
+}
+
+int compilationsIn(const Trace &trace) {
+  return std::ranges::max(trace.stages(), {}, &Stage::compilation).compilation;
 }
 
 class CompareCommand : public Command {
@@ -89,7 +94,12 @@ private:
     printUnpaired("A", a, onlyInA);
     printUnpaired("B", b, unpaired(comparison.alignment.partnersOfB));
     if (!comparison.divergence)
-      return printText("\nNo difference shows in their IR.\n");
+      return printText(fmt::format(
+          "\nNo difference shows in their IR{}.\n",
+          compilationsIn(a) == compilationsIn(b)
+              ? ""
+              : fmt::format(", as far as both have it: of compilations, A has {} and B has {}",
+                            compilationsIn(a), compilationsIn(b))));
     const Divergence &divergence = *comparison.divergence;
     printText('\n' + describeDivergence(a, b, divergence));
     for (const PartDifference &part : divergence.parts) {

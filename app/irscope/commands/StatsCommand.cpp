@@ -35,12 +35,18 @@ std::string describeMix(const Stage &stage, const Census &census) {
   return kinds.size() > listed ? text + ", ..." : text;
 }
 
+std::string describeChange(const Census &before, const Census &after) {
+  int change = after.total - before.total;
+  for (const auto &[name, count] : after.firstShown)
+    change -= count;
+  return signedOrBlank(change);
+}
+
 Rows operationRows(const Census &before, const Census &after) {
   Rows rows{{"COUNT", "CHANGE", "OPERATION"}};
   for (const auto &[name, count, change] : countOperations(before, after))
     rows.push_back({std::to_string(count), signedOrBlank(change), name});
-  rows.push_back(
-      {std::to_string(after.total), signedOrBlank(after.total - before.total), "in all"});
+  rows.push_back({std::to_string(after.total), describeChange(before, after), "in all"});
   return rows;
 }
 
@@ -77,7 +83,7 @@ public:
         rows = operationRows(before, census);
       else if (!stage_ && (differs || all_))
         rows.push_back({std::to_string(stage.index), std::to_string(census.total),
-                        signedOrBlank(census.total - before.total), shortPassName(stage),
+                        describeChange(before, census), shortPassName(stage),
                         describeMix(stage, census)});
       if (differs)
         before = census;
