@@ -5,6 +5,10 @@ target_compile_options(irscope_base INTERFACE
   -Wall -Wextra -Wshadow -Wimplicit-fallthrough -Wno-missing-field-initializers)
 target_compile_definitions(irscope_base INTERFACE IRSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(irscope_base INTERFACE tl::expected)
+# From 12 on, fmt/core.h has fmt::format only on request. Before 11 it is much the lighter header.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(irscope_base INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 # Each shared library costs every start of a program about a millisecond.
 target_link_options(irscope_base INTERFACE LINKER:--as-needed)
 
