@@ -111,7 +111,8 @@ Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const Inges
   return Trace::open(cached);
 }
 
-Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path, IngestOptions options) {
+Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path,
+                                                  const IngestOptions &options) {
   // Compressed, a log of this size can hold a hundred times as much.
   constexpr uint64_t smallBytes = 512 << 10;
   std::error_code isFolder;
@@ -119,7 +120,6 @@ Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path, IngestOp
       isDatabase(path) ||
       openIfCurrent(TRY(placeInCache(path, options)), stampOf(path, options.input)))
     return nullptr;
-  options.firstBytes = 4 << 20;
   return ingestOnce(path, options);
 }
 

@@ -10,10 +10,10 @@ namespace irscope {
 Result<std::shared_ptr<const Trace>> openTrace(const std::filesystem::path &path,
                                                const IngestOptions &options = {});
 
-/// A trace of only the first few MiB of a log, to show while openTrace() reads it all. Its verdicts
-/// may yet change. Null where that would gain nothing, or cannot be done: for a trace, a log in the
-/// cache, a small one, or a pipe.
+/// A trace of only the first `options.firstBytes` of a log, to show while openTrace() reads it all.
+/// Its verdicts may yet change. Null where that would gain nothing, or cannot be done: for a trace,
+/// a log in the cache, a small one, or a pipe.
 Result<std::shared_ptr<const Trace>> previewTrace(const std::filesystem::path &path,
-                                                  IngestOptions options = {});
+                                                  const IngestOptions &options);
 
 } // namespace irscope

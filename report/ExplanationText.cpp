@@ -123,7 +123,7 @@ Result<std::string> describeExplanation(const Trace &trace, const Explanation &e
   return text;
 }
 
-std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
+std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence) {
   const Stage &inA = a.stages()[divergence.a - 1];
   const Stage &inB = b.stages()[divergence.b - 1];
   const auto cause = [&] {
@@ -142,13 +142,18 @@ std::string describeDivergence(const Trace &a, const Trace &b, const Divergence 
     }
     return inA.failed ? "The pass failed only in A." : "The pass failed only in B.";
   };
-  std::string text = fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}\n", describeStage(inA),
-                                 describeStage(inB), cause());
+  std::string text = fmt::format("{}\n", cause());
   if (inA.pass == inB.pass && inA.options != inB.options)
     text += fmt::format("Its options differ: {{{}}} and {{{}}}.\n", inA.options, inB.options);
   if (divergence.endsAlike)
     text += "Both end with the same IR all the same.\n";
   return text;
+}
+
+std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
+  return fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}",
+                     describeStage(a.stages()[divergence.a - 1]),
+                     describeStage(b.stages()[divergence.b - 1]), describeCause(a, b, divergence));
 }
 
 } // namespace irscope

@@ -11,4 +11,7 @@ Result<std::string> describeExplanation(const Trace &trace, const Explanation &e
 /// The sentences that go above a divergence's diffs, likewise.
 std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence);
 
+/// Those of them that say why the compiles part there.
+std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence);
+
 } // namespace irscope

@@ -3,6 +3,7 @@
 #include "ui/Errands.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
+#include "ui/common/Settings.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/PtxPane.h"
@@ -23,7 +24,6 @@
 #include <QLayout>
 #include <QMimeData>
 #include <QScreen>
-#include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QToolBar>
@@ -80,7 +80,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
     bar->layout()->setSpacing(2);
     bar->hide();
   }
-  if (!restoreGeometry(QSettings().value("geometry").toByteArray()))
+  if (!restoreGeometry(savedSetting("geometry").toByteArray()))
     resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
   arrangePanes();
   stages_->hide();
@@ -99,6 +99,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
   pages_->addWidget(stage_);
   setCentralWidget(columnOf({banner_, stretched(pages_)}));
   statusBar()->setSizeGripEnabled(false);
+  statusBar()->setContentsMargins(0, 0, 4, 0);
   statusBar()->addWidget(paneButtons_, 1);
   statusBar()->addPermanentWidget(opener_);
   paneButtons_->hide();
@@ -170,7 +171,7 @@ void MainWindow::leaveWelcomePage() {
   page->deleteLater();
   for (QWidget *part : std::initializer_list<QWidget *>{toolBar_, timelineBar_, paneButtons_})
     part->show();
-  if (!restoreState(QSettings().value("layout").toByteArray(), layoutVersion))
+  if (!restoreState(savedSetting("layout").toByteArray(), layoutVersion))
     arrangePanes();
   for (QAction *action : traceActions_)
     action->setEnabled(true);
@@ -216,10 +217,9 @@ void MainWindow::backOut() {
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {
-  QSettings settings;
-  settings.setValue("geometry", saveGeometry());
+  saveSetting("geometry", saveGeometry());
   if (navigator_->trace())
-    settings.setValue("layout", saveState(layoutVersion));
+    saveSetting("layout", saveState(layoutVersion));
   QMainWindow::closeEvent(event);
 }
 

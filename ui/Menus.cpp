@@ -6,6 +6,7 @@
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
+#include "ui/common/Settings.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/PtxPane.h"
@@ -29,7 +30,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
-#include <QSettings>
 #include <QToolBar>
 #include <QToolButton>
 
@@ -61,10 +61,10 @@ QAction *addSwitch(QMenu *menu, const QString &text, const Keys &keys,
 QAction *addSetting(QMenu *menu, const QString &text, Qt::Key key, const char *setting,
                     bool atFirst, const std::function<void(bool on)> &act) {
   QAction *action = addSwitch(menu, text, {key}, [setting, act](bool on) {
-    QSettings().setValue(setting, on);
+    saveSetting(setting, on);
     act(on);
   });
-  action->setChecked(QSettings().value(setting, atFirst).toBool());
+  action->setChecked(savedSetting(setting, atFirst).toBool());
   act(action->isChecked());
   return action;
 }
@@ -128,7 +128,7 @@ void MainWindow::addFileMenu() {
       compare_->compareWith(log);
   });
   connect(compare_, &ComparePane::otherWanted, compare, &QAction::trigger);
-  traceActions_ << compare << addCommand(menu, "Give the Compiler's &Input…", {}, [this] {
+  traceActions_ << compare << addCommand(menu, "Give the Compiler's &Input (--input)…", {}, [this] {
     if (const QString input = chooseFile("The IR That the Compiler Started From"); !input.isEmpty())
       openLog({opener_->files().log, input});
   }) << addCommand(menu, "Re&load", {Qt::CTRL | Qt::Key_R}, [this] { opener_->reload(); });
@@ -184,7 +184,7 @@ void MainWindow::addEditMenu() {
 void MainWindow::addStageField() {
   stageField_ = fieldOf("goToStage", "Go to stage");
   stageField_->setToolTip("A stage's number, or part of a pass's name (Ctrl+G)");
-  stageField_->setFixedWidth(fontMetrics().horizontalAdvance("Go to stage") + 30);
+  stageField_->setFixedWidth(fontMetrics().horizontalAdvance("Go to stage") + 24);
   stageField_->setFocusPolicy(Qt::ClickFocus);
   toolBar_->addWidget(stageField_);
   connect(stageField_, &QLineEdit::returnPressed, this, [this] {
@@ -362,7 +362,7 @@ void MainWindow::addReplayMenu() {
                             [this] { replay_->run(); });
   QAction *bisect =
       addCommand(menu, "&Bisect the Results", {Qt::Key_F6}, [this] { bisect_->start(false); });
-  QAction *measure = addCommand(menu, "&Measure Every Stage", {Qt::SHIFT | Qt::Key_F6},
+  QAction *measure = addCommand(menu, "Bisect by &Time", {Qt::SHIFT | Qt::Key_F6},
                                 [this] { bisect_->start(true); });
   QAction *stop = addCommand(menu, "&Stop", {Qt::SHIFT | Qt::Key_F5}, [this] {
     replay_->stop();

@@ -27,6 +27,18 @@ SharedTrace listed(SharedTrace trace) {
   return trace;
 }
 
+/// Each preview starts anew, so together they cost a third more than the last.
+constexpr uint64_t firstPreviewBytes = 4 << 20;
+constexpr uint64_t lastPreviewBytes = 1 << 30;
+constexpr uint64_t previewGrowth = 4;
+
+/// Null where there is none: a start that cannot be read alone is no failure of the log.
+SharedTrace startOf(const std::string &log, IngestOptions options, uint64_t bytes) {
+  options.firstBytes = bytes;
+  const SharedTrace start = previewTrace(log, options).value_or(nullptr);
+  return start ? listed(start) : nullptr;
+}
+
 } // namespace
 
 struct TraceOpener::Progress {
@@ -73,6 +85,7 @@ void TraceOpener::readIfGrown() {
 }
 
 void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
+  previewer_.cancel();
   reading_ = files;
   sameLog_ = sameLog;
   version_ = versionOf(files.log);
@@ -87,10 +100,11 @@ void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
        reprint = reprinterOf(programFolder_),
        progress = progress_](std::stop_token stop) -> Result<SharedTrace> {
         IngestOptions options{.stop = std::move(stop), .input = input, .reprint = reprint};
-        // A start that cannot be read alone is no failure of the log.
-        if (const SharedTrace start =
-                sameLog ? nullptr : previewTrace(log, options).value_or(nullptr))
-          worker_.tell([this, trace = listed(start)] { take(trace, false); });
+        if (const SharedTrace start = sameLog ? nullptr : startOf(log, options, firstPreviewBytes))
+          worker_.tell([this, start, log, options] {
+            take(start, false);
+            previewMore(log, options, previewGrowth * firstPreviewBytes);
+          });
         options.onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
           progress->bytesRead = bytesRead;
           progress->bytesTotal = bytesTotal;
@@ -104,6 +118,23 @@ void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
         else
           Q_EMIT noticeGiven({Tone::Error, "Cannot open " + nameOfFile(reading_.log),
                               displayText(trace.error().message, 800)});
+      });
+}
+
+void TraceOpener::previewMore(const std::string &log, const IngestOptions &options,
+                              uint64_t bytes) {
+  previewer_.submit<SharedTrace>(
+      [log, options, bytes](std::stop_token stop) {
+        IngestOptions own = options;
+        own.stop = std::move(stop);
+        return startOf(log, own, bytes);
+      },
+      [this, log, options, bytes](const Result<SharedTrace> &start) {
+        if (!start || !*start)
+          return;
+        take(*start, false);
+        if (bytes < lastPreviewBytes)
+          previewMore(log, options, previewGrowth * bytes);
       });
 }
 
@@ -131,6 +162,7 @@ void TraceOpener::showProgress() {
 }
 
 void TraceOpener::finish() {
+  previewer_.cancel();
   poll_.stop();
   hide();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "parser/Ingest.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/Worker.h"
@@ -51,6 +52,8 @@ private:
   struct Progress;
 
   void read(const LogFiles &files, bool sameLog, bool quietly);
+  /// Reads ever longer starts of the log, beside the reading of all of it.
+  void previewMore(const std::string &log, const IngestOptions &options, uint64_t bytes);
   void take(const SharedTrace &trace, bool complete);
   void showProgress();
   void finish();
@@ -72,6 +75,7 @@ private:
   QTimer poll_;
   QTimer watch_;
   Worker worker_;
+  Worker previewer_;
 };
 
 /// What the window calls a log.

@@ -3,6 +3,7 @@
 #include "ui/TraceOpener.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
+#include "ui/common/Settings.h"
 #include "ui/common/Widgets.h"
 
 #include <QAction>
@@ -51,27 +52,42 @@ QWidget *recipeCard(const Recipe &recipe) {
   return card;
 }
 
-QWidget *fileList(const char *name, const QStringList &paths, bool withFolders,
+QWidget *fileList(const char *name, const QStringList &paths, int mostRows,
+                  const std::function<QString(const QFileInfo &)> &remarkOn,
                   const std::function<void(const QString &)> &open) {
-  auto *list = new Listing(name, std::vector<Column>(withFolders ? 2 : 1));
-  list->setRows(paths.size(), [paths](int row, int column) {
+  auto *list = new Listing(name, {{{}, Column::Kind::Text, 18}, {}});
+  QStringList remarks;
+  for (const QString &path : paths)
+    remarks << displayText(remarkOn(QFileInfo(path)).toStdString());
+  list->setRows(paths.size(), [paths, remarks](int row, int column) {
     return column == 0 ? Cell(nameOfFile(paths[row]), Tone::Info)
-                       : Cell(displayText(QFileInfo(paths[row]).dir().dirName().toStdString()),
-                              Tone::Neutral);
+                       : Cell(remarks[row], Tone::Neutral);
   });
-  list->setFixedHeight(std::min<int>(paths.size(), withFolders ? 5 : 12) *
+  list->setFixedHeight(std::min<int>(paths.size(), mostRows) *
                        list->verticalHeader()->defaultSectionSize());
   list->viewport()->setCursor(Qt::PointingHandCursor);
   QObject::connect(list, &Listing::rowChosen, list, [paths, open](int row) { open(paths[row]); });
   return list;
 }
 
+QString folderOf(const QFileInfo &file) {
+  return file.dir().dirName();
+}
+
+QString describeSample(const QFileInfo &file) {
+  return QSettings(file.dir().filePath("about.ini"), QSettings::IniFormat)
+      .value(file.fileName())
+      .toString();
+}
+
 QStringList samplesNear(const std::filesystem::path &programFolder) {
   const QString programs =
       programFolder.empty() ? QCoreApplication::applicationDirPath() : programFolder.c_str();
   QStringList paths;
-  for (const QFileInfo &file : QDir(programs + "/../../sample_dumps").entryInfoList({"*.log"}))
-    paths << file.canonicalFilePath();
+  // In a checkout, and once installed.
+  for (const char *folder : {"/../../sample_dumps", "/../share/irscope/sample_dumps"})
+    for (const QFileInfo &file : QDir(programs + folder).entryInfoList({"*.log"}))
+      paths << file.canonicalFilePath();
   return paths;
 }
 
@@ -83,13 +99,14 @@ QWidget *makeWelcomePage(QAction *choose, const std::filesystem::path &programFo
   button->setMinimumSize(button->sizeHint() + QSize(28, 10));
   std::vector<Part> files;
   if (const QStringList recent = recentLogs(); !recent.empty())
-    files.insert(files.end(), {heading("Recent", 1.15), fileList("recent", recent, true, open)});
-  if (const QStringList samples = samplesNear(programFolder); !samples.empty())
     files.insert(files.end(),
-                 {heading("Samples", 1.15), fileList("samples", samples, false, open)});
+                 {heading("Recent", 1.15), fileList("recent", recent, 5, folderOf, open)});
+  if (const QStringList samples = samplesNear(programFolder); !samples.empty())
+    files.insert(files.end(), {heading("Samples", 1.15),
+                               fileList("samples", samples, 12, describeSample, open)});
   files.push_back(stretched());
   QWidget *offers = columnOf(files, {}, 8);
-  offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 48);
+  offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 72);
 
   std::vector<Part> making{heading("Make a log", 1.15)};
   for (const Recipe &recipe : recipes)
@@ -110,7 +127,7 @@ QWidget *makeWelcomePage(QAction *choose, const std::filesystem::path &programFo
 }
 
 QStringList recentLogs() {
-  return QSettings().value("recentLogs").toStringList();
+  return savedSetting("recentLogs").toStringList();
 }
 
 void addRecentLog(const QString &path) {
@@ -121,7 +138,7 @@ void addRecentLog(const QString &path) {
   QStringList recent = recentLogs();
   recent.removeAll(file.absoluteFilePath());
   recent.prepend(file.absoluteFilePath());
-  QSettings().setValue("recentLogs", recent.mid(0, mostRecentLogs));
+  saveSetting("recentLogs", recent.mid(0, mostRecentLogs));
 }
 
 } // namespace irscope::ui

@@ -4,11 +4,14 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QIcon>
 
 int main(int argc, char **argv) {
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("irscope");
   QApplication::setApplicationName("irscope-gui");
+  QApplication::setDesktopFileName("irscope-gui");
+  QApplication::setWindowIcon(QIcon::fromTheme("irscope"));
   QApplication::setApplicationVersion(IRSCOPE_VERSION);
 
   QCommandLineParser parser;

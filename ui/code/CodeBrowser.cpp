@@ -1,6 +1,7 @@
 #include "ui/code/CodeBrowser.h"
 
 #include "core/Text.h"
+#include "core/ir/Demangle.h"
 #include "core/ir/References.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/PlainText.h"
@@ -22,6 +23,8 @@ struct Mentions {
   std::optional<size_t> definition;
   /// The line of the definition.
   QString quote;
+  /// Empty unless the name is a mangled one.
+  QString demangled;
 };
 
 Result<Mentions> findMentions(const Document &document, const Place &place) {
@@ -29,6 +32,9 @@ Result<Mentions> findMentions(const Document &document, const Place &place) {
       TRY(findReferences(document.text(place.side), document.language,
                          {document.line(place.row, place.side).number, place.bytes.begin}));
   Mentions mentions{.name = displayText(found.name, 60), .definition = found.definition};
+  if (found.name.starts_with("@_"))
+    if (const std::string plain = demangle(found.name.substr(1)); plain != found.name.substr(1))
+      mentions.demangled = displayText(plain, 1500);
   size_t row = 0;
   for (const Mention &mention : found.mentions) {
     while (document.line(row, place.side).number != mention.line)
@@ -45,10 +51,8 @@ Result<Mentions> findMentions(const Document &document, const Place &place) {
 } // namespace
 
 CodeBrowser::CodeBrowser(const char *name)
-    : view_(new CodeView(name)), needle_(new QLineEdit), status_(new ElidedLabel),
-      quote_(new ElidedLabel) {
-  needle_->setObjectName(QString(name) + "Needle");
-  needle_->setPlaceholderText("Find");
+    : view_(new CodeView(name)), needle_(fieldOf((std::string(name) + "Needle").c_str(), "Find")),
+      status_(new ElidedLabel), quote_(new ElidedLabel) {
   needle_->setMaximumWidth(fontMetrics().averageCharWidth() * 40);
   needle_->hide();
   status_->setObjectName(QString(name) + "Matches");
@@ -198,10 +202,14 @@ void CodeBrowser::showDefinitionTip(const Place &place, QPoint screenPosition) {
         return findMentions(*document, place);
       },
       [this, place, screenPosition](const Result<Mentions> &mentions) {
-        if (mentions && mentions->definition &&
-            mentions->places[*mentions->definition].row != place.row)
-          QToolTip::showText(screenPosition, "<tt>" + plainToolTip(mentions->quote) + "</tt>",
-                             view_);
+        if (!mentions)
+          return;
+        const bool definedElsewhere =
+            mentions->definition && mentions->places[*mentions->definition].row != place.row;
+        const QString tip = mentions->demangled.isEmpty() && definedElsewhere ? mentions->quote
+                                                                              : mentions->demangled;
+        if (!tip.isEmpty())
+          QToolTip::showText(screenPosition, "<tt>" + plainToolTip(tip) + "</tt>", view_);
       });
 }
 

@@ -81,7 +81,7 @@ void CodeView::setFolding(bool fold) {
 }
 
 void CodeView::setUnified(bool unified) {
-  options_.unified = unified;
+  unified_ = unified;
   reflow();
 }
 
@@ -101,7 +101,14 @@ void CodeView::setMatches(std::vector<Place> matches) {
 }
 
 CodeMetrics CodeView::metrics() const {
-  return {font(), *document_, options_.unified, overlay_.blame.has_value(), viewport()->width()};
+  // Two narrower sides would be all wrapping.
+  constexpr size_t fewestColumnsOfASide = 44;
+  const auto measure = [this](bool unified) {
+    return CodeMetrics(font(), *document_, unified, overlay_.blame.has_value(),
+                       viewport()->width());
+  };
+  const CodeMetrics chosen = measure(unified_);
+  return chosen.columns() < fewestColumnsOfASide ? measure(true) : chosen;
 }
 
 std::span<const ScreenLine> CodeView::linesOnScreen() const {
@@ -127,6 +134,7 @@ void CodeView::reflow() {
 }
 
 void CodeView::layOutLines() {
+  options_.unified = !metrics().sideBySide;
   options_.columns = wrap_ ? metrics().columns() : 0;
   lines_ = layOut(*document_, options_);
   markScrollBar();
@@ -255,7 +263,8 @@ void CodeView::paintEvent(QPaintEvent * /*event*/) {
 }
 
 void CodeView::resizeEvent(QResizeEvent * /*event*/) {
-  if (wrap_ && options_.columns != metrics().columns())
+  if (options_.unified == metrics().sideBySide ||
+      (wrap_ && options_.columns != metrics().columns()))
     reflow();
   else
     updateScrollBars();

@@ -31,6 +31,7 @@ public:
 
   void setWrapping(bool wrap);
   void setFolding(bool fold);
+  /// A view that is too narrow for two sides is unified all the same.
   void setUnified(bool unified);
   /// An empty column keeps the room for a blame that is yet to come.
   void setBlame(std::optional<BlameColumn> blame);
@@ -95,6 +96,7 @@ private:
 
   SharedDocument document_;
   bool wrap_ = true;
+  bool unified_ = false;
   LayoutOptions options_;
   std::vector<ScreenLine> lines_;
   Overlay overlay_;

@@ -143,11 +143,11 @@ void LinePainter::paintSide(const ScreenLine &line, Side side) {
     painter_.fillRect(box, tint);
   const auto &selection = scene_.overlay.selection;
   const bool picked = selection && selection->cursor.row == line.row && metrics_.gutterWidth > 0;
-  if (picked)
-    painter_.fillRect(box, withAlpha(colors_.info, 24));
   if (scene_.note && scene_.note->row == line.row && !before) {
-    painter_.fillRect(box, withAlpha(colors_.error, 44));
+    painter_.fillRect(box, withAlpha(colors_.error, 36));
     painter_.fillRect(boxOf(left, 3), colors_.error);
+  } else if (picked) {
+    painter_.fillRect(box, withAlpha(colors_.info, 24));
   }
 
   if (line.startsRow && metrics_.gutterWidth > 0) {

@@ -24,8 +24,27 @@ void Banner::setNotice(const Notice &notice) {
   title_->setText(notice.title);
   detail_->setText(notice.detail);
   detail_->setVisible(!notice.detail.isEmpty());
+  arrange();
   setVisible(!notice.title.isEmpty());
   update();
+}
+
+void Banner::arrange() {
+  constexpr int gap = 10;
+  auto &box = static_cast<QBoxLayout &>(*layout());
+  const int titleWidth = title_->fontMetrics().horizontalAdvance(notice_.title) + 4;
+  const bool fitsOneLine =
+      !notice_.detail.contains('\n') &&
+      titleWidth + gap + fontMetrics().horizontalAdvance(notice_.detail) < width() - 28;
+  box.setDirection(fitsOneLine ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+  box.setSpacing(fitsOneLine ? gap : 2);
+  title_->setMaximumWidth(fitsOneLine && !notice_.detail.isEmpty() ? titleWidth : QWIDGETSIZE_MAX);
+  box.setStretch(0, fitsOneLine ? 1000 : 0);
+  box.setStretch(1, fitsOneLine ? 1 : 0);
+}
+
+void Banner::resizeEvent(QResizeEvent * /*event*/) {
+  arrange();
 }
 
 void Banner::paintEvent(QPaintEvent * /*event*/) {

@@ -25,8 +25,12 @@ public:
 
 protected:
   void paintEvent(QPaintEvent *event) override;
+  void resizeEvent(QResizeEvent *event) override;
 
 private:
+  /// Puts the detail beside the title where it fits, and else below.
+  void arrange();
+
   Notice notice_;
   QLabel *title_;
   QLabel *detail_;

@@ -117,6 +117,17 @@ public:
     case CE_HeaderEmptyArea:
       painter->fillRect(option->rect, option->palette.window());
       return painter->fillRect(bottomEdge(option->rect, 1), colors.rule);
+    case CE_HeaderLabel: {
+      // In line with the text of the cells.
+      QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader *>(option);
+      const bool right = label.textAlignment.testFlag(Qt::AlignRight);
+      const bool across = label.orientation == Qt::Horizontal;
+      label.rect.adjust(right ? 0 : 6, 0,
+                        right && across && label.sortIndicator == QStyleOptionHeader::None ? -6 : 0,
+                        0);
+      label.palette.setColor(QPalette::ButtonText, colors.muted);
+      return QProxyStyle::drawControl(element, &label, painter, widget);
+    }
     case CE_ProgressBarGroove:
       return fillRounded(*painter, option->rect, colors.rule);
     case CE_ProgressBarContents:

@@ -43,7 +43,7 @@ void Pane::present() {
   if (!opensArea || isFloating())
     return;
   if (window->dockWidgetArea(this) == Qt::BottomDockWidgetArea)
-    window->resizeDocks({this}, {window->height() * 36 / 100}, Qt::Vertical);
+    window->resizeDocks({this}, {window->height() * 38 / 100}, Qt::Vertical);
   else if (window->dockWidgetArea(this) == Qt::RightDockWidgetArea)
     window->resizeDocks({this}, {window->width() * 30 / 100}, Qt::Horizontal);
 }

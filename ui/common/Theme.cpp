@@ -1,9 +1,10 @@
 #include "ui/common/Theme.h"
 
+#include "ui/common/Settings.h"
+
 #include <QApplication>
 #include <QFontDatabase>
 #include <QPalette>
-#include <QSettings>
 #include <QToolTip>
 
 namespace irscope::ui {
@@ -65,7 +66,8 @@ QPalette makePalette(QColor window, QColor base, QColor button, QColor text, con
   palette.setColor(QPalette::HighlightedText, Qt::white);
   palette.setColor(QPalette::ToolTipBase, button);
   palette.setColor(QPalette::ToolTipText, text);
-  palette.setColor(QPalette::PlaceholderText, colors.muted);
+  palette.setColor(mutedRole, colors.muted);
+  palette.setColor(QPalette::PlaceholderText, withAlpha(colors.muted, 160));
   for (const auto role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
     palette.setColor(role, text);
     palette.setColor(QPalette::Disabled, role, withAlpha(text, 100));
@@ -126,13 +128,13 @@ QFont emphasized(QFont font, qreal scale) {
 }
 
 Theme savedTheme() {
-  return static_cast<Theme>(QSettings().value("theme").toInt());
+  return static_cast<Theme>(savedSetting("theme").toInt());
 }
 
 void chooseTheme(Theme theme) {
   QApplication::setPalette(paletteOf(theme));
   QToolTip::setPalette(QApplication::palette());
-  QSettings().setValue("theme", static_cast<int>(theme));
+  saveSetting("theme", static_cast<int>(theme));
 }
 
 } // namespace irscope::ui

@@ -2,10 +2,9 @@
 
 #include <QColor>
 #include <QFont>
+#include <QPalette>
 
 #include <array>
-
-class QPalette;
 
 namespace irscope::ui {
 
@@ -28,6 +27,10 @@ struct Colors {
 
 /// The light or the dark set, by the palette's background.
 const Colors &colorsFor(const QPalette &palette);
+
+/// Stands for Colors::muted in the palette, so that a label follows the theme. Qt has no role for
+/// that, and the window no use for this one.
+inline constexpr QPalette::ColorRole mutedRole = QPalette::LinkVisited;
 
 QColor withAlpha(QColor color, int alpha);
 

@@ -39,7 +39,7 @@ QToolButton *buttonThat(const std::function<void()> &act) {
 } // namespace
 
 ElidedLabel::ElidedLabel() {
-  setForegroundRole(QPalette::PlaceholderText);
+  setForegroundRole(mutedRole);
 }
 
 void ElidedLabel::setText(const QString &text) {
@@ -96,7 +96,7 @@ QScrollArea *scrolling(QWidget *content) {
 
 QLabel *mutedLabel(const QString &text) {
   QLabel *label = plainLabel(text);
-  label->setForegroundRole(QPalette::PlaceholderText);
+  label->setForegroundRole(mutedRole);
   return label;
 }
 
@@ -104,6 +104,7 @@ QLineEdit *fieldOf(const char *name, const QString &placeholder) {
   auto *field = new QLineEdit;
   field->setObjectName(name);
   field->setPlaceholderText(placeholder);
+  field->setTextMargins(3, 0, 3, 0);
   field->setAccessibleName(placeholder);
   return field;
 }

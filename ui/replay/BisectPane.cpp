@@ -22,11 +22,7 @@ Notice noticeOf(const EntryBisection &answer, bool byCost) {
     return {Tone::Warning, "Inconclusive", summary};
   if (!answer.culprit)
     return {Tone::Success, byCost ? "No pass made it slower" : "The stages agree", summary};
-  const auto [first, last] = answer.culprit->stages;
-  return {Tone::Error,
-          first == last ? QString("Stage %1 is the culprit").arg(last)
-                        : QString("The culprit is among stages %1 to %2").arg(first).arg(last),
-          summary};
+  return {Tone::Error, summary, displayText(answer.culprit->reason)};
 }
 
 QString notesOf(const Bisection &bisection) {
@@ -49,7 +45,7 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
                                 Q_EMIT differencesWanted(*answer_.culprit->lastGood, answer_.entry);
                               })),
       metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
-  notes_->setForegroundRole(QPalette::PlaceholderText);
+  notes_->setForegroundRole(mutedRole);
   QWidget *answer =
       columnOf({banner_, columnOf({differences_, notes_}, {14, 8, 8, 8}, 8), stretched()});
   QScrollArea *options = scrolling(options_);
@@ -61,7 +57,7 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   setContent(
       rowOf({options, stretched(splitOf({stretched(scrolling(answer), 2), stretched(chart_, 3)}))},
             {}, 0),
-      {metric_, toggle, textButton("measure", "Measure Stages", [this] { start(true); })});
+      {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
   burst_.setSingleShot(true);
   burst_.setInterval(30);
   connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);

@@ -2,6 +2,7 @@
 
 #include "replay/process/Words.h"
 #include "ui/common/PlainText.h"
+#include "ui/common/Settings.h"
 #include "ui/common/Theme.h"
 #include "ui/common/Widgets.h"
 
@@ -9,7 +10,6 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QSettings>
 
 namespace irscope::ui {
 namespace {
@@ -65,9 +65,8 @@ ReplayForm::ReplayForm(std::filesystem::path programFolder)
   architecture_ = addOption("architecture", "Target", "the lowest, or as in sm_80");
   frontEnd_ = addOption("frontEnd", "Front end", "a command that lowers a stage");
 
-  const QSettings settings;
-  device_->setCurrentIndex(std::max(0, device_->findData(settings.value("device"))));
-  runner_->setText(settings.value("runner").toString());
+  device_->setCurrentIndex(std::max(0, device_->findData(savedSetting("device"))));
+  runner_->setText(savedSetting("runner").toString());
   connect(entry_, &QComboBox::activated, this, [this] {
     showArguments();
     Q_EMIT entryChosen();
@@ -82,9 +81,8 @@ QLineEdit *ReplayForm::addOption(const char *name, const QString &label,
 }
 
 void ReplayForm::remember() const {
-  QSettings settings;
-  settings.setValue("device", device_->currentData());
-  settings.setValue("runner", runner_->text());
+  saveSetting("device", device_->currentData());
+  saveSetting("runner", runner_->text());
 }
 
 void ReplayForm::setEntries(std::vector<Signature> entries, const std::string &preferred) {

@@ -61,7 +61,7 @@ Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &pa
       outcome.other.counterparts[pair.here] = pair.there;
   if (outcome.divergence) {
     outcome.other.counterparts[outcome.divergence->a] = outcome.divergence->b;
-    outcome.description = describeDivergence(here.trace(), *trace, *outcome.divergence);
+    outcome.description = describeCause(here.trace(), *trace, *outcome.divergence);
   }
   return outcome;
 }
@@ -72,10 +72,11 @@ Notice noticeOf(const ComparePane::Outcome &outcome) {
   if (!outcome.divergence)
     return {Tone::Success, "The two compiles never part", caveat.trimmed()};
   const Divergence &parting = *outcome.divergence;
-  return {Tone::Warning,
-          QString("They part at stage %1 here, and stage %2 of ").arg(parting.a).arg(parting.b) +
-              outcome.other.name,
-          displayText(trim(outcome.description), 800).replace('\n', ' ') + caveat};
+  return {
+      Tone::Warning,
+      QString("They part at stage %1 here (A), and stage %2 of ").arg(parting.a).arg(parting.b) +
+          outcome.other.name + " (B)",
+      displayText(trim(outcome.description), 800).replace('\n', ' ') + caveat};
 }
 
 } // namespace
@@ -84,9 +85,9 @@ ComparePane::ComparePane(Navigator &navigator)
     : Pane("Compare"), navigator_(navigator), banner_(new Banner("compareBanner")),
       list_(new Listing("pairs", {{"Pass"},
                                   {"On"},
-                                  {"Here", Column::Kind::Number, 5},
+                                  {"A", Column::Kind::Number, 5},
                                   {{}, Column::Kind::Badge, 8},
-                                  {"There", Column::Kind::Number, 5},
+                                  {"B", Column::Kind::Number, 5},
                                   {{}, Column::Kind::Badge, 8},
                                   {{}, Column::Kind::Text, 15}})) {
   setContent(columnOf({banner_, stretched(list_)}),
@@ -154,29 +155,27 @@ void ComparePane::showOutcome(Outcome outcome, bool land) {
   if (const auto &divergence = outcome.divergence)
     parting = {divergence->kind == Kind::OnlyInB ? 0 : divergence->a,
                divergence->kind == Kind::OnlyInA ? 0 : divergence->b};
-  list_->setRows(pairs_.size(),
-                 [this, parting, here = navigator_.trace(),
-                  there = outcome.other.trace](int row, int column) -> Cell {
-                   const Pair pair = pairs_[row];
-                   if (column == 6) {
-                     if (pair.here == parting.here && pair.there == parting.there)
-                       return {"they part here", Tone::Warning};
-                     return {pair.here == 0    ? "only there"
-                             : pair.there == 0 ? "only here"
-                                               : "",
-                             Tone::Neutral};
-                   }
-                   const bool fromHere = column < 2 ? pair.here != 0 : column < 4;
-                   const int index = fromHere ? pair.here : pair.there;
-                   if (index == 0)
-                     return {};
-                   const Stage &stage = (fromHere ? here : there)->stages()[index - 1];
-                   if (column < 2)
-                     return column == 0 ? Cell(passOf(stage)) : Cell(unitOf(stage), Tone::Neutral);
-                   const Badge badge = mainBadgeOf(stage);
-                   return column % 2 == 0 ? Cell(QString::number(index), Tone::Neutral)
-                                          : Cell(badge.text, badge.tone);
-                 });
+  list_->setRows(
+      pairs_.size(),
+      [this, parting, here = navigator_.trace(), there = outcome.other.trace](int row,
+                                                                              int column) -> Cell {
+        const Pair pair = pairs_[row];
+        if (column == 6) {
+          if (pair.here == parting.here && pair.there == parting.there)
+            return {"they part here", Tone::Warning};
+          return {pair.here == 0 ? "only in B" : pair.there == 0 ? "only in A" : "", Tone::Neutral};
+        }
+        const bool fromHere = column < 2 ? pair.here != 0 : column < 4;
+        const int index = fromHere ? pair.here : pair.there;
+        if (index == 0)
+          return {};
+        const Stage &stage = (fromHere ? here : there)->stages()[index - 1];
+        if (column < 2)
+          return column == 0 ? Cell(passOf(stage)) : Cell(unitOf(stage), Tone::Neutral);
+        const Badge badge = mainBadgeOf(stage);
+        return column % 2 == 0 ? Cell(QString::number(index), Tone::Neutral)
+                               : Cell(badge.text, badge.tone);
+      });
   if (land && outcome.divergence)
     navigator_.jump(outcome.divergence->a);
   const Against against = land ? Against::OtherTrace : navigator_.against();

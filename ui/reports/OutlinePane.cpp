@@ -1,6 +1,6 @@
 #include "ui/reports/OutlinePane.h"
 
-#include "core/ir/Demangle.h"
+#include "core/ir/BriefName.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -18,7 +18,6 @@ Result<std::vector<Entry>> outlineOf(const Document &document, const std::string
   for (SymbolEntry &symbol : TRY(listSymbols(document.text(Side::After), document.language))) {
     while (document.diff.rows[row].after.number != symbol.line)
       ++row;
-    symbol.symbol = demangle(symbol.symbol);
     entries.push_back({std::move(symbol), row});
   }
   for (size_t index = 0; index < entries.size(); ++index) {
@@ -28,7 +27,8 @@ Result<std::vector<Entry>> outlineOf(const Document &document, const std::string
     entries[index].changed = hunk != document.hunks.end() && hunk->begin < end;
   }
   std::erase_if(entries, [&](const Entry &entry) {
-    return !filter.empty() && findTyped(entry.symbol.symbol, filter) == std::string::npos;
+    return !filter.empty() && findTyped(entry.symbol.symbol, filter) == std::string::npos &&
+           findTyped(briefName(entry.symbol.symbol), filter) == std::string::npos;
   });
   return entries;
 }
@@ -67,7 +67,8 @@ void OutlinePane::refresh() {
           if (column == 1)
             return {displayText(symbol.operation), Tone::Neutral};
           return {QString(3 * symbol.depth, ' ') +
-                      (symbol.symbol.empty() ? "(no name)" : '@' + displayText(symbol.symbol)),
+                      (symbol.symbol.empty() ? "(no name)"
+                                             : '@' + displayText(briefName(symbol.symbol))),
                   changed ? std::optional(Tone::Info) : std::nullopt};
         });
       });

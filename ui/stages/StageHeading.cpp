@@ -15,6 +15,7 @@ StageHeading::StageHeading(const CodeView &code) : code_(code) {
 
 void StageHeading::setStage(const Stage &stage, std::optional<Baseline> baseline) {
   stage_ = stage;
+  setToolTip(plainToolTip((describe(stage) + '\n' + displayText(stage.options, 800)).trimmed()));
   baseline_ = std::move(baseline);
   update();
 }

@@ -30,7 +30,6 @@ QString totalsOf(const std::vector<Stage> &stages) {
   };
   add("changed", [](const Stage &stage) { return stage.verdict == Verdict::Changed; });
   add("failed", &Stage::failed);
-  add("unknown", [](const Stage &stage) { return stage.verdict == Verdict::Unknown; });
   return parts.join(" · ");
 }
 

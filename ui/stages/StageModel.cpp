@@ -141,7 +141,7 @@ QVariant StageModel::data(const QModelIndex &index, int role) const {
   if (role == stageRole)
     return node.stage;
   if (role == Qt::ToolTipRole && node.kind == Kind::Unit)
-    return plainToolTip(unitOf(tree_.stage(node.stage)));
+    return plainToolTip(fullUnitOf(tree_.stage(node.stage)));
   if (role == Qt::ToolTipRole && node.kind == Kind::Stage) {
     const auto check = checks_.find(node.stage);
     if (index.column() == Replayed && check != checks_.end() && !check->second.reason.empty())

@@ -1,5 +1,6 @@
 #include "ui/stages/StageWords.h"
 
+#include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
 #include "ui/common/PlainText.h"
 
@@ -30,11 +31,16 @@ Badge mainBadgeOf(const Stage &stage) {
 }
 
 QString symbolOf(const Stage &stage) {
-  return stage.symbol.empty() ? QString() : '@' + displayText(demangle(stage.symbol));
+  return stage.symbol.empty() ? QString() : '@' + displayText(briefName(stage.symbol));
 }
 
 QString unitOf(const Stage &stage) {
   return (displayText(stage.operation) + ' ' + symbolOf(stage)).trimmed();
+}
+
+QString fullUnitOf(const Stage &stage) {
+  return displayText(stage.operation + (stage.symbol.empty() ? "" : " @" + demangle(stage.symbol)),
+                     800);
 }
 
 QString passOf(const Stage &stage) {
@@ -46,7 +52,7 @@ QString describe(const Stage &stage) {
   for (const Badge &badge : badgesOf(stage))
     verdict << badge.text;
   QStringList lines{QString::number(stage.index) + "  " + passOf(stage),
-                    displayText(stage.argument), unitOf(stage), verdict.join(", "),
+                    displayText(stage.argument), fullUnitOf(stage), verdict.join(", "),
                     sentence(stage.reason)};
   lines.removeAll(QString());
   return lines.join('\n');

@@ -14,6 +14,8 @@ Badge mainBadgeOf(const Stage &stage);
 QString symbolOf(const Stage &stage);
 /// `func.func @entry`, or as much of that as the log shows.
 QString unitOf(const Stage &stage);
+/// The same, but a C++ function has its whole signature.
+QString fullUnitOf(const Stage &stage);
 /// The pass, or `Input` for stage 0, or `IR` for a file with no header.
 QString passOf(const Stage &stage);
 /// Its number, pass, unit and verdict, on lines of their own.

@@ -190,10 +190,12 @@ bool Timeline::event(QEvent *event) {
   if (event->type() != QEvent::ToolTip || stageCount() == 0)
     return QWidget::event(event);
   const auto &help = *static_cast<QHelpEvent *>(event);
-  QToolTip::showText(help.globalPos(),
-                     track().contains(help.pos()) ? plainToolTip(tipFor(stageNear(help.x())))
-                                                  : "The operations of each dialect",
-                     this);
+  QToolTip::showText(
+      help.globalPos(),
+      track().contains(help.pos())
+          ? plainToolTip(tipFor(stageNear(help.x())))
+          : "Above, the operations of each dialect or opcode; below, the size of each change",
+      this);
   return true;
 }
 

@@ -8,14 +8,16 @@
 
 #include <QElapsedTimer>
 
+#include <numeric>
+
 namespace irscope::ui {
 namespace {
 
 struct Dialect {
   std::string name;
-  /// By stage.
+  /// By sample.
   std::vector<int> counts;
-  /// Its shares of the program, summed over the stages; and the same, each times its stage.
+  /// Its shares of the program, summed over the samples; and the same, each times its stage.
   double weight = 0;
   double moment = 0;
 };
@@ -24,19 +26,29 @@ Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
   constexpr size_t mostDialectsTracked = 200;
   const size_t stageCount = history.trace().stages().size() + 1;
   std::map<std::string, Dialect> byName;
-  std::vector<int> totals(stageCount);
+  // LLVM has no dialects, so its opcodes stand in.
+  const bool byOpcode =
+      std::ranges::count(history.trace().stages(), Language::Mlir, &Stage::language) == 0;
+  // Most stages leave the counts as they were, and share the sample of the stage before them.
+  std::vector<size_t> samples(stageCount);
+  std::vector<int> totals{0};
+  int compilation = 0;
   const auto visit = [&](const Stage &stage, const Census &census) {
-    totals[stage.index] = census.total;
-    for (const auto &[name, count] : census.dialects) {
-      if (byName.size() == mostDialectsTracked && !byName.contains(name))
-        continue;
-      Dialect &dialect = byName[name];
-      dialect.counts.resize(stageCount);
-      dialect.counts[stage.index] = count;
-      const double share = double(count) / census.total;
-      dialect.weight += share;
-      dialect.moment += share * stage.index;
+    const bool isNew = std::exchange(compilation, stage.compilation) != stage.compilation;
+    if (isNew || stage.verdict != Verdict::NoOp || census.total != totals.back()) {
+      totals.push_back(census.total);
+      for (const auto &[name, count] : byOpcode ? census.operations : census.dialects) {
+        if (byName.size() == mostDialectsTracked && !byName.contains(name))
+          continue;
+        Dialect &dialect = byName[name];
+        dialect.counts.resize(totals.size());
+        dialect.counts.back() = count;
+        const double share = double(count) / census.total;
+        dialect.weight += share;
+        dialect.moment += share * stage.index;
+      }
     }
+    samples[stage.index] = totals.size() - 1;
   };
   TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
 
@@ -50,16 +62,15 @@ Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
 
   DialectMix mix;
   mix.counts.resize(stageCount);
-  for (const Dialect &dialect : dialects) {
-    for (size_t stage = 0; stage < stageCount; ++stage) {
-      mix.counts[stage][mix.names.size()] = dialect.counts[stage];
-      totals[stage] -= dialect.counts[stage];
-    }
+  for (Dialect &dialect : dialects) {
+    dialect.counts.resize(totals.size());
+    for (size_t stage = 0; stage < stageCount; ++stage)
+      mix.counts[stage][mix.names.size()] = dialect.counts[samples[stage]];
     mix.names << displayText(dialect.name, 24);
   }
   if (hasRest) {
-    for (size_t stage = 0; stage < stageCount; ++stage)
-      mix.counts[stage].back() = totals[stage];
+    for (size_t stage = 0; auto &counts : mix.counts)
+      counts.back() = totals[samples[stage++]] - std::reduce(counts.begin(), counts.end());
     mix.names << "others";
   }
   return mix;

@@ -1,3 +1,4 @@
+#include "core/ir/BriefName.h"
 #include "ui/code/Highlight.h"
 #include "ui/code/Layout.h"
 #include "ui/common/PlainText.h"
@@ -90,6 +91,15 @@ TEST(Highlight, APartOfALineKeepsTheColoursOfTheWhole) {
   EXPECT_TRUE(spans[1].color == nullptr);
   EXPECT_TRUE(spans[2].color == &Colors::type);
   EXPECT_EQ(spans[2].bytes.begin, line.find("f32"));
+}
+
+TEST(BriefName, KeepsTheClassAndTheMethod) {
+  EXPECT_EQ(briefName("_ZNSt6vectorISt4pairIiiESaIS1_EE9push_backERKS1_"), "vector::push_back");
+  EXPECT_EQ(briefName("_ZN3geo5PointltERKS0_"), "Point::operator<");
+  EXPECT_EQ(briefName("_Z5saxpyIfEviT_PKS0_PS0_"), "saxpy");
+  EXPECT_EQ(briefName("_ZN12_GLOBAL__N_13runEv"), "run");
+  EXPECT_EQ(briefName("_ZTV3Foo"), "vtable for Foo");
+  EXPECT_EQ(briefName("main$dispatch_0"), "main$dispatch_0");
 }
 
 TEST(PlainText, MarkupAndControlsStayText) {

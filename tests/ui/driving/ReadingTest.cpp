@@ -9,7 +9,17 @@ namespace {
 
 using namespace testing;
 
-using Reading = WindowTest;
+class Reading : public WindowTest {
+protected:
+  std::string tipAt(QPoint position) {
+    QHelpEvent rest(QEvent::ToolTip, position, code().mapToGlobal(position));
+    QCoreApplication::sendEvent(code().viewport(), &rest);
+    settle();
+    const QString tip = QToolTip::text();
+    QToolTip::hideText();
+    return tip.toStdString();
+  }
+};
 
 constexpr const char *twoFunctions = R"(#map = affine_map<(d0) -> (d0 * 7)>
 module {
@@ -80,6 +90,14 @@ TEST_F(Reading, AUnifiedDiffPutsTheOldLineAboveTheNew) {
   EXPECT_EQ(sides, "0 -1 1 2 ");
 }
 
+TEST_F(Reading, ANarrowViewIsUnifiedUntilItHasRoom) {
+  openText(dump("A", function(1)) + dump("B", function(1, {0})));
+  press(Qt::Key_X);
+  EXPECT_EQ(code().linesOnScreen().front().kind, ScreenLine::Kind::After);
+  press(Qt::Key_X);
+  EXPECT_EQ(code().linesOnScreen().front().kind, ScreenLine::Kind::Pair);
+}
+
 TEST_F(Reading, TextIsSelectedAndCopied) {
   openText(dump("A", function(2)) + dump("B", function(2, {0})));
   const auto copied = [&] {
@@ -126,12 +144,14 @@ TEST_F(Reading, AValueShowsItsDefinitionAndUses) {
 
 TEST_F(Reading, AnAliasShowsItsValue) {
   openText(dump("A", twoFunctions));
-  const QPoint position = positionOf("apply #map", "#map");
-  QHelpEvent rest(QEvent::ToolTip, position, code().mapToGlobal(position));
-  QCoreApplication::sendEvent(code().viewport(), &rest);
-  settle();
-  EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("affine_map&lt;(d0) -&gt; (d0 * 7)&gt;"));
-  QToolTip::hideText();
+  EXPECT_THAT(tipAt(positionOf("apply #map", "#map")),
+              HasSubstr("affine_map&lt;(d0) -&gt; (d0 * 7)&gt;"));
+}
+
+TEST_F(Reading, AMangledNameIsSpelledOut) {
+  openText("*** IR Dump After A on f ***\ndefine void @f() {\n  call void @_ZN3geo4areaEif()\n  "
+           "ret void\n}\n");
+  EXPECT_THAT(tipAt(positionOf("@_ZN3geo", "geo")), HasSubstr("geo::area(int, float)"));
 }
 
 TEST_F(Reading, TheOutlineGoesToASymbol) {

@@ -155,6 +155,7 @@ TEST_F(Replaying, BisectLandsOnThePassThatLostAnElement) {
   goTo(9);
   press(Qt::Key_F6);
   EXPECT_THAT(banner("bisectBanner"), HasSubstr("scf-parallel-loop-tiling"));
+  EXPECT_THAT(banner("bisectBanner"), HasSubstr("arg0[6]"));
   EXPECT_EQ(window->selectedStage(), 2);
   EXPECT_FALSE(code().document().hunks.empty());
   const std::vector<std::string> statuses = column("stages", 2);

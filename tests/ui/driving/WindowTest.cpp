@@ -1,12 +1,12 @@
 #include "tests/ui/driving/WindowTest.h"
 
+#include "ui/common/Settings.h"
 #include "ui/common/Widgets.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QSettings>
 
 namespace irscope::ui {
 namespace {
@@ -20,7 +20,7 @@ std::string dumpAt(const char *moment, const std::string &pass, const std::strin
 } // namespace
 
 void WindowTest::SetUp() {
-  QSettings().clear();
+  forgetSettings();
   makeWindow();
 }
 

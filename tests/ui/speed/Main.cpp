@@ -1,4 +1,5 @@
 // Times the window as a user feels it: from a key press until the answer has been painted.
+// Prints a line of JSON for each log named, or for a made-up one of 100,000 lines. Times are in ms.
 
 #include "core/Files.h"
 #include "ui/MainWindow.h"
@@ -8,11 +9,14 @@
 #include <QApplication>
 #include <QTemporaryDir>
 #include <QTest>
+#include <nlohmann/json.hpp>
 
 #include <ctime>
 
 namespace irscope::ui {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 double millisecondsOf(clockid_t clock) {
   timespec now{};
@@ -34,7 +38,7 @@ public:
   }
 
   /// Opens a log that is in no cache.
-  void open(const QString &log) {
+  Json open(const QString &log) {
     noteBeat();
     longestPause_ = longestWork_ = 0;
     const double start = millisecondsOf(CLOCK_MONOTONIC);
@@ -44,10 +48,11 @@ public:
     waitUntil([&] { return !window_.windowTitle().contains("(its start)"); });
     const double whole = millisecondsOf(CLOCK_MONOTONIC) - start;
     waitUntil([&] { return !window_.busy(); });
-    fmt::print(
-        "  first stage painted after {:.0f} ms, all stages after {:.0f} ms, all figures after "
-        "{:.0f} ms\n  longest pause {:.0f} ms; longest work on the UI thread {:.0f} ms\n",
-        first, whole, millisecondsOf(CLOCK_MONOTONIC) - start, longestPause_, longestWork_);
+    return {{"firstStage", first},
+            {"allStages", whole},
+            {"allFigures", millisecondsOf(CLOCK_MONOTONIC) - start},
+            {"longestPause", longestPause_},
+            {"longestWork", longestWork_}};
   }
 
   void press(Qt::Key key) {
@@ -56,7 +61,7 @@ public:
   }
 
   /// Goes to stage 1, then steps through at most `count` more.
-  void step(const char *what, int count) {
+  Json step(int count) {
     press(Qt::Key_G);
     press(Qt::Key_1);
     press(Qt::Key_Return);
@@ -64,6 +69,7 @@ public:
     std::vector<double> processor;
     while (std::ssize(wall) < count) {
       const int stage = window_.selectedStage();
+      answered_ = false;
       const double start = millisecondsOf(CLOCK_MONOTONIC);
       const double used = millisecondsOf(CLOCK_PROCESS_CPUTIME_ID);
       QTest::keyClick(window_.windowHandle(), Qt::Key_J);
@@ -74,16 +80,14 @@ public:
       processor.push_back(millisecondsOf(CLOCK_PROCESS_CPUTIME_ID) - used);
       waitUntil([&] { return !window_.busy(); });
     }
-    fmt::print("  {} steps, {}: {}; in processor time, {}\n", wall.size(), what, spreadOf(wall),
-               spreadOf(processor));
+    return {{"count", wall.size()}, {"wall", spreadOf(wall)}, {"processor", spreadOf(processor)}};
   }
 
 private:
-  static std::string spreadOf(std::vector<double> times) {
+  static Json spreadOf(std::vector<double> times) {
     std::ranges::sort(times);
-    return times.empty() ? "none"
-                         : fmt::format("median {:.1f} ms, worst {:.1f} ms", times[times.size() / 2],
-                                       times.back());
+    return times.empty() ? Json()
+                         : Json{{"median", times[times.size() / 2]}, {"worst", times.back()}};
   }
 
   CodeView &code() { return *window_.findChild<CodeView *>("stageCode"); }
@@ -98,7 +102,6 @@ private:
 
   void awaitAnswer() {
     waitUntil([&] { return answered_ || !window_.busy(); });
-    answered_ = false;
   }
 
   void noteBeat() {
@@ -143,6 +146,8 @@ int main(int argc, char **argv) {
   const QTemporaryDir home;
   for (const char *variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME"})
     qputenv(variable, home.path().toLocal8Bit());
+  if (qEnvironmentVariableIsEmpty("DISPLAY"))
+    qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   QApplication::setStyle(makeFlatStyle());
   chooseTheme(Theme::Light);
@@ -155,11 +160,12 @@ int main(int argc, char **argv) {
       qFatal("%s", written.error().message.c_str());
   }
   for (const QString &log : logs) {
-    fmt::print("{}\n", nameOfFile(log).toStdString());
     Bench bench;
-    bench.open(log);
-    bench.step("of the unit", 200);
+    Json report{{"log", nameOfFile(log).toStdString()},
+                {"opening", bench.open(log)},
+                {"unitSteps", bench.step(200)}};
     bench.press(Qt::Key_M);
-    bench.step("of the whole module", 200);
+    report["moduleSteps"] = bench.step(200);
+    fmt::print("{}\n", report.dump());
   }
 }
