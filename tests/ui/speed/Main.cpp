@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <ctime>
+#include <fstream>
 
 namespace irscope::ui {
 namespace {
@@ -22,6 +23,14 @@ double millisecondsOf(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+/// How long this thread has been ready to run, but without a processor.
+double queuedMilliseconds() {
+  double runningNs = 0;
+  double queuedNs = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> runningNs >> queuedNs;
+  return queuedNs / 1e6;
 }
 
 class Bench {
@@ -40,7 +49,7 @@ public:
   /// Opens a log that is in no cache.
   Json open(const QString &log) {
     noteBeat();
-    longestPause_ = longestWork_ = 0;
+    longestPause_ = longestOwnPause_ = 0;
     const double start = millisecondsOf(CLOCK_MONOTONIC);
     window_.openLog({log});
     awaitAnswer();
@@ -52,7 +61,7 @@ public:
             {"allStages", whole},
             {"allFigures", millisecondsOf(CLOCK_MONOTONIC) - start},
             {"longestPause", longestPause_},
-            {"longestWork", longestWork_}};
+            {"longestOwnPause", longestOwnPause_}};
   }
 
   void press(Qt::Key key) {
@@ -106,18 +115,20 @@ private:
 
   void noteBeat() {
     const double now = millisecondsOf(CLOCK_MONOTONIC);
-    const double used = millisecondsOf(CLOCK_THREAD_CPUTIME_ID);
-    longestPause_ = std::max(longestPause_, now - std::exchange(lastBeat_, now));
-    longestWork_ = std::max(longestWork_, used - std::exchange(lastUsed_, used));
+    const double pause = now - std::exchange(lastBeat_, now);
+    const double queued = queuedMilliseconds();
+    longestPause_ = std::max(longestPause_, pause);
+    longestOwnPause_ =
+        std::max(longestOwnPause_, pause - (queued - std::exchange(lastQueued_, queued)));
   }
 
   MainWindow window_;
   QTimer heartbeat_;
   bool answered_ = false;
   double lastBeat_ = 0;
-  double lastUsed_ = 0;
+  double lastQueued_ = 0;
   double longestPause_ = 0;
-  double longestWork_ = 0;
+  double longestOwnPause_ = 0;
 };
 
 /// Dumps of a module of 100,000 lines in 1,000 functions. Every other pass edits ten of them.
@@ -146,7 +157,7 @@ int main(int argc, char **argv) {
   const QTemporaryDir home;
   for (const char *variable : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME"})
     qputenv(variable, home.path().toLocal8Bit());
-  if (qEnvironmentVariableIsEmpty("DISPLAY"))
+  if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
     qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   QApplication::setStyle(makeFlatStyle());
