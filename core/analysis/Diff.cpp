@@ -1,6 +1,7 @@
 #include "core/analysis/Diff.h"
 
 #include "core/analysis/diff/Marks.h"
+#include "core/analysis/diff/SharedUnits.h"
 
 #include <unordered_set>
 
@@ -92,10 +93,8 @@ void flagExplainingLines(std::vector<DiffRow> &rows, const DiffSide &side,
     (row.*which).explainsChange = numbers.contains((row.*which).number);
 }
 
-} // namespace
-
-Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode,
-                       Language language) {
+Result<Diff> diffEveryLine(std::string_view before, std::string_view after, DiffMode mode,
+                           Language language) {
   const std::unique_ptr<DiffSide> beforeSide = TRY(DiffSide::prepare(before, mode, language));
   const std::unique_ptr<DiffSide> afterSide = TRY(DiffSide::prepare(after, mode, language));
   const LinePairing pairing(*beforeSide, *afterSide);
@@ -107,6 +106,18 @@ Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode
     diff.linesAdded += row.kind == RowKind::Added || row.kind == RowKind::Modified ? 1 : 0;
   }
   return diff;
+}
+
+} // namespace
+
+Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode,
+                       Language language) {
+  const auto compare = [&](std::string_view left, std::string_view right) {
+    return diffEveryLine(left, right, mode, language);
+  };
+  if (std::optional<Diff> diff = diffAroundSharedUnits(before, after, language, compare))
+    return std::move(*diff);
+  return compare(before, after);
 }
 
 } // namespace irscope
