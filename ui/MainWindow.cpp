@@ -98,6 +98,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
       makeWelcomePage(open_, programFolder, [this](const QString &log) { openLog({log}); }));
   pages_->addWidget(stage_);
   setCentralWidget(columnOf({banner_, stretched(pages_)}));
+  centralWidget()->setFocusProxy(stage_);
   statusBar()->setSizeGripEnabled(false);
   statusBar()->setContentsMargins(0, 0, 4, 0);
   statusBar()->addWidget(paneButtons_, 1);
@@ -177,11 +178,10 @@ void MainWindow::leaveWelcomePage() {
     action->setEnabled(true);
 }
 
-void MainWindow::showTrace(const SharedTrace &trace, bool sameLog) {
-  // In a title, Qt takes `[*]` as a placeholder unless it is doubled.
-  setWindowTitle(nameOfFile(opener_->files().log).replace("[*]", "[*][*]") +
-                 (opener_->complete() ? "" : " (its start)") + " — irscope");
-  if (sameLog) {
+void MainWindow::showTrace(const SharedTrace &trace, Succession succession) {
+  if (succession == Succession::Rewritten) {
+    navigator_->replace(trace);
+  } else if (succession == Succession::Grown) {
     const bool atEnd = selectedStage() == std::ssize(navigator_->trace()->stages());
     navigator_->grow(trace);
     if (atEnd && opener_->following())
@@ -196,6 +196,9 @@ void MainWindow::showTrace(const SharedTrace &trace, bool sameLog) {
     failure_->hide();
     stages_->setFocus();
   }
+  // In a title, Qt takes `[*]` as a placeholder unless it is doubled.
+  setWindowTitle(nameOfFile(opener_->files().log).replace("[*]", "[*][*]") +
+                 (opener_->complete() ? "" : " (its start)") + " — irscope");
   if (opener_->complete() && !pendingOther_.isEmpty())
     compare_->compareWith(std::exchange(pendingOther_, {}));
 }
@@ -208,7 +211,7 @@ CodeBrowser &MainWindow::activeBrowser() {
 }
 
 void MainWindow::backOut() {
-  if (opener_->isVisible())
+  if (opener_->cancellable())
     return opener_->cancel();
   banner_->setNotice({});
   activeBrowser().dismiss();
@@ -221,6 +224,11 @@ void MainWindow::closeEvent(QCloseEvent *event) {
   if (navigator_->trace())
     saveSetting("layout", saveState(layoutVersion));
   QMainWindow::closeEvent(event);
+}
+
+void MainWindow::mousePressEvent(QMouseEvent *event) {
+  if (event->button() == Qt::BackButton || event->button() == Qt::ForwardButton)
+    navigator_->retrace(event->button() == Qt::BackButton ? -1 : 1);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event) {

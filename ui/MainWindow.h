@@ -45,6 +45,7 @@ public:
 
 protected:
   void closeEvent(QCloseEvent *event) override;
+  void mousePressEvent(QMouseEvent *event) override;
   void dragEnterEvent(QDragEnterEvent *event) override;
   void dropEvent(QDropEvent *event) override;
 
@@ -53,7 +54,7 @@ private:
   /// Puts the panes where they first stand, with only the stages in sight.
   void arrangePanes();
   void leaveWelcomePage();
-  void showTrace(const SharedTrace &trace, bool sameLog);
+  void showTrace(const SharedTrace &trace, Succession succession);
   void backOut();
   /// The one with the focus, or else the stage's.
   CodeBrowser &activeBrowser();
@@ -67,6 +68,7 @@ private:
   void addReplayMenu();
   void addStageField();
   void addBaselineBox();
+  void addTextSizeCommands(QMenu *menu);
   void copy();
   QString chooseFile(const QString &title);
 

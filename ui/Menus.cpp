@@ -158,7 +158,9 @@ void MainWindow::copy() {
 
 void MainWindow::addEditMenu() {
   QMenu *menu = menuBar()->addMenu("&Edit");
-  addCommand(menu, "&Copy", {QKeySequence::Copy}, [this] { copy(); });
+  CodeView &stageCode = stage_->browser().view();
+  stageCode.setContextMenuPolicy(Qt::ActionsContextMenu);
+  stageCode.addAction(addCommand(menu, "&Copy", {QKeySequence::Copy}, [this] { copy(); }));
   addCommand(menu, "Select &All", {QKeySequence::SelectAll}, [this] {
     auto *code = qobject_cast<CodeView *>(focusWidget());
     CodeView &view = code ? *code : stage_->browser().view();
@@ -171,10 +173,12 @@ void MainWindow::addEditMenu() {
   addCommand(menu, "&Next Match or Use", {Qt::Key_F3}, [this] { activeBrowser().stepMatch(1); });
   addCommand(menu, "&Previous Match or Use", {Qt::SHIFT | Qt::Key_F3},
              [this] { activeBrowser().stepMatch(-1); });
-  addCommand(menu, "Find in All &Stages…", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}, [this] {
-    search_->begin(
-        QString::fromStdString(activeBrowser().view().selectedText()).section('\n', 0, 0));
-  });
+  QAction *findInAll =
+      addCommand(menu, "Find in All &Stages…", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}, [this] {
+        search_->begin(
+            QString::fromStdString(activeBrowser().view().selectedText()).section('\n', 0, 0));
+      });
+  stageCode.addAction(findInAll);
   addCommand(menu, "Fil&ter Stages…", {Qt::CTRL | Qt::Key_P}, [this] { stages_->focusFilter(); });
   traceActions_ << menu->actions();
   menu->addSeparator();
@@ -239,9 +243,10 @@ void MainWindow::addGoMenu() {
   traceActions_ << addCommand(menu, "To &Stage…", {Qt::CTRL | Qt::Key_G, Qt::Key_G}, [this] {
     stageField_->setFocus();
     stageField_->selectAll();
-  }) << addCommand(menu, "To the &Definition", {Qt::Key_D, Qt::Key_F12}, [this] {
-    activeBrowser().goToDefinition();
   });
+  traceActions_ << addCommand(menu, "To the &Definition", {Qt::Key_D, Qt::Key_F12},
+                              [this] { activeBrowser().goToDefinition(); });
+  stage_->browser().view().addAction(traceActions_.back());
 }
 
 void MainWindow::addBaselineBox() {
@@ -311,7 +316,25 @@ void MainWindow::addViewMenu() {
                             [this](bool on) { stages_->setHidingNoOps(on); });
   connect(stages_, &StageList::hidingNoOpsChanged, hide, &QAction::setChecked);
   traceActions_ << menu->actions();
+  menu->addSeparator();
+  addTextSizeCommands(menu);
   addThemeMenu(menu);
+}
+
+void MainWindow::addTextSizeCommands(QMenu *menu) {
+  const auto change = [this](int by) {
+    const int steps = std::clamp(savedSetting("textSize").toInt() + by, -4, 10);
+    saveSetting("textSize", steps);
+    const QFont font = scaled(codeFont(), std::pow(1.1, steps));
+    for (QAbstractScrollArea *view : findChildren<QAbstractScrollArea *>())
+      if (qobject_cast<CodeView *>(view) || view->inherits("QPlainTextEdit"))
+        view->setFont(font);
+  };
+  addCommand(menu, "&Larger Code", {QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal},
+             [change] { change(1); });
+  addCommand(menu, "&Smaller Code", {QKeySequence::ZoomOut}, [change] { change(-1); });
+  // Once the constructor has put every view into the window.
+  QTimer::singleShot(0, this, [change] { change(0); });
 }
 
 void MainWindow::addPanesMenu() {

@@ -4,33 +4,51 @@
 
 namespace irscope::ui {
 
-void Navigator::open(SharedTrace trace, int stage) {
+void Navigator::take(SharedTrace trace) {
   trace_ = std::move(trace);
   history_ = std::make_shared<LazyHistory>(trace_);
+  stage_ = trace_->stage(visited_[position_]).value_or(Stage());
+}
+
+void Navigator::open(SharedTrace trace, int stage) {
   visited_ = {stage};
   position_ = 0;
   lastWasStep_ = false;
   against_ = Against::Previous;
   pinned_.reset();
   other_ = {};
-  stage_ = trace_->stage(stage).value_or(Stage());
+  take(std::move(trace));
+  Q_EMIT stagesReplaced();
   Q_EMIT traceChanged(false);
   Q_EMIT baselineChanged();
   Q_EMIT stageChanged();
 }
 
 void Navigator::grow(SharedTrace trace) {
-  const int last = trace->stages().size();
-  // A log that has shrunk was written anew.
-  if (last < std::ssize(trace_->stages()))
-    return open(std::move(trace), std::min(stage_.index, last));
-  trace_ = std::move(trace);
-  history_ = std::make_shared<LazyHistory>(trace_);
-  const Stage before = std::exchange(stage_, trace_->stage(stage_.index).value_or(Stage()));
+  if (trace->stages().size() < trace_->stages().size())
+    return replace(std::move(trace));
+  const Stage before = stage_;
+  const bool wasLast = before.index == std::ssize(trace_->stages());
+  take(std::move(trace));
   Q_EMIT traceChanged(true);
-  // Later dumps may settle a verdict, and put a wrapper's stages before it.
-  if (stage_.verdict != before.verdict || stage_.line != before.line || stage_.pass != before.pass)
+  // Later dumps may settle a verdict, and put a wrapper's stages before it. The last dump may have
+  // been cut short.
+  if (wasLast || stage_.verdict != before.verdict || stage_.line != before.line ||
+      stage_.pass != before.pass)
     Q_EMIT stageChanged();
+}
+
+void Navigator::replace(SharedTrace trace) {
+  const int last = trace->stages().size();
+  for (int &stage : visited_)
+    stage = std::min(stage, last);
+  if (pinned_)
+    pinned_ = std::min(*pinned_, last);
+  take(std::move(trace));
+  Q_EMIT stagesReplaced();
+  Q_EMIT traceChanged(true);
+  Q_EMIT baselineChanged();
+  Q_EMIT stageChanged();
 }
 
 void Navigator::jump(int stage) {

@@ -41,6 +41,8 @@ public:
   void open(SharedTrace trace, int stage);
   /// Takes a later reading of the same log, and stays where it is.
   void grow(SharedTrace trace);
+  /// The same for a log that was written anew, in which any stage may differ.
+  void replace(SharedTrace trace);
   /// Null until a log is open.
   const SharedTrace &trace() const { return trace_; }
   const std::shared_ptr<LazyHistory> &history() const { return history_; }
@@ -69,12 +71,15 @@ public:
 Q_SIGNALS:
   /// stageChanged() follows where the log is new.
   void traceChanged(bool sameLog);
+  /// What was found out about the stages no longer holds. traceChanged() follows.
+  void stagesReplaced();
   void stageChanged();
   void baselineChanged();
 
 private:
   void visit(int stage, bool isStep);
   void arrive();
+  void take(SharedTrace trace);
 
   SharedTrace trace_;
   std::shared_ptr<LazyHistory> history_;

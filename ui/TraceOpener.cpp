@@ -16,9 +16,13 @@
 namespace irscope::ui {
 namespace {
 
-std::pair<qint64, qint64> versionOf(const QString &path) {
-  const QFileInfo file(path);
-  return {file.size(), file.lastModified().toMSecsSinceEpoch()};
+/// The last bytes before `end`. Empty for a folder, and for a pipe, which would lose them.
+QByteArray bytesBefore(const QString &path, qint64 end) {
+  const qint64 begin = std::max<qint64>(0, end - 4096);
+  QFile file(path);
+  return QFileInfo(path).isFile() && file.open(QFile::ReadOnly) && file.seek(begin)
+             ? file.read(end - begin)
+             : QByteArray();
 }
 
 /// The first call for a trace's stages builds the list, so it is not left to the UI thread.
@@ -60,15 +64,21 @@ TraceOpener::TraceOpener(std::filesystem::path programFolder)
   poll_.setInterval(80);
   connect(&poll_, &QTimer::timeout, this, &TraceOpener::showProgress);
   watch_.setInterval(500);
-  connect(&watch_, &QTimer::timeout, this, &TraceOpener::readIfGrown);
+  connect(&watch_, &QTimer::timeout, this, &TraceOpener::readIfChanged);
+}
+
+TraceOpener::Version TraceOpener::versionOf(const QString &path) {
+  const QFileInfo file(path);
+  return {file.size(), file.lastModified().toMSecsSinceEpoch(), bytesBefore(path, file.size())};
 }
 
 void TraceOpener::open(const LogFiles &files) {
-  read(files, false, false);
+  next_ = Succession::AnotherLog;
+  read(files, false);
 }
 
 void TraceOpener::reload() {
-  read(opened_, true, false);
+  readAgain(false);
 }
 
 void TraceOpener::setFollowing(bool follow) {
@@ -79,15 +89,24 @@ void TraceOpener::setFollowing(bool follow) {
     watch_.stop();
 }
 
-void TraceOpener::readIfGrown() {
+void TraceOpener::readIfChanged() {
   if (!busy() && !opened_.log.isEmpty() && versionOf(opened_.log) != version_)
-    read(opened_, true, true);
+    readAgain(true);
 }
 
-void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
+void TraceOpener::readAgain(bool quietly) {
+  const Version now = versionOf(opened_.log);
+  const bool grown =
+      now.size > version_.size && bytesBefore(opened_.log, version_.size) == version_.tail;
+  // A reading that failed or was cancelled leaves its finding for this one.
+  if (next_ != Succession::Grown || !(grown || now == version_))
+    next_ = Succession::Rewritten;
+  read(opened_, quietly);
+}
+
+void TraceOpener::read(const LogFiles &files, bool quietly) {
   previewer_.cancel();
   reading_ = files;
-  sameLog_ = sameLog;
   version_ = versionOf(files.log);
   progress_ = std::make_shared<Progress>();
   if (!quietly) {
@@ -96,14 +115,14 @@ void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
     poll_.start();
   }
   worker_.submit<SharedTrace>(
-      [this, log = files.log.toStdString(), input = files.input.toStdString(), sameLog,
-       reprint = reprinterOf(programFolder_),
+      [this, log = files.log.toStdString(), input = files.input.toStdString(),
+       sameLog = next_ != Succession::AnotherLog, reprint = reprinterOf(programFolder_),
        progress = progress_](std::stop_token stop) -> Result<SharedTrace> {
         IngestOptions options{.stop = std::move(stop), .input = input, .reprint = reprint};
         if (const SharedTrace start = sameLog ? nullptr : startOf(log, options, firstPreviewBytes))
           worker_.tell([this, start, log, options] {
-            take(start, false);
             previewMore(log, options, previewGrowth * firstPreviewBytes);
+            take(start, false);
           });
         options.onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
           progress->bytesRead = bytesRead;
@@ -114,10 +133,12 @@ void TraceOpener::read(const LogFiles &files, bool sameLog, bool quietly) {
       [this](const Result<SharedTrace> &trace) {
         finish();
         if (trace)
-          take(*trace, true);
-        else
-          Q_EMIT noticeGiven({Tone::Error, "Cannot open " + nameOfFile(reading_.log),
-                              displayText(trace.error().message, 800)});
+          return take(*trace, true);
+        // Following goes on with the log that stays open.
+        if (next_ == Succession::AnotherLog)
+          version_ = versionOf(opened_.log);
+        Q_EMIT noticeGiven({Tone::Error, "Cannot open " + nameOfFile(reading_.log),
+                            displayText(trace.error().message, 800)});
       });
 }
 
@@ -141,7 +162,7 @@ void TraceOpener::previewMore(const std::string &log, const IngestOptions &optio
 void TraceOpener::take(const SharedTrace &trace, bool complete) {
   opened_ = reading_;
   complete_ = complete;
-  Q_EMIT opened(trace, std::exchange(sameLog_, true));
+  Q_EMIT opened(trace, std::exchange(next_, Succession::Grown));
 }
 
 void TraceOpener::cancel() {

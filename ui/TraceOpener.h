@@ -20,7 +20,10 @@ struct LogFiles {
   QString input;
 };
 
-/// Opens logs off the UI thread, and reads one again as it grows. As a widget, it is the progress
+/// How a trace stands to the one that was open.
+enum class Succession { AnotherLog, Grown, Rewritten };
+
+/// Opens logs off the UI thread, and reads one again as it changes. As a widget, it is the progress
 /// bar and its Cancel button, and takes no room while there is nothing to read.
 class TraceOpener : public QWidget {
   Q_OBJECT
@@ -35,6 +38,8 @@ public:
   void reload();
   /// Keeps the stages read so far.
   void cancel();
+  /// Whether a reading that the user asked for is under way.
+  bool cancellable() const { return poll_.isActive(); }
   void setFollowing(bool follow);
   bool following() const { return following_; }
 
@@ -45,29 +50,40 @@ public:
   bool busy() const { return worker_.busy(); }
 
 Q_SIGNALS:
-  void opened(const irscope::ui::SharedTrace &trace, bool sameLog);
+  void opened(const irscope::ui::SharedTrace &trace, irscope::ui::Succession succession);
   void noticeGiven(const irscope::ui::Notice &notice);
 
 private:
   struct Progress;
 
-  void read(const LogFiles &files, bool sameLog, bool quietly);
+  /// Enough of a file to tell whether it has changed since, and whether it has only grown.
+  struct Version {
+    qint64 size = 0;
+    qint64 timeMs = 0;
+    QByteArray tail;
+
+    bool operator==(const Version &) const = default;
+  };
+
+  static Version versionOf(const QString &path);
+  void read(const LogFiles &files, bool quietly);
+  void readAgain(bool quietly);
   /// Reads ever longer starts of the log, beside the reading of all of it.
   void previewMore(const std::string &log, const IngestOptions &options, uint64_t bytes);
   void take(const SharedTrace &trace, bool complete);
   void showProgress();
   void finish();
-  void readIfGrown();
+  void readIfChanged();
 
   std::filesystem::path programFolder_;
   LogFiles opened_;
   LogFiles reading_;
-  /// Whether `reading_` is already open, if only in part.
-  bool sameLog_ = false;
+  /// That of the next trace to come.
+  Succession next_ = Succession::AnotherLog;
   bool complete_ = true;
   bool following_ = false;
-  /// The size and time of the open log when it was last read.
-  std::pair<qint64, qint64> version_;
+  /// That of the log when it was last read.
+  Version version_;
 
   std::shared_ptr<Progress> progress_;
   ElidedLabel *label_;

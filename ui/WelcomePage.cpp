@@ -106,7 +106,7 @@ QWidget *makeWelcomePage(QAction *choose, const std::filesystem::path &programFo
                                fileList("samples", samples, 12, describeSample, open)});
   files.push_back(stretched());
   QWidget *offers = columnOf(files, {}, 8);
-  offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 72);
+  offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 80);
 
   std::vector<Part> making{heading("Make a log", 1.15)};
   for (const Recipe &recipe : recipes)

@@ -44,6 +44,7 @@ void CodeView::setDocument(SharedDocument document, const std::optional<Anchor> 
     scrollBar_->setValue(static_cast<int>(firstLineOf(options_.note->row)) -
                          scrollBar_->pageStep() / 3);
     pick({options_.note->row});
+    pickedForNote_ = true;
   }
   Q_EMIT documentChanged();
 }
@@ -57,7 +58,8 @@ std::optional<Anchor> CodeView::anchor() const {
   };
   const RowRange rows{screen.front().row, screen.back().row + 1};
   if (overlay_.selection && rows.holds(overlay_.selection->cursor.row))
-    return anchorAt(overlay_.selection->cursor.row, Anchor::Hold::Picked);
+    return anchorAt(overlay_.selection->cursor.row,
+                    pickedForNote_ ? Anchor::Hold::Loose : Anchor::Hold::Picked);
   if (scrollBar_->value() == 0 && document_->hunks.empty())
     return std::nullopt;
   const Anchor::Hold hold = scrolledByUser_ ? Anchor::Hold::Scrolled : Anchor::Hold::Loose;
@@ -218,6 +220,7 @@ std::optional<size_t> CodeView::lineShowing(const Place &place) const {
 void CodeView::pick(const Place &place) {
   const Caret caret{place.row, place.bytes.begin};
   overlay_.selection = {place.side, caret, caret};
+  pickedForNote_ = false;
   viewport()->update();
 }
 
@@ -260,6 +263,12 @@ void CodeView::paintEvent(QPaintEvent * /*event*/) {
   const std::vector<RowRange> &hunks = document_->hunks;
   for (const ScreenLine &line : linesOnScreen())
     painter.paintLine(line, hunks.size() > 1 && hunks[currentHunk_].holds(line.row));
+}
+
+void CodeView::changeEvent(QEvent *event) {
+  QAbstractScrollArea::changeEvent(event);
+  if (event->type() == QEvent::FontChange && document_)
+    reflow();
 }
 
 void CodeView::resizeEvent(QResizeEvent * /*event*/) {

@@ -65,6 +65,7 @@ Q_SIGNALS:
 protected:
   void paintEvent(QPaintEvent *event) override;
   void resizeEvent(QResizeEvent *event) override;
+  void changeEvent(QEvent *event) override;
 
   // Defined in CodeViewInput.cpp.
   bool viewportEvent(QEvent *event) override;
@@ -102,6 +103,8 @@ private:
   Overlay overlay_;
   size_t currentHunk_ = 0;
   bool scrolledByUser_ = false;
+  /// The selection is that which came with the note, and not the user's.
+  bool pickedForNote_ = false;
   bool dragging_ = false;
   MarkedScrollBar *scrollBar_;
 };

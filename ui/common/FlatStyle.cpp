@@ -1,9 +1,11 @@
 #include "ui/common/FlatStyle.h"
 
+#include "ui/common/Icons.h"
 #include "ui/common/Theme.h"
 
 #include <QPainter>
 #include <QProxyStyle>
+#include <QScrollArea>
 #include <QStyleOption>
 
 namespace irscope::ui {
@@ -55,6 +57,31 @@ void paintComboBox(const QStyleOption &option, QPainter &painter) {
   painter.restore();
 }
 
+void paintCheckBox(const QStyleOption &option, QPainter &painter) {
+  const Colors &colors = colorsFor(option.palette);
+  fillRounded(painter, option.rect, option.palette.color(QPalette::Base),
+              option.state.testFlag(QStyle::State_HasFocus) ? colors.info
+                                                            : withAlpha(colors.muted, 160));
+  if (option.state.testFlag(QStyle::State_On))
+    paintIcon(painter, option.rect, Icon::Check, colors.info);
+}
+
+void paintSortArrow(const QStyleOptionHeader &header, QPainter &painter) {
+  QRectF box(0, 0, 12, 12);
+  box.moveCenter(QRectF(header.rect).center());
+  // Qt calls a descending order SortUp.
+  paintIcon(painter, box,
+            header.sortIndicator == QStyleOptionHeader::SortUp ? Icon::Down : Icon::Up,
+            colorsFor(header.palette).info);
+}
+
+/// That of the view to which a scroll bar belongs.
+QPalette::ColorRole groundOf(const QWidget *bar) {
+  const QWidget *holder = bar ? bar->parentWidget() : nullptr;
+  return holder && qobject_cast<const QScrollArea *>(holder->parentWidget()) ? QPalette::Window
+                                                                             : QPalette::Base;
+}
+
 class FlatStyle : public QProxyStyle {
 public:
   FlatStyle() : QProxyStyle("Fusion") {}
@@ -77,8 +104,11 @@ public:
     switch (element) {
     case PE_IndicatorDockWidgetResizeHandle:
       return painter->fillRect(option->rect, colorsFor(option->palette).rule);
+    case PE_IndicatorCheckBox:
+      return paintCheckBox(*option, *painter);
+    case PE_IndicatorHeaderArrow:
+      return paintSortArrow(*qstyleoption_cast<const QStyleOptionHeader *>(option), *painter);
     case PE_PanelButtonTool:
-      return paintToolButton(*option, *painter);
     case PE_PanelButtonCommand:
       return paintToolButton(*option, *painter);
     case PE_FrameLineEdit:
@@ -121,10 +151,8 @@ public:
       // In line with the text of the cells.
       QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader *>(option);
       const bool right = label.textAlignment.testFlag(Qt::AlignRight);
-      const bool across = label.orientation == Qt::Horizontal;
       label.rect.adjust(right ? 0 : 6, 0,
-                        right && across && label.sortIndicator == QStyleOptionHeader::None ? -6 : 0,
-                        0);
+                        right && label.sortIndicator == QStyleOptionHeader::None ? -6 : 0, 0);
       label.palette.setColor(QPalette::ButtonText, colors.muted);
       return QProxyStyle::drawControl(element, &label, painter, widget);
     }
@@ -147,7 +175,7 @@ public:
     const auto *bar = qstyleoption_cast<const QStyleOptionSlider *>(option);
     if (control != CC_ScrollBar || !bar)
       return QProxyStyle::drawComplexControl(control, option, painter, widget);
-    painter->fillRect(bar->rect, bar->palette.base());
+    painter->fillRect(bar->rect, bar->palette.brush(groundOf(widget)));
     if (bar->minimum == bar->maximum)
       return;
     const QRect handle = subControlRect(control, bar, SC_ScrollBarSlider, widget);

@@ -23,6 +23,8 @@ QList<QPolygonF> strokesOf(Icon icon) {
     return {Points{{4, 6}, {8, 10}, {12, 6}}};
   case Icon::Close:
     return {Points{{4.5, 4.5}, {11.5, 11.5}}, Points{{11.5, 4.5}, {4.5, 11.5}}};
+  case Icon::Check:
+    return {Points{{4, 8.5}, {7, 11.5}, {12, 5}}};
   case Icon::Run:
     return {Points{{5, 3.5}, {12, 8}, {5, 12.5}, {5, 3.5}}};
   case Icon::Stop:

@@ -6,7 +6,7 @@ class QPainter;
 
 namespace irscope::ui {
 
-enum class Icon { Left, Right, Up, Down, Close, Run, Stop, Bisect, Pin };
+enum class Icon { Left, Right, Up, Down, Close, Check, Run, Stop, Bisect, Pin };
 
 /// A line drawing that follows the theme and is sharp at any scale.
 QIcon iconOf(Icon icon);

@@ -48,6 +48,14 @@ void Pane::present() {
     window->resizeDocks({this}, {window->width() * 30 / 100}, Qt::Horizontal);
 }
 
+void Pane::setVisible(bool visible) {
+  // Qt would pass the focus to any field, which would then take the keys that step.
+  const auto *window = qobject_cast<QMainWindow *>(parentWidget());
+  if (!visible && window && window->centralWidget() && isAncestorOf(window->focusWidget()))
+    window->centralWidget()->setFocus();
+  QDockWidget::setVisible(visible);
+}
+
 void Pane::invalidate() {
   worker_.cancel();
   stale_ = !inSight_;

@@ -12,6 +12,7 @@ class Pane : public QDockWidget {
 public:
   /// Shows it in the place of any pane with which it shares a tab bar, or else at a fair size.
   void present();
+  void setVisible(bool visible) override;
   bool inSight() const { return inSight_; }
   /// Whether an answer is still to come.
   virtual bool busy() const { return worker_.busy(); }

@@ -62,10 +62,7 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   burst_.setInterval(30);
   connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);
   connect(metric_, &QComboBox::activated, this, &BisectPane::showChart);
-  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
-    if (!sameLog)
-      reset();
-  });
+  connect(&navigator, &Navigator::stagesReplaced, this, &BisectPane::reset);
   reset();
 }
 

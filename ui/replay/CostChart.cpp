@@ -85,8 +85,9 @@ void CostChart::paintEvent(QPaintEvent * /*event*/) {
   painter.fillRect(rect(), palette().base());
   painter.setPen(colors.muted);
   if (bars_.empty())
-    return painter.drawText(rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                            "Measure Stages runs every stage, and charts what each one costs.");
+    return painter.drawText(
+        rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
+        "Bisect by Time (Shift+F6) runs every stage, and charts its cost here.");
 
   painter.setFont(scaled(font(), 0.9));
   const QRectF box = plot();

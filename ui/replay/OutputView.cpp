@@ -106,6 +106,9 @@ void OutputView::showSlice() {
   const ArrayPlane plane =
       ArrayPlane::of({replay_, &replay_->outputs[output].value}, facts_[output].difference, slice);
   values_->setPlane(plane);
+  const QString lastRow =
+      values_->headerData(values_->rowCount() - 1, Qt::Vertical, Qt::DisplayRole).toString();
+  table_->verticalHeader()->setFixedWidth(table_->fontMetrics().horizontalAdvance(lastRow) + 20);
   map_->setPlane(plane, differences_->isChecked());
 }
 

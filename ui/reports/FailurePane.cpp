@@ -51,16 +51,14 @@ FailurePane::FailurePane(Navigator &navigator)
   details_->setObjectName("failureDetails");
   details_->setContentsMargins(12, 8, 10, 8);
   setContent(splitOf(
-      {stretched(scrolling(columnOf({banner_, details_, stretched()})), 4), stretched(list_, 5)}));
+      {stretched(scrolling(columnOf({banner_, details_, stretched()})), 2), stretched(list_, 3)}));
   setFocusProxy(list_);
-  connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
-    if (!sameLog) {
-      announced_ = false;
-      explanation_ = {};
-      showExplanation();
-    }
-    explain(std::nullopt);
+  connect(&navigator, &Navigator::stagesReplaced, this, [this] {
+    announced_ = false;
+    explanation_ = {};
+    showExplanation();
   });
+  connect(&navigator, &Navigator::traceChanged, this, [this] { explain(std::nullopt); });
   connect(&navigator, &Navigator::stageChanged, this, &FailurePane::followSelection);
   connect(list_, &Listing::rowChosen, this,
           [this](int row) { navigator_.jump(steps_[row].stage.index); });

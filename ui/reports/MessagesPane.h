@@ -31,7 +31,7 @@ private:
   void markStage();
 
   Navigator &navigator_;
-  Messages all_;
+  Messages all_ = std::make_shared<const std::vector<Diagnostic>>();
   /// In the order of the log.
   std::vector<const Diagnostic *> listed_;
   QComboBox *kinds_;

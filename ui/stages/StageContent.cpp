@@ -110,9 +110,12 @@ Result<StageContent> loadStage(const StageRequest &request) {
     content.notice = {Tone::Error, "This pass failed",
                       rest.title.isEmpty() ? QString() : joined(rest.title + '.', rest.detail)};
   }
+  return content;
+}
+
+StageContent withPlaces(StageContent content, const StageRequest &request) {
   if (!content.document)
     return content;
-
   if (!request.soughtLine.empty())
     if (const auto row = content.document->rowWith(request.soughtLine))
       content.anchor = {content.document, *row, contextRows + 1, Anchor::Hold::Picked};
@@ -120,7 +123,8 @@ Result<StageContent> loadStage(const StageRequest &request) {
     if (const auto row = rowOf(*request.offence, request, content))
       content.note = {*row, request.offence->message};
   if (request.anchor && !content.anchor && !content.note)
-    content.anchor = follow(*request.anchor, content.document, request.anchorStage <= stage.index);
+    content.anchor =
+        follow(*request.anchor, content.document, request.anchorStage <= request.stage);
   return content;
 }
 

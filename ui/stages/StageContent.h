@@ -42,7 +42,11 @@ struct StageContent {
   std::optional<Note> note;
 };
 
-/// Slow, so not for the UI thread.
+// Both are slow, so not for the UI thread.
+
+/// Without an anchor or a note.
 Result<StageContent> loadStage(const StageRequest &request);
+/// Adds what the request wants brought into sight.
+StageContent withPlaces(StageContent content, const StageRequest &request);
 
 } // namespace irscope::ui

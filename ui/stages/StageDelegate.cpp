@@ -115,7 +115,8 @@ void StageDelegate::paintName(QPainter &painter, const QStyleOptionViewItem &opt
   box.setLeft(box.left() + 8 +
               paintElided(painter, box, index.data().toString(), color, Qt::ElideMiddle));
   painter.setFont(scaled(option.font, 0.9));
-  if (box.width() > 6 * option.fontMetrics.averageCharWidth())
+  // A few letters of it would say nothing.
+  if (box.width() >= painter.fontMetrics().horizontalAdvance(aside.left(10)) + 2)
     paintElided(painter, box, aside, withAlpha(colors.muted, 200));
 }
 

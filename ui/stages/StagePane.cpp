@@ -40,6 +40,7 @@ StagePane::StagePane(Navigator &navigator)
       browser_(new CodeBrowser("stageCode")) {
   heading_ = new StageHeading(browser_->view());
   fill(this, {heading_, banner_, stretched(browser_)});
+  setFocusProxy(browser_);
   patience_.setSingleShot(true);
   patience_.setInterval(150);
   connect(&patience_, &QTimer::timeout, this,
@@ -48,9 +49,9 @@ StagePane::StagePane(Navigator &navigator)
     if (sameLog)
       return;
     shown_.reset();
-    offence_.reset();
     request_.anchor.reset();
   });
+  connect(&navigator, &Navigator::stagesReplaced, this, [this] { offence_.reset(); });
   connect(&navigator, &Navigator::stageChanged, this, [this] {
     request_.soughtLine.clear();
     load();
@@ -61,7 +62,7 @@ StagePane::StagePane(Navigator &navigator)
 }
 
 bool StagePane::busy() const {
-  return worker_.busy() || blameWorker_.busy() || browser_->busy();
+  return worker_.busy() || aheadWorker_.busy() || blameWorker_.busy() || browser_->busy();
 }
 
 void StagePane::setExtent(Extent extent) {
@@ -109,6 +110,7 @@ void StagePane::load() {
   if (!navigator_.trace())
     return;
   const Stage &stage = navigator_.stage();
+  const int direction = shown_ && stage.index < shown_->index ? -1 : 1;
   takeAnchor();
   StageRequest request = request_;
   request.trace = navigator_.trace();
@@ -127,15 +129,33 @@ void StagePane::load() {
   if (!patience_.isActive())
     patience_.start();
   worker_.submit<StageContent>(
-      [request](const std::stop_token &) { return loadStage(request); },
-      [this](const Result<StageContent> &content) {
+      [this, request](const std::stop_token &) -> Result<StageContent> {
+        return withPlaces(TRY(cache_.get(request)), request);
+      },
+      [this, request, direction](const Result<StageContent> &content) {
         patience_.stop();
         request_.soughtLine.clear();
         showContent(content ? *content
                             : StageContent{nullptr,
                                            {Tone::Error, "Cannot show this stage",
                                             displayText(content.error().message)}});
+        readAhead(request, direction);
       });
+}
+
+void StagePane::readAhead(StageRequest request, int direction) {
+  constexpr size_t fewestRows = 2000;
+  if (request.baseline || browser_->view().document().diff.rows.size() < fewestRows)
+    return;
+  const std::vector<Stage> &stages = request.trace->stages();
+  const auto exists = [&] { return request.stage >= 1 && request.stage <= std::ssize(stages); };
+  do
+    request.stage += direction;
+  while (exists() && stages[request.stage - 1].verdict == Verdict::NoOp);
+  if (exists())
+    aheadWorker_.submit<StageContent>(
+        [this, request](const std::stop_token &) { return cache_.get(request); },
+        [](const Result<StageContent> &) {});
 }
 
 void StagePane::showContent(const StageContent &content) {

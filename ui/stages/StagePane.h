@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/common/Worker.h"
-#include "ui/stages/StageContent.h"
+#include "ui/stages/ContentCache.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -32,6 +32,8 @@ private:
   /// Chooses what the next document is to keep in sight.
   void takeAnchor();
   void showContent(const StageContent &content);
+  /// Loads the next change in the direction of travel, while the user reads a large stage.
+  void readAhead(StageRequest request, int direction);
   void loadBlame();
 
   Navigator &navigator_;
@@ -50,7 +52,9 @@ private:
   CodeBrowser *browser_;
   /// The last stage stays up for a moment, so that quick steps do not flicker.
   QTimer patience_;
+  ContentCache cache_;
   Worker worker_;
+  Worker aheadWorker_;
   Worker blameWorker_;
 };
 

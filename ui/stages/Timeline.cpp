@@ -18,7 +18,7 @@ namespace {
 constexpr int margin = 8;
 constexpr int tickLane = 12;
 constexpr int legendRows = 3;
-constexpr int legendColumnCharacters = 11;
+constexpr qreal legendScale = 0.88;
 
 QColor colorOfDialect(const Colors &colors, const DialectMix &mix, int dialect) {
   return mix.names[dialect] == "others" ? withAlpha(colors.muted, 110) : colors.series[dialect];
@@ -38,6 +38,7 @@ Timeline::Timeline(Navigator &navigator, const TraceMeasures &measures)
   connect(&navigator, &Navigator::stageChanged, this, qOverload<>(&QWidget::update));
   connect(&navigator, &Navigator::baselineChanged, this, qOverload<>(&QWidget::update));
   connect(&measures, &TraceMeasures::changed, this, [this] {
+    legendColumnWidth_ = measureLegendColumn();
     background_ = {};
     update();
   });
@@ -47,9 +48,18 @@ int Timeline::stageCount() const {
   return navigator_.trace() ? navigator_.trace()->stages().size() : 0;
 }
 
+int Timeline::measureLegendColumn() const {
+  constexpr int swatchAndGaps = 20;
+  const QFontMetrics metrics(scaled(font(), legendScale));
+  int widest = 8 * metrics.averageCharWidth();
+  for (const QString &name : measures_.mix().names)
+    widest = std::max(widest, metrics.horizontalAdvance(name.left(14)));
+  return widest + swatchAndGaps;
+}
+
 QRectF Timeline::track() const {
   const int columns = (DialectMix::mostDialects + legendRows - 1) / legendRows;
-  const int legend = columns * legendColumnCharacters * fontMetrics().averageCharWidth();
+  const int legend = columns * legendColumnWidth_;
   return QRectF(rect()).adjusted(margin, 2, -legend - 2 * margin, -2);
 }
 
@@ -132,8 +142,8 @@ void Timeline::drawLegend(QPainter &painter) const {
   const Colors &colors = colorsFor(palette());
   const DialectMix &mix = measures_.mix();
   const int line = fontMetrics().height();
-  const int width = legendColumnCharacters * fontMetrics().averageCharWidth();
-  painter.setFont(scaled(font(), 0.88));
+  const int width = legendColumnWidth_;
+  painter.setFont(scaled(font(), legendScale));
   for (int dialect = 0; dialect < mix.names.size(); ++dialect) {
     const QRect box(track().right() + margin + 4 + dialect / legendRows * width,
                     dialect % legendRows * line, width, line);

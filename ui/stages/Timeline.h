@@ -25,6 +25,7 @@ protected:
 
 private:
   int stageCount() const;
+  int measureLegendColumn() const;
   QRectF track() const;
   int stageAt(qreal x) const;
   /// Where the stages are too thin to aim at, a failure or a change nearby is taken to be meant.
@@ -38,6 +39,7 @@ private:
 
   Navigator &navigator_;
   const TraceMeasures &measures_;
+  int legendColumnWidth_ = 0;
   /// All but the selection; null when out of date.
   QPixmap background_;
 };

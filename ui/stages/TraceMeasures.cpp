@@ -79,11 +79,11 @@ Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
 } // namespace
 
 TraceMeasures::TraceMeasures(const Navigator &navigator, QObject *parent) : QObject(parent) {
-  connect(&navigator, &Navigator::traceChanged, this, [this, &navigator](bool sameLog) {
-    if (!sameLog) {
-      lines_.clear();
-      mix_ = {};
-    }
+  connect(&navigator, &Navigator::stagesReplaced, this, [this] {
+    lines_.clear();
+    mix_ = {};
+  });
+  connect(&navigator, &Navigator::traceChanged, this, [this, &navigator] {
     lines_.resize(navigator.trace()->stages().size() + 1);
     measure(navigator);
     Q_EMIT changed();
@@ -103,8 +103,7 @@ void TraceMeasures::measure(const Navigator &navigator) {
   };
   worker_.submit<Batch>(
       [this, take, history = navigator.history()](const std::stop_token &stop) {
-        // The timeline does without a mix that cannot be had; each stage says what is wrong with
-        // it.
+        // The timeline does without a mix that cannot be had; the stages say what is wrong.
         worker_.tell([this, mix = mixOf(*history, stop).value_or(DialectMix())] {
           mix_ = mix;
           Q_EMIT changed();

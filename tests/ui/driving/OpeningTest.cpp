@@ -1,6 +1,7 @@
 #include "tests/ui/driving/WindowTest.h"
 
 #include <QLabel>
+#include <QLineEdit>
 #include <QMimeData>
 
 #include <sys/stat.h>
@@ -92,6 +93,22 @@ TEST_F(Opening, TheFirstStagesShowBeforeTheRestIsRead) {
   EXPECT_EQ(window->selectedStage(), 2);
 }
 
+TEST_F(Opening, CancelKeepsTheStagesReadSoFarAndReloadReadsTheRest) {
+  std::string log;
+  for (int pass = 0; log.size() < size_t{6} << 20; ++pass)
+    log += dump("A", function(5000, {pass}));
+  // As the first stages come, and so before the rest can, however quickly that is read.
+  QObject::connect(
+      window.get(), &QWidget::windowTitleChanged, window.get(),
+      [this] { QTest::keyClick(window.get(), Qt::Key_Escape); }, Qt::SingleShotConnection);
+  openText(log + dump("Last", function(5000)));
+  EXPECT_THAT(banner("notice"), HasSubstr("Only the start of passes.log was read"));
+  EXPECT_THAT(column("stages"), testing::AllOf(Contains("A"), Not(Contains("Last"))));
+  press(Qt::Key_R, Qt::ControlModifier);
+  EXPECT_EQ(column("stages").back(), "Last");
+  EXPECT_EQ(banner("notice"), "");
+}
+
 TEST_F(Opening, AGrowingLogIsFollowed) {
   openText(fiveStages());
   press(Qt::Key_L, Qt::ControlModifier);
@@ -104,6 +121,29 @@ TEST_F(Opening, AGrowingLogIsFollowed) {
   goTo(6);
   grow("G");
   EXPECT_EQ(window->selectedStage(), 7);
+}
+
+TEST_F(Opening, ReloadShowsALogThatWasWrittenAnewAndKeepsThePlace) {
+  const auto compile = [](int edited, const std::string &last) {
+    return dump("A", function(9)) + dump("B", function(9, {edited})) + dump("C", last);
+  };
+  openText(compile(1, function(9, {1, 2})));
+  EXPECT_EQ(cell("stages", 3, 1), "+1 −1");
+  press(Qt::Key_P, Qt::ControlModifier);
+  type("@f");
+  press(Qt::Key_Return);
+
+  folder.write("passes.log", compile(4, function(9, {4})));
+  press(Qt::Key_R, Qt::ControlModifier);
+  EXPECT_EQ(window->selectedStage(), 2);
+  EXPECT_THAT(textOf("stageCode"), HasSubstr("op 4 new"));
+  EXPECT_EQ(cell("stages", 3, 1), "no-op");
+
+  folder.write("passes.log", dump("Only", function(2)));
+  press(Qt::Key_R, Qt::ControlModifier);
+  EXPECT_THAT(column("stages"), ElementsAre("Only"));
+  EXPECT_EQ(window->selectedStage(), 1);
+  EXPECT_EQ(find<QLineEdit>("stageFilter").text(), "@f");
 }
 
 TEST_F(Opening, TheInputIsStageZero) {

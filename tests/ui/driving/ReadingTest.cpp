@@ -98,6 +98,18 @@ TEST_F(Reading, ANarrowViewIsUnifiedUntilItHasRoom) {
   EXPECT_EQ(code().linesOnScreen().front().kind, ScreenLine::Kind::Pair);
 }
 
+TEST_F(Reading, TheSizeOfTheCodeIsChosenAndRemembered) {
+  openText(dump("A", function(200)));
+  const size_t lines = code().linesOnScreen().size();
+  press(Qt::Key_Equal, Qt::ControlModifier);
+  press(Qt::Key_Equal, Qt::ControlModifier);
+  EXPECT_LT(code().linesOnScreen().size(), lines);
+  const QFont larger = code().font();
+  makeWindow();
+  openText(dump("A", function(200)));
+  EXPECT_EQ(code().font(), larger);
+}
+
 TEST_F(Reading, TextIsSelectedAndCopied) {
   openText(dump("A", function(2)) + dump("B", function(2, {0})));
   const auto copied = [&] {
@@ -191,6 +203,21 @@ TEST_F(Reading, SteppingKeepsThePickedOperationInView) {
   EXPECT_EQ(pickedLine(), "  %450 = test.op 150");
   press(Qt::Key_K);
   EXPECT_EQ(pickedLine(), "  %250 = test.op 150");
+}
+
+TEST_F(Reading, WhatWasReadAheadIsShownOnlyForItsOwnStageAndLog) {
+  const auto compile = [](int edited) {
+    return dump("A", function(2500)) + dump("B", function(2500, {1})) +
+           dump("C", function(2500, {1})) + dump("D", function(2500, {1, edited}));
+  };
+  openText(compile(700));
+  press(Qt::Key_J);
+  EXPECT_FALSE(code().document().twoSided);
+  press(Qt::Key_J);
+  EXPECT_THAT(onScreen(), HasSubstr("op 700 new"));
+  openText(compile(900));
+  goTo(4);
+  EXPECT_THAT(onScreen(), HasSubstr("op 900 new"));
 }
 
 TEST_F(Reading, AStageIsComparedWithAPinnedOne) {

@@ -36,7 +36,9 @@ TEST_F(Reports, TheFoundingLogSaysWhyItFailed) {
   for (const int change : {146, 145, 143, 130, 88, 84, 45, 41, 35, 32, 18, 16, 15, 15}) {
     press(Qt::Key_K, Qt::ShiftModifier);
     EXPECT_EQ(window->selectedStage(), change);
-    EXPECT_FALSE(code().document().hunks.empty());
+    ASSERT_FALSE(code().document().hunks.empty());
+    EXPECT_THAT(code().linesOnScreen(),
+                Contains(Field(&ScreenLine::row, code().document().hunks.front().begin)));
   }
 }
 

@@ -39,6 +39,14 @@ TEST_F(Stages, QuickStepsEndOnTheLastSelection) {
   EXPECT_EQ(row.after.text, "  test.op 7 new");
 }
 
+TEST_F(Stages, ClosingAPaneLeavesTheKeysToTheStage) {
+  openText(fiveStages());
+  press(Qt::Key_3, Qt::AltModifier);
+  EXPECT_TRUE(find("pattern").hasFocus());
+  press(Qt::Key_3, Qt::AltModifier);
+  EXPECT_TRUE(code().hasFocus());
+}
+
 TEST_F(Stages, PipelinesNestAndNoOpsFold) {
   const std::string g = function(3, {}, "g");
   openText(dump("Start", "module {\n" + function(3) + g + "}\n") + dump("A", function(3, {0})) +
@@ -108,6 +116,8 @@ TEST_F(Stages, BackUndoesAJumpOrASeriesOfSteps) {
   }
   press(Qt::Key_Right, Qt::AltModifier);
   EXPECT_EQ(window->selectedStage(), 1);
+  QTest::mouseClick(window->windowHandle(), Qt::ForwardButton, {}, window->rect().center());
+  EXPECT_EQ(window->selectedStage(), 4);
   goTo(99);
   EXPECT_THAT(banner("notice"), HasSubstr("no stage 99"));
 }

@@ -1,5 +1,6 @@
 // Times the window as a user feels it: from a key press until the answer has been painted.
-// Prints a line of JSON for each log named, or for a made-up one of 100,000 lines. Times are in ms.
+// Prints a line of JSON for each log named, or for two made-up ones of 100,000 lines.
+// Times are in ms.
 
 #include "core/Files.h"
 #include "ui/MainWindow.h"
@@ -7,6 +8,8 @@
 #include "ui/common/FlatStyle.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
+#include <QPlainTextEdit>
 #include <QTemporaryDir>
 #include <QTest>
 #include <nlohmann/json.hpp>
@@ -69,13 +72,15 @@ public:
     waitUntil([&] { return !window_.busy(); });
   }
 
-  /// Goes to stage 1, then steps through at most `count` more.
-  Json step(int count) {
+  /// Goes to stage 1, then steps through at most `count` more. In a hurry, each key follows the
+  /// last answer at once, which leaves the window no time to read ahead.
+  Json step(int count, bool inAHurry = false) {
     press(Qt::Key_G);
     press(Qt::Key_1);
     press(Qt::Key_Return);
     std::vector<double> wall;
     std::vector<double> processor;
+    SharedDocument largest = code().sharedDocument();
     while (std::ssize(wall) < count) {
       const int stage = window_.selectedStage();
       answered_ = false;
@@ -87,9 +92,14 @@ public:
       awaitAnswer();
       wall.push_back(millisecondsOf(CLOCK_MONOTONIC) - start);
       processor.push_back(millisecondsOf(CLOCK_PROCESS_CPUTIME_ID) - used);
-      waitUntil([&] { return !window_.busy(); });
+      waitUntil([&] { return inAHurry || !window_.busy(); });
+      if (code().document().diff.rows.size() > largest->diff.rows.size())
+        largest = code().sharedDocument();
     }
-    return {{"count", wall.size()}, {"wall", spreadOf(wall)}, {"processor", spreadOf(processor)}};
+    return {{"count", wall.size()},
+            {"wall", spreadOf(wall)},
+            {"processor", spreadOf(processor)},
+            {"baseline", timePlainEditor(largest->text(Side::After))}};
   }
 
 private:
@@ -97,6 +107,17 @@ private:
     std::ranges::sort(times);
     return times.empty() ? Json()
                          : Json{{"median", times[times.size() / 2]}, {"worst", times.back()}};
+  }
+
+  /// The baseline: what Qt's own editor takes to show a text, with no diff and no colours.
+  double timePlainEditor(const std::string &text) {
+    QPlainTextEdit editor;
+    editor.setFont(code().font());
+    editor.resize(code().size());
+    const double start = millisecondsOf(CLOCK_MONOTONIC);
+    editor.setPlainText(QString::fromStdString(text));
+    editor.grab();
+    return millisecondsOf(CLOCK_MONOTONIC) - start;
   }
 
   CodeView &code() { return *window_.findChild<CodeView *>("stageCode"); }
@@ -131,8 +152,10 @@ private:
   double longestOwnPause_ = 0;
 };
 
-/// Dumps of a module of 100,000 lines in 1,000 functions. Every other pass edits ten of them.
-std::string largeModuleLog(int passes) {
+/// Dumps of a module of 100,000 lines in 1,000 functions. Every other pass edits a line in each
+/// of `edited` of them.
+std::string largeModuleLog(int edited) {
+  constexpr int passes = 20;
   std::string log;
   for (int pass = 0; pass <= passes; ++pass) {
     log += fmt::format("// -----// IR Dump After Pass{0} (pass-{0}) //----- //\nmodule {{\n", pass);
@@ -140,7 +163,7 @@ std::string largeModuleLog(int passes) {
       log += fmt::format("  func.func @f{}(%arg0: tensor<{}x64xf32>) {{\n", function, function + 1);
       for (int line = 0; line < 97; ++line)
         log += fmt::format("    %{} = arith.{} %arg0, %{} : tensor<{}x64xf32>\n", line,
-                           line == 50 && function % 100 < pass / 2 ? "mulf" : "addf",
+                           line < pass / 2 && function % (1000 / edited) == 0 ? "mulf" : "addf",
                            line == 0 ? "arg0" : std::to_string(line - 1), function + 1);
       log += "    return\n  }\n";
     }
@@ -159,16 +182,21 @@ int main(int argc, char **argv) {
     qputenv(variable, home.path().toLocal8Bit());
   if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
     qputenv("QT_QPA_PLATFORM", "offscreen");
+  // The offscreen platform warns of each call that only a window manager would heed.
+  QLoggingCategory::setFilterRules("default.warning=false");
   const QApplication application(argc, argv);
   QApplication::setStyle(makeFlatStyle());
   chooseTheme(Theme::Light);
 
   QStringList logs = QApplication::arguments().mid(1);
   if (logs.empty()) {
-    logs << home.filePath("100000-lines.log");
-    if (const auto written = irscope::writeFile(logs[0].toStdString(), largeModuleLog(20));
-        !written)
-      qFatal("%s", written.error().message.c_str());
+    for (const int edited : {10, 1000}) {
+      logs << home.filePath(QString("100000-lines-%1-functions-edited.log").arg(edited));
+      if (const auto written =
+              irscope::writeFile(logs.back().toStdString(), largeModuleLog(edited));
+          !written)
+        qFatal("%s", written.error().message.c_str());
+    }
   }
   for (const QString &log : logs) {
     Bench bench;
@@ -177,6 +205,7 @@ int main(int argc, char **argv) {
                 {"unitSteps", bench.step(200)}};
     bench.press(Qt::Key_M);
     report["moduleSteps"] = bench.step(200);
+    report["hurriedModuleSteps"] = bench.step(200, true);
     fmt::print("{}\n", report.dump());
   }
 }
