@@ -21,8 +21,10 @@ std::string innermostScope(std::string_view scopes) {
   int depth = 0;
   for (const char c : scopes) {
     depth += c == '<' || c == '(' ? 1 : 0;
-    if (depth == 0)
-      name = c == ':' ? "" : name + c;
+    if (depth == 0 && c == ':')
+      name.clear();
+    else if (depth == 0)
+      name += c;
     depth -= depth > 0 && (c == '>' || c == ')') ? 1 : 0;
   }
   return name;

@@ -16,13 +16,11 @@ Result<std::vector<Censuses>> censusesOf(LazyHistory &history, const std::stop_t
   const auto visit = [&](const Stage &stage, const Census &census) {
     std::shared_ptr<const Census> &latest = byCompilation[stage.compilation];
     Censuses &both = byStage[stage.index];
-    both.before = latest;
-    if (!latest || latest->operations != census.operations)
+    both.before = latest ? latest : std::make_shared<const Census>();
+    if (!latest || latest->operations != census.operations ||
+        latest->firstShown != census.firstShown)
       latest = std::make_shared<const Census>(census);
     both.after = latest;
-    // What a first dump shows was not made by its pass.
-    if (!both.before)
-      both.before = latest;
   };
   TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
   return byStage;
@@ -83,7 +81,10 @@ void CountsPane::showStage() {
   std::ranges::sort(counts_, {}, [](const OperationCount &one) {
     return std::tuple(-std::abs(one.change), -one.count, std::string_view(one.name));
   });
-  const QString change = changeCell(after->total - before->total).text;
+  int changeInAll = 0;
+  for (const OperationCount &one : counts_)
+    changeInAll += one.change;
+  const QString change = changeCell(changeInAll).text;
   setSummary(counted(after->total, "operation", "operations") + " in the program" +
              (change.isEmpty() ? "" : ", " + change));
   list_->setRows(counts_.size(), [this](int row, int column) {
