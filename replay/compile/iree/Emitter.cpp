@@ -70,6 +70,10 @@ mlir::Value Emitter::equal(mlir::Value left, mlir::Value right) {
   return value("arith.cmpi", {left, right}, getI1Type(), {{"predicate", getI64IntegerAttr(0)}});
 }
 
+mlir::Value Emitter::less(mlir::Value left, mlir::Value right) {
+  return value("arith.cmpi", {left, right}, getI1Type(), {{"predicate", getI64IntegerAttr(2)}});
+}
+
 mlir::Value Emitter::gpuQuery(llvm::StringRef name, size_t axis) {
   const mlir::Attribute dimension = parseAttribute(std::string("#gpu<dim ") + "xyz"[axis] + ">");
   return make(name, {}, getIndexType(), {{"dimension", dimension}})->getResult(0);

@@ -44,6 +44,8 @@ public:
   /// `name` is without the dialect: `addi`.
   mlir::Value arith(llvm::StringRef name, mlir::Value left, mlir::Value right);
   mlir::Value equal(mlir::Value left, mlir::Value right);
+  /// Of signed numbers.
+  mlir::Value less(mlir::Value left, mlir::Value right);
   /// `gpu.thread_id`, `gpu.block_id` or the like, along axis 0, 1 or 2.
   mlir::Value gpuQuery(llvm::StringRef name, size_t axis);
 

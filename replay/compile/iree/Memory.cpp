@@ -224,7 +224,8 @@ Result<int64_t> placeAllocations(mlir::Operation *launch) {
   llvm::SmallVector<mlir::Operation *> allocations = findAll(launch, "memref.alloc");
   allocations.append(findAll(launch, "memref.alloca"));
   uint64_t sharedBytes = 0;
-  for (mlir::Operation *allocation : allocations) {
+  // A size may be that of an earlier allocation, whose bound is lost once that is a view.
+  for (mlir::Operation *allocation : llvm::reverse(allocations)) {
     if (!isInWorkgroupMemory(allocation->getResult(0))) {
       TRY(isScratch(allocation) ? placeInScratchMemory(allocation, launch)
                                 : placeOnStack(allocation, launch->getRegion(0).front()));

@@ -3,6 +3,7 @@
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Uniformity.h"
+#include "replay/compile/iree/WideVectors.h"
 #include "replay/compile/upstream/Contractions.h"
 
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -81,8 +82,8 @@ bool needsItsThreads(mlir::Operation *op) {
 Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declarations) {
   mlir::Operation *aware = nullptr;
   if (!contains(launch, [&](mlir::Operation *op) { return needsItsThreads(aware = op); })) {
-    const bool spreads = contains(launch, isParallelWork) && !contains(launch, needsOneThread) &&
-                         !sharesPrivateMemory(launch);
+    const bool spreads = (contains(launch, isParallelWork) || contains(launch, usesWideVector)) &&
+                         !contains(launch, needsOneThread) && !sharesPrivateMemory(launch);
     return spreads ? declarations.workgroupSize.value_or(defaultBlock) : oneThread;
   }
   if (!declarations.workgroupSize)
@@ -310,6 +311,8 @@ Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch
                                    const Declarations &declarations) {
   const Dim3 block = TRY(chooseBlock(launch, declarations));
   TRY(shareContractions(session, launch, block));
+  if (!contains(launch, hasBranches) && loopOverWideVectors(launch, block))
+    TRY(placeAllocations(launch));
   TRY(Distributor(session, launch, block).run());
   return block;
 }

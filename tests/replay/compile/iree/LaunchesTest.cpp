@@ -242,5 +242,22 @@ TEST(IreeLaunches, AForallInALoopIsRefused) {
   EXPECT_NE(refusalOf(text.text()).find("inside `scf.for`"), std::string::npos);
 }
 
+TEST(IreeLaunches, AnAllocationMayTakeItsSizeFromAnother) {
+  const DispatchRun run =
+      runDispatch(DispatchText{.body = subspan("out", 0, "memref<3xindex>") + R"(
+%c0 = arith.constant 0 : index
+scf.forall (%i) in (3) {
+  %size = affine.min affine_map<(i) -> (4, 10 - i * 4)>(%i)
+  %first = memref.alloc(%size) : memref<?xindex>
+  %same = memref.dim %first, %c0 : memref<?xindex>
+  %second = memref.alloc(%same) : memref<?xindex>
+  memref.store %same, %second[%c0] : memref<?xindex>
+  %read = memref.load %second[%c0] : memref<?xindex>
+  memref.store %read, %out[%i] : memref<3xindex>
+} {mapping = [#iree_codegen.workgroup_mapping<x>]})"}
+                      .text());
+  EXPECT_EQ(run.after(0), (std::vector<double>{4, 4, 2}));
+}
+
 } // namespace
 } // namespace irscope::test
