@@ -16,6 +16,8 @@ public:
   Result<const SplitDump *> readFile(std::string_view text, Language language, bool asModule);
   /// Stores a body that is known to be unusable.
   Result<const SplitDump *> keepUnread(std::string_view body, std::string problem);
+  /// Frees the means to know a body again.
+  void forget() { seen_ = decltype(seen_)(); }
 
 private:
   TraceWriter &writer_;

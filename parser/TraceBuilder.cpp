@@ -175,6 +175,7 @@ Result<void> TraceBuilder::commit(const TraceOrigin &origin, const WrapperTable 
   if (droppedWarnings_ > 0)
     contents_.warnings.push_back(
         {0, fmt::format("{} more warnings are left out", droppedWarnings_)});
+  reader_.forget();
   TRY(analyzeLog(std::move(dumps_), wrappers, writer_, stop, contents_));
   return writer_.commit(origin, contents_);
 }

@@ -134,7 +134,7 @@ Result<std::string> makeHtmlReport(const Trace &trace, const History &history,
                                    const std::stop_token &stop) {
   const std::string name = escaped(std::filesystem::path(trace.sourceName()).filename().string());
   std::string html = fmt::format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n<p>{2}</p>\n",
-                                 pageStart, name, describeTotals(trace.stages()));
+                                 pageStart, name, describeTotals(trace));
   if (const Explanation explanation = TRY(explainFailure(trace, history, {}, stop));
       explanation.hasFailure())
     html += fmt::format("<h2>Failure</h2>\n<pre>{}</pre>\n",

@@ -3,6 +3,7 @@
 #include "core/ir/Demangle.h"
 
 #include <algorithm>
+#include <map>
 
 namespace irscope {
 
@@ -19,16 +20,22 @@ std::string describeUnit(const Stage &stage) {
   return stage.symbol.empty() ? stage.operation : stage.operation + " @" + demangle(stage.symbol);
 }
 
-std::string describeTotals(std::span<const Stage> stages) {
-  const auto count = [&](Verdict verdict) {
-    return std::ranges::count(stages, verdict, &Stage::verdict);
-  };
-  const auto failed = std::ranges::count_if(stages, &Stage::failed);
-  const int compilations = std::ranges::max(stages, {}, &Stage::compilation).compilation;
-  return fmt::format("{} stage{}{}: {} changed, {} no-op, {} unknown{}", stages.size(),
-                     stages.size() == 1 ? "" : "s",
+std::string describeTotals(const Trace &trace) {
+  std::map<Verdict, int> counts;
+  int stages = 0;
+  int failed = 0;
+  int compilations = 1;
+  // One at a time, since the list of them all would take more memory than an ingest.
+  while (const Result<Stage> stage = trace.stage(stages + 1)) {
+    ++stages;
+    ++counts[stage->verdict];
+    failed += stage->failed ? 1 : 0;
+    compilations = std::max(compilations, stage->compilation);
+  }
+  return fmt::format("{} stage{}{}: {} changed, {} no-op, {} unknown{}", stages,
+                     stages == 1 ? "" : "s",
                      compilations == 1 ? "" : fmt::format(" in {} compilations", compilations),
-                     count(Verdict::Changed), count(Verdict::NoOp), count(Verdict::Unknown),
+                     counts[Verdict::Changed], counts[Verdict::NoOp], counts[Verdict::Unknown],
                      failed == 0 ? "" : fmt::format("; {} failed", failed));
 }
 

@@ -25,7 +25,7 @@ std::string describeUnit(const Stage &stage);
 std::string describeStage(const Stage &stage);
 
 /// `150 stages: 13 changed, 136 no-op, 1 unknown; 3 failed`.
-std::string describeTotals(std::span<const Stage> stages);
+std::string describeTotals(const Trace &trace);
 
 /// `12`; `<=12` for a first sight; `12?` where earlier passes may have done it.
 std::string describeOrigin(LineOrigin origin);

@@ -1,35 +1,36 @@
 #include "app/irscope/TraceArgument.h"
 
 #include "app/irscope/Console.h"
+#include "app/irscope/StatusLine.h"
 #include "parser/OpenTrace.h"
 #include "replay/driver/Reprinter.h"
 
-#include <unistd.h>
-
-#include <iostream>
+#include <chrono>
+#include <future>
 
 namespace irscope {
 namespace {
 
-/// Shows how far a long ingest has got, where standard error is a terminal, until it is destroyed.
+/// Shows how far an ingest has got once it has taken a while, until it is destroyed.
 class Progress {
 public:
-  ~Progress() {
-    if (shownMiB_ > 0)
-      std::cerr << "\r\x1b[K";
-  }
-
   void show(uint64_t bytesRead, uint64_t bytesTotal) {
-    constexpr uint64_t quietMiB = 32;
-    if (bytesRead >> 20 <= std::max(shownMiB_, quietMiB) || isatty(STDERR_FILENO) == 0)
+    const auto now = std::chrono::steady_clock::now();
+    const bool isRead = bytesRead == bytesTotal;
+    if (now < next_ && !(isRead && isShown_))
       return;
-    shownMiB_ = bytesRead >> 20;
-    std::cerr << fmt::format("\rreading: {}{} MiB", shownMiB_,
-                             bytesTotal == 0 ? "" : fmt::format(" of {}", bytesTotal >> 20));
+    next_ = now + std::chrono::milliseconds(100);
+    isShown_ = true;
+    line_.show(isRead ? "working out the verdicts"
+               : bytesTotal == 0 ? fmt::format("reading: {} MiB", bytesRead >> 20)
+                                 : fmt::format("reading: {}%", 100 * bytesRead / bytesTotal));
   }
 
 private:
-  uint64_t shownMiB_ = 0;
+  StatusLine line_;
+  bool isShown_ = false;
+  std::chrono::steady_clock::time_point next_ =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
 };
 
 IngestOptions optionsFor(const std::string &input) {
@@ -61,6 +62,18 @@ bool TraceArgument::isFile(const std::string &path) const {
 
 Result<std::shared_ptr<const Trace>> TraceArgument::open() const {
   return withWarnings(TRY(openTrace(path_, optionsFor(input_))));
+}
+
+Result<TracePair> TraceArgument::openWith(const TraceArgument &other) const {
+  std::stop_source stop;
+  // Standard input cannot be shared, and two progress lines would flicker.
+  auto second = std::async(other.path_ == "-" ? std::launch::deferred : std::launch::async, [&] {
+    return openTrace(other.path_, {.stop = stop.get_token(), .input = other.input_, .reprint = reprinterOf({})});
+  });
+  Result<std::shared_ptr<const Trace>> first = open();
+  if (!first)
+    stop.request_stop();
+  return TracePair{TRY(std::move(first)), withWarnings(TRY(second.get()))};
 }
 
 Result<std::shared_ptr<const Trace>> TraceArgument::ingestInto(const std::string &trace) const {

@@ -5,6 +5,8 @@
 
 namespace irscope {
 
+using TracePair = std::pair<std::shared_ptr<const Trace>, std::shared_ptr<const Trace>>;
+
 /// The TRACE that most commands take first.
 class TraceArgument {
 public:
@@ -22,8 +24,10 @@ public:
   /// Whether `path` is the same file as the trace or its input.
   bool isFile(const std::string &path) const;
 
-  /// Both print the trace's warnings.
+  /// All print the trace's warnings.
   Result<std::shared_ptr<const Trace>> open() const;
+  /// Reads both at once.
+  Result<TracePair> openWith(const TraceArgument &other) const;
   Result<std::shared_ptr<const Trace>> ingestInto(const std::string &trace) const;
 
 private:

@@ -96,6 +96,9 @@ void numberStages(std::vector<StageDraft> &stages) {
 Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
                         TraceWriter &writer, const std::stop_token &stop, TraceContents &contents) {
   TRY(writer.pieces().flush());
+  // Only the analysis of MLIR stores further units.
+  if (std::ranges::none_of(dumps, isMlir))
+    writer.seal();
   contents.stages.reserve(dumps.size());
   int number = 0;
   for (const Compilation compilation : TRY(splitIntoCompilations(dumps, writer.pieces())))

@@ -29,10 +29,10 @@ std::vector<BracketProblem> findUnbalancedBrackets(std::string_view text) {
     const size_t offset = offsetIn(text, token.text);
     if (token.kind != TokenKind::Punctuation || token.text.size() != 1 || compares(text, offset))
       continue;
-    const size_t closed = closers.find(token.text);
-    if (openers.find(token.text) != std::string_view::npos)
+    const size_t closed = std::ranges::find(closers, token.text[0]) - closers.begin();
+    if (std::ranges::count(openers, token.text[0]) > 0)
       open.push_back(offset);
-    if (closed == std::string_view::npos)
+    if (closed == closers.size())
       continue;
     // A brace closes whatever is left open within it; any other bracket looks only past angles.
     auto partner = open.rbegin();

@@ -34,7 +34,7 @@ Result<std::string> PieceStore::load(uint32_t block) const {
 }
 
 Result<PieceStore::Block> PieceStore::cached(uint32_t block) const {
-  constexpr size_t keptBytes = 24 << 20;
+  constexpr size_t keptBytes = 16 << 20;
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(recent_, block, &std::pair<uint32_t, Block>::first);
   if (found != recent_.end()) {

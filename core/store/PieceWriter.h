@@ -21,6 +21,8 @@ public:
   Result<PieceId> addAnyway(std::string_view bytes);
   /// Writes all blocks, after which all pieces can be read.
   Result<void> flush();
+  /// Frees the means to find equal pieces. Call it after the last add().
+  void seal() { known_ = decltype(known_)(); }
 
 private:
   void closeBlock();

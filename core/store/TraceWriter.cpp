@@ -150,6 +150,11 @@ Result<UnitPtr> TraceWriter::add(Unit unit) {
   return stored = std::make_shared<const Unit>(std::move(unit));
 }
 
+void TraceWriter::seal() {
+  units_ = decltype(units_)();
+  pieces_->seal();
+}
+
 uint32_t TraceWriter::numberOf(const std::string &name) {
   return name.empty() ? 0 : names_.try_emplace(name, names_.size() + 1).first->second;
 }
@@ -204,6 +209,7 @@ void TraceWriter::writeStages(const TraceContents &contents) {
 
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
   TRY(pieces_->flush());
+  seal();
   TRY(guarded(destination_.string(), [&]() -> Result<void> {
     SQLite::Statement insertMeta(*database_, "INSERT INTO meta VALUES(?, ?)");
     Row(insertMeta).text("source").text(origin.sourceName).insert();

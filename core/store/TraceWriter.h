@@ -30,6 +30,9 @@ public:
   /// children must be stored ones.
   Result<UnitPtr> add(Unit unit);
 
+  /// Frees the means to find equal units and pieces. Call it after the last add().
+  void seal();
+
   Result<void> commit(const TraceOrigin &origin, const TraceContents &contents);
 
 private:

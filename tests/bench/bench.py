@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import logs
+import replay
 from measure import ROOT
 
 
@@ -14,6 +15,7 @@ def main() -> None:
         "logs": lambda: logs.rows(work, options.log),
         "scale": lambda: logs.scale_rows(work),
         "diff": lambda: logs.diff_rows(work),
+        "replay": lambda: replay.rows(work),
     }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("log", nargs="*", type=Path, help="further logs, plain or .zst")

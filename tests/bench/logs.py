@@ -1,5 +1,6 @@
 """Reading a log, and asking its trace, against zstd, grep and git."""
 
+import shutil
 import sqlite3
 import subprocess
 from collections.abc import Iterator
@@ -80,6 +81,13 @@ def scale_rows(work: Path) -> Iterator[Row]:
 def diff_rows(work: Path) -> Iterator[Row]:
     files = inputs.renumbered_modules(work)
     git = partial(run, ["git", "diff", "--no-index", *files], [1])
-    ours, theirs = best_of(3, partial(run, [IRSCOPE, "diff", *files]), git)
+    again = partial(run, [IRSCOPE, "diff", *files])
+
+    def cold() -> Cost:
+        shutil.rmtree(work / "cache", ignore_errors=True)
+        return again()
+
+    first, repeat, theirs = best_of(3, cold, again, git)
     lines = files[0].read_bytes().count(b"\n")
-    yield time_row("diff", f"renumbered, {lines:,} lines", ours, "git diff", theirs, 1)
+    for measure, ours in [("diff", first), ("diff, both files read before", repeat)]:
+        yield time_row(measure, f"renumbered, {lines:,} lines", ours, "git diff", theirs, 1)

@@ -95,7 +95,7 @@ def emulator_rows(work: Path) -> Iterator[Row]:
             lambda: run([*one_core, IRSCOPE.with_name("irscope-run"), job, "--device", "cpu"]),
             lambda: run([*one_core, scalar]),
         )
-        yield time_row("Emulator on one core", f"{name}, {SIZE} cubed", ours, "scalar C", theirs, 15)
+        yield time_row("emulator on one core", f"{name}, {SIZE} cubed", ours, "scalar C", theirs, 15)
 
 
 def bisect_rows(work: Path) -> Iterator[Row]:

@@ -48,8 +48,7 @@ public:
 
   Result<int> run() override {
     TRY(style_.check());
-    const std::shared_ptr<const Trace> a = TRY(TraceArgument(paths_[0]).open());
-    const std::shared_ptr<const Trace> b = TRY(TraceArgument(paths_[1]).open());
+    const auto [a, b] = TRY(TraceArgument(paths_[0]).openWith(TraceArgument(paths_[1])));
     const History historyOfA = TRY(History::of(*a));
     const History historyOfB = TRY(History::of(*b));
     const CompileComparison comparison = TRY(compareCompiles({*a, historyOfA}, {*b, historyOfB}));

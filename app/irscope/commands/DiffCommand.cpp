@@ -31,8 +31,7 @@ public:
 
   Result<int> run() override {
     TRY(style_.check());
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const std::shared_ptr<const Trace> otherTrace = TRY(chooseStages(trace));
+    const auto [trace, otherTrace] = TRY(chooseStages());
     const Stage stage = TRY(trace->stage(stage_));
     const DiffMode mode = text_ ? DiffMode::Text : DiffMode::Structural;
     const Result<Diff> diff =
@@ -62,22 +61,23 @@ public:
   }
 
 private:
-  /// Works out N and M, and gives M's trace.
-  Result<std::shared_ptr<const Trace>> chooseStages(const std::shared_ptr<const Trace> &trace) {
+  /// Works out N and M, and gives their traces.
+  Result<TracePair> chooseStages() {
     const char *const end = stageOrFile_.data() + stageOrFile_.size();
     const auto [last, error] = std::from_chars(stageOrFile_.data(), end, stage_);
     const bool namesFile = last != end || error != std::errc();
-    if (!namesFile && against_.empty())
-      return trace;
+    if (!namesFile && against_.empty()) {
+      const std::shared_ptr<const Trace> trace = TRY(trace_.open());
+      return TracePair{trace, trace};
+    }
     if (namesFile && !std::filesystem::exists(stageOrFile_))
       return fail(ErrorKind::BadInput, "{} is neither a stage's number nor a file", stageOrFile_);
-    std::shared_ptr<const Trace> other =
-        TRY(TraceArgument(namesFile ? stageOrFile_ : against_).open());
+    const auto [trace, other] = TRY(trace_.openWith(TraceArgument(namesFile ? stageOrFile_ : against_)));
     if (namesFile)
       stage_ = trace->stages().back().index;
     other_ = other_.value_or(namesFile ? other->stages().back().index : stage_);
     names_ = {" of " + trace->sourceName(), " of " + other->sourceName()};
-    return other;
+    return TracePair{trace, other};
   }
 
   std::string heading(const Stage &stage, const Result<Diff> &diff) const {

@@ -24,7 +24,7 @@ public:
     if (json_)
       printJson({{"trace", output_}, {"stageCount", trace->stages().size()}});
     else
-      printText(fmt::format("{}: {}\n", output_, describeTotals(trace->stages())));
+      printText(fmt::format("{}: {}\n", output_, describeTotals(*trace)));
     return 0;
   }
 

@@ -102,7 +102,7 @@ public:
       return 0;
     }
     printStages(*trace, stages);
-    printText(fmt::format("\n{}\n", describeTotals(trace->stages())));
+    printText(fmt::format("\n{}\n", describeTotals(*trace)));
     printUnknownReasons(stages);
     printErrors(diagnostics);
     return 0;
