@@ -21,7 +21,7 @@ public:
       return;
     next_ = now + std::chrono::milliseconds(100);
     isShown_ = true;
-    line_.show(isRead ? "working out the verdicts"
+    line_.show(isRead            ? "working out the verdicts"
                : bytesTotal == 0 ? fmt::format("reading: {} MiB", bytesRead >> 20)
                                  : fmt::format("reading: {}%", 100 * bytesRead / bytesTotal));
   }
@@ -68,7 +68,8 @@ Result<TracePair> TraceArgument::openWith(const TraceArgument &other) const {
   std::stop_source stop;
   // Standard input cannot be shared, and two progress lines would flicker.
   auto second = std::async(other.path_ == "-" ? std::launch::deferred : std::launch::async, [&] {
-    return openTrace(other.path_, {.stop = stop.get_token(), .input = other.input_, .reprint = reprinterOf({})});
+    return openTrace(other.path_,
+                     {.stop = stop.get_token(), .input = other.input_, .reprint = reprinterOf({})});
   });
   Result<std::shared_ptr<const Trace>> first = open();
   if (!first)

@@ -4,6 +4,7 @@
 
 #include <SQLiteCpp/Backup.h>
 #include <fmt/ranges.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -55,7 +56,13 @@ void writeOutput(SQLite::Database &database, std::span<const Segment> segments) 
         .insert();
 }
 
+void reserve(size_t rows, std::initializer_list<Column *> columns) {
+  for (Column *column : columns)
+    column->reserve(rows);
+}
+
 void indexDumps(Index::Dumps &columns, const TraceContents &contents) {
+  reserve(contents.dumps.size(), {&columns.header, &columns.prologue, &columns.unit, &columns.epilogue, &columns.compilation, &columns.path.ends, &columns.path.values});
   for (const DumpDraft &dump : contents.dumps) {
     columns.header.push_back(dump.header);
     columns.prologue.push_back(dump.margins.prologue);
@@ -164,6 +171,9 @@ void TraceWriter::writeStages(const TraceContents &contents) {
                               "INSERT INTO run VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   FlatMap<ContentHash, uint32_t> runs;
   Index::Stages &columns = index_.stages;
+  reserve(contents.stages.size(), {&columns.run, &columns.symbol, &columns.linesOn, &columns.parent, &columns.beforeDump, &columns.afterDump});
+  for (Index::Snapshots *side : {&columns.input, &columns.result})
+    reserve(contents.stages.size(), {&side->dump, &side->path.ends, &side->path.values, &side->units.ends, &side->units.values});
   int64_t line = 0;
   for (const StageDraft &stage : contents.stages) {
     const DumpDraft &dump = contents.dumps[stage.ownDump() - 1];
@@ -210,6 +220,8 @@ void TraceWriter::writeStages(const TraceContents &contents) {
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
   TRY(pieces_->flush());
   seal();
+  // What the analysis has freed is in small parts, which the index cannot use.
+  malloc_trim(0);
   TRY(guarded(destination_.string(), [&]() -> Result<void> {
     SQLite::Statement insertMeta(*database_, "INSERT INTO meta VALUES(?, ?)");
     Row(insertMeta).text("source").text(origin.sourceName).insert();

@@ -13,7 +13,7 @@ def main() -> None:
     work = ROOT / "build/bench"
     parts = {
         "logs": lambda: logs.rows(work, options.log),
-        "scale": lambda: logs.scale_rows(work),
+        "scale": lambda: logs.scale_rows(work, options.log),
         "diff": lambda: logs.diff_rows(work),
         "replay": lambda: replay.rows(work),
     }

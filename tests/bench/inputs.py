@@ -34,16 +34,16 @@ def llvm_compile(work: Path) -> Path:
     return kept(work / "llvm.log", lambda log: log_of(command, log))
 
 
-def ten_llvm_compiles(work: Path) -> Path:
-    """Each has another name for the type that is in nearly every symbol, so few dumps recur."""
+def tenfold(original: Path, work: Path) -> Path:
+    """Each copy has other names for its C++ symbols, so that few of its dumps recur."""
 
     def join(log: BinaryIO) -> None:
         for number in range(10):
-            with llvm_compile(work).open("rb") as part:
+            with original.open("rb") as part:
                 while lines := part.readlines(1 << 20):
-                    log.write(b"".join(lines).replace(b"Item", b"Ite%d" % number))
+                    log.write(b"".join(lines).replace(b"_Z", b"_%d" % number))
 
-    return kept(work / "llvm-tenfold.log", join)
+    return kept(work / f"{original.stem}-tenfold.log", join)
 
 
 def layer(number: int, extra: str = "") -> str:

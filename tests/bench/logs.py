@@ -71,11 +71,12 @@ def rows(work: Path, further: list[Path]) -> Iterator[Row]:
         yield from rows_of(log, work)
 
 
-def scale_rows(work: Path) -> Iterator[Row]:
-    small, large = inputs.llvm_compile(work), inputs.ten_llvm_compiles(work)
-    once, tenfold = best_of(2, partial(ingest, small, work), partial(ingest, large, work))
-    yield time_row("ten times the log", subject_of(large), tenfold, "a tenth", once, 11)
-    yield memory_row(large, tenfold)
+def scale_rows(work: Path, further: list[Path]) -> Iterator[Row]:
+    for small in [inputs.llvm_compile(work), *(unpacked(log, work) for log in further)]:
+        large = inputs.tenfold(small, work)
+        once, tenfold = best_of(2, partial(ingest, small, work), partial(ingest, large, work))
+        yield time_row("ten times the log", subject_of(large), tenfold, "a tenth", once, 11)
+        yield memory_row(large, tenfold)
 
 
 def diff_rows(work: Path) -> Iterator[Row]:

@@ -72,7 +72,8 @@ private:
     }
     if (namesFile && !std::filesystem::exists(stageOrFile_))
       return fail(ErrorKind::BadInput, "{} is neither a stage's number nor a file", stageOrFile_);
-    const auto [trace, other] = TRY(trace_.openWith(TraceArgument(namesFile ? stageOrFile_ : against_)));
+    const auto [trace, other] =
+        TRY(trace_.openWith(TraceArgument(namesFile ? stageOrFile_ : against_)));
     if (namesFile)
       stage_ = trace->stages().back().index;
     other_ = other_.value_or(namesFile ? other->stages().back().index : stage_);
