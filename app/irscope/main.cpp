@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <malloc.h>
+
 #include <iostream>
 
 namespace irscope {
@@ -69,6 +71,8 @@ Result<int> run(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   using namespace irscope;
+  // With a heap for each thread, what one has freed is of no use to the next.
+  mallopt(M_ARENA_MAX, 1);
   Result<int> status;
   try {
     status = run(argc, argv);

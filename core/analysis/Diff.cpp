@@ -3,6 +3,7 @@
 #include "core/analysis/diff/Marks.h"
 #include "core/analysis/diff/SharedUnits.h"
 
+#include <future>
 #include <unordered_set>
 
 namespace irscope {
@@ -95,8 +96,11 @@ void flagExplainingLines(std::vector<DiffRow> &rows, const DiffSide &side,
 
 Result<Diff> diffEveryLine(std::string_view before, std::string_view after, DiffMode mode,
                            Language language) {
+  constexpr size_t worthAThread = 64 << 10;
+  auto other = std::async(after.size() < worthAThread ? std::launch::deferred : std::launch::async,
+                          DiffSide::prepare, after, mode, language);
   const std::unique_ptr<DiffSide> beforeSide = TRY(DiffSide::prepare(before, mode, language));
-  const std::unique_ptr<DiffSide> afterSide = TRY(DiffSide::prepare(after, mode, language));
+  const std::unique_ptr<DiffSide> afterSide = TRY(other.get());
   const LinePairing pairing(*beforeSide, *afterSide);
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
   flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before);

@@ -62,7 +62,9 @@ void reserve(size_t rows, std::initializer_list<Column *> columns) {
 }
 
 void indexDumps(Index::Dumps &columns, const TraceContents &contents) {
-  reserve(contents.dumps.size(), {&columns.header, &columns.prologue, &columns.unit, &columns.epilogue, &columns.compilation, &columns.path.ends, &columns.path.values});
+  reserve(contents.dumps.size(),
+          {&columns.header, &columns.prologue, &columns.unit, &columns.epilogue,
+           &columns.compilation, &columns.path.ends, &columns.path.values});
   for (const DumpDraft &dump : contents.dumps) {
     columns.header.push_back(dump.header);
     columns.prologue.push_back(dump.margins.prologue);
@@ -160,6 +162,8 @@ Result<UnitPtr> TraceWriter::add(Unit unit) {
 void TraceWriter::seal() {
   units_ = decltype(units_)();
   pieces_->seal();
+  // The large lists that come next would not fit into the gaps.
+  malloc_trim(0);
 }
 
 uint32_t TraceWriter::numberOf(const std::string &name) {
@@ -171,9 +175,11 @@ void TraceWriter::writeStages(const TraceContents &contents) {
                               "INSERT INTO run VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   FlatMap<ContentHash, uint32_t> runs;
   Index::Stages &columns = index_.stages;
-  reserve(contents.stages.size(), {&columns.run, &columns.symbol, &columns.linesOn, &columns.parent, &columns.beforeDump, &columns.afterDump});
+  reserve(contents.stages.size(), {&columns.run, &columns.symbol, &columns.linesOn, &columns.parent,
+                                   &columns.beforeDump, &columns.afterDump});
   for (Index::Snapshots *side : {&columns.input, &columns.result})
-    reserve(contents.stages.size(), {&side->dump, &side->path.ends, &side->path.values, &side->units.ends, &side->units.values});
+    reserve(contents.stages.size(), {&side->dump, &side->path.ends, &side->path.values,
+                                     &side->units.ends, &side->units.values});
   int64_t line = 0;
   for (const StageDraft &stage : contents.stages) {
     const DumpDraft &dump = contents.dumps[stage.ownDump() - 1];
@@ -220,8 +226,6 @@ void TraceWriter::writeStages(const TraceContents &contents) {
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
   TRY(pieces_->flush());
   seal();
-  // What the analysis has freed is in small parts, which the index cannot use.
-  malloc_trim(0);
   TRY(guarded(destination_.string(), [&]() -> Result<void> {
     SQLite::Statement insertMeta(*database_, "INSERT INTO meta VALUES(?, ?)");
     Row(insertMeta).text("source").text(origin.sourceName).insert();
