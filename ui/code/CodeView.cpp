@@ -146,9 +146,11 @@ void CodeView::layOutLines() {
 
 void CodeView::markScrollBar() {
   std::vector<RowRange> hunks;
+  hunks.reserve(document_->hunks.size());
   for (const RowRange &hunk : document_->hunks)
     hunks.push_back({firstLineOf(hunk.begin), firstLineOf(hunk.end)});
   std::vector<RowRange> matches;
+  matches.reserve(overlay_.matches.size());
   for (const Place &match : overlay_.matches)
     matches.push_back({firstLineOf(match.row), firstLineOf(match.row) + 1});
   scrollBar_->setMarks(std::move(hunks), std::move(matches), lines_.size());

@@ -116,6 +116,8 @@ public:
     case PE_IndicatorToolBarSeparator:
       return painter->fillRect(option->rect.center().x(), option->rect.top() + 4, 1,
                                option->rect.height() - 8, colorsFor(option->palette).rule);
+    case PE_PanelScrollAreaCorner:
+      return painter->fillRect(option->rect, option->palette.base());
     case PE_FrameTabBarBase:
       return;
     default:
@@ -146,7 +148,9 @@ public:
     case CE_HeaderSection:
     case CE_HeaderEmptyArea:
       painter->fillRect(option->rect, option->palette.window());
-      return painter->fillRect(bottomEdge(option->rect, 1), colors.rule);
+      if (option->state.testFlag(State_Horizontal))
+        painter->fillRect(bottomEdge(option->rect, 1), colors.rule);
+      return;
     case CE_HeaderLabel: {
       // In line with the text of the cells.
       QStyleOptionHeader label = *qstyleoption_cast<const QStyleOptionHeader *>(option);

@@ -110,6 +110,9 @@ void ReplayPane::run() {
 void ReplayPane::runAgainst(int reference, const std::string &entry) {
   edit_.reset();
   wantedEntry_ = entry;
+  // So that running again, with other arguments, compares the same two.
+  if (reference + 1 == navigator_.stage().index)
+    against_->setCurrentIndex(Input);
   begin(Reference{reference, Side::After, QString("stage %1").arg(reference)});
 }
 

@@ -42,8 +42,8 @@ public:
     window_.resize(1366, 768);
     window_.show();
     window_.activateWindow();
-    QObject::connect(&code(), &CodeView::documentChanged, &window_,
-                     [this] { answered_ = answered_ || !code().document().diff.rows.empty(); });
+    QObject::connect(&code_, &CodeView::documentChanged, &window_,
+                     [this] { answered_ = answered_ || !code_.document().diff.rows.empty(); });
     // Wakes the loop, so that a pause shows as a late tick.
     QObject::connect(&heartbeat_, &QTimer::timeout, &window_, [this] { noteBeat(); });
     heartbeat_.start(2);
@@ -80,7 +80,7 @@ public:
     press(Qt::Key_Return);
     std::vector<double> wall;
     std::vector<double> processor;
-    SharedDocument largest = code().sharedDocument();
+    SharedDocument largest = code_.sharedDocument();
     while (std::ssize(wall) < count) {
       const int stage = window_.selectedStage();
       answered_ = false;
@@ -93,8 +93,8 @@ public:
       wall.push_back(millisecondsOf(CLOCK_MONOTONIC) - start);
       processor.push_back(millisecondsOf(CLOCK_PROCESS_CPUTIME_ID) - used);
       waitUntil([&] { return inAHurry || !window_.busy(); });
-      if (code().document().diff.rows.size() > largest->diff.rows.size())
-        largest = code().sharedDocument();
+      if (code_.document().diff.rows.size() > largest->diff.rows.size())
+        largest = code_.sharedDocument();
     }
     return {{"count", wall.size()},
             {"wall", spreadOf(wall)},
@@ -112,15 +112,13 @@ private:
   /// The baseline: what Qt's own editor takes to show a text, with no diff and no colours.
   double timePlainEditor(const std::string &text) {
     QPlainTextEdit editor;
-    editor.setFont(code().font());
-    editor.resize(code().size());
+    editor.setFont(code_.font());
+    editor.resize(code_.size());
     const double start = millisecondsOf(CLOCK_MONOTONIC);
     editor.setPlainText(QString::fromStdString(text));
     editor.grab();
     return millisecondsOf(CLOCK_MONOTONIC) - start;
   }
-
-  CodeView &code() { return *window_.findChild<CodeView *>("stageCode"); }
 
   static void waitUntil(const std::function<bool()> &done) {
     while (!done())
@@ -144,6 +142,7 @@ private:
   }
 
   MainWindow window_;
+  CodeView &code_ = *window_.findChild<CodeView *>("stageCode");
   QTimer heartbeat_;
   bool answered_ = false;
   double lastBeat_ = 0;
