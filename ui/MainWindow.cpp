@@ -217,6 +217,8 @@ void MainWindow::backOut() {
   activeBrowser().dismiss();
   if (stages_->inSight())
     stages_->setFocus();
+  else if (navigator_->trace())
+    stage_->setFocus();
 }
 
 void MainWindow::closeEvent(QCloseEvent *event) {

@@ -30,6 +30,8 @@ public:
 
   std::vector<ScreenLine> run() {
     const size_t rowCount = document_.diff.rows.size();
+    if (!options_.fold || document_.hunks.empty())
+      lines_.reserve(rowCount + rowCount / 4);
     size_t next = 0;
     for (const RowRange &shown : shownRows()) {
       addUnchanged({next, std::max(next, shown.begin)});

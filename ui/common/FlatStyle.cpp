@@ -160,6 +160,13 @@ public:
       label.palette.setColor(QPalette::ButtonText, colors.muted);
       return QProxyStyle::drawControl(element, &label, painter, widget);
     }
+    case CE_ComboBoxLabel: {
+      QStyleOptionComboBox label = *qstyleoption_cast<const QStyleOptionComboBox *>(option);
+      const int room = subControlRect(CC_ComboBox, &label, SC_ComboBoxEditField, widget).width();
+      label.currentText =
+          label.fontMetrics.elidedText(label.currentText, Qt::ElideMiddle, room - 2);
+      return QProxyStyle::drawControl(element, &label, painter, widget);
+    }
     case CE_ProgressBarGroove:
       return fillRounded(*painter, option->rect, colors.rule);
     case CE_ProgressBarContents:

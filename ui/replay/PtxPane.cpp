@@ -80,6 +80,7 @@ void PtxPane::showListings(std::vector<PtxListing> listings, const QString &summ
   listings_ = std::move(listings);
   for (const PtxListing &listing : listings_)
     modules_->addItem(listing.name);
+  modules_->setVisible(!listings_.empty());
   banner_->setNotice({});
   setSummary(summary);
 }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/StageDiff.h"
 #include "ui/common/PlainText.h"
+#include "ui/stages/StageWords.h"
 
 namespace irscope::ui {
 namespace {
@@ -44,7 +45,7 @@ Result<StageContent> loadText(const Trace &trace, const Stage &stage, Extent ext
 
 Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Extent extent,
                                     DiffMode mode) {
-  if (stage.index == 0 || stage.pass.empty())
+  if (isInput(stage))
     return loadText(trace, stage, extent, {});
   // The verdict has already made this comparison.
   if (stage.verdict == Verdict::NoOp && mode == DiffMode::Structural)

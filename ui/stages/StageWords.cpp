@@ -8,8 +8,12 @@
 
 namespace irscope::ui {
 
+bool isInput(const Stage &stage) {
+  return stage.index == 0 || stage.pass == "(input)";
+}
+
 std::vector<Badge> badgesOf(const Stage &stage) {
-  if (stage.index == 0)
+  if (isInput(stage))
     return {{"source", Tone::Neutral}};
   const Tone tone = stage.verdict == Verdict::Changed ? Tone::Info
                     : stage.verdict == Verdict::NoOp  ? Tone::Neutral
@@ -44,7 +48,7 @@ QString fullUnitOf(const Stage &stage) {
 }
 
 QString passOf(const Stage &stage) {
-  return stage.index == 0 ? "Input" : stage.pass.empty() ? "IR" : displayText(stage.pass);
+  return isInput(stage) ? "Input" : displayText(stage.pass);
 }
 
 QString describe(const Stage &stage) {

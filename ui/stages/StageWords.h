@@ -5,6 +5,9 @@
 
 namespace irscope::ui {
 
+/// Whether no pass made it: stage 0, or IR that has no header.
+bool isInput(const Stage &stage);
+
 /// The verdict, then the flags.
 std::vector<Badge> badgesOf(const Stage &stage);
 /// The one of them that matters most.
@@ -16,7 +19,7 @@ QString symbolOf(const Stage &stage);
 QString unitOf(const Stage &stage);
 /// The same, but a C++ function has its whole signature.
 QString fullUnitOf(const Stage &stage);
-/// The pass, or `Input` for stage 0, or `IR` for a file with no header.
+/// The pass, or else `Input`.
 QString passOf(const Stage &stage);
 /// Its number, pass, unit and verdict, on lines of their own.
 QString describe(const Stage &stage);

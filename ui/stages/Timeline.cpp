@@ -145,8 +145,9 @@ void Timeline::drawLegend(QPainter &painter) const {
   const int width = legendColumnWidth_;
   painter.setFont(scaled(font(), legendScale));
   for (int dialect = 0; dialect < mix.names.size(); ++dialect) {
-    const QRect box(track().right() + margin + 4 + dialect / legendRows * width,
-                    dialect % legendRows * line, width, line);
+    const int column = dialect / legendRows;
+    const QRect box(track().right() + margin + 4 + column * width, dialect % legendRows * line,
+                    width, line);
     painter.fillRect(box.left(), box.center().y() - 3, 7, 7, colorOfDialect(colors, mix, dialect));
     paintElided(painter, box.adjusted(11, 0, -2, 0), mix.names[dialect], colors.muted);
   }

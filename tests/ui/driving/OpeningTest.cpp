@@ -146,6 +146,13 @@ TEST_F(Opening, ReloadShowsALogThatWasWrittenAnewAndKeepsThePlace) {
   EXPECT_EQ(find<QLineEdit>("stageFilter").text(), "@f");
 }
 
+TEST_F(Opening, AFileOfIrIsShownWithNoTalkOfAPass) {
+  open(folder.write("bare.mlir", function(2)));
+  EXPECT_THAT(column("stages"), ElementsAre("Input"));
+  EXPECT_EQ(banner("stageBanner"), "");
+  EXPECT_THAT(textOf("stageCode"), HasSubstr("test.op 1 old"));
+}
+
 TEST_F(Opening, TheInputIsStageZero) {
   window->openLog({test::sourcePath("sample_dumps/tiling-bug.log").c_str(),
                    test::sourcePath("sample_dumps/programs/tiling-bug.mlir").c_str()});
