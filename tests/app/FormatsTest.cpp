@@ -1,0 +1,44 @@
+// What earlier releases saved. The files in formats/ are never made again.
+
+#include "tests/app/Running.h"
+#include "tests/support/Paths.h"
+#include "tests/support/Process.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace irscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(SavedFormats, ATraceOfVersion1OpensWhole) {
+  const std::string trace = sourcePath("tests/app/formats/trace-1.irdb");
+  const std::string log = sourceText("tests/app/formats/trace.log");
+  EXPECT_EQ(runIrscope({"export", trace, "--log"}).out, log);
+
+  Words verdicts;
+  const nlohmann::json report = reportOf({"passes", trace});
+  for (const nlohmann::json &stage : report["stages"])
+    verdicts.push_back(stage["verdict"]);
+  EXPECT_EQ(verdicts,
+            (Words{"unknown", "changed", "no-op", "no-op", "unknown", "changed", "no-op"}));
+  EXPECT_THAT(runIrscope({"diff", trace, "2"}).out, HasSubstr("-  %0 = arith.negf"));
+  EXPECT_THAT(runIrscope({"show", trace, "6", "--whole"}).out,
+              testing::AllOf(HasSubstr("ModuleID"), HasSubstr("ret i32 %x")));
+  EXPECT_EQ(reportOf({"explain", trace})["operation"]["name"], "math.exp");
+  EXPECT_EQ(outputOf({"sqlite3", "-readonly", trace,
+                      "SELECT argument, message FROM diagnostics JOIN stages USING (stage) "
+                      "WHERE severity = 'error'"}),
+            "one-shot-bufferize|op was not bufferized\n");
+}
+
+// It sets every other one of ten zeros to one.
+TEST(SavedFormats, ABundleOfVersion1Runs) {
+  EXPECT_THAT(outputOf({buildPath("bin/irscope-run"), sourcePath("tests/app/formats/job-1.job"),
+                        "--device", "cpu"}),
+              HasSubstr("10xf32, min 0, max 1, mean 0.5"));
+}
+
+} // namespace
+} // namespace irscope::test
