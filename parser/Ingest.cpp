@@ -1,5 +1,6 @@
 #include "parser/Ingest.h"
 
+#include "core/Relay.h"
 #include "core/store/Trace.h"
 #include "parser/TraceBuilder.h"
 #include "parser/UserFolders.h"
@@ -94,21 +95,39 @@ Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOpti
   LogSplitter splitter(builder);
   uint64_t textBytes = 0;
   bool hasEnough = false;
-  TextReader reader(
-      log, options,
-      {.onText = [&](std::string_view text) -> Result<void> {
-         hasEnough = options.firstBytes > 0 && textBytes > options.firstBytes && builder.hasDumps();
-         textBytes += text.size();
-         return hasEnough ? fail(ErrorKind::Cancelled, "cancelled") : splitter.feed(text);
-       },
-       .onFile = [&](std::string_view folder) -> Result<void> {
-         TRY(splitter.finish());
-         builder.setFolder(folder);
-         return {};
-       },
-       .onDamage =
-           [&](std::string_view message) { builder.onWarning({0, std::string(message)}); }});
-  if (Result<void> read = readLog(log, reader); !hasEnough) {
+  const auto feed = [&](std::string_view text) -> Result<void> {
+    hasEnough = options.firstBytes > 0 && textBytes > options.firstBytes && builder.hasDumps();
+    textBytes += text.size();
+    return hasEnough ? fail(ErrorKind::Cancelled, "cancelled") : splitter.feed(text);
+  };
+  // This thread unpacks and cleans, while the relay's splits and stores.
+  Relay relay;
+  const auto pass = [&](Relay::Task task) -> Result<void> {
+    return relay.pass(std::move(task)) ? Result<void>() : fail(ErrorKind::Cancelled, "cancelled");
+  };
+  TextReader reader(log, options,
+                    {.onText =
+                         [&](std::string_view text) {
+                           return pass([&, own = std::string(text)] { return feed(own); });
+                         },
+                     .onFile =
+                         [&](std::string_view folder) {
+                           return pass([&, own = std::string(folder)]() -> Result<void> {
+                             TRY(splitter.finish());
+                             builder.setFolder(own);
+                             return {};
+                           });
+                         },
+                     .onDamage =
+                         [&](std::string_view message) {
+                           relay.pass([&, own = std::string(message)] {
+                             builder.onWarning({0, own});
+                             return Result<void>();
+                           });
+                         }});
+  Result<void> read = readLog(log, reader);
+  if (Result<void> stored = relay.finish(); !hasEnough) {
+    TRY(std::move(stored));
     TRY(std::move(read));
     TRY(splitter.finish());
   }

@@ -1,11 +1,10 @@
 #include "app/irscope/Completion.h"
 #include "app/irscope/Console.h"
+#include "app/irscope/Heap.h"
 #include "app/irscope/ManPage.h"
 #include "app/irscope/commands/Commands.h"
 
 #include <CLI/CLI.hpp>
-
-#include <malloc.h>
 
 #include <iostream>
 
@@ -71,8 +70,7 @@ Result<int> run(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   using namespace irscope;
-  // With a heap for each thread, what one has freed is of no use to the next.
-  mallopt(M_ARENA_MAX, 1);
+  tuneHeap();
   Result<int> status;
   try {
     status = run(argc, argv);

@@ -10,6 +10,8 @@ std::string compress(std::string_view bytes) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  // The default level takes half as long again, and saves a twentieth of the space.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
   const size_t bound = ZSTD_compressBound(bytes.size());
   const auto frame = std::make_unique_for_overwrite<char[]>(bound);
   const size_t size = ZSTD_compress2(context.get(), frame.get(), bound, bytes.data(), bytes.size());

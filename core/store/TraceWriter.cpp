@@ -4,7 +4,6 @@
 
 #include <SQLiteCpp/Backup.h>
 #include <fmt/ranges.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -162,8 +161,6 @@ Result<UnitPtr> TraceWriter::add(Unit unit) {
 void TraceWriter::seal() {
   units_ = decltype(units_)();
   pieces_->seal();
-  // The large lists that come next would not fit into the gaps.
-  malloc_trim(0);
 }
 
 uint32_t TraceWriter::numberOf(const std::string &name) {

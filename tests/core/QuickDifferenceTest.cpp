@@ -13,7 +13,7 @@ namespace irscope::test {
 namespace {
 
 /// Each `?` is a number. Some stand where they name nothing.
-constexpr std::array<std::string_view, 14> lines{
+constexpr std::array<std::string_view, 15> lines{
     "  %a = load i32, ptr %p, align 4, !tbaa !?\n",
     "  %b = add i32 %x, ?, !dbg !?\n",
     "  call void @g() #?, !dbg !?\n",
@@ -23,6 +23,7 @@ constexpr std::array<std::string_view, 14> lines{
     "    #dbg_value(i32 %x, !?, !DIExpression(), !?)\n",
     "  call void asm \"mov #?, !? \", \"\"() #?\n",
     "  call void @\"h !? \"(), !dbg !?\n",
+    "  call void @\"h\"(ptr @\"a b\") #?, !noalias !?\n",
     "next:  ; preds = %entry #? \n",
     "  %v? = mul i32 %x, %x\n",
     "  ret void, !dbg  !?\n",

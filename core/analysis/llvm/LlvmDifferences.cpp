@@ -113,7 +113,14 @@ Result<LlvmForm> LlvmDifferences::formOf(PieceId piece) {
 }
 
 Result<LlvmDifference> LlvmDifferences::ofCode(PieceId before, PieceId after) {
-  switch (findQuickDifference(TRY(pieces_.read(before)), TRY(pieces_.read(after)))) {
+  std::array texts{TRY(pieces_.read(before)), TRY(pieces_.read(after))};
+  // In a module, a blank line follows each function.
+  for (std::string &text : texts)
+    while (text.ends_with("\n\n"))
+      text.pop_back();
+  if (texts[0] == texts[1])
+    return LlvmDifference::None;
+  switch (findQuickDifference(texts[0], texts[1])) {
   case QuickDifference::Code:
     return LlvmDifference::Code;
   case QuickDifference::Numbers:

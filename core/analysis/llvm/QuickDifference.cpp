@@ -58,7 +58,8 @@ public:
     for (size_t at = nextNumber(0); at < before_.size(); at = nextNumber(beforeAt_))
       if (!takeUpTo(at + 1) || !takeNumbers(at))
         return QuickDifference::Unclear;
-    if (before_.substr(beforeAt_) != after_.substr(afterAt_) || (!numbersDiffer_ && !locationsDiffer_))
+    if (before_.substr(beforeAt_) != after_.substr(afterAt_) ||
+        (!numbersDiffer_ && !locationsDiffer_))
       return QuickDifference::Unclear;
     return numbersDiffer_ ? QuickDifference::Numbers : QuickDifference::LocationNumbers;
   }
@@ -90,7 +91,7 @@ private:
     at = end - text.begin();
     const bool endsToken = at < text.size() && std::string_view(", \n)").find(text[at]) != none;
     return error == std::errc() && endsToken && number < 1U << 30 ? std::optional(number)
-                                                                 : std::nullopt;
+                                                                  : std::nullopt;
   }
 
   bool takeNumbers(size_t sigil) {
@@ -100,7 +101,7 @@ private:
     const auto *lineEnd = static_cast<const char *>(memrchr(lead.data(), '\n', lead.size()));
     const std::string_view line(lineEnd == nullptr ? lead.begin() : lineEnd, lead.end());
     // It may stand in a string or a comment, or be spaced as no printer would.
-    if (!from || !to || line.find('"') != none || line.find(';') != none ||
+    if (!from || !to || std::ranges::count(line, '"') % 2 != 0 || line.find(';') != none ||
         line.find("# ") != none || !line.ends_with(' ') || line.ends_with("  "))
       return false;
     const bool isLocation = line.ends_with(" !dbg ");
@@ -129,10 +130,10 @@ private:
 QuickDifference findQuickDifference(std::string_view before, std::string_view after) {
   if (before.empty())
     return QuickDifference::Unclear;
-  if (const QuickDifference found = Renumbering(before, after).run(); found != QuickDifference::Unclear)
+  if (const QuickDifference found = Renumbering(before, after).run();
+      found != QuickDifference::Unclear)
     return found;
-  return differPlainly(before, after) ? QuickDifference::Code
-                                                                   : QuickDifference::Unclear;
+  return differPlainly(before, after) ? QuickDifference::Code : QuickDifference::Unclear;
 }
 
 } // namespace irscope
