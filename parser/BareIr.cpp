@@ -53,7 +53,8 @@ std::optional<Language> languageOfBareIr(std::string_view text) {
       break;
   }
   // Only a long run of aliases keeps the first operation out of the first part.
-  return isMlir(text.substr(0, 16 * sampleBytes)) || isMlir(text) ? std::optional(Language::Mlir) : std::nullopt;
+  return isMlir(text.substr(0, 16 * sampleBytes)) || isMlir(text) ? std::optional(Language::Mlir)
+                                                                  : std::nullopt;
 }
 
 std::string explainNoIr(std::string_view text) {

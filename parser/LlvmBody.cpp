@@ -33,7 +33,8 @@ bool lacksDefinitions(std::string_view module) {
 /// A loop's dump ends with every block that the loop leads to, each down to its terminator.
 bool lacksBlocks(std::string_view loop) {
   const std::vector<std::string_view> blocks = splitBlocks(loop);
-  if (blocks.empty())
+  // A heading such as `; Loop:` always has a block after it.
+  if (blocks.empty() || splitLines(trim(loop)).back().starts_with(';'))
     return true;
   const std::string_view last = trim(splitLines(blocks.back()).back());
   const auto ends = {"br ", "ret ", "unreachable", "resume ", "]", "to label ", "indirectbr "};

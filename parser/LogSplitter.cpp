@@ -23,7 +23,8 @@ bool isPlainCode(std::string_view line) {
 }
 
 std::optional<HeaderMatch> findHeader(std::string_view line) {
-  std::optional<HeaderMatch> match = line.find("// ") == std::string_view::npos ? std::nullopt : findMlirHeader(line);
+  std::optional<HeaderMatch> match =
+      line.find("// ") == std::string_view::npos ? std::nullopt : findMlirHeader(line);
   return match ? match : findLlvmHeader(line);
 }
 

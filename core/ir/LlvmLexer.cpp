@@ -78,13 +78,16 @@ TokenKind LlvmLexer::scanComment() {
 void LlvmLexer::scanName() {
   if (text_[position_] == '"') {
     // A quote within a string is always spelled `\22`.
-    const size_t end = std::find_if(text_.begin() + position_ + 1, text_.end(), [](char c) { return c == '"' || c == '\n'; }) - text_.begin();
+    const size_t end = std::find_if(text_.begin() + position_ + 1, text_.end(),
+                                    [](char c) { return c == '"' || c == '\n'; }) -
+                       text_.begin();
     position_ = end + (end < text_.size() && text_[end] == '"' ? 1 : 0);
     return;
   }
   // The sign is that of an exponent: `1.0e+00`.
   size_t end = position_;
-  while (end < text_.size() && (isNamePart(text_[end]) || (text_[end] == '+' && text_[end - 1] == 'e')))
+  while (end < text_.size() &&
+         (isNamePart(text_[end]) || (text_[end] == '+' && text_[end - 1] == 'e')))
     ++end;
   position_ = end;
 }

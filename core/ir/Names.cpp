@@ -64,7 +64,7 @@ private:
         if (!isName(token))
           continue;
         const size_t slot = slotOf(token);
- definitions_[token] = visible_[slot];
+        definitions_[token] = visible_[slot];
         if (definitions_[token] == noDefinition && !op.regions.empty())
           define(token);
       }

@@ -75,6 +75,13 @@ TEST(Cuts, WithinAStringThatLooksLikeAHeaderLeaveTheStageUnknown) {
   EXPECT_EQ(verdictsOf(*traceOf(start + "\"\n\ndeclare void @f()\n" + start)), "uu");
 }
 
+TEST(Cuts, AfterALoopsHeadingLeaveTheStageUnknown) {
+  const std::string start = "; *** IR Dump After A on loop %l in function f ***\n\n"
+                            "; Preheader:\np:\n  br label %l\n\n; Loop:\n";
+  EXPECT_EQ(verdictsOf(*traceOf(start + "l:\n  br label %l\n" + start)), "uu");
+  EXPECT_THAT(traceOf(start)->warnings(), ElementsAre(warns(1, "cut short")));
+}
+
 TEST(Cuts, AreReported) {
   const auto trace = traceOf(after("A", f1) + after("B", f1).substr(0, 60));
   EXPECT_THAT(trace->warnings(), ElementsAre(warns(6, "cut short")));

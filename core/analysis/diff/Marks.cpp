@@ -80,12 +80,13 @@ DiffRow comparePair(const DiffSide &beforeSide, const DiffSide &afterSide,
         return pairing.same(x, y);
       });
   if (same)
-    return {RowKind::Same, {static_cast<int>(a.number) + 1, std::string(beforeSide.lines()[a.number])},
+    return {RowKind::Same,
+            {static_cast<int>(a.number) + 1, std::string(beforeSide.lines()[a.number])},
             {static_cast<int>(b.number) + 1, std::string(afterSide.lines()[b.number])}};
   MarkedLine before{beforeSide, a, std::vector<bool>(a.atoms.size(), true)};
   MarkedLine after{afterSide, b, std::vector<bool>(b.atoms.size(), true)};
-    for (const auto [i, j] : pairing.alignAtoms(a, b))
-      before.changed[i] = after.changed[j] = !pairing.same(a.atoms[i], b.atoms[j]);
+  for (const auto [i, j] : pairing.alignAtoms(a, b))
+    before.changed[i] = after.changed[j] = !pairing.same(a.atoms[i], b.atoms[j]);
   return {RowKind::Modified, before.render(after), after.render(before)};
 }
 
