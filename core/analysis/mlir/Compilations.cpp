@@ -123,7 +123,9 @@ private:
     const std::vector<PrintedUnit> leaves = leavesOf(root);
     return !leaves.empty() && !functions_.empty() &&
            std::ranges::none_of(leaves, [&](const PrintedUnit &leaf) {
-             return functions_.contains(leaf.unit->symbol);
+             // A binary hides the kernels that it was made of.
+             return functions_.contains(leaf.unit->symbol) ||
+                    (leaf.unit->operation == "gpu.binary" && root.header.pass != passes_.front());
            });
   }
 
