@@ -13,7 +13,9 @@ struct Difference {
 };
 
 void add(std::map<std::string, int> &counts, const std::string &name, int count) {
-  if ((counts[name] += count) == 0)
+  int &total = counts[name];
+  total += count;
+  if (total == 0)
     counts.erase(name);
 }
 
