@@ -77,6 +77,7 @@ def emulator_rows(work: Path) -> Iterator[Row]:
     output_of(["clang-22", "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-xc", "-", "-o", scalar], SCALAR_C)
     cuda = work / "naive-matmul.ptx"
     device_only = ["--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudainc", "-nocudalib", "-w"]
+    device_only.append("--cuda-feature=+ptx80")
     output_of(["clang++-22", "-O2", *device_only, "-S", "-xcuda", "-", "-o", cuda], NAIVE_CUDA)
     linalg = work / "linalg-matmul.mlir"
     linalg.write_text(LINALG)

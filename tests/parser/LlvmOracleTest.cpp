@@ -153,8 +153,15 @@ TEST(ClangCudaOracle, VerdictsAgreeAndCompilationsAreKeptApart) {
                         sourcePath("tests/parser/programs") / program,
                         "-mllvm",
                         "-print-after-all"};
-    const auto trace = traceOf(logOf(clang, {}));
-    tally.add(*trace, trueChanges(logOf(clang, {"-mllvm", "-print-before-all"})));
+    // In one command, clang would need the CUDA Toolkit to pack the kernels for the host.
+    const auto bothSides = [&](Command flags) {
+      flags.emplace_back("--cuda-device-only");
+      const std::string device = logOf(clang, flags);
+      flags.back() = "--cuda-host-only";
+      return device + logOf(clang, flags);
+    };
+    const auto trace = traceOf(bothSides({}));
+    tally.add(*trace, trueChanges(bothSides({"-mllvm", "-print-before-all"})));
 
     std::vector<std::string> targets;
     for (const Stage &stage : trace->stages()) {

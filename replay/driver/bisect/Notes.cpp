@@ -65,6 +65,9 @@ public:
             "--input FILE would check that.");
       return {};
     }
+    // A lone stage is mostly a file of IR, which no pass has made.
+    if (answer_.stages.size() == 1)
+      return {};
     std::vector<std::string> blind;
     const int end = answer_.culprit ? answer_.culprit->stages.first : answer_.stages.back().index;
     for (const Point &point : evidence_.points) {

@@ -195,6 +195,12 @@ TEST_F(Bisect, LooksBehindNansAndDoesNotTakeThemForAgreement) {
   EXPECT_THAT(blind.summary(), HasSubstr("All that @f writes is NaN"));
 }
 
+TEST_F(Bisect, AFileOfIrHasNoPassThatWentUnchecked) {
+  const Answer answer(folder.write("f.mlir", storing(1)), {});
+  EXPECT_EQ(answer.verdict(), "inconclusive");
+  EXPECT_THAT(answer.notes(), testing::IsEmpty());
+}
+
 TEST_F(Bisect, ItsSummaryOwnsUpToEarlyStagesThatCannotRun) {
   EXPECT_THAT(of({unreadable(0), storing(1), storing(1, 1)}).summary(),
               testing::EndsWith("; earlier stages cannot be run."));

@@ -36,11 +36,12 @@ Command ireeCodegen(const std::string &passes) {
 }
 
 Pipeline llvmPipeline(const std::string &name, const Command &printing) {
-  Pipeline pipeline{name,
-                    "kernels.cu",
-                    {{"clang++-22", "--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudainc",
-                      "-nocudalib", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"}},
-                    {"--block=32", "--arg=0=80xf32", "--arg=1=80xf32", "--arg=2=67"}};
+  Pipeline pipeline{
+      name,
+      "kernels.cu",
+      {{"clang++-22", "--cuda-device-only", "--cuda-gpu-arch=sm_80", "--cuda-feature=+ptx80",
+        "-nocudainc", "-nocudalib", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"}},
+      {"--block=32", "--arg=0=80xf32", "--arg=1=80xf32", "--arg=2=67"}};
   for (const char *passes :
        {"globaldce,function(early-cse,sroa)", "instcombine<no-verify-fixpoint>",
         "function(loop(loop-rotate))", "simplifycfg,gvn", "dse,adce"}) {

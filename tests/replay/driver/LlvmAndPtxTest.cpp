@@ -20,7 +20,8 @@ constexpr std::string_view scaling = R"(
 
 std::string cuda(std::string_view source, const std::string &level, const std::string &form) {
   return outputOf({"clang++-22", "-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib",
-                   "--cuda-gpu-arch=sm_80", "-w", "-S", level, form, "-o-", "-"},
+                   "--cuda-gpu-arch=sm_80", "--cuda-feature=+ptx80", "-w", "-S", level, form, "-o-",
+                   "-"},
                   source);
 }
 
