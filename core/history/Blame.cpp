@@ -57,8 +57,9 @@ std::vector<Step> stepsUpTo(const History &history, std::vector<PartId> pending,
       if (taken.insert(source->second).second)
         pending.push_back(source->second);
   }
-  std::ranges::sort(steps, {},
-                    [](const Step &step) { return std::pair(step.version->dump, step.part); });
+  std::ranges::sort(steps, {}, [](const Step &step) {
+    return std::tuple(step.version->dump, step.part, step.version);
+  });
   return steps;
 }
 
@@ -134,7 +135,9 @@ Result<Blame> blameStage(const Trace &trace, const History &history, int stage, 
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
     TRY(tracker.take(steps[i].part, history.parts()[steps[i].part].language, *steps[i].version));
-    if (i + 1 == steps.size() || steps[i + 1].version->dump != steps[i].version->dump)
+    // A damaged dump may show one function twice.
+    if (i + 1 == steps.size() || steps[i + 1].version->dump != steps[i].version->dump ||
+        steps[i + 1].part == steps[i].part)
       tracker.endDump();
   }
 

@@ -14,7 +14,8 @@ public:
   /// `trace` must outlive the tracker.
   explicit LineTracker(const Trace &trace) : trace_(trace), text_(trace.pieces()) {}
 
-  /// Takes a part's next version. Those of one dump must be followed by endDump().
+  /// Takes a part's next version. endDump() must follow those of a dump, and precede the same
+  /// part's next.
   Result<void> take(PartId id, Language language, const Version &version);
   /// Gives a line that only moved, within a part or to another, its earlier history.
   void endDump();

@@ -1,6 +1,7 @@
 // Logs that were cut, crashed, mixed, or go past a limit.
 
 #include "core/analysis/StageDiff.h"
+#include "core/history/Blame.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Process.h"
@@ -80,6 +81,18 @@ TEST(Cuts, AfterALoopsHeadingLeaveTheStageUnknown) {
                             "; Preheader:\np:\n  br label %l\n\n; Loop:\n";
   EXPECT_EQ(verdictsOf(*traceOf(start + "l:\n  br label %l\n" + start)), "uu");
   EXPECT_THAT(traceOf(start)->warnings(), ElementsAre(warns(1, "cut short")));
+}
+
+TEST(Repeats, OfAFunctionWithinADumpAreBlamedInOrder) {
+  const auto function = [](std::string_view body) {
+    return fmt::format("define void @f() {{\n{}  ret void\n}}\n", body);
+  };
+  const std::string call = "  call void @g()\n";
+  const auto trace = traceOf("; *** IR Dump After A on f ***\n" + function("") +
+                             "; *** IR Dump After B on (f) ***\n" + function(call) + function("") +
+                             "; *** IR Dump After C on f ***\n" + function(""));
+  const Blame blame = must(blameStage(*trace, must(History::of(*trace)), 3, Extent::Unit));
+  EXPECT_THAT(blame.lines.at(1), ElementsAre(Field(&LineOrigin::stage, 1)));
 }
 
 TEST(Cuts, AreReported) {
