@@ -1,6 +1,7 @@
 #include "core/analysis/diff/SharedUnits.h"
 
 #include "core/Text.h"
+#include "core/analysis/Indent.h"
 #include "core/ir/LlvmLexer.h"
 #include "core/ir/MlirLexer.h"
 
@@ -32,10 +33,6 @@ struct Function {
 
 std::string_view spanning(std::string_view first, std::string_view last) {
   return {first.data(), last.data() + last.size()};
-}
-
-size_t indentOf(std::string_view line) {
-  return std::min(line.find_first_not_of(' '), line.size());
 }
 
 /// Only a function is known to use no value from outside itself.

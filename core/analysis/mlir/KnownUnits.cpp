@@ -1,14 +1,12 @@
 #include "core/analysis/mlir/KnownUnits.h"
 
+#include "core/analysis/Indent.h"
+
 namespace irscope {
 namespace {
 
 std::string_view firstLineOf(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-}
-
-size_t indentOf(std::string_view line) {
-  return std::min(line.find_first_not_of(' '), line.size());
 }
 
 } // namespace

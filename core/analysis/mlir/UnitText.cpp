@@ -1,13 +1,10 @@
 #include "core/analysis/mlir/UnitText.h"
 
 #include "core/Text.h"
+#include "core/analysis/Indent.h"
 
 namespace irscope {
 namespace {
-
-size_t indentOf(std::string_view line) {
-  return std::min(line.find_first_not_of(' '), line.size());
-}
 
 void appendIndented(std::string &out, std::string_view text, size_t depth) {
   const size_t oldIndent = indentOf(text);
