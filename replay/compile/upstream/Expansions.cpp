@@ -216,6 +216,14 @@ bool isStaticPrivateMemory(mlir::Type memory) {
   return spaceOfStatic(memory) == "#gpu.address_space<private>";
 }
 
+bool holds(Operation *root, llvm::function_ref<bool(Operation *)> matches) {
+  return root
+      ->walk([&](Operation *op) {
+        return matches(op) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 std::vector<Operation *> allNamed(Operation *root, llvm::StringRef name) {
   std::vector<Operation *> found;
   root->walk([&](Operation *op) {

@@ -11,6 +11,9 @@ std::vector<mlir::Operation *> allNamed(mlir::Operation *root, llvm::StringRef n
 /// The symbols that follow it join the module around `op`.
 Result<void> replaceByBody(MlirSession &session, mlir::Operation *op, const std::string &function);
 
+/// Whether `root` or anything in it matches.
+bool holds(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> matches);
+
 /// Whether this is a dense memref of a static shape in workgroup memory.
 bool isStaticSharedMemory(mlir::Type memory);
 /// Likewise, in the memory of one thread.

@@ -180,13 +180,7 @@ public:
   }
 
 private:
-  bool any(llvm::function_ref<bool(Operation *)> matches) {
-    return module_
-        .walk([&](Operation *op) {
-          return matches(op) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
-        })
-        .wasInterrupted();
-  }
+  bool any(llvm::function_ref<bool(Operation *)> matches) { return holds(module_, matches); }
 
   Result<void> run(std::string_view passes) { return session_.run(module_, passes); }
 

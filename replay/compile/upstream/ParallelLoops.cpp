@@ -74,14 +74,6 @@ bool needsItsBlock(Operation *op) {
          (mlir::isa<memref::DeallocOp>(op) && isStaticSharedMemory(op->getOperand(0).getType()));
 }
 
-bool holds(Operation *root, llvm::function_ref<bool(Operation *)> matches) {
-  return root
-      ->walk([&](Operation *op) {
-        return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
 /// Leaves calls, heap allocations and `memref.get_global` to the caller.
 bool runsInKernels(Operation *op) {
   constexpr llvm::StringLiteral dialects[] = {"arith",  "builtin", "cf",   "complex",
