@@ -1,5 +1,7 @@
 #include "core/Files.h"
 
+#include "core/OutputFiles.h"
+
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -19,13 +21,9 @@ Result<std::string> readFile(const std::filesystem::path &path) {
 }
 
 Result<void> writeFile(const std::filesystem::path &path, std::string_view bytes) {
-  std::ofstream out(path, std::ios::binary);
-  out << bytes;
-  out.close();
-  if (!out)
-    return fail(ErrorKind::Environment, "{}: cannot write: {}", path.string(),
-                std::strerror(errno));
-  return {};
+  OutputFiles files;
+  TRY(files.add(path, bytes));
+  return files.commit();
 }
 
 } // namespace irscope

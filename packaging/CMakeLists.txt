@@ -8,7 +8,7 @@ install(TARGETS irscope-run COMPONENT runner)
 
 install(DIRECTORY ../sample_dumps DESTINATION ${CMAKE_INSTALL_DATADIR}/irscope
   PATTERN remake* EXCLUDE PATTERN kit.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES ../README.md TYPE DOC)
+install(FILES ../CHANGELOG.md ../README.md TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
 install(FILES completion/irscope DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -17,7 +17,9 @@ bool isNoRun(std::string_view lead, std::string_view rest) {
          (lead.ends_with("LLVM ") && rest.starts_with("IR Dump //")) || // Triton's result
          // LLVM's -print-changed, for pass managers
          rest.starts_with("*** IR Pass PassManager<") || rest.ends_with(" ignored ***") ||
-         rest.ends_with(" filtered out ***") || rest.ends_with("Adaptor invalidated ***");
+         rest.ends_with(" filtered out ***") || rest.ends_with("Adaptor invalidated ***") ||
+         // LLVM's -print-on-crash, with no IR to print
+         (rest.starts_with("IR Before Last Pass ") && rest.find(" Started ***") == none);
 }
 
 } // namespace
@@ -27,7 +29,8 @@ bool mayBeHeader(std::string_view line) {
   if (start == none)
     return false;
   size_t marker = line.find("IR Dump", start);
-  for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted ", "IR\u00a0Dump"})
+  for (const std::string_view other :
+       {"*** IR Pass ", "*** IR Deleted ", "IR Before Last Pass ", "IR\u00a0Dump"})
     marker = marker == none ? line.find(other) : marker;
   // A string constant can hold anything.
   return marker != none &&

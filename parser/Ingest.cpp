@@ -1,5 +1,6 @@
 #include "parser/Ingest.h"
 
+#include "core/OutputFiles.h"
 #include "core/Relay.h"
 #include "core/store/Trace.h"
 #include "parser/TraceBuilder.h"
@@ -7,6 +8,10 @@
 #include "parser/input/LogCleaner.h"
 #include "parser/input/LogSource.h"
 
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
 #include <utility>
 
 namespace irscope {
@@ -80,17 +85,37 @@ Result<std::optional<SourceInput>> readInput(const IngestOptions &options) {
   return input;
 }
 
+/// Any trace will do, even a damaged or a newer one: its header says what it is.
+bool isTrace(const fs::path &file) {
+  constexpr size_t applicationIdOffset = 68;
+  std::string header(applicationIdOffset + 4, '\0');
+  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+  return Trace::hasSignature(header) && header.ends_with("IRDB");
+}
+
+Result<void> checkDestination(const fs::path &trace) {
+  std::error_code absent;
+  const bool exists = fs::exists(trace, absent);
+  if (exists && !fs::is_regular_file(trace, absent))
+    return fail(ErrorKind::BadInput, "{}: cannot write a trace here: not a regular file",
+                trace.string());
+  if (exists && !fs::is_empty(trace, absent) && !isTrace(trace))
+    return fail(ErrorKind::BadInput,
+                "{}: this file is not a trace, so it is not replaced; remove it, or choose another",
+                trace.string());
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(trace, absent), absent);
+  if (access(resolved.parent_path().c_str(), W_OK) != 0)
+    return fail(ErrorKind::BadInput, "{}: cannot write a trace here: {}", trace.string(),
+                std::strerror(errno));
+  return {};
+}
+
 } // namespace
 
-Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOptions &options,
-                    const std::string &stamp) {
-  std::error_code notAFile;
-  for (const fs::path &source : {log == "-" ? "/dev/stdin" : log, options.input})
-    if (fs::equivalent(source, trace, notAFile))
-      return fail(ErrorKind::BadInput, "{}: the trace would overwrite its own {}", trace.string(),
-                  source == options.input ? "input" : "log");
-
-  const std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(trace));
+Result<std::unique_ptr<TraceWriter>> buildTrace(const fs::path &log, const std::string &name,
+                                                const IngestOptions &options,
+                                                const std::string &stamp) {
+  std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(name));
   TraceBuilder builder(*writer, TRY(readInput(options)));
   LogSplitter splitter(builder);
   uint64_t textBytes = 0;
@@ -131,7 +156,17 @@ Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOpti
     TRY(std::move(read));
     TRY(splitter.finish());
   }
-  return builder.commit({nameOfLog(log), stamp}, WrapperTable(userWrappers()), options.stop);
+  TRY(builder.commit({nameOfLog(log), stamp}, WrapperTable(userWrappers()), options.stop));
+  return writer;
+}
+
+Result<void> ingest(const fs::path &log, const fs::path &trace, const IngestOptions &options) {
+  OutputFiles files({log, options.input});
+  TRY(files.check(trace));
+  TRY(checkDestination(trace));
+  const std::unique_ptr<TraceWriter> writer = TRY(buildTrace(log, trace, options));
+  TRY(files.addByName(trace, std::bind_front(&TraceWriter::copyTo, writer.get())));
+  return files.commit();
 }
 
 } // namespace irscope

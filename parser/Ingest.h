@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 
@@ -29,9 +30,17 @@ struct IngestOptions {
   uint64_t firstBytes = 0;
 };
 
-/// Reads `log` into a trace: a file, a folder, or standard input for `-`. Whatever stood at `trace`
-/// stays whole unless this succeeds. `stamp` is kept in the trace for a cache to check.
+class TraceWriter;
+
+/// Reads `log`, which is a file, a folder, or standard input for `-`, into a trace that is yet to
+/// be saved. `name` stands for that in errors, and `stamp` is kept in it for a cache to check.
+Result<std::unique_ptr<TraceWriter>> buildTrace(const std::filesystem::path &log,
+                                                const std::string &name,
+                                                const IngestOptions &options,
+                                                const std::string &stamp = {});
+
+/// The same, and saves it. Only a trace or an empty file is replaced, and only if this succeeds.
 Result<void> ingest(const std::filesystem::path &log, const std::filesystem::path &trace,
-                    const IngestOptions &options = {}, const std::string &stamp = {});
+                    const IngestOptions &options = {});
 
 } // namespace irscope

@@ -74,6 +74,22 @@ bool readTitle(std::string_view text, bool isMachine, HeaderText &header) {
   return !text.empty();
 }
 
+/// `; *** Dump of IR Before Last Pass SROAPass Started ***`, which `-print-on-crash` adds to a
+/// crash.
+std::optional<HeaderMatch> findCrashHeader(std::string_view line) {
+  std::string_view pass = trim(line);
+  takePrefix(pass, "; ");
+  if (!takePrefix(pass, "*** Dump of "))
+    return std::nullopt;
+  takePrefix(pass, "Module ");
+  if (!takePrefix(pass, "IR Before Last Pass ") || !takeSuffix(pass, " Started ***"))
+    return std::nullopt;
+  return HeaderMatch{
+      0,
+      line.size(),
+      {.pass = pass, .language = Language::Llvm, .phase = Phase::Before, .failed = true}};
+}
+
 } // namespace
 
 std::optional<HeaderMatch> findLlvmHeader(std::string_view line) {
@@ -84,7 +100,7 @@ std::optional<HeaderMatch> findLlvmHeader(std::string_view line) {
     start = next;
   const size_t end = line.find(closing, start);
   if (end == none || end < start + opening.size())
-    return std::nullopt;
+    return findCrashHeader(line);
   const std::string_view lead = line.substr(0, start);
   HeaderMatch match{start - (lead.ends_with("; ") || lead.ends_with("# ") ? 2 : 0), line.size()};
   HeaderText &header = match.header;

@@ -1,13 +1,14 @@
 #include "parser/OpenTrace.h"
 
+#include "core/CacheFolder.h"
 #include "core/ir/Hash.h"
+#include "core/store/TraceWriter.h"
 #include "parser/UserFolders.h"
 #include "parser/input/DumpFolder.h"
 
 #include <sys/stat.h>
 
 #include <fstream>
-#include <random>
 
 namespace irscope {
 namespace {
@@ -52,48 +53,52 @@ bool canBeReadTwice(const fs::path &path) {
   return path != "-" && (fs::is_regular_file(path, absent) || fs::is_directory(path, absent));
 }
 
-Result<fs::path> traceFolder() {
-  fs::path folder = cacheFolder() / "traces";
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    return fail(ErrorKind::Environment,
-                "{}: cannot create the cache folder: {}; set XDG_CACHE_HOME to a writable one",
-                folder.string(), error.message());
-  return folder;
+CacheFolder traceCache() {
+  return {cacheFolder() / "traces", {.bytes = uint64_t{2} << 30, .entries = 100}};
 }
 
 bool canBeCached(const fs::path &log, const IngestOptions &options) {
   return canBeReadTwice(log) && (options.input.empty() || canBeReadTwice(options.input));
 }
 
-/// One trace for each path, so that a log that is rewritten all day does not fill the disk.
-Result<fs::path> placeInCache(const fs::path &log, const IngestOptions &options) {
+std::vector<fs::path> sourcesOf(const fs::path &log, const IngestOptions &options) {
   std::error_code absent;
-  return TRY(traceFolder()) / fmt::format("{:016x}{}.irdb",
-                                          hashText(fs::canonical(log, absent).string()),
-                                          options.input.empty() ? "" : "-input");
+  std::vector sources{fs::canonical(log, absent)};
+  if (!options.input.empty())
+    sources.push_back(fs::canonical(options.input, absent));
+  return sources;
 }
 
-std::shared_ptr<const Trace> openIfCurrent(const fs::path &cached, const std::string &stamp) {
-  const auto trace = Trace::open(cached);
-  return trace && (*trace)->stamp() == stamp ? *trace : nullptr;
+/// One trace for each path, so that a log that is rewritten all day does not crowd out the others.
+std::string nameInCache(const fs::path &log, const IngestOptions &options) {
+  return fmt::format("{:016x}{}.irdb", hashText(sourcesOf(log, options).front().string()),
+                     options.input.empty() ? "" : "-input");
+}
+
+std::shared_ptr<const Trace> openIfCurrent(const std::optional<fs::path> &cached,
+                                           const std::string &stamp) {
+  const auto trace = cached ? Trace::open(*cached).value_or(nullptr) : nullptr;
+  return trace && trace->stamp() == stamp ? trace : nullptr;
 }
 
 /// The trace lasts only while it is open.
-Result<std::shared_ptr<const Trace>> ingestOnce(const fs::path &log, const IngestOptions &options) {
-  const fs::path once =
-      TRY(traceFolder()) / fmt::format("once-{:08x}.irdb", std::random_device()());
-  TRY(ingest(log, once, options));
-  auto trace = Trace::open(once);
-  std::error_code ignored;
-  fs::remove(once, ignored);
+Result<std::shared_ptr<const Trace>> ingestOnce(const CacheFolder &cache, const fs::path &log,
+                                                const IngestOptions &options) {
+  const std::unique_ptr<TraceWriter> writer = TRY(buildTrace(log, cacheFolder(), options));
+  std::shared_ptr<const Trace> trace;
+  TRY(cache.lend([&](const fs::path &file) -> Result<void> {
+    TRY(writer->copyTo(file));
+    trace = TRY(Trace::open(file));
+    return {};
+  }));
   return trace;
 }
 
 } // namespace
 
 Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const IngestOptions &options) {
+  const CacheFolder cache = traceCache();
+  cache.forgetOrphans();
   if (canBeReadTwice(path) && isDatabase(path)) {
     if (!options.input.empty())
       return fail(ErrorKind::BadInput,
@@ -101,14 +106,18 @@ Result<std::shared_ptr<const Trace>> openTrace(const fs::path &path, const Inges
                   path.string());
     return Trace::open(path);
   }
+  TRY(cache.prepare());
   if (!canBeCached(path, options))
-    return ingestOnce(path, options);
-  const fs::path cached = TRY(placeInCache(path, options));
+    return ingestOnce(cache, path, options);
+  const std::string name = nameInCache(path, options);
   const std::string stamp = stampOf(path, options.input);
-  if (auto trace = openIfCurrent(cached, stamp))
+  if (auto trace = openIfCurrent(cache.find(name), stamp))
     return trace;
-  TRY(ingest(path, cached, options, stamp));
-  return Trace::open(cached);
+  const std::unique_ptr<TraceWriter> writer = TRY(buildTrace(path, cacheFolder(), options, stamp));
+  auto trace = Trace::open(TRY(cache.keep(name, sourcesOf(path, options),
+                                          std::bind_front(&TraceWriter::copyTo, writer.get()))));
+  cache.trim();
+  return trace;
 }
 
 Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path,
@@ -116,11 +125,13 @@ Result<std::shared_ptr<const Trace>> previewTrace(const fs::path &path,
   // Compressed, a log of this size can hold a hundred times as much.
   constexpr uint64_t smallBytes = 512 << 10;
   std::error_code isFolder;
-  if (!canBeCached(path, options) || fs::file_size(path, isFolder) < smallBytes ||
-      isDatabase(path) ||
-      openIfCurrent(TRY(placeInCache(path, options)), stampOf(path, options.input)))
+  if (!canBeCached(path, options) || fs::file_size(path, isFolder) < smallBytes || isDatabase(path))
     return nullptr;
-  return ingestOnce(path, options);
+  const CacheFolder cache = traceCache();
+  TRY(cache.prepare());
+  if (openIfCurrent(cache.find(nameInCache(path, options)), stampOf(path, options.input)))
+    return nullptr;
+  return ingestOnce(cache, path, options);
 }
 
 } // namespace irscope

@@ -6,7 +6,8 @@
 namespace irscope {
 
 /// Opens a trace, or a log by way of a trace in the user's cache folder, which is reused while the
-/// log is unchanged. `-` is standard input.
+/// log is unchanged and the trace is whole. `-` is standard input. Each call also drops the cached
+/// traces of logs that are gone.
 Result<std::shared_ptr<const Trace>> openTrace(const std::filesystem::path &path,
                                                const IngestOptions &options = {});
 

@@ -4,6 +4,7 @@
 #include "core/analysis/Analysis.h"
 #include "core/analysis/Crashes.h"
 #include "core/analysis/llvm/LlvmUnits.h"
+#include "core/history/CrashReport.h"
 #include "core/ir/Brackets.h"
 #include "parser/BareIr.h"
 #include "parser/Mixing.h"
@@ -30,6 +31,24 @@ TraceBuilder::TraceBuilder(TraceWriter &writer, std::optional<SourceInput> input
 }
 
 Result<void> TraceBuilder::onDump(const RawDump &dump) {
+  if (dump.header.phase == Phase::Before && dump.header.failed)
+    return onCrashDump(dump);
+  return read(dump);
+}
+
+/// The dump of `-print-on-crash` follows the crash that ended its compilation.
+Result<void> TraceBuilder::onCrashDump(const RawDump &dump) {
+  const bool isKnownRun = hasDumps() && dumps_.back().header.pass.str() == dump.header.pass &&
+                          (dumps_.back().header.phase == Phase::Before || passWasVerified_);
+  if (isKnownRun)
+    return onOther(std::string(dump.headerText).append(dump.body), dump.line);
+  ended_ = endedBeforeCrash_;
+  TRY(read(dump));
+  ended_ = true;
+  return {};
+}
+
+Result<void> TraceBuilder::read(const RawDump &dump) {
   const bool hasNoIr = dump.header.effect != Effect::Unstated && trim(dump.body).empty();
   return add(dump,
              *TRY(dump.problem.empty() && !hasNoIr ? reader_.read(dump.body, dump.header.language)
@@ -59,6 +78,7 @@ Result<void> TraceBuilder::add(const RawDump &dump, const SplitDump &body) {
                     .folder = folder_,
                     .number = static_cast<int>(contents_.dumps.size()),
                     .followsEnd = std::exchange(ended_, false)});
+  endedBeforeCrash_ = passWasVerified_ = false;
   return {};
 }
 
@@ -84,6 +104,10 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
 }
 
 void TraceBuilder::lookForEnd(const OutputRun &run) {
+  if (run.severity == "crash") {
+    endedBeforeCrash_ = ended_;
+    passWasVerified_ = readVerifierReport(run.text).has_value();
+  }
   // MLIR's tools print this line between the parts of a split input.
   bool ends = run.severity == "crash" || run.text.starts_with("// -----\n") ||
               (run.severity.empty() && run.text.find(partSeparator) != std::string_view::npos);
@@ -109,6 +133,10 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
     if (text.size() <= defaultMaxDumpBytes)
       text += TRY(writer_.pieces().read(segment.text));
   const std::optional<Language> language = languageOfBareIr(text);
+  if (!language && std::ranges::any_of(contents_.segments, [](const Segment &segment) {
+        return segment.severity == "crash" || isReproducerNote(segment.message);
+      }))
+    return adoptCrash(text);
   if (!language) {
     const auto header = std::ranges::find_if(
         contents_.warnings, [](const Warning &warning) { return warning.message != mixedText; });
@@ -128,6 +156,17 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
       onWarning({problem.line, std::move(problem.message)});
   return add({{.pass = "(input)", .language = *language, .phase = Phase::Alone}, 1},
              *TRY(reader_.readFile(text, *language, language == Language::Llvm)));
+}
+
+/// A trace has at least one stage, so one without IR stands for the dumps that never came.
+Result<void> TraceBuilder::adoptCrash(std::string_view text) {
+  const bool isMlir =
+      text.find("mlir") != std::string_view::npos || text.find("MLIR") != std::string_view::npos;
+  const Language named = isMlir ? Language::Mlir : Language::Llvm;
+  return add({{.pass = "(no dump)",
+               .language = input_ ? languageOfBareIr(input_->text).value_or(named) : named},
+              std::ranges::count(text, '\n') + 1},
+             *TRY(reader_.keepUnread({}, "the compiler died before it printed any dump")));
 }
 
 Result<void> TraceBuilder::adoptInput() {

@@ -33,15 +33,18 @@ public:
   Result<void> onOther(std::string_view text, int64_t line) override;
   void onWarning(Warning warning) override;
 
-  /// Fails with BadInput where the log held neither a dump nor IR.
+  /// Fails with BadInput where the log held no dump, IR or crash.
   Result<void> commit(const TraceOrigin &origin, const WrapperTable &wrappers,
                       const std::stop_token &stop);
 
 private:
+  Result<void> onCrashDump(const RawDump &dump);
+  Result<void> read(const RawDump &dump);
   Result<void> add(const RawDump &dump, const SplitDump &body);
   DumpHeader keep(const HeaderText &header);
   void lookForEnd(const OutputRun &run);
   Result<void> adoptBareIr(const std::string &sourceName);
+  Result<void> adoptCrash(std::string_view text);
   Result<void> adoptInput();
 
   TraceWriter &writer_;
@@ -53,6 +56,9 @@ private:
   Name folder_;
   /// See LoggedDump::followsEnd.
   bool ended_ = false;
+  bool endedBeforeCrash_ = false;
+  /// The crash since the last dump is that of the verifier, after a pass had ended.
+  bool passWasVerified_ = false;
   /// The part of a `--split-input-file` that the last diagnostic was in.
   std::string inputPart_;
   bool reportedMixing_ = false;

@@ -1,5 +1,6 @@
 #include "parser/UserFolders.h"
 
+#include "core/CacheFolder.h"
 #include "core/Files.h"
 
 #include <QStandardPaths>
@@ -15,7 +16,11 @@ std::filesystem::path ownFolderIn(QStandardPaths::StandardLocation location) {
 } // namespace
 
 std::filesystem::path cacheFolder() {
-  return ownFolderIn(QStandardPaths::GenericCacheLocation);
+  std::filesystem::path folder = ownFolderIn(QStandardPaths::GenericCacheLocation);
+  // Where this fails, CacheFolder::prepare() says so for the cache that is used.
+  for (const std::filesystem::path &each : {folder, folder / "traces", folder / "replays"})
+    std::ignore = CacheFolder::closeToOthers(each);
+  return folder;
 }
 
 std::string userWrappers() {

@@ -35,7 +35,77 @@ std::string describeCrash(const Crash &crash) {
   std::string text = fmt::format("\nThe compiler crashed:\n  {}\n", shortened(crash.cause, 1000));
   for (const std::string &frame : crash.frames)
     text += fmt::format("  {}\n", shortened(frame, lineBytes));
+  if (!crash.command.empty())
+    text += fmt::format("Its command was:\n  {}\n", shortened(crash.command, 1000));
   return text;
+}
+
+std::string describeRejection(const Breakage &breakage, const Crash &crash) {
+  constexpr size_t shownLines = 12;
+  const std::span<const std::string> lines = breakage.report.lines;
+  std::string text = "\nThe verifier says:\n";
+  for (const std::string &line : lines.first(std::min(lines.size(), shownLines)))
+    text += fmt::format("  {}\n", shortened(line, lineBytes));
+  if (lines.size() > shownLines)
+    text += fmt::format("  and {} more lines\n", lines.size() - shownLines);
+  return text + fmt::format("  {}\n", shortened(crash.cause, lineBytes));
+}
+
+std::string_view describeDoubt(Breakage::Doubt doubt) {
+  switch (doubt) {
+  case Breakage::Doubt::BrokenInput:
+    return "The IR is broken already before the first pass that the log shows.\n";
+  case Breakage::Doubt::UnseenInput:
+    return "The log does not show that the input was sound; -print-before-all would.\n";
+  case Breakage::Doubt::UnseenResults:
+    return "The log does not show the whole function after each suspect. -verify-each would name "
+           "the pass, as would -print-after-all with -print-module-scope.\n";
+  case Breakage::Doubt::UnseenPasses:
+    return "The pass may be one that has no dump. -verify-each would name it, as would "
+           "-print-after-all with no filter.\n";
+  case Breakage::Doubt::UncheckedRule:
+    return "irscope cannot hold a dump to this rule, and only looks for the code that the verifier "
+           "quotes. -verify-each would settle which pass it is.\n";
+  case Breakage::Doubt::None:
+    break;
+  }
+  return "";
+}
+
+Result<std::string> describeBreakage(const Trace &trace, const Breakage &breakage) {
+  std::string text = fmt::format("LLVM's verifier rejected the IR{}{}.\n",
+                                 breakage.function.empty() ? "" : " of @",
+                                 shortened(breakage.function, lineBytes));
+  if (breakage.culprit)
+    text += fmt::format("It was {}broken by {}.\n",
+                        breakage.doubt == Breakage::Doubt::None ? "" : "probably ",
+                        describeStage(TRY(trace.stage(*breakage.culprit))));
+  else if (!breakage.report.pass.empty())
+    text += fmt::format("It was broken by {}, in a run that has no dump.\n",
+                        shortened(breakage.report.pass, lineBytes));
+  else if (breakage.doubt != Breakage::Doubt::BrokenInput)
+    text += "The log cannot tell which pass broke it.\n";
+  if (breakage.firstShown && breakage.firstShown != breakage.culprit)
+    text += fmt::format("The first dump with the {} code is that of {}.\n",
+                        breakage.doubt == Breakage::Doubt::UncheckedRule ? "quoted" : "broken",
+                        describeStage(TRY(trace.stage(*breakage.firstShown))));
+  return text += describeDoubt(breakage.doubt);
+}
+
+std::string describeUnnamedFailure(const Trace &trace, const Explanation &explanation) {
+  const std::string_view flag = trace.stages().back().language == Language::Mlir
+                                    ? "--mlir-print-ir-before-all"
+                                    : "-print-before-all";
+  if (!explanation.pass.empty())
+    return fmt::format(
+        "The compile {} in {}, {}. A log with {} would show that pass's input.\n",
+        explanation.crash ? "died" : "failed", shortened(explanation.pass, lineBytes),
+        explanation.beforeFirstDump ? "before its first dump" : "which printed no header", flag);
+  if (!explanation.crash)
+    return "The compiler gave errors, but the log marks no pass as failed.\n";
+  return fmt::format("The compile died {}, and the log names no pass. If one was running, a log "
+                     "with {} would name it, and show its input.\n",
+                     explanation.beforeFirstDump ? "before its first dump" : "after a dump", flag);
 }
 
 std::string describeOffender(const Offender &offender, int failed) {
@@ -74,11 +144,16 @@ std::string roleOf(int stage, const Offender &offender) {
 }
 
 std::string describeHistory(const Trace &trace, const Explanation &explanation) {
-  const std::span<const int> history = explanation.history;
+  const bool inDoubt = explanation.breakage && explanation.breakage->doubt != Breakage::Doubt::None;
+  const std::span<const int> history =
+      inDoubt ? explanation.breakage->suspects : explanation.history;
   if (history.empty())
-    return explanation.failed ? "\nThe log shows no stage that changed this unit.\n" : "";
-  std::string text = fmt::format("\nThe stages that changed {}:\n",
-                                 explanation.failed ? "this unit" : "the function");
+    return explanation.failed && !explanation.breakage
+               ? "\nThe log shows no stage that changed this unit.\n"
+               : "";
+  std::string text = inDoubt ? "\nThe suspects:\n"
+                             : fmt::format("\nThe stages that changed {}:\n",
+                                           explanation.failed ? "this unit" : "the function");
   if (history.size() > shownStages)
     text += fmt::format("  {} earlier ones, then\n", history.size() - shownStages);
   for (const int index : history.last(std::min(history.size(), shownStages)))
@@ -90,23 +165,25 @@ std::string describeHistory(const Trace &trace, const Explanation &explanation) 
 
 } // namespace
 
-Result<std::string> describeExplanation(const Trace &trace, const Explanation &explanation) {
+Result<std::string> summarizeFailure(const Trace &trace, const Explanation &explanation) {
   if (!explanation.hasFailure())
     return "The log shows no failed pass, error or crash.\n";
-  std::string text;
-  if (explanation.failed)
-    text = fmt::format("The compile failed at {}.\n",
-                       describeStage(TRY(trace.stage(*explanation.failed))));
-  else if (explanation.crash)
-    text = "The compile died in a pass that printed no header. A log with Before dumps would name "
-           "it, and show its input.\n";
-  else
-    text = "The compiler gave errors, but the log marks no pass as failed.\n";
+  if (explanation.breakage)
+    return describeBreakage(trace, *explanation.breakage);
+  if (!explanation.failed)
+    return describeUnnamedFailure(trace, explanation);
+  return fmt::format("The compile failed at {}.\n",
+                     describeStage(TRY(trace.stage(*explanation.failed))));
+}
+
+Result<std::string> describeExplanation(const Trace &trace, const Explanation &explanation) {
+  std::string text = TRY(summarizeFailure(trace, explanation));
   for (const int wrapper : explanation.wrappers)
     text += fmt::format("  within {}\n", describeStage(TRY(trace.stage(wrapper))));
   text += describeDiagnostics(explanation.diagnostics);
   if (explanation.crash)
-    text += describeCrash(*explanation.crash);
+    text += explanation.breakage ? describeRejection(*explanation.breakage, *explanation.crash)
+                                 : describeCrash(*explanation.crash);
   if (explanation.offender)
     text += describeOffender(*explanation.offender, *explanation.failed);
   text += describeHistory(trace, explanation);

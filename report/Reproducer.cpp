@@ -23,7 +23,7 @@ Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int 
   if (!input.borrowedSymbols.empty())
     warnings.push_back(fmt::format("these come from later dumps, since no earlier one has them: {}",
                                    fmt::join(input.borrowedSymbols, ", ")));
-  warnings.insert(warnings.end(), input.approximations.begin(), input.approximations.end());
+  std::ranges::move(messagesOf(input.caveats), std::back_inserter(warnings));
   return Reproducer{
       fmt::format("{} RUN: {} %s\n{}", isMlir ? "//" : ";", command.text(), input.text), command};
 }

@@ -1,6 +1,5 @@
 #include "report/StageFiles.h"
 
-#include "core/Files.h"
 #include "report/Words.h"
 
 #include <algorithm>
@@ -25,15 +24,11 @@ std::string fileNameOf(const Stage &stage, size_t stageCount) {
   return fmt::format("{}.{}", name, extensions[static_cast<size_t>(stage.language)]);
 }
 
-Result<std::vector<std::string>> writeStageFiles(const Trace &trace,
-                                                 const std::filesystem::path &folder,
-                                                 const StageFileOptions &options,
-                                                 const std::stop_token &stop) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error)
-    return fail(ErrorKind::BadInput, "{}: cannot make the folder: {}", folder.string(),
-                error.message());
+Result<std::vector<std::string>> addStageFiles(OutputFiles &files, const Trace &trace,
+                                               const std::filesystem::path &folder,
+                                               const StageFileOptions &options,
+                                               const std::stop_token &stop) {
+  TRY(files.addFolder(folder));
   std::vector<std::string> names;
   for (const Stage &stage : trace.stages()) {
     if (stop.stop_requested())
@@ -43,7 +38,7 @@ Result<std::vector<std::string>> writeStageFiles(const Trace &trace,
     const Result<std::string> text = stageText(trace, stage.index, Side::After, options.extent);
     if (!text && text.error().kind == ErrorKind::Unsupported)
       continue;
-    TRY(writeFile(folder / names.emplace_back(fileNameOf(stage, trace.stages().size())),
+    TRY(files.add(folder / names.emplace_back(fileNameOf(stage, trace.stages().size())),
                   TRY(text)));
   }
   return names;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/OutputFiles.h"
 #include "core/analysis/StageText.h"
 
 #include <filesystem>
@@ -16,11 +17,11 @@ struct StageFileOptions {
 /// `012-cse-main.mlir`. Of the log's text, it keeps only letters, digits, `_`, `-` and `.`.
 std::string fileNameOf(const Stage &stage, size_t stageCount);
 
-/// Writes each stage's result to a file in `folder`, which it makes. It leaves out those that the
+/// Adds `folder` to `files`, with a file for each stage's result. It leaves out those that the
 /// log does not show, and gives the names of the others.
-Result<std::vector<std::string>> writeStageFiles(const Trace &trace,
-                                                 const std::filesystem::path &folder,
-                                                 const StageFileOptions &options,
-                                                 const std::stop_token &stop = {});
+Result<std::vector<std::string>> addStageFiles(OutputFiles &files, const Trace &trace,
+                                               const std::filesystem::path &folder,
+                                               const StageFileOptions &options,
+                                               const std::stop_token &stop = {});
 
 } // namespace irscope

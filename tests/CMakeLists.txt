@@ -4,7 +4,8 @@ include(GoogleTest)
 
 set(folders support core parser fuzz)
 if(IRSCOPE_BUILD_COMPILER AND NOT IRSCOPE_SANITIZE)
-  list(APPEND folders replay/bundle replay/run replay/compile replay/driver replay/bisect app docs)
+  list(APPEND folders replay/bundle replay/run replay/compile replay/driver replay/bisect app docs
+    coverage)
   if(IRSCOPE_BUILD_WINDOW)
     list(APPEND folders ui)
   endif()

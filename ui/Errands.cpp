@@ -1,15 +1,13 @@
 #include "ui/Errands.h"
 
-#include "core/Files.h"
 #include "core/analysis/StageText.h"
 #include "parser/Ingest.h"
 #include "replay/bundle/Container.h"
 #include "replay/driver/Doctor.h"
 #include "replay/driver/PassNames.h"
-#include "replay/driver/Replay.h"
+#include "replay/driver/ReplayFiles.h"
 #include "replay/driver/Reprinter.h"
 #include "report/HtmlReport.h"
-#include "report/LogFile.h"
 #include "report/PrunedPipeline.h"
 #include "report/Reproducer.h"
 #include "report/StageFiles.h"
@@ -33,32 +31,34 @@ std::string sentencesOf(const std::vector<std::string> &clauses) {
   return sentences;
 }
 
-Result<std::string> writeReport(const SharedHistory &log, const fs::path &file,
+Result<std::string> writeReport(const SharedHistory &log, OutputFiles &output, const fs::path &file,
                                 const std::stop_token &stop) {
-  TRY(writeFile(file, TRY(makeHtmlReport(log->trace(), *TRY(log->get(stop)), stop))));
+  TRY(output.add(file, TRY(makeHtmlReport(log->trace(), *TRY(log->get(stop)), stop))));
   return {};
 }
 
-Result<std::string> writeStage(const SharedTrace &trace, int stage, const fs::path &file,
-                               const std::stop_token & /*stop*/) {
-  TRY(writeFile(file, TRY(stageText(*trace, stage, Side::After, Extent::Whole))));
+Result<std::string> writeStage(const SharedTrace &trace, int stage, OutputFiles &output,
+                               const fs::path &file, const std::stop_token & /*stop*/) {
+  TRY(output.add(file, TRY(stageText(*trace, stage, Side::After, Extent::Whole))));
   return {};
 }
 
 Result<std::string> writeStages(const SharedTrace &trace, StageFileOptions options,
-                                const fs::path &folder, const std::stop_token &stop) {
-  return counted(TRY(writeStageFiles(*trace, folder, options, stop)).size(), "file", "files")
+                                OutputFiles &output, const fs::path &folder,
+                                const std::stop_token &stop) {
+  return counted(TRY(addStageFiles(output, *trace, folder, options, stop)).size(), "file", "files")
       .toStdString();
 }
 
-Result<std::string> writePlainLog(const SharedTrace &trace, const fs::path &file,
-                                  const std::stop_token & /*stop*/) {
-  TRY(writeLog(*trace, file));
+Result<std::string> writePlainLog(const SharedTrace &trace, OutputFiles &output,
+                                  const fs::path &file, const std::stop_token & /*stop*/) {
+  TRY(output.addStream(file, std::bind_front(&Trace::exportLog, trace)));
   return {};
 }
 
 Result<std::string> writeTrace(const LogFiles &files, const fs::path &programFolder,
-                               const fs::path &file, const std::stop_token &stop) {
+                               OutputFiles & /*output*/, const fs::path &file,
+                               const std::stop_token &stop) {
   TRY(ingest(
       files.log.toStdString(), file,
       {.stop = stop, .input = files.input.toStdString(), .reprint = reprinterOf(programFolder)}));
@@ -66,14 +66,14 @@ Result<std::string> writeTrace(const LogFiles &files, const fs::path &programFol
 }
 
 Result<std::string> writeBundle(const SharedTrace &trace, int stage,
-                                const Result<ReplayRequest> &asked, const fs::path &file,
-                                const std::stop_token &stop) {
+                                const Result<ReplayRequest> &asked, OutputFiles &output,
+                                const fs::path &file, const std::stop_token &stop) {
   ReplayRequest request = TRY(asked);
   request.compile.stage = stage;
   request.compile.stop = stop;
   const Job job = TRY(prepareJob(*trace, request));
-  TRY(writeFile(file, encodeJob(job)));
-  return sentencesOf(job.bundle.approximations) + sentencesOf(job.bundle.warnings);
+  TRY(output.add(file, encodeJob(job)));
+  return sentencesOf(messagesOf(job.bundle.caveats)) + sentencesOf(job.bundle.warnings);
 }
 
 Result<PassRuns> runsOf(LazyHistory &log, const fs::path &programFolder,
@@ -82,18 +82,20 @@ Result<PassRuns> runsOf(LazyHistory &log, const fs::path &programFolder,
 }
 
 Result<std::string> writeReproducer(const SharedHistory &log, const fs::path &programFolder,
-                                    int stage, const fs::path &file, const std::stop_token &stop) {
+                                    int stage, OutputFiles &output, const fs::path &file,
+                                    const std::stop_token &stop) {
   const Reproducer reproducer =
       TRY(makeReproducer(log->trace(), TRY(runsOf(*log, programFolder, stop)), stage));
-  TRY(writeFile(file, reproducer.text));
+  TRY(output.add(file, reproducer.text));
   return sentencesOf(reproducer.command.warnings);
 }
 
 Result<std::string> writePrunedPipelines(const SharedHistory &log, const fs::path &programFolder,
-                                         const fs::path &file, const std::stop_token &stop) {
+                                         OutputFiles &output, const fs::path &file,
+                                         const std::stop_token &stop) {
   const std::vector<PrunedPipeline> pipelines =
       TRY(prunePipelines(log->trace(), TRY(runsOf(*log, programFolder, stop))));
-  TRY(writeFile(file, scriptOf(pipelines)));
+  TRY(output.add(file, scriptOf(pipelines)));
   return sentencesOf(pipelines.front().command.warnings);
 }
 
@@ -178,28 +180,32 @@ void Errands::save(const QString &what, const QString &suggestedName, Writer wri
                            : QFileDialog::getSaveFileName(window_, title, suggestedName);
   if (path.isEmpty())
     return;
-  if (std::error_code absent;
-      fs::equivalent(path.toStdString(), opener_.files().log.toStdString(), absent)) {
-    Q_EMIT noticeGiven({Tone::Error, "Cannot save " + what, "That is where the open log is."});
-    return;
-  }
+  std::vector<fs::path> inputs = otherInputs_();
+  inputs.insert(inputs.end(),
+                {opener_.files().log.toStdString(), opener_.files().input.toStdString()});
   Q_EMIT noticeGiven({Tone::Info, "Saving " + what + "…"});
-  worker_.submit<std::string>([write = std::move(write), place = fs::path(path.toStdString())](
-                                  const std::stop_token &stop) { return write(place, stop); },
-                              [this, what, path](const Result<std::string> &remark) {
-                                Q_EMIT noticeGiven(
-                                    remark ? Notice{Tone::Success, "Saved " + what + " to " + path,
-                                                    displayText(*remark, 800)}
-                                           : Notice{Tone::Error, "Cannot save " + what,
-                                                    displayText(remark.error().message, 800)});
-                              });
+  worker_.submit<std::string>(
+      [write = std::move(write), inputs,
+       place = fs::path(path.toStdString())](const std::stop_token &stop) -> Result<std::string> {
+        OutputFiles output(inputs);
+        TRY(output.check(place));
+        std::string remark = TRY(write(output, place, stop));
+        TRY(output.commit());
+        return remark;
+      },
+      [this, what, path](const Result<std::string> &remark) {
+        Q_EMIT noticeGiven(remark ? Notice{Tone::Success, "Saved " + what + " to " + path,
+                                           displayText(*remark, 800)}
+                                  : Notice{Tone::Error, "Cannot save " + what,
+                                           displayText(remark.error().message, 800)});
+      });
 }
 
 void Errands::saveText(const QString &what, const QString &suggestedName, std::string text) {
   save(what, suggestedName,
-       [text = std::move(text)](const fs::path &file,
+       [text = std::move(text)](OutputFiles &output, const fs::path &file,
                                 const std::stop_token &) -> Result<std::string> {
-         TRY(writeFile(file, text));
+         TRY(output.add(file, text));
          return {};
        });
 }
@@ -211,10 +217,9 @@ void Errands::saveOutputs(std::shared_ptr<const Replay> replay) {
     return;
   }
   save("the outputs", {},
-       [replay = std::move(replay)](const fs::path &folder,
+       [replay = std::move(replay)](OutputFiles &output, const fs::path &folder,
                                     const std::stop_token &) -> Result<std::string> {
-         for (const Output &output : replay->outputs)
-           TRY(saveOutput(output, folder));
+         TRY(addArrays(output, *replay, folder));
          return {};
        });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/OutputFiles.h"
 #include "core/analysis/StageText.h"
 #include "ui/TraceOpener.h"
 
@@ -26,6 +27,10 @@ public:
   void addExports(QMenu &menu);
   /// What the file of each stage is to hold.
   void setExtent(Extent extent) { extent_ = extent; }
+  /// Names the files that panes read, which nothing may be saved over.
+  void setOtherInputs(std::function<std::vector<std::filesystem::path>()> list) {
+    otherInputs_ = std::move(list);
+  }
   /// These ask where to save.
   void saveText(const QString &what, const QString &suggestedName, std::string text);
   void saveOutputs(std::shared_ptr<const Replay> replay);
@@ -39,9 +44,9 @@ Q_SIGNALS:
   void noticeGiven(const irscope::ui::Notice &notice);
 
 private:
-  /// Gives what the user should know of the result; may be empty.
-  using Writer =
-      std::function<Result<std::string>(const std::filesystem::path &, const std::stop_token &)>;
+  /// Adds its files, and gives what the user should know of the result; may be empty.
+  using Writer = std::function<Result<std::string>(OutputFiles &, const std::filesystem::path &,
+                                                   const std::stop_token &)>;
 
   /// Into a folder, where no name is suggested.
   void save(const QString &what, const QString &suggestedName, Writer write);
@@ -50,6 +55,7 @@ private:
 
   const Navigator &navigator_;
   const TraceOpener &opener_;
+  std::function<std::vector<std::filesystem::path>()> otherInputs_;
   Extent extent_ = Extent::Unit;
   std::filesystem::path programFolder_;
   QWidget *window_;

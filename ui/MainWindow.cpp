@@ -1,12 +1,16 @@
 #include "ui/MainWindow.h"
 
+#include "replay/driver/ReplayFiles.h"
+#include "replay/process/Words.h"
 #include "ui/Errands.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/common/Settings.h"
+#include "ui/replay/BisectForm.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/PtxPane.h"
+#include "ui/replay/ReplayForm.h"
 #include "ui/replay/ReplayPane.h"
 #include "ui/reports/ComparePane.h"
 #include "ui/reports/CountsPane.h"
@@ -111,6 +115,15 @@ void MainWindow::connectPanes() {
   connect(opener_, &TraceOpener::opened, this, &MainWindow::showTrace);
   connect(opener_, &TraceOpener::noticeGiven, banner_, &Banner::setNotice);
   connect(errands_, &Errands::noticeGiven, banner_, &Banner::setNotice);
+  errands_->setOtherInputs([this] {
+    std::vector<std::filesystem::path> files = replay_->form().argumentFiles();
+    files.emplace_back(compare_->otherLog().toStdString());
+    for (const std::string &option :
+         splitCommand("--expect", bisect_->options().settings().expected)
+             .value_or(std::vector<std::string>()))
+      files.push_back(fileOfArgument(option.substr(option.find('=') + 1)));
+    return files;
+  });
   connect(navigator_, &Navigator::stageChanged, this, [this] {
     if (opener_->complete())
       banner_->setNotice({});

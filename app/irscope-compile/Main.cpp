@@ -4,6 +4,7 @@
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
+#include "replay/compile/UsedPasses.h"
 #include "replay/compile/llvm/PassNames.h"
 #include "replay/compile/older/OlderTools.h"
 
@@ -46,8 +47,11 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
     return fail(ErrorKind::BadInput,
                 "{} holds {} signatures: keep only that of the entry to compile",
                 options.signatureFile, signatures.size());
-  return encodeBundle(
-      TRY(frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch})));
+  if (!signatures.front().refusal.empty())
+    return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
+  return encodeBundle(TRY(recordUsedPasses([&] {
+    return frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch});
+  })));
 }
 
 Result<std::string> reprint(const std::string &file, const std::string &form) {

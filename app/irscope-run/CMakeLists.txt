@@ -1,5 +1,6 @@
 irscope_sources(sources)
-add_executable(irscope-run ${sources} ${PROJECT_SOURCE_DIR}/core/Text.cpp)
+add_executable(irscope-run ${sources}
+  ${PROJECT_SOURCE_DIR}/core/OutputFiles.cpp ${PROJECT_SOURCE_DIR}/core/Text.cpp)
 target_link_libraries(irscope-run PRIVATE
   irscope_run fmt::fmt-header-only nlohmann_json::nlohmann_json)
 # One small file that needs only the C library, to copy to a machine with a GPU.

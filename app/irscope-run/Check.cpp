@@ -81,16 +81,19 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
 
   const size_t width = std::ranges::max(names, {}, &std::string::size).size();
   std::string device = "no device";
+  bool anyLaunch = false;
   size_t passed = 0;
   for (const std::string &name : names) {
     const Outcome expected = TRY(readOutcome(cases / (name + ".expected")));
     const Result<Outcome> ran =
         runInChild(cases / (name + ".job"), outputs / (name + ".outcome"), deviceName);
     const Outcome actual = ran.value_or(Outcome{});
-    if (!actual.device.empty())
+    if (actual.device.empty() && actual.error && !anyLaunch)
+      return fail(actual.error->kind, "nothing ran on the device: {}", actual.error->message);
+    // A case with no kernel runs on `cpu`, whichever device is under test.
+    if (!actual.device.empty() && !anyLaunch)
       device = fmt::format("{}: {}", actual.device, actual.deviceDescription);
-    else if (actual.error && name == names.front())
-      return fail(actual.error->kind, "nothing ran: {}", actual.error->message);
+    anyLaunch |= actual.launchCount != 0;
 
     if (name == names.front())
       fmt::print("{:<{}}  launches  kernel ms  verdict\n", "case", width);

@@ -1,8 +1,10 @@
 #include "app/irscope-run/RunFile.h"
 
+#include "core/OutputFiles.h"
 #include "core/Text.h"
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/LaunchOptions.h"
-#include "replay/bundle/Outputs.h"
+#include "replay/bundle/Npy.h"
 #include "replay/bundle/Summary.h"
 
 namespace irscope {
@@ -24,19 +26,18 @@ void printRow(std::string_view label, const std::string &text) {
 Result<void> runFile(const std::filesystem::path &file, const RunOptions &options,
                      const std::filesystem::path &outputs) {
   Job job = TRY(readJob(file));
-  std::error_code error;
+  OutputFiles files({file});
   if (!outputs.empty())
-    std::filesystem::create_directories(outputs, error);
-  if (error)
-    return fail(ErrorKind::BadInput, "cannot create {}: {}", outputs.string(), error.message());
+    TRY(files.addFolder(outputs));
   printRow("Entry", '@' + job.bundle.signature.entry);
-  for (const std::string &approximation : job.bundle.approximations)
+  for (const std::string &approximation : messagesOf(job.bundle.caveats))
     printRow("Approximate", approximation);
 
+  const std::vector<GlobalPart> globals = TRY(globalsOf(job.bundle));
   Outcome outcome = runOnDevice(std::move(job), options);
   if (!outcome.device.empty())
     printRow("Device", fmt::format("{} ({})", outcome.device, outcome.deviceDescription));
-  for (const std::string &approximation : outcome.approximations)
+  for (const std::string &approximation : messagesOf(outcome.caveats))
     printRow("Approximate", approximation);
   for (const Launch &launch : outcome.launches)
     printRow("Launch",
@@ -47,12 +48,12 @@ Result<void> runFile(const std::filesystem::path &file, const RunOptions &option
     printRow("Printed", outcome.printed);
   if (outcome.error)
     return tl::unexpected(*outcome.error);
-  for (const Output &output : takeOutputs(outcome)) {
+  for (const Output &output : takeArrays(outcome, globals).outputs) {
     printRow(output.name, summarize(output.value));
     if (!outputs.empty())
-      TRY(saveOutput(output, outputs));
+      TRY(files.add(outputs / (output.name + ".npy"), encodeNpy(output.value)));
   }
-  return {};
+  return files.commit();
 }
 
 } // namespace irscope

@@ -47,7 +47,7 @@ Outcome runOnDevice(Job job, const RunOptions &options) {
   // A CUDA context belongs to the thread that made it.
   std::packaged_task<Outcome()> task([opened = std::move(opened), job = std::move(job),
                                       name = options.deviceName]() mutable -> Outcome {
-    const Result<std::unique_ptr<Device>> device = openDevice(name);
+    const Result<std::unique_ptr<Device>> device = openDeviceFor(job.bundle, name);
     if (!device) {
       opened.set_value({});
       return {.error = device.error()};

@@ -54,12 +54,6 @@ std::shared_ptr<const Trace> withWarnings(std::shared_ptr<const Trace> trace) {
 
 } // namespace
 
-bool TraceArgument::isFile(const std::string &path) const {
-  std::error_code absent;
-  return std::filesystem::equivalent(path, path_ == "-" ? "/dev/stdin" : path_, absent) ||
-         std::filesystem::equivalent(path, input_, absent);
-}
-
 Result<std::shared_ptr<const Trace>> TraceArgument::open() const {
   return withWarnings(TRY(openTrace(path_, optionsFor(input_))));
 }

@@ -21,8 +21,8 @@ public:
     return {"--input", &input_, "The IR that the compiler started from, which becomes stage 0"};
   }
 
-  /// Whether `path` is the same file as the trace or its input.
-  bool isFile(const std::string &path) const;
+  /// The files that the command reads for it.
+  std::vector<std::filesystem::path> paths() const { return {path_, input_}; }
 
   /// All print the trace's warnings.
   Result<std::shared_ptr<const Trace>> open() const;

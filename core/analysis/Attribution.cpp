@@ -80,6 +80,11 @@ private:
 
   /// A pass that crashes prints no After header.
   StageDraft *crashedAfter(int dump) const {
+    // `-print-on-crash` prints the Before dump last, and marks it as failed.
+    if (StageDraft *next = begunAt(dump + 1);
+        next != nullptr && next->failed && next->afterDump == 0 &&
+        (dump == 0 || contents_.dumps[dump - 1].compilation == contents_.compilationOf(*next)))
+      return next;
     if (StageDraft *begun = begunAt(dump))
       return begun;
     return openWrapper_ != nullptr && lastDumps_.at(contents_.compilationOf(*openWrapper_)) == dump

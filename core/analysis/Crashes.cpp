@@ -99,8 +99,8 @@ std::vector<std::string> topFrames(std::string_view report) {
     if (std::ranges::none_of(handlers, holds))
       frames.emplace_back(trim(line));
     // With no symbols, the signal handler's frames are known only by the C library's after them.
-    else if (!std::exchange(metHandler, true) && frames.size() <= handlerFrames &&
-             (holds("libc.so") || holds("libpthread")) && !holds("_start"))
+    else if ((holds("libc.so") || holds("libpthread") || holds("__restore_rt")) &&
+             !std::exchange(metHandler, true) && frames.size() <= handlerFrames && !holds("_start"))
       frames.clear();
   }
   return frames;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "core/Result.h"
 #include "core/store/Trace.h"
 
@@ -39,7 +40,7 @@ struct ReplayModule {
   /// replay is approximate.
   std::vector<std::string> borrowedSymbols;
   /// Other ways in which the text falls short of the program.
-  std::vector<std::string> approximations;
+  Caveats caveats;
 };
 
 /// The whole module on one side of a stage. Until a log dumps the module itself, its function dumps
@@ -48,6 +49,11 @@ struct ReplayModule {
 /// of LLVM's loops or callees leave part of the program out of date.
 Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
                                   const std::string &entry = {});
+
+/// Whether the stage is a file of IR or the compiler's input, and no run of a pass.
+inline bool isInput(const Stage &stage) {
+  return stage.index == 0 || stage.pass == "(input)";
+}
 
 /// The first stage after which the whole module defines `symbol`; 0 if there is none.
 Result<int> firstStageDefining(const Trace &trace, const std::string &symbol);

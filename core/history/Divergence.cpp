@@ -263,6 +263,10 @@ private:
 
 Result<CompileComparison> compareCompiles(const Compile &a, const Compile &b,
                                           const std::stop_token &stop) {
+  for (const Compile *compile : {&a, &b})
+    if (compile->history.parts().empty() && compile->trace.stages().size() == 1)
+      return fail(ErrorKind::Unsupported, "{}: the log shows no IR to compare",
+                  compile->trace.sourceName());
   return Comparer(a, b).run(stop);
 }
 

@@ -131,8 +131,18 @@ Result<void> explainUnnamedFailure(const Trace &trace, const History &history,
   const std::vector<Stage> &stages = trace.stages();
   const auto next =
       std::ranges::upper_bound(stages, explanation.diagnostics.front().line, {}, &Stage::line);
-  if (next == stages.begin())
+  explanation.beforeFirstDump = next == stages.begin();
+  explanation.pass = crashedPass(report);
+  for (const Diagnostic &note : explanation.diagnostics)
+    if (explanation.pass.empty())
+      explanation.pass = reproducedPass(note.message);
+  if (explanation.beforeFirstDump) {
+    if (explanation.pass.empty())
+      explanation.pass = firstPassOfCommand(report);
+    if (trace.stage(0))
+      explanation.lastGood = {0, Side::After};
     return {};
+  }
   const Stage &last = next[-1];
   if (TRY(trace.stageRecord(last.index)).after)
     explanation.lastGood = {last.index, Side::After};
@@ -144,13 +154,30 @@ Result<void> explainUnnamedFailure(const Trace &trace, const History &history,
   return {};
 }
 
-} // namespace
+/// The pass that broke the IR takes the place of whatever was running when that was noticed.
+Result<void> explainBreakage(const Trace &trace, const History &history, Explanation &explanation) {
+  const Breakage &breakage = *explanation.breakage;
+  explanation.failed = breakage.culprit;
+  explanation.pass =
+      breakage.culprit ? TRY(trace.stage(*breakage.culprit)).pass : breakage.report.pass;
+  explanation.wrappers.clear();
+  explanation.lastGood = breakage.lastSound;
+  if (!breakage.culprit)
+    return {};
+  const int compilation = TRY(trace.stage(*breakage.culprit)).compilation;
+  explanation.history = TRY(stagesThatChanged(trace, history, *breakage.culprit, [&](PartId id) {
+    const Part &part = history.parts()[id];
+    return breakage.function.empty()
+               ? history.reaches(*breakage.culprit, id)
+               : part.symbol == breakage.function && part.compilation == compilation;
+  }));
+  return {};
+}
 
-Result<Explanation> explainFailure(const Trace &trace, const History &history,
-                                   std::optional<int> stage, const std::stop_token &stop) {
+/// `stage` is a failed one.
+Result<Explanation> explain(const Trace &trace, const History &history, std::optional<int> stage,
+                            const std::stop_token &stop) {
   Explanation explanation{.otherFailures = innermostFailures(trace)};
-  if (stage && !TRY(trace.stage(*stage)).failed)
-    return fail(ErrorKind::BadInput, "{}: stage {} did not fail", trace.sourceName(), *stage);
   if (!explanation.otherFailures.empty()) {
     const int failed = stage.value_or(explanation.otherFailures.front());
     explanation.failed = failed;
@@ -167,7 +194,15 @@ Result<Explanation> explainFailure(const Trace &trace, const History &history,
   for (const Diagnostic &diagnostic : explanation.diagnostics)
     report += diagnostic.severity == "crash" ? diagnostic.text : "";
   if (!report.empty())
-    explanation.crash = {describeCrash(report), topFrames(report)};
+    explanation.crash = {describeCrash(report), topFrames(report),
+                         std::string(crashedCommand(report))};
+  if (const auto crash = std::ranges::find(explanation.diagnostics, "crash", &Diagnostic::severity);
+      crash != explanation.diagnostics.end())
+    explanation.breakage = TRY(findBreakage(trace, history, *crash, stop));
+  if (explanation.breakage) {
+    TRY(explainBreakage(trace, history, explanation));
+    return explanation;
+  }
   if (!explanation.failed) {
     if (explanation.hasFailure())
       TRY(explainUnnamedFailure(trace, history, report, explanation));
@@ -175,12 +210,25 @@ Result<Explanation> explainFailure(const Trace &trace, const History &history,
   }
 
   const int failed = *explanation.failed;
+  explanation.pass = TRY(trace.stage(failed)).pass;
   if (TRY(trace.stageRecord(failed)).before)
     explanation.lastGood = {failed, Side::Before};
   explanation.history = TRY(stagesThatChanged(
       trace, history, failed, [&](PartId id) { return history.reaches(failed, id); }));
   explanation.offender = TRY(findOffender(trace, history, explanation, stop));
   return explanation;
+}
+
+} // namespace
+
+Result<Explanation> explainFailure(const Trace &trace, const History &history,
+                                   std::optional<int> stage, const std::stop_token &stop) {
+  if (!stage || TRY(trace.stage(*stage)).failed)
+    return explain(trace, history, stage, stop);
+  Explanation first = TRY(explain(trace, history, std::nullopt, stop));
+  if (first.failed != stage)
+    return fail(ErrorKind::BadInput, "{}: stage {} did not fail", trace.sourceName(), *stage);
+  return first;
 }
 
 } // namespace irscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/history/Blame.h"
+#include "core/history/Breakage.h"
 
 #include <map>
 
@@ -34,12 +35,19 @@ struct Crash {
   std::string cause;
   /// The innermost frames that are the compiler's own.
   std::vector<std::string> frames;
+  /// The command line, where the report has it.
+  std::string command;
 };
 
 /// Why a compile failed. For one that did not, all is empty.
 struct Explanation {
-  /// The innermost failed stage. None where the compiler died before it named the pass.
+  /// The innermost failed stage. None where the compiler died before it printed the pass's header.
+  /// For broken IR, it is the stage that broke it.
   std::optional<int> failed;
+  /// That stage's pass, or else the one that the report of a crash names; else empty.
+  std::string pass;
+  /// No dump precedes the failure.
+  bool beforeFirstDump = false;
   /// Those that failed because it did, from the innermost out.
   std::vector<int> wrappers;
   /// The innermost stages of the log's other failures.
@@ -49,6 +57,8 @@ struct Explanation {
   /// The stages that changed the failing unit, up to and with the failed one.
   std::vector<int> history;
   std::optional<Crash> crash;
+  /// Where the crash is that of LLVM's verifier.
+  std::optional<Breakage> breakage;
   /// Where the last IR before the failure is: a stage, and which side of it.
   std::optional<std::pair<int, Side>> lastGood;
 

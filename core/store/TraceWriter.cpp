@@ -1,14 +1,12 @@
 #include "core/store/TraceWriter.h"
 
+#include "core/OutputFiles.h"
 #include "core/store/Schema.h"
 
 #include <SQLiteCpp/Backup.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <array>
-#include <cstring>
-#include <random>
 #include <utility>
 
 namespace irscope {
@@ -114,26 +112,17 @@ void writeWarnings(SQLite::Database &database, std::span<const Warning> warnings
 
 TraceWriter::~TraceWriter() = default;
 
-Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const fs::path &destination) {
-  const std::string file = destination.string();
-  std::error_code ignored;
-  if (fs::exists(destination, ignored) && !fs::is_regular_file(destination, ignored))
-    return fail(ErrorKind::BadInput, "{}: cannot write a trace here: not a regular file", file);
-  // Being absolute, the path is never taken for a URI by SQLite.
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(destination, ignored), ignored);
-  if (access(resolved.parent_path().c_str(), W_OK) != 0)
-    return fail(ErrorKind::BadInput, "{}: cannot write a trace here: {}", file,
-                std::strerror(errno));
-
-  return guarded(file, [&]() -> Result<std::unique_ptr<TraceWriter>> {
+Result<std::unique_ptr<TraceWriter>> TraceWriter::create(const std::string &name) {
+  surviveFileSizeLimit();
+  return guarded(name, [&]() -> Result<std::unique_ptr<TraceWriter>> {
     std::unique_ptr<TraceWriter> writer(new TraceWriter);
-    writer->destination_ = resolved;
+    writer->name_ = name;
     // An empty name makes a file that vanishes with the process, however that ends.
     writer->database_ = std::make_unique<SQLite::Database>(
         "", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX);
     writer->database_->exec("PRAGMA journal_mode = OFF; BEGIN");
     createSchema(*writer->database_);
-    writer->pieces_ = std::make_unique<PieceWriter>(*writer->database_, file, writer->index_);
+    writer->pieces_ = std::make_unique<PieceWriter>(*writer->database_, name, writer->index_);
     return writer;
   });
 }
@@ -223,7 +212,7 @@ void TraceWriter::writeStages(const TraceContents &contents) {
 Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents &contents) {
   TRY(pieces_->flush());
   seal();
-  TRY(guarded(destination_.string(), [&]() -> Result<void> {
+  return guarded(name_, [&]() -> Result<void> {
     SQLite::Statement insertMeta(*database_, "INSERT INTO meta VALUES(?, ?)");
     Row(insertMeta).text("source").text(origin.sourceName).insert();
     Row(insertMeta).text("stamp").text(origin.stamp).insert();
@@ -238,27 +227,16 @@ Result<void> TraceWriter::commit(const TraceOrigin &origin, const TraceContents 
     writeWarnings(*database_, contents.warnings);
     database_->exec("COMMIT");
     return {};
-  }));
-  return publish();
+  });
 }
 
-Result<void> TraceWriter::publish() {
-  const fs::path sibling =
-      destination_.parent_path() / fmt::format(".irscope-{:08x}.tmp", std::random_device()());
-  Result<void> result = guarded(destination_.string(), [&]() -> Result<void> {
-    SQLite::Database copy(sibling.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+Result<void> TraceWriter::copyTo(const fs::path &file) const {
+  return guarded(name_, [&]() -> Result<void> {
+    SQLite::Database copy(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
     copy.exec("PRAGMA journal_mode = OFF");
     SQLite::Backup(copy, *database_).executeStep();
     return {};
   });
-  std::error_code error;
-  if (result)
-    fs::rename(sibling, destination_, error);
-  if (error)
-    result = fail(ErrorKind::Environment, "{}: {}", destination_.string(), error.message());
-  if (!result)
-    fs::remove(sibling, error);
-  return result;
 }
 
 } // namespace irscope

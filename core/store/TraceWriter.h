@@ -16,12 +16,11 @@ struct TraceOrigin {
   std::string stamp;
 };
 
-/// Builds a trace in an unnamed temporary file. Nothing at the destination changes until commit(),
-/// which replaces it in one step. Not thread-safe.
+/// Builds a trace in an unnamed temporary file. Not thread-safe.
 class TraceWriter {
 public:
-  /// Fails at once where the destination could not be written.
-  static Result<std::unique_ptr<TraceWriter>> create(const std::filesystem::path &destination);
+  /// `name` stands for the trace in errors.
+  static Result<std::unique_ptr<TraceWriter>> create(const std::string &name);
   ~TraceWriter();
 
   PieceWriter &pieces() { return *pieces_; }
@@ -34,14 +33,15 @@ public:
   void seal();
 
   Result<void> commit(const TraceOrigin &origin, const TraceContents &contents);
+  /// After commit(). `file` is absolute, and empty or absent.
+  Result<void> copyTo(const std::filesystem::path &file) const;
 
 private:
   TraceWriter() = default;
   uint32_t numberOf(const std::string &name);
   void writeStages(const TraceContents &contents);
-  Result<void> publish();
 
-  std::filesystem::path destination_;
+  std::string name_;
   std::unique_ptr<SQLite::Database> database_;
   Index index_;
   /// Numbered from 1; the empty name is 0.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "core/Result.h"
 #include "replay/bundle/Signature.h"
 
@@ -47,8 +48,11 @@ struct Bundle {
   std::vector<KernelModule> modules;
   std::vector<Constant> constants;
   /// Why the results may differ from the real program's. Empty for an exact replay.
-  std::vector<std::string> approximations;
+  Caveats caveats;
   std::vector<std::string> warnings;
+  /// The command-line names of the producer's passes whose work the lowering used. A fault in one
+  /// of them is in this bundle too, so the bundle cannot clear that pass.
+  std::vector<std::string> loweringPasses;
 
   bool operator==(const Bundle &) const = default;
 };

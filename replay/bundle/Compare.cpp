@@ -1,9 +1,11 @@
 #include "replay/bundle/Compare.h"
 
+#include "replay/bundle/PrintedText.h"
 #include "replay/bundle/Summary.h"
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -194,6 +196,23 @@ double lastDigitOf(std::string_view number) {
              : std::pow(10, -decimals);
 }
 
+/// Whether the numbers are values of a 16-bit `type` that were widened for printing, to the usual
+/// six digits. One must be long enough for that to be no chance.
+bool showsValuesOf(ElementType type, const NumberedLine &line) {
+  constexpr size_t telling = 6;
+  Array nearest{type, {}, std::vector<std::byte>(sizeInBytes(type))};
+  bool isTelling = false;
+  for (const NumberedLine::Number &number : line.numbers) {
+    if (number.text.find('.') == std::string_view::npos)
+      continue;
+    nearest.setBits(0, floatBits(type, number.value));
+    if (!(std::abs(nearest.at(0) - number.value) <= 5e-6 * std::abs(number.value)))
+      return false;
+    isTelling |= fmt::format("{:g}", std::abs(number.value)).size() >= telling;
+  }
+  return isTelling;
+}
+
 bool isCloseLine(std::string_view expected, std::string_view actual, const Tolerance &tolerance) {
   const NumberedLine wanted(expected);
   const NumberedLine found(actual);
@@ -201,16 +220,47 @@ bool isCloseLine(std::string_view expected, std::string_view actual, const Toler
   for (const NumberedLine::Number &number : wanted.numbers)
     if (number.text.find('.') != std::string_view::npos)
       scale += std::abs(number.value) / wanted.numbers.size();
+  double share = shareOf(ElementType::F32);
+  for (const ElementType type : {ElementType::F16, ElementType::BF16})
+    if (showsValuesOf(type, wanted) && showsValuesOf(type, found))
+      share = shareOf(type);
   const auto isClose = [&](const NumberedLine::Number &a, const NumberedLine::Number &b) {
     const auto isWhole = [](std::string_view text) { return text.find('.') == text.npos; };
     if (isWhole(a.text) && isWhole(b.text))
       return a.text == b.text;
     const double error = std::abs(a.value - b.value);
-    if (tolerance.absolute || tolerance.relative)
-      return isWithin(tolerance, a.value, error);
-    return error <= shareOf(ElementType::F32) * (std::abs(a.value) + scale) + lastDigitOf(a.text);
+    if (tolerance.isSet())
+      return isWithin(tolerance, a.value, error) ||
+             error <=
+                 tolerance.ulps.value_or(0) * std::ldexp(double{FLT_EPSILON}, std::ilogb(a.value));
+    return error <= share * (std::abs(a.value) + scale) + lastDigitOf(a.text);
   };
   return wanted.words == found.words && std::ranges::equal(wanted.numbers, found.numbers, isClose);
+}
+
+TextComparison compareLines(std::string_view expected, std::string_view actual,
+                            const Tolerance &tolerance, bool inOrder) {
+  if (expected == actual)
+    return {};
+  std::vector<std::string> wanted = linesOf(expected);
+  std::vector<std::string> found = linesOf(actual);
+  const auto isClose = [&](std::string_view a, std::string_view b) {
+    return a == b || isCloseLine(a, b, tolerance);
+  };
+  const auto [first, other] = std::ranges::mismatch(wanted, found, isClose);
+  if (first == wanted.end() && other == found.end())
+    return {Agreement::Close};
+  const auto quoted = [](auto line, const auto &lines) {
+    return line == lines.end() ? "nothing" : fmt::format("`{:.100}`", *line);
+  };
+  const std::string description =
+      fmt::format("printed line {} is {}, not {}", first - wanted.begin() + 1, quoted(other, found),
+                  quoted(first, wanted));
+  std::ranges::sort(wanted);
+  std::ranges::sort(found);
+  return !inOrder && std::ranges::equal(wanted, found, isClose)
+             ? TextComparison{Agreement::Close}
+             : TextComparison{Agreement::Different, description};
 }
 
 } // namespace
@@ -251,28 +301,20 @@ std::vector<bool> differingElements(const Array &expected, const Array &actual) 
 }
 
 TextComparison comparePrinted(std::string_view expected, std::string_view actual,
-                              const Tolerance &tolerance) {
-  if (expected == actual)
-    return {};
-  std::vector<std::string> wanted = linesOf(expected);
-  std::vector<std::string> found = linesOf(actual);
-  const auto isClose = [&](std::string_view a, std::string_view b) {
-    return a == b || isCloseLine(a, b, tolerance);
-  };
-  const auto [first, other] = std::ranges::mismatch(wanted, found, isClose);
-  if (first == wanted.end() && other == found.end())
+                              const Tolerance &tolerance, bool inOrder) {
+  const std::optional<CutText> wanted = CutText::of(expected);
+  const std::optional<CutText> found = CutText::of(actual);
+  if (!wanted || !found || expected == actual)
+    return compareLines(expected, actual, tolerance, inOrder);
+  if (!inOrder && wanted->lineSetHash == found->lineSetHash)
     return {Agreement::Close};
-  const auto quoted = [](auto line, const auto &lines) {
-    return line == lines.end() ? "nothing" : fmt::format("`{:.100}`", *line);
-  };
-  const std::string description =
-      fmt::format("printed line {} is {}, not {}", first - wanted.begin() + 1, quoted(other, found),
-                  quoted(first, wanted));
-  std::ranges::sort(wanted);
-  std::ranges::sort(found);
-  return std::ranges::equal(wanted, found, isClose)
-             ? TextComparison{Agreement::Close}
-             : TextComparison{Agreement::Different, description};
+  TextComparison kept = compareLines(wanted->kept, found->kept, tolerance, inOrder);
+  if (kept.agreement == Agreement::Different || wanted->restHash == found->restHash)
+    return kept;
+  return {Agreement::Different,
+          fmt::format("the printed text differs after its first {} MiB, where only a hash is "
+                      "compared and rounding counts too",
+                      maximumPrintedBytes >> 20)};
 }
 
 } // namespace irscope

@@ -81,8 +81,9 @@ struct TextComparison {
   std::string description;
 };
 
-/// The threads of a GPU print in any order. Numbers with a fraction are compared as f32 values.
+/// The threads of a GPU print in any order, so that counts only `inOrder`. Numbers with a fraction
+/// are compared as f32 values.
 TextComparison comparePrinted(std::string_view expected, std::string_view actual,
-                              const Tolerance &tolerance = {});
+                              const Tolerance &tolerance = {}, bool inOrder = false);
 
 } // namespace irscope

@@ -1,5 +1,9 @@
 #include "replay/bundle/Container.h"
 
+// irscope-run is copied to machines that have no libxxhash.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <cstring>
 
 namespace irscope {
@@ -15,6 +19,10 @@ template <typename T> void appendNumber(std::string &out, T number) {
 void appendSection(std::string &out, std::string_view section) {
   appendNumber<uint64_t>(out, section.size());
   out += section;
+}
+
+uint64_t checksumOf(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
 }
 
 class Cursor {
@@ -48,7 +56,8 @@ private:
 } // namespace
 
 std::string packContainer(const Container &container) {
-  size_t size = magic.size() + 2 * sizeof(uint32_t) + sizeof(uint64_t) + container.manifest.size();
+  size_t size =
+      magic.size() + 2 * sizeof(uint32_t) + 2 * sizeof(uint64_t) + container.manifest.size();
   for (const std::string_view blob : container.blobs)
     size += sizeof(uint64_t) + blob.size();
   std::string out;
@@ -59,6 +68,7 @@ std::string packContainer(const Container &container) {
   appendSection(out, container.manifest);
   for (const std::string_view blob : container.blobs)
     appendSection(out, blob);
+  appendNumber(out, checksumOf(out));
   return out;
 }
 
@@ -76,9 +86,12 @@ Result<Container> unpackContainer(std::string_view bytes, std::string_view kind)
                 " reads up to version {}; use the same release on both sides",
                 kind, version, bundleFormatVersion);
   const uint32_t blobCount = TRY(cursor.number<uint32_t>());
-  Container container{TRY(cursor.section()), {}};
+  Container container{TRY(cursor.section()), {}, version};
   for (uint32_t i = 0; i < blobCount; ++i)
     container.blobs.push_back(TRY(cursor.section()));
+  const std::string_view checked = bytes.substr(0, bytes.size() - cursor.remaining());
+  if (version >= 2 && TRY(cursor.number<uint64_t>()) != checksumOf(checked))
+    return fail(ErrorKind::BadInput, "the {} is damaged: its checksum does not match", kind);
   if (cursor.remaining() > 0)
     return fail(ErrorKind::BadInput, "the {} is damaged: {} bytes follow its end", kind,
                 cursor.remaining());

@@ -10,12 +10,14 @@
 namespace irscope {
 
 /// Raised whenever an older release would misread the bytes. See docs/bundle-format.md.
-inline constexpr uint32_t bundleFormatVersion = 1;
+inline constexpr uint32_t bundleFormatVersion = 2;
 
 /// The framing that bundles, jobs and outcomes share. It owns none of its bytes.
 struct Container {
   std::string_view manifest;
   std::vector<std::string_view> blobs;
+  /// That of the bytes that were read. Writing always uses the newest.
+  uint32_t version = bundleFormatVersion;
 };
 
 std::string packContainer(const Container &container);

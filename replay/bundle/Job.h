@@ -63,7 +63,7 @@ struct Outcome {
   /// What the program printed, with addresses masked.
   std::string printed;
   /// Further to the bundle's.
-  std::vector<std::string> approximations;
+  Caveats caveats;
   /// All launches, of which a long run lists only the first.
   uint64_t launchCount = 0;
   /// Over all launches; none on a GPU, and where nothing was launched.

@@ -25,12 +25,27 @@ void describe(auto &fields, MaybeConst<Parameter> auto &parameter) {
   fields.value("shape", parameter.shape);
   fields.value("suggestedValue", parameter.suggestedValue);
   fields.value("role", parameter.role);
+  if (fields.version() < 2)
+    return;
+  fields.value("multipleOf", parameter.multipleOf);
+  fields.value("least", parameter.least);
+  fields.value("greatest", parameter.greatest);
+  fields.value("nonNull", parameter.nonNull);
+  fields.value("dereferenceableBytes", parameter.dereferenceableBytes);
 }
 
 void describe(auto &fields, MaybeConst<Signature> auto &signature) {
   fields.value("entry", signature.entry);
   fields.value("arguments", signature.arguments);
   fields.value("results", signature.results);
+  if (fields.version() >= 2)
+    fields.value("refusal", signature.refusal);
+}
+
+void describe(auto &fields, MaybeConst<Caveat> auto &caveat) {
+  fields.value("kind", caveat.kind);
+  fields.value("message", caveat.message);
+  fields.value("subjects", caveat.subjects);
 }
 
 void describe(auto &fields, MaybeConst<Array> auto &array) {
@@ -55,8 +70,10 @@ void describe(auto &fields, MaybeConst<Bundle> auto &bundle) {
   fields.blob("hostPtx", bundle.hostPtx);
   fields.value("modules", bundle.modules);
   fields.value("constants", bundle.constants);
-  fields.value("approximations", bundle.approximations);
+  fields.caveats(bundle.caveats);
   fields.value("warnings", bundle.warnings);
+  if (fields.version() >= 2)
+    fields.value("loweringPasses", bundle.loweringPasses);
 }
 
 void describe(auto &fields, MaybeConst<Job> auto &job) {
@@ -94,7 +111,7 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("arguments", outcome.arguments);
   fields.value("results", outcome.results);
   fields.blob("printed", outcome.printed);
-  fields.value("approximations", outcome.approximations);
+  fields.caveats(outcome.caveats);
 }
 
 /// Each in the order of its enumeration.
@@ -102,19 +119,8 @@ constexpr std::array<std::string_view, 4> parameterKinds{"scalar", "tensor", "bu
 constexpr std::array<std::string_view, 6> errorKinds{"bad-input", "unsupported", "fault",
                                                      "timeout",   "environment", "cancelled"};
 
-/// A JSON string must be Unicode and a log's text need not be, so each byte of a string is written
-/// as the character of the same number, as in Latin-1.
-std::string bytesToCharacters(std::string_view bytes) {
-  std::string utf8;
-  for (const unsigned char byte : bytes) {
-    if (byte >= 0x80)
-      utf8 += static_cast<char>(0xC0 | byte >> 6);
-    utf8 += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
-  }
-  return utf8;
-}
-
-/// `utf8` is valid, for the JSON parser has checked it.
+/// Version 1 wrote each byte of a string as the character of the same number, as in Latin-1. `utf8`
+/// is valid, for the JSON parser has checked it.
 std::optional<std::string> charactersToBytes(std::string_view utf8) {
   std::string bytes;
   for (size_t i = 0; i < utf8.size(); ++i) {
@@ -131,17 +137,21 @@ public:
   /// Blobs are added to `blobs` as views of the values written.
   explicit Writer(std::vector<std::string_view> &blobs) : blobs_(blobs) {}
 
+  static uint32_t version() { return bundleFormatVersion; }
+
   void value(const char *key, const auto &field) { object_[key] = write(field); }
+  void caveats(const Caveats &field) { value("caveats", field); }
 
   void blob(const char *key, const auto &bytes) {
     object_[key] = blobs_.size();
     blobs_.emplace_back(reinterpret_cast<const char *>(bytes.data()), bytes.size());
   }
 
-  Json write(const std::string &text) { return bytesToCharacters(text); }
+  Json write(const std::string &text) { return text; }
   Json write(ElementType type) { return nameOf(type); }
   Json write(ParameterKind kind) { return parameterKinds[static_cast<size_t>(kind)]; }
   Json write(ErrorKind kind) { return errorKinds[static_cast<size_t>(kind)]; }
+  Json write(CaveatKind kind) { return nameOf(kind); }
   Json write(const Dim3 &sizes) { return sizes; }
 
   template <typename T> Json write(const std::optional<T> &field) {
@@ -182,10 +192,22 @@ public:
 
   /// Takes each blob out of `blobs` as it is used, so that a small file cannot claim one many
   /// times.
-  Reader(const Json &json, Blobs &blobs, std::string path)
-      : json_(json), blobs_(blobs), path_(std::move(path)) {}
+  Reader(const Json &json, Blobs &blobs, std::string path, uint32_t version)
+      : json_(json), blobs_(blobs), path_(std::move(path)), version_(version) {}
+
+  uint32_t version() const { return version_; }
 
   void value(const char *key, auto &field) { member(key).read(field); }
+
+  void caveats(Caveats &field) {
+    if (version_ >= 2)
+      return value("caveats", field);
+    // Version 1 has the messages alone.
+    std::vector<std::string> messages;
+    value("approximations", messages);
+    for (std::string &message : messages)
+      field.push_back({CaveatKind::StandIn, std::move(message)});
+  }
 
   template <typename T> void blob(const char *key, T &bytes) {
     Reader field = member(key);
@@ -199,7 +221,10 @@ public:
 
   void read(std::string &text) {
     require(json_.is_string(), "a string");
-    std::optional<std::string> bytes = charactersToBytes(json_.get_ref<const std::string &>());
+    text = json_.get<std::string>();
+    if (version_ >= 2)
+      return;
+    std::optional<std::string> bytes = charactersToBytes(text);
     require(bytes.has_value(), "a string of characters up to U+00FF");
     text = std::move(*bytes);
   }
@@ -213,6 +238,7 @@ public:
   }
 
   void read(ParameterKind &kind) { kind = static_cast<ParameterKind>(choice(parameterKinds)); }
+  void read(CaveatKind &kind) { kind = static_cast<CaveatKind>(choice(caveatKindNames)); }
   void read(ErrorKind &kind) { kind = static_cast<ErrorKind>(choice(errorKinds)); }
 
   void read(Dim3 &sizes) {
@@ -230,11 +256,15 @@ public:
   template <typename T> void read(std::vector<T> &items) {
     require(json_.is_array(), "a list");
     for (size_t i = 0; i < json_.size(); ++i)
-      Reader(json_[i], blobs_, fmt::format("{}[{}]", path_, i)).read(items.emplace_back());
+      Reader(json_[i], blobs_, fmt::format("{}[{}]", path_, i), version_)
+          .read(items.emplace_back());
   }
 
   template <typename T> void read(T &field) {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      require(json_.is_boolean(), "true or false");
+      field = json_.get<bool>();
+    } else if constexpr (std::is_integral_v<T>) {
       require(json_.is_number_unsigned()
                   ? std::in_range<T>(json_.get<uint64_t>())
                   : json_.is_number_integer() && std::in_range<T>(json_.get<int64_t>()),
@@ -259,7 +289,7 @@ private:
     const auto found = json_.find(key);
     if (found == json_.end())
       throw Damage(fmt::format("{} has no \"{}\"", path_, key));
-    return {*found, blobs_, path_ + '.' + key};
+    return {*found, blobs_, path_ + '.' + key, version_};
   }
 
   size_t choice(const auto &names) {
@@ -286,6 +316,7 @@ private:
   const Json &json_;
   Blobs &blobs_;
   std::string path_;
+  uint32_t version_;
 };
 
 /// The JSON is an object whose one key, `kind`, says what it holds.
@@ -293,7 +324,7 @@ template <typename T>
 std::string writeJson(const char *kind, const T &value, std::vector<std::string_view> &blobs) {
   Json manifest;
   manifest[kind] = Writer(blobs).write(value);
-  return manifest.dump(-1, ' ', /*ensure_ascii=*/true);
+  return manifest.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 template <typename T> Result<T> readJson(const char *kind, const Container &container) {
@@ -307,7 +338,7 @@ template <typename T> Result<T> readJson(const char *kind, const Container &cont
   Reader::Blobs blobs(container.blobs.begin(), container.blobs.end());
   T value;
   try {
-    Reader(manifest.front(), blobs, kind).read(value);
+    Reader(manifest.front(), blobs, kind, container.version).read(value);
   } catch (const Damage &damage) {
     return fail(ErrorKind::BadInput, "damaged {}: {}", kind, damage.what());
   }

@@ -1,11 +1,5 @@
 #include "replay/bundle/Outputs.h"
 
-#include "replay/bundle/Npy.h"
-
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
 namespace irscope {
 
 std::string argumentName(size_t number) {
@@ -20,13 +14,6 @@ std::vector<Output> takeOutputs(Outcome &outcome) {
   for (size_t i = 0; i < outcome.results.size(); ++i)
     outputs.push_back({fmt::format("result{}", i), std::move(outcome.results[i])});
   return outputs;
-}
-
-Result<void> saveOutput(const Output &output, const std::filesystem::path &folder) {
-  const std::filesystem::path path = folder / (output.name + ".npy");
-  if (!(std::ofstream(path, std::ios::binary) << encodeNpy(output.value) << std::flush))
-    return fail(ErrorKind::Environment, "cannot write {}: {}", path.string(), std::strerror(errno));
-  return {};
 }
 
 } // namespace irscope

@@ -2,7 +2,6 @@
 
 #include "replay/bundle/Job.h"
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -20,8 +19,5 @@ std::string argumentName(size_t number);
 
 /// Moves the arrays out of an outcome: the buffers in their order, then the results.
 std::vector<Output> takeOutputs(Outcome &outcome);
-
-/// Writes `NAME.npy` into `folder`, which must exist. Fails with Environment.
-Result<void> saveOutput(const Output &output, const std::filesystem::path &folder);
 
 } // namespace irscope

@@ -28,6 +28,14 @@ struct Parameter {
   std::string suggestedValue;
   /// Its part in the entry, for people: `binding 1`, `push constant 0`; may be empty.
   std::string role;
+  /// The IR promises that an integer Scalar is a multiple of this.
+  uint64_t multipleOf = 1;
+  /// It promises that the bits of an integer Scalar lie in this range, which may wrap around.
+  uint64_t least = 0;
+  uint64_t greatest = UINT64_MAX;
+  /// It promises that a Pointer is not null, and that this many bytes follow one that is not.
+  bool nonNull = false;
+  uint64_t dereferenceableBytes = 0;
 
   bool operator==(const Parameter &) const = default;
 };
@@ -39,6 +47,9 @@ struct Signature {
   std::string entry;
   std::vector<Parameter> arguments;
   std::vector<Parameter> results;
+  /// Why a replay cannot call it; empty where it can. Such an entry is listed with its name alone,
+  /// so that a bisection knows what it has left out.
+  std::string refusal;
 
   bool operator==(const Signature &) const = default;
 };

@@ -1,5 +1,6 @@
 #include "replay/compile/Dependencies.h"
 
+#include "core/ir/Hash.h"
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/older/OlderTools.h"
 #include "replay/compile/triton/TritonProcess.h"
@@ -7,6 +8,29 @@
 #include <link.h>
 
 namespace irscope {
+namespace {
+
+void addTriton(std::vector<std::string> &dependencies) {
+  const std::string package = triton::findPackage();
+  if (package.empty())
+    return;
+  dependencies.push_back(package);
+  std::string settings;
+  for (const std::string &setting : triton::findSettings()) {
+    settings += setting + '\0';
+    // A setting may name a library or a plug-in, whose contents then count too.
+    std::error_code unreadable;
+    if (const std::string value = setting.substr(setting.find('=') + 1);
+        setting.substr(0, setting.find('=')).find("PATH") != std::string::npos &&
+        std::filesystem::is_regular_file(value, unreadable))
+      dependencies.push_back(value);
+  }
+  // Only a digest leaves this process, since the environment may hold secrets.
+  const ContentHash digest = ContentHash::of(settings);
+  dependencies.push_back(fmt::format("Triton settings {:016x}{:016x}", digest.high, digest.low));
+}
+
+} // namespace
 
 std::vector<std::string> compilerDependencies() {
   std::vector<std::string> paths = older::installedPrograms();
@@ -20,7 +44,7 @@ std::vector<std::string> compilerDependencies() {
       },
       &paths);
   paths.push_back(findLibdevice().value_or(""));
-  paths.push_back(triton::findPackage());
+  addTriton(paths);
   std::erase(paths, "");
   return paths;
 }

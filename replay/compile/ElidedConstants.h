@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "core/Result.h"
 
 #include <string>
@@ -12,8 +13,8 @@ class Operation;
 namespace irscope {
 
 /// Gives seeded random values to each `dense_resource` within `root` whose data the log leaves out,
-/// and says so in `approximations`. The values depend only on the element type and count, which
-/// renaming, reshaping and lowering keep, so every stage gets the same.
-Result<void> fillElidedConstants(mlir::Operation *root, std::vector<std::string> &approximations);
+/// and says so in `caveats`. The values depend only on the resource's name, its element type and
+/// its count, which reshaping and lowering keep, so every stage gets the same.
+Result<void> fillElidedConstants(mlir::Operation *root, Caveats &caveats);
 
 } // namespace irscope

@@ -2,14 +2,17 @@
 
 namespace irscope {
 
-Result<std::vector<Signature>> usableSignatures(const std::vector<Result<Signature>> &candidates) {
-  std::vector<Signature> usable;
-  for (const Result<Signature> &candidate : candidates)
-    if (candidate)
-      usable.push_back(*candidate);
-  if (usable.empty() && !candidates.empty())
-    return tl::unexpected(candidates.front().error());
-  return usable;
+Result<std::vector<Signature>> signaturesOf(const std::vector<Candidate> &candidates) {
+  std::vector<Signature> signatures;
+  bool anyUsable = candidates.empty();
+  for (const auto &[entry, signature] : candidates) {
+    signatures.push_back(
+        signature ? *signature : Signature{.entry = entry, .refusal = signature.error().message});
+    anyUsable |= signatures.back().refusal.empty();
+  }
+  if (!anyUsable)
+    return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
+  return signatures;
 }
 
 Bundle startHostBundle(const CompileOptions &options) {

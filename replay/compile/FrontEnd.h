@@ -31,8 +31,14 @@ struct FrontEnd {
   Result<std::vector<Signature>> (*findAllEntries)(std::string_view stage) = nullptr;
 };
 
-/// The candidates that did not fail. Where all did, the first one's error.
-Result<std::vector<Signature>> usableSignatures(const std::vector<Result<Signature>> &candidates);
+/// A function or kernel that is an entry if a replay can call it.
+struct Candidate {
+  std::string entry;
+  Result<Signature> signature;
+};
+
+/// Lists a candidate that failed with its `refusal`. Where all did, gives the first one's error.
+Result<std::vector<Signature>> signaturesOf(const std::vector<Candidate> &candidates);
 
 /// An empty bundle for an entry that is host code, and so has no use for launch options.
 Bundle startHostBundle(const CompileOptions &options);

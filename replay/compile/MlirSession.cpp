@@ -2,6 +2,8 @@
 
 #include "core/Shortened.h"
 #include "core/Text.h"
+#include "core/ir/MlirLexer.h"
+#include "replay/compile/UsedPasses.h"
 
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/IR/Verifier.h>
@@ -9,6 +11,8 @@
 #include <mlir/InitAllExtensions.h>
 #include <mlir/InitAllPasses.h>
 #include <mlir/Parser/Parser.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Pass/PassInstrumentation.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Target/LLVMIR/Dialect/All.h>
@@ -32,6 +36,47 @@ mlir::DialectRegistry makeRegistry() {
   return registry;
 }
 
+/// Notes each pass that changes the IR.
+class PassWatcher final : public mlir::PassInstrumentation {
+public:
+  void runBeforePass(mlir::Pass *pass, mlir::Operation *root) override {
+    // One without a name only runs others.
+    if (!pass->getArgument().empty())
+      before_.push_back({mlir::OperationFingerPrint(root), countOperations(root)});
+  }
+
+  void runAfterPass(mlir::Pass *pass, mlir::Operation *root) override {
+    if (pass->getArgument().empty())
+      return;
+    const State before = before_.pop_back_val();
+    if (before.fingerPrint == mlir::OperationFingerPrint(root))
+      return;
+    const Counts after = countOperations(root);
+    noteUsedMlirPass(pass->getArgument(), [&](std::string_view start) {
+      return llvm::any_of(before.counts, [&](const auto &count) {
+        return count.first.getStringRef().starts_with(start) &&
+               after.lookup(count.first) < count.second;
+      });
+    });
+  }
+
+private:
+  using Counts = llvm::DenseMap<mlir::OperationName, size_t>;
+  struct State {
+    mlir::OperationFingerPrint fingerPrint;
+    Counts counts;
+  };
+
+  static Counts countOperations(mlir::Operation *root) {
+    Counts counts;
+    root->walk([&](mlir::Operation *op) { ++counts[op->getName()]; });
+    return counts;
+  }
+
+  /// A pass may run others.
+  llvm::SmallVector<State, 2> before_;
+};
+
 } // namespace
 
 MlirSession::MlirSession() : context_(makeRegistry(), mlir::MLIRContext::Threading::DISABLED) {
@@ -40,10 +85,36 @@ MlirSession::MlirSession() : context_(makeRegistry(), mlir::MLIRContext::Threadi
       [this](const mlir::Diagnostic &diagnostic) { record(diagnostic); });
 }
 
+std::string MlirSession::readable(std::string_view text) {
+  constexpr std::string_view print = "vector.print";
+  if (text.find(print) == std::string_view::npos)
+    return std::string(text);
+  std::string mended;
+  size_t copied = 0;
+  MlirLexer lexer(text);
+  for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode()) {
+    if (!token.is(print))
+      continue;
+    MlirLexer ahead = lexer;
+    const Token value = ahead.nextCode();
+    Token after = ahead.nextCode();
+    // `%x:2 =` has a colon, as an operand has before its type.
+    if (after.is(":"))
+      after = ahead.nextCode();
+    if (value.kind == TokenKind::Value &&
+        (after.is("=") || after.is(",") || after.kind == TokenKind::Number)) {
+      const size_t end = offsetIn(text, token.text) + print.size();
+      mended.append(text, copied, end - copied).append(" punctuation <newline>");
+      copied = end;
+    }
+  }
+  return mended.append(text, copied);
+}
+
 Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view text) {
   const std::string name = sourcePrefix.str() + std::to_string(sources_.size());
   // The copy also gives MLIR's lexer the final zero byte that it relies on.
-  sources_.emplace_back(text);
+  sources_.push_back(readable(text));
   firstError_.clear();
   auto module = mlir::parseSourceString<mlir::ModuleOp>(sources_.back(), &context_, name);
   if (!module)
@@ -53,6 +124,7 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view te
 
 Result<void> MlirSession::run(mlir::Operation *root, std::string_view passes) {
   mlir::PassManager manager(root->getName());
+  manager.addInstrumentation(std::make_unique<PassWatcher>());
   std::string complaint;
   llvm::raw_string_ostream complaints(complaint);
   if (mlir::failed(mlir::parsePassPipeline(passes, manager, complaints)))

@@ -21,11 +21,16 @@ public:
 
   mlir::MLIRContext &context() { return context_; }
 
+  /// Mends what MLIR prints and cannot read back: it takes the result of the operation after a bare
+  /// `vector.print` for that one's operand. parse() calls this itself.
+  static std::string readable(std::string_view text);
+
   /// Parses and verifies. Top-level operations other than a single module are wrapped in one.
   Result<mlir::OwningOpRef<mlir::ModuleOp>> parse(std::string_view text);
 
   /// Runs passes on `root`, which must be isolated from above. They are spelled as for `mlir-opt`,
-  /// without the outermost anchor: `func.func(cse),lower-affine`.
+  /// without the outermost anchor: `func.func(cse),lower-affine`. Those that change the IR go to
+  /// noteUsedMlirPass().
   Result<void> run(mlir::Operation *root, std::string_view passes);
 
   /// Fails where `root` is not valid IR.

@@ -1,11 +1,6 @@
 #include "replay/driver/AnswerCache.h"
 
-#include "core/Files.h"
 #include "core/ir/Hash.h"
-
-#include <algorithm>
-#include <fstream>
-#include <random>
 
 #include <sys/stat.h>
 
@@ -42,15 +37,11 @@ std::string stampOf(const fs::path &path) {
   return stamp;
 }
 
-/// What a file starts with. It covers the name, so that no file can stand in for another.
-std::string sealOf(const std::string &name, std::string_view answer) {
-  return digestOf(name + digestOf(answer));
-}
-
 } // namespace
 
 AnswerCache::AnswerCache(fs::path folder, const std::vector<std::string> &code, Limits limits)
-    : folder_(std::move(folder)), limits_(limits) {
+    : folder_(std::move(folder), {limits.bytes, limits.answers}), usable_(folder_.prepare()),
+      limits_(limits) {
   for (const std::string &path : code)
     stamp_ = digestOf(stamp_ + stampOf(path));
 }
@@ -68,28 +59,16 @@ std::string AnswerCache::nameOf(const std::vector<std::string_view> &question) c
 }
 
 std::optional<std::string> AnswerCache::find(const std::vector<std::string_view> &question) {
-  const std::string name = nameOf(question);
-  Result<std::string> bytes = readFile(folder_ / name);
-  const size_t sealBytes = name.size();
-  if (!bytes || bytes->size() < sealBytes ||
-      !bytes->starts_with(sealOf(name, std::string_view(*bytes).substr(sealBytes))))
-    return std::nullopt;
-  std::error_code ignored;
-  fs::last_write_time(folder_ / name, fs::file_time_type::clock::now(), ignored);
-  ++foundCount_;
-  return std::move(bytes->erase(0, sealBytes));
+  std::optional<std::string> answer = usable_ ? folder_.read(nameOf(question)) : std::nullopt;
+  if (answer)
+    ++foundCount_;
+  return answer;
 }
 
 void AnswerCache::keep(const std::vector<std::string_view> &question, std::string_view answer) {
-  if (answer.size() > limits_.bytes / 8)
-    return;
   const std::string name = nameOf(question);
-  const fs::path draft = folder_ / fmt::format("{}.{:08x}", name, std::random_device()());
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (std::ofstream(draft, std::ios::binary) << sealOf(name, answer) << answer << std::flush)
-    fs::rename(draft, folder_ / name, error);
-  fs::remove(draft, error);
+  if (!usable_ || answer.size() > limits_.bytes / 8 || !folder_.keep(name, answer))
+    return;
   untrimmedBytes_ += name.size() + answer.size();
   if (untrimmedBytes_ > limits_.bytes / 8)
     trim();
@@ -97,23 +76,7 @@ void AnswerCache::keep(const std::vector<std::string_view> &question, std::strin
 
 void AnswerCache::trim() {
   untrimmedBytes_ = 0;
-  std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> files;
-  std::error_code error;
-  for (fs::directory_iterator file(folder_, error), end; !error && file != end;
-       file.increment(error)) {
-    // Another process may be removing it.
-    std::error_code gone;
-    if (const uint64_t size = file->file_size(gone); !gone)
-      files.emplace_back(file->last_write_time(gone), size, *file);
-  }
-  std::ranges::sort(files, std::greater());
-  uint64_t bytes = 0;
-  size_t count = 0;
-  for (const auto &[used, size, path] : files) {
-    bytes += size;
-    if (bytes > limits_.bytes || ++count > limits_.answers)
-      fs::remove(path, error);
-  }
+  folder_.trim();
 }
 
 } // namespace irscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/CacheFolder.h"
+
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
@@ -35,7 +37,9 @@ private:
   std::string nameOf(const std::vector<std::string_view> &question) const;
   void trim();
 
-  const std::filesystem::path folder_;
+  const CacheFolder folder_;
+  /// False where the folder cannot be made, or made private.
+  const bool usable_;
   const Limits limits_;
   std::string stamp_;
   std::atomic<uint64_t> untrimmedBytes_ = 0;

@@ -3,6 +3,7 @@
 #include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/Npy.h"
 #include "replay/bundle/Numbers.h"
+#include "replay/driver/Promises.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -18,9 +19,12 @@ using Source = std::variant<Array, ArrayRecipe>;
 /// An `--arg` value that would suit the parameter.
 std::string exampleFor(const Parameter &parameter) {
   if (parameter.kind == ParameterKind::Scalar)
-    return "1";
-  if (parameter.kind == ParameterKind::Pointer)
-    return formatShape({1024}, parameter.type.value_or(ElementType::F32));
+    return plainestValueFor(parameter);
+  if (parameter.kind == ParameterKind::Pointer) {
+    const ElementType type = parameter.type.value_or(ElementType::F32);
+    const uint64_t promised = (parameter.dereferenceableBytes / sizeInBytes(type)) + 1;
+    return formatShape({static_cast<int64_t>(std::max<uint64_t>(promised, 1024))}, type);
+  }
   std::vector<int64_t> shape = parameter.shape;
   std::replace(shape.begin(), shape.end(), dynamicSize, int64_t{64});
   return formatShape(shape, *parameter.type);
@@ -121,12 +125,39 @@ Result<void> requireEnoughValues(const Signature &signature,
   return {};
 }
 
+/// Empty where the source keeps all the promises. Of a random number, each value counts.
+std::string promiseBrokenBy(const Source &source, const Parameter &parameter) {
+  const size_t bytes = std::visit(
+      [](const auto &value) { return byteCount(value.shape, value.type).value_or(SIZE_MAX); },
+      source);
+  if (bytes < parameter.dereferenceableBytes)
+    return fmt::format("at least {} bytes", parameter.dereferenceableBytes);
+  if (!isIntegerScalar(parameter))
+    return "";
+  if (const auto *array = std::get_if<Array>(&source))
+    return irscope::promiseBrokenBy(array->bitsAt(0), parameter);
+  const auto [low, high] = std::get<IntegerRange>(std::get<ArrayRecipe>(source).range);
+  const uint64_t mask = UINT64_MAX >> (64 - (8 * sizeInBytes(*parameter.type)));
+  for (const uint64_t bits : {low, high, low == high ? low : low + 1})
+    if (std::string broken = irscope::promiseBrokenBy(bits & mask, parameter); !broken.empty())
+      return broken;
+  return "";
+}
+
+tl::unexpected<Error> refuse(const Parameter &parameter, int number, std::string_view value,
+                             std::string_view promise) {
+  return fail(ErrorKind::BadInput, "--arg {}={}, for {}: the IR promises {}; {} would fit", number,
+              value, label(parameter, number), promise, exampleFor(parameter));
+}
+
 Result<Source> givenSource(const Parameter &parameter, int number, const std::string &value) {
   Result<Source> source =
       value.starts_with('@') ? loadFile(value.substr(1), parameter) : parseValue(value, parameter);
   if (!source)
     return fail(ErrorKind::BadInput, "--arg {}={}, for {}: {}", number, value,
                 label(parameter, number), source.error().message);
+  if (const std::string broken = promiseBrokenBy(*source, parameter); !broken.empty())
+    return refuse(parameter, number, value, broken);
   return source;
 }
 
@@ -139,13 +170,15 @@ Result<Source> inferredSource(const Parameter &parameter, int number,
       return fail(ErrorKind::BadInput, "the IR suggests {} for {}, but {}; give --arg {}=VALUE",
                   parameter.suggestedValue, label(parameter, number), source.error().message,
                   number);
-    return source;
+    return promiseBrokenBy(*source, parameter).empty()
+               ? source
+               : parseValue(exampleFor(parameter), parameter);
   }
   if (isIntegerScalar(parameter)) {
-    // The value that is likeliest to be valid as a count, a step, a divisor and an index.
-    warnings.push_back(fmt::format("the IR gives no value for {}, so it is 1; --arg {}=N sets it",
-                                   label(parameter, number), number));
-    return ArrayRecipe{*parameter.type, {}, IntegerRange{1, 1}};
+    const std::string value = exampleFor(parameter);
+    warnings.push_back(fmt::format("the IR gives no value for {}, so it is {}; --arg {}=N sets it",
+                                   label(parameter, number), value, number));
+    return parseValue(value, parameter);
   }
   return defaultRecipe(*parameter.type, parameter.shape);
 }
@@ -155,6 +188,13 @@ void dropNegativeHalf(Source &source) {
   auto *range = recipe != nullptr ? std::get_if<FloatRange>(&recipe->range) : nullptr;
   if (range != nullptr && range->low < 0 && range->high > 0)
     range->low = 0;
+}
+
+void dropZero(Source &source) {
+  auto *recipe = std::get_if<ArrayRecipe>(&source);
+  auto *range = recipe != nullptr ? std::get_if<IntegerRange>(&recipe->range) : nullptr;
+  if (range != nullptr && range->low == 0 && range->high > 1)
+    range->low = 1;
 }
 
 } // namespace
@@ -208,6 +248,8 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     const int number = static_cast<int>(sources.size());
     if (parameter.kind == ParameterKind::Pointer && given.contains(number) &&
         given.at(number) == "null") {
+      if (parameter.nonNull)
+        return refuse(parameter, number, "null", "that it is not null");
       inputs.nullPointers.push_back(number);
       sources.emplace_back(ArrayRecipe{ElementType::I64, {}, IntegerRange{0, 0}});
       continue;
@@ -219,6 +261,8 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
         given.contains(number) ? given.at(number) : parameter.suggestedValue;
     if (signs == Signs::Positive && stated.find("..") == std::string::npos)
       dropNegativeHalf(sources.back());
+    if (signs == Signs::NonZero && stated.find("..") == std::string::npos)
+      dropZero(sources.back());
     const std::optional<size_t> size = std::visit(
         [](const auto &value) { return byteCount(value.shape, value.type); }, sources.back());
     if (!size || *size > spareBytes)

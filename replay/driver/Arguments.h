@@ -30,12 +30,16 @@ struct Inputs {
   std::vector<size_t> nullPointers;
 };
 
-/// Of the random floats whose range nobody has stated.
-enum class Signs { Mixed, Positive };
+/// Of the random values whose range nobody has stated.
+enum class Signs {
+  Mixed,
+  Positive, ///< Floats are not negative.
+  NonZero,  ///< Integers are not zero.
+};
 
 /// Gives each argument its value from `given`, else the one that the IR suggests, else seeded
-/// random data. Fails with BadInput where a given value does not fit or one is needed and missing,
-/// and with Unsupported where the IR's own shapes are over the limit.
+/// random data. Fails with BadInput where a given value does not fit, breaks a promise of the IR's,
+/// or is needed and missing, and with Unsupported where the IR's own shapes are over the limit.
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
                           uint64_t seed, Signs signs = Signs::Mixed);
 

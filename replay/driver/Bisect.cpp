@@ -2,14 +2,17 @@
 
 #include "core/analysis/StageDiff.h"
 #include "replay/driver/EntryNames.h"
+#include "replay/driver/bisect/Combination.h"
 #include "replay/driver/bisect/Conclusion.h"
 #include "replay/driver/bisect/Entries.h"
 #include "replay/driver/bisect/Investigation.h"
+#include "replay/driver/bisect/Obstacles.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <span>
 
 namespace irscope {
@@ -17,10 +20,37 @@ namespace {
 
 using namespace bisection;
 
+constexpr int64_t guessedSize = 8;
+
+Entry withGuessedSizes(Entry entry) {
+  for (Parameter &argument : entry.signature.arguments) {
+    std::vector<int64_t> shape = argument.shape;
+    std::ranges::replace(shape, dynamicSize, guessedSize);
+    if (shape != argument.shape)
+      argument.suggestedValue = formatShape(shape, *argument.type);
+  }
+  return entry;
+}
+
+/// Where the compiler crashed, the last stages may be unreadable for that very reason.
+void pointToExplain(const Trace &trace, Bisection &bisection) {
+  bisection.caveats.push_back(
+      {CaveatKind::Note, "The compiler crashed; `irscope explain` says where."});
+  if (bisection.stages.back().index != trace.stages().back().index)
+    return;
+  for (StageCheck &stage : bisection.stages | std::views::reverse) {
+    if (stage.status != StageStatus::Unsupported)
+      break;
+    if (stage.clearance == Clearance::Unchecked)
+      stage.doubt.remedy = "the compiler crashed, so start with `irscope explain`";
+  }
+}
+
 /// Checks each entry of each compilation, and weighs their answers.
 class Bisector {
 public:
-  explicit Bisector(Bench &bench) : bench_(bench), request_(bench.request()) {}
+  explicit Bisector(Bench &bench)
+      : bench_(bench), request_(bench.request()), edits_(bench.trace()) {}
 
   Result<void> check(const Compilation &compilation) {
     const size_t start = answers_.size();
@@ -37,7 +67,7 @@ public:
     // Entries that come to be later may cover more stages, or narrow a range.
     int from = 0;
     bool anyRan = false;
-    for (const Answer &answer : std::span(answers_).subspan(start)) {
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
       const std::optional<Culprit> &culprit = answer.bisection.culprit;
       if (culprit && culprit->suspects.size() <= 1)
         return {};
@@ -57,6 +87,7 @@ public:
         TRY(check(compilation, entry, /*withUserValues=*/false));
       }
     }
+    TRY(checkProgramsOfBlamedPieces(compilation, start, middle));
     // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
     if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
       answers_.resize(middle);
@@ -65,52 +96,28 @@ public:
 
   Result<Bisection> finish() {
     // The named entry need be in only one of the compilations.
-    const auto lacksEntry = [](const Answer &each) {
+    const auto lacksEntry = [](const EntryAnswer &each) {
       return needsOptions(each) && !each.entry.family;
     };
     if (!request_.replay.compile.entry.empty() && !std::ranges::all_of(answers_, lacksEntry))
       std::erase_if(answers_, lacksEntry);
     if (std::ranges::none_of(
-            answers_, [](const Answer &each) { return each.bisection.reference.has_value(); }))
+            answers_, [](const EntryAnswer &each) { return each.bisection.reference.has_value(); }))
       TRY(explainWhyNothingRan());
-
-    const auto decisive = std::ranges::min_element(
-        answers_, {}, [&](const Answer &answer) { return rankOf(answer); });
-    std::rotate(answers_.begin(), decisive, decisive + 1);
-    Bisection bisection{.outcome = answers_.front().bisection.outcome};
-    std::map<int, StageCheck> stages;
-    for (Answer &answer : answers_) {
-      for (const StageCheck &stage : answer.bisection.stages) {
-        StageCheck &known = stages.try_emplace(stage.index, stage).first->second;
-        if (!hasRun(known.status) && hasRun(stage.status))
-          known = stage;
-      }
-      bisection.entries.push_back(std::move(answer.bisection));
-    }
-    for (auto &[index, stage] : stages)
-      bisection.stages.push_back(std::move(stage));
+    Bisection bisection = combine(bench_.trace(), std::move(answers_), request_.byTime);
     bench_.report(bisection);
     return bisection;
   }
 
 private:
-  struct Answer {
-    EntryBisection bisection;
-    Entry entry;
-    /// The last stage that ran.
-    int end = 0;
-    /// What kept it from starting.
-    std::optional<Error> refusal;
-  };
-
-  static bool needsOptions(const Answer &answer) {
+  static bool needsOptions(const EntryAnswer &answer) {
     return answer.refusal && answer.refusal->kind == ErrorKind::BadInput;
   }
 
   Result<void> refuse(const Compilation &compilation, const Entry &entry, const Error &error) {
     if (error.kind == ErrorKind::Cancelled)
       return tl::unexpected(error);
-    answers_.push_back({unchecked(compilation, entry.signature.entry, error), entry, 0, error});
+    answers_.push_back({notStarted(bench_.trace(), compilation, entry, error), entry, 0, error});
     return {};
   }
 
@@ -118,7 +125,7 @@ private:
   Result<void> checkWhoseValues(size_t start) const {
     std::vector<std::string> fitting;
     bool anyStartsWrong = false;
-    for (const Answer &answer : std::span(answers_).subspan(start)) {
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
       const EntryBisection &found = answer.bisection;
       if (!found.reference)
         continue;
@@ -141,26 +148,66 @@ private:
     for (size_t position = start, end = answers_.size(); position < end; ++position) {
       if (!needsOptions(answers_[position]))
         continue;
-      TRY(check(compilation, Entry(answers_[position].entry), /*withUserValues=*/false));
-      if (Answer &again = answers_.back(); !again.refusal) {
-        again.bisection.notes.push_back(
-            fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
-                        answers_[position].refusal->message));
-        answers_[position] = std::move(again);
-      }
-      answers_.pop_back();
+      TRY(retry(
+          compilation, position, Entry(answers_[position].entry),
+          [](const EntryAnswer &again) { return !again.refusal; },
+          fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
+                      answers_[position].refusal->message)));
     }
     return {};
   }
 
+  /// A piece may be wrong from its first stage on, and only its program can show that. So before a
+  /// piece is blamed, a program that lacks only sizes is run on guessed ones.
+  Result<void> checkProgramsOfBlamedPieces(const Compilation &compilation, size_t start,
+                                           size_t firstPiece) {
+    if (std::ranges::none_of(std::span(answers_).subspan(firstPiece), [](const EntryAnswer &piece) {
+          return piece.bisection.culprit.has_value();
+        }))
+      return {};
+    for (size_t position = start; position < firstPiece; ++position) {
+      if (!needsOptions(answers_[position]))
+        continue;
+      TRY(retry(
+          compilation, position, withGuessedSizes(answers_[position].entry),
+          [](const EntryAnswer &again) { return again.bisection.reference.has_value(); },
+          fmt::format("Each dynamic size was taken to be {}; --arg gives the real ones.",
+                      guessedSize)));
+    }
+    return {};
+  }
+
+  /// Checks `entry` on made-up inputs. A better answer replaces that at `position`, with the
+  /// caveat.
+  Result<void> retry(const Compilation &compilation, size_t position, const Entry &entry,
+                     bool (*isBetter)(const EntryAnswer &), std::string caveat) {
+    TRY(check(compilation, entry, /*withUserValues=*/false));
+    if (EntryAnswer &again = answers_.back(); isBetter(again)) {
+      again.bisection.caveats.push_back({CaveatKind::WeakInputs, std::move(caveat)});
+      answers_[position] = std::move(again);
+    }
+    answers_.pop_back();
+    return {};
+  }
+
   Result<void> check(const Compilation &compilation, const Entry &entry, bool withUserValues) {
+    if (!entry.signature.refusal.empty())
+      return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
     const Result<Evidence> evidence = investigate(bench_, compilation, entry, withUserValues);
     if (!evidence && evidence.error().kind == ErrorKind::Environment)
       return tl::unexpected(evidence.error());
     if (!evidence)
       return refuse(compilation, entry, evidence.error());
-    EntryBisection bisection =
-        TRY(conclude(bench_.trace(), request_, compilation, entry, *evidence));
+    auto [bisection, restartAt] =
+        TRY(conclude(bench_.trace(), request_, compilation, entry, *evidence, edits_));
+    while (restartAt) {
+      const Compilation rest = compilation.from(*restartAt);
+      Conclusion next =
+          TRY(conclude(bench_.trace(), request_, rest, entry,
+                       TRY(investigate(bench_, rest, entry, withUserValues)), edits_));
+      continueWith(bench_.trace(), bisection, std::move(next.answer));
+      restartAt = next.restartAt;
+    }
     if (request_.onStage)
       for (const StageCheck &stage : bisection.stages)
         if (stage.status != StageStatus::Skipped)
@@ -171,9 +218,9 @@ private:
   }
 
   /// Runs each answer's entry at the stage, against its reference.
-  Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const Answer> answers,
+  Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const EntryAnswer> answers,
                             int stage) {
-    for (const Answer &answer : answers) {
+    for (const EntryAnswer &answer : answers) {
       const std::optional<int> reference = answer.bisection.reference;
       if (!reference || stage <= *reference)
         continue;
@@ -192,24 +239,28 @@ private:
   /// Fails where that is for the user or the installation to mend.
   Result<void> explainWhyNothingRan() const {
     const auto hasStatus = [&](auto test) {
-      return std::ranges::any_of(answers_, [&](const Answer &answer) {
+      return std::ranges::any_of(answers_, [&](const EntryAnswer &answer) {
         return std::ranges::any_of(answer.bisection.stages, test, &StageCheck::status);
       });
     };
     if (hasStatus(hasRun))
       return {};
-    const auto wanting = std::ranges::max_element(answers_, {}, [](const Answer &answer) {
-      return needsOptions(answer) ? 1 + (answer.entry.family != nullptr) : 0;
+    // The program's own entry has more to say than a function that it calls.
+    const auto isWanting = [&](const EntryAnswer &answer) {
+      return needsOptions(answer) && (!answer.entry.isCallee || !request_.replay.arguments.empty());
+    };
+    const auto wanting = std::ranges::max_element(answers_, {}, [&](const EntryAnswer &answer) {
+      return isWanting(answer) ? 1 + (answer.entry.family != nullptr) : 0;
     });
-    if (needsOptions(*wanting))
+    if (isWanting(*wanting))
       return fail(ErrorKind::BadInput, "{}", describeWant(*wanting));
-    for (const Answer &answer : answers_)
+    for (const EntryAnswer &answer : answers_)
       if (answer.bisection.stages.front().status == StageStatus::Error)
         return fail(ErrorKind::Environment, "{}", answer.bisection.summary);
     return {};
   }
 
-  std::string describeWant(const Answer &answer) const {
+  std::string describeWant(const EntryAnswer &answer) const {
     const Entry &entry = answer.entry;
     std::string message = answer.refusal->message;
     if (!entry.family)
@@ -228,25 +279,10 @@ private:
     return message;
   }
 
-  /// The least decides.
-  std::array<int, 3> rankOf(const Answer &answer) const {
-    if (const std::optional<Culprit> &culprit = answer.bisection.culprit)
-      return {0, culprit->firstBad, -culprit->stages.first};
-    const auto agrees = [](const Answer &each) {
-      return each.bisection.outcome == BisectOutcome::Agree;
-    };
-    if (agrees(answer))
-      return {2};
-    // That some entries agree says nothing of another beside them.
-    const bool spoils = std::ranges::any_of(answers_, [&](const Answer &other) {
-      return agrees(other) && other.entry.family == answer.entry.family;
-    });
-    return {spoils ? 1 : 3, !answer.bisection.reference, answer.refusal.has_value()};
-  }
-
   Bench &bench_;
   const BisectRequest &request_;
-  std::vector<Answer> answers_;
+  PassEdits edits_;
+  std::vector<EntryAnswer> answers_;
 };
 
 } // namespace
@@ -258,8 +294,34 @@ std::string_view nameOf(StageStatus status) {
 }
 
 std::string_view nameOf(BisectOutcome outcome) {
-  constexpr std::array names{"culprit", "agree", "inconclusive"};
+  constexpr std::array names{"culprit", "agree", "partial", "inconclusive"};
   return names[static_cast<size_t>(outcome)];
+}
+
+std::string_view nameOf(Clearance clearance) {
+  constexpr std::array names{"needless", "cleared", "unchecked", "blamed"};
+  return names[static_cast<size_t>(clearance)];
+}
+
+std::string describe(const Doubt &doubt) {
+  return fmt::format("{}; {}", doubt.reason, doubt.remedy);
+}
+
+std::vector<PassRange> rangesOf(const std::vector<StageCheck> &stages, Clearance clearance) {
+  std::vector<PassRange> ranges;
+  bool isOpen = false;
+  for (const StageCheck &stage : stages) {
+    if (stage.clearance == Clearance::Needless)
+      continue;
+    const bool continues = std::exchange(isOpen, stage.clearance == clearance);
+    if (!isOpen)
+      continue;
+    if (!continues || ranges.back().doubt != stage.doubt)
+      ranges.push_back({{stage.index, stage.index}, 0, stage.doubt});
+    ranges.back().stages.last = stage.index;
+    ++ranges.back().passCount;
+  }
+  return ranges;
 }
 
 Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
@@ -269,15 +331,23 @@ Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
   Bisector bisector(*bench);
   for (const Compilation &compilation : compilations)
     TRY(bisector.check(compilation));
-  return bisector.finish();
+  Bisection bisection = TRY(bisector.finish());
+  if (std::ranges::count(TRY(trace.diagnostics()), "crash", &Diagnostic::severity) > 0)
+    pointToExplain(trace, bisection);
+  return bisection;
+}
+
+int diffStartOf(const Culprit &culprit) {
+  const int lastGood = culprit.lastGood.value_or(0);
+  return culprit.suspects.empty() ? lastGood : std::min(lastGood, culprit.stages.first - 1);
 }
 
 Result<Diff> diffOfCulprit(const Trace &trace, const Culprit &culprit) {
   if (culprit.suspects.size() == 1)
     return diffStage(trace, culprit.stages.last, Extent::Unit, DiffMode::Structural);
-  if (culprit.lastGood.value_or(0) == 0)
+  if (diffStartOf(culprit) == 0)
     return fail(ErrorKind::Unsupported, "no stage before the culprit is right");
-  return diffStages(trace, *culprit.lastGood, trace, culprit.stages.last, DiffMode::Structural);
+  return diffStages(trace, diffStartOf(culprit), trace, culprit.stages.last, DiffMode::Structural);
 }
 
 } // namespace irscope

@@ -44,6 +44,30 @@ struct StageCost {
   uint32_t dynamicSharedBytes = 0;
 };
 
+/// What a bisection may claim of a pass. See docs/bisect.md.
+enum class Clearance : uint8_t {
+  Needless,  ///< It left the code alone, or was not asked about.
+  Cleared,   ///< The results match across it, or match expected values after it.
+  Unchecked, ///< It remains a suspect.
+  Blamed,    ///< It is the culprit, or in the culprit's range.
+};
+
+/// `needless`, `cleared`, `unchecked` or `blamed`.
+std::string_view nameOf(Clearance clearance);
+
+/// Why a pass is unchecked.
+struct Doubt {
+  CaveatKind kind = CaveatKind::CannotRun;
+  /// Both are clauses. The remedy names the option or flag that would check the pass.
+  std::string reason;
+  std::string remedy;
+
+  bool operator==(const Doubt &) const = default;
+};
+
+/// The reason and then the remedy.
+std::string describe(const Doubt &doubt);
+
 struct StageCheck {
   /// 0 is the input of the first pass.
   int index = 0;
@@ -53,14 +77,23 @@ struct StageCheck {
   /// The first difference, the fault, or what is in the way.
   std::string reason;
   /// Empty for an exact replay.
-  std::vector<std::string> approximations;
+  Caveats caveats;
   /// Where it ran to its end.
   std::optional<StageCost> cost;
+  /// Of the stage's pass. It is known only once the search has ended.
+  Clearance clearance = Clearance::Needless;
+  /// Where it is Unchecked.
+  Doubt doubt;
 };
 
-enum class BisectOutcome : uint8_t { Culprit, Agree, Inconclusive };
+enum class BisectOutcome : uint8_t {
+  Culprit,
+  Agree,        ///< Every pass is cleared.
+  Partial,      ///< Some are, and none is guilty.
+  Inconclusive, ///< None is.
+};
 
-/// `culprit`, `agree` or `inconclusive`.
+/// `culprit`, `agree`, `partial` or `inconclusive`.
 std::string_view nameOf(BisectOutcome outcome);
 
 /// From `first` to `last`, both included.
@@ -71,8 +104,37 @@ struct StageRange {
   bool operator==(const StageRange &) const = default;
 };
 
+/// Passes in a row with one clearance and one doubt. No-ops between them do not break the row.
+struct PassRange {
+  StageRange stages;
+  int passCount = 0;
+  Doubt doubt;
+};
+
+std::vector<PassRange> rangesOf(const std::vector<StageCheck> &stages, Clearance clearance);
+
+/// How outputs differ from the reference's, where any bit counts.
+struct Deviation {
+  /// Over the outputs that change. Both are 0 where only printed text differs.
+  size_t changedCount = 0;
+  size_t elementCount = 0;
+  double largestError = 0;
+  double largestRelativeError = 0;
+  uint64_t largestUlps = 0;
+};
+
+/// Where results that agree stop being those of the reference, bit for bit.
+struct Drift {
+  int lastIdentical = 0;
+  int first = 0;
+  /// Its counts are those at `first`, and its errors the most that was let pass at any stage.
+  Deviation deviation;
+  /// The first stage with that absolute error.
+  int largestAt = 0;
+};
+
 struct Culprit {
-  /// One stage, or more where those before the last could not be run.
+  /// One stage, or more where a replay cannot show the work of those before the last.
   StageRange stages;
   /// Those of them that changed the entry's code. Empty where the pass is one that the log does not
   /// show, between the two stages.
@@ -106,16 +168,22 @@ struct EntryBisection {
   std::vector<StageCheck> stages;
   /// Stages that went wrong, where later ones are right again.
   std::vector<StageRange> passing;
-  /// What the answer does not cover or rests on, a sentence each.
-  std::vector<std::string> notes;
+  /// None with a culprit.
+  std::optional<Drift> drift;
+  /// What the answer rests on, a sentence each. The stages say what it does not cover.
+  Caveats caveats;
 };
 
 struct Bisection {
-  /// Culprit if any entry has one. Else Agree if some entry does, and so do all beside it.
+  /// Over all entries, as is the summary.
   BisectOutcome outcome = BisectOutcome::Inconclusive;
-  /// Never empty. The first decides the outcome: it has the earliest culprit.
+  std::string summary;
+  /// Those of the first entry, and what was let pass in the others.
+  Caveats caveats;
+  /// Never empty. The first has the earliest culprit, or else the most to tell.
   std::vector<EntryBisection> entries;
-  /// Every stage that was searched, as the first of the entries that ran it found it.
+  /// Every stage that was searched, as the first of the entries that ran it found it. A pass is
+  /// cleared only if it is for every entry that it may have changed.
   std::vector<StageCheck> stages;
   /// `cuda` or `cpu`; empty where nothing ran.
   std::string device;
@@ -152,8 +220,11 @@ struct BisectRequest {
 /// runs children on several cores; any thread may call it.
 Result<Bisection> bisect(const Trace &trace, const BisectRequest &request);
 
-/// What the culprit changed: one stage's diff, or else that of the whole module since the last good
-/// stage. Fails with Unsupported where the log does not show both sides.
+/// The stage before a range of suspects; 0 where none was right.
+int diffStartOf(const Culprit &culprit);
+
+/// What the culprit changed: one stage's diff, or else that of the whole module over the
+/// range. Fails with Unsupported where the log does not show both sides.
 Result<Diff> diffOfCulprit(const Trace &trace, const Culprit &culprit);
 
 } // namespace irscope

@@ -1,5 +1,7 @@
 #include "replay/driver/Comparison.h"
 
+#include "replay/bundle/ExportedGlobals.h"
+
 #include <algorithm>
 
 namespace irscope {
@@ -9,11 +11,15 @@ Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
   if (expected.arrays.empty() && expected.printed.empty() && actual.printed.empty())
     return {.reason = "the entry has no output to compare"};
 
-  const TextComparison text =
-      comparePrinted(expected.printed, actual.printed, optionsFor("").tolerance);
-  Comparison comparison{.agreement = text.agreement, .printed = text.agreement};
+  const TextComparison text = comparePrinted(expected.printed, actual.printed,
+                                             optionsFor("").tolerance, expected.printsInOrder);
+  Comparison comparison{.agreement = text.agreement, .printed = text};
   for (const auto &[name, value] : expected.arrays) {
     const auto other = std::ranges::find(actual.arrays, name, &Output::name);
+    // A stage need not show a global, or lay it out as another does.
+    if (isGlobalOutput(name) && (other == actual.arrays.end() || other->value.type != value.type ||
+                                 other->value.shape != value.shape))
+      continue;
     const ArrayComparison arrays =
         other != actual.arrays.end()
             ? compareArrays(value, other->value, optionsFor(name))
@@ -25,6 +31,8 @@ Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
   }
   if (comparison.reason.empty())
     comparison.reason = text.description;
+  if (comparison.outputs.empty() && expected.printed.empty() && actual.printed.empty())
+    return {.reason = "the two runs have no output in common"};
   return comparison;
 }
 
@@ -34,8 +42,13 @@ Comparison compareReplays(const Replay &expected, const Replay &actual) {
       return {.reason = fmt::format("the {} has the status {}: {}",
                                     replay == &expected ? "original" : "other replay",
                                     statusOf(*replay), replay->error->message)};
+  const auto withoutGlobals = [](const Replay &replay) {
+    return std::span(replay.outputs.begin(),
+                     std::ranges::find_if(replay.outputs, isGlobalOutput, &Output::name));
+  };
   if (expected.inputs != actual.inputs ||
-      !std::ranges::equal(expected.outputs, actual.outputs, {}, &Output::name, &Output::name))
+      !std::ranges::equal(withoutGlobals(expected), withoutGlobals(actual), {}, &Output::name,
+                          &Output::name))
     return {.reason = "the replays do not have the same arguments and results"};
   return compareOutputs({expected.outputs, expected.printed}, {actual.outputs, actual.printed},
                         [](const std::string &) { return CompareOptions(); });

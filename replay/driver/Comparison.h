@@ -21,13 +21,15 @@ struct Comparison {
   /// Why there is none, or else the first difference.
   std::string reason;
   std::vector<OutputComparison> outputs;
-  Agreement printed = Agreement::Identical;
+  TextComparison printed;
 };
 
 /// What a run has left.
 struct RunOutputs {
   std::span<const Output> arrays;
   std::string_view printed;
+  /// One thread printed it all, so the order of the lines is part of the result.
+  bool printsInOrder = false;
 };
 
 /// Compares each of `expected`'s arrays with its namesake, and the printed text. `optionsFor` takes

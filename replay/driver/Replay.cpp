@@ -1,5 +1,6 @@
 #include "replay/driver/Replay.h"
 
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/driver/Arguments.h"
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/StageCompiler.h"
@@ -48,7 +49,7 @@ public:
   Result<void> replay(const Trace &trace) {
     Result<Job> job = prepare(trace, request_, replay_.bundle);
     if (replay_.bundle) {
-      replay_.approximations = replay_.bundle->approximations;
+      replay_.caveats = replay_.bundle->caveats;
       replay_.warnings = replay_.bundle->warnings;
     }
     if (!job)
@@ -88,11 +89,11 @@ private:
     replay_.launches = std::move(outcome.launches);
     replay_.launchCount = std::max<uint64_t>(outcome.launchCount, replay_.launches.size());
     replay_.printed = std::move(outcome.printed);
-    append(replay_.approximations, outcome.approximations);
+    addCaveats(replay_.caveats, outcome.caveats);
     if (outcome.error)
       return tl::unexpected(std::move(*outcome.error));
 
-    replay_.outputs = takeOutputs(outcome);
+    replay_.outputs = takeArrays(outcome, TRY(globalsOf(*replay_.bundle))).outputs;
     if (replay_.launches.empty())
       replay_.warnings.emplace_back("nothing ran on the device: the stage launched no kernel, and "
                                     "all of its work was done by the interpreted host code");
@@ -110,7 +111,7 @@ private:
 } // namespace
 
 Result<std::vector<Signature>> findEntries(const Trace &trace, const CompileRequest &request) {
-  return StageCompiler(trace, request).entries();
+  return StageCompiler(trace, request).entries().map(callable);
 }
 
 Result<Bundle> compileStage(const Trace &trace, const CompileRequest &request) {

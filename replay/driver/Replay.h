@@ -87,7 +87,7 @@ struct Replay {
   std::vector<Output> outputs;
   std::string printed;
   /// Empty for an exact replay.
-  std::vector<std::string> approximations;
+  Caveats caveats;
   std::vector<std::string> warnings;
 };
 

@@ -22,7 +22,18 @@ std::string listNames(const std::vector<Signature> &entries) {
   return names;
 }
 
+Result<Signature> unlessRefused(Signature signature) {
+  if (!signature.refusal.empty())
+    return fail(ErrorKind::Unsupported, "{}", signature.refusal);
+  return signature;
+}
+
 } // namespace
+
+std::vector<Signature> callable(std::vector<Signature> entries) {
+  std::erase_if(entries, [](const Signature &each) { return !each.refusal.empty(); });
+  return entries;
+}
 
 Workers workersFor(const CompileRequest &request) {
   return {request.programFolder,
@@ -94,7 +105,7 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
       const Entries found = entriesAt(stage, side, all);
       if (!found && found.error().kind == ErrorKind::Unsupported)
         continue;
-      if (std::optional<Signature> signature = named(TRY(found), entry))
+      if (std::optional<Signature> signature = named(callable(TRY(found)), entry))
         return signature;
     }
   }
@@ -121,16 +132,18 @@ Result<Signature> StageCompiler::chooseEntry() {
     return fail(ErrorKind::Unsupported,
                 "stage {} has no function, kernel or dispatch to start from", request_.stage);
   if (std::optional<Signature> signature = named(found, wanted))
-    return *signature;
+    return unlessRefused(*signature);
   std::vector<Signature> fitting = found;
-  std::erase_if(fitting, [&](auto &each) { return isNamed && !hasSourceName(each.entry, wanted); });
+  std::erase_if(fitting, [&](auto &each) {
+    return isNamed ? !hasSourceName(each.entry, wanted) : !each.refusal.empty();
+  });
   if (fitting.empty())
     return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
-                wanted, listNames(found));
+                wanted, listNames(callable(found)));
   if (fitting.size() > 1)
     return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
                 request_.stage, fitting.size(), listNames(fitting));
-  return TRY(earliestSignature(fitting[0].entry, isNamed)).value_or(fitting[0]);
+  return unlessRefused(TRY(earliestSignature(fitting[0].entry, isNamed)).value_or(fitting[0]));
 }
 
 Result<Bundle> StageCompiler::compile(const Signature &signature) {
@@ -139,13 +152,14 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
                     : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
   Bundle bundle = TRY(workers_.compile(TRY(translated(module.text)), signature,
                                        request_.architecture, request_.launch));
-  bundle.approximations.insert(bundle.approximations.end(), module.approximations.begin(),
-                               module.approximations.end());
+  addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
-    bundle.approximations.push_back(
-        fmt::format("no dump has shown @{} by this stage, so it comes from a later one "
-                    "(--mlir-print-ir-module-scope would show it)",
-                    symbol));
+    bundle.caveats.push_back(
+        {CaveatKind::BorrowedCode,
+         fmt::format("no dump has shown @{} by this stage, so it comes from a later one "
+                     "(--mlir-print-ir-module-scope would show it)",
+                     symbol),
+         {symbol}});
   return bundle;
 }
 

@@ -9,6 +9,9 @@
 
 namespace irscope {
 
+/// Those that have no refusal.
+std::vector<Signature> callable(std::vector<Signature> entries);
+
 /// With the request's programs, limits and cache.
 Workers workersFor(const CompileRequest &request);
 
@@ -21,10 +24,11 @@ public:
   /// `trace` and `request` must outlive it.
   StageCompiler(const Trace &trace, const CompileRequest &request);
 
-  /// The entries of the stage, each with its earliest signature.
+  /// The entries of the stage, each with its earliest signature. One that no stage so far lets a
+  /// replay call has a `refusal`.
   Result<std::vector<Signature>> entries();
 
-  /// The entry that the request names, or else the only one.
+  /// The entry that the request names, or else the only one that can be called.
   Result<Signature> chooseEntry();
 
   Result<Bundle> compile(const Signature &signature);

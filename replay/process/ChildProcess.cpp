@@ -104,12 +104,12 @@ void killTree(pid_t process) {
   kill(process, SIGKILL);
 }
 
-void collectOutput(QProcess &process, ChildResult &result) {
+void collectOutput(QProcess &process, const ChildCommand &command, ChildResult &result) {
   const QByteArray out = process.readAllStandardOutput();
   result.out.append(out.constData(), out.size());
   const QByteArray err = process.readAllStandardError();
   result.err.append(err.constData(), err.size());
-  if (result.err.size() > keptErrorBytes)
+  if (!command.keepsAllErrors && result.err.size() > keptErrorBytes)
     result.err.erase(0, result.err.size() - keptErrorBytes);
 }
 
@@ -171,7 +171,7 @@ Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &lim
   ChildResult result;
   while (result.end == End::Exited && !limits.stop.stop_requested() &&
          !process.waitForFinished(pollMs) && process.state() != QProcess::NotRunning) {
-    collectOutput(process, result);
+    collectOutput(process, command, result);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (residentBytes(process.processId()) + result.out.size() > memoryBytes)
       result.end = End::OutOfMemory;
@@ -184,7 +184,7 @@ Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &lim
   if (limits.stop.stop_requested())
     return fail(ErrorKind::Cancelled, "stopped");
 
-  collectOutput(process, result);
+  collectOutput(process, command, result);
   result.code = process.exitCode();
   if (result.end == End::Exited && process.exitStatus() == QProcess::CrashExit)
     result.end = End::Crashed;

@@ -22,6 +22,8 @@ struct ChildCommand {
   std::filesystem::path program;
   std::vector<std::variant<std::string, FileArgument>> arguments;
   std::string_view input;
+  /// Otherwise only the last few megabytes of standard error are kept.
+  bool keepsAllErrors = false;
 };
 
 /// The first of `words`, which must not be empty, is a path or a program on PATH.

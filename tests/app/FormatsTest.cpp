@@ -33,11 +33,13 @@ TEST(SavedFormats, ATraceOfVersion1OpensWhole) {
             "one-shot-bufferize|op was not bufferized\n");
 }
 
-// It sets every other one of ten zeros to one.
-TEST(SavedFormats, ABundleOfVersion1Runs) {
-  EXPECT_THAT(outputOf({buildPath("bin/irscope-run"), sourcePath("tests/app/formats/job-1.job"),
-                        "--device", "cpu"}),
-              HasSubstr("10xf32, min 0, max 1, mean 0.5"));
+// Each sets every other one of ten zeros to one.
+TEST(SavedFormats, ABundleOfEachVersionRuns) {
+  for (const char *job : {"job-1.job", "job-2.job"})
+    EXPECT_THAT(outputOf({buildPath("bin/irscope-run"), sourcePath("tests/app/formats") / job,
+                          "--device", "cpu"}),
+                HasSubstr("10xf32, min 0, max 1, mean 0.5"))
+        << job;
 }
 
 } // namespace

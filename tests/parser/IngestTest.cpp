@@ -56,7 +56,7 @@ TEST_F(Ingest, NamesWhatIsWrongWithAFile) {
 
 TEST_F(Ingest, RefusesABadDestination) {
   const fs::path log = folder / "old.log";
-  EXPECT_THAT(mustFail(ingest(log, log)).message, HasSubstr("overwrite its own log"));
+  EXPECT_THAT(mustFail(ingest(log, log)).message, HasSubstr("overwrite its own input"));
   EXPECT_THAT(mustFail(ingest(log, folder / "no/such.irdb")).message, HasSubstr("no/such.irdb"));
   EXPECT_THAT(mustFail(ingest(log, folder.path())).message, HasSubstr("not a regular file"));
   EXPECT_EQ(must(readFile(log)), oneStage);

@@ -207,7 +207,7 @@ TEST(LlvmStages, GiveWholeModulesThatLlvmAccepts) {
       }
       const Finished verified = runProgram({"llvm-as-22", "-o", "/dev/null"}, module->text);
       ASSERT_EQ(verified.status, 0) << program << ' ' << stage.index << '\n' << verified.err;
-      assembled += module->approximations.empty() ? 0 : 1;
+      assembled += module->caveats.empty() ? 0 : 1;
     }
     EXPECT_GT(assembled, 10);
   }
@@ -235,7 +235,7 @@ TEST(LlvmStages, SplicedLoopsGiveTheFunctionThatLlvmHad) {
       if (stage.operation != "loop" || stage.verdict == Verdict::NoOp)
         continue;
       const Result<ReplayModule> module = replayModule(*partial, stage.index, Side::After);
-      if (!module || module->approximations.size() < 2)
+      if (!module || module->caveats.size() < 2)
         continue;
       ++spliced;
       ASSERT_EQ(codeOf(module->text, stage.symbol),

@@ -1,6 +1,7 @@
 #include "ui/replay/BisectPane.h"
 
 #include "parser/UserFolders.h"
+#include "replay/driver/BisectAdvice.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/PlainText.h"
@@ -16,19 +17,39 @@
 namespace irscope::ui {
 namespace {
 
-Notice noticeOf(const EntryBisection &answer, bool byCost) {
-  const QString summary = sentence(answer.summary);
-  if (answer.outcome == BisectOutcome::Inconclusive)
-    return {Tone::Warning, "Inconclusive", summary};
-  if (!answer.culprit)
+Notice noticeOf(const Bisection &bisection, bool byCost) {
+  const QString summary = sentence(bisection.summary);
+  switch (bisection.outcome) {
+  case BisectOutcome::Culprit:
+    return {Tone::Error, summary, displayText(bisection.entries.front().culprit->reason)};
+  case BisectOutcome::Agree:
     return {Tone::Success, byCost ? "No pass made it slower" : "The stages agree", summary};
-  return {Tone::Error, summary, displayText(answer.culprit->reason)};
+  case BisectOutcome::Partial:
+    return {Tone::Warning, "Partly checked", summary};
+  case BisectOutcome::Inconclusive:
+    break;
+  }
+  return {Tone::Warning, "Inconclusive", summary};
+}
+
+QString adviceOf(const Trace &trace, const Bisection &bisection) {
+  QStringList paragraphs;
+  for (const auto &[heading, doubt] : suspectsOf(trace, bisection))
+    paragraphs << QString("Unchecked. %1\nWhy: %2\nNext: %3")
+                      .arg(displayText(heading, 800), displayText(doubt.reason, 800),
+                           displayText(doubt.remedy, 800));
+  paragraphs = paragraphs.mid(0, 20);
+  if (const std::string cleared = describeCleared(trace, bisection); !cleared.empty())
+    paragraphs << "Cleared. " + displayText(cleared, 800);
+  if (bisection.outcome == BisectOutcome::Agree)
+    paragraphs << displayText(adviceOnAgreement, 800);
+  return paragraphs.join("\n\n");
 }
 
 QString notesOf(const Bisection &bisection) {
   QStringList notes;
-  for (const std::string &note : bisection.entries.front().notes)
-    notes << sentence(note);
+  for (const Caveat &caveat : bisection.caveats)
+    notes << sentence(caveat.message);
   for (const EntryBisection &entry : std::span(bisection.entries).subspan(1))
     notes << '@' + displayText(entry.entry, 80) + ": " + sentence(entry.summary);
   return notes.mid(0, 50).join('\n');
@@ -38,16 +59,17 @@ QString notesOf(const Bisection &bisection) {
 
 BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
     : Pane("Bisect"), navigator_(navigator), form_(form), options_(new BisectForm),
-      banner_(new Banner("bisectBanner")), notes_(paragraphLabel()),
+      banner_(new Banner("bisectBanner")), advice_(paragraphLabel()), notes_(paragraphLabel()),
       differences_(textButton("bisectDifferences", "Show the Elements That Differ",
                               [this] {
                                 navigator_.jump(answer_.culprit->stages.last);
                                 Q_EMIT differencesWanted(*answer_.culprit->lastGood, answer_.entry);
                               })),
       metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
+  advice_->setObjectName("bisectAdvice");
   notes_->setForegroundRole(mutedRole);
   QWidget *answer =
-      columnOf({banner_, columnOf({differences_, notes_}, {14, 8, 8, 8}, 8), stretched()});
+      columnOf({banner_, columnOf({differences_, advice_, notes_}, {14, 8, 8, 8}, 8), stretched()});
   QScrollArea *options = scrolling(options_);
   options->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 36);
   options->hide();
@@ -72,6 +94,7 @@ void BisectPane::reset() {
   checks_.clear();
   showChecks();
   setSummary({});
+  advice_->clear();
   notes_->clear();
   differences_->hide();
   banner_->setNotice({Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
@@ -114,7 +137,8 @@ void BisectPane::finish(const Result<Bisection> &bisection, bool byCost) {
   for (const StageCheck &check : bisection->stages)
     checks_[check.index] = check;
   showChecks();
-  banner_->setNotice(noticeOf(answer_, byCost));
+  banner_->setNotice(noticeOf(*bisection, byCost));
+  advice_->setText(adviceOf(*navigator_.trace(), *bisection));
   notes_->setText(notesOf(*bisection));
   if (!bisection->device.empty())
     setSummary(displayText(fmt::format("@{} on {} ({})", answer_.entry, bisection->device,

@@ -28,6 +28,8 @@ public:
   /// By stage.
   const std::map<int, StageCheck> &checks() const { return checks_; }
 
+  const BisectForm &options() const { return *options_; }
+
 Q_SIGNALS:
   void runningChanged();
   void checksChanged();
@@ -50,6 +52,7 @@ private:
 
   BisectForm *options_;
   Banner *banner_;
+  QLabel *advice_;
   QLabel *notes_;
   QToolButton *differences_;
   QComboBox *metric_;

@@ -29,7 +29,7 @@ Result<Compiled> compileForShow(const Trace &trace, CompileRequest request,
   QStringList facts{'@' + displayText(bundle.signature.entry)};
   if (bundle.architecture > 0)
     facts << QString("sm_%1").arg(bundle.architecture);
-  if (!bundle.approximations.empty())
+  if (!bundle.caveats.empty())
     facts << "approximate";
   return Compiled{listingsOf(bundle), facts.join(" · ")};
 }

@@ -1,10 +1,12 @@
 #include "ui/replay/ReplayForm.h"
 
+#include "replay/driver/ReplayFiles.h"
 #include "replay/process/Words.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Settings.h"
 #include "ui/common/Theme.h"
 #include "ui/common/Widgets.h"
+#include "ui/replay/CommandField.h"
 
 #include <QComboBox>
 #include <QFormLayout>
@@ -54,7 +56,8 @@ ReplayForm::ReplayForm(std::filesystem::path programFolder)
   layout_->setVerticalSpacing(4);
   layout_->addRow(mutedLabel("Entry"), entry_);
   layout_->addRow(mutedLabel("Device"), device_);
-  runner_ = addOption("runner", "Runner", "ssh gpubox irscope-run");
+  runner_ = new CommandField("runner", "ssh gpubox irscope-run");
+  layout_->addRow(mutedLabel("Runner"), runner_);
   runner_->setToolTip("A command that starts irscope-run on another machine; empty for this one");
   seed_ = addOption("seed", "Seed", "0");
   timeLimit_ = addOption("timeLimit", "Seconds", QString::number(CompileRequest().timeoutSeconds));
@@ -63,10 +66,10 @@ ReplayForm::ReplayForm(std::filesystem::path programFolder)
   block_ = addOption("block", "Block", "X,Y,Z for a bare kernel");
   sharedBytes_ = addOption("sharedBytes", "Shared", "bytes, for a bare kernel");
   architecture_ = addOption("architecture", "Target", "the lowest, or as in sm_80");
-  frontEnd_ = addOption("frontEnd", "Front end", "a command that lowers a stage");
+  frontEnd_ = new CommandField("frontEnd", "a command that lowers a stage");
+  layout_->addRow(mutedLabel("Front end"), frontEnd_);
 
   device_->setCurrentIndex(std::max(0, device_->findData(savedSetting("device"))));
-  runner_->setText(savedSetting("runner").toString());
   connect(entry_, &QComboBox::activated, this, [this] {
     showArguments();
     Q_EMIT entryChosen();
@@ -82,7 +85,21 @@ QLineEdit *ReplayForm::addOption(const char *name, const QString &label,
 
 void ReplayForm::remember() const {
   saveSetting("device", device_->currentData());
-  saveSetting("runner", runner_->text());
+  runner_->remember();
+  frontEnd_->remember();
+}
+
+void ReplayForm::withdrawCommands() {
+  runner_->withdraw();
+  frontEnd_->withdraw();
+}
+
+std::vector<std::filesystem::path> ReplayForm::argumentFiles() const {
+  std::vector<std::filesystem::path> files;
+  files.reserve(arguments_.size());
+  for (const QLineEdit *field : arguments_)
+    files.push_back(fileOfArgument(typedIn(field)));
+  return files;
 }
 
 void ReplayForm::setEntries(std::vector<Signature> entries, const std::string &preferred) {
@@ -145,8 +162,8 @@ Result<ReplayRequest> ReplayForm::request() const {
     return fail(ErrorKind::BadInput, "seconds {}: expected a number above 0", typedIn(timeLimit_));
   request.compile.launch =
       TRY(parseLaunchOptions(typedIn(grid_), typedIn(block_), typedIn(sharedBytes_)));
-  request.compile.frontEnd = TRY(splitCommand("front end", typedIn(frontEnd_)));
-  request.runner = TRY(splitCommand("runner", typedIn(runner_)));
+  request.compile.frontEnd = TRY(splitCommand("front end", frontEnd_->command()));
+  request.runner = TRY(splitCommand("runner", runner_->command()));
   return request;
 }
 

@@ -10,6 +10,8 @@ class QLineEdit;
 
 namespace irscope::ui {
 
+class CommandField;
+
 /// What to run and where: the entry, the device or runner, a field for each argument that is filled
 /// in with what a replay would infer, and the rarer options.
 class ReplayForm : public QWidget {
@@ -27,8 +29,12 @@ public:
 
   /// With no stage. Fails with BadInput, naming the field.
   Result<ReplayRequest> request() const;
-  /// Keeps the device and the runner for the next start.
+  /// Those that the fields name, as in `@a.npy`.
+  std::vector<std::filesystem::path> argumentFiles() const;
+  /// Keeps the device for the next start, and the commands to offer then.
   void remember() const;
+  /// For another log. The runner and the front end are then only offered.
+  void withdrawCommands();
 
 Q_SIGNALS:
   void entryChosen();
@@ -45,14 +51,14 @@ private:
   QComboBox *entry_;
   QComboBox *device_;
   std::vector<QLineEdit *> arguments_;
-  QLineEdit *runner_;
+  CommandField *runner_;
   QLineEdit *seed_;
   QLineEdit *timeLimit_;
   QLineEdit *grid_;
   QLineEdit *block_;
   QLineEdit *sharedBytes_;
   QLineEdit *architecture_;
-  QLineEdit *frontEnd_;
+  CommandField *frontEnd_;
 };
 
 } // namespace irscope::ui

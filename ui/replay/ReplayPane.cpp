@@ -33,8 +33,10 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
   settle_.setInterval(200);
   connect(&settle_, &QTimer::timeout, this, &ReplayPane::findStageEntries);
   connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
-    if (!sameLog)
-      form_->setEntries({});
+    if (sameLog)
+      return;
+    form_->withdrawCommands();
+    form_->setEntries({});
   });
   connect(&navigator, &Navigator::stageChanged, this, &ReplayPane::leaveStage);
 }

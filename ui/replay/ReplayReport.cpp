@@ -46,8 +46,8 @@ Notice noticeOf(const Replay &replay, const QString &subject) {
           : counted(std::max<size_t>(replay.launchCount, replay.launches.size()), "launch",
                     "launches");
   const QString title = subject + " ran" + place + ": " + launches;
-  if (!replay.approximations.empty())
-    return {Tone::Warning, title + ", approximate", excerpt(replay.approximations.front())};
+  if (!replay.caveats.empty())
+    return {Tone::Warning, title + ", approximate", excerpt(replay.caveats.front().message)};
   return {Tone::Success, title + ", exact"};
 }
 
@@ -78,7 +78,7 @@ ReplayReport reportOn(Replay finished, const QString &subject) {
   };
   if (replay.error)
     add("error: ", replay.error->message);
-  for (const std::string &approximation : replay.approximations)
+  for (const std::string &approximation : messagesOf(replay.caveats))
     add("approximate: ", approximation);
   for (const std::string &warning : replay.warnings)
     add("warning: ", warning);

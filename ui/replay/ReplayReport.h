@@ -31,7 +31,7 @@ struct ReplayReport {
   /// One for each of the replay's.
   std::vector<OutputFacts> outputs;
   std::vector<PtxListing> listings;
-  /// The error, the approximations and the warnings, in full.
+  /// The error, the caveats and the warnings, in full.
   SharedDocument messages;
   size_t messageCount = 0;
   SharedDocument printed;

@@ -17,6 +17,8 @@ public:
 
   /// Reads the other log, and lands on the first divergence.
   void compareWith(const QString &path);
+  /// Empty while there is none.
+  const QString &otherLog() const { return path_; }
 
   /// A stage of this trace and one of the other; 0 where only one of them runs the pass.
   struct Pair {

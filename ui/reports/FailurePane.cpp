@@ -1,5 +1,7 @@
 #include "ui/reports/FailurePane.h"
 
+#include "core/Text.h"
+#include "report/ExplanationText.h"
 #include "ui/LazyHistory.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -14,8 +16,11 @@ namespace {
 constexpr size_t mostQuoted = 6;
 
 /// All but the first error, which the banner has.
-QString detailsOf(const Explanation &explanation) {
+QString detailsOf(const Trace &trace, const Explanation &explanation) {
   QStringList paragraphs;
+  if (explanation.breakage || !explanation.failed)
+    paragraphs << displayText(trim(summarizeFailure(trace, explanation).value_or("")), 1200)
+                      .replace('\n', ' ');
   if (const auto &offender = explanation.offender) {
     QString place = "The error points at the " + displayText(offender->name) +
                     QString(" on line %1").arg(offender->firstLine);
@@ -25,7 +30,12 @@ QString detailsOf(const Explanation &explanation) {
       place += "; " + counted(offender->lookalikes.size(), "other fits", "others fit") + " as well";
     paragraphs << place + '.';
   }
-  if (explanation.crash) {
+  if (explanation.breakage) {
+    QStringList quoted;
+    for (const std::string &line : explanation.breakage->report.quoted)
+      quoted << displayText(line, 160);
+    paragraphs << quoted.mid(0, mostQuoted).join('\n');
+  } else if (explanation.crash) {
     QStringList frames;
     for (const std::string &frame : explanation.crash->frames)
       frames << "  in " + displayText(frame, 160);
@@ -93,6 +103,8 @@ void FailurePane::explain(std::optional<int> stage) {
           return;
         if (explanation_.failed)
           navigator_.jump(*explanation_.failed);
+        else if (explanation_.breakage && explanation_.breakage->firstShown)
+          navigator_.jump(*explanation_.breakage->firstShown);
         else if (explanation_.lastGood)
           navigator_.jump(explanation_.lastGood->first);
       });
@@ -100,7 +112,10 @@ void FailurePane::explain(std::optional<int> stage) {
 
 void FailurePane::showExplanation() {
   std::string error;
-  if (explanation_.crash)
+  const std::optional<Breakage> &breakage = explanation_.breakage;
+  if (breakage && !breakage->report.message.empty())
+    error = breakage->report.message;
+  else if (explanation_.crash)
     error = explanation_.crash->cause;
   else if (!explanation_.diagnostics.empty())
     error = explanation_.diagnostics.front().message;
@@ -109,14 +124,21 @@ void FailurePane::showExplanation() {
   setSummary({});
   if (explanation_.failed) {
     const Stage stage = navigator_.trace()->stage(*explanation_.failed).value_or(Stage());
-    notice.title =
-        QString("Stage %1 %2: ").arg(stage.index).arg(explanation_.crash ? "crashed" : "failed") +
-        passOf(stage);
+    const char *verb = !breakage ? (explanation_.crash ? "crashed" : "failed")
+                       : breakage->doubt == Breakage::Doubt::None ? "broke the IR"
+                                                                  : "probably broke the IR";
+    notice.title = QString("Stage %1 %2: ").arg(stage.index).arg(verb) + passOf(stage);
     setSummary(unitOf(stage));
+  } else if (!explanation_.pass.empty()) {
+    notice.title = (breakage ? "The IR was broken by " : "The compiler failed in ") +
+                   displayText(explanation_.pass, 120);
+  } else if (breakage) {
+    notice.title = "LLVM's verifier rejected the IR";
   }
   banner_->setNotice(explanation_.hasFailure() ? notice
                                                : Notice{Tone::Success, "The log shows no failure"});
-  details_->setText(detailsOf(explanation_));
+  details_->setText(explanation_.hasFailure() ? detailsOf(*navigator_.trace(), explanation_)
+                                              : QString());
   listSteps();
 
   const auto &offender = explanation_.offender;
@@ -141,12 +163,19 @@ void FailurePane::listSteps() {
                                                                    : "first shows the operation",
                              Tone::Info};
   }
+  if (const auto &breakage = explanation_.breakage) {
+    if (breakage->firstShown)
+      roles[*breakage->firstShown] = {"first shows the code", Tone::Info};
+    for (const int stage : breakage->suspects)
+      roles[stage] = {"a suspect", Tone::Warning};
+  }
   for (const int stage : explanation_.otherFailures)
     roles[stage] = {"another failure", Tone::Error};
   for (const int stage : explanation_.wrappers)
     roles[stage] = {"failed with it", Tone::Neutral};
   if (explanation_.failed)
-    roles[*explanation_.failed] = {"failed", Tone::Error};
+    roles[*explanation_.failed] = {explanation_.breakage ? "left the broken IR" : "failed",
+                                   Tone::Error};
 
   steps_.clear();
   for (const auto &[stage, role] : roles)

@@ -237,10 +237,10 @@ void StageList::setHidingNoOps(bool hide) {
 void StageList::setChecks(const std::map<int, StageCheck> &checks) {
   int width = 0;
   const QFontMetrics small(scaled(font(), 0.9));
-  std::set<StageStatus> statuses;
+  std::set<QString> words{QString()};
   for (const auto &[stage, check] : checks)
-    if (check.status != StageStatus::Skipped && statuses.insert(check.status).second)
-      width = std::max(width, small.horizontalAdvance(badgeOf(check.status).text) + 20);
+    if (const QString word = badgeOf(check).text; words.insert(word).second)
+      width = std::max(width, small.horizontalAdvance(word) + 20);
   view_->setColumnHidden(StageModel::Replayed, width == 0);
   view_->setColumnWidth(StageModel::Replayed, width);
   model_->setChecks(checks);

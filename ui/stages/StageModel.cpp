@@ -8,7 +8,29 @@ namespace irscope::ui {
 
 using Kind = StageTree::Node::Kind;
 
-Badge badgeOf(StageStatus status) {
+namespace {
+
+QString explain(const StageCheck &check) {
+  QStringList lines;
+  if (!check.reason.empty())
+    lines << displayText(check.reason);
+  if (check.clearance == Clearance::Unchecked)
+    lines << "Unchecked: " + displayText(describe(check.doubt), 800);
+  return lines.join('\n');
+}
+
+} // namespace
+
+Badge badgeOf(const StageCheck &check) {
+  const StageStatus status = check.status;
+  // That a stage is right says less than what became of its pass.
+  if (check.clearance != Clearance::Needless && (!hasRun(status) || status == StageStatus::Ok))
+    return {displayText(nameOf(check.clearance)),
+            check.clearance == Clearance::Cleared     ? Tone::Success
+            : check.clearance == Clearance::Unchecked ? Tone::Warning
+                                                      : Tone::Error};
+  if (status == StageStatus::Skipped)
+    return {};
   const Tone tone = status == StageStatus::Ok            ? Tone::Success
                     : status == StageStatus::Unsupported ? Tone::Neutral
                     : status == StageStatus::Error       ? Tone::Warning
@@ -83,10 +105,10 @@ std::optional<Badge> StageModel::replayBadge(int row) const {
   const int end = checks_.empty() ? 0 : isOpen(row) ? rows_[row] + 1 : nodeAt(row).end;
   for (int node = rows_[row]; node < end; ++node) {
     const auto check = checks_.find(tree_.nodes()[node].stage);
-    if (tree_.nodes()[node].kind != Kind::Stage || check == checks_.end() ||
-        check->second.status == StageStatus::Skipped)
+    if (tree_.nodes()[node].kind != Kind::Stage || check == checks_.end())
       continue;
-    if (const Badge badge = badgeOf(check->second.status); !gravest || badge.tone > gravest->tone)
+    if (const Badge badge = badgeOf(check->second);
+        !badge.text.isEmpty() && (!gravest || badge.tone > gravest->tone))
       gravest = badge;
   }
   return gravest;
@@ -144,8 +166,9 @@ QVariant StageModel::data(const QModelIndex &index, int role) const {
     return plainToolTip(fullUnitOf(tree_.stage(node.stage)));
   if (role == Qt::ToolTipRole && node.kind == Kind::Stage) {
     const auto check = checks_.find(node.stage);
-    if (index.column() == Replayed && check != checks_.end() && !check->second.reason.empty())
-      return plainToolTip(displayText(check->second.reason));
+    if (index.column() == Replayed && check != checks_.end())
+      if (const QString why = explain(check->second); !why.isEmpty())
+        return plainToolTip(why);
     return plainToolTip(describe(tree_.stage(node.stage)));
   }
   if (role != Qt::DisplayRole)

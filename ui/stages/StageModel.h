@@ -59,6 +59,6 @@ private:
 };
 
 /// How a stage's replay is shown.
-Badge badgeOf(StageStatus status);
+Badge badgeOf(const StageCheck &check);
 
 } // namespace irscope::ui

@@ -1,5 +1,6 @@
 #include "ui/stages/StageWords.h"
 
+#include "core/analysis/StageText.h"
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
 #include "ui/common/PlainText.h"
@@ -7,10 +8,6 @@
 #include <QStringList>
 
 namespace irscope::ui {
-
-bool isInput(const Stage &stage) {
-  return stage.index == 0 || stage.pass == "(input)";
-}
 
 std::vector<Badge> badgesOf(const Stage &stage) {
   if (isInput(stage))

@@ -5,9 +5,6 @@
 
 namespace irscope::ui {
 
-/// Whether no pass made it: stage 0, or IR that has no header.
-bool isInput(const Stage &stage);
-
 /// The verdict, then the flags.
 std::vector<Badge> badgesOf(const Stage &stage);
 /// The one of them that matters most.

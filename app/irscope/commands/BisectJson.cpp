@@ -25,9 +25,10 @@ Json toJson(const std::vector<StageCheck> &stages) {
   for (const StageCheck &stage : stages)
     list.push_back({{"index", stage.index},
                     {"status", nameOf(stage.status)},
+                    {"clearance", nameOf(stage.clearance)},
                     {"sameAs", stage.sameAs},
                     {"reason", stringOrNull(stage.reason)},
-                    {"approximations", stage.approximations},
+                    {"approximations", messagesOf(stage.caveats)},
                     {"cost", stage.cost ? toJson(*stage.cost) : Json()}});
   return list;
 }
@@ -52,21 +53,53 @@ Json toJson(const Trace &trace, const Culprit &culprit) {
           {"diff", diff ? Json(formatUnified(*diff, {})) : Json()}};
 }
 
+Json toJson(const Drift &drift) {
+  return {{"lastIdentical", drift.lastIdentical},
+          {"first", drift.first},
+          {"changed", drift.deviation.changedCount},
+          {"elements", drift.deviation.elementCount},
+          {"largestError", drift.deviation.largestError},
+          {"largestRelativeError", drift.deviation.largestRelativeError},
+          {"largestUlps", drift.deviation.largestUlps},
+          {"largestAt", drift.largestAt}};
+}
+
+/// Sets the fields that say what an answer leaves open and rests on.
+void addLimits(Json &object, const std::vector<StageCheck> &stages, const Caveats &others) {
+  Json unchecked = Json::array();
+  Caveats caveats;
+  for (const auto &[range, passCount, doubt] : rangesOf(stages, Clearance::Unchecked)) {
+    unchecked.push_back({{"first", range.first},
+                         {"last", range.last},
+                         {"passCount", passCount},
+                         {"kind", nameOf(doubt.kind)},
+                         {"reason", describe(doubt)},
+                         {"remedy", doubt.remedy}});
+    addCaveat(caveats, {doubt.kind, fmt::format("Passes went unchecked: {}.", describe(doubt))});
+  }
+  addCaveats(caveats, others);
+  object["unchecked"] = std::move(unchecked);
+  object["caveats"] = caveatsToJson(caveats);
+  object["notes"] = messagesOf(caveats);
+}
+
 Json toJson(const Trace &trace, const EntryBisection &entry) {
   Json passing = Json::array();
   for (const StageRange &range : entry.passing)
     passing.push_back({{"first", range.first}, {"last", range.last}});
-  return {{"outcome", nameOf(entry.outcome)},
-          {"first", entry.culprit ? Json(entry.culprit->stages.first) : Json()},
-          {"last", entry.culprit ? Json(entry.culprit->stages.last) : Json()},
-          {"summary", entry.summary},
-          {"entry", stringOrNull(entry.entry)},
-          {"compilation", entry.compilation},
-          {"reference", orNull(entry.reference)},
-          {"culprit", entry.culprit ? toJson(trace, *entry.culprit) : Json()},
-          {"passing", passing},
-          {"notes", entry.notes},
-          {"stages", toJson(entry.stages)}};
+  Json object{{"outcome", nameOf(entry.outcome)},
+              {"first", entry.culprit ? Json(entry.culprit->stages.first) : Json()},
+              {"last", entry.culprit ? Json(entry.culprit->stages.last) : Json()},
+              {"summary", entry.summary},
+              {"entry", stringOrNull(entry.entry)},
+              {"compilation", entry.compilation},
+              {"reference", orNull(entry.reference)},
+              {"culprit", entry.culprit ? toJson(trace, *entry.culprit) : Json()},
+              {"passing", passing},
+              {"drift", entry.drift ? toJson(*entry.drift) : Json()},
+              {"stages", toJson(entry.stages)}};
+  addLimits(object, entry.stages, entry.caveats);
+  return object;
 }
 
 } // namespace
@@ -76,6 +109,9 @@ void printBisectJson(const Trace &trace, const Bisection &bisection) {
   for (const EntryBisection &entry : bisection.entries)
     entries.push_back(toJson(trace, entry));
   Json document = entries.front();
+  document["outcome"] = nameOf(bisection.outcome);
+  document["summary"] = bisection.summary;
+  addLimits(document, bisection.stages, bisection.caveats);
   document["stages"] = toJson(bisection.stages);
   document["entries"] = std::move(entries);
   document["device"] = stringOrNull(bisection.device);
@@ -91,7 +127,9 @@ void printBisectFailureJson(const Error &error) {
              {"last", nullptr},
              {"status", "error"},
              {"summary", error.message},
-             {"stages", Json::array()}});
+             {"stages", Json::array()},
+             {"unchecked", Json::array()},
+             {"caveats", Json::array()}});
 }
 
 } // namespace irscope

@@ -3,8 +3,11 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/commands/BisectReport.h"
 #include "core/Text.h"
+#include "replay/bundle/ExportedGlobals.h"
+#include "replay/driver/BisectAdvice.h"
 
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <span>
 #include <sstream>
@@ -17,6 +20,7 @@ using Row = std::vector<std::string>;
 constexpr size_t shownDiffLines = 60;
 constexpr size_t shownSuspects = 12;
 constexpr size_t shownEntries = 20;
+constexpr size_t shownReasons = 8;
 
 /// Breaks lines between words, under a hanging indent.
 void printParagraph(std::string_view lead, const std::string &text) {
@@ -83,11 +87,10 @@ void printSymptom(const EntryBisection &entry, bool hasExpected) {
                         : entry.reference == 0 ? "the input"
                                                : fmt::format("stage {}", *entry.reference)));
   for (const OutputComparison &output : culprit.differences.outputs)
-    printDifferences(output);
-  if (culprit.differences.printed == Agreement::Different)
-    printText(fmt::format("  {}\n", culprit.reason.find("printed line") != std::string::npos
-                                        ? culprit.reason
-                                        : "the printed text differs too"));
+    if (!isGlobalOutput(output.name) || output.arrays.agreement == Agreement::Different)
+      printDifferences(output);
+  if (culprit.differences.printed.agreement == Agreement::Different)
+    printText(fmt::format("  {}\n", culprit.differences.printed.description));
 }
 
 void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &diffOptions) {
@@ -110,17 +113,18 @@ void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &
                           describePass(stage.pass, stage.argument), describeUnit(stage),
                           stage.line));
   } else {
-    printText(
-        fmt::format("\nWhat changed from stage {} to stage {}\n", *culprit.lastGood, range.last));
+    printText(fmt::format("\nWhat changed from stage {} to stage {}\n", diffStartOf(culprit),
+                          range.last));
   }
   const std::string text = diffOptions.format(*diff, /*isExcerpt=*/true);
   const std::vector<std::string_view> lines = splitLines(text);
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), shownDiffLines)))
     std::cout << line << '\n';
   if (lines.size() > shownDiffLines)
-    printText(fmt::format("... `irscope diff TRACE {}{}` shows all {} lines\n",
-                          culprit.suspects.size() == 1 ? "" : fmt::format("{} ", *culprit.lastGood),
-                          range.last, lines.size()));
+    printText(
+        fmt::format("... `irscope diff TRACE {}{}` shows all {} lines\n",
+                    culprit.suspects.size() == 1 ? "" : fmt::format("{} ", diffStartOf(culprit)),
+                    range.last, lines.size()));
 }
 
 /// One row for each stretch with one status. It takes in the stages that were skipped within it,
@@ -189,20 +193,43 @@ void printCosts(const Trace &trace, const EntryBisection &entry, bool onGpu) {
               "GPU time.\n");
 }
 
+void printAdvice(const Trace &trace, const Bisection &bisection) {
+  const std::vector<Suspects> suspects = suspectsOf(trace, bisection);
+  if (!suspects.empty())
+    printText("\nUnchecked\n");
+  for (const auto &[heading, doubt] :
+       std::span(suspects).first(std::min(suspects.size(), shownReasons))) {
+    printParagraph("  ", heading);
+    printParagraph("    why:  ", doubt.reason);
+    printParagraph("    next: ", doubt.remedy);
+  }
+  if (suspects.size() > shownReasons)
+    printText(fmt::format("  and more for {} other reasons, which --json lists\n",
+                          suspects.size() - shownReasons));
+  if (const std::string cleared = describeCleared(trace, bisection);
+      !cleared.empty() && bisection.outcome != BisectOutcome::Culprit) {
+    printText("\nCleared\n");
+    printParagraph("  ", cleared);
+  }
+  if (bisection.outcome == BisectOutcome::Agree)
+    printParagraph("  ", std::string(adviceOnAgreement));
+}
+
 void printEntry(const Trace &trace, const Bisection &bisection, const EntryBisection &entry,
                 const BisectRequest &request, const DiffOptions &diffOptions) {
   if (entry.culprit && !request.byTime)
     printSymptom(entry, !request.expected.empty());
   if (entry.culprit)
     printChange(trace, *entry.culprit, diffOptions);
+  printAdvice(trace, bisection);
   if (request.byTime && entry.reference)
     printCosts(trace, entry, bisection.device == "cuda");
   else if (std::ranges::any_of(entry.stages, hasRun, &StageCheck::status))
     printStatuses(trace, entry);
-  if (!entry.notes.empty())
+  if (!bisection.caveats.empty())
     printText("\nNotes\n");
-  for (const std::string &note : entry.notes)
-    printParagraph("  - ", note);
+  for (const Caveat &caveat : bisection.caveats)
+    printParagraph("  - ", caveat.message);
 }
 
 void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
@@ -221,10 +248,8 @@ void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
 void printBisectText(const Trace &trace, const Bisection &bisection, const BisectRequest &request,
                      const DiffOptions &diffOptions) {
   const EntryBisection &decisive = bisection.entries.front();
-  printParagraph(bisection.outcome == BisectOutcome::Culprit ? "Culprit: "
-                 : bisection.outcome == BisectOutcome::Agree ? "Agree: "
-                                                             : "Inconclusive: ",
-                 decisive.summary);
+  constexpr std::array leads{"Culprit: ", "Agree: ", "Partial: ", "Inconclusive: "};
+  printParagraph(leads[static_cast<size_t>(bisection.outcome)], bisection.summary);
   printEntry(trace, bisection, decisive, request, diffOptions);
   if (bisection.entries.size() > 1)
     printOthers(trace, std::span(bisection.entries).subspan(1));

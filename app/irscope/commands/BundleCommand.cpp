@@ -1,11 +1,10 @@
 #include "app/irscope/Console.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
-#include "core/Files.h"
 #include "replay/bundle/Container.h"
+#include "replay/driver/ReplayFiles.h"
 
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 namespace irscope {
 namespace {
@@ -26,12 +25,18 @@ public:
 
   Result<int> run() override {
     const ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
+    OutputFiles files(withArgumentFiles(stage_.trace.paths(), request));
+    TRY(files.check(output_));
     const Job job = TRY(prepareJob(*TRY(stage_.trace.open()), request));
     const std::string bytes = encodeJob(job);
-    TRY(replaceFile(bytes));
+    TRY(files.add(output_, bytes));
+    TRY(files.commit());
 
     const Bundle &bundle = job.bundle;
     printCaveats(bundle);
+    // A report would become part of the bundle.
+    if (isStandardOutput(output_))
+      return 0;
     if (stage_.json)
       printJson({{"file", output_},
                  {"bytes", bytes.size()},
@@ -39,7 +44,7 @@ public:
                  {"stage", request.compile.stage},
                  {"entry", bundle.signature.entry},
                  {"architecture", fmt::format("sm_{}", bundle.architecture)},
-                 {"approximations", bundle.approximations},
+                 {"approximations", messagesOf(bundle.caveats)},
                  {"warnings", bundle.warnings}});
     else
       printText(fmt::format("{}: @{} of stage {} for sm_{}, {} bytes with its inputs\n", output_,
@@ -49,21 +54,6 @@ public:
   }
 
 private:
-  /// An earlier file stays whole unless the new one is.
-  Result<void> replaceFile(std::string_view bytes) const {
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(output_, error)))
-      return writeFile(output_, bytes);
-    const std::string draft = fmt::format("{}.{}.part", output_, getpid());
-    Result<void> written = writeFile(draft, bytes);
-    if (written)
-      std::filesystem::rename(draft, output_, error);
-    if (error)
-      written = fail(ErrorKind::Environment, "cannot replace {}: {}", output_, error.message());
-    std::filesystem::remove(draft, error);
-    return written;
-  }
-
   StageOptions stage_;
   InputOptions inputs_;
   std::string output_;

@@ -25,4 +25,11 @@ Json comparisonToJson(const Comparison &comparison) {
           {"outputs", outputs}};
 }
 
+Json caveatsToJson(const Caveats &caveats) {
+  Json list = Json::array();
+  for (const Caveat &caveat : caveats)
+    list.push_back({{"kind", nameOf(caveat.kind)}, {"message", caveat.message}});
+  return list;
+}
+
 } // namespace irscope

@@ -16,4 +16,6 @@ std::string_view outcomeOf(const Comparison &comparison);
 
 Json comparisonToJson(const Comparison &comparison);
 
+Json caveatsToJson(const Caveats &caveats);
+
 } // namespace irscope

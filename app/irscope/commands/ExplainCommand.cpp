@@ -23,6 +23,17 @@ Json offenderToJson(const Offender &offender) {
           {"passedOverBy", offender.passedOverBy}};
 }
 
+Json breakageToJson(const Breakage &breakage) {
+  constexpr std::array doubts{
+      "", "broken-input", "unseen-input", "unseen-results", "unseen-passes", "unchecked-rule"};
+  return {{"message", stringOrNull(breakage.report.message)},
+          {"lines", breakage.report.lines},
+          {"function", stringOrNull(breakage.function)},
+          {"firstShown", breakage.firstShown ? Json(*breakage.firstShown) : Json()},
+          {"suspects", breakage.suspects},
+          {"doubt", stringOrNull(doubts.at(static_cast<size_t>(breakage.doubt)))}};
+}
+
 Json toJson(const Explanation &explanation) {
   Json diagnostics = Json::array();
   for (const Diagnostic &diagnostic : explanation.diagnostics)
@@ -30,11 +41,16 @@ Json toJson(const Explanation &explanation) {
   const auto &crash = explanation.crash;
   const auto &lastGood = explanation.lastGood;
   return {{"failed", explanation.failed ? Json(*explanation.failed) : Json()},
+          {"pass", stringOrNull(explanation.pass)},
           {"diagnostics", diagnostics},
           {"history", explanation.history},
           {"wrappers", explanation.wrappers},
           {"operation", explanation.offender ? offenderToJson(*explanation.offender) : Json()},
-          {"crash", crash ? Json{{"cause", crash->cause}, {"frames", crash->frames}} : Json()},
+          {"crash", crash ? Json{{"cause", crash->cause},
+                                 {"frames", crash->frames},
+                                 {"command", stringOrNull(crash->command)}}
+                          : Json()},
+          {"verifier", explanation.breakage ? breakageToJson(*explanation.breakage) : Json()},
           {"lastGood",
            lastGood ? Json{{"stage", lastGood->first}, {"before", lastGood->second == Side::Before}}
                     : Json()},

@@ -1,10 +1,9 @@
 #include "app/irscope/Console.h"
+#include "app/irscope/Interruption.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/Files.h"
 #include "replay/driver/PassNames.h"
 #include "report/HtmlReport.h"
-#include "report/LogFile.h"
 #include "report/PrunedPipeline.h"
 #include "report/Reproducer.h"
 #include "report/StageFiles.h"
@@ -54,17 +53,28 @@ public:
                   "give one of --log, --stages DIR, --reproducer N, --pipeline and --html");
     if (folder_.empty() ? changed_ || whole_ : !output_.empty())
       return fail(ErrorKind::BadInput, "--changed and --whole go with --stages, and -o does not");
-    if (trace_.isFile(output_))
-      return fail(ErrorKind::BadInput, "{}: the export would overwrite its own source", output_);
+    if (const std::string &place = folder_.empty() ? output_ : folder_; !place.empty())
+      TRY(OutputFiles(trace_.paths()).check(place));
+    // Ordinary output then serves, and keeps control characters from a terminal.
+    if (isStandardOutput(output_))
+      output_.clear();
     const std::shared_ptr<const Trace> trace = TRY(trace_.open());
     TRY(log_ ? exportLog(*trace) : !folder_.empty() ? exportStages(*trace) : exportDerived(*trace));
     return 0;
   }
 
 private:
+  Result<void> save(const std::function<Result<void>(OutputFiles &, std::stop_token)> &add) const {
+    // So that Ctrl-C leaves no drafts.
+    const Interruption interruption;
+    OutputFiles files(trace_.paths());
+    TRY(add(files, interruption.token()));
+    return files.commit();
+  }
+
   Result<void> write(std::string_view text) const {
     if (!output_.empty())
-      return writeFile(output_, text);
+      return save([&](OutputFiles &files, const auto &) { return files.add(output_, text); });
     writeOut(text);
     return {};
   }
@@ -78,12 +88,20 @@ private:
   }
 
   Result<void> exportLog(const Trace &trace) const {
-    return output_.empty() ? trace.exportLog(writeOut) : writeLog(trace, output_);
+    if (output_.empty())
+      return trace.exportLog(writeOut);
+    return save([&](OutputFiles &files, const auto &) {
+      return files.addStream(output_, std::bind_front(&Trace::exportLog, &trace));
+    });
   }
 
   Result<void> exportStages(const Trace &trace) const {
-    const std::vector<std::string> names =
-        TRY(writeStageFiles(trace, folder_, {changed_, whole_ ? Extent::Whole : Extent::Unit}));
+    std::vector<std::string> names;
+    TRY(save([&](OutputFiles &files, const std::stop_token &stop) -> Result<void> {
+      names = TRY(addStageFiles(files, trace, folder_,
+                                {changed_, whole_ ? Extent::Whole : Extent::Unit}, stop));
+      return {};
+    }));
     if (json_)
       printJson({{"folder", folder_}, {"files", names}});
     else

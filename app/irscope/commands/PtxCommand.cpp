@@ -57,7 +57,7 @@ private:
         if (std::ranges::count(all.modules, module.ptx, &KernelModule::ptx) == 0)
           all.modules.push_back(std::move(module));
       std::ranges::move(one.warnings, std::back_inserter(all.warnings));
-      std::ranges::move(one.approximations, std::back_inserter(all.approximations));
+      std::ranges::move(one.caveats, std::back_inserter(all.caveats));
     }
     return all;
   }
@@ -85,8 +85,8 @@ private:
             {"entry", stringOrNull(bundle.signature.entry)},
             {"architecture",
              bundle.architecture > 0 ? Json(fmt::format("sm_{}", bundle.architecture)) : Json()},
-            {"fidelity", bundle.approximations.empty() ? "exact" : "approximate"},
-            {"approximations", bundle.approximations},
+            {"fidelity", bundle.caveats.empty() ? "exact" : "approximate"},
+            {"approximations", messagesOf(bundle.caveats)},
             {"warnings", bundle.warnings},
             {"modules", listed}};
   }

@@ -5,20 +5,10 @@
 #include "app/irscope/commands/EditedStage.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "app/irscope/commands/ReplayReport.h"
+#include "replay/driver/ReplayFiles.h"
 
 namespace irscope {
 namespace {
-
-/// A tensor argument is saved as it went in, so that the folder is enough to check the results.
-Result<void> saveArrays(const Replay &replay, const std::filesystem::path &folder) {
-  const std::vector<Parameter> &parameters = replay.bundle->signature.arguments;
-  for (size_t i = 0; i < replay.inputs.size(); ++i)
-    if (parameters[i].kind == ParameterKind::Tensor)
-      TRY(saveOutput({argumentName(i), replay.inputs[i]}, folder));
-  for (const Output &output : replay.outputs)
-    TRY(saveOutput(output, folder));
-  return {};
-}
 
 class ReplayCommand : public Command {
 public:
@@ -49,6 +39,8 @@ public:
       return tl::unexpected(*replay.error);
     if (replay.error)
       return exitStatus(replay.error->kind);
+    if (comparison_ && !comparison_->agreement)
+      return exitStatus(ErrorKind::Unsupported);
     // Outputs that differ are a finding, as a fault is.
     return comparison_ && comparison_->agreement == Agreement::Different
                ? exitStatus(ErrorKind::Fault)
@@ -59,15 +51,14 @@ private:
   Result<void> replayInto(Replay &replay) {
     ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
     const std::shared_ptr<const Trace> trace = TRY(stage_.trace.open());
-    std::error_code error;
-    if (!output_.empty())
-      std::filesystem::create_directories(output_, error);
-    if (error)
-      return fail(ErrorKind::BadInput, "--output {}: cannot make the folder: {}", output_,
-                  error.message());
     if (!edit_.empty())
       request.compile.edit = TRY(readEditedStage(*trace, request.compile, edit_));
     const Interruption interruption;
+    std::vector<std::filesystem::path> read = withArgumentFiles(stage_.trace.paths(), request);
+    read.emplace_back(edit_);
+    OutputFiles files(std::move(read));
+    if (!output_.empty())
+      TRY(files.addFolder(output_));
     request.compile.stop = interruption.token();
     StatusLine status;
     status.show(fmt::format("replaying stage {}", request.compile.stage));
@@ -83,7 +74,8 @@ private:
     }
     if (replay.error || output_.empty())
       return {};
-    return saveArrays(replay, output_);
+    TRY(addArrays(files, replay, output_));
+    return files.commit();
   }
 
   StageOptions stage_;

@@ -20,7 +20,7 @@ constexpr size_t shownLaunchLines = 20;
 std::string_view fidelityOf(const Replay &replay) {
   if (!replay.bundle)
     return {};
-  return replay.approximations.empty() ? "exact" : "approximate";
+  return replay.caveats.empty() ? "exact" : "approximate";
 }
 
 const KernelResources *resourcesOf(const Replay &replay, const Launch &launch) {
@@ -155,15 +155,15 @@ void printComparison(const Comparison &comparison) {
       line += fmt::format("; {}{}", name, arrays.description);
     printText(line + '\n');
   }
-  if (comparison.printed != Agreement::Identical)
-    printText(fmt::format("  {:<8} {}\n", "printed", nameOf(comparison.printed)));
+  if (comparison.printed.agreement != Agreement::Identical)
+    printText(fmt::format("  {:<8} {}\n", "printed", nameOf(comparison.printed.agreement)));
 }
 
 std::string reasonOf(const Replay &replay) {
   if (replay.error)
     return replay.error->message;
   std::string reason;
-  for (const std::string &approximation : replay.approximations)
+  for (const std::string &approximation : messagesOf(replay.caveats))
     reason += (reason.empty() ? "" : "; ") + approximation;
   return reason;
 }
@@ -190,7 +190,7 @@ void printReplayText(const Replay &replay, int stage, const std::optional<Compar
                     : fmt::format("{} ({})", replay.device, replay.deviceDescription));
   if (replay.bundle)
     row("Fidelity", fidelityOf(replay));
-  for (const std::string &approximation : replay.approximations)
+  for (const std::string &approximation : messagesOf(replay.caveats))
     row("", approximation);
 
   printOutputs(replay);
@@ -221,7 +221,8 @@ void printReplayJson(const Replay &replay, int stage, const std::optional<Compar
              {"launchCount", replay.launchCount},
              {"outputs", outputs},
              {"printed", stringOrNull(replay.printed)},
-             {"approximations", replay.approximations},
+             {"approximations", messagesOf(replay.caveats)},
+             {"caveats", caveatsToJson(replay.caveats)},
              {"warnings", replay.warnings},
              {"comparison", edit ? comparisonToJson(*edit) : Json()}});
 }

@@ -42,7 +42,7 @@ Result<CompileRequest> StageOptions::checkedRequest() const {
 void printCaveats(const Bundle &bundle) {
   for (const std::string &warning : bundle.warnings)
     printWarning(warning);
-  for (const std::string &approximation : bundle.approximations)
+  for (const std::string &approximation : messagesOf(bundle.caveats))
     printWarning("approximate: " + approximation);
 }
 

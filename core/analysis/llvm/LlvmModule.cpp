@@ -108,10 +108,10 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
   const std::string tail = program.module ? TRY(pieces.read(program.module->tail)) : "";
   std::string functions;
   std::string spliced;
-  std::vector<std::string> approximations{
-      "functions that were dumped alone lose their metadata and "
-      "the attributes of their calls (-print-module-scope would "
-      "keep them)"};
+  Caveats caveats{{CaveatKind::LostAttributes,
+                   "functions that were dumped alone lose their metadata and "
+                   "the attributes of their calls (-print-module-scope would "
+                   "keep them)"}};
   for (size_t place = 0; const auto &[unit, inModule, age] : program.functions) {
     const std::string original = inModule ? TRY(pieces.read(*inModule)) : "";
     const std::vector<std::string> loops = TRY(changedLoops(pieces, program, place++, comparer));
@@ -122,10 +122,12 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
     }
     std::string text = withoutNumbers(TRY(pieces.read(*unit)), stringAttributesOf(original, tail));
     if (const auto current = loops.empty() ? std::nullopt : spliceLoops(text, loops)) {
-      approximations.push_back(fmt::format(
-          "a loop pass's dump shows only the loop, so the rest of {} is worked out from its last "
-          "dump (-print-loop-func-scope would show it)",
-          unit->symbol));
+      caveats.push_back({CaveatKind::SplicedLoop,
+                         fmt::format("a loop pass's dump shows only the loop, so the rest of {} is "
+                                     "worked out from its last "
+                                     "dump (-print-loop-func-scope would show it)",
+                                     unit->symbol),
+                         {unit->symbol}});
       text = "; Its loops are from later dumps, and the blocks around them are worked out.\n" +
              *current;
     }
@@ -142,7 +144,7 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
     head = targetOf(later);
   Entities defined = entitiesIn(head + functions);
   head += borrowEntities(spliced, defined, entitiesIn(later)) + '\n';
-  return ReplayModule{.text = head + functions + tail, .approximations = approximations};
+  return ReplayModule{.text = head + functions + tail, .caveats = caveats};
 }
 
 Result<void> checkUpToDate(const PieceStore &pieces, const LlvmProgram &program, bool assembled) {

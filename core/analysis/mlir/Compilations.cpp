@@ -142,6 +142,10 @@ private:
     for (const PrintedUnit &leaf : leavesOf(dump)) {
       const auto found = functions_.find(leaf.unit->symbol);
       known |= found != functions_.end();
+      // However much it differs from the input, the first pass has only just reached it.
+      if (found != functions_.end() && !dump.isRoot && passes_.size() == 1 &&
+          !found->second.lastDump->isRun())
+        continue;
       if (found != functions_.end() && !found->second.hasNamesakes &&
           leaf.unit != found->second.latest.unit && changed.size() < comparedFunctions)
         changed.emplace_back(leaf, &found->second);

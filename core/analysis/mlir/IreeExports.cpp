@@ -110,9 +110,10 @@ Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, in
   for (const DumpRecord &record : TRY(trace.dumpsAfter(dump)))
     TRY(later.offer(record.unit));
   if (module.text.size() != length)
-    module.approximations.emplace_back(
-        "no dump has shown the grid by this stage, so it comes from a later dump of the export "
-        "(--mlir-print-ir-module-scope would show it)");
+    module.caveats.push_back(
+        {CaveatKind::BorrowedCode,
+         "no dump has shown the grid by this stage, so it comes from a later dump of the export "
+         "(--mlir-print-ir-module-scope would show it)"});
   return {};
 }
 

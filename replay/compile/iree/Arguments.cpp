@@ -104,6 +104,7 @@ void appendPushConstants(mlir::Operation *function, size_t count, const PushCons
     arguments.emplace_back(pushConstant(ordinal)).suggestedValue =
         value ? std::to_string(*value) : "";
   }
+  readAssumptions(function, std::span(arguments).subspan(first));
   for (mlir::Operation *op : findAll(function, assumeOp)) {
     const auto ordinal = op->getAttrOfType<mlir::IntegerAttr>("workload");
     if (const auto holder = ordinal ? constantBehind(op->getResult(0)) : std::nullopt)

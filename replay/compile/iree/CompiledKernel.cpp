@@ -20,7 +20,7 @@ constexpr uint64_t sharedAlignmentBytes = 128;
 
 /// The function becomes a kernel only when IREE serializes it.
 Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
-                                    std::string_view architecture) {
+                                    std::string_view architecture, Remarks &remarks) {
   const std::vector<Token> header = TRY(stage.headerOf(*dispatch.code));
   const Tokens list =
       Tokens(header).subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
@@ -39,7 +39,9 @@ Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &di
       fmt::format("llvm.func {}({}) attributes {{nvvm.kernel}} {{\n{}}}\n", symbolIn(header),
                   spell(parameters), TRY(rewriter.contents(dispatch.code->regions.front())));
   text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
-  return TRY(upstreamFrontEnd.compile(rewriter.module(text), options)).modules.at(0).ptx;
+  const Bundle bundle = TRY(upstreamFrontEnd.compile(rewriter.module(text), options));
+  addCaveats(remarks.caveats, bundle.caveats);
+  return bundle.modules.at(0).ptx;
 }
 
 /// The executable is a FlatBuffer, which holds the PTX as a string.
@@ -120,16 +122,17 @@ Result<void> addBinary(MlirSession &session, mlir::Operation *host, const std::s
 
 Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
                             const Dispatch &dispatch, const HostFunction &host,
-                            const Interface &interface, std::string_view architecture) {
+                            const Interface &interface, std::string_view architecture,
+                            Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (!declarations.workgroupSize)
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}`: no export shows its workgroup_size; dump the whole module "
                 "with --mlir-print-ir-module-scope",
                 dispatch.code->name);
-  const std::string ptx =
-      TRY(dispatch.code->name == "llvm.func" ? compileFunction(stage, dispatch, architecture)
-                                             : extractPtx(stage, *dispatch.code));
+  const std::string ptx = TRY(dispatch.code->name == "llvm.func"
+                                  ? compileFunction(stage, dispatch, architecture, remarks)
+                                  : extractPtx(stage, *dispatch.code));
   const std::vector<KernelInterface> kernels = TRY(readPtxInterface(ptx)).kernels;
   const auto kernel = std::ranges::find_if(kernels, [&](const KernelInterface &each) {
     return kernels.size() == 1 || isSameName(each.name, dispatch.name);

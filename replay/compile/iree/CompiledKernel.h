@@ -3,6 +3,7 @@
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
+#include "replay/compile/iree/Remarks.h"
 
 namespace irscope::iree {
 
@@ -10,6 +11,7 @@ namespace irscope::iree {
 /// and puts its PTX beside that function.
 Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
                             const Dispatch &dispatch, const HostFunction &host,
-                            const Interface &interface, std::string_view architecture);
+                            const Interface &interface, std::string_view architecture,
+                            Remarks &remarks);
 
 } // namespace irscope::iree

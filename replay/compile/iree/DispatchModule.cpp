@@ -95,6 +95,7 @@ void eraseSupersededSubspans(mlir::Operation *function) {
 struct Parsed {
   Module module;
   mlir::Operation *function = nullptr;
+  Caveats caveats;
 };
 
 /// The function of a compiled dispatch holds only `prologue`.
@@ -114,7 +115,7 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
                 "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
   TRY(checkStandIns(function));
   eraseSupersededSubspans(function);
-  return Parsed{std::move(module), function};
+  return Parsed{std::move(module), function, rewriter.caveats()};
 }
 
 bool isDistributed(mlir::Operation *function) {
@@ -142,20 +143,22 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
                    .arguments = TRY(inferArguments(parsed.function, declarations))};
 }
 
-Result<DispatchModule> translateDispatch(MlirSession &session, const StageTokens &stage,
-                                         const Dispatch &dispatch, const Interface &interface,
-                                         std::optional<Dim3> grid, std::string_view architecture) {
+Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
+                                 const Dispatch &dispatch, const Interface &interface,
+                                 std::optional<Dim3> grid, std::string_view architecture,
+                                 Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   const Result<std::string> statement = stateGrid(stage, dispatch, interface.signature, grid);
-  auto [module, function] = TRY(parseDispatch(session, stage, dispatch, statement.value_or("")));
+  auto [module, function, omitted] =
+      TRY(parseDispatch(session, stage, dispatch, statement.value_or("")));
+  addCaveats(remarks.caveats, omitted);
   const bool distributed = isDistributed(function);
   const bool onTensors = usesTensors(function);
   if (onTensors && distributed)
-    TRY(bufferizeDispatch(session, function));
-  lowerBarriers(function);
+    TRY(bufferizeDispatch(session, function, remarks.caveats));
+  lowerBarriers(function, remarks.caveats);
 
-  DispatchModule result{std::move(module)};
-  HostFunction host = TRY(makeHostFunction(function, interface, result.warnings));
+  HostFunction host = TRY(makeHostFunction(function, interface, remarks.warnings));
   // The function must go before the values of the host that it uses.
   const mlir::OwningOpRef<mlir::Operation *> detached(function);
   function->remove();
@@ -166,19 +169,19 @@ Result<DispatchModule> translateDispatch(MlirSession &session, const StageTokens
                                            : statement.error().message);
 
   if (dispatch.isCompiled()) {
-    TRY(launchCompiled(session, stage, dispatch, host, interface, architecture));
+    TRY(launchCompiled(session, stage, dispatch, host, interface, architecture, remarks));
   } else if (onTensors && !distributed && function->getRegion(0).hasOneBlock()) {
     inlineBlock(function->getRegion(0).front(), {},
                 host.function->getRegion(0).front().getTerminator());
   } else {
     // The copies that bufferization adds are not the dispatch's doing.
     if (!onTensors)
-      llvm::append_range(result.warnings,
+      llvm::append_range(remarks.warnings,
                          warnOfWritesOutsideForall(function->getRegion(0).front()));
-    TRY(buildLaunches(session, function, host, declarations));
+    TRY(buildLaunches(session, function, host, declarations, remarks.caveats));
   }
-  TRY(session.verify(*result.module));
-  return result;
+  TRY(session.verify(*module));
+  return std::move(module);
 }
 
 } // namespace irscope::iree

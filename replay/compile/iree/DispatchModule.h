@@ -4,22 +4,19 @@
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
 #include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/Remarks.h"
 
 namespace irscope::iree {
-
-/// A dispatch in MLIR's own dialects: a host function of its name, and what that uses.
-struct DispatchModule {
-  Module module;
-  std::vector<std::string> warnings;
-};
 
 /// Of a compiled dispatch, it knows only how many bindings and push constants there are.
 Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
                                 const Dispatch &dispatch);
 
+/// The dispatch in MLIR's own dialects: a host function of its name, and what that uses.
 /// `grid` is the user's, for a dispatch whose export does not show one.
-Result<DispatchModule> translateDispatch(MlirSession &session, const StageTokens &stage,
-                                         const Dispatch &dispatch, const Interface &interface,
-                                         std::optional<Dim3> grid, std::string_view architecture);
+Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
+                                 const Dispatch &dispatch, const Interface &interface,
+                                 std::optional<Dim3> grid, std::string_view architecture,
+                                 Remarks &remarks);
 
 } // namespace irscope::iree

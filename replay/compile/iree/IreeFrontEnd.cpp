@@ -1,6 +1,7 @@
 #include "replay/compile/iree/IreeFrontEnd.h"
 
 #include "replay/compile/iree/DispatchModule.h"
+#include "replay/compile/iree/HostCalls.h"
 #include "replay/compile/iree/Program.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
@@ -23,9 +24,9 @@ bool recognizes(std::string_view stage) {
 }
 
 Result<Signature> readProgramSignature(const StageTokens &stage, const std::string &name) {
-  std::vector<std::string> warnings;
+  Remarks remarks;
   for (Signature &signature :
-       TRY(upstreamFrontEnd.findEntries(TRY(translateProgram(stage, name, {}, warnings))))) {
+       TRY(upstreamFrontEnd.findEntries(TRY(translateProgram(stage, name, {}, remarks))))) {
     if (signature.entry == name)
       return std::move(signature);
   }
@@ -35,18 +36,24 @@ Result<Signature> readProgramSignature(const StageTokens &stage, const std::stri
 Result<std::vector<Signature>> findEntries(std::string_view text) {
   const StageTokens stage = TRY(StageTokens::read(text));
   MlirSession session;
-  std::vector<Result<Signature>> candidates;
+  std::vector<Candidate> candidates;
   std::set<std::string> seen;
   for (const Dispatch &dispatch : findDispatches(stage)) {
-    if (seen.insert(dispatch.name).second)
-      candidates.push_back(readSignature(session, stage, *findDispatch(stage, dispatch.name)));
+    if (!seen.insert(dispatch.name).second)
+      continue;
+    Result<Signature> signature =
+        readSignature(session, stage, *findDispatch(stage, dispatch.name));
+    // A private function that cannot be a dispatch is the callee of one.
+    if (signature ||
+        std::ranges::count(TRY(stage.headerOf(*dispatch.code)), "private", &Token::text) == 0)
+      candidates.push_back({dispatch.name, std::move(signature)});
   }
   if (candidates.empty()) {
     for (const std::string &name : findPrograms(stage))
-      candidates.push_back(readProgramSignature(stage, name));
+      candidates.push_back({name, readProgramSignature(stage, name)});
   }
   if (!candidates.empty())
-    return usableSignatures(candidates);
+    return signaturesOf(candidates);
   if (findNamed(stage.outline().operations, "vm."))
     return fail(ErrorKind::Unsupported,
                 "cannot replay `vm.module`: it is host code for IREE's virtual machine, and the "
@@ -56,29 +63,27 @@ Result<std::vector<Signature>> findEntries(std::string_view text) {
 
 /// The entry as upstream MLIR.
 Result<std::string> translate(const StageTokens &stage, const CompileOptions &options,
-                              std::vector<std::string> &warnings) {
+                              Remarks &remarks) {
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
   if (!dispatch)
-    return translateProgram(stage, options.signature.entry, options.architecture, warnings);
+    return translateProgram(stage, options.signature.entry, options.architecture, remarks);
   MlirSession session;
-  DispatchModule translated = TRY(translateDispatch(session, stage, *dispatch, {options.signature},
-                                                    options.launch.grid, options.architecture));
-  warnings = std::move(translated.warnings);
-  if (findNamed(stage.outline().operations, "hal.command_buffer."))
-    warnings.emplace_back("only the dispatch is replayed, and not the HAL code of the host, so the "
-                          "results say nothing of the passes that change that code");
-  return MlirSession::print(*translated.module);
+  const Module module = TRY(translateDispatch(session, stage, *dispatch, {options.signature},
+                                              options.launch.grid, options.architecture, remarks));
+  addCaveats(remarks.caveats, TRY(caveatsOfRunningAlone(stage, *dispatch)));
+  return MlirSession::print(*module);
 }
 
 Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
   const StageTokens stage = TRY(StageTokens::read(text));
-  std::vector<std::string> warnings;
-  const std::string upstream = TRY(translate(stage, options, warnings));
+  Remarks remarks;
+  const std::string upstream = TRY(translate(stage, options, remarks));
   CompileOptions rest = options;
   if (findDispatch(stage, options.signature.entry))
     rest.launch.grid.reset();
   Bundle bundle = TRY(upstreamFrontEnd.compile(upstream, rest));
-  bundle.warnings.insert(bundle.warnings.begin(), warnings.begin(), warnings.end());
+  bundle.warnings.insert(bundle.warnings.begin(), remarks.warnings.begin(), remarks.warnings.end());
+  addCaveats(bundle.caveats, remarks.caveats);
   return bundle;
 }
 

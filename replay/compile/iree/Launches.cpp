@@ -33,8 +33,9 @@ mlir::Value gridSize(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions, si
 
 class LaunchBuilder {
 public:
-  LaunchBuilder(MlirSession &session, mlir::Operation *host, const Declarations &declarations)
-      : session_(session), declarations_(declarations),
+  LaunchBuilder(MlirSession &session, mlir::Operation *host, const Declarations &declarations,
+                Caveats &caveats)
+      : session_(session), declarations_(declarations), caveats_(caveats),
         host_(host->getRegion(0).front().getTerminator()) {}
 
   /// Runs all of `dispatch` in each workgroup of one launch.
@@ -118,7 +119,7 @@ private:
 
   Result<void> finish(mlir::Operation *launch) {
     const int64_t sharedBytes = TRY(placeAllocations(launch));
-    const Dim3 block = TRY(distributeOverThreads(session_, launch, declarations_));
+    const Dim3 block = TRY(distributeOverThreads(session_, launch, declarations_, caveats_));
     Emitter emit(launch);
     for (unsigned axis = 0; axis < block.size(); ++axis)
       launch->setOperand(firstBlockOperand + axis, emit.index(block[axis]));
@@ -128,6 +129,7 @@ private:
 
   MlirSession &session_;
   const Declarations &declarations_;
+  Caveats &caveats_;
   Emitter host_;
   mlir::IRMapping onHost_;
 };
@@ -162,13 +164,14 @@ bool usesWorkgroupIds(mlir::Operation *dispatch) {
 }
 
 Result<void> buildLaunches(MlirSession &session, mlir::Operation *dispatch,
-                           const HostFunction &host, const Declarations &declarations) {
+                           const HostFunction &host, const Declarations &declarations,
+                           Caveats &caveats) {
   const bool hasGrid = TRY(findGrid(dispatch));
   mlir::Block &body = dispatch->getRegion(0).front();
   for (mlir::Operation *copy : findAll(dispatch, "memref.copy"))
     lowerCopy(copy);
 
-  LaunchBuilder builder(session, host.function, declarations);
+  LaunchBuilder builder(session, host.function, declarations, caveats);
   if (!hasGrid &&
       (host.counts || !dispatch->getRegion(0).hasOneBlock() || contains(dispatch, knowsThreads)))
     TRY(builder.launchWhole(dispatch, host.counts));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
@@ -12,6 +13,7 @@ bool usesWorkgroupIds(mlir::Operation *dispatch);
 /// Puts the work of `dispatch` at the end of `host`, as `gpu.launch` and `linalg` operations, and
 /// leaves `dispatch` fit only to be erased. `host` has counts if the dispatch usesWorkgroupIds().
 Result<void> buildLaunches(MlirSession &session, mlir::Operation *dispatch,
-                           const HostFunction &host, const Declarations &declarations);
+                           const HostFunction &host, const Declarations &declarations,
+                           Caveats &caveats);
 
 } // namespace irscope::iree

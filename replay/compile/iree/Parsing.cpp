@@ -5,6 +5,8 @@
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/syntax/StandIns.h"
 
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 #include <mlir/IR/IRMapping.h>
 
 namespace irscope::iree {
@@ -128,11 +130,33 @@ bool copiesOntoItself(mlir::Operation *copy) {
                        [](int64_t offset) { return offset == 0; }));
 }
 
+/// MLIR adds a number to the name of a resource that an earlier parse has met, but the values made
+/// up for one that the log elides go by its name.
+void restoreResourceNames(mlir::ModuleOp module, std::string_view text) {
+  using Handle = mlir::DenseResourceElementsHandle;
+  const auto isInText = [&](llvm::StringRef name) {
+    return text.find(fmt::format("<{}>", name.str())) != std::string_view::npos;
+  };
+  mlir::AttrTypeReplacer replacer;
+  replacer.addReplacement([&](mlir::DenseResourceElementsAttr constant) -> mlir::Attribute {
+    const Handle handle = constant.getRawHandle();
+    const llvm::StringRef name = handle.getKey().rsplit('_').first;
+    if (handle.getBlob() || isInText(handle.getKey()) || !isInText(name))
+      return constant;
+    auto *first = Handle::getManagerInterface(module.getContext()).getBlobManager().lookup(name);
+    return first ? mlir::DenseResourceElementsAttr::get(constant.getType(),
+                                                        Handle(first, handle.getDialect()))
+                 : constant;
+  });
+  replacer.recursivelyReplaceElementsIn(module);
+}
+
 } // namespace
 
 Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
   session.context().allowUnregisteredDialects();
   Module module = TRY(session.parse(text));
+  restoreResourceNames(*module, text);
   for (mlir::Operation *op : findAll(*module, sameOp))
     replace(op, op->getOperands());
   for (mlir::Operation *op : findAll(*module, "scf.execute_region")) {

@@ -39,7 +39,7 @@ void collectFunctions(std::span<const Operation> operations,
 }
 
 Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
-                            const std::string &entry) {
+                            const std::string &entry, Caveats &caveats) {
   Rewriter rewriter(stage);
   rewriter.refer(entry);
   std::vector<const Operation *> functions;
@@ -52,6 +52,7 @@ Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
     }
   }
   text += TRY(rewriter.referenced(functions));
+  addCaveats(caveats, rewriter.caveats());
   return parseRewritten(session, rewriter.module(text));
 }
 
@@ -182,10 +183,9 @@ std::vector<std::string> findPrograms(const StageTokens &stage) {
 }
 
 Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
-                                     std::string_view architecture,
-                                     std::vector<std::string> &warnings) {
+                                     std::string_view architecture, Remarks &remarks) {
   MlirSession session;
-  Module module = TRY(parseProgram(session, stage, entry));
+  Module module = TRY(parseProgram(session, stage, entry, remarks.caveats));
   mlir::Operation *function = module->lookupSymbol(entry);
   if (!function || nameOf(function) != "func.func")
     return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
@@ -195,7 +195,7 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
     replace(op, op->getOperands());
   TRY(forwardGlobals(function));
   TRY(replaceBufferViews(function));
-  TRY(callDispatches(session, stage, function, architecture, warnings));
+  TRY(callDispatches(session, stage, function, architecture, remarks));
   eraseUncalled(*module, function);
   TRY(session.verify(*module));
   return MlirSession::print(*module);

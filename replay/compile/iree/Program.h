@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/Remarks.h"
 #include "replay/compile/iree/syntax/StageTokens.h"
 
 namespace irscope::iree {
@@ -11,7 +12,6 @@ std::vector<std::string> findPrograms(const StageTokens &stage);
 /// The host function `entry` as an upstream function on tensors, which does the work of the
 /// program's initializers and calls its dispatches.
 Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
-                                     std::string_view architecture,
-                                     std::vector<std::string> &warnings);
+                                     std::string_view architecture, Remarks &remarks);
 
 } // namespace irscope::iree

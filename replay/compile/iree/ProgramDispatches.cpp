@@ -69,7 +69,7 @@ Result<void> call(mlir::Operation *op, mlir::Operation *callee, Operands operand
 
 Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
                             mlir::Operation *program, std::string_view architecture,
-                            std::vector<std::string> &warnings) {
+                            Remarks &remarks) {
   auto module = llvm::cast<mlir::ModuleOp>(program->getParentOp());
   for (mlir::Operation *op : findAll(program, dispatchOp)) {
     const std::string name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getValue().str();
@@ -80,10 +80,9 @@ Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
             {name, wholeBindingArguments(operands.buffers.size(), operands.scalars.size(),
                                          operands.workload.size())},
             true};
-        DispatchModule translated =
-            TRY(translateDispatch(session, stage, *dispatch, interface, {}, architecture));
-        adopt(module, *translated.module, name);
-        llvm::append_range(warnings, translated.warnings);
+        const Module translated =
+            TRY(translateDispatch(session, stage, *dispatch, interface, {}, architecture, remarks));
+        adopt(module, *translated, name);
       }
       Emitter emit(op);
       for (const mlir::Value size : operands.workload)

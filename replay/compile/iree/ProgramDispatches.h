@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/iree/Remarks.h"
 #include "replay/compile/iree/syntax/StageTokens.h"
 
 namespace irscope::iree {
@@ -9,6 +10,6 @@ namespace irscope::iree {
 /// translated into the program's module; those of earlier executables must be there already.
 Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
                             mlir::Operation *program, std::string_view architecture,
-                            std::vector<std::string> &warnings);
+                            Remarks &remarks);
 
 } // namespace irscope::iree

@@ -4,6 +4,7 @@
 #include "replay/compile/iree/syntax/StandIns.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace irscope::iree {
 namespace {
@@ -19,8 +20,8 @@ struct Assumption {
   }
 };
 
-std::optional<Assumption> assumptionOn(mlir::OpResult result) {
-  const auto row = result.getOwner()->getAttrOfType<mlir::DenseI64ArrayAttr>("row");
+std::optional<Assumption> assumptionOn(mlir::OpResult result, llvm::StringRef which = "row") {
+  const auto row = result.getOwner()->getAttrOfType<mlir::DenseI64ArrayAttr>(which);
   if (!row || nameOf(result.getOwner()) != assumeOp)
     return std::nullopt;
   const auto field = [&](size_t i) {
@@ -34,6 +35,19 @@ std::optional<Assumption> assumptionOn(mlir::OpResult result) {
 bool passesThrough(std::string_view name) {
   return name == "arith.index_cast" || name == "arith.index_castui" || name == "arith.extui" ||
          name == "arith.extsi" || name == "arith.trunci" || name == "arith.ori";
+}
+
+/// Null unless `value` is put together from two halves.
+mlir::Value highHalfOf(mlir::Value value) {
+  mlir::Operation *op = value.getDefiningOp();
+  if (!op || !passesThrough(nameOf(op)))
+    return {};
+  if (nameOf(op) != "arith.ori")
+    return highHalfOf(op->getOperand(0));
+  mlir::Operation *shift = op->getOperand(1).getDefiningOp();
+  return shift && nameOf(shift) == "arith.shli" && constantOf(shift->getOperand(1)) == 32
+             ? shift->getOperand(0)
+             : mlir::Value();
 }
 
 } // namespace
@@ -52,6 +66,36 @@ std::optional<size_t> constantBehind(mlir::Value value) {
     value = op->getOperand(result.getResultNumber());
   }
   return std::nullopt;
+}
+
+void readAssumptions(mlir::Operation *function, std::span<Parameter> constants) {
+  const auto promise = [&](mlir::Value value, Assumption bounds) {
+    const std::optional<size_t> ordinal = constantBehind(value);
+    if (!ordinal)
+      return;
+    Parameter &constant = constants[*ordinal];
+    constant.multipleOf = std::lcm(constant.multipleOf, bounds.divisor);
+    if (bounds.greatest <= UINT32_MAX) {
+      constant.least = std::max(constant.least, bounds.least);
+      constant.greatest = std::min(constant.greatest, bounds.greatest);
+    }
+  };
+  for (mlir::Operation *op : findAll(function, assumeOp)) {
+    for (const mlir::OpResult result : op->getResults()) {
+      std::optional<Assumption> bounds = assumptionOn(result, "bounds");
+      // One within a branch holds only there.
+      if (!bounds || op->getBlock() != &function->getRegion(0).front())
+        continue;
+      if (const mlir::Value high = highHalfOf(op->getOperand(result.getResultNumber()))) {
+        promise(high, {bounds->least >> 32, bounds->greatest >> 32});
+        if (bounds->greatest > UINT32_MAX)
+          bounds->divisor = std::gcd(bounds->divisor, uint64_t{1} << 32);
+      } else if (bounds->least <= UINT32_MAX && bounds->least > 0) {
+        bounds->greatest = std::min<uint64_t>(bounds->greatest, UINT32_MAX);
+      }
+      promise(result, *bounds);
+    }
+  }
 }
 
 std::optional<int32_t> PushConstants::get(size_t ordinal) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "replay/bundle/Signature.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <mlir/IR/Operation.h>
@@ -7,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 
 namespace irscope::iree {
 
@@ -15,6 +18,9 @@ size_t numberOf(mlir::Operation *standIn);
 
 /// The push constant that `value` is, or whose low half it is.
 std::optional<size_t> constantBehind(mlir::Value value);
+
+/// Gives the parameter of each push constant what `util.assume.int` promises of it.
+void readAssumptions(mlir::Operation *function, std::span<Parameter> constants);
 
 /// Values for some of a dispatch's push constants, and what its code computes from them.
 class PushConstants {

@@ -4,6 +4,7 @@
 #include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Parsing.h"
 #include "replay/compile/iree/Uniformity.h"
+#include "replay/compile/iree/Workgroup.h"
 #include "replay/compile/iree/syntax/StandIns.h"
 #include "replay/compile/upstream/Lowering.h"
 
@@ -109,7 +110,7 @@ bool usesTensors(mlir::Operation *op) {
   });
 }
 
-Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch) {
+Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch, Caveats &caveats) {
   const bool hasThreadIds = contains(dispatch, [](mlir::Operation *op) {
     return nameOf(op) == "gpu.thread_id" || nameOf(op) == "gpu.subgroup_id";
   });
@@ -121,7 +122,7 @@ Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch) 
       return fail(ErrorKind::Unsupported,
                   "cannot replay `iree_gpu.value_barrier` on tensors in code that uses thread ids");
   }
-  lowerBarriers(dispatch);
+  lowerBarriers(dispatch, caveats);
   for (mlir::Operation *allocation : findAll(dispatch, "bufferization.alloc_tensor"))
     allocation->removeAttr("memory_space");
 
@@ -139,10 +140,12 @@ Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch) 
   return {};
 }
 
-void lowerBarriers(mlir::Operation *dispatch) {
+void lowerBarriers(mlir::Operation *dispatch, Caveats &caveats) {
   for (mlir::Operation *barrier : findAll(dispatch, barrierOp)) {
     if (outermostLoopOverThreads(barrier) || !findAll(dispatch, "gpu.thread_id").empty())
       Emitter(barrier).make("gpu.barrier");
+    else
+      addCaveat(caveats, ownBarriersCaveat());
     replace(barrier, barrier->getOperands());
   }
 }

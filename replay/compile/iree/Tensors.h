@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "replay/compile/MlirSession.h"
 
 namespace irscope::iree {
@@ -8,9 +9,9 @@ bool usesTensors(mlir::Operation *op);
 
 /// Turns a dispatch on tensors that IREE has begun to distribute into one on memrefs. Temporaries
 /// outside the threads' own code are marked as workgroup scratch memory.
-Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch);
+Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch, Caveats &caveats);
 
 /// Replaces barrierOp with `gpu.barrier` in a thread's own code, and elsewhere with nothing.
-void lowerBarriers(mlir::Operation *dispatch);
+void lowerBarriers(mlir::Operation *dispatch, Caveats &caveats);
 
 } // namespace irscope::iree

@@ -135,14 +135,15 @@ public:
         uniformity_(launch, block), branches_(contains(launch, hasBranches)),
         perThread_(contains(launch, knowsThreads) && !contains(launch, isMapped)) {}
 
-  Result<void> run() {
+  /// Gives whether it has added barriers.
+  Result<bool> run() {
     TRY(visitWithin(launch_));
     for (mlir::Operation *op : findAll(launch_, "gpu.subgroup_id")) {
       Emitter emit(op);
       replace(op, warps(emit).id);
     }
     eraseNeedlessBarriers();
-    return {};
+    return synchronizesWarps_ || !addedBarriers_.empty();
   }
 
 private:
@@ -266,6 +267,7 @@ private:
   void synchronizeAround(mlir::Operation *op, Scope scope) {
     if (threads_ == 1 || scope == Scope::Thread)
       return;
+    synchronizesWarps_ |= scope == Scope::Warp;
     Emitter emit(op);
     for (mlir::Operation *next : {op, op->getNextNode()}) {
       emit.setInsertionPoint(next);
@@ -288,10 +290,12 @@ private:
   }
 
   void eraseNeedlessBarriers() {
-    for (mlir::Operation *barrier : addedBarriers_) {
-      if (isNeedless(barrier, true) || isNeedless(barrier, false))
+    llvm::erase_if(addedBarriers_, [&](mlir::Operation *barrier) {
+      const bool needless = isNeedless(barrier, true) || isNeedless(barrier, false);
+      if (needless)
         barrier->erase();
-    }
+      return needless;
+    });
   }
 
   MlirSession &session_;
@@ -303,18 +307,33 @@ private:
   /// IREE has distributed the code: it uses thread ids, and no mapped forall is left.
   bool perThread_;
   llvm::SmallVector<mlir::Operation *> addedBarriers_;
+  bool synchronizesWarps_ = false;
 };
 
 } // namespace
 
 Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
-                                   const Declarations &declarations) {
+                                   const Declarations &declarations, Caveats &caveats) {
   const Dim3 block = TRY(chooseBlock(launch, declarations));
+  // Before that, no pass has had a say in how the threads wait for each other.
+  const bool statesThreads = contains(launch, [](mlir::Operation *op) {
+    return isMapped(op) || knowsThreads(op) || nameOf(op) == "gpu.barrier" ||
+           nameOf(op) == "gpu.dynamic_shared_memory";
+  });
   TRY(shareContractions(session, launch, block));
   if (!contains(launch, hasBranches) && loopOverWideVectors(launch, block))
     TRY(placeAllocations(launch));
-  TRY(Distributor(session, launch, block).run());
+  const bool addsBarriers = TRY(Distributor(session, launch, block).run());
+  if (statesThreads && (addsBarriers || block != declarations.workgroupSize.value_or(block)))
+    addCaveat(caveats, ownBarriersCaveat());
   return block;
+}
+
+Caveat ownBarriersCaveat() {
+  return {CaveatKind::Redone,
+          "the replay shares out a workgroup's work and places barriers itself, which hides a "
+          "missing barrier",
+          {"gpu.barrier", "iree_gpu.barrier_region", "iree_gpu.value_barrier"}};
 }
 
 } // namespace irscope::iree

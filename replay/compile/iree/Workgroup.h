@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Dispatch.h"
 
@@ -9,6 +10,10 @@ namespace irscope::iree {
 /// thread, into the code of one thread, such that each piece of work is done once. Gives the block
 /// that must run it.
 Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
-                                   const Declarations &declarations);
+                                   const Declarations &declarations, Caveats &caveats);
+
+/// For a stage that speaks of threads, and whose replay does not rest on the stage's barriers
+/// alone.
+Caveat ownBarriersCaveat();
 
 } // namespace irscope::iree

@@ -1,5 +1,7 @@
 #include "replay/compile/llvm/Functions.h"
 
+#include "replay/compile/ArgumentPromises.h"
+#include "replay/compile/ElementTypes.h"
 #include "replay/compile/Spelling.h"
 #include "replay/compile/nvptx/DeviceCode.h"
 #include "replay/compile/ptx/BareKernel.h"
@@ -19,9 +21,8 @@ std::optional<Parameter> describe(llvm::Type *type) {
   if (type->isPointerTy())
     return type->getPointerAddressSpace() <= 1 ? std::optional(Parameter{ParameterKind::Pointer})
                                                : std::nullopt;
-  const char *prefix = type->isBFloatTy() ? "bf" : type->isFloatingPointTy() ? "f" : "i";
-  const auto element = parseElementType(prefix + std::to_string(type->getScalarSizeInBits()));
-  if (!element || type->isVectorTy())
+  const std::optional<ElementType> element = elementTypeOf(*type);
+  if (!element)
     return std::nullopt;
   return Parameter{.type = element};
 }
@@ -74,6 +75,8 @@ Result<std::vector<KernelSlot>> slotsOf(const llvm::Function &kernel) {
     const size_t first = slots.size();
     if (!flatten(type, {argument.getArgNo()}, kernel.getDataLayout(), slots))
       return refuseType(kernel, "takes", type);
+    if (!argument.hasByValAttr() && type->isIntOrPtrTy())
+      readPromises(argument, slots.back().value);
     if (argument.use_empty())
       for (KernelSlot &slot : llvm::drop_begin(slots, first))
         markUnused(slot.value);
@@ -91,8 +94,7 @@ Result<Signature> signatureOfKernel(const llvm::Function &kernel) {
   return signatureOf(kernel.getName().str(), TRY(slotsOf(kernel)));
 }
 
-Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &options,
-                                Optimization optimization) {
+Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &options) {
   llvm::Module &module = *kernel.getParent();
   std::vector<KernelSlot> slots = TRY(slotsOf(kernel));
   for (llvm::Function &function : module)
@@ -100,7 +102,7 @@ Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &op
       function.setCallingConv(llvm::CallingConv::C);
   kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
   const std::string name = ptxKernelName(kernel.getName());
-  const std::string ptx = TRY(compileDeviceCode(module, options.architecture, optimization));
+  const std::string ptx = TRY(compileDeviceCode(module, options.architecture));
   return bundleKernel(ptx, name, options, std::move(slots));
 }
 
@@ -110,7 +112,7 @@ Result<EntryType> typeOfHostFunction(const llvm::Function &function) {
     const std::optional<Parameter> value = describe(argument.getType());
     if (!value)
       return refuseType(function, "takes", argument.getType());
-    entry.arguments.push_back(*value);
+    readPromises(argument, entry.arguments.emplace_back(*value));
   }
   llvm::Type *returned = function.getReturnType();
   std::vector<KernelSlot> members;

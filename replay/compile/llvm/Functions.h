@@ -2,7 +2,6 @@
 
 #include "replay/compile/CallPlan.h"
 #include "replay/compile/FrontEnd.h"
-#include "replay/compile/nvptx/Nvptx.h"
 
 namespace llvm {
 class Function;
@@ -18,8 +17,7 @@ Result<Signature> signatureOfKernel(const llvm::Function &kernel);
 
 /// Makes the function a kernel, drops the others from its module, and launches it as
 /// bundleKernel() does.
-Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &options,
-                                Optimization optimization);
+Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &options);
 
 Result<EntryType> typeOfHostFunction(const llvm::Function &function);
 

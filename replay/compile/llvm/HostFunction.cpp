@@ -6,6 +6,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace irscope {
 namespace {
@@ -15,17 +17,18 @@ void dropPlatformDetails(llvm::Module &module) {
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
-  for (llvm::GlobalVariable &global : module.globals())
-    global.setThreadLocal(false);
   for (llvm::Function &function : module)
     for (const auto protector : {llvm::Attribute::StackProtect, llvm::Attribute::StackProtectStrong,
                                  llvm::Attribute::StackProtectReq})
       function.removeFnAttr(protector);
-  // The back end packs variable arguments as CUDA's vprintf takes them, which C's would not.
-  if (llvm::Function *taken = module.getFunction("vprintf"))
-    taken->setName("vprintf_with_va_list");
-  if (llvm::Function *print = module.getFunction("printf"); print && print->isDeclaration())
-    print->setName("vprintf");
+}
+
+void dropUnwinding(llvm::Function &function) {
+  for (llvm::BasicBlock &block : function)
+    if (auto *invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator()))
+      llvm::changeToCall(invoke);
+  llvm::EliminateUnreachableBlocks(function);
+  function.setPersonalityFn(nullptr);
 }
 
 /// Why host code cannot make this call; empty where it can.
@@ -58,7 +61,7 @@ Result<void> checkCalls(const llvm::Function &function,
 
 } // namespace
 
-Result<void> compileHostFunction(llvm::Function &entry, Bundle &bundle) {
+Result<void> compileHostFunction(llvm::Function &entry, Pointers pointers, Bundle &bundle) {
   llvm::Module &module = *entry.getParent();
   const CallPlan plan = TRY(planCall(bundle.signature, TRY(typeOfHostFunction(entry))));
   llvm::append_range(bundle.warnings, plan.warnings);
@@ -67,13 +70,9 @@ Result<void> compileHostFunction(llvm::Function &entry, Bundle &bundle) {
   TRY(checkCalls(entry, seen));
   // PTX cannot unwind, so a throw ends the replay as a call that the runner does not serve.
   for (llvm::Function &function : module)
-    function.removeFnAttr(llvm::Attribute::OptimizeNone);
-  TRY(TRY(Nvptx::create(baseArchitecture))
-          .run(module, "function(lower-invoke,unreachableblockelim)"));
-  for (llvm::Function &function : module)
     if (function.hasPersonalityFn())
-      function.setPersonalityFn(nullptr);
-  return compileHostCode(module, plan, bundle);
+      dropUnwinding(function);
+  return compileHostCode(entry, plan, bundle, pointers);
 }
 
 } // namespace irscope

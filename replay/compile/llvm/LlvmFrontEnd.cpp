@@ -71,11 +71,12 @@ Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   if (functions.empty())
     return fail(ErrorKind::Unsupported, "the stage defines no function");
 
-  std::vector<Result<Signature>> candidates;
+  std::vector<Candidate> candidates;
   for (const Function *function : inner && !onDevice ? functions : outermostOf(functions))
-    candidates.push_back(onDevice ? signatureOfKernel(*function)
-                                  : signatureOfHostFunction(*function));
-  return usableSignatures(candidates);
+    candidates.push_back({function->getName().str(), onDevice
+                                                         ? signatureOfKernel(*function)
+                                                         : signatureOfHostFunction(*function)});
+  return signaturesOf(candidates);
 }
 
 Result<Bundle> compile(std::string_view stage, const CompileOptions &options) {
@@ -85,9 +86,9 @@ Result<Bundle> compile(std::string_view stage, const CompileOptions &options) {
   if (!entry || entry->isDeclaration())
     return fail(ErrorKind::Unsupported, "the stage does not define @{}", options.signature.entry);
   if (isDeviceCode(*module))
-    return bundleLlvmKernel(*entry, options, Optimization::None);
+    return bundleLlvmKernel(*entry, options);
   Bundle bundle = startHostBundle(options);
-  TRY(compileHostFunction(*entry, bundle));
+  TRY(compileHostFunction(*entry, Pointers::Plain, bundle));
   return bundle;
 }
 

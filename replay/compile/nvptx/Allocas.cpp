@@ -1,5 +1,8 @@
 #include "replay/compile/nvptx/Allocas.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -40,15 +43,19 @@ const llvm::Value *baseOf(const llvm::Value *address) {
 }
 
 /// MLIR passes a launch's parameters, and a strided copy's descriptors, in a table on the stack
-/// that points at further stack slots. The runner reads both during the call and keeps neither.
+/// that points at further stack slots. The runner reads both during the call and keeps neither,
+/// and likewise the values of a `printf`.
 llvm::DenseSet<const llvm::Value *> callScratch(llvm::Function &function) {
   llvm::DenseSet<const llvm::Value *> tables;
+  llvm::DenseSet<const llvm::Value *> scratch;
   for (const llvm::CallInst *call : all<llvm::CallInst>(function)) {
     const llvm::StringRef callee = call->getCalledOperand()->getName();
     if (callee.starts_with("mgpuLaunch") || callee == "memrefCopy")
       tables.insert(call->arg_begin(), call->arg_end());
+    else if (callee.contains("printf") && !callee.starts_with("host_") && !call->arg_empty())
+      scratch.insert(call->getArgOperand(call->arg_size() - 1));
   }
-  llvm::DenseSet<const llvm::Value *> scratch = tables;
+  scratch.insert_range(tables);
   for (const llvm::StoreInst *store : all<llvm::StoreInst>(function))
     if (tables.contains(baseOf(store->getPointerOperand())))
       scratch.insert(baseOf(store->getValueOperand()));
@@ -93,6 +100,27 @@ void dropStackMarks(llvm::Function &function) {
 }
 
 } // namespace
+
+void dissolveDescriptors(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    // Definitions come before their uses, and unreachable code, which may be circular, is left out.
+    std::vector<llvm::Instruction *> steps;
+    for (llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function))
+      for (llvm::Instruction &step : *block) {
+        if (auto *read = dyn_cast<llvm::ExtractValueInst>(&step))
+          if (llvm::Value *member =
+                  llvm::FindInsertedValue(read->getAggregateOperand(), read->getIndices()))
+            read->replaceAllUsesWith(member);
+        if (isa<llvm::ExtractValueInst, llvm::InsertValueInst>(step))
+          steps.push_back(&step);
+      }
+    for (llvm::Instruction *step : llvm::reverse(steps))
+      if (step->use_empty())
+        step->eraseFromParent();
+  }
+}
 
 void hoistAllocas(llvm::Module &module) {
   for (llvm::Function &function : module)

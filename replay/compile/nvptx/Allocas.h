@@ -6,8 +6,9 @@ class Module;
 
 namespace irscope {
 
-// Both need memref descriptors to have been simplified away: an address that sits in one counts as
-// having escaped.
+/// Takes each value that is read from an aggregate straight from where it was put in. IR from MLIR
+/// needs that before the two below: an address in a memref descriptor counts as having escaped.
+void dissolveDescriptors(llvm::Module &module);
 
 /// Gives each alloca of a fixed size whose address does not escape a place in its function's frame,
 /// so that a loop around it does not grow the stack.

@@ -2,6 +2,7 @@
 
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/nvptx/Allocas.h"
+#include "replay/compile/nvptx/Globals.h"
 #include "replay/compile/nvptx/MathCalls.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -91,7 +92,7 @@ Result<void> linkLibdevice(llvm::Module &module) {
   return {};
 }
 
-/// Nothing links against the module, so all but its kernels may be inlined and dropped.
+/// Nothing links against the module, so all but its kernels may be dropped.
 void exposeOnlyKernels(llvm::Module &module) {
   for (llvm::GlobalObject &object : module.global_objects()) {
     const auto *function = llvm::dyn_cast<llvm::Function>(&object);
@@ -142,24 +143,18 @@ std::string ptxKernelName(std::string_view name) {
   return legal;
 }
 
-Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture,
-                                      Optimization optimization) {
+Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture) {
   llvm::StripDebugInfo(module);
   exposeOnlyKernels(module);
   // What no kernel reaches must not raise the architecture.
-  TRY(TRY(Nvptx::create(baseArchitecture)).run(module, "globaldce"));
-  const Nvptx nvptx =
-      TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture)), optimization));
-  const bool optimizes = optimization == Optimization::Full;
-  if (optimizes) {
-    TRY(nvptx.run(module, "function(instsimplify,dce)"));
-    hoistAllocas(module);
-  }
+  dropUnreachedGlobals(module);
+  const Nvptx nvptx = TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture))));
+  hoistAllocas(module);
   callMathLibrary(module, libdevicePrefix);
   TRY(linkLibdevice(module));
   exposeOnlyKernels(module);
   declareDynamicSharedMemory(module);
-  TRY(nvptx.run(module, optimizes ? "default<O2>" : "globaldce"));
+  dropUnreachedGlobals(module);
   TRY(checkCallees(module));
   return nvptx.emit(module);
 }

@@ -1,7 +1,11 @@
 #include "replay/compile/nvptx/HostCode.h"
 
 #include "replay/compile/nvptx/Allocas.h"
+#include "replay/compile/nvptx/Divisions.h"
+#include "replay/compile/nvptx/ExportedGlobals.h"
+#include "replay/compile/nvptx/Globals.h"
 #include "replay/compile/nvptx/HostMain.h"
+#include "replay/compile/nvptx/LibraryCalls.h"
 #include "replay/compile/nvptx/MathCalls.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
@@ -32,6 +36,18 @@ void internalize(llvm::Module &module) {
     object.setSection("");
     object.setComdat(nullptr);
   }
+}
+
+/// Host code has one thread.
+void dropThreadLocality(llvm::Module &module) {
+  for (llvm::GlobalVariable &global : module.globals())
+    global.setThreadLocal(false);
+  for (llvm::Function &function : module)
+    if (function.getIntrinsicID() == llvm::Intrinsic::threadlocal_address)
+      for (llvm::User *call : llvm::make_early_inc_range(function.users())) {
+        call->replaceAllUsesWith(call->getOperand(0));
+        llvm::cast<llvm::Instruction>(call)->eraseFromParent();
+      }
 }
 
 /// The back end would expand these intrinsics into loops over single bytes.
@@ -102,22 +118,32 @@ Result<std::vector<Constant>> extractLargeConstants(llvm::Module &module) {
 
 } // namespace
 
-Result<void> compileHostCode(llvm::Module &module, const CallPlan &plan, Bundle &bundle) {
+Result<void> compileHostCode(llvm::Function &entry, const CallPlan &plan, Bundle &bundle,
+                             Pointers pointers) {
   const Nvptx nvptx = TRY(Nvptx::create(baseArchitecture));
-  llvm::Function &entry = *module.getFunction(bundle.signature.entry);
+  llvm::Module &module = *entry.getParent();
   if (bundle.modules.empty())
     bundle.architecture = architectureNumber(baseArchitecture);
   llvm::StripDebugInfo(module);
+  dropThreadLocality(module);
+  ExportedGlobals exported(entry, bundle);
   internalize(module);
   TRY(addHostMain(entry, bundle.signature, plan));
-
-  // Enough to dissolve the descriptors. A full pipeline would also delete reads of fresh memory and
-  // other faults that a replay is there to show.
-  TRY(nvptx.run(module, "globaldce,function(instsimplify,dce,simplifycfg)"));
+  exported.watchAndDropUnreached();
+  if (module.getFunction("llvm.coro.begin"))
+    return fail(ErrorKind::Unsupported, "the host code has coroutines, which only LLVM's optimizer "
+                                        "can split into functions");
+  mergeRelativeTables(module);
+  adaptLibraryCalls(module);
+  observeDeclaredCalls(module, pointers, bundle);
+  if (pointers == Pointers::Plain && exported.includeStructures())
+    llvm::for_each(module, zeroUndefined);
   placeHostAllocas(module);
   callMathLibrary(module, "");
   callMemoryFunctions(module);
-  bundle.constants = TRY(extractLargeConstants(module));
+  pinDivisions(module);
+  std::vector<Constant> constants = TRY(extractLargeConstants(module));
+  std::ranges::move(constants, std::back_inserter(bundle.constants));
   bundle.hostPtx = TRY(nvptx.emit(module));
   return {};
 }

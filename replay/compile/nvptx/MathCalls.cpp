@@ -39,12 +39,25 @@ public:
       pair = builder_.CreateInsertValue(pair, call("sin", operands), 0);
       return builder_.CreateInsertValue(pair, call("cos", operands), 1);
     }
+    if (id == llvm::Intrinsic::modf)
+      return splitWhole(operands[0]);
     if (llvm::is_contained(libmIntrinsics, id))
       return call(llvm::Intrinsic::getBaseName(id).rsplit('.').second, operands);
     return nullptr;
   }
 
 private:
+  /// The fraction, which for an infinity is zero, and the whole part.
+  Value *splitWhole(Value *number) {
+    Value *whole = builder_.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, number);
+    Value *fraction = builder_.CreateSelect(builder_.CreateFCmpOEQ(number, whole),
+                                            llvm::Constant::getNullValue(number->getType()),
+                                            builder_.CreateFSub(number, whole));
+    Value *pair = llvm::PoisonValue::get(instruction_.getType());
+    pair = builder_.CreateInsertValue(pair, builder_.CreateCopySign(fraction, number), 0);
+    return builder_.CreateInsertValue(pair, whole, 1);
+  }
+
   Value *call(llvm::StringRef name, llvm::ArrayRef<Value *> operands) {
     auto *vectorType = llvm::dyn_cast<llvm::FixedVectorType>(operands[0]->getType());
     if (!vectorType)

@@ -1,15 +1,20 @@
 #include "replay/compile/nvptx/Nvptx.h"
 
-#include <llvm-c/Support.h>
+#include "replay/compile/UsedPasses.h"
+#include "replay/compile/nvptx/OddWidths.h"
+
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/StructuralHash.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace irscope {
@@ -25,9 +30,6 @@ const llvm::Target &nvptxTarget() {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    // That pass pads three aligned loads to four, which may read what the stage does not own.
-    const char *const options[] = {"irscope", "-disable-nvptx-load-store-vectorizer"};
-    LLVMParseCommandLineOptions(std::size(options), options, "");
     std::string ignored;
     return llvm::TargetRegistry::lookupTarget(nvptxTriple(), ignored);
   }();
@@ -50,6 +52,75 @@ void collectErrors(const llvm::DiagnosticInfo *diagnostic, void *errors) {
   stream << '\n';
 }
 
+/// The back end leaves these to the optimizer's pipeline.
+Result<void> lowerMatrixIntrinsics(llvm::Module &module, llvm::TargetMachine &machine) {
+  if (llvm::none_of(module, [](auto &each) { return each.getName().starts_with("llvm.matrix."); }))
+    return {};
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  llvm::Error error =
+      llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), "lower-matrix-intrinsics<minimal>",
+                                 reinterpret_cast<LLVMTargetMachineRef>(&machine), options));
+  LLVMDisposePassBuilderOptions(options);
+  if (error)
+    return fail(ErrorKind::Environment, "this LLVM cannot lower matrix intrinsics: {}",
+                llvm::toString(std::move(error)));
+  noteUsedPass("LowerMatrixIntrinsicsPass");
+  return {};
+}
+
+/// Notes the pass before it, if that one has changed a function.
+class ChangeWatcher final : public llvm::FunctionPass {
+public:
+  using Hashes = llvm::DenseMap<const llvm::Function *, llvm::stable_hash>;
+
+  ChangeWatcher(const llvm::Pass &watched, Hashes &hashes)
+      : FunctionPass(id), name_(watched.getPassName()), hashes_(hashes) {
+    if (const llvm::PassInfo *info = watched.lookupPassInfo(watched.getPassID()))
+      argument_ = info->getPassArgument();
+  }
+
+  const std::string &argument() const { return argument_; }
+
+  void getAnalysisUsage(llvm::AnalysisUsage &usage) const override { usage.setPreservesAll(); }
+
+  bool runOnFunction(llvm::Function &function) override {
+    const llvm::stable_hash hash = llvm::StructuralHash(function, /*DetailedHash=*/true);
+    if (std::exchange(hashes_[&function], hash) != hash) {
+      noteUsedPass(name_);
+      noteUsedPass(argument_);
+    }
+    return false;
+  }
+
+private:
+  static inline char id = 0;
+  std::string name_;
+  std::string argument_;
+  Hashes &hashes_;
+};
+
+/// The back end's pass manager has no instrumentation, so a watcher follows each pass on IR.
+class WatchedPasses final : public llvm::legacy::PassManager {
+public:
+  explicit WatchedPasses(const llvm::Module &module) {
+    for (const llvm::Function &function : module)
+      hashes_[&function] = llvm::StructuralHash(function, /*DetailedHash=*/true);
+  }
+
+  void add(llvm::Pass *pass) override {
+    auto watcher = std::make_unique<ChangeWatcher>(*pass, hashes_);
+    selected_ |= watcher->argument() == "nvptx-isel";
+    const bool isWatched = !selected_ && !pass->getAsImmutablePass();
+    PassManager::add(pass);
+    if (isWatched)
+      PassManager::add(watcher.release());
+  }
+
+private:
+  ChangeWatcher::Hashes hashes_;
+  bool selected_ = false;
+};
+
 } // namespace
 
 int architectureNumber(std::string_view architecture) {
@@ -60,16 +131,15 @@ int architectureNumber(std::string_view architecture) {
 
 Nvptx::Nvptx(llvm::TargetMachine *machine) : machine_(machine) {}
 
-Result<Nvptx> Nvptx::create(std::string_view architecture, Optimization optimization) {
+Result<Nvptx> Nvptx::create(std::string_view architecture) {
   const std::unique_ptr<llvm::MCSubtargetInfo> known(
       nvptxTarget().createMCSubtargetInfo(nvptxTriple(), "", ""));
   if (!known->isCPUStringValid(architecture))
     return fail(ErrorKind::BadInput, "unknown architecture `{}`: try one such as sm_80 or sm_90a",
                 architecture);
-  return Nvptx(nvptxTarget().createTargetMachine(
-      nvptxTriple(), architecture, ptxVersionFor(architecture), {}, std::nullopt, std::nullopt,
-      optimization == Optimization::Full ? llvm::CodeGenOptLevel::Default
-                                         : llvm::CodeGenOptLevel::None));
+  return Nvptx(nvptxTarget().createTargetMachine(nvptxTriple(), architecture,
+                                                 ptxVersionFor(architecture), {}, std::nullopt,
+                                                 std::nullopt, llvm::CodeGenOptLevel::None));
 }
 
 std::string Nvptx::dataLayout() {
@@ -88,24 +158,14 @@ void Nvptx::retarget(llvm::Module &module) {
       list->eraseFromParent();
 }
 
-Result<void> Nvptx::run(llvm::Module &module, const char *passes) const {
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  llvm::Error error =
-      llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), passes,
-                                 reinterpret_cast<LLVMTargetMachineRef>(machine_.get()), options));
-  LLVMDisposePassBuilderOptions(options);
-  if (error)
-    return fail(ErrorKind::Environment, "this LLVM cannot run `{}`: {}", passes,
-                llvm::toString(std::move(error)));
-  return {};
-}
-
 Result<std::string> Nvptx::emit(llvm::Module &module) const {
+  TRY(lowerMatrixIntrinsics(module, *machine_));
+  passOddWidthsAsWords(module);
   std::string errors;
   llvm::SmallString<0> ptx;
   if (llvm::raw_string_ostream complaints(errors); !llvm::verifyModule(module, &complaints)) {
     llvm::raw_svector_ostream stream(ptx);
-    llvm::legacy::PassManager passes;
+    WatchedPasses passes(module);
     machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
     module.getContext().setDiagnosticHandlerCallBack(collectErrors, &errors);
     passes.run(module);

@@ -19,16 +19,12 @@ inline constexpr std::string_view baseArchitecture = "sm_75";
 /// The number in an architecture's name: 90 for `sm_90a`.
 int architectureNumber(std::string_view architecture);
 
-/// A stage of LLVM IR gets None, or its replay would repeat the passes under suspicion.
-enum class Optimization : bool { None, Full };
-
-/// LLVM's PTX back end, set up for one architecture. It never fuses a multiplication and an
-/// addition that the IR keeps apart, so that stages can agree bit for bit.
+/// LLVM's PTX back end, set up for one architecture. It works as `llc -O0` does, so that a replay
+/// repeats no optimization, and fuses no multiplication and addition that the IR keeps apart.
 class Nvptx {
 public:
   /// Fails with BadInput on an architecture that LLVM does not know.
-  static Result<Nvptx> create(std::string_view architecture,
-                              Optimization optimization = Optimization::Full);
+  static Result<Nvptx> create(std::string_view architecture);
 
   /// Both are the same for every architecture. A module must have them from the start, since
   /// alignments and sizes are worked out while it is built.
@@ -37,10 +33,8 @@ public:
   /// Gives the module both.
   static void retarget(llvm::Module &module);
 
-  /// Runs passes spelled as for `opt`.
-  Result<void> run(llvm::Module &module, const char *passes) const;
-
-  /// Fails with Unsupported. What the back end cannot select is instead a fatal error of LLVM's.
+  /// Notes the back end's passes that change the IR. Fails with Unsupported. What the back end
+  /// cannot select is instead a fatal error of LLVM's.
   Result<std::string> emit(llvm::Module &module) const;
 
 private:

@@ -3,6 +3,7 @@
 #include "replay/compile/llvm/Functions.h"
 #include "replay/compile/llvm/HostFunction.h"
 #include "replay/compile/llvm/LlvmText.h"
+#include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/DeviceCode.h"
 #include "replay/compile/older/GenericText.h"
 #include "replay/compile/ptx/KernelModules.h"
@@ -38,6 +39,13 @@ bool isKernel(const llvm::Function *function) {
   return function && function->getCallingConv() == llvm::CallingConv::PTX_Kernel;
 }
 
+Result<std::unique_ptr<llvm::Module>> translate(const Tools &tools, std::string_view text,
+                                                bool barePointers, llvm::LLVMContext &context) {
+  auto module = TRY(parseForNvptx(TRY(tools.translate(text, barePointers)), context));
+  dissolveDescriptors(*module);
+  return module;
+}
+
 } // namespace
 
 Result<Bundle> compile(const Tools &tools, const CompileOptions &options) {
@@ -47,25 +55,24 @@ Result<Bundle> compile(const Tools &tools, const CompileOptions &options) {
   Bundle bundle = startHostBundle(options);
   std::set<uint64_t> parameterCounts;
   for (const GpuModuleText &gpuModule : split.gpuModules) {
-    const auto module = TRY(parseForNvptx(TRY(tools.translate(gpuModule.contents)), context));
+    const auto module = TRY(translate(tools, gpuModule.contents, false, context));
     if (llvm::Function *entry = definitionOf(*module, name); isKernel(entry))
-      return bundleLlvmKernel(*entry, options, Optimization::Full);
-    const std::string ptx =
-        TRY(compileDeviceCode(*module, options.architecture, Optimization::Full));
+      return bundleLlvmKernel(*entry, options);
+    const std::string ptx = TRY(compileDeviceCode(*module, options.architecture));
     for (const KernelInterface &kernel :
          TRY(addKernelModule(bundle, {gpuModule.name, ptx}, options.architecture)).kernels)
       parameterCounts.insert(kernel.parameterBytes.size());
   }
 
   for (const bool barePointers : {false, true}) {
-    const auto host = TRY(parseForNvptx(TRY(tools.translate(split.host, barePointers)), context));
+    const auto host = TRY(translate(tools, split.host, barePointers, context));
     llvm::Function *entry = definitionOf(*host, name);
     if (!entry)
       return fail(ErrorKind::Unsupported, "the stage does not define @{}", name);
     if (isKernel(entry))
-      return bundleLlvmKernel(*entry, options, Optimization::Full);
+      return bundleLlvmKernel(*entry, options);
     if (launchesFit(*host, parameterCounts)) {
-      TRY(compileHostFunction(*entry, bundle));
+      TRY(compileHostFunction(*entry, Pointers::Unknown, bundle));
       return bundle;
     }
   }

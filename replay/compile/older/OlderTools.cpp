@@ -1,6 +1,7 @@
 #include "replay/compile/older/OlderTools.h"
 
 #include "core/Text.h"
+#include "replay/compile/UsedPasses.h"
 #include "replay/process/ChildProcess.h"
 
 #include <llvm/Support/Program.h>
@@ -24,11 +25,31 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// `dumps` has one for each pass that has changed `input`.
+void notePasses(std::string_view input, std::string_view dumps) {
+  for (std::string_view line : splitLines(dumps)) {
+    if (!takePrefix(line, "// -----// IR Dump After "))
+      continue;
+    const std::string_view earlier = dumps.substr(0, line.data() - dumps.data());
+    const auto [header, rest] = llvm::StringRef(line).split(' ');
+    // MLIR 14 prints no command-line names.
+    if (!rest.starts_with("("))
+      noteUsedPass(header);
+    else
+      noteUsedMlirPass(rest.drop_front().split(')').first, [&](std::string_view start) {
+        const std::string quoted = fmt::format("\"{}", start);
+        return contains(input, quoted) || contains(earlier, quoted);
+      });
+  }
+}
+
 Result<std::string> run(const ChildCommand &command) {
   // The limit on irscope-compile covers its children.
   ChildResult child = TRY(runChild(command, {.timeoutSeconds = HUGE_VAL}));
-  if (child.succeeded())
+  if (child.succeeded()) {
+    notePasses(command.input, child.err);
     return std::move(child.out);
+  }
   const size_t error = child.err.find("error: ");
   if (child.end != ChildResult::End::Exited || error == std::string::npos)
     return fail(ErrorKind::Unsupported, "cannot lower the stage: {:.400}", child.report);
@@ -114,6 +135,9 @@ Result<std::string> Tools::optimize(std::string_view text,
       programName("opt", version_),
       {"--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope"},
       text};
+  command.keepsAllErrors = true;
+  for (const char *option : {"print-ir-after-all", "print-ir-after-change"})
+    command.arguments.push_back(fmt::format("--{}{}", version_ == 14 ? "" : "mlir-", option));
   for (const Step &step : steps)
     if (step.wanted && step.first <= version_ && version_ <= step.last)
       command.arguments.emplace_back(std::string("--") + step.pass);
@@ -122,35 +146,38 @@ Result<std::string> Tools::optimize(std::string_view text,
 
 Result<std::string> Tools::lowerKernels() const {
   const bool tensors = contains(stage_, "tensor.") || contains(stage_, "(tensor<");
+  const bool vectors = contains(stage_, "\"vector.");
   const bool needsStreams = !contains(stage_, "!gpu.async.token") &&
                             (contains(stage_, "\"gpu.alloc") || contains(stage_, "\"gpu.mem"));
-  return optimize(stage_, {{"convert-elementwise-to-linalg", 14, 19, tensors},
-                           {"linalg-bufferize", 14, 14, tensors},
-                           {"tensor-bufferize", 14, 14, tensors},
-                           {"tensor-constant-bufferize", 14, 14, tensors},
-                           {"scf-bufferize", 14, 14, tensors},
-                           {"func-bufferize", 14, 14, tensors},
-                           {"finalizing-bufferize", 14, 14, tensors},
-                           {"linalg-init-tensor-to-alloc-tensor", 15, 15, tensors},
-                           {"empty-tensor-to-alloc-tensor", 16, 19, tensors},
-                           {"one-shot-bufferize=bufferize-function-boundaries allow-return-allocs "
-                            "function-boundary-type-conversion=identity-layout-map",
-                            15, 16, tensors},
-                           {"one-shot-bufferize=bufferize-function-boundaries "
-                            "function-boundary-type-conversion=identity-layout-map",
-                            19, 19, tensors},
-                           {"convert-linalg-to-loops"},
-                           {"gpu-kernel-outlining"},
-                           {"gpu-async-region", 14, 19, needsStreams},
-                           {"convert-nvgpu-to-nvvm", 15},
-                           {"convert-vector-to-scf"},
-                           {"expand-strided-metadata", 16},
-                           {"lower-affine"},
-                           {"arith-expand"},
-                           {"convert-scf-to-std", 14, 14},
-                           {"convert-scf-to-cf", 15},
-                           {"convert-vector-to-llvm", 14, 19, contains(stage_, "\"vector.")},
-                           {"convert-gpu-to-nvvm"}});
+  return optimize(stage_,
+                  {{"convert-elementwise-to-linalg", 14, 19, tensors},
+                   {"linalg-bufferize", 14, 14, tensors},
+                   {"tensor-bufferize", 14, 14, tensors},
+                   {"tensor-constant-bufferize", 14, 14, tensors},
+                   {"scf-bufferize", 14, 14, tensors},
+                   {"func-bufferize", 14, 14, tensors},
+                   {"finalizing-bufferize", 14, 14, tensors},
+                   {"linalg-init-tensor-to-alloc-tensor", 15, 15, tensors},
+                   {"empty-tensor-to-alloc-tensor", 16, 19, tensors},
+                   {"one-shot-bufferize=bufferize-function-boundaries allow-return-allocs "
+                    "function-boundary-type-conversion=identity-layout-map",
+                    15, 16, tensors},
+                   {"one-shot-bufferize=bufferize-function-boundaries "
+                    "function-boundary-type-conversion=identity-layout-map",
+                    19, 19, tensors},
+                   {"convert-linalg-to-loops"},
+                   {"gpu-kernel-outlining"},
+                   {"gpu-async-region", 14, 19, needsStreams},
+                   {"convert-nvgpu-to-nvvm", 15},
+                   {"convert-vector-to-scf", 14, 19, vectors},
+                   {"expand-strided-metadata", 16},
+                   {"lower-affine"},
+                   {"arith-expand"},
+                   {"convert-scf-to-std", 14, 14},
+                   {"convert-scf-to-cf", 15},
+                   {"convert-vector-to-llvm=enable-index-optimizations=false", 14, 14, vectors},
+                   {"convert-vector-to-llvm=force-32bit-vector-indices=false", 15, 19, vectors},
+                   {"convert-gpu-to-nvvm"}});
 }
 
 Result<std::string> Tools::translate(std::string_view text, bool barePointers) const {

@@ -140,7 +140,7 @@ Result<Bundle> bundleKernel(const std::string &ptx, const std::string &kernel,
   llvm::Module host("host", context);
   Nvptx::retarget(host);
   addLauncher(host, options.signature.entry, *facts, launch);
-  TRY(compileHostCode(host, plan, bundle));
+  TRY(compileHostCode(*host.getFunction(options.signature.entry), plan, bundle));
   return bundle;
 }
 

@@ -78,8 +78,11 @@ public:
   std::vector<KernelSlot> find() const {
     std::vector<KernelSlot> slots;
     for (size_t number = 0; number < kernel_.parameters.size(); ++number)
-      for (const auto &[byteOffset, load] : loadsOf(kernel_.parameters[number]))
+      for (const auto &[byteOffset, load] : loadsOf(kernel_.parameters[number])) {
         slots.push_back({number, byteOffset, describe(load, kernel_.parameters[number])});
+        if (isUnused(load, kernel_.parameters[number]))
+          markUnused(slots.back().value);
+      }
     return slots;
   }
 
@@ -159,6 +162,22 @@ private:
     return names;
   }
 
+  /// Whether the value is at most loaded and copied, as unoptimized code does with every parameter.
+  bool isUnused(const Load &load, const ptx::Variable &parameter) const {
+    const Names bases = derivedFrom({parameter.name}, /*throughSums=*/false);
+    if (isIndexed(bases) || (load.registers.empty() && bases.size() > 1))
+      return false;
+    const Names copies = derivedFrom(load.registers, /*throughSums=*/false);
+    return std::ranges::none_of(statements_, [&](const Statement *statement) {
+      if (statement->opcode == "ld")
+        return reads(*statement, copies);
+      // A copy into a predicate would be read as a guard.
+      return (statement->opcode != "mov" || has(*statement, "pred")) &&
+             std::ranges::any_of(statement->operands,
+                                 [&](const Operand &operand) { return mentions(operand, copies); });
+    });
+  }
+
   /// What is only handed to a callee is likelier to be an address than a number.
   bool isAddress(const Names &registers) const {
     const Names derived = derivedFrom(registers, /*throughSums=*/true);
@@ -198,7 +217,8 @@ private:
                                  return isDeclaredPointer(each);
                                });
     if (wouldBeMarked ? isDeclaredPointer(parameter)
-                      : couldPoint && (load.registers.empty() || isAddress(load.registers)))
+                      : couldPoint && (load.registers.empty() || isUnused(load, parameter) ||
+                                       isAddress(load.registers)))
       return {.kind = ParameterKind::Pointer};
     return {.type = scalarType(load)};
   }
@@ -252,9 +272,6 @@ KernelFacts study(std::string_view text, const ptx::Module &module, const ptx::F
     facts.parameterBytes.push_back(parameter.sizeInBytes);
     facts.readsParameter.push_back(reach.names.contains(parameter.name));
   }
-  for (KernelSlot &slot : facts.slots)
-    if (!facts.readsParameter[slot.parameter])
-      markUnused(slot.value);
   return facts;
 }
 

@@ -50,7 +50,10 @@ Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &st
   const CompiledStage compiled =
       TRY(compileWithTriton(text, stage.level, capability, TRY(countWarps(stage, options.launch))));
   options.launch.sharedBytes = compiled.sharedBytes;
-  return bundleKernel(compiled.ptx, options.signature.entry, options);
+  Bundle bundle = TRY(bundleKernel(compiled.ptx, options.signature.entry, options));
+  addCaveats(bundle.caveats, compiled.caveats);
+  bundle.loweringPasses = compiled.passes;
+  return bundle;
 }
 
 /// Once Triton's own operations are gone, the stage is upstream MLIR of some version.

@@ -3,10 +3,12 @@
 #include "core/Text.h"
 #include "replay/process/ChildProcess.h"
 
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
 
-#include <charconv>
 #include <cstdlib>
+
+#include <unistd.h>
 
 namespace irscope::triton {
 namespace {
@@ -47,7 +49,52 @@ Result<ChildResult> runPython(decltype(ChildCommand::arguments) arguments) {
                   {.timeoutSeconds = noTimeoutSeconds});
 }
 
+/// The answer is the last line, since Python's own start-up code may print too.
+std::optional<CompiledStage> readAnswer(std::string_view out) {
+  out = trim(out);
+  llvm::Expected<llvm::json::Value> answer = llvm::json::parse(out.substr(out.rfind('\n') + 1));
+  if (!answer) {
+    llvm::consumeError(answer.takeError());
+    return std::nullopt;
+  }
+  CompiledStage compiled;
+  int sharedBytes = 0;
+  std::map<std::string, std::vector<std::string>> redone;
+  llvm::json::Path::Root root;
+  llvm::json::ObjectMapper fields(*answer, root);
+  if (!fields || !fields.map("ptx", compiled.ptx) || !fields.map("sharedBytes", sharedBytes) ||
+      !fields.map("passes", compiled.passes) || !fields.map("redone", redone))
+    return std::nullopt;
+  compiled.sharedBytes = sharedBytes;
+  for (const auto &[what, subjects] : redone)
+    compiled.caveats.push_back(
+        {CaveatKind::Redone,
+         fmt::format("the replay works out {} that this stage lacks, which hides a fault in the "
+                     "real compile's",
+                     what),
+         subjects});
+  return compiled;
+}
+
 } // namespace
+
+std::vector<std::string> findSettings() {
+  // Wider than Triton's own list, which omits the settings that its Python code reads.
+  constexpr std::string_view prefixes[] = {"ALLOW_", "DISABLE_", "LLVM_",  "MLIR_",     "NVPTX_",
+                                           "PTXAS_", "PYTHON",   "TRITON", "USE_IR_LOC"};
+  constexpr std::string_view ofTheShell[] = {"_=", "OLDPWD=", "SHLVL="};
+  // Code on that path may patch Triton, and read any variable.
+  const bool mayBePatched = !llvm::StringRef(std::getenv("PYTHONPATH")).empty();
+  std::vector<std::string> settings;
+  for (char **each = environ; *each != nullptr; ++each) {
+    const std::string_view setting = *each;
+    const auto starts = [&](std::string_view prefix) { return setting.starts_with(prefix); };
+    if (mayBePatched ? llvm::none_of(ofTheShell, starts) : llvm::any_of(prefixes, starts))
+      settings.emplace_back(setting);
+  }
+  llvm::sort(settings);
+  return settings;
+}
 
 std::string findPackage() {
   const Result<ChildResult> result = runPython({FileArgument{
@@ -75,15 +122,10 @@ Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view
                 "the Triton of {} cannot compile the stage: {}; TRITON_PYTHON should name the "
                 "Python that made the log",
                 python, causeIn(*result));
-  CompiledStage compiled;
-  const std::string &out = result->out;
-  const auto [end, error] =
-      std::from_chars(out.data(), out.data() + out.size(), compiled.sharedBytes);
-  if (error != std::errc())
+  std::optional<CompiledStage> compiled = readAnswer(result->out);
+  if (!compiled)
     return fail(ErrorKind::Environment, "{} printed something other than PTX", python);
-  compiled.ptx = trim({end, out.data() + out.size()});
-  compiled.ptx += '\n';
-  return compiled;
+  return std::move(*compiled);
 }
 
 } // namespace irscope::triton

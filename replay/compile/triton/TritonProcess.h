@@ -1,16 +1,22 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "core/Result.h"
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace irscope::triton {
 
 struct CompiledStage {
   std::string ptx;
   uint32_t sharedBytes = 0;
+  /// The command-line names of the passes that changed the stage on its way to PTX.
+  std::vector<std::string> passes;
+  /// For the barriers, offsets and layouts that those passes added.
+  Caveats caveats;
 };
 
 /// Runs compile_stage.py in the Python that TRITON_PYTHON names, or else in `python3`. The stage
@@ -21,5 +27,8 @@ Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view
 
 /// The folder of the Triton that this would use; empty where there is none.
 std::string findPackage();
+
+/// Each `NAME=VALUE` of the environment that may change what that Triton compiles, sorted.
+std::vector<std::string> findSettings();
 
 } // namespace irscope::triton

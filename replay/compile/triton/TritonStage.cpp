@@ -43,8 +43,10 @@ Result<Parameter> readParameter(Tokens parameter) {
   if (!parameter[0].text.starts_with("%arg"))
     argument.role = parameter[0].text.substr(1);
   const int64_t divisor = numberOf(type, "tt.divisibility").value_or(1);
-  if (argument.kind == ParameterKind::Scalar && divisor > 1)
+  if (argument.kind == ParameterKind::Scalar && !isFloat(*argument.type) && divisor > 1) {
+    argument.multipleOf = divisor;
     argument.role += fmt::format("{}a multiple of {}", argument.role.empty() ? "" : ", ", divisor);
+  }
   return argument;
 }
 

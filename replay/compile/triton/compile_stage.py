@@ -1,18 +1,23 @@
 """Takes one stage of a Triton log to PTX: compile_stage.py STAGE LEVEL CAPABILITY WARPS.
 
 irscope-compile holds this text and gives it to the user's Python. LEVEL is ttir, ttgir or llvm.
-It prints the bytes of shared memory on one line, and then the PTX. Status 77 says that Triton is
-missing.
+The last line that it prints is JSON: `ptx`, `sharedBytes`, the `passes` that changed the stage, and
+what they have `redone`, each with the passes and operations concerned. Status 77 says that Triton
+is missing.
 """
 
+import json
 import os
+import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-# Triton's own functions list the passes, so that their order and options fit its version. Of the
-# two optimizing phases only these run: a replay must not repeat the pass under suspicion.
+# Triton's own functions list the passes, so that their order and options fit its version. Passes go
+# by the NAME of their `add_NAME`. Of the two optimizing phases only these run: a replay must not
+# repeat the pass under suspicion.
 FROM_TTIR = {
     "inliner",
     "symbol_dce",
@@ -30,40 +35,120 @@ FROM_TTGIR = {
     "lower_mma",
 }
 FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm"}
+# The phase that lowers to LLVM can do without these.
+OPTIMIZERS = {
+    "canonicalize_llvm_ir",
+    "canonicalizer",
+    "combine_tensor_select_and_if",
+    "cse",
+    "symbol_dce",
+}
+# These fold or canonicalize whatever they meet, so each runs only where its pattern finds work.
+NEEDS = {
+    "inliner": r"tt\.func private(?!.*noinline = true)",
+    "rewrite_tensor_pointer": r"!tt\.ptr<tensor",
+    "rewrite_tensor_descriptor_to_pointer": "tensordesc",
+    "optimize_descriptor_encoding": "tensordesc",
+    "tma_lowering": "tensordesc",
+    "f32_dot_tc": r"inputPrecision = \w+x\d",
+    "accelerate_matmul": r"(?s)\A(?!.*#ttg\.nvidia_mma).*tt\.dot",
+}
+# The attribute that a pass leaves on the module. The replay of a stage that has one
+# starts after that pass, so that what the real compile has decided stands, right or wrong.
+LEAVES = {
+    "allocate_warp_groups": "ttg.total-num-warps",
+    "allocate_shared_memory": "ttg.shared",
+    "allocate_shared_memory_nv": "ttg.shared",
+    "allocate_tensor_memory": "ttg.tensor_memory_size",
+    "allocate_global_scratch_memory": "ttg.global_scratch_memory_size",
+}
+# What a pass decides, and the operations that state it.
+DECIDES = {
+    "accelerate_matmul": ("the layouts of matrix products", []),
+    "optimize_descriptor_encoding": ("the layouts of tensor descriptors", []),
+    "allocate_warp_groups": ("the warp groups", []),
+    "allocate_shared_memory": ("the offsets in shared memory", []),
+    "allocate_shared_memory_nv": ("the offsets in shared memory", []),
+    "allocate_tensor_memory": ("the offsets in tensor memory", []),
+    "cluster_barrier_mbar_allocator": ("the barriers of clusters", []),
+    "fence_insertion": ("fences", ["ttng.fence_async_shared"]),
+    "proxy_fence_insertion": ("proxy fences", ["ttng.fence_async_shared"]),
+    "membar": ("barriers", ["ttg.barrier", "gpu.barrier"]),
+    "tmem_barrier_insertion": ("barriers for tensor memory", ["ttg.barrier"]),
+    "tmem_wait_insertion": ("waits for tensor memory", []),
+}
+# The user may still have the settings that made the log. Some name files to write over.
+DUMP_SETTINGS = (
+    "MLIR_ENABLE_DUMP",
+    "MLIR_DUMP_PATH",
+    "LLVM_IR_ENABLE_DUMP",
+    "NVPTX_ENABLE_DUMP",
+    "TRITON_DUMP_MIR",
+    "TRITON_REPRODUCER_PATH",
+)
 # Triton would name the version of its own ptxas, which may be newer than the GPU's driver.
 PTX_UP_TO_HOPPER = 84
 
 
-class PassFilter:
-    """Makes Triton's `add_NAME` functions do nothing unless NAME is allowed."""
+def code_of(text: str) -> str:
+    """Leaves out the module's attributes, where passes state even that they had nothing to do."""
+    return re.sub(r"(?m)^module .*", "", text, count=1)
 
-    def __init__(self, *packages: ModuleType) -> None:
-        # None allows all.
-        self.allowed: set[str] | None = None
+
+class PassRunner:
+    """Makes each of Triton's `add_NAME` functions run its pass at once, if at all, and notes which
+    passes change the module."""
+
+    def __init__(self, ir: Any, module: Any, *packages: ModuleType) -> None:
+        self.ir = ir
+        self.module = module
+        self.text: str = module.str_nodebug()
+        self.allows: Callable[[str], bool] = lambda _: False
+        # No pass runs until those that left these attributes have gone by.
+        self.ahead: set[str] = set()
+        self.passes: list[str] = []
+        self.redone: dict[str, list[str]] = {}
         for package in packages:
-            for module in list(vars(package).values()):
-                if isinstance(module, ModuleType):
-                    for name in dir(module):
+            for group in list(vars(package).values()):
+                if isinstance(group, ModuleType):
+                    for name in dir(group):
                         if name.startswith("add_"):
-                            self.guard(module, name)
+                            self.intercept(group, name)
 
-    def guard(self, module: ModuleType, name: str) -> None:
-        add = getattr(module, name)
+    def intercept(self, group: ModuleType, function: str) -> None:
+        add = getattr(group, function)
+        name = function.removeprefix("add_")
 
-        def add_if_allowed(*arguments: Any, **keywords: Any) -> None:
-            if self.allowed is None or name.removeprefix("add_") in self.allowed:
-                add(*arguments, **keywords)
+        def run_if_needed(_manager: Any, *arguments: Any, **keywords: Any) -> None:
+            if self.ahead:
+                self.ahead.discard(LEAVES.get(name, ""))
+            elif self.allows(name) and re.search(NEEDS.get(name, ""), self.text):
+                manager = self.ir.pass_manager(self.module.context)
+                add(manager, *arguments, **keywords)
+                self.run(name, manager)
 
-        setattr(module, name, add_if_allowed)
+        setattr(group, function, run_if_needed)
+
+    def run(self, name: str, manager: Any) -> None:
+        manager.run(self.module, name)
+        before, self.text = self.text, self.module.str_nodebug()
+        if self.text == before:
+            return
+        # As in `builtin.module(llvm.func(cse),inline{default-pipeline=canonicalize})`.
+        pipeline = manager.get_pipeline_str()
+        names = re.findall(r"([\w-]+)(?=[,)])", re.sub(r"\{[^{}]*\}", "", pipeline))
+        self.passes += names + re.findall(r"default-pipeline=([\w-]+)", pipeline)
+        if name in DECIDES and code_of(self.text) != code_of(before):
+            what, operations = DECIDES[name]
+            self.redone[what] = names + operations
 
 
 def main(stage: Path, level: str, capability: int, warps: int) -> int:
-    # The user may still have the settings that made the log.
-    for name in ("MLIR_ENABLE_DUMP", "LLVM_IR_ENABLE_DUMP", "NVPTX_ENABLE_DUMP"):
+    for name in DUMP_SETTINGS:
         os.environ.pop(name, None)
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
     try:
-        from triton._C.libtriton import ir, nvidia, passes
+        from triton._C.libtriton import ir, llvm, nvidia, passes
         from triton.backends.compiler import GPUTarget
         from triton.compiler.compiler import make_backend
     except ImportError:
@@ -82,18 +167,28 @@ def main(stage: Path, level: str, capability: int, warps: int) -> int:
     module = ir.parse_mlir_module(str(stage), context)
     module.context = context
 
-    only = PassFilter(passes, nvidia.passes)
+    runner = PassRunner(ir, module, passes, nvidia.passes)
     metadata: dict[str, Any] = {}
+    if level == "ttgir":
+        runner.ahead = {name for name in LEAVES.values() if module.get_int_attr(name) is not None}
     if level == "ttir":
-        only.allowed = FROM_TTIR
+        runner.allows = FROM_TTIR.__contains__
         backend.make_ttir(module, metadata, options, capability)
     if level != "llvm":
-        only.allowed = FROM_TTGIR | (FROM_TTIR if level == "ttir" else set())
+        runner.allows = (FROM_TTGIR | (FROM_TTIR if level == "ttir" else set())).__contains__
         backend.make_ttgir(module, metadata, options, capability)
-    only.allowed = FROM_LLVM if level == "llvm" else None
+    runner.allows = lambda name: name in FROM_LLVM if level == "llvm" else name not in OPTIMIZERS
+    # That level still inlines and links what the back end needs.
+    llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
     llvm_ir = backend.make_llir(module, metadata, options, capability)
-    print(metadata["shared"])
-    print(backend.make_ptx(llvm_ir, metadata, options, capability))
+    answer = {
+        "ptx": backend.make_ptx(llvm_ir, metadata, options, capability),
+        "sharedBytes": metadata["shared"] or 0,
+        "passes": list(dict.fromkeys(runner.passes)),
+        # No pass on TTIR has a say in these things.
+        "redone": {} if level == "ttir" else runner.redone,
+    }
+    print("\n" + json.dumps(answer))
     return 0
 
 

@@ -4,7 +4,6 @@
 #include "replay/compile/ptx/BareKernel.h"
 #include "replay/compile/upstream/Entries.h"
 #include "replay/compile/upstream/GpuModules.h"
-#include "replay/compile/upstream/Lowering.h"
 
 #include <llvm/IR/Module.h>
 
@@ -73,8 +72,8 @@ Result<Signature> signatureOf(const BareKernel &kernel) {
   return signature;
 }
 
-Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel,
-                             CompileOptions options) {
+Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel, CompileOptions options,
+                             Folding folding) {
   if (isBinary(kernel.op))
     return bundleKernel(TRY(embeddedPtx(kernel.op)), kernel.name, options);
   // Once lowered, shapes are gone and only the widths of the parameters can be checked.
@@ -84,11 +83,11 @@ Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel,
   TRY(adoptKnownSize(kernel.op, "block", options.launch.block));
 
   llvm::LLVMContext context;
-  std::vector<std::string> approximations;
-  const auto module = TRY(lowerKernel(session, kernel.op, context, approximations));
-  Bundle bundle =
-      TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options, Optimization::Full));
-  bundle.approximations = std::move(approximations);
+  Bundle notes;
+  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, notes));
+  Bundle bundle = TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options));
+  addCaveats(bundle.caveats, notes.caveats);
+  llvm::append_range(bundle.warnings, notes.warnings);
   return bundle;
 }
 

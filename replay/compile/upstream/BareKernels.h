@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/compile/FrontEnd.h"
-#include "replay/compile/MlirSession.h"
+#include "replay/compile/upstream/Lowering.h"
 
 namespace irscope {
 
@@ -20,7 +20,7 @@ std::vector<BareKernel> findKernels(mlir::ModuleOp stage);
 Result<Signature> signatureOf(const BareKernel &kernel);
 
 /// Takes the kernel's module apart.
-Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel,
-                             CompileOptions options);
+Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel, CompileOptions options,
+                             Folding folding);
 
 } // namespace irscope

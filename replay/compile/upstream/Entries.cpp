@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/Entries.h"
 
+#include "replay/compile/ArgumentPromises.h"
 #include "replay/compile/Spelling.h"
 #include "replay/compile/upstream/Mappings.h"
 
@@ -170,7 +171,7 @@ Result<EntryType> typeOfEntry(mlir::Operation *op) {
       return refuse("argument", index, type, knownTypes);
     if (const auto memref = dyn_cast<mlir::MemRefType>(type); memref && !admitsDenseData(memref))
       return refuse("argument", index, type, "a replay passes dense row-major data");
-    entry.arguments.push_back(*argument);
+    readPromises(function.getArgAttrDict(index), entry.arguments.emplace_back(*argument));
   }
   for (const auto [index, type] : llvm::enumerate(function.getResultTypes()))
     if (!describeResult(type, entry.results))

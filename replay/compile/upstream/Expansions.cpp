@@ -3,6 +3,7 @@
 #include "replay/compile/Spelling.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -276,6 +277,22 @@ Result<void> expandClamps(MlirSession &session, mlir::ModuleOp module) {
       }})",
                                   spelling(clamp->getResult(0).getType()))));
   return {};
+}
+
+void expandEmptyReductions(mlir::ModuleOp module) {
+  for (Operation *op : allNamed(module, "vector.multi_reduction")) {
+    auto reduction = mlir::cast<mlir::vector::MultiDimReductionOp>(op);
+    if (!reduction.getReductionDims().empty() ||
+        reduction.getType() != reduction.getSource().getType())
+      continue;
+    auto mask = mlir::dyn_cast<mlir::vector::MaskOp>(op->getParentOp());
+    Operation *whole = mask ? mask : op;
+    mlir::OpBuilder builder(whole);
+    whole->getResult(0).replaceAllUsesWith(mlir::vector::makeArithReduction(
+        builder, op->getLoc(), reduction.getKind(), reduction.getSource(), reduction.getAcc(),
+        nullptr, mask ? mask.getMask() : mlir::Value()));
+    whole->erase();
+  }
 }
 
 Result<void> expandWarpOperations(MlirSession &session, mlir::ModuleOp module) {

@@ -31,6 +31,9 @@ Result<void> expandBf16Mma(MlirSession &session, mlir::ModuleOp module);
 /// Replaces each `math.clampf`. The expansion in MLIR 22.1 swaps its bounds.
 Result<void> expandClamps(MlirSession &session, mlir::ModuleOp module);
 
+/// Replaces each `vector.multi_reduction` over no dimension. MLIR 22.1 miscompiles a masked one.
+void expandEmptyReductions(mlir::ModuleOp module);
+
 /// Replaces `gpu.subgroup_id`, `subgroup_size`, `num_subgroups`, `rotate` and `subgroup_broadcast`.
 Result<void> expandWarpOperations(MlirSession &session, mlir::ModuleOp module);
 

@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/GpuModules.h"
 
 #include "core/Text.h"
+#include "replay/compile/UsedPasses.h"
 #include "replay/compile/nvptx/DeviceCode.h"
 #include "replay/compile/ptx/KernelModules.h"
 #include "replay/compile/upstream/Translation.h"
@@ -82,6 +83,7 @@ void expandSubgroupReductions(Operation *gpuModule) {
   (void)mlir::applyOpPatternsGreedily(
       found, std::move(patterns),
       mlir::GreedyRewriteConfig().setStrictness(mlir::GreedyRewriteStrictness::ExistingAndNewOps));
+  noteUsedPass("test-gpu-subgroup-reduce-lowering");
 }
 
 /// MLIR's own PTX gives `gpu.dynamic_shared_memory` one static byte. Where nothing else is static,
@@ -110,8 +112,7 @@ Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule,
   if (mlir::isa<gpu::BinaryOp>(gpuModule))
     return embeddedPtx(gpuModule);
   llvm::LLVMContext context;
-  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture,
-                           Optimization::Full);
+  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture);
 }
 
 /// A kernel lowered with bare pointers takes one parameter for a memref, not its descriptor.
@@ -206,7 +207,7 @@ Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Opera
   // The conversion rejects some of the LLVM dialect, so it runs only where it has work to do.
   const mlir::WalkResult search = gpuModule->getRegion(0).walk([](Operation *op) {
     const llvm::StringRef dialect = op->getName().getDialectNamespace();
-    return dialect == "llvm" || dialect == "nvvm" || dialect == "builtin"
+    return dialect == "llvm" || dialect == "nvvm" || dialect == "builtin" || dialect == "irscope"
                ? mlir::WalkResult::advance()
                : mlir::WalkResult::interrupt();
   });
@@ -214,6 +215,7 @@ Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Opera
     TRY(session.run(gpuModule, "convert-gpu-to-nvvm"));
   // That leaves the math that libdevice lacks, and NVVM operations that become inline PTX.
   TRY(session.run(gpuModule, "convert-to-llvm"));
+  noteUsedPass("gpu-module-to-binary");
   return translateToLlvm(session, gpuModule, context);
 }
 

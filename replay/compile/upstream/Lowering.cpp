@@ -1,10 +1,16 @@
 #include "replay/compile/upstream/Lowering.h"
 
 #include "replay/compile/ElidedConstants.h"
+#include "replay/compile/UsedPasses.h"
 #include "replay/compile/upstream/Contractions.h"
 #include "replay/compile/upstream/Expansions.h"
+#include "replay/compile/upstream/FoldBarriers.h"
 #include "replay/compile/upstream/GpuModules.h"
+#include "replay/compile/upstream/ObservedMemrefs.h"
 #include "replay/compile/upstream/ParallelLoops.h"
+#include "replay/compile/upstream/Powers.h"
+#include "replay/compile/upstream/Symbols.h"
+#include "replay/compile/upstream/WarpRegions.h"
 
 #include <llvm/IR/Module.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -18,14 +24,6 @@ namespace irscope {
 namespace {
 
 using mlir::Operation;
-
-/// symbol-dce cannot follow a launch into a `gpu.binary`, and an external global would become a
-/// definition with made-up contents.
-bool canBePrivate(Operation &op) {
-  const llvm::StringRef name = op.getName().getStringRef();
-  return op.hasAttr("sym_name") && name != "gpu.binary" &&
-         (name != "memref.global" || op.hasAttr("initial_value"));
-}
 
 /// MLIR's test for a parallel loop takes different memref values for different memory, and a vector
 /// access for one of a single element.
@@ -47,27 +45,19 @@ bool allocatesTiledMemory(Operation *op) {
          !mlir::cast<mlir::MemRefType>(op->getResult(0).getType()).isStrided();
 }
 
+/// Whether convert-vector-to-scf has work to do on `op`.
+bool needsVectorLoops(Operation *op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  return name.starts_with("vector.transfer_") ||
+         (name == "vector.print" &&
+          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<mlir::VectorType>));
+}
+
 /// Each step runs only where the stage has something for it, so that a replay rests on as few of
 /// MLIR's passes as it can.
 class Lowering {
 public:
   Lowering(MlirSession &session, mlir::ModuleOp module) : session_(session), module_(module) {}
-
-  /// What the entry never reaches must not stand in its way.
-  Result<void> keepOnly(Operation *entry) {
-    for (Operation &op : llvm::make_early_inc_range(*entry->getBlock())) {
-      const llvm::StringRef dialect = op.getName().getDialectNamespace();
-      const bool unnamedModule = mlir::isa<mlir::ModuleOp>(op) && !op.hasAttr("sym_name");
-      if (unnamedModule || dialect == "transform")
-        op.erase();
-      else if (canBePrivate(op))
-        mlir::SymbolTable::setSymbolVisibility(&op, mlir::SymbolTable::Visibility::Private);
-    }
-    mlir::SymbolTable::setSymbolVisibility(entry, mlir::SymbolTable::Visibility::Public);
-    // In a nested module, symbol-dce would go by the visibility of that module.
-    module_.removeSymNameAttr();
-    return run("symbol-dce");
-  }
 
   /// Those that bufferization does not know.
   Result<void> lowerTensorOperations() {
@@ -123,7 +113,8 @@ public:
   }
 
   /// Gives the warnings about loops that stay on the host.
-  Result<std::vector<std::string>> outlineKernels(Operation *entry, bool mapsLoops) {
+  Result<std::vector<std::string>> outlineKernels(Operation *entry, bool mapsLoops,
+                                                  Folding folding) {
     inlineAllocaScopes(module_);
     if (any(allocatesTiledMemory))
       TRY(run("normalize-memrefs"));
@@ -132,14 +123,24 @@ public:
     TRY(runFor("scf.forall", "scf-forall-to-parallel"));
     if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
       TRY(runFor("affine.for", "func.func(affine-parallelize)"));
+    // The passes above match arithmetic, and those below fold it.
+    if (folding == Folding::Prevented)
+      addFoldBarriers(module_);
+    else
+      noteUsedPass("canonicalize");
     TRY(runFor("linalg.",
                mapsLoops ? "convert-linalg-to-parallel-loops" : "convert-linalg-to-loops"));
-    TRY(runFor("affine.", "affine-expand-index-ops,lower-affine"));
+    TRY(expandLaneZeroRegions(module_));
+    if (has("affine.delinearize_index") || has("affine.linearize_index"))
+      TRY(run("affine-expand-index-ops"));
+    TRY(runFor("affine.", "lower-affine"));
     TRY(runFor("complex.", "convert-complex-to-standard"));
+    TRY(expandPowers(session_, module_));
     // This works on host functions only, so it must precede outlining.
     TRY(runFor("math.ipowi", "convert-math-to-funcs"));
     TRY(expandClamps(session_, module_));
     TRY(expandWarpOperations(session_, module_));
+    expandEmptyReductions(module_);
     TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
     TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
     TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
@@ -157,24 +158,27 @@ public:
     TRY(expandBf16Mma(session_, module_));
     TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));
     passTensorMapsAsPointers();
-    TRY(runFor("vector.", "convert-vector-to-scf{full-unroll}"));
-    TRY(runFor("memref.", "memref-expand,expand-strided-metadata"));
+    if (any(needsVectorLoops))
+      TRY(run("convert-vector-to-scf{full-unroll}"));
+    TRY(runFor("memref.reshape", "memref-expand"));
+    if (has("memref.subview") || has("memref.expand_shape") || has("memref.collapse_shape"))
+      TRY(run("expand-strided-metadata"));
     TRY(runFor("affine.", "lower-affine"));
     TRY(runFor("scf.", "convert-scf-to-cf"));
-    return runFor("vector.", "convert-vector-to-llvm");
+    return lowerVectors();
   }
 
   Result<void> lowerHost() {
     // Outlining has given each kernel its own copy of the workgroup memory that it uses.
     for (Operation &op : llvm::make_early_inc_range(*module_.getBody()))
-      if (op.getName().getStringRef() == "memref.global" &&
+      if (op.getName().getStringRef() == "memref.global" && !isPlainVariable(op) &&
           mlir::SymbolTable::symbolKnownUseEmpty(&op, module_))
         op.erase();
     // No libm has rsqrt.
     TRY(runFor("math.rsqrt", "math-expand-ops{ops=rsqrt}"));
     callLibm();
     // That takes vectors apart with operations of the vector dialect.
-    TRY(runFor("vector.", "convert-vector-to-llvm"));
+    TRY(lowerVectors());
     assignStreams(module_);
     return run("gpu-to-llvm,convert-to-llvm");
   }
@@ -191,6 +195,11 @@ private:
 
   Result<void> runFor(llvm::StringRef prefix, std::string_view passes) {
     return has(prefix) ? run(passes) : Result<void>();
+  }
+
+  /// By default the bound of a mask is cut to 32 bits.
+  Result<void> lowerVectors() {
+    return runFor("vector.", "convert-vector-to-llvm{force-32bit-vector-indices=false}");
   }
 
   /// The passes that wrap these patterns, where there are any, work on `func.func` alone.
@@ -217,11 +226,15 @@ private:
       session_.context().getOrLoadDialect(dialect);
     mlir::RewritePatternSet patterns(&session_.context());
     mlir::populateMathToLibmConversionPatterns(patterns);
+    bool changed = false;
     // What is left over is reported later.
     (void)mlir::applyOpPatternsGreedily(
         math, std::move(patterns),
         mlir::GreedyRewriteConfig().enableFolding(false).setStrictness(
-            mlir::GreedyRewriteStrictness::ExistingAndNewOps));
+            mlir::GreedyRewriteStrictness::ExistingAndNewOps),
+        &changed);
+    if (changed)
+      noteUsedPass("convert-math-to-libm");
   }
 
   /// The conversions of host code know address spaces only by their numbers.
@@ -270,30 +283,32 @@ Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module) {
   return expandSoftmax(session, module);
 }
 
-Result<void> lowerStage(MlirSession &session, Operation *entry, std::string_view architecture,
-                        bool mapsLoops, Bundle &bundle) {
+Result<void> lowerStage(MlirSession &session, Operation *entry, const CompileOptions &options,
+                        Folding folding, Bundle &bundle) {
   const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
   Lowering lowering(session, module);
-  TRY(lowering.keepOnly(entry));
   TRY(prepareGpuModules(module));
-  TRY(fillElidedConstants(module, bundle.approximations));
+  TRY(fillElidedConstants(module, bundle.caveats));
   TRY(bufferizeTensors(session, module));
-  llvm::append_range(bundle.warnings, TRY(lowering.outlineKernels(entry, mapsLoops)));
+  observeMemrefCalls(module, bundle);
+  llvm::append_range(bundle.warnings,
+                     TRY(lowering.outlineKernels(entry, options.launch.mapsLoops, folding)));
   TRY(lowering.lowerStructure());
-  TRY(compileGpuModules(session, module, architecture, bundle));
+  TRY(compileGpuModules(session, module, options.architecture, bundle));
   return lowering.lowerHost();
 }
 
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operation *kernel,
-                                                  llvm::LLVMContext &context,
-                                                  std::vector<std::string> &approximations) {
+                                                  Folding folding, llvm::LLVMContext &context,
+                                                  Bundle &bundle) {
   const auto module = TRY(isolateKernelModule(kernel));
   Operation *gpuModule = kernel->getParentOp();
   Lowering lowering(session, *module);
-  TRY(lowering.keepOnly(kernel));
-  TRY(fillElidedConstants(gpuModule, approximations));
+  dropUnreachedSymbols(kernel);
+  TRY(fillElidedConstants(gpuModule, bundle.caveats));
   TRY(bufferizeTensors(session, *module));
-  TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true));
+  llvm::append_range(bundle.warnings,
+                     TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true, folding)));
   TRY(lowering.lowerStructure());
   return lowerGpuModule(session, gpuModule, context);
 }

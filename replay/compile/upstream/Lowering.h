@@ -1,10 +1,8 @@
 #pragma once
 
 #include "core/Result.h"
-#include "replay/bundle/Bundle.h"
+#include "replay/compile/FrontEnd.h"
 #include "replay/compile/MlirSession.h"
-
-#include <string_view>
 
 namespace llvm {
 class LLVMContext;
@@ -17,15 +15,18 @@ namespace irscope {
 /// can turn into loops.
 Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module);
 
+/// Whether MLIR's lowerings may fold the stage's own operations. See FoldBarriers.h.
+enum class Folding : bool { Prevented, Allowed };
+
 /// Takes the module around `entry` through the fixed pipeline, from whatever level it has reached.
 /// The kernels go into `bundle`; the host code that remains is ready for translateToLlvm().
-/// See LaunchOptions for `mapsLoops`.
-Result<void> lowerStage(MlirSession &session, mlir::Operation *entry, std::string_view architecture,
-                        bool mapsLoops, Bundle &bundle);
+Result<void> lowerStage(MlirSession &session, mlir::Operation *entry, const CompileOptions &options,
+                        Folding folding, Bundle &bundle);
 
 /// The same for a bare kernel, as far as LLVM IR. Its parallel loops run serially in each thread.
+/// `bundle` gets only caveats and warnings.
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, mlir::Operation *kernel,
-                                                  llvm::LLVMContext &context,
-                                                  std::vector<std::string> &approximations);
+                                                  Folding folding, llvm::LLVMContext &context,
+                                                  Bundle &bundle);
 
 } // namespace irscope

@@ -76,9 +76,9 @@ bool needsItsBlock(Operation *op) {
 
 /// Leaves calls, heap allocations and `memref.get_global` to the caller.
 bool runsInKernels(Operation *op) {
-  constexpr llvm::StringLiteral dialects[] = {"arith",  "builtin", "cf",   "complex",
-                                              "func",   "index",   "llvm", "math",
-                                              "memref", "scf",     "ub",   "vector"};
+  constexpr llvm::StringLiteral dialects[] = {"arith", "builtin", "cf",    "complex", "func",
+                                              "index", "irscope", "llvm",  "math",    "memref",
+                                              "scf",   "ub",      "vector"};
   constexpr llvm::StringLiteral hostOnly[] = {"cf.assert",      "func.constant",
                                               "llvm.frem",      "llvm.mlir.addressof",
                                               "memref.realloc", "vector.print"};

@@ -1,6 +1,8 @@
 #include "replay/compile/upstream/Translation.h"
 
+#include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/upstream/FoldBarriers.h"
 
 #include <llvm/IR/Module.h>
 #include <mlir/Dialect/LLVMIR/LLVMTypes.h>
@@ -78,6 +80,20 @@ void bridgeIndexWidths(Operation *module) {
   });
 }
 
+/// The translation folds an operation on constants, and makes poison of a division by zero.
+void freezeDividends(Operation *module) {
+  module->walk([](Operation *op) {
+    if (!llvm::is_contained<llvm::StringRef>({"llvm.sdiv", "llvm.udiv", "llvm.srem", "llvm.urem"},
+                                             op->getName().getStringRef()))
+      return;
+    mlir::OpBuilder builder(op);
+    op->setOperand(0, builder
+                          .create(op->getLoc(), builder.getStringAttr("llvm.freeze"),
+                                  op->getOperand(0), op->getResultTypes())
+                          ->getResult(0));
+  });
+}
+
 bool translates(Operation *op, bool onHost) {
   const llvm::StringRef name = op->getName().getStringRef();
   if (name.starts_with("llvm."))
@@ -105,6 +121,7 @@ Operation *firstLeftover(Operation *module, bool onHost) {
 
 Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Operation *module,
                                                       llvm::LLVMContext &context) {
+  removeFoldBarriers(module);
   bridgeIndexWidths(module);
   TRY(session.run(module, "reconcile-unrealized-casts"));
   const bool onHost = mlir::isa<mlir::ModuleOp>(module);
@@ -114,12 +131,15 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
     return session.failure("cannot lower the stage");
   }
 
+  if (onHost)
+    freezeDividends(module);
   mlir::Builder builder(module->getContext());
   module->setAttr("llvm.target_triple", builder.getStringAttr(Nvptx::triple));
   module->setAttr("llvm.data_layout", builder.getStringAttr(Nvptx::dataLayout()));
   auto translated = mlir::translateModuleToLLVMIR(module, context);
   if (!translated)
     return session.failure("cannot translate the stage to LLVM IR");
+  dissolveDescriptors(*translated);
   return translated;
 }
 

@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/UsedPasses.h"
 #include "replay/compile/iree/syntax/Rewrite.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
@@ -10,6 +11,7 @@
 #include "replay/compile/upstream/Entries.h"
 #include "replay/compile/upstream/GpuModules.h"
 #include "replay/compile/upstream/Lowering.h"
+#include "replay/compile/upstream/Symbols.h"
 #include "replay/compile/upstream/Translation.h"
 
 #include <llvm/IR/Module.h>
@@ -38,7 +40,7 @@ Result<ReadStage> readStage(MlirSession &session, std::string_view stage) {
   auto parsed = parseStage(session, stage);
   if (parsed)
     return ReadStage{std::move(*parsed)};
-  Result<older::Tools> tools = older::Tools::findFor(stage, parsed.error());
+  Result<older::Tools> tools = older::Tools::findFor(MlirSession::readable(stage), parsed.error());
   if (tools)
     return ReadStage{.tools = std::move(*tools)};
   // Most releases have no package, and differ from ours in a few spellings.
@@ -68,51 +70,66 @@ Result<Signature> signatureOfHostFunction(mlir::Operation *function) {
 Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   MlirSession session;
   const auto parsed = TRY(parseForEntries(session, stage, inner));
-  std::vector<Result<Signature>> candidates;
+  std::vector<Candidate> candidates;
   for (mlir::Operation *function : inner ? hostFunctions(*parsed) : outermostHostFunctions(*parsed))
-    candidates.push_back(signatureOfHostFunction(function));
+    candidates.push_back({nameOf(function), signatureOfHostFunction(function)});
   const bool hasHost = !candidates.empty();
   for (const BareKernel &kernel : findKernels(*parsed))
     if (inner || !hasHost || (isKernel(kernel.op) && kernel.op->getParentOp() == *parsed))
-      candidates.push_back(signatureOf(kernel));
+      candidates.push_back({kernel.entry, signatureOf(kernel)});
   if (candidates.empty()) {
     TRY(checkBinaries(*parsed));
     return fail(ErrorKind::Unsupported,
                 "the stage has nothing to start from: a replay needs a "
                 "kernel, or a `func.func` or `llvm.func` that nothing calls");
   }
-  return usableSignatures(candidates);
+  return signaturesOf(candidates);
 }
 
 Result<Bundle> compileHost(MlirSession &session, mlir::Operation *entry,
-                           const CompileOptions &options) {
-  mlir::Operation *module = entry->getParentOp();
+                           const CompileOptions &options, Folding folding) {
+  const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
   const CallPlan plan = TRY(planCall(options.signature, TRY(typeOfEntry(entry))));
   Bundle bundle = startHostBundle(options);
   llvm::append_range(bundle.warnings, plan.warnings);
-  TRY(lowerStage(session, entry, options.architecture, options.launch.mapsLoops, bundle));
+  dropUnreachedSymbols(entry);
+  renameLibmNamesakes(module);
+  const std::string name = nameOf(entry);
+  TRY(lowerStage(session, entry, options, folding, bundle));
   llvm::LLVMContext context;
   const auto host = TRY(translateToLlvm(session, module, context));
-  TRY(compileHostCode(*host, plan, bundle));
+  TRY(compileHostCode(*host->getFunction(name), plan, bundle));
   return bundle;
+}
+
+Result<Bundle> compileEntry(MlirSession &session, mlir::ModuleOp stage,
+                            const CompileOptions &options, Folding folding) {
+  const std::string &entry = options.signature.entry;
+  for (mlir::Operation *function : hostFunctions(stage))
+    if (nameOf(function) == entry)
+      return compileHost(session, function, options, folding);
+  for (const BareKernel &kernel : findKernels(stage))
+    if (kernel.entry == entry)
+      return compileKernel(session, kernel, options, folding);
+  TRY(checkBinaries(stage));
+  return fail(ErrorKind::Unsupported, "the stage does not define @{}", entry);
 }
 
 Result<Bundle> compileStage(std::string_view stage, const CompileOptions &options) {
   if (!options.architecture.empty())
     TRY(Nvptx::create(options.architecture));
   MlirSession session;
-  const auto [parsed, tools] = TRY(readStage(session, stage));
-  if (tools)
-    return older::compile(*tools, options);
-  const std::string &entry = options.signature.entry;
-  for (mlir::Operation *function : hostFunctions(*parsed))
-    if (nameOf(function) == entry)
-      return compileHost(session, function, options);
-  for (const BareKernel &kernel : findKernels(*parsed))
-    if (kernel.entry == entry)
-      return compileKernel(session, kernel, options);
-  TRY(checkBinaries(*parsed));
-  return fail(ErrorKind::Unsupported, "the stage does not define @{}", entry);
+  const ReadStage read = TRY(readStage(session, stage));
+  if (read.tools)
+    return recordUsedPasses([&] { return older::compile(*read.tools, options); });
+  const auto attempt = [&](Folding folding) {
+    const mlir::OwningOpRef<mlir::ModuleOp> copy = read.module.get().clone();
+    return recordUsedPasses([&] { return compileEntry(session, *copy, options, folding); });
+  };
+  // Some operations have a lowering only once their operands are folded.
+  Result<Bundle> bundle = attempt(Folding::Prevented);
+  return bundle || bundle.error().kind != ErrorKind::Unsupported ? std::move(bundle)
+                                                                 : attempt(Folding::Allowed);
 }
 
 } // namespace

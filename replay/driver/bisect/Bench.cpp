@@ -30,25 +30,58 @@ Result<void> Bench::examine() {
   if (!request_.cacheFolder.empty())
     tools_.cache = std::make_shared<AnswerCache>(request_.cacheFolder, TRY(workers.dependencies()),
                                                  AnswerCache::Limits());
-  // What code and device another machine has is unknown.
-  if (!request_.replay.runner.empty())
-    return {};
+  return {};
+}
 
-  const std::vector<DeviceReport> devices = TRY(workers.devices());
-  const DeviceReport *device = chooseDevice(devices, request_.replay.device);
+/// `auto` is settled once: a card that falls busy must not hand the later stages to the emulator.
+Result<Bench::Target> Bench::targetOf(const Job &job) {
+  const ReplayRequest &replay = request_.replay;
+  // What code and device another machine has is unknown.
+  if (!replay.runner.empty())
+    return Target{replay.device};
+  if (job.bundle.modules.empty() || replay.device == "cpu")
+    return Target{"cpu", "", "cpu"};
+  const std::lock_guard lock(mutex_);
+  if (kernelTarget_)
+    return *kernelTarget_;
+  const std::vector<DeviceReport> devices = TRY(workersFor(tools_).devices());
+  const DeviceReport *device = chooseDevice(devices, replay.device);
   if (device == nullptr) {
-    const auto wanted = std::ranges::find(devices, request_.replay.device, &DeviceReport::name);
-    return fail(ErrorKind::Environment, "the device {} is not available{}", request_.replay.device,
+    const auto wanted = std::ranges::find(devices, replay.device, &DeviceReport::name);
+    return fail(ErrorKind::Environment, "the device {} is not available{}", replay.device,
                 wanted == devices.end() ? "" : ": " + wanted->reason);
   }
-  const bool isGpu = device->name == "cuda";
-  if (!isGpu)
-    runSlots_.release();
+  if (device->name == "cpu")
+    return kernelTarget_.emplace(Target{"cpu", "", "cpu"});
   // The driver compiles the PTX, and times are measured anew.
-  if (tools_.cache && !(isGpu && request_.byTime))
-    deviceStamp_ =
-        device->description + (isGpu ? readFile("/proc/driver/nvidia/version").value_or("") : "");
-  return {};
+  const std::string driver = readFile("/proc/driver/nvidia/version").value_or("");
+  return kernelTarget_.emplace(Target{device->name, device->description,
+                                      request_.byTime ? "" : device->description + driver});
+}
+
+Result<Outcome> Bench::runOn(const Target &target, const Job &job, double timeoutSeconds,
+                             std::chrono::duration<double> &taken) {
+  const ReplayRequest &replay = request_.replay;
+  CompileRequest limits = replay.compile;
+  limits.timeoutSeconds = timeoutSeconds;
+  const auto timedRun = [&](const std::string &device) {
+    ++runCount_;
+    const auto start = std::chrono::steady_clock::now();
+    Result<Outcome> outcome = workersFor(limits).run(job, device, replay.runner);
+    taken = std::chrono::steady_clock::now() - start;
+    return outcome;
+  };
+  if (replay.runner.empty() && target.device == "cpu") {
+    emulatorSlots_.acquire();
+    Result<Outcome> outcome = timedRun(target.device);
+    emulatorSlots_.release();
+    return outcome;
+  }
+  const std::lock_guard alone(gpu_);
+  Result<Outcome> outcome = timedRun(runnerDevice_.value_or(target.device));
+  if (!replay.runner.empty() && outcome && !outcome->device.empty() && !job.bundle.modules.empty())
+    runnerDevice_ = outcome->device;
+  return outcome;
 }
 
 CompileRequest Bench::compileRequest(int stage, Side side) const {
@@ -64,29 +97,25 @@ size_t Bench::width() const {
 
 Result<Bench::Ran> Bench::run(const Job &job, int attempt, double timeoutSeconds) {
   const ReplayRequest &replay = request_.replay;
-  const std::string encoded = deviceStamp_.empty() ? "" : encodeJob(job);
+  const Target target = TRY(targetOf(job));
+  const bool isKept = tools_.cache && !target.stamp.empty();
+  const std::string encoded = isKept ? encodeJob(job) : "";
   const std::string setting = fmt::format("{} {}", attempt, replay.compile.timeoutSeconds);
-  const std::vector<std::string_view> question{deviceStamp_, setting, encoded};
+  const std::vector<std::string_view> question{target.stamp, setting, encoded};
 
   Result<Outcome> outcome;
   std::chrono::duration<double> taken{};
-  if (const auto kept = deviceStamp_.empty() ? std::nullopt : tools_.cache->find(question)) {
+  if (const auto kept = isKept ? tools_.cache->find(question) : std::nullopt) {
     outcome = TRY(decodeOutcome(*kept));
     for (const Launch &launch : outcome->launches)
       taken += std::chrono::duration<double, std::milli>(launch.milliseconds);
   } else {
-    CompileRequest limits = replay.compile;
-    limits.timeoutSeconds = timeoutSeconds;
-    runSlots_.acquire();
-    const auto start = std::chrono::steady_clock::now();
-    outcome = workersFor(limits).run(job, replay.device, replay.runner);
-    taken = std::chrono::steady_clock::now() - start;
-    runSlots_.release();
-    ++runCount_;
+    outcome = runOn(target, job, timeoutSeconds, taken);
     // A time-out, like a crash, says as much about the machine as about the code.
     const bool lasts = outcome && (!outcome->error || outcome->error->kind == ErrorKind::Fault ||
                                    outcome->error->kind == ErrorKind::Unsupported);
-    if (lasts && !deviceStamp_.empty())
+    if (isKept && lasts && outcome->device == target.device &&
+        (target.description.empty() || outcome->deviceDescription == target.description))
       tools_.cache->keep(question, encodeOutcome(*outcome));
   }
   if (!outcome && outcome.error().kind != ErrorKind::Cancelled && replay.runner.empty())
@@ -96,7 +125,8 @@ Result<Bench::Ran> Bench::run(const Job &job, int attempt, double timeoutSeconds
   if (outcome->device.empty() && outcome->error && outcome->error->kind == ErrorKind::Environment)
     return tl::unexpected(*outcome->error);
   const std::lock_guard lock(mutex_);
-  if (device_.empty()) {
+  // Host code is interpreted whatever the device.
+  if (device_.empty() || (!job.bundle.modules.empty() && !outcome->device.empty())) {
     device_ = outcome->device;
     deviceDescription_ = outcome->deviceDescription;
   }

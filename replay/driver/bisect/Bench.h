@@ -4,6 +4,7 @@
 #include "replay/driver/Workers.h"
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <semaphore>
 
@@ -13,7 +14,7 @@ namespace irscope::bisection {
 /// it.
 class Bench {
 public:
-  /// Fails with Environment where a worker or the device is missing. Both must outlive it.
+  /// Fails with Environment where a worker is missing. Both must outlive it.
   static Result<std::unique_ptr<Bench>> open(const Trace &trace, const BisectRequest &request);
   Bench(const Trace &trace, const BisectRequest &request);
 
@@ -39,18 +40,33 @@ public:
   void report(Bisection &bisection);
 
 private:
+  /// Where a job runs, and what its results are kept under; an empty stamp keeps none.
+  struct Target {
+    std::string device;
+    std::string description;
+    std::string stamp;
+  };
+
   Result<void> examine();
+  Result<Target> targetOf(const Job &job);
+  Result<Outcome> runOn(const Target &target, const Job &job, double timeoutSeconds,
+                        std::chrono::duration<double> &taken);
 
   const Trace &trace_;
   const BisectRequest &request_;
   CompileRequest tools_;
   std::string ptxas_;
-  /// Empty where results are not to be kept.
-  std::string deviceStamp_;
-  /// The emulator spreads each run over all cores, and GPU times need the card to themselves.
-  std::counting_semaphore<2> runSlots_{1};
+  /// The emulator spreads each run over all cores.
+  std::counting_semaphore<2> emulatorSlots_{2};
+  /// GPU times need the card to themselves, and a runner may have one.
+  std::mutex gpu_;
+  /// What the runner chose for the first job with kernels. `gpu_` guards it.
+  std::optional<std::string> runnerDevice_;
   std::atomic<int> runCount_ = 0;
   std::mutex mutex_;
+  /// Of all jobs that have kernels, once the first has asked.
+  std::optional<Target> kernelTarget_;
+  /// As the outcomes give them.
   std::string device_;
   std::string deviceDescription_;
 };

@@ -19,6 +19,7 @@ Result<std::vector<Compilation>> compilationsOf(const Trace &trace, std::optiona
     Compilation &compilation = found[stage.compilation];
     compilation.number = stage.compilation;
     compilation.stages.push_back(&stage);
+    compilation.startsAtResult |= from == stage.index;
     if (!isFirst || from == stage.index)
       continue;
     // A wrapper starts before the passes that it runs, and is numbered after them.
@@ -35,9 +36,26 @@ Result<std::vector<Compilation>> compilationsOf(const Trace &trace, std::optiona
                 from || to ? " between --from and --to" : "");
   std::vector<Compilation> compilations;
   compilations.reserve(found.size());
-  for (auto &[number, compilation] : found)
+  for (auto &[number, compilation] : found) {
+    compilation.scopes = std::make_shared<PassScopes>(
+        TRY(passScopesOf(trace, number, compilation.stages.back()->index)));
     compilations.push_back(std::move(compilation));
+  }
   return compilations;
+}
+
+Compilation Compilation::from(int stage) const {
+  Compilation rest{.number = number, .stages = stages, .startsAtResult = true, .scopes = scopes};
+  std::erase_if(rest.stages, [&](const Stage *each) { return each->index < stage; });
+  return rest;
+}
+
+bool mayChange(const Stage &stage, const Entry &entry) {
+  // A container may bear the name of an entry.
+  const bool isElsewhere = entry.family && entry.family->contains(stage.symbol) &&
+                           stage.symbol != entry.signature.entry &&
+                           !stage.operation.ends_with("module");
+  return stage.verdict != Verdict::NoOp && !stage.cosmetic && !isElsewhere;
 }
 
 std::vector<Point> pointsOf(const Compilation &compilation, const Entry &entry) {
@@ -47,18 +65,25 @@ std::vector<Point> pointsOf(const Compilation &compilation, const Entry &entry) 
   for (const Stage *stage : compilation.stages) {
     if (stage->language == Language::Machine || stage->index < entry.firstStage)
       continue;
-    // A container may bear the name of an entry.
-    const bool isElsewhere = entry.family && entry.family->contains(stage->symbol) &&
-                             stage->symbol != entry.signature.entry &&
-                             !stage->operation.ends_with("module");
-    const bool changes = stage->verdict != Verdict::NoOp && !stage->cosmetic && !isElsewhere;
-    points.push_back({stage->index, Side::After, changes || points.empty()});
+    points.push_back({stage->index, Side::After, mayChange(*stage, entry) || points.empty()});
   }
   return points;
 }
 
 Result<bool> showsWholeProgram(const Trace &trace, int stage) {
   return stage == 0 || TRY(trace.dump(TRY(trace.stageRecord(stage)).ownDump())).path.empty();
+}
+
+Result<bool> mayStartAnotherProgram(const Trace &trace, const Stage &stage) {
+  std::vector<std::string_view> before;
+  std::vector<std::string_view> after;
+  for (const Stage &each : trace.stages()) {
+    std::vector<std::string_view> &passes = each.index < stage.index ? before : after;
+    if (each.compilation == stage.compilation && std::ranges::count(passes, each.pass) == 0)
+      passes.emplace_back(each.pass);
+  }
+  return before.size() > 1 && before == after &&
+         TRY(trace.stageRecord(stage.index)).beforeDump == 0;
 }
 
 Result<int> likelyWrapperOf(const Trace &trace, const Stage &stage) {

@@ -1,11 +1,17 @@
 #include "replay/driver/bisect/Conclusion.h"
 
+#include "replay/driver/bisect/Clearance.h"
+#include "replay/driver/bisect/Doubts.h"
+#include "replay/driver/bisect/Drift.h"
 #include "replay/driver/bisect/Investigation.h"
 #include "replay/driver/bisect/Notes.h"
+#include "replay/driver/bisect/Obstacles.h"
 #include "replay/driver/bisect/Slowdown.h"
+#include "replay/driver/bisect/Tally.h"
 #include "replay/driver/bisect/Wording.h"
 
 #include <algorithm>
+#include <array>
 
 namespace irscope::bisection {
 namespace {
@@ -47,104 +53,60 @@ std::vector<StageCheck> checksOf(const Compilation &compilation, const Evidence 
 
 class Concluder {
 public:
-  Concluder(const Trace &trace, const Evidence &evidence, EntryBisection &result)
-      : trace_(trace), evidence_(evidence), result_(result), entry_(spell(result.entry)) {}
+  Concluder(const Trace &trace, const BisectRequest &request, const Compilation &compilation,
+            const Entry &entry, const Evidence &evidence, PassEdits &edits)
+      : trace_(trace), request_(request), compilation_(compilation), entry_(entry),
+        evidence_(evidence), findings_(evidence.findings), edits_(edits),
+        name_(spell(entry.signature.entry)), answer_{.entry = entry.signature.entry,
+                                                     .compilation = compilation.number,
+                                                     .stages = checksOf(compilation, evidence)} {}
 
-  /// Why the stages cannot be compared; empty where they can.
-  std::string obstacle() const {
-    if (!evidence_.reference) {
-      const auto worst = std::ranges::max_element(
-          evidence_.trials, {}, [](const auto &trial) { return trial ? 1 + trial->ran() : 0; });
-      if (worst == evidence_.trials.end() || !*worst)
-        return fmt::format("No stage of {} can be run.", entry_);
-      return fmt::format("No stage of {} {}. At {}: {}.", entry_,
-                         (*worst)->ran() ? "runs to its end on these inputs" : "can be run",
-                         stageName(evidence_.indexAt(worst - evidence_.trials.begin())),
-                         (*worst)->reason);
+  Result<Conclusion> conclude() {
+    if (evidence_.reference)
+      answer_.reference = evidence_.indexAt(*evidence_.reference);
+    if (const std::optional<Doubt> obstacle =
+            findObstacle(compilation_, entry_, evidence_, request_.byTime)) {
+      doubtAll(trace_, compilation_, entry_, *obstacle, answer_);
+      answer_.summary = sentenceOf(obstacle->reason);
+      answer_.caveats = evidence_.caveats;
+      return Conclusion{std::move(answer_)};
     }
-    if (const Trial &first = *evidence_.trials[*evidence_.reference];
-        first.status == StageStatus::Varies)
-      return fmt::format("The results of {} vary already at {}, so no pass can be blamed: {}.",
-                         entry_, stageName(*result_.reference), first.reason);
-    return {};
-  }
-
-  Result<void> byResults(bool hasExpected) {
-    const Findings &findings = evidence_.findings;
-    for (const Stretch &stretch : findings.passing)
-      result_.passing.push_back({evidence_.indexAt(stretch.first), lastWrongIndex(stretch)});
-    if (findings.firstBad)
-      return blameForResults();
-    const auto ran = [&](size_t position) {
-      return evidence_.trials[position] && evidence_.trials[position]->ran();
-    };
-    const size_t reference = *evidence_.reference;
-    bool hasSecond = false;
-    for (size_t position = reference + 1; position <= findings.end; ++position)
-      hasSecond |= evidence_.points[position].distinct && (ran(position) || ran(findings.end));
-    // Passes that change nothing cannot have changed the results.
-    hasSecond |= reference == 0 && findings.end > 0 && findings.end + 1 == evidence_.points.size();
-
-    if (!evidence_.trials[reference]->differences.agreement)
-      result_.summary =
-          fmt::format("{} has no output to compare; no stage that ran faults.", entry_);
-    else if (!hasSecond)
-      result_.summary =
-          fmt::format("Only {} of {} can be run, so there is nothing to compare it with{}.",
-                      stageName(*result_.reference), entry_,
-                      hasExpected ? " but the expected values, which it gives" : "");
-    else if (evidence_.nanShares.overall == 1 && !hasExpected)
-      result_.summary =
-          fmt::format("All that {} writes is NaN or infinite, so it proves nothing that its "
-                      "stages agree; give other inputs with --arg.",
-                      entry_);
-    else
-      agree(TRY(describeAgreement()));
-    return {};
-  }
-
-  Result<void> byTime() {
-    const std::vector<StageCheck> &stages = result_.stages;
-    const std::optional<Slowdown> slowdown = findSlowdown(stages);
-    if (slowdown) {
-      const int before = stages[slowdown->before].index;
-      const std::string subject =
-          TRY(blame(before, stages[slowdown->after].index, StageStatus::Ok));
-      result_.summary =
-          fmt::format("{} slows {} down: {}.", subject, entry_, slowdown->description);
-    } else if (std::ranges::count_if(stages, [](const StageCheck &stage) {
-                 return isMeasured(stage) && stage.sameAs == stage.index;
-               }) < 2) {
-      result_.summary = fmt::format("Fewer than two stages of {} launch a kernel.", entry_);
-    } else {
-      agree(fmt::format("No pass slows {} down for good.", entry_));
-    }
-    return {};
+    const ClearanceRules rules(compilation_, entry_, evidence_, edits_, request_.byTime);
+    clear(rules);
+    TRY(request_.byTime ? blameForTime() : blameForResults(rules));
+    if (!answer_.culprit && !request_.byTime)
+      answer_.drift = findDrift(evidence_);
+    answer_.caveats = caveatsOf(request_, evidence_, answer_);
+    return Conclusion{std::move(answer_), restartAt_};
   }
 
 private:
-  void agree(std::string summary) {
-    result_.outcome = BisectOutcome::Agree;
-    result_.summary = std::move(summary);
+  void clear(const ClearanceRules &rules) {
+    for (const Stage *stage : compilation_.stages) {
+      if (!concerns(compilation_, entry_, *stage))
+        continue;
+      const std::optional<Doubt> doubt = rules.doubtOf(*stage);
+      StageCheck &check = checkAt(stage->index);
+      check.clearance = doubt ? Clearance::Unchecked : Clearance::Cleared;
+      check.doubt = doubt.value_or(Doubt());
+    }
+    for (const Stretch &stretch : findings_.passing)
+      answer_.passing.push_back({evidence_.indexAt(stretch.first), lastWrongIndex(stretch)});
+    answer_.outcome = outcomeOf(answer_.stages);
+    answer_.summary = summaryOf(trace_, answer_.stages, name_, request_.byTime);
+    if (answer_.outcome == BisectOutcome::Agree && answer_.stages.size() == 1 &&
+        answer_.stages.front().clearance == Clearance::Needless)
+      giveUp(fmt::format("There is only {} of {}, and no pass to check.",
+                         stageName(*answer_.reference), name_));
   }
 
-  Result<std::string> describeAgreement() const {
-    const int end = evidence_.indexAt(evidence_.findings.end);
-    std::string text = fmt::format("No pass from {} to stage {} changes the results of {}",
-                                   stageName(*result_.reference), end, entry_);
-    if (!result_.passing.empty())
-      text += fmt::format(" for good; what goes wrong at {} is healed",
-                          rangeName(result_.passing.front()));
-    // Dumps of other functions may come before the entry's first.
-    const bool lacksStart = *evidence_.reference > 0 && !evidence_.hasExpected &&
-                            TRY(firstStageDefining(trace_, result_.entry)) < *result_.reference;
-    const bool lacksEnd = end < result_.stages.back().index;
-    if (!lacksStart && !lacksEnd)
-      return text + '.';
-    return fmt::format("{}; {} stages cannot be run.", text,
-                       !lacksEnd    ? "earlier"
-                       : lacksStart ? "earlier and later"
-                                    : "later");
+  void giveUp(std::string summary) {
+    answer_.outcome = BisectOutcome::Inconclusive;
+    answer_.summary = std::move(summary);
+  }
+
+  StageCheck &checkAt(int index) {
+    return *std::ranges::lower_bound(answer_.stages, index, {}, &StageCheck::index);
   }
 
   /// With the stages after it that leave the code as it is.
@@ -155,111 +117,180 @@ private:
     return evidence_.indexAt(last);
   }
 
-  Result<void> blameForResults() {
-    const Findings &findings = evidence_.findings;
-    const Trial &bad = *evidence_.trials[*findings.firstBad];
-    const int index = evidence_.indexAt(*findings.firstBad);
-    if (index == 0) {
-      result_.summary = fmt::format(
-          "The input itself does not give the expected values, so no pass is to blame: {}.",
-          bad.reason);
+  Result<void> blameForTime() {
+    const std::vector<StageCheck> &stages = answer_.stages;
+    const std::optional<Slowdown> slowdown = findSlowdown(stages);
+    if (!slowdown)
+      return {};
+    Culprit culprit{.lastGood = stages[slowdown->before].index,
+                    .status = StageStatus::Ok,
+                    .firstBad = stages[slowdown->after].index};
+    for (const Point &point : evidence_.points)
+      if (point.distinct && point.index() > *culprit.lastGood && point.index() <= culprit.firstBad)
+        culprit.suspects.push_back(point.index());
+    if (culprit.suspects.empty())
+      culprit.suspects = {culprit.firstBad};
+    return blame(std::move(culprit),
+                 fmt::format("slows {} down: {}.", name_, slowdown->description));
+  }
+
+  Result<void> blameForResults(const ClearanceRules &rules) {
+    if (!findings_.firstBad)
+      return {};
+    const Trial &bad = *evidence_.trials[*findings_.firstBad];
+    Culprit culprit{.status = bad.status,
+                    .differences = bad.differences,
+                    .firstBad = evidence_.indexAt(*findings_.firstBad),
+                    .reason = bad.reason};
+    if (findings_.lastGood)
+      culprit.lastGood = evidence_.indexAt(*findings_.lastGood);
+    culprit.suspects = rules.suspectsOf(findings_.lastGood, *findings_.firstBad);
+    if (startsWrong(culprit) || restsOnMadeUpConstants(culprit))
+      return {};
+    const Stage &stage = trace_.stages()[culprit.firstBad - 1];
+    if (culprit.lastGood && TRY(mayStartAnotherProgram(trace_, stage))) {
+      withholdBlame(culprit, {CaveatKind::UnseenInput,
+                              fmt::format("the results of {} change at stage {}, but the pipeline "
+                                          "starts over there, perhaps on another program",
+                                          name_, stage.index),
+                              fmt::format("log with {}", beforeFlagOf(stage))});
       return {};
     }
-    if (evidence_.elidedConstantsChange) {
-      result_.summary = fmt::format(
-          "The results of {} change at stage {}, but so do constants whose data the log leaves "
-          "out; log without the --mlir-elide options.",
-          entry_, index);
-      return {};
-    }
-    std::optional<int> lastGood;
-    if (findings.lastGood)
-      lastGood = evidence_.indexAt(*findings.lastGood);
-    const std::string subject = TRY(blame(lastGood, index, bad.status));
-    result_.culprit->differences = bad.differences;
-    result_.culprit->reason = bad.reason;
-    const char *deed = bad.status == StageStatus::Fault     ? "{} makes {} fault."
-                       : bad.status == StageStatus::Timeout ? "{} makes {} run past the time limit."
+    const char *deed = bad.status == StageStatus::Fault     ? "makes {} fault."
+                       : bad.status == StageStatus::Timeout ? "makes {} run past the time limit."
                        : bad.status == StageStatus::Varies
-                           ? "{} makes the results of {} vary from run to run."
-                           : "{} changes the results of {}.";
-    result_.summary = fmt::format(fmt::runtime(deed), subject, entry_);
+                           ? "makes the results of {} vary from run to run."
+                           : "changes the results of {}.";
+    return blame(std::move(culprit), fmt::format(fmt::runtime(deed), name_));
+  }
+
+  /// Expected values vouch for the compiler's input, unless it is seen to miss them. They say
+  /// nothing of where --from starts.
+  bool startsWrong(const Culprit &culprit) {
+    if (culprit.lastGood || hasMadeUpConstants())
+      return false;
+    std::optional<Doubt> doubt;
+    if (culprit.firstBad == 0) {
+      giveUp(fmt::format("The input itself does not give the expected values, so they are not its "
+                         "own, or the fault is in a lowering that the replay shares: {}.",
+                         culprit.reason));
+      return true;
+    }
+    if (compilation_.startsAtResult) {
+      doubt = {
+          CaveatKind::WrongAlready,
+          fmt::format("stage {0} misses the expected values, and no earlier one was seen to give "
+                      "them, so the fault is at or before stage {0}",
+                      culprit.firstBad),
+          "give a lower --from, or none"};
+    } else if (isInput(*compilation_.stages.front()) &&
+               culprit.firstBad == compilation_.stages.front()->index) {
+      doubt = {CaveatKind::WrongAlready, "the input itself does not give the expected values",
+               "see that they go with these arguments"};
+    } else {
+      return false;
+    }
+    for (StageCheck &check : answer_.stages)
+      if (check.clearance == Clearance::Unchecked ||
+          (check.index == culprit.firstBad && compilation_.startsAtResult)) {
+        check.clearance = Clearance::Unchecked;
+        check.doubt = *doubt;
+      }
+    giveUp(sentenceOf(fmt::format("{}: {}", doubt->reason, culprit.reason)));
+    return true;
+  }
+
+  bool hasMadeUpConstants() const {
+    return std::ranges::any_of(std::array{findings_.lastGood, findings_.firstBad}, [&](auto side) {
+      return side && hasCaveat(evidence_.trials[*side]->caveats, CaveatKind::MadeUpConstants);
+    });
+  }
+
+  /// A pass that has read the real data rightly disagrees with a stage that runs on other data.
+  bool restsOnMadeUpConstants(const Culprit &culprit) {
+    const auto touches = [&](int index) {
+      return edits_.touchesElidedConstants(trace_.stages()[index - 1]);
+    };
+    if (!hasMadeUpConstants() ||
+        (culprit.lastGood && std::ranges::none_of(culprit.suspects, touches)))
+      return false;
+    const Doubt doubt = elidedConstants(
+        culprit.lastGood
+            ? fmt::format("the results of {} change at stage {}, but that may be the doing of "
+                          "constants whose data the log leaves out",
+                          name_, culprit.firstBad)
+            : fmt::format("{} misses the expected values, but runs on made-up data for constants "
+                          "that the log leaves out",
+                          name_));
+    withholdBlame(culprit, doubt);
+    return true;
+  }
+
+  /// The results change for a reason that may be no fault, so the later stages need a reference of
+  /// their own.
+  void withholdBlame(const Culprit &culprit, const Doubt &doubt) {
+    for (StageCheck &check : answer_.stages)
+      if (check.clearance == Clearance::Unchecked && (check.index > culprit.lastGood.value_or(0) ||
+                                                      check.doubt.kind == CaveatKind::WrongAlready))
+        check.doubt = doubt;
+    StageCheck &bad = checkAt(culprit.firstBad);
+    if (bad.index > 0) {
+      bad.clearance = Clearance::Unchecked;
+      bad.doubt = doubt;
+    }
+    if (culprit.lastGood && !evidence_.hasExpected && &bad != &answer_.stages.back())
+      restartAt_ = culprit.firstBad;
+    answer_.outcome = outcomeOf(answer_.stages);
+    answer_.summary = summaryOf(trace_, answer_.stages, name_, /*byTime=*/false);
+    if (answer_.outcome != BisectOutcome::Partial)
+      giveUp(sentenceOf(describe(doubt)));
+  }
+
+  /// `deed` ends the sentence whose subject the culprit is.
+  Result<void> blame(Culprit culprit, const std::string &deed) {
+    Stage stage = TRY(trace_.stage(culprit.suspects.back()));
+    if (evidence_.inputIsBad && stage.parent == 0) {
+      culprit.stages = {*culprit.lastGood, culprit.firstBad};
+      culprit.suspects.clear();
+    } else {
+      // What a wrapper does by itself shows in the input of the next pass that it runs.
+      if (evidence_.inputIsBad) {
+        stage = TRY(trace_.stage(stage.parent));
+        culprit.suspects.back() = stage.index;
+      }
+      culprit.stages = {culprit.suspects.front(), culprit.suspects.back()};
+      culprit.wrapper = stage.parent != 0 ? stage.parent : TRY(likelyWrapperOf(trace_, stage));
+      culprit.wrapperIsLikely = culprit.wrapper != stage.parent;
+    }
+    for (StageCheck &check : answer_.stages)
+      if (std::ranges::binary_search(culprit.suspects, check.index)) {
+        check.clearance = Clearance::Blamed;
+        check.doubt = {};
+      }
+    answer_.outcome = BisectOutcome::Culprit;
+    answer_.summary = subjectOf(trace_, culprit) + ' ' + deed;
+    answer_.culprit = std::move(culprit);
     return {};
   }
 
-  /// Sets the culprit, and gives it as the subject of a sentence.
-  Result<std::string> blame(std::optional<int> lastGood, int firstBad, StageStatus status) {
-    result_.outcome = BisectOutcome::Culprit;
-    Culprit &culprit = result_.culprit.emplace(
-        Culprit{.lastGood = lastGood, .status = status, .firstBad = firstBad});
-    for (const Point &point : evidence_.points)
-      if (point.distinct && point.index() > lastGood.value_or(0) && point.index() <= firstBad)
-        culprit.suspects.push_back(point.index());
-    if (culprit.suspects.empty())
-      culprit.suspects = {firstBad};
-    Stage stage = TRY(trace_.stage(culprit.suspects.back()));
-    if (evidence_.inputIsBad && stage.parent == 0) {
-      culprit.stages = {*lastGood, firstBad};
-      culprit.suspects.clear();
-      return fmt::format("A pass that the log does not show, between {} and stage {},",
-                         stageName(*lastGood), firstBad);
-    }
-    // What a wrapper does by itself shows in the input of the next pass that it runs.
-    if (evidence_.inputIsBad) {
-      stage = TRY(trace_.stage(stage.parent));
-      culprit.suspects = {stage.index};
-    }
-    culprit.stages = {culprit.suspects.front(), culprit.suspects.back()};
-    culprit.wrapper = stage.parent != 0 ? stage.parent : TRY(likelyWrapperOf(trace_, stage));
-    culprit.wrapperIsLikely = culprit.wrapper != stage.parent;
-    if (culprit.suspects.size() > 1)
-      return fmt::format("One of {} passes from stage {} to {}", culprit.suspects.size(),
-                         culprit.stages.first, culprit.stages.last);
-    if (culprit.wrapper == 0)
-      return fmt::format("Stage {}, {},", stage.index, passName(stage));
-    return fmt::format("Stage {}, {}, {}within {} (stage {}),", stage.index, passName(stage),
-                       culprit.wrapperIsLikely ? "probably " : "",
-                       passName(TRY(trace_.stage(culprit.wrapper))), culprit.wrapper);
-  }
-
   const Trace &trace_;
+  const BisectRequest &request_;
+  const Compilation &compilation_;
+  const Entry &entry_;
   const Evidence &evidence_;
-  EntryBisection &result_;
-  const std::string entry_;
+  const Findings &findings_;
+  PassEdits &edits_;
+  const std::string name_;
+  EntryBisection answer_;
+  std::optional<int> restartAt_;
 };
 
 } // namespace
 
-Result<EntryBisection> conclude(const Trace &trace, const BisectRequest &request,
-                                const Compilation &compilation, const Entry &entry,
-                                const Evidence &evidence) {
-  EntryBisection result{.entry = entry.signature.entry,
-                        .compilation = compilation.number,
-                        .stages = checksOf(compilation, evidence)};
-  if (evidence.reference)
-    result.reference = evidence.indexAt(*evidence.reference);
-  Concluder concluder(trace, evidence, result);
-  result.summary = concluder.obstacle();
-  if (!result.summary.empty())
-    return result;
-  TRY(request.byTime ? concluder.byTime() : concluder.byResults(evidence.hasExpected));
-  result.notes = TRY(notesOn(trace, request, evidence, result));
-  return result;
-}
-
-EntryBisection unchecked(const Compilation &compilation, const std::string &entry,
-                         const Error &error) {
-  EntryBisection result{.entry = entry,
-                        .compilation = compilation.number,
-                        .summary =
-                            fmt::format("{} went unchecked: {}.",
-                                        entry.empty() ? "The code" : spell(entry), error.message)};
-  const StageStatus status = error.kind == ErrorKind::BadInput      ? StageStatus::Skipped
-                             : error.kind == ErrorKind::Environment ? StageStatus::Error
-                                                                    : StageStatus::Unsupported;
-  for (const Stage *stage : compilation.stages)
-    result.stages.push_back({stage->index, status, stage->index});
-  return result;
+Result<Conclusion> conclude(const Trace &trace, const BisectRequest &request,
+                            const Compilation &compilation, const Entry &entry,
+                            const Evidence &evidence, PassEdits &edits) {
+  return Concluder(trace, request, compilation, entry, evidence, edits).conclude();
 }
 
 } // namespace irscope::bisection

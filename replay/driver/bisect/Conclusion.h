@@ -1,16 +1,20 @@
 #pragma once
 
 #include "replay/driver/bisect/Evidence.h"
+#include "replay/driver/bisect/PassEdits.h"
 
 namespace irscope::bisection {
 
-/// What the evidence allows to be said: the stages' statuses, the outcome and the blame.
-Result<EntryBisection> conclude(const Trace &trace, const BisectRequest &request,
-                                const Compilation &compilation, const Entry &entry,
-                                const Evidence &evidence);
+struct Conclusion {
+  EntryBisection answer;
+  /// The results change at this stage for a reason that may be no fault, so the later stages need
+  /// it as their reference; none for no such stage.
+  std::optional<int> restartAt;
+};
 
-/// For an entry, or a whole compilation, of which nothing could be run.
-EntryBisection unchecked(const Compilation &compilation, const std::string &entry,
-                         const Error &error);
+/// What the evidence allows to be said: the stages' statuses and clearances, and the blame.
+Result<Conclusion> conclude(const Trace &trace, const BisectRequest &request,
+                            const Compilation &compilation, const Entry &entry,
+                            const Evidence &evidence, PassEdits &edits);
 
 } // namespace irscope::bisection

@@ -25,9 +25,7 @@ std::vector<Point> sampled(std::vector<Point> points) {
 }
 
 /// Until the whole program has been dumped, an entry may exist unseen.
-Result<int> firstStageOf(const Trace &trace, const Compilation &compilation,
-                         const std::string &entry) {
-  const int defining = TRY(firstStageDefining(trace, entry));
+Result<int> firstStageOf(const Trace &trace, const Compilation &compilation, int defining) {
   for (const Stage *stage : compilation.stages)
     if (stage->index < defining && TRY(showsWholeProgram(trace, stage->index)))
       return defining;
@@ -46,24 +44,38 @@ Result<std::vector<Entry>> listAt(const Bench &bench, const Compilation &compila
   if (signatures.empty())
     return fail(ErrorKind::Unsupported, "the stage has no function, kernel or dispatch");
   std::vector<Entry> entries;
+  std::set<std::string> names;
   for (Signature &signature : signatures) {
-    const int firstStage = TRY(firstStageOf(bench.trace(), compilation, signature.entry));
-    entries.push_back({std::move(signature), point, std::min(firstStage, point.stage)});
+    if (!names.insert(signature.entry).second)
+      signature.refusal = "a second function has that name, and a replay runs only the first";
+    const int definedAt = TRY(firstStageDefining(bench.trace(), signature.entry));
+    const int firstStage = TRY(firstStageOf(bench.trace(), compilation, definedAt));
+    entries.push_back({std::move(signature), point, std::min(firstStage, point.stage), definedAt});
   }
   return entries;
 }
 
 /// A stage that cannot be read lists nothing.
-Result<std::vector<Entry>> listOthers(const Bench &bench, const Compilation &compilation,
-                                      const Point &point, const std::vector<Entry> &known) {
+Result<std::vector<Entry>> listIfReadable(const Bench &bench, const Compilation &compilation,
+                                          const Point &point) {
   Result<std::vector<Entry>> listed = listAt(bench, compilation, point);
-  if (!listed)
-    return listed.error().kind == ErrorKind::Cancelled ? listed : std::vector<Entry>();
-  std::erase_if(*listed, [&](const Entry &entry) {
-    return std::ranges::any_of(
-        known, [&](const Entry &each) { return each.signature.entry == entry.signature.entry; });
-  });
-  return listed;
+  return listed || listed.error().kind == ErrorKind::Cancelled ? listed : std::vector<Entry>();
+}
+
+bool isAmong(const Entry &entry, const std::vector<Entry> &entries) {
+  return std::ranges::any_of(
+      entries, [&](const Entry &each) { return each.signature.entry == entry.signature.entry; });
+}
+
+/// Whether the first dump of some other function calls the entry.
+Result<bool> isCalled(const Trace &trace, const Compilation &compilation, const Entry &entry) {
+  const std::string call = fmt::format("@{}(", entry.signature.entry);
+  for (const auto &[stage, scope] : *compilation.scopes)
+    if (scope.precedesProgram && !scope.hasInput && scope.part &&
+        !scope.defines(entry.signature.entry) &&
+        TRY(trace.pieces().read(*scope.part)).find(call) != std::string::npos)
+      return true;
+  return false;
 }
 
 std::vector<Entry> asSiblings(std::vector<Entry> entries) {
@@ -75,12 +87,23 @@ std::vector<Entry> asSiblings(std::vector<Entry> entries) {
   return entries;
 }
 
-/// The first point at which function dumps have shown every function that they will.
-Result<Point> firstCompletePoint(const Trace &trace, const std::vector<Point> &points) {
-  for (const Point &point : points)
-    if (TRY(showsWholeProgram(trace, point.stage)))
-      return point;
-  return points.back();
+/// Function dumps show one entry after another. These are the entries once they have shown all, or
+/// as near to that as a stage can be read.
+Result<std::vector<Entry>> entriesShownAfter(const Bench &bench, const Compilation &compilation,
+                                             const std::vector<Point> &points,
+                                             const Point &listed) {
+  auto complete = points.begin();
+  while (complete + 1 != points.end() && !TRY(showsWholeProgram(bench.trace(), complete->stage)))
+    ++complete;
+  if (complete->stage <= listed.stage)
+    return {};
+  std::vector<Point> candidates = sampled({complete, points.end()});
+  std::ranges::reverse_copy(sampled({points.begin(), complete}), std::back_inserter(candidates));
+  for (const Point &point : candidates)
+    if (std::vector<Entry> entries = TRY(listIfReadable(bench, compilation, point));
+        !entries.empty())
+      return entries;
+  return {};
 }
 
 } // namespace
@@ -91,10 +114,11 @@ Result<std::vector<Entry>> firstEntries(const Bench &bench, const Compilation &c
   for (const Point &point : sampled(points)) {
     Result<std::vector<Entry>> entries = listAt(bench, compilation, point);
     if (entries) {
-      const Point complete = TRY(firstCompletePoint(bench.trace(), points));
-      if (complete.stage > point.stage)
-        std::ranges::move(TRY(listOthers(bench, compilation, complete, *entries)),
-                          std::back_inserter(*entries));
+      for (Entry &entry : TRY(entriesShownAfter(bench, compilation, points, point)))
+        if (!isAmong(entry, *entries))
+          entries->push_back(std::move(entry));
+      for (Entry &entry : *entries)
+        entry.isCallee = TRY(isCalled(bench.trace(), compilation, entry));
       return asSiblings(std::move(*entries));
     }
     const ErrorKind kind = entries.error().kind;
@@ -111,10 +135,16 @@ Result<std::vector<Entry>> laterEntries(const Bench &bench, const Compilation &c
                                         int stage, const std::vector<Entry> &known) {
   std::vector<Point> points = pointsOf(compilation);
   std::erase_if(points, [&](const Point &point) { return point.index() < stage; });
-  for (const Point &point : sampled(points))
-    if (std::vector<Entry> entries = TRY(listOthers(bench, compilation, point, known));
-        !entries.empty())
+  for (const Point &point : sampled(points)) {
+    std::vector<Entry> entries = TRY(listIfReadable(bench, compilation, point));
+    std::erase_if(entries, [&](const Entry &entry) {
+      return isAmong(entry, known) || !entry.signature.refusal.empty();
+    });
+    for (Entry &entry : entries)
+      entry.isPiece = true;
+    if (!entries.empty())
       return asSiblings(std::move(entries));
+  }
   return {};
 }
 

@@ -16,7 +16,7 @@ struct Evidence {
   /// The position of the first point that ran to its end.
   std::optional<size_t> reference;
   Findings findings;
-  Judge::NanShares nanShares;
+  Judge::Written written;
 
   /// The reference and the first bad point with their parallel loops in order on the host; none
   /// where they have none to map.
@@ -26,11 +26,16 @@ struct Evidence {
   std::string mappingFault;
   /// The first bad stage has a dump of its input, and that is wrong already.
   bool inputIsBad = false;
-  /// Constants whose data the log leaves out have other types there than at the last good point.
-  bool elidedConstantsChange = false;
+  /// How the last good point faults with its parallel loops in order, where the first bad one
+  /// faults; else empty. Kernels let some things pass that host code does not.
+  std::string earlierFault;
   /// From the inputs and the judge.
-  std::vector<std::string> notes;
+  Caveats caveats;
 
+  /// Whether the point has run, and is right.
+  bool isOk(size_t position) const {
+    return trials[position] && trials[position]->status == StageStatus::Ok;
+  }
   int indexAt(size_t position) const { return points[position].index(); }
 };
 

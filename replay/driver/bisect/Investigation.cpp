@@ -12,19 +12,6 @@ constexpr long fewStages = 48;
 /// An output with more NaN than this can hide a fault.
 constexpr double hidingNanShare = 0.25;
 
-/// The types of the constants whose data the log leaves out.
-std::set<std::string_view> elidedTypesIn(std::string_view text) {
-  constexpr std::string_view marker = "dense_resource<";
-  std::set<std::string_view> types;
-  for (size_t at = 0; (at = text.find(marker, at)) != std::string_view::npos;) {
-    const size_t start = text.find_first_of(":\n", at);
-    at = text.find_first_of(">\n", start);
-    if (at != std::string_view::npos)
-      types.insert(text.substr(start, at - start));
-  }
-  return types;
-}
-
 class Investigator final : Prober {
 public:
   Investigator(Bench &bench, const Entry &entry, Trials &trials, Evidence &evidence)
@@ -41,8 +28,8 @@ public:
                 .run(effort()));
     if (evidence_.findings.firstBad && !bench_.request().byTime)
       TRY(examineCulprit(*evidence_.findings.firstBad));
-    evidence_.nanShares = trials_.judge()->nanShares();
-    std::ranges::move(trials_.judge()->notes(), std::back_inserter(evidence_.notes));
+    evidence_.written = trials_.judge()->written();
+    addCaveats(evidence_.caveats, trials_.judge()->caveats());
     return {};
   }
 
@@ -145,17 +132,10 @@ private:
       const Trial input = TRY(trials_.tryPoint({point.stage, Side::Before}));
       evidence_.inputIsBad = input.status == evidence_.trials[position]->status && !input.slight;
     }
-    const auto isFilled = [&](size_t side) {
-      return std::ranges::any_of(evidence_.trials[side]->approximations, [](const auto &reason) {
-        return reason.find("--mlir-elide") != std::string::npos;
-      });
-    };
-    if (evidence_.trials[position]->status == StageStatus::Differs &&
-        (isFilled(position) || isFilled(*lastGood))) {
-      const ReplayModule good = TRY(trials_.moduleAt(points_[*lastGood]));
-      const ReplayModule bad = TRY(trials_.moduleAt(point));
-      evidence_.elidedConstantsChange = elidedTypesIn(good.text) != elidedTypesIn(bad.text);
-    }
+    if (evidence_.trials[position]->status == StageStatus::Fault)
+      if (const auto plain = TRY(trials_.tryUnmapped(points_[*lastGood], /*evenIfHeavy=*/true));
+          plain && plain->status == StageStatus::Fault)
+        evidence_.earlierFault = plain->reason;
     return {};
   }
 
@@ -170,14 +150,22 @@ Result<Evidence> investigateOn(Bench &bench, const Compilation &compilation, con
                                Inputs inputs, const std::vector<Output> &expected) {
   Evidence evidence{.points = pointsOf(compilation, entry), .hasExpected = !expected.empty()};
   if (!inputs.warnings.empty())
-    evidence.notes.push_back(
-        fmt::format("Of the inputs: {}{}.", inputs.warnings.front(),
-                    inputs.warnings.size() == 1
-                        ? ""
-                        : fmt::format("; the same goes for {} more", inputs.warnings.size() - 1)));
+    evidence.caveats.push_back(
+        {CaveatKind::WeakInputs,
+         fmt::format("Of the inputs: {}{}.", inputs.warnings.front(),
+                     inputs.warnings.size() == 1 ? ""
+                                                 : fmt::format("; the same goes for {} more",
+                                                               inputs.warnings.size() - 1))});
   Trials trials(bench, entry.signature, std::move(inputs), expected);
   TRY(Investigator(bench, entry, trials, evidence).run());
   return evidence;
+}
+
+bool faultsFromTheStart(const Evidence &evidence) {
+  const auto first = std::ranges::find_if(evidence.trials,
+                                          [](const auto &trial) { return trial && trial->ran(); });
+  return !evidence.earlierFault.empty() ||
+         (first != evidence.trials.end() && (*first)->status == StageStatus::Fault);
 }
 
 } // namespace
@@ -191,26 +179,43 @@ Result<Evidence> investigate(Bench &bench, const Compilation &compilation, const
   };
   Evidence mixed =
       TRY(investigateOn(bench, compilation, entry, TRY(inputsWith(Signs::Mixed)), values.expected));
-  if (mixed.findings.firstBad || mixed.hasExpected || bench.request().byTime ||
-      mixed.nanShares.greatest <= hidingNanShare)
+  if (mixed.hasExpected || bench.request().byTime)
+    return mixed;
+
+  // A made-up zero may well be a divisor.
+  if (faultsFromTheStart(mixed)) {
+    Inputs others = TRY(inputsWith(Signs::NonZero));
+    if (others.values == TRY(inputsWith(Signs::Mixed)).values)
+      return mixed;
+    Evidence nonZero = TRY(investigateOn(bench, compilation, entry, std::move(others), {}));
+    if (faultsFromTheStart(nonZero))
+      return mixed;
+    nonZero.caveats.push_back(
+        {CaveatKind::WeakInputs,
+         "The random integers were drawn from 1 to 7, since the entry faults with zeros among "
+         "them; `replay` needs =1..7 after their --arg for the same inputs."});
+    return nonZero;
+  }
+  if (mixed.findings.firstBad || mixed.written.greatestNanShare <= hidingNanShare)
     return mixed;
 
   // Roots and logarithms of negative inputs are NaN, whatever a pass does to them.
   Evidence positive =
       TRY(investigateOn(bench, compilation, entry, TRY(inputsWith(Signs::Positive)), {}));
-  if (!positive.reference || positive.nanShares.overall >= mixed.nanShares.overall)
+  if (!positive.reference || positive.written.nanShare >= mixed.written.nanShare)
     return mixed;
-  positive.notes.emplace_back(
-      "The random floats were drawn from 0 to 1, since with both signs the stages agree on outputs "
-      "that are largely NaN or infinite; `replay` needs =0..1 after their --arg for the same "
-      "inputs.");
+  positive.caveats.push_back({CaveatKind::WeakInputs,
+                              "The random floats were drawn from 0 to 1, since with both signs the "
+                              "stages agree on outputs that are largely NaN or infinite; `replay` "
+                              "needs =0..1 after their --arg for the same "
+                              "inputs."});
   return positive;
 }
 
 StageCheck checkOf(int index, int sameAs, const std::optional<Trial> &trial) {
   if (!trial)
     return {.index = index, .sameAs = sameAs};
-  return {index, trial->status, sameAs, trial->reason, trial->approximations, trial->cost};
+  return {index, trial->status, sameAs, trial->reason, trial->caveats, trial->cost};
 }
 
 } // namespace irscope::bisection

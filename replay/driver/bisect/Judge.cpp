@@ -1,6 +1,7 @@
 #include "replay/driver/bisect/Judge.h"
 
 #include "replay/bundle/ArrayRecipe.h"
+#include "replay/bundle/ExportedGlobals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,7 @@ constexpr double noiseMargin = 4;
 
 bool isSlight(const Comparison &comparison) {
   return comparison.agreement == Agreement::Different &&
-         comparison.printed != Agreement::Different &&
+         comparison.printed.agreement != Agreement::Different &&
          std::ranges::all_of(comparison.outputs, [](const OutputComparison &output) {
            return output.arrays.agreement != Agreement::Different || output.arrays.slight;
          });
@@ -80,9 +81,52 @@ Result<void> Judge::judge(const Observed &actual, Trial &trial) {
   trial.differences = TRY(compare(expected_ ? *expected_ : reference_, actual));
   trial.status =
       trial.differences.agreement == Agreement::Different ? StageStatus::Differs : StageStatus::Ok;
+  // The only outputs were globals, and this stage shows none of them.
+  if (!trial.differences.agreement && !reference_.outputs.empty())
+    trial.status = StageStatus::Unsupported;
   trial.reason = trial.differences.reason;
   trial.slight = !tolerance_.isSet() && isSlight(trial.differences);
+  trial.otherChange = expected_ ? otherChangeIn(actual) : "";
+  trial.deviation = trial.status == StageStatus::Ok ? deviationOf(actual) : std::nullopt;
   return {};
+}
+
+std::optional<Deviation> Judge::deviationOf(const Observed &actual) const {
+  Deviation found;
+  for (const auto &[name, wanted] : reference_.outputs) {
+    const auto other = std::ranges::find(actual.outputs, name, &Output::name);
+    if (!isCompared(name) || other == actual.outputs.end())
+      continue;
+    const Array &value = other->value;
+    if (!isFloat(wanted.type) || wanted == value || wanted.type != value.type ||
+        wanted.shape != value.shape)
+      continue;
+    found.elementCount += wanted.elementCount();
+    for (size_t i = 0, count = wanted.elementCount(); i < count; ++i)
+      found.changedCount += wanted.bitsAt(i) != value.bitsAt(i) && !std::isnan(wanted.at(i));
+    const ArrayComparison exact =
+        compareArrays(wanted, value, {.tolerance = {.ulps = 0}, .ignoresUnwritten = true});
+    found.largestError = std::max(found.largestError, exact.largestError);
+    found.largestRelativeError =
+        std::max(found.largestRelativeError, exact.largestRelativeError.value_or(0));
+    found.largestUlps = std::max(found.largestUlps, exact.largestUlps.value_or(0));
+  }
+  if (found.changedCount > 0)
+    return found;
+  return expected_ || actual.printed == reference_.printed ? std::nullopt
+                                                           : std::optional(Deviation());
+}
+
+std::string Judge::otherChangeIn(const Observed &actual) const {
+  const Comparison comparison = compareWith(reference_, actual, actual.usesTf32, {});
+  for (const auto &[name, arrays] : comparison.outputs)
+    if (!isCompared(name) && arrays.agreement == Agreement::Different && !arrays.slight)
+      return name + arrays.description;
+  return comparison.printed.description;
+}
+
+bool Judge::isCompared(const std::string &output) const {
+  return !expected_ || std::ranges::count(expected_->outputs, output, &Output::name) > 0;
 }
 
 Result<Comparison> Judge::compare(const Observed &expected, const Observed &actual) {
@@ -109,7 +153,7 @@ Comparison Judge::compareWith(const Observed &expected, const Observed &actual, 
                               const std::map<std::string, double> &noise) const {
   // Expected values say nothing of printed text.
   const bool comparesText = !expected_ || &expected != &*expected_;
-  return compareOutputs({expected.outputs, expected.printed},
+  return compareOutputs({expected.outputs, expected.printed, expected.printsInOrder},
                         {actual.outputs, comparesText ? std::string_view(actual.printed) : ""},
                         [&](const std::string &name) {
                           return CompareOptions{.tolerance = tolerance_,
@@ -134,11 +178,12 @@ const Array *Judge::initialValueOf(const std::string &output) const {
   for (size_t i = 0; i < inputs_.size(); ++i)
     if (output == argumentName(i))
       return &inputs_[i];
-  return nullptr;
+  const auto global = std::ranges::find(reference_.initialGlobals, output, &Output::name);
+  return global != reference_.initialGlobals.end() ? &global->value : nullptr;
 }
 
-Judge::NanShares Judge::nanShares() const {
-  NanShares shares;
+Judge::Written Judge::written() const {
+  Written found;
   double allWritten = reference_.printed.empty() ? 0 : 1;
   double allNans = 0;
   for (const auto &[name, value] : reference_.outputs) {
@@ -147,44 +192,47 @@ Judge::NanShares Judge::nanShares() const {
     double written = 0;
     double nans = 0;
     for (size_t i = 0, count = value.elementCount(); i < count; ++i) {
-      if (isUnwritten(value, i) || (hasInitial && initial->bitsAt(i) == value.bitsAt(i)))
+      if ((isFloat(value.type) && isUnwritten(value, i)) ||
+          (hasInitial && initial->bitsAt(i) == value.bitsAt(i)))
         continue;
       ++written;
       nans += !std::isfinite(value.at(i));
     }
-    shares.greatest = std::max(shares.greatest, nans / std::max(written, 1.0));
+    found.greatestNanShare = std::max(found.greatestNanShare, nans / std::max(written, 1.0));
     allWritten += written;
     allNans += nans;
   }
-  shares.overall = allNans / std::max(allWritten, 1.0);
-  return shares;
+  found.anything = allWritten > 0;
+  found.nanShare = allNans / std::max(allWritten, 1.0);
+  return found;
 }
 
-std::vector<std::string> Judge::notes() const {
-  std::vector<std::string> notes;
+Caveats Judge::caveats() const {
+  Caveats caveats;
   if (allowedTf32_)
-    notes.emplace_back("Some stages multiply in tf32, and were allowed its rounding; --rtol sets a "
-                       "tolerance of your own.");
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages multiply in tf32, and were allowed its rounding; --rtol sets a "
+                       "tolerance of your own."});
   if (allowedNoise_)
-    notes.emplace_back("Some stages differ by more than the usual rounding, but by no more than a "
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages differ by more than the usual rounding, but by no more than a "
                        "change in the inputs' last bits explains; --rtol sets a tolerance of your "
-                       "own.");
-  bool changesNothing = !reference_.outputs.empty() && reference_.printed.empty();
+                       "own."});
   for (const auto &[name, value] : reference_.outputs) {
     const Array *initial = initialValueOf(name);
-    changesNothing &= initial != nullptr && *initial == value;
+    if (isGlobalOutput(name) && initial != nullptr && *initial == value)
+      continue;
     const ArrayStatistics statistics = measure(value);
     const size_t blind = statistics.nanCount + statistics.infiniteCount +
                          (isFloat(value.type) ? statistics.unwrittenCount : 0);
     if (blind * 4 > value.elementCount())
-      notes.push_back(fmt::format("In the reference, {} of the {} elements of {} are NaN, infinite "
-                                  "or unwritten, which can hide a fault; --arg gives other inputs.",
-                                  blind, value.elementCount(), name));
+      caveats.push_back(
+          {CaveatKind::WeakInputs,
+           fmt::format("In the reference, {} of the {} elements of {} are NaN, infinite "
+                       "or unwritten, which can hide a fault; --arg gives other inputs.",
+                       blind, value.elementCount(), name)});
   }
-  if (changesNothing)
-    notes.emplace_back("On these inputs the reference changes none of its arguments, so agreement "
-                       "proves little; --arg gives other inputs.");
-  return notes;
+  return caveats;
 }
 
 } // namespace irscope::bisection

@@ -13,6 +13,10 @@ struct Observed {
   std::string printed;
   /// Its matrix products round their f32 inputs to 11 bits.
   bool usesTf32 = false;
+  /// See RunOutputs.
+  bool printsInOrder = false;
+  /// What the globals among the outputs held before the entry ran.
+  std::vector<Output> initialGlobals;
 };
 
 /// Says whether a stage's outputs are right. Any thread may use it.
@@ -29,26 +33,31 @@ public:
   /// From now on, compares these outputs and no others. Fails with BadInput where they do not fit.
   Result<void> expect(const std::vector<Output> &values);
 
-  /// Sets the trial's status, reason and differences.
+  /// Sets the trial's status, reason, differences, deviation and other change.
   Result<void> judge(const Observed &actual, Trial &trial);
   /// Of any two runs.
   Result<Comparison> compare(const Observed &expected, const Observed &actual);
 
   const Observed &reference() const { return reference_; }
-  /// Of the elements that the reference writes, the share that is NaN or infinite: in all, and in
-  /// the output that has most.
-  struct NanShares {
-    double overall = 0;
-    double greatest = 0;
+  /// What the reference leaves to compare.
+  struct Written {
+    bool anything = true;
+    /// Of the elements that it writes, the share that is NaN or infinite: in all, and in the output
+    /// that has most.
+    double nanShare = 0;
+    double greatestNanShare = 0;
   };
-  NanShares nanShares() const;
+  Written written() const;
   /// What was let pass beyond the usual tolerance, and why the outputs may prove little.
-  std::vector<std::string> notes() const;
+  Caveats caveats() const;
 
 private:
   Comparison compareWith(const Observed &expected, const Observed &actual, bool allowsTf32,
                          const std::map<std::string, double> &noise) const;
+  std::optional<Deviation> deviationOf(const Observed &actual) const;
   Result<std::map<std::string, double>> measureNoise();
+  std::string otherChangeIn(const Observed &actual) const;
+  bool isCompared(const std::string &output) const;
   const Array *initialValueOf(const std::string &output) const;
 
   const Observed reference_;

@@ -4,8 +4,8 @@
 
 namespace irscope::bisection {
 
-/// What an answer does not cover, and what it rests on. The evidence has a reference.
-Result<std::vector<std::string>> notesOn(const Trace &trace, const BisectRequest &request,
-                                         const Evidence &evidence, const EntryBisection &answer);
+/// What an answer rests on, and what else is worth knowing. The evidence has a reference.
+Caveats caveatsOf(const BisectRequest &request, const Evidence &evidence,
+                  const EntryBisection &answer);
 
 } // namespace irscope::bisection

@@ -122,8 +122,14 @@ Search::Positions Search::nextPositions() const {
     if (std::ranges::count(found.furtherChanges, ran[i]) > 0)
       if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
         return next;
-  if (found.firstBad && trials_[*found.firstBad]->status != StageStatus::Timeout)
-    return spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
+  if (found.firstBad)
+    return trials_[*found.firstBad]->status == StageStatus::Timeout
+               ? Positions()
+               : spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
+  // With nothing to blame, it is still of use to know where the bits first change.
+  for (size_t i = 1; i < ran.size(); ++i)
+    if (trials_[ran[i]]->deviation)
+      return within(ran[i - 1], ran[i]);
   return {};
 }
 

@@ -28,8 +28,8 @@ std::string format(double value) {
 
 } // namespace
 
-bool isMeasured(const StageCheck &stage) {
-  return stage.cost && stage.cost->launchCount > 0;
+bool isMeasured(const std::optional<StageCost> &cost) {
+  return cost && cost->launchCount > 0;
 }
 
 std::optional<Slowdown> findSlowdown(const std::vector<StageCheck> &stages) {
@@ -40,7 +40,7 @@ std::optional<Slowdown> findSlowdown(const std::vector<StageCheck> &stages) {
     double leastLater = HUGE_VAL;
     for (size_t position = stages.size(); position-- > 0;) {
       const auto value =
-          isMeasured(stages[position]) ? measure.of(*stages[position].cost) : std::nullopt;
+          isMeasured(stages[position].cost) ? measure.of(*stages[position].cost) : std::nullopt;
       if (!value)
         continue;
       const double ratio = leastLater / *value;

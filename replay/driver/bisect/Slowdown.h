@@ -17,7 +17,7 @@ struct Slowdown {
 /// instructions or global accesses. None where all are within noise.
 std::optional<Slowdown> findSlowdown(const std::vector<StageCheck> &stages);
 
-/// Whether the stage's cost can be compared with another's.
-bool isMeasured(const StageCheck &stage);
+/// Whether a stage's cost can be compared with another's.
+bool isMeasured(const std::optional<StageCost> &cost);
 
 } // namespace irscope::bisection

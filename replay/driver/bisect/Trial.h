@@ -22,13 +22,19 @@ struct Trial {
   Comparison differences;
   /// It differs, but by so little that rounding may be the cause.
   bool slight = false;
+  /// Where it agrees with the reference, but not bit for bit.
+  std::optional<Deviation> deviation;
+  /// How an output that has no expected values differs from the reference's; empty where none does.
+  std::string otherChange;
   /// It timed out under a shorter limit than the user's.
   bool hasty = false;
   /// It cannot run without other options.
   bool needsOptions = false;
   std::optional<StageCost> cost;
-  std::vector<std::string> approximations;
+  Caveats caveats;
   std::vector<std::string> warnings;
+  /// See Bundle.
+  std::vector<std::string> loweringPasses;
 
   /// Whether it says anything about the code.
   bool ran() const { return hasRun(status); }

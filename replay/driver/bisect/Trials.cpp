@@ -1,5 +1,6 @@
 #include "replay/driver/bisect/Trials.h"
 
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/driver/StageCompiler.h"
 
 #include <algorithm>
@@ -27,8 +28,9 @@ Result<Trial> trialOf(const Error &error) {
 
 /// What decides a run.
 Bundle withoutCaveats(Bundle bundle) {
-  bundle.approximations.clear();
+  bundle.caveats.clear();
   bundle.warnings.clear();
+  bundle.loweringPasses.clear();
   return bundle;
 }
 
@@ -37,10 +39,19 @@ ContentHash codeOf(const Bundle &bundle) {
 }
 
 Trial withCaveats(Trial trial, const Bundle &bundle) {
-  trial.approximations.insert(trial.approximations.end(), bundle.approximations.begin(),
-                              bundle.approximations.end());
+  trial.caveats.insert(trial.caveats.end(), bundle.caveats.begin(), bundle.caveats.end());
   trial.warnings = bundle.warnings;
+  trial.loweringPasses = bundle.loweringPasses;
   return trial;
+}
+
+/// Kernels print in any order, and so may a parallel loop once a pass has tiled it.
+bool printsInOrder(std::string_view text, const Bundle &bundle) {
+  const auto prints = [](const KernelModule &module) {
+    return module.ptx.find("vprintf") != std::string::npos;
+  };
+  return std::ranges::none_of(bundle.modules, prints) && text.find(".parallel") == text.npos &&
+         text.find(".forall") == text.npos;
 }
 
 StageCost costOf(const Outcome &outcome) {
@@ -113,10 +124,10 @@ Result<Trials::Run> Trials::run(const Bundle &bundle, std::vector<Array> values,
   const bool usesTf32 = std::ranges::any_of(bundle.modules, [](const KernelModule &module) {
     return module.ptx.find(".tf32") != std::string::npos;
   });
-  return Run{{.status = StageStatus::Ok,
-              .cost = costOf(outcome),
-              .approximations = outcome.approximations},
-             Observed{takeOutputs(outcome), outcome.printed, usesTf32}};
+  RunArrays arrays = takeArrays(outcome, TRY(globalsOf(bundle)));
+  return Run{{.status = StageStatus::Ok, .cost = costOf(outcome), .caveats = outcome.caveats},
+             Observed{std::move(arrays.outputs), outcome.printed, usesTf32, printsInOrder_,
+                      std::move(arrays.initialGlobals)}};
 }
 
 Result<Trial> Trials::assess(const Bundle &bundle, const Run &done) {
@@ -143,9 +154,13 @@ Result<void> Trials::measure(const Bundle &bundle, StageCost &cost) {
 }
 
 Result<Trial> Trials::tryAsReference(const Point &point) {
-  const Result<Bundle> bundle = compile(point, mapsLoops_);
+  const Result<ReplayModule> module = moduleAt(point);
+  if (!module)
+    return trialOf(module.error());
+  const Result<Bundle> bundle = compile(point, *module, mapsLoops_);
   if (!bundle)
     return trialOf(bundle.error());
+  printsInOrder_ = printsInOrder(module->text, *bundle);
   return withCaveats(TRY(byCode_.get(codeOf(*bundle), [&] { return runAsReference(*bundle); })),
                      *bundle);
 }
@@ -225,7 +240,7 @@ Result<Trial> Trials::confirm(const Point &point, const Trial &known, bool thoro
   return trial;
 }
 
-Result<std::optional<Trial>> Trials::tryUnmapped(const Point &point) {
+Result<std::optional<Trial>> Trials::tryUnmapped(const Point &point, bool evenIfHeavy) {
   if (!mapsLoops_)
     return std::nullopt;
   const Result<Bundle> mapped = compile(point, true);
@@ -234,7 +249,7 @@ Result<std::optional<Trial>> Trials::tryUnmapped(const Point &point) {
     return TRY(trialOf(unmapped.error()));
   if (codeOf(*mapped) == codeOf(*unmapped))
     return std::nullopt;
-  if (heavy_)
+  if (heavy_ && !evenIfHeavy)
     return Trial{.reason = "it is too large to run on the host's one thread"};
   Run done = TRY(run(*unmapped, inputs_.values, 0, false));
   if (judge_ && done.observed)

@@ -28,7 +28,7 @@ public:
   Result<Trial> confirm(const Point &point, const Trial &known, bool thoroughly);
 
   /// Runs the point with its parallel loops in order on the host. None where it has none to map.
-  Result<std::optional<Trial>> tryUnmapped(const Point &point);
+  Result<std::optional<Trial>> tryUnmapped(const Point &point, bool evenIfHeavy = false);
   /// Runs every point that way from now on, starting with a new reference.
   void stopMapping();
 
@@ -57,6 +57,7 @@ private:
   const std::vector<Output> &expected_;
   bool mapsLoops_ = true;
   bool heavy_ = false;
+  bool printsInOrder_ = false;
   /// Of the reference, where it is a single launch.
   std::optional<Launch> launch_;
   /// The longest that a run has taken to end.

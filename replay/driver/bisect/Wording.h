@@ -3,6 +3,8 @@
 #include "replay/driver/Bisect.h"
 #include "replay/driver/EntryNames.h"
 
+#include <cctype>
+
 namespace irscope::bisection {
 
 /// `@saxpy<float>`, without the types of a C++ function.
@@ -23,6 +25,11 @@ inline std::string stageName(int index) {
 inline std::string rangeName(const StageRange &range) {
   return range.first == range.last ? stageName(range.first)
                                    : fmt::format("stages {} to {}", range.first, range.last);
+}
+
+inline std::string sentenceOf(std::string clause) {
+  clause.front() = static_cast<char>(std::toupper(clause.front()));
+  return clause + '.';
 }
 
 } // namespace irscope::bisection

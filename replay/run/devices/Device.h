@@ -26,6 +26,8 @@ struct LaunchRequest {
   std::vector<std::vector<std::byte>> parameters;
   /// The blocks of one cluster, where the launch states them.
   std::optional<Dim3> cluster;
+  /// The host goes on meanwhile, so the kernel may be waiting for what it does next.
+  bool asynchronous = false;
 };
 
 /// The arguments of cuTensorMapEncodeTiled. Dimensions run from the innermost.
@@ -41,13 +43,15 @@ struct TensorMapRequest {
 
 struct LaunchReport {
   double milliseconds = 0;
-  /// What the kernel printed, where the device can capture it.
-  std::string printed;
   /// None on a GPU.
   std::optional<WorkCounts> work;
+  /// The launch is asynchronous and has not ended: its blocks wait for memory that none of them
+  /// changes. Device::finishLaunch() is then the only call that may come next.
+  bool stalled = false;
 };
 
-/// Somewhere to run PTX. Every call has finished when it returns. Not thread-safe.
+/// Somewhere to run PTX. Every call but a stalled launch has finished when it returns. Not
+/// thread-safe.
 class Device {
 public:
   virtual ~Device() = default;
@@ -57,7 +61,7 @@ public:
   /// For people: the card and its architecture, or `PTX emulator`.
   virtual std::string description() const = 0;
   /// Why what has been loaded may compute other results here than on a GPU.
-  virtual std::vector<std::string> approximations() const = 0;
+  virtual Caveats caveats() const = 0;
 
   /// Aligned to 256 bytes and filled with poisonByte. Never null, even for zero bytes.
   virtual Result<DeviceAddress> allocate(size_t bytes) = 0;
@@ -69,6 +73,10 @@ public:
   virtual Result<ModuleId> load(std::string_view ptx) = 0;
   /// Fails with Fault where the launch breaks CUDA's limits or the kernel does something illegal.
   virtual Result<LaunchReport> launch(const LaunchRequest &request) = 0;
+  /// Goes on with a stalled launch, which may never end. The report covers all of it.
+  virtual Result<LaunchReport> finishLaunch() { return LaunchReport{}; }
+  /// What the last launch has printed since the last call, even if it failed.
+  virtual std::string takePrinted() = 0;
 
   /// The descriptor through which TMA instructions reach a tensor.
   virtual Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest & /*request*/) {

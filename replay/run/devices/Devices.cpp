@@ -28,4 +28,9 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name) {
   return gpu;
 }
 
+Result<std::unique_ptr<Device>> openDeviceFor(const Bundle &bundle, std::string_view name) {
+  const bool mayBeGpu = name == "cuda" || name == "auto";
+  return openDevice(mayBeGpu && bundle.modules.empty() ? "cpu" : name);
+}
+
 } // namespace irscope

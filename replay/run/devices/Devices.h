@@ -15,4 +15,7 @@ inline constexpr std::array<std::string_view, 2> deviceNames{"cuda", "cpu"};
 /// where the named device is missing.
 Result<std::unique_ptr<Device>> openDevice(std::string_view name);
 
+/// The same, but a bundle with no kernel gets `cpu` under every name, and never opens the driver.
+Result<std::unique_ptr<Device>> openDeviceFor(const Bundle &bundle, std::string_view name);
+
 } // namespace irscope

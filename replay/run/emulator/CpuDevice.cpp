@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/decode/Decode.h"
 #include "replay/run/emulator/device/DeviceLibrary.h"
+#include "replay/run/emulator/device/GridRunner.h"
 #include "replay/run/emulator/device/Launch.h"
 
 #include <algorithm>
@@ -26,14 +27,16 @@ public:
   std::string_view name() const override { return "cpu"; }
   std::string description() const override { return "PTX emulator"; }
 
-  std::vector<std::string> approximations() const override {
+  Caveats caveats() const override {
     if (fromLibm_.empty())
       return {};
     std::string names;
     for (const std::string &function : fromLibm_)
       names += (names.empty() ? "" : ", ") + function;
-    return {fmt::format("the kernels were compiled without libdevice, so the host's libm served {}",
-                        names)};
+    return {
+        {CaveatKind::StandIn,
+         fmt::format("the kernels were compiled without libdevice, so the host's libm served {}",
+                     names)}};
   }
 
   Result<DeviceAddress> allocate(size_t bytes) override { return memory_.allocate(bytes); }
@@ -61,7 +64,7 @@ public:
         fromLibm.emplace(function);
       return number;
     };
-    const std::vector<ptx::Function> &functions = module->image.syntax.functions;
+    const std::vector<ptx::Function> &functions = module->image.syntax->functions;
     for (uint32_t index = 0; index < functions.size(); ++index) {
       const ptx::Function &function = functions[index];
       if (function.isKernel && function.body)
@@ -95,16 +98,25 @@ public:
                   "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
     TRY(checkLaunch(*kernel->second, request));
 
-    const auto start = std::chrono::steady_clock::now();
-    LaunchReport report =
-        TRY(runLaunch(*kernel->second, request, memory_, module.image.constantBank));
-    const std::chrono::duration<double, std::milli> taken =
-        std::chrono::steady_clock::now() - start;
-    report.milliseconds = taken.count();
-    return report;
+    grid_.emplace(kernel->second->program, request, memory_, module.image.constantBank);
+    launchStart_ = std::chrono::steady_clock::now();
+    return runGrid(request.asynchronous);
   }
 
+  Result<LaunchReport> finishLaunch() override { return runGrid(false); }
+  std::string takePrinted() override { return grid_ ? grid_->takePrinted() : ""; }
+
 private:
+  Result<LaunchReport> runGrid(bool mayStall) {
+    bool ended = false;
+    do
+      ended = TRY(grid_->run());
+    while (!ended && !mayStall);
+    const std::chrono::duration<double, std::milli> taken =
+        std::chrono::steady_clock::now() - launchStart_;
+    return LaunchReport{taken.count(), grid_->work(), !ended};
+  }
+
   VariableHome variableHome() {
     return {.place = [this](const ptx::Variable &variable) -> Result<std::optional<uint64_t>> {
               if (variable.external)
@@ -117,6 +129,9 @@ private:
   GlobalMemory memory_;
   std::vector<std::unique_ptr<LoadedModule>> modules_;
   std::set<std::string> fromLibm_;
+  /// Of the last launch.
+  std::optional<GridRunner> grid_;
+  std::chrono::steady_clock::time_point launchStart_;
 };
 
 } // namespace

@@ -55,7 +55,7 @@ Result<Program> prepare(const ModuleImage &image, std::string_view name,
                         std::span<const uint64_t> arguments) {
   const auto found = image.functions.find(name);
   const ptx::Function *function =
-      found == image.functions.end() ? nullptr : &image.syntax.functions[found->second];
+      found == image.functions.end() ? nullptr : &image.syntax->functions[found->second];
   if (function == nullptr || function->isKernel || !function->body)
     return fail(ErrorKind::Unsupported, "the host PTX defines no function `{}`", name);
   if (function->parameters.size() != arguments.size())

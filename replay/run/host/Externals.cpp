@@ -1,5 +1,8 @@
 #include "replay/run/host/Externals.h"
 
+#include "replay/run/emulator/Printf.h"
+
+#include <algorithm>
 #include <cstring>
 
 namespace irscope {
@@ -36,13 +39,17 @@ Result<std::vector<int64_t>> Call::words(uint64_t address, size_t count) const {
   return values;
 }
 
-Result<std::string_view> Call::cString(uint64_t address) const {
-  const std::span<std::byte> rest = TRY(thread.bytesFrom(address, Access::Read));
-  const std::string_view text(reinterpret_cast<const char *>(rest.data()), rest.size());
-  const size_t end = text.find('\0');
-  if (end == std::string_view::npos)
-    return fail(ErrorKind::Fault, "a string runs out of bounds before its terminating zero");
-  return text.substr(0, end);
+Result<std::string> Call::cString(uint64_t address, uint64_t limit) const {
+  return readThreadString(thread, address, limit);
+}
+
+Result<void> Call::write(uint64_t address, std::span<const std::byte> values) const {
+  std::ranges::copy(values, TRY(bytes(address, values.size(), Access::Write)).begin());
+  return {};
+}
+
+Result<void> Call::storeString(uint64_t address, const std::string &text) const {
+  return write(address, std::as_bytes(std::span(text.c_str(), text.size() + 1)));
 }
 
 Result<Memref> Call::rankedMemref(uint64_t rank, uint64_t descriptor, uint64_t elementBytes) const {
@@ -78,6 +85,9 @@ const ExternalTable &externals() {
     addMathExternals(all);
     addMemoryExternals(all);
     addPrintExternals(all);
+    addRunnerExternals(all);
+    addStdioExternals(all);
+    addStringExternals(all);
     return all;
   }();
   return table;

@@ -38,7 +38,14 @@ struct Call {
   /// The ranges may overlap.
   Result<void> copy(uint64_t to, uint64_t from, uint64_t count, Actor actor) const;
   Result<std::vector<int64_t>> words(uint64_t address, size_t count) const;
-  Result<std::string_view> cString(uint64_t address) const;
+  /// Up to its terminating zero, or its first `limit` bytes.
+  Result<std::string> cString(uint64_t address, uint64_t limit = std::string::npos) const;
+  Result<void> write(uint64_t address, std::span<const std::byte> values) const;
+  template <typename Value> Result<void> store(uint64_t address, const Value &value) const {
+    return write(address, std::as_bytes(std::span(&value, 1)));
+  }
+  /// With a terminating zero.
+  Result<void> storeString(uint64_t address, const std::string &text) const;
 
   Result<Memref> rankedMemref(uint64_t rank, uint64_t descriptor, uint64_t elementBytes) const;
   /// `pair` points at a rank and the address of a descriptor.
@@ -52,6 +59,8 @@ struct External {
   size_t arity = 0;
   /// Gives the result's bits, or zero for a function that has none.
   std::function<Result<uint64_t>(const Call &)> run;
+  /// It may follow a launch that has stalled.
+  bool awaitsDevice = false;
 };
 
 using ExternalTable = std::map<std::string, External, std::less<>>;
@@ -64,6 +73,12 @@ void addLibcExternals(ExternalTable &table);
 void addMathExternals(ExternalTable &table);
 void addMemoryExternals(ExternalTable &table);
 void addPrintExternals(ExternalTable &table);
+void addRunnerExternals(ExternalTable &table);
+void addStdioExternals(ExternalTable &table);
+void addStringExternals(ExternalTable &table);
+
+/// PTX to append to the host's. It defines the functions of C that call back into the program.
+std::string_view callbackLibrary();
 
 /// The body of a function that has no effect in a replay.
 Result<uint64_t> doNothing(const Call &call);

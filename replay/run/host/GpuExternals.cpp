@@ -30,6 +30,7 @@ Result<Dim3> readDim3(const Call &call, size_t first, std::string_view what) {
 
 /// Takes a kernel, the grid, the block, shared bytes, a stream, the parameters, extras and a count.
 Result<uint64_t> launch(const Call &call, std::optional<Dim3> cluster) {
+  constexpr size_t streamIndex = 8;
   constexpr size_t parametersIndex = 9;
   constexpr size_t countIndex = 11;
   const Runtime::Kernel &kernel = *TRY(call.runtime.kernel(call[0]));
@@ -51,7 +52,7 @@ Result<uint64_t> launch(const Call &call, std::optional<Dim3> cluster) {
     const auto value = TRY(call.bytes(addresses[index], parameterBytes[index], Access::Read));
     request.parameters.emplace_back(value.begin(), value.end());
   }
-  TRY(call.runtime.launch(kernel, std::move(request)));
+  TRY(call.runtime.launch(kernel, std::move(request), call[streamIndex]));
   return 0;
 }
 
@@ -134,8 +135,13 @@ Result<uint64_t> selectDevice(const Call &call) {
   return 0;
 }
 
-Result<uint64_t> makeHandle(const Call & /*call*/) {
-  return 1;
+Result<uint64_t> makeHandle(const Call &call) {
+  return call.runtime.newHandle();
+}
+
+Result<uint64_t> synchronize(const Call &call) {
+  TRY(call.runtime.synchronize(call[0]));
+  return 0;
 }
 
 } // namespace
@@ -155,8 +161,9 @@ void addGpuExternals(ExternalTable &table) {
 
   // Each call has finished when it returns, which is one of the orders that streams allow.
   table["mgpuStreamCreate"] = table["mgpuEventCreate"] = {0, makeHandle};
-  for (const char *name : {"mgpuStreamDestroy", "mgpuStreamSynchronize", "mgpuStreamWaitEvent",
-                           "mgpuEventDestroy", "mgpuEventSynchronize", "mgpuEventRecord"})
+  table["mgpuStreamSynchronize"] = {.arity = 1, .run = synchronize, .awaitsDevice = true};
+  for (const char *name : {"mgpuStreamDestroy", "mgpuStreamWaitEvent", "mgpuEventDestroy",
+                           "mgpuEventSynchronize", "mgpuEventRecord"})
     table[name] = {0, doNothing};
   // Kernels see all host allocations already, and modules stay loaded for the whole run.
   for (const char *name :

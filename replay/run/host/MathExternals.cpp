@@ -1,7 +1,8 @@
-// libm, in float and double.
+// libm, in float and double, and the C library's functions of one integer.
 
 #include "replay/run/host/Externals.h"
 
+#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <type_traits>
@@ -23,44 +24,50 @@ template <typename Value> uint64_t bitsOf(Value value) {
   return bits;
 }
 
-/// Serves a C function of scalars.
+/// Serves a C function of scalars, and passes on what it does to `errno`.
 template <typename Return, typename... Parameters>
 External serve(Return (*function)(Parameters...)) {
   return {sizeof...(Parameters), [function](const Call &call) -> Result<uint64_t> {
-            return [&]<size_t... Index>(std::index_sequence<Index...>) {
+            errno = 0;
+            const uint64_t bits = [&]<size_t... Index>(std::index_sequence<Index...>) {
               return bitsOf(function(argument<Parameters>(call, Index)...));
             }(std::index_sequence_for<Parameters...>());
+            if (const int32_t error = errno; error != 0)
+              TRY(call.store(TRY(externals().at("__errno_location").run(call)), error));
+            return bits;
           }};
 }
 
-template <typename Value>
-Result<void> store(const Call &call, uint64_t address, const Value &value) {
-  std::memcpy(TRY(call.bytes(address, sizeof value, Access::Write)).data(), &value, sizeof value);
-  return {};
-}
-
 template <typename Real> Result<uint64_t> sineAndCosine(const Call &call) {
-  TRY(store(call, call[1], std::sin(call.real<Real>(0))));
-  TRY(store(call, call[2], std::cos(call.real<Real>(0))));
+  TRY(call.store(call[1], std::sin(call.real<Real>(0))));
+  TRY(call.store(call[2], std::cos(call.real<Real>(0))));
   return 0;
 }
 
 template <typename Real> Result<uint64_t> splitExponent(const Call &call) {
   int exponent = 0;
   const Real fraction = std::frexp(call.real<Real>(0), &exponent);
-  TRY(store(call, call[1], exponent));
+  TRY(call.store(call[1], exponent));
   return bitsOf(fraction);
 }
 
 template <typename Real> Result<uint64_t> splitWhole(const Call &call) {
   Real whole = 0;
   const Real fraction = std::modf(call.real<Real>(0), &whole);
-  TRY(store(call, call[1], whole));
+  TRY(call.store(call[1], whole));
   return bitsOf(fraction);
 }
 
 template <typename Real> Real integerPower(Real base, int exponent) {
   return std::pow(base, exponent);
+}
+
+template <typename Integer> uint64_t magnitude(Integer value) {
+  return value < 0 ? -static_cast<uint64_t>(value) : value;
+}
+
+template <typename Bits> int firstSetBit(Bits value) {
+  return value == 0 ? 0 : std::countr_zero(value) + 1;
 }
 
 } // namespace
@@ -78,6 +85,11 @@ void addMathExternals(ExternalTable &table) {
   SERVE(rint), SERVE(lrint), SERVE(llrint), SERVE(lround), SERVE(llround);
   SERVE(fabs), SERVE(copysign), SERVE(fmin), SERVE(fmax), SERVE(fdim), SERVE(nextafter);
   SERVE(fma), SERVE(fmod), SERVE(remainder);
+
+  table["abs"] = serve(magnitude<int32_t>);
+  table["labs"] = table["llabs"] = table["imaxabs"] = serve(magnitude<int64_t>);
+  table["ffs"] = serve(firstSetBit<uint32_t>);
+  table["ffsl"] = table["ffsll"] = serve(firstSetBit<uint64_t>);
 
   table["sincos"] = {3, sineAndCosine<double>};
   table["sincosf"] = {3, sineAndCosine<float>};

@@ -24,6 +24,11 @@ Result<uint64_t> allocateAligned(const Call &call) {
   return allocateOnHeap(call, call[1], call[0]);
 }
 
+Result<uint64_t> allocateThrough(const Call &call) {
+  TRY(call.store(call[0], TRY(allocateOnHeap(call, call[2], call[1]))));
+  return 0;
+}
+
 Result<uint64_t> allocateZeroed(const Call &call) {
   uint64_t bytes = 0;
   if (__builtin_mul_overflow(call[0], call[1], &bytes))
@@ -55,6 +60,14 @@ Result<uint64_t> setBytes(const Call &call) {
   return fill(call, call[0], call[1], call[2]);
 }
 
+Result<uint64_t> copyBytesToEnd(const Call &call) {
+  return TRY(copyBytes(call)) + call[2];
+}
+
+Result<uint64_t> clearBytes(const Call &call) {
+  return fill(call, call[0], 0, call[1]);
+}
+
 Result<uint64_t> copyMemref(const Call &call) {
   const StridedView from = TRY(call.unrankedMemref(call[1], call[0])).view;
   const StridedView to = TRY(call.unrankedMemref(call[2], call[0])).view;
@@ -71,15 +84,20 @@ void addMemoryExternals(ExternalTable &table) {
   for (const char *name : {"malloc", "_mlir_memref_to_llvm_alloc", "mlirAlloc", "_Znwm", "_Znam"})
     table[name] = {1, allocate};
   for (const char *name :
-       {"aligned_alloc", "_mlir_memref_to_llvm_aligned_alloc", "mlirAlignedAlloc"})
+       {"aligned_alloc", "memalign", "_mlir_memref_to_llvm_aligned_alloc", "mlirAlignedAlloc"})
     table[name] = {2, allocateAligned};
   for (const char *name : {"free", "_mlir_memref_to_llvm_free", "mlirFree", "mlirAlignedFree",
                            "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm"})
     table[name] = {1, release};
   table["calloc"] = {2, allocateZeroed};
   table["realloc"] = {2, reallocate};
-  table["memcpy"] = table["memmove"] = {3, copyBytes};
-  table["memset"] = {3, setBytes};
+  table["posix_memalign"] = {3, allocateThrough};
+  // Every access is checked here, so the forms of _FORTIFY_SOURCE need not read their limit.
+  for (const char *name : {"memcpy", "memmove", "__memcpy_chk", "__memmove_chk"})
+    table[name] = {3, copyBytes};
+  table["mempcpy"] = table["__mempcpy_chk"] = {3, copyBytesToEnd};
+  table["memset"] = table["__memset_chk"] = {3, setBytes};
+  table["bzero"] = {2, clearBytes};
   table["memrefCopy"] = {3, copyMemref};
 }
 

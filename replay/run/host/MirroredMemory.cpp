@@ -77,6 +77,8 @@ Result<void> MirroredMemory::release(uint64_t address, Actor actor) {
 
 Result<void> MirroredMemory::erase(uint64_t address) {
   written_.erase(address);
+  if (remembersFreed_)
+    freed_[address] = allocations_.at(address).bytes;
   return device_.release(allocations_.extract(address).mapped().deviceAllocation);
 }
 
@@ -86,6 +88,13 @@ bool MirroredMemory::holds(uint64_t address) const {
     return false;
   const auto &[start, allocation] = *std::prev(next);
   return address - start < allocation.bytes;
+}
+
+bool MirroredMemory::hasHeld(uint64_t address) const {
+  if (holds(address) || holds(address - 1))
+    return true;
+  const auto next = freed_.upper_bound(address);
+  return next != freed_.begin() && address - std::prev(next)->first <= std::prev(next)->second;
 }
 
 Result<MirroredMemory::Entry *> MirroredMemory::find(uint64_t address, uint64_t bytes,

@@ -46,6 +46,9 @@ public:
   Result<void> release(uint64_t address, Actor actor);
 
   bool holds(uint64_t address) const;
+  /// Whether it lies in or just past an allocation, counting those freed since rememberFreed().
+  bool hasHeld(uint64_t address) const;
+  void rememberFreed() { remembersFreed_ = true; }
   /// The whole allocation that holds `address`, for the host code.
   Result<MemoryWindow> window(uint64_t address, Access access);
   /// Fails with Fault unless one allocation holds the whole range.
@@ -75,6 +78,9 @@ private:
   std::map<uint64_t, Allocation> allocations_;
   std::set<uint64_t> written_;
   uint64_t epoch_ = 0;
+  bool remembersFreed_ = false;
+  /// Sizes by address.
+  std::map<uint64_t, uint64_t> freed_;
 };
 
 } // namespace irscope

@@ -1,33 +1,12 @@
-// What vector.print and cf.assert lower to, and the printers and clocks of MLIR's runner library.
+// What vector.print lowers to, and the printers of MLIR's runner library.
 
+#include "replay/run/emulator/Printf.h"
 #include "replay/run/host/Externals.h"
-
-#include <array>
+#include "replay/run/host/MemrefElement.h"
 
 namespace irscope {
 namespace {
 
-/// The element of a memref printer, which is named by the suffix.
-struct Element {
-  std::string_view suffix;
-  ElementType type;
-  /// Two for a complex number.
-  size_t parts = 1;
-
-  size_t bytes() const { return sizeInBytes(type) * parts; }
-};
-
-constexpr std::array<Element, 11> elements{{{"I8", ElementType::I8},
-                                            {"I16", ElementType::I16},
-                                            {"I32", ElementType::I32},
-                                            {"I64", ElementType::I64},
-                                            {"Ind", ElementType::U64},
-                                            {"F16", ElementType::F16},
-                                            {"BF16", ElementType::BF16},
-                                            {"F32", ElementType::F32},
-                                            {"F64", ElementType::F64},
-                                            {"C32", ElementType::F32, 2},
-                                            {"C64", ElementType::F64, 2}}};
 constexpr int highestRankedPrinter = 4;
 
 std::string formatNumber(const Array &values, size_t position) {
@@ -72,7 +51,7 @@ struct RowPrinter {
     const std::string separator =
         (axis + 1 < sizes.size() ? ", \n" : ", ") + std::string(axis + 1, ' ');
     runtime.print("[");
-    for (int64_t index = 0; index < sizes[axis] && !runtime.printingIsCut(); ++index) {
+    for (int64_t index = 0; index < sizes[axis]; ++index) {
       if (index > 0)
         runtime.print(separator);
       print(axis + 1);
@@ -89,7 +68,7 @@ void printHeading(const Call &call, std::string_view title, const Memref &memref
 }
 
 Result<uint64_t> printMemref(const Call &call, std::string_view title, const Memref &memref,
-                             const Element &element) {
+                             const MemrefElement &element) {
   Array values{element.type, {}, TRY(call.gather(memref.view))};
   printHeading(call, title, memref);
   const bool scalar = memref.view.sizes().empty();
@@ -99,7 +78,7 @@ Result<uint64_t> printMemref(const Call &call, std::string_view title, const Mem
   return 0;
 }
 
-void addMemrefPrinters(ExternalTable &table, const Element &element) {
+void addMemrefPrinters(ExternalTable &table, const MemrefElement &element) {
   static constexpr std::string_view unranked = "Unranked Memref";
   table[fmt::format("printMemref{}", element.suffix)] = {
       2, [element](const Call &call) -> Result<uint64_t> {
@@ -146,29 +125,10 @@ Result<uint64_t> printString(const Call &call) {
   return 0;
 }
 
-Result<uint64_t> printLine(const Call &call) {
-  TRY(printString(call));
-  call.runtime.print("\n");
-  return 0;
-}
-
-Result<uint64_t> abortRun(const Call &call) {
-  // cf.assert prints its message just before.
-  const std::string_view line = call.runtime.lastPrintedLine();
-  if (line.empty())
-    return fail(ErrorKind::Fault, "the host code aborted");
-  return fail(ErrorKind::Fault, "the host code aborted after printing \"{:.200}\"", line);
-}
-
-Result<uint64_t> readClock(const Call &call) {
-  call.runtime.approximate("the program reads a clock, which stays at zero in a replay");
-  return 0;
-}
-
 } // namespace
 
 void addPrintExternals(ExternalTable &table) {
-  for (const Element &element : elements)
+  for (const MemrefElement &element : memrefElements)
     addMemrefPrinters(table, element);
   table["printI64"] = scalarPrinter(ElementType::I64);
   table["printU64"] = scalarPrinter(ElementType::U64);
@@ -181,11 +141,7 @@ void addPrintExternals(ExternalTable &table) {
   table["printComma"] = punctuationPrinter(", ");
   table["printNewline"] = punctuationPrinter("\n");
   table["printString"] = {1, printString};
-  table["puts"] = {1, printLine};
-  table["abort"] = {0, abortRun};
-
-  // Times would make the outputs of two stages differ.
-  table["rtclock"] = table["_mlir_ciface_nanoTime"] = {0, readClock};
+  // A rate depends on the clock.
   table["printFlops"] = {0, doNothing};
 }
 

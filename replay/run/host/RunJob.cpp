@@ -2,6 +2,8 @@
 
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
+#include "replay/run/host/ObservedCalls.h"
+#include "replay/run/host/WatchedGlobals.h"
 
 #include <algorithm>
 #include <new>
@@ -11,8 +13,9 @@ namespace {
 
 class Environment final : public HostEnvironment {
 public:
-  Environment(Runtime &runtime, std::vector<Constant> constants)
-      : runtime_(runtime), constants_(std::move(constants)) {}
+  Environment(Runtime &runtime, std::vector<Constant> constants, WatchedGlobals &globals,
+              Caveats &caveats)
+      : runtime_(runtime), constants_(std::move(constants)), globals_(globals), caveats_(caveats) {}
 
   Result<uint64_t> place(const GlobalVariable &variable) override {
     std::string label = fmt::format("global {}", variable.name);
@@ -27,25 +30,35 @@ public:
   }
 
   Result<MemoryWindow> window(uint64_t address, Access access) override {
+    TRY(runtime_.requireIdleDevice());
     return runtime_.memory().window(address, access);
   }
 
   Result<uint64_t> call(std::string_view function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override {
     const auto found = externals().find(function);
-    if (found == externals().end())
-      return fail(ErrorKind::Unsupported, "the host code calls {}, which a replay does not serve",
-                  function);
+    if (found == externals().end()) {
+      TRY(runtime_.requireIdleDevice());
+      if (function == watchGlobalName)
+        TRY(globals_.watch(arguments));
+      else
+        TRY(recordCall({runtime_, memory, arguments}, function, constants_, caveats_));
+      return 0;
+    }
     const External &external = found->second;
     if (arguments.size() < external.arity)
       return fail(ErrorKind::Unsupported, "the host code calls {} with {} arguments; it takes {}",
                   function, arguments.size(), external.arity);
+    if (!external.awaitsDevice)
+      TRY(runtime_.requireIdleDevice());
     return external.run({runtime_, memory, arguments});
   }
 
 private:
   Runtime &runtime_;
   std::vector<Constant> constants_;
+  WatchedGlobals &globals_;
+  Caveats &caveats_;
 };
 
 /// To exit is to return from `main`. Any other entry has then failed, unless it owes nothing.
@@ -63,16 +76,20 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
 Result<void> run(Job &job, Device &device, Outcome &outcome) {
   Bundle &bundle = job.bundle;
   Runtime runtime(device, bundle.modules, outcome);
-  Environment environment(runtime, std::move(bundle.constants));
+  WatchedGlobals globals(TRY(globalsOf(bundle)), runtime.memory());
+  Environment environment(runtime, std::move(bundle.constants), globals, outcome.caveats);
   EntrySlots slots(bundle.signature, runtime.memory());
 
   const std::array<uint64_t, 2> addresses = TRY(slots.prepare(std::move(job.arguments)));
+  bundle.hostPtx += callbackLibrary();
   const Result<void> ran = runHostThread(bundle.hostPtx, hostMainName, addresses, environment);
   if (!runtime.exitStatus)
     TRY(ran);
+  TRY(runtime.synchronize());
   // A result may be a view of an argument, so the arguments go last.
   outcome.results = TRY(runtime.exitStatus ? resultsOfExit(bundle.signature, *runtime.exitStatus)
                                            : slots.readResults());
+  TRY(globals.appendTo(outcome.results));
   outcome.arguments = TRY(slots.takeBuffers());
   return {};
 }
@@ -89,8 +106,7 @@ Outcome runJob(Job job, Device &device) {
   } catch (const std::bad_alloc &) {
     outcome.error = {ErrorKind::Environment, "the replay ran out of memory; try smaller arguments"};
   }
-  for (std::string &reason : device.approximations())
-    outcome.approximations.push_back(std::move(reason));
+  addCaveats(outcome.caveats, device.caveats());
   return outcome;
 }
 

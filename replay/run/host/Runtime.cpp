@@ -1,19 +1,11 @@
 #include "replay/run/host/Runtime.h"
 
+#include "replay/run/emulator/Printf.h"
+
 #include <algorithm>
 #include <charconv>
 
 namespace irscope {
-
-void Runtime::print(std::string_view text) {
-  const size_t room = maximumPrintedBytes - outcome_.printed.size();
-  outcome_.printed += text.substr(0, room);
-  if (text.size() > room && !printingIsCut_) {
-    printingIsCut_ = true;
-    approximate(
-        fmt::format("only the first {} MiB of printed text is kept", maximumPrintedBytes >> 20));
-  }
-}
 
 void Runtime::printWithAddressesMasked(std::string_view text) {
   for (size_t start = 0; (start = text.find("0x")) != std::string_view::npos;) {
@@ -28,17 +20,8 @@ void Runtime::printWithAddressesMasked(std::string_view text) {
   print(text);
 }
 
-std::string_view Runtime::lastPrintedLine() const {
-  if (printingIsCut_)
-    return {};
-  std::string_view text = outcome_.printed;
-  text = text.substr(0, text.find_last_not_of('\n') + 1);
-  return text.substr(text.rfind('\n') + 1);
-}
-
 void Runtime::approximate(const std::string &reason) {
-  if (std::ranges::count(outcome_.approximations, reason) == 0)
-    outcome_.approximations.push_back(reason);
+  addCaveat(outcome_.caveats, {CaveatKind::StandIn, reason});
 }
 
 Result<Runtime::LoadedModule> Runtime::load(const KernelModule &module) {
@@ -83,22 +66,48 @@ Result<const Runtime::Kernel *> Runtime::kernel(uint64_t handle) const {
   return &kernels_[handle - 1];
 }
 
-Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request) {
+Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request, uint64_t stream) {
   request.module = kernel.module;
   request.kernel = kernel.interface.name;
+  request.asynchronous = stream != 0;
   TRY(memory_.handToDevice());
-  const Result<LaunchReport> report = device_.launch(request);
-
+  lastLaunch_ = {kernel.moduleName, request.kernel, request.grid, request.block,
+                 request.dynamicSharedBytes};
   if (++outcome_.launchCount <= maximumListedLaunches)
-    outcome_.launches.push_back({kernel.moduleName, request.kernel, request.grid, request.block,
-                                 request.dynamicSharedBytes, report ? report->milliseconds : 0});
+    outcome_.launches.push_back(lastLaunch_);
+
+  const Result<LaunchReport> report = device_.launch(request);
+  if (report && report->stalled)
+    stalledStream_ = stream;
+  return record(report);
+}
+
+Result<void> Runtime::record(const Result<LaunchReport> &report) {
+  printWithAddressesMasked(device_.takePrinted());
   if (!report)
     return fail(report.error().kind, "launch {}, from module {}: {}", outcome_.launchCount,
-                kernel.moduleName, report.error().message);
-  if (report->work)
+                lastLaunch_.module, report.error().message);
+  if (outcome_.launchCount <= maximumListedLaunches)
+    outcome_.launches.back().milliseconds = report->milliseconds;
+  if (report->work && !report->stalled)
     (outcome_.work ? *outcome_.work : outcome_.work.emplace()).add(*report->work);
-  printWithAddressesMasked(report->printed);
   return {};
+}
+
+Result<void> Runtime::synchronize(std::optional<uint64_t> stream) {
+  if (!stalledStream_ || (stream && stream != stalledStream_))
+    return {};
+  stalledStream_.reset();
+  return record(device_.finishLaunch());
+}
+
+Result<void> Runtime::requireIdleDevice() const {
+  if (!stalledStream_)
+    return {};
+  return fail(ErrorKind::Unsupported,
+              "launch {}, from module {}: kernel `{}` waits for memory that another stream or the "
+              "host may change, and a replay runs nothing beside a kernel",
+              outcome_.launchCount, lastLaunch_.module, lastLaunch_.kernel);
 }
 
 } // namespace irscope

@@ -1,19 +1,19 @@
 #pragma once
 
+#include "replay/bundle/PrintedText.h"
 #include "replay/run/host/MirroredMemory.h"
 #include "replay/run/ptx/PtxInterface.h"
 
+#include <any>
 #include <map>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 namespace irscope {
 
-inline constexpr size_t maximumPrintedBytes = size_t{1} << 20;
 inline constexpr size_t maximumListedLaunches = 10000;
-/// Stands for an address in printed text, which must not differ between stages or devices.
-inline constexpr std::string_view maskedAddress = "0x?";
 
 /// The state behind the host part's external functions. It records what happens in an Outcome.
 class Runtime {
@@ -28,6 +28,8 @@ public:
   /// All three must outlive this.
   Runtime(Device &device, const std::vector<KernelModule> &modules, Outcome &outcome)
       : device_(device), bundled_(modules), outcome_(outcome), memory_(device) {}
+  /// Hands the printed text to the outcome, however the run has ended.
+  ~Runtime() { outcome_.printed = printed_.take(); }
 
   Device &device() { return device_; }
   MirroredMemory &memory() { return memory_; }
@@ -35,11 +37,15 @@ public:
   /// Set by `exit`, which then stops the host thread with an error.
   std::optional<int32_t> exitStatus;
 
-  /// Keeps the first maximumPrintedBytes.
-  void print(std::string_view text);
+  /// What some external functions keep between calls: one of each type, made when first needed.
+  template <typename State> State &state() {
+    std::any &kept = states_[typeid(State)];
+    return kept.has_value() ? *std::any_cast<State>(&kept) : kept.emplace<State>();
+  }
+
+  void print(std::string_view text) { printed_.append(text); }
   void printWithAddressesMasked(std::string_view text);
-  bool printingIsCut() const { return printingIsCut_; }
-  std::string_view lastPrintedLine() const;
+  std::string_view lastPrintedLine() const { return printed_.lastLine(); }
   /// Records, once, a reason why the outputs may differ from the real program's.
   void approximate(const std::string &reason);
 
@@ -49,8 +55,16 @@ public:
   /// Valid until the next findKernel.
   Result<const Kernel *> kernel(uint64_t handle) const;
 
-  /// Fills in the request's module and kernel, and runs it.
-  Result<void> launch(const Kernel &kernel, LaunchRequest request);
+  /// For a stream or an event.
+  uint64_t newHandle() { return ++lastHandle_; }
+
+  /// Fills in the request's module and kernel, and runs it. On a stream other than zero it may
+  /// stall.
+  Result<void> launch(const Kernel &kernel, LaunchRequest request, uint64_t stream);
+  /// Waits for a launch that has stalled on this stream, or with none on any.
+  Result<void> synchronize(std::optional<uint64_t> stream = std::nullopt);
+  /// Fails with Unsupported after a stalled launch, since nothing can run beside it.
+  Result<void> requireIdleDevice() const;
 
 private:
   struct LoadedModule {
@@ -61,6 +75,7 @@ private:
   };
 
   Result<LoadedModule> load(const KernelModule &module);
+  Result<void> record(const Result<LaunchReport> &report);
 
   Device &device_;
   const std::vector<KernelModule> &bundled_;
@@ -68,7 +83,11 @@ private:
   MirroredMemory memory_;
   std::vector<LoadedModule> modules_;
   std::vector<Kernel> kernels_;
-  bool printingIsCut_ = false;
+  uint64_t lastHandle_ = 0;
+  Launch lastLaunch_;
+  std::optional<uint64_t> stalledStream_;
+  PrintedText printed_;
+  std::map<std::type_index, std::any> states_;
 };
 
 } // namespace irscope

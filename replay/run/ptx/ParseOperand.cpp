@@ -51,8 +51,7 @@ Operand parseNumber(TokenStream &tokens) {
   return std::move(*number);
 }
 
-Operand parseSignedNumber(TokenStream &tokens) {
-  bool negative = false;
+Operand parseSignedNumber(TokenStream &tokens, bool negative = false) {
   while (tokens.at('+') || tokens.at('-'))
     negative ^= tokens.next().text == "-";
   Operand number = parseNumber(tokens);
@@ -69,6 +68,20 @@ Operand parseName(TokenStream &tokens) {
   if (tokens.at(Token::Kind::Directive))
     name.component = tokens.next().text;
   name.value = parseAddend(tokens);
+  return name;
+}
+
+Operand withAddend(Operand literal, TokenStream &tokens) {
+  if (literal.kind == Kind::Integer)
+    literal.value += parseAddend(tokens);
+  return literal;
+}
+
+Operand parseAfterMinus(TokenStream &tokens) {
+  if (!tokens.at(Token::Kind::Identifier))
+    return withAddend(parseSignedNumber(tokens, true), tokens);
+  Operand name = parseName(tokens);
+  name.minus = true;
   return name;
 }
 
@@ -113,10 +126,7 @@ uint64_t parseAddend(TokenStream &tokens) {
 }
 
 Operand parseLiteral(TokenStream &tokens) {
-  Operand literal = parseSignedNumber(tokens);
-  if (literal.kind == Kind::Integer)
-    literal.value += parseAddend(tokens);
-  return literal;
+  return withAddend(parseSignedNumber(tokens), tokens);
 }
 
 Operand parseOperand(TokenStream &tokens, unsigned depth) {
@@ -124,7 +134,9 @@ Operand parseOperand(TokenStream &tokens, unsigned depth) {
     return parseBracketed(tokens, Kind::Address, ']', depth);
   if (tokens.take('('))
     return parseBracketed(tokens, Kind::List, ')', depth);
-  if (tokens.at(Token::Kind::Number) || tokens.at('-') || tokens.at('+'))
+  if (tokens.take('-'))
+    return parseAfterMinus(tokens);
+  if (tokens.at(Token::Kind::Number) || tokens.at('+'))
     return parseLiteral(tokens);
 
   Operand first =

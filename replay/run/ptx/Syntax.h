@@ -28,7 +28,9 @@ struct Operand {
   };
 
   Kind kind = Kind::Integer;
+  /// A name after `!`, and after `-`.
   bool negated = false;
+  bool minus = false;
   std::string_view name;
   /// The `x` of `%tid.x`.
   std::string_view component;

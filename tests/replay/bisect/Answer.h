@@ -19,7 +19,7 @@ struct Answer {
     report = nlohmann::json::parse(finished.out);
   }
 
-  /// `culprit 3-5`, `culprit 3`, `agree` or `inconclusive`.
+  /// `culprit 3-5`, `culprit 3`, `agree`, `partial` or `inconclusive`.
   std::string verdict() const {
     std::string text = report.at("outcome");
     if (!report.at("first").is_null())
@@ -31,6 +31,16 @@ struct Answer {
     std::vector<std::string> all;
     for (const auto &stage : report.at("stages"))
       all.push_back(stage.at("status"));
+    return all;
+  }
+
+  /// `1 unseen-input`, `3-5 cannot-run`.
+  std::vector<std::string> unchecked() const {
+    std::vector<std::string> all;
+    for (const auto &range : report.at("unchecked"))
+      all.push_back(range.at("first").dump() +
+                    (range.at("first") == range.at("last") ? "" : '-' + range.at("last").dump()) +
+                    ' ' + range.at("kind").get<std::string>());
     return all;
   }
 

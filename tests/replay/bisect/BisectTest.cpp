@@ -1,7 +1,6 @@
 #include "replay/driver/Bisect.h"
 #include "core/Files.h"
-#include "replay/bundle/Npy.h"
-#include "tests/replay/bisect/Answer.h"
+#include "tests/replay/bisect/SmallLogs.h"
 #include "tests/replay/driver/Logs.h"
 
 namespace irscope::test {
@@ -11,57 +10,13 @@ using testing::Not;
 
 const std::string tilingLog = sourcePath("sample_dumps/tiling-bug.log");
 
-/// A function that stores `value`. Each `filler` makes another text with the same results.
-std::string storing(int value, int filler = 0, const std::string &name = "f") {
-  return fmt::format(R"(func.func @{}(%out: memref<i32>) {{
-  %unused = arith.constant {} : i64
-  %value = arith.constant {} : i32
-  memref.store %value, %out[] : memref<i32>
-  return
-}})",
-                     name, filler, value);
-}
-
-std::string unreadable(int filler) {
-  return fmt::format("func.func @f(%out: memref<i32>) {{\n  toy.store %out, {}\n  return\n}}",
-                     filler);
-}
-
-std::string dump(const std::string &when, const std::string &pass, const std::string &text) {
-  return fmt::format("// -----// IR Dump {0} {1} ({1}) //----- //\n{2}\n\n", when, pass, text);
-}
-
-std::string inModule(const std::string &text) {
-  return "module {\n" + text + "\n}";
-}
-
-class Bisect : public testing::Test {
-protected:
-  Answer ofLog(const std::string &log, std::vector<std::string> options = {}) const {
-    return {folder.write("test.log", log), std::move(options)};
-  }
-  Answer of(const std::vector<std::string> &dumps, std::vector<std::string> options = {}) const {
-    std::string log;
-    for (size_t i = 0; i < dumps.size(); ++i)
-      log += dump("After", fmt::format("pass{}", i + 1), dumps[i]);
-    return ofLog(log, std::move(options));
-  }
-  std::string expecting(int value) const {
-    Array array{ElementType::I64, {}, std::vector<std::byte>(8)};
-    array.setBits(0, value);
-    return "--expect=arg0=@" + folder.write("want.npy", encodeNpy(array)).string();
-  }
-
-  const ScratchFolder folder;
-};
-
 TEST_F(Bisect, NamesTheTilingPassWithNoOptionsAndThenFromTheCache) {
   const Finished text = runIrscope({"bisect", tilingLog});
   EXPECT_EQ(text.status, 1);
   EXPECT_THAT(text.out, AllOf(testing::StartsWith("Culprit: Stage 2, scf-parallel-loop-tiling,"),
                               HasSubstr("1 of 10 elements differs, 1 never written"),
                               HasSubstr("arg0[6] is still"), HasSubstr("+      scf.if"),
-                              HasSubstr("Stage 1 (canonicalize) went unchecked")));
+                              HasSubstr("Unchecked\n  Stage 1: canonicalize")));
   const Answer first(tilingLog, {});
   const Answer again(tilingLog, {});
   EXPECT_EQ(again.verdict(), "culprit 2");
@@ -78,7 +33,7 @@ TEST_F(Bisect, GivesARangeWhereStagesCannotRun) {
 }
 
 TEST_F(Bisect, ADisagreementThatHealsIsPassing) {
-  const Answer answer = of({storing(1), storing(2), storing(2), storing(1, 1)});
+  const Answer answer = of({storing(1), storing(2), storing(2), storing(1, 1)}, {"--from=1"});
   EXPECT_EQ(answer.verdict(), "agree");
   EXPECT_EQ(answer.status, 0);
   EXPECT_EQ(answer.report.at("passing").dump(), R"([{"first":2,"last":3}])");
@@ -144,8 +99,8 @@ TEST_F(Bisect, ChecksEachEntry) {
   const Answer both = of(dumps);
   EXPECT_EQ(both.verdict(), "culprit 4");
   EXPECT_EQ(both.report.at("entry"), "g");
-  EXPECT_EQ(both.report.at("entries").at(1).at("outcome"), "agree");
-  EXPECT_EQ(of(dumps, {"--entry=f"}).verdict(), "agree");
+  EXPECT_EQ(both.report.at("entries").at(1).at("outcome"), "partial");
+  EXPECT_EQ(of(dumps, {"--entry=f"}).verdict(), "partial");
   EXPECT_EQ(of(dumps, {"--entry=h"}).status, 2);
 }
 
@@ -153,7 +108,8 @@ TEST_F(Bisect, AnEntryThatArisesDuringAPassingFaultDoesNotBlameTheHealing) {
   const auto both = [](int value, int filler) {
     return inModule(storing(value, filler) + '\n' + storing(value, filler, "part"));
   };
-  EXPECT_EQ(of({inModule(storing(1)), both(2, 0), both(1, 1), both(1, 2)}).verdict(), "agree");
+  EXPECT_EQ(of({inModule(storing(1)), both(2, 0), both(1, 1), both(1, 2)}, {"--from=1"}).verdict(),
+            "agree");
 }
 
 TEST_F(Bisect, ValuesForOneEntryNeitherSpareNorBlameAnother) {
@@ -201,11 +157,6 @@ TEST_F(Bisect, AFileOfIrHasNoPassThatWentUnchecked) {
   EXPECT_THAT(answer.notes(), testing::IsEmpty());
 }
 
-TEST_F(Bisect, ItsSummaryOwnsUpToEarlyStagesThatCannotRun) {
-  EXPECT_THAT(of({unreadable(0), storing(1), storing(1, 1)}).summary(),
-              testing::EndsWith("; earlier stages cannot be run."));
-}
-
 TEST_F(Bisect, AnEntryOfALaterCompilationIsNotCalledMissing) {
   const std::string other = "module @other {\nfunc.func @g(%out: memref<i32>) {\n"
                             "  \"toy.store\"(%out) : (memref<i32>) -> ()\n  return\n}\n}";
@@ -228,17 +179,18 @@ TEST_F(Bisect, ListsTheStagesAroundMachineIrInOneRow) {
 }
 
 TEST_F(Bisect, ReportsResultsThatVary) {
-  // It changes a constant in every other job that has it.
-  const std::string runner = fmt::format("sh {} {}",
-                                         folder
-                                             .write("runner", R"sh(
+  // It runs another job in the place of every other one that has a certain constant.
+  ASSERT_EQ(runIrscope({"bundle", folder.write("other.mlir", storing(654321)), "1", "-o",
+                        folder / "other.job"})
+                .status,
+            0);
+  const std::string script = folder.write("runner", R"sh(
         cd "$(dirname "$0")"; job=job$$; cat >$job
         if grep -aq 123456 $job && ! rmdir turn 2>/dev/null; then
-          mkdir turn; LC_ALL=C sed -i s/123456/654321/ $job
+          mkdir turn; job=other.job
         fi
-        exec "$@" <$job)sh")
-                                             .string(),
-                                         buildPath("bin/irscope-run").string());
+        exec "$@" <$job)sh");
+  const std::string runner = fmt::format("sh {} {}", script, buildPath("bin/irscope-run").string());
   const std::string sum = R"(func.func @f(%out: memref<i32>) {
   %a = arith.constant 123455 : i32
   %old = memref.load %out[] : memref<i32>
@@ -273,7 +225,7 @@ TEST_F(Bisect, WhatOnlyTheReplaysOwnMappingBreaksIsNotLaidOnAPass) {
   };
   const std::string parallel = shifting("scf.parallel (%i) = (%c0) to (%c8) step (%c1)");
   const std::string serial = shifting("scf.for %i = %c0 to %c8 step %c1");
-  const Answer lowered = of({parallel, serial});
+  const Answer lowered = fromInput({parallel, serial});
   EXPECT_EQ(lowered.verdict(), "agree");
   EXPECT_THAT(lowered.notes(), Contains(HasSubstr("parallel loops were run in order")));
   const Answer parallelized = of({serial, parallel});
@@ -302,7 +254,7 @@ std::string summing(const std::string &type, bool backwards, const std::string &
 
 TEST_F(Bisect, AllowsTheRoundingThatALongSumGathersUnlessToldOtherwise) {
   const std::vector reordered{summing("f16", false), summing("f16", true)};
-  const Answer lenient = of(reordered);
+  const Answer lenient = fromInput(reordered);
   EXPECT_EQ(lenient.verdict(), "agree");
   EXPECT_THAT(lenient.notes(), Contains(HasSubstr("inputs' last bits")));
   EXPECT_EQ(of(reordered, {"--ulps=0"}).verdict(), "culprit 2");
@@ -310,20 +262,7 @@ TEST_F(Bisect, AllowsTheRoundingThatALongSumGathersUnlessToldOtherwise) {
 
   const std::vector scaled{summing("f32", false), summing("f32", false, "1.0002")};
   EXPECT_EQ(of(scaled).verdict(), "culprit 2");
-  EXPECT_EQ(of(scaled, {"--rtol=1e-3"}).verdict(), "agree");
-}
-
-TEST_F(Bisect, MadeUpConstantsThatAPassRefoldsBlameNoOne) {
-  const auto reading = [](int size) {
-    return fmt::format(R"(func.func @f() -> f32 {{
-  %table = arith.constant dense_resource<__elided__> : tensor<{0}xf32>
-  %c0 = arith.constant 0 : index
-  %value = tensor.extract %table[%c0] : tensor<{0}xf32>
-  return %value : f32
-}})",
-                       size);
-  };
-  EXPECT_THAT(of({reading(64), reading(32)}).summary(), HasSubstr("--mlir-elide"));
+  EXPECT_EQ(fromInput(scaled, {"--rtol=1e-3"}).verdict(), "agree");
 }
 
 TEST_F(Bisect, ByTimeNamesThePassThatAddsWork) {
@@ -342,7 +281,8 @@ TEST_F(Bisect, ByTimeNamesThePassThatAddsWork) {
   EXPECT_EQ(cost.at("globalAccesses"), 4 * 50);
   EXPECT_EQ(cost.at("sharedAccesses"), 0);
   EXPECT_TRUE(cost.at("milliseconds").is_null());
-  EXPECT_EQ(of({storingTimes(50, 1), storingTimes(2, 1)}, {"--by=time"}).verdict(), "agree");
+  EXPECT_EQ(of({storingTimes(50, 1), storingTimes(2, 1)}, {"--by=time", "--from=1"}).verdict(),
+            "agree");
 }
 
 TEST_F(Bisect, RefusesBadUsageAndAMissingRunner) {

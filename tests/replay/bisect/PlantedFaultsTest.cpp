@@ -80,8 +80,9 @@ TEST_P(SoundLog, HasNoCulprit) {
     GTEST_SKIP() << noIree;
   const ScratchFolder folder;
   const Answer answer(makeLog(pipeline, {}, folder).path, pipeline.options);
-  EXPECT_EQ(answer.verdict(), "agree") << answer.summary();
-  EXPECT_EQ(answer.status, 0);
+  EXPECT_EQ(answer.verdict(), "partial") << answer.summary();
+  EXPECT_EQ(answer.status, 3);
+  EXPECT_THAT(answer.unchecked(), Contains(testing::ContainsRegex("^1(-[0-9]+)? unseen-input")));
   EXPECT_EQ(answer.statuses().back(), "ok");
   EXPECT_TRUE(answer.report.at("passing").empty());
 }

@@ -93,9 +93,24 @@ TEST(Compare, AllowsRoundingInPrintedFractionsOnly) {
             "printed line 2 is `1.6`, not `1.5`");
 }
 
+TEST(Compare, AllowsPrintedHalvesTheirOwnRounding) {
+  // 2.51172 and 2.51367 are neighbours in f16, and 2.51272 is no f16.
+  EXPECT_EQ(comparePrinted("[2.4668, 2.51172]\n", "[2.4668, 2.51367]\n").agreement, Close);
+  EXPECT_EQ(comparePrinted("[2.4668, 2.51172]\n", "[2.4668, 2.51272]\n").agreement, Different);
+  EXPECT_EQ(comparePrinted("[2.4668, 2.51172]\n", "[2.4668, 2.60156]\n").agreement, Different);
+  EXPECT_EQ(comparePrinted("500.5\n", "501.5\n").agreement, Different);
+}
+
 TEST(Compare, TakesPrintedLinesInAnyOrder) {
   EXPECT_EQ(comparePrinted("a\nb\n", "b\na\n").agreement, Close);
   EXPECT_EQ(comparePrinted("a\nb\n", "a\na\n").agreement, Different);
+}
+
+TEST(ComparePrinted, KeepsToALimitInUlps) {
+  // Floats near a million are a sixteenth apart.
+  EXPECT_EQ(comparePrinted("1000000.0\n", "1000001.0\n", {.ulps = 15}).agreement,
+            Agreement::Different);
+  EXPECT_EQ(comparePrinted("1000000.0\n", "1000001.0\n", {.ulps = 16}).agreement, Agreement::Close);
 }
 
 } // namespace

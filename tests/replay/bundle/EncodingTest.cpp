@@ -13,7 +13,7 @@ using test::must;
 using test::mustFail;
 using testing::HasSubstr;
 
-/// Makes arbitrary values, with text of any bytes.
+/// Makes arbitrary values, with text of any characters.
 class Arbitrary {
 public:
   explicit Arbitrary(unsigned seed) : random_(seed) {}
@@ -28,10 +28,11 @@ public:
   }
 
   std::string text() {
-    std::string bytes(below(12), '\0');
-    for (char &byte : bytes)
-      byte = static_cast<char>(random_());
-    return bytes;
+    constexpr std::array wide{"\u00e9", "\u4e2d", "\U0001f600"};
+    std::string utf8;
+    for (size_t count = below(12); count > 0; --count)
+      utf8 += below(4) == 0 ? wide[below(3)] : std::string(1, static_cast<char>(below(128)));
+    return utf8;
   }
 
   int64_t size() { return below(4); }
@@ -56,6 +57,9 @@ public:
   Signature signature() {
     return {text(), some(&Arbitrary::parameter), some(&Arbitrary::parameter)};
   }
+  Caveat caveat() {
+    return {static_cast<CaveatKind>(below(caveatKindNames.size())), text(), some(&Arbitrary::text)};
+  }
   KernelModule module() { return {text(), text()}; }
   Constant constant() { return {text(), array().bytes}; }
   Launch launch() {
@@ -65,7 +69,8 @@ public:
 
   Job job() {
     return {{signature(), static_cast<int>(below(200)), text(), some(&Arbitrary::module),
-             some(&Arbitrary::constant), some(&Arbitrary::text), some(&Arbitrary::text)},
+             some(&Arbitrary::constant), some(&Arbitrary::caveat), some(&Arbitrary::text),
+             some(&Arbitrary::text)},
             some(&Arbitrary::array)};
   }
 
@@ -94,15 +99,14 @@ TEST(Encoding, OutcomesSurvive) {
                        {std::nullopt, any.array()},
                        any.some(&Arbitrary::array),
                        any.text(),
-                       any.some(&Arbitrary::text),
+                       any.some(&Arbitrary::caveat),
                        any.below(99)};
     const Outcome got = must(decodeOutcome(encodeOutcome(sent)));
     ASSERT_EQ(got.launchCount, sent.launchCount);
     ASSERT_EQ(std::tie(got.error->kind, got.error->message, got.device, got.deviceDescription),
               std::tie(sent.error->kind, sent.error->message, sent.device, sent.deviceDescription));
-    ASSERT_EQ(
-        std::tie(got.launches, got.arguments, got.results, got.printed, got.approximations),
-        std::tie(sent.launches, sent.arguments, sent.results, sent.printed, sent.approximations));
+    ASSERT_EQ(std::tie(got.launches, got.arguments, got.results, got.printed, got.caveats),
+              std::tie(sent.launches, sent.arguments, sent.results, sent.printed, sent.caveats));
   }
   EXPECT_FALSE(must(decodeOutcome(encodeOutcome({}))).error);
 }
@@ -114,12 +118,26 @@ TEST(Encoding, RefusesEveryCutAndAnyExcess) {
   EXPECT_THAT(mustFail(decodeJob(bytes + "x")).message, HasSubstr("1 bytes follow its end"));
 }
 
-TEST(Encoding, DamageIsRefusedOrLeavesASoundValue) {
+TEST(Encoding, RefusesEveryFlippedBit) {
+  std::string bytes = encodeJob({{{"f"}, 80, "ptx"}, {Arbitrary(4).array()}});
+  for (size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
+    bytes[bit / 8] ^= static_cast<char>(1 << bit % 8);
+    ASSERT_EQ(mustFail(decodeJob(bytes)).kind, ErrorKind::BadInput) << bit;
+    bytes[bit / 8] ^= static_cast<char>(1 << bit % 8);
+  }
+  bytes[bytes.rfind("ptx")] = 'P';
+  EXPECT_THAT(mustFail(decodeJob(bytes)).message, HasSubstr("checksum"));
+}
+
+TEST(Encoding, DamageUnderAGoodChecksumIsRefusedOrLeavesASoundValue) {
   Arbitrary arbitrary(4);
   for (int round = 0; round < 2000; ++round) {
-    std::string bytes = encodeJob(arbitrary.job());
-    bytes[arbitrary.below(bytes.size())] ^= static_cast<char>(1 << arbitrary.below(8));
-    const Result<Job> job = decodeJob(bytes);
+    const std::string bytes = encodeJob(arbitrary.job());
+    Container container = must(unpackContainer(bytes, "job"));
+    std::string manifest(container.manifest);
+    manifest[arbitrary.below(manifest.size())] ^= static_cast<char>(1 << arbitrary.below(8));
+    container.manifest = manifest;
+    const Result<Job> job = decodeJob(packContainer(container));
     if (!job) {
       ASSERT_EQ(job.error().kind, ErrorKind::BadInput);
       continue;
@@ -127,6 +145,13 @@ TEST(Encoding, DamageIsRefusedOrLeavesASoundValue) {
     for (const Array &array : job->arguments)
       ASSERT_EQ(byteCount(array.shape, array.type), array.bytes.size());
   }
+}
+
+TEST(Encoding, OnlyBlobsKeepBytesThatAreNotUtf8) {
+  const Outcome got =
+      must(decodeOutcome(encodeOutcome({.error = Error{{}, "a\xFFz"}, .printed = "a\xFFz"})));
+  EXPECT_EQ(got.error->message, "a\ufffdz");
+  EXPECT_EQ(got.printed, "a\xFFz");
 }
 
 TEST(Encoding, NamesANewerVersionAndTheWrongKind) {
@@ -137,16 +162,17 @@ TEST(Encoding, NamesANewerVersionAndTheWrongKind) {
 }
 
 /// Spelled from docs/bundle-format.md rather than by the encoder, so that the format cannot drift.
-TEST(Encoding, ReadsTheDocumentedLayout) {
+TEST(Encoding, ReadsTheDocumentedLayoutOfVersion1) {
   using namespace std::string_literals;
   const std::string manifest =
       R"({"bundle": {"signature": {"entry": "f\u00ff", "arguments": [], "results": []},)"
       R"("architecture": 80, "hostPtx": 0, "modules": [], "constants": [],)"
-      R"("approximations": [], "warnings": [], "addedLater": 1}})";
+      R"("approximations": ["made up"], "warnings": [], "addedLater": 1}})";
   const std::string bytes = "\x89IRS\r\n\x1A\n\1\0\0\0\1\0\0\0"s +
                             static_cast<char>(manifest.size()) + std::string(7, '\0') + manifest +
                             "\3\0\0\0\0\0\0\0ptx"s;
-  EXPECT_EQ(must(decodeBundle(bytes)), (Bundle{{"f\xFF"}, 80, "ptx"}));
+  EXPECT_EQ(must(decodeBundle(bytes)),
+            (Bundle{{"f\xFF"}, 80, "ptx", {}, {}, {{CaveatKind::StandIn, "made up"}}}));
 }
 
 TEST(Encoding, NamesTheDamagedField) {

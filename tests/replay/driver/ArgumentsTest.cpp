@@ -26,6 +26,29 @@ std::set<double> distinct(const Array &array) {
   return {values.begin(), values.end()};
 }
 
+TEST(Arguments, APromisedDivisorIsKept) {
+  const Parameter size{.type = I32, .multipleOf = 16};
+  EXPECT_EQ(must(give(size, "48")).at(0), 48);
+  EXPECT_EQ(must(give(size, "-16")).at(0), -16);
+  for (const char *value : {"1", "i32=17..31"})
+    EXPECT_THAT(mustFail(give(size, value)), failsAs(ErrorKind::BadInput, "; 16 would fit"));
+  EXPECT_EQ(must(makeInputs({"f", {size}}, {}, 0)).values[0].at(0), 16);
+  EXPECT_THAT(mustFail(makeInputs({"f", {pointer, size}}, {}, 0)),
+              failsAs(ErrorKind::BadInput, "--arg 1=16"));
+}
+
+TEST(Arguments, APromisedRangeIsKept) {
+  const Parameter count{.type = I32, .multipleOf = 4, .least = 10, .greatest = 20};
+  EXPECT_EQ(must(makeInputs({"f", {count}}, {}, 0)).values[0].at(0), 12);
+  EXPECT_EQ(must(give(count, "20")).at(0), 20);
+  EXPECT_THAT(mustFail(give(count, "24")), failsAs(ErrorKind::BadInput, "from 10 to 20"));
+  const Parameter aroundZero{.type = I8, .least = 0xFD, .greatest = 3};
+  EXPECT_EQ(must(give(aroundZero, "-3")).at(0), -3);
+  EXPECT_THAT(mustFail(give(aroundZero, "-4")), failsAs(ErrorKind::BadInput, "from -3 to 3"));
+  const Parameter unused{.type = I32, .suggestedValue = "0", .least = 5, .greatest = 9};
+  EXPECT_EQ(must(makeInputs({"f", {unused}}, {}, 0)).values[0].at(0), 5);
+}
+
 TEST(Arguments, TakesScalars) {
   EXPECT_EQ(must(give(scalar(I32), "37")).at(0), 37);
   EXPECT_EQ(must(give(scalar(I32), "i32=-4")).at(0), -4);

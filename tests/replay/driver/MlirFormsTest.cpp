@@ -178,7 +178,7 @@ TEST(MlirForms, ElidedConstantsHoldTheSameValuesAtEveryStage) {
       return %c, %b : tensor<20x30xf32>, tensor<9xi1>
     })";
   const Ran first = must(run({program}));
-  EXPECT_THAT(first.bundle.approximations, ElementsAre(HasSubstr("seeded random values")));
+  EXPECT_THAT(messagesOf(first.bundle.caveats), ElementsAre(HasSubstr("seeded random values")));
   EXPECT_THAT(first.result(0), AllOf(Contains(testing::Lt(-0.9)), Contains(testing::Gt(0.9))));
   const Ran last = must(run({after(program, {bufferize, "--convert-to-llvm"}), {}, {}, program}));
   EXPECT_EQ(last.outcome.results, first.outcome.results);

@@ -72,8 +72,8 @@ TEST_F(Replays, StartsFromTheRealEntryWhileOnlyAHelperIsShown) {
         logOf({adder("helper", 1, visibility), adder("helper", 5, visibility), callsHelperTwice});
     EXPECT_EQ(resultOf(log, requestFor(1)), 102);
     EXPECT_EQ(resultOf(log, requestFor(3)), 110);
-    EXPECT_THAT(replay(log, requestFor(1)).approximations, ElementsAre(HasSubstr("@main")));
-    EXPECT_THAT(replay(log, requestFor(3)).approximations, IsEmpty());
+    EXPECT_THAT(messagesOf(replay(log, requestFor(1)).caveats), ElementsAre(HasSubstr("@main")));
+    EXPECT_THAT(replay(log, requestFor(3)).caveats, IsEmpty());
   }
 }
 
@@ -82,7 +82,7 @@ TEST_F(Replays, BorrowsANamedEntryThatIsDumpedLater) {
   ReplayRequest request = requestFor(1);
   request.compile.entry = "two";
   EXPECT_EQ(resultOf(log, request), 102);
-  EXPECT_THAT(replay(log, request).approximations, ElementsAre(HasSubstr("@two")));
+  EXPECT_THAT(messagesOf(replay(log, request).caveats), ElementsAre(HasSubstr("@two")));
 }
 
 TEST_F(Replays, TakesTheInputOfAStageOnRequest) {

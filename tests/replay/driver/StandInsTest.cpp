@@ -54,7 +54,7 @@ TEST_F(StandIns, AnEditThatMendsAFaultHasNothingToAgreeWith) {
   const std::string log =
       folder.write("log", logOf({kernelModule("memref.store %value, %out[%c4] : memref<4xi32>")}));
   const Json comparison =
-      replay(log, 1, 0, {edit({log, "1"}, "%out[%c4]", "%out[%x]")}).at("comparison");
+      replay(log, 1, 3, {edit({log, "1"}, "%out[%c4]", "%out[%x]")}).at("comparison");
   EXPECT_EQ(comparison.at("outcome"), "inconclusive");
   EXPECT_THAT(comparison.value("reason", ""), HasSubstr("fault"));
 }

@@ -4,6 +4,7 @@
 #include "ui/replay/ReplayTabs.h"
 
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
@@ -149,6 +150,34 @@ TEST_F(Replaying, ARunnerIsUsedInThePlaceOfTheLocalOne) {
   EXPECT_THAT(banner("replayBanner"), HasSubstr("ran on cpu"));
 }
 
+TEST_F(Replaying, ACommandTypedForOneLogIsOnlyOfferedForTheNext) {
+  const auto recorder = [&](const char *mark, const std::string &program) {
+    return fmt::format("sh -c 'touch {}; exec {} \"$@\"' sh", (folder / mark).string(), program);
+  };
+  const auto wasUsed = [&](const char *mark) { return std::filesystem::remove(folder / mark); };
+  openSample("tiling-bug.log");
+  showPane();
+  type("runner", recorder("ran", test::buildPath("bin/irscope-run")));
+  type("frontEnd", recorder("lowered", "cat"));
+  press(Qt::Key_F5);
+  ASSERT_TRUE(wasUsed("ran") && wasUsed("lowered")) << banner("replayBanner");
+
+  openSample("matmul.log");
+  press(Qt::Key_F5);
+  EXPECT_THAT(banner("replayBanner"), HasSubstr("ran on cpu"));
+  EXPECT_FALSE(wasUsed("ran") || wasUsed("lowered"));
+
+  makeWindow();
+  openSample("tiling-bug.log");
+  press(Qt::Key_F6);
+  EXPECT_FALSE(wasUsed("ran") || wasUsed("lowered"));
+  showPane();
+  click(find("runnerOffer"));
+  press(Qt::Key_F5);
+  EXPECT_TRUE(wasUsed("ran"));
+  EXPECT_FALSE(wasUsed("lowered"));
+}
+
 TEST_F(Replaying, BisectLandsOnThePassThatLostAnElement) {
   openSample("tiling-bug.log");
   showPane();
@@ -159,7 +188,7 @@ TEST_F(Replaying, BisectLandsOnThePassThatLostAnElement) {
   EXPECT_EQ(window->selectedStage(), 2);
   EXPECT_FALSE(code().document().hunks.empty());
   const std::vector<std::string> statuses = column("stages", 2);
-  EXPECT_EQ(statuses.front(), "ok");
+  EXPECT_EQ(statuses.front(), "unchecked");
   EXPECT_THAT(statuses, Contains("differs"));
 
   click(find("bisectDifferences"));
@@ -174,12 +203,17 @@ TEST_F(Replaying, BisectKeepsToItsOptions) {
   press(Qt::Key_7, Qt::AltModifier);
   click(find("bisectOptions"));
   type("bisectFrom", "2");
+  type("bisectTo", "4");
   press(Qt::Key_F6);
   EXPECT_THAT(banner("bisectBanner"), StartsWith("The stages agree"));
   type("bisectFrom", "");
   type("bisectAtol", "100");
   press(Qt::Key_F6);
-  EXPECT_THAT(banner("bisectBanner"), StartsWith("The stages agree"));
+  EXPECT_THAT(banner("bisectBanner"), StartsWith("Partly checked"));
+  EXPECT_THAT(find<QLabel>("bisectAdvice").text().toStdString(),
+              AllOf(HasSubstr("Stage 1: canonicalize"), HasSubstr("--input"),
+                    HasSubstr("Cleared. Stages 2")));
+  EXPECT_THAT(column("stages", 2), AllOf(Contains("unchecked"), Contains("cleared")));
   type("bisectExpect", "arg0=@missing.npy");
   press(Qt::Key_F6);
   EXPECT_THAT(banner("bisectBanner"), HasSubstr("missing.npy"));

@@ -1,9 +1,14 @@
+#include "tests/support/Process.h"
 #include "tests/ui/driving/WindowTest.h"
 
 #include "core/Files.h"
 
+#include <QAbstractButton>
+#include <QApplication>
 #include <QHeaderView>
+#include <QLabel>
 #include <QMenu>
+#include <QMessageBox>
 #include <QTableView>
 
 namespace irscope::ui {
@@ -62,6 +67,46 @@ TEST_F(Reports, AFailedCompileOpensOnItsExplanation) {
   openText(fiveStages());
   press(Qt::Key_1, Qt::AltModifier);
   EXPECT_THAT(banner("failureBanner"), HasSubstr("no failure"));
+}
+
+TEST_F(Reports, BrokenIrOpensOnThePassThatBrokeIt) {
+  openText(test::runProgram({"opt-22", "-passes=mergereturn,slp-vectorizer,instnamer",
+                             "-slp-threshold=-99999", "-disable-output", "-print-after-all",
+                             test::sourcePath("tests/app/programs/slp-breaks-dominance.ll")})
+               .err);
+  EXPECT_EQ(window->selectedStage(), 2);
+  EXPECT_THAT(banner("failureBanner"), AllOf(HasSubstr("Stage 2 broke the IR: SLPVectorizerPass"),
+                                             HasSubstr("does not dominate")));
+}
+
+TEST_F(Reports, ACrashBeforeAnyDumpOpensOnItsExplanation) {
+  openText(test::runProgram({"mlir-opt-22", "-buffer-loop-hoisting", "--mlir-print-ir-after-all",
+                             test::sourcePath("tests/app/programs/crash-in-first-pass.mlir")})
+               .err);
+  EXPECT_THAT(banner("failureBanner"), HasSubstr("buffer-loop-hoisting"));
+  EXPECT_THAT(find<QLabel>("failureDetails").text().toStdString(),
+              HasSubstr("--mlir-print-ir-before-all"));
+}
+
+TEST_F(Reports, NothingIsSavedOverAFileThatTheWindowReads) {
+  const std::filesystem::path log = folder.write("a.log", fiveStages());
+  const std::filesystem::path wanted = folder.write("wanted.npy", "values");
+  open(log);
+  QTimer confirmer;
+  QObject::connect(&confirmer, &QTimer::timeout, [] {
+    if (auto *question = qobject_cast<QMessageBox *>(QApplication::activeModalWidget()))
+      question->button(QMessageBox::Yes)->click();
+  });
+  confirmer.start(10);
+  find<QLineEdit>("bisectExpect").setText(QString::fromStdString("result0=@" + wanted.string()));
+  for (QAction *action : window->findChildren<QAction *>())
+    if (action->iconText().startsWith("Report as HTML"))
+      for (const std::filesystem::path &input : {log, wanted}) {
+        chooseFile(input, [&] { action->trigger(); });
+        EXPECT_THAT(banner("notice"), HasSubstr("overwrite its own input"));
+      }
+  EXPECT_EQ(readFile(log).value(), fiveStages());
+  EXPECT_EQ(readFile(wanted).value(), "values");
 }
 
 TEST_F(Reports, TwoTracesAreComparedAtTheirFirstDivergence) {

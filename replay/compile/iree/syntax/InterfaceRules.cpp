@@ -3,6 +3,8 @@
 #include "replay/compile/iree/syntax/StandIns.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 namespace irscope::iree {
 namespace {
@@ -41,22 +43,45 @@ std::optional<int64_t> indexIn(Tokens header, std::initializer_list<std::string_
   return std::nullopt;
 }
 
-/// The first assumption on each operand of `util.assume.int`. Together they describe one call.
-std::vector<std::string> firstRowIn(Tokens header) {
-  std::vector<std::string> row;
+/// The least value, the greatest, and a divisor.
+using Assumption = std::array<int64_t, 3>;
+
+struct Assumptions {
+  /// The first on each operand of `util.assume.int`. Together they describe one call.
+  std::vector<Assumption> firstRow;
+  /// What all those on an operand have in common.
+  std::vector<Assumption> bounds;
+};
+
+Assumptions assumptionsIn(Tokens header) {
+  Assumptions all;
   for (size_t i = 1; i + 1 < header.size(); ++i) {
     if (!header[i].is("<") || header[i + 1].is("{"))
       continue;
     const size_t start = header[i - 1].is("#util.int.assumption") ? i - 1 : i;
-    if (start == 0 || header[start - 1].is(","))
+    if (start == 0)
       continue;
     const Tokens rest = header.subspan(i + 1);
     const Tokens fields = rest.first(findOutsideBrackets(rest, ">"));
-    row.push_back(fmt::format("{}, {}, {}", numberAfter(fields, "umin").value_or(0),
-                              numberAfter(fields, "umax").value_or(INT64_MAX),
-                              numberAfter(fields, "udiv").value_or(1)));
+    const Assumption row{numberAfter(fields, "umin").value_or(0),
+                         numberAfter(fields, "umax").value_or(INT64_MAX),
+                         numberAfter(fields, "udiv").value_or(1)};
+    if (!header[start - 1].is(",") || all.bounds.empty()) {
+      all.firstRow.push_back(row);
+      all.bounds.push_back(row);
+    }
+    Assumption &bound = all.bounds.back();
+    bound = {std::min(bound[0], row[0]), std::max(bound[1], row[1]), std::gcd(bound[2], row[2])};
   }
-  return row;
+  return all;
+}
+
+std::string arrayOf(const std::vector<Assumption> &assumptions) {
+  std::vector<std::string> numbers;
+  numbers.reserve(assumptions.size());
+  for (const auto &[least, greatest, divisor] : assumptions)
+    numbers.push_back(fmt::format("{}, {}, {}", least, greatest, divisor));
+  return "array<i64: " + commaSeparated(numbers) + ">";
 }
 
 Result<std::string> assume(Match &match, std::string_view attributes) {
@@ -66,9 +91,10 @@ Result<std::string> assume(Match &match, std::string_view attributes) {
 }
 
 Result<std::string> assumeInt(Match &match) {
-  const std::vector<std::string> row = firstRowIn(match["all"]);
+  const auto [row, bounds] = assumptionsIn(match["all"]);
   const bool fits = !row.empty() && row.size() == valuesIn(match["all"]).size();
-  return assume(match, fits ? "row = array<i64: " + commaSeparated(row) + ">" : "");
+  return assume(match,
+                fits ? fmt::format("row = {}, bounds = {}", arrayOf(row), arrayOf(bounds)) : "");
 }
 
 Result<std::string> workloadOrdinal(Match &match) {

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/syntax/Rewrite.h"
 
+#include "replay/compile/iree/syntax/Omissions.h"
 #include "replay/compile/iree/syntax/Rule.h"
 
 #include <algorithm>
@@ -162,6 +163,7 @@ Result<std::optional<std::string>> Rewriter::applyRules(const Operation &op) {
     return std::nullopt;
   std::vector<Token> header = TRY(holdsCode(op) ? headerWithArguments(stage_, op)
                                                 : stage_.expand({op.nameToken + 1, op.tokens.end}));
+  noteOmissions(op.name, header, caveats_);
   if (!op.generic && isAnyOf(dialectOf(op.name), {"flow", "stream", "hal", "util"}))
     header = withoutAsides(header);
   for (const Rule *rule : rules) {
@@ -197,6 +199,7 @@ Result<std::string> Rewriter::bodyOf(const Operation &op) {
 Result<std::string> Rewriter::tokens(TokenRange range) {
   const std::vector<Token> expanded = TRY(stage_.expand(range));
   noteSymbols(expanded);
+  noteOmissions({}, expanded, caveats_);
   return spellUpstream(expanded) + " ";
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/Caveat.h"
 #include "replay/compile/iree/syntax/StageTokens.h"
 
 #include <set>
@@ -26,6 +27,9 @@ public:
   /// `operations` as a module, with the stage's resources.
   std::string module(std::string_view operations) const;
 
+  /// For what the text so far ignores of the stage.
+  const Caveats &caveats() const { return caveats_; }
+
 private:
   Result<std::optional<std::string>> applyRules(const Operation &op);
   Result<std::string> bodyOf(const Operation &op);
@@ -36,6 +40,7 @@ private:
   size_t freshNames_ = 0;
   std::set<std::string> referenced_;
   std::set<const Operation *> written_;
+  Caveats caveats_;
 };
 
 /// A whole stage of older or newer MLIR, as ours spells it.

@@ -12,8 +12,9 @@ inline constexpr std::string_view constantOp = "iree.constant";
 /// A subspan of the binding `number`. Its operands are a byte offset, if any, and the dynamic
 /// sizes.
 inline constexpr std::string_view subspanOp = "iree.subspan";
-/// The identity. `row` may hold the least value, the greatest and a divisor of each operand, and
-/// `workload` the operand's place in the dispatch's workload.
+/// The identity. `row` may hold the least value, the greatest and a divisor of each operand in one
+/// call, `bounds` those in all calls, and `workload` the operand's place in the dispatch's
+/// workload.
 inline constexpr std::string_view assumeOp = "iree.assume";
 /// A part of the workload that no push constant is known to hold.
 inline constexpr std::string_view workloadOp = "iree.workload";

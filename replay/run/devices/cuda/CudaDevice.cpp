@@ -27,9 +27,23 @@ bool runsTarget(int gpu, const PtxInterface &interface) {
   return gpu >= interface.architecture;
 }
 
-Result<bool> hasGlobalVariables(std::string_view text) {
-  const ptx::Module module = TRY(ptx::parseModule(text, ptx::Bodies::LeaveEmpty));
-  return std::ranges::count(module.variables, ptx::Space::Global, &ptx::Variable::space) != 0;
+bool declaresGlobalVariable(const ptx::Scope &scope) {
+  return std::ranges::any_of(scope.items, [](const auto &item) {
+    if (const auto *inner = std::get_if<ptx::Scope>(&item))
+      return declaresGlobalVariable(*inner);
+    const auto *variable = std::get_if<ptx::Variable>(&item);
+    return variable != nullptr && variable->space == ptx::Space::Global;
+  });
+}
+
+/// The driver may know syntax that the parser does not, and such a module may have some.
+bool mayHaveGlobalVariables(std::string_view text) {
+  const Result<ptx::Module> module = ptx::parseModule(text);
+  return !module ||
+         std::ranges::count(module->variables, ptx::Space::Global, &ptx::Variable::space) != 0 ||
+         std::ranges::any_of(module->functions, [](const ptx::Function &function) {
+           return function.body && declaresGlobalVariable(*function.body);
+         });
 }
 
 bool usesDeviceHeap(const PtxInterface &interface) {
@@ -90,7 +104,7 @@ public:
   std::string description() const override {
     return fmt::format("{} (sm_{})", cardName_, architecture_);
   }
-  std::vector<std::string> approximations() const override { return {}; }
+  Caveats caveats() const override { return {}; }
 
   // Everything goes to the default stream, which keeps fills, copies and kernels in order.
   Result<DeviceAddress> allocate(size_t bytes) override {
@@ -119,7 +133,7 @@ public:
   }
 
   Result<ModuleId> load(std::string_view ptx) override {
-    Module module{std::string(ptx), TRY(readPtxInterface(ptx)), TRY(hasGlobalVariables(ptx))};
+    Module module{std::string(ptx), TRY(readPtxInterface(ptx)), mayHaveGlobalVariables(ptx)};
     if (!runsTarget(architecture_, module.interface))
       return fail(ErrorKind::Unsupported,
                   "the code is for {}, which the {} cannot run; try another --arch, another GPU or "
@@ -141,6 +155,8 @@ public:
     }
     return runAndCapture(module.handle, module.interface, request);
   }
+
+  std::string takePrinted() override { return std::exchange(printed_, {}); }
 
   Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) override {
     TRY(requireHopper("TMA"));
@@ -261,10 +277,11 @@ private:
       return LaunchReport{TRY(runTimed(function, request))};
 
     Result<double> milliseconds;
-    std::string printed = TRY(captureOutput([&] { milliseconds = runTimed(function, request); }));
+    // The timed run's text takes the place of the warm-up's.
+    printed_ = TRY(captureOutput([&] { milliseconds = runTimed(function, request); }));
     if (!milliseconds)
-      return withDetail(milliseconds.error(), printed);
-    return LaunchReport{*milliseconds, std::move(printed)};
+      return withDetail(milliseconds.error(), printed_);
+    return LaunchReport{*milliseconds};
   }
 
   Result<CUfunction> prepare(CUmodule handle, const LaunchRequest &request) const {
@@ -340,6 +357,7 @@ private:
   int sharedBytesLimit_ = 0;
   std::map<DeviceAddress, size_t> allocations_;
   std::vector<Module> modules_;
+  std::string printed_;
 };
 
 } // namespace

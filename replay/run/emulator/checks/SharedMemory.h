@@ -37,6 +37,13 @@ public:
   const SharedVariable &variableNear(uint64_t offset) const;
   std::byte *data() { return data_.data(); }
 
+  /// Whether no bit of these bytes, which lie in data(), is defined.
+  bool isUnwritten(std::span<const std::byte> bytes) const {
+    return std::ranges::all_of(
+        std::span(undefined_).subspan(bytes.data() - data_.data(), bytes.size()),
+        [](std::byte bits) { return bits == std::byte{0xff}; });
+  }
+
   /// An access that `thread` makes now.
   Touch touch(unsigned thread, const Instruction &instruction) const {
     return {.time = order_.now(),

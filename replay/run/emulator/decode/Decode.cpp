@@ -26,7 +26,7 @@ Result<Program> decodeHostCall(const ModuleImage &image, uint32_t function,
     site.arguments.push_back({.slot = builder.constant(argument), .bytes = sizeof argument});
 
   Program program = builder.finish();
-  const ptx::Function &syntax = image.syntax.functions[function];
+  const ptx::Function &syntax = image.syntax->functions[function];
   const auto origin = static_cast<uint32_t>(program.origins.size());
   program.origins.push_back({syntax.name, syntax.line, ".func"});
   program.entry = program.code.size();

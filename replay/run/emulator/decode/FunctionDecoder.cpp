@@ -1,6 +1,8 @@
 #include "replay/run/emulator/decode/FunctionDecoder.h"
 
 #include "replay/run/emulator/decode/BlockOrder.h"
+#include "replay/run/emulator/decode/ExpandedAtomics.h"
+#include "replay/run/emulator/decode/Fusion.h"
 #include "replay/run/emulator/decode/StatementDecoder.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
@@ -40,7 +42,12 @@ std::vector<Instruction> FunctionDecoder::decode() {
   for (Instruction &instruction : code_)
     if (instruction.control == Control::Branch)
       instruction.target = labels_[instruction.target].position;
-  return orderBlocks(code_);
+  std::vector<Instruction> code = orderBlocks(code_);
+  recognizeExpandedAtomics(code, builder_, routine_);
+  // Host code stands for what a CPU runs, and ptxas never sees it.
+  if (!builder_.program().isHost())
+    fuseProducts(code, builder_, routine_);
+  return code;
 }
 
 void FunctionDecoder::declareSignature() {
@@ -63,7 +70,11 @@ void FunctionDecoder::declareSignature() {
       if (variable.rangeSize)
         throw Refusal{fmt::format("PTX line {}: a parameter cannot be a range", variable.line)};
       declare(variable);
-      places.push_back(placeOf(*find(variable.name)));
+      const Symbol &symbol = *find(variable.name);
+      if (symbol.address)
+        places.push_back(placeOf(symbol));
+      for (const Slot slot : symbol.slots)
+        places.push_back({.slot = slot, .bytes = ptx::bytesOf(variable.type)});
     }
     return places;
   };
@@ -77,13 +88,12 @@ void FunctionDecoder::declare(const ptx::Variable &variable) {
     names.ranges[variable.name] = &variable;
     return;
   }
-  if (variable.space == Space::Global || variable.space == Space::Const)
-    throw Refusal{fmt::format("PTX line {}: the emulator lacks .{} variables within functions",
-                              variable.line, ptx::nameOf(variable.space))};
 
   Symbol &symbol = names.symbols[variable.name] = {.declaration = &variable};
   if (variable.space == Space::Shared) {
     symbol.address = builder_.sharedAddress(variable);
+  } else if (variable.space == Space::Global || variable.space == Space::Const) {
+    symbol.address = builder_.scopedAddress(variable);
   } else if (variable.space != Space::Reg) {
     const uint64_t offset = alignUp(frameTop_, variable.alignment);
     symbol.address = {Space::Local, routine_.framePointer, offset};
@@ -152,9 +162,7 @@ const Symbol *FunctionDecoder::find(std::string_view name) {
 }
 
 Place FunctionDecoder::placeOf(const Symbol &symbol) const {
-  if (symbol.slots.size() == 1)
-    return {.slot = symbol.slots[0], .bytes = ptx::bytesOf(symbol.declaration->type)};
-  if (!symbol.address || symbol.address->space != Space::Local)
+  if (symbol.address->space != Space::Local)
     throw Refusal{fmt::format("`{}` cannot be passed to or from a function in PTX",
                               symbol.declaration->name)};
   return {symbol.address->base, symbol.address->offset, symbol.declaration->sizeInBytes};

@@ -11,7 +11,7 @@ struct Symbol {
   const ptx::Variable *declaration = nullptr;
   /// A register's, one for each component. Registers get them when they are first used.
   std::vector<Slot> slots;
-  /// That of a local variable or a parameter.
+  /// That of a variable or a parameter.
   std::optional<Address> address;
 };
 
@@ -32,6 +32,7 @@ public:
 
   /// Null for a name that the function does not declare.
   const Symbol *find(std::string_view name);
+  /// Of a symbol that has an address.
   Place placeOf(const Symbol &symbol) const;
   /// Statements share these, so they hold a value only within one.
   Slot temporary(size_t number);

@@ -4,6 +4,7 @@
 #include "replay/run/ptx/Syntax.h"
 
 #include <functional>
+#include <memory>
 #include <unordered_map>
 
 namespace irscope::emulator {
@@ -20,16 +21,18 @@ struct VariableHome {
 /// A parsed module whose variables have addresses and initial values. It points into the PTX text.
 struct ModuleImage {
   struct Variable {
-    /// Indexes `syntax.variables`.
-    size_t declaration = 0;
+    const ptx::Variable *declaration = nullptr;
     ptx::Space space = ptx::Space::Global;
     /// Absent for a shared variable, which each kernel lays out, and for an undefined one.
     std::optional<uint64_t> address;
   };
 
-  ptx::Module syntax;
+  /// On the heap, since the rest points into it.
+  std::unique_ptr<const ptx::Module> syntax;
   std::unordered_map<std::string_view, Variable> variables;
-  /// Indexes `syntax.functions`. An alias has the number of its function.
+  /// The `.global` and `.const` variables that functions declare.
+  std::unordered_map<const ptx::Variable *, Variable> scopedVariables;
+  /// Indexes `syntax->functions`. An alias has the number of its function.
   std::unordered_map<std::string_view, uint32_t> functions;
   std::vector<std::byte> constantBank;
   bool constantsAreGlobal = false;

@@ -1,5 +1,6 @@
 #include "replay/run/emulator/decode/ProgramBuilder.h"
 
+#include "replay/run/emulator/decode/ExpandedAtomics.h"
 #include "replay/run/emulator/decode/FunctionDecoder.h"
 #include "replay/run/emulator/decode/SpecialRegisters.h"
 #include "replay/run/emulator/machine/AddressMap.h"
@@ -14,13 +15,19 @@ constexpr uint32_t registerLimit = 1 << 22;
 
 const ptx::Variable reservedShared{.name = "%reserved_smem_offset_1", .sizeInBytes = 1024};
 
+Address addressOf(const ModuleImage::Variable &variable) {
+  if (!variable.address)
+    throw Refusal{fmt::format("the variable `{}` has no definition", variable.declaration->name)};
+  return {variable.space, zeroSlot, *variable.address};
+}
+
 } // namespace
 
 ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver &resolve,
                                unsigned lanes)
-    : image_(image), resolve_(resolve), functions_(image.syntax.functions.size()) {
+    : image_(image), resolve_(resolve), functions_(image.syntax->functions.size()) {
   program_.lanes = lanes;
-  for (const ptx::Function &function : image.syntax.functions)
+  for (const ptx::Function &function : image.syntax->functions)
     program_.routines.push_back({.name = function.name});
   // The first slot is zeroSlot.
   constant(0);
@@ -64,7 +71,7 @@ uint64_t ProgramBuilder::nextSharedOffset(uint64_t alignment) const {
 }
 
 Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
-  if (program_.lanes != warpSize)
+  if (program_.isHost())
     throw Refusal{fmt::format("host code cannot use the shared variable `{}`", variable.name)};
   if (variable.external) {
     dynamicSharedAlignment_ = std::max<uint64_t>(dynamicSharedAlignment_, variable.alignment);
@@ -93,24 +100,30 @@ std::optional<Address> ProgramBuilder::moduleAddress(std::string_view name) {
     return std::nullopt;
   const ModuleImage::Variable &variable = found->second;
   if (variable.space == Space::Shared)
-    return sharedAddress(image_.syntax.variables[variable.declaration]);
-  if (!variable.address)
-    throw Refusal{fmt::format("the variable `{}` has no definition", name)};
-  return Address{variable.space, zeroSlot, *variable.address};
+    return sharedAddress(*variable.declaration);
+  return addressOf(variable);
+}
+
+Address ProgramBuilder::scopedAddress(const ptx::Variable &variable) {
+  const auto found = image_.scopedVariables.find(&variable);
+  if (found == image_.scopedVariables.end())
+    throw Refusal{fmt::format("the parameter `{}` cannot lie in the .{} space", variable.name,
+                              ptx::nameOf(variable.space))};
+  return addressOf(found->second);
 }
 
 void ProgramBuilder::require(uint32_t function) {
   if (std::exchange(functions_[function].required, true))
     return;
   Routine &routine = program_.routines[function];
-  if (image_.syntax.functions[function].body)
+  if (image_.syntax->functions[function].body)
     queue_.push_back(function);
   else
     routine.external = resolve_(routine.name);
 }
 
 void ProgramBuilder::noteCall(uint32_t callee) {
-  const ptx::Function &function = image_.syntax.functions[callee];
+  const ptx::Function &function = image_.syntax->functions[callee];
   if (function.isKernel)
     throw Refusal{fmt::format("the kernel `{}` cannot be called", function.name)};
   require(callee);
@@ -122,7 +135,7 @@ void ProgramBuilder::noteCall(uint32_t callee) {
 // The pointer may come from anywhere, even from an earlier kernel.
 void ProgramBuilder::noteIndirectCall() {
   for (uint32_t function = 0; function < functions_.size(); ++function) {
-    if (!image_.syntax.functions[function].isKernel && !functions_[function].required) {
+    if (!image_.syntax->functions[function].isKernel && !functions_[function].required) {
       require(function);
       functions_[decoding_].callees.push_back(function);
     }
@@ -135,7 +148,7 @@ void ProgramBuilder::decodeFrom(uint32_t root) {
     decoding_ = queue_.back();
     queue_.pop_back();
     functions_[decoding_].code =
-        FunctionDecoder(*this, image_.syntax.functions[decoding_], program_.routines[decoding_])
+        FunctionDecoder(*this, image_.syntax->functions[decoding_], program_.routines[decoding_])
             .decode();
   }
 
@@ -165,13 +178,14 @@ void ProgramBuilder::link(uint32_t function) {
       instruction.target += start;
     program_.code.push_back(instruction);
   }
-  if (image_.syntax.functions[function].isKernel)
+  if (image_.syntax->functions[function].isKernel)
     program_.entry = start;
   else
     program_.routines[function].entry = start;
 }
 
 Program ProgramBuilder::finish() {
+  excuseUntracedLoops(program_.code);
   const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
   program_.sharedVariables.push_back({.offset = dynamicOffset});
   program_.constants.push_back({dynamicShared_, dynamicOffset});

@@ -34,6 +34,8 @@ public:
   std::optional<Slot> specialRegister(std::string_view name, std::string_view component);
 
   Address sharedAddress(const ptx::Variable &variable);
+  /// Of a `.global` or `.const` variable that a function declares.
+  Address scopedAddress(const ptx::Variable &variable);
   /// Of a module's variable or function, or of the shared memory that CUDA keeps for itself.
   std::optional<Address> moduleAddress(std::string_view name);
 

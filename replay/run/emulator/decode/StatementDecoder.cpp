@@ -42,6 +42,8 @@ void StatementDecoder::decode() {
   }
   const size_t first = function_.code().size();
   row_->meaning.decode(*this);
+  if (row_->opcode != Opcode::Other)
+    function_.code().back().opcode = row_->opcode;
   applyGuard(first);
 }
 
@@ -104,6 +106,8 @@ const ptx::Operand &StatementDecoder::operand(size_t index) const {
 }
 
 std::optional<Slot> StatementDecoder::registerNamed(const ptx::Operand &operand) {
+  if (operand.minus)
+    refuse("only `vmad` takes a name with a minus sign");
   const Symbol *symbol = operand.kind == Kind::Name ? function_.find(operand.name) : nullptr;
   if (symbol == nullptr || symbol->slots.empty())
     return std::nullopt;
@@ -174,8 +178,7 @@ std::array<Slot, 2> StatementDecoder::destinationPair(size_t index) {
   return {destination(pair.elements[0]), destination(pair.elements[1])};
 }
 
-std::vector<ptx::Operand> StatementDecoder::elements(size_t index) {
-  const ptx::Operand &whole = operand(index);
+std::vector<ptx::Operand> StatementDecoder::elements(const ptx::Operand &whole) {
   if (whole.kind == Kind::Vector)
     return whole.elements;
   const Symbol *symbol =

@@ -48,7 +48,8 @@ public:
   /// Both of `d|p`. Without a second, its result is thrown away.
   std::array<Slot, 2> destinationPair(size_t index);
   /// The elements of `{a, b}` or of a vector register; any other operand is its own one element.
-  std::vector<ptx::Operand> elements(size_t index);
+  std::vector<ptx::Operand> elements(const ptx::Operand &whole);
+  std::vector<ptx::Operand> elements(size_t index) { return elements(operand(index)); }
   /// The same, where there must be `count`.
   std::vector<ptx::Operand> elements(size_t index, size_t count);
   bool isPredicate(size_t index);

@@ -40,7 +40,8 @@ std::string BlockRunner::describeThread(unsigned thread) const {
   return describe(coordinates(thread, launch_.request.block));
 }
 
-Result<void> BlockRunner::run(uint64_t block) {
+void BlockRunner::start(uint64_t block) {
+  block_ = block;
   blockIndex_ = coordinates(block, launch_.request.grid);
   shared.startBlock();
   barrierCheck.startBlock();
@@ -49,10 +50,11 @@ Result<void> BlockRunner::run(uint64_t block) {
   for (Seat &seat : seats_)
     seat.state = State::Unstarted;
   unfinished_ = seats_.size();
+}
 
+Result<BlockRunner::Progress> BlockRunner::resume() {
   try {
-    schedule(block);
-    return {};
+    return schedule();
   } catch (const LaneFailure &failure) {
     Error error = explain(failure);
     if (failure.cause == LaneFailure::Cause::UnwrittenMemory)
@@ -84,8 +86,11 @@ std::optional<Error> BlockRunner::findLateWriter() {
   return std::nullopt;
 }
 
-void BlockRunner::schedule(uint64_t block) {
-  while (unfinished_ > 0 && block < launch_.blockEnd) {
+BlockRunner::Progress BlockRunner::schedule() {
+  bool anyWaits = false;
+  while (unfinished_ > 0 && block_ < launch_.blockEnd) {
+    if (anyWaits)
+      return std::exchange(signalled, false) ? Progress::Moved : Progress::Waiting;
     bool anyRan = false;
     for (current_ = 0; current_ < seats_.size(); ++current_) {
       if (seats_[current_].state == State::Unstarted)
@@ -93,11 +98,14 @@ void BlockRunner::schedule(uint64_t block) {
       if (seats_[current_].state == State::Runnable) {
         giveTurn();
         anyRan = true;
+        const std::unique_ptr<Warp> &warp = seats_[current_].warp;
+        anyWaits |= warp && warp->spinDetector().seemsToWait();
       }
     }
     if (!anyRan)
       reportDeadlock();
   }
+  return Progress::Finished;
 }
 
 void BlockRunner::startWarp() {

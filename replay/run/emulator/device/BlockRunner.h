@@ -29,9 +29,17 @@ public:
   /// `launch` must outlive the runner.
   explicit BlockRunner(LaunchState &launch);
 
-  /// Blocks are numbered with x fastest. Gives up, without an error, when an earlier one has
-  /// failed.
-  Result<void> run(uint64_t block);
+  enum class Progress {
+    Finished, ///< Or given up, since an earlier block has failed.
+    Moved,    ///< It seems to wait now, but has written what another block may wait for.
+    Waiting,
+  };
+
+  /// Blocks are numbered with x fastest.
+  void start(uint64_t block);
+  uint64_t block() const { return block_; }
+  /// Runs the block until it ends, or seems to wait for another.
+  Result<Progress> resume();
   /// What has been printed since the last call.
   std::string takePrinted() { return std::exchange(printed_, {}); }
   using Surroundings::work;
@@ -67,7 +75,7 @@ private:
   /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
   /// says more, so the other warps get one turn to show it.
   std::optional<Error> findLateWriter();
-  void schedule(uint64_t block);
+  Progress schedule();
   void startWarp();
   void giveTurn();
   void arrive();
@@ -80,6 +88,7 @@ private:
 
   LaunchState &launch_;
   unsigned threadCount_;
+  uint64_t block_ = 0;
   Dim3 blockIndex_{};
   /// For each special register that varies by thread, its value in each thread of a block.
   std::vector<std::vector<uint64_t>> threadValues_;

@@ -1,6 +1,6 @@
 #include "replay/run/emulator/device/DeviceLibrary.h"
 
-#include "replay/run/emulator/DevicePrintf.h"
+#include "replay/run/emulator/Printf.h"
 #include "replay/run/emulator/device/MathLibrary.h"
 
 namespace irscope::emulator {
@@ -8,7 +8,7 @@ namespace {
 
 Result<uint64_t> print(const DeviceCall &call) {
   const PrintfOutput output =
-      TRY(formatDevicePrintf(call.memory, call.arguments[0], call.arguments[1]));
+      TRY(formatPrintf(call.memory, call.arguments[0], call.arguments[1], PrintfDialect::Cuda));
   call.printed += output.text;
   return output.values;
 }

@@ -2,6 +2,8 @@
 
 #include "replay/run/emulator/instructions/Combine.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/WidenedAtomic.h"
+#include "replay/run/emulator/machine/AddressMap.h"
 
 #include <atomic>
 
@@ -25,8 +27,13 @@ uint64_t varyingBits(const Instruction &instruction, const Modes &modes, const I
   return varying;
 }
 
+/// Gives whether it changed memory.
 template <typename T>
-void updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, unsigned lane) {
+bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, unsigned lane) {
+  if (sizeof(T) == wordBytes && instruction.opcode != Opcode::Other)
+    if (const std::optional<bool> changed = updateAsWidened(warp, instruction, lane))
+      return *changed;
+
   const uint64_t address = port.address(lane);
   Inputs in{0, warp.lanes(instruction.in[1])[lane], warp.lanes(instruction.in[2])[lane]};
   const auto markOf = [&](Slot slot) {
@@ -35,10 +42,11 @@ void updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
   const Taint::Mark b = markOf(instruction.in[1]);
   const Taint::Mark c = markOf(instruction.in[2]);
   Taint::Mark old;
+  uint64_t value = 0;
 
   std::byte *const bytes = port.find(lane, address);
   const bool global = port.region().space == Space::Global;
-  if (port.region().space == Space::Local && warp.program().lanes == warpSize)
+  if (port.region().space == Space::Local && !warp.program().isHost())
     Warp::fault(lane, "an atomic must be on global or shared memory, but this is a thread's stack");
   Modes modes = instruction.modes;
   modes.flushSubnormals = global && modes.type == Type::F32;
@@ -48,15 +56,16 @@ void updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
     warp.noteWrite(laneBit(lane), instruction);
     const std::atomic_ref<T> target(*reinterpret_cast<T *>(bytes));
     T seen = target.load();
-    while (!target.compare_exchange_weak(seen, instruction.scalar({seen, in.b, in.c}, modes))) {
-    }
+    do
+      value = instruction.scalar({seen, in.b, in.c}, modes);
+    while (!target.compare_exchange_weak(seen, value));
     in.a = seen;
   } else {
     const Payload before = port.read(lane, address);
     in.a = valueAt<T>(before.data);
     if (before.undefined != nullptr)
       old = {valueAt<T>(before.undefined), before.source};
-    const uint64_t value = instruction.scalar(in, modes);
+    value = instruction.scalar(in, modes);
     const uint64_t undefined =
         (old.bits | b.bits | c.bits) == 0
             ? 0
@@ -69,15 +78,25 @@ void updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
   warp.lanes(instruction.out[0])[lane] = in.a;
   if (old.bits != 0 || warp.taint() != nullptr)
     warp.startTaint().mark(instruction.out[0], lane, old);
+  return static_cast<T>(value) != in.a;
 }
 
 template <typename T> void atomic(Warp &warp, const Instruction &instruction, LaneMask mask) {
   MemoryPort port(warp, instruction, Access::Write, sizeof(T), sizeof(T));
-  forLanes(mask, [&](unsigned lane) { updateLane<T>(warp, instruction, port, lane); });
+  const uint64_t address = port.address(std::countr_zero(mask));
+  bool changed = false;
+  forLanes(mask, [&](unsigned lane) { changed |= updateLane<T>(warp, instruction, port, lane); });
   warp.notePoll();
   warp.releaseFlags();
-  if (instruction.out[0] != warp.program().sink)
+  const bool reads = instruction.out[0] != warp.program().sink;
+  if (reads)
     warp.acquireFlags();
+
+  const bool global = instruction.modes.space != Space::Shared && spaceOf(address) == Space::Global;
+  if (global && changed)
+    warp.noteSignal();
+  else if (global && reads)
+    warp.spinDetector().notePoll(address);
 }
 
 uint64_t exchange(const Inputs &in, const Modes & /*modes*/) {
@@ -117,9 +136,14 @@ void decodeAtomic(StatementDecoder &decoder) {
 
 constexpr std::string_view updateOptions = "Space Vector Order Scope L2::cache_hint noftz";
 
-InstructionRow atom(std::string_view name, TypeSet types, Scalar update, unsigned sources = 1) {
-  return {
-      name, updateOptions, types, {.decode = decodeAtomic, .sources = sources, .scalar = update}};
+InstructionRow atom(std::string_view name, TypeSet types, Scalar update,
+                    Opcode opcode = Opcode::Other) {
+  const unsigned sources = opcode == Opcode::CompareAndSwap ? 2 : 1;
+  return {name,
+          updateOptions,
+          types,
+          {.decode = decodeAtomic, .sources = sources, .scalar = update},
+          opcode};
 }
 
 } // namespace
@@ -144,13 +168,13 @@ std::span<const InstructionRow> atomicInstructions() {
       atom("atom|red.add", numbers, combine::sum),
       atom("atom|red.min", numbers, combine::minimum),
       atom("atom|red.max", numbers, combine::maximum),
-      atom("atom|red.and", b32 | b64, combine::bitwise<andBits>),
-      atom("atom|red.or", b32 | b64, combine::bitwise<orBits>),
-      atom("atom|red.xor", b32 | b64, combine::bitwise<xorBits>),
+      atom("atom|red.and", b32 | b64, combine::bitwise<andBits>, Opcode::BitwiseAtomic),
+      atom("atom|red.or", b32 | b64, combine::bitwise<orBits>, Opcode::BitwiseAtomic),
+      atom("atom|red.xor", b32 | b64, combine::bitwise<xorBits>, Opcode::BitwiseAtomic),
       atom("atom|red.inc", u32, increment),
       atom("atom|red.dec", u32, decrement),
       atom("atom.exch", bits, exchange),
-      atom("atom.cas", bits, compareAndSwap, 2),
+      atom("atom.cas", bits, compareAndSwap, Opcode::CompareAndSwap),
   };
   return rows;
 }

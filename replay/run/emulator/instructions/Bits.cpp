@@ -57,9 +57,14 @@ uint64_t findNthBit(const Inputs &in, const Modes & /*modes*/) {
   return notFound;
 }
 
+/// A position or a length. The PTX ISA keeps 8 bits of it, but for 64-bit values ptxas keeps all.
+uint32_t fieldBound(uint64_t operand, const Modes &modes) {
+  return ptx::bitsOf(modes.type) == 64 ? operand : operand & 0xff;
+}
+
 uint64_t extractField(const Inputs &in, const Modes &modes) {
-  const unsigned position = in.b & 0xff;
-  const unsigned length = std::min<unsigned>(in.c & 0xff, 64);
+  const unsigned position = fieldBound(in.b, modes);
+  const unsigned length = std::min(fieldBound(in.c, modes), 64U);
   if (length == 0)
     return 0;
   const bool isSigned = ptx::isSigned(modes.type);
@@ -69,9 +74,9 @@ uint64_t extractField(const Inputs &in, const Modes &modes) {
   return extend(shifted, length, isSigned);
 }
 
-uint64_t insertField(const Inputs &in, const Modes & /*modes*/) {
-  const unsigned position = in.c & 0xff;
-  const uint64_t field = shiftLeft(lowBits(in.d & 0xff), position);
+uint64_t insertField(const Inputs &in, const Modes &modes) {
+  const unsigned position = fieldBound(in.c, modes);
+  const uint64_t field = shiftLeft(lowBits(fieldBound(in.d, modes)), position);
   return (in.b & ~field) | (shiftLeft(in.a, position) & field);
 }
 
@@ -132,7 +137,7 @@ std::span<const InstructionRow> bitInstructions() {
   using namespace types;
   constexpr TypeSet words = u32 | s32 | u64 | s64;
   static const InstructionRow rows[] = {
-      {"and", "", bits | pred, fast<andBits>},
+      {"and", "", bits | pred, fast<andBits>, Opcode::And},
       {"or", "", bits | pred, fast<orBits>},
       {"xor", "", bits | pred, fast<xorBits>},
       {"not", "", bits | pred, fast<invertBits>},

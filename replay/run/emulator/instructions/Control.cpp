@@ -45,13 +45,18 @@ void decodeBranchTable(StatementDecoder &decoder) {
 
 std::vector<Place> placesOf(StatementDecoder &decoder, const ptx::Operand &list, bool results) {
   std::vector<Place> places;
-  for (const ptx::Operand &operand : list.elements) {
-    if (const Symbol *symbol = decoder.function().find(operand.name))
-      places.push_back(decoder.function().placeOf(*symbol));
-    else
-      places.push_back(
-          {.slot = results ? decoder.destination(operand) : decoder.source(operand, Type::None),
-           .bytes = sizeof(uint64_t)});
+  for (const ptx::Operand &whole : list.elements) {
+    // A vector passes as its components.
+    for (const ptx::Operand &operand : decoder.elements(whole)) {
+      const Symbol *symbol = decoder.function().find(operand.name);
+      if (symbol != nullptr && symbol->address)
+        places.push_back(decoder.function().placeOf(*symbol));
+      else
+        places.push_back(
+            {.slot = results ? decoder.destination(operand) : decoder.source(operand, Type::None),
+             .bytes =
+                 symbol != nullptr ? ptx::bytesOf(symbol->declaration->type) : sizeof(uint64_t)});
+    }
   }
   return places;
 }

@@ -59,7 +59,10 @@ uint64_t floatToWhole(const Inputs &in, const Modes &modes) {
 }
 
 uint64_t floatToFloat(const Inputs &in, const Modes &modes) {
-  return resultFloat(sourceFloat(in.a, modes), modes);
+  // ptxas drops the `.ftz` of a conversion to f16, whatever the PTX ISA says.
+  const bool toHalf = modes.type == Type::F16 || modes.type == Type::F16x2;
+  return resultFloat(toHalf ? unpackFloat(in.a, modes.sourceType, false) : sourceFloat(in.a, modes),
+                     modes);
 }
 
 uint64_t floatsToPair(const Inputs &in, const Modes &modes) {

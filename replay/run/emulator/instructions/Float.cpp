@@ -1,3 +1,6 @@
+#include "replay/run/emulator/instructions/Float.h"
+
+#include "replay/run/emulator/decode/FunctionDecoder.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
 #include "replay/run/emulator/instructions/Lanewise.h"
 
@@ -164,6 +167,20 @@ template <int... classes> uint64_t isOfClass(const Inputs &in, const Modes &mode
   return ((found == classes) || ...);
 }
 
+void decodeArithmetic(StatementDecoder &decoder) {
+  decodePlain(decoder);
+  if (decoder.modes().rounding == Rounding::NearestEven && !decoder.has("rn"))
+    decoder.function().code().back().opcode = decoder.opcode() == "mul"   ? Opcode::LooseMultiply
+                                              : decoder.opcode() == "add" ? Opcode::LooseAdd
+                                                                          : Opcode::LooseSubtract;
+}
+
+/// For `add`, `sub` and `mul`.
+Meaning fusable(Meaning meaning) {
+  meaning.decode = decodeArithmetic;
+  return meaning;
+}
+
 template <double (*function)(double)> Meaning ofOne() {
   return scalar(1, onFloats<unary<function>>);
 }
@@ -174,26 +191,44 @@ template <double (*function)(double, double)> Meaning ofTwo() {
 
 } // namespace
 
+Instruction negation(const Instruction &like, Slot out, Slot in, ProgramBuilder &builder) {
+  return {.handler = eachLane<xorBits>,
+          .out = {out, builder.sink(), builder.sink(), builder.sink()},
+          .in = {in, builder.constant(signBits(like.modes.type))},
+          .origin = like.origin};
+}
+
+Instruction asFusedMultiplyAdd(Instruction sum, Slot a, Slot b, Slot c) {
+  const bool plain = !sum.modes.flushSubnormals && !sum.modes.saturate;
+  sum.handler = plain && sum.modes.type == Type::F32   ? fuseFloats
+                : plain && sum.modes.type == Type::F64 ? fuseDoubles
+                                                       : eachLaneScalar;
+  sum.scalar = onFloats<fusedMultiplyAdd>;
+  sum.opcode = Opcode::Other;
+  sum.in = {a, b, c};
+  return sum;
+}
+
 // An approximate instruction gives the rounded exact result, which is within PTX's error bounds.
 std::span<const InstructionRow> floatInstructions() {
   using namespace types;
   constexpr std::string_view extremeOptions = "ftz NaN xorsign abs";
   static const InstructionRow rows[] = {
-      {"add", "rn", f32, fast<add<float>>},
-      {"add", "rn", f64, fast<add<double>>},
-      {"add", "rn", f16, fast<onHalf<add<float>>>},
-      {"add", "rn", f16x2, fast<onHalves<add<float>>>},
-      {"add", "Rounding ftz sat", floats, scalar(2, onFloats<floatSum>)},
-      {"sub", "rn", f32, fast<subtract<float>>},
-      {"sub", "rn", f64, fast<subtract<double>>},
-      {"sub", "rn", f16, fast<onHalf<subtract<float>>>},
-      {"sub", "rn", f16x2, fast<onHalves<subtract<float>>>},
-      {"sub", "Rounding ftz sat", floats, ofTwo<subtract<double>>()},
-      {"mul", "rn", f32, fast<multiply<float>>},
-      {"mul", "rn", f64, fast<multiply<double>>},
-      {"mul", "rn", f16, fast<onHalf<multiply<float>>>},
-      {"mul", "rn", f16x2, fast<onHalves<multiply<float>>>},
-      {"mul", "Rounding ftz sat", floats, ofTwo<multiply<double>>()},
+      {"add", "rn", f32, fusable(fast<add<float>>)},
+      {"add", "rn", f64, fusable(fast<add<double>>)},
+      {"add", "rn", f16, fusable(fast<onHalf<add<float>>>)},
+      {"add", "rn", f16x2, fusable(fast<onHalves<add<float>>>)},
+      {"add", "Rounding ftz sat", floats, fusable(scalar(2, onFloats<floatSum>))},
+      {"sub", "rn", f32, fusable(fast<subtract<float>>)},
+      {"sub", "rn", f64, fusable(fast<subtract<double>>)},
+      {"sub", "rn", f16, fusable(fast<onHalf<subtract<float>>>)},
+      {"sub", "rn", f16x2, fusable(fast<onHalves<subtract<float>>>)},
+      {"sub", "Rounding ftz sat", floats, fusable(ofTwo<subtract<double>>())},
+      {"mul", "rn", f32, fusable(fast<multiply<float>>)},
+      {"mul", "rn", f64, fusable(fast<multiply<double>>)},
+      {"mul", "rn", f16, fusable(fast<onHalf<multiply<float>>>)},
+      {"mul", "rn", f16x2, fusable(fast<onHalves<multiply<float>>>)},
+      {"mul", "Rounding ftz sat", floats, fusable(ofTwo<multiply<double>>())},
       {"fma.rn", "", f32, {decodePlain, 3, fuseFloats}},
       {"fma.rn", "", f64, {decodePlain, 3, fuseDoubles}},
       {"fma", "Rounding ftz sat relu", floats, scalar(3, onFloats<fusedMultiplyAdd>)},
@@ -206,8 +241,8 @@ std::span<const InstructionRow> floatInstructions() {
       {"div", "Rounding full ftz", f32 | f64, ofTwo<divide<double>>()},
       {"div.approx", "ftz", f32, ofTwo<divideApproximately>()},
 
-      {"neg", "", floats, {decodeSignChange<true>}},
-      {"neg.ftz", "", floats, ofOne<negated>()},
+      {"neg", "", floats, {decodeSignChange<true>}, Opcode::Negate},
+      {"neg.ftz", "", floats, ofOne<negated>(), Opcode::Negate},
       {"abs", "", floats, {decodeSignChange<false>}},
       {"abs.ftz", "", floats, ofOne<std::fabs>()},
       {"copysign", "", f32 | f64, scalar(2, copySign)},

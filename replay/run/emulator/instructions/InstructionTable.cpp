@@ -61,10 +61,10 @@ void addRow(Index &index, const InstructionRow &row) {
 Index buildIndex() {
   Index index;
   for (const auto table :
-       {integerInstructions, packedInstructions, bitInstructions, floatInstructions,
-        compareInstructions, convertInstructions, moveInstructions, loadStoreInstructions,
-        atomicInstructions, asynchronousInstructions, matrixMemoryInstructions,
-        matrixProductInstructions, warpInstructions, controlInstructions})
+       {integerInstructions, packedInstructions, videoInstructions, bitInstructions,
+        floatInstructions, compareInstructions, convertInstructions, moveInstructions,
+        loadStoreInstructions, atomicInstructions, asynchronousInstructions,
+        matrixMemoryInstructions, matrixProductInstructions, warpInstructions, controlInstructions})
     for (const InstructionRow &row : table())
       addRow(index, row);
   return index;

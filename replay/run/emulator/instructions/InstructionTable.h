@@ -55,6 +55,8 @@ struct InstructionRow {
   /// The statement's first type must be one of these.
   TypeSet types;
   Meaning meaning;
+  /// Of the last instruction that the row emits.
+  Opcode opcode = Opcode::Other;
 };
 
 /// Null where the emulator lacks the instruction in this form.
@@ -68,6 +70,7 @@ Meaning scalar(unsigned sources, Scalar function);
 
 std::span<const InstructionRow> integerInstructions();
 std::span<const InstructionRow> packedInstructions();
+std::span<const InstructionRow> videoInstructions();
 std::span<const InstructionRow> bitInstructions();
 std::span<const InstructionRow> floatInstructions();
 std::span<const InstructionRow> compareInstructions();

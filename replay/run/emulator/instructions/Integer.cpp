@@ -31,7 +31,8 @@ template <typename T> T maximum(T a, T b) {
   return std::max(a, b);
 }
 
-// PTX leaves the result of a division by zero to the machine. Here it is all ones, like poison.
+// PTX leaves the result of a division by zero to the machine. In a kernel it is all ones, like
+// poison.
 template <typename T> uint64_t divide(T a, T b) {
   if (b == 0)
     return ~uint64_t{0};
@@ -42,6 +43,26 @@ template <typename T> uint64_t modulo(T a, T b) {
     return ~uint64_t{0};
   return std::is_signed_v<T> && b == T(-1) ? 0 : a % b;
 }
+
+/// A CPU traps on these, and LLVM's IR leaves them undefined.
+void checkDivision(Warp &warp, const Instruction &instruction, LaneMask /*mask*/) {
+  const Type type = instruction.modes.type;
+  const Exact dividend = exact(*warp.lanes(instruction.in[0]), type);
+  const Exact divisor = exact(*warp.lanes(instruction.in[1]), type);
+  if (divisor == 0)
+    Warp::fault(0, "integer division by zero");
+  if (divisor == -1 && dividend == -(Exact{1} << (ptx::bitsOf(type) - 1)))
+    Warp::fault(0,
+                fmt::format("the division of {} by -1 overflows", static_cast<int64_t>(dividend)));
+}
+
+void decodeDivision(StatementDecoder &decoder) {
+  if (decoder.function().builder().program().isHost())
+    decoder.emit(checkDivision, decoder.sink(), {decoder.source(1), decoder.source(2)});
+  decodePlain(decoder);
+}
+
+template <auto function> constexpr Meaning division{decodeDivision, 2, eachLane<function>};
 
 uint64_t productHigh(const Inputs &in, const Modes &modes) {
   const auto product = static_cast<__uint128_t>(exact(in.a, modes.type)) *
@@ -106,11 +127,11 @@ template <unsigned count, unsigned firstByte> uint64_t dot(const Inputs &in, con
   return total;
 }
 
-/// a plus or minus b and the carry c, with the new carry above the type's bits.
+/// a plus b and the carry c, with the new carry above the type's bits. A GPU subtracts by adding
+/// the complement, so there its flag means "no borrow", which shows when chains are mixed.
 template <bool subtracting> Exact withCarry(const Inputs &in, const Modes &modes) {
   const uint64_t mask = lowBits(ptx::bitsOf(modes.type));
-  const Exact other = Exact{in.b & mask} + (in.c & 1);
-  return Exact{in.a & mask} + (subtracting ? -other : other);
+  return Exact{in.a & mask} + ((subtracting ? ~in.b : in.b) & mask) + (in.c & 1);
 }
 
 template <bool subtracting> uint64_t carriedResult(const Inputs &in, const Modes &modes) {
@@ -131,7 +152,7 @@ template <bool subtracting, bool carryIn> void decodeCarrying(StatementDecoder &
     b = decoder.source(3);
   }
   const Slot carry = decoder.function().carry();
-  const Slot in = carryIn ? carry : zeroSlot;
+  const Slot in = carryIn ? carry : decoder.constant(subtracting);
   const Slot result = decoder.compute(carriedResult<subtracting>, {a, b, in});
   if (decoder.has("cc"))
     decoder.emit(carriedOut<subtracting>, carry, {a, b, in});
@@ -173,18 +194,18 @@ std::span<const InstructionRow> integerInstructions() {
       {"dp2a.lo", "Types", s32 | u32, scalar(3, dot<2, 0>)},
       {"dp2a.hi", "Types", s32 | u32, scalar(3, dot<2, 2>)},
 
-      {"div", "", s16, fast<divide<int16_t>>},
-      {"div", "", u16, fast<divide<uint16_t>>},
-      {"div", "", s32, fast<divide<int32_t>>},
-      {"div", "", u32, fast<divide<uint32_t>>},
-      {"div", "", s64, fast<divide<int64_t>>},
-      {"div", "", u64, fast<divide<uint64_t>>},
-      {"rem", "", s16, fast<modulo<int16_t>>},
-      {"rem", "", u16, fast<modulo<uint16_t>>},
-      {"rem", "", s32, fast<modulo<int32_t>>},
-      {"rem", "", u32, fast<modulo<uint32_t>>},
-      {"rem", "", s64, fast<modulo<int64_t>>},
-      {"rem", "", u64, fast<modulo<uint64_t>>},
+      {"div", "", s16, division<divide<int16_t>>},
+      {"div", "", u16, division<divide<uint16_t>>},
+      {"div", "", s32, division<divide<int32_t>>},
+      {"div", "", u32, division<divide<uint32_t>>},
+      {"div", "", s64, division<divide<int64_t>>},
+      {"div", "", u64, division<divide<uint64_t>>},
+      {"rem", "", s16, division<modulo<int16_t>>},
+      {"rem", "", u16, division<modulo<uint16_t>>},
+      {"rem", "", s32, division<modulo<int32_t>>},
+      {"rem", "", u32, division<modulo<uint32_t>>},
+      {"rem", "", s64, division<modulo<int64_t>>},
+      {"rem", "", u64, division<modulo<uint64_t>>},
 
       {"min", "", s32, fast<minimum<int32_t>>},
       {"min", "", s64, fast<minimum<int64_t>>},

@@ -1,6 +1,7 @@
 #include "replay/run/emulator/instructions/LoadStore.h"
 
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/machine/AddressMap.h"
 
 #include <atomic>
 
@@ -144,7 +145,16 @@ template <typename T> void loadUniform(Warp &warp, const Instruction &instructio
 
 void fence(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   warp.notePoll();
+  warp.spinDetector().noteFence();
   std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+/// Comes before a load that may be waiting for another block's store.
+void watchPoll(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  const uint64_t address =
+      warp.lanes(instruction.in[0])[std::countr_zero(mask)] + instruction.offset;
+  if (spaceOf(address) == Space::Global)
+    warp.spinDetector().notePoll(address);
 }
 
 /// Follows a load that may be waiting for another thread's store.
@@ -157,6 +167,7 @@ void acquire(Warp &warp, const Instruction &instruction, LaneMask /*mask*/) {
 
 void release(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   warp.releaseFlags();
+  warp.noteSignal();
 }
 
 template <Handler handler> void decodeWithoutOperands(StatementDecoder &decoder) {
@@ -179,8 +190,13 @@ void emitLoad(StatementDecoder &decoder, const MemoryOperand &address,
                           : count == 2 ? load<T, 2>
                           : uniform    ? loadUniform<T>
                                        : load<T, 1>;
-  emitAccess(decoder, handler, address, 0).out = out;
-  if (decoder.modes().strong || decoder.has("cv") || decoder.has("cg"))
+  const bool polls = decoder.modes().strong || decoder.has("cv") || decoder.has("cg");
+  if (polls && (address.space == Space::Global || address.space == Space::Generic))
+    decoder.emit(watchPoll, decoder.sink(), {address.base}).offset = address.offset;
+  Instruction &instruction = emitAccess(decoder, handler, address, 0);
+  instruction.out = out;
+  instruction.opcode = count == 1 ? Opcode::Load : Opcode::Other;
+  if (polls)
     decoder.emit(acquire, decoder.sink());
 }
 
@@ -220,6 +236,10 @@ template <typename T> void decodeStore(StatementDecoder &decoder) {
 void decodeHint(StatementDecoder & /*decoder*/) {}
 
 } // namespace
+
+void loadWord(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  load<uint32_t, 1>(warp, instruction, mask);
+}
 
 void emitVolatileLoad64(StatementDecoder &decoder, const MemoryOperand &address, Slot out) {
   decoder.modes().strong = true;

@@ -50,7 +50,7 @@ void decodeMove(StatementDecoder &decoder) {
     for (size_t index = 0; parts > 1 && index < parts; ++index)
       in[index] = decoder.compute(eachLane<copyBits>, {in[index]});
     for (size_t index = 0; index < parts; ++index)
-      decoder.emit(eachLane<copyBits>, out[index], {in[index]});
+      decoder.emit(eachLane<copyBits>, out[index], {in[index]}).opcode = Opcode::Move;
   }
 }
 

@@ -96,11 +96,27 @@ enum class BarrierKind : uint8_t { Sync, Arrive, Count, And, Or };
 /// Whether an instruction reaches memory, at the address in `in[0]`. An atomic is a store.
 enum class Effect : uint8_t { None, Load, Store };
 
+/// What an instruction is, for the few that the decoder looks for once a function is whole.
+enum class Opcode : uint8_t {
+  Other,
+  Move,
+  Negate,
+  And,
+  /// Of floats, with no rounding named, which lets ptxas fuse them.
+  LooseMultiply,
+  LooseAdd,
+  LooseSubtract,
+  Load,           ///< Of one value.
+  CompareAndSwap, ///< `in` holds the address, the expected value and the new one.
+  BitwiseAtomic,
+};
+
 /// One step of a warp. A PTX statement becomes one or a few of these.
 struct Instruction {
   Handler handler = nullptr;
   Control control = Control::None;
   Effect effect = Effect::None;
+  Opcode opcode = Opcode::Other;
   bool guardNegated = false;
   /// zeroSlot where there is none.
   Slot guard = zeroSlot;
@@ -161,6 +177,10 @@ struct CallSite {
   std::vector<Place> arguments;
   std::vector<Place> results;
 };
+
+constexpr uint64_t volume(const Dim3 &sizes) {
+  return uint64_t{sizes[0]} * sizes[1] * sizes[2];
+}
 
 /// The place of a thread in its block, or of a block in its grid, with x fastest.
 Dim3 coordinates(uint64_t linear, const Dim3 &sizes);
@@ -233,6 +253,7 @@ struct Program {
   /// In bytes, up to 16.
   unsigned smallestSharedStore = 16;
 
+  bool isHost() const { return lanes != warpSize; }
   /// Both may hold zeroSlot, and the outputs the sink.
   std::span<const Slot> inputsOf(const Instruction &instruction) const;
   std::span<const Slot> outputsOf(const Instruction &instruction) const;

@@ -26,6 +26,7 @@ void Warp::start(unsigned firstThread, LaneMask threads) {
   live_ = threads;
   inWarpSync_ = inBarrier_ = 0;
   polled_ = false;
+  spinDetector_ = {};
   clock_ = 0;
   deferred_.clear();
   ready_.assign(1, {program_.entry, threads});
@@ -98,7 +99,7 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
   const Instruction *const nextGroup =
       code + (ready_.empty() ? program_.code.size() : ready_.back().pc);
   const LaneMask active = group.lanes;
-  const bool isKernel = program_.lanes == warpSize;
+  const bool isKernel = !program_.isHost();
 
   const Instruction *at = code + group.pc;
   while (at < nextGroup) {

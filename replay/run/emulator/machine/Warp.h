@@ -4,6 +4,7 @@
 #include "replay/run/emulator/checks/BarrierCheck.h"
 #include "replay/run/emulator/checks/SharedMemory.h"
 #include "replay/run/emulator/checks/Taint.h"
+#include "replay/run/emulator/machine/SpinDetector.h"
 
 #include <memory>
 #include <span>
@@ -35,6 +36,8 @@ public:
   size_t callDepthLimit = 0;
   /// Of all its warps so far.
   WorkCounts work;
+  /// Set by a write that another block may be waiting for.
+  bool signalled = false;
 };
 
 /// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
@@ -86,6 +89,8 @@ public:
 
   /// Says that the running lanes may be waiting for another thread's store.
   void notePoll() { polled_ = true; }
+  SpinDetector &spinDetector() { return spinDetector_; }
+  void noteSignal() { surroundings_.signalled = true; }
   uint64_t tick() { return clock_ += 64; }
 
   SharedMemory &shared() { return surroundings_.shared; }
@@ -181,6 +186,7 @@ private:
   LaneMask inBarrier_ = 0;
   std::array<uint32_t, warpSize> waitingAt_{};
   bool polled_ = false;
+  SpinDetector spinDetector_;
   uint64_t clock_ = 0;
 
   std::vector<Stack> stacks_;

@@ -46,7 +46,7 @@ TEST(IreeFailedDispatchLog, EveryStageSplitsTheColumns) {
     if (!modules.insert(must(replayModule(*trace, stage, Side::After)).text).second)
       continue;
     const Bundle bundle = must(compileStage(*trace, requestFor(stage).compile));
-    EXPECT_THAT(bundle.approximations, IsEmpty());
+    EXPECT_THAT(bundle.caveats, IsEmpty());
     if (stage < firstTiledStage)
       EXPECT_THAT(bundle.warnings, IsEmpty());
     else

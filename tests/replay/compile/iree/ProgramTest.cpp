@@ -1,5 +1,6 @@
 #include "tests/replay/compile/iree/Dispatches.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 namespace irscope::test {
@@ -135,6 +136,22 @@ util.return %result : !hal.buffer_view
 )");
   const Signature main{"main", {}, {{ParameterKind::Tensor, ElementType::I32, {2, 3}}}};
   EXPECT_EQ(runDispatch(stage, {main}).result(0), std::vector<double>(6, 7));
+}
+
+TEST(IreeProgram, SaysWhatItDropsOfTheSchedule) {
+  const auto names = [](const std::string &subject) {
+    return testing::Field(&Caveat::subjects, testing::Contains(subject));
+  };
+  EXPECT_THAT(
+      runDispatch(commands("%c8")).bundle.caveats,
+      testing::UnorderedElementsAre(names("stream.timepoint"), names("stream.cmd.concurrent")));
+  const auto dispatching = [](const std::string &result) {
+    return runDispatch(onResources("%out = stream.async.dispatch @executable::@double" + result))
+        .bundle.caveats;
+  };
+  EXPECT_THAT(dispatching("(%in[%c0 to %c16 for %c16], %c8) : (!bytes{%c24}, index) -> %in{%c24}"),
+              testing::ElementsAre(names("iree-stream-elide-async-copies")));
+  EXPECT_THAT(dispatching("(%c8) : (index) -> !bytes{%c24}"), testing::IsEmpty());
 }
 
 TEST(IreeProgram, AWrongOffsetIsAFault) {

@@ -22,7 +22,8 @@ TEST(IreeWholeCompile, EveryKindOfStageMultipliesHalves) {
     const Replay replay = replayStage(*trace, requestFor(stage.index));
     ASSERT_FALSE(replay.error) << replay.error->message;
     EXPECT_EQ(replay.outputs.back().name, stage.index < 4 ? "result0" : "arg2");
-    EXPECT_THAT(replay.approximations, IsEmpty());
+    // Only that stage's entry has timepoints.
+    EXPECT_EQ(replay.caveats.empty(), stage.pass != "ScheduleAllocationPass");
     expectLastOutput(replay, productOf(valuesOf(replay.inputs[0]), valuesOf(replay.inputs[1]), 64),
                      1e-4);
   }
@@ -64,7 +65,7 @@ TEST(IreeWholeCompile, AGridThatAPassSetUnseenComesFromALaterDump) {
   // The stage after LLVMGPUVectorToGPUPass, which shows only the function.
   const Replay replay = replayStage(*trace, requestFor(312));
   ASSERT_FALSE(replay.error) << replay.error->message;
-  EXPECT_THAT(replay.approximations, ElementsAre(HasSubstr("grid")));
+  EXPECT_THAT(messagesOf(replay.caveats), ElementsAre(HasSubstr("grid")));
   EXPECT_EQ(replay.launches.at(0).grid, (Dim3{16, 16, 1}));
   std::vector<double> sum = productOf(valuesOf(replay.inputs[0]), valuesOf(replay.inputs[1]), 128);
   std::ranges::transform(sum, valuesOf(replay.inputs[2]), sum.begin(), std::plus());

@@ -1,3 +1,4 @@
+#include "replay/compile/Dependencies.h"
 #include "replay/compile/FrontEnds.h"
 #include "tests/replay/compile/Products.h"
 #include "tests/replay/driver/Logs.h"
@@ -6,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <regex>
 
 namespace irscope::test {
 namespace {
@@ -26,6 +28,16 @@ protected:
 
   void useInstalledTriton() {
     usePython(original_.empty() ? buildPath("producers/bin/python").string() : original_);
+  }
+
+  /// Empty where Triton is not installed.
+  std::filesystem::path makeLog(const std::string &kernel) {
+    useInstalledTriton();
+    const Finished made =
+        runProgram({sourcePath("sample_dumps/remake-triton"), folder.path(), kernel});
+    if (made.status != 0 && made.status != 77)
+      throw std::runtime_error(made.err);
+    return made.status == 0 ? folder / (kernel + ".log") : std::filesystem::path();
   }
 
   ScratchFolder folder;
@@ -54,7 +66,7 @@ TEST_F(Triton, TheSignatureNeedsNoTriton) {
               ElementsAre(Signature{
                   "kernel",
                   {{.kind = ParameterKind::Pointer, .type = ElementType::F16, .role = "x"},
-                   {.type = ElementType::I64, .role = "n, a multiple of 16"},
+                   {.type = ElementType::I64, .role = "n, a multiple of 16", .multipleOf = 16},
                    {.type = ElementType::F32}}}));
 }
 
@@ -103,13 +115,10 @@ TEST_F(Triton, TheLlvmDialectRunsWhereTritonCannotReadIt) {
 }
 
 TEST_F(Triton, EachLevelOfAMatmulMatches) {
-  useInstalledTriton();
-  const Finished made =
-      runProgram({sourcePath("sample_dumps/remake-triton"), folder.path(), "matmul"});
-  if (made.status == 77)
-    GTEST_SKIP() << made.err;
-  ASSERT_EQ(made.status, 0) << made.err;
-  const auto trace = must(openTrace(folder / "matmul.log"));
+  const std::filesystem::path log = makeLog("matmul");
+  if (log.empty())
+    GTEST_SKIP() << "Triton is not installed";
+  const auto trace = must(openTrace(log));
   for (const char *pass :
        {"TritonCombineOps", "TritonGPUCoalesce", "TritonGPUPrefetch", "ConvertTritonGPUToLLVM"}) {
     SCOPED_TRACE(pass);
@@ -126,6 +135,88 @@ TEST_F(Triton, EachLevelOfAMatmulMatches) {
         testing::Pointwise(testing::DoubleNear(1e-4),
                            productOf(valuesOf(replay.inputs[0]), valuesOf(replay.inputs[1]), 96)));
   }
+}
+
+/// The stages of a softmax, whose reductions pass through shared memory.
+class TritonSoftmax : public Triton {
+protected:
+  void SetUp() override {
+    const std::filesystem::path log = makeLog("softmax");
+    if (log.empty())
+      GTEST_SKIP() << "Triton is not installed";
+    trace_ = must(openTrace(log));
+  }
+
+  /// Replays the result of `pass`, in which `pattern` has become `replacement`.
+  Replay replayAfter(std::string_view pass, const char *pattern = "$^",
+                     const char *replacement = "") const {
+    const auto stage = std::ranges::find(trace_->stages(), pass, &Stage::pass);
+    if (stage == trace_->stages().end())
+      throw std::runtime_error(fmt::format("the log lacks {}", pass));
+    ReplayRequest request = requestFor(stage->index);
+    request.compile.edit = must(replayModule(*trace_, stage->index, Side::After));
+    std::string &text = request.compile.edit->text;
+    text = std::regex_replace(text, std::regex(pattern), replacement);
+    request.compile.launch.grid = Dim3{2, 1, 1};
+    request.arguments = {{0, "400xf32"}, {1, "400xf32"}, {2, "200"}};
+    return replayStage(*trace_, request);
+  }
+
+  std::vector<std::string> passesAfter(std::string_view pass) const {
+    const auto stage = std::ranges::find(trace_->stages(), pass, &Stage::pass);
+    return must(compile(must(replayModule(*trace_, stage->index, Side::After)).text,
+                        {.grid = Dim3{1, 1, 1}}))
+        .loweringPasses;
+  }
+
+private:
+  std::shared_ptr<const Trace> trace_;
+};
+
+auto redoes(const std::string &pass) {
+  return testing::AllOf(testing::Field(&Caveat::kind, CaveatKind::Redone),
+                        testing::Field(&Caveat::subjects, Contains(pass)));
+}
+
+TEST_F(TritonSoftmax, TheLoweringNamesItsPassesAndHasNoOptimizer) {
+  const std::vector<std::string> passes = passesAfter("TritonCombineOps");
+  EXPECT_THAT(passes,
+              testing::IsSupersetOf({"convert-triton-to-tritongpu", "triton-nvidia-gpu-membar",
+                                     "convert-triton-gpu-to-llvm"}));
+  for (const char *optimizer : {"canonicalize", "cse", "inline", "tritongpu-accelerate-matmul"})
+    EXPECT_THAT(passes, testing::Not(Contains(optimizer)));
+  EXPECT_THAT(passesAfter("ConvertTritonGPUToLLVM"),
+              testing::Not(Contains("convert-triton-gpu-to-llvm")));
+}
+
+TEST_F(TritonSoftmax, WhatAStageLacksIsRedoneAndSaidToBe) {
+  EXPECT_THAT(replayAfter("TritonCombineOps").caveats, IsEmpty());
+  EXPECT_THAT(replayAfter("TritonGPUCoalesce").caveats,
+              testing::UnorderedElementsAre(redoes("allocate-shared-memory-nv"),
+                                            redoes("triton-nvidia-gpu-membar")));
+  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar").caveats, IsEmpty());
+  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar", "ttg.barrier local.*").caveats,
+              ElementsAre(redoes("triton-nvidia-gpu-membar")));
+}
+
+TEST_F(TritonSoftmax, WhatAStageStatesIsNotRepaired) {
+  EXPECT_FALSE(replayAfter("AllocateSharedMemoryNv").error);
+  const Replay small = replayAfter("AllocateSharedMemoryNv", "ttg.shared = \\d+", "ttg.shared = 4");
+  EXPECT_EQ(small.error.value().kind, ErrorKind::Fault);
+  const Replay racy = replayAfter("TritonGPUGlobalScratchAllocationPass", "ttg.barrier local.*");
+  EXPECT_EQ(racy.error.value().kind, ErrorKind::Fault);
+}
+
+TEST_F(Triton, ItsSettingsAreAmongTheDependencies) {
+  useScript("echo " + folder.path().string());
+  const std::vector<std::string> plain = compilerDependencies();
+  for (const char *name : {"DISABLE_MMA_V3", "TRITON_OVERRIDE_ARCH"}) {
+    setenv(name, "secret", 1);
+    EXPECT_NE(compilerDependencies(), plain) << name;
+    EXPECT_THAT(compilerDependencies(), testing::Each(testing::Not(HasSubstr("secret"))));
+    unsetenv(name);
+  }
+  EXPECT_EQ(compilerDependencies(), plain);
 }
 
 } // namespace

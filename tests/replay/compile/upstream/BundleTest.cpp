@@ -177,7 +177,7 @@ TEST(UpstreamBundle, IgnoresWhatTheEntryDoesNotReach) {
     }
     gpu.binary @unused [#gpu.object<#rocdl.target, "">])"));
   EXPECT_EQ(bundle.modules.size(), 1);
-  EXPECT_THAT(bundle.approximations, IsEmpty());
+  EXPECT_THAT(bundle.caveats, IsEmpty());
 }
 
 TEST(UpstreamBundle, RefusesConstantsThatItCannotMakeUp) {

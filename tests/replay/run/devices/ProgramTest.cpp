@@ -50,6 +50,20 @@ TEST(RunProgram, ErrorsTravelInTheOutcome) {
   EXPECT_EQ(outcome.device, "");
 }
 
+TEST(RunProgram, ABundleWithNoKernelNeedsNoGpu) {
+  HostCode host;
+  host.call("puts", {host.string("alone")});
+  const std::string job = encodeJob(host.job());
+  for (const char *card : {"STAND_IN_ARCHITECTURE=0", "STAND_IN_ARCHITECTURE=90"})
+    for (const char *device : {"--device=auto", "--device=cuda"}) {
+      const Outcome outcome = outcomeOf(runWithStandIn({card, program(), device}, job));
+      EXPECT_EQ(outcome.device, "cpu");
+      EXPECT_EQ(outcome.printed, "alone\n");
+    }
+  EXPECT_EQ(outcomeOf(runProgram({program(), "--device=tpu"}, job)).error.value().kind,
+            ErrorKind::BadInput);
+}
+
 TEST(RunProgram, RefusesBadUsage) {
   EXPECT_EQ(runProgram({program(), "--fast"}).status, 2);
   EXPECT_EQ(runProgram({program(), "check"}).status, 2);

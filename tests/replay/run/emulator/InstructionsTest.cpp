@@ -58,6 +58,19 @@ TEST(Instructions, ApproximationsInF64UseOnlyTheUpperWords) {
   EXPECT_THAT(wordsOf("rsqrt", "bff0000000000000"), ElementsAre(0, 0x7fffffff));
 }
 
+// Not in the GPU kit, since the code from ptxas 13.0 departs from the PTX ISA here.
+TEST(Instructions, VideoInstructionsSaturateToTheirDestination) {
+  const auto resultOf = [](std::string_view statement) {
+    return outputOf(jobAround(
+        fmt::format("mov.b32 %r2, 0x80000000; mov.b32 %r3, 0x11111111; {}; st.b32 [%out], %r4;",
+                    statement),
+        {}))[0];
+  };
+  EXPECT_EQ(resultOf("vsub.s32.s32.u32.sat %r4.b2, %r2.b3, %r3.b0, %r3"), 0x11801111);
+  EXPECT_EQ(resultOf("vadd.u32.u32.u32.sat %r4, %r2, %r2"), -1);
+  EXPECT_EQ(resultOf("vadd.u32.u32.u32.min %r4, %r2, %r2, %r3"), 0x11111111);
+}
+
 TEST(Instructions, AKernelThatAsksForClustersIsNotRunWithout) {
   Job job = jobAround("mov.u32 %r2, %cluster_ctarank; st.u32 [%result], %r2;", {2, 1});
   std::string &ptx = job.bundle.modules.at(0).ptx;

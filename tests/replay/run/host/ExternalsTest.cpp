@@ -122,8 +122,8 @@ TEST(Externals, PrintedTextIsBounded) {
   host.call("puts", {host.string(std::string(1000, 'x'))});
   host.endLoop(2000);
   const Outcome outcome = runWell(host.job());
-  EXPECT_EQ(outcome.printed.size(), maximumPrintedBytes);
-  EXPECT_THAT(outcome.approximations, ElementsAre(HasSubstr("first 1 MiB")));
+  EXPECT_THAT(outcome.printed.substr(maximumPrintedBytes),
+              testing::StartsWith("\n[953424 more bytes are not kept"));
 }
 
 TEST(Externals, TheClockStandsStillAndSaysSo) {
@@ -131,7 +131,7 @@ TEST(Externals, TheClockStandsStillAndSaysSo) {
   host.call("printF64", {host.call("rtclock")});
   const Outcome outcome = runWell(host.job());
   EXPECT_EQ(outcome.printed, "0");
-  EXPECT_THAT(outcome.approximations, ElementsAre(HasSubstr("clock")));
+  EXPECT_THAT(messagesOf(outcome.caveats), ElementsAre(HasSubstr("clock")));
 }
 
 TEST(Externals, AFailedAssertionQuotesItsMessage) {

@@ -15,7 +15,7 @@ public:
 
   std::string_view name() const override { return cpu_->name(); }
   std::string description() const override { return cpu_->description(); }
-  std::vector<std::string> approximations() const override { return {"from the device"}; }
+  Caveats caveats() const override { return {{CaveatKind::StandIn, "from the device"}}; }
   Result<DeviceAddress> allocate(size_t bytes) override {
     ++live;
     return cpu_->allocate(bytes);
@@ -33,6 +33,7 @@ public:
     return cpu_->download(to, from);
   }
   Result<ModuleId> load(std::string_view ptx) override { return cpu_->load(ptx); }
+  std::string takePrinted() override { return cpu_->takePrinted(); }
   Result<LaunchReport> launch(const LaunchRequest &request) override {
     return cpu_->launch(request);
   }
@@ -76,7 +77,7 @@ TEST(Mirroring, ABufferThatTheHostLeavesAloneMovesOnceEachWay) {
   EXPECT_EQ(outcome.arguments[1]->at(0), maximumListedLaunches + 6);
   EXPECT_EQ(outcome.launches.size(), maximumListedLaunches);
   EXPECT_EQ(outcome.launchCount, maximumListedLaunches + 5);
-  EXPECT_THAT(outcome.approximations, ElementsAre("from the device"));
+  EXPECT_THAT(messagesOf(outcome.caveats), ElementsAre("from the device"));
 }
 
 TEST(Mirroring, KernelsReadConstantsAndGlobals) {

@@ -303,10 +303,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
     const auto *value = static_cast<const std::byte *>(*parameters++);
     request.parameters.emplace_back(value, value + bytes);
   }
-  if (const auto report = current->emulator->launch(request))
-    current->pendingText += report->printed;
-  else
+  if (!current->emulator->launch(request))
     current->pendingFault = CUDA_ERROR_ILLEGAL_ADDRESS;
+  current->pendingText += current->emulator->takePrinted();
   current->clock += current->clock == 0 ? 101 : 1;
   return CUDA_SUCCESS;
 }

@@ -36,9 +36,9 @@ void HostCode::store(const Value &address, int offset, const Value &value, std::
   body_ += fmt::format("st.{} [{}+{}], {};\n", type, address.text, offset, value.text);
 }
 
-Value HostCode::add(const Value &left, const Value &right) {
+Value HostCode::compute(std::string_view instruction, const Value &left, const Value &right) {
   Value result = newRegister();
-  body_ += fmt::format("add.s64 {}, {}, {};\n", result.text, left.text, right.text);
+  body_ += fmt::format("{} {}, {}, {};\n", instruction, result.text, left.text, right.text);
   return result;
 }
 

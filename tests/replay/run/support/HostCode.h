@@ -34,7 +34,8 @@ public:
   Value call(const std::string &function, const std::vector<Value> &arguments = {});
   Value load(const Value &address, int offset, std::string_view type = "u64");
   void store(const Value &address, int offset, const Value &value, std::string_view type = "u64");
-  Value add(const Value &left, const Value &right);
+  Value compute(std::string_view instruction, const Value &left, const Value &right);
+  Value add(const Value &left, const Value &right) { return compute("add.s64", left, right); }
 
   /// The address of a C string in a global.
   Value string(std::string_view text);

@@ -42,6 +42,7 @@ std::vector<KernelCase> kernelCases() {
   for (const auto family : {deviceCases, arithmeticCases, cooperationCases, matrixCases})
     for (KernelCase &known : family())
       all.push_back(std::move(known));
+  all.push_back(videoCase());
   return all;
 }
 

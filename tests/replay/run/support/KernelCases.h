@@ -32,6 +32,7 @@ std::string whatIsWrong(const KernelCase &known, const Outcome &outcome);
 std::vector<KernelCase> deviceCases();
 /// One for each family of instructions.
 std::vector<KernelCase> arithmeticCases();
+KernelCase videoCase();
 std::vector<KernelCase> cooperationCases();
 std::vector<KernelCase> matrixCases();
 /// All of the above.

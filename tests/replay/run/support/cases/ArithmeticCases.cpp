@@ -108,6 +108,11 @@ KernelCase integers() {
             [](U64 a, U64 b) { return a - b; });
   table.add(split + "mad.lo.cc.u32 %r6, %r2, %r3, %r4; madc.hi.u32 %r7, %r2, %r3, %r5;" + join,
             [](U64 a, U64 b) { return (a >> 32) * U32(a) + b; });
+  // After a subtraction the flag means "no borrow", as vosen/ptx_tests measured on GPUs.
+  table.add("sub.cc.u32 %r2, $1, $2; addc.u32 $0, 0, 0;",
+            [](U32 a, U32 b) -> U32 { return a >= b; });
+  table.add("add.cc.u32 %r2, $1, $2; subc.u32 $0, 10, 3;",
+            [](U32 a, U32 b) -> U32 { return a + b < a ? 7 : 6; });
   return table.finish();
 }
 
@@ -168,6 +173,13 @@ KernelCase bits() {
   addBits<U16>(table);
   addBits<U32>(table);
   addBits<U64>(table);
+  // Only the 32-bit forms cut a position or a length to 8 bits, by the same measurements.
+  table.add("add.u32 %r2, $2, 256; bfe.u32 $0, $1, %r2, 8;",
+            [](U32 a, Count n) { return extractedField(a, n, {8}); });
+  table.add("add.u32 %r2, $2, 256; bfe.s64 $0, $1, %r2, 8;",
+            [](S64 a, Count) -> S64 { return a < 0 ? -1 : 0; });
+  table.add("add.u32 %r2, $3, 256; bfi.b64 $0, $1, $2, 8, %r2;",
+            [](U64 a, U64 b, Count) { return a << 8 | (b & 0xff); });
   table.add("and.pred", [](bool a, bool b) { return a && b; });
   table.add("xor.pred", [](bool a, bool b) { return a != b; });
   table.add("not.pred", [](bool a) { return !a; });
@@ -237,6 +249,10 @@ template <typename T> void addFloats(ScalarTable &table) {
   table.addRounded(typed<T>("sqrt.r?"), [](T a) { return std::sqrt(a); });
   table.addRounded(typed<T>("rcp.r?"), [](T a) { return 1 / a; });
   table.add(typed<T>("mad.rn"), [](T a, T b, T c) { return std::fma(a, b, c); });
+  // ptxas fuses these.
+  table.add(
+      fmt::format("{{ .reg .f{0} %x; mul.f{0} %x, $1, $2; sub.f{0} $0, $3, %x; }}", 8 * sizeof(T)),
+      [](T a, T b, T c) { return std::fma(-a, b, c); });
   table.add(typed<T>("neg"), [](T a) { return -a; });
   table.add(typed<T>("abs"), [](T a) { return std::abs(a); });
   table.add(typed<T>("copysign"), [](T a, T b) { return std::copysign(b, a); });
@@ -346,6 +362,8 @@ KernelCase conversions() {
   table.addRounded("cvt.r?.f16.s32", [](S32 a) -> Half { return a; });
   table.add("cvt.rn.bf16.f32", [](float a) -> BHalf { return a; });
   table.add("cvt.rz.bf16.f32", [](float a) -> BHalf { return a; }, FE_TOWARDZERO);
+  // ptxas drops this `.ftz`.
+  table.add("cvt.rp.ftz.f16.f32", [](float a) -> Half { return a; }, FE_UPWARD);
   table.add("cvt.f64.f32", [](float a) -> double { return a; });
   table.add("cvt.f32.f16", [](Half a) -> float { return a; });
   table.add("cvt.f32.bf16", [](BHalf a) -> float { return a; });

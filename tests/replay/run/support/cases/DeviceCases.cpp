@@ -54,6 +54,10 @@ KernelCase moduleVariable() {
   return makeCase("module-variable", {1, 1}, ints({7}), ints({0}), ints({100 + 7 + 7}), 2);
 }
 
+KernelCase declarations() {
+  return makeCase("declarations", {1, 1}, ints({3, 4}), ints({0, 0, 0}), ints({4 + 9, 3, 20}), 2);
+}
+
 KernelCase printing() {
   KernelCase made = makeCase("printf", {1, 2}, ints({11, -22}), ints({0}), ints({0}));
   made.printed = "0: 11\n1: -22\n";
@@ -63,10 +67,13 @@ KernelCase printing() {
 } // namespace
 
 std::vector<KernelCase> deviceCases() {
-  return {
-      accumulate(),        atomics(),
-      largeSharedMemory(), moduleVariable(),
-      printing(),          makeCase("illegal-address", {1, 1}, ints({0}), ints({0}), std::nullopt)};
+  return {accumulate(),
+          atomics(),
+          largeSharedMemory(),
+          moduleVariable(),
+          declarations(),
+          printing(),
+          makeCase("illegal-address", {1, 1}, ints({0}), ints({0}), std::nullopt)};
 }
 
 } // namespace irscope::test

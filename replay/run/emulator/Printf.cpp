@@ -1,4 +1,4 @@
-#include "replay/run/emulator/DevicePrintf.h"
+#include "replay/run/emulator/Printf.h"
 
 #include "replay/run/emulator/machine/AddressMap.h"
 
@@ -11,12 +11,13 @@
 namespace irscope {
 namespace {
 
-constexpr int fieldLimit = 4096;
+constexpr int deviceFieldLimit = 4096;
+constexpr int hostFieldLimit = 1 << 24;
 
 class Formatter {
 public:
-  Formatter(ThreadMemory &memory, std::string_view format, uint64_t values)
-      : memory_(memory), rest_(format), nextValue_(values) {}
+  Formatter(ThreadMemory &memory, std::string_view format, uint64_t values, PrintfDialect dialect)
+      : memory_(memory), rest_(format), nextValue_(values), isC_(dialect == PrintfDialect::C) {}
 
   Result<PrintfOutput> run() {
     while (true) {
@@ -39,7 +40,7 @@ private:
   }
 
   Result<uint64_t> takeValue(size_t size) {
-    nextValue_ = emulator::alignUp(nextValue_, size);
+    nextValue_ = emulator::alignUp(nextValue_, isC_ ? sizeof(uint64_t) : size);
     const std::span<std::byte> bytes = TRY(memory_.bytesFrom(nextValue_, Access::Read));
     if (bytes.size() < size)
       return fail(ErrorKind::Fault, "printf's format needs more values than it was given");
@@ -61,7 +62,11 @@ private:
       const std::string_view digits = takeAnyOf("0123456789");
       std::from_chars(digits.data(), digits.data() + digits.size(), field);
     }
-    return std::clamp(field, -fieldLimit, fieldLimit);
+    if (!isC_)
+      return std::clamp(field, -deviceFieldLimit, deviceFieldLimit);
+    if (field < -hostFieldLimit || field > hostFieldLimit)
+      return fail(ErrorKind::Unsupported, "a replay prints no field of {} characters", field);
+    return field;
   }
 
   // Only checked pieces of the kernel's format reach the C library.
@@ -76,7 +81,7 @@ private:
   Result<void> convert() {
     const std::string_view whole = rest_;
     take(1);
-    flags_ = takeAnyOf("-+ #0");
+    flags_ = takeAnyOf(isC_ ? "-+ #0'" : "-+ #0");
     width_ = TRY(takeField());
     precision_ = -1;
     if (rest_.starts_with('.')) {
@@ -89,6 +94,11 @@ private:
       return letter.find_first_of(letters) == 0;
     };
 
+    const std::string_view conversion = whole.substr(0, whole.size() - rest_.size());
+    if (isC_ && (!isOneOf("diouxXcaAeEfFgGps%") || (isOneOf("cs") && !length.empty())))
+      return fail(ErrorKind::Unsupported, "a replay's printf lacks the conversion `{}`",
+                  conversion);
+
     if (isOneOf("diouxX") && length.find_first_of("lzjt") != std::string_view::npos)
       append(fmt::format("ll{}", letter), TRY(takeValue(8)));
     else if (isOneOf("diouxX"))
@@ -98,16 +108,24 @@ private:
     else if (isOneOf("aAeEfFgG"))
       append(letter, std::bit_cast<double>(TRY(takeValue(8))));
     else if (letter == "p")
-      append("s", fmt::format("{:#x}", TRY(takeValue(8))).c_str());
+      append("s", spellAddress(TRY(takeValue(8))).c_str());
     else if (letter == "s")
       TRY(appendString(TRY(takeValue(8))));
     else
-      output_.text += letter == "%" ? letter : whole.substr(0, whole.size() - rest_.size());
+      output_.text += letter == "%" ? letter : conversion;
     return {};
   }
 
+  std::string spellAddress(uint64_t address) const {
+    if (!isC_)
+      return fmt::format("{:#x}", address);
+    return std::string(address == 0 ? "(nil)" : maskedAddress);
+  }
+
   Result<void> appendString(uint64_t address) {
-    const std::string text = address == 0 ? "(null)" : TRY(readThreadString(memory_, address));
+    const uint64_t limit = precision_ < 0 ? std::string::npos : precision_;
+    const std::string text =
+        address == 0 ? "(null)" : TRY(readThreadString(memory_, address, limit));
     append("s", text.c_str());
     return {};
   }
@@ -115,6 +133,7 @@ private:
   ThreadMemory &memory_;
   std::string_view rest_;
   uint64_t nextValue_;
+  bool isC_;
   PrintfOutput output_;
   std::string_view flags_;
   int width_ = 0;
@@ -123,17 +142,22 @@ private:
 
 } // namespace
 
-Result<std::string> readThreadString(ThreadMemory &memory, uint64_t address) {
+Result<std::string> readThreadString(ThreadMemory &memory, uint64_t address, uint64_t limit) {
+  if (limit == 0)
+    return {};
   const std::span<std::byte> bytes = TRY(memory.bytesFrom(address, Access::Read));
-  const auto end = std::ranges::find(bytes, std::byte{0});
-  if (end == bytes.end())
-    return fail(ErrorKind::Fault, "the string at {:#x} runs past the end of its memory", address);
-  return std::string(reinterpret_cast<const char *>(bytes.data()), end - bytes.begin());
+  const std::string_view text(reinterpret_cast<const char *>(bytes.data()),
+                              std::min<uint64_t>(bytes.size(), limit));
+  const size_t end = text.find('\0');
+  if (end == std::string_view::npos && text.size() < limit)
+    return fail(ErrorKind::Fault, "the string at {:#x} runs out of bounds before its end", address);
+  return std::string(text.substr(0, end));
 }
 
-Result<PrintfOutput> formatDevicePrintf(ThreadMemory &memory, uint64_t format, uint64_t values) {
+Result<PrintfOutput> formatPrintf(ThreadMemory &memory, uint64_t format, uint64_t values,
+                                  PrintfDialect dialect) {
   const std::string text = TRY(readThreadString(memory, format));
-  return Formatter(memory, text, values).run();
+  return Formatter(memory, text, values, dialect).run();
 }
 
 } // namespace irscope

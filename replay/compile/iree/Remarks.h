@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/Caveat.h"
+
+namespace irscope::iree {
+
+/// What the translation of a stage adds to its bundle, under the same names.
+struct Remarks {
+  std::vector<std::string> warnings;
+  Caveats caveats;
+};
+
+} // namespace irscope::iree

@@ -1,0 +1,54 @@
+#include "replay/run/host/WatchedGlobals.h"
+
+#include "replay/run/emulator/machine/AddressMap.h"
+#include "replay/run/host/StridedView.h"
+
+namespace irscope {
+
+Result<void> WatchedGlobals::watch(std::span<const uint64_t> arguments) {
+  if (arguments.size() != 1 || addresses_.size() == parts_.size())
+    return fail(ErrorKind::BadInput,
+                "the host code watches a global that the bundle does not list");
+  if (parts_[addresses_.size()].type == ElementType::I64)
+    memory_.rememberFreed();
+  addresses_.push_back(arguments.front());
+  initial_.push_back(TRY(read(addresses_.size() - 1)));
+  return {};
+}
+
+Result<void> WatchedGlobals::appendTo(std::vector<Array> &results) {
+  if (initial_.size() != parts_.size())
+    return fail(ErrorKind::Fault, "the host code exited before it reached the entry");
+  for (size_t index = 0; index < parts_.size(); ++index) {
+    results.push_back(std::move(initial_[index]));
+    results.push_back(TRY(read(index)));
+  }
+  return {};
+}
+
+Result<Array> WatchedGlobals::read(size_t index) {
+  const GlobalPart &part = parts_[index];
+  // The members of a packed structure lie at any distance, so this is a view of bytes.
+  std::vector<int64_t> sizes = part.shape;
+  std::vector<int64_t> strides = part.byteStrides;
+  sizes.push_back(static_cast<int64_t>(sizeInBytes(part.type)));
+  strides.push_back(1);
+  const StridedView view =
+      TRY(StridedView::make(addresses_[index] + part.offset.value_or(0), 1, sizes, strides));
+  Array value{part.type, part.shape,
+              view.gather(TRY(memory_.range(view.lowestAddress(), view.spannedBytes(), Access::Read,
+                                            Actor::Runtime)))};
+  // An integer may hold an address, which is another at each stage.
+  if (part.type == ElementType::I64)
+    for (size_t i = 0, count = value.elementCount(); i < count; ++i)
+      if (isAddress(value.bitsAt(i)))
+        value.setBits(i, 0);
+  return value;
+}
+
+bool WatchedGlobals::isAddress(uint64_t word) const {
+  return memory_.hasHeld(word) || word >> 32 == emulator::windowBase(ptx::Space::Local) >> 32 ||
+         word >> 32 == emulator::firstFunctionAddress >> 32;
+}
+
+} // namespace irscope
