@@ -77,13 +77,18 @@ Result<bool> showsWholeProgram(const Trace &trace, int stage) {
 Result<bool> mayStartAnotherProgram(const Trace &trace, const Stage &stage) {
   std::vector<std::string_view> before;
   std::vector<std::string_view> after;
+  // A pipeline that only moves on to the next function has not started over.
+  bool ranOnSameUnit = false;
   for (const Stage &each : trace.stages()) {
+    if (each.compilation != stage.compilation)
+      continue;
     std::vector<std::string_view> &passes = each.index < stage.index ? before : after;
-    if (each.compilation == stage.compilation && std::ranges::count(passes, each.pass) == 0)
+    if (std::ranges::count(passes, each.pass) == 0)
       passes.emplace_back(each.pass);
+    ranOnSameUnit |=
+        each.index < stage.index && each.pass == stage.pass && each.symbol == stage.symbol;
   }
-  return before.size() > 1 && before == after &&
-         TRY(trace.stageRecord(stage.index)).beforeDump == 0;
+  return ranOnSameUnit && before == after && TRY(trace.stageRecord(stage.index)).beforeDump == 0;
 }
 
 Result<int> likelyWrapperOf(const Trace &trace, const Stage &stage) {

@@ -329,10 +329,23 @@ TEST_F(Clearing, ExpectedValuesForOneOutputDoNotClearAPassThatChangesAnother) {
 
 TEST_F(Clearing, TheNextProgramOfASplitFileBlamesNoPass) {
   const std::string source = folder.write("split.mlir", storing(1) + "\n// -----\n" + storing(2));
-  const Answer answer = ofCompile(
-      {"mlir-opt-22", "--split-input-file", "--cse", "--canonicalize", "--mlir-print-ir-after-all"},
-      source);
-  EXPECT_EQ(answer.status, 3) << answer.summary();
+  for (const std::string passes : {"cse", "cse,canonicalize", "func.func(cse)"}) {
+    const Answer answer =
+        ofCompile({"mlir-opt-22", "--split-input-file", "--mlir-print-ir-after-all",
+                   "--pass-pipeline=builtin.module(" + passes + ")"},
+                  source);
+    EXPECT_EQ(answer.status, 3) << passes << ": " << answer.summary();
+  }
+}
+
+TEST_F(Clearing, APipelineThatMovesOnToTheNextFunctionHasNotStartedOver) {
+  const std::string input =
+      folder.write("input.mlir", inModule(storing(1) + '\n' + storing(1, 0, "g")));
+  const Answer answer =
+      ofLog(dump("After", "a", storing(1, 1)) + dump("After", "b", storing(1, 2)) +
+                dump("After", "a", storing(2, 1, "g")) + dump("After", "b", storing(2, 2, "g")),
+            {"--input=" + input});
+  EXPECT_THAT(answer.summary(), HasSubstr("Stage 3, a, changes the results of @g"));
 }
 
 TEST_F(Clearing, TheSecondFunctionOfOneNameIsNotTakenForTheFirst) {
