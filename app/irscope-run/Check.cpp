@@ -2,6 +2,7 @@
 
 #include "app/irscope-run/Difference.h"
 #include "app/irscope-run/Serve.h"
+#include "core/OutputFiles.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,9 +29,9 @@ Result<Outcome> readOutcome(const fs::path &path) {
 }
 
 /// A fault leaves the GPU unusable for the whole process, so each case gets its own.
-Result<Outcome> runInChild(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
+Result<void> runInChild(const fs::path &job, std::string_view deviceName, const fs::path &outcome) {
   const File input = TRY(openFile(job, "rb"));
-  const File output = TRY(openFile(kept, "wb"));
+  const File output = TRY(openFile(outcome, "wb"));
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
@@ -40,11 +41,20 @@ Result<Outcome> runInChild(const fs::path &job, const fs::path &kept, std::strin
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)
     return fail(ErrorKind::Environment, "cannot run a child process: {}", std::strerror(errno));
-  if (!WIFSIGNALED(status))
-    return readOutcome(kept);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
+    return {};
+  if (WIFEXITED(status))
+    return fail(ErrorKind::Environment, "cannot write the outcome");
   if (WTERMSIG(status) == SIGALRM)
     return fail(ErrorKind::Timeout, "no result after {} seconds", caseLimitSeconds);
   return fail(ErrorKind::Environment, "the run crashed: {}", strsignal(WTERMSIG(status)));
+}
+
+Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
+  OutputFiles files({job});
+  TRY(files.addByName(kept, std::bind_front(runInChild, job, deviceName)));
+  TRY(files.commit());
+  return readOutcome(kept);
 }
 
 Result<std::vector<std::string>> listCases(const fs::path &cases) {
@@ -86,7 +96,7 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
   for (const std::string &name : names) {
     const Outcome expected = TRY(readOutcome(cases / (name + ".expected")));
     const Result<Outcome> ran =
-        runInChild(cases / (name + ".job"), outputs / (name + ".outcome"), deviceName);
+        runCase(cases / (name + ".job"), outputs / (name + ".outcome"), deviceName);
     const Outcome actual = ran.value_or(Outcome{});
     if (actual.device.empty() && actual.error && !anyLaunch)
       return fail(actual.error->kind, "nothing ran on the device: {}", actual.error->message);

@@ -114,6 +114,14 @@ TEST_F(Writing, AFailedWriteLeavesWhatWasThere) {
   expectNoChange("irscope export trace --log -o /dev/full", 4, "No space");
 }
 
+TEST_F(Writing, ACheckThatCannotWriteKeepsTheEarlierOutcome) {
+  folder.write("large.mlir", "func.func @f(%a: memref<4096xf32>) {\n  return\n}\n");
+  prepare("mkdir cases out; irscope bundle large.mlir 1 -o cases/a.job; "
+          "irscope-run --device cpu <cases/a.job >cases/a.expected; echo old >out/a.outcome");
+  expectNoChange("ulimit -f 2; irscope-run check cases --device cpu --output out >&2", 1,
+                 "cannot write the outcome");
+}
+
 TEST_F(Writing, StreamsAreWrittenAndNotReplaced) {
   prepare("irscope export log --log -o /dev/stdout | cmp - log");
   prepare("echo first >all; irscope export log --log -o /dev/fd/3 3>>all; "
