@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace irscope {
 
 std::vector<std::string_view> splitLines(std::string_view text) {
@@ -36,6 +38,10 @@ bool takeSuffix(std::string_view &text, std::string_view suffix) {
   const bool found = text.ends_with(suffix);
   text.remove_suffix(found ? suffix.size() : 0);
   return found;
+}
+
+bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
 }
 
 std::string printable(std::string_view text) {

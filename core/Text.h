@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ std::string_view trim(std::string_view text);
 /// Each removes the given text from that end of `text`, and says whether it was there.
 bool takePrefix(std::string_view &text, std::string_view prefix);
 bool takeSuffix(std::string_view &text, std::string_view suffix);
+
+bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words);
 
 /// `text` with every control character but tab and line end spelled as `\xNN`, so that a log cannot
 /// drive the terminal that shows it.

@@ -93,9 +93,7 @@ Result<std::string> describeBreakage(const Trace &trace, const Breakage &breakag
 }
 
 std::string describeUnnamedFailure(const Trace &trace, const Explanation &explanation) {
-  const std::string_view flag = trace.stages().back().language == Language::Mlir
-                                    ? "--mlir-print-ir-before-all"
-                                    : "-print-before-all";
+  const std::string_view flag = beforeFlagOf(trace.stages().back().language);
   if (!explanation.pass.empty())
     return fmt::format(
         "The compile {} in {}, {}. A log with {} would show that pass's input.\n",

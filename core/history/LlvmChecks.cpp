@@ -15,10 +15,6 @@ namespace {
 
 constexpr size_t none = SIZE_MAX;
 
-bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 std::string_view opcodeOf(std::string_view instruction) {
   const std::string_view operation = operationOf(instruction);
   return operation.substr(0, operation.find_first_of(" ,\n"));

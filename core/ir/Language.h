@@ -15,4 +15,9 @@ constexpr std::string_view nameOf(Language language) {
   return languageNames[static_cast<size_t>(language)];
 }
 
+/// The compiler's flag that dumps the IR before each pass.
+constexpr std::string_view beforeFlagOf(Language language) {
+  return language == Language::Mlir ? "--mlir-print-ir-before-all" : "-print-before-all";
+}
+
 } // namespace irscope

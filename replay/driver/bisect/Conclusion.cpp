@@ -153,7 +153,7 @@ private:
                               fmt::format("the results of {} change at stage {}, but the pipeline "
                                           "starts over there, perhaps on another program",
                                           name_, stage.index),
-                              fmt::format("log with {}", beforeFlagOf(stage))});
+                              fmt::format("log with {}", beforeFlagOf(stage.language))});
       return {};
     }
     const char *deed = bad.status == StageStatus::Fault     ? "makes {} fault."

@@ -18,14 +18,10 @@ inline std::string inputsRemedy(const Trial &trial) {
                                               : "give inputs that suit the program with --arg";
 }
 
-inline std::string_view beforeFlagOf(const Stage &stage) {
-  return stage.language == Language::Mlir ? "--mlir-print-ir-before-all" : "-print-before-all";
-}
-
 inline Doubt unseenInput(const Stage &stage) {
   return {CaveatKind::UnseenInput, "the log does not show the input",
           fmt::format("give the compiler's input with --input FILE, log with {}, or {}",
-                      beforeFlagOf(stage), expectRemedy)};
+                      beforeFlagOf(stage.language), expectRemedy)};
 }
 
 inline Doubt elidedConstants(std::string reason) {

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/syntax/Rewrite.h"
 
+#include "core/Text.h"
 #include "replay/compile/iree/syntax/Omissions.h"
 #include "replay/compile/iree/syntax/Rule.h"
 
@@ -8,10 +9,6 @@
 
 namespace irscope::iree {
 namespace {
-
-bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 /// The length of the brackets that `tokens` start with, and of what they hold.
 size_t lengthOfGroup(Tokens tokens) {
