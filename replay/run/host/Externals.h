@@ -80,6 +80,9 @@ void addStringExternals(ExternalTable &table);
 /// PTX to append to the host's. It defines the functions of C that call back into the program.
 std::string_view callbackLibrary();
 
+/// Copies this process's `errno`, unless it is zero, to the program's.
+Result<void> passOnErrno(const Call &call);
+
 /// The body of a function that has no effect in a replay.
 Result<uint64_t> doNothing(const Call &call);
 

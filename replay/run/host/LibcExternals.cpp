@@ -37,8 +37,7 @@ template <typename Number, bool reportsEnd> Result<uint64_t> parseNumber(const C
     value = std::strtoll(text.c_str(), &end, reportsEnd ? static_cast<int>(call[2]) : 10);
   else
     value = std::strtoull(text.c_str(), &end, static_cast<int>(call[2]));
-  if (const int32_t error = errno; error != 0)
-    TRY(call.store(TRY(locateErrorNumber(call)), error));
+  TRY(passOnErrno(call));
   if (reportsEnd && call[1] != 0)
     TRY(call.store(call[1], call[0] + (end - text.c_str())));
   uint64_t bits = 0;
@@ -131,6 +130,12 @@ Result<uint64_t> failAssertion(const Call &call) {
 }
 
 } // namespace
+
+Result<void> passOnErrno(const Call &call) {
+  if (const int32_t error = errno; error != 0)
+    TRY(call.store(TRY(locateErrorNumber(call)), error));
+  return {};
+}
 
 // The sort inserts by binary search. It keeps equal elements in order, as glibc's merge sort does.
 std::string_view callbackLibrary() {

@@ -32,8 +32,7 @@ External serve(Return (*function)(Parameters...)) {
             const uint64_t bits = [&]<size_t... Index>(std::index_sequence<Index...>) {
               return bitsOf(function(argument<Parameters>(call, Index)...));
             }(std::index_sequence_for<Parameters...>());
-            if (const int32_t error = errno; error != 0)
-              TRY(call.store(TRY(externals().at("__errno_location").run(call)), error));
+            TRY(passOnErrno(call));
             return bits;
           }};
 }
