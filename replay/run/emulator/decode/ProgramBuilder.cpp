@@ -186,6 +186,10 @@ void ProgramBuilder::link(uint32_t function) {
 
 Program ProgramBuilder::finish() {
   excuseUntracedLoops(program_.code);
+  program_.kernelPrints =
+      !program_.isHost() && std::ranges::any_of(program_.routines, [](const Routine &routine) {
+        return routine.external && routine.name == "vprintf";
+      });
   const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
   program_.sharedVariables.push_back({.offset = dynamicOffset});
   program_.constants.push_back({dynamicShared_, dynamicOffset});

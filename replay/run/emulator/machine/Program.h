@@ -252,6 +252,8 @@ struct Program {
   std::vector<SharedVariable> sharedVariables;
   /// In bytes, up to 16.
   unsigned smallestSharedStore = 16;
+  /// It is a kernel, and may call `vprintf`.
+  bool kernelPrints = false;
 
   bool isHost() const { return lanes != warpSize; }
   /// Both may hold zeroSlot, and the outputs the sink.

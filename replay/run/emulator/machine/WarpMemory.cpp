@@ -100,12 +100,8 @@ uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
     stack.local.resize(top);
   // MLIR's gpu.printf stores a narrow integer as it is, and counts on zeros in the rest of its
   // word.
-  const bool prints = bytes > 0 && !program_.isHost() &&
-                      std::ranges::any_of(program_.routines, [](const Routine &routine) {
-                        return routine.external && routine.name == "vprintf";
-                      });
   std::fill(stack.local.begin() + stack.top, stack.local.begin() + top,
-            prints ? std::byte{0} : poisonByte);
+            program_.kernelPrints ? std::byte{0} : poisonByte);
   stack.top = top;
   return start;
 }
