@@ -67,15 +67,19 @@ bool isAmong(const Entry &entry, const std::vector<Entry> &entries) {
       entries, [&](const Entry &each) { return each.signature.entry == entry.signature.entry; });
 }
 
-/// Whether the first dump of some other function calls the entry.
-Result<bool> isCalled(const Trace &trace, const Compilation &compilation, const Entry &entry) {
-  const std::string call = fmt::format("@{}(", entry.signature.entry);
-  for (const auto &[stage, scope] : *compilation.scopes)
-    if (scope.precedesProgram && !scope.hasInput && scope.part &&
-        !scope.defines(entry.signature.entry) &&
-        TRY(trace.pieces().read(*scope.part)).find(call) != std::string::npos)
-      return true;
-  return false;
+/// Marks the entries that the first dump of some other function calls.
+Result<void> markCallees(const Trace &trace, const Compilation &compilation,
+                         std::vector<Entry> &entries) {
+  for (const auto &[stage, scope] : *compilation.scopes) {
+    if (!scope.precedesProgram || scope.hasInput || !scope.part)
+      continue;
+    const std::string text = TRY(trace.pieces().read(*scope.part));
+    for (Entry &entry : entries)
+      if (!scope.defines(entry.signature.entry) &&
+          text.find(fmt::format("@{}(", entry.signature.entry)) != std::string::npos)
+        entry.isCallee = true;
+  }
+  return {};
 }
 
 std::vector<Entry> asSiblings(std::vector<Entry> entries) {
@@ -117,8 +121,7 @@ Result<std::vector<Entry>> firstEntries(const Bench &bench, const Compilation &c
       for (Entry &entry : TRY(entriesShownAfter(bench, compilation, points, point)))
         if (!isAmong(entry, *entries))
           entries->push_back(std::move(entry));
-      for (Entry &entry : *entries)
-        entry.isCallee = TRY(isCalled(bench.trace(), compilation, entry));
+      TRY(markCallees(bench.trace(), compilation, *entries));
       return asSiblings(std::move(*entries));
     }
     const ErrorKind kind = entries.error().kind;
