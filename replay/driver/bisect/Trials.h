@@ -32,14 +32,13 @@ public:
   /// Runs every point that way from now on, starting with a new reference.
   void stopMapping();
 
-  Result<ReplayModule> moduleAt(const Point &point) const;
-
 private:
   struct Run {
     Trial trial;
     std::optional<Observed> observed;
   };
 
+  Result<ReplayModule> moduleAt(const Point &point) const;
   /// A failure concerns this point alone, unless it is Cancelled.
   Result<Bundle> compile(const Point &point, ReplayModule module, bool mapsLoops) const;
   Result<Bundle> compile(const Point &point, bool mapsLoops) const;
