@@ -1,12 +1,23 @@
 #include "core/analysis/StageDiff.h"
 
+#include "core/analysis/diff/LongAttributes.h"
+
 namespace irscope {
+namespace {
+
+Result<Diff> diffDumps(std::string &before, std::string &after, DiffMode mode, Language language) {
+  if (mode == DiffMode::Structural && language == Language::Mlir)
+    joinLongAttributes(before, after);
+  return diffTexts(before, after, mode, language);
+}
+
+} // namespace
 
 Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mode) {
   const Stage run = TRY(trace.stage(stage));
-  const std::string after = TRY(comparableText(trace, stage, Side::After, extent));
-  const std::string before = TRY(comparableText(trace, stage, Side::Before, extent));
-  Result<Diff> diff = diffTexts(before, after, mode, run.language);
+  std::string after = TRY(comparableText(trace, stage, Side::After, extent));
+  std::string before = TRY(comparableText(trace, stage, Side::Before, extent));
+  Result<Diff> diff = diffDumps(before, after, mode, run.language);
   if (!diff)
     return fail(diff.error().kind, "{}: stage {}: {}", trace.sourceName(), stage,
                 diff.error().message);
@@ -18,10 +29,10 @@ Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mo
 
 Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, int to,
                         DiffMode mode) {
-  const std::string before = TRY(comparableText(fromTrace, from, Side::After, Extent::Whole));
-  const std::string after = TRY(comparableText(toTrace, to, Side::After, Extent::Whole));
+  std::string before = TRY(comparableText(fromTrace, from, Side::After, Extent::Whole));
+  std::string after = TRY(comparableText(toTrace, to, Side::After, Extent::Whole));
   const Language language = TRY(toTrace.stage(to)).language;
-  return diffTexts(before, after,
+  return diffDumps(before, after,
                    TRY(fromTrace.stage(from)).language == language ? mode : DiffMode::Text,
                    language);
 }
@@ -31,8 +42,9 @@ Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, i
   const StageRecord record = TRY(toTrace.stageRecord(to));
   if (!record.after || record.after->path.empty() || record.stage.symbol.empty())
     return diffStages(fromTrace, from, toTrace, to, mode);
-  return diffTexts(TRY(symbolText(fromTrace, from, record.stage)),
-                   TRY(symbolText(toTrace, to, record.stage)), mode, record.stage.language);
+  std::string before = TRY(symbolText(fromTrace, from, record.stage));
+  std::string after = TRY(symbolText(toTrace, to, record.stage));
+  return diffDumps(before, after, mode, record.stage.language);
 }
 
 } // namespace irscope
