@@ -47,7 +47,15 @@ std::string PassCommand::text() const {
 }
 
 Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const PassNamer &namer) {
-  PassRuns runs(trace, history);
+  PassRuns runs(history);
+  const auto anyStage = [&](const auto &holds) {
+    return std::ranges::any_of(trace.stages(), holds);
+  };
+  for (const std::string_view project : {"iree", "triton"})
+    if (anyStage([&](const Stage &each) { return each.argument.starts_with(project); }))
+      runs.mlirTool_ = fmt::format("{}-opt", project);
+  runs.showsOptions_ = anyStage([](const Stage &each) { return !each.options.empty(); });
+
   std::vector<std::string> classes;
   for (const Stage &stage : trace.stages())
     if (stage.language == Language::Llvm && stage.argument.empty() &&
@@ -122,14 +130,8 @@ PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline
   if (stage.language != Language::Mlir)
     return {{"opt", "-S", "-passes=" + pipeline},
             {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
-  const auto anyStage = [&](const auto &holds) {
-    return std::ranges::any_of(trace_.stages(), holds);
-  };
-  PassCommand command{{"mlir-opt", "--pass-pipeline=" + pipeline}};
-  for (const std::string_view project : {"iree", "triton"})
-    if (anyStage([&](const Stage &each) { return each.argument.starts_with(project); }))
-      command.words.front() = fmt::format("{}-opt", project);
-  if (!anyStage([](const Stage &each) { return !each.options.empty(); }))
+  PassCommand command{{mlirTool_, "--pass-pipeline=" + pipeline}};
+  if (!showsOptions_)
     command.warnings.emplace_back(
         "the log lacks the options of its passes, so they run with their defaults");
   return command;

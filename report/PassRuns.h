@@ -46,11 +46,12 @@ public:
   PassCommand commandFor(const Stage &stage, const std::string &pipeline) const;
 
 private:
-  PassRuns(const Trace &trace, const History &history) : trace_(trace), history_(history) {}
+  explicit PassRuns(const History &history) : history_(history) {}
 
-  const Trace &trace_;
   const History &history_;
   std::map<std::string, std::string> llvmNames_;
+  std::string mlirTool_ = "mlir-opt";
+  bool showsOptions_ = false;
 };
 
 } // namespace irscope

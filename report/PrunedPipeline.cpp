@@ -126,12 +126,12 @@ public:
       return;
     const Result<std::string> pass = names_.passOf(stage);
     if (!pass) {
-      if (!stage.didNothing())
+      if (isNeeded(stage))
         unnamed_.insert(stage.pass);
       return;
     }
     lacksNesting_ |= !names_.showsNesting(stage);
-    Run &run = runs_.emplace_back(Run{*pass, names_.nestingOf(stage), !stage.didNothing()});
+    Run &run = runs_.emplace_back(Run{*pass, names_.nestingOf(stage), isNeeded(stage)});
     if (stage.language == Language::Mlir)
       run.levels.front().unit = noPart;
     else
@@ -169,6 +169,9 @@ public:
   }
 
 private:
+  /// A no-op with a reason cannot see all that its pass may have done.
+  static bool isNeeded(const Stage &stage) { return !stage.didNothing() || !stage.reason.empty(); }
+
   /// An adaptor only runs passes on nested units, and prints without them, also where it stands in
   /// a wrapper's options. The passes that it ran take its place.
   static bool isUnwritable(const Stage &stage) {
