@@ -1,11 +1,14 @@
 #include "core/analysis/Analysis.h"
 
 #include "core/analysis/Attribution.h"
+#include "core/analysis/Nesting.h"
+#include "core/analysis/Restarts.h"
 #include "core/analysis/Stages.h"
 #include "core/analysis/llvm/LlvmCompilations.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/analysis/llvm/LlvmVerdicts.h"
 #include "core/analysis/mlir/Compilations.h"
+#include "core/analysis/mlir/NestedCompiles.h"
 #include "core/analysis/mlir/Placement.h"
 #include "core/analysis/mlir/Roots.h"
 #include "core/analysis/mlir/Verdicts.h"
@@ -49,18 +52,41 @@ void renumber(StageDraft &stage, Compilation dumps) {
     *dump = *dump == 0 ? 0 : dumps[*dump - 1].number;
 }
 
-Result<void> analyzeCompilation(Compilation dumps, int number, const WrapperTable &wrappers,
-                                TraceWriter &writer, const std::stop_token &stop,
-                                TraceContents &contents) {
+/// One compilation's stages, numbered by its own dumps.
+struct Analysed {
+  Compilation dumps;
   std::vector<Placement> placements;
-  if (isMlir(dumps.front()))
-    placements = TRY(placeDumps(dumps, writer.pieces()));
-  const PathOf pathOf = [&](int dump) -> const UnitPath & {
+  std::span<StageDraft> stages;
+  Runs afterRuns;
+  Runs beforeRuns;
+
+  const UnitPath &pathOf(int dump) const {
     return placements.empty() ? llvmPathOf(dumps[dump - 1]) : placements[dump - 1].path;
-  };
-  const std::span<StageDraft> stages = addStages(dumps, pathOf, wrappers, contents);
-  TRY(isMlir(dumps.front()) ? judgeStages(stages, dumps, placements, writer, contents, stop)
-                            : judgeLlvmStages(stages, dumps, writer.pieces(), contents, stop));
+  }
+};
+
+Result<Analysed> analyzeCompilation(Compilation dumps, int number, const WrapperTable &wrappers,
+                                    TraceWriter &writer, const std::stop_token &stop,
+                                    TraceContents &contents) {
+  Analysed own{dumps};
+  if (isMlir(dumps.front()))
+    own.placements = TRY(placeDumps(dumps, writer.pieces()));
+  const PathOf pathOf = std::bind_front(&Analysed::pathOf, &own);
+  own.stages = addStages(dumps, pathOf, wrappers, contents);
+  own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
+  own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
+  std::set<int> marks;
+  if (isMlir(dumps.front())) {
+    marks = findWrapperMarks(own.afterRuns);
+    TRY(judgeStages(own.stages, dumps, own.placements, marks, writer, contents, stop));
+    nestInnerCompiles(own.afterRuns, contents.names);
+  } else {
+    TRY(judgeLlvmStages(own.stages, dumps, writer.pieces(), contents, stop));
+  }
+  for (const Runs *runs : {&own.afterRuns, &own.beforeRuns}) {
+    TRY(accountForWrappers(*runs, wrappers, marks, writer.pieces(), contents));
+    doubtRestarts(*runs, contents.names);
+  }
 
   for (int place = 1; const LoggedDump &dump : dumps) {
     DumpDraft &draft = contents.dumps[dump.number - 1];
@@ -69,11 +95,24 @@ Result<void> analyzeCompilation(Compilation dumps, int number, const WrapperTabl
     draft.path = contents.lists.add(pathOf(place++));
     draft.compilation = number;
   }
-  for (StageDraft &stage : stages) {
+  for (StageDraft &stage : own.stages) {
     stage.index = dumps[stage.ownDump() - 1].header.phase == Phase::Input ? 0 : 1;
     renumber(stage, dumps);
   }
-  return {};
+  return own;
+}
+
+/// The parts of a split input may have been told apart only here and there, or a little too late.
+void doubtRestartsInLog(std::span<const Analysed> compilations, NamePool &names) {
+  Runs after{.phase = Phase::After};
+  Runs before{.phase = Phase::Before};
+  for (const Analysed &each : compilations) {
+    after.all.insert(after.all.end(), each.afterRuns.all.begin(), each.afterRuns.all.end());
+    before.all.insert(before.all.end(), each.beforeRuns.all.rbegin(), each.beforeRuns.all.rend());
+  }
+  std::ranges::reverse(before.all);
+  doubtRestarts(after, names);
+  doubtRestarts(before, names);
 }
 
 /// Puts the stages in log order, and turns each parent from a dump's number into a stage's.
@@ -99,10 +138,17 @@ Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrapp
   // Only the analysis of MLIR stores further units.
   if (std::ranges::none_of(dumps, isMlir))
     writer.seal();
+  // Runs point to their stages, which must not move.
   contents.stages.reserve(dumps.size());
-  int number = 0;
-  for (const Compilation compilation : TRY(splitIntoCompilations(dumps, writer.pieces())))
-    TRY(analyzeCompilation(compilation, ++number, wrappers, writer, stop, contents));
+  std::vector<Analysed> ofMlir;
+  for (int number = 0;
+       const Compilation each : TRY(splitIntoCompilations(dumps, writer.pieces()))) {
+    Analysed analysed = TRY(analyzeCompilation(each, ++number, wrappers, writer, stop, contents));
+    if (isMlir(each.front()))
+      ofMlir.push_back(std::move(analysed));
+  }
+  if (ofMlir.size() > 1)
+    doubtRestartsInLog(ofMlir, contents.names);
   numberStages(contents.stages);
   attributeSegments(contents);
   return {};

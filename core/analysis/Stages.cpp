@@ -102,8 +102,10 @@ std::span<StageDraft> addStages(std::span<const LoggedDump> dumps, const PathOf 
                            [](const StageDraft &stage) { return stage.ownDump() == 0; }),
             all.end());
   const std::span<StageDraft> stages = std::span(all).subspan(first);
+  // The other kinds count as wrappers only where the log shows that they ran something.
   for (StageDraft &stage : stages)
-    stage.wrapper = wrappers.contains(stage.pass, stage.argument);
+    if (const std::optional<WrapperKind> kind = wrappers.find(stage.pass, stage.argument))
+      stage.wrapper = *kind != WrapperKind::EditsFirst && *kind != WrapperKind::Adaptor;
   findParents(stages, pathOf);
   return stages;
 }

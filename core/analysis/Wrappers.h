@@ -1,22 +1,38 @@
 #pragma once
 
-#include <set>
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace irscope {
 
-/// The passes that run other passes. A log of After dumps alone shows no nesting, so it takes a
-/// table to know them.
+/// What is known of the passes that a wrapper runs, its children.
+enum class WrapperKind : uint8_t {
+  /// Nothing.
+  Any,
+  /// They are all the passes on its unit since the last on a unit around that.
+  RunsAll,
+  /// They run in rounds on the units within its own, and it edits those between rounds.
+  EditsBetweenRounds,
+  /// One runs on each unit within its own that it has just edited. Mostly there is none.
+  EditsFirst,
+  /// They are all the passes within its unit since the last on that, and it does nothing else.
+  Adaptor,
+};
+
+/// The passes that run other passes. A log of After dumps alone shows no nesting, and only some
+/// wrappers leave a sign in it, so it takes a table too.
 class WrapperTable {
 public:
   /// The known wrappers, and those in `extra`: one pass name or argument a line, with `#` comments.
   explicit WrapperTable(std::string_view extra = {});
 
-  bool contains(std::string_view pass, std::string_view argument) const;
+  std::optional<WrapperKind> find(std::string_view pass, std::string_view argument) const;
 
 private:
-  std::set<std::string, std::less<>> names_;
+  std::map<std::string, WrapperKind, std::less<>> kinds_;
 };
 
 } // namespace irscope

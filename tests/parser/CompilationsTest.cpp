@@ -91,10 +91,12 @@ TEST(Compilations, OfLlvm) {
 
 TEST(Compilations, LlvmMayRunInTheMiddleOfMlir) {
   const std::string module = "module {\n  func.func @f() {\n  }\n}\n";
-  const std::string llvm =
-      "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  ret void\n}\n";
-  const auto trace =
-      traceOf(after("A", module) + llvm + llvm + after("B", "func.func @f() {\n}\n"));
+  const auto llvm = [](const char *pass) {
+    return fmt::format("; *** IR Dump After {} on f ***\ndefine void @f() {{\n  ret void\n}}\n",
+                       pass);
+  };
+  const auto trace = traceOf(after("A", module) + llvm("SROAPass") + llvm("GVNPass") +
+                             after("B", "func.func @f() {\n}\n"));
   EXPECT_EQ(compilationsOf(*trace), "1221");
   EXPECT_EQ(verdictsOf(*trace), "uunn");
   EXPECT_EQ(must(stageText(*trace, 4, Side::Before, Extent::Whole)), module);

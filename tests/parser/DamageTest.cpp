@@ -44,7 +44,11 @@ void expectCutsKeepStages(const std::string &log, int cuts) {
     for (const Stage &stage : trace->stages()) {
       const Stage &expected = whole->stages().at(stage.index - 1);
       ASSERT_EQ(std::tie(stage.pass, stage.line), std::tie(expected.pass, expected.line));
-      if (stage.verdict != Verdict::Unknown || stage.index < std::ssize(trace->stages()))
+      // Some verdicts rest on what follows: that the pipeline goes on, or a dump of the module.
+      const bool neededTheRest = stage.reason.starts_with("the pipeline may") ||
+                                 stage.reason.starts_with("the text is the same");
+      if (stage.verdict != Verdict::Unknown ||
+          (stage.index < std::ssize(trace->stages()) && !neededTheRest))
         ASSERT_EQ(nameOf(stage.verdict), nameOf(expected.verdict)) << stage.index;
     }
   }

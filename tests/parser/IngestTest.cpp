@@ -113,11 +113,11 @@ TEST(OpenTrace, ReusesTheCacheOnlyWhileTheLogIsUnchanged) {
   must(openTrace(log, counting));
   EXPECT_EQ(ingests, 1);
   folder.write("a.log", oneStage + oneStage);
-  EXPECT_EQ(verdictsOf(*must(openTrace(log))), "un");
+  EXPECT_EQ(must(openTrace(log))->stages().size(), 2U);
 
   for (const fs::directory_entry &cached : fs::directory_iterator(cacheFolder() / "traces"))
     fs::resize_file(cached, 100);
-  EXPECT_EQ(verdictsOf(*must(openTrace(log))), "un");
+  EXPECT_EQ(must(openTrace(log))->stages().size(), 2U);
 }
 
 } // namespace

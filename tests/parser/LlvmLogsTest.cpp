@@ -148,7 +148,48 @@ TEST(LlvmLogs, AModulePassIsNoNoOpWhereDefinitionsDiffer) {
   const std::string between = function("A", "  ret i32 %x\n");
   EXPECT_EQ(verdictsOf(*traceOf(module("cold") + between + module("cold") + between +
                                 module("hot") + module("naked"))),
-            "unnnuc");
+            "unnuuc");
+}
+
+std::string verdictsOfOpt(const char *pipeline, std::string_view ir) {
+  return verdictsOf(*traceOf(runProgram({"opt-22", pipeline, "-print-after-all", "-S"}, ir).err));
+}
+
+TEST(LlvmLogs, AnEditBehindANumberIsNoNoOp) {
+  // InstCombine makes the call `cold`, and its group keeps its number.
+  const std::string exits = "declare void @exit(i32)\ndefine void @f() {\n  %dead = alloca i8\n"
+                            "  call void @exit(i32 1) nounwind\n  unreachable\n}\n";
+  EXPECT_EQ(
+      verdictsOfOpt("-passes=function(dce),globaldce,function(instcombine),globalopt", exits)[2],
+      'u');
+  // With a change in plain sight beside it, and with no dump of the module after it.
+  EXPECT_THAT(verdictsOfOpt("-passes=globaldce,function(dce,instcombine,sroa),globalopt", exits),
+              testing::StartsWith("ucun"));
+  EXPECT_EQ(verdictsOfOpt("-passes=globaldce,function(dce,instcombine)", exits), "ucu");
+  // The module shows that nothing was edited.
+  std::string returns = exits;
+  returns.replace(returns.find("i32 1"), 5, "i32 0");
+  EXPECT_THAT(verdictsOfOpt("-passes=globaldce,function(dce,instcombine),globalopt", returns),
+              testing::StartsWith("ucn"));
+}
+
+TEST(LlvmLogs, ADataLayoutIsPartOfTheModule) {
+  const auto module = [](const char *pass, const char *layout) {
+    return fmt::format("; *** IR Dump After {} on [module] ***\n; ModuleID = 'a'\n"
+                       "target datalayout = \"{}\"\n\ndeclare void @f()\n",
+                       pass, layout);
+  };
+  EXPECT_EQ(verdictsOf(*traceOf(module("A", "e") + module("B", "E") + module("C", "E"))), "ucn");
+}
+
+TEST(LlvmLogs, TheNewPassManagersCodeGeneratorIsOneCompilation) {
+  const auto trace =
+      traceOf(runProgram({"llc-22", "-O1", "-enable-new-pm", "-mtriple=amdgcn-amd-amdhsa",
+                          "-mcpu=gfx90a", "-print-after-all", "-o", "/dev/null"},
+                         "define void @f() {\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n")
+                  .err);
+  EXPECT_GT(trace->stages().size(), 200U);
+  EXPECT_EQ(trace->stages().back().compilation, 1);
 }
 
 TEST(LlvmLogs, ALoopIsComparedWithItsOwnBlocks) {

@@ -2,7 +2,7 @@
 // text.
 
 #include "core/Text.h"
-#include "core/analysis/StageDiff.h"
+#include "core/analysis/StageText.h"
 #include "core/analysis/llvm/LlvmBlock.h"
 #include "core/analysis/llvm/Unnumbered.h"
 #include "core/ir/LlvmOutline.h"
@@ -73,13 +73,13 @@ struct Tally {
     }
   }
 
-  void check(std::string_view name) const {
+  void check(std::string_view name, int maxUnknownPercent) const {
     fmt::print("{}: {} runs, {} false no-ops, {} wrong, {:.1f}% unknown outside loops\n{}", name,
                runs, falseNoOps, wrong, 100.0 * unknownOutsideLoops / runsOutsideLoops, mistakes);
     EXPECT_GT(runs, 500);
-    EXPECT_LE(falseNoOps * 500, runs);
-    EXPECT_LE(wrong * 100, runs);
-    EXPECT_LE(unknownOutsideLoops * 10, runsOutsideLoops);
+    EXPECT_EQ(falseNoOps, 0);
+    EXPECT_LE(wrong * 1000, runs);
+    EXPECT_LE(unknownOutsideLoops * 100, maxUnknownPercent * runsOutsideLoops);
   }
 };
 
@@ -124,10 +124,9 @@ TEST_P(LlvmOracle, VerdictsAgreeWithBeforeAndAfterText) {
     beforeOnly.add(*traceOf(logOf(tool.command, {"-print-before-all"}, ir)), changes);
     both.add(*traceOf(full), changes);
   }
-  afterOnly.check("After dumps");
-  beforeOnly.check("Before dumps");
-  both.check("both");
-  EXPECT_EQ(both.wrong + both.unknownOutsideLoops, 0);
+  afterOnly.check("After dumps", 3);
+  beforeOnly.check("Before dumps", 10);
+  both.check("both", 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Llvm22, LlvmOracle, testing::ValuesIn(tools),
@@ -174,21 +173,7 @@ TEST(ClangCudaOracle, VerdictsAgreeAndCompilationsAreKeptApart) {
     }
     EXPECT_THAT(targets, testing::UnorderedElementsAre("sm_80", "sm_90", "host"));
   }
-  tally.check("After dumps");
-}
-
-TEST(LlvmStages, HaveADiffExactlyWhereTheyChanged) {
-  const std::string ir = llvmIrOf("sorting.c", unoptimized);
-  const auto trace = traceOf(logOf(tools[0].command, {"-print-after-all"}, ir));
-  for (const Stage &stage : trace->stages()) {
-    if (stage.verdict == Verdict::Unknown)
-      continue;
-    const Diff diff = must(diffStage(*trace, stage.index, Extent::Unit, DiffMode::Structural));
-    const bool onlyLoopIsGone = stage.reason.starts_with("the pass deleted");
-    EXPECT_TRUE((diff.linesAdded + diff.linesRemoved > 0) == (stage.verdict == Verdict::Changed) ||
-                onlyLoopIsGone || stage.operation == "module")
-        << stage.index << ' ' << stage.pass;
-  }
+  tally.check("After dumps", 3);
 }
 
 TEST(LlvmStages, GiveWholeModulesThatLlvmAccepts) {

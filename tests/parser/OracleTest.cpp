@@ -2,6 +2,7 @@
 
 #include "core/analysis/StageDiff.h"
 #include "tests/parser/Logs.h"
+#include "tests/parser/TrueRuns.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Process.h"
 
@@ -13,39 +14,6 @@
 
 namespace irscope::test {
 namespace {
-
-struct TrueRun {
-  std::string before;
-  std::string after;
-  bool nestedInWrapper = false;
-  size_t start = 0;
-  /// For a wrapper, whose own verdict leaves out what its nested passes show.
-  bool hasNestedRuns = false;
-};
-
-/// Cuts a single-threaded log of Before and After dumps at its header lines.
-std::vector<TrueRun> trueRuns(const std::string &log) {
-  constexpr std::string_view marker = "\n// -----// IR Dump ";
-  const std::string text = "\n" + log;
-  std::vector<TrueRun> open;
-  std::vector<TrueRun> runs;
-  for (size_t at = text.find(marker); at != std::string::npos;) {
-    const size_t bodyStart = text.find('\n', at + 1) + 1;
-    const size_t next = text.find(marker, bodyStart);
-    std::string body = text.substr(bodyStart, std::min(next, text.size() - 1) - bodyStart);
-    if (text.compare(at + marker.size(), 6, "Before") == 0) {
-      if (!open.empty())
-        open.back().hasNestedRuns = true;
-      open.push_back({.before = std::move(body), .nestedInWrapper = !open.empty(), .start = at});
-    } else {
-      runs.push_back(std::move(open.back()));
-      runs.back().after = std::move(body);
-      open.pop_back();
-    }
-    at = next;
-  }
-  return runs;
-}
 
 struct Pipeline {
   std::string name;
@@ -130,11 +98,10 @@ TEST_P(Oracle, AfterOnlyVerdictsAgreeWithBeforeAndAfterText) {
     EXPECT_EQ(fullTrace->stages()[stage.index - 1].parent != 0, run.nestedInWrapper);
     EXPECT_EQ(stage.compilation, 1);
     if (stage.verdict == Verdict::Unknown) {
-      ++unknown;
+      unknown += run.nestedInWrapper || run.hasNestedRuns ? 0 : 1;
       continue;
     }
-    if (!run.nestedInWrapper && !(stage.wrapper && stage.verdict == Verdict::NoOp))
-      EXPECT_EQ(nameOf(stage.verdict), truth);
+    EXPECT_EQ(nameOf(stage.verdict), truth);
     const Diff diff = must(diffStage(*trace, stage.index, Extent::Unit, DiffMode::Structural));
     EXPECT_EQ(diff.linesAdded + diff.linesRemoved > 0, stage.verdict == Verdict::Changed);
   }
@@ -151,7 +118,7 @@ TEST_P(Oracle, BeforeOnlyVerdictsAgreeWithBeforeAndAfterText) {
   ASSERT_EQ(trace->stages().size(), runs.size());
   for (const Stage &stage : trace->stages()) {
     const TrueRun &run = runs[stage.index - 1];
-    if (stage.verdict != Verdict::Unknown && !run.nestedInWrapper && !run.hasNestedRuns)
+    if (stage.verdict != Verdict::Unknown)
       EXPECT_EQ(stage.verdict == Verdict::NoOp, run.before == run.after) << stage.index;
   }
   EXPECT_LE(std::ranges::count(verdictsOf(*trace), 'u') * 2, std::ssize(runs))

@@ -11,12 +11,10 @@
 namespace irscope {
 namespace {
 
-/// A module's head without its names and its layout, which a tool fills in when it reads a source.
-uint64_t globalsOf(std::string_view head) {
+uint64_t globalsOf(std::string_view head, bool asRead) {
   uint64_t hash = 0;
   for (const std::string_view line : splitLines(head))
-    if (!line.empty() && !line.starts_with(';') && !line.starts_with("source_filename") &&
-        !line.starts_with("target datalayout"))
+    if (!line.empty() && !line.starts_with(';') && !(asRead && isSetOnReading(line)))
       hash = mixHash(hash, spellingOf(line));
   return hash;
 }
@@ -49,9 +47,10 @@ Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after,
   return Finding();
 }
 
-Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after) const {
-  return before.head == after.head ||
-         globalsOf(TRY(pieces_.read(before.head))) == globalsOf(TRY(pieces_.read(after.head)));
+Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after,
+                                           bool beforeIsSource) const {
+  return before.head == after.head || globalsOf(TRY(pieces_.read(before.head)), beforeIsSource) ==
+                                          globalsOf(TRY(pieces_.read(after.head)), beforeIsSource);
 }
 
 Result<bool> LlvmComparer::haveSameDefinitions(const Unit &before, const Unit &after) {
@@ -81,11 +80,17 @@ Result<bool> LlvmComparer::holdsRenamedBlocks(const Unit &code, const Unit &loop
   return std::ranges::includes(*TRY(blocksOf(code, false)), *TRY(blocksOf(loop, false)));
 }
 
-Result<bool> LlvmComparer::mentions(const Unit &function, std::string_view symbol) const {
+Result<std::set<std::string>> LlvmComparer::symbolsIn(const Unit &function) const {
   const std::string text = TRY(pieces_.read(function.head));
-  return std::ranges::any_of(lexLlvm(text), [&](const Token &token) {
-    return token.kind == TokenKind::Symbol && unquote(token.text) == symbol;
-  });
+  std::set<std::string> symbols;
+  for (const Token &token : lexLlvm(text))
+    if (token.kind == TokenKind::Symbol)
+      symbols.insert(unquote(token.text));
+  return symbols;
+}
+
+Result<bool> LlvmComparer::mentions(const Unit &function, std::string_view symbol) const {
+  return TRY(symbolsIn(function)).contains(std::string(symbol));
 }
 
 } // namespace irscope

@@ -4,6 +4,7 @@
 #include "core/analysis/llvm/LlvmDifferences.h"
 
 #include <array>
+#include <set>
 #include <unordered_map>
 
 namespace irscope {
@@ -26,14 +27,16 @@ public:
 
   /// Two functions, machine functions or dumps of a loop.
   Result<Finding> compareCode(const Unit &before, const Unit &after, bool neighbours);
-  /// Of two modules: their types and globals, and their attribute groups and metadata.
-  Result<bool> haveSameGlobals(const Unit &before, const Unit &after) const;
+  /// Of two modules: their target, types and globals, and their attribute groups and metadata.
+  /// `beforeIsSource` says that the first is a file that the compiler had yet to read.
+  Result<bool> haveSameGlobals(const Unit &before, const Unit &after, bool beforeIsSource) const;
   Result<bool> haveSameDefinitions(const Unit &before, const Unit &after);
 
   /// Whether every block of a loop's dump stands in `code`, under the same or under any names.
   Result<bool> holdsBlocks(const Unit &code, const Unit &loop);
   Result<bool> holdsRenamedBlocks(const Unit &code, const Unit &loop);
 
+  Result<std::set<std::string>> symbolsIn(const Unit &function) const;
   Result<bool> mentions(const Unit &function, std::string_view symbol) const;
 
 private:

@@ -44,7 +44,9 @@ public:
     if (!unit)
       return true;
     if (unit->operation == llvm_unit::machineFunction) {
-      generated_.insert(unit->symbol);
+      // The new pass manager, whose headers name their unit, may go back to the IR.
+      if (dump.header.operation.empty() || !dump.header.argument.empty())
+        generated_.insert(unit->symbol);
       return true;
     }
     // The optimizer's headers name the module, and the code generator's do not.

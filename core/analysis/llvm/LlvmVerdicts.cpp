@@ -1,6 +1,7 @@
 #include "core/analysis/llvm/LlvmVerdicts.h"
 
 #include "core/analysis/llvm/FunctionHistory.h"
+#include "core/analysis/llvm/HiddenEdits.h"
 #include "core/analysis/llvm/LlvmRun.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 
@@ -12,9 +13,10 @@
 namespace irscope {
 namespace {
 
+constexpr std::string_view argumentPromotion = "ArgumentPromotionPass";
 /// The passes on call graph components that also rewrite the callers, which their dumps omit.
 constexpr std::array<std::string_view, 4> callerEditors{
-    "ArgumentPromotionPass", "Promote 'by reference' arguments to scalars", "AttributorCGSCCPass",
+    argumentPromotion, "Promote 'by reference' arguments to scalars", "AttributorCGSCCPass",
     "OpenMPOptCGSCCPass"};
 
 constexpr const char *partialDumpsInBetween = "the functions are the same; the rest differs, but "
@@ -257,7 +259,7 @@ private:
     changedSinceModule_ |= finding.verdict != Verdict::NoOp && !(run.whole && own_ != nullptr);
     if (finding.verdict == Verdict::Changed && !inModule && own_ != nullptr &&
         std::ranges::count(callerEditors, dump.header.pass.str()) > 0)
-      rewritten_.emplace_back(number_, unit->symbol);
+      rewritten_[unit->symbol] = number_;
     static_cast<FunctionHistory &>(function) = {unit, number_};
     if (inModule)
       function.lastModule = number_;
@@ -284,14 +286,27 @@ private:
       return differenceInModule();
     if (function.unit && function.shownAt == 1 && !dumps_.front().isPrinted)
       return Finding::unknown("the input may differ only in spelling; add -print-before-all");
-    for (const auto &[dump, callee] : rewritten_)
-      if (function.unit && dump > function.shownAt &&
-          TRY(comparer_.mentions(*function.unit, callee)))
-        return Finding::unknown(
-            fmt::format("the pass at line {} also rewrote this function's calls "
-                        "to {}; add -print-module-scope",
-                        dumps_[dump - 1].line, callee));
-    return finding;
+    if (!function.unit || rewritten_.empty() || function.shownAt == lastShown_)
+      return finding;
+    Finding weighed = finding;
+    std::optional<std::set<std::string>> kept;
+    for (const std::string &callee : TRY(comparer_.symbolsIn(*function.unit))) {
+      const auto found = rewritten_.find(callee);
+      if (found == rewritten_.end() || found->second <= function.shownAt)
+        continue;
+      const std::string reason =
+          fmt::format("the pass at line {} also rewrote this function's calls to {}; add "
+                      "-print-module-scope",
+                      dumps_[found->second - 1].line, callee);
+      if (!kept)
+        kept = TRY(comparer_.symbolsIn(dumped));
+      // Argument promotion leaves each call in place, so one that has gone is this pass's work.
+      if (!kept->contains(callee) && dumps_[found->second - 1].header.pass == argumentPromotion)
+        return Finding{finding.verdict,
+                       finding.verdict == Verdict::Changed ? reason : finding.reason};
+      weighed = Finding::unknown(reason);
+    }
+    return weighed;
   }
 
   Finding differenceInModule() const {
@@ -303,7 +318,8 @@ private:
   /// All but the functions' own code.
   Result<Finding> compareWithLastModule(const Unit &module) {
     const bool direct = moduleShownAt_ == lastShown_;
-    if (!TRY(comparer_.haveSameGlobals(*module_, module)) ||
+    const bool fromSource = !dumps_[moduleShownAt_ - 1].isInLog();
+    if (!TRY(comparer_.haveSameGlobals(*module_, module, fromSource)) ||
         (direct &&
          !std::ranges::equal(module_->children, module.children, {}, &Unit::symbol, &Unit::symbol)))
       return differenceInModule();
@@ -389,8 +405,8 @@ private:
   Name lastFunction_;
   Name firstLoopPass_;
   UnitPtr currentLoop_;
-  /// The dumps of functions whose callers were rewritten.
-  std::vector<std::pair<int, std::string>> rewritten_;
+  /// The functions whose callers were rewritten, each with the last dump where they were.
+  std::unordered_map<std::string, int> rewritten_;
 
   UnitPtr module_;
   int moduleShownAt_ = 0;
@@ -415,7 +431,7 @@ Result<void> judgeLlvmStages(std::span<StageDraft> stages, std::span<const Logge
     TRY(judge.take(number));
   }
   judge.finish();
-  return {};
+  return doubtHiddenEdits(stages, dumps, pieces, contents.names);
 }
 
 } // namespace irscope

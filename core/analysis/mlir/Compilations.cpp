@@ -109,10 +109,13 @@ private:
   bool revertsToEarlyIr(const LoggedDump &dump) const {
     const Kinds &kinds = dump.body->operationKinds;
     const size_t recent = (kinds & recentKinds_).count();
+    const size_t revived = (kinds & earlyKinds_ & ~recentKinds_).count();
+    // Kinds are hashed, so some of the many that a conversion brings in will look like early ones.
+    const size_t byChance =
+        (kinds.count() - recent) * (earlyKinds_ & ~recentKinds_).count() * 4 / kinds.size();
     return root_ != nullptr && 2 * recent < kinds.count() &&
            (kinds & earlyKinds_).count() >= recent + 2 &&
-           (kinds & earlyKinds_ & ~recentKinds_).count() >=
-               2 + (kinds & recentKinds_ & ~earlyKinds_).count() * 2;
+           revived >= 2 + byChance + (kinds & recentKinds_ & ~earlyKinds_).count() * 2;
   }
 
   /// Whether a root has another name, or none of the symbols seen so far.

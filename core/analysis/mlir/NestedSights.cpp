@@ -4,18 +4,15 @@
 #include <unordered_map>
 
 namespace irscope {
-namespace {
 
-Result<UnitPtr> store(const UnitPtr &unit, TraceWriter &writer) {
+Result<UnitPtr> storeUnit(const UnitPtr &unit, TraceWriter &writer) {
   if (unit->id != 0)
     return unit;
   Unit copy = *unit;
   for (UnitPtr &child : copy.children)
-    child = TRY(store(child, writer));
+    child = TRY(storeUnit(child, writer));
   return writer.add(std::move(copy));
 }
-
-} // namespace
 
 void NestedSights::note(const ProgramState &state, const UnitPath &path, bool isBefore) {
   for (UnitPath outer = path; !outer.empty(); outer.pop_back())
@@ -31,7 +28,7 @@ Result<UnitPtr> NestedSights::undoIn(const UnitPtr &container, TraceWriter &writ
   if (!complete_)
     return nullptr;
   ProgramState state;
-  state.splice({{}, TRY(store(container, writer))});
+  state.splice({{}, TRY(storeUnit(container, writer))});
   std::unordered_map<std::string, std::vector<UnitPath>> places;
   // From the last back, so that a function's first sight overrides its container's later one.
   for (size_t i = sights_.size(); i-- > 0;) {
@@ -52,7 +49,7 @@ Result<UnitPtr> NestedSights::undoIn(const UnitPtr &container, TraceWriter &writ
     if (sight.unit->has(Unit::Container))
       places.clear();
   }
-  return store(state.at({}), writer);
+  return storeUnit(state.at({}), writer);
 }
 
 } // namespace irscope
