@@ -44,13 +44,14 @@ Result<void> follow(const Part &part, const PartText &text,
 
 Result<void> takeCensus(const Trace &trace, const History &history,
                         const std::function<void(const Stage &, const Census &)> &visit,
-                        const std::stop_token &stop) {
+                        const std::stop_token &stop, const std::vector<bool> &counted) {
   const PartText text(trace.pieces());
   std::vector<std::vector<Difference>> byStage(trace.stages().size() + 1);
-  for (const Part &part : history.parts()) {
+  for (PartId id = 0; id < history.parts().size(); ++id) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(follow(part, text, byStage));
+    if (counted.empty() || counted[id])
+      TRY(follow(history.parts()[id], text, byStage));
   }
 
   std::map<int, Census> compilations;

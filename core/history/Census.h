@@ -19,8 +19,9 @@ struct Census {
 
 /// Visits each stage from 1, with the census of its whole compilation after it. What LLVM's loop
 /// passes do is counted at their function's next dump. It lexes every distinct unit once.
+/// `counted` says of each part whether it counts; empty for all.
 Result<void> takeCensus(const Trace &trace, const History &history,
                         const std::function<void(const Stage &, const Census &)> &visit,
-                        const std::stop_token &stop = {});
+                        const std::stop_token &stop = {}, const std::vector<bool> &counted = {});
 
 } // namespace irscope
