@@ -27,11 +27,13 @@ Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, 
 }
 
 Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, int to,
-                       DiffMode mode) {
+                       DiffMode mode, const std::optional<std::string> &fromSymbol) {
   const StageRecord record = TRY(toTrace.stageRecord(to));
   if (!record.after || record.after->path.empty() || record.stage.symbol.empty())
     return diffStages(fromTrace, from, toTrace, to, mode);
-  return diffTexts(TRY(symbolText(fromTrace, from, record.stage)),
+  Stage named = record.stage;
+  named.symbol = fromSymbol.value_or(named.symbol);
+  return diffTexts(TRY(symbolText(fromTrace, from, named)),
                    TRY(symbolText(toTrace, to, record.stage)), mode, record.stage.language);
 }
 

@@ -15,7 +15,8 @@ Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, 
 
 /// The unit that stage `to` dumped, against the one of its name after `from`, or against nothing
 /// where there is none. For a dump of the whole module, it is diffStages().
+/// `fromSymbol` is the unit's name in `fromTrace`, where that is another.
 Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, int to,
-                       DiffMode mode);
+                       DiffMode mode, const std::optional<std::string> &fromSymbol = {});
 
 } // namespace irscope

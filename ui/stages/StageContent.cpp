@@ -78,8 +78,10 @@ Result<StageContent> loadAgainst(const StageRequest &request, const Stage &stage
   const Baseline &baseline = *request.baseline;
   const QString name = QString("stage %1").arg(baseline.stage) +
                        (baseline.name.isEmpty() ? "" : " of " + baseline.name);
-  const auto compare = request.extent == Extent::Unit ? diffUnits : diffStages;
-  auto diff = compare(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode);
+  auto diff =
+      request.extent == Extent::Unit
+          ? diffUnits(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode)
+          : diffStages(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode);
   if (!diff)
     return loadText(*request.trace, stage, request.extent,
                     {Tone::Warning, "No diff against " + name, sentence(diff.error().message)});
