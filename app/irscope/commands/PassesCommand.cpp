@@ -2,6 +2,8 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
+#include "app/irscope/commands/OutlineReport.h"
+#include "report/StageFilter.h"
 
 #include <nlohmann/json.hpp>
 
@@ -68,41 +70,74 @@ void printErrors(const std::vector<Diagnostic> &diagnostics) {
                             diagnostic.severity, shortened(diagnostic.message, shownBytes)));
 }
 
+Json messagesToJson(const Trace &trace, const std::vector<Diagnostic> &diagnostics) {
+  Json document{{"diagnostics", Json::array()}, {"warnings", Json::array()}};
+  for (const Diagnostic &diagnostic : diagnostics)
+    document["diagnostics"].push_back(diagnosticToJson(diagnostic));
+  for (const Warning &warning : trace.warnings())
+    document["warnings"].push_back(
+        {{"line", warning.line == 0 ? Json() : Json(warning.line)}, {"message", warning.message}});
+  return document;
+}
+
 class PassesCommand : public Command {
 public:
   std::string name() const override { return "passes"; }
   std::string summary() const override { return "List the stages with their verdicts"; }
 
   std::vector<Option> options() override {
-    return {
-        trace_.option(),
-        {"--hide-noops", &hideNoOps_, "Leave out the no-ops, unless they failed or are wrappers"},
-        trace_.inputOption(),
-        {"--json", &json_, "Print JSON"}};
+    return {trace_.option(),
+            {"--outline", &outline_, "Sum the stages up by phase, and by function or dispatch"},
+            {"--all", &allUnits_, "With --outline, list every function or dispatch"},
+            {"--pass", &filter_.passes, "Only this pass, by name or argument; may be repeated"},
+            {"--symbol", &filter_.symbols,
+             "Only the stages on or within this function, dispatch or module; may be repeated"},
+            {"--verdict", &filter_.verdicts, "Only the stages with this verdict; may be repeated",
+             false, std::vector<std::string>(verdictWords.begin(), verdictWords.end())},
+            {"--from", &filter_.from, "The first stage to list"},
+            {"--to", &filter_.to, "The last stage to list"},
+            {"--hide-noops", &filter_.hidesNoOps,
+             "Leave out the no-ops, unless they failed or are wrappers"},
+            trace_.inputOption(),
+            {"--json", &json_, "Print JSON"}};
   }
 
   Result<int> run() override {
+    if (allUnits_ && !outline_)
+      return fail(ErrorKind::BadInput, "--all goes with --outline");
     const std::shared_ptr<const Trace> trace = TRY(trace_.open());
     const std::vector<Diagnostic> diagnostics = TRY(trace->diagnostics());
-    std::vector<Stage> stages = trace->stages();
-    if (hideNoOps_)
-      std::erase_if(stages, std::mem_fn(&Stage::didNothing));
+    const History history =
+        outline_ || !filter_.symbols.empty() ? TRY(History::of(*trace)) : History();
+    const StageSelection selection = TRY(selectStages(*trace, &history, filter_));
+    for (const std::string &hint : selection.hints)
+      printWarning(hint);
+    std::optional<LogOutline> outline;
+    std::vector<Stage> stages;
+    if (outline_)
+      outline = TRY(outlineStages(*trace, history, selection.stages));
+    else
+      for (const int index : selection.stages)
+        stages.push_back(trace->stages()[index - 1]);
 
     if (json_) {
-      Json document{
-          {"stages", Json::array()}, {"diagnostics", Json::array()}, {"warnings", Json::array()}};
+      Json document = outline ? outlineToJson(*trace, *outline) : Json{{"stages", Json::array()}};
       for (const Stage &stage : stages)
         document["stages"].push_back(stageToJson(stage));
-      for (const Diagnostic &diagnostic : diagnostics)
-        document["diagnostics"].push_back(diagnosticToJson(diagnostic));
-      for (const Warning &warning : trace->warnings())
-        document["warnings"].push_back({{"line", warning.line == 0 ? Json() : Json(warning.line)},
-                                        {"message", warning.message}});
+      document.update(messagesToJson(*trace, diagnostics));
+      document["hints"] = selection.hints;
       printJson(document);
       return 0;
     }
-    printStages(*trace, stages);
-    printText(fmt::format("\n{}\n", describeTotals(*trace)));
+    if (outline)
+      printOutline(*trace, *outline, allUnits_);
+    else
+      printStages(*trace, stages);
+    printText(fmt::format("\n{}{}\n",
+                          filter_.narrows() ? fmt::format("The filters leave {}. The log has ",
+                                                          selection.stages.size())
+                                            : "",
+                          describeTotals(*trace)));
     printUnknownReasons(stages);
     printErrors(diagnostics);
     return 0;
@@ -110,7 +145,9 @@ public:
 
 private:
   TraceArgument trace_;
-  bool hideNoOps_ = false;
+  StageFilter filter_;
+  bool outline_ = false;
+  bool allUnits_ = false;
   bool json_ = false;
 };
 

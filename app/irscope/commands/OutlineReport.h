@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/irscope/Console.h"
+#include "report/LogOutline.h"
+
+namespace irscope {
+
+/// `phases` and `units`.
+Json outlineToJson(const Trace &trace, const LogOutline &outline);
+
+/// Unless `allUnits`, it lists only the units that failed or changed most, to fit a screen.
+void printOutline(const Trace &trace, const LogOutline &outline, bool allUnits);
+
+} // namespace irscope
