@@ -212,6 +212,8 @@ std::string describeCause(const Trace &a, const Trace &b, const Divergence &dive
       return "Only A runs its pass at this point, and that changed the IR.";
     case Divergence::Kind::OnlyInB:
       return "Only B runs its pass at this point, and that changed the IR.";
+    case Divergence::Kind::Convergence:
+      return "What differed is the same again.";
     case Divergence::Kind::Failure:
       break;
     }

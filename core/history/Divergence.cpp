@@ -1,273 +1,259 @@
 #include "core/history/Divergence.h"
 
-#include "core/analysis/StageText.h"
-#include "core/history/PartText.h"
-#include "core/history/SameCode.h"
+#include "core/history/PartComparer.h"
+#include "core/history/StageScope.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
+#include <set>
 
 namespace irscope {
 namespace {
 
 using Kind = Divergence::Kind;
+using Events = std::vector<PartEvent>;
+/// A compilation and a top-level name; then that and a name within it.
+using UnitName = std::pair<int, std::string_view>;
+using FunctionName = std::pair<UnitName, std::string_view>;
 constexpr size_t maxDiffs = 20;
 
-/// One thing of A, and one of B.
-template <typename T> using Both = std::array<T, 2>;
-
-/// A moment at which one compile has a new version of a part.
-struct Event {
-  Both<int> stages{};
-  size_t side = 0;
-  const Version *version = nullptr;
-  /// The other compile runs the same pass there.
-  bool paired = true;
-};
-
-struct Mismatch {
-  Event event;
-  Kind kind = Kind::Result;
-  const Part *part = nullptr;
-  Both<std::string> texts;
-};
-
-class Comparer {
+/// Goes through two compiles in step, and notes where each function starts and ceases to differ.
+/// Passes replace one part by another of its name, so it keeps count by name.
+class DivergenceFinder {
 public:
-  Comparer(const Compile &a, const Compile &b)
-      : compiles_{a, b}, texts_{PartText(a.trace.pieces()), PartText(b.trace.pieces())} {
-    result_.alignment = alignStages(a, b);
-    for (size_t side = 0; side < 2; ++side)
-      for (PartId id = 0; const std::string &name : nameParts(compiles_[side].history)) {
-        const Part &part = compiles_[side].history.parts()[id];
-        counterparts_.try_emplace(name, Both<PartId>{noPart, noPart}).first->second[side] = id++;
-        if (part.isRoot)
-          showsRoot_[part.compilation][side] = true;
-      }
-  }
+  DivergenceFinder(const Both<Compile> &compiles, const PartPairing &pairing,
+                   const SymbolMap &symbols, PartComparer &comparer)
+      : compiles_(compiles), pairing_(pairing), symbols_(symbols), comparer_(comparer) {}
 
-  Result<CompileComparison> run(const std::stop_token &stop) && {
-    for (const auto &[name, parts] : counterparts_) {
+  Result<std::vector<Divergence>> run(Divergences wanted, const std::stop_token &stop) && {
+    const Events events = comparer_.events();
+    for (std::span rest(events);
+         !rest.empty() && (wanted == Divergences::All || places_.empty());) {
       if (stop.stop_requested())
         return fail(ErrorKind::Cancelled, "cancelled");
-      TRY(follow(parts));
+      const auto end = std::ranges::find_if(
+          rest, [&](const PartEvent &event) { return event.stages != rest.front().stages; });
+      TRY(step({rest.begin(), end}));
+      rest = {end, rest.end()};
     }
-    if (!first_.empty())
-      result_.divergence = TRY(describe());
-    findLoneFailure();
-    return std::move(result_);
+    return std::move(places_);
   }
 
 private:
-  const std::vector<int> &partnersOf(size_t side) const {
-    return side == 0 ? result_.alignment.partnersOfA : result_.alignment.partnersOfB;
-  }
   const Part &partOf(size_t side, PartId id) const { return compiles_[side].history.parts()[id]; }
-  const Part &eitherOf(Both<PartId> parts) const {
-    return parts[0] != noPart ? partOf(0, parts[0]) : partOf(1, parts[1]);
+  const Part &partOf(const PartEvent &event) const {
+    return partOf(event.side, event.parts[event.side]);
   }
-  int lastStage(size_t side) const { return std::ssize(compiles_[side].trace.stages()); }
-
-  /// The partner of the nearest stage that reaches the part, in this direction; 0 if there is none.
-  int nearestPartner(size_t side, int stage, PartId part, int step) const {
-    for (; stage >= 1 && stage <= lastStage(side); stage += step)
-      if (partnersOf(side)[stage] != 0 && compiles_[side].history.reaches(stage, part))
-        return partnersOf(side)[stage];
-    return 0;
+  Both<PartId> pairOf(size_t side, PartId id) const {
+    return side == 0 ? Both<PartId>{id, pairing_[0][id]} : Both<PartId>{pairing_[1][id], id};
+  }
+  PartId topLevelAt(const PartEvent &event) const {
+    return topLevelOf(compiles_[event.side].history, event.parts[event.side]);
   }
 
-  /// Only a dump of the whole program can show that a part is missing.
-  bool areComparable(Both<PartId> parts) {
-    const Both<bool> roots = showsRoot_[eitherOf(parts).compilation];
-    const size_t lacking = parts[0] == noPart ? 0 : 1;
-    return parts[lacking] != noPart || roots[lacking] || !roots[1 - lacking];
+  /// In A's terms. A part with no name goes by its holder's.
+  std::string_view nameOf(size_t side, PartId id) const {
+    const PartId top = topLevelOf(compiles_[side].history, id);
+    while (id != top && partOf(side, id).symbol.empty())
+      id = partOf(side, id).parent;
+    if (side == 1 && pairing_[1][id] != noPart)
+      return nameOf(0, pairing_[1][id]);
+    const Part &part = partOf(side, id);
+    if (part.isRoot || part.symbol.empty())
+      return part.isRoot ? std::string_view() : part.key;
+    return side == 0 ? part.symbol : symbols_.nameInA(part.symbol, id);
+  }
+  UnitName unitOf(size_t side, PartId id) const {
+    return {partOf(side, id).compilation, nameOf(side, topLevelOf(compiles_[side].history, id))};
+  }
+  UnitName unitOf(const PartEvent &event) const {
+    return unitOf(event.side, event.parts[event.side]);
+  }
+  FunctionName functionOf(const PartEvent &event) const {
+    return {unitOf(event), nameOf(event.side, event.parts[event.side])};
   }
 
-  std::vector<Event> eventsOf(Both<PartId> parts) const {
-    std::vector<Event> events;
-    for (size_t side = 0; side < 2; ++side) {
-      if (parts[side] == noPart)
+  /// Whether each compile that has the part first shows it at these stages.
+  bool isNew(Both<PartId> parts, Both<int> stages) const {
+    const auto isNewIn = [&](size_t side) {
+      return parts[side] == noPart || partOf(side, parts[side]).versions[0].stage >= stages[side];
+    };
+    return isNewIn(0) && isNewIn(1);
+  }
+
+  /// A dump of a loop says nothing of the rest of its function, nor does an older dump of that.
+  bool showsAllOf(const PartEvent &event) const {
+    const auto shows = [&](size_t side) {
+      const PartId part = event.parts[side];
+      const size_t count =
+          part == noPart ? 0 : compiles_[side].history.versionCount(part, event.stages[side]);
+      return count == 0 || !partOf(side, part).versions[count - 1].isFragment();
+    };
+    return !event.version->isFragment() && shows(0) && shows(1);
+  }
+
+  /// Whether anything differs within what the event's pass ran on.
+  bool ranOnDiffering(const PartEvent &event) const {
+    const History &history = compiles_[event.side].history;
+    return std::ranges::any_of(history.subjectsOf(event.stages[event.side]), [&](PartId subject) {
+      return history.parts()[subject].isRoot ? !differing_.empty()
+                                             : units_.contains(unitOf(event.side, subject));
+    });
+  }
+
+  /// Takes all the events of one moment.
+  Result<void> step(std::span<const PartEvent> events) {
+    const bool differed = ranOnDiffering(events.front());
+    Events diverging;
+    Events converging;
+    const PartEvent *settled = nullptr;
+    for (const PartEvent &event : events) {
+      const bool differs = differing_.contains(event.parts);
+      if ((settled != nullptr && settled->parts == event.parts && !event.version->isFragment()) ||
+          (differs && !showsAllOf(event)))
         continue;
-      for (const Version &version : partOf(side, parts[side]).versions) {
-        if (version.cause == Cause::Spelling)
-          continue;
-        const int stage = std::max(version.stage, 1);
-        Event &event = events.emplace_back(Event{{}, side, &version, partnersOf(side)[stage] != 0});
-        event.stages[side] = stage;
-        event.stages[1 - side] =
-            event.paired ? partnersOf(side)[stage] : nearestPartner(side, stage, parts[side], -1);
+      const std::optional<bool> same = TRY(comparer_.isSameAt(event));
+      if (!same || (!differs && !*same && TRY(comparer_.catchesUp(event))))
+        continue;
+      if (!event.version->isFragment())
+        settled = &event;
+      if (differs == *same) {
+        (differs ? converging : diverging).push_back(event);
+        if (differing_.erase(event.parts) == 0)
+          differing_.insert(event.parts);
       }
     }
-    std::ranges::sort(events, {}, [](const Event &event) {
-      return std::tuple(event.stages, event.side, event.version->dump);
-    });
-    return events;
+    keepNews(diverging, converging);
+    TRY(add(diverging, false, differed));
+    return add(converging, true, false);
   }
 
-  Result<void> follow(Both<PartId> parts) {
-    if (!areComparable(parts))
-      return {};
-    for (Event event : eventsOf(parts)) {
-      if (!first_.empty() && event.stages > first_.front().event.stages)
-        break;
-      std::optional<Mismatch> mismatch = TRY(check(event, parts));
-      if (!mismatch)
-        continue;
-      if (!first_.empty() && mismatch->event.stages < first_.front().event.stages)
-        first_.clear();
-      if (first_.empty() || mismatch->event.stages == first_.front().event.stages)
-        first_.push_back(std::move(*mismatch));
-      break;
+  /// Brings the counts up to date, and drops what only carries a difference on: a pass that
+  /// rebuilds a dispatch, or links several, takes away parts that differ and makes others.
+  void keepNews(Events &diverging, Events &converging) {
+    const auto hasGone = [](const PartEvent &event) { return !event.version->unit; };
+    const bool someGo = std::ranges::any_of(converging, hasGone);
+    bool moved = false;
+    std::set<UnitName> receiving;
+    Events news;
+    for (const PartEvent &event : diverging) {
+      const bool isInNewUnit = isNew(pairOf(event.side, topLevelAt(event)), event.stages);
+      moved |= isInNewUnit && someGo;
+      const bool carried = functions_.contains(functionOf(event)) || (isInNewUnit && someGo) ||
+                           (isNew(event.parts, event.stages) && units_.contains(unitOf(event)));
+      if (carried)
+        receiving.insert(unitOf(event));
+      else
+        news.push_back(event);
     }
+    const auto count = [](auto &counts, const auto &name, int change) {
+      if ((counts[name] += change) == 0)
+        counts.erase(name);
+    };
+    for (const Events *events : {&diverging, &converging})
+      for (const PartEvent &event : *events) {
+        count(units_, unitOf(event), events == &diverging ? 1 : -1);
+        count(functions_, functionOf(event), events == &diverging ? 1 : -1);
+      }
+    diverging = std::move(news);
+    std::erase_if(converging, [&](const PartEvent &event) {
+      return functions_.contains(functionOf(event)) || receiving.contains(unitOf(event)) ||
+             (hasGone(event) && (moved || units_.contains(unitOf(event))));
+    });
+  }
+
+  Result<void> add(const Events &events, bool converge, bool differed) {
+    if (events.empty())
+      return {};
+    const PartEvent &lead = *std::ranges::min_element(events, {}, &PartEvent::kind);
+    Divergence place{.a = lead.stages[0],
+                     .b = lead.stages[1],
+                     .kind = converge ? Kind::Convergence : lead.kind(),
+                     .partCount = events.size(),
+                     .inherited =
+                         differed && std::ranges::all_of(events, [&](const PartEvent &event) {
+                           return isNew(event.parts, event.stages);
+                         })};
+    place.onlyBRuns = !lead.paired && lead.side == 1;
+    for (const PartEvent &event : std::span(events).first(std::min(events.size(), maxDiffs))) {
+      const auto symbolIn = [&](size_t side) {
+        return event.parts[side] == noPart ? partOf(event).symbol
+                                           : partOf(side, event.parts[side]).symbol;
+      };
+      const Part &part = partOf(event);
+      const UnitPtr &unit = event.version->unit;
+      place.parts.push_back({(unit ? unit : part.versions.front().unit)->operation,
+                             symbolIn(0),
+                             part.language,
+                             converge ? Diff() : TRY(comparer_.diffAt(event)),
+                             symbolIn(1),
+                             {event.parts[0] != noPart, event.parts[1] != noPart}});
+    }
+    places_.push_back(std::move(place));
     return {};
   }
 
-  /// Empty where the part is not there; nothing where the log does not show it then.
-  Result<std::optional<std::string>> textAfter(size_t side, PartId part, int stage) {
-    const Compile &compile = compiles_[side];
-    if (stage == 0 || !TRY(compile.trace.stageRecord(stage)).after)
-      return std::nullopt;
-    if (part == noPart)
-      return "";
-    if (const Version *version = compile.history.versionAfter(part, stage))
-      return TRY(texts_[side].withAliases(*version)).text;
-    return partOf(side, part).versions.front().cause == Cause::FirstSight
-               ? std::nullopt
-               : std::optional<std::string>("");
-  }
-
-  Result<std::optional<std::string>> fragmentAfter(size_t side, int stage) const {
-    const Result<std::string> text =
-        comparableText(compiles_[side].trace, stage, Side::After, Extent::Unit);
-    if (!text && text.error().kind != ErrorKind::Unsupported)
-      return tl::unexpected(text.error());
-    return text ? std::optional(*text) : std::nullopt;
-  }
-
-  Result<bool> differ(const Both<std::string> &texts, Language language) {
-    const std::optional<bool> same = TRY(isSameCode(texts[0], texts[1], language));
-    result_.formsDiffer |= !same;
-    return same == false;
-  }
-
-  Result<std::optional<Mismatch>> check(Event event, Both<PartId> parts) {
-    const size_t own = event.side;
-    const size_t other = 1 - own;
-    const bool fragment = event.version->isFragment();
-    // With nothing before it to go by, the other compile's next stage stands for that moment.
-    if (event.stages[other] == 0 && parts[other] == noPart)
-      event.stages[other] = std::min(event.stages[own], lastStage(other));
-    if (event.stages[other] == 0 || (fragment && event.version->cause != Cause::Pass))
-      return std::nullopt;
-
-    Mismatch mismatch{event, Kind::Result, &eitherOf(parts)};
-    for (size_t side = 0; side < 2; ++side) {
-      const std::optional<std::string> text =
-          TRY(fragment ? fragmentAfter(side, event.stages[side])
-                       : textAfter(side, parts[side], event.stages[side]));
-      if (!text)
-        return std::nullopt;
-      mismatch.texts[side] = *text;
-    }
-    if (!TRY(differ(mismatch.texts, mismatch.part->language)) ||
-        (!event.paired && TRY(catchesUp(mismatch, parts))))
-      return std::nullopt;
-    if (event.version->cause == Cause::FirstSight)
-      mismatch.kind = Kind::FirstSight;
-    else if (!event.paired)
-      mismatch.kind = own == 0 ? Kind::OnlyInA : Kind::OnlyInB;
-    return mismatch;
-  }
-
-  /// Whether the other compile does the same next, by a pass of another name or by a later run of
-  /// this one, before the two are in step again.
-  Result<bool> catchesUp(const Mismatch &mismatch, Both<PartId> parts) {
-    const Event &event = mismatch.event;
-    const size_t other = 1 - event.side;
-    if (parts[other] == noPart || event.version->isFragment())
-      return false;
-    const int inStep = nearestPartner(event.side, event.stages[event.side], parts[event.side], 1);
-    const std::vector<Version> &versions = partOf(other, parts[other]).versions;
-    const size_t known = compiles_[other].history.versionCount(parts[other], event.stages[other]);
-    const Stage &own = compiles_[event.side].trace.stages()[event.stages[event.side] - 1];
-    for (const Version &next : std::span(versions).subspan(known)) {
-      if (inStep != 0 && next.stage > inStep)
-        break;
-      if (next.isFragment() || (partnersOf(other)[next.stage] != 0 &&
-                                compiles_[other].trace.stages()[next.stage - 1].pass != own.pass))
-        continue;
-      Both<std::string> texts = mismatch.texts;
-      texts[other] = TRY(texts_[other].withAliases(next)).text;
-      if (!TRY(differ(texts, mismatch.part->language)))
-        return true;
-    }
-    return false;
-  }
-
-  Result<bool> endAlike() {
-    for (const auto &[name, parts] : counterparts_) {
-      Both<std::string> texts;
-      for (size_t side = 0; side < 2; ++side)
-        if (parts[side] != noPart)
-          texts[side] = TRY(texts_[side].withAliases(*compiles_[side].history.versionAfter(
-                                parts[side], lastStage(side))))
-                            .text;
-      if (areComparable(parts) && TRY(differ(texts, eitherOf(parts).language)))
-        return false;
-    }
-    return true;
-  }
-
-  Result<Divergence> describe() {
-    const Mismatch &lead = *std::ranges::min_element(first_, {}, &Mismatch::kind);
-    Divergence divergence{.a = lead.event.stages[0],
-                          .b = lead.event.stages[1],
-                          .kind = lead.kind,
-                          .partCount = first_.size(),
-                          .endsAlike = TRY(endAlike())};
-    for (const Mismatch &mismatch : std::span(first_).first(std::min(first_.size(), maxDiffs))) {
-      const Part &part = *mismatch.part;
-      const UnitPtr &unit = mismatch.event.version->unit;
-      divergence.parts.push_back({(unit ? unit : part.versions.front().unit)->operation,
-                                  part.symbol, part.language,
-                                  TRY(diffTexts(mismatch.texts[0], mismatch.texts[1],
-                                                DiffMode::Structural, part.language))});
-    }
-    return divergence;
-  }
-
-  void findLoneFailure() {
-    for (const Stage &stage : compiles_[0].trace.stages()) {
-      const int partner = partnersOf(0)[stage.index];
-      if (result_.divergence && result_.divergence->a <= stage.index &&
-          (result_.divergence->a < stage.index || result_.divergence->b == partner))
-        return;
-      if (partner != 0 && compiles_[1].trace.stages()[partner - 1].failed != stage.failed) {
-        result_.divergence = {stage.index, partner, Kind::Failure};
-        return;
-      }
-    }
-  }
-
   Both<Compile> compiles_;
-  Both<PartText> texts_;
-  std::map<std::string, Both<PartId>> counterparts_;
-  std::map<int, Both<bool>> showsRoot_;
-  /// The parts that differ at the earliest pair of stages so far.
-  std::vector<Mismatch> first_;
-  CompileComparison result_;
+  const PartPairing &pairing_;
+  const SymbolMap &symbols_;
+  PartComparer &comparer_;
+  std::set<Both<PartId>> differing_;
+  /// How many of those are under each name; never 0.
+  std::map<UnitName, int> units_;
+  std::map<FunctionName, int> functions_;
+  std::vector<Divergence> places_;
 };
+
+/// Adds the passes that failed in only one compile, where the IR does not start to differ anyway.
+void addLoneFailures(const Both<Compile> &compiles, const StageAlignment &alignment,
+                     std::vector<Divergence> &places) {
+  std::set<Both<int>> known;
+  for (const Divergence &place : places)
+    if (place.kind != Kind::Convergence)
+      known.insert({place.a, place.b});
+  const size_t ofIr = places.size();
+  // The passes that ran a failed one fail with it.
+  std::set<int> wrappers;
+  for (const Stage &stage : compiles[0].trace.stages()) {
+    const int partner = alignment.partnersOfA[stage.index];
+    if (partner == 0 || compiles[1].trace.stages()[partner - 1].failed == stage.failed)
+      continue;
+    if (!known.contains({stage.index, partner}) && !wrappers.contains(stage.index))
+      places.push_back({stage.index, partner, Kind::Failure});
+    wrappers.insert(stage.parent);
+  }
+  std::vector<Divergence> merged;
+  const auto middle = std::make_move_iterator(places.begin() + ofIr);
+  // At one stage of A, a failure comes before what only B goes on to do.
+  std::merge(middle, std::make_move_iterator(places.end()), std::make_move_iterator(places.begin()),
+             middle, std::back_inserter(merged),
+             [](const Divergence &a, const Divergence &b) { return a.a < b.a; });
+  places = std::move(merged);
+}
 
 } // namespace
 
-Result<CompileComparison> compareCompiles(const Compile &a, const Compile &b,
+Result<CompileComparison> compareCompiles(const Compile &a, const Compile &b, Divergences wanted,
                                           const std::stop_token &stop) {
-  for (const Compile *compile : {&a, &b})
-    if (compile->history.parts().empty() && compile->trace.stages().size() == 1)
+  const Both<Compile> compiles{a, b};
+  for (const Compile &compile : compiles)
+    if (compile.history.parts().empty() && compile.trace.stages().size() == 1)
       return fail(ErrorKind::Unsupported, "{}: the log shows no IR to compare",
-                  compile->trace.sourceName());
-  return Comparer(a, b).run(stop);
+                  compile.trace.sourceName());
+  const PartPairing pairing = TRY(pairParts(a, b));
+  const SymbolMap symbols(a, b, pairing);
+  CompileComparison result{alignStages(a, b, pairing), symbols.renames()};
+  PartComparer comparer(compiles, pairing, result.alignment, symbols);
+  std::vector<Divergence> places =
+      TRY(DivergenceFinder(compiles, pairing, symbols, comparer).run(wanted, stop));
+  addLoneFailures(compiles, result.alignment, places);
+  if (!places.empty()) {
+    result.divergence = places.front();
+    result.divergence->endsAlike = places.front().kind != Kind::Failure && TRY(comparer.endAlike());
+  }
+  if (wanted == Divergences::All)
+    result.places = std::move(places);
+  result.formsDiffer = comparer.formsDiffer();
+  return result;
 }
 
 } // namespace irscope

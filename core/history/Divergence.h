@@ -2,6 +2,7 @@
 
 #include "core/analysis/Diff.h"
 #include "core/history/StageAlignment.h"
+#include "core/history/SymbolMap.h"
 
 namespace irscope {
 
@@ -10,11 +11,15 @@ struct PartDifference {
   std::string operation;
   std::string symbol;
   Language language = Language::Mlir;
-  /// From A to B.
+  /// From A to B; empty where the two converge.
   Diff diff;
+  /// Another than `symbol` for a part that was renamed.
+  std::string symbolInB;
+  /// Whether each compile has it at any stage.
+  Both<bool> exists{true, true};
 };
 
-/// Where two compiles first part.
+/// Where some parts of two compiles start to differ, or cease to.
 struct Divergence {
   enum class Kind {
     /// The same pass left different IR.
@@ -27,6 +32,8 @@ struct Divergence {
     OnlyInB,
     /// The IR is the same, but the pass failed in only one.
     Failure,
+    /// What differed is the same again, or has gone from both.
+    Convergence,
   };
 
   int a = 0;
@@ -37,17 +44,30 @@ struct Divergence {
   size_t partCount = 0;
   /// Both compiles end with the same IR all the same.
   bool endsAlike = false;
+  /// The parts are new, and the pass made them of IR that differed already.
+  bool inherited = false;
+  /// The pass is that of B's stage, which has no partner.
+  bool onlyBRuns = false;
 };
 
 struct CompileComparison {
   StageAlignment alignment;
+  std::vector<Rename> renames;
+  /// The first.
   std::optional<Divergence> divergence;
+  /// All, in the order of A's stages, where they were asked for. A part is here only where it
+  /// starts or ceases to differ, and not where a pass carries its difference into a new part.
+  std::vector<Divergence> places;
   /// Some IR was not compared, since only one log has it in generic form.
   bool formsDiffer = false;
 };
 
-/// Names, locations, the order of functions, and LLVM's metadata make no difference.
+enum class Divergences { First, All };
+
+/// Names of values, locations, the order of functions, LLVM's metadata, and the symbols of parts
+/// that pairParts() pairs up make no difference.
 Result<CompileComparison> compareCompiles(const Compile &a, const Compile &b,
+                                          Divergences wanted = Divergences::First,
                                           const std::stop_token &stop = {});
 
 } // namespace irscope

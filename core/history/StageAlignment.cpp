@@ -9,16 +9,15 @@
 namespace irscope {
 namespace {
 
-/// The stages on each part, under its name. Those on a whole program are under `""`.
-using Tracks = std::map<std::string, std::vector<int>>;
+/// The stages on each part. Those on a whole program are under `noPart`.
+using Tracks = std::map<PartId, std::vector<int>, std::greater<>>;
 
 Tracks tracksOf(const Compile &compile) {
-  const std::vector<std::string> names = nameParts(compile.history);
   Tracks tracks;
   for (const Stage &stage : compile.trace.stages()) {
     const std::span<const PartId> subjects = compile.history.subjectsOf(stage.index);
     const bool onAll = subjects.empty() || compile.history.parts()[subjects.front()].isRoot;
-    tracks[onAll ? "" : names[subjects.front()]].push_back(stage.index);
+    tracks[onAll ? noPart : subjects.front()].push_back(stage.index);
   }
   return tracks;
 }
@@ -53,34 +52,17 @@ std::vector<AlignItem> itemsOf(const Trace &trace, std::span<const int> track, b
 
 } // namespace
 
-std::vector<std::string> nameParts(const History &history) {
-  const std::vector<Part> &parts = history.parts();
-  std::map<std::string, std::vector<std::pair<std::string, PartId>>> namesakes;
-  for (PartId id = 0; id < parts.size(); ++id) {
-    std::string holders;
-    for (PartId outer = parts[id].parent; outer != noPart; outer = parts[outer].parent)
-      holders += parts[outer].key;
-    namesakes[fmt::format("{} {}", parts[id].compilation, parts[id].isRoot ? "" : parts[id].key)]
-        .emplace_back(holders, id);
-  }
-  std::vector<std::string> names(parts.size());
-  for (auto &[name, group] : namesakes) {
-    std::ranges::sort(group);
-    for (size_t i = 0; i < group.size(); ++i)
-      names[group[i].second] = fmt::format("{} {}", name, i);
-  }
-  return names;
-}
-
-StageAlignment alignStages(const Compile &a, const Compile &b) {
+StageAlignment alignStages(const Compile &a, const Compile &b, const PartPairing &pairing) {
   StageAlignment alignment{std::vector<int>(a.trace.stages().size() + 1),
                            std::vector<int>(b.trace.stages().size() + 1)};
   const bool byArgument = hasArguments(a.trace) && hasArguments(b.trace);
   std::vector<int> anchorsOfA = alignment.partnersOfA;
   std::vector<int> anchorsOfB = alignment.partnersOfB;
   Tracks tracksOfB = tracksOf(b);
-  for (const auto &[name, inA] : tracksOf(a)) {
-    const std::vector<int> &inB = tracksOfB[name];
+  for (const auto &[part, inA] : tracksOf(a)) {
+    if (part != noPart && pairing[0][part] == noPart)
+      continue;
+    const std::vector<int> &inB = tracksOfB[part == noPart ? noPart : pairing[0][part]];
     for (const Match match : align(itemsOf(a.trace, inA, byArgument, anchorsOfA),
                                    itemsOf(b.trace, inB, byArgument, anchorsOfB), {4, {3, 2, 1}})
                                  .matches) {
@@ -88,7 +70,7 @@ StageAlignment alignStages(const Compile &a, const Compile &b) {
       alignment.partnersOfB[inB[match.after]] = inA[match.before];
     }
     // The passes on the whole program come first, and say where the others belong.
-    if (name.empty()) {
+    if (part == noPart) {
       anchorsOfA = anchorsBefore(alignment.partnersOfA);
       anchorsOfB = anchorsBefore(alignment.partnersOfB);
     }

@@ -50,8 +50,8 @@ Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &pa
                                             const std::stop_token &stop) {
   const SharedTrace trace = TRY(openTrace(path.toStdString(), {.stop = stop}));
   const History history = TRY(History::of(*trace, stop));
-  CompileComparison comparison =
-      TRY(compareCompiles({here.trace(), *TRY(here.get(stop))}, {*trace, history}, stop));
+  CompileComparison comparison = TRY(compareCompiles({here.trace(), *TRY(here.get(stop))},
+                                                     {*trace, history}, Divergences::First, stop));
   ComparePane::Outcome outcome{{trace, nameOfFile(path)},
                                pairsOf(comparison.alignment),
                                std::move(comparison.divergence),

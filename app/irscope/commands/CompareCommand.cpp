@@ -1,7 +1,10 @@
 #include "app/irscope/DiffOptions.h"
 #include "app/irscope/StageReport.h"
+#include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
+#include "core/ir/Demangle.h"
+#include "report/ComparisonText.h"
 #include "report/ExplanationText.h"
 
 #include <nlohmann/json.hpp>
@@ -31,6 +34,28 @@ void printUnpaired(std::string_view side, const Trace &trace, const std::vector<
     printText(fmt::format("  only in {}: {} more\n", side, stages.size() - listed));
 }
 
+void printRenames(std::span<const Rename> renames, bool all) {
+  const size_t listed = all ? renames.size() : std::min<size_t>(renames.size(), 6);
+  for (const auto &[operation, symbols] : renames.first(listed))
+    printText(fmt::format("  renamed: {} is @{} in B\n",
+                          describeUnit({.operation = operation, .symbol = symbols[0]}),
+                          demangle(symbols[1])));
+  if (renames.size() > listed)
+    printText(fmt::format("  renamed: {} more\n", renames.size() - listed));
+}
+
+void printPlaces(const Trace &a, const Trace &b, const std::vector<Divergence> &places) {
+  std::vector<std::vector<std::string>> rows{{"A", "B", "EVENT", "PASS", "IN"}};
+  for (const Divergence &place : places) {
+    const Stage &stage = stageOf(a, b, place);
+    rows.push_back({std::to_string(place.a), std::to_string(place.b),
+                    std::string(describeEvent(place)), shortPassName(stage),
+                    describeParts(stage, place)});
+  }
+  printText("\n");
+  printTable("rrlll", rows);
+}
+
 int compilationsIn(const Trace &trace) {
   return std::ranges::max(trace.stages(), {}, &Stage::compilation).compilation;
 }
@@ -41,9 +66,12 @@ public:
   std::string summary() const override { return "Find where two compiles part"; }
 
   std::vector<Option> options() override {
-    return style_.after({{"A", &paths_[0], "A trace or a log", true},
-                         {"B", &paths_[1], "Another", true},
-                         {"--json", &json_, "Print JSON"}});
+    return style_.after(
+        {{"A", &paths_[0], "A trace or a log", true},
+         {"B", &paths_[1], "Another", true},
+         {"--all", &all_,
+          "List every place where a function or dispatch diverges, or converges again"},
+         {"--json", &json_, "Print JSON"}});
   }
 
   Result<int> run() override {
@@ -51,7 +79,8 @@ public:
     const auto [a, b] = TRY(TraceArgument(paths_[0]).openWith(TraceArgument(paths_[1])));
     const History historyOfA = TRY(History::of(*a));
     const History historyOfB = TRY(History::of(*b));
-    const CompileComparison comparison = TRY(compareCompiles({*a, historyOfA}, {*b, historyOfB}));
+    const CompileComparison comparison = TRY(compareCompiles(
+        {*a, historyOfA}, {*b, historyOfB}, all_ ? Divergences::All : Divergences::First));
     if (comparison.formsDiffer)
       printWarning("IR that only one log has in generic form was not compared; give both "
                    "compiles --mlir-print-op-generic, or neither");
@@ -65,24 +94,41 @@ public:
   }
 
 private:
-  Json toJson(const Divergence &divergence) const {
-    constexpr std::array kinds{"result", "first-sight", "only-in-a", "only-in-b", "failure"};
-    Json units = Json::array();
+  /// Adds the fields that a divergence and a place share.
+  Json toJson(const Divergence &divergence, const Json &own) const {
+    constexpr std::array kinds{"result",    "first-sight", "only-in-a",
+                               "only-in-b", "failure",     "convergence"};
+    Json document{{"kind", kinds[static_cast<size_t>(divergence.kind)]}};
+    document.update(own);
+    document["unitCount"] = divergence.partCount;
+    Json &units = document["units"] = Json::array();
     for (const PartDifference &part : divergence.parts)
-      units.emplace_back(Json{{"operation", part.operation}, {"symbol", stringOrNull(part.symbol)}})
+      units
+          .emplace_back(Json{{"operation", part.operation},
+                             {"symbol", stringOrNull(part.symbol)},
+                             {"symbolInB", stringOrNull(part.symbolInB)},
+                             {"onlyIn", stringOrNull(!part.exists[0]   ? "b"
+                                                     : !part.exists[1] ? "a"
+                                                                       : "")}})
           .update(style_.toJson(part.diff));
-    return {{"kind", kinds[static_cast<size_t>(divergence.kind)]},
-            {"endsAlike", divergence.endsAlike},
-            {"unitCount", divergence.partCount},
-            {"units", units}};
+    return document;
   }
 
   Json toJson(const CompileComparison &comparison) const {
-    const std::optional<Divergence> &divergence = comparison.divergence;
-    return {{"diverges", divergence ? Json{{"a", divergence->a}, {"b", divergence->b}} : Json()},
-            {"difference", divergence ? toJson(*divergence) : Json()},
+    const std::optional<Divergence> &first = comparison.divergence;
+    Json renamed = Json::array();
+    for (const auto &[operation, symbols] : comparison.renames)
+      renamed.push_back({{"operation", operation}, {"a", symbols[0]}, {"b", symbols[1]}});
+    Json places = all_ ? Json::array() : Json();
+    for (const Divergence &place : comparison.places)
+      places.push_back(
+          toJson(place, {{"a", place.a}, {"b", place.b}, {"inherited", place.inherited}}));
+    return {{"diverges", first ? Json{{"a", first->a}, {"b", first->b}} : Json()},
+            {"difference", first ? toJson(*first, {{"endsAlike", first->endsAlike}}) : Json()},
             {"onlyInA", unpaired(comparison.alignment.partnersOfA)},
-            {"onlyInB", unpaired(comparison.alignment.partnersOfB)}};
+            {"onlyInB", unpaired(comparison.alignment.partnersOfB)},
+            {"renamed", std::move(renamed)},
+            {"places", std::move(places)}};
   }
 
   void print(const Trace &a, const Trace &b, const CompileComparison &comparison) const {
@@ -92,6 +138,7 @@ private:
                           a.stages().size(), b.stages().size()));
     printUnpaired("A", a, onlyInA);
     printUnpaired("B", b, unpaired(comparison.alignment.partnersOfB));
+    printRenames(comparison.renames, all_);
     if (!comparison.divergence)
       return printText(fmt::format(
           "\nNo difference shows in their IR{}.\n",
@@ -99,13 +146,25 @@ private:
               ? ""
               : fmt::format(", as far as both have it: of compilations, A has {} and B has {}",
                             compilationsIn(a), compilationsIn(b))));
-    const Divergence &divergence = *comparison.divergence;
+    if (all_)
+      printPlaces(a, b, comparison.places);
+    print(a, b, *comparison.divergence);
+    for (size_t i = 1; i < comparison.places.size(); ++i)
+      if (const Divergence &place = comparison.places[i];
+          place.kind != Divergence::Kind::Convergence && !place.inherited)
+        print(a, b, place);
+  }
+
+  void print(const Trace &a, const Trace &b, const Divergence &divergence) const {
     printText('\n' + describeDivergence(a, b, divergence));
     for (const PartDifference &part : divergence.parts) {
-      const std::string unit = describeUnit({.operation = part.operation, .symbol = part.symbol});
+      const auto heading = [&](char side, int stage, const std::string &symbol) {
+        return fmt::format("{} after stage {}: {}", side, stage,
+                           describeUnit({.operation = part.operation, .symbol = symbol}));
+      };
       printText("\n");
-      style_.print(part.diff, fmt::format("A after stage {}: {}", divergence.a, unit),
-                   fmt::format("B after stage {}: {}", divergence.b, unit));
+      style_.print(part.diff, heading('A', divergence.a, part.symbol),
+                   heading('B', divergence.b, part.symbolInB));
     }
     if (divergence.partCount > divergence.parts.size())
       printText(
@@ -114,6 +173,7 @@ private:
 
   std::array<std::string, 2> paths_;
   DiffOptions style_;
+  bool all_ = false;
   bool json_ = false;
 };
 
