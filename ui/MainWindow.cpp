@@ -18,6 +18,7 @@
 #include "ui/reports/MessagesPane.h"
 #include "ui/reports/NoOpsPane.h"
 #include "ui/reports/OutlinePane.h"
+#include "ui/reports/PhasesPane.h"
 #include "ui/reports/SearchPane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
@@ -36,7 +37,7 @@ namespace irscope::ui {
 namespace {
 
 /// Raised when the panes change, so that an older layout is ignored.
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
 
 /// Empty unless one local file is on offer, or two to compare.
 QStringList droppedFiles(const QDropEvent &event) {
@@ -62,6 +63,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
       stage_(new StagePane(*navigator_)), failure_(new FailurePane(*navigator_)),
       messages_(new MessagesPane(*navigator_)), search_(new SearchPane(*navigator_)),
       noOps_(new NoOpsPane(*navigator_)), compare_(new ComparePane(*navigator_)),
+      phases_(new PhasesPane(*navigator_, *stages_)),
       outline_(new OutlinePane(stage_->browser().view())), counts_(new CountsPane(*navigator_)),
       editor_(new EditPane(*navigator_)),
       replay_(new ReplayPane(*navigator_, *editor_, programFolder)),
@@ -153,8 +155,8 @@ void MainWindow::arrangePanes() {
   for (Pane *pane : std::initializer_list<Pane *>{outline_, counts_, editor_, ptx_})
     place(pane, Qt::RightDockWidgetArea);
   place(failure_, Qt::BottomDockWidgetArea);
-  for (Pane *pane :
-       std::initializer_list<Pane *>{messages_, search_, noOps_, compare_, replay_, bisect_}) {
+  for (Pane *pane : std::initializer_list<Pane *>{messages_, search_, noOps_, compare_, replay_,
+                                                  bisect_, phases_}) {
     place(pane, Qt::BottomDockWidgetArea);
     tabifyDockWidget(failure_, pane);
   }

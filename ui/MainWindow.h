@@ -21,6 +21,7 @@ class NoOpsPane;
 class CountsPane;
 class OutlinePane;
 class Pane;
+class PhasesPane;
 class PtxPane;
 class ReplayPane;
 class SearchPane;
@@ -82,6 +83,7 @@ private:
   SearchPane *search_;
   NoOpsPane *noOps_;
   ComparePane *compare_;
+  PhasesPane *phases_;
   OutlinePane *outline_;
   CountsPane *counts_;
   EditPane *editor_;

@@ -18,6 +18,7 @@
 #include "ui/reports/MessagesPane.h"
 #include "ui/reports/NoOpsPane.h"
 #include "ui/reports/OutlinePane.h"
+#include "ui/reports/PhasesPane.h"
 #include "ui/reports/SearchPane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
@@ -355,8 +356,9 @@ void MainWindow::addPanesMenu() {
   addPane(stages_, {Qt::ALT | Qt::Key_0});
   menu->addSeparator();
   std::vector<Part> buttons;
-  for (int key = Qt::Key_1; Pane *pane : std::initializer_list<Pane *>{
-                                failure_, messages_, search_, noOps_, compare_, replay_, bisect_}) {
+  for (int key = Qt::Key_1;
+       Pane *pane : std::initializer_list<Pane *>{failure_, messages_, search_, noOps_, compare_,
+                                                  replay_, bisect_, phases_}) {
     Keys keys{Qt::ALT | static_cast<Qt::Key>(key++)};
     if (pane == replay_)
       keys.prepend(Qt::Key_R);

@@ -107,8 +107,10 @@ std::optional<Baseline> Navigator::baseline() const {
     return std::nullopt;
   // A pass that only this trace runs is held against where the other trace stood by then.
   const auto next = other_.counterparts.upper_bound(stage_.index);
+  const auto renamed = other_.symbols.find(stage_.symbol);
   return Baseline{other_.trace, next == other_.counterparts.begin() ? 1 : std::prev(next)->second,
-                  other_.name};
+                  other_.name,
+                  renamed == other_.symbols.end() ? std::nullopt : std::optional(renamed->second)};
 }
 
 } // namespace irscope::ui

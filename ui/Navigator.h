@@ -20,6 +20,8 @@ struct OtherTrace {
   SharedTrace trace;
   QString name;
   std::map<int, int> counterparts;
+  /// Its symbols by those of the open trace, where they differ.
+  std::map<std::string, std::string> symbols;
 };
 
 /// A stage of any trace.
@@ -28,6 +30,8 @@ struct Baseline {
   int stage = 0;
   /// The file's name, for another trace.
   QString name;
+  /// What it calls the unit of the selected stage, where that is something else.
+  std::optional<std::string> symbol;
 };
 
 /// Where the user is: the trace, the stage, what it is compared with, and the way back.

@@ -3,6 +3,7 @@
 #include "core/Text.h"
 #include "core/history/Divergence.h"
 #include "parser/OpenTrace.h"
+#include "report/ComparisonText.h"
 #include "report/ExplanationText.h"
 #include "ui/LazyHistory.h"
 #include "ui/TraceOpener.h"
@@ -22,6 +23,8 @@ struct ComparePane::Outcome {
   bool formsDiffer = false;
   /// Of the divergence.
   std::string description;
+  /// Where every divergence was asked for, they are the rows: one for each of `pairs`.
+  std::vector<Divergence> places;
 };
 
 namespace {
@@ -47,11 +50,11 @@ std::vector<Pair> pairsOf(const StageAlignment &alignment) {
 }
 
 Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &path,
-                                            const std::stop_token &stop) {
+                                            Divergences wanted, const std::stop_token &stop) {
   const SharedTrace trace = TRY(openTrace(path.toStdString(), {.stop = stop}));
   const History history = TRY(History::of(*trace, stop));
-  CompileComparison comparison = TRY(compareCompiles({here.trace(), *TRY(here.get(stop))},
-                                                     {*trace, history}, Divergences::First, stop));
+  CompileComparison comparison =
+      TRY(compareCompiles({here.trace(), *TRY(here.get(stop))}, {*trace, history}, wanted, stop));
   ComparePane::Outcome outcome{{trace, nameOfFile(path)},
                                pairsOf(comparison.alignment),
                                std::move(comparison.divergence),
@@ -59,6 +62,14 @@ Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &pa
   for (const Pair &pair : outcome.pairs)
     if (pair.here != 0 && pair.there != 0)
       outcome.other.counterparts[pair.here] = pair.there;
+  for (const Rename &rename : comparison.renames)
+    outcome.other.symbols.emplace(rename.symbols[0], rename.symbols[1]);
+  if (wanted == Divergences::All) {
+    outcome.places = std::move(comparison.places);
+    outcome.pairs.clear();
+    for (const Divergence &place : outcome.places)
+      outcome.pairs.push_back({place.a, place.b});
+  }
   if (outcome.divergence) {
     outcome.other.counterparts[outcome.divergence->a] = outcome.divergence->b;
     outcome.description = describeCause(here.trace(), *trace, *outcome.divergence);
@@ -66,9 +77,44 @@ Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &pa
   return outcome;
 }
 
+enum Field { Pass, Unit, Here, VerdictHere, There, VerdictThere, Remark };
+
+/// `parting` is the pair at the first divergence.
+Cell cellOf(const Trace &here, const ComparePane::Outcome &outcome, Pair parting, int row,
+            int column) {
+  const Trace &there = *outcome.other.trace;
+  const Pair pair = outcome.pairs[row];
+  if (!outcome.places.empty() && (column == Pass || column == Unit || column == Remark)) {
+    const Divergence &place = outcome.places[row];
+    const Stage &stage = stageOf(here, there, place);
+    if (column != Remark)
+      return {column == Pass ? passOf(stage) : displayText(describeParts(stage, place))};
+    return {displayText(describeEvent(place)), place.kind == Kind::Convergence ? Tone::Success
+                                               : place.inherited               ? Tone::Neutral
+                                                                               : Tone::Warning};
+  }
+  if (column == Remark) {
+    if (pair.here == parting.here && pair.there == parting.there)
+      return {"they part here", Tone::Warning};
+    return {pair.here == 0 ? "only in B" : pair.there == 0 ? "only in A" : "", Tone::Neutral};
+  }
+  const bool fromHere = column < Here ? pair.here != 0 : column < There;
+  const int index = fromHere ? pair.here : pair.there;
+  if (index == 0)
+    return {};
+  const Stage &stage = (fromHere ? here : there).stages()[index - 1];
+  if (column < Here)
+    return column == Pass ? Cell(passOf(stage)) : Cell(unitOf(stage), Tone::Neutral);
+  const Badge badge = mainBadgeOf(stage);
+  return column == Here || column == There ? Cell(QString::number(index), Tone::Neutral)
+                                           : Cell(badge.text, badge.tone);
+}
+
 Notice noticeOf(const ComparePane::Outcome &outcome) {
-  const QString caveat =
+  QString caveat =
       outcome.formsDiffer ? " IR that only one log has in generic form was not compared." : "";
+  if (const size_t renamed = outcome.other.symbols.size(); renamed > 0)
+    caveat += ' ' + counted(renamed, "symbol has", "symbols have") + " another name in B.";
   if (!outcome.divergence)
     return {Tone::Success, "The two compiles never part", caveat.trimmed()};
   const Divergence &parting = *outcome.divergence;
@@ -89,9 +135,17 @@ ComparePane::ComparePane(Navigator &navigator)
                                   {{}, Column::Kind::Badge, 8},
                                   {"B", Column::Kind::Number, 5},
                                   {{}, Column::Kind::Badge, 8},
-                                  {{}, Column::Kind::Text, 15}})) {
+                                  {{}, Column::Kind::Text, 21}})),
+      all_(textButton("everyDivergence", "Every Divergence", [] {})) {
+  all_->setCheckable(true);
+  all_->setToolTip(
+      "List only the places where a function or dispatch diverges, or converges again");
+  connect(all_, &QToolButton::toggled, this, [this] {
+    if (!path_.isEmpty())
+      compare(!navigator_.other().trace);
+  });
   setContent(columnOf({banner_, stretched(list_)}),
-             {textButton("chooseOther", "Compare With…", [this] { Q_EMIT otherWanted(); })});
+             {all_, textButton("chooseOther", "Compare With…", [this] { Q_EMIT otherWanted(); })});
   setFocusProxy(list_);
   connect(&navigator, &Navigator::traceChanged, this, [this](bool sameLog) {
     if (!sameLog)
@@ -135,9 +189,9 @@ void ComparePane::compareWith(const QString &path) {
 
 void ComparePane::compare(bool land) {
   worker().submit<Outcome>(
-      [history = navigator_.history(), path = path_](const std::stop_token &stop) {
-        return compareWithLog(*history, path, stop);
-      },
+      [history = navigator_.history(), path = path_,
+       wanted = all_->isChecked() ? Divergences::All : Divergences::First](
+          const std::stop_token &stop) { return compareWithLog(*history, path, wanted, stop); },
       [this, land](Result<Outcome> outcome) {
         if (outcome)
           return showOutcome(std::move(*outcome), land);
@@ -150,32 +204,14 @@ void ComparePane::compare(bool land) {
 void ComparePane::showOutcome(Outcome outcome, bool land) {
   banner_->setNotice(noticeOf(outcome));
   setSummary("with " + outcome.other.name);
-  pairs_ = std::move(outcome.pairs);
+  pairs_ = outcome.pairs;
   Pair parting{-1, -1};
   if (const auto &divergence = outcome.divergence)
     parting = {divergence->kind == Kind::OnlyInB ? 0 : divergence->a,
                divergence->kind == Kind::OnlyInA ? 0 : divergence->b};
-  list_->setRows(
-      pairs_.size(),
-      [this, parting, here = navigator_.trace(), there = outcome.other.trace](int row,
-                                                                              int column) -> Cell {
-        const Pair pair = pairs_[row];
-        if (column == 6) {
-          if (pair.here == parting.here && pair.there == parting.there)
-            return {"they part here", Tone::Warning};
-          return {pair.here == 0 ? "only in B" : pair.there == 0 ? "only in A" : "", Tone::Neutral};
-        }
-        const bool fromHere = column < 2 ? pair.here != 0 : column < 4;
-        const int index = fromHere ? pair.here : pair.there;
-        if (index == 0)
-          return {};
-        const Stage &stage = (fromHere ? here : there)->stages()[index - 1];
-        if (column < 2)
-          return column == 0 ? Cell(passOf(stage)) : Cell(unitOf(stage), Tone::Neutral);
-        const Badge badge = mainBadgeOf(stage);
-        return column % 2 == 0 ? Cell(QString::number(index), Tone::Neutral)
-                               : Cell(badge.text, badge.tone);
-      });
+  list_->setRows(pairs_.size(), [here = navigator_.trace(), outcome, parting](int row, int column) {
+    return cellOf(*here, outcome, parting, row, column);
+  });
   if (land && outcome.divergence)
     navigator_.jump(outcome.divergence->a);
   const Against against = land ? Against::OtherTrace : navigator_.against();
@@ -186,7 +222,9 @@ void ComparePane::showOutcome(Outcome outcome, bool land) {
 
 void ComparePane::markStage() {
   const int current = list_->currentIndex().row();
-  if (list_->hasFocus() && current >= 0 && pairs_[current].here == 0)
+  // Several divergences may share a stage.
+  if (list_->hasFocus() && current >= 0 &&
+      (pairs_[current].here == 0 || pairs_[current].here == navigator_.stage().index))
     return;
   const auto pair = std::ranges::find(pairs_, navigator_.stage().index, &Pair::here);
   list_->markRow(pair == pairs_.end() ? -1 : pair - pairs_.begin());

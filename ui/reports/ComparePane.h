@@ -41,6 +41,7 @@ private:
   std::vector<Pair> pairs_;
   Banner *banner_;
   Listing *list_;
+  QToolButton *all_;
 };
 
 } // namespace irscope::ui

@@ -80,7 +80,8 @@ Result<StageContent> loadAgainst(const StageRequest &request, const Stage &stage
                        (baseline.name.isEmpty() ? "" : " of " + baseline.name);
   auto diff =
       request.extent == Extent::Unit
-          ? diffUnits(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode)
+          ? diffUnits(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode,
+                      baseline.symbol)
           : diffStages(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode);
   if (!diff)
     return loadText(*request.trace, stage, request.extent,

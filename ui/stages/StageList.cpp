@@ -20,7 +20,7 @@
 namespace irscope::ui {
 namespace {
 
-using Verdicts = StageFilter::Verdicts;
+using Verdicts = TypedFilter::Verdicts;
 
 QString totalsOf(const std::vector<Stage> &stages) {
   QStringList parts{counted(stages.size(), "in all", "in all")};
@@ -38,7 +38,7 @@ QString totalsOf(const std::vector<Stage> &stages) {
 StageList::StageList(Navigator &navigator, const TraceMeasures &measures)
     : Pane("Stages"), navigator_(navigator), model_(new StageModel(measures, this)),
       delegate_(new StageDelegate(model_, navigator)), view_(new QTableView),
-      words_(fieldOf("stageFilter", "Filter: pass or @function")),
+      words_(fieldOf("stageFilter", "Filter: pass, @function, 12-80")),
       verdicts_(comboOf("verdictFilter", 8,
                         {"All", "No no-ops", "Changed", "No-ops", "Unknown", "Failed"})) {
   view_->setObjectName("stages");
@@ -56,6 +56,8 @@ StageList::StageList(Navigator &navigator, const TraceMeasures &measures)
   view_->installEventFilter(this);
   view_->viewport()->installEventFilter(this);
   words_->setClearButtonEnabled(true);
+  words_->setToolTip(
+      "Part of a name; @function or @dispatch; a range, 12-80; pass:cse; verdict:changed");
   setContent(columnOf({rowOf({stretched(words_), verdicts_}, {8, 0, 8, 6}), stretched(view_)}));
   setFocusProxy(view_);
 
@@ -84,14 +86,17 @@ StageList::StageList(Navigator &navigator, const TraceMeasures &measures)
   connect(&measures, &TraceMeasures::changed, model_, &StageModel::announceChanges);
 }
 
+TypedFilter StageList::filter() const {
+  return {words_->text().toStdString(), static_cast<Verdicts>(verdicts_->currentIndex())};
+}
+
 void StageList::rebuild() {
   if (!navigator_.trace())
     return;
-  const StageFilter filter{words_->text().toStdString(),
-                           static_cast<Verdicts>(verdicts_->currentIndex())};
   worker().submit<std::pair<StageTree, QString>>(
-      [trace = navigator_.trace(), filter](const std::stop_token &) {
-        StageTree tree(trace, filter);
+      [trace = navigator_.trace(), history = navigator_.history(),
+       typed = filter()](const std::stop_token &stop) -> Result<std::pair<StageTree, QString>> {
+        StageTree tree(trace, typed, TRY(applyFilter(typed, *history, stop)));
         const int total = trace->stages().size();
         const QString summary = tree.keptCount() < total
                                     ? QString("%1 of %2").arg(tree.keptCount()).arg(total)

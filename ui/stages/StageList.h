@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/common/Pane.h"
+#include "ui/stages/TypedFilter.h"
 
 #include <map>
 
@@ -31,6 +32,7 @@ public:
   /// A stage's number, or part of a pass's name for its next run. Says whether there is one.
   bool goTo(const QString &typed);
 
+  TypedFilter filter() const;
   void setWords(const QString &words);
   void focusFilter();
   void setHidingNoOps(bool hide);

@@ -1,68 +1,13 @@
 #include "ui/stages/StageTree.h"
 
-#include "core/ir/Demangle.h"
-#include "ui/common/PlainText.h"
-
 #include <algorithm>
 #include <span>
-#include <sstream>
 
 namespace irscope::ui {
 namespace {
 
 /// Deeper wrappers are listed side by side, since the rows have no more room to indent.
 constexpr int deepestNesting = 12;
-
-bool hasVerdict(const Stage &stage, StageFilter::Verdicts verdicts) {
-  switch (verdicts) {
-  case StageFilter::Verdicts::AllButNoOps:
-    return !stage.didNothing();
-  case StageFilter::Verdicts::Changed:
-    return stage.verdict == Verdict::Changed;
-  case StageFilter::Verdicts::NoOps:
-    return stage.didNothing();
-  case StageFilter::Verdicts::Unknown:
-    return stage.verdict == Verdict::Unknown && stage.index > 0;
-  case StageFilter::Verdicts::Failed:
-    return stage.failed;
-  case StageFilter::Verdicts::All:
-    break;
-  }
-  return true;
-}
-
-class WordFilter {
-public:
-  explicit WordFilter(const std::string &typed) {
-    std::istringstream stream(typed);
-    for (std::string word; stream >> word;)
-      words_.push_back(word);
-  }
-
-  bool empty() const { return words_.empty(); }
-
-  bool passes(const Stage &stage) {
-    return std::ranges::all_of(words_, [&](std::string_view word) {
-      const bool onlySymbol = word.starts_with('@');
-      const auto occursIn = [&](std::string_view text) {
-        return findTyped(text, word.substr(onlySymbol ? 1 : 0)) != std::string_view::npos;
-      };
-      return (!onlySymbol && (occursIn(stage.pass) || occursIn(stage.argument))) ||
-             occursIn(stage.symbol) || occursIn(demangled(stage.symbol));
-    });
-  }
-
-private:
-  const std::string &demangled(const std::string &symbol) {
-    const auto [known, isNew] = demangled_.try_emplace(symbol);
-    if (isNew)
-      known->second = demangle(symbol);
-    return known->second;
-  }
-
-  std::vector<std::string> words_;
-  std::unordered_map<std::string_view, std::string> demangled_;
-};
 
 } // namespace
 
@@ -183,15 +128,16 @@ private:
   int parent_ = -1;
 };
 
-StageTree::StageTree(std::shared_ptr<const Trace> trace, const StageFilter &filter)
+StageTree::StageTree(std::shared_ptr<const Trace> trace, const TypedFilter &filter,
+                     const std::vector<int> &stages)
     : trace_(std::move(trace)), nodeOfStage_(trace_->stages().size() + 1, -1) {
   const Result<Stage> input = trace_->stage(0);
   input_ = input.value_or(Stage());
-  WordFilter words(filter.words);
   std::vector<bool> kept(nodeOfStage_.size());
-  for (size_t index = input ? 0 : 1; index < kept.size(); ++index)
-    kept[index] = hasVerdict(stage(index), filter.verdicts) && words.passes(stage(index));
-  Builder(*this, words.empty() && filter.verdicts == StageFilter::Verdicts::All).build(kept);
+  kept[0] = input && filter.words.empty() && filter.verdicts <= TypedFilter::Verdicts::AllButNoOps;
+  for (const int index : stages)
+    kept[index] = true;
+  Builder(*this, filter.keepsAll()).build(kept);
 }
 
 } // namespace irscope::ui

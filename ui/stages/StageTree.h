@@ -1,16 +1,9 @@
 #pragma once
 
 #include "core/store/Trace.h"
+#include "ui/stages/TypedFilter.h"
 
 namespace irscope::ui {
-
-struct StageFilter {
-  enum class Verdicts { All, AllButNoOps, Changed, NoOps, Unknown, Failed };
-
-  /// Words that must all occur in the pass or the function; with a leading `@`, in the function.
-  std::string words;
-  Verdicts verdicts = Verdicts::All;
-};
 
 /// The stages that pass a filter, as a tree in preorder: compilations, wrappers, pipelines nested
 /// on one function, and runs of no-ops. Building one is not for the UI thread.
@@ -34,7 +27,9 @@ public:
   };
 
   StageTree() = default;
-  StageTree(std::shared_ptr<const Trace> trace, const StageFilter &filter);
+  /// `stages` are those that `filter` keeps.
+  StageTree(std::shared_ptr<const Trace> trace, const TypedFilter &filter,
+            const std::vector<int> &stages);
 
   const std::vector<Node> &nodes() const { return nodes_; }
   const Stage &stage(int index) const { return index == 0 ? input_ : trace_->stages()[index - 1]; }
