@@ -48,19 +48,45 @@ Result<std::vector<PartId>> PartFollower::takeRoot(const DumpRecord &dump) {
       functions_.emplace(function.unit->symbol, functions_.size());
   }
   // At module scope, only the header says what the pass ran on.
-  const PartId named = find(root_);
-  return std::vector{named == noPart ? root_.part : named};
+  const PartId named = findSubject();
+  lastSubject_ = named == noPart ? root_.part : named;
+  lastWasWrapper_ = sight_.stage->wrapper && sight_.dump == sight_.stageDumps.after;
+  return std::vector{lastSubject_};
 }
 
-PartId PartFollower::find(const Node &node) const {
+/// Several may have the header's name, as each dispatch's variant does. Module scope has no
+/// threads, so it is the one that changed, or else the one that the last pass was in, or else the
+/// next.
+PartId PartFollower::findSubject() const {
   const Stage &stage = *sight_.stage;
-  if (node.unit->symbol == stage.symbol &&
-      (stage.language != Language::Mlir || stage.operation.ends_with(node.unit->operation)))
-    return node.part;
-  for (const Node &child : node.children)
-    if (const PartId found = find(child); found != noPart)
-      return found;
-  return noPart;
+  PartId best = noPart;
+  int bestRank = -1;
+  bool isPastLast = false;
+  // Gives whether anything in the node has changed.
+  const std::function<bool(const Node &)> visit = [&](const Node &node) {
+    const bool follows = isPastLast;
+    bool changed = parts_[node.part].versions.back().dump == sight_.dump;
+    // A wrapper's dump comes after those of all that it holds.
+    isPastLast |= node.part == lastSubject_ && !lastWasWrapper_;
+    for (const Node &child : node.children)
+      changed |= visit(child);
+    isPastLast |= node.part == lastSubject_;
+    const int rank = changed ? 3 : isPastLast != follows ? 2 : follows ? 1 : 0;
+    if (rank > bestRank && isNamed(node, stage)) {
+      best = node.part;
+      bestRank = rank;
+    }
+    return changed;
+  };
+  if (isNamed(root_, stage))
+    return root_.part;
+  visit(root_);
+  return best;
+}
+
+bool PartFollower::isNamed(const Node &node, const Stage &stage) {
+  return node.unit->symbol == stage.symbol &&
+         (stage.language != Language::Mlir || stage.operation.ends_with(node.unit->operation));
 }
 
 Result<std::vector<PartId>> PartFollower::takeNested(const DumpRecord &dump) {

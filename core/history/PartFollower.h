@@ -42,7 +42,8 @@ private:
   void record(PartId part, const UnitPtr &unit, bool firstSight);
   const Sight *authorOf(PartId part) const;
   Node &llvmFunction(const std::string &symbol);
-  PartId find(const Node &node) const;
+  PartId findSubject() const;
+  static bool isNamed(const Node &node, const Stage &stage);
 
   PartText text_;
   std::vector<Part> &parts_;
@@ -57,6 +58,9 @@ private:
   /// The last run to begin on each part, where Before dumps show that.
   std::unordered_map<PartId, Sight> begun_;
   Sight sight_;
+  /// Of the last dump of the whole program.
+  PartId lastSubject_ = noPart;
+  bool lastWasWrapper_ = false;
 };
 
 } // namespace irscope
