@@ -40,6 +40,11 @@ std::string describeParts(const Stage &stage, const Divergence &place) {
   size_t bytes = 0;
   size_t named = 0;
   for (const PartDifference &part : place.parts) {
+    // What holds it says as much.
+    if (part.symbol.empty() && !names.empty() && part.exists != Both<bool>{true, true}) {
+      ++named;
+      continue;
+    }
     const std::string name = fmt::format(
         "{}{}",
         part.symbol.empty() ? part.operation : '@' + shortened(briefName(part.symbol), nameBytes),

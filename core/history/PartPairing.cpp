@@ -76,6 +76,8 @@ public:
       children_[side].resize(count);
       for (PartId id = 0; id < count; ++id) {
         const Part &part = partOf(side, id);
+        if (part.versions.front().cause == Cause::FirstSight)
+          inputNames_[side].emplace(part.compilation, part.symbol);
         if (part.isRoot || part.parent == noPart || partOf(side, part.parent).isRoot)
           topLevel_[{part.compilation, part.isRoot}][side].push_back(id);
         else
@@ -173,15 +175,16 @@ private:
     return rests;
   }
 
-  bool isMadeByAPass(size_t side, PartId id) const {
-    return partOf(side, id).versions.front().cause != Cause::FirstSight;
+  /// A pass that lowers a function of the input makes a new part, but no new name.
+  bool isNamedByAPass(size_t side, PartId id) const {
+    return !inputNames_[side].contains({partOf(side, id).compilation, partOf(side, id).symbol});
   }
 
   /// Whether the same name may stand for something else in the other compile. A function of the
   /// input is the one that its author called so.
   bool mayBeReused(size_t side, PartId id) const {
     return splitAtNumber(partOf(side, id).symbol) &&
-           (isMadeByAPass(side, id) || !children_[side][id].empty());
+           (isNamedByAPass(side, id) || !children_[side][id].empty());
   }
 
   /// Equal for parts that may be one under two names; empty where the name must stay.
@@ -191,18 +194,20 @@ private:
     if (const std::optional<NumberedName> name = splitAtNumber(part.symbol))
       return fmt::format("{}@{}", kind, name->stem);
     const int maker = part.versions.front().stage;
-    return part.symbol.empty() || !isMadeByAPass(side, id) || maker == 0
+    return part.symbol.empty() || !isNamedByAPass(side, id) || maker == 0
                ? ""
                : fmt::format("{} by {}", kind, compiles_[side].trace.stages()[maker - 1].pass);
   }
 
-  /// None for a function that is only declared.
+  /// None for what may be defined elsewhere, under just that name.
   Result<std::optional<Clues>> cluesOf(size_t side, PartId id) const {
     const Part &part = partOf(side, id);
     const Unit &unit = *part.versions.front().unit;
     const std::string text = TRY(compiles_[side].trace.pieces().read(unit));
-    if (unit.operation == "declaration" ||
-        (part.key.starts_with("func@") && std::ranges::count(trim(text), '\n') < 2))
+    const bool hasBody =
+        unit.operation != "declaration" && std::ranges::count(trim(text), '\n') >= 2;
+    if (!hasBody && (!splitAtNumber(part.symbol) || part.key.starts_with("func") ||
+                     text.find(part.symbol + '(') != std::string::npos))
       return std::nullopt;
     Clues clues{outlineHashOf(text, part.language)};
     for (const std::string_view rest : namesWithin(side, id)) {
@@ -210,6 +215,14 @@ private:
       clues[2] += hashOfPlainWords(rest);
     }
     return clues;
+  }
+
+  /// The pass after which the part has gone; empty where it stays.
+  std::string_view removerOf(size_t side, PartId id) const {
+    const Version &last = partOf(side, id).versions.back();
+    if (last.unit || last.stage == 0)
+      return {};
+    return compiles_[side].trace.stages()[last.stage - 1].pass;
   }
 
   Result<void> pairFamily(Both<Ids> family) {
@@ -227,13 +240,17 @@ private:
                          id);
       });
     }
-    // A clue that only one of each compile has holds wherever the two stand.
-    for (const size_t clue : {1, 0})
-      for (const auto &[value, alike] : group(family, [&](size_t side, PartId id) {
-             return clues[side][id][clue] == 0 ? "" : std::to_string(clues[side][id][clue]);
-           }))
-        if (alike[0].size() == 1 && alike[1].size() == 1)
-          pairInOrder(alike);
+    // A clue that only one of each compile has holds wherever the two stand. Of several alike, a
+    // compiler may keep one and drop the rest, and those that it keeps belong together.
+    for (const bool withFate : {false, true})
+      for (const size_t clue : {1, 0})
+        for (const auto &[value, alike] : group(family, [&](size_t side, PartId id) {
+               const uint64_t own = clues[side][id][clue];
+               return own == 0 ? ""
+                               : fmt::format("{} {}", own, withFate ? removerOf(side, id) : "");
+             }))
+          if (alike[0].size() == 1 && alike[1].size() == 1)
+            pairInOrder(alike);
 
     Both<std::vector<AlignItem>> items;
     for (size_t side = 0; side < 2; ++side)
@@ -277,6 +294,8 @@ private:
   /// By compilation, and by whether they are its whole program.
   std::map<std::pair<int, bool>, Both<Ids>> topLevel_;
   Both<std::vector<Ids>> children_;
+  /// With their compilations.
+  Both<std::set<std::pair<int, std::string_view>>> inputNames_;
   PartPairing partners_;
   /// Parts of A whose children are still to be paired.
   Ids pending_;

@@ -126,6 +126,41 @@ TEST_F(Reports, TwoTracesAreComparedAtTheirFirstDivergence) {
   EXPECT_THAT(banner("stageBanner"), HasSubstr("The same as stage 4 of other.log"));
 }
 
+TEST_F(Reports, EveryDivergenceIsListedAcrossARename) {
+  const auto log = [](const std::string &name, int edit) {
+    return dump("A", "module {\n" + function(9, {}, name) + "}\n") +
+           dump("B", function(9, {edit}, name)) + dump("C", function(9, {1, 2}, name)) +
+           dump("D", function(9, {1, 2, edit + 4}, name));
+  };
+  openText(log("dispatch_3", 1));
+  chooseFile(folder.write("other.log", log("dispatch_4", 2)),
+             [&] { tap(Qt::Key_O, Qt::ControlModifier | Qt::ShiftModifier); });
+  EXPECT_THAT(banner("compareBanner"), HasSubstr("1 symbol has another name"));
+  click(find("everyDivergence"));
+  EXPECT_THAT(column("pairs"), ElementsAre("B", "C", "D"));
+  EXPECT_THAT(column("pairs", 6), ElementsAre("diverge", "converge", "diverge"));
+  clickRow("pairs", 2);
+  EXPECT_EQ(window->selectedStage(), 4);
+  EXPECT_THAT(textOf("stageCode", Side::Before), HasSubstr("op 6 new"));
+  click(find("everyDivergence"));
+  EXPECT_EQ(rowCount("pairs"), 4);
+}
+
+TEST_F(Reports, ThePhasesLeadToTheFilter) {
+  const std::string low = "func.func @f() {\n  low.a\n  low.a\n  low.a\n  return\n}\n";
+  openText(dump("A", function(3)) + dump("B", function(3)) + dump("C", low) + dump("D", low));
+  press(Qt::Key_8, Qt::AltModifier);
+  EXPECT_THAT(column("phases"), ElementsAre("1-2", "3-4"));
+  clickRow("phases", 1);
+  EXPECT_EQ(window->selectedStage(), 3);
+  EXPECT_THAT(column("stages"), ElementsAre(testing::_, "C", "D"));
+  click(find("withinFilter"));
+  EXPECT_THAT(column("phases"), ElementsAre("3-4"));
+  find<QComboBox>("phaseGrouping").setCurrentIndex(1);
+  clickRow("phases", 0);
+  EXPECT_EQ(find<QLineEdit>("stageFilter").text(), "3-4 @f");
+}
+
 TEST_F(Reports, SearchNamesTheStagesThatBringATextIn) {
   openText(fiveStages());
   press(Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier);

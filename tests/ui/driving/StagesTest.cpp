@@ -102,6 +102,22 @@ TEST_F(Stages, TheFilterTakesPassesFunctionsAndVerdicts) {
   EXPECT_EQ(window->selectedStage(), 3);
 }
 
+TEST_F(Stages, TheFilterTakesRangesAndWhatASymbolHolds) {
+  openText(dump("Start", "module {\ngpu.module @kernels {\n" + function(3) + "}\n" +
+                             function(3, {}, "g") + "}\n") +
+           dump("CSE", function(3, {1})) + dump("EarlyCSE", function(3, {}, "g")) +
+           dump("End", function(3, {1}, "g")));
+  const std::vector<std::pair<const char *, const char *>> cases{{"@kernels", "CSE"},
+                                                                 {"@kern", "CSE"},
+                                                                 {"pass:cse", "CSE"},
+                                                                 {"4-99", "End"},
+                                                                 {"3- verdict:no-op", "EarlyCSE"}};
+  for (const auto &[words, pass] : cases) {
+    type("stageFilter", words);
+    EXPECT_THAT(column("stages"), ElementsAre(pass)) << words;
+  }
+}
+
 TEST_F(Stages, BackUndoesAJumpOrASeriesOfSteps) {
   openText(fiveStages());
   goTo(1);
