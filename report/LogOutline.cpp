@@ -8,6 +8,7 @@
 #include "report/Words.h"
 
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -23,17 +24,20 @@ std::string commonestIn(const Tally &tally) {
              : std::string(std::ranges::max_element(tally, {}, &Tally::value_type::second)->first);
 }
 
-/// By compilation, the name of its only top-level function; empty where it has several.
-std::map<int, std::string_view> soleFunctions(const History &history) {
+/// By compilation, the function of the input that outlasts all others, as a kernel does those that
+/// are inlined into it; empty where none does.
+std::map<int, std::string_view> mainFunctions(const History &history) {
   std::map<int, std::string_view> names;
+  std::map<int, int> ends;
   for (PartId id = 0; id < history.parts().size(); ++id) {
     const Part &part = history.parts()[id];
     if (topLevelOf(history, id) != id || !part.key.starts_with("func") ||
         part.versions.front().cause != Cause::FirstSight)
       continue;
-    if (const auto [known, isNew] = names.try_emplace(part.compilation, part.symbol);
-        known->second != part.symbol)
-      known->second = {};
+    const int end = part.versions.back().unit ? INT_MAX : part.versions.back().stage;
+    if (int &latest = ends[part.compilation]; end >= latest)
+      names[part.compilation] =
+          std::exchange(latest, end) == end ? std::string_view() : part.symbol;
   }
   return names;
 }
@@ -41,7 +45,7 @@ std::map<int, std::string_view> soleFunctions(const History &history) {
 class Outliner {
 public:
   Outliner(const Trace &trace, const History &history)
-      : trace_(trace), history_(history), soleFunctions_(soleFunctions(history)) {}
+      : trace_(trace), history_(history), mainFunctions_(mainFunctions(history)) {}
 
   PhaseRow rowOf(const CompilePhase &phase) {
     PhaseRow row{.firstCompilation = stageAt(phase.stages.front()).compilation,
@@ -62,7 +66,7 @@ public:
                                              : operationAt(history_, id, index);
       ++operations[operation];
       symbols[operation].insert(
-          unit.isRoot && unit.symbol.empty() ? soleFunctions_[unit.compilation] : unit.symbol);
+          unit.isRoot && unit.symbol.empty() ? mainFunctions_[unit.compilation] : unit.symbol);
     }
     row.operation = commonestIn(operations);
     const std::set<std::string_view> &names = symbols[row.operation];
@@ -117,7 +121,7 @@ private:
 
   const Trace &trace_;
   const History &history_;
-  std::map<int, std::string_view> soleFunctions_;
+  std::map<int, std::string_view> mainFunctions_;
 };
 
 std::string nameOfSymbol(const std::string &symbol) {

@@ -27,7 +27,7 @@ struct PhaseRow {
   std::vector<std::string> dialects;
   int wrapper = 0;
   /// The kind of top-level unit that most of its stages ran on or within, and how many there are of
-  /// those. `symbol` is the name of the only one; for the whole program, of its only function.
+  /// those. `symbol` is the name of the only one; for the whole program, of its main function.
   std::string operation;
   int unitCount = 0;
   std::string symbol;

@@ -214,7 +214,13 @@ private:
   /// Adds stages that cannot be parted. `census` is that after the last.
   void add(size_t begin, size_t end, const Census &census) {
     const Stage &last = stageAt(end - 1);
-    Stretch stretch{begin, end, {}, last.compilation, commonestOf(census.dialects)};
+    Stretch stretch{begin,
+                    end,
+                    {},
+                    last.compilation,
+                    last.language == Language::Mlir
+                        ? commonestOf(census.dialects)
+                        : std::vector{std::string(nameOf(last.language))}};
     for (const auto &[name, count] :
          last.language == Language::Mlir ? census.dialects : census.operations)
       traitOf(stretch, name) += std::sqrt(static_cast<float>(count) / census.total);

@@ -8,7 +8,7 @@ namespace irscope {
 struct CompilePhase {
   /// Of the stages that were asked about; never empty.
   std::span<const int> stages;
-  /// The commonest after its last stage, commonest first; for other IR than MLIR, the languages.
+  /// The commonest after its last stage, commonest first; for other IR than MLIR, its language.
   std::vector<std::string> dialects;
   /// The wrapper that ran most of it, or 0.
   int wrapper = 0;
