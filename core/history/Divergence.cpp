@@ -146,7 +146,8 @@ private:
         news.push_back(event);
     }
     const auto count = [](auto &counts, const auto &name, int change) {
-      if ((counts[name] += change) == 0)
+      counts[name] += change;
+      if (counts[name] == 0)
         counts.erase(name);
     };
     for (const Events *events : {&diverging, &converging})

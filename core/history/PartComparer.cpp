@@ -80,7 +80,7 @@ bool PartComparer::isSeenInPassing(const PartEvent &event) const {
   const size_t side = event.side;
   const History &history = compiles_[side].history;
   if (partOf(side, event.parts[side]).language != Language::Llvm ||
-      history.subjectsOf(event.stages[side]).empty() ||
+      history.subjectsOf(event.stages[side]).size() != 1 ||
       history.reaches(event.stages[side], event.parts[side]))
     return false;
   const Result<StageRecord> other = compiles_[1 - side].trace.stageRecord(event.stages[1 - side]);

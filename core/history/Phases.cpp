@@ -181,10 +181,10 @@ private:
       if (hasWrapper(stage))
         held[stage.parent] += held[stage.index];
     std::vector<int> outermost(all.size() + 1);
-    for (auto stage = all.rbegin(); stage != all.rend(); ++stage)
-      if (hasWrapper(*stage) && held[stage->parent] * 10 <= stages_.size() * 9)
-        outermost[stage->index] =
-            outermost[stage->parent] != 0 ? outermost[stage->parent] : stage->parent;
+    for (size_t index = all.size(); index >= 1; --index)
+      if (const int parent = all[index - 1].parent;
+          hasWrapper(all[index - 1]) && held[parent] * 10 <= stages_.size() * 9)
+        outermost[index] = outermost[parent] != 0 ? outermost[parent] : parent;
     for (size_t place = 0; place < stages_.size(); ++place) {
       wrappers_[place] = outermost[stages_[place]];
       if (wrappers_[place] != 0)

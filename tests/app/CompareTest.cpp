@@ -1,6 +1,7 @@
 #include "tests/app/Running.h"
 #include "tests/support/Paths.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -239,7 +240,7 @@ TEST(Compare, WhatIsOnlyDeclaredIsNeverRenamed) {
   for (const std::string declarer : {"func.func", "vm.import"}) {
     const auto log = [&](const std::string &callee) {
       return dump("Start", moduleOf(function("f", "math.log"))) +
-             dump("Lower", moduleOf(declarer + " private @" + callee + "()\n" +
+             dump("Lower", moduleOf(fmt::format("{} private @{}()\n", declarer, callee) +
                                     function("f", "call @" + callee + "()")));
     };
     EXPECT_EQ(compare(log("log_2"), log("log_10"), 1)["renamed"], json::array());

@@ -2,6 +2,7 @@
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -73,7 +74,7 @@ std::string function(const std::string &name, const std::string &dialect) {
 std::string dumps(int count, const std::string &pass, const std::string &ir) {
   std::string log;
   for (int i = 0; i < count; ++i)
-    log += "// -----// IR Dump After " + pass + std::to_string(i) + " //----- //\n" + ir + '\n';
+    log += fmt::format("// -----// IR Dump After {}{} //----- //\n{}\n", pass, i, ir);
   return log;
 }
 
