@@ -38,11 +38,13 @@ Result<Diff> diffStages(const Trace &fromTrace, int from, const Trace &toTrace, 
 }
 
 Result<Diff> diffUnits(const Trace &fromTrace, int from, const Trace &toTrace, int to,
-                       DiffMode mode) {
+                       DiffMode mode, const std::optional<std::string> &fromSymbol) {
   const StageRecord record = TRY(toTrace.stageRecord(to));
   if (!record.after || record.after->path.empty() || record.stage.symbol.empty())
     return diffStages(fromTrace, from, toTrace, to, mode);
-  std::string before = TRY(symbolText(fromTrace, from, record.stage));
+  Stage named = record.stage;
+  named.symbol = fromSymbol.value_or(named.symbol);
+  std::string before = TRY(symbolText(fromTrace, from, named));
   std::string after = TRY(symbolText(toTrace, to, record.stage));
   return diffDumps(before, after, mode, record.stage.language);
 }
