@@ -21,7 +21,7 @@ Result<UnitPtr> storeFunction(const LlvmFunction &function, TraceWriter &writer)
 bool showsChanges(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of('\n'), text.size()));
   return text.starts_with("*** IR for function") || text.starts_with('+') ||
-         text.starts_with('-') ||
+         text.starts_with('-') || text.find_first_not_of(' ') == 3 ||
          (text.starts_with(' ') && !text.starts_with(" (loop: ") && !text.starts_with("  "));
 }
 
