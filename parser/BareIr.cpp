@@ -11,8 +11,6 @@ namespace irscope {
 namespace {
 
 constexpr size_t sampleBytes = 4096;
-/// The start settles what a file is, and a large one of something else is not worth reading.
-constexpr size_t examinedBytes = 16 << 20;
 
 bool isBinary(std::string_view text) {
   return text.substr(0, sampleBytes).find('\0') != std::string_view::npos;
@@ -68,8 +66,9 @@ std::string explainNoIr(std::string_view text) {
   if (text.starts_with("BC\xef\xbf\xbd") || (text.starts_with("ML\xef") && isBinary(text)))
     return "this is bitcode; print it as text with llvm-dis or mlir-opt first";
   if (isBinary(text))
-    return fmt::format("this is not text. UTF-16 needs its byte order mark, and a log may be "
-                       "packed once, with gzip, bzip2, xz, zstd or zip. {}",
+    return fmt::format("this is not text, or it is UTF-16 without its byte order mark: convert "
+                       "that with iconv -f UTF-16LE. A log may be packed once, with gzip, bzip2, "
+                       "xz, zstd or zip. {}",
                        advice);
 
   constexpr size_t shownLines = 3;
@@ -82,7 +81,9 @@ std::string explainNoIr(std::string_view text) {
     message += "Its `After Pattern Application` dumps come from -debug, and are of patterns, not "
                "passes.\n";
   if (const auto line = findMixedLine(text))
-    message += fmt::format("From line {}, {}.\n", *line + 1, mixedText);
+    message +=
+        fmt::format("From line {}, {}; run one at a time (--mlir-disable-threading for MLIR).\n",
+                    *line + 1, mixedText);
   return message += advice;
 }
 

@@ -8,6 +8,9 @@
 
 namespace irscope {
 
+/// The start settles what a file is, and a large one of something else is not worth reading.
+inline constexpr size_t examinedBytes = 16 << 20;
+
 /// The language of a file with no dump header, where it is IR itself.
 std::optional<Language> languageOfBareIr(std::string_view text);
 

@@ -1,4 +1,5 @@
-irscope_library(irscope_parser irscope_core Qt6::Core PRIVATE PkgConfig::archive)
+irscope_library(irscope_parser irscope_core Qt6::Core
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::re2)
 
 # A cached trace is reused only by the very code that made it.
 file(GLOB_RECURSE readerSources CONFIGURE_DEPENDS

@@ -4,12 +4,12 @@
 
 namespace irscope {
 
-/// Finds where the IR under a header ends, which no marker shows.
+/// Tells the IR under a header from other output, and finds where it ends, which no marker shows.
 class DumpBody {
 public:
   virtual ~DumpBody() = default;
 
-  /// Whether the next line still belongs to the dump.
+  /// Whether the next line belongs to the dump. A line that does not changes nothing.
   virtual bool accepts(std::string_view line) = 0;
 
   /// Whether the lines so far hold some IR, and leave nothing open.
@@ -18,6 +18,12 @@ public:
   /// Whether `text`, all of those lines, lacks definitions that it needs, as one that was cut
   /// between two of them does. This costs more, so it is asked only where no header follows.
   virtual bool lacksItsEnd(std::string_view text) const = 0;
+
+  /// Whether `line` goes on with a `text` that seems whole, though other output stands between.
+  virtual bool isExtendedBy(std::string_view text, std::string_view line) const = 0;
+
+  /// Whether `line`, which it did not accept, shows that a complete dump only seems so.
+  virtual bool isBrokenBy(std::string_view /*line*/) const { return false; }
 };
 
 } // namespace irscope

@@ -30,4 +30,12 @@ Result<const SplitDump *> DumpReader::keepUnread(std::string_view body, std::str
       SplitDump{.margins = {TRY(writer_.pieces().add(body))}, .problem = std::move(problem)});
 }
 
+Result<const SplitDump *> DumpReader::withdraw(const SplitDump &body, std::string problem) {
+  const PieceStore &pieces = writer_.pieces();
+  std::string text = TRY(pieces.read(body.margins.prologue));
+  if (body.unit)
+    text += TRY(pieces.read(*body.unit));
+  return keepUnread(text += TRY(pieces.read(body.margins.epilogue)), std::move(problem));
+}
+
 } // namespace irscope

@@ -16,6 +16,9 @@ public:
   Result<const SplitDump *> readFile(std::string_view text, Language language, bool asModule);
   /// Stores a body that is known to be unusable.
   Result<const SplitDump *> keepUnread(std::string_view body, std::string problem);
+  /// The same for a body that was read, and has since turned out to be unusable. The writer's
+  /// pieces must have been flushed since.
+  Result<const SplitDump *> withdraw(const SplitDump &body, std::string problem);
   /// Frees the means to know a body again.
   void forget() { seen_ = decltype(seen_)(); }
 

@@ -45,7 +45,7 @@ Result<ReplayModule> editedModule(const Trace &trace, int index, Side side,
                 scratch.errorString().toStdString());
   const std::filesystem::path folder = scratch.path().toStdString();
   TRY(writeFile(folder / "log", logOfEdit(module.text, edit, stage)));
-  TRY(ingest(folder / "log", folder / "trace"));
+  TRY(ingest(folder / "log", folder / "trace", {.isTyped = true}));
   const auto edited = TRY(Trace::open(folder / "trace"));
   if (edited->stages().size() != 2)
     return fail(ErrorKind::BadInput, "{}: expected the IR of one stage, without its header", name);

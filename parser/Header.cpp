@@ -2,6 +2,8 @@
 
 #include "core/Text.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace irscope {
@@ -29,14 +31,30 @@ bool mayBeHeader(std::string_view line) {
   if (start == none)
     return false;
   size_t marker = line.find("IR Dump", start);
-  for (const std::string_view other :
-       {"*** IR Pass ", "*** IR Deleted ", "IR Before Last Pass ", "IR\u00a0Dump"})
+  for (const std::string_view other : {"*** IR Pass ", "*** IR Deleted ", "IR Before Last Pass "})
     marker = marker == none ? line.find(other) : marker;
   // A string constant can hold anything.
   return marker != none &&
          (std::ranges::count(line.substr(0, marker), '"') % 2 == 0 ||
           line.find('"', marker) == none) &&
          !isNoRun(line.substr(0, marker), line.substr(marker));
+}
+
+std::optional<HeaderMatch> findBrokenHeader(std::string_view line) {
+  static const RE2 start(
+      R"(^([^"]*?)(// -----//|// \*\*\*|(?:[;#] )?\*\*\*) IR Dump (After|Before) ?([\w:]*))");
+  re2::StringPiece lead;
+  re2::StringPiece opening;
+  re2::StringPiece phase;
+  re2::StringPiece pass;
+  if (!RE2::PartialMatch(line, start, &lead, &opening, &phase, &pass))
+    return std::nullopt;
+  return HeaderMatch{
+      lead.size(),
+      line.size(),
+      {.pass = pass.empty() ? "(unknown)" : std::string_view(pass.data(), pass.size()),
+       .language = opening[0] == '/' ? Language::Mlir : Language::Llvm,
+       .phase = phase == "Before" ? Phase::Before : Phase::After}};
 }
 
 std::optional<std::string_view> takeArgument(std::string_view &name) {

@@ -25,6 +25,9 @@ std::optional<HeaderMatch> findMlirHeader(std::string_view line);
 /// Finds `; *** IR Dump After SROAPass on f ***`, in any of its forms.
 std::optional<HeaderMatch> findLlvmHeader(std::string_view line);
 
+/// What is left of a header that has lost its end, or that other text has run into.
+std::optional<HeaderMatch> findBrokenHeader(std::string_view line);
+
 /// Whether a line holds the words that every header has, outside a string, and is not one of the
 /// lines that have them and stand for no run of a pass.
 bool mayBeHeader(std::string_view line);

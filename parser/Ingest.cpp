@@ -37,10 +37,12 @@ public:
     // Two files never share a line.
     if (!std::exchange(endsLine_, true))
       TRY(receiver_.onText("\n"));
-    cleaner_.emplace([this](std::string_view text) {
-      endsLine_ = text.empty() ? endsLine_ : text.ends_with('\n');
-      return receiver_.onText(text);
-    });
+    cleaner_.emplace(
+        [this](std::string_view text) {
+          endsLine_ = text.ends_with('\n');
+          return receiver_.onText(text);
+        },
+        receiver_.onDamage);
     return receiver_.onFile(folder);
   }
 
@@ -117,7 +119,7 @@ Result<std::unique_ptr<TraceWriter>> buildTrace(const fs::path &log, const std::
                                                 const std::string &stamp) {
   std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(name));
   TraceBuilder builder(*writer, TRY(readInput(options)));
-  LogSplitter splitter(builder);
+  LogSplitter splitter(builder, {.isTyped = options.isTyped});
   uint64_t textBytes = 0;
   bool hasEnough = false;
   const auto feed = [&](std::string_view text) -> Result<void> {

@@ -28,6 +28,8 @@ struct IngestOptions {
   Reprinter reprint;
   /// Where not 0, the ingest ends with the last whole dump in about so many bytes of text.
   uint64_t firstBytes = 0;
+  /// A person laid out the IR, so none of its lines is taken for other output.
+  bool isTyped = false;
 };
 
 class TraceWriter;

@@ -3,6 +3,9 @@
 #include "core/Text.h"
 #include "core/ir/LlvmLexer.h"
 #include "core/ir/LlvmOutline.h"
+#include "parser/LineShapes.h"
+
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
@@ -10,13 +13,53 @@
 namespace irscope {
 namespace {
 
-bool isBlockLine(std::string_view line) {
-  return line.starts_with("  ") || line.starts_with('\n') || line.starts_with(';') ||
-         isLlvmLabel(line);
+/// Only a comment may follow a label, which `make: done` is not.
+bool isLabelLine(std::string_view line) {
+  if (!isLlvmLabel(line))
+    return false;
+  const std::string_view code = trim(line.substr(0, line.rfind(" ;")));
+  return code.ends_with(':') || line.starts_with(';');
+}
+
+bool isIndentedCode(std::string_view line) {
+  if (line.starts_with("  %"))
+    return true;
+  const std::string_view code = trim(line);
+  if (code.starts_with(';'))
+    return !code.starts_with("; preds");
+  return isLlvmInstruction(code) || !(isProse(code) || marksExcerpt(code));
 }
 
 bool isChangeLine(std::string_view line) {
-  return line.starts_with("*** IR for function") || line.substr(0, 1).find_first_of(" +-\n") == 0;
+  if (line.substr(0, 1).find_first_of(" +-\n") != 0)
+    return line.starts_with("*** IR for function");
+  line.remove_prefix(1);
+  return isLabelLine(line) || isIndentedCode(line);
+}
+
+bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts,
+                             [&](std::string_view start) { return line.starts_with(start); });
+}
+
+/// Each target has its own opcodes, so an instruction is known by its indent or its slot index.
+bool isMachineLine(std::string_view line) {
+  if (!line.starts_with("  "))
+    return startsWithAny(line, {"\n", "\t", "bb.", "BB#", "; ", "# End machine", "}"}) ||
+           withoutSlotIndex(line) != line;
+  if (line.find('$') != std::string_view::npos || line.find(" %") != std::string_view::npos ||
+      startsWithAny(line, {"    Predecessors", "    Live Ins", "    Successors"}))
+    return true;
+  // Other programs write no registers, and start with a word, a count or a padded column.
+  static const RE2 prose(R"(^ +(?:(?:[A-Z]?[a-z]{3,} +|\w+  +)[^%@&"]*$|\[? *\d+[%/]|\d* *\| ))");
+  return !RE2::PartialMatch(line, prose);
+}
+
+/// What stands before a machine function's first block differs from release to release.
+bool isFrameLine(std::string_view line) {
+  return startsWithAny(line, {"\n", "  fi#", "  cp#", "Function Live", "Frame Objects",
+                              "Jump Tables", "Constant Pool", "save", "restore"}) ||
+         (line.starts_with("  ") ? isMachineLine(line) : !isProse(line));
 }
 
 /// Whether a module uses a `#3` or `!3` that it does not define.
@@ -75,15 +118,20 @@ bool LlvmBody::accepts(std::string_view line) {
     case Part::TopLevel:
       return acceptsAtTopLevel(line);
     case Part::Function:
-      if (line.starts_with('}'))
+      if (line.starts_with('}') && (isTyped_ || trim(line) == "}" || line.starts_with("} ;")))
         part_ = Part::TopLevel;
-      return part_ == Part::TopLevel || isBlockLine(line);
+      return part_ == Part::TopLevel || isTyped_ || isBlockLine(line);
     case Part::Loop:
       return isBlockLine(line) && !line.starts_with("; ModuleID");
+    case Part::MachineFrame:
+      if (!startsWithAny(withoutSlotIndex(line), {"bb.", "BB#", "# End machine"}))
+        return isFrameLine(line);
+      part_ = Part::Machine;
+      [[fallthrough]];
     case Part::Machine:
       if (line.starts_with("# End machine code") && trim(line).ends_with('.'))
         part_ = Part::End;
-      return true;
+      return isMachineLine(line);
     case Part::Changes:
       return isChangeLine(line);
     case Part::End:
@@ -92,7 +140,15 @@ bool LlvmBody::accepts(std::string_view line) {
     return line == "\n";
   }();
   endsLine_ = accepted ? line.ends_with('\n') || line.starts_with('}') : endsLine_;
+  followsBlank_ = accepted ? line == "\n" : followsBlank_;
   return accepted;
+}
+
+bool LlvmBody::isBlockLine(std::string_view line) const {
+  // A blank line starts a block, so one within a block is what another program's line left.
+  if (line.starts_with("  "))
+    return !followsBlank_ && isIndentedCode(line);
+  return line.starts_with('\n') || line.starts_with(';') || isLabelLine(line);
 }
 
 bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
@@ -101,11 +157,13 @@ bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
       return true;
     isModule_ = startsLlvmModule(line);
     if (line.starts_with("# Machine code for function "))
-      part_ = Part::Machine;
+      part_ = Part::MachineFrame;
     else if (line.starts_with("Printing <null> Function"))
       part_ = Part::End;
+    else if (line.starts_with("   ") && isChangeLine(line))
+      part_ = Part::Changes;
     else if (line.starts_with("; Preheader:") || line.starts_with("; Loop:") ||
-             line.starts_with("  ") || isLlvmLabel(line))
+             (line.starts_with("  ") && isIndentedCode(line)) || isLabelLine(line))
       part_ = Part::Loop;
     else if (isChangeLine(line) && !line.starts_with(" Running pass "))
       part_ = Part::Changes;
@@ -118,13 +176,31 @@ bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
   const bool isFunction = line.starts_with("define ") || line.starts_with("declare ");
   if (line != "\n" && !line.starts_with(';') && !(isModule_ ? isLlvmEntity(line) : isFunction))
     return false;
+  functionsLeft_ -= isFunction && functionsLeft_ > 0 ? 1 : 0;
   part_ = line.starts_with("define ") ? Part::Function : Part::TopLevel;
   return true;
 }
 
 bool LlvmBody::isComplete() const {
-  return part_ != Part::Start && part_ != Part::Function && part_ != Part::Machine &&
-         (endsLine_ || part_ == Part::End || isModule_);
+  return part_ != Part::Start && part_ != Part::Function && part_ != Part::MachineFrame &&
+         part_ != Part::Machine && (endsLine_ || part_ == Part::End || isModule_);
+}
+
+bool LlvmBody::isExtendedBy(std::string_view text, std::string_view line) const {
+  constexpr size_t none = std::string_view::npos;
+  if (part_ == Part::Changes)
+    return true;
+  // Old releases print a loop's blocks with no heading, so any of them may be the last.
+  if (part_ == Part::Loop)
+    return isLabelLine(line) && line.find("; preds") != none && text.find(line) == none;
+  const bool isFunction = line.starts_with("define ") || line.starts_with("declare ");
+  if (!isModule_)
+    return part_ == Part::TopLevel && functionsLeft_ > 0 &&
+           (isFunction || line.starts_with("; Function Attrs"));
+  // Debug output may print a part of the module again.
+  const std::string_view name = line.substr(0, line.find(isFunction ? "(" : " = ") + 1);
+  return isLlvmEntity(line) && text.find(std::string("\n").append(name)) == none &&
+         (!isFunction || (text.find("\nattributes #") == none && text.find("\n!") == none));
 }
 
 bool LlvmBody::lacksItsEnd(std::string_view text) const {

@@ -40,4 +40,11 @@ std::optional<size_t> findMixedLine(std::string_view text) {
   return mixed.size() == tellingLines ? std::optional(mixed.front()) : std::nullopt;
 }
 
+int64_t MixingDetector::note(Sign sign, int64_t dumpLine) {
+  firstLine_ = firstLine_ == 0 ? dumpLine : firstLine_;
+  isProven_ |= sawInterruption_ && sign == Sign::Remainder;
+  sawInterruption_ |= sign == Sign::Interruption;
+  return isProven_ ? firstLine_ : 0;
+}
+
 } // namespace irscope

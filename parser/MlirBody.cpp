@@ -2,6 +2,7 @@
 
 #include "core/Text.h"
 #include "core/ir/Definitions.h"
+#include "parser/LineShapes.h"
 
 #include <algorithm>
 #include <set>
@@ -27,6 +28,14 @@ bool endsEarly(std::span<const Token> tokens) {
   tokens = tokens.last(lastLine - tokens.rbegin() + 1);
   return tokens.front().is("}") &&
          ((hasLocations && count("loc") == 0) || (generic && count("->") == 0));
+}
+
+/// As isProse(), which knows no operations.
+bool isOtherOutput(std::string_view line) {
+  if (startsOperation(line))
+    return isSentence(line);
+  return isProse(line) ||
+         (line.find_first_of("\"%") == std::string_view::npos && marksExcerpt(line));
 }
 
 } // namespace
@@ -71,6 +80,8 @@ bool startsOperation(std::string_view line) {
 }
 
 bool MlirBody::accepts(std::string_view line) {
+  if (part_ == Part::Operation && !isTyped_ && !fitsOperation(line))
+    return false;
   if (part_ == Part::Operation && openBraces_ > 0) {
     openBraces_ += braceBalance(line);
     if (openBraces_ <= 0 && endsOperation(line))
@@ -84,25 +95,73 @@ bool MlirBody::accepts(std::string_view line) {
   case Part::Prologue:
     if (text.empty() || text.starts_with("//"))
       return true;
-    if (!startsOperation(line))
+    // `setup.py install` is no operation.
+    if (!startsOperation(line) || (text.find_first_of("{(") == std::string_view::npos &&
+                                   text.find(' ') != std::string_view::npos && isProse(text)))
       return false;
+    inList_ = hasLists_ = text.find_last_of("([<,=") == text.size() - 1;
     part_ = Part::Operation;
     [[fallthrough]];
   case Part::Operation:
     trackBrackets(line);
     if (openBraces_ <= 0 && endsOperation(line))
       part_ = Part::Epilogue;
+    endedDeclaration_ = part_ == Part::Epilogue && !text.ends_with('}');
     return true;
   case Part::Epilogue:
+    endedDeclaration_ &= !text.empty();
     if (text == "{-#")
       part_ = Part::Resources;
     return text.empty() || part_ == Part::Resources;
   case Part::Resources:
     if (text == "#-}")
       part_ = Part::Epilogue;
-    return true;
+    return isTyped_ || line.starts_with(' ') || text.find('"') != std::string_view::npos ||
+           !isProse(line) || text.ends_with(',');
   }
   return false;
+}
+
+/// Dialects print what they like, but they indent it. So a line is doubted only where it stands
+/// too far left, or starts as no operation does.
+bool MlirBody::fitsOperation(std::string_view line) {
+  constexpr size_t levelColumns = 2;
+  const std::string_view code = trim(line);
+  if (code.empty())
+    return true;
+  const size_t columns = offsetIn(line, code);
+  const char first = code.front();
+  const bool isIndented = columns >= levelColumns || line.starts_with('\t');
+  const bool isUsual =
+      first == '%' || first == '}' || first == '"' ||
+      (first >= 'a' && first <= 'z' && columns >= levelColumns * openBraces_ && !isSentence(code));
+  if (isIndented ? !isUsual && !inList_ && isOtherOutput(line) : !fitsUnindented(line, code))
+    return false;
+  if (indentation_ == Indentation::Unknown && first != '^' && first != '}' && !inList_)
+    indentation_ = isIndented ? Indentation::Kept : Indentation::Lost;
+  const char last = code.back();
+  inList_ = last == ',' || last == '[' || last == '(' || last == '<';
+  hasLists_ |= inList_;
+  return true;
+}
+
+bool MlirBody::fitsUnindented(std::string_view line, std::string_view code) const {
+  if (code.starts_with('}') || code.starts_with("^bb") || code.starts_with("//") ||
+      (hasLists_ && code.find_first_of("])>") == 0))
+    return true;
+  if (inList_ || indentation_ == Indentation::Lost)
+    return !isOtherOutput(line);
+  return indentation_ == Indentation::Unknown && !isSentence(line) &&
+         (startsOperation(line) || code.starts_with("return") || code.starts_with("call "));
+}
+
+bool MlirBody::isExtendedBy(std::string_view /*text*/, std::string_view line) const {
+  return trim(line) == "{-#";
+}
+
+/// A signature that is broken before its brace leaves what looks like a declaration.
+bool MlirBody::isBrokenBy(std::string_view line) const {
+  return endedDeclaration_ && braceBalance(line) > 0 && !startsOperation(line) && !isProse(line);
 }
 
 /// A last line with no line end may have been cut anywhere, unless it closes a region.

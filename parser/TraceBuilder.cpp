@@ -50,9 +50,12 @@ Result<void> TraceBuilder::onCrashDump(const RawDump &dump) {
 
 Result<void> TraceBuilder::read(const RawDump &dump) {
   const bool hasNoIr = dump.header.effect != Effect::Unstated && trim(dump.body).empty();
-  return add(dump,
-             *TRY(dump.problem.empty() && !hasNoIr ? reader_.read(dump.body, dump.header.language)
-                                                   : reader_.keepUnread(dump.body, dump.problem)));
+  damage_.noteHeader(dump.header);
+  if (dump.damage != Damage::None)
+    damage_.note(dump.damage, dump.line, dump.header.language);
+  return add(dump, *TRY(dump.damage == Damage::None && !hasNoIr
+                            ? reader_.read(dump.body, dump.header.language)
+                            : reader_.keepUnread(dump.body, describe(dump.damage))));
 }
 
 DumpHeader TraceBuilder::keep(const HeaderText &header) {
@@ -69,7 +72,7 @@ DumpHeader TraceBuilder::keep(const HeaderText &header) {
 }
 
 Result<void> TraceBuilder::add(const RawDump &dump, const SplitDump &body) {
-  if (!body.problem.empty() && body.problem != noFunction)
+  if (dump.damage == Damage::None && !body.problem.empty() && body.problem != noFunction)
     onWarning({dump.line, body.problem});
   contents_.dumps.push_back({dump.line, TRY(writer_.pieces().addAnyway(dump.headerText))});
   dumps_.push_back({.header = keep(dump.header),
@@ -83,10 +86,9 @@ Result<void> TraceBuilder::add(const RawDump &dump, const SplitDump &body) {
 }
 
 Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
-  if (const auto mixed = reportedMixing_ ? std::nullopt : findMixedLine(text)) {
-    reportedMixing_ = true;
-    onWarning({line + static_cast<int64_t>(*mixed), std::string(mixedText)});
-  }
+  if (const auto mixed = damage_.hasMixedOutput() ? std::nullopt : findMixedLine(text))
+    damage_.noteMixedOutput(line + static_cast<int64_t>(*mixed));
+  otherBytes_ += text.size();
   for (const OutputRun &run : splitDiagnostics(text)) {
     contents_.segments.push_back(
         {.line = line,
@@ -101,6 +103,44 @@ Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
     lookForEnd(run);
   }
   return {};
+}
+
+Result<void> TraceBuilder::onForeign(std::string_view text, int64_t line) {
+  damage_.noteForeignLine(line);
+  return onOther(text, line);
+}
+
+void TraceBuilder::onMixing(int64_t firstLine, int64_t lastLine) {
+  damage_.noteMixing(firstLine, lastLine);
+}
+
+/// Even a whole dump may be the other compiler's, or follow one that was lost.
+Result<void> TraceBuilder::withdrawMixedDumps() {
+  FlatMap<uint64_t, const SplitDump *> withdrawn;
+  bool followsMixed = false;
+  for (LoggedDump &dump : dumps_) {
+    const bool mixed = damage_.isMixed(dump.line);
+    // Nothing shows which of the compilers went on alone.
+    dump.followsEnd |= std::exchange(followsMixed, mixed) && !mixed;
+    if (!mixed)
+      continue;
+    if (withdrawn.empty())
+      TRY(writer_.pieces().flush());
+    const SplitDump *&body = withdrawn[reinterpret_cast<uintptr_t>(dump.body)];
+    if (body == nullptr)
+      body = TRY(reader_.withdraw(*dump.body, describe(Damage::Mixed)));
+    dump.body = body;
+    damage_.note(Damage::Mixed, dump.line, dump.header.language);
+  }
+  return {};
+}
+
+void TraceBuilder::reportDamage() {
+  std::vector<Warning> &warnings = contents_.warnings;
+  std::erase_if(warnings, [&](const Warning &warning) { return damage_.isMixed(warning.line); });
+  std::ranges::move(damage_.warnings(), std::back_inserter(warnings));
+  if (droppedWarnings_ > 0)
+    warnings.push_back({0, fmt::format("{} more warnings are left out", droppedWarnings_)});
 }
 
 void TraceBuilder::lookForEnd(const OutputRun &run) {
@@ -128,9 +168,12 @@ void TraceBuilder::onWarning(Warning warning) {
 
 Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
   TRY(writer_.pieces().flush());
+  // The start is enough to say what is refused.
+  const bool isTooLarge = otherBytes_ > defaultMaxDumpBytes;
   std::string text;
+  text.reserve(isTooLarge ? 0 : otherBytes_);
   for (const Segment &segment : contents_.segments)
-    if (text.size() <= defaultMaxDumpBytes)
+    if (!isTooLarge || text.size() < examinedBytes)
       text += TRY(writer_.pieces().read(segment.text));
   const std::optional<Language> language = languageOfBareIr(text);
   if (!language && std::ranges::any_of(contents_.segments, [](const Segment &segment) {
@@ -138,14 +181,13 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
       }))
     return adoptCrash(text);
   if (!language) {
-    const auto header = std::ranges::find_if(
-        contents_.warnings, [](const Warning &warning) { return warning.message != mixedText; });
+    const auto header = contents_.warnings.begin();
     return fail(ErrorKind::BadInput, "{}: {}{}", sourceName, explainNoIr(text),
                 header == contents_.warnings.end()
                     ? ""
                     : fmt::format("\nline {}: {}", header->line, header->message));
   }
-  if (text.size() > defaultMaxDumpBytes)
+  if (isTooLarge)
     return fail(ErrorKind::BadInput, "{}: the IR is larger than the limit of {} MiB", sourceName,
                 defaultMaxDumpBytes >> 20);
 
@@ -211,9 +253,8 @@ Result<void> TraceBuilder::commit(const TraceOrigin &origin, const WrapperTable 
     dumps_.back().header.phase = Phase::Alone;
   if (input_)
     TRY(adoptInput());
-  if (droppedWarnings_ > 0)
-    contents_.warnings.push_back(
-        {0, fmt::format("{} more warnings are left out", droppedWarnings_)});
+  TRY(withdrawMixedDumps());
+  reportDamage();
   reader_.forget();
   TRY(analyzeLog(std::move(dumps_), wrappers, writer_, stop, contents_));
   return writer_.commit(origin, contents_);

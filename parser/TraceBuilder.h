@@ -31,6 +31,9 @@ public:
 
   Result<void> onDump(const RawDump &dump) override;
   Result<void> onOther(std::string_view text, int64_t line) override;
+  Result<void> onForeign(std::string_view text, int64_t line) override;
+
+  void onMixing(int64_t firstLine, int64_t lastLine) override;
   void onWarning(Warning warning) override;
 
   /// Fails with BadInput where the log held no dump, IR or crash.
@@ -46,6 +49,8 @@ private:
   Result<void> adoptBareIr(const std::string &sourceName);
   Result<void> adoptCrash(std::string_view text);
   Result<void> adoptInput();
+  Result<void> withdrawMixedDumps();
+  void reportDamage();
 
   TraceWriter &writer_;
   DumpReader reader_;
@@ -61,7 +66,8 @@ private:
   bool passWasVerified_ = false;
   /// The part of a `--split-input-file` that the last diagnostic was in.
   std::string inputPart_;
-  bool reportedMixing_ = false;
+  DamageReport damage_;
+  uint64_t otherBytes_ = 0;
   size_t droppedWarnings_ = 0;
 };
 

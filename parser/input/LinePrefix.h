@@ -1,29 +1,28 @@
 #pragma once
 
-#include <string>
+#include <memory>
+#include <span>
 #include <string_view>
+
+namespace re2 {
+class RE2;
+}
 
 namespace irscope {
 
-/// What a CI system, a test runner or a quotation has put before every line of a log.
+/// What a CI system, a test runner, a quotation or an indent has put before every line of a log.
 class LinePrefix {
 public:
-  /// No prefix.
-  LinePrefix() = default;
+  /// Learns it from a log's first lines: what leads most headers, and the lines under them too.
+  explicit LinePrefix(std::span<const std::string_view> lines);
 
-  /// Learns it from a line and the next that is not blank. The first must start with a time stamp
-  /// of GitHub, GitLab, Azure, Jenkins, Docker or `ts`; or be a header whose lead, numbers aside,
-  /// also starts the second.
-  LinePrefix(std::string_view line, std::string_view next);
+  explicit operator bool() const { return pattern_ != nullptr; }
 
-  explicit operator bool() const { return timeStamp_ || !pattern_.empty(); }
-
-  /// 0 for a line that lacks it.
+  /// 0 for a line that lacks it. The line has no line end.
   size_t lengthIn(std::string_view line) const;
 
 private:
-  bool timeStamp_ = false;
-  std::string pattern_;
+  std::shared_ptr<const re2::RE2> pattern_;
 };
 
 } // namespace irscope

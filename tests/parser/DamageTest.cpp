@@ -159,7 +159,8 @@ TEST(Warnings, SayWhereThreadsMixedTheirText) {
   const auto trace = traceOf(dump + "; *** IR Dump After B on f ***\ndefine void @f() {\n  ret " +
                              "; *** IR Dump After A on g ***\ndefine void @g() {\n  ret void\n}\n");
   EXPECT_EQ(verdictsOf(*trace), "uuu");
-  EXPECT_THAT(trace->warnings(), testing::Contains(warns(7, "--mlir-disable-threading")));
+  EXPECT_THAT(trace->warnings(),
+              testing::Contains(warns(5, "several compilers wrote to it at once")));
 
   std::string debug;
   for (int i = 0; i < 6; ++i)

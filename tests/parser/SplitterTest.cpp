@@ -48,7 +48,7 @@ struct Recorder : LogSink {
 
   Result<void> onDump(const RawDump &dump) override {
     events.push_back(fmt::format("{} {}{}: {}", dump.line, dump.header.pass,
-                                 dump.problem.empty() ? "" : " damaged", dump.body));
+                                 dump.damage == Damage::None ? "" : " damaged", dump.body));
     bytes.append(dump.headerText).append(dump.body);
     return {};
   }
@@ -57,6 +57,14 @@ struct Recorder : LogSink {
     bytes += text;
     return {};
   }
+  Result<void> onForeign(std::string_view text, int64_t line) override {
+    events.push_back(fmt::format("{} foreign: {}", line, text));
+    bytes += text;
+    return {};
+  }
+  void onMixing(int64_t firstLine, int64_t lastLine) override {
+    events.push_back(fmt::format("{} mixed to {}", firstLine, lastLine));
+  }
   void onWarning(Warning warning) override {
     events.push_back(fmt::format("{} warning", warning.line));
   }
@@ -64,7 +72,7 @@ struct Recorder : LogSink {
 
 Recorder split(std::string_view log, size_t chunkBytes = 1 << 20, size_t limit = 1 << 20) {
   Recorder recorder;
-  LogSplitter splitter(recorder, limit);
+  LogSplitter splitter(recorder, {.maxDumpBytes = limit});
   for (size_t at = 0; at < log.size(); at += chunkBytes)
     must(splitter.feed(log.substr(at, chunkBytes)));
   must(splitter.finish());
@@ -111,7 +119,7 @@ TEST(LogSplitter, RefusesOnlyTheDumpPastTheLimit) {
   const Recorder recorder = split(log, 7, 100);
   EXPECT_EQ(recorder.events.front(), "1 A damaged: ");
   EXPECT_EQ(recorder.events.back(), "7 B: module {\n}\n\n\n");
-  EXPECT_EQ(recorder.bytes, log);
+  EXPECT_EQ(recorder.events.size(), 2U);
 }
 
 TEST(Diagnostics, KeepWhatTheyQuote) {
