@@ -45,6 +45,9 @@ public:
         comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
+    isTriton_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
+      return dump.header.argument.str().starts_with("triton");
+    });
   }
 
   Result<void> take(int number) {
@@ -73,7 +76,10 @@ public:
     state_.splice({dump.body->margins, dump.body->unit, path});
     noteNestedDump(path, dump.header.phase);
     if (stage.afterDump == 0) {
-      Finding::unknown("no later dump shows this operation; add --mlir-print-ir-after-all")
+      Finding::unknown(isTriton_
+                           ? "no later dump shows this operation, and Triton's MLIR_ENABLE_DUMP "
+                             "prints none after a pass"
+                           : "no later dump shows this operation; add --mlir-print-ir-after-all")
           .applyTo(stage, contents_.names);
       awaiting_[path] = {&stage};
     }
@@ -277,6 +283,7 @@ private:
   /// The Before dumps whose stages have no verdict yet.
   std::unordered_map<int, PrintedUnit> inputs_;
   std::map<UnitPath, Awaiting> awaiting_;
+  bool isTriton_ = false;
   bool sawFailure_ = false;
   int64_t unreadLine_ = 0;
   DumpedSince sinceUnread_;
