@@ -52,7 +52,7 @@ std::string describe(Damage damage) {
   case Damage::CutShort:
     return "the dump is cut short";
   case Damage::Interrupted:
-    return "the dump is cut short by the next header";
+    return "a dump is cut short by a header in the middle of a line";
   case Damage::CutLines:
     return "the dump's long lines are cut off at a fixed width";
   case Damage::BrokenLine:

@@ -91,15 +91,17 @@ bool isProse(std::string_view line) {
       R"((?:^|: )(?i:(?:fatal )?error|warning|note|remark): |(?:^|[ T\[])\d\d:\d\d:\d\d\b|)"
       R"(^\[ *\d+(?: ?/ ?\d+|%)\]|^\d+%[| ]|^#\d+ [A-Z\[\d]|^\d* *\|(?: |$)|^[-=*_~]{3}|^\.{4}|)"
       R"(^[+$]+ [\w./])");
-  static const RE2 toolsName(R"(^[\w./+-]+(?:\[\d+\])?(?::\d+)*: +[^ ])");
+  static const RE2 toolsName(R"(^[\w./+-]+(?:\[\d+\])?(?::\d+)*: +[^ %^@$])");
   // The name of a value or symbol, an assignment, or punctuation that goes on from earlier text.
   static const RE2 ir(
-      R"((?:^|[^\w.])[%@!^][\w".]|\$[a-z]|#\w+[<.]|#\d+$|^\S+ = |^(?:[,:=)\]}>]|->)(?:[^=>]|$))");
+      R"((?:^|[^\w.])[%@!^][\w".]|\$[a-z]|#\w+[<.]|#\d+$| = |^(?:[,:=)\]}>]|->)(?:[^=>]|$))");
   static const RE2 notInIr(
       R"(^[^\w"]*[A-Z][A-Za-z]+\b|['`]|\w/\w|\w=\w| --?[a-z]|[a-z]{2}[.!?]$|[^\x00-\x7f])");
   const std::string code = withoutStrings(line);
   // A comment, a label, a machine instruction.
-  static const RE2 surelyIr(R"(^(?:; [A-Za-z<]|[\w.$-]+: +; |[A-Z]{2}\w* (?:-?\d+(?:,|$)|[$%])))");
+  static const RE2 surelyIr(
+      R"(^(?:; [A-Za-z<]|[\w.$-]+: +; |)"
+      R"(frame-(?:setup|destroy) |[A-Z]+_[A-Z_]+ [a-z]|[A-Z]{2}\w* (?:-?\d+(?:,|$)|[$%])))");
   if (RE2::PartialMatch(code, surelyIr))
     return false;
   if (RE2::PartialMatch(code, surely))

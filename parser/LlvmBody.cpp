@@ -51,14 +51,16 @@ bool isMachineLine(std::string_view line) {
       startsWithAny(line, {"    Predecessors", "    Live Ins", "    Successors"}))
     return true;
   // Other programs write no registers, and start with a word, a count or a padded column.
-  static const RE2 prose(R"(^ +(?:(?:[A-Z]?[a-z]{3,} +|\w+  +)[^%@&"]*$|\[? *\d+[%/]|\d* *\| ))");
+  static const RE2 prose(R"(^ +(?:(?:[A-Z][a-z]{3,} +|\w+  +)[^%@&"]*$|[a-z]{3,} [^%@&"A-Z]*$|)"
+                         R"(\[? *\d+[%/]|\d* *\| ))");
   return !RE2::PartialMatch(line, prose);
 }
 
 /// What stands before a machine function's first block differs from release to release.
 bool isFrameLine(std::string_view line) {
-  return startsWithAny(line, {"\n", "  fi#", "  cp#", "Function Live", "Frame Objects",
-                              "Jump Tables", "Constant Pool", "save", "restore"}) ||
+  return startsWithAny(line,
+                       {"\n", "  fi#", "  cp#", "fi#", "cp#", "\t", "Function Live",
+                        "Frame Objects", "Jump Tables", "Constant Pool", "save", "restore"}) ||
          (line.starts_with("  ") ? isMachineLine(line) : !isProse(line));
 }
 

@@ -19,8 +19,7 @@ using Sign = MixingDetector::Sign;
 constexpr size_t none = std::string_view::npos;
 /// Other output is passed on in runs of about this size.
 constexpr size_t otherRunBytes = 16 << 20;
-/// After so much other output, a dump is taken to be over.
-constexpr size_t maxPendingBytes = 64 << 10;
+
 /// No header is as long.
 constexpr size_t longLineBytes = 1 << 20;
 constexpr size_t quotedBytes = 160;
@@ -52,6 +51,11 @@ bool endsAbruptly(std::string_view line) {
   OpenBrackets brackets;
   brackets.feed(trim(line));
   return (brackets.stopsShort() && !isComment(line)) || endsInProse(line) || line.ends_with("= \n");
+}
+
+bool isWholeLlvmLine(std::string_view line) {
+  return line.starts_with("  %") || line.starts_with("# Machine code") ||
+         (isLlvmEntity(line) && !line.starts_with('%'));
 }
 
 bool reportsFailure(std::string_view line) {
@@ -154,10 +158,13 @@ Result<void> LogSplitter::takeUnknownHeader(std::string_view line) {
       findBrokenHeader({nextHeaderLine_.data(), nextHeaderLine_.size()});
   if (match && (isCut(line) || (!headerLine_.empty() && line.ends_with('\n'))))
     return takeHeader(line, *match, isCut(line) ? Damage::CutLines : Damage::BrokenLine);
-  if (!isCut(line))
+  if (!isCut(line)) {
+    noteSign(body_ && !body_->isComplete() && line.ends_with('\n') ? Sign::Interruption
+                                                                   : Sign::OtherDamage);
     sink_.onWarning(
         {line_, fmt::format("this looks like a dump's header, but is not understood: {}",
                             trim(line.substr(0, quotedBytes)))});
+  }
   // It may as well be a string that the end of the log has cut short.
   if (body_ && body_->isComplete())
     TRY(emit(line.ends_with('\n')));
@@ -168,11 +175,10 @@ Result<void> LogSplitter::takeHeader(std::string_view line, const HeaderMatch &m
                                      Damage damage) {
   const std::string_view lead = line.substr(0, match.column);
   const bool hasLead = !trim(lead).empty();
-  const bool hasIr = body_ && damage_ == Damage::None && header_.effect == Effect::Unstated &&
-                     !trim(text_).empty();
-  const bool interrupts = hasIr && hasLead && isOpen();
+  const bool needsIr = body_ && damage_ == Damage::None && header_.effect == Effect::Unstated;
+  const bool interrupts = needsIr && hasLead && !trim(text_).empty() && isOpen();
   const bool sharesLine = interrupts || mayBeHeader(lead);
-  if (sharesLine || (hasIr && !body_->isComplete() && !hasForeignLines_) ||
+  if (sharesLine || (needsIr && !body_->isComplete() && !endsInProse(lastLine())) ||
       (hasLead && mixing_.sawInterruption() && !isProse(lead)))
     noteSign(Sign::Interruption);
   if (damage == Damage::BrokenLine || mayBeHeader(lead))
@@ -238,7 +244,7 @@ bool LogSplitter::takeIntoDump(std::string_view line) {
     damage_ = Damage::BrokenLine;
   } else if (resumesDump(line) && body_->accepts(line)) {
     setAside();
-  } else if (isProse(line) && !marksExcerpt(line) && pending_.text.size() < maxPendingBytes) {
+  } else if (mayWait() && isProse(line) && !marksExcerpt(line)) {
     pending_.line = pending_.text.empty() ? line_ : pending_.line;
     pending_.text += line;
     return true;
@@ -248,6 +254,14 @@ bool LogSplitter::takeIntoDump(std::string_view line) {
   }
   append(text_, line, options_.maxDumpBytes);
   return true;
+}
+
+/// After much other output a dump is taken to be over, and soon if nothing says otherwise.
+bool LogSplitter::mayWait() const {
+  constexpr size_t briefBytes = 256;
+  constexpr size_t longBytes = 64 << 10;
+  return pending_.text.size() < briefBytes ||
+         (pending_.text.size() < longBytes && (hasForeignLines_ || isOpen()));
 }
 
 bool LogSplitter::resumesDump(std::string_view line) const {
@@ -277,8 +291,7 @@ void LogSplitter::noteStray(std::string_view line) {
       line.starts_with("// ") || line.starts_with("; ModuleID") ||
       (!trim(line).starts_with('%') && line.find('{') != none && startsOperation(line));
   if (!line.ends_with('\n') || startsMore ||
-      (header_.effect != Effect::Unstated && trim(text_).empty()) ||
-      pending_.text.size() >= maxPendingBytes)
+      (header_.effect != Effect::Unstated && trim(text_).empty()) || !mayWait())
     return;
   const bool isBroken =
       isOpen() || endsAbruptly(lastLine()) || (pending_.text.empty() && body_->isBrokenBy(line));
@@ -286,9 +299,14 @@ void LogSplitter::noteStray(std::string_view line) {
     damage_ = marksExcerpt(line) && line.find('^') == none ? Damage::CutShort : Damage::BrokenLine;
   if (damage_ == Damage::BrokenLine || (mixing_.sawInterruption() && pending_.text.empty()))
     noteSign(Sign::Remainder);
+  // A whole line of IR in the wrong place is another compiler's.
+  if (damage_ == Damage::BrokenLine && pending_.text.empty() && !endsAbruptly(lastLine()) &&
+      isWholeLlvmLine(line))
+    noteSign(Sign::Interruption);
 }
 
 void LogSplitter::noteSign(Sign sign) {
+
   if (const int64_t first = mixing_.note(sign, startLine_))
     sink_.onMixing(first, line_);
 }
@@ -335,6 +353,8 @@ Result<void> LogSplitter::emitDump(bool headerFollows) {
       (headerFollows && pending_.text.empty() ? !body_->isComplete() : isOpen()))
     damage_ =
         endsInProse(lastLine()) && text_.ends_with('\n') ? Damage::BrokenLine : Damage::CutShort;
+  if (damage_ != Damage::None && damage_ != Damage::TooLarge && damage_ != Damage::CutLines)
+    noteSign(Sign::OtherDamage);
   TRY(sink_.onDump(
       {header_, startLine_, headerText_, text_, std::exchange(damage_, Damage::None)}));
   if (!foreign_.text.empty())

@@ -70,6 +70,7 @@ private:
   Result<void> takeHeader(std::string_view line, const HeaderMatch &match, Damage damage);
   Result<void> takeText(std::string_view text);
   bool takeIntoDump(std::string_view line);
+  bool mayWait() const;
   bool resumesDump(std::string_view line) const;
   void setAside();
   void noteStray(std::string_view line);

@@ -17,7 +17,7 @@ std::optional<size_t> findMixedLine(std::string_view text);
 /// interrupts may just have been cut; one that goes on later was not.
 class MixingDetector {
 public:
-  enum class Sign { Interruption, Remainder };
+  enum class Sign { Interruption, Remainder, OtherDamage };
 
   /// Gives the stretch's first line once it is proven, else 0.
   int64_t note(Sign sign, int64_t dumpLine);

@@ -33,7 +33,7 @@ bool endsEarly(std::span<const Token> tokens) {
 /// As isProse(), which knows no operations.
 bool isOtherOutput(std::string_view line) {
   if (startsOperation(line))
-    return isSentence(line);
+    return false;
   return isProse(line) ||
          (line.find_first_of("\"%") == std::string_view::npos && marksExcerpt(line));
 }
@@ -116,8 +116,8 @@ bool MlirBody::accepts(std::string_view line) {
   case Part::Resources:
     if (text == "#-}")
       part_ = Part::Epilogue;
-    return isTyped_ || line.starts_with(' ') || text.find('"') != std::string_view::npos ||
-           !isProse(line) || text.ends_with(',');
+    return isTyped_ || text.find('"') != std::string_view::npos || text.ends_with(',') ||
+           text.ends_with(": true") || text.ends_with(": false") || !isProse(line);
   }
   return false;
 }
@@ -132,10 +132,12 @@ bool MlirBody::fitsOperation(std::string_view line) {
   const size_t columns = offsetIn(line, code);
   const char first = code.front();
   const bool isIndented = columns >= levelColumns || line.starts_with('\t');
-  const bool isUsual =
-      first == '%' || first == '}' || first == '"' ||
-      (first >= 'a' && first <= 'z' && columns >= levelColumns * openBraces_ && !isSentence(code));
-  if (isIndented ? !isUsual && !inList_ && isOtherOutput(line) : !fitsUnindented(line, code))
+  const bool isUsual = std::string_view("%\"{}(<#@!:^").find(first) != std::string_view::npos
+                           ? !code.starts_with("^~") && code != "^" && !code.starts_with("# ")
+                           : first >= 'a' && first <= 'z' &&
+                                 columns >= levelColumns * openBraces_ && !isSentence(code);
+  const bool isElement = inList_ && (columns >= levelColumns * openBraces_ || code.ends_with(','));
+  if (isIndented ? !isUsual && !isElement && isOtherOutput(line) : !fitsUnindented(line, code))
     return false;
   if (indentation_ == Indentation::Unknown && first != '^' && first != '}' && !inList_)
     indentation_ = isIndented ? Indentation::Kept : Indentation::Lost;
@@ -148,6 +150,8 @@ bool MlirBody::fitsOperation(std::string_view line) {
 bool MlirBody::fitsUnindented(std::string_view line, std::string_view code) const {
   if (code.starts_with('}') || code.starts_with("^bb") || code.starts_with("//") ||
       (hasLists_ && code.find_first_of("])>") == 0))
+    return true;
+  if (inList_ && (code.ends_with(',') || code.find(' ') == std::string_view::npos))
     return true;
   if (inList_ || indentation_ == Indentation::Lost)
     return !isOtherOutput(line);

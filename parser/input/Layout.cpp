@@ -14,9 +14,24 @@ constexpr size_t none = std::string_view::npos;
 constexpr size_t sampleBytes = 64 << 10;
 constexpr size_t tellingLines = 4;
 
-void replaceNoBreakSpaces(std::string &text) {
-  static const RE2 space(R"([\x{a0}\x{2007}\x{202f}])");
-  RE2::GlobalReplace(&text, space, " ");
+constexpr std::string_view noBreakSpace = "\u00a0";
+
+/// No printer writes a no-break space, but another program or a person's string may mean one.
+std::string withPlainSpaces(std::string_view lines, bool everywhere) {
+  static const RE2 space(R"(\x{a0})");
+  std::string all;
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+    lines.remove_prefix(line.size());
+    std::string plain(line);
+    const bool isLayout =
+        RE2::GlobalReplace(&plain, space, " ") > 0 &&
+        (everywhere || findHeaderWords(plain) != none ||
+         (!isProse(plain) &&
+          std::ranges::count(line.substr(0, line.find(noBreakSpace)), '"') % 2 == 0));
+    all += isLayout ? plain : line;
+  }
+  return all;
 }
 
 /// Whether every second line is blank, from the second on.
@@ -36,10 +51,10 @@ Layout::Layout(std::string_view sample, RowJoiner::Notice onWrapping)
   std::string dumps(sample.substr(start, header - start + sampleBytes));
   dumps.resize(dumps.rfind('\n') + 1);
 
-  static const RE2 noBreakSpace(R"((?m)^[^"\n]*\x{a0}[ \x{a0}%]|IR\x{a0}Dump)");
-  hasNoBreakSpaces_ = RE2::PartialMatch(dumps, noBreakSpace);
+  static const RE2 asLayout(R"((?m)^[^"\n]*\x{a0}[ \x{a0}%]|IR\x{a0}Dump)");
+  hasNoBreakSpaces_ = RE2::PartialMatch(dumps, asLayout);
   if (hasNoBreakSpaces_)
-    replaceNoBreakSpaces(dumps);
+    dumps = withPlainSpaces(dumps, true);
   const std::vector<std::string_view> lines = splitLines(dumps);
   isPadded_ = 2 * std::ranges::count_if(lines,
                                         [](std::string_view line) {
@@ -51,8 +66,8 @@ Layout::Layout(std::string_view sample, RowJoiner::Notice onWrapping)
 }
 
 std::string_view Layout::apply(std::string_view lines, bool atEnd) {
-  if (hasNoBreakSpaces_) {
-    replaceNoBreakSpaces(spaced_ = lines);
+  if (lines.find(noBreakSpace) != none) {
+    spaced_ = withPlainSpaces(lines, hasNoBreakSpaces_);
     lines = spaced_;
   }
   if (!*prefix_ && !isPadded_ && !isDoubleSpaced_ && !joiner_.concerns(lines))

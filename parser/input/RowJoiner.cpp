@@ -182,7 +182,7 @@ void RowJoiner::examine(std::span<const Row> rows) {
     if (columns == width_) {
       full.push_back(i);
       wrapped += breaks && (line.isHeader || line.brackets.stopsShort() ||
-                            !(isProse(next) || startsOperation(next)))
+                            !((isProse(next) && next.find(' ') != none) || startsOperation(next)))
                      ? 1
                      : 0;
       cut += (line.brackets.stopsShort() || endsWithinName(text)) && startsLine(next) ? 1 : 0;

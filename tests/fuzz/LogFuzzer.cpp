@@ -17,6 +17,7 @@
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 
@@ -102,6 +103,11 @@ void read(std::string_view bytes) {
   must(cleaner.finish());
   std::string exported;
   must(trace->exportLog([&](std::string_view text) { exported += text; }));
+  // Other programs' lines move to the end of their dump, with a warning.
+  if (!trace->warnings().empty()) {
+    std::ranges::sort(cleaned);
+    std::ranges::sort(exported);
+  }
   // An archive starts with a byte that no log does.
   require(exported == cleaned || bytes.find_first_of("/;#*") != 0, "the trace gives the log back");
 }

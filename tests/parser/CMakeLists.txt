@@ -1,1 +1,1 @@
-irscope_tests(parser_tests irscope_parser rapidcheck SQLiteCpp)
+irscope_tests(parser_tests irscope_parser nlohmann_json::nlohmann_json rapidcheck SQLiteCpp)

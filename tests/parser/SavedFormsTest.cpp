@@ -50,6 +50,7 @@ std::map<std::string, std::string> textForms() {
       {"BOM", "\xef\xbb\xbf" + clean},
       {"UTF-16", "\xff\xfe" + through("iconv -f UTF-8 -t UTF-16LE a.log", crlf)},
       {"UTF-16BE", "\xfe\xff" + through("iconv -f UTF-8 -t UTF-16BE a.log")},
+      {"UTF-32", through("iconv -f UTF-8 -t UTF-32 a.log")},
       {"PowerShell", "\xff\xfe" + through("iconv -f UTF-8 -t UTF-16LE a.log", powerShell)},
       {"colours", eachLine("\x1b[0;1;31m", "\x1b[0m\x1b[K\r\n")},
       {"GitHub", "\xef\xbb\xbf" + eachLine("2025-03-04T05:06:07.1234567Z ")},
@@ -98,6 +99,19 @@ TEST(SavedForms, StrayBytesBecomeReplacementCharacters) {
   const auto trace = traceOf("caf\xe9 \xff\n" + clean);
   EXPECT_EQ(exported(*trace), "caf\ufffd \ufffd\n" + clean);
   EXPECT_EQ(verdictsOf(*trace), "ucnu");
+}
+
+TEST(SavedForms, NothingIsLostBetweenBlocks) {
+  std::string log;
+  std::string coloured;
+  while (log.size() < 2 << 20) {
+    log += clean;
+    coloured += eachLine("\x1b[1;31m", "\x1b[0m\r\n");
+  }
+  for (const char *encoding : {"UTF-8", "UTF-16", "UTF-32"})
+    EXPECT_TRUE(exported(*traceOf(
+                    through(fmt::format("iconv -f UTF-8 -t {} a.log", encoding), coloured))) == log)
+        << encoding;
 }
 
 TEST(SavedForms, ChunkBoundariesChangeNothing) {

@@ -122,6 +122,23 @@ TEST(LogSplitter, RefusesOnlyTheDumpPastTheLimit) {
   EXPECT_EQ(recorder.events.size(), 2U);
 }
 
+TEST(LogSplitter, DropsALongLinePastTheLimitAsItComes) {
+  const std::string log = after("A", "module {\n  x.y \"" + std::string(3 << 20, 'a') + "\"\n}\n") +
+                          "a.mlir:1:1: error: late\n" + after("B", "module {\n}\n");
+  EXPECT_THAT(
+      split(log, 1 << 16).events,
+      ElementsAre("1 A damaged: ", "7 other: a.mlir:1:1: error: late\n", "8 B: module {\n}\n\n\n"));
+}
+
+TEST(LogSplitter, PutsForeignLinesAfterTheirDump) {
+  const std::string log =
+      after("A", "func.func @f() {\nninja: no work to do.\n  x.y\n}\n") + "the tail\n";
+  for (const size_t chunkBytes : {1, 5, 1000})
+    EXPECT_THAT(split(log, chunkBytes).events,
+                ElementsAre("1 A: func.func @f() {\n  x.y\n}\n\n",
+                            "3 foreign: ninja: no work to do.\n", "7 other: the tail\n"));
+}
+
 TEST(Diagnostics, KeepWhatTheyQuote) {
   std::vector<std::string> runs;
   for (const OutputRun &run : splitDiagnostics("make: error: not ours\n"
