@@ -30,13 +30,6 @@ bool isIndentedCode(std::string_view line) {
   return isLlvmInstruction(code) || !(isProse(code) || marksExcerpt(code));
 }
 
-bool isChangeLine(std::string_view line) {
-  if (line.substr(0, 1).find_first_of(" +-\n") != 0)
-    return line.starts_with("*** IR for function");
-  line.remove_prefix(1);
-  return isLabelLine(line) || isIndentedCode(line);
-}
-
 bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts,
                              [&](std::string_view start) { return line.starts_with(start); });
@@ -53,7 +46,7 @@ bool isMachineLine(std::string_view line) {
   // Other programs write no registers, and start with a word, a count or a padded column.
   static const RE2 prose(R"(^ +(?:(?:[A-Z][a-z]{3,} +|\w+  +)[^%@&"]*$|[a-z]{3,} [^%@&"A-Z]*$|)"
                          R"(\[? *\d+[%/]|\d* *\| ))");
-  return !RE2::PartialMatch(line, prose);
+  return !RE2::PartialMatch(line, prose) || !isProse(line);
 }
 
 /// What stands before a machine function's first block differs from release to release.
@@ -62,6 +55,14 @@ bool isFrameLine(std::string_view line) {
                        {"\n", "  fi#", "  cp#", "fi#", "cp#", "\t", "Function Live",
                         "Frame Objects", "Jump Tables", "Constant Pool", "save", "restore"}) ||
          (line.starts_with("  ") ? isMachineLine(line) : !isProse(line));
+}
+
+bool isChangeLine(std::string_view line) {
+  if (line.substr(0, 1).find_first_of(" +-\n") != 0)
+    return line.starts_with("*** IR for function");
+  line.remove_prefix(1);
+  return isLabelLine(line) || isIndentedCode(line) || line.starts_with("# ") || isFrameLine(line) ||
+         isMachineLine(line);
 }
 
 /// Whether a module uses a `#3` or `!3` that it does not define.
@@ -109,7 +110,9 @@ bool isLlvmEntity(std::string_view line) {
     if (line.starts_with(start))
       return true;
   LlvmLexer lexer(line);
-  lexer.next();
+  // The name of a comdat may be quoted.
+  if (lexer.next().is("$"))
+    lexer.next();
   return line.substr(0, 1).find_first_of("@%$!") == 0 && lexer.next().is("=");
 }
 
@@ -162,7 +165,7 @@ bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
       part_ = Part::MachineFrame;
     else if (line.starts_with("Printing <null> Function"))
       part_ = Part::End;
-    else if (line.starts_with("   ") && isChangeLine(line))
+    else if (line.find_first_not_of(' ') == 3 && isChangeLine(line))
       part_ = Part::Changes;
     else if (line.starts_with("; Preheader:") || line.starts_with("; Loop:") ||
              (line.starts_with("  ") && isIndentedCode(line)) || isLabelLine(line))

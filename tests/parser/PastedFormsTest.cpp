@@ -279,8 +279,13 @@ TEST(OddIr, IsNotTakenForDamage) {
       "The function is now\ndefine void @f() {\n  unreachable\n}\n"
       "# *** IR Dump After C (c) ***:\n# Machine code for function f: NoPHIs\nsave "
       "points:\n%bb.0\n\n"
-      "bb.0:\n  noconvergent S_BARRIER\n  PseudoRET implicit killed $x10\n\n"
-      "# End machine code for function f.\n\n";
+      "bb.0:\n  noconvergent S_BARRIER\n  PseudoRET implicit killed $x10\n"
+      "  Return debug-location !28; /a.c:2:51\n\n"
+      "# End machine code for function f.\n\n"
+      "*** IR Dump After D (d) on f ***\n # Machine code for function f: NoPHIs\n+Frame "
+      "Objects:\n+save points are empty\n bb.0:\n"
+      "; *** IR Dump After E on [module] ***\n; ModuleID = 'w'\n$\"??0A@@\" = comdat "
+      "any\n\ndeclare void @f()\n";
   const auto trace = traceOf(log);
   EXPECT_EQ(exported(*trace), log);
   EXPECT_THAT(trace->warnings(), IsEmpty());
