@@ -13,11 +13,6 @@ constexpr std::string_view openers = "([{<";
 constexpr std::string_view closers = ")]}>";
 constexpr size_t maxProblems = 8;
 
-/// Whether the `<` or `>` at this offset compares, as in an affine set's `d0 >= 0`.
-bool compares(std::string_view text, size_t offset) {
-  return text.substr(offset + 1).starts_with('=') && offset > 0 && text[offset - 1] == ' ';
-}
-
 } // namespace
 
 std::vector<BracketProblem> findUnbalancedBrackets(std::string_view text) {
@@ -27,7 +22,8 @@ std::vector<BracketProblem> findUnbalancedBrackets(std::string_view text) {
   for (Token token = lexer.nextCode();
        token.kind != TokenKind::End && unbalanced.size() < maxProblems; token = lexer.nextCode()) {
     const size_t offset = offsetIn(text, token.text);
-    if (token.kind != TokenKind::Punctuation || token.text.size() != 1 || compares(text, offset))
+    if (token.kind != TokenKind::Punctuation || token.text.size() != 1 ||
+        isComparison(text, offset))
       continue;
     const size_t closed = std::ranges::find(closers, token.text[0]) - closers.begin();
     if (std::ranges::count(openers, token.text[0]) > 0)

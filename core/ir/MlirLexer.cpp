@@ -39,6 +39,16 @@ size_t skipClass(std::string_view text, size_t position, uint8_t mask) {
   return position;
 }
 
+bool isSpace(std::string_view text, size_t position) {
+  return position >= text.size() || static_cast<uint8_t>(text[position]) <= ' ';
+}
+
+size_t depthAfter(std::string_view text, size_t position, size_t depth) {
+  if (text[position] == '<' && !isComparison(text, position))
+    return depth + 1;
+  return text[position] == '>' && depth > 0 && !isComparison(text, position) ? depth - 1 : depth;
+}
+
 TokenKind kindOfSigil(char sigil) {
   switch (sigil) {
   case '%':
@@ -89,7 +99,7 @@ TokenKind MlirLexer::scanToken() {
     scanString();
     return rest[0] == '@' ? TokenKind::Symbol : TokenKind::String;
   }
-  if (rest.starts_with("//")) {
+  if (rest.starts_with("//") && startsComment()) {
     position_ += std::min(rest.find('\n'), rest.size());
     return TokenKind::Comment;
   }
@@ -99,6 +109,8 @@ TokenKind MlirLexer::scanToken() {
   }
   const TokenKind kind = kindOfSigil(rest[0]);
   if (kind == TokenKind::Punctuation || !hasClass(rest, 1, NamePart)) {
+    if (bodyDepth_ > 0 || position_ == nameEnd_)
+      bodyDepth_ = depthAfter(text_, position_, bodyDepth_);
     ++position_;
     return TokenKind::Punctuation;
   }
@@ -107,7 +119,28 @@ TokenKind MlirLexer::scanToken() {
   if (length > 2 && rest.substr(length - 1).starts_with("->"))
     --length;
   position_ += length;
+  if (!numbered && (kind == TokenKind::Attribute || kind == TokenKind::Type))
+    nameEnd_ = position_;
   return kind;
+}
+
+bool MlirLexer::startsComment() {
+  if (bodyDepth_ == 0)
+    return true;
+  if (position_ < bodyEnd_ || (!isSpace(text_, position_ - 1) && !isSpace(text_, position_ + 2)))
+    return false;
+  bodyEnd_ = endOfBodyInLine();
+  return bodyEnd_ == 0;
+}
+
+/// 0 where the body is still open at the end of the line.
+size_t MlirLexer::endOfBodyInLine() const {
+  MlirLexer ahead = *this;
+  ahead.bodyEnd_ = text_.size();
+  while (ahead.bodyDepth_ > 0)
+    if (skipSpace(text_, ahead.position_) || ahead.next().kind == TokenKind::End)
+      return 0;
+  return ahead.position_;
 }
 
 void MlirLexer::scanString() {
@@ -159,6 +192,10 @@ void MlirLexer::scanNumber() {
     if (token.kind != TokenKind::Comment)
       tokens.push_back(token);
   return tokens;
+}
+
+bool isComparison(std::string_view text, size_t offset) {
+  return text.substr(offset + 1).starts_with('=') && offset > 0 && text[offset - 1] == ' ';
 }
 
 std::string unquote(std::string_view token) {

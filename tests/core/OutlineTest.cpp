@@ -45,6 +45,32 @@ TEST(MlirLexer, StringsHideBracesAndComments) {
   EXPECT_THAT(spellings("\"open\nnext"), ElementsAre("\"open", "next"));
 }
 
+std::string withoutComments(std::string_view text) {
+  std::string code;
+  for (const std::string_view spelling : spellings(text))
+    code += spelling;
+  return code;
+}
+
+TEST(MlirLexer, SlashesWithinATypeOrAttributeAreNoComment) {
+  for (const std::string code : {"!d.t<a//b>", "#d.a<http://x>", "!d<t//>", "#d.a<(a)->b///c>",
+                                 "tensor<4x!d.t<u<v>//w>>", "#d.a<\">\"//b>"}) {
+    EXPECT_EQ(withoutComments(code + " // gone > \n"), code);
+    EXPECT_EQ(withoutComments(code + "//gone"), code);
+  }
+  EXPECT_EQ(withoutComments("!d.t<a // b // c> {"), "!d.t<a//b//c>{");
+  EXPECT_EQ(withoutComments("#d.a<set<d0 >= 0> // b>"), "#d.a<set<d0>=0>//b>");
+  EXPECT_EQ(withoutComments("#d.a<\n  url = http://x\n>//gone"), "#d.a<url=http://x>");
+}
+
+TEST(MlirLexer, CommentsWithinBracketsStayComments) {
+  EXPECT_EQ(withoutComments("#d.a<[ // a -> b<c>\n  1,// one\n  // two\n]>"), "#d.a<[1,]>");
+  EXPECT_EQ(withoutComments("f(%a: !d.t<x>, //a > b\n  %b)"), "f(%a:!d.t<x>,%b)");
+  EXPECT_EQ(withoutComments("tuple<i32, // a > b\n  i8>"), "tuple<i32,i8>");
+  EXPECT_EQ(withoutComments("!alias <//gone>\n"), "!alias<");
+  EXPECT_EQ(withoutComments("!cut.short<\n^bb1:  // pred: ^bb0"), "!cut.short<^bb1:");
+}
+
 TEST(MlirLexer, UnquotesEscapes) {
   EXPECT_EQ(unquote(R"(@"a\22b\0A\\")"), "a\"b\n\\");
   EXPECT_EQ(unquote("@main$0"), "main$0");
