@@ -16,6 +16,7 @@ enum class TokenKind : uint8_t {
   Number,      ///< `4`, `1.0e+00`, `0xFF`; `4x8xf32` is the Number `4` and the Word `x8xf32`
   Punctuation, ///< one character, or `->`, `{-#`, `#-}`
   Comment,     ///< from `//`, or LLVM's `;`, to the end of the line
+  Elements,    ///< the elements of a long list of constants, with their commas; see Elements.h
   End,
 };
 

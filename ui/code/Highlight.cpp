@@ -72,6 +72,7 @@ QColor Colors::*colorOf(const Token &token, const Token &last, char previous, ch
   case TokenKind::Comment:
     return &Colors::muted;
   case TokenKind::Punctuation:
+  case TokenKind::Elements:
   case TokenKind::End:
     break;
   }
