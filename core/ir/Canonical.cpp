@@ -26,6 +26,19 @@ struct SequenceHash {
   void append(std::string_view text) { append({hashText(text), 0x9E3779B97F4A7C15}); }
 };
 
+/// Joined elements hash as the tokens that they stand for, however they are spaced.
+SequenceHash hashTokensIn(const Token &token) {
+  SequenceHash hash;
+  if (token.kind != TokenKind::Elements) {
+    hash.append(token.text);
+    return hash;
+  }
+  MlirLexer lexer(token.text);
+  for (Token part = lexer.next(); part.kind != TokenKind::End; part = lexer.next())
+    hash.append(part.text);
+  return hash;
+}
+
 bool startsLocation(std::span<const Token> tokens, size_t i) {
   return tokens[i].is("loc") && i + 1 < tokens.size() && tokens[i + 1].is("(");
 }
@@ -102,6 +115,8 @@ private:
     } else if (isDistinctNumber(tokens, i)) {
       atom.kind = AtomKind::Distinct;
       std::from_chars(token.text.begin(), token.text.end(), atom.identity);
+    } else if (token.kind == TokenKind::Elements) {
+      atom.hash = hashTokensIn(token).value;
     } else {
       // The parent decides whether `builtin.` is printed, and a dump may not show the parent.
       const bool builtin = token.kind == TokenKind::Word && token.text.starts_with("builtin.");
@@ -136,7 +151,7 @@ private:
         continue;
       const std::span<const Token> value = definitions_.alias(tokens[i]);
       if (value.empty()) {
-        hash.append(tokens[i].text);
+        hash.append(hashTokensIn(tokens[i]));
         continue;
       }
       if (!locationHashes_.contains(value.data()))

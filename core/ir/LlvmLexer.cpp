@@ -1,5 +1,6 @@
 #include "core/ir/LlvmLexer.h"
 
+#include "core/ir/Elements.h"
 #include "core/ir/Reserve.h"
 #include "core/ir/Space.h"
 
@@ -37,6 +38,17 @@ Token LlvmLexer::next() {
   const Token token{kind, atLineStart_, text_.substr(start, position_ - start)};
   atLineStart_ = atLineStart_ && kind == TokenKind::Comment;
   return token;
+}
+
+bool LlvmLexer::fitsInConstant(const Token &token, const Token & /*last*/) const {
+  const std::string_view rest = text_.substr(position_);
+  // Only a type's name stands before an aggregate.
+  if (token.kind == TokenKind::Value)
+    return rest.starts_with(" {") || rest.starts_with(" <{") ||
+           rest.starts_with(" zeroinitializer");
+  if (token.kind == TokenKind::Punctuation)
+    return token.is(",") || token.is("<") || token.is(">") || token.nesting() != 0;
+  return token.kind == TokenKind::Word || elements::isLiteral(token);
 }
 
 TokenKind LlvmLexer::scanToken() {
@@ -95,10 +107,7 @@ void LlvmLexer::scanName() {
 [[gnu::flatten]] std::vector<Token> lexLlvm(std::string_view text) {
   std::vector<Token> tokens;
   reserveAtOnce(tokens, likelyTokens(text));
-  LlvmLexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-    if (token.kind != TokenKind::Comment)
-      tokens.push_back(token);
+  appendTokens<LlvmLexer>(text, Comments::Drop, tokens);
   return tokens;
 }
 

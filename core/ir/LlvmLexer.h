@@ -19,6 +19,9 @@ public:
   /// Gives End, for ever, once the text is used up.
   Token next();
 
+  /// Whether the token just given, which follows `last`, can be part of a list of constants.
+  bool fitsInConstant(const Token &token, const Token &last) const;
+
 private:
   TokenKind scanToken();
   TokenKind scanComment();
@@ -30,7 +33,7 @@ private:
   bool labelFollows_ = false;
 };
 
-/// All tokens of `text` but comments and End.
+/// All tokens of `text` but comments and End. The elements of a long list of constants are one.
 std::vector<Token> lexLlvm(std::string_view text);
 
 /// Whether the token is a `#3` or a `!3`.

@@ -1,5 +1,6 @@
 #include "core/ir/MlirLexer.h"
 
+#include "core/ir/Elements.h"
 #include "core/ir/Reserve.h"
 #include "core/ir/Space.h"
 
@@ -82,6 +83,14 @@ Token MlirLexer::nextCode() {
   while (token.kind == TokenKind::Comment)
     token = next();
   return token;
+}
+
+bool MlirLexer::fitsInConstant(const Token &token, const Token &last) const {
+  if (token.kind == TokenKind::Punctuation)
+    return token.is(",") || token.is("-") || token.is(":") ||
+           (token.nesting() != 0 && !token.is("{") && !token.is("}"));
+  // A word is a type, as in `1 : i32`.
+  return elements::isLiteral(token) || (token.kind == TokenKind::Word && last.is(":"));
 }
 
 TokenKind MlirLexer::scanToken() {
@@ -187,10 +196,7 @@ void MlirLexer::scanNumber() {
 [[gnu::flatten]] std::vector<Token> lexMlir(std::string_view text) {
   std::vector<Token> tokens;
   reserveAtOnce(tokens, likelyTokens(text));
-  MlirLexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-    if (token.kind != TokenKind::Comment)
-      tokens.push_back(token);
+  appendTokens<MlirLexer>(text, Comments::Drop, tokens);
   return tokens;
 }
 

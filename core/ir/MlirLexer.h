@@ -23,6 +23,9 @@ public:
   /// As next(), passing over comments.
   Token nextCode();
 
+  /// Whether the token just given, which follows `last`, can be part of a list of constants.
+  bool fitsInConstant(const Token &token, const Token &last) const;
+
 private:
   TokenKind scanToken();
   void scanString();
@@ -41,7 +44,7 @@ private:
   size_t bodyEnd_ = 0;
 };
 
-/// All tokens of `text` but comments and End.
+/// All tokens of `text` but comments and End. The elements of a long list of constants are one.
 std::vector<Token> lexMlir(std::string_view text);
 
 /// Whether the `<` or `>` at this offset is no bracket, as in an affine set's `d0 >= 0`.

@@ -1,6 +1,7 @@
 #include "core/analysis/diff/DiffSide.h"
 
 #include "core/Text.h"
+#include "core/ir/Elements.h"
 #include "core/ir/Hash.h"
 #include "core/ir/LlvmCanonical.h"
 #include "core/ir/LlvmLexer.h"
@@ -24,18 +25,14 @@ Result<std::unique_ptr<DiffSide>> DiffSide::prepare(std::string_view text, DiffM
 }
 
 void DiffSide::prepareLines(Language language, bool dropsSlotIndexes) {
-  const auto lexWith = [&](auto lexer) {
-    for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-      outline_.tokens.push_back(token);
-  };
   std::vector<CodeLine> all(lines_.size());
   for (size_t i = 0; i < all.size(); ++i) {
     const std::string_view compared = dropsSlotIndexes ? withoutSlotIndex(lines_[i]) : lines_[i];
     all[i] = {.number = i, .shape = hashText(compared)};
     if (language == Language::Llvm || language == Language::Machine)
-      lexWith(LlvmLexer(compared));
+      appendTokens<LlvmLexer>(compared, Comments::Keep, outline_.tokens);
     else
-      lexWith(MlirLexer(compared));
+      appendTokens<MlirLexer>(compared, Comments::Keep, outline_.tokens);
   }
   definitions_.emplace(outline_);
   addPlainAtoms({0, outline_.tokens.size()});
