@@ -19,7 +19,7 @@ Result<AliasedText> PartText::withAliases(const Version &version) {
 }
 
 Result<std::shared_ptr<const MarginDefinitions>> PartText::definitions(const Margins &margins) {
-  return margins_.get(margins);
+  return MarginDefinitions::read(pieces_, margins);
 }
 
 Result<bool> PartText::aliasesAgree(const Unit &unit, const Margins &a, const Margins &b) {

@@ -16,7 +16,7 @@ struct AliasedText {
 class PartText {
 public:
   /// `pieces` must outlive the reader.
-  explicit PartText(const PieceStore &pieces) : pieces_(pieces), margins_(pieces) {}
+  explicit PartText(const PieceStore &pieces) : pieces_(pieces) {}
 
   /// The unit's head and tail.
   Result<std::string> own(const Unit &unit) const;
@@ -29,7 +29,6 @@ public:
 
 private:
   const PieceStore &pieces_;
-  MarginCache margins_;
   /// The names of the aliases in each unit, as a text.
   std::unordered_map<uint32_t, std::string> aliasNames_;
 };

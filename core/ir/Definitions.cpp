@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <unordered_set>
+#include <set>
 
 namespace irscope {
 
 Definitions::Definitions(const Outline &outline) : outline_(outline) {
-  for (const AliasDefinition &definition : outline.aliases)
-    aliases_.emplace(definition.name, outline.tokensOf(definition.value));
+  for (size_t number = 0; const AliasDefinition &definition : outline.aliases)
+    aliases_.emplace(definition.name, number++);
 
   const std::span<const Token> trailer = outline.tokensOf(outline.resources);
   std::string_view group;
@@ -26,24 +26,26 @@ std::span<const Token> Definitions::alias(const Token &token) const {
   if (token.kind != TokenKind::Attribute && token.kind != TokenKind::Type)
     return {};
   const auto found = aliases_.find(token.text);
-  return found == aliases_.end() ? std::span<const Token>() : found->second;
+  return found == aliases_.end() ? std::span<const Token>()
+                                 : outline_.tokensOf(outline_.aliases[found->second].value);
 }
 
 std::string Definitions::aliasesNeededBy(std::string_view text) const {
-  std::unordered_set<std::string_view> needed;
+  std::set<size_t> needed;
   const std::vector<Token> tokens = lexMlir(text);
   std::vector<std::span<const Token>> pending{tokens};
   while (!pending.empty()) {
     const std::span<const Token> users = pending.back();
     pending.pop_back();
     for (const Token &token : users)
-      if (!alias(token).empty() && needed.insert(token.text).second)
+      if (!alias(token).empty() && needed.insert(aliases_.at(token.text)).second)
         pending.push_back(alias(token));
   }
   std::string lines;
-  for (const AliasDefinition &definition : outline_.aliases)
-    if (needed.contains(definition.name))
-      lines += fmt::format("{} = {}\n", definition.name, outline_.textOf(definition.value));
+  for (const size_t number : needed) {
+    const AliasDefinition &definition = outline_.aliases[number];
+    lines += fmt::format("{} = {}\n", definition.name, outline_.textOf(definition.value));
+  }
   return lines;
 }
 

@@ -25,7 +25,8 @@ public:
 
 private:
   const Outline &outline_;
-  std::unordered_map<std::string_view, std::span<const Token>> aliases_;
+  /// Each alias's place in the outline's list.
+  std::unordered_map<std::string_view, size_t> aliases_;
   std::unordered_map<std::string, std::string_view> resources_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Result.h"
+#include "core/store/DerivedCache.h"
 #include "core/store/Records.h"
 
 #include <deque>
@@ -38,6 +39,8 @@ public:
   Result<void> scan(const std::stop_token &stop,
                     const std::function<void(PieceId, std::string_view)> &visit) const;
 
+  DerivedCache &derived() const { return derived_; }
+
 private:
   struct Place {
     uint32_t block = 0;
@@ -59,6 +62,7 @@ private:
 
   mutable std::mutex mutex_;
   mutable std::deque<std::pair<uint32_t, Block>> recent_;
+  mutable DerivedCache derived_;
 };
 
 } // namespace irscope

@@ -34,7 +34,7 @@ Result<Resemblance::Profile> Resemblance::profileOf(const PrintedUnit &printed) 
     return found->second;
 
   const std::string text = TRY(pieces_.read(unit));
-  const auto definitions = TRY(margins_.get(printed.margins));
+  const auto definitions = TRY(MarginDefinitions::read(pieces_, printed.margins));
   std::vector<uint64_t> pairs;
   // Text past a limit resembles nothing; its verdict will say why.
   const Result<Outline> outline = outlineMlir(text);

@@ -10,7 +10,7 @@ namespace irscope {
 class Resemblance {
 public:
   /// `pieces` must outlive it.
-  explicit Resemblance(const PieceStore &pieces) : pieces_(pieces), margins_(pieces) {}
+  explicit Resemblance(const PieceStore &pieces) : pieces_(pieces) {}
 
   /// The share of their pairs of neighbouring tokens that they have in common, from 0 to 1.
   Result<double> between(const PrintedUnit &a, const PrintedUnit &b);
@@ -21,7 +21,6 @@ private:
   Result<Profile> profileOf(const PrintedUnit &printed);
 
   const PieceStore &pieces_;
-  MarginCache margins_;
   std::unordered_map<uint64_t, Profile> profiles_;
 };
 

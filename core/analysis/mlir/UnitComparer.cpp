@@ -5,8 +5,8 @@
 namespace irscope {
 
 Result<Likeness> UnitComparer::compare(const PrintedUnit &before, const PrintedUnit &after) {
-  const auto beforeDefinitions = TRY(margins_.get(before.margins));
-  const auto afterDefinitions = TRY(margins_.get(after.margins));
+  const auto beforeDefinitions = TRY(MarginDefinitions::read(pieces_, before.margins));
+  const auto afterDefinitions = TRY(MarginDefinitions::read(pieces_, after.margins));
   if (beforeDefinitions != afterDefinitions &&
       beforeDefinitions->get().resourcesConflict(afterDefinitions->get()))
     return Likeness::Different;

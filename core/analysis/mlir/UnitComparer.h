@@ -9,7 +9,7 @@ namespace irscope {
 class UnitComparer {
 public:
   /// `pieces` must outlive the comparer.
-  explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces), margins_(pieces) {}
+  explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces) {}
 
   /// Fails with BadInput past a limit on nesting or aliases.
   Result<Likeness> compare(const PrintedUnit &before, const PrintedUnit &after);
@@ -23,7 +23,6 @@ private:
   Result<Likeness> compareUnits(const Unit &before, const Unit &after, const Aliases &aliases);
 
   const PieceStore &pieces_;
-  MarginCache margins_;
 };
 
 } // namespace irscope

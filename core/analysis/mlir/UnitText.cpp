@@ -38,22 +38,16 @@ Result<std::string> renderUnit(const PieceStore &pieces, const Unit &unit, size_
 
 Result<std::shared_ptr<const MarginDefinitions>> MarginDefinitions::read(const PieceStore &pieces,
                                                                          const Margins &margins) {
-  auto loaded = std::make_shared<MarginDefinitions>();
-  loaded->text_ = TRY(pieces.read(margins.prologue));
-  loaded->text_ += TRY(pieces.read(margins.epilogue));
-  loaded->outline_ = TRY(outlineMlir(loaded->text_));
-  loaded->definitions_.emplace(loaded->outline_);
-  return loaded;
-}
-
-Result<std::shared_ptr<const MarginDefinitions>> MarginCache::get(const Margins &margins) {
-  constexpr size_t kept = 4;
-  for (const auto &[cached, definitions] : recent_)
-    if (cached == margins)
-      return definitions;
-  recent_.emplace_front(margins, TRY(MarginDefinitions::read(pieces_, margins)));
-  recent_.resize(std::min(recent_.size(), kept));
-  return recent_.front().second;
+  const uint64_t key = (uint64_t{margins.prologue} << 32) | margins.epilogue;
+  return pieces.derived().get<MarginDefinitions>(
+      key, [&]() -> Result<std::shared_ptr<MarginDefinitions>> {
+        auto loaded = std::make_shared<MarginDefinitions>();
+        loaded->text_ = TRY(pieces.read(margins.prologue));
+        loaded->text_ += TRY(pieces.read(margins.epilogue));
+        loaded->outline_ = TRY(outlineMlir(loaded->text_));
+        loaded->definitions_.emplace(loaded->outline_);
+        return loaded;
+      });
 }
 
 } // namespace irscope

@@ -12,6 +12,7 @@ Result<std::string> renderUnit(const PieceStore &pieces, const Unit &unit, size_
 /// The aliases and resources in a dump's margins, with the text that they point into.
 class MarginDefinitions {
 public:
+  /// The store keeps the last few, so the same margins mostly give the same object.
   static Result<std::shared_ptr<const MarginDefinitions>> read(const PieceStore &pieces,
                                                                const Margins &margins);
 
@@ -22,19 +23,6 @@ private:
   std::string text_;
   Outline outline_;
   std::optional<Definitions> definitions_;
-};
-
-/// Keeps the last few margins' definitions.
-class MarginCache {
-public:
-  /// `pieces` must outlive the cache.
-  explicit MarginCache(const PieceStore &pieces) : pieces_(pieces) {}
-
-  Result<std::shared_ptr<const MarginDefinitions>> get(const Margins &margins);
-
-private:
-  const PieceStore &pieces_;
-  std::deque<std::pair<Margins, std::shared_ptr<const MarginDefinitions>>> recent_;
 };
 
 /// A unit with the margins that define its aliases.
