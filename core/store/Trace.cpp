@@ -137,30 +137,18 @@ Result<DumpRecord> Trace::dump(int number) const {
   return guarded(file_, [&]() -> Result<DumpRecord> { return tables_->dump(number); });
 }
 
-Result<std::vector<DumpRecord>> Trace::dumpsUpToWhole(int first, int step, int member) const {
+Result<std::vector<DumpRecord>> Trace::dumpsInForce(int last, const UnitPath &path) const {
   return guarded(file_, [&]() -> Result<std::vector<DumpRecord>> {
-    const Column &compilations = tables_->index.dumps.compilation;
-    const uint32_t compilation = compilations.at(member - 1);
-    std::vector<DumpRecord> found;
-    for (int number = first; number >= 1 && number <= std::ssize(compilations); number += step) {
-      if (compilations[number - 1] != compilation)
-        continue;
-      found.push_back(tables_->dump(number));
-      if (found.back().unit && found.back().path.empty())
-        break;
-    }
-    return found;
+    const uint32_t compilation = tables_->index.dumps.compilation.at(last - 1);
+    return tables_->dumps(tables_->places().inForce(compilation, last, path));
   });
 }
 
-Result<std::vector<DumpRecord>> Trace::dumpsInForce(int last) const {
-  std::vector<DumpRecord> found = TRY(dumpsUpToWhole(last, -1, last));
-  std::ranges::reverse(found);
-  return found;
-}
-
 Result<std::vector<DumpRecord>> Trace::dumpsAfter(int last) const {
-  return dumpsUpToWhole(last + 1, 1, last);
+  return guarded(file_, [&]() -> Result<std::vector<DumpRecord>> {
+    const uint32_t compilation = tables_->index.dumps.compilation.at(last - 1);
+    return tables_->dumps(tables_->places().after(compilation, last));
+  });
 }
 
 Result<std::string> Trace::bodyOf(const DumpRecord &dump) const {

@@ -44,8 +44,9 @@ public:
 
   Result<DumpRecord> dump(int number) const;
   /// The dumps up to `last` that the program then consists of: those of its compilation since the
-  /// last dump of the whole program.
-  Result<std::vector<DumpRecord>> dumpsInForce(int last) const;
+  /// last dump of the whole program. With a path, only those that bear on the unit there: the ones
+  /// still in force around it, each within the one before, and then the later ones within it.
+  Result<std::vector<DumpRecord>> dumpsInForce(int last, const UnitPath &path = {}) const;
   /// The dumps of the same compilation after `last`, up to the next of the whole program.
   Result<std::vector<DumpRecord>> dumpsAfter(int last) const;
   /// The bytes under a dump's header.
@@ -61,9 +62,6 @@ private:
 
   Trace();
   Result<void> load(const std::filesystem::path &path);
-  /// Those in the compilation of the dump `member`, from `first` on or back to one of the whole
-  /// program.
-  Result<std::vector<DumpRecord>> dumpsUpToWhole(int first, int step, int member) const;
 
   std::string file_;
   std::unique_ptr<SQLite::Database> database_;

@@ -88,6 +88,19 @@ DumpRecord Trace::Tables::dump(int number) {
           static_cast<int>(columns.compilation.at(row))};
 }
 
+std::vector<DumpRecord> Trace::Tables::dumps(std::span<const int> numbers) {
+  std::vector<DumpRecord> found;
+  found.reserve(numbers.size());
+  for (const int number : numbers)
+    found.push_back(dump(number));
+  return found;
+}
+
+const DumpPlaces &Trace::Tables::places() {
+  const std::lock_guard lock(placesMutex_);
+  return places_ ? *places_ : places_.emplace(index.dumps);
+}
+
 UnitPtr Trace::Tables::unit(uint32_t id, int depth) {
   const std::lock_guard lock(unitsMutex_);
   const size_t row = id - 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Index.h"
+#include "core/store/DumpPlaces.h"
 #include "core/store/Trace.h"
 
 namespace irscope {
@@ -26,10 +26,15 @@ struct Trace::Tables {
   Stage stage(int number) const;
   std::optional<Snapshot> snapshot(const Index::Snapshots &columns, int stage);
   DumpRecord dump(int number);
+  std::vector<DumpRecord> dumps(std::span<const int> numbers);
+  /// The first call builds them.
+  const DumpPlaces &places();
 
 private:
   UnitPtr unit(uint32_t id, int depth = 0);
 
+  std::mutex placesMutex_;
+  std::optional<DumpPlaces> places_;
   std::recursive_mutex unitsMutex_;
   std::vector<UnitPtr> units_;
 };

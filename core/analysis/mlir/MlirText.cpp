@@ -16,6 +16,39 @@ Result<std::string> withinMargins(const PieceStore &pieces, const std::string &t
                      trailer.empty() ? "" : "\n");
 }
 
+tl::unexpected<Error> damagedAt(const Trace &trace, const Snapshot &snapshot) {
+  return fail(ErrorKind::BadInput, "{}: the trace is damaged at dump {}; ingest its log again",
+              trace.sourceName(), snapshot.dump);
+}
+
+/// What programAt() has at the snapshot's path, from only the dumps that bear on that.
+Result<PrintedUnit> unitAt(const Trace &trace, const Snapshot &snapshot) {
+  const UnitPath &path = snapshot.path;
+  Margins margins;
+  // The unit is the root of this.
+  ProgramState own;
+  for (const DumpRecord &dump : TRY(trace.dumpsInForce(snapshot.dump, path))) {
+    const size_t depth = std::max<size_t>(dump.path.size(), 1);
+    if (dump.path.empty())
+      margins = dump.margins;
+    UnitPath within{0};
+    if (depth > path.size()) {
+      within.insert(within.end(), dump.path.begin() + path.size(), dump.path.end());
+      if (!own.hasRoot() || !own.splice({{}, dump.unit, within}))
+        return damagedAt(trace, snapshot);
+    } else if (!dump.path.empty() || path.front() == 0) {
+      ProgramState outer;
+      outer.splice({{}, dump.unit});
+      within.insert(within.end(), path.begin() + depth, path.end());
+      own = {};
+      own.splice({{}, outer.at(within)});
+    }
+  }
+  if (!own.hasRoot())
+    return damagedAt(trace, snapshot);
+  return PrintedUnit{snapshot.units.empty() ? own.at({}) : snapshot.units.back(), margins};
+}
+
 } // namespace
 
 Result<ProgramState> programAt(const Trace &trace, const Snapshot &snapshot) {
@@ -25,16 +58,15 @@ Result<ProgramState> programAt(const Trace &trace, const Snapshot &snapshot) {
   for (const UnitPtr &unit : snapshot.units)
     fits = fits && state.splice({state.margins(), unit, snapshot.path});
   if (!fits || (!snapshot.path.empty() && !state.at(snapshot.path)))
-    return fail(ErrorKind::BadInput, "{}: the trace is damaged at dump {}; ingest its log again",
-                trace.sourceName(), snapshot.dump);
+    return damagedAt(trace, snapshot);
   return state;
 }
 
 Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Extent extent) {
-  const ProgramState state = TRY(programAt(trace, snapshot));
   if (extent == Extent::Whole || snapshot.path.empty())
-    return renderProgram(trace.pieces(), state);
-  return renderWithAliases(trace.pieces(), *state.at(snapshot.path), state.margins());
+    return renderProgram(trace.pieces(), TRY(programAt(trace, snapshot)));
+  const PrintedUnit printed = TRY(unitAt(trace, snapshot));
+  return renderWithAliases(trace.pieces(), *printed.unit, printed.margins);
 }
 
 Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit,
