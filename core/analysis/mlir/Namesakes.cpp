@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 constexpr size_t maxCompared = 64;
 /// Below this resemblance, a dump is likelier of a unit that has not been shown.
 constexpr double sameUnit = 0.7;
-/// Ends the slot of a loose unit, which has no parent.
-constexpr uint32_t looseMark = UINT32_MAX;
 
 /// Whether the dumps are one list of passes, `count` times over, as one thread prints them.
 bool repeatsPasses(std::span<const LoggedDump *const> dumps, size_t count) {
@@ -25,32 +24,54 @@ bool repeatsPasses(std::span<const LoggedDump *const> dumps, size_t count) {
   return true;
 }
 
+/// Finds the candidates that a dump is most like.
+class Closest {
+public:
+  /// Unless they `areFew`, only the very same text counts as alike.
+  Closest(std::span<const Namesakes::Candidate> candidates, bool areFew, Resemblance &resemblance)
+      : candidates_(candidates), areFew_(areFew), resemblance_(resemblance) {
+    for (size_t i = 0; i < candidates.size() && !areFew; ++i) {
+      byText_[candidates[i].printed.unit].push_back(i);
+      all_.push_back(i);
+    }
+  }
+
+  /// Their places in the list, rising. The span lasts as long as this does.
+  Result<std::span<const size_t>> to(const LoggedDump &dump) {
+    const UnitPtr &unit = dump.body->unit;
+    if (const auto known = byText_.find(unit); known != byText_.end())
+      return known->second;
+    if (!areFew_)
+      return all_;
+    std::vector<size_t> &best = byText_[unit];
+    double bestShare = -1;
+    for (size_t i = 0; i < candidates_.size(); ++i) {
+      const double share = TRY(resemblance_.between({unit}, candidates_[i].printed));
+      if (share > bestShare)
+        best.clear();
+      if (share >= bestShare)
+        best.push_back(i);
+      bestShare = std::max(bestShare, share);
+    }
+    return best;
+  }
+
+private:
+  std::span<const Namesakes::Candidate> candidates_;
+  bool areFew_;
+  Resemblance &resemblance_;
+  std::map<UnitPtr, std::vector<size_t>> byText_;
+  std::vector<size_t> all_;
+};
+
 } // namespace
 
 Namesakes::Slot Namesakes::slotOf(UnitPath path) const {
   if (path.size() == 1)
-    path.push_back(looseMark);
+    path.push_back(Turns::looseMark);
   else if (!unnamed_)
     path.pop_back();
   return path;
-}
-
-/// The candidates that the dump is most like.
-Result<std::vector<size_t>> Namesakes::closest(const LoggedDump &dump,
-                                               std::span<const Candidate> candidates) const {
-  std::vector<size_t> best;
-  double bestShare = -1;
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    const double share = candidates.size() > maxCompared
-                             ? (dump.body->unit == candidates[i].printed.unit ? 1 : 0)
-                             : TRY(resemblance_->between({dump.body->unit}, candidates[i].printed));
-    if (share > bestShare)
-      best.clear();
-    if (share >= bestShare)
-      best.push_back(i);
-    bestShare = std::max(bestShare, share);
-  }
-  return best;
 }
 
 Result<void> Namesakes::findIdleDepths(std::span<const LoggedDump *const> dumps,
@@ -59,9 +80,34 @@ Result<void> Namesakes::findIdleDepths(std::span<const LoggedDump *const> dumps,
     idleDepths_.insert(candidate.path.size());
   if (idleDepths_.size() == 1 || dumps.empty())
     idleDepths_.clear();
+  if (idleDepths_.empty())
+    return {};
+  Closest closest(candidates, candidates.size() <= maxCompared, *resemblance_);
+  std::set<UnitPtr> seen;
   for (size_t i = 0; i < dumps.size() && !idleDepths_.empty(); ++i)
-    for (const size_t best : TRY(closest(*dumps[i], candidates)))
-      idleDepths_.erase(candidates[best].path.size());
+    if (seen.insert(dumps[i]->body->unit).second)
+      for (const size_t best : TRY(closest.to(*dumps[i])))
+        idleDepths_.erase(candidates[best].path.size());
+  return {};
+}
+
+Result<void> Namesakes::planTurns(std::span<const LoggedDump *const> dumps,
+                                  std::span<const Candidate> candidates) {
+  const size_t period = dumps.size() / count_;
+  for (size_t i = 0; i < dumps.size(); ++i)
+    turnOf_[dumps[i]] = i / period;
+  if (candidates.size() != count_)
+    return {};
+  // Threads may take whole units out of order. Believe that only where every unit agrees.
+  Closest closest(candidates, candidates.size() <= maxCompared, *resemblance_);
+  std::vector<size_t> likeliest;
+  for (size_t turn = 0; turn < count_; ++turn) {
+    const std::span<const size_t> best = TRY(closest.to(*dumps[turn * period]));
+    likeliest.push_back(std::ranges::binary_search(best, turn) ? turn : best.front());
+  }
+  if (std::set(likeliest.begin(), likeliest.end()).size() == count_)
+    for (size_t turn = 0; turn < count_; ++turn)
+      turns_.assign(turn, slotOf(candidates[likeliest[turn]].path));
   return {};
 }
 
@@ -91,11 +137,6 @@ Result<void> Namesakes::findMeetings(std::span<const LoggedDump *const> dumps,
   return {};
 }
 
-void Namesakes::dropIdle(std::vector<Candidate> &candidates) const {
-  std::erase_if(candidates,
-                [&](const Candidate &each) { return idleDepths_.contains(each.path.size()); });
-}
-
 size_t Namesakes::countRepeats(std::span<const LoggedDump *const> dumps) {
   for (size_t period = 1; period < dumps.size(); ++period) {
     const bool endsRun = dumps[period - 1]->header.phase != Phase::Before ||
@@ -113,111 +154,143 @@ Result<Namesakes> Namesakes::plan(std::span<const LoggedDump *const> dumps,
   namesakes.unnamed_ = !dumps.empty() && dumps.front()->body->unit->symbol.empty();
   TRY(namesakes.findIdleDepths(dumps, candidates));
   count -= candidates.size();
-  namesakes.dropIdle(candidates);
+  std::erase_if(candidates, [&](const Candidate &each) {
+    return namesakes.idleDepths_.contains(each.path.size());
+  });
   namesakes.count_ = count += candidates.size();
-  if (!repeatsPasses(dumps, count)) {
-    TRY(namesakes.findMeetings(dumps, candidates));
-    return namesakes;
-  }
-
-  const size_t period = dumps.size() / count;
-  for (size_t i = 0; i < dumps.size(); ++i)
-    namesakes.turns_[dumps[i]] = i / period;
-  if (candidates.size() != count)
-    return namesakes;
-  // Threads may take whole units out of order. Believe that only where every unit agrees.
-  std::vector<size_t> likeliest;
-  for (size_t turn = 0; turn < count; ++turn) {
-    const std::vector<size_t> best = TRY(namesakes.closest(*dumps[turn * period], candidates));
-    likeliest.push_back(std::ranges::count(best, turn) > 0 ? turn : best.front());
-  }
-  if (std::set(likeliest.begin(), likeliest.end()).size() == count)
-    for (size_t turn = 0; turn < count; ++turn)
-      namesakes.slotsByTurn_[turn] = namesakes.slotOf(candidates[likeliest[turn]].path);
+  for (const Candidate &candidate : candidates)
+    namesakes.touch(candidate.path);
+  TRY(repeatsPasses(dumps, count) ? namesakes.planTurns(dumps, candidates)
+                                  : namesakes.findMeetings(dumps, candidates));
   return namesakes;
 }
 
-Result<Namesakes::Choice> Namesakes::choose(const LoggedDump &dump,
-                                            std::vector<Candidate> candidates, bool allShown,
+void Namesakes::refresh(const std::function<PrintedUnit(const UnitPath &)> &candidateAt) {
+  if (std::exchange(allTouched_, false))
+    for (const auto &[path, printed] : candidates_)
+      touch(path);
+  std::ranges::sort(touched_);
+  touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
+  for (const UnitPath &path : std::exchange(touched_, {}))
+    if (!idleDepths_.contains(path.size()))
+      setCandidate(path, candidateAt(path));
+}
+
+void Namesakes::setCandidate(const UnitPath &path, const PrintedUnit &printed) {
+  const Slot slot = slotOf(path);
+  std::set<UnitPath> &inSlot = bySlot_[slot];
+  if (printed.unit) {
+    candidates_[path] = printed;
+    inSlot.insert(path);
+    initial_.try_emplace(slot, printed.unit);
+  } else {
+    candidates_.erase(path);
+    inSlot.erase(path);
+  }
+  turns_.setFilled(slot, !inSlot.empty());
+  changes_.push_back(path);
+}
+
+Result<Namesakes::Choice> Namesakes::choose(const LoggedDump &dump, bool allShown,
                                             const UnitPath &newTree) {
-  dropIdle(candidates);
-  if (const auto planned = turns_.find(&dump); planned != turns_.end())
-    return chooseByTurn(planned->second, candidates, newTree);
-  return chooseByText(dump, candidates, allShown, newTree);
+  const auto planned = turnOf_.find(&dump);
+  if (planned == turnOf_.end())
+    return chooseByText(dump, allShown, newTree);
+  const std::set<UnitPath> &inSlot = bySlot_[turns_.slotFor(planned->second, slotOf(newTree))];
+  return inSlot.empty() ? Choice{} : Choice{*inSlot.begin()};
 }
 
-Namesakes::Choice Namesakes::chooseByTurn(size_t turn, std::span<const Candidate> candidates,
-                                          const UnitPath &newTree) {
-  std::map<Slot, const Candidate *> bySlot;
-  for (const Candidate &candidate : candidates)
-    bySlot.emplace(slotOf(candidate.path), &candidate);
-  std::set<Slot> free;
-  for (const auto &[slot, candidate] : bySlot)
-    free.insert(slot);
-  for (const auto &[taken, slot] : slotsByTurn_)
-    free.erase(slot);
-  const auto takeFree = [&] { return free.extract(free.begin()).value(); };
-
-  // A loose unit gets a parent when its container is dumped.
-  for (auto &[taken, slot] : slotsByTurn_)
-    if (slot.back() == looseMark && !bySlot.contains(slot) && !free.empty())
-      slot = takeFree();
-  if (!slotsByTurn_.contains(turn) || !bySlot.contains(slotsByTurn_[turn]))
-    slotsByTurn_[turn] = free.empty() ? slotOf(newTree) : takeFree();
-  const auto found = bySlot.find(slotsByTurn_[turn]);
-  return found == bySlot.end() ? Choice{} : Choice{found->second->path};
+int Namesakes::runsOn(const UnitPath &path, Phase phase, Name pass) const {
+  const auto found = runs_.find({slotOf(path), phase, pass});
+  return found == runs_.end() ? 0 : found->second;
 }
 
-Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump,
-                                                  std::span<const Candidate> candidates,
-                                                  bool allShown, const UnitPath &newTree) {
-  const auto runsOn = [&](const UnitPath &path, Phase phase) -> int & {
-    return runs_[{slotOf(path), phase, dump.header.pass}];
-  };
-  const auto runs = [&](const Candidate &each) { return runsOn(each.path, dump.header.phase); };
-  const auto initial = [&](const Candidate &each) {
-    return initial_.try_emplace(slotOf(each.path), each.printed.unit).first->second;
-  };
-  std::ranges::for_each(candidates, initial);
+void Namesakes::countRun(const UnitPath &path, const DumpHeader &header) {
+  ++runs_[{slotOf(path), header.phase, header.pass}];
+  const std::set<UnitPath> &inSlot = bySlot_[slotOf(path)];
+  changes_.insert(changes_.end(), inSlot.begin(), inSlot.end());
+}
 
-  std::vector<Candidate> rivals;
-  if (dump.header.phase == Phase::After)
-    std::ranges::copy_if(candidates, std::back_inserter(rivals), [&](const Candidate &each) {
-      return runsOn(each.path, Phase::Before) > runs(each);
-    });
-  const bool mayBeNew = rivals.empty() && !allShown && candidates.size() < count_;
+Namesakes::Rivals Namesakes::rivalsFor(const LoggedDump &dump, Eligible eligible) {
+  const Phase phase = dump.header.phase;
+  const Name pass = dump.header.pass;
+  const auto isEligible = [&](const UnitPath &path) {
+    return eligible == Eligible::Any ||
+           runsOn(path, phase, pass) < (eligible == Eligible::Due
+                                            ? runsEach_[{phase, pass}]
+                                            : runsOn(path, Phase::Before, pass));
+  };
+  Rivals rivals;
+  if (candidates_.size() <= maxCompared) {
+    for (const auto &[path, printed] : candidates_)
+      if (isEligible(path))
+        rivals.candidates.push_back({path, printed});
+    return rivals;
+  }
+
+  auto &[set, taken] = rivalSets_[{eligible, phase, pass}];
+  const std::span unseen = std::span(changes_).subspan(std::exchange(taken, changes_.size()));
+  for (const UnitPath &path : std::set(unseen.begin(), unseen.end())) {
+    const auto found = candidates_.find(path);
+    if (found == candidates_.end() || !isEligible(path))
+      set.set(path, std::nullopt);
+    else
+      set.set(path, RivalSet::Rival{found->second.unit.get(), initial_.at(slotOf(path)).get(),
+                                    runsOn(path, phase, pass)});
+  }
+  rivals.areFew = set.size() <= maxCompared;
+  for (const UnitPath &path : rivals.areFew ? set.all() : set.deciding(dump.body->unit.get()))
+    rivals.candidates.push_back({path, candidates_.at(path)});
+  return rivals;
+}
+
+Result<Namesakes::Choice> Namesakes::chooseByText(const LoggedDump &dump, bool allShown,
+                                                  const UnitPath &newTree) {
+  const auto runs = [&](const Candidate &each) {
+    return runsOn(each.path, dump.header.phase, dump.header.pass);
+  };
+  const auto initial = [&](const Candidate &each) { return initial_.at(slotOf(each.path)); };
+  const auto closestAmong = [&](const Rivals &among) -> Result<std::vector<size_t>> {
+    Closest closest(among.candidates, among.areFew, *resemblance_);
+    const std::span<const size_t> best = TRY(closest.to(dump));
+    return std::vector(best.begin(), best.end());
+  };
+
+  Rivals found = dump.header.phase == Phase::After ? rivalsFor(dump, Eligible::Begun) : Rivals();
+  const std::vector<Candidate> &rivals = found.candidates;
+  const bool mayBeNew = rivals.empty() && !allShown && candidates_.size() < count_;
   if (rivals.empty())
-    std::ranges::copy_if(candidates, std::back_inserter(rivals), [&](const Candidate &each) {
-      return runs(each) < runsEach_[{dump.header.phase, dump.header.pass}];
-    });
+    found = rivalsFor(dump, Eligible::Due);
   if (rivals.empty() && !mayBeNew)
-    rivals.assign(candidates.begin(), candidates.end());
-  const std::vector<size_t> best = TRY(closest(dump, rivals));
+    found = rivalsFor(dump, Eligible::Any);
+  const std::vector<size_t> best = TRY(closestAmong(found));
   if (best.empty() ||
       (mayBeNew &&
        (runs(rivals[best.front()]) > 0 ||
         TRY(resemblance_->between({dump.body->unit}, rivals[best.front()].printed)) < sameUnit))) {
-    ++runsOn(newTree, dump.header.phase);
+    countRun(newTree, dump.header);
     return Choice{std::nullopt, best.empty()};
   }
 
   // A unit that began as a twin of the closest may have come to look the same in this very run.
-  const Candidate nearest = rivals[best.front()];
+  const Candidate &nearest = rivals[best.front()];
   std::vector<Candidate> likely;
   for (size_t i = 0; i < rivals.size(); ++i)
     if (std::ranges::count(best, i) > 0 ||
         (initial(rivals[i]) == initial(nearest) && runs(rivals[i]) < runs(nearest)))
       likely.push_back(rivals[i]);
   const Candidate &chosen = *std::ranges::min_element(likely, {}, runs);
-  ++runsOn(chosen.path, dump.header.phase);
+  countRun(chosen.path, dump.header);
   bool certain = !meetings_.contains(dump.body->unit) && !guessed_.contains(slotOf(chosen.path)) &&
                  std::ranges::all_of(likely, [&](const Candidate &rival) {
                    return rival.printed.unit == chosen.printed.unit;
                  });
   // After a guess, which units have had their turn is a guess too.
-  if (certain && !guessed_.empty())
-    certain = std::ranges::any_of(TRY(closest(dump, candidates)),
-                                  [&](size_t i) { return candidates[i].path == chosen.path; });
+  if (certain && !guessed_.empty()) {
+    Rivals all = rivalsFor(dump, Eligible::Any);
+    all.candidates.push_back(chosen);
+    certain = TRY(closestAmong(all)).back() == all.candidates.size() - 1;
+  }
   if (!certain)
     guessed_.insert(slotOf(chosen.path));
   return Choice{chosen.path, certain};

@@ -1,7 +1,6 @@
 #include "core/analysis/mlir/NestedSights.h"
 
-#include <algorithm>
-#include <unordered_map>
+#include <map>
 
 namespace irscope {
 namespace {
@@ -32,25 +31,33 @@ Result<UnitPtr> NestedSights::undoIn(const UnitPtr &container, TraceWriter &writ
     return nullptr;
   ProgramState state;
   state.splice({{}, TRY(store(container, writer))});
-  std::unordered_map<std::string, std::vector<UnitPath>> places;
+  // Each unit is listed under its key alone, and under that with its parent's.
+  std::map<std::pair<std::string, std::optional<std::string>>, std::set<UnitPath>> places;
+  const auto setListed = [&](const UnitPath &outer, bool listed) {
+    forEachUnit(state.at(outer), outer, [&](const UnitPtr &unit, const UnitPath &path) {
+      if (path.size() == 1)
+        return;
+      const std::string parent = state.at({path.begin(), path.end() - 1})->key();
+      for (std::set<UnitPath> *paths : {&places[{unit->key(), {}}], &places[{unit->key(), parent}]})
+        if (listed)
+          paths->insert(path);
+        else
+          paths->erase(path);
+    });
+  };
+  setListed({0}, true);
   // From the last back, so that a function's first sight overrides its container's later one.
   for (size_t i = sights_.size(); i-- > 0;) {
     const Sight &sight = sights_[i];
-    if (places.empty())
-      forEachUnit(state.at({}), {0}, [&](const UnitPtr &unit, const UnitPath &path) {
-        if (path.size() > 1)
-          places[unit->key()].push_back(path);
-      });
-    std::vector<UnitPath> found = places[sight.unit->key()];
-    if (found.size() > 1)
-      std::erase_if(found, [&](const UnitPath &path) {
-        return state.at({path.begin(), path.end() - 1})->key() != sight.parent;
-      });
+    const std::set<UnitPath> &named = places[{sight.unit->key(), {}}];
+    const std::set<UnitPath> &found =
+        named.size() > 1 ? places[{sight.unit->key(), sight.parent}] : named;
     if (found.size() != 1)
       return nullptr;
-    state.splice({{}, sight.unit, found.front()});
-    if (sight.unit->has(Unit::Container))
-      places.clear();
+    const UnitPath path = *found.begin();
+    setListed(path, false);
+    state.splice({{}, sight.unit, path});
+    setListed(path, true);
   }
   return store(state.at({}), writer);
 }

@@ -2,20 +2,26 @@
 
 #include "core/Text.h"
 #include "core/analysis/mlir/Namesakes.h"
-#include "core/analysis/mlir/ProgramState.h"
 #include "core/analysis/mlir/Roots.h"
+#include "core/analysis/mlir/UnitIndex.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace irscope {
 namespace {
 
+/// A symbol that more candidates than this may hold is only checked, and names none of them.
+constexpr size_t maxVotedFor = 64;
+
 class Placer {
 public:
   Placer(std::span<const LoggedDump> dumps, const PieceStore &pieces)
-      : dumps_(dumps), pieces_(pieces), resemblance_(pieces) {}
+      : dumps_(dumps), pieces_(pieces), resemblance_(pieces),
+        index_(std::bind_front(&Placer::touch, this),
+               !std::ranges::all_of(dumps, &Name::empty, &LoggedDump::folder)) {}
 
   Result<std::vector<Placement>> run() {
     std::vector<Placement> placements(dumps_.size());
@@ -24,92 +30,84 @@ public:
         continue;
       if (!isSurelyRoot(dumps_[i]))
         placements[i] = TRY(place(i));
-      splice({dumps_[i].body->margins, dumps_[i].body->unit, placements[i].path});
+      if (placements[i].path.empty())
+        for (auto &[key, namesakes] : namesakes_)
+          namesakes.touchAll();
+      index_.splice({dumps_[i].body->margins, dumps_[i].body->unit, placements[i].path},
+                    dumps_[i].folder.str());
     }
     return placements;
   }
 
 private:
-  using Index = std::unordered_map<std::string, std::set<UnitPath>>;
+  using Paths = UnitIndex::Paths;
+  /// For each candidate, how many definitions and how many declarations it shares with a dump.
+  using Votes = std::map<UnitPath, std::pair<int, int>>;
+
+  void touch(const std::string &key, const UnitPath &path) {
+    if (const auto found = namesakes_.find(key); found != namesakes_.end())
+      found->second.touch(path);
+  }
 
   Result<Placement> place(size_t number) {
     const LoggedDump &dump = dumps_[number];
     const UnitPtr &unit = dump.body->unit;
-    const UnitPath root{0};
     if (!dump.folder.empty())
-      return Placement{placeByFolder(dump)};
+      return Placement{index_.inFolder(*unit, dump.folder.str()).value_or(newTree())};
     if (!dump.isRoot)
       startStretch(number);
     // A namesake that no dump has shown yet may hold the same symbols.
-    const bool someUnseen =
-        !state_.hasRoot() && !dump.isRoot &&
-        (namesakes_.contains(unit->key()) || counts_[unit->key()] > index()[unit->key()].size());
+    const bool someUnseen = !state_.hasRoot() && !dump.isRoot &&
+                            (namesakes_.contains(unit->key()) ||
+                             counts_[unit->key()] > index_.withKey(unit->key()).size());
     if (const std::optional<UnitPath> path = someUnseen ? std::nullopt : TRY(placeByContents(unit)))
-      return Placement{*path == root && state_.hasRoot() ? UnitPath() : *path};
+      return Placement{isRoot(*path) ? UnitPath() : *path};
     if (dump.isRoot)
       return Placement{};
-
-    std::vector<UnitPath> candidates(index()[unit->key()].begin(), index()[unit->key()].end());
     // An unnamed module that shares no symbol with another is not that one.
-    if (!someUnseen && unit->isModule() && unit->symbol.empty() && namesSymbols(*unit))
-      std::erase_if(candidates, [&](const UnitPath &path) {
-        return path.size() == 1 && namesSymbols(*state_.at(path));
-      });
-    if (state_.hasRoot() && candidates.size() == 1 && candidates.front() == root)
+    return placeByName(dump, !someUnseen && UnitIndex::isModuleWithSymbols(*unit));
+  }
+
+  /// Where the dump `isStranger`, it is of none of the loose modules with symbols.
+  Result<Placement> placeByName(const LoggedDump &dump, bool isStranger) {
+    const std::string key = dump.body->unit->key();
+    const Paths &named = index_.withKey(key);
+    const Paths &others = index_.modulesWithSymbols();
+    const auto mayBe = [&](const UnitPath &path) {
+      return named.contains(path) && !(isStranger && others.contains(path));
+    };
+    const auto isCandidate = [&](const UnitPath &path) { return !isRoot(path) && mayBe(path); };
+    size_t count = named.size() - (isStranger ? others.size() : 0);
+    if (state_.hasRoot() && mayBe({0}) && --count == 0)
       return Placement{};
-    if (state_.hasRoot())
-      std::erase(candidates, root);
 
-    const size_t count = std::max(candidates.size(), counts_[unit->key()]);
-    auto found = namesakes_.find(unit->key());
-    if (found == namesakes_.end() && count <= 1)
-      return Placement{candidates.empty() ? newTree() : candidates.front()};
-
-    std::vector<Namesakes::Candidate> known;
-    known.reserve(candidates.size());
-    for (const UnitPath &path : candidates)
-      known.push_back({path, {state_.at(path), state_.margins()}});
-    if (found == namesakes_.end())
+    auto found = namesakes_.find(key);
+    if (found == namesakes_.end() && std::max(count, counts_[key]) <= 1)
+      return Placement{count == 0 ? newTree() : *std::ranges::find_if(named, isCandidate)};
+    const auto candidateAt = [&](const UnitPath &path) {
+      return PrintedUnit{isCandidate(path) ? state_.at(path) : nullptr, state_.margins()};
+    };
+    if (found == namesakes_.end()) {
+      std::vector<Namesakes::Candidate> known;
+      for (const UnitPath &path : named)
+        if (isCandidate(path))
+          known.push_back({path, candidateAt(path)});
       found = namesakes_
-                  .emplace(unit->key(),
-                           TRY(Namesakes::plan(stretch_[unit->key()], known, count, resemblance_)))
+                  .emplace(key, TRY(Namesakes::plan(stretch_[key], std::move(known),
+                                                    std::max(count, counts_[key]), resemblance_)))
                   .first;
-    const Namesakes::Choice choice =
-        TRY(found->second.choose(dump, std::move(known), state_.hasRoot(), newTree()));
+    }
+    Namesakes &namesakes = found->second;
+    if (key == "module@" && std::exchange(lastWasStranger_, isStranger) != isStranger)
+      for (const UnitPath &path : others)
+        namesakes.touch(path);
+    namesakes.refresh(candidateAt);
+    const Namesakes::Choice choice = TRY(namesakes.choose(dump, state_.hasRoot(), newTree()));
     return Placement{choice.path.value_or(newTree()), choice.certain};
   }
 
   UnitPath newTree() const { return {static_cast<uint32_t>(state_.trees().size())}; }
-
-  /// `--mlir-print-ir-tree-dir` has a folder for each unit, named for its operation and symbol.
-  UnitPath placeByFolder(const LoggedDump &dump) {
-    for (const UnitPath &path : index()[dump.body->unit->key()]) {
-      std::string folder;
-      for (UnitPath outer = path; outer.size() > 1; outer.pop_back()) {
-        const UnitPtr unit = state_.at(outer);
-        std::string operation = unit->operation;
-        std::ranges::replace(operation, '.', '_');
-        folder = fmt::format("/{}{}_{}{}", unit->isModule() ? "builtin_" : "", operation,
-                             unit->symbol.empty() ? "no-symbol-name" : unit->symbol, folder);
-      }
-      const bool inRoot = state_.hasRoot() && path.front() == 0;
-      if (dump.folder.str() == (inRoot ? dump.folder.str().substr(0, dump.folder.str().find('/'))
-                                       : looseFolders_[path.front()]) +
-                                   folder)
-        return path;
-    }
-    looseFolders_[newTree().front()] = dump.folder.str();
-    return newTree();
-  }
-
-  static bool namesSymbols(const Unit &unit) {
-    return std::ranges::any_of(unit.children, [](const UnitPtr &child) {
-      return !child->symbol.empty() || namesSymbols(*child);
-    });
-  }
-
-  /// The index has it too. A symbol outlasts the lowering of `func.func` to `llvm.func`.
-  static std::string familyOf(const Unit &unit) { return ' ' + unit.familyKey(); }
+  bool isRoot(const UnitPath &path) const { return state_.hasRoot() && path == UnitPath{0}; }
 
   Result<bool> hasBody(const Unit &unit) {
     if (!hasBody_.contains(unit.head))
@@ -118,32 +116,78 @@ private:
     return hasBody_[unit.head];
   }
 
+  /// A symbol in a dump, and the units of the program that have it.
+  struct Held {
+    UnitPtr unit;
+    size_t depth = 0;
+    const Paths *holders = nullptr;
+
+    /// How many of those lie that deep within `candidate`.
+    int countIn(const UnitPath &candidate) const {
+      int count = 0;
+      for (auto path = holders->lower_bound(candidate);
+           path != holders->end() && covers(candidate, *path); ++path)
+        count += path->size() == candidate.size() + depth ? 1 : 0;
+      return count;
+    }
+  };
+
+  /// Adds a vote for each time that a candidate holds the symbol, by a walk over the shorter list.
+  Result<void> vote(const Held &held, const Paths &candidates, Votes &votes) {
+    const auto add = [&](const UnitPath &candidate, int count) -> Result<void> {
+      if (count > 0)
+        (TRY(hasBody(*held.unit)) ? votes[candidate].first : votes[candidate].second) += count;
+      return {};
+    };
+    if (candidates.size() < held.holders->size()) {
+      for (const UnitPath &candidate : candidates)
+        TRY(add(candidate, held.countIn(candidate)));
+      return {};
+    }
+    for (const UnitPath &path : *held.holders) {
+      const UnitPath ancestor(path.begin(), path.end() - std::min(path.size(), held.depth));
+      TRY(add(ancestor, candidates.contains(ancestor) ? 1 : 0));
+    }
+    return {};
+  }
+
   /// The one namesake of a container that holds the most of its symbols, at the same depths.
   /// Declarations only break a tie, since any module may come to declare what another does.
   Result<std::optional<UnitPath>> placeByContents(const UnitPtr &container) {
     if (container->children.empty())
       return std::nullopt;
-    const std::set<UnitPath> &candidates = index()[container->key()];
-    std::vector<std::pair<UnitPath, UnitPtr>> shared;
+    const Paths &candidates = index_.withKey(container->key());
+    std::vector<Held> rare;
+    std::vector<Held> common;
     forEachUnit(container, {}, [&](const UnitPtr &unit, const UnitPath &within) {
-      const auto holders = index().find(familyOf(*unit));
-      // A symbol that every candidate holds tells none from another.
-      if (within.empty() || unit->symbol.empty() || holders == index().end() ||
-          (candidates.size() > 2 && holders->second.size() >= candidates.size()))
+      if (within.empty() || unit->symbol.empty())
         return;
-      for (const UnitPath &path : holders->second) {
-        const UnitPath ancestor(path.begin(), path.end() - std::min(path.size(), within.size()));
-        if (candidates.contains(ancestor))
-          shared.emplace_back(ancestor, unit);
-      }
+      const Paths &holders = index_.inFamilyOf(*unit);
+      // A symbol that every candidate holds tells none from another.
+      if (candidates.size() <= 2 || holders.size() < candidates.size())
+        (std::min(holders.size(), candidates.size()) <= maxVotedFor ? rare : common)
+            .push_back({unit, within.size(), &holders});
     });
-    std::map<UnitPath, std::pair<int, int>> votes;
-    for (const auto &[candidate, unit] : shared)
-      ++(candidates.size() > 1 && TRY(hasBody(*unit)) ? votes[candidate].first
-                                                      : votes[candidate].second);
-    const auto best = std::ranges::max_element(votes, {}, &decltype(votes)::value_type::second);
+    // One vote settles it for a lone candidate, and spares reading the bodies.
+    if (candidates.size() == 1) {
+      const auto isHeld = [&](const Held &held) { return held.countIn(*candidates.begin()) > 0; };
+      return std::ranges::any_of(rare, isHeld) ? std::optional(*candidates.begin()) : std::nullopt;
+    }
+    Votes votes;
+    for (const Held &held : rare)
+      TRY(vote(held, candidates, votes));
+    Paths named;
+    for (const auto &[candidate, count] : votes)
+      named.insert(candidate);
+    for (const Held &held : common)
+      TRY(vote(held, named, votes));
+
+    const auto best = std::ranges::max_element(votes, {}, &Votes::value_type::second);
+    // Where the best lacks a common symbol, a candidate that none named could outvote it.
     if (best == votes.end() ||
-        std::ranges::count(votes, best->second, &decltype(votes)::value_type::second) > 1)
+        std::ranges::count(votes, best->second, &Votes::value_type::second) > 1 ||
+        std::ranges::any_of(common,
+                            [&](const Held &held) { return held.countIn(best->first) == 0; }))
       return std::nullopt;
     return best->first;
   }
@@ -152,9 +196,10 @@ private:
   void startStretch(size_t number) {
     if (number < stretchEnd_)
       return;
-    stretch_.clear();
-    namesakes_.clear();
-    counts_.clear();
+    // Unlike clear(), this does not cost the size of the largest stretch each time.
+    stretch_ = decltype(stretch_)();
+    namesakes_ = decltype(namesakes_)();
+    counts_ = decltype(counts_)();
     // For a key and an operation, the containers of that operation that hold a unit with the key.
     std::map<std::pair<std::string, std::string>, std::set<std::string>> holders;
     std::set<const Unit *> visited;
@@ -182,52 +227,19 @@ private:
       counts_[held.first] = std::max(counts_[held.first], containers.size());
   }
 
-  Index &index() {
-    if (!index_) {
-      index_.emplace();
-      for (uint32_t tree = 0; tree < state_.trees().size(); ++tree)
-        addToIndex(state_.trees()[tree], {tree});
-    }
-    return *index_;
-  }
-
-  void addToIndex(const UnitPtr &unit, const UnitPath &path) {
-    if (unit)
-      forEachUnit(unit, path, [&](const UnitPtr &inner, const UnitPath &innerPath) {
-        for (const std::string &key : {inner->key(), familyOf(*inner)})
-          (*index_)[key].insert(innerPath);
-      });
-  }
-
-  void splice(const DumpRecord &dump) {
-    // A container can take in loose units anywhere in the index.
-    if (dump.path.empty() || (dump.unit->has(Unit::Container) && !state_.looseUnits().empty()))
-      index_.reset();
-    if (const UnitPtr old = state_.at(dump.path); old && index_)
-      forEachUnit(old, dump.path, [&](const UnitPtr &inner, const UnitPath &innerPath) {
-        for (const std::string &key : {inner->key(), familyOf(*inner)})
-          (*index_)[key].erase(innerPath);
-      });
-    state_.splice(dump);
-    if (index_)
-      addToIndex(dump.unit, dump.path);
-  }
-
   std::span<const LoggedDump> dumps_;
   const PieceStore &pieces_;
   std::unordered_map<PieceId, bool> hasBody_;
   Resemblance resemblance_;
-  ProgramState state_;
-  /// The paths of the units with each key. Built on demand, which module scope never makes.
-  std::optional<Index> index_;
+  UnitIndex index_;
+  const ProgramState &state_ = index_.state();
 
   size_t stretchEnd_ = 0;
   std::unordered_map<std::string, std::vector<const LoggedDump *>> stretch_;
   /// For each key, how many units have it at some time in the stretch, at least.
   std::unordered_map<std::string, size_t> counts_;
-  /// The folder that each loose unit came from, by its tree.
-  std::unordered_map<uint32_t, std::string> looseFolders_;
   std::unordered_map<std::string, Namesakes> namesakes_;
+  bool lastWasStranger_ = false;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <unordered_set>
+#include <utility>
 
 namespace irscope {
 
@@ -12,6 +13,7 @@ bool ProgramState::splice(const DumpRecord &dump) {
     return true;
   if (path.empty()) {
     trees_ = {dump.unit};
+    looseTrees_ = decltype(looseTrees_)();
     hasRoot_ = true;
     margins_ = dump.margins;
     return true;
@@ -20,6 +22,11 @@ bool ProgramState::splice(const DumpRecord &dump) {
     trees_.emplace_back();
   else if (!at(path))
     return false;
+
+  for (const uint32_t tree : takenInBy(dump))
+    setLoose(tree, nullptr);
+  if (path.size() == 1 && (!hasRoot_ || path.front() != 0))
+    setLoose(path.front(), dump.unit);
 
   UnitPtr *slot = &trees_[path.front()];
   for (const uint32_t child : std::span(path).subspan(1)) {
@@ -31,21 +38,33 @@ bool ProgramState::splice(const DumpRecord &dump) {
     slot = &parent->children[child];
   }
   *slot = dump.unit;
-  if (dump.unit->has(Unit::Container))
-    takeInLooseUnits(*dump.unit, path.front());
   return true;
 }
 
-void ProgramState::takeInLooseUnits(const Unit &container, uint32_t ownTree) {
-  if (trees_.size() == 1)
+void ProgramState::setLoose(uint32_t tree, const UnitPtr &unit) {
+  const UnitPtr old = std::exchange(trees_[tree], unit);
+  if (old && unit && old->operation == unit->operation && old->symbol == unit->symbol)
     return;
+  if (old)
+    looseTrees_[old->familyKey()].erase(tree);
+  if (unit)
+    looseTrees_[unit->familyKey()].insert(tree);
+}
+
+std::vector<uint32_t> ProgramState::takenInBy(const DumpRecord &dump) const {
+  if (looseTrees_.empty() || !dump.unit->has(Unit::Container))
+    return {};
   std::unordered_set<std::string> shown;
-  for (const UnitPtr &child : container.children)
-    forEachUnit(child, {},
-                [&](const UnitPtr &unit, const UnitPath &) { shown.insert(unit->familyKey()); });
-  for (size_t tree = hasRoot_ ? 1 : 0; tree < trees_.size(); ++tree)
-    if (tree != ownTree && trees_[tree] && shown.contains(trees_[tree]->familyKey()))
-      trees_[tree] = nullptr;
+  std::vector<uint32_t> taken;
+  for (const UnitPtr &child : dump.unit->children)
+    forEachUnit(child, {}, [&](const UnitPtr &unit, const UnitPath &) {
+      const auto loose = looseTrees_.find(unit->familyKey());
+      if (loose != looseTrees_.end() && shown.insert(loose->first).second)
+        taken.insert(taken.end(), loose->second.begin(), loose->second.end());
+    });
+  std::erase(taken, dump.path.front());
+  std::ranges::sort(taken);
+  return taken;
 }
 
 UnitPtr ProgramState::at(const UnitPath &path) const {

@@ -2,6 +2,9 @@
 
 #include "core/store/Records.h"
 
+#include <set>
+#include <unordered_map>
+
 namespace irscope {
 
 /// The program as the dumps so far show it. Once the root has been dumped it is tree 0. Any other
@@ -22,11 +25,15 @@ public:
   const Margins &margins() const { return margins_; }
 
   std::vector<UnitPtr> looseUnits() const;
+  /// The trees of the loose units that splicing this nested dump would take in, rising.
+  std::vector<uint32_t> takenInBy(const DumpRecord &dump) const;
 
 private:
-  void takeInLooseUnits(const Unit &container, uint32_t ownTree);
+  void setLoose(uint32_t tree, const UnitPtr &unit);
 
   std::vector<UnitPtr> trees_;
+  /// The loose units' trees, by Unit::familyKey().
+  std::unordered_map<std::string, std::set<uint32_t>> looseTrees_;
   bool hasRoot_ = false;
   Margins margins_;
 };
