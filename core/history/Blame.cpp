@@ -3,10 +3,11 @@
 #include "core/Text.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 #include "core/history/LineTracker.h"
-#include "core/ir/LlvmCanonical.h"
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -38,11 +39,11 @@ struct Step {
 
 /// The versions of these parts up to the stage, and of those that a pass may have made them from.
 std::vector<Step> stepsUpTo(const History &history, std::vector<PartId> pending, int stage) {
-  std::multimap<int, PartId> changedIn;
+  std::unordered_map<int, std::vector<PartId>> changedIn;
   for (PartId id = 0; id < history.parts().size(); ++id)
     for (const Version &version : history.parts()[id].versions)
       if (version.cause == Cause::Pass)
-        changedIn.emplace(version.dump, id);
+        changedIn[version.dump].push_back(id);
   std::vector<Step> steps;
   std::set<PartId> taken(pending.begin(), pending.end());
   while (!pending.empty()) {
@@ -53,9 +54,9 @@ std::vector<Step> stepsUpTo(const History &history, std::vector<PartId> pending,
       steps.push_back({id, &version});
     if (versions.front().cause != Cause::Pass)
       continue;
-    for (auto [source, end] = changedIn.equal_range(versions.front().dump); source != end; ++source)
-      if (taken.insert(source->second).second)
-        pending.push_back(source->second);
+    for (const PartId source : std::exchange(changedIn[versions.front().dump], {}))
+      if (taken.insert(source).second)
+        pending.push_back(source);
   }
   std::ranges::sort(steps, {}, [](const Step &step) {
     return std::tuple(step.version->dump, step.part, step.version);
@@ -69,7 +70,7 @@ public:
   explicit Placer(Blame &blame) : blame_(blame) {
     for (size_t number = 0; const std::string_view line : splitLines(blame.text)) {
       if (!codeOf(line).empty()) {
-        starts_.emplace(codeOf(line), code_.size());
+        free_[codeOf(line)].insert(code_.size());
         code_.emplace_back(codeOf(line), number);
       }
       ++number;
@@ -89,8 +90,13 @@ public:
     }
     if (own.empty())
       return;
-    for (auto [start, end] = starts_.equal_range(own.front().first); start != end; ++start) {
-      const size_t first = start->second;
+    // Many parts may start alike, so the search starts from the rarest line.
+    const auto rarest = std::ranges::min_element(
+        own, {}, [&](const auto &line) { return free_[line.first].size(); });
+    const size_t above = rarest - own.begin();
+    const std::set<size_t> &places = free_[rarest->first];
+    for (auto place = places.lower_bound(above); place != places.end(); ++place) {
+      const size_t first = *place - above;
       size_t length = 0;
       while (length < own.size() && first + length < code_.size() && !taken_[first + length] &&
              code_[first + length].first == own[length].first)
@@ -99,9 +105,9 @@ public:
         continue;
       for (size_t i = 0; i < length; ++i) {
         taken_[first + i] = true;
+        free_[own[i].first].erase(first + i);
         blame_.lines[code_[first + i].second] = *own[i].second;
       }
-      starts_.erase(start);
       return;
     }
   }
@@ -116,7 +122,8 @@ private:
   Blame &blame_;
   /// The lines that are not blank, with their numbers.
   std::vector<std::pair<std::string_view, size_t>> code_;
-  std::multimap<std::string_view, size_t> starts_;
+  /// Where each of them stands and is not yet taken.
+  std::unordered_map<std::string_view, std::set<size_t>> free_;
   std::vector<bool> taken_;
 };
 
@@ -149,9 +156,7 @@ Result<Blame> blameStage(const Trace &trace, const History &history, int stage, 
       placer.place(TRY(trace.pieces().read(piece)), histories);
   }
   if (shown.size() == 1 && TRY(trace.stage(stage)).operation == llvm_unit::loop)
-    for (size_t i = 0; i < lines.size(); ++i)
-      if (blame.lines[i].empty() && shapeOf(lines[i]) != shapeOf({}))
-        blame.lines[i] = tracker.historyInLoop(shown.front(), lines[i]);
+    tracker.blameLoop(shown.front(), lines, blame.lines);
   return blame;
 }
 

@@ -3,6 +3,8 @@
 #include "core/history/PartText.h"
 #include "core/ir/OperationNames.h"
 
+#include <algorithm>
+
 namespace irscope {
 namespace {
 
@@ -19,25 +21,36 @@ void add(std::map<std::string, int> &counts, const std::string &name, int count)
     counts.erase(name);
 }
 
-/// Adds what each version changes to the list of its stage.
-Result<void> follow(const Part &part, const PartText &text,
-                    std::vector<std::vector<Difference>> &byStage) {
-  std::map<std::string, int> counts;
-  for (const Version &version : part.versions) {
-    if (version.isFragment())
-      continue;
+/// For each stage, what it changes in each part.
+Result<std::vector<std::vector<Difference>>>
+differencesByStage(const Trace &trace, const History &history, const std::stop_token &stop) {
+  // Log order is that of the stored text, so few blocks are unpacked twice.
+  std::vector<std::tuple<int, PartId, const Version *>> versions;
+  for (PartId id = 0; id < history.parts().size(); ++id)
+    for (const Version &version : history.parts()[id].versions)
+      if (!version.isFragment())
+        versions.emplace_back(version.dump, id, &version);
+  std::ranges::sort(versions);
+
+  const PartText text(trace.pieces());
+  std::vector<std::map<std::string, int>> counts(history.parts().size());
+  std::vector<std::vector<Difference>> byStage(trace.stages().size() + 1);
+  for (const auto &[dump, id, version] : versions) {
+    if (stop.stop_requested())
+      return fail(ErrorKind::Cancelled, "cancelled");
+    const Language language = history.parts()[id].language;
     std::map<std::string, int> now;
-    if (version.unit)
-      now = TRY(countOperations(TRY(text.own(*version.unit)), part.language));
+    if (version->unit)
+      now = TRY(countOperations(TRY(text.own(*version->unit)), language));
     std::map<std::string, int> gained = now;
-    for (const auto &[name, count] : counts)
+    for (const auto &[name, count] : counts[id])
       add(gained, name, -count);
     if (!gained.empty())
-      byStage[std::max(version.stage, 1)].push_back(
-          {part.language, version.cause == Cause::FirstSight, {gained.begin(), gained.end()}});
-    counts = std::move(now);
+      byStage[std::max(version->stage, 1)].push_back(
+          {language, version->cause == Cause::FirstSight, {gained.begin(), gained.end()}});
+    counts[id] = std::move(now);
   }
-  return {};
+  return byStage;
 }
 
 } // namespace
@@ -45,14 +58,8 @@ Result<void> follow(const Part &part, const PartText &text,
 Result<void> takeCensus(const Trace &trace, const History &history,
                         const std::function<void(const Stage &, const Census &)> &visit,
                         const std::stop_token &stop) {
-  const PartText text(trace.pieces());
-  std::vector<std::vector<Difference>> byStage(trace.stages().size() + 1);
-  for (const Part &part : history.parts()) {
-    if (stop.stop_requested())
-      return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(follow(part, text, byStage));
-  }
-
+  const std::vector<std::vector<Difference>> byStage =
+      TRY(differencesByStage(trace, history, stop));
   std::map<int, Census> compilations;
   for (const Stage &stage : trace.stages()) {
     Census &census = compilations[stage.compilation];

@@ -45,8 +45,10 @@ Result<void> LineTracker::take(PartId id, Language language, const Version &vers
     LineHistory *after = lineIn(part, row.after);
     if (before != nullptr && after != nullptr)
       *after = std::move(*before);
-    if (row.kind == RowKind::Removed && before != nullptr)
-      removed_.emplace(shapeOfLine(row.before.text, language), std::move(*before));
+    if (row.kind == RowKind::Removed && before != nullptr) {
+      const auto [entry, isNew] = removed_.try_emplace(shapeOfLine(row.before.text, language));
+      entry->second = isNew ? std::move(*before) : LineHistory();
+    }
     if (row.kind == RowKind::Same || after == nullptr)
       continue;
     const uint64_t shape = shapeOfLine(row.after.text, language);
@@ -72,27 +74,34 @@ Result<void> LineTracker::takeFragment(Tracked &part, const Version &version) {
 }
 
 void LineTracker::endDump() {
-  // Where several lines of a shape have gone, there is no telling which one this is.
   for (const auto &[shape, line] : added_)
-    if (removed_.count(shape) == 1) {
-      const LineHistory &earlier = removed_.find(shape)->second;
-      line->insert(line->begin(), earlier.begin(), earlier.end());
-    }
+    if (const auto earlier = removed_.find(shape); earlier != removed_.end())
+      line->insert(line->begin(), earlier->second.begin(), earlier->second.end());
   added_.clear();
-  removed_.clear();
+  // Unlike clear(), this does not cost the size of the largest dump each time.
+  removed_ = decltype(removed_)();
 }
 
-LineHistory LineTracker::historyInLoop(PartId id, std::string_view line) {
+void LineTracker::blameLoop(PartId id, std::span<const std::string_view> lines,
+                            std::span<LineHistory> histories) {
   const Tracked &part = parts_[id];
-  const std::vector<std::string_view> lines = splitLines(part.text.text);
-  const auto edit = part.loopEdits.find(shapeOf(line));
-  for (const auto hash : {spellingOf, shapeOf}) {
-    if (const auto same = std::ranges::find(lines, hash(line), hash); same != lines.end())
-      return part.lines[same - lines.begin()];
-    if (edit != part.loopEdits.end())
-      return {edit->second};
+  std::unordered_map<uint64_t, size_t> bySpelling;
+  std::unordered_map<uint64_t, size_t> byShape;
+  for (size_t number = 0; const std::string_view line : splitLines(part.text.text)) {
+    bySpelling.try_emplace(spellingOf(line), number);
+    byShape.try_emplace(shapeOf(line), number++);
   }
-  return {};
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const uint64_t shape = shapeOf(lines[i]);
+    if (!histories[i].empty() || shape == shapeOf({}))
+      continue;
+    if (const auto same = bySpelling.find(spellingOf(lines[i])); same != bySpelling.end())
+      histories[i] = part.lines[same->second];
+    else if (const auto edit = part.loopEdits.find(shape); edit != part.loopEdits.end())
+      histories[i] = {edit->second};
+    else if (const auto alike = byShape.find(shape); alike != byShape.end())
+      histories[i] = part.lines[alike->second];
+  }
 }
 
 } // namespace irscope

@@ -22,8 +22,9 @@ public:
 
   /// One for each line of the part's own text.
   const std::vector<LineHistory> &linesOf(PartId id) { return parts_[id].lines; }
-  /// For a line in a dump of one of the part's loops.
-  LineHistory historyInLoop(PartId id, std::string_view line);
+  /// Gives the lines in a dump of one of the part's loops the histories that they still lack.
+  void blameLoop(PartId id, std::span<const std::string_view> lines,
+                 std::span<LineHistory> histories);
 
 private:
   struct Tracked {
@@ -39,7 +40,8 @@ private:
   PartText text_;
   std::map<PartId, Tracked> parts_;
   /// The lines that the dump at hand has lost and gained, by their shapes.
-  std::unordered_multimap<uint64_t, LineHistory> removed_;
+  /// Where several of a shape have gone, there is no telling which is which, and it has none.
+  std::unordered_map<uint64_t, LineHistory> removed_;
   std::vector<std::pair<uint64_t, LineHistory *>> added_;
 };
 

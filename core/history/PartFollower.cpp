@@ -41,6 +41,7 @@ Result<std::vector<PartId>> PartFollower::takeRoot(const DumpRecord &dump) {
   parts_[root_.part].isRoot = true;
   for (const Node &node : std::exchange(loose_, {}))
     remove(node);
+  loosePlaces_ = decltype(loosePlaces_)();
   if (sight_.stage->language != Language::Mlir &&
       (previous != dump.unit || functions_.size() != root_.children.size())) {
     functions_.clear();
@@ -78,6 +79,7 @@ Result<std::vector<PartId>> PartFollower::takeNested(const DumpRecord &dump) {
     node = &node->children[child];
   }
   TRY(update(*node, dump.unit, noPart, false));
+  listIfLoose(*node);
   return std::vector{node->part};
 }
 
@@ -91,6 +93,7 @@ Result<std::vector<PartId>> PartFollower::takeLlvm(const UnitPtr &unit) {
   for (const UnitPtr &function : unit ? functionsOf(unit) : std::span<const UnitPtr>()) {
     Node &node = llvmFunction(function->symbol);
     TRY(update(node, function, noPart, false));
+    listIfLoose(node);
     subjects.push_back(node.part);
   }
   if (subjects.empty() && functions_.contains(sight_.stage->symbol)) {
@@ -152,18 +155,35 @@ void PartFollower::matchChildren(Node &node, const Unit &unit) {
     return;
   std::vector<Node> earlier = std::exchange(node.children, {});
   std::multimap<std::string, Node *> candidates;
-  for (std::vector<Node> *nodes : {&earlier, &loose_})
-    for (Node &candidate : *nodes)
-      if (candidate.unit && !holds(candidate.part, node.part))
-        candidates.emplace(parts_[candidate.part].key, &candidate);
+  for (Node &candidate : earlier)
+    if (candidate.unit)
+      candidates.emplace(parts_[candidate.part].key, &candidate);
   for (const UnitPtr &child : unit.children) {
-    const auto [first, end] = candidates.equal_range(keyOf(*child));
-    node.children.push_back(first == end ? Node() : std::exchange(*first->second, {}));
-    if (first != end)
-      candidates.erase(first);
+    const std::string key = keyOf(*child);
+    const auto first = candidates.lower_bound(key);
+    node.children.push_back(first != candidates.end() && first->first == key
+                                ? std::exchange(*candidates.extract(first).mapped(), {})
+                                : takeLoose(key, node.part));
   }
   for (const Node &gone : earlier)
     remove(gone);
+}
+
+void PartFollower::listIfLoose(const Node &node) {
+  const std::less<const Node *> precedes;
+  if (!precedes(&node, loose_.data()) && precedes(&node, loose_.data() + loose_.size()))
+    loosePlaces_[parts_[node.part].key].insert(&node - loose_.data());
+}
+
+/// The first with the key that does not itself hold `holder`; else a blank.
+PartFollower::Node PartFollower::takeLoose(const std::string &key, PartId holder) {
+  const auto found = loosePlaces_.find(key);
+  if (found == loosePlaces_.end())
+    return {};
+  std::set<size_t> &places = found->second;
+  const auto place =
+      std::ranges::find_if(places, [&](size_t each) { return !holds(loose_[each].part, holder); });
+  return place == places.end() ? Node() : std::exchange(loose_[places.extract(place).value()], {});
 }
 
 bool PartFollower::holds(PartId outer, PartId inner) const {

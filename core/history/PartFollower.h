@@ -2,6 +2,7 @@
 
 #include "core/history/PartText.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace irscope {
@@ -37,6 +38,8 @@ private:
   Result<std::vector<PartId>> takeRoot(const DumpRecord &dump);
   Result<void> update(Node &node, const UnitPtr &unit, PartId parent, bool parentWasSeen);
   void matchChildren(Node &node, const Unit &unit);
+  void listIfLoose(const Node &node);
+  Node takeLoose(const std::string &key, PartId holder);
   bool holds(PartId outer, PartId inner) const;
   void remove(const Node &node);
   void record(PartId part, const UnitPtr &unit, bool firstSight);
@@ -51,6 +54,8 @@ private:
   Margins margins_;
   /// Units whose parent no dump has shown. MLIR's stand at their number in a UnitPath.
   std::vector<Node> loose_;
+  /// Places in that, by the parts' keys.
+  std::unordered_map<std::string, std::set<size_t>> loosePlaces_;
   /// For LLVM: places in `root_.children`, or past those, in `loose_`.
   std::unordered_map<std::string, size_t> functions_;
   std::unordered_map<std::string, Node> machineFunctions_;

@@ -5,6 +5,7 @@
 #include "core/ir/MlirLexer.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -38,21 +39,6 @@ Result<Part> describePart(const PieceStore &pieces, const UnitPtr &unit) {
   return part;
 }
 
-/// `container` with each unit in it replaced by the next of `known` with its key, which is used up.
-UnitPtr withKnownUnits(const Unit &container, std::vector<UnitPtr> &known) {
-  const auto copy = std::make_shared<Unit>(container);
-  for (UnitPtr &child : copy->children) {
-    const auto same = std::ranges::find(known, child->key(), &Unit::key);
-    if (same == known.end()) {
-      child = withKnownUnits(*child, known);
-    } else {
-      child = *same;
-      known.erase(same);
-    }
-  }
-  return copy;
-}
-
 /// The symbols that the dumps after `dump` show, up to the root's, each from its first dump.
 struct LaterParts {
   std::vector<Part> parts;
@@ -81,6 +67,104 @@ Result<LaterParts> findLaterParts(const Trace &trace, int dump, std::set<std::st
   return later;
 }
 
+/// Adds later parts to the known units for as long as any is tied to them, the earliest first.
+class Completion {
+public:
+  /// `later` must outlive it.
+  explicit Completion(const LaterParts &later) : later_(later), taken_(later.parts.size()) {
+    for (size_t number = 0; const Part &part : later.parts) {
+      definers_[part.unit->symbol].push_back(number);
+      for (const std::string &symbol : part.needs)
+        users_[symbol].push_back(number);
+      for (const std::string &key : part.holds)
+        holders_[key].push_back(number);
+      ++number;
+    }
+  }
+
+  void need(const std::string &symbol) { tie(definers_, symbol); }
+
+  /// Units that may belong within another come last, by their `rank`.
+  void add(const UnitPtr &unit, const std::set<std::string> &needs, ptrdiff_t rank) {
+    tie(users_, unit->symbol);
+    for (const std::string &symbol : needs)
+      need(symbol);
+    if (later_.topLevel.contains(unit->symbol)) {
+      topLevel_.push_back(unit);
+      return;
+    }
+    inner_.emplace(rank, unit);
+    std::set<ptrdiff_t> &namesakes = innerByKey_[unit->key()];
+    if (namesakes.empty())
+      mayHold_.insert(holders_[unit->key()].begin(), holders_[unit->key()].end());
+    namesakes.insert(rank);
+  }
+
+  /// Gives the borrowed symbols.
+  std::vector<std::string> borrow() {
+    std::vector<std::string> symbols;
+    while (const Part *part = takeNext()) {
+      symbols.push_back(part->unit->symbol);
+      add(withKnownUnits(*part->unit), part->needs, -std::ssize(symbols));
+    }
+    return symbols;
+  }
+
+  std::vector<UnitPtr> units() const {
+    std::vector<UnitPtr> all = topLevel_;
+    for (const auto &[rank, unit] : inner_)
+      all.push_back(unit);
+    return all;
+  }
+
+private:
+  using PartsByName = std::map<std::string, std::vector<size_t>>;
+
+  void tie(PartsByName &parts, const std::string &name) {
+    if (const auto found = parts.extract(name))
+      tied_.insert(found.mapped().begin(), found.mapped().end());
+  }
+
+  const Part *takeNext() {
+    const auto isKnown = [&](const std::string &key) { return !innerByKey_[key].empty(); };
+    while (!tied_.empty() || !mayHold_.empty()) {
+      const bool isTied =
+          mayHold_.empty() || (!tied_.empty() && *tied_.begin() <= *mayHold_.begin());
+      std::set<size_t> &queue = isTied ? tied_ : mayHold_;
+      const size_t number = queue.extract(queue.begin()).value();
+      if (!taken_[number] && (isTied || std::ranges::any_of(later_.parts[number].holds, isKnown))) {
+        taken_[number] = true;
+        return &later_.parts[number];
+      }
+    }
+    return nullptr;
+  }
+
+  /// `container` with each unit in it replaced by the next known one with its key, which is used
+  /// up.
+  UnitPtr withKnownUnits(const Unit &container) {
+    const auto copy = std::make_shared<Unit>(container);
+    for (UnitPtr &child : copy->children) {
+      std::set<ptrdiff_t> &known = innerByKey_[child->key()];
+      child = known.empty() ? withKnownUnits(*child)
+                            : inner_.extract(known.extract(known.begin()).value()).mapped();
+    }
+    return copy;
+  }
+
+  const LaterParts &later_;
+  PartsByName definers_;
+  PartsByName users_;
+  PartsByName holders_;
+  /// Parts that a symbol ties to a unit, and those that hold one unless another has taken it.
+  std::set<size_t> tied_;
+  std::set<size_t> mayHold_;
+  std::vector<bool> taken_;
+  std::vector<UnitPtr> topLevel_;
+  std::map<ptrdiff_t, UnitPtr> inner_;
+  std::map<std::string, std::set<ptrdiff_t>> innerByKey_;
+};
+
 } // namespace
 
 Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &state, int dump,
@@ -93,35 +177,17 @@ Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &stat
   }
 
   std::set<std::string> defined;
-  std::set<std::string> needed{entry};
-  for (const UnitPtr &unit : units) {
+  for (const UnitPtr &unit : units)
     defined.insert(unit->symbol);
-    needed.merge(TRY(describePart(trace.pieces(), unit)).needs);
-  }
-  LaterParts later = TRY(findLaterParts(trace, dump, defined));
-  const auto isTied = [&](const Part &part) {
-    const auto isInside = [&](const UnitPtr &unit) {
-      return part.holds.contains(unit->key()) && !later.topLevel.contains(unit->symbol);
-    };
-    return needed.contains(part.unit->symbol) || std::ranges::any_of(units, isInside) ||
-           std::ranges::any_of(part.needs,
-                               [&](const auto &name) { return defined.contains(name); });
-  };
+  const LaterParts later = TRY(findLaterParts(trace, dump, std::move(defined)));
+  Completion completion(later);
+  completion.need(entry);
+  for (ptrdiff_t rank = 0; const UnitPtr &unit : units)
+    completion.add(unit, TRY(describePart(trace.pieces(), unit)).needs, rank++);
 
-  ReplayModule module;
-  for (auto part = std::ranges::find_if(later.parts, isTied); part != later.parts.end();
-       part = std::ranges::find_if(later.parts, isTied)) {
-    std::vector<UnitPtr> inner;
-    for (const UnitPtr &unit : std::exchange(units, {}))
-      (later.topLevel.contains(unit->symbol) ? units : inner).push_back(unit);
-    units.push_back(withKnownUnits(*part->unit, inner));
-    units.insert(units.end(), inner.begin(), inner.end());
-
-    module.borrowedSymbols.push_back(part->unit->symbol);
-    defined.insert(part->unit->symbol);
-    needed.merge(part->needs);
-    later.parts.erase(part);
-  }
+  ReplayModule module{.borrowedSymbols = completion.borrow()};
+  if (!module.borrowedSymbols.empty())
+    units = completion.units();
   module.text = TRY(renderInModule(trace.pieces(), units,
                                    module.borrowedSymbols.empty() ? Margins() : later.margins));
   return module;
