@@ -4,6 +4,7 @@
 #include "core/analysis/llvm/LlvmModule.h"
 #include "core/analysis/llvm/LlvmText.h"
 #include "core/analysis/llvm/LlvmUnits.h"
+#include "core/analysis/llvm/LoopFinder.h"
 #include "core/analysis/mlir/Borrowing.h"
 #include "core/analysis/mlir/MlirText.h"
 
@@ -37,20 +38,30 @@ Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent e
 }
 
 Result<std::string> comparableText(const Trace &trace, int stage, Side side, Extent extent) {
-  std::string text = TRY(textOf(trace, stage, side, extent, true));
   const StageRecord record = TRY(trace.stageRecord(stage));
-  if (extent == Extent::Whole || record.stage.operation != llvm_unit::loop || !record.before ||
-      !record.after)
-    return text;
-  // Where only one side is a loop's dump, the other is cut down to that loop.
-  const auto showsLoop = [&](Side which) {
-    const Snapshot &snapshot = which == Side::Before ? *record.before : *record.after;
-    return !snapshot.units.empty() && snapshot.units.front()->operation == llvm_unit::loop;
-  };
   const Side other = side == Side::Before ? Side::After : Side::Before;
-  if (showsLoop(side) || !showsLoop(other))
-    return text;
-  return loopAsIn(text, TRY(textOf(trace, stage, other, extent, true)));
+  const auto snapshot = [&](Side which) -> const Snapshot & {
+    return which == Side::Before ? *record.before : *record.after;
+  };
+  const auto showsLoop = [&](Side which) {
+    const std::vector<UnitPtr> &units = snapshot(which).units;
+    return !units.empty() && units.front()->operation == llvm_unit::loop;
+  };
+  if (extent == Extent::Whole || record.stage.operation != llvm_unit::loop || !record.before ||
+      !record.after || showsLoop(side) || !showsLoop(other))
+    return textOf(trace, stage, side, extent, true);
+
+  // Where only one side is a loop's dump, the other is cut down to that loop.
+  const auto read = [&]() -> Result<std::shared_ptr<LoopFinder>> {
+    return std::make_shared<LoopFinder>(TRY(textOf(trace, stage, side, extent, true)));
+  };
+  const Snapshot &own = snapshot(side);
+  const bool isOneFunction = !own.path.empty() && own.units.size() == 1 &&
+                             own.units.front()->operation != llvm_unit::changes;
+  const std::shared_ptr<const LoopFinder> finder =
+      isOneFunction ? TRY(trace.pieces().derived().get<LoopFinder>(own.units.front()->id, read))
+                    : TRY(read());
+  return finder->find(TRY(textOf(trace, stage, other, extent, true)));
 }
 
 Result<std::string> symbolText(const Trace &trace, int stage, const Stage &named) {

@@ -6,6 +6,7 @@
 #include "core/analysis/llvm/LoopSplice.h"
 #include "core/analysis/llvm/Unnumbered.h"
 #include "core/ir/LlvmLexer.h"
+#include "core/ir/MlirLexer.h"
 
 #include <algorithm>
 #include <map>
@@ -68,35 +69,67 @@ std::string targetOf(std::string_view head) {
   return lines;
 }
 
-/// The dumps of the loops of the function at `place` since its own, from the first that differs.
-Result<std::vector<std::string>> changedLoops(const PieceStore &pieces, const LlvmProgram &program,
-                                              size_t place, LlvmComparer &comparer) {
+/// The dumps of a function's loops since its own, from the first that differs.
+Result<std::vector<std::string>> changedLoops(const PieceStore &pieces,
+                                              const LlvmProgram::Function &function,
+                                              LlvmComparer &comparer) {
   std::vector<std::string> loops;
   UnitPtr last;
-  for (const auto &[loop, owner] : program.loops)
-    if (owner == place && std::exchange(last, loop) != loop &&
-        (!loops.empty() || !TRY(comparer.holdsBlocks(*program.functions[place].unit, *loop))))
+  for (const UnitPtr &loop : function.loops)
+    if (std::exchange(last, loop) != loop &&
+        (!loops.empty() || !TRY(comparer.holdsBlocks(*function.unit, *loop))))
       loops.push_back(withoutNumbers(TRY(pieces.read(*loop)), {}));
   return loops;
 }
 
 Result<bool> showsLoops(const PieceStore &pieces, const LlvmProgram &program, bool spliced,
                         LlvmComparer &comparer) {
-  for (size_t place = 0; place < program.functions.size(); ++place) {
-    const std::vector<std::string> loops = TRY(changedLoops(pieces, program, place, comparer));
-    const Unit &function = *program.functions[place].unit;
+  for (const LlvmProgram::Function &function : program.functions) {
+    const std::vector<std::string> loops = TRY(changedLoops(pieces, function, comparer));
     if (!loops.empty() &&
-        !(spliced && spliceLoops(withoutNumbers(TRY(pieces.read(function)), {}), loops)))
+        !(spliced && spliceLoops(withoutNumbers(TRY(pieces.read(*function.unit)), {}), loops)))
       return false;
   }
-  for (const auto &[loop, place] : program.loops) {
-    bool shown = place.has_value();
-    for (size_t i = 0; !shown && i < program.functions.size(); ++i)
-      shown = TRY(comparer.holdsBlocks(*program.functions[i].unit, *loop));
-    if (!shown)
-      return false;
-  }
+  // Loops come in the order of their functions, so each search starts where the last one ended.
+  const size_t count = program.functions.size();
+  for (size_t place = 0; const UnitPtr &loop : program.unplacedLoops)
+    for (size_t misses = 0; !TRY(comparer.holdsBlocks(*program.functions[place].unit, *loop));
+         place = (place + 1) % count)
+      if (++misses == count)
+        return false;
   return true;
+}
+
+/// Fails where a function's parameters have changed since the last dump of one of its callers.
+Result<void> checkCallers(const PieceStore &pieces, const LlvmProgram &program) {
+  using Function = LlvmProgram::Function;
+  std::map<std::string, const Function *> changed;
+  for (const Function &callee : program.functions)
+    if (callee.inModule && callee.inModule != callee.unit &&
+        parameterTypesOf(TRY(pieces.read(*callee.inModule))) !=
+            parameterTypesOf(TRY(pieces.read(*callee.unit))))
+      changed.emplace(callee.unit->symbol, &callee);
+  if (changed.empty())
+    return {};
+
+  std::map<const Function *, const Function *> staleCallers;
+  for (const Function &caller : program.functions) {
+    const std::string text = TRY(pieces.read(caller.unit->head));
+    for (const Token &token : lexLlvm(text)) {
+      const auto callee =
+          token.kind == TokenKind::Symbol ? changed.find(unquote(token.text)) : changed.end();
+      // Callers are dumped after their callees.
+      if (callee != changed.end() && caller.age < callee->second->age)
+        staleCallers.emplace(callee->second, &caller);
+    }
+  }
+  if (staleCallers.empty())
+    return {};
+  const auto [callee, caller] = *staleCallers.begin();
+  return fail(ErrorKind::Unsupported,
+              "the parameters of {} have changed, and no dump shows its caller {} since; add "
+              "-print-module-scope",
+              callee->unit->symbol, caller->unit->symbol);
 }
 
 } // namespace
@@ -112,9 +145,11 @@ Result<ReplayModule> assembleModule(const Trace &trace, const LlvmProgram &progr
                    "functions that were dumped alone lose their metadata and "
                    "the attributes of their calls (-print-module-scope would "
                    "keep them)"}};
-  for (size_t place = 0; const auto &[unit, inModule, age] : program.functions) {
+  for (const LlvmProgram::Function &function : program.functions) {
+    const UnitPtr &unit = function.unit;
+    const UnitPtr &inModule = function.inModule;
     const std::string original = inModule ? TRY(pieces.read(*inModule)) : "";
-    const std::vector<std::string> loops = TRY(changedLoops(pieces, program, place++, comparer));
+    const std::vector<std::string> loops = TRY(changedLoops(pieces, function, comparer));
     if (inModule && loops.empty() &&
         TRY(comparer.compareCode(*inModule, *unit, false)).verdict == Verdict::NoOp) {
       functions += original;
@@ -156,21 +191,7 @@ Result<void> checkUpToDate(const PieceStore &pieces, const LlvmProgram &program,
     return fail(ErrorKind::Unsupported,
                 "a loop pass has changed a function, and its dump shows only the loop; add "
                 "-print-loop-func-scope or -print-module-scope");
-
-  for (const auto &[callee, inModule, age] : program.functions) {
-    if (!inModule || inModule == callee ||
-        parameterTypesOf(TRY(pieces.read(*inModule))) ==
-            parameterTypesOf(TRY(pieces.read(*callee))))
-      continue;
-    // Callers are dumped after their callees.
-    for (const LlvmProgram::Function &caller : program.functions)
-      if (caller.age < age && TRY(comparer.mentions(*caller.unit, callee->symbol)))
-        return fail(ErrorKind::Unsupported,
-                    "the parameters of {} have changed, and no dump shows its caller {} since; add "
-                    "-print-module-scope",
-                    callee->symbol, caller.unit->symbol);
-  }
-  return {};
+  return checkCallers(pieces, program);
 }
 
 } // namespace irscope

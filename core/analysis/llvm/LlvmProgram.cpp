@@ -19,7 +19,7 @@ public:
       const auto [place, isNew] = machinePlaces_.try_emplace(unit->symbol, all.size());
       (isNew ? all.emplace_back() : all[place->second]) = unit;
     } else if (unit->operation == llvm_unit::loop && !program_.functions.empty()) {
-      program_.loops.emplace_back(unit, lastPlace_);
+      (lastPlace_ ? program_.functions[*lastPlace_].loops : program_.unplacedLoops).push_back(unit);
     }
     program_.hasGaps |= unit->operation == llvm_unit::changes;
     for (const UnitPtr &function : functionsOf(unit))
@@ -40,8 +40,7 @@ private:
     LlvmProgram::Function &function =
         isNew ? program_.functions.emplace_back() : program_.functions[place->second];
     function = {unit, inModule ? unit : function.inModule, age_};
-    std::erase_if(program_.loops,
-                  [&](const auto &loop) { return !loop.second || loop.second == place->second; });
+    program_.unplacedLoops.clear();
   }
 
   LlvmProgram program_;

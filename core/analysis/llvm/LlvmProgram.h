@@ -12,6 +12,8 @@ struct LlvmProgram {
     UnitPtr inModule;
     /// Greater for a later dump; 0 for the module's.
     size_t age = 0;
+    /// Its loops that were dumped since it was.
+    std::vector<UnitPtr> loops;
   };
 
   /// Null where no dump has shown it yet.
@@ -19,9 +21,8 @@ struct LlvmProgram {
   /// In the module's order, then in that of their dumps.
   std::vector<Function> functions;
   std::vector<UnitPtr> machineFunctions;
-  /// Loops that were dumped since their function was, each with that function's place in the list.
-  /// That is not known for those that follow a dump of the module.
-  std::vector<std::pair<UnitPtr, std::optional<size_t>>> loops;
+  /// Loops that follow a dump of the module, which leaves open whose they are.
+  std::vector<UnitPtr> unplacedLoops;
   /// Some pass's result is shown only as changed lines.
   bool hasGaps = false;
 

@@ -3,18 +3,13 @@
 #include "core/Text.h"
 #include "core/analysis/llvm/LlvmModule.h"
 #include "core/analysis/llvm/LlvmUnits.h"
-#include "core/ir/LlvmCanonical.h"
 #include "core/ir/LlvmMeanings.h"
-#include "core/ir/LlvmOutline.h"
 #include "core/ir/Token.h"
 
 #include <algorithm>
 
 namespace irscope {
 namespace {
-
-/// Past this many pairs of blocks, a loop is compared with its whole function.
-constexpr size_t maxBlockPairs = 1 << 20;
 
 std::string sideOfChanges(std::string_view changes, Side side) {
   std::string text;
@@ -38,16 +33,6 @@ Result<std::string> join(const PieceStore &pieces, std::span<const UnitPtr> unit
     joined += (joined.empty() ? "" : "\n") + shown.substr(lineStart, end - lineStart) + '\n';
   }
   return joined;
-}
-
-/// The shapes of a block's lines and the spelling of its first, sorted.
-std::vector<uint64_t> traitsOf(std::string_view block) {
-  const std::vector<std::string_view> lines = splitLines(block);
-  std::vector<uint64_t> traits{spellingOf(lines.front())};
-  for (const std::string_view line : lines)
-    traits.insert(traits.end(), {shapeOf(line), spellingOf(line)});
-  std::ranges::sort(traits);
-  return traits;
 }
 
 } // namespace
@@ -75,44 +60,6 @@ Result<std::string> llvmText(const Trace &trace, const Stage &stage, const Snaps
   const bool spliced = functions != margins.children;
   return std::string(spliced ? splicedNote : "") + caveat + TRY(pieces.read(margins.head)) +
          TRY(join(pieces, functions, side)) + '\n' + TRY(pieces.read(margins.tail));
-}
-
-std::string loopAsIn(std::string_view function, std::string_view loop) {
-  const std::vector<std::string_view> own = splitBlocks(function);
-  const std::vector<std::string_view> wanted = splitBlocks(loop);
-  if (own.size() * wanted.size() > maxBlockPairs)
-    return std::string(function);
-  std::vector<std::vector<uint64_t>> ownTraits;
-  std::ranges::transform(own, std::back_inserter(ownTraits), traitsOf);
-
-  // The likeliest pairs are taken first, and each block only once.
-  std::vector<std::tuple<double, size_t, size_t>> pairs;
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    const std::vector<uint64_t> traits = traitsOf(wanted[i]);
-    for (size_t j = 0; j < own.size(); ++j) {
-      std::vector<uint64_t> common;
-      std::ranges::set_intersection(traits, ownTraits[j], std::back_inserter(common));
-      if (common.size() > 1)
-        pairs.emplace_back(-1.0 * common.size() / (traits.size() + ownTraits[j].size()), i, j);
-    }
-  }
-  std::ranges::sort(pairs);
-  std::vector<std::string_view> chosen(wanted.size());
-  std::vector<bool> taken(own.size());
-  for (const auto &[unlikeness, i, j] : pairs)
-    if (chosen[i].empty() && !taken[j]) {
-      chosen[i] = own[j];
-      taken[j] = true;
-    }
-
-  std::string text;
-  size_t copied = 0;
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    const size_t start = offsetIn(loop, wanted[i]);
-    text.append(loop.substr(copied, start - copied)).append(chosen[i]);
-    copied = start + wanted[i].size();
-  }
-  return text.append(loop.substr(copied));
 }
 
 } // namespace irscope

@@ -9,7 +9,4 @@ namespace irscope {
 Result<std::string> llvmText(const Trace &trace, const Stage &stage, const Snapshot &snapshot,
                              Side side, Extent extent, bool forDiff);
 
-/// The dump of a loop, with each block replaced by the one of `function` that is most like it.
-std::string loopAsIn(std::string_view function, std::string_view loop);
-
 } // namespace irscope

@@ -65,11 +65,11 @@ void sortByNumbers(std::span<LlvmBlock> blocks) {
 
 Blocks readBlocks(std::string_view text) {
   Blocks blocks;
+  Names labels;
   for (const std::string_view lines : splitBlocks(text))
     // A dump repeats an exit block for each way to it.
     if (LlvmBlock block = LlvmBlock::read(lines);
-        !block.instructions.empty() &&
-        std::ranges::count(blocks, block.label, &LlvmBlock::label) == 0)
+        !block.instructions.empty() && labels.insert(block.label).second)
       blocks.push_back(std::move(block));
   return blocks;
 }
@@ -94,9 +94,11 @@ std::optional<Loop> readLoop(std::string_view dump, const std::string &entryLabe
 class ControlFlow {
 public:
   explicit ControlFlow(const Blocks &blocks) : blocks_(blocks) {
-    for (const LlvmBlock &block : blocks)
+    for (const LlvmBlock &block : blocks) {
+      byLabel_.emplace(block.label, &block);
       for (const std::string &next : successors_[block.label] = block.successors())
         predecessors_[next].insert(block.label);
+    }
   }
 
   const Names &predecessorsOf(const std::string &label) { return predecessors_[label]; }
@@ -118,18 +120,25 @@ public:
       if (inside.insert(label).second)
         pending.insert(pending.end(), predecessors_[label].begin(), predecessors_[label].end());
     }
+    std::set<const LlvmBlock *> near;
+    for (const std::string &label : inside) {
+      near.insert(byLabel_[label]);
+      for (const std::string &next : successors_[label])
+        near.insert(byLabel_[next]);
+    }
+    near.erase(nullptr);
     Loop loop{preheader};
-    const auto isInside = [&](const std::string &label) { return inside.contains(label); };
-    for (const LlvmBlock &block : blocks_)
-      if (isInside(block.label))
-        loop.body.insert(block.label == header ? loop.body.begin() : loop.body.end(), block);
-      else if (std::ranges::any_of(predecessors_[block.label], isInside))
-        loop.exits.push_back(block);
+    for (const LlvmBlock *block : near)
+      if (inside.contains(block->label))
+        loop.body.insert(block->label == header ? loop.body.begin() : loop.body.end(), *block);
+      else
+        loop.exits.push_back(*block);
     return loop;
   }
 
 private:
   const Blocks &blocks_;
+  std::map<std::string, const LlvmBlock *> byLabel_;
   std::map<std::string, std::vector<std::string>> successors_;
   std::map<std::string, Names> predecessors_;
 };
@@ -417,10 +426,16 @@ private:
       if (spliced && definesAllItUses(*spliced))
         found.push_back(std::move(*spliced));
     };
+    // What has a name keeps it, so each such name that is not new must be the old loop's.
+    Names kept = definedIn(dumped.all());
+    const Names defined = definedIn(blocks_);
+    std::erase_if(kept, [&](const std::string &name) {
+      return isNumberedValue(name) || !defined.contains(name);
+    });
     ControlFlow flow(blocks_);
     for (const LlvmBlock &block : blocks_) {
       const std::optional<Loop> old = flow.loopAfter(block);
-      if (!old)
+      if (!old || !std::ranges::includes(definedIn(old->all()), kept))
         continue;
       attempt(blocks_, *old, flow.predecessorsOf(block.label));
       // Unswitching too gives a loop a new preheader, but leaves it its header.
@@ -429,8 +444,8 @@ private:
           (!isNumberedValue(header) && header == old->body.front().label))
         continue;
       if (const auto rotation = Rotation::of(*old, flow, madeNames_))
-        for (size_t kept = rotation->numberedCopies() + 1; kept-- > 0;)
-          attempt(rotation->applyTo(blocks_, kept), rotation->loop(), {rotation->guardLabel()});
+        for (size_t copies = rotation->numberedCopies() + 1; copies-- > 0;)
+          attempt(rotation->applyTo(blocks_, copies), rotation->loop(), {rotation->guardLabel()});
     }
     return found;
   }
