@@ -172,6 +172,13 @@ TEST(Elements, AnEditBehindAnAliasIsMarked) {
   EXPECT_THAT(marksIn(changedRow(before, text()).after), ElementsAre("-1"));
 }
 
+TEST(Elements, AShortListIsComparedWithALongOne) {
+  const DiffRow row =
+      changedRow(mlirConstant(elementsLike("{}", 16)), mlirConstant(elementsLike("{}", 400)));
+  EXPECT_THAT(marksIn(row.before), IsEmpty());
+  EXPECT_THAT(marksIn(row.after), ElementsAre(testing::StartsWith("16, 17, ")));
+}
+
 TEST(Elements, MarksFollowInsertionsAndAreBounded) {
   Strings elements = elementsLike("[{}, 0]", 3000);
   const std::string before = mlirConstant(elements);

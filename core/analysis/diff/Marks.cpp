@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -24,8 +25,8 @@ struct MarkedLine {
   const DiffSide &side;
   const CodeLine &code;
   std::vector<bool> changed;
-  /// For the atom of a changed list of constants, the other side's list.
-  std::map<size_t, std::string_view> otherLists;
+  /// The changed elements within the atom of a joined list.
+  std::map<size_t, std::vector<ByteRange>> changedParts;
 
   std::string_view tokenText(const Atom &atom) const {
     return side.outline().tokens[atom.token].text;
@@ -46,21 +47,40 @@ struct MarkedLine {
            !atom.text.starts_with('"');
   }
 
-  std::vector<size_t> changedLists() const {
-    std::vector<size_t> lists;
-    for (size_t i = 0; i < code.atoms.size(); ++i)
-      if (changed[i] && isList(code.atoms[i]))
-        lists.push_back(i);
-    return lists;
+  /// The text of the atoms from `begin` to `end`, if they are a joined list or could be a short
+  /// one.
+  std::string_view listIn(size_t begin, size_t end) const {
+    const std::span<const Atom> atoms = code.atoms.subspan(begin, end - begin);
+    if (atoms.size() == 1 && isList(atoms.front()))
+      return atoms.front().text;
+    const bool isPlain = !atoms.empty() && std::ranges::all_of(atoms, [&](const Atom &atom) {
+      return atom.kind == AtomKind::Plain && !atom.fromAlias && !isList(atom);
+    });
+    return isPlain ? std::string_view(atoms.front().text.begin(), atoms.back().text.end()) : "";
+  }
+
+  /// Narrows the change in those atoms to the elements that `other` lacks.
+  void compareList(size_t begin, size_t end, std::string_view other) {
+    const std::string_view own = listIn(begin, end);
+    std::vector<ByteRange> elements = changedElements(own, other);
+    if (isList(code.atoms[begin])) {
+      changedParts[begin] = std::move(elements);
+      return;
+    }
+    for (size_t i = begin; i < end; ++i) {
+      const size_t offset = offsetIn(own, code.atoms[i].text);
+      const auto element = std::ranges::upper_bound(elements, offset, {}, &ByteRange::end);
+      changed[i] = element != elements.end() && element->begin <= offset;
+    }
   }
 
   void appendChanged(DiffLine &line, size_t atom, std::string_view text) const {
     const size_t begin = line.text.size();
     line.text += text;
-    const auto other = otherLists.find(atom);
-    if (other == otherLists.end() || text.data() != code.atoms[atom].text.data())
+    const auto parts = changedParts.find(atom);
+    if (parts == changedParts.end() || text.data() != code.atoms[atom].text.data())
       return addMark(line, {begin, line.text.size()});
-    for (const ByteRange element : changedElements(text, other->second))
+    for (const ByteRange element : parts->second)
       addMark(line, {begin + element.begin, begin + element.end});
   }
 
@@ -103,18 +123,16 @@ struct MarkedLine {
   }
 };
 
-void pairLists(MarkedLine &before, MarkedLine &after) {
-  const std::vector<size_t> left = before.changedLists();
-  const std::vector<size_t> right = after.changedLists();
-  for (size_t i = 0; i < left.size() && left.size() == right.size(); ++i) {
-    const Atom &a = before.code.atoms[left[i]];
-    const Atom &b = after.code.atoms[right[i]];
-    // A list that has only moved is marked whole.
-    if (a.hash == b.hash)
-      continue;
-    before.otherLists[left[i]] = b.text;
-    after.otherLists[right[i]] = a.text;
-  }
+/// For atoms that stand in each other's place, between two that are matched.
+void compareLists(MarkedLine &before, MarkedLine &after, Match begin, Match end) {
+  const std::string_view left = before.listIn(begin.before, end.before);
+  const std::string_view right = after.listIn(begin.after, end.after);
+  if (left.empty() || right.empty() ||
+      !(before.isList(before.code.atoms[begin.before]) ||
+        after.isList(after.code.atoms[begin.after])))
+    return;
+  before.compareList(begin.before, end.before, right);
+  after.compareList(begin.after, end.after, left);
 }
 
 } // namespace
@@ -133,9 +151,12 @@ DiffRow comparePair(const DiffSide &beforeSide, const DiffSide &afterSide,
             {static_cast<int>(b.number) + 1, std::string(afterSide.lines()[b.number])}};
   MarkedLine before{beforeSide, a, std::vector<bool>(a.atoms.size(), true)};
   MarkedLine after{afterSide, b, std::vector<bool>(b.atoms.size(), true)};
-  for (const auto [i, j] : pairing.alignAtoms(a, b))
+  Match next;
+  for (const auto [i, j] : pairing.alignAtoms(a, b)) {
     before.changed[i] = after.changed[j] = !pairing.same(a.atoms[i], b.atoms[j]);
-  pairLists(before, after);
+    compareLists(before, after, std::exchange(next, {i + 1, j + 1}), {i, j});
+  }
+  compareLists(before, after, next, {a.atoms.size(), b.atoms.size()});
   return {RowKind::Modified, before.render(after), after.render(before)};
 }
 
