@@ -97,11 +97,10 @@ Result<StageRecord> Trace::stageRecord(int index) const {
 
 Result<std::string> Trace::outputOf(int stage) const {
   return guarded(file_, [&]() -> Result<std::string> {
-    SQLite::Statement select(*database_, "SELECT text FROM output WHERE stage = ? ORDER BY id");
-    select.bind(1, stage);
     std::string text;
-    while (select.executeStep())
-      text += TRY(pieces_->read(select.getColumn(0).getUInt()));
+    for (auto [piece, end] = tables_->outputByStage(*database_).equal_range(stage); piece != end;
+         ++piece)
+      text += TRY(pieces_->read(piece->second));
     return text;
   });
 }

@@ -97,8 +97,20 @@ std::vector<DumpRecord> Trace::Tables::dumps(std::span<const int> numbers) {
 }
 
 const DumpPlaces &Trace::Tables::places() {
-  const std::lock_guard lock(placesMutex_);
+  const std::lock_guard lock(buildMutex_);
   return places_ ? *places_ : places_.emplace(index.dumps);
+}
+
+const std::multimap<int, PieceId> &Trace::Tables::outputByStage(SQLite::Database &database) {
+  const std::lock_guard lock(buildMutex_);
+  if (outputByStage_)
+    return *outputByStage_;
+  std::multimap<int, PieceId> pieces;
+  for (SQLite::Statement select(
+           database, "SELECT stage, text FROM output WHERE stage IS NOT NULL ORDER BY id");
+       select.executeStep();)
+    pieces.emplace(select.getColumn(0).getInt(), select.getColumn(1).getUInt());
+  return outputByStage_.emplace(std::move(pieces));
 }
 
 UnitPtr Trace::Tables::unit(uint32_t id, int depth) {

@@ -27,14 +27,16 @@ struct Trace::Tables {
   std::optional<Snapshot> snapshot(const Index::Snapshots &columns, int stage);
   DumpRecord dump(int number);
   std::vector<DumpRecord> dumps(std::span<const int> numbers);
-  /// The first call builds them.
+  /// The first call of each builds it.
   const DumpPlaces &places();
+  const std::multimap<int, PieceId> &outputByStage(SQLite::Database &database);
 
 private:
   UnitPtr unit(uint32_t id, int depth = 0);
 
-  std::mutex placesMutex_;
+  std::mutex buildMutex_;
   std::optional<DumpPlaces> places_;
+  std::optional<std::multimap<int, PieceId>> outputByStage_;
   std::recursive_mutex unitsMutex_;
   std::vector<UnitPtr> units_;
 };
