@@ -4,6 +4,8 @@
 #include "core/analysis/mlir/Roots.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <unordered_set>
 
 namespace irscope {
@@ -27,6 +29,12 @@ std::vector<PrintedUnit> leavesOf(const LoggedDump &dump) {
   return leaves;
 }
 
+std::string unitOf(const LoggedDump &dump) {
+  return dump.header.operation.empty() && dump.body->unit
+             ? dump.body->unit->key()
+             : dump.header.operation.str() + '@' + dump.header.symbol.str();
+}
+
 /// What the dumps of one compilation have shown so far.
 class Compilation {
 public:
@@ -39,7 +47,8 @@ public:
         std::ranges::count(passes_, dump.header.pass) == 0)
       passes_.push_back(dump.header.pass);
     if (dump.header.failed)
-      failures_.push_back(&dump);
+      for (const std::string &unit : {unitOf(dump), std::string()})
+        failures_[unit].insert(dump.header.pass);
     if (!dump.body->unit)
       return;
     if (root_ == nullptr)
@@ -87,11 +96,6 @@ private:
 
   /// After a failure only siblings run on, and wrappers fail in their turn.
   bool followsFailure(const LoggedDump &dump) const {
-    const auto unitOf = [](const LoggedDump &each) {
-      return each.header.operation.empty() && each.body->unit
-                 ? each.body->unit->key()
-                 : each.header.operation.str() + '@' + each.header.symbol.str();
-    };
     const bool onRoot = dump.isRoot && (dump.header.operation.empty() ||
                                         dump.header.operation.str().ends_with("builtin.module"));
     const auto named = functions_.find(dump.header.symbol.empty() ? dump.body->unit->symbol
@@ -99,10 +103,9 @@ private:
     const bool mayBeSibling =
         !onRoot && (dump.body->unit->has(Unit::Container) ||
                     (named != functions_.end() && named->second.hasNamesakes));
-    return !mayBeSibling && std::ranges::any_of(failures_, [&](const LoggedDump *failure) {
-      const bool mayWrap = dump.header.failed && dump.header.pass != failure->header.pass;
-      return !mayWrap && (onRoot || unitOf(dump) == unitOf(*failure));
-    });
+    const auto failed = failures_.find(onRoot ? "" : unitOf(dump));
+    return !mayBeSibling && failed != failures_.end() &&
+           (!dump.header.failed || failed->second.contains(dump.header.pass));
   }
 
   /// Passes lower. IR that is mostly of kinds that have gone, and more like the first, is new.
@@ -198,7 +201,8 @@ private:
   Resemblance &resemblance_;
   /// The first few distinct passes, in order.
   std::vector<Name> passes_;
-  std::vector<const LoggedDump *> failures_;
+  /// The passes that have failed on each unit; under the empty name, on any.
+  std::map<std::string, std::set<Name>> failures_;
   const LoggedDump *root_ = nullptr;
   const LoggedDump *last_ = nullptr;
   size_t nextRoot_ = 0;

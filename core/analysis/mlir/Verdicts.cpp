@@ -183,14 +183,18 @@ private:
 
   /// Whether the first dump of the root lacks, or differs in, a symbol that was dumped alone.
   Result<bool> changesLooseUnits(const PrintedUnit &root) {
-    std::unordered_multimap<std::string, UnitPtr> shown;
-    forEachUnit(root.unit, {},
-                [&](const UnitPtr &unit, const UnitPath &) { shown.emplace(unit->key(), unit); });
+    // With the namesakes, the place of the last that matched. The next is mostly beside it.
+    std::unordered_map<std::string, std::pair<std::vector<UnitPtr>, size_t>> shown;
+    forEachUnit(root.unit, {}, [&](const UnitPtr &unit, const UnitPath &) {
+      shown[unit->key()].first.push_back(unit);
+    });
     for (const UnitPtr &loose : state_.looseUnits()) {
       bool survives = loose->symbol.empty() || root.unit->has(Unit::SkipsRegions);
-      for (auto [same, end] = shown.equal_range(loose->key()); same != end && !survives; ++same) {
+      auto &[same, place] = shown[loose->key()];
+      for (size_t step = 0; step < same.size() && !survives; ++step) {
+        place = (step % 2 == 1 ? place + step : place + same.size() - step) % same.size();
         const Result<Likeness> likeness =
-            comparer_.compare({loose, {}}, {same->second, root.margins});
+            comparer_.compare({loose, {}}, {same[place], root.margins});
         survives = !likeness || *likeness != Likeness::Different;
       }
       if (!survives && unreadLine_ == 0)
@@ -237,7 +241,7 @@ private:
   }
 
   /// Where the unit now at `inner` will be, once `unit` replaces the one at `outer`.
-  std::optional<UnitPath> follow(const UnitPath &inner, const UnitPath &outer, UnitPtr unit) const {
+  std::optional<UnitPath> follow(const UnitPath &inner, const UnitPath &outer, UnitPtr unit) {
     if (inner == outer)
       return outer;
     UnitPath moved = outer.empty() ? UnitPath{0} : outer;
@@ -258,12 +262,17 @@ private:
     return moved;
   }
 
-  static std::optional<UnitPath> findLoose(const UnitPtr &loose, const UnitPtr &root) {
-    std::vector<UnitPath> found;
-    forEachUnit(root, {0}, [&](const UnitPtr &unit, const UnitPath &path) {
-      if (loose && path.size() > 1 && unit->key() == loose->key())
-        found.push_back(path);
-    });
+  std::optional<UnitPath> findLoose(const UnitPtr &loose, const UnitPtr &root) {
+    if (std::exchange(searchedRoot_, root) != root) {
+      pathsInRoot_.clear();
+      forEachUnit(root, {0}, [&](const UnitPtr &unit, const UnitPath &path) {
+        if (path.size() > 1)
+          pathsInRoot_[unit->key()].push_back(path);
+      });
+    }
+    if (!loose)
+      return std::nullopt;
+    const std::vector<UnitPath> &found = pathsInRoot_[loose->key()];
     return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
   }
 
@@ -277,6 +286,9 @@ private:
   /// The Before dumps whose stages have no verdict yet.
   std::unordered_map<int, PrintedUnit> inputs_;
   std::map<UnitPath, Awaiting> awaiting_;
+  /// The root in which loose units were last looked for, and its units by their keys.
+  UnitPtr searchedRoot_;
+  std::map<std::string, std::vector<UnitPath>> pathsInRoot_;
   bool sawFailure_ = false;
   int64_t unreadLine_ = 0;
   DumpedSince sinceUnread_;
