@@ -57,8 +57,10 @@ std::string withoutNumbers(std::string_view text, std::string_view stringAttribu
 
 std::string stringAttributesOf(std::string_view function, std::string_view moduleTail) {
   for (const Token &token : lexLlvm(signatureOf(function))) {
+    if (!isNumbered(token) || !token.text.starts_with('#'))
+      continue;
     const size_t start = moduleTail.find(fmt::format("attributes {} = {{", token.text));
-    if (!isNumbered(token) || start == std::string_view::npos)
+    if (start == std::string_view::npos)
       continue;
     const std::string_view group = moduleTail.substr(start, moduleTail.find('\n', start) - start);
     const size_t first = group.find('"');
