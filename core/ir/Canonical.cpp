@@ -1,5 +1,6 @@
 #include "core/ir/Canonical.h"
 
+#include "core/ir/Elements.h"
 #include "core/ir/Hash.h"
 #include "core/ir/Reserve.h"
 
@@ -26,7 +27,7 @@ struct SequenceHash {
   void append(std::string_view text) { append({hashText(text), 0x9E3779B97F4A7C15}); }
 };
 
-/// Joined elements hash as the tokens that they stand for, however they are spaced.
+/// Joined elements hash as the tokens that they stand for, since aliases may stand for those.
 SequenceHash hashTokensIn(const Token &token) {
   SequenceHash hash;
   if (token.kind != TokenKind::Elements) {
@@ -116,7 +117,7 @@ private:
       atom.kind = AtomKind::Distinct;
       std::from_chars(token.text.begin(), token.text.end(), atom.identity);
     } else if (token.kind == TokenKind::Elements) {
-      atom.hash = hashTokensIn(token).value;
+      atom.hash = hashElements(token.text);
     } else {
       // The parent decides whether `builtin.` is printed, and a dump may not show the parent.
       const bool builtin = token.kind == TokenKind::Word && token.text.starts_with("builtin.");

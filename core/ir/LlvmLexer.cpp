@@ -40,17 +40,6 @@ Token LlvmLexer::next() {
   return token;
 }
 
-bool LlvmLexer::fitsInConstant(const Token &token, const Token & /*last*/) const {
-  const std::string_view rest = text_.substr(position_);
-  // Only a type's name stands before an aggregate.
-  if (token.kind == TokenKind::Value)
-    return rest.starts_with(" {") || rest.starts_with(" <{") ||
-           rest.starts_with(" zeroinitializer");
-  if (token.kind == TokenKind::Punctuation)
-    return token.is(",") || token.is("<") || token.is(">") || token.nesting() != 0;
-  return token.kind == TokenKind::Word || elements::isLiteral(token);
-}
-
 TokenKind LlvmLexer::scanToken() {
   const char first = text_[position_];
   const bool mayBeLabel = position_ == 0 || text_[position_ - 1] == '\n';

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/Language.h"
 #include "core/ir/Token.h"
 
 #include <vector>
@@ -13,14 +14,15 @@ namespace irscope {
 /// the label in an old `; <label>:6` is a Block.
 class LlvmLexer {
 public:
+  static constexpr Language language = Language::Llvm;
+
   /// `text` must outlive the lexer and its tokens.
   explicit LlvmLexer(std::string_view text) : text_(text) {}
 
   /// Gives End, for ever, once the text is used up.
   Token next();
-
-  /// Whether the token just given, which follows `last`, can be part of a list of constants.
-  bool fitsInConstant(const Token &token, const Token &last) const;
+  /// Goes on after `elements`, a later part of the line at hand.
+  void skip(std::string_view elements) { position_ = offsetIn(text_, elements) + elements.size(); }
 
 private:
   TokenKind scanToken();

@@ -85,14 +85,6 @@ Token MlirLexer::nextCode() {
   return token;
 }
 
-bool MlirLexer::fitsInConstant(const Token &token, const Token &last) const {
-  if (token.kind == TokenKind::Punctuation)
-    return token.is(",") || token.is("-") || token.is(":") ||
-           (token.nesting() != 0 && !token.is("{") && !token.is("}"));
-  // A word is a type, as in `1 : i32`.
-  return elements::isLiteral(token) || (token.kind == TokenKind::Word && last.is(":"));
-}
-
 TokenKind MlirLexer::scanToken() {
   const std::string_view rest = text_.substr(position_);
   if (hasClass(rest, 0, Letter)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/Language.h"
 #include "core/ir/Token.h"
 
 #include <string>
@@ -15,6 +16,8 @@ namespace irscope {
 /// is two tokens. In a body that goes on past its line, `//` beside a space still starts a comment.
 class MlirLexer {
 public:
+  static constexpr Language language = Language::Mlir;
+
   /// `text` must outlive the lexer and its tokens.
   explicit MlirLexer(std::string_view text) : text_(text) {}
 
@@ -22,9 +25,8 @@ public:
   Token next();
   /// As next(), passing over comments.
   Token nextCode();
-
-  /// Whether the token just given, which follows `last`, can be part of a list of constants.
-  bool fitsInConstant(const Token &token, const Token &last) const;
+  /// Goes on after `elements`, a later part of the line at hand.
+  void skip(std::string_view elements) { position_ = offsetIn(text_, elements) + elements.size(); }
 
 private:
   TokenKind scanToken();

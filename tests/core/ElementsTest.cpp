@@ -86,10 +86,11 @@ template <typename Lexer> int checkJoining(std::string_view text) {
       continue;
     }
     ++joined;
-    EXPECT_EQ(token.text.find_first_of("\n%@#"), std::string_view::npos) << token.text;
+    EXPECT_EQ(token.text.find('\n'), std::string_view::npos) << token.text;
     int depth = 0;
     for (const std::string_view part : oneByOne<Lexer>(token.text)) {
       spellings.push_back(part);
+      EXPECT_NE(part.find_first_of("%@#"), 0) << part;
       depth += Token{TokenKind::Punctuation, false, part}.nesting();
       EXPECT_GE(depth, 0);
     }
@@ -100,7 +101,8 @@ template <typename Lexer> int checkJoining(std::string_view text) {
 }
 
 TEST(Elements, JoiningLosesNoTokenAndHidesNoNameOrBracket) {
-  const Strings noise{"[", "]", "(", ")", "{", "}", "\n", "%x", "@f", "#a", ",", "<", ">", "// ; "};
+  const Strings noise{"[",  "]", "(", ")", "{",     "}",  "\n",     "%x", "@f",
+                      "#a", ",", "<", ">", "// ; ", "\"", "\"\\\"", "!t<"};
   int joined = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random(seed);
@@ -154,6 +156,14 @@ TEST(Elements, AnyEditIsAChangeAndIsMarkedAlone) {
 TEST(Elements, SpacingAndAliasesDoNotCount) {
   const Strings elements = elementsLike("{}", 400);
   EXPECT_EQ(compare(mlirConstant(elements), mlirConstant(elements, ",")), Likeness::Same);
+
+  EXPECT_EQ(
+      compare(mlirConstant(elementsLike("{} : i8", 400)), mlirConstant(elementsLike("{}:i8", 400))),
+      Likeness::Same);
+  for (const auto &[spaced, tight] : {std::pair("1 {}", "1{}"), std::pair("\", {}\"", "\",{}\"")})
+    EXPECT_EQ(
+        compare(mlirConstant(elementsLike(spaced, 400)), mlirConstant(elementsLike(tight, 400))),
+        Likeness::Different);
 
   std::string aliases;
   for (int i = 0; i < 200; ++i)

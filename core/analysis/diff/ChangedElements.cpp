@@ -21,6 +21,22 @@ struct List {
   }
 };
 
+/// Both drop the elements that are the same byte for byte, which is quicker than one by one.
+void dropSameStart(List &a, List &b) {
+  const size_t same = std::ranges::mismatch(a.rest, b.rest).in1 - a.rest.begin();
+  const size_t dropped = a.rest.substr(0, same).rfind(',') + 1;
+  a.rest.remove_prefix(dropped);
+  b.rest.remove_prefix(dropped);
+}
+
+void dropSameEnd(List &a, List &b) {
+  const auto differs =
+      std::mismatch(a.rest.rbegin(), a.rest.rend(), b.rest.rbegin(), b.rest.rend());
+  const size_t dropped = a.rest.end() - std::find(differs.first.base(), a.rest.end(), ',');
+  a.rest.remove_suffix(dropped);
+  b.rest.remove_suffix(dropped);
+}
+
 /// Leaves out the brackets that a nested list's element has on both sides.
 std::string_view withoutSharedBrackets(std::string_view own, std::string_view other) {
   for (const std::string_view bracket : {"[", "("})
@@ -38,8 +54,10 @@ std::vector<ByteRange> changedElements(std::string_view own, std::string_view ot
   List a{own};
   List b{other};
   const auto bothGoOn = [&] { return !a.rest.empty() && !b.rest.empty(); };
+  dropSameStart(a, b);
   for (; bothGoOn() && a.front() == b.front(); b.popFront())
     a.popFront();
+  dropSameEnd(a, b);
   for (; bothGoOn() && a.back() == b.back(); b.popBack())
     a.popBack();
 

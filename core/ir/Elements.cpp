@@ -1,0 +1,177 @@
+#include "core/ir/Elements.h"
+
+#include "core/Text.h"
+#include "core/ir/Hash.h"
+#include "core/ir/LlvmLexer.h"
+#include "core/ir/MlirLexer.h"
+
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+/// Lists that nest deeper are joined from within. It bounds how often a byte is looked at.
+constexpr int maxDepth = 16;
+
+enum class Byte : uint8_t { Other, Digit, Letter, Filler, Comma, Open, Close, Quote, Percent };
+using Bytes = std::array<Byte, 256>;
+
+constexpr Bytes bytesOf(Language language) {
+  Bytes bytes{};
+  const auto set = [&](std::string_view members, Byte kind) {
+    for (const char member : members)
+      bytes[member] = kind;
+  };
+  const bool isMlir = language == Language::Mlir;
+  set("0123456789", Byte::Digit);
+  set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._", Byte::Letter);
+  // In MLIR, braces and angle brackets hold more than constants.
+  set(isMlir ? " +-:" : " +-<>", Byte::Filler);
+  set(isMlir ? "[(" : "[({", Byte::Open);
+  set(isMlir ? "])" : "])}", Byte::Close);
+  set(isMlir ? "" : "%", Byte::Percent);
+  set(",", Byte::Comma);
+  set("\"", Byte::Quote);
+  return bytes;
+}
+
+constexpr Bytes mlirBytes = bytesOf(Language::Mlir);
+constexpr Bytes llvmBytes = bytesOf(Language::Llvm);
+
+size_t firstTokenSize(std::string_view text, Language language) {
+  return (language == Language::Mlir ? MlirLexer(text).next() : LlvmLexer(text).next()).text.size();
+}
+
+/// Only a type's name stands before one of LLVM's aggregates.
+bool startsAggregate(std::string_view text) {
+  return text.starts_with(" {") || text.starts_with(" <{") || text.starts_with(" zeroinitializer");
+}
+
+/// Reads elements for as long as they are constants.
+class ElementScanner {
+public:
+  ElementScanner(std::string_view text, Language language)
+      : text_(text), language_(language),
+        bytes_(language == Language::Mlir ? mlirBytes : llvmBytes) {}
+
+  ElementRun scan() {
+    while (at_ < text_.size() && step()) {
+    }
+    if (at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r')
+      endElement();
+    const bool isLong = wholeLiterals_ >= fewestJoinedLiterals;
+    return {isLong ? trim(text_.substr(0, wholeEnd_)) : std::string_view(),
+            text_.data() + wholeEnd_};
+  }
+
+private:
+  Byte byteAt(size_t at) const { return bytes_[static_cast<uint8_t>(text_[at])]; }
+
+  void endElement() {
+    if (depth_ == 0) {
+      wholeEnd_ = at_;
+      wholeLiterals_ = literals_;
+    }
+  }
+
+  void takeWord() {
+    const size_t begin = at_++;
+    while (at_ < text_.size() && (byteAt(at_) == Byte::Digit || byteAt(at_) == Byte::Letter))
+      ++at_;
+    const std::string_view word = text_.substr(begin, at_ - begin);
+    literals_ += byteAt(begin) == Byte::Digit || word == "true" || word == "false" ? 1 : 0;
+  }
+
+  bool step() {
+    switch (byteAt(at_)) {
+    case Byte::Digit:
+    case Byte::Letter:
+      takeWord();
+      return true;
+    case Byte::Quote: {
+      const size_t end = at_ + firstTokenSize(text_.substr(at_), language_);
+      if (text_[end - 1] != '"')
+        return false;
+      ++literals_;
+      at_ = end;
+      return true;
+    }
+    case Byte::Percent: {
+      const size_t end = at_ + firstTokenSize(text_.substr(at_), language_);
+      if (!startsAggregate(text_.substr(end)))
+        return false;
+      at_ = end;
+      return true;
+    }
+    case Byte::Comma:
+      endElement();
+      break;
+    case Byte::Open:
+      if (++depth_ > maxDepth)
+        return false;
+      break;
+    case Byte::Close:
+      endElement();
+      if (depth_-- == 0)
+        return false;
+      break;
+    case Byte::Filler:
+      break;
+    case Byte::Other:
+      return false;
+    }
+    ++at_;
+    return true;
+  }
+
+  std::string_view text_;
+  Language language_;
+  const Bytes &bytes_;
+  size_t at_ = 0;
+  int depth_ = 0;
+  size_t literals_ = 0;
+  /// Up to the end of the last whole element.
+  size_t wholeEnd_ = 0;
+  size_t wholeLiterals_ = 0;
+};
+
+} // namespace
+
+[[gnu::flatten]] ElementRun findElements(std::string_view text, Language language) {
+  // Most lines end too soon, and one look rules out several of them.
+  constexpr size_t tooFewBytes = 2 * fewestJoinedLiterals - 2;
+  if (text.size() <= tooFewBytes)
+    return {{}, text.data() + text.size()};
+  if (const void *lineEnd = memrchr(text.data(), '\n', tooFewBytes))
+    return {{}, static_cast<const char *>(lineEnd)};
+  return ElementScanner(text, language).scan();
+}
+
+uint64_t hashElements(std::string_view joined) {
+  const auto isPunctuation = [](char c) {
+    const Byte kind = mlirBytes[static_cast<uint8_t>(c)];
+    return kind == Byte::Comma || kind == Byte::Open || kind == Byte::Close || c == ':';
+  };
+  constexpr size_t chunkBytes = 4096;
+  std::array<char, chunkBytes> chunk{};
+  size_t size = 0;
+  uint64_t hash = 0;
+  char last = ',';
+  for (size_t at = 0, stringEnd = 0; at < joined.size(); ++at) {
+    const char c = joined[at];
+    if (c == '"' && at >= stringEnd)
+      stringEnd = at + firstTokenSize(joined.substr(at), Language::Mlir);
+    // Joined elements do not end in a space.
+    if (c == ' ' && at >= stringEnd &&
+        (isPunctuation(last) || joined[at + 1] == ' ' || isPunctuation(joined[at + 1])))
+      continue;
+    chunk[size++] = last = c;
+    if (size == chunkBytes)
+      hash = mixHash(hash, hashText({chunk.data(), std::exchange(size, 0)}));
+  }
+  return mixHash(hash, hashText({chunk.data(), size}));
+}
+
+} // namespace irscope
