@@ -28,8 +28,10 @@ Result<PieceId> PieceWriter::addAnyway(std::string_view bytes) {
   openBlock_.reserve(blockBytes + blockBytes / 8);
   openBlock_ += bytes;
   if (openBlock_.size() >= blockBytes) {
+    // Several copies of one huge constant would take more memory than all else.
+    const bool isHuge = openBlock_.size() > 32 * blockBytes;
     closeBlock();
-    TRY(writeBlocks(maxBlocksUnderWay));
+    TRY(writeBlocks(isHuge ? 0 : maxBlocksUnderWay));
   }
   return index_.pieceSizes.size();
 }
