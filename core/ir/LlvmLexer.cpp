@@ -1,5 +1,6 @@
 #include "core/ir/LlvmLexer.h"
 
+#include "core/ir/Elements.h"
 #include "core/ir/Reserve.h"
 #include "core/ir/Space.h"
 
@@ -95,10 +96,7 @@ void LlvmLexer::scanName() {
 [[gnu::flatten]] std::vector<Token> lexLlvm(std::string_view text) {
   std::vector<Token> tokens;
   reserveAtOnce(tokens, likelyTokens(text));
-  LlvmLexer lexer(text);
-  for (Token token = lexer.next(); token.kind != TokenKind::End; token = lexer.next())
-    if (token.kind != TokenKind::Comment)
-      tokens.push_back(token);
+  appendTokens<LlvmLexer>(text, Comments::Drop, tokens);
   return tokens;
 }
 

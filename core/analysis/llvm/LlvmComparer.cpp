@@ -89,8 +89,4 @@ Result<std::set<std::string>> LlvmComparer::symbolsIn(const Unit &function) cons
   return symbols;
 }
 
-Result<bool> LlvmComparer::mentions(const Unit &function, std::string_view symbol) const {
-  return TRY(symbolsIn(function)).contains(std::string(symbol));
-}
-
 } // namespace irscope

@@ -37,7 +37,6 @@ public:
   Result<bool> holdsRenamedBlocks(const Unit &code, const Unit &loop);
 
   Result<std::set<std::string>> symbolsIn(const Unit &function) const;
-  Result<bool> mentions(const Unit &function, std::string_view symbol) const;
 
 private:
   /// Their hashes, sorted.
