@@ -72,19 +72,24 @@ private:
   bool endsLine_ = true;
 };
 
+Result<std::string> readIrFile(const fs::path &file, const IngestOptions &options) {
+  std::string all;
+  TextReader reader(file, options, {[&](std::string_view text) -> Result<void> {
+                      all += text;
+                      if (all.size() > defaultMaxDumpBytes)
+                        return fail(ErrorKind::BadInput, "{}: larger than the limit of {} MiB",
+                                    nameOfLog(file), defaultMaxDumpBytes >> 20);
+                      return {};
+                    }});
+  TRY(readLog(file, reader));
+  return all;
+}
+
 Result<std::optional<SourceInput>> readInput(const IngestOptions &options) {
   if (options.input.empty())
     return std::nullopt;
-  SourceInput input{.name = nameOfLog(options.input), .reprint = options.reprint};
-  TextReader reader(options.input, options, {[&](std::string_view text) -> Result<void> {
-                      input.text += text;
-                      if (input.text.size() > defaultMaxDumpBytes)
-                        return fail(ErrorKind::BadInput, "{}: larger than the limit of {} MiB",
-                                    input.name, defaultMaxDumpBytes >> 20);
-                      return {};
-                    }});
-  TRY(readLog(options.input, reader));
-  return input;
+  return SourceInput{nameOfLog(options.input), TRY(readIrFile(options.input, options)),
+                     options.reprint};
 }
 
 /// Any trace will do, even a damaged or a newer one: its header says what it is.
@@ -112,13 +117,7 @@ Result<void> checkDestination(const fs::path &trace) {
   return {};
 }
 
-} // namespace
-
-Result<std::unique_ptr<TraceWriter>> buildTrace(const fs::path &log, const std::string &name,
-                                                const IngestOptions &options,
-                                                const std::string &stamp) {
-  std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(name));
-  TraceBuilder builder(*writer, TRY(readInput(options)));
+Result<void> splitLog(const fs::path &log, const IngestOptions &options, TraceBuilder &builder) {
   LogSplitter splitter(builder, {.isTyped = options.isTyped});
   uint64_t textBytes = 0;
   bool hasEnough = false;
@@ -158,6 +157,21 @@ Result<std::unique_ptr<TraceWriter>> buildTrace(const fs::path &log, const std::
     TRY(std::move(read));
     TRY(splitter.finish());
   }
+  return {};
+}
+
+} // namespace
+
+Result<std::unique_ptr<TraceWriter>> buildTrace(const fs::path &log, const std::string &name,
+                                                const IngestOptions &options,
+                                                const std::string &stamp) {
+  std::unique_ptr<TraceWriter> writer = TRY(TraceWriter::create(name));
+  TraceBuilder builder(*writer, TRY(readInput(options)));
+  const std::vector<PhaseFile> phases = TRY(listPhaseFiles(log));
+  for (const PhaseFile &file : phases)
+    TRY(builder.addPhase(file, TRY(readIrFile(file.path, options))));
+  if (phases.empty())
+    TRY(splitLog(log, options, builder));
   TRY(builder.commit({nameOfLog(log), stamp}, WrapperTable(userWrappers()), options.stop));
   return writer;
 }

@@ -58,6 +58,25 @@ Result<void> TraceBuilder::read(const RawDump &dump) {
                             : reader_.keepUnread(dump.body, describe(dump.damage))));
 }
 
+Result<void> TraceBuilder::addPhase(const PhaseFile &file, std::string_view text) {
+  if (input_)
+    return fail(ErrorKind::BadInput, "{}: --input does not go with a folder of Triton's files",
+                input_->name);
+  const int64_t line = std::exchange(phaseLine_, phaseLine_ + std::ranges::count(text, '\n'));
+  const bool isMlir = file.language == Language::Mlir;
+  const bool isWhole =
+      languageOfBareIr(text) == file.language && (!isMlir || findUnbalancedBrackets(text).empty());
+  ended_ = file.startsCompile;
+  return add({{.pass = file.phase,
+               .operation = isMlir ? "builtin.module" : "module",
+               .language = file.language,
+               .phase = Phase::Saved},
+              line},
+             *TRY(isWhole ? reader_.readFile(text, file.language, !isMlir)
+                          : reader_.keepUnread(text, fmt::format("{} is cut short, or holds no IR",
+                                                                 file.path.filename().string()))));
+}
+
 DumpHeader TraceBuilder::keep(const HeaderText &header) {
   NamePool &names = contents_.names;
   return {names.of(header.pass),

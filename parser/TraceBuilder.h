@@ -5,6 +5,7 @@
 #include "parser/DumpReader.h"
 #include "parser/Ingest.h"
 #include "parser/LogSplitter.h"
+#include "parser/input/PhaseFiles.h"
 
 #include <stop_token>
 
@@ -35,6 +36,9 @@ public:
 
   void onMixing(int64_t firstLine, int64_t lastLine) override;
   void onWarning(Warning warning) override;
+
+  /// In place of a log's text.
+  Result<void> addPhase(const PhaseFile &file, std::string_view text);
 
   /// Fails with BadInput where the log held no dump, IR or crash.
   Result<void> commit(const TraceOrigin &origin, const WrapperTable &wrappers,
@@ -68,6 +72,8 @@ private:
   std::string inputPart_;
   DamageReport damage_;
   uint64_t otherBytes_ = 0;
+  /// Where the next phase's file starts, were they all joined.
+  int64_t phaseLine_ = 1;
   size_t droppedWarnings_ = 0;
 };
 

@@ -5,7 +5,7 @@ include(GoogleTest)
 set(folders support core parser fuzz)
 if(IRSCOPE_BUILD_COMPILER AND NOT IRSCOPE_SANITIZE)
   list(APPEND folders replay/bundle replay/run replay/compile replay/driver replay/bisect app docs
-    coverage)
+    coverage accuracy)
   if(IRSCOPE_BUILD_WINDOW)
     list(APPEND folders ui)
   endif()

@@ -3,6 +3,7 @@
 #include "core/analysis/Attribution.h"
 #include "core/analysis/Nesting.h"
 #include "core/analysis/Restarts.h"
+#include "core/analysis/SavedPhases.h"
 #include "core/analysis/Stages.h"
 #include "core/analysis/llvm/LlvmCompilations.h"
 #include "core/analysis/llvm/LlvmUnits.h"
@@ -109,6 +110,7 @@ void doubtRestartsInLog(std::span<const Analysed> compilations, NamePool &names)
   for (const Analysed &each : compilations) {
     after.all.insert(after.all.end(), each.afterRuns.all.begin(), each.afterRuns.all.end());
     before.all.insert(before.all.end(), each.beforeRuns.all.rbegin(), each.beforeRuns.all.rend());
+    before.isTritons |= each.beforeRuns.isTritons;
   }
   std::ranges::reverse(before.all);
   doubtRestarts(after, names);
@@ -135,6 +137,8 @@ void numberStages(std::vector<StageDraft> &stages) {
 Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
                         TraceWriter &writer, const std::stop_token &stop, TraceContents &contents) {
   TRY(writer.pieces().flush());
+  if (dumps.front().header.phase == Phase::Saved)
+    return analyzeSavedPhases(dumps, writer.pieces(), contents);
   // Only the analysis of MLIR stores further units.
   if (std::ranges::none_of(dumps, isMlir))
     writer.seal();

@@ -13,6 +13,8 @@ enum class Phase : uint8_t {
   Input,
   /// A file of IR with no header.
   Alone,
+  /// A file in which a compiler saved the whole program after a phase.
+  Saved,
 };
 
 /// What a header says of the pass's effect. Only LLVM's say anything.
@@ -79,6 +81,8 @@ struct LoggedDump {
 
   /// False for an input that was given beside the log.
   bool isInLog() const { return line != 0; }
+  /// Triton prints a dump before each pass, and has no switch for any other.
+  bool isTritons() const { return header.argument.str().starts_with("triton"); }
   bool isRun() const { return header.phase == Phase::Before || header.phase == Phase::After; }
 };
 

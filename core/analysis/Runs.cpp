@@ -19,7 +19,9 @@ bool Run::isOnRoot() const {
 
 Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PathOf &pathOf,
               int compilation, Phase phase) {
-  Runs runs{.phase = phase};
+  Runs runs{.phase = phase,
+            .isTritons =
+                phase == Phase::Before && std::ranges::any_of(dumps, &LoggedDump::isTritons)};
   for (StageDraft &stage : stages)
     if (const LoggedDump &dump = dumps[stage.ownDump() - 1]; dump.isRun())
       runs.all.push_back({&stage, &dump, &pathOf(stage.ownDump()), compilation});
@@ -32,8 +34,10 @@ Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, c
 
 void Runs::doubt(const Run &run, std::string_view why, NamePool &names) const {
   const bool isMlir = run.stage->language == Language::Mlir;
-  Finding::unknown(fmt::format("{}; add {}-{}-all", why, isMlir ? "--mlir-print-ir" : "-print",
-                               phase == Phase::After ? "before" : "after"))
+  Finding::unknown(isTritons ? std::string(why)
+                             : fmt::format("{}; add {}-{}-all", why,
+                                           isMlir ? "--mlir-print-ir" : "-print",
+                                           phase == Phase::After ? "before" : "after"))
       .applyTo(*run.stage, names);
 }
 

@@ -22,6 +22,7 @@ struct Run {
 struct Runs {
   std::vector<Run> all;
   Phase phase = Phase::After;
+  bool isTritons = false;
 
   static Runs of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
                  const PathOf &pathOf, int compilation, Phase phase);
@@ -31,7 +32,7 @@ struct Runs {
     return (phase == Phase::After ? run.stage->beforeDump : run.stage->afterDump) == 0;
   }
 
-  /// Makes the verdict `unknown`, naming the flag that prints the missing side.
+  /// Makes the verdict `unknown`, naming the flag that prints the missing side where there is one.
   void doubt(const Run &run, std::string_view why, NamePool &names) const;
 };
 

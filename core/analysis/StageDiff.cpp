@@ -17,7 +17,8 @@ Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, DiffMode mo
   const Stage run = TRY(trace.stage(stage));
   std::string after = TRY(comparableText(trace, stage, Side::After, extent));
   std::string before = TRY(comparableText(trace, stage, Side::Before, extent));
-  Result<Diff> diff = diffDumps(before, after, mode, run.language);
+  Result<Diff> diff =
+      diffDumps(before, after, TRY(translates(trace, stage)) ? DiffMode::Text : mode, run.language);
   if (!diff)
     return fail(diff.error().kind, "{}: stage {}: {}", trace.sourceName(), stage,
                 diff.error().message);

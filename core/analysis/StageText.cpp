@@ -23,6 +23,8 @@ Result<Snapshot> snapshotOf(const Trace &trace, const StageRecord &record, Side 
 
 Result<std::string> textOf(const Trace &trace, int stage, Side side, Extent extent, bool forDiff) {
   const StageRecord record = TRY(trace.stageRecord(stage));
+  if (side == Side::Before && TRY(translates(trace, stage)))
+    return textOf(trace, stage - 1, Side::After, extent, forDiff);
   const Snapshot snapshot = TRY(snapshotOf(trace, record, side));
   if (record.stage.language == Language::Mlir)
     return mlirText(trace, snapshot, extent);
@@ -32,6 +34,16 @@ Result<std::string> textOf(const Trace &trace, int stage, Side side, Extent exte
 }
 
 } // namespace
+
+Result<bool> translates(const Trace &trace, int stage) {
+  if (stage <= 1)
+    return false;
+  const std::optional<Snapshot> input = TRY(trace.stageRecord(stage)).before;
+  const Language own = trace.stages()[stage - 1].language;
+  const Language earlier = trace.stages()[stage - 2].language;
+  return input && own != earlier && (earlier == Language::Mlir || own == Language::Ptx) &&
+         input->dump == TRY(trace.dumpsOf(stage - 1)).after;
+}
 
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent) {
   return textOf(trace, stage, side, extent, false);
@@ -94,6 +106,8 @@ Result<std::string> symbolText(const Trace &trace, int stage, const Stage &named
 
 Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
                                   const std::string &entry) {
+  if (side == Side::Before && TRY(translates(trace, stage)))
+    return replayModule(trace, stage - 1, Side::After, entry);
   const StageRecord record = TRY(trace.stageRecord(stage));
   const Snapshot snapshot = TRY(snapshotOf(trace, record, side));
   if (record.stage.language == Language::Mlir)

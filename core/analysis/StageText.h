@@ -18,6 +18,10 @@ enum class Extent {
   Whole, ///< The whole module, with every nested dump so far spliced in.
 };
 
+/// Whether the stage takes the result of the one before it from MLIR to LLVM IR, or from that to
+/// PTX.
+Result<bool> translates(const Trace &trace, int stage);
+
 /// The IR on one side of a stage, with the alias definitions that it needs. Fails with Unsupported,
 /// giving the reason, where the log does not show it.
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent);

@@ -46,9 +46,7 @@ public:
         contents_(contents), comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
-    isTriton_ = std::ranges::any_of(dumps, [](const LoggedDump &dump) {
-      return dump.header.argument.str().starts_with("triton");
-    });
+    isTriton_ = std::ranges::any_of(dumps, &LoggedDump::isTritons);
   }
 
   Result<void> take(int number) {
