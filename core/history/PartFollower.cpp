@@ -35,6 +35,10 @@ Result<std::vector<PartId>> PartFollower::take(const Sight &sight, const DumpRec
 }
 
 Result<std::vector<PartId>> PartFollower::takeRoot(const DumpRecord &dump) {
+  // In a folder of phases, nothing outlasts a translation.
+  const Language language = sight_.stage->language;
+  if (root_.unit && language != Language::Machine && parts_[root_.part].language != language)
+    remove(std::exchange(root_, {}));
   const UnitPtr previous = root_.unit;
   margins_ = dump.margins;
   TRY(update(root_, dump.unit, noPart, false));

@@ -1,4 +1,4 @@
-// iree-compile: --iree-hal-target-device=cuda --iree-cuda-target=sm_90 --iree-opt-level=O2
+// iree-compile: --iree-hal-target-device=cuda --iree-cuda-target=sm_89 --iree-opt-level=O2
 // iree-compile: --iree-hal-target-device=vulkan --iree-vulkan-target=rdna3
 
 func.func @attend(%q: tensor<16x32xf32>, %k: tensor<32x16xf32>, %v: tensor<16x32xf32>) -> tensor<16x32xf32> {
