@@ -1,7 +1,9 @@
 #include "parser/Damage.h"
 
-#include "parser/LogSplitter.h"
+#include "parser/DumpText.h"
 #include "parser/Mixing.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 

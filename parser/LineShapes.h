@@ -9,6 +9,11 @@ namespace irscope {
 /// Ends a line that has lost its rest. No printer of IR writes it: they escape all but ASCII.
 inline constexpr std::string_view cutMark = "\u2026";
 
+inline bool isCut(std::string_view line) {
+  line.remove_suffix(line.ends_with('\n') ? 1 : 0);
+  return line.ends_with(cutMark.back()) && line.ends_with(cutMark);
+}
+
 /// Follows the strings and brackets of one line, which may come in parts.
 class OpenBrackets {
 public:

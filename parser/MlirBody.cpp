@@ -30,6 +30,12 @@ bool endsEarly(std::span<const Token> tokens) {
          ((hasLocations && count("loc") == 0) || (generic && count("->") == 0));
 }
 
+bool isResourceEntry(std::string_view line) {
+  const std::string_view entry = trim(line);
+  return entry.find(": \"") != std::string_view::npos || entry.ends_with(',') ||
+         (line.starts_with(' ') && entry.find(": ") + 1 == entry.rfind(' '));
+}
+
 /// As isProse(), which knows no operations.
 bool isOtherOutput(std::string_view line) {
   if (startsOperation(line))
@@ -116,8 +122,7 @@ bool MlirBody::accepts(std::string_view line) {
   case Part::Resources:
     if (text == "#-}")
       part_ = Part::Epilogue;
-    return isTyped_ || text.find('"') != std::string_view::npos || text.ends_with(',') ||
-           text.ends_with(": true") || text.ends_with(": false") || !isProse(line);
+    return isTyped_ || isResourceEntry(line) || !isProse(line);
   }
   return false;
 }

@@ -72,7 +72,7 @@ struct Recorder : LogSink {
 
 Recorder split(std::string_view log, size_t chunkBytes = 1 << 20, size_t limit = 1 << 20) {
   Recorder recorder;
-  LogSplitter splitter(recorder, {.maxDumpBytes = limit});
+  LogSplitter splitter(recorder, {.maxBytes = limit});
   for (size_t at = 0; at < log.size(); at += chunkBytes)
     must(splitter.feed(log.substr(at, chunkBytes)));
   must(splitter.finish());
