@@ -108,6 +108,7 @@ std::vector<Warning> DamageReport::warnings() const {
     ++causes.try_emplace(note.damage, note).first->second.dumps;
   }
   std::vector<Warning> warnings;
+  warnings.reserve(causes.size());
   for (const auto &[damage, cause] : causes)
     warnings.push_back(
         {cause.first.line,

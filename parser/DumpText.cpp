@@ -88,11 +88,14 @@ bool DumpText::take(std::string_view line, int64_t lineNumber) {
     return true;
   const bool isBlank = trim(line).empty();
   if (damage_ != Damage::None) {
-    setAside();
-  } else if (isBlank && !pending_.text.empty()) {
+    appendWithin(options_.maxBytes, text_, line);
+    return true;
+  }
+  if (isBlank && !pending_.text.empty()) {
     pending_.text += line;
     return true;
-  } else if (isCut(line) && !options_.isTyped && (!body_->isComplete() || !isProse(line))) {
+  }
+  if (isCut(line) && !options_.isTyped && (!body_->isComplete() || !isProse(line))) {
     setAside();
     damage_ = Damage::CutLines;
   } else if (!options_.isTyped && pending_.text.empty() && isRemainder(lastLine(), line)) {
@@ -164,16 +167,21 @@ DumpText::Stray DumpText::weighStray(std::string_view line) {
     return Stray::Output;
   }
   damage_ = Damage::BrokenLine;
-  return follows && !isAbrupt && isWholeLlvmLine(line) ? Stray::Intrusion : Stray::Breakage;
+  return follows && !isAbrupt && lastLine() != "\n" && isWholeLlvmLine(line) ? Stray::Intrusion
+                                                                             : Stray::Breakage;
 }
 
 bool DumpText::awaitsMore() const {
-  return needsIr_ && damage_ == Damage::None && !body_->isComplete() && !endsInProse(lastLine());
+  return needsIr_ && damage_ == Damage::None && !body_->isComplete() && pending_.text.empty() &&
+         !endsInProse(lastLine());
 }
 
 bool DumpText::interrupt() {
   const bool cuts = needsIr_ && damage_ == Damage::None && !trim(text_).empty() && isOpen();
-  damage_ = cuts ? Damage::Interrupted : damage_;
+  if (cuts) {
+    damage_ = Damage::Interrupted;
+    setAside();
+  }
   return cuts;
 }
 

@@ -161,14 +161,16 @@ bool LlvmBody::acceptsAtTopLevel(std::string_view line) {
     if (line == "\n" || line.starts_with(" (loop: "))
       return true;
     isModule_ = startsLlvmModule(line);
+    // `-print-changed=diff` puts a column before the indent.
+    const bool isMarkedInstruction = line.find_first_not_of(' ') == 3;
     if (line.starts_with("# Machine code for function "))
       part_ = Part::MachineFrame;
     else if (line.starts_with("Printing <null> Function"))
       part_ = Part::End;
-    else if (line.find_first_not_of(' ') == 3 && isChangeLine(line))
-      part_ = Part::Changes;
+
     else if (line.starts_with("; Preheader:") || line.starts_with("; Loop:") ||
-             (line.starts_with("  ") && isIndentedCode(line)) || isLabelLine(line))
+             (line.starts_with("  ") && !isMarkedInstruction && isIndentedCode(line)) ||
+             isLabelLine(line))
       part_ = Part::Loop;
     else if (isChangeLine(line) && !line.starts_with(" Running pass "))
       part_ = Part::Changes;

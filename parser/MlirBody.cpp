@@ -149,6 +149,7 @@ bool MlirBody::fitsOperation(std::string_view line) {
   const char last = code.back();
   inList_ = last == ',' || last == '[' || last == '(' || last == '<';
   hasLists_ |= inList_;
+  wasIndented_ = isIndented;
   return true;
 }
 
@@ -156,7 +157,8 @@ bool MlirBody::fitsUnindented(std::string_view line, std::string_view code) cons
   if (code.starts_with('}') || code.starts_with("^bb") || code.starts_with("//") ||
       (hasLists_ && code.find_first_of("])>") == 0))
     return true;
-  if (inList_ && (code.ends_with(',') || code.find(' ') == std::string_view::npos))
+  if (inList_ &&
+      (code.ends_with(',') || (!wasIndented_ && code.find(' ') == std::string_view::npos)))
     return true;
   if (inList_ || indentation_ == Indentation::Lost)
     return !isOtherOutput(line);

@@ -32,6 +32,7 @@ private:
   /// The last line ends within a list, and some line has opened one.
   bool inList_ = false;
   bool hasLists_ = false;
+  bool wasIndented_ = false;
   /// The last line ended an operation with no region.
   bool endedDeclaration_ = false;
   int openInAlias_ = 0;

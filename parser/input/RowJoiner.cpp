@@ -39,6 +39,10 @@ bool startsHeader(std::string_view row) {
   return RE2::PartialMatch(row, header);
 }
 
+bool endsHeader(std::string_view row) {
+  return row.ends_with("//----- //") || row.ends_with(" ***") || row.ends_with(" ***:");
+}
+
 /// Whether a row starts as a line of IR can that follows an indented one.
 bool startsInCode(std::string_view row) {
   static const RE2 start(
@@ -115,8 +119,7 @@ bool RowJoiner::Line::goesOnIn(std::string_view next) const {
   if (isHeader) {
     if (tail.ends_with(" ***"))
       return next == ":" || next.starts_with(" (") || next.starts_with('(');
-    return !tail.ends_with("//----- //") && !tail.ends_with(" ***:") &&
-           !(tail.ends_with(')') && startsLine(next));
+    return !endsHeader(tail) && !(tail.ends_with(')') && startsLine(next));
   }
 
   // Only the comment after a block's label has several blanks before it.
@@ -185,7 +188,12 @@ void RowJoiner::examine(std::span<const Row> rows) {
                             !((isProse(next) && next.find(' ') != none) || startsOperation(next)))
                      ? 1
                      : 0;
-      cut += (line.brackets.stopsShort() || endsWithinName(text)) && startsLine(next) ? 1 : 0;
+      cut +=
+          (line.brackets.stopsShort() ||
+           (line.isHeader && !endsHeader(text) && !text.ends_with(')')) || endsWithinName(text)) &&
+                  startsLine(next)
+              ? 1
+              : 0;
     } else if (columns + 1 < width_ && breaks && !isProse(next) &&
                (text.ends_with(' ') || text.ends_with(',') || line.brackets.stopsShort())) {
       // An editor breaks before a word, and so leaves most of its rows short of the width.
@@ -236,8 +244,7 @@ void RowJoiner::join(std::span<const Row> rows, bool atEnd, std::string &lines) 
     lastColumns_ = columns;
     lastIsOneWord_ = joins && trim(row.text).find(' ') == none;
     if (form_ == Form::Cut && (columns == width_ || (columns + 1 == width_ && dropsBlanks_)) &&
-        !row.text.ends_with(cutMark) && !row.text.ends_with("//----- //") &&
-        !row.text.ends_with(" ***") && !row.text.ends_with(" ***:"))
+        !row.text.ends_with(cutMark) && !endsHeader(row.text))
       lines += cutMark;
     if (!row.ends)
       line_.reset();

@@ -163,11 +163,9 @@ TEST_P(PastedForms, OtherProgramsLinesAreSetAside) {
     SCOPED_TRACE(foreign);
     const std::string_view kept = trim(foreign);
     int count = 0;
+    const std::string written = foreign.ends_with('\r') ? foreign : foreign + '\n';
     const auto trace = traceOf(eachLine(log, [&](const std::string &line) {
-      return (++count % 11 != 0         ? ""
-              : foreign.ends_with('\r') ? foreign
-                                        : foreign + '\n') +
-             line + '\n';
+      return fmt::format("{}{}\n", ++count % 11 == 0 ? written : "", line);
     }));
     EXPECT_EQ(verdictsOf(*trace), verdicts);
     EXPECT_THAT(trace->warnings(), warnsOnce(HasSubstr("another program wrote lines")));
@@ -214,7 +212,8 @@ TEST(TwoCompilers, LeaveUnknownAllThatTheyWroteAtOnce) {
   for (const auto &[advice, log] : logs)
     for (const size_t longestTurn : {1000, 5000}) {
       const std::string alone = verdictsOf(*traceOf(log));
-      const auto trace = traceOf(log + interleave({log, log}, longestTurn) + log);
+      const auto trace =
+          traceOf(fmt::format("{0}{1}{0}", log, interleave({log, log}, longestTurn)));
       const std::string verdicts = verdictsOf(*trace);
       EXPECT_THAT(verdicts, AllOf(testing::StartsWith(alone),
                                   testing::EndsWith(alone.substr(alone.size() / 2))));
