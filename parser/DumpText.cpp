@@ -194,8 +194,10 @@ DumpText::Ended DumpText::end(bool headerFollows) {
   const bool needsNoIr = !needsIr_ && trim(text_).empty();
   if (damage_ == Damage::None && !needsNoIr &&
       (headerFollows && pending_.text.empty() ? !body_->isComplete() : isOpen()))
-    damage_ =
-        endsInProse(lastLine()) && text_.ends_with('\n') ? Damage::BrokenLine : Damage::CutShort;
+    damage_ = (pending_.text.empty() ? endsInProse(lastLine()) && text_.ends_with('\n')
+                                     : endsAbruptly(lastLine()))
+                  ? Damage::BrokenLine
+                  : Damage::CutShort;
   body_.reset();
   return {text_, damage_, std::exchange(foreign_, {}), std::exchange(pending_, {})};
 }

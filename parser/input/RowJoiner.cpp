@@ -184,10 +184,10 @@ void RowJoiner::examine(std::span<const Row> rows) {
                         widthOf(rows[i + 1].shown, 1) <= width_;
     if (columns == width_) {
       full.push_back(i);
-      wrapped += breaks && (line.isHeader || line.brackets.stopsShort() ||
-                            !((isProse(next) && next.find(' ') != none) || startsOperation(next)))
-                     ? 1
-                     : 0;
+      if (breaks && (line.isHeader || line.brackets.stopsShort() ||
+                     !((isProse(next) && next.find(' ') != none) || startsOperation(next))))
+        // One long line is enough, if its second row is full as well.
+        wrapped += widthOf(rows[i + 1].shown, 1) == width_ ? tellingRows : 1;
       cut +=
           (line.brackets.stopsShort() ||
            (line.isHeader && !endsHeader(text) && !text.ends_with(')')) || endsWithinName(text)) &&

@@ -255,8 +255,7 @@ TEST(Wrapping, IsFoundWhereTheFirstLongLineComesLate) {
   std::string log;
   while (log.size() < 2 << 20)
     log += after("A", "func.func @f() {\n  a.b\n}\n");
-  for (const char *pass : {"B", "C"})
-    log += after(pass, "func.func @f() {\n  a.b \"" + std::string(300, 'x') + "\"\n}\n");
+  log += after("B", "func.func @f() {\n  a.b \"" + std::string(1 << 20, 'x') + "\"\n}\n");
   EXPECT_TRUE(exported(*traceOf(through("fold -w200", log))) == log);
 }
 
