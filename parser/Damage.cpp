@@ -1,7 +1,9 @@
 #include "parser/Damage.h"
 
-#include "parser/LogSplitter.h"
+#include "parser/DumpText.h"
 #include "parser/Mixing.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -106,6 +108,7 @@ std::vector<Warning> DamageReport::warnings() const {
     ++causes.try_emplace(note.damage, note).first->second.dumps;
   }
   std::vector<Warning> warnings;
+  warnings.reserve(causes.size());
   for (const auto &[damage, cause] : causes)
     warnings.push_back(
         {cause.first.line,
