@@ -116,9 +116,9 @@ private:
     return hasBody_[unit.head];
   }
 
-  /// A symbol in a dump, and the units of the program that have it.
+  /// A symbol at one depth in a dump, and the units that have it there and in the program.
   struct Held {
-    UnitPtr unit;
+    std::vector<UnitPtr> units;
     size_t depth = 0;
     const Paths *holders = nullptr;
 
@@ -134,19 +134,23 @@ private:
 
   /// Adds a vote for each time that a candidate holds the symbol, by a walk over the shorter list.
   Result<void> vote(const Held &held, const Paths &candidates, Votes &votes) {
-    const auto add = [&](const UnitPath &candidate, int count) -> Result<void> {
-      if (count > 0)
-        (TRY(hasBody(*held.unit)) ? votes[candidate].first : votes[candidate].second) += count;
-      return {};
+    int definitions = 0;
+    for (const UnitPtr &unit : held.units)
+      definitions += TRY(hasBody(*unit)) ? 1 : 0;
+    const auto add = [&](const UnitPath &candidate, int count) {
+      if (count == 0)
+        return;
+      votes[candidate].first += count * definitions;
+      votes[candidate].second += count * (std::ssize(held.units) - definitions);
     };
     if (candidates.size() < held.holders->size()) {
       for (const UnitPath &candidate : candidates)
-        TRY(add(candidate, held.countIn(candidate)));
+        add(candidate, held.countIn(candidate));
       return {};
     }
     for (const UnitPath &path : *held.holders) {
       const UnitPath ancestor(path.begin(), path.end() - std::min(path.size(), held.depth));
-      TRY(add(ancestor, candidates.contains(ancestor) ? 1 : 0));
+      add(ancestor, candidates.contains(ancestor) ? 1 : 0);
     }
     return {};
   }
@@ -159,14 +163,20 @@ private:
     const Paths &candidates = index_.withKey(container->key());
     std::vector<Held> rare;
     std::vector<Held> common;
+    std::map<std::pair<const Paths *, size_t>, size_t> places;
     forEachUnit(container, {}, [&](const UnitPtr &unit, const UnitPath &within) {
       if (within.empty() || unit->symbol.empty())
         return;
       const Paths &holders = index_.inFamilyOf(*unit);
       // A symbol that every candidate holds tells none from another.
-      if (candidates.size() <= 2 || holders.size() < candidates.size())
-        (std::min(holders.size(), candidates.size()) <= maxVotedFor ? rare : common)
-            .push_back({unit, within.size(), &holders});
+      if (holders.empty() || (candidates.size() > 2 && holders.size() >= candidates.size()))
+        return;
+      std::vector<Held> &list =
+          std::min(holders.size(), candidates.size()) <= maxVotedFor ? rare : common;
+      const auto [place, isNew] = places.try_emplace({&holders, within.size()}, list.size());
+      if (isNew)
+        list.push_back({{}, within.size(), &holders});
+      list[place->second].units.push_back(unit);
     });
     // One vote settles it for a lone candidate, and spares reading the bodies.
     if (candidates.size() == 1) {
