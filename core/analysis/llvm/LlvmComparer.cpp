@@ -21,6 +21,12 @@ uint64_t globalsOf(std::string_view head) {
   return hash;
 }
 
+/// A function may have as many loops as blocks, so a loop must not cost the function's size.
+bool holdsAll(const std::vector<uint64_t> &sorted, const std::vector<uint64_t> &wanted) {
+  return std::ranges::all_of(
+      wanted, [&](uint64_t each) { return std::ranges::binary_search(sorted, each); });
+}
+
 Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
   if (neighbours)
     return {Verdict::Changed, std::string(onlyNumbersDiffer), onlyOfLocations};
@@ -74,11 +80,11 @@ Result<const std::vector<uint64_t> *> LlvmComparer::blocksOf(const Unit &unit, b
 }
 
 Result<bool> LlvmComparer::holdsBlocks(const Unit &code, const Unit &loop) {
-  return std::ranges::includes(*TRY(blocksOf(code, true)), *TRY(blocksOf(loop, true)));
+  return holdsAll(*TRY(blocksOf(code, true)), *TRY(blocksOf(loop, true)));
 }
 
 Result<bool> LlvmComparer::holdsRenamedBlocks(const Unit &code, const Unit &loop) {
-  return std::ranges::includes(*TRY(blocksOf(code, false)), *TRY(blocksOf(loop, false)));
+  return holdsAll(*TRY(blocksOf(code, false)), *TRY(blocksOf(loop, false)));
 }
 
 Result<bool> LlvmComparer::mentions(const Unit &function, std::string_view symbol) const {
