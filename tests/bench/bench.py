@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+import growth
 import logs
 import replay
 from measure import ROOT
@@ -15,11 +16,14 @@ def main() -> None:
         "logs": lambda: logs.rows(work, options.log),
         "scale": lambda: logs.scale_rows(work, options.log),
         "diff": lambda: logs.diff_rows(work),
+        "growth": lambda: growth.rows(work, options.shape, options.command),
         "replay": lambda: replay.rows(work),
     }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("log", nargs="*", type=Path, help="further logs, plain or .zst")
     parser.add_argument("--only", action="append", choices=parts, help="measure just this part")
+    parser.add_argument("--shape", default=".*", help="for growth: a pattern for a shape's whole name")
+    parser.add_argument("--command", default="", help="for growth: a pattern for how a command starts")
     options = parser.parse_args()
 
     work.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,8 @@
 """What the benchmarks share: timing a command beside its baseline, and a row of the report."""
 
 import os
+import resource
+import signal
 import subprocess
 import tempfile
 import time
@@ -29,20 +31,25 @@ class Row:
 class Cost:
     seconds: float
     peak_mib: float
+    cpu_seconds: float
 
 
-def run(command: Command, statuses: Sequence[int] = (0,)) -> Cost:
+def run(command: Command, statuses: Sequence[int] = (0,), cpu_limit: int | None = None) -> Cost:
     """Runs a command once. Its output goes to a file, since grep does no work for /dev/null."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=output, stderr=errors)
+        if cpu_limit:
+            resource.prlimit(child.pid, resource.RLIMIT_CPU, (cpu_limit, cpu_limit))
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in statuses:
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        stopped = cpu_limit and child.returncode == -signal.SIGKILL and cpu_seconds > cpu_limit - 1
+        if child.returncode not in statuses and not stopped:
             errors.seek(0)
             raise SystemExit(f"{' '.join(map(str, command))}: {errors.read().decode()}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_maxrss / 1024, cpu_seconds)
 
 
 def best_of(times: int, *jobs: Callable[[], Cost]) -> list[Cost]:

@@ -111,7 +111,8 @@ def bisect_rows(work: Path) -> Iterator[Row]:
 
     def lower_each() -> Cost:
         costs = [run(command) for command in lowerings]
-        return Cost(sum(cost.seconds for cost in costs), max(cost.peak_mib for cost in costs))
+        seconds, peak = sum(cost.seconds for cost in costs), max(cost.peak_mib for cost in costs)
+        return Cost(seconds, peak, sum(cost.cpu_seconds for cost in costs))
 
     cache = work / "bisect-cache"
     bisect: Command = ["env", f"XDG_CACHE_HOME={cache}", IRSCOPE, "bisect", log, "--device=cpu"]
