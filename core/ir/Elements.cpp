@@ -57,9 +57,10 @@ public:
         bytes_(language == Language::Mlir ? mlirBytes : llvmBytes) {}
 
   ElementRun scan() {
-    while (at_ < text_.size() && step()) {
-    }
-    if (at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r')
+    bool fits = true;
+    while (fits && at_ < text_.size() && text_[at_] != '\n' && text_[at_] != '\r')
+      fits = step();
+    if (fits)
       endElement();
     const bool isLong = wholeLiterals_ >= fewestJoinedLiterals;
     return {isLong ? trim(text_.substr(0, wholeEnd_)) : std::string_view(),
@@ -76,20 +77,30 @@ private:
     }
   }
 
-  void takeWord() {
+  bool continuesWord() const {
+    const bool isExponentSign = (text_[at_] == '+' || text_[at_] == '-') && text_[at_ - 1] == 'e';
+    return byteAt(at_) == Byte::Digit || byteAt(at_) == Byte::Letter || isExponentSign;
+  }
+
+  bool takeWord() {
     const size_t begin = at_++;
-    while (at_ < text_.size() && (byteAt(at_) == Byte::Digit || byteAt(at_) == Byte::Letter))
+    while (at_ < text_.size() && continuesWord())
       ++at_;
     const std::string_view word = text_.substr(begin, at_ - begin);
-    literals_ += byteAt(begin) == Byte::Digit || word == "true" || word == "false" ? 1 : 0;
+    if (byteAt(begin) == Byte::Digit || word == "true" || word == "false") {
+      ++literals_;
+      return true;
+    }
+    // Of MLIR's other words only a type belongs, as in `1 : i32`. A `loc` must stay in sight.
+    const size_t last = text_.substr(0, begin).find_last_not_of(' ');
+    return language_ != Language::Mlir || (last != std::string_view::npos && text_[last] == ':');
   }
 
   bool step() {
     switch (byteAt(at_)) {
     case Byte::Digit:
     case Byte::Letter:
-      takeWord();
-      return true;
+      return takeWord();
     case Byte::Quote: {
       const size_t end = at_ + firstTokenSize(text_.substr(at_), language_);
       if (text_[end - 1] != '"')

@@ -174,6 +174,14 @@ TEST(Elements, SpacingAndAliasesDoNotCount) {
   EXPECT_EQ(compare(aliases + located("#loc{}"), located("\"a\":{}:1")), Likeness::Same);
 }
 
+TEST(Elements, ALocationAfterAListIsStillALocation) {
+  const std::string op =
+      fmt::format("a.b %x, [{}] : i32 ", fmt::join(elementsLike("{}", 400), ", "));
+  EXPECT_EQ(compare("#loc = loc(unknown)\n" + op + "loc(#loc)\n", op + "loc(unknown)\n"),
+            Likeness::Same);
+  EXPECT_EQ(compare(op + "loc(\"a\":1:1)\n", op + "loc(\"a\":2:1)\n"), Likeness::LocationsDiffer);
+}
+
 TEST(Elements, AnEditBehindAnAliasIsMarked) {
   Strings elements = elementsLike("{}", 400);
   const auto text = [&] { return fmt::format("#a = [{}]\na.b #a\n", fmt::join(elements, ", ")); };
