@@ -21,7 +21,7 @@ public:
                                        const std::function<Result<std::shared_ptr<T>>()> &make) {
     if (const std::shared_ptr<const void> found = find(typeid(T), key))
       return std::static_pointer_cast<const T>(found);
-    const std::shared_ptr<const T> made = TRY(make());
+    std::shared_ptr<const T> made = TRY(make());
     keep({typeid(T), key, made});
     return made;
   }
