@@ -36,6 +36,8 @@ std::string adviceOn(Damage damage, const Switches &switches) {
   case Damage::Mixed:
     return fmt::format(", and such text cannot be recovered; run one at a time ({})",
                        switches.oneWriter);
+  case Damage::Overtaken:
+    return "; add --mlir-disable-threading";
   case Damage::TooLarge:
     return fmt::format(", so its text is not kept; add {}", switches.smallerDumps);
   case Damage::None:
@@ -61,6 +63,8 @@ std::string describe(Damage damage) {
     return "a line of the dump is broken: it was wrapped, or another program wrote into it";
   case Damage::Mixed:
     return "several compilers wrote to the log at once and mixed their output";
+  case Damage::Overtaken:
+    return "one thread printed between another's header and its IR";
   case Damage::TooLarge:
     return fmt::format("the dump is larger than the limit of {} MiB", defaultMaxDumpBytes >> 20);
   }
@@ -73,7 +77,7 @@ void DamageReport::noteHeader(const HeaderOf<std::string_view> &header) {
 }
 
 void DamageReport::note(Damage damage, int64_t line, Language language) {
-  notes_.push_back({line, damage, language});
+  notes_.insert_or_assign(line, Note{line, damage, language});
 }
 
 void DamageReport::noteForeignLine(int64_t line) {
@@ -102,7 +106,7 @@ std::vector<Warning> DamageReport::warnings() const {
     size_t dumps = 0;
   };
   std::map<Damage, Cause> causes;
-  for (const Note &note : notes_) {
+  for (const auto &[line, note] : notes_) {
     if (note.damage != Damage::Mixed && isMixed(note.line))
       continue;
     ++causes.try_emplace(note.damage, note).first->second.dumps;

@@ -22,6 +22,8 @@ enum class Damage : uint8_t {
   BrokenLine,
   /// Another compiler was writing to the log as well.
   Mixed,
+  /// Its IR may belong under another header. See LateBodies.
+  Overtaken,
   TooLarge,
 };
 
@@ -51,7 +53,8 @@ private:
     Language language;
   };
 
-  std::vector<Note> notes_;
+  /// By the dump's line. A later cause explains an earlier one.
+  std::map<int64_t, Note> notes_;
   /// The last line of each stretch, by its first.
   std::map<int64_t, int64_t> mixed_;
   int64_t mixedOutputLine_ = 0;

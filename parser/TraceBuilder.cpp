@@ -51,6 +51,7 @@ Result<void> TraceBuilder::onCrashDump(const RawDump &dump) {
 Result<void> TraceBuilder::read(const RawDump &dump) {
   const bool hasNoIr = dump.header.effect != Effect::Unstated && trim(dump.body).empty();
   damage_.noteHeader(dump.header);
+  lateBodies_.noteDump(dump);
   if (dump.damage != Damage::None)
     damage_.note(dump.damage, dump.line, dump.header.language);
   return add(dump, *TRY(dump.damage == Damage::None && !hasNoIr
@@ -107,6 +108,7 @@ Result<void> TraceBuilder::add(const RawDump &dump, const SplitDump &body) {
 Result<void> TraceBuilder::onOther(std::string_view text, int64_t line) {
   if (const auto mixed = damage_.hasMixedOutput() ? std::nullopt : findMixedLine(text))
     damage_.noteMixedOutput(line + static_cast<int64_t>(*mixed));
+  lateBodies_.noteOther(text, line);
   otherBytes_ += text.size();
   for (const OutputRun &run : splitDiagnostics(text)) {
     contents_.segments.push_back(
@@ -135,21 +137,22 @@ void TraceBuilder::onMixing(int64_t firstLine, int64_t lastLine) {
 
 /// Even a whole dump may be the other compiler's, or follow one that was lost.
 Result<void> TraceBuilder::withdrawMixedDumps() {
-  FlatMap<uint64_t, const SplitDump *> withdrawn;
+  std::map<std::pair<const SplitDump *, Damage>, const SplitDump *> withdrawn;
   bool followsMixed = false;
   for (LoggedDump &dump : dumps_) {
     const bool mixed = damage_.isMixed(dump.line);
     // Nothing shows which of the compilers went on alone.
     dump.followsEnd |= std::exchange(followsMixed, mixed) && !mixed;
-    if (!mixed)
+    if (!mixed && !lateBodies_.covers(dump.line))
       continue;
+    const Damage cause = mixed ? Damage::Mixed : Damage::Overtaken;
     if (withdrawn.empty())
       TRY(writer_.pieces().flush());
-    const SplitDump *&body = withdrawn[reinterpret_cast<uintptr_t>(dump.body)];
+    const SplitDump *&body = withdrawn[{dump.body, cause}];
     if (body == nullptr)
-      body = TRY(reader_.withdraw(*dump.body, describe(Damage::Mixed)));
+      body = TRY(reader_.withdraw(*dump.body, describe(cause)));
     dump.body = body;
-    damage_.note(Damage::Mixed, dump.line, dump.header.language);
+    damage_.note(cause, dump.line, dump.header.language);
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #include "parser/Diagnostics.h"
 #include "parser/DumpReader.h"
 #include "parser/Ingest.h"
+#include "parser/LateBodies.h"
 #include "parser/LogSplitter.h"
 #include "parser/input/PhaseFiles.h"
 
@@ -71,6 +72,7 @@ private:
   /// The part of a `--split-input-file` that the last diagnostic was in.
   std::string inputPart_;
   DamageReport damage_;
+  LateBodies lateBodies_;
   uint64_t otherBytes_ = 0;
   /// Where the next phase's file starts, were they all joined.
   int64_t phaseLine_ = 1;

@@ -97,6 +97,9 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
     draft.compilation = number;
   }
   for (StageDraft &stage : own.stages) {
+    // A source file is not spelled as the compiler prints it, but the result of a no-op is.
+    if (!dumps.front().isInLog() && stage.verdict == Verdict::NoOp && stage.beforeDump == 0)
+      stage.before = stage.after;
     stage.index = dumps[stage.ownDump() - 1].header.phase == Phase::Input ? 0 : 1;
     renumber(stage, dumps);
   }

@@ -82,10 +82,6 @@ bool startsLlvmModule(std::string_view text) {
          text.starts_with("target ");
 }
 
-bool isSetOnReading(std::string_view line) {
-  return line.starts_with("source_filename") || line.starts_with("target datalayout");
-}
-
 std::string_view machineFunctionName(std::string_view text) {
   text = trim(text);
   if (!takePrefix(text, "# Machine code for function "))

@@ -31,9 +31,6 @@ std::vector<std::string_view> splitBlocks(std::string_view text);
 /// Whether the text starts as a whole module does, not as a function or a loop.
 bool startsLlvmModule(std::string_view text);
 
-/// Whether a tool fills in this line of a module when it reads a source: the name or the layout.
-bool isSetOnReading(std::string_view line);
-
 /// The name in `# Machine code for function f: IsSSA`; empty where the text starts otherwise.
 std::string_view machineFunctionName(std::string_view text);
 

@@ -111,6 +111,24 @@ TEST(PrunedPipeline, GivesOptsResultWithFewerPasses) {
       outputOf({"opt-22", "-S", fmt::format("-passes={}", llvmPipeline)}, unoptimized(program)));
 }
 
+TEST(PrunedPipeline, KeepsANoOpThatCannotSeeAllOfTheIr) {
+  const auto pruned = [](const std::string &log) {
+    return reportOf({"export", "-", "--pipeline"}, log)["pipelines"][0]["pipeline"];
+  };
+  const std::string constant = "func.func @f() -> tensor<2xi8> {\n"
+                               "  %0 = arith.constant dense<[1, 2]> : tensor<2xi8>\n"
+                               "  return %0 : tensor<2xi8>\n}\n";
+  EXPECT_EQ(pruned(mlirLog(constant, "cse,sccp")), "builtin.module(cse)");
+  EXPECT_EQ(
+      pruned(mlirLog(constant, "cse,sccp",
+                     {"--mlir-print-ir-after-all", "--mlir-elide-elementsattrs-if-larger=1"})),
+      "builtin.module(cse,sccp)");
+  const std::string loop = "void f(int *p, int n) { while (n-- > 0) p[n] = n; }";
+  EXPECT_THAT(
+      pruned(llvmLog(loop, "globaldce,function(sroa,loop(loop-deletion))")).get<std::string>(),
+      HasSubstr("loop-deletion"));
+}
+
 TEST(PrunedPipeline, HasAnAdaptorsPassesInItsPlace) {
   const std::string log = R"(// -----// IR Dump After A: a //----- //
 func.func @f() {

@@ -1,6 +1,7 @@
 // A verdict and its diff never disagree.
 
 #include "core/analysis/StageDiff.h"
+#include "parser/OpenTrace.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
@@ -108,6 +109,22 @@ TEST(VerdictAndDiff, AgreeFromSourceToMachineCode) {
       *traceOf(runProgram({"clang-22", "-O2", "-S", "-o", "/dev/null", "-mllvm", "-print-after-all",
                            sourcePath("tests/parser/programs/shapes.cc")})
                    .err));
+}
+
+TEST(VerdictAndDiff, AgreeOnAFirstPassWhoseInputIsSpelledOtherwise) {
+  const ScratchFolder folder;
+  const std::string code = "define void @f() {\n  ret void\n}\n";
+  const std::string log = folder.write(
+      "log", "; *** IR Dump After A on [module] ***\n; ModuleID = 'b'\nsource_filename = \"b\"\n"
+             "target datalayout = \"e\"\n\n" +
+                 code);
+  const auto withInput = [&](const std::string &layout) {
+    return must(
+        openTrace(log, {.input = folder.write("a.ll", "; ModuleID = 'a'\n" + layout + code)}));
+  };
+  EXPECT_EQ(verdictsOf(*withInput("")), "n");
+  expectDiffsAgree(*withInput(""));
+  EXPECT_EQ(verdictsOf(*withInput("target datalayout = \"E\"\n")), "u");
 }
 
 TEST(VerdictAndDiff, AgreeWhereAnAliasStandsForSeveralLines) {

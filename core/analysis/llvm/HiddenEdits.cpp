@@ -118,6 +118,9 @@ public:
     }
   }
 
+  /// A run that `-print-changed` says changed nothing. It compares the same text.
+  void addUnprinted(StageDraft &stage) { functions_[stage.symbol].noOps.push_back(&stage); }
+
   /// `next` is the module that ends it, or null at the end of the log.
   Result<void> close(const Unit *next) {
     const Unit *last = std::exchange(last_, next);
@@ -191,6 +194,8 @@ Result<void> doubtHiddenEdits(std::span<StageDraft> stages, std::span<const Logg
       TRY(interval.close(unit.get()));
     else if (unit && unit->operation != llvm_unit::machineFunction)
       interval.add(stage, unit);
+    else if (!unit && stage.verdict == Verdict::NoOp && stage.language == Language::Llvm)
+      interval.addUnprinted(stage);
   }
   return interval.close(nullptr);
 }

@@ -11,6 +11,13 @@
 namespace irscope {
 namespace {
 
+constexpr std::string_view layoutStart = "target datalayout";
+
+/// A tool fills in these lines when it reads a source.
+bool isSetOnReading(std::string_view line) {
+  return line.starts_with("source_filename") || line.starts_with(layoutStart);
+}
+
 uint64_t globalsOf(std::string_view head, bool asRead) {
   uint64_t hash = 0;
   for (const std::string_view line : splitLines(head))
@@ -57,6 +64,12 @@ Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after
                                            bool beforeIsSource) const {
   return before.head == after.head || globalsOf(TRY(pieces_.read(before.head)), beforeIsSource) ==
                                           globalsOf(TRY(pieces_.read(after.head)), beforeIsSource);
+}
+
+Result<std::string> LlvmComparer::layoutOf(const Unit &module) const {
+  const std::string head = TRY(pieces_.read(module.head));
+  const size_t start = std::min(head.find(layoutStart), head.size());
+  return head.substr(start, head.find('\n', start) - start);
 }
 
 Result<bool> LlvmComparer::haveSameDefinitions(const Unit &before, const Unit &after) {

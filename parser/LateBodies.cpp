@@ -1,0 +1,36 @@
+#include "parser/LateBodies.h"
+
+#include "core/Text.h"
+#include "parser/BareIr.h"
+
+#include <algorithm>
+
+namespace irscope {
+
+void LateBodies::noteDump(const RawDump &dump) {
+  // IR that has not come after so many dumps was lost in some other way.
+  constexpr int maxDumpsBetween = 1000;
+  if (++dumpsSinceOwed_ > maxDumpsBetween)
+    owedBodies_ = 0;
+  if (dump.header.language != Language::Mlir || !dump.body.empty())
+    return;
+  if (owedBodies_++ == 0)
+    firstLine_ = dump.line;
+  dumpsSinceOwed_ = 0;
+}
+
+void LateBodies::noteOther(std::string_view text, int64_t line) {
+  if (owedBodies_ == 0 || languageOfBareIr(text) != Language::Mlir)
+    return;
+  stretches_[firstLine_] = line;
+  const auto endsOperation = [](std::string_view each) { return each.starts_with('}'); };
+  owedBodies_ -=
+      std::clamp<int>(std::ranges::count_if(splitLines(text), endsOperation), 1, owedBodies_);
+}
+
+bool LateBodies::covers(int64_t line) const {
+  const auto next = stretches_.upper_bound(line);
+  return next != stretches_.begin() && line <= std::prev(next)->second;
+}
+
+} // namespace irscope
