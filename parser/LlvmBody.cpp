@@ -27,7 +27,10 @@ bool isIndentedCode(std::string_view line) {
   const std::string_view code = trim(line);
   if (code.starts_with(';'))
     return !code.starts_with("; preds");
-  return isLlvmInstruction(code) || !(isProse(code) || marksExcerpt(code));
+  // Only so many instructions start with a word.
+  const bool startsWithWord =
+      !code.empty() && std::isalpha(static_cast<unsigned char>(code[0])) != 0;
+  return isLlvmInstruction(code) || !(startsWithWord || isProse(code) || marksExcerpt(code));
 }
 
 bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
@@ -146,6 +149,7 @@ bool LlvmBody::accepts(std::string_view line) {
   }();
   endsLine_ = accepted ? line.ends_with('\n') || line.starts_with('}') : endsLine_;
   followsBlank_ = accepted ? line == "\n" : followsBlank_;
+  followsInstruction_ = accepted ? line.starts_with("  ") : followsInstruction_;
   return accepted;
 }
 
@@ -153,7 +157,9 @@ bool LlvmBody::isBlockLine(std::string_view line) const {
   // A blank line starts a block, so one within a block is what another program's line left.
   if (line.starts_with("  "))
     return !followsBlank_ && isIndentedCode(line);
-  return line.starts_with('\n') || line.starts_with(';') || isLabelLine(line);
+  // Every block but the entry has a comment on its predecessors.
+  return line.starts_with('\n') || line.starts_with(';') ||
+         (isLabelLine(line) && (!followsInstruction_ || line.find(';') != std::string_view::npos));
 }
 
 bool LlvmBody::acceptsAtTopLevel(std::string_view line) {

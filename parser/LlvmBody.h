@@ -28,6 +28,7 @@ private:
   bool isModule_ = false;
   bool endsLine_ = true;
   bool followsBlank_ = false;
+  bool followsInstruction_ = false;
 };
 
 /// Whether a line could stand outside all functions in LLVM IR, and is no comment.

@@ -142,7 +142,12 @@ bool MlirBody::fitsOperation(std::string_view line) {
                            : first >= 'a' && first <= 'z' &&
                                  columns >= levelColumns * openBraces_ && !isSentence(code);
   const bool isElement = inList_ && (columns >= levelColumns * openBraces_ || code.ends_with(','));
-  if (isIndented ? !isUsual && !isElement && isOtherOutput(line) : !fitsUnindented(line, code))
+  // Python quotes a line of source under a warning, two columns in: `warnings.warn(`.
+  const bool isStrayCall = indentation_ == Indentation::Kept && columns == levelColumns &&
+                           first >= 'a' && columns < levelColumns * openBraces_ && first != '}' &&
+                           first != '{' && code.find('(') < code.find_first_of(" %@<");
+  if (isIndented ? !isUsual && !isElement && (isStrayCall || isOtherOutput(line))
+                 : !fitsUnindented(line, code))
     return false;
   if (indentation_ == Indentation::Unknown && first != '^' && first != '}' && !inList_)
     indentation_ = isIndented ? Indentation::Kept : Indentation::Lost;

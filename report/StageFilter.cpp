@@ -18,11 +18,12 @@ namespace {
 using Names = std::set<std::string, std::less<>>;
 using Test = std::function<bool(const std::string &)>;
 
-/// Its letters and digits, in lower case.
-std::string folded(std::string_view name) {
+/// Its letters and digits, in lower case, and any of `kept`.
+std::string folded(std::string_view name, std::string_view kept = {}) {
   std::string letters;
   for (const unsigned char c : name)
-    if (c >= 0x80 || std::isalnum(c) != 0)
+    if (c >= 0x80 || std::isalnum(c) != 0 ||
+        kept.find(static_cast<char>(c)) != std::string_view::npos)
       letters += static_cast<char>(c < 0x80 ? std::tolower(c) : c);
   return letters;
 }
@@ -129,8 +130,11 @@ private:
       }
     for (const std::string &wanted : filter_.passes) {
       const bool isPattern = wanted.find('*') != std::string::npos;
+      // In a pattern too, case and hyphens do not count.
+      const std::string pattern = folded(wanted, "*");
       Names some = find(known, wanted, {[&](const std::string &name) {
-                          return !isPattern && passStemOf(name) == passStemOf(wanted);
+                          return isPattern ? matchesWildcards(folded(name), pattern)
+                                           : passStemOf(name) == passStemOf(wanted);
                         }});
       if (some.empty())
         result_.hints.push_back(

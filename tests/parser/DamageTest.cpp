@@ -149,6 +149,27 @@ TEST(Crashes, AreNotFoundInStrings) {
   EXPECT_THAT(must(trace->diagnostics()), testing::IsEmpty());
 }
 
+TEST(Warnings, SayThatALineWhichLooksLikeCodeIsNone) {
+  const auto llvm = [](const char *pass, const char *line) {
+    return fmt::format("; *** IR Dump After {} on f ***\ndefine void @f() {{\n  fence seq_cst\n{}"
+                       "  ret void\n}}\n",
+                       pass, line);
+  };
+  const auto mlir = [](const char *pass, const char *line) {
+    return after(pass,
+                 fmt::format("module {{\n  func.func @f() {{\n{}    return\n  }}\n}}\n", line));
+  };
+  for (const std::string &log :
+       {llvm("A", "") + llvm("B", "  warnings.warn(text)\n") + llvm("C", ""),
+        llvm("A", "") + llvm("B", "Output:\n") + llvm("C", ""),
+        mlir("A", "") + mlir("B", "  warnings.warn(\n") + mlir("C", "")}) {
+    const auto trace = traceOf(log);
+    EXPECT_THAT(verdictsOf(*trace), testing::MatchesRegex("u[nu]n")) << log;
+    EXPECT_THAT(trace->warnings(),
+                ElementsAre(Field(&Warning::message, HasSubstr("another program"))));
+  }
+}
+
 TEST(Warnings, NameALineThatOnlyLooksLikeAHeader) {
   const auto trace =
       traceOf(after("A", f1) + "// -----// IR Dump During B (b) //----- //\n" + f2 +

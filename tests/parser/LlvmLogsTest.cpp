@@ -173,6 +173,12 @@ TEST(LlvmLogs, AnEditBehindANumberIsNoNoOp) {
               testing::StartsWith("ucn"));
 }
 
+TEST(LlvmLogs, AnEditToLocationsAloneIsNoNoOp) {
+  const std::string ir = llvmIrOf("numeric.c", {"-O2", "-g", "-Xclang", "-disable-llvm-passes"});
+  EXPECT_THAT(verdictsOfOpt("-passes=globaldce,function(add-discriminators)", ir),
+              Not(HasSubstr("n")));
+}
+
 TEST(LlvmLogs, ADataLayoutIsPartOfTheModule) {
   const auto module = [](const char *pass, const char *layout) {
     return fmt::format("; *** IR Dump After {} on [module] ***\n; ModuleID = 'a'\n"

@@ -104,7 +104,11 @@ class Interval {
 public:
   Interval(const PieceStore &pieces, NamePool &names) : pieces_(pieces), names_(names) {}
 
-  void add(StageDraft &stage, const UnitPtr &unit) {
+  Result<void> add(StageDraft &stage, const UnitPtr &unit) {
+    // It does nothing but edit what locations stand for.
+    if (stage.verdict == Verdict::NoOp && stage.pass == "AddDiscriminatorsPass" &&
+        TRY(pieces_.read(*unit)).find(" !dbg !") != std::string::npos)
+      doubt(stage, "it may have edited what the function's locations stand for");
     if (stage.verdict != Verdict::NoOp)
       functions_[stage.symbol].mayHaveChanged = true;
     for (const UnitPtr &shown : functionsOf(unit)) {
@@ -116,13 +120,15 @@ public:
       if (std::ranges::count(callEditors, stage.pass.str()) > 0)
         editors_.emplace_back(&stage, shown.get());
     }
+    return {};
   }
 
   /// A run that `-print-changed` says changed nothing. It compares the same text.
   void addUnprinted(StageDraft &stage) { functions_[stage.symbol].noOps.push_back(&stage); }
 
-  /// `next` is the module that ends it, or null at the end of the log.
-  Result<void> close(const Unit *next) {
+  /// `next` is the module that ends it, or null at the end of the log. `shownBy` is the stage whose
+  /// verdict rests on the difference between the two modules, if any.
+  Result<void> close(const Unit *next, StageDraft *shownBy) {
     const Unit *last = std::exchange(last_, next);
     if (functions_.empty() || (last != nullptr && last == next))
       return clear();
@@ -136,10 +142,19 @@ public:
     constexpr std::string_view edited =
         "the module's next dump shows that some pass edited what an "
         "attribute group or metadata of this function stands for";
+    bool hidesEdit = false;
     for (const auto &[symbol, function] : functions_)
-      if (!function.mayHaveChanged && after->hidesEditTo(symbol, *before))
+      if (!function.mayHaveChanged && after->hidesEditTo(symbol, *before)) {
+        hidesEdit = true;
         for (StageDraft *stage : function.noOps)
           doubt(*stage, edited);
+      }
+    const bool seemedIdle = std::ranges::none_of(
+        functions_, [](const auto &entry) { return entry.second.mayHaveChanged; });
+    if (hidesEdit && seemedIdle && shownBy != nullptr && shownBy->verdict == Verdict::Changed)
+      Finding::unknown("the module differs, but function passes may have done that behind an "
+                       "unchanged number; add -print-module-scope")
+          .applyTo(*shownBy, names_);
     if (const std::set<std::string_view> callees = after->calleesEditedSince(*before);
         !callees.empty())
       TRY(doubtEditors([&](const Call &call) { return callees.contains(call.callee); }, edited));
@@ -187,17 +202,17 @@ Result<void> doubtHiddenEdits(std::span<StageDraft> stages, std::span<const Logg
   Interval interval(pieces, names);
   for (StageDraft &stage : stages) {
     const UnitPtr &unit = dumps[stage.ownDump() - 1].body->unit;
-    const UnitPtr &first = stage.beforeDump == 0 ? unit : dumps[stage.beforeDump - 1].body->unit;
-    if (first && first->isModule() && !stage.wrapper)
-      TRY(interval.close(first.get()));
+    const UnitPtr input = stage.beforeDump == 0 ? nullptr : dumps[stage.beforeDump - 1].body->unit;
+    if (input && input->isModule() && !stage.wrapper)
+      TRY(interval.close(input.get(), nullptr));
     if (unit && unit->isModule())
-      TRY(interval.close(unit.get()));
+      TRY(interval.close(unit.get(), input ? nullptr : &stage));
     else if (unit && unit->operation != llvm_unit::machineFunction)
-      interval.add(stage, unit);
+      TRY(interval.add(stage, unit));
     else if (!unit && stage.verdict == Verdict::NoOp && stage.language == Language::Llvm)
       interval.addUnprinted(stage);
   }
-  return interval.close(nullptr);
+  return interval.close(nullptr, nullptr);
 }
 
 } // namespace irscope

@@ -11,11 +11,9 @@
 namespace irscope {
 namespace {
 
-constexpr std::string_view layoutStart = "target datalayout";
-
 /// A tool fills in these lines when it reads a source.
 bool isSetOnReading(std::string_view line) {
-  return line.starts_with("source_filename") || line.starts_with(layoutStart);
+  return line.starts_with("source_filename") || line.starts_with("target ");
 }
 
 uint64_t globalsOf(std::string_view head, bool asRead) {
@@ -66,10 +64,11 @@ Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after
                                           globalsOf(TRY(pieces_.read(after.head)), beforeIsSource);
 }
 
-Result<std::string> LlvmComparer::layoutOf(const Unit &module) const {
-  const std::string head = TRY(pieces_.read(module.head));
-  const size_t start = std::min(head.find(layoutStart), head.size());
-  return head.substr(start, head.find('\n', start) - start);
+Result<bool> LlvmComparer::keepsTarget(const Unit &before, const Unit &after) const {
+  const std::array heads{TRY(pieces_.read(before.head)), TRY(pieces_.read(after.head))};
+  return std::ranges::all_of(splitLines(heads[0]), [&](std::string_view line) {
+    return !line.starts_with("target ") || heads[1].find(line) != std::string::npos;
+  });
 }
 
 Result<bool> LlvmComparer::haveSameDefinitions(const Unit &before, const Unit &after) {

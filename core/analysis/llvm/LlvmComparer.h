@@ -31,8 +31,8 @@ public:
   /// `beforeIsSource` says that the first is a file that the compiler had yet to read.
   Result<bool> haveSameGlobals(const Unit &before, const Unit &after, bool beforeIsSource) const;
   Result<bool> haveSameDefinitions(const Unit &before, const Unit &after);
-  /// The `target datalayout` line; empty where there is none.
-  Result<std::string> layoutOf(const Unit &module) const;
+  /// Whether the second has the first one's triple and data layout, where that has them.
+  Result<bool> keepsTarget(const Unit &before, const Unit &after) const;
 
   /// Whether every block of a loop's dump stands in `code`, under the same or under any names.
   Result<bool> holdsBlocks(const Unit &code, const Unit &loop);

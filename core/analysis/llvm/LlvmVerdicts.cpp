@@ -323,10 +323,9 @@ private:
         (direct &&
          !std::ranges::equal(module_->children, module.children, {}, &Unit::symbol, &Unit::symbol)))
       return differenceInModule();
-    if (const std::string layout = fromSource ? TRY(comparer_.layoutOf(*module_)) : "";
-        !layout.empty() && layout != TRY(comparer_.layoutOf(module)))
-      return Finding::unknown("the data layout differs from the input's, but the tool may have set "
-                              "it on reading; add -print-before-all");
+    if (fromSource && !TRY(comparer_.keepsTarget(*module_, module)))
+      return Finding::unknown("the target differs from the input's, but the tool may have set it "
+                              "on reading; add -print-before-all");
     bool same = TRY(comparer_.haveSameDefinitions(*module_, module));
     // With no change to any function's code, its numbers too should be as they were.
     for (size_t i = 0; same && !direct && !changedSinceModule_ &&

@@ -16,6 +16,8 @@ constexpr const char *whichNamesake =
     "several operations have one name, and the log does not tell which "
     "each dump is of; add --mlir-disable-threading";
 
+constexpr const char *skippedRegions = "regions are not printed; drop --mlir-print-skip-regions";
+
 /// The units that have been dumped since some event.
 class DumpedSince {
 public:
@@ -167,7 +169,12 @@ private:
     if (finding.cosmetic)
       return Finding{Verdict::NoOp, "locations are not compared with the input"};
     const PieceStore &pieces = writer_.pieces();
-    if (dumps_.front().isPrinted ||
+    if (result.has(Unit::SkipsRegions))
+      return Finding::unknown(skippedRegions);
+    // Another release puts attributes elsewhere in generic form.
+    const bool isPrintedAlike = dumps_.front().isPrinted && !result.has(Unit::ElidesConstants) &&
+                                !result.has(Unit::Generic);
+    if (isPrintedAlike ||
         !TRY(haveSameOperations(TRY(pieces.read(input)), TRY(pieces.read(result)))))
       return finding;
     return Finding::unknown("the input has the same operations, and may differ only in spelling; "
@@ -190,7 +197,7 @@ private:
       return Finding::unknown("only one side is in generic form; add --mlir-print-op-generic");
     }
     if (*likeness != Likeness::Different && result.unit->has(Unit::SkipsRegions))
-      return Finding::unknown("regions are not printed; drop --mlir-print-skip-regions");
+      return Finding::unknown(skippedRegions);
     if (*likeness != Likeness::Same)
       return Finding{Verdict::Changed, {}, *likeness == Likeness::LocationsDiffer};
     return Finding{Verdict::NoOp, result.unit->has(Unit::ElidesConstants)
