@@ -76,16 +76,14 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
   own.stages = addStages(dumps, pathOf, wrappers, contents);
   own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
   own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
-  std::set<int> marks;
   if (isMlir(dumps.front())) {
-    marks = findWrapperMarks(own.afterRuns);
-    TRY(judgeStages(own.stages, dumps, own.placements, marks, writer, contents, stop));
+    TRY(judgeStages(own.stages, dumps, own.placements, writer, contents, stop));
     nestInnerCompiles(own.afterRuns, contents.names);
   } else {
     TRY(judgeLlvmStages(own.stages, dumps, writer.pieces(), contents, stop));
   }
   for (const Runs *runs : {&own.afterRuns, &own.beforeRuns}) {
-    TRY(accountForWrappers(*runs, wrappers, marks, writer.pieces(), contents));
+    TRY(accountForWrappers(*runs, wrappers, writer.pieces(), contents.names));
     doubtRestarts(*runs, contents.names);
   }
 

@@ -1,11 +1,12 @@
 #include "core/analysis/Nesting.h"
 
-#include "core/analysis/Finding.h"
 #include "core/analysis/llvm/LlvmUnits.h"
 
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -45,9 +46,9 @@ RunList roundStartsOf(const RunList &runs) {
 
 class WrapperAccount {
 public:
-  WrapperAccount(const Runs &runs, const WrapperTable &wrappers, const std::set<int> &marks,
-                 const PieceStore &pieces, TraceContents &contents)
-      : runs_(runs), wrappers_(wrappers), marks_(marks), pieces_(pieces), contents_(contents) {}
+  WrapperAccount(const Runs &runs, const WrapperTable &wrappers, const PieceStore &pieces,
+                 NamePool &names)
+      : runs_(runs), wrappers_(wrappers), pieces_(pieces), names_(names) {}
 
   Result<void> take(const Run &run) {
     UnitPath place = placeOf(run);
@@ -55,89 +56,54 @@ public:
     if (runs_.isInferred(run))
       TRY(settle(run, scope));
     scope.within.clear();
-    if (marks_.contains(run.stage->afterDump)) {
-      scope.isMarked = !run.stage->wrapper || kindOf(run) == WrapperKind::Adaptor;
-      scope.markedChange = scope.isMarked ? scope.markedChange : nullptr;
-    }
+    scope.mayHaveChanged |= mayHaveChanged(&run);
     auto inner = scopes_.upper_bound(place);
     while (inner != scopes_.end() && covers(place, inner->first))
       inner = scopes_.erase(inner);
-
-    for (bool isOwn = true; isOwn || !place.empty(); isOwn = false) {
-      place.resize(place.size() - (isOwn ? 0 : 1));
+    while (!place.empty()) {
+      place.pop_back();
       Scope &around = scopes_[place];
-      if (!isOwn)
-        around.within.push_back(&run);
-      if (around.firstChange == nullptr && mayHaveChanged(&run))
-        around.firstChange = &run;
-      if (around.markedChange == nullptr && around.isMarked && mayHaveChanged(&run))
-        around.markedChange = &run;
+      around.within.push_back(&run);
+      around.mayHaveChanged |= mayHaveChanged(&run);
     }
-    if (run.stage->wrapper && kindOf(run) == WrapperKind::RunsAll && !run.path->empty())
-      scope.firstChange = nullptr;
     return {};
   }
 
 private:
   /// What has happened to a unit since the last run on a unit around it.
   struct Scope {
-    const Run *firstChange = nullptr;
+    bool mayHaveChanged = false;
     /// The runs on the units within it, since its own last run.
     RunList within;
-    /// It bears a wrapper's mark, so the runs since are surely children.
-    bool isMarked = false;
-    const Run *markedChange = nullptr;
     /// Its last run showed an edit that it cannot have made, so a wrapper is at work.
     bool hasStrayEdit = false;
   };
 
-  std::optional<WrapperKind> kindOf(const Run &run) const {
-    return wrappers_.find(run.stage->pass, run.stage->argument);
-  }
-
   Result<void> settle(const Run &run, Scope &scope) {
-    const auto found = std::ranges::find_if(scope.within, mayHaveChanged);
-    const Run *nested = found == scope.within.end() ? nullptr : *found;
-    std::optional<WrapperKind> kind = kindOf(run);
+    const bool hasNestedChange = std::ranges::any_of(scope.within, mayHaveChanged);
+    std::optional<WrapperKind> kind = wrappers_.find(run.stage->pass, run.stage->argument);
     if (std::exchange(scope.hasStrayEdit, false) && !kind)
       kind = WrapperKind::Any;
-    if (!kind && nested != nullptr && !mayHaveChanged(&run) && TRY(isUneven(run, scope.within)))
+    if (!kind && hasNestedChange && !mayHaveChanged(&run) && TRY(isUneven(run, scope.within)))
       kind = WrapperKind::EditsFirst;
     if (!kind)
       return {};
-    const bool isPlaced = run.isOnRoot() || !run.path->empty();
-    switch (*kind) {
-    case WrapperKind::Any:
-      if (scope.markedChange != nullptr && marks_.contains(run.stage->afterDump))
-        coverChildren(run, scope.markedChange, true);
-      else
-        coverChildren(run, scope.firstChange, false);
-      break;
-    case WrapperKind::RunsAll:
-      coverChildren(run, scope.firstChange, !run.path->empty());
-      break;
-    case WrapperKind::EditsBetweenRounds:
-      coverChildren(run, nested, false);
+    const bool runsOnOwnUnit = *kind == WrapperKind::Any || *kind == WrapperKind::OnlyRuns;
+    if (runsOnOwnUnit ? scope.mayHaveChanged : hasNestedChange)
+      qualify(run, *kind);
+    if (*kind == WrapperKind::EditsFirst)
+      doubtChildren(run, tailOf(scope.within));
+    if (*kind == WrapperKind::EditsBetweenRounds) {
       doubtChildren(run, roundStartsOf(scope.within));
       // At module scope, the next Before dump also shows what the wrapper erases at its end.
-      if (runs_.phase == Phase::Before && nested != nullptr && nested->path->empty())
+      if (runs_.phase == Phase::Before && hasNestedChange && scope.within.back()->path->empty())
         doubtChildren(run, {tailOf(scope.within).front()});
-      break;
-    case WrapperKind::EditsFirst:
-      coverChildren(run, nested, false);
-      doubtChildren(run, tailOf(scope.within));
-      break;
-    case WrapperKind::Adaptor:
-      if (nested != nullptr) {
-        // An ordinary pass manager may have run those on containers.
-        const bool isLeaf = nested->dump->body->unit && nested->dump->body->unit->children.empty();
-        coverChildren(run, nested, isPlaced && isLeaf);
-      } else if (isPlaced && run.stage->verdict == Verdict::Changed) {
-        runs_.doubt(run, "the IR differs, but by the work of a pass that runs this one",
-                    contents_.names);
-        scope.hasStrayEdit = true;
-      }
-      break;
+    }
+    if (*kind == WrapperKind::Adaptor && !hasNestedChange &&
+        run.stage->verdict == Verdict::Changed && run.stage->reason.empty() &&
+        (run.isOnRoot() || !run.path->empty())) {
+      runs_.doubt(run, "the IR differs, but by the work of a pass that runs this one", names_);
+      scope.hasStrayEdit = true;
     }
     return {};
   }
@@ -183,22 +149,16 @@ private:
     return false;
   }
 
-  /// A wrapper's verdict covers its children, even where its dump shows nothing new. `change` is
-  /// the first run that may be a child and may have changed something, or null.
-  void coverChildren(const Run &wrapper, const Run *change, bool isSurelyChild) {
-    StageDraft &stage = *wrapper.stage;
-    stage.wrapper |= change != nullptr;
-    if (change == nullptr || stage.verdict != Verdict::NoOp)
+  /// For a wrapper that follows changes which may be its children's.
+  void qualify(const Run &wrapper, WrapperKind kind) {
+    wrapper.stage->wrapper = true;
+    if (wrapper.stage->verdict != Verdict::NoOp)
       return;
-    if (!isSurelyChild || change->stage->verdict != Verdict::Changed ||
-        runs_.phase != Phase::After) {
-      runs_.doubt(wrapper, "it runs other passes, and the log does not show which",
-                  contents_.names);
-      return;
-    }
-    Finding::changed("the change is that of the passes that it ran")
-        .applyTo(stage, contents_.names);
-    stage.before = contents_.pack({change->stage->before.dump, *wrapper.path});
+    if (kind == WrapperKind::OnlyRuns || kind == WrapperKind::Adaptor)
+      wrapper.stage->reason =
+          names_.of("it only runs other passes, whose changes have stages of their own");
+    else
+      runs_.doubt(wrapper, "it runs other passes, under which its own edits may show", names_);
   }
 
   void doubtChildren(const Run &wrapper, const RunList &children) {
@@ -208,51 +168,56 @@ private:
                     fmt::format("the IR differs, but that may be the work of {}, which seems to "
                                 "have run this pass",
                                 wrapper.stage->pass.str()),
-                    contents_.names);
+                    names_);
   }
 
   const Runs &runs_;
   const WrapperTable &wrappers_;
-  const std::set<int> &marks_;
   const PieceStore &pieces_;
-  TraceContents &contents_;
+  NamePool &names_;
   std::map<UnitPath, Scope> scopes_;
 };
 
-} // namespace
-
-Result<void> accountForWrappers(const Runs &runs, const WrapperTable &wrappers,
-                                const std::set<int> &marks, const PieceStore &pieces,
-                                TraceContents &contents) {
-  WrapperAccount account(runs, wrappers, marks, pieces, contents);
-  for (const Run &run : runs.all)
-    TRY(account.take(run));
-  return {};
-}
-
-std::set<int> findWrapperMarks(const Runs &runs) {
+/// A wrapper may set an attribute on its container for the time that it runs. That shows as a
+/// change under the first child of each round, and again where the wrapper removes it.
+void noteMarks(const Runs &runs, NamePool &names) {
   struct Container {
     RunList runs;
     /// The last of them with each head and tail.
     std::map<std::pair<PieceId, PieceId>, size_t> lastWith;
   };
   std::map<UnitPath, Container> containers;
-  std::set<int> marks;
   for (const Run &run : runs.all) {
     const UnitPtr &unit = run.dump->body->unit;
-    if (!unit || !unit->has(Unit::Container))
+    if (!unit || !unit->has(Unit::Container) || run.stage->language != Language::Mlir)
       continue;
     Container &container = containers[*run.path];
     const size_t place = container.runs.size();
-    const auto [last, isNew] = container.lastWith.try_emplace({unit->head, unit->tail}, place);
+    const auto last = container.lastWith.try_emplace({unit->head, unit->tail}, place).first;
     // The wrapper has put back attributes that the container last had before these runs.
     const size_t first = std::exchange(last->second, place) + 1;
     container.runs.push_back(&run);
-    for (size_t i = first; run.stage->wrapper && first < place && i <= place; ++i)
-      if (i == place || container.runs[i]->stage->pass == container.runs[first]->stage->pass)
-        marks.insert(container.runs[i]->stage->afterDump);
+    for (size_t i = first; run.stage->wrapper && first < place && i <= place; ++i) {
+      StageDraft &stage = *container.runs[i]->stage;
+      if ((i == place || stage.pass == container.runs[first]->stage->pass) &&
+          stage.verdict == Verdict::Changed && runs.isInferred(*container.runs[i]))
+        stage.reason =
+            names.of(fmt::format("its diff shows an attribute that {} sets while it runs, "
+                                 "which may be all that changed",
+                                 run.stage->pass.str()));
+    }
   }
-  return marks;
+}
+
+} // namespace
+
+Result<void> accountForWrappers(const Runs &runs, const WrapperTable &wrappers,
+                                const PieceStore &pieces, NamePool &names) {
+  noteMarks(runs, names);
+  WrapperAccount account(runs, wrappers, pieces, names);
+  for (const Run &run : runs.all)
+    TRY(account.take(run));
+  return {};
 }
 
 } // namespace irscope

@@ -12,13 +12,13 @@ namespace irscope {
 enum class WrapperKind : uint8_t {
   /// Nothing.
   Any,
-  /// They are all the passes on its unit since the last on a unit around that.
-  RunsAll,
+  /// It edits nothing before them, so its dump shows all of its own work.
+  OnlyRuns,
   /// They run in rounds on the units within its own, and it edits those between rounds.
   EditsBetweenRounds,
   /// One runs on each unit within its own that it has just edited. Mostly there is none.
   EditsFirst,
-  /// They are all the passes within its unit since the last on that, and it does nothing else.
+  /// They run on the units within its own, and it does nothing else.
   Adaptor,
 };
 

@@ -25,7 +25,7 @@ std::string_view TerminalCodes::apply(std::string_view text, bool atEnd) {
     held_ = ready.substr(escape);
     ready.resize(escape);
   }
-  static const RE2 sequence(R"(\x1b(?:\[[0-9;:?]*[@-~]|\(B|\][^\a\x1b\n]*(?:\a|\x1b\\)))");
+  static const RE2 sequence(R"(\x1b(?:\[[0-9;:?]*[@-~]|\(B|\]8;[^\a\x1b\n]*(?:\a|\x1b\\)))");
   RE2::GlobalReplace(&ready, sequence, "");
 
   plain_.clear();

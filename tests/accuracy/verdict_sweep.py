@@ -12,7 +12,14 @@ from pathlib import Path
 from compiles import Logged, compiles_of, log_of
 
 HERE = Path(__file__).resolve().parent
-COLUMNS = ("runs", "false no-op", "no-op with a caveat", "false change", "unknown")
+COLUMNS = (
+    "runs",
+    "false no-op",
+    "no-op with a caveat",
+    "false change",
+    "change with a caveat",
+    "unknown",
+)
 
 
 def stages_of(irscope: str, log: bytes, scratch: Path) -> list[dict]:
@@ -26,12 +33,12 @@ def fault_of(stage: dict, changed: bool) -> str | None:
     if stage["verdict"] == "unknown":
         return "unknown"
     if stage["verdict"] == "changed":
-        return None if changed else "false change"
+        return None if changed else "change with a caveat" if stage["reason"] else "false change"
     if not changed:
         return None
-    # A loop's dump cannot show the code around it, and the verdict says so.
-    sees_only_loop = stage["operation"] == "loop" and stage["reason"]
-    return "no-op with a caveat" if sees_only_loop else "false no-op"
+    # A loop's verdict leaves out the code around it, and a wrapper's its children. Each says so.
+    is_partial = (stage["operation"] == "loop" or stage["wrapper"]) and stage["reason"]
+    return "no-op with a caveat" if is_partial else "false no-op"
 
 
 def judge(name: str, stages: list[dict], logged: Logged, verbose: bool) -> Counter[str]:

@@ -1,8 +1,6 @@
 // Passes that run other passes, in logs that do not show the nesting.
 
-#include "core/analysis/StageDiff.h"
 #include "tests/parser/Logs.h"
-#include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 
@@ -74,15 +72,25 @@ TEST(Wrappers, TheInlinersWorkIsNotItsChilds) {
   EXPECT_EQ(verdictsOf(*trace), "unnuc");
 }
 
-TEST(Wrappers, TheirPassingAttributesAreNoChildsWork) {
+TEST(Wrappers, TheirPassingAttributesAreNamedWhereTheyShow) {
   const auto round = [](int number, const std::string &first, const std::string &second) {
     const std::string mark = fmt::format("attributes {{round = {}}} ", number);
     return after("B", module(first, mark)) + after("C", module(second, mark));
   };
   const auto trace = traceOf(after("A", module(f1)) + round(0, f1, f2) + round(1, f2, f2) +
                              after("Fix (iree-util-fixed-point-iterator)", module(f2)));
-  EXPECT_EQ(verdictsOf(*trace), "uncnnc");
-  EXPECT_EQ(must(diffStage(*trace, 2, Extent::Unit, DiffMode::Structural)).linesAdded, 0);
+  std::vector<int> named;
+  for (const Stage &stage : trace->stages())
+    if (stage.reason.find("an attribute that Fix sets") != std::string::npos)
+      named.push_back(stage.index);
+  EXPECT_THAT(named, testing::ElementsAre(2, 4, 6));
+}
+
+TEST(Wrappers, ThatOnlyRunPassesAreNeverHidden) {
+  const auto trace = traceOf(after("A", module(f1)) + after("B", f2) +
+                             after("Adaptor (iree-op-pipeline-adaptor)", module(f2)));
+  EXPECT_FALSE(trace->stages()[2].didNothing());
+  EXPECT_THAT(trace->stages()[2].reason, testing::HasSubstr("only runs other passes"));
 }
 
 class IreeCompiles : public testing::Test {

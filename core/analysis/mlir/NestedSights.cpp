@@ -3,15 +3,18 @@
 #include <map>
 
 namespace irscope {
+namespace {
 
-Result<UnitPtr> storeUnit(const UnitPtr &unit, TraceWriter &writer) {
+Result<UnitPtr> store(const UnitPtr &unit, TraceWriter &writer) {
   if (unit->id != 0)
     return unit;
   Unit copy = *unit;
   for (UnitPtr &child : copy.children)
-    child = TRY(storeUnit(child, writer));
+    child = TRY(store(child, writer));
   return writer.add(std::move(copy));
 }
+
+} // namespace
 
 void NestedSights::note(const ProgramState &state, const UnitPath &path, bool isBefore) {
   for (UnitPath outer = path; !outer.empty(); outer.pop_back())
@@ -27,7 +30,7 @@ Result<UnitPtr> NestedSights::undoIn(const UnitPtr &container, TraceWriter &writ
   if (!complete_)
     return nullptr;
   ProgramState state;
-  state.splice({{}, TRY(storeUnit(container, writer))});
+  state.splice({{}, TRY(store(container, writer))});
   // Each unit is listed under its key alone, and under that with its parent's.
   std::map<std::pair<std::string, std::optional<std::string>>, std::set<UnitPath>> places;
   const auto setListed = [&](const UnitPath &outer, bool listed) {
@@ -56,7 +59,7 @@ Result<UnitPtr> NestedSights::undoIn(const UnitPtr &container, TraceWriter &writ
     state.splice({{}, sight.unit, path});
     setListed(path, true);
   }
-  return storeUnit(state.at({}), writer);
+  return store(state.at({}), writer);
 }
 
 } // namespace irscope

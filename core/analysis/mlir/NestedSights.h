@@ -7,9 +7,6 @@
 
 namespace irscope {
 
-/// Stores a unit that was put together from several dumps.
-Result<UnitPtr> storeUnit(const UnitPtr &unit, TraceWriter &writer);
-
 /// Recovers the result of a pass on a container that has only a Before dump. The next dump of the
 /// container also holds the work of the nested passes that ran in between; their own Before dumps
 /// show what they started from.

@@ -42,10 +42,9 @@ private:
 class Judge {
 public:
   Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-        std::span<const Placement> placements, const std::set<int> &wrapperMarks,
-        TraceWriter &writer, TraceContents &contents)
-      : dumps_(dumps), placements_(placements), wrapperMarks_(wrapperMarks), writer_(writer),
-        contents_(contents), comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
+        std::span<const Placement> placements, TraceWriter &writer, TraceContents &contents)
+      : dumps_(dumps), placements_(placements), writer_(writer), contents_(contents),
+        comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
     isTriton_ = std::ranges::any_of(dumps, &LoggedDump::isTritons);
@@ -127,12 +126,8 @@ private:
     if (!placement.certain)
       return Finding::unknown(whichNamesake);
 
-    if (UnitPtr input = state_.at(placement.path)) {
+    if (const UnitPtr input = state_.at(placement.path)) {
       stage.before = contents_.pack({number - 1, placement.path});
-      if (wrapperMarks_.contains(number)) {
-        input = TRY(withAttributesOf(*result.unit, *input));
-        stage.before = contents_.pack({number - 1, placement.path, {input}});
-      }
       Finding finding = TRY(judge(stage, {input, state_.margins()}, result));
       if (finding.verdict == Verdict::Changed && sinceUnread_.lacks(placement.path))
         return Finding::unknown(fmt::format("the IR differs, but that may be the work of the pass "
@@ -153,14 +148,6 @@ private:
     }
     return Finding::unknown("no earlier dump shows this operation; add --mlir-print-ir-before-all, "
                             "or give the source with --input");
-  }
-
-  Result<UnitPtr> withAttributesOf(const Unit &marked, Unit container) {
-    container.id = 0;
-    container.head = marked.head;
-    container.tail = marked.tail;
-    container.flags |= marked.flags & Unit::UsesAliases;
-    return storeUnit(std::make_shared<const Unit>(std::move(container)), writer_);
   }
 
   /// The input was not printed by the compiler that made the log.
@@ -302,7 +289,6 @@ private:
 
   std::span<const LoggedDump> dumps_;
   std::span<const Placement> placements_;
-  const std::set<int> &wrapperMarks_;
   TraceWriter &writer_;
   TraceContents &contents_;
   UnitComparer comparer_;
@@ -326,10 +312,9 @@ private:
 } // namespace
 
 Result<void> judgeStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                         std::span<const Placement> placements, const std::set<int> &wrapperMarks,
-                         TraceWriter &writer, TraceContents &contents,
-                         const std::stop_token &stop) {
-  Judge judge(stages, dumps, placements, wrapperMarks, writer, contents);
+                         std::span<const Placement> placements, TraceWriter &writer,
+                         TraceContents &contents, const std::stop_token &stop) {
+  Judge judge(stages, dumps, placements, writer, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");

@@ -3,16 +3,14 @@
 #include "core/analysis/Stages.h"
 #include "core/store/TraceWriter.h"
 
-#include <set>
 #include <stop_token>
 
 namespace irscope {
 
 /// Splices each dump of a compilation into the program and compares it with what stood there. Fills
 /// in each stage's verdict, and where its input and result are to be found.
-/// `wrapperMarks` are from findWrapperMarks().
 Result<void> judgeStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                         std::span<const Placement> placements, const std::set<int> &wrapperMarks,
-                         TraceWriter &writer, TraceContents &contents, const std::stop_token &stop);
+                         std::span<const Placement> placements, TraceWriter &writer,
+                         TraceContents &contents, const std::stop_token &stop);
 
 } // namespace irscope

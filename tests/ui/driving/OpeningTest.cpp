@@ -83,7 +83,7 @@ TEST_F(Opening, CancelEndsAnIngest) {
 TEST_F(Opening, TheFirstStagesShowBeforeTheRestIsRead) {
   std::string log;
   for (int pass = 0; log.size() < size_t{20} << 20; ++pass)
-    log += dump("A", function(5000, {pass}));
+    log += dump(pass == 0 ? "First" : "A", function(5000, {pass}));
   QStringList titles;
   QObject::connect(window.get(), &QWidget::windowTitleChanged, window.get(),
                    [&](const QString &title) { titles << title; });
