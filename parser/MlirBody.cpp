@@ -166,10 +166,11 @@ bool MlirBody::fitsUnindented(std::string_view line, std::string_view code) cons
       (code.ends_with(',') || (!wasIndented_ && code.find(' ') == std::string_view::npos)))
     return true;
   // A dump that was edited by hand may have a whole operation at the margin.
-  if (code == "return" || code.starts_with("return %") ||
-      (startsOperation(line) && !isProse(line) &&
-       (code.ends_with(" {") ||
-        code.find(code.starts_with('%') ? " = " : "%") != std::string_view::npos)))
+  const bool opensRegion = code.ends_with(" {") && code.find('.') < code.find_first_of(" :<(");
+  const bool usesValues = startsOperation(line) &&
+                          code.find(code.starts_with('%') ? " = " : "%") != std::string_view::npos;
+  if (code == "return" || code.starts_with("return %") || opensRegion ||
+      (usesValues && !isProse(line)))
     return true;
   if (inList_ || indentation_ == Indentation::Lost)
     return !isOtherOutput(line);
