@@ -160,6 +160,7 @@ bool MlirBody::fitsOperation(std::string_view line) {
 
 bool MlirBody::fitsUnindented(std::string_view line, std::string_view code) const {
   if (code.starts_with('}') || code.starts_with("^bb") || code.starts_with("//") ||
+      (code.starts_with('^') && code.ends_with(':')) ||
       (hasLists_ && code.find_first_of("])>") == 0))
     return true;
   if (inList_ &&
