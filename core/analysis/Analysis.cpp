@@ -105,13 +105,12 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
 }
 
 /// The parts of a split input may have been told apart only here and there, or a little too late.
-void doubtRestartsInLog(std::span<const Analysed> compilations, NamePool &names) {
-  Runs after{.phase = Phase::After};
-  Runs before{.phase = Phase::Before};
+void doubtRestartsInLog(std::span<const Analysed> compilations, Advice advice, NamePool &names) {
+  Runs after{.phase = Phase::After, .advice = advice};
+  Runs before{.phase = Phase::Before, .advice = advice};
   for (const Analysed &each : compilations) {
     after.all.insert(after.all.end(), each.afterRuns.all.begin(), each.afterRuns.all.end());
     before.all.insert(before.all.end(), each.beforeRuns.all.rbegin(), each.beforeRuns.all.rend());
-    before.isTritons |= each.beforeRuns.isTritons;
   }
   std::ranges::reverse(before.all);
   doubtRestarts(after, names);
@@ -153,7 +152,7 @@ Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrapp
       ofMlir.push_back(std::move(analysed));
   }
   if (ofMlir.size() > 1)
-    doubtRestartsInLog(ofMlir, contents.names);
+    doubtRestartsInLog(ofMlir, Advice(dumps), contents.names);
   numberStages(contents.stages);
   attributeSegments(contents);
   return {};

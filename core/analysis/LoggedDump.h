@@ -81,8 +81,6 @@ struct LoggedDump {
 
   /// False for an input that was given beside the log.
   bool isInLog() const { return line != 0; }
-  /// Triton prints a dump before each pass, and has no switch for any other.
-  bool isTritons() const { return header.argument.str().starts_with("triton"); }
   bool isRun() const { return header.phase == Phase::Before || header.phase == Phase::After; }
 };
 

@@ -1,7 +1,5 @@
 #include "core/analysis/Runs.h"
 
-#include "core/analysis/Finding.h"
-
 #include <algorithm>
 
 namespace irscope {
@@ -19,9 +17,7 @@ bool Run::isOnRoot() const {
 
 Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PathOf &pathOf,
               int compilation, Phase phase) {
-  Runs runs{.phase = phase,
-            .isTritons =
-                phase == Phase::Before && std::ranges::any_of(dumps, &LoggedDump::isTritons)};
+  Runs runs{.phase = phase, .advice = Advice(dumps)};
   for (StageDraft &stage : stages)
     if (const LoggedDump &dump = dumps[stage.ownDump() - 1]; dump.isRun())
       runs.all.push_back({&stage, &dump, &pathOf(stage.ownDump()), compilation});
@@ -34,11 +30,9 @@ Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, c
 
 void Runs::doubt(const Run &run, std::string_view why, NamePool &names) const {
   const bool isMlir = run.stage->language == Language::Mlir;
-  Finding::unknown(isTritons ? std::string(why)
-                             : fmt::format("{}; add {}-{}-all", why,
-                                           isMlir ? "--mlir-print-ir" : "-print",
-                                           phase == Phase::After ? "before" : "after"))
-      .applyTo(*run.stage, names);
+  const std::string remedy = fmt::format("add {}-{}-all", isMlir ? "--mlir-print-ir" : "-print",
+                                         phase == Phase::After ? "before" : "after");
+  advice.unknown(why, remedy).applyTo(*run.stage, names);
 }
 
 } // namespace irscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/Result.h"
+#include "core/analysis/Advice.h"
 #include "core/analysis/Stages.h"
 
 namespace irscope {
@@ -22,7 +23,7 @@ struct Run {
 struct Runs {
   std::vector<Run> all;
   Phase phase = Phase::After;
-  bool isTritons = false;
+  Advice advice;
 
   static Runs of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
                  const PathOf &pathOf, int compilation, Phase phase);

@@ -235,7 +235,19 @@ TEST(TwoCompilers, AreAdvisedOnInTheirOwnTerms) {
               warnsOnce(AllOf(HasSubstr("MLIR_ENABLE_DUMP"), Not(HasSubstr("--mlir")))));
   EXPECT_THAT(traceOf(interleave({llvm, llvm}, 300))->warnings(),
               warnsOnce(Not(HasSubstr("mlir"))));
-  EXPECT_THAT(traceOf(triton)->stages().back().reason, Not(HasSubstr("--mlir")));
+}
+
+TEST(Advice, NamesMlirsSwitchesForTritonOptAlone) {
+  const std::string pass = "Combine (triton-combine)";
+  const std::string kernel = "module {\n  tt.func @k() {\n    tt.return\n  }\n}\n";
+  const std::string generic = "\"builtin.module\"() ({\n  \"tt.func\"() ({\n  }) : () -> ()\n"
+                              "}) : () -> ()\n";
+  const auto trace = traceOf(before(pass, generic) + before("CSE (cse)", kernel));
+  ASSERT_EQ(trace->stages().size(), 2);
+  for (const Stage &stage : trace->stages())
+    EXPECT_THAT(stage.reason, AllOf(HasSubstr("MLIR_ENABLE_DUMP"), Not(HasSubstr("--mlir"))));
+  EXPECT_THAT(traceOf(after(pass, kernel))->stages().front().reason,
+              HasSubstr("--mlir-print-ir-before-all"));
 }
 
 TEST(Wrapping, OfASignatureBeforeItsBraceHidesNoChange) {

@@ -1,6 +1,6 @@
 #include "core/analysis/mlir/Verdicts.h"
 
-#include "core/analysis/Finding.h"
+#include "core/analysis/Advice.h"
 #include "core/analysis/mlir/NestedSights.h"
 #include "core/analysis/mlir/Resemblance.h"
 #include "core/analysis/mlir/UnitComparer.h"
@@ -11,10 +11,6 @@
 
 namespace irscope {
 namespace {
-
-constexpr const char *whichNamesake =
-    "several operations have one name, and the log does not tell which "
-    "each dump is of; add --mlir-disable-threading";
 
 constexpr const char *skippedRegions = "regions are not printed; drop --mlir-print-skip-regions";
 
@@ -44,10 +40,9 @@ public:
   Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
         std::span<const Placement> placements, TraceWriter &writer, TraceContents &contents)
       : dumps_(dumps), placements_(placements), writer_(writer), contents_(contents),
-        comparer_(writer.pieces()), stageOf_(dumps.size() + 1) {
+        comparer_(writer.pieces()), advice_(dumps), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
-    isTriton_ = std::ranges::any_of(dumps, &LoggedDump::isTritons);
   }
 
   Result<void> take(int number) {
@@ -76,10 +71,7 @@ public:
     state_.splice({dump.body->margins, dump.body->unit, path});
     noteNestedDump(path, dump.header.phase);
     if (stage.afterDump == 0) {
-      Finding::unknown(isTriton_
-                           ? "no later dump shows this operation, and Triton's MLIR_ENABLE_DUMP "
-                             "prints none after a pass"
-                           : "no later dump shows this operation; add --mlir-print-ir-after-all")
+      advice_.unknown("no later dump shows this operation", "add --mlir-print-ir-after-all")
           .applyTo(stage, contents_.names);
       awaiting_[path] = {&stage};
     }
@@ -116,6 +108,13 @@ private:
     NestedSights nested;
   };
 
+  /// One thread does not always settle it, and the log does not say how many there were.
+  Finding whichNamesake() const {
+    return advice_.unknown(
+        "several operations have one name, and the log does not tell which each dump is of",
+        "add --mlir-print-ir-module-scope, with --mlir-disable-threading");
+  }
+
   Result<Finding> judgeAfter(StageDraft &stage, const PrintedUnit &result) {
     const int number = stage.afterDump;
     const Placement &placement = placements_[number - 1];
@@ -124,7 +123,7 @@ private:
     if (!dumps_[number - 1].isRun() && number == 1)
       return Finding::unknown("this is IR alone, with no pass to judge");
     if (!placement.certain)
-      return Finding::unknown(whichNamesake);
+      return whichNamesake();
 
     if (const UnitPtr input = state_.at(placement.path)) {
       stage.before = contents_.pack({number - 1, placement.path});
@@ -135,7 +134,7 @@ private:
                                             unreadLine_));
       if (finding.verdict == Verdict::Changed && input->has(Unit::Container) &&
           sinceGuess_.lacks(placement.path))
-        return Finding::unknown(whichNamesake);
+        return whichNamesake();
       if (finding.verdict == Verdict::Changed && sinceInput_.lacks(placement.path) &&
           dumps_[number - 1].isRun())
         return weighChangeToInput(finding, *input, *result.unit);
@@ -146,8 +145,8 @@ private:
       return Finding::changed(
           "earlier dumps show only parts of the module, so its diff also lists the rest");
     }
-    return Finding::unknown("no earlier dump shows this operation; add --mlir-print-ir-before-all, "
-                            "or give the source with --input");
+    return advice_.unknown("no earlier dump shows this operation",
+                           "add --mlir-print-ir-before-all, or give the source with --input");
   }
 
   /// The input was not printed by the compiler that made the log.
@@ -181,7 +180,7 @@ private:
       if (result.unit->has(Unit::Generic) && !stage.argument.empty() && !sawFailure_ &&
           !sinceInput_.lacks({}))
         return Finding::changed("the IR no longer verifies, so it is in generic form");
-      return Finding::unknown("only one side is in generic form; add --mlir-print-op-generic");
+      return advice_.unknown("only one side is in generic form", "add --mlir-print-op-generic");
     }
     if (*likeness != Likeness::Different && result.unit->has(Unit::SkipsRegions))
       return Finding::unknown(skippedRegions);
@@ -239,10 +238,10 @@ private:
       Finding finding = TRY(judge(*stage, input, {own ? own : shown, printed.margins}));
       const bool shared = !own || stageOf_[number]->afterDump == number;
       if (!placements_[number - 1].certain || !placements_[stage->beforeDump - 1].certain)
-        finding = Finding::unknown(whichNamesake);
+        finding = whichNamesake();
       else if (shared && finding.verdict == Verdict::Changed)
-        finding = Finding::unknown("other passes ran before the next dump of this operation; add "
-                                   "--mlir-print-ir-after-all");
+        finding = advice_.unknown("other passes ran before the next dump of this operation",
+                                  "add --mlir-print-ir-after-all");
       else
         stage->after = contents_.pack(
             {number, *resultPath, own && own != shown ? std::vector{own} : std::vector<UnitPtr>()});
@@ -292,12 +291,12 @@ private:
   TraceWriter &writer_;
   TraceContents &contents_;
   UnitComparer comparer_;
+  Advice advice_;
   std::vector<StageDraft *> stageOf_;
   ProgramState state_;
   /// The Before dumps whose stages have no verdict yet.
   std::unordered_map<int, PrintedUnit> inputs_;
   std::map<UnitPath, Awaiting> awaiting_;
-  bool isTriton_ = false;
   /// The root in which loose units were last looked for, and its units by their keys.
   UnitPtr searchedRoot_;
   std::map<std::string, std::vector<UnitPath>> pathsInRoot_;
