@@ -24,7 +24,7 @@ std::filesystem::path buildPath(std::string_view relative) {
 
 std::optional<std::filesystem::path> realLog(std::string_view name) {
   const char *folder = std::getenv("IRSCOPE_REAL_LOGS");
-  if (folder == nullptr || !std::filesystem::exists(std::filesystem::path(folder) / name))
+  if (folder == nullptr)
     return std::nullopt;
   return std::filesystem::path(folder) / name;
 }
