@@ -4,6 +4,7 @@
 #include "core/analysis/Analysis.h"
 #include "core/analysis/Crashes.h"
 #include "core/analysis/llvm/LlvmUnits.h"
+#include "core/analysis/llvm/Respelling.h"
 #include "core/history/CrashReport.h"
 #include "core/ir/Brackets.h"
 #include "parser/BareIr.h"
@@ -255,6 +256,12 @@ Result<void> TraceBuilder::adoptInput() {
   if (!twoFiles && !fromLlvm && !oldMlir && input_->reprint)
     printed = input_->reprint(input_->text, language,
                               first.body->unit && first.body->unit->has(Unit::Generic));
+  if (printed && language == Language::Llvm) {
+    TRY(writer_.pieces().flush());
+    if (TRY(isSpelledOtherwise(input_->text, *printed, std::span(dumps_).subspan(1),
+                               writer_.pieces())))
+      printed.reset();
+  }
   dumps_.front() = {.header =
                         keep({.pass = "(input)", .language = language, .phase = Phase::Input}),
                     .body = TRY(reader_.readFile(printed ? *printed : input_->text, language,

@@ -71,6 +71,24 @@ TEST_F(Input, GivesLlvmsFirstPassAVerdict) {
   EXPECT_THAT(verdict("sroa"), HasSubstr(": changed"));
 }
 
+TEST_F(Input, InAnOlderSpellingIsNoChange) {
+  const std::string source = "define <2 x i32> @f(<2 x i32>* nocapture %p) {\n"
+                             "  %unused = alloca i32, align 4\n"
+                             "  %v = load <2 x i32>, <2 x i32>* %p, align 8\n"
+                             "  %r = add <2 x i32> %v, <i32 1, i32 1>\n"
+                             "  ret <2 x i32> %r\n}\n";
+  const auto verdict = [&](const char *opt, const std::string &passes) {
+    return firstStage(source, {opt, "-print-after-all", "-disable-verify", "-disable-output",
+                               "-passes=" + passes});
+  };
+  for (const char *opt : {"opt-14", "opt-22"}) {
+    EXPECT_THAT(verdict(opt, "lcssa"), HasSubstr(": no-op")) << opt;
+    EXPECT_THAT(verdict(opt, "globaldce"), testing::Not(HasSubstr(": changed"))) << opt;
+  }
+  EXPECT_THAT(verdict("opt-14", "sroa"), HasSubstr(": unknown"));
+  EXPECT_THAT(verdict("opt-22", "sroa"), HasSubstr(": changed"));
+}
+
 TEST_F(Input, InAnUnknownDialectIsNeverChangedBySpellingAlone) {
   const auto verdict = [&](const std::string &body) {
     return firstStage("a.func @f() {\n  a.set 1.0\n}\n",
