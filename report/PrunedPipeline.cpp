@@ -161,7 +161,7 @@ public:
     warnIf(
         hasWrappers_ && !showsWrapping_,
         "the log lacks the nesting within wrappers, so the passes that they ran also stand before "
-        "them; --mlir-print-ir-before-all would show it");
+        "them; a log with both Before and After dumps would show it");
     warnIf(generatesCode_, "it ends where LLVM's code generator begins");
     warnIf(!unnamed_.empty(), fmt::format("these passes are left out, for want of a name: {}",
                                           fmt::join(unnamed_, ", ")));

@@ -192,5 +192,20 @@ TEST(OddText, StaysOneWordInACommand) {
             "--pass-pipeline=builtin.module(a,func.func(b{note=$(echo`y`);z}))");
 }
 
+TEST(PrunedPipeline, KeepsAnLlvmWrapperAndNamesNoMlirSwitch) {
+  const ScratchFolder folder;
+  const std::string program = "declare ptr @llvm.coro.subfn.addr(ptr, i8)\n"
+                              "define ptr @f(ptr %h) {\n"
+                              "  %p = call ptr @llvm.coro.subfn.addr(ptr %h, i8 0)\n"
+                              "  ret ptr %p\n}\n";
+  const std::string log = folder.write(
+      "log",
+      runProgram({"opt-22", "-passes=globaldce,coro-cleanup", "-print-after-all", "-S"}, program)
+          .err);
+  const Finished exported = runIrscope({"export", log, "--pipeline"});
+  EXPECT_THAT(exported.out, HasSubstr("coro-cleanup"));
+  EXPECT_THAT(exported.err, AllOf(HasSubstr("within wrappers"), Not(HasSubstr("--mlir"))));
+}
+
 } // namespace
 } // namespace irscope::test
