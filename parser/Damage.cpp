@@ -89,12 +89,7 @@ void DamageReport::noteMixedOutput(int64_t line) {
 }
 
 void DamageReport::noteMixing(int64_t firstLine, int64_t lastLine) {
-  mixed_[firstLine] = lastLine;
-}
-
-bool DamageReport::isMixed(int64_t line) const {
-  const auto next = mixed_.upper_bound(line);
-  return next != mixed_.begin() && line <= std::prev(next)->second;
+  mixed_.set(firstLine, lastLine);
 }
 
 std::vector<Warning> DamageReport::warnings() const {

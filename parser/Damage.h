@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/LoggedDump.h"
+#include "parser/LineRanges.h"
 
 #include <map>
 #include <optional>
@@ -42,7 +43,7 @@ public:
   /// Several compilers were writing from the one line to the other. That explains all damage there.
   void noteMixing(int64_t firstLine, int64_t lastLine);
 
-  bool isMixed(int64_t line) const;
+  bool isMixed(int64_t line) const { return mixed_.contains(line); }
   bool hasMixedOutput() const { return mixedOutputLine_ != 0; }
   std::vector<Warning> warnings() const;
 
@@ -55,8 +56,7 @@ private:
 
   /// By the dump's line. A later cause explains an earlier one.
   std::map<int64_t, Note> notes_;
-  /// The last line of each stretch, by its first.
-  std::map<int64_t, int64_t> mixed_;
+  LineRanges mixed_;
   int64_t mixedOutputLine_ = 0;
   int64_t foreignLine_ = 0;
   /// That of the log's first dump.

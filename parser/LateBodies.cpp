@@ -22,15 +22,10 @@ void LateBodies::noteDump(const RawDump &dump) {
 void LateBodies::noteOther(std::string_view text, int64_t line) {
   if (owedBodies_ == 0 || languageOfBareIr(text) != Language::Mlir)
     return;
-  stretches_[firstLine_] = line;
+  stretches_.set(firstLine_, line);
   const auto endsOperation = [](std::string_view each) { return each.starts_with('}'); };
   owedBodies_ -=
       std::clamp<int>(std::ranges::count_if(splitLines(text), endsOperation), 1, owedBodies_);
-}
-
-bool LateBodies::covers(int64_t line) const {
-  const auto next = stretches_.upper_bound(line);
-  return next != stretches_.begin() && line <= std::prev(next)->second;
 }
 
 } // namespace irscope

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "parser/LineRanges.h"
 #include "parser/LogSplitter.h"
-
-#include <map>
 
 namespace irscope {
 
@@ -15,11 +14,10 @@ public:
   void noteOther(std::string_view text, int64_t line);
 
   /// Whether the dump at this line may stand under the wrong header.
-  bool covers(int64_t line) const;
+  bool covers(int64_t line) const { return stretches_.contains(line); }
 
 private:
-  /// The last line of each stretch, by its first.
-  std::map<int64_t, int64_t> stretches_;
+  LineRanges stretches_;
   int64_t firstLine_ = 0;
   int owedBodies_ = 0;
   int dumpsSinceOwed_ = 0;

@@ -33,11 +33,6 @@ bool isIndentedCode(std::string_view line) {
   return isLlvmInstruction(code) || !(startsWithWord || isProse(code) || marksExcerpt(code));
 }
 
-bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return line.starts_with(start); });
-}
-
 /// Each target has its own opcodes, so an instruction is known by its indent or its slot index.
 bool isMachineLine(std::string_view line) {
   if (!line.starts_with("  "))

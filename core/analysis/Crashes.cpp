@@ -10,12 +10,6 @@ namespace {
 
 constexpr size_t none = std::string_view::npos;
 
-bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) {
-    return line.starts_with(start.front()) && line.starts_with(start);
-  });
-}
-
 /// `0.	Program arguments`, ` #3 0x00007f…` or `3  libc.so.6 0x00007f…`
 bool isFrame(std::string_view line) {
   takePrefix(line, "#");

@@ -11,8 +11,6 @@
 namespace irscope {
 namespace {
 
-using RunList = std::vector<const Run *>;
-
 bool mayHaveChanged(const Run *run) {
   return run->stage->verdict != Verdict::NoOp;
 }
@@ -30,11 +28,8 @@ RunList tailOf(const RunList &runs) {
 
 /// The runs that follow a unit's last pass and repeat an earlier one.
 RunList roundStartsOf(const RunList &runs) {
-  std::map<std::pair<Name, Name>, RunList> units;
-  for (const Run *run : runs)
-    units[{run->stage->operation, run->stage->symbol}].push_back(run);
   RunList starts;
-  for (const auto &[name, own] : units) {
+  for (const auto &[name, own] : groupByUnit(runs)) {
     std::set<Name> passes;
     for (size_t i = 0; i < own.size(); ++i)
       if (!passes.insert(own[i]->stage->pass).second &&

@@ -12,8 +12,6 @@ namespace {
 /// A pipeline that is itself one list of passes more than so many times is not looked for.
 constexpr size_t maxRepeatsInPipeline = 8;
 
-using RunList = std::vector<const Run *>;
-
 /// A place in a pipeline: a pass, and the kind of unit that it runs on.
 struct Step {
   Name pass, options, operation;
@@ -22,12 +20,6 @@ struct Step {
       : pass(run->stage->pass), options(run->stage->options), operation(run->stage->operation) {}
   auto operator<=>(const Step &) const = default;
 };
-
-using UnitName = std::pair<Name, Name>;
-
-UnitName unitOf(const Run *run) {
-  return {run->stage->operation, run->stage->symbol};
-}
 
 /// The lengths of the pipelines that would give these runs if they ran at least twice. The last
 /// time may be unfinished where the log `isCut`.
@@ -62,9 +54,7 @@ RunList restartsOfUnits(const RunList &runs, bool isCut) {
   // LLVM has no split input, and often runs one list of passes twice on a function.
   if (runs.front()->stage->language != Language::Mlir && periodsOf(runs, isCut, isSameRun).empty())
     return {};
-  std::map<UnitName, RunList> units;
-  for (const Run *run : runs)
-    units[unitOf(run)].push_back(run);
+  const std::map<UnitKey, RunList> units = groupByUnit(runs);
   RunList found;
   for (const auto &[name, own] : units) {
     const std::vector<size_t> periods = periodsOf(own, isCut, isSameStep);
@@ -165,7 +155,7 @@ private:
   }
 
   static size_t mostOnOneUnit(const RunList &runs) {
-    std::map<UnitName, size_t> counts;
+    std::map<UnitKey, size_t> counts;
     size_t most = 0;
     for (const Run *run : runs)
       most = std::max(most, ++counts[unitOf(run)]);
@@ -188,7 +178,7 @@ private:
   }
 
   RunList restartsEvery(size_t period) const {
-    std::set<UnitName> seen;
+    std::set<UnitKey> seen;
     std::set<Step> opening;
     for (const Run *run : gaps_.front().runs)
       if (seen.insert(unitOf(run)).second)

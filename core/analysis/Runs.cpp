@@ -15,6 +15,17 @@ bool Run::isOnRoot() const {
           (header.operation.str().ends_with(root->operation) && header.symbol == root->symbol));
 }
 
+UnitKey unitOf(const Run *run) {
+  return {run->stage->operation, run->stage->symbol};
+}
+
+std::map<UnitKey, RunList> groupByUnit(const RunList &runs) {
+  std::map<UnitKey, RunList> units;
+  for (const Run *run : runs)
+    units[unitOf(run)].push_back(run);
+  return units;
+}
+
 Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PathOf &pathOf,
               int compilation, Phase phase) {
   Runs runs{.phase = phase, .advice = Advice(dumps)};

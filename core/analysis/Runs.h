@@ -4,6 +4,8 @@
 #include "core/analysis/Advice.h"
 #include "core/analysis/Stages.h"
 
+#include <map>
+
 namespace irscope {
 
 /// A stage with what its own dump shows.
@@ -16,6 +18,14 @@ struct Run {
   /// The pass ran on the whole program, and not merely printed it.
   bool isOnRoot() const;
 };
+
+using RunList = std::vector<const Run *>;
+/// An operation and a symbol.
+using UnitKey = std::pair<Name, Name>;
+
+UnitKey unitOf(const Run *run);
+/// Each unit's own runs, in their order.
+std::map<UnitKey, RunList> groupByUnit(const RunList &runs);
 
 /// Runs, ordered so that each is compared with those before it, and a wrapper
 /// follows its children. That is log order for After dumps, and the reverse for Before dumps, so

@@ -2,6 +2,7 @@
 
 #include "core/Text.h"
 #include "core/analysis/diff/Align.h"
+#include "core/analysis/llvm/LlvmUnits.h"
 #include "core/ir/Hash.h"
 #include "core/ir/LlvmCanonical.h"
 #include "core/ir/MlirLexer.h"
@@ -205,7 +206,7 @@ private:
     const Unit &unit = *part.versions.front().unit;
     const std::string text = TRY(compiles_[side].trace.pieces().read(unit));
     const bool hasBody =
-        unit.operation != "declaration" && std::ranges::count(trim(text), '\n') >= 2;
+        unit.operation != llvm_unit::declaration && std::ranges::count(trim(text), '\n') >= 2;
     if (!hasBody && (!splitAtNumber(part.symbol) || part.key.starts_with("func") ||
                      text.find(part.symbol + '(') != std::string::npos))
       return std::nullopt;

@@ -20,7 +20,7 @@ std::string_view Decorations::apply(std::string_view lines, bool /*atEnd*/) {
     return lines;
   kept_.clear();
   while (!lines.empty()) {
-    std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+    std::string_view line = firstLineOf(lines);
     lines.remove_prefix(line.size());
     takePrefix(line, "\ufeff");
     kept_ += isDecoration(line) ? "" : line;

@@ -34,7 +34,7 @@ std::string_view Indentation::apply(std::string_view lines, bool /*atEnd*/) {
     return lines;
   lines_.clear();
   while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+    const std::string_view line = firstLineOf(lines);
     lines.remove_prefix(line.size());
     if (std::exchange(withinLine_, !line.ends_with('\n')) || trim(line).empty())
       lines_ += line;

@@ -21,7 +21,7 @@ std::string withPlainSpaces(std::string_view lines, bool everywhere) {
   static const RE2 space(R"(\x{a0})");
   std::string all;
   while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, std::min(lines.find('\n'), lines.size() - 1) + 1);
+    const std::string_view line = firstLineOf(lines);
     lines.remove_prefix(line.size());
     std::string plain(line);
     const bool isLayout =

@@ -1,15 +1,9 @@
 #include "core/analysis/mlir/KnownUnits.h"
 
+#include "core/Text.h"
 #include "core/analysis/Indent.h"
 
 namespace irscope {
-namespace {
-
-std::string_view firstLineOf(std::string_view text) {
-  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-}
-
-} // namespace
 
 void KnownUnits::remember(std::string_view text, const UnitPtr &unit, bool hasRegions,
                           const OperationKinds &kinds) {
