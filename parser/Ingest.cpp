@@ -1,12 +1,12 @@
 #include "parser/Ingest.h"
 
-#include "core/OutputFiles.h"
-#include "core/Relay.h"
-#include "core/store/Trace.h"
+#include "core/support/OutputFiles.h"
+#include "core/support/Relay.h"
+#include "core/support/UserFolders.h"
+#include "core/trace/Trace.h"
 #include "parser/TraceBuilder.h"
-#include "parser/UserFolders.h"
-#include "parser/input/LogCleaner.h"
-#include "parser/input/LogSource.h"
+#include "parser/source/LogCleaner.h"
+#include "parser/source/LogSource.h"
 
 #include <unistd.h>
 

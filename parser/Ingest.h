@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Result.h"
 #include "core/ir/Language.h"
+#include "core/support/Result.h"
 
 #include <cstdint>
 #include <filesystem>

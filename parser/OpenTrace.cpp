@@ -1,10 +1,10 @@
 #include "parser/OpenTrace.h"
 
-#include "core/CacheFolder.h"
-#include "core/ir/Hash.h"
-#include "core/store/TraceWriter.h"
-#include "parser/UserFolders.h"
-#include "parser/input/DumpFolder.h"
+#include "core/support/CacheFolder.h"
+#include "core/support/Hash.h"
+#include "core/support/UserFolders.h"
+#include "core/trace/TraceWriter.h"
+#include "parser/source/DumpFolder.h"
 
 #include <sys/stat.h>
 

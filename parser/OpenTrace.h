@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Trace.h"
+#include "core/trace/Trace.h"
 #include "parser/Ingest.h"
 
 namespace irscope {

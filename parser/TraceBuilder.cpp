@@ -1,14 +1,14 @@
 #include "parser/TraceBuilder.h"
 
-#include "core/Text.h"
-#include "core/analysis/Analysis.h"
-#include "core/analysis/Crashes.h"
-#include "core/analysis/llvm/LlvmUnits.h"
-#include "core/analysis/llvm/Respelling.h"
-#include "core/history/CrashReport.h"
-#include "core/ir/Brackets.h"
-#include "parser/BareIr.h"
-#include "parser/Mixing.h"
+#include "core/ir/Crashes.h"
+#include "core/ir/mlir/Brackets.h"
+#include "core/query/history/CrashReport.h"
+#include "core/support/Text.h"
+#include "parser/infer/Analysis.h"
+#include "parser/infer/llvm/Respelling.h"
+#include "parser/split/BareIr.h"
+#include "parser/split/LlvmSplitter.h"
+#include "parser/split/Mixing.h"
 
 #include <algorithm>
 #include <utility>

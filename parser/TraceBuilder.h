@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/analysis/Wrappers.h"
-#include "parser/Diagnostics.h"
-#include "parser/DumpReader.h"
 #include "parser/Ingest.h"
-#include "parser/LateBodies.h"
-#include "parser/LogSplitter.h"
-#include "parser/input/PhaseFiles.h"
+#include "parser/infer/Wrappers.h"
+#include "parser/source/PhaseFiles.h"
+#include "parser/split/Diagnostics.h"
+#include "parser/split/DumpReader.h"
+#include "parser/split/LateBodies.h"
+#include "parser/split/LogSplitter.h"
 
 #include <stop_token>
 

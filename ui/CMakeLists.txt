@@ -1,4 +1,4 @@
-irscope_library(irscope_ui irscope_core irscope_parser irscope_report irscope_driver Qt6::Widgets)
+irscope_library(irscope_ui irscope_actions Qt6::Widgets)
 set_target_properties(irscope_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(irscope_ui PUBLIC QT_NO_KEYWORDS)
 # Qt's headers are most of the time that each of these small files takes to compile.

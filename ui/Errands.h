@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/OutputFiles.h"
-#include "core/analysis/StageText.h"
+#include "core/query/module/StageText.h"
+#include "core/support/OutputFiles.h"
 #include "ui/TraceOpener.h"
 
 class QMenu;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/History.h"
+#include "core/query/history/History.h"
 
 #include <mutex>
 

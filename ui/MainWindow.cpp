@@ -1,7 +1,7 @@
 #include "ui/MainWindow.h"
 
+#include "core/support/ShellWords.h"
 #include "replay/driver/ReplayFiles.h"
-#include "replay/process/Words.h"
 #include "ui/Errands.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"

@@ -2,7 +2,7 @@
 
 #include "app/irscope-run/Difference.h"
 #include "app/irscope-run/Serve.h"
-#include "core/OutputFiles.h"
+#include "core/support/OutputFiles.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

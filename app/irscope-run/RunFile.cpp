@@ -1,7 +1,7 @@
 #include "app/irscope-run/RunFile.h"
 
-#include "core/OutputFiles.h"
-#include "core/Text.h"
+#include "core/support/OutputFiles.h"
+#include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/LaunchOptions.h"
 #include "replay/bundle/Npy.h"

@@ -1,6 +1,6 @@
 #include "app/irscope/Console.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <nlohmann/json.hpp>
 

@@ -2,7 +2,7 @@
 
 #include "app/irscope/Command.h"
 #include "app/irscope/Console.h"
-#include "core/analysis/Diff.h"
+#include "core/query/diff/Diff.h"
 
 namespace irscope {
 

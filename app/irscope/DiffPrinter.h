@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/Hunks.h"
+#include "core/query/diff/Hunks.h"
 
 namespace irscope {
 

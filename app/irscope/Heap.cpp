@@ -1,6 +1,6 @@
 #include "app/irscope/Heap.h"
 
-#include "core/ir/Reserve.h"
+#include "core/support/Reserve.h"
 
 #include <malloc.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actions/Words.h"
 #include "app/irscope/Console.h"
-#include "report/Words.h"
 
 namespace irscope {
 

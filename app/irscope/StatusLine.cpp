@@ -1,6 +1,6 @@
 #include "app/irscope/StatusLine.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <iostream>
 

@@ -1,6 +1,6 @@
 #include "app/irscope/StyledLine.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/irscope/Command.h"
-#include "core/store/Trace.h"
+#include "core/trace/Trace.h"
 
 namespace irscope {
 

@@ -1,6 +1,6 @@
 #include "core/ir/Demangle.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <llvm/Demangle/Demangle.h>
 

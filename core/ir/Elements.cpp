@@ -1,9 +1,9 @@
 #include "core/ir/Elements.h"
 
-#include "core/Text.h"
-#include "core/ir/Hash.h"
-#include "core/ir/LlvmLexer.h"
-#include "core/ir/MlirLexer.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/mlir/MlirLexer.h"
+#include "core/support/Hash.h"
+#include "core/support/Text.h"
 
 #include <array>
 #include <cstring>

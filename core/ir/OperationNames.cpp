@@ -1,8 +1,8 @@
 #include "core/ir/OperationNames.h"
 
-#include "core/Text.h"
-#include "core/ir/LlvmLexer.h"
-#include "core/ir/Outline.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/mlir/MlirOutline.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "core/ir/References.h"
 
-#include "core/Text.h"
-#include "core/ir/Definitions.h"
-#include "core/ir/LlvmLexer.h"
-#include "core/ir/Names.h"
 #include "core/ir/Symbols.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/mlir/Definitions.h"
+#include "core/ir/mlir/ValueNames.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 

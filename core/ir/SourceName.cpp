@@ -1,7 +1,7 @@
 #include "core/ir/SourceName.h"
 
-#include "core/Text.h"
 #include "core/ir/Demangle.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include "core/ir/Symbols.h"
 
-#include "core/Text.h"
-#include "core/ir/LlvmLexer.h"
-#include "core/ir/LlvmOutline.h"
-#include "core/ir/Outline.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/llvm/LlvmOutline.h"
+#include "core/ir/mlir/MlirOutline.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 #include <optional>

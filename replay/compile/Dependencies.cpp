@@ -1,9 +1,9 @@
 #include "replay/compile/Dependencies.h"
 
-#include "core/ir/Hash.h"
+#include "core/support/Hash.h"
 #include "replay/compile/Toolkit.h"
-#include "replay/compile/older/OlderTools.h"
 #include "replay/compile/triton/TritonProcess.h"
+#include "replay/compile/upstream/older/OlderTools.h"
 
 #include <link.h>
 

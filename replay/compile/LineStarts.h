@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 #include <initializer_list>

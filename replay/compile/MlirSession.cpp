@@ -1,8 +1,8 @@
 #include "replay/compile/MlirSession.h"
 
-#include "core/Shortened.h"
-#include "core/Text.h"
-#include "core/ir/MlirLexer.h"
+#include "core/ir/mlir/MlirLexer.h"
+#include "core/support/Shortened.h"
+#include "core/support/Text.h"
 #include "replay/compile/UsedPasses.h"
 
 #include <mlir/IR/Diagnostics.h>

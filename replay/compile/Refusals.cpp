@@ -1,6 +1,6 @@
 #include "replay/compile/Refusals.h"
 
-#include "core/ir/MlirLexer.h"
+#include "core/ir/mlir/MlirLexer.h"
 #include "replay/compile/LineStarts.h"
 
 namespace irscope {

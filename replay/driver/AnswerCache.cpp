@@ -1,6 +1,6 @@
 #include "replay/driver/AnswerCache.h"
 
-#include "core/ir/Hash.h"
+#include "core/support/Hash.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/CacheFolder.h"
+#include "core/support/CacheFolder.h"
 
 #include <atomic>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "replay/driver/Ptxas.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "replay/bundle/Numbers.h"
 
 namespace irscope {

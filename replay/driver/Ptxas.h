@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/support/ChildProcess.h"
 #include "replay/driver/Replay.h"
-#include "replay/process/ChildProcess.h"
 
 namespace irscope {
 

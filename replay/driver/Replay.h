@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Result.h"
-#include "core/analysis/StageText.h"
+#include "core/query/module/StageText.h"
+#include "core/support/Result.h"
 #include "replay/bundle/LaunchOptions.h"
 #include "replay/bundle/Outputs.h"
 #include "replay/bundle/Summary.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/OutputFiles.h"
+#include "core/support/OutputFiles.h"
 #include "replay/driver/Replay.h"
 
 // The files that a replay reads and writes.

@@ -1,6 +1,6 @@
 #include "replay/driver/Workers.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "replay/driver/AnswerCache.h"
 
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/support/ChildProcess.h"
 #include "replay/bundle/LaunchOptions.h"
-#include "replay/process/ChildProcess.h"
 
 #include <filesystem>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/app/Running.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

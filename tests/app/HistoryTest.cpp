@@ -1,4 +1,4 @@
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "tests/app/Running.h"
 #include "tests/support/Process.h"
 

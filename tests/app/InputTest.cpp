@@ -1,6 +1,6 @@
 // Commands that take a second file, and traces that several processes share.
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"

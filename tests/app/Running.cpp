@@ -1,7 +1,7 @@
 #include "tests/app/Running.h"
 
-#include "core/Files.h"
-#include "core/Text.h"
+#include "core/support/Files.h"
+#include "core/support/Text.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"

@@ -1,6 +1,6 @@
 // What the commands may write over, and what a failed write leaves.
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/app/Running.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

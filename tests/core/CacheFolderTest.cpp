@@ -1,4 +1,4 @@
-#include "core/CacheFolder.h"
+#include "core/support/CacheFolder.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 

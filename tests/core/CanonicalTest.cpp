@@ -1,4 +1,4 @@
-#include "core/ir/Canonical.h"
+#include "core/ir/mlir/MlirCanonical.h"
 
 #include "tests/support/Expect.h"
 

@@ -1,7 +1,7 @@
-#include "core/Text.h"
-#include "core/analysis/Diff.h"
-#include "core/ir/Canonical.h"
-#include "core/ir/LlvmCanonical.h"
+#include "core/ir/llvm/LlvmCanonical.h"
+#include "core/ir/mlir/MlirCanonical.h"
+#include "core/query/diff/Diff.h"
+#include "core/support/Text.h"
 #include "tests/support/Expect.h"
 
 #include <gtest/gtest.h>

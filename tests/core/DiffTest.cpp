@@ -1,4 +1,4 @@
-#include "core/analysis/Diff.h"
+#include "core/query/diff/Diff.h"
 
 #include "tests/support/Expect.h"
 

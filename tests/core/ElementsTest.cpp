@@ -1,10 +1,10 @@
 #include "core/ir/Elements.h"
 
-#include "core/analysis/Diff.h"
-#include "core/analysis/diff/ChangedElements.h"
-#include "core/ir/Canonical.h"
-#include "core/ir/LlvmCanonical.h"
-#include "core/ir/LlvmLexer.h"
+#include "core/ir/llvm/LlvmCanonical.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/mlir/MlirCanonical.h"
+#include "core/query/diff/ChangedElements.h"
+#include "core/query/diff/Diff.h"
 #include "tests/support/Expect.h"
 
 #include <fmt/ranges.h>

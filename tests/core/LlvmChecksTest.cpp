@@ -1,6 +1,6 @@
-#include "core/history/LlvmChecks.h"
-#include "core/Text.h"
-#include "core/ir/LlvmOutline.h"
+#include "core/query/history/LlvmChecks.h"
+#include "core/ir/llvm/LlvmOutline.h"
+#include "core/support/Text.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 

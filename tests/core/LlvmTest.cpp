@@ -1,9 +1,9 @@
-#include "core/analysis/Diff.h"
-#include "core/analysis/llvm/Unnumbered.h"
 #include "core/ir/Demangle.h"
-#include "core/ir/LlvmCanonical.h"
-#include "core/ir/LlvmOutline.h"
 #include "core/ir/Symbols.h"
+#include "core/ir/llvm/LlvmCanonical.h"
+#include "core/ir/llvm/LlvmOutline.h"
+#include "core/query/diff/Diff.h"
+#include "core/query/module/llvm/Unnumbered.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "core/analysis/llvm/LoopFinder.h"
+#include "core/query/module/llvm/LoopFinder.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
-#include "core/ir/Outline.h"
+#include "core/ir/mlir/MlirOutline.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

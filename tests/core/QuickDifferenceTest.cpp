@@ -1,6 +1,6 @@
-#include "core/analysis/llvm/QuickDifference.h"
+#include "core/query/equivalence/QuickDifference.h"
 
-#include "core/ir/LlvmCanonical.h"
+#include "core/ir/llvm/LlvmCanonical.h"
 
 #include <gtest/gtest.h>
 

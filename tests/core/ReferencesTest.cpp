@@ -1,7 +1,7 @@
 #include "core/ir/References.h"
 
-#include "core/Text.h"
-#include "core/analysis/FollowLine.h"
+#include "core/query/diff/FollowLine.h"
+#include "core/support/Text.h"
 
 #include <gtest/gtest.h>
 

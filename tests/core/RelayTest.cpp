@@ -1,4 +1,4 @@
-#include "core/Relay.h"
+#include "core/support/Relay.h"
 
 #include "tests/support/Expect.h"
 

@@ -1,6 +1,6 @@
-#include "core/analysis/diff/SharedUnits.h"
+#include "core/query/diff/SharedUnits.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

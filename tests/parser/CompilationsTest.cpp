@@ -1,7 +1,7 @@
 // Several compilations in one log give the verdicts that each gives alone.
 
-#include "core/Files.h"
-#include "core/analysis/StageText.h"
+#include "core/query/module/StageText.h"
+#include "core/support/Files.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

@@ -1,7 +1,7 @@
 // Logs that were cut, crashed, mixed, or go past a limit.
 
-#include "core/analysis/StageDiff.h"
-#include "core/history/Blame.h"
+#include "core/query/diff/StageDiff.h"
+#include "core/query/history/Blame.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Process.h"

@@ -1,7 +1,7 @@
 // The forms in which LLVM prints its dumps.
 
-#include "core/analysis/StageDiff.h"
-#include "parser/Header.h"
+#include "core/query/diff/StageDiff.h"
+#include "parser/split/Header.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Process.h"

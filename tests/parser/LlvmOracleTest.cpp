@@ -1,11 +1,11 @@
 // Checks verdicts from LLVM logs of one kind of dump against the compiler's own Before and After
 // text.
 
-#include "core/Text.h"
-#include "core/analysis/StageText.h"
-#include "core/analysis/llvm/LlvmBlock.h"
-#include "core/analysis/llvm/Unnumbered.h"
-#include "core/ir/LlvmOutline.h"
+#include "core/ir/llvm/LlvmOutline.h"
+#include "core/query/module/StageText.h"
+#include "core/query/module/llvm/LlvmBlock.h"
+#include "core/query/module/llvm/Unnumbered.h"
+#include "core/support/Text.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

@@ -1,6 +1,6 @@
-#include "core/analysis/StageText.h"
-#include "core/analysis/mlir/MlirText.h"
-#include "core/history/Blame.h"
+#include "core/query/history/Blame.h"
+#include "core/query/module/StageText.h"
+#include "core/query/module/mlir/MlirText.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 

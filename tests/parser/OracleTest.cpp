@@ -1,6 +1,6 @@
 // Checks verdicts from an after-only log against the compiler's own Before and After text.
 
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
 #include "tests/parser/Logs.h"
 #include "tests/parser/TrueRuns.h"
 #include "tests/support/Expect.h"

@@ -1,6 +1,6 @@
 // Real compilers' logs as terminals, pastes, notebooks and build tools leave them.
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "parser/Ingest.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"

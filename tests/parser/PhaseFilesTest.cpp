@@ -1,6 +1,6 @@
 // Triton's dump and cache folders.
 
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

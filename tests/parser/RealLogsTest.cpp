@@ -1,8 +1,8 @@
 // Other people's logs. The expected values come from reading each: a stage is an After header, or a
 // Before header with no After.
 
-#include "core/Files.h"
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
+#include "core/support/Files.h"
 #include "parser/Ingest.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"

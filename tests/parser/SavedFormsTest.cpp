@@ -1,7 +1,7 @@
 // Logs as shells, editors and CI systems save them.
 
-#include "core/Text.h"
-#include "parser/input/LogCleaner.h"
+#include "core/support/Text.h"
+#include "parser/source/LogCleaner.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

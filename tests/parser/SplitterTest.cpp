@@ -1,5 +1,5 @@
-#include "parser/Diagnostics.h"
-#include "parser/LogSplitter.h"
+#include "parser/split/Diagnostics.h"
+#include "parser/split/LogSplitter.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 

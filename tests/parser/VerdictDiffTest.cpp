@@ -1,6 +1,6 @@
 // A verdict and its diff never disagree.
 
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
 #include "parser/OpenTrace.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"

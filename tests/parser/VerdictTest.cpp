@@ -1,5 +1,5 @@
-#include "core/analysis/PassTotals.h"
-#include "core/analysis/StageText.h"
+#include "core/query/history/PassTotals.h"
+#include "core/query/module/StageText.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/Paths.h"
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 
 #include <cstdlib>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "tests/support/Process.h"
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 

@@ -1,6 +1,6 @@
 #include "ui/code/Anchor.h"
 
-#include "core/analysis/FollowLine.h"
+#include "core/query/diff/FollowLine.h"
 
 namespace irscope::ui {
 namespace {

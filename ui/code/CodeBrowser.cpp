@@ -1,8 +1,8 @@
 #include "ui/code/CodeBrowser.h"
 
-#include "core/Text.h"
 #include "core/ir/Demangle.h"
 #include "core/ir/References.h"
+#include "core/support/Text.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Theme.h"

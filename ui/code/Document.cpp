@@ -1,6 +1,6 @@
 #include "ui/code/Document.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "ui/common/PlainText.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/Diff.h"
-#include "core/analysis/StageText.h"
+#include "core/query/diff/Diff.h"
+#include "core/query/module/StageText.h"
 
 #include <memory>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "ui/code/Highlight.h"
 
-#include "core/ir/LlvmLexer.h"
-#include "core/ir/MlirLexer.h"
+#include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/mlir/MlirLexer.h"
 
 #include <algorithm>
 

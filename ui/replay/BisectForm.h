@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/driver/Bisect.h"
+#include "replay/bisect/Bisect.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/replay/EditPane.h"
 
-#include "core/analysis/StageText.h"
+#include "core/query/module/StageText.h"
 #include "ui/Navigator.h"
 #include "ui/code/Highlight.h"
 #include "ui/common/Banner.h"

@@ -1,6 +1,6 @@
 #include "ui/replay/ReplayPane.h"
 
-#include "parser/EditedStage.h"
+#include "parser/EditedModule.h"
 #include "ui/Navigator.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/ReplayForm.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/OperationCounts.h"
+#include "actions/OperationCounts.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {

@@ -1,7 +1,7 @@
 #include "ui/reports/FailurePane.h"
 
-#include "core/Text.h"
-#include "report/ExplanationText.h"
+#include "actions/ExplanationText.h"
+#include "core/support/Text.h"
 #include "ui/LazyHistory.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/Explanation.h"
+#include "core/query/history/Explanation.h"
 #include "ui/common/Pane.h"
 #include "ui/stages/StageContent.h"
 

@@ -1,6 +1,6 @@
 #include "ui/reports/MessagesPane.h"
 
-#include "core/Text.h"
+#include "core/support/Text.h"
 #include "ui/Navigator.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Stage.h"
+#include "core/trace/Stage.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/PassTotals.h"
+#include "core/query/history/PassTotals.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {

@@ -1,6 +1,6 @@
 #include "ui/reports/PhasesPane.h"
 
-#include "report/Words.h"
+#include "actions/Words.h"
 #include "ui/LazyHistory.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/LogOutline.h"
+#include "actions/LogOutline.h"
 #include "ui/common/Pane.h"
 #include "ui/stages/TypedFilter.h"
 

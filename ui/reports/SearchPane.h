@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/history/Search.h"
+#include "core/query/history/TextSearch.h"
 #include "ui/common/Pane.h"
 
 class QCheckBox;

@@ -1,6 +1,6 @@
 #include "ui/stages/StageContent.h"
 
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
 #include "ui/common/PlainText.h"
 #include "ui/stages/StageWords.h"
 

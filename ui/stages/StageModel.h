@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/driver/Bisect.h"
+#include "replay/bisect/Bisect.h"
 #include "ui/common/Badges.h"
 #include "ui/stages/StageTree.h"
 

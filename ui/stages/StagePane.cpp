@@ -1,6 +1,6 @@
 #include "ui/stages/StagePane.h"
 
-#include "core/history/Blame.h"
+#include "core/query/history/Blame.h"
 #include "ui/LazyHistory.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"

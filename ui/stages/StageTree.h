@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Trace.h"
+#include "core/trace/Trace.h"
 #include "ui/stages/TypedFilter.h"
 
 namespace irscope::ui {

@@ -1,8 +1,8 @@
 #include "ui/stages/StageWords.h"
 
-#include "core/analysis/StageText.h"
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
+#include "core/query/module/StageText.h"
 #include "ui/common/PlainText.h"
 
 #include <QStringList>

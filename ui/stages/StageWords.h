@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/Stage.h"
+#include "core/trace/Stage.h"
 #include "ui/common/Badges.h"
 
 namespace irscope::ui {

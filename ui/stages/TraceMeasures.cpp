@@ -1,7 +1,7 @@
 #include "ui/stages/TraceMeasures.h"
 
-#include "core/analysis/StageDiff.h"
-#include "core/history/Census.h"
+#include "core/query/diff/StageDiff.h"
+#include "core/query/history/Census.h"
 #include "ui/LazyHistory.h"
 #include "ui/Navigator.h"
 #include "ui/common/PlainText.h"

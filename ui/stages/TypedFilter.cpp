@@ -1,8 +1,8 @@
 #include "ui/stages/TypedFilter.h"
 
-#include "core/Text.h"
+#include "actions/StageFilter.h"
 #include "core/ir/Demangle.h"
-#include "report/StageFilter.h"
+#include "core/support/Text.h"
 #include "ui/LazyHistory.h"
 #include "ui/common/PlainText.h"
 

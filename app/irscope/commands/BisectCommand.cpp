@@ -4,8 +4,8 @@
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "core/ir/Demangle.h"
-#include "parser/UserFolders.h"
-#include "replay/driver/BisectOptions.h"
+#include "core/support/UserFolders.h"
+#include "replay/bisect/BisectOptions.h"
 
 #include <algorithm>
 #include <set>

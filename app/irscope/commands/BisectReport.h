@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/irscope/DiffOptions.h"
-#include "replay/driver/Bisect.h"
+#include "replay/bisect/Bisect.h"
 
 namespace irscope {
 

@@ -2,9 +2,9 @@
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/commands/BisectReport.h"
-#include "core/Text.h"
+#include "core/support/Text.h"
+#include "replay/bisect/BisectAdvice.h"
 #include "replay/bundle/ExportedGlobals.h"
-#include "replay/driver/BisectAdvice.h"
 
 #include <algorithm>
 #include <array>

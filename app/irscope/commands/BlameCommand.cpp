@@ -2,7 +2,7 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/Text.h"
+#include "core/support/Text.h"
 
 #include <nlohmann/json.hpp>
 

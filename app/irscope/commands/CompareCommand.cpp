@@ -1,11 +1,11 @@
+#include "actions/ComparisonText.h"
+#include "actions/ExplanationText.h"
 #include "app/irscope/DiffOptions.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
-#include "report/ComparisonText.h"
-#include "report/ExplanationText.h"
 
 #include <nlohmann/json.hpp>
 

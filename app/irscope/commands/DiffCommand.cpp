@@ -2,7 +2,7 @@
 #include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/analysis/StageDiff.h"
+#include "core/query/diff/StageDiff.h"
 
 #include <nlohmann/json.hpp>
 

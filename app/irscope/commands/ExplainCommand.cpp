@@ -1,7 +1,7 @@
+#include "actions/ExplanationText.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "report/ExplanationText.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,12 +1,12 @@
+#include "actions/HtmlReport.h"
+#include "actions/PrunedPipeline.h"
+#include "actions/Reproducer.h"
+#include "actions/StageFiles.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "replay/driver/PassNames.h"
-#include "report/HtmlReport.h"
-#include "report/PrunedPipeline.h"
-#include "report/Reproducer.h"
-#include "report/StageFiles.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

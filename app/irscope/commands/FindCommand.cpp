@@ -2,8 +2,8 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/history/Search.h"
 #include "core/ir/Demangle.h"
+#include "core/query/history/TextSearch.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "app/irscope/commands/InputOptions.h"
 
+#include "core/support/ShellWords.h"
 #include "replay/driver/Arguments.h"
-#include "replay/process/Words.h"
 
 namespace irscope {
 

@@ -2,9 +2,9 @@
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/analysis/StageText.h"
 #include "core/ir/Demangle.h"
 #include "core/ir/Symbols.h"
+#include "core/query/module/StageText.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include "app/irscope/commands/OutlineReport.h"
 
+#include "actions/Words.h"
 #include "app/irscope/Table.h"
 #include "core/ir/Demangle.h"
-#include "report/Words.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

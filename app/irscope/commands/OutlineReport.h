@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actions/LogOutline.h"
 #include "app/irscope/Console.h"
-#include "report/LogOutline.h"
 
 namespace irscope {
 

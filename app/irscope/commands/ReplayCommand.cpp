@@ -2,9 +2,9 @@
 #include "app/irscope/Interruption.h"
 #include "app/irscope/StatusLine.h"
 #include "app/irscope/commands/Commands.h"
-#include "app/irscope/commands/EditedStage.h"
+#include "app/irscope/commands/EditOption.h"
 #include "app/irscope/commands/InputOptions.h"
-#include "app/irscope/commands/ReplayReport.h"
+#include "app/irscope/commands/ReplayText.h"
 #include "replay/driver/ReplayFiles.h"
 
 namespace irscope {

@@ -1,7 +1,7 @@
 #include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/analysis/StageText.h"
+#include "core/query/module/StageText.h"
 
 #include <nlohmann/json.hpp>
 

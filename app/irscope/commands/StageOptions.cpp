@@ -1,7 +1,7 @@
 #include "app/irscope/commands/StageOptions.h"
 
 #include "app/irscope/Console.h"
-#include "replay/process/Words.h"
+#include "core/support/ShellWords.h"
 
 #include <algorithm>
 

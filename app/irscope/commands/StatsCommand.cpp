@@ -1,8 +1,8 @@
+#include "actions/OperationCounts.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "report/OperationCounts.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,15 +1,15 @@
 #include "replay/compile/iree/DispatchModule.h"
 
-#include "replay/compile/iree/Arguments.h"
 #include "replay/compile/iree/CompiledKernel.h"
+#include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Launches.h"
-#include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/Tensors.h"
 #include "replay/compile/iree/Uniformity.h"
-#include "replay/compile/iree/syntax/Rewrite.h"
 #include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/syntax/Rewrite.h"
 
 namespace irscope::iree {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Result.h"
+#include "core/support/Result.h"
 #include "replay/bundle/Signature.h"
 
 #include <mlir/IR/Operation.h>

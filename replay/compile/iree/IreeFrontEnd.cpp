@@ -2,7 +2,7 @@
 
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/HostCalls.h"
-#include "replay/compile/iree/Program.h"
+#include "replay/compile/iree/HostProgram.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <set>

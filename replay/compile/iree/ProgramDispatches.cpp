@@ -1,6 +1,6 @@
 #include "replay/compile/iree/ProgramDispatches.h"
 
-#include "replay/compile/iree/Arguments.h"
+#include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/Emitter.h"
 #include "replay/compile/iree/syntax/StandIns.h"

@@ -2,7 +2,7 @@
 
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Remarks.h"
-#include "replay/compile/iree/syntax/StageTokens.h"
+#include "replay/compile/syntax/StageTokens.h"
 
 namespace irscope::iree {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Caveat.h"
+#include "core/support/Caveat.h"
 
 namespace irscope::iree {
 

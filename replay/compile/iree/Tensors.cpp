@@ -1,12 +1,12 @@
 #include "replay/compile/iree/Tensors.h"
 
+#include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Parsing.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
 #include "replay/compile/iree/syntax/StandIns.h"
-#include "replay/compile/upstream/Lowering.h"
+#include "replay/compile/lowering/Lowering.h"
 
 namespace irscope::iree {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Caveat.h"
+#include "core/support/Caveat.h"
 #include "replay/compile/MlirSession.h"
 
 namespace irscope::iree {

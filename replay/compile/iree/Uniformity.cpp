@@ -1,7 +1,7 @@
 #include "replay/compile/iree/Uniformity.h"
 
+#include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/ParallelLoops.h"
 
 #include <mlir/Support/DebugStringHelper.h>
 

@@ -1,8 +1,8 @@
 #include "replay/compile/iree/WideVectors.h"
 
 #include "replay/compile/Spelling.h"
+#include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/VectorElements.h"
 

@@ -1,10 +1,10 @@
 #include "replay/compile/iree/Workgroup.h"
 
+#include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/ParallelLoops.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/WideVectors.h"
-#include "replay/compile/upstream/Contractions.h"
+#include "replay/compile/lowering/Contractions.h"
 
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 

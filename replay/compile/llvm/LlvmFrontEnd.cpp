@@ -1,9 +1,9 @@
 #include "replay/compile/llvm/LlvmFrontEnd.h"
 
 #include "replay/compile/LineStarts.h"
-#include "replay/compile/llvm/Functions.h"
-#include "replay/compile/llvm/HostFunction.h"
-#include "replay/compile/llvm/LlvmText.h"
+#include "replay/compile/nvptx/CpuFunction.h"
+#include "replay/compile/nvptx/LlvmEntries.h"
+#include "replay/compile/nvptx/Retargeting.h"
 
 #include <llvm/IR/Module.h>
 

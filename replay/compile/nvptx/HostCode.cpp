@@ -2,7 +2,7 @@
 
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Divisions.h"
-#include "replay/compile/nvptx/ExportedGlobals.h"
+#include "replay/compile/nvptx/GlobalExports.h"
 #include "replay/compile/nvptx/Globals.h"
 #include "replay/compile/nvptx/HostMain.h"
 #include "replay/compile/nvptx/LibraryCalls.h"

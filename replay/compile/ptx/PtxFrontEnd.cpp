@@ -1,7 +1,7 @@
 #include "replay/compile/ptx/PtxFrontEnd.h"
 
 #include "replay/compile/LineStarts.h"
-#include "replay/compile/ptx/BareKernel.h"
+#include "replay/compile/nvptx/BareKernel.h"
 
 namespace irscope {
 namespace {

@@ -1,8 +1,8 @@
 #include "replay/compile/triton/TritonFrontEnd.h"
 
-#include "replay/compile/iree/syntax/Rewrite.h"
+#include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/Nvptx.h"
-#include "replay/compile/ptx/BareKernel.h"
+#include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/triton/TritonProcess.h"
 #include "replay/compile/triton/TritonStage.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"

@@ -1,7 +1,7 @@
 #include "replay/compile/triton/TritonProcess.h"
 
-#include "core/Text.h"
-#include "replay/process/ChildProcess.h"
+#include "core/support/ChildProcess.h"
+#include "core/support/Text.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>

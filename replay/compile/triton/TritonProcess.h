@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Caveat.h"
-#include "core/Result.h"
+#include "core/support/Caveat.h"
+#include "core/support/Result.h"
 
 #include <cstdint>
 #include <string>

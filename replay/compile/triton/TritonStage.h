@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/bundle/Signature.h"
-#include "replay/compile/iree/syntax/StageTokens.h"
+#include "replay/compile/syntax/StageTokens.h"
 
 namespace irscope::triton {
 

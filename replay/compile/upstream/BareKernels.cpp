@@ -1,9 +1,9 @@
 #include "replay/compile/upstream/BareKernels.h"
 
-#include "replay/compile/llvm/Functions.h"
-#include "replay/compile/ptx/BareKernel.h"
-#include "replay/compile/upstream/Entries.h"
-#include "replay/compile/upstream/GpuModules.h"
+#include "replay/compile/lowering/GpuModules.h"
+#include "replay/compile/nvptx/BareKernel.h"
+#include "replay/compile/nvptx/LlvmEntries.h"
+#include "replay/compile/upstream/HostEntries.h"
 
 #include <llvm/IR/Module.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/compile/FrontEnd.h"
-#include "replay/compile/upstream/Lowering.h"
+#include "replay/compile/lowering/Lowering.h"
 
 namespace irscope {
 

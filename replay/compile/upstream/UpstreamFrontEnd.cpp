@@ -2,17 +2,17 @@
 
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/UsedPasses.h"
-#include "replay/compile/iree/syntax/Rewrite.h"
+#include "replay/compile/lowering/GpuModules.h"
+#include "replay/compile/lowering/Lowering.h"
+#include "replay/compile/lowering/ReachedSymbols.h"
+#include "replay/compile/lowering/Translation.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
-#include "replay/compile/older/GenericText.h"
-#include "replay/compile/older/OlderStage.h"
+#include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/upstream/BareKernels.h"
-#include "replay/compile/upstream/Entries.h"
-#include "replay/compile/upstream/GpuModules.h"
-#include "replay/compile/upstream/Lowering.h"
-#include "replay/compile/upstream/Symbols.h"
-#include "replay/compile/upstream/Translation.h"
+#include "replay/compile/upstream/HostEntries.h"
+#include "replay/compile/upstream/older/GenericText.h"
+#include "replay/compile/upstream/older/OlderStage.h"
 
 #include <llvm/IR/Module.h>
 

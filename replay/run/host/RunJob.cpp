@@ -2,7 +2,7 @@
 
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
-#include "replay/run/host/ObservedCalls.h"
+#include "replay/run/host/RecordedCalls.h"
 #include "replay/run/host/WatchedGlobals.h"
 
 #include <algorithm>

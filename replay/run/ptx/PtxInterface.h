@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Result.h"
+#include "core/support/Result.h"
 
 #include <cstddef>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Result.h"
+#include "core/support/Result.h"
 #include "replay/run/ptx/PtxType.h"
 
 #include <array>

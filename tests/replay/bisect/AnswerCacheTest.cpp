@@ -1,5 +1,5 @@
 #include "replay/driver/AnswerCache.h"
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 

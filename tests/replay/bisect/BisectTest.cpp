@@ -1,7 +1,7 @@
-#include "replay/driver/Bisect.h"
-#include "core/Files.h"
+#include "replay/bisect/Bisect.h"
+#include "core/support/Files.h"
 #include "tests/replay/bisect/SmallLogs.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 
 namespace irscope::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/Files.h"
-#include "core/Text.h"
+#include "core/support/Files.h"
+#include "core/support/Text.h"
 #include "tests/replay/bisect/SmallLogs.h"
 
 namespace irscope::test {

@@ -1,5 +1,5 @@
-#include "replay/driver/bisect/Search.h"
-#include "replay/driver/bisect/Slowdown.h"
+#include "replay/bisect/Search.h"
+#include "replay/bisect/Slowdown.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

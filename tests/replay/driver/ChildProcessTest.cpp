@@ -1,5 +1,5 @@
-#include "replay/process/ChildProcess.h"
-#include "core/Files.h"
+#include "core/support/ChildProcess.h"
+#include "core/support/Files.h"
 #include "tests/replay/driver/Support.h"
 
 #include <csignal>

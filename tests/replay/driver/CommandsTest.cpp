@@ -1,6 +1,6 @@
 #include "replay/bundle/Npy.h"
 #include "tests/replay/driver/Direct.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
 
 #include <nlohmann/json.hpp>

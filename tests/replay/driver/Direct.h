@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "replay/driver/Arguments.h"
 #include "replay/driver/Workers.h"
 #include "tests/replay/driver/Support.h"

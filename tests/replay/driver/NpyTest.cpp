@@ -1,5 +1,5 @@
 #include "replay/bundle/Npy.h"
-#include "core/Files.h"
+#include "core/support/Files.h"
 #include "tests/replay/driver/Support.h"
 
 #include <numeric>

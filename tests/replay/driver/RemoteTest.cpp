@@ -1,5 +1,5 @@
 #include "tests/replay/driver/Direct.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 
 #include <netinet/in.h>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,5 @@
 #include "replay/driver/Doctor.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 
 namespace irscope::test {
 namespace {

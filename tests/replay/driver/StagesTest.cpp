@@ -2,7 +2,7 @@
 
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/Workers.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
 
 #include <algorithm>

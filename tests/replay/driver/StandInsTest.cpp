@@ -1,7 +1,7 @@
 // The ways in which a user puts other code in the place of a stage, or picks a part of it.
 
 #include "tests/replay/driver/Direct.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 
 #include <nlohmann/json.hpp>
 

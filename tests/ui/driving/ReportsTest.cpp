@@ -1,7 +1,7 @@
 #include "tests/support/Process.h"
 #include "tests/ui/driving/WindowTest.h"
 
-#include "core/Files.h"
+#include "core/support/Files.h"
 
 #include <QAbstractButton>
 #include <QApplication>

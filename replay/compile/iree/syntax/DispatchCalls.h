@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/compile/iree/syntax/Rule.h"
+#include "replay/compile/syntax/Rule.h"
 
 namespace irscope::iree {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/Caveat.h"
-#include "replay/compile/iree/syntax/StageTokens.h"
+#include "core/support/Caveat.h"
+#include "replay/compile/syntax/StageTokens.h"
 
 namespace irscope::iree {
 

@@ -1,7 +1,7 @@
 // The SIMD video instructions, on two halves or four bytes, which CUDA's `__vadd4` and its kin use.
 
-#include "replay/run/emulator/instructions/Comparison.h"
 #include "replay/run/emulator/instructions/Lanewise.h"
+#include "replay/run/emulator/instructions/Relations.h"
 #include "replay/run/emulator/instructions/Video.h"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include "replay/run/emulator/instructions/Video.h"
 
-#include "replay/run/emulator/instructions/Comparison.h"
 #include "replay/run/emulator/instructions/Lanewise.h"
+#include "replay/run/emulator/instructions/Relations.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // A real compile that fails: its dispatch splits the odd and the even columns of a matrix.
 
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 
 #include <algorithm>
 #include <set>

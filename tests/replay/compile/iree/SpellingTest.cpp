@@ -1,7 +1,7 @@
 // The other spellings are those that IREE 3.1 and 3.14, and its builds of 2023, print.
 
 #include "replay/compile/MlirSession.h"
-#include "replay/compile/iree/syntax/Rewrite.h"
+#include "replay/compile/syntax/Rewrite.h"
 #include "tests/support/Expect.h"
 
 #include <gtest/gtest.h>

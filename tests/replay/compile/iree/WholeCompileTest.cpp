@@ -1,7 +1,7 @@
 // Logs of iree-compile, from its input to its serialized executables.
 
 #include "tests/replay/compile/Products.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
 
 #include <algorithm>

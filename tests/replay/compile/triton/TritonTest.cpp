@@ -1,7 +1,7 @@
 #include "replay/compile/Dependencies.h"
 #include "replay/compile/FrontEnds.h"
 #include "tests/replay/compile/Products.h"
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
 
 #include <cmath>

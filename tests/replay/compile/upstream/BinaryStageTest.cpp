@@ -1,4 +1,4 @@
-#include "tests/replay/driver/Logs.h"
+#include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
 
 namespace irscope::test {

@@ -1,7 +1,7 @@
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/PtxInterface.h"
-#include "tests/replay/compile/upstream/Stages.h"
+#include "tests/replay/compile/upstream/UpstreamStages.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"

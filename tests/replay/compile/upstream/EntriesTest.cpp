@@ -1,5 +1,5 @@
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
-#include "tests/replay/compile/upstream/Stages.h"
+#include "tests/replay/compile/upstream/UpstreamStages.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
-#include "tests/replay/compile/upstream/Stages.h"
+#include "tests/replay/compile/upstream/UpstreamStages.h"
 #include "tests/support/Expect.h"
 
 #include <gmock/gmock.h>

@@ -2,7 +2,7 @@
 
 #include "tests/replay/run/support/CudaKernels.h"
 #include "tests/replay/run/emulator/RunBody.h"
-#include "tests/replay/run/support/Toolkit.h"
+#include "tests/replay/run/support/CudaToolkit.h"
 
 namespace irscope::test {
 namespace {

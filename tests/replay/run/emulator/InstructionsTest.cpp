@@ -1,5 +1,5 @@
 #include "tests/replay/run/emulator/RunBody.h"
-#include "tests/replay/run/support/Toolkit.h"
+#include "tests/replay/run/support/CudaToolkit.h"
 #include "tests/replay/run/support/cases/ScalarTable.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"

@@ -1,14 +1,14 @@
 // make_gpu_kit FOLDER [LOG or LIST.txt...] writes the kit that docs/gpu.md describes.
 
-#include "core/Files.h"
-#include "core/Text.h"
+#include "core/support/Files.h"
+#include "core/support/ShellWords.h"
+#include "core/support/Text.h"
 #include "parser/OpenTrace.h"
 #include "replay/driver/Replay.h"
-#include "replay/process/Words.h"
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
 #include "tests/replay/run/support/CudaKernels.h"
-#include "tests/replay/run/support/Toolkit.h"
+#include "tests/replay/run/support/CudaToolkit.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 

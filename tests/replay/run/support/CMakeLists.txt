@@ -1,5 +1,5 @@
 irscope_library(irscope_run_test_support irscope_run irscope_test_support)
 target_compile_options(irscope_run_test_support PRIVATE -O0)
 if(IRSCOPE_HAVE_CUDA)
-  set_source_files_properties(Toolkit.cpp PROPERTIES COMPILE_DEFINITIONS "PTXAS=\"${IRSCOPE_PTXAS}\"")
+  set_source_files_properties(CudaToolkit.cpp PROPERTIES COMPILE_DEFINITIONS "PTXAS=\"${IRSCOPE_PTXAS}\"")
 endif()

@@ -1,9 +1,9 @@
 #include "tests/replay/run/support/CudaKernels.h"
 
-#include "core/Files.h"
+#include "core/support/Files.h"
+#include "tests/replay/run/support/CudaToolkit.h"
 #include "tests/replay/run/support/Kernels.h"
 #include "tests/replay/run/support/StatementTable.h"
-#include "tests/replay/run/support/Toolkit.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/replay/run/support/HostCode.h"
+#include "tests/replay/run/support/HostPtx.h"
 
 namespace irscope::test {
 

@@ -2,7 +2,7 @@
 
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
-#include "tests/replay/run/support/HostCode.h"
+#include "tests/replay/run/support/HostPtx.h"
 #include "tests/replay/run/support/KernelCases.h"
 
 #include <gmock/gmock.h>

@@ -1,0 +1,64 @@
+#include "actions/ComparisonText.h"
+
+#include "actions/Words.h"
+#include "core/ir/BriefName.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace irscope {
+
+std::string_view describeEvent(const Divergence &place) {
+  switch (place.kind) {
+  case Divergence::Kind::Convergence:
+    return "converge";
+  case Divergence::Kind::Failure:
+    return "only one fails";
+  case Divergence::Kind::FirstSight:
+    return "differ at first sight";
+  case Divergence::Kind::OnlyInA:
+    return "diverge: only A runs it";
+  case Divergence::Kind::OnlyInB:
+    return "diverge: only B runs it";
+  case Divergence::Kind::Result:
+    break;
+  }
+  return place.inherited ? "new parts inherit it" : "diverge";
+}
+
+const Stage &stageOf(const Trace &a, const Trace &b, const Divergence &place) {
+  return place.onlyBRuns ? b.stages()[place.b - 1] : a.stages()[place.a - 1];
+}
+
+std::string describeParts(const Stage &stage, const Divergence &place) {
+  constexpr size_t listBytes = 40;
+  constexpr size_t nameBytes = 70;
+  if (place.parts.empty())
+    return describeUnit(stage);
+  std::vector<std::string> names;
+  size_t bytes = 0;
+  size_t named = 0;
+  for (const PartDifference &part : place.parts) {
+    // What holds it says as much.
+    if (part.symbol.empty() && !names.empty() && part.exists != Both<bool>{true, true}) {
+      ++named;
+      continue;
+    }
+    const std::string name = fmt::format(
+        "{}{}",
+        part.symbol.empty() ? part.operation : '@' + shortened(briefName(part.symbol), nameBytes),
+        !part.exists[0]   ? " (only in B)"
+        : !part.exists[1] ? " (only in A)"
+                          : "");
+    const bool isListed = std::ranges::count(names, name) > 0;
+    if (!isListed && bytes < listBytes)
+      bytes += names.emplace_back(name).size();
+    named += std::ranges::count(names, name);
+  }
+  return fmt::format(
+      "{}{}", fmt::join(names, ", "),
+      named == place.partCount ? "" : fmt::format(" and {} more", place.partCount - named));
+}
+
+} // namespace irscope

@@ -1,0 +1,236 @@
+#include "actions/ExplanationText.h"
+
+#include "actions/Words.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+constexpr size_t lineBytes = 300;
+constexpr size_t shownDiagnostics = 8;
+constexpr size_t shownStages = 30;
+
+std::string describeDiagnostics(std::span<const Diagnostic> all) {
+  std::string text;
+  size_t count = 0;
+  for (const Diagnostic &diagnostic : all) {
+    if (diagnostic.severity == "crash" || diagnostic.message.starts_with("see current operation") ||
+        ++count > shownDiagnostics)
+      continue;
+    text +=
+        fmt::format("  {}: {}\n", diagnostic.severity, shortened(diagnostic.message, lineBytes));
+    if (!diagnostic.location.empty())
+      text += fmt::format("    {}{}\n", diagnostic.location.starts_with("within ") ? "" : "at ",
+                          shortened(diagnostic.location, lineBytes));
+  }
+  if (count > shownDiagnostics)
+    text += fmt::format("  and {} more\n", count - shownDiagnostics);
+  return text.empty() ? "" : '\n' + text;
+}
+
+std::string describeCrash(const Crash &crash) {
+  std::string text = fmt::format("\nThe compiler crashed:\n  {}\n", shortened(crash.cause, 1000));
+  for (const std::string &frame : crash.frames)
+    text += fmt::format("  {}\n", shortened(frame, lineBytes));
+  if (!crash.command.empty())
+    text += fmt::format("Its command was:\n  {}\n", shortened(crash.command, 1000));
+  return text;
+}
+
+std::string describeRejection(const Breakage &breakage, const Crash &crash) {
+  constexpr size_t shownLines = 12;
+  const std::span<const std::string> lines = breakage.report.lines;
+  std::string text = "\nThe verifier says:\n";
+  for (const std::string &line : lines.first(std::min(lines.size(), shownLines)))
+    text += fmt::format("  {}\n", shortened(line, lineBytes));
+  if (lines.size() > shownLines)
+    text += fmt::format("  and {} more lines\n", lines.size() - shownLines);
+  return text + fmt::format("  {}\n", shortened(crash.cause, lineBytes));
+}
+
+std::string_view describeDoubt(Breakage::Doubt doubt) {
+  switch (doubt) {
+  case Breakage::Doubt::BrokenInput:
+    return "The IR is broken already before the first pass that the log shows.\n";
+  case Breakage::Doubt::UnseenInput:
+    return "The log does not show that the input was sound; -print-before-all would.\n";
+  case Breakage::Doubt::UnseenResults:
+    return "The log does not show the whole function after each suspect. -verify-each would name "
+           "the pass, as would -print-after-all with -print-module-scope.\n";
+  case Breakage::Doubt::UnseenPasses:
+    return "The pass may be one that has no dump. -verify-each would name it, as would "
+           "-print-after-all with no filter.\n";
+  case Breakage::Doubt::UncheckedRule:
+    return "irscope cannot hold a dump to this rule, and only looks for the code that the verifier "
+           "quotes. -verify-each would settle which pass it is.\n";
+  case Breakage::Doubt::None:
+    break;
+  }
+  return "";
+}
+
+Result<std::string> describeBreakage(const Trace &trace, const Breakage &breakage) {
+  std::string text = fmt::format("LLVM's verifier rejected the IR{}{}.\n",
+                                 breakage.function.empty() ? "" : " of @",
+                                 shortened(breakage.function, lineBytes));
+  if (breakage.culprit)
+    text += fmt::format("It was {}broken by {}.\n",
+                        breakage.doubt == Breakage::Doubt::None ? "" : "probably ",
+                        describeStage(TRY(trace.stage(*breakage.culprit))));
+  else if (!breakage.report.pass.empty())
+    text += fmt::format("It was broken by {}, in a run that has no dump.\n",
+                        shortened(breakage.report.pass, lineBytes));
+  else if (breakage.doubt != Breakage::Doubt::BrokenInput)
+    text += "The log cannot tell which pass broke it.\n";
+  if (breakage.firstShown && breakage.firstShown != breakage.culprit)
+    text += fmt::format("The first dump with the {} code is that of {}.\n",
+                        breakage.doubt == Breakage::Doubt::UncheckedRule ? "quoted" : "broken",
+                        describeStage(TRY(trace.stage(*breakage.firstShown))));
+  return text += describeDoubt(breakage.doubt);
+}
+
+std::string describeUnnamedFailure(const Trace &trace, const Explanation &explanation) {
+  const std::string_view flag = beforeFlagOf(trace.stages().back().language);
+  if (!explanation.pass.empty())
+    return fmt::format(
+        "The compile {} in {}, {}. A log with {} would show that pass's input.\n",
+        explanation.crash ? "died" : "failed", shortened(explanation.pass, lineBytes),
+        explanation.beforeFirstDump ? "before its first dump" : "which printed no header", flag);
+  if (!explanation.crash)
+    return "The compiler gave errors, but the log marks no pass as failed.\n";
+  return fmt::format("The compile died {}, and the log names no pass. If one was running, a log "
+                     "with {} would name it, and show its input.\n",
+                     explanation.beforeFirstDump ? "before its first dump" : "after a dump", flag);
+}
+
+std::string describeOffender(const Offender &offender, int failed) {
+  std::string text =
+      fmt::format("\nThe error points at the {} on line {} of stage {}{}", offender.name,
+                  offender.firstLine, failed, offender.side == Side::Before ? "'s input" : "");
+  if (!offender.enclosing.empty())
+    text += fmt::format(", within {}", fmt::join(offender.enclosing, " > "));
+  text += fmt::format(":\n  {}\n", shortened(offender.text, lineBytes));
+  if (!offender.lookalikes.empty())
+    text += shortened(fmt::format("The log does not tell it from the same operation on line{} {}",
+                                  offender.lookalikes.size() > 1 ? "s" : "",
+                                  fmt::join(offender.lookalikes, ", ")),
+                      lineBytes) +
+            ".\n";
+  if (!offender.origins.empty() && offender.origins.front().cause == Cause::FirstSight &&
+      offender.origins.front().stage != failed)
+    text += fmt::format("It is already in the first dump of its unit, at stage {}.\n",
+                        offender.origins.front().stage);
+  return text;
+}
+
+std::string roleOf(int stage, const Offender &offender) {
+  const auto origin = std::ranges::find_if(offender.origins, [&](const LineOrigin &each) {
+    return each.stage == stage && each.cause == Cause::Pass;
+  });
+  if (origin != offender.origins.end())
+    return fmt::format(": {} this {}", origin == offender.origins.begin() ? "made" : "changed",
+                       offender.name);
+  if (offender.leftOutside.contains(stage))
+    return fmt::format(": put another {} into a new {}, and left this one outside", offender.name,
+                       offender.leftOutside.at(stage));
+  return std::ranges::count(offender.passedOverBy, stage) > 0
+             ? fmt::format(": changed another {}, and left this one as it was", offender.name)
+             : "";
+}
+
+std::string describeHistory(const Trace &trace, const Explanation &explanation) {
+  const bool inDoubt = explanation.breakage && explanation.breakage->doubt != Breakage::Doubt::None;
+  const std::span<const int> history =
+      inDoubt ? explanation.breakage->suspects : explanation.history;
+  if (history.empty())
+    return explanation.failed && !explanation.breakage
+               ? "\nThe log shows no stage that changed this unit.\n"
+               : "";
+  std::string text = inDoubt ? "\nThe suspects:\n"
+                             : fmt::format("\nThe stages that changed {}:\n",
+                                           explanation.failed ? "this unit" : "the function");
+  if (history.size() > shownStages)
+    text += fmt::format("  {} earlier ones, then\n", history.size() - shownStages);
+  for (const int index : history.last(std::min(history.size(), shownStages)))
+    text += fmt::format("  {:>{}}  {}{}\n", index, std::to_string(history.back()).size(),
+                        shortPassName(trace.stages()[index - 1]),
+                        explanation.offender ? roleOf(index, *explanation.offender) : "");
+  return text;
+}
+
+} // namespace
+
+Result<std::string> summarizeFailure(const Trace &trace, const Explanation &explanation) {
+  if (!explanation.hasFailure())
+    return "The log shows no failed pass, error or crash.\n";
+  if (explanation.breakage)
+    return describeBreakage(trace, *explanation.breakage);
+  if (!explanation.failed)
+    return describeUnnamedFailure(trace, explanation);
+  return fmt::format("The compile failed at {}.\n",
+                     describeStage(TRY(trace.stage(*explanation.failed))));
+}
+
+Result<std::string> describeExplanation(const Trace &trace, const Explanation &explanation) {
+  std::string text = TRY(summarizeFailure(trace, explanation));
+  for (const int wrapper : explanation.wrappers)
+    text += fmt::format("  within {}\n", describeStage(TRY(trace.stage(wrapper))));
+  text += describeDiagnostics(explanation.diagnostics);
+  if (explanation.crash)
+    text += explanation.breakage ? describeRejection(*explanation.breakage, *explanation.crash)
+                                 : describeCrash(*explanation.crash);
+  if (explanation.offender)
+    text += describeOffender(*explanation.offender, *explanation.failed);
+  text += describeHistory(trace, explanation);
+  if (explanation.lastGood)
+    text += fmt::format("\nThe last good IR is the {} of {}.\n",
+                        explanation.lastGood->second == Side::Before ? "input" : "result",
+                        describeStage(TRY(trace.stage(explanation.lastGood->first))));
+  if (!explanation.otherFailures.empty())
+    text += shortened(fmt::format("\nOther failures: stage{} {}",
+                                  explanation.otherFailures.size() > 1 ? "s" : "",
+                                  fmt::join(explanation.otherFailures, ", ")),
+                      lineBytes) +
+            ".\n";
+  return text;
+}
+
+std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence) {
+  const Stage &inA = a.stages()[divergence.a - 1];
+  const Stage &inB = b.stages()[divergence.b - 1];
+  const auto cause = [&] {
+    switch (divergence.kind) {
+    case Divergence::Kind::Result:
+      return "The same pass left different IR.";
+    case Divergence::Kind::FirstSight:
+      return "The IR differs where the logs first show it, so the inputs may have differed "
+             "already.";
+    case Divergence::Kind::OnlyInA:
+      return "Only A runs its pass at this point, and that changed the IR.";
+    case Divergence::Kind::OnlyInB:
+      return "Only B runs its pass at this point, and that changed the IR.";
+    case Divergence::Kind::Convergence:
+      return "What differed is the same again.";
+    case Divergence::Kind::Failure:
+      break;
+    }
+    return inA.failed ? "The pass failed only in A." : "The pass failed only in B.";
+  };
+  std::string text = fmt::format("{}\n", cause());
+  if (inA.pass == inB.pass && inA.options != inB.options)
+    text += fmt::format("Its options differ: {{{}}} and {{{}}}.\n", inA.options, inB.options);
+  if (divergence.endsAlike)
+    text += "Both end with the same IR all the same.\n";
+  return text;
+}
+
+std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
+  return fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}",
+                     describeStage(a.stages()[divergence.a - 1]),
+                     describeStage(b.stages()[divergence.b - 1]), describeCause(a, b, divergence));
+}
+
+} // namespace irscope

@@ -1,0 +1,140 @@
+#include "actions/PassRuns.h"
+
+#include "core/ir/OperationNames.h"
+#include "core/trace/LlvmUnits.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+bool consistsOf(std::string_view text, std::string_view marks) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+           marks.find(c) != std::string_view::npos;
+  });
+}
+
+bool isName(std::string_view text) {
+  return consistsOf(text, "-_.");
+}
+
+/// Options that close their own brace could go on to name other passes.
+bool staysWithinBraces(std::string_view options) {
+  int depth = 0;
+  for (const char c : options) {
+    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+    if (depth < 0 || static_cast<unsigned char>(c) < ' ')
+      return false;
+  }
+  return depth == 0 && std::ranges::count(options, '"') % 2 == 0 &&
+         std::ranges::count(options, '\'') % 2 == 0;
+}
+
+} // namespace
+
+std::string PassCommand::text() const {
+  std::string line;
+  for (const std::string &word : words) {
+    line += line.empty() ? "" : " ";
+    const bool plain = consistsOf(word, "-_./=%");
+    line += plain ? "" : "'";
+    for (const char c : word)
+      line += c == '\'' ? "'\\''" : std::string(1, c);
+    line += plain ? "" : "'";
+  }
+  return line;
+}
+
+Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const PassNamer &namer) {
+  PassRuns runs(history);
+  const auto anyStage = [&](const auto &holds) {
+    return std::ranges::any_of(trace.stages(), holds);
+  };
+  for (const std::string_view project : {"iree", "triton"})
+    if (anyStage([&](const Stage &each) { return each.argument.starts_with(project); }))
+      runs.mlirTool_ = fmt::format("{}-opt", project);
+  runs.showsOptions_ = anyStage([](const Stage &each) { return !each.options.empty(); });
+
+  std::vector<std::string> classes;
+  for (const Stage &stage : trace.stages())
+    if (stage.language == Language::Llvm && stage.argument.empty() &&
+        runs.llvmNames_.try_emplace(stage.pass).second)
+      classes.push_back(stage.pass);
+  if (classes.empty())
+    return runs;
+  const std::vector<std::string> names = TRY(namer(classes));
+  for (size_t i = 0; i < std::min(names.size(), classes.size()); ++i)
+    // By its name alone, it is an error if one round is not enough; the default pipelines allow
+    // that.
+    runs.llvmNames_[classes[i]] =
+        names[i] == "instcombine" ? "instcombine<no-verify-fixpoint>" : names[i];
+  return runs;
+}
+
+Result<std::string> PassRuns::passOf(const Stage &stage) const {
+  if (stage.language != Language::Mlir && stage.language != Language::Llvm)
+    return fail(ErrorKind::Unsupported,
+                "stage {} is neither MLIR nor LLVM IR, so no tool reads its dump back",
+                stage.index);
+  if (stage.language == Language::Llvm && stage.argument.empty() &&
+      !llvmNames_.at(stage.pass).empty())
+    return llvmNames_.at(stage.pass);
+  if (!isName(stage.argument))
+    return fail(ErrorKind::Unsupported, "the log does not give the command-line name of {}",
+                stage.pass);
+  if (!staysWithinBraces(stage.options) ||
+      !std::ranges::all_of(nestingOf(stage), isName, &Level::name))
+    return fail(ErrorKind::Unsupported, "the header of stage {} does not make a valid pipeline",
+                stage.index);
+  return stage.options.empty() ? stage.argument
+                               : fmt::format("{}{{{}}}", stage.argument, stage.options);
+}
+
+std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
+  const std::span<const PartId> subjects = history_.subjectsOf(stage.index);
+  const PartId subject = subjects.empty() ? noPart : subjects.front();
+  if (stage.language != Language::Mlir) {
+    if (stage.operation == llvm_unit::scc)
+      return {{"cgscc", subject}};
+    if (stage.operation == llvm_unit::loop)
+      return {{"function", subject}, {"loop", subject}};
+    return stage.operation == "module" ? std::vector<Level>()
+                                       : std::vector<Level>{{"function", subject}};
+  }
+  std::vector<Level> levels;
+  for (PartId id = subject; id != noPart; id = history_.parts()[id].parent) {
+    const Version *version = history_.versionAfter(id, stage.index);
+    // The pass may have lowered its own unit, or removed it.
+    const UnitPtr &unit =
+        (version != nullptr && version->unit ? *version : history_.parts()[id].versions.front())
+            .unit;
+    levels.insert(levels.begin(), {fullOperationName(unit->operation, {}), id});
+  }
+  if (levels.empty() || (!showsNesting(stage) && levels.front().name != "builtin.module"))
+    levels.insert(levels.begin(), {"builtin.module"});
+  return levels;
+}
+
+bool PassRuns::showsNesting(const Stage &stage) const {
+  const std::span<const PartId> subjects = history_.subjectsOf(stage.index);
+  if (stage.language != Language::Mlir || subjects.empty())
+    return stage.language != Language::Mlir;
+  const Part *part = &history_.parts()[subjects.front()];
+  while (part->parent != noPart)
+    part = &history_.parts()[part->parent];
+  return part->isRoot;
+}
+
+PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {
+  if (stage.language != Language::Mlir)
+    return {{"opt", "-S", "-passes=" + pipeline},
+            {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
+  PassCommand command{{mlirTool_, "--pass-pipeline=" + pipeline}};
+  if (!showsOptions_)
+    command.warnings.emplace_back(
+        "the log lacks the options of its passes, so they run with their defaults");
+  return command;
+}
+
+} // namespace irscope

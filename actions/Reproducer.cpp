@@ -1,0 +1,31 @@
+#include "actions/Reproducer.h"
+
+#include "core/query/module/StageText.h"
+
+#include <fmt/ranges.h>
+
+namespace irscope {
+
+Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int stage) {
+  const Stage run = TRY(trace.stage(stage));
+  const ReplayModule input = TRY(replayModule(trace, stage, Side::Before));
+  std::string pipeline = TRY(runs.passOf(run));
+  const bool isMlir = run.language == Language::Mlir;
+  // opt knows each pass's scope, and whether a loop pass needs MemorySSA.
+  const std::vector<Level> levels = isMlir ? runs.nestingOf(run) : std::vector<Level>();
+  for (size_t i = levels.size(); i-- > 0;)
+    pipeline = fmt::format("{}({})", levels[i].name, pipeline);
+
+  PassCommand command = runs.commandFor(run, pipeline);
+  std::vector<std::string> &warnings = command.warnings;
+  if (!runs.showsNesting(run))
+    warnings.emplace_back("no dump shows what holds this unit; --mlir-print-ir-module-scope would");
+  if (!input.borrowedSymbols.empty())
+    warnings.push_back(fmt::format("these come from later dumps, since no earlier one has them: {}",
+                                   fmt::join(input.borrowedSymbols, ", ")));
+  std::ranges::move(messagesOf(input.caveats), std::back_inserter(warnings));
+  return Reproducer{
+      fmt::format("{} RUN: {} %s\n{}", isMlir ? "//" : ";", command.text(), input.text), command};
+}
+
+} // namespace irscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "actions/PassRuns.h"
+
+namespace irscope {
+
+struct Reproducer {
+  /// The whole module before the stage, under a `RUN:` comment with the command.
+  std::string text;
+  PassCommand command;
+};
+
+/// Fails with Unsupported where the log does not show the stage's input, or does not name its pass.
+Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int stage);
+
+} // namespace irscope

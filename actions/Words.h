@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/query/history/Blame.h"
+#include "core/support/Shortened.h"
+
+#include <span>
+
+namespace irscope {
+
+// How irscope names things for people. All of it may quote a log, and is not yet escaped.
+
+/// `changed`, `no-op, wrapper`, `changed, FAILED`.
+std::string describeVerdict(const Stage &stage);
+
+/// `CSE (cse)`.
+std::string describePass(const std::string &pass, const std::string &argument);
+
+/// `cse`, or `CSE` where the log has no arguments.
+const std::string &shortPassName(const Stage &stage);
+
+/// `func.func @f`.
+std::string describeUnit(const Stage &stage);
+
+/// `stage 3, cse on func.func @f`.
+std::string describeStage(const Stage &stage);
+
+/// `150 stages: 13 changed, 136 no-op, 1 unknown; 3 failed`.
+std::string describeTotals(const Trace &trace);
+
+/// `12`; `<=12` for a first sight; `12?` where earlier passes may have done it.
+std::string describeOrigin(LineOrigin origin);
+
+} // namespace irscope

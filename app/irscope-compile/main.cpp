@@ -1,0 +1,151 @@
+#include "core/support/Files.h"
+#include "core/support/Text.h"
+#include "replay/compile/Dependencies.h"
+#include "replay/compile/FrontEnds.h"
+#include "replay/compile/Reprint.h"
+#include "replay/compile/Toolkit.h"
+#include "replay/compile/UsedPasses.h"
+#include "replay/compile/llvm/PassClasses.h"
+#include "replay/compile/upstream/older/OlderTools.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/JSON.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace irscope {
+namespace {
+
+Result<std::string> entries(const std::string &stageFile, bool all) {
+  const std::string stage = TRY(readFile(stageFile));
+  const FrontEnd &frontEnd = frontEndFor(stage);
+  const auto find = all && frontEnd.findAllEntries ? frontEnd.findAllEntries : frontEnd.findEntries;
+  return encodeSignatures(TRY(find(stage)));
+}
+
+struct BundleOptions {
+  std::string signatureFile;
+  std::string architecture;
+  std::string grid;
+  std::string block;
+  std::string sharedBytes;
+  bool anyLaunch = false;
+  bool noMapping = false;
+};
+
+Result<std::string> bundle(const std::string &stageFile, const BundleOptions &options) {
+  LaunchOptions launch = TRY(parseLaunchOptions(options.grid, options.block, options.sharedBytes));
+  launch.required = !options.anyLaunch;
+  launch.mapsLoops = !options.noMapping;
+  const std::string stage = TRY(readFile(stageFile));
+  const std::vector<Signature> signatures =
+      TRY(decodeSignatures(TRY(readFile(options.signatureFile))));
+  if (signatures.size() != 1)
+    return fail(ErrorKind::BadInput,
+                "{} holds {} signatures: keep only that of the entry to compile",
+                options.signatureFile, signatures.size());
+  if (!signatures.front().refusal.empty())
+    return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
+  return encodeBundle(TRY(recordUsedPasses([&] {
+    return frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch});
+  })));
+}
+
+Result<std::string> reprint(const std::string &file, const std::string &form) {
+  const std::string text = TRY(readFile(file));
+  return form == "llvm" ? reprintLlvm(text) : reprintMlir(text, form == "generic");
+}
+
+std::string about() {
+  const auto pathOrNull = [](const std::optional<std::filesystem::path> &path) {
+    return path ? llvm::json::Value(llvm::json::fixUTF8(path->string())) : nullptr;
+  };
+  const llvm::json::Value found = llvm::json::Object{{"llvm", LLVM_VERSION_STRING},
+                                                     {"libdevice", pathOrNull(findLibdevice())},
+                                                     {"ptxas", pathOrNull(findPtxas())},
+                                                     {"olderMlir", older::installedVersions()}};
+  std::string text;
+  llvm::raw_string_ostream(text) << found;
+  return text + '\n';
+}
+
+std::string dependencies() {
+  std::string lines;
+  for (const std::string &path : compilerDependencies())
+    lines += path + '\n';
+  return lines;
+}
+
+int report(const Error &error) {
+  fmt::print(stderr, "{}\n", printable(error.message));
+  return exitStatus(error.kind);
+}
+
+/// LLVM reports what it cannot compile, an intrinsic of another target say, as a fatal error.
+void exitUnsupported(void * /*context*/, const char *reason, bool /*wantsCrashReport*/) {
+  const std::string_view text = reason;
+  std::_Exit(report({ErrorKind::Unsupported,
+                     fmt::format("LLVM cannot compile the stage: {}",
+                                 text.substr(0, std::min<size_t>(text.find('\n'), 240)))}));
+}
+
+int run(int argc, char **argv) {
+  CLI::App app("Compiles one stage of a compiler's log into a bundle for irscope-run.");
+  app.require_subcommand(1);
+  std::string stageFile;
+  bool all = false;
+  BundleOptions options;
+  CLI::App *entriesCommand =
+      app.add_subcommand("entries", "Print the signatures of the stage's entries as JSON");
+  CLI::App *bundleCommand = app.add_subcommand("bundle", "Write the bundle to standard output");
+  app.add_subcommand("about", "Print LLVM's version and what was found of the CUDA Toolkit");
+  CLI::App *dependenciesCommand =
+      app.add_subcommand("dependencies", "Print the files and folders that bundles depend on");
+  std::string form;
+  CLI::App *printCommand = app.add_subcommand("print", "Parse the IR and print it as a dump would");
+  printCommand->add_option("--form", form, "custom or generic for MLIR, or llvm");
+  CLI::App *namesCommand =
+      app.add_subcommand("pass-names", "Print the name that opt has for each of LLVM's passes");
+  namesCommand->add_option("CLASSES", stageFile, "A file with one class a line")->required();
+  for (CLI::App *command : {entriesCommand, bundleCommand, printCommand})
+    command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
+  entriesCommand->add_flag("--all", all, "Also those that run only when asked for by name");
+  bundleCommand
+      ->add_option("--signature", options.signatureFile, "One signature, as `entries` prints it")
+      ->required();
+  bundleCommand->add_option("--arch", options.architecture, "The target, such as sm_80");
+  bundleCommand->add_option("--grid", options.grid, "X,Y,Z for a bare kernel");
+  bundleCommand->add_option("--block", options.block, "X,Y,Z for a bare kernel");
+  bundleCommand->add_option("--shared-bytes", options.sharedBytes, "Its dynamic shared memory");
+  bundleCommand->add_flag("--any-launch", options.anyLaunch, "Take any size for those not given");
+  bundleCommand->add_flag("--no-mapping", options.noMapping, "Leave parallel loops on the host");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : exitStatus(ErrorKind::BadInput);
+  }
+
+  llvm::install_fatal_error_handler(exitUnsupported);
+  const Result<std::string> output = *entriesCommand        ? entries(stageFile, all)
+                                     : *printCommand        ? reprint(stageFile, form)
+                                     : *bundleCommand       ? bundle(stageFile, options)
+                                     : *namesCommand        ? readFile(stageFile).map(namePasses)
+                                     : *dependenciesCommand ? dependencies()
+                                                            : about();
+  if (!output)
+    return report(output.error());
+  if (std::fwrite(output->data(), 1, output->size(), stdout) != output->size() ||
+      std::fflush(stdout) != 0)
+    return report({ErrorKind::Environment, "cannot write to standard output"});
+  return 0;
+}
+
+} // namespace
+} // namespace irscope
+
+int main(int argc, char **argv) {
+  return irscope::run(argc, argv);
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/ir/mlir/MlirCanonical.h"
+#include "core/trace/UnitText.h"
+
+namespace irscope {
+
+/// Compares units in canonical form, lexing only the parts whose bytes or aliases differ.
+class UnitComparer {
+public:
+  /// `pieces` must outlive the comparer.
+  explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces) {}
+
+  /// Fails with BadInput past a limit on nesting or aliases.
+  Result<Likeness> compare(const PrintedUnit &before, const PrintedUnit &after);
+
+private:
+  struct Aliases {
+    const Definitions &before;
+    const Definitions &after;
+  };
+
+  Result<Likeness> compareUnits(const Unit &before, const Unit &after, const Aliases &aliases);
+
+  const PieceStore &pieces_;
+};
+
+} // namespace irscope

@@ -1,0 +1,107 @@
+#include "core/query/history/LineTracker.h"
+
+#include "core/ir/llvm/LlvmCanonical.h"
+#include "core/query/diff/StageDiff.h"
+#include "core/support/Hash.h"
+#include "core/support/Text.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace irscope {
+namespace {
+
+/// A hash that forgets the names of values and blocks.
+uint64_t shapeOfLine(std::string_view line, Language language) {
+  if (language != Language::Mlir)
+    return shapeOf(line);
+  uint64_t shape = 0;
+  for (const Token &token : lexMlir(line)) {
+    const bool isName = token.kind == TokenKind::Value || token.kind == TokenKind::Block;
+    shape = mixHash(shape, isName ? 0 : hashText(token.text));
+  }
+  return shape;
+}
+
+LineOrigin originOf(const Version &version) {
+  return {version.stage, version.cause == Cause::Spelling ? Cause::Doubt : version.cause};
+}
+
+} // namespace
+
+Result<void> LineTracker::take(PartId id, Language language, const Version &version) {
+  Tracked &part = parts_[id];
+  if (version.isFragment())
+    return takeFragment(part, version);
+  Tracked old = std::exchange(part, {TRY(text_.withAliases(version))});
+  part.lines.resize(splitLines(part.text.text).size() - part.text.aliasLines);
+  const auto lineIn = [](Tracked &side, const DiffLine &line) {
+    const int number = line.number - side.text.aliasLines;
+    return number > 0 ? &side.lines[number - 1] : nullptr;
+  };
+  const Diff diff = TRY(diffTexts(old.text.text, part.text.text, DiffMode::Structural, language));
+  for (const DiffRow &row : diff.rows) {
+    LineHistory *before = lineIn(old, row.before);
+    LineHistory *after = lineIn(part, row.after);
+    if (before != nullptr && after != nullptr)
+      *after = std::move(*before);
+    if (row.kind == RowKind::Removed && before != nullptr) {
+      const auto [entry, isNew] = removed_.try_emplace(shapeOfLine(row.before.text, language));
+      entry->second = isNew ? std::move(*before) : LineHistory();
+    }
+    if (row.kind == RowKind::Same || after == nullptr)
+      continue;
+    const uint64_t shape = shapeOfLine(row.after.text, language);
+    if (const auto edit = old.loopEdits.find(shape); edit != old.loopEdits.end())
+      after->push_back(edit->second);
+    else if (after->empty() || version.cause != Cause::Spelling)
+      after->push_back(originOf(version));
+    if (row.kind == RowKind::Added && version.cause != Cause::FirstSight)
+      added_.emplace_back(shape, after);
+  }
+  return {};
+}
+
+Result<void> LineTracker::takeFragment(Tracked &part, const Version &version) {
+  const Result<Diff> diff = diffStage(trace_, version.stage, Extent::Unit, DiffMode::Structural);
+  if (!diff && diff.error().kind != ErrorKind::Unsupported)
+    return tl::unexpected(diff.error());
+  if (diff && version.cause == Cause::Pass)
+    for (const DiffRow &row : diff->rows)
+      if (row.kind == RowKind::Added || row.kind == RowKind::Modified)
+        part.loopEdits[shapeOf(row.after.text)] = originOf(version);
+  return {};
+}
+
+void LineTracker::endDump() {
+  for (const auto &[shape, line] : added_)
+    if (const auto earlier = removed_.find(shape); earlier != removed_.end())
+      line->insert(line->begin(), earlier->second.begin(), earlier->second.end());
+  added_.clear();
+  // Unlike clear(), this does not cost the size of the largest dump each time.
+  removed_ = decltype(removed_)();
+}
+
+void LineTracker::blameLoop(PartId id, std::span<const std::string_view> lines,
+                            std::span<LineHistory> histories) {
+  const Tracked &part = parts_[id];
+  std::unordered_map<uint64_t, size_t> bySpelling;
+  std::unordered_map<uint64_t, size_t> byShape;
+  for (size_t number = 0; const std::string_view line : splitLines(part.text.text)) {
+    bySpelling.try_emplace(spellingOf(line), number);
+    byShape.try_emplace(shapeOf(line), number++);
+  }
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const uint64_t shape = shapeOf(lines[i]);
+    if (!histories[i].empty() || shape == shapeOf({}))
+      continue;
+    if (const auto same = bySpelling.find(spellingOf(lines[i])); same != bySpelling.end())
+      histories[i] = part.lines[same->second];
+    else if (const auto edit = part.loopEdits.find(shape); edit != part.loopEdits.end())
+      histories[i] = {edit->second};
+    else if (const auto alike = byShape.find(shape); alike != byShape.end())
+      histories[i] = part.lines[alike->second];
+  }
+}
+
+} // namespace irscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/query/module/StageText.h"
+#include "core/trace/ProgramState.h"
+
+namespace irscope {
+
+/// IREE states a dispatch's grid in its export, which a dump may not show. A pass on the function
+/// edits it unseen, the conversion of the host drops its code, and serialization drops it all. So
+/// this puts each such export after `module`, from the nearest dump that has it. Those of a
+/// serialized executable stand in another of its name.
+Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, int dump,
+                               ReplayModule &module);
+
+} // namespace irscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/support/Result.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+/// Splits a command that the user gave into a program and its arguments, with a shell's quotes, `~`
+/// and variables. No shell runs it. Fails with BadInput, naming `option`; empty text gives no
+/// words.
+Result<std::vector<std::string>> splitCommand(std::string_view option, const std::string &command);
+
+} // namespace irscope

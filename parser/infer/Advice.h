@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/trace/Finding.h"
+#include "parser/split/LoggedDump.h"
+
+#include <span>
+
+namespace irscope {
+
+/// Words a doubt with the switches that would settle it, where the log's compiler has them.
+class Advice {
+public:
+  Advice() = default;
+  explicit Advice(std::span<const LoggedDump> dumps);
+
+  /// `remedy` names switches of MLIR's or LLVM's tools.
+  Finding unknown(std::string_view why, std::string_view remedy) const;
+
+private:
+  bool isTritonDump_ = false;
+};
+
+} // namespace irscope

@@ -1,0 +1,161 @@
+#include "parser/infer/Analysis.h"
+
+#include "parser/infer/Attribution.h"
+#include "parser/infer/Nesting.h"
+#include "parser/infer/Restarts.h"
+#include "parser/infer/SavedPhases.h"
+#include "parser/infer/Stages.h"
+#include "parser/infer/llvm/LlvmCompilations.h"
+#include "parser/infer/llvm/LlvmVerdicts.h"
+#include "parser/infer/mlir/MlirCompilations.h"
+#include "parser/infer/mlir/MlirVerdicts.h"
+#include "parser/infer/mlir/NestedCompiles.h"
+#include "parser/infer/mlir/Placement.h"
+#include "parser/infer/mlir/Roots.h"
+#include "parser/split/LlvmSplitter.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+/// They are analysed as if they were a log of their own.
+using Compilation = std::span<const LoggedDump>;
+
+bool isMlir(const LoggedDump &dump) {
+  return dump.header.language == Language::Mlir;
+}
+
+/// An MLIR compiler may run LLVM in the middle of its pipeline, so each kind is cut up apart.
+Result<std::vector<Compilation>> splitIntoCompilations(std::span<LoggedDump> dumps,
+                                                       const PieceStore &pieces) {
+  if (!std::ranges::is_partitioned(dumps, isMlir))
+    std::ranges::sort(dumps, {},
+                      [](const LoggedDump &dump) { return std::pair(!isMlir(dump), dump.number); });
+  const std::span mlir(dumps.begin(), std::ranges::partition_point(dumps, isMlir));
+  markRoots(mlir);
+  std::vector<Compilation> compilations;
+  const auto cut = [&](Compilation kind, const std::vector<size_t> &starts) {
+    for (size_t i = 0; i < starts.size(); ++i)
+      compilations.push_back(
+          kind.first(i + 1 < starts.size() ? starts[i + 1] : kind.size()).subspan(starts[i]));
+  };
+  cut(mlir, TRY(findCompilations(mlir, pieces)));
+  cut(dumps.subspan(mlir.size()), TRY(findLlvmCompilations(dumps.subspan(mlir.size()), pieces)));
+  std::ranges::sort(compilations, {}, [](Compilation each) { return each.front().number; });
+  return compilations;
+}
+
+/// Makes a stage's dump numbers those of the log.
+void renumber(StageDraft &stage, Compilation dumps) {
+  for (int *dump :
+       {&stage.beforeDump, &stage.afterDump, &stage.parent, &stage.before.dump, &stage.after.dump})
+    *dump = *dump == 0 ? 0 : dumps[*dump - 1].number;
+}
+
+/// One compilation's stages, numbered by its own dumps.
+struct Analysed {
+  Compilation dumps;
+  std::vector<Placement> placements;
+  std::span<StageDraft> stages;
+  Runs afterRuns;
+  Runs beforeRuns;
+
+  const UnitPath &pathOf(int dump) const {
+    return placements.empty() ? llvmPathOf(dumps[dump - 1]) : placements[dump - 1].path;
+  }
+};
+
+Result<Analysed> analyzeCompilation(Compilation dumps, int number, const WrapperTable &wrappers,
+                                    TraceWriter &writer, const std::stop_token &stop,
+                                    TraceContents &contents) {
+  Analysed own{dumps};
+  if (isMlir(dumps.front()))
+    own.placements = TRY(placeDumps(dumps, writer.pieces()));
+  const PathOf pathOf = std::bind_front(&Analysed::pathOf, &own);
+  own.stages = addStages(dumps, pathOf, wrappers, contents);
+  own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
+  own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
+  if (isMlir(dumps.front())) {
+    TRY(judgeStages(own.stages, dumps, own.placements, writer, contents, stop));
+    nestInnerCompiles(own.afterRuns, contents.names);
+  } else {
+    TRY(judgeLlvmStages(own.stages, dumps, writer.pieces(), contents, stop));
+  }
+  for (const Runs *runs : {&own.afterRuns, &own.beforeRuns}) {
+    TRY(accountForWrappers(*runs, wrappers, writer.pieces(), contents.names));
+    doubtRestarts(*runs, contents.names);
+  }
+
+  for (int place = 1; const LoggedDump &dump : dumps) {
+    DumpDraft &draft = contents.dumps[dump.number - 1];
+    draft.margins = dump.body->margins;
+    draft.unit = dump.body->unit ? dump.body->unit->id : 0;
+    draft.path = contents.lists.add(pathOf(place++));
+    draft.compilation = number;
+  }
+  for (StageDraft &stage : own.stages) {
+    // A source file is not spelled as the compiler prints it, but the result of a no-op is.
+    if (!dumps.front().isInLog() && stage.verdict == Verdict::NoOp && stage.beforeDump == 0)
+      stage.before = stage.after;
+    stage.index = dumps[stage.ownDump() - 1].header.phase == Phase::Input ? 0 : 1;
+    renumber(stage, dumps);
+  }
+  return own;
+}
+
+/// The parts of a split input may have been told apart only here and there, or a little too late.
+void doubtRestartsInLog(std::span<const Analysed> compilations, Advice advice, NamePool &names) {
+  Runs after{.phase = Phase::After, .advice = advice};
+  Runs before{.phase = Phase::Before, .advice = advice};
+  for (const Analysed &each : compilations) {
+    after.all.insert(after.all.end(), each.afterRuns.all.begin(), each.afterRuns.all.end());
+    before.all.insert(before.all.end(), each.beforeRuns.all.rbegin(), each.beforeRuns.all.rend());
+  }
+  std::ranges::reverse(before.all);
+  doubtRestarts(after, names);
+  doubtRestarts(before, names);
+}
+
+/// Puts the stages in log order, and turns each parent from a dump's number into a stage's.
+void numberStages(std::vector<StageDraft> &stages) {
+  // Only the first compilation's input can be stage 0.
+  std::erase_if(stages,
+                [](const StageDraft &stage) { return stage.index == 0 && stage.ownDump() != 1; });
+  if (!std::ranges::is_sorted(stages, {}, &StageDraft::ownDump))
+    std::ranges::sort(stages, {}, &StageDraft::ownDump);
+  for (int index = stages.front().index; StageDraft &stage : stages)
+    stage.index = index++;
+  for (StageDraft &stage : stages)
+    if (stage.parent != 0)
+      stage.parent =
+          std::ranges::lower_bound(stages, stage.parent, {}, &StageDraft::ownDump)->index;
+}
+
+} // namespace
+
+Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrappers,
+                        TraceWriter &writer, const std::stop_token &stop, TraceContents &contents) {
+  TRY(writer.pieces().flush());
+  if (dumps.front().header.phase == Phase::Saved)
+    return analyzeSavedPhases(dumps, writer.pieces(), contents);
+  // Only the analysis of MLIR stores further units.
+  if (std::ranges::none_of(dumps, isMlir))
+    writer.seal();
+  // Runs point to their stages, which must not move.
+  contents.stages.reserve(dumps.size());
+  std::vector<Analysed> ofMlir;
+  for (int number = 0;
+       const Compilation each : TRY(splitIntoCompilations(dumps, writer.pieces()))) {
+    Analysed analysed = TRY(analyzeCompilation(each, ++number, wrappers, writer, stop, contents));
+    if (isMlir(each.front()))
+      ofMlir.push_back(std::move(analysed));
+  }
+  if (ofMlir.size() > 1)
+    doubtRestartsInLog(ofMlir, Advice(dumps), contents.names);
+  numberStages(contents.stages);
+  attributeSegments(contents);
+  return {};
+}
+
+} // namespace irscope

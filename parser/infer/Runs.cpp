@@ -1,0 +1,49 @@
+#include "parser/infer/Runs.h"
+
+#include <algorithm>
+
+namespace irscope {
+
+bool Run::isOnRoot() const {
+  const DumpHeader &header = dump->header;
+  if (header.language != Language::Mlir)
+    return stage->operation == "module";
+  // At module scope the header names the pass's own unit.
+  const UnitPtr &root = dump->body->unit;
+  return root && path->empty() &&
+         (header.operation.empty() ||
+          (header.operation.str().ends_with(root->operation) && header.symbol == root->symbol));
+}
+
+UnitKey unitOf(const Run *run) {
+  return {run->stage->operation, run->stage->symbol};
+}
+
+std::map<UnitKey, RunList> groupByUnit(const RunList &runs) {
+  std::map<UnitKey, RunList> units;
+  for (const Run *run : runs)
+    units[unitOf(run)].push_back(run);
+  return units;
+}
+
+Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, const PathOf &pathOf,
+              int compilation, Phase phase) {
+  Runs runs{.phase = phase, .advice = Advice(dumps)};
+  for (StageDraft &stage : stages)
+    if (const LoggedDump &dump = dumps[stage.ownDump() - 1]; dump.isRun())
+      runs.all.push_back({&stage, &dump, &pathOf(stage.ownDump()), compilation});
+  if (std::ranges::none_of(runs.all, [&](const Run &run) { return runs.isInferred(run); }))
+    runs.all.clear();
+  if (phase == Phase::Before)
+    std::ranges::reverse(runs.all);
+  return runs;
+}
+
+void Runs::doubt(const Run &run, std::string_view why, NamePool &names) const {
+  const bool isMlir = run.stage->language == Language::Mlir;
+  const std::string remedy = fmt::format("add {}-{}-all", isMlir ? "--mlir-print-ir" : "-print",
+                                         phase == Phase::After ? "before" : "after");
+  advice.unknown(why, remedy).applyTo(*run.stage, names);
+}
+
+} // namespace irscope

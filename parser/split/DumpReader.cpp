@@ -1,0 +1,41 @@
+#include "parser/split/DumpReader.h"
+
+#include "parser/split/LlvmSplitter.h"
+
+namespace irscope {
+
+Result<const SplitDump *> DumpReader::read(std::string_view body, Language language) {
+  ContentHash hash = ContentHash::of(body);
+  hash.high += static_cast<uint64_t>(language);
+  if (const auto found = seen_.find(hash); found != seen_.end())
+    return found->second;
+  return seen_.emplace(hash, TRY(readFile(body, language, false))).first->second;
+}
+
+Result<const SplitDump *> DumpReader::readFile(std::string_view text, Language language,
+                                               bool asModule) {
+  if (language == Language::Ptx)
+    return &bodies_.emplace_back(SplitDump{
+        .unit =
+            TRY(writer_.add({.operation = "module", .head = TRY(writer_.pieces().add(text))}))});
+  Result<SplitDump> dump =
+      language == Language::Mlir ? mlir_.split(text, asModule) : splitLlvm(text, writer_, asModule);
+  if (!dump && dump.error().kind == ErrorKind::BadInput)
+    return keepUnread(text, dump.error().message);
+  return &bodies_.emplace_back(TRY(std::move(dump)));
+}
+
+Result<const SplitDump *> DumpReader::keepUnread(std::string_view body, std::string problem) {
+  return &bodies_.emplace_back(
+      SplitDump{.margins = {TRY(writer_.pieces().add(body))}, .problem = std::move(problem)});
+}
+
+Result<const SplitDump *> DumpReader::withdraw(const SplitDump &body, std::string problem) {
+  const PieceStore &pieces = writer_.pieces();
+  std::string text = TRY(pieces.read(body.margins.prologue));
+  if (body.unit)
+    text += TRY(pieces.read(*body.unit));
+  return keepUnread(text += TRY(pieces.read(body.margins.epilogue)), std::move(problem));
+}
+
+} // namespace irscope

@@ -1,0 +1,353 @@
+#include "replay/bisect/Bisect.h"
+
+#include "core/query/diff/StageDiff.h"
+#include "replay/bisect/Combination.h"
+#include "replay/bisect/Conclusion.h"
+#include "replay/bisect/Entries.h"
+#include "replay/bisect/Investigation.h"
+#include "replay/bisect/Obstacles.h"
+#include "replay/driver/EntryNames.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <span>
+
+namespace irscope {
+namespace {
+
+using namespace bisection;
+
+constexpr int64_t guessedSize = 8;
+
+Entry withGuessedSizes(Entry entry) {
+  for (Parameter &argument : entry.signature.arguments) {
+    std::vector<int64_t> shape = argument.shape;
+    std::ranges::replace(shape, dynamicSize, guessedSize);
+    if (shape != argument.shape)
+      argument.suggestedValue = formatShape(shape, *argument.type);
+  }
+  return entry;
+}
+
+/// Where the compiler crashed, the last stages may be unreadable for that very reason.
+void pointToExplain(const Trace &trace, Bisection &bisection) {
+  bisection.caveats.push_back(
+      {CaveatKind::Note, "The compiler crashed; `irscope explain` says where."});
+  if (bisection.stages.back().index != trace.stages().back().index)
+    return;
+  for (StageCheck &stage : bisection.stages | std::views::reverse) {
+    if (stage.status != StageStatus::Unsupported)
+      break;
+    if (stage.clearance == Clearance::Unchecked)
+      stage.doubt.remedy = "the compiler crashed, so start with `irscope explain`";
+  }
+}
+
+/// Checks each entry of each compilation, and weighs their answers.
+class Bisector {
+public:
+  explicit Bisector(Bench &bench)
+      : bench_(bench), request_(bench.request()), edits_(bench.trace()) {}
+
+  Result<void> check(const Compilation &compilation) {
+    const size_t start = answers_.size();
+    const Result<std::vector<Entry>> first = firstEntries(bench_, compilation);
+    if (!first)
+      return refuse(compilation, {}, first.error());
+    for (const Entry &entry : *first)
+      TRY(check(compilation, entry, /*withUserValues=*/true));
+    if (!request_.replay.compile.entry.empty())
+      return {};
+    TRY(checkWhoseValues(start));
+    TRY(recheckMisfits(compilation, start));
+
+    // Entries that come to be later may cover more stages, or narrow a range.
+    int from = 0;
+    bool anyRan = false;
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
+      const std::optional<Culprit> &culprit = answer.bisection.culprit;
+      if (culprit && culprit->suspects.size() <= 1)
+        return {};
+      anyRan |= answer.bisection.reference.has_value();
+      from = std::max(from, culprit ? culprit->firstBad : answer.end);
+    }
+    const size_t middle = answers_.size();
+    for (Entry &entry : TRY(laterEntries(bench_, compilation, from, *first))) {
+      TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
+      // If it came to be during a passing fault, it takes the healing for the culprit.
+      const EntryBisection &found = answers_.back().bisection;
+      if (found.culprit && found.culprit->firstBad <= from &&
+          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
+                           *found.reference))) {
+        answers_.pop_back();
+        entry.firstStage = from;
+        TRY(check(compilation, entry, /*withUserValues=*/false));
+      }
+    }
+    TRY(checkProgramsOfBlamedPieces(compilation, start, middle));
+    // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
+    if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
+      answers_.resize(middle);
+    return {};
+  }
+
+  Result<Bisection> finish() {
+    // The named entry need be in only one of the compilations.
+    const auto lacksEntry = [](const EntryAnswer &each) {
+      return needsOptions(each) && !each.entry.family;
+    };
+    if (!request_.replay.compile.entry.empty() && !std::ranges::all_of(answers_, lacksEntry))
+      std::erase_if(answers_, lacksEntry);
+    if (std::ranges::none_of(
+            answers_, [](const EntryAnswer &each) { return each.bisection.reference.has_value(); }))
+      TRY(explainWhyNothingRan());
+    Bisection bisection = combine(bench_.trace(), std::move(answers_), request_.byTime);
+    bench_.report(bisection);
+    return bisection;
+  }
+
+private:
+  static bool needsOptions(const EntryAnswer &answer) {
+    return answer.refusal && answer.refusal->kind == ErrorKind::BadInput;
+  }
+
+  Result<void> refuse(const Compilation &compilation, const Entry &entry, const Error &error) {
+    if (error.kind == ErrorKind::Cancelled)
+      return tl::unexpected(error);
+    answers_.push_back({notStarted(bench_.trace(), compilation, entry, error), entry, 0, error});
+    return {};
+  }
+
+  /// Values that were meant for one entry would lay the blame on another's first stage.
+  Result<void> checkWhoseValues(size_t start) const {
+    std::vector<std::string> fitting;
+    bool anyStartsWrong = false;
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
+      const EntryBisection &found = answer.bisection;
+      if (!found.reference)
+        continue;
+      fitting.push_back(found.entry);
+      anyStartsWrong |=
+          std::ranges::find(found.stages, *found.reference, &StageCheck::index)->status ==
+          StageStatus::Differs;
+    }
+    if (fitting.size() > 1 && anyStartsWrong)
+      return fail(ErrorKind::BadInput, "--expect fits {} entries; choose one with --entry: {}",
+                  fitting.size(), fmt::join(fitting, ", "));
+    return {};
+  }
+
+  /// Where the user's values fit some entries, the others are run on made-up ones.
+  Result<void> recheckMisfits(const Compilation &compilation, size_t start) {
+    if ((request_.replay.arguments.empty() && request_.expected.empty()) ||
+        std::ranges::all_of(std::span(answers_).subspan(start), needsOptions))
+      return {};
+    for (size_t position = start, end = answers_.size(); position < end; ++position) {
+      if (!needsOptions(answers_[position]))
+        continue;
+      TRY(retry(
+          compilation, position, Entry(answers_[position].entry),
+          [](const EntryAnswer &again) { return !again.refusal; },
+          fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
+                      answers_[position].refusal->message)));
+    }
+    return {};
+  }
+
+  /// A piece may be wrong from its first stage on, and only its program can show that. So before a
+  /// piece is blamed, a program that lacks only sizes is run on guessed ones.
+  Result<void> checkProgramsOfBlamedPieces(const Compilation &compilation, size_t start,
+                                           size_t firstPiece) {
+    if (std::ranges::none_of(std::span(answers_).subspan(firstPiece), [](const EntryAnswer &piece) {
+          return piece.bisection.culprit.has_value();
+        }))
+      return {};
+    for (size_t position = start; position < firstPiece; ++position) {
+      if (!needsOptions(answers_[position]))
+        continue;
+      TRY(retry(
+          compilation, position, withGuessedSizes(answers_[position].entry),
+          [](const EntryAnswer &again) { return again.bisection.reference.has_value(); },
+          fmt::format("Each dynamic size was taken to be {}; --arg gives the real ones.",
+                      guessedSize)));
+    }
+    return {};
+  }
+
+  /// Checks `entry` on made-up inputs. A better answer replaces that at `position`, with the
+  /// caveat.
+  Result<void> retry(const Compilation &compilation, size_t position, const Entry &entry,
+                     bool (*isBetter)(const EntryAnswer &), std::string caveat) {
+    TRY(check(compilation, entry, /*withUserValues=*/false));
+    if (EntryAnswer &again = answers_.back(); isBetter(again)) {
+      again.bisection.caveats.push_back({CaveatKind::WeakInputs, std::move(caveat)});
+      answers_[position] = std::move(again);
+    }
+    answers_.pop_back();
+    return {};
+  }
+
+  Result<void> check(const Compilation &compilation, const Entry &entry, bool withUserValues) {
+    if (!entry.signature.refusal.empty())
+      return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
+    const Result<Evidence> evidence = investigate(bench_, compilation, entry, withUserValues);
+    if (!evidence && evidence.error().kind == ErrorKind::Environment)
+      return tl::unexpected(evidence.error());
+    if (!evidence)
+      return refuse(compilation, entry, evidence.error());
+    auto [bisection, restartAt] =
+        TRY(conclude(bench_.trace(), request_, compilation, entry, *evidence, edits_));
+    while (restartAt) {
+      const Compilation rest = compilation.from(*restartAt);
+      Conclusion next =
+          TRY(conclude(bench_.trace(), request_, rest, entry,
+                       TRY(investigate(bench_, rest, entry, withUserValues)), edits_));
+      continueWith(bench_.trace(), bisection, std::move(next.answer));
+      restartAt = next.restartAt;
+    }
+    if (request_.onStage)
+      for (const StageCheck &stage : bisection.stages)
+        if (stage.status != StageStatus::Skipped)
+          request_.onStage(bisection.entry, stage);
+    answers_.push_back({std::move(bisection), entry,
+                        evidence->reference ? evidence->indexAt(evidence->findings.end) : 0});
+    return {};
+  }
+
+  /// Runs each answer's entry at the stage, against its reference.
+  Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const EntryAnswer> answers,
+                            int stage) {
+    for (const EntryAnswer &answer : answers) {
+      const std::optional<int> reference = answer.bisection.reference;
+      if (!reference || stage <= *reference)
+        continue;
+      Compilation both = compilation;
+      std::erase_if(both.stages, [&](const Stage *each) {
+        return each->index != reference && each->index != stage;
+      });
+      if (reference != 0)
+        both.input.reset();
+      if (TRY(investigate(bench_, both, answer.entry, true)).findings.firstBad)
+        return true;
+    }
+    return false;
+  }
+
+  /// Fails where that is for the user or the installation to mend.
+  Result<void> explainWhyNothingRan() const {
+    const auto hasStatus = [&](auto test) {
+      return std::ranges::any_of(answers_, [&](const EntryAnswer &answer) {
+        return std::ranges::any_of(answer.bisection.stages, test, &StageCheck::status);
+      });
+    };
+    if (hasStatus(hasRun))
+      return {};
+    // The program's own entry has more to say than a function that it calls.
+    const auto isWanting = [&](const EntryAnswer &answer) {
+      return needsOptions(answer) && (!answer.entry.isCallee || !request_.replay.arguments.empty());
+    };
+    const auto wanting = std::ranges::max_element(answers_, {}, [&](const EntryAnswer &answer) {
+      return isWanting(answer) ? 1 + (answer.entry.family != nullptr) : 0;
+    });
+    if (isWanting(*wanting))
+      return fail(ErrorKind::BadInput, "{}", describeWant(*wanting));
+    for (const EntryAnswer &answer : answers_)
+      if (answer.bisection.stages.front().status == StageStatus::Error)
+        return fail(ErrorKind::Environment, "{}", answer.bisection.summary);
+    return {};
+  }
+
+  std::string describeWant(const EntryAnswer &answer) const {
+    const Entry &entry = answer.entry;
+    std::string message = answer.refusal->message;
+    if (!entry.family)
+      return message;
+    // A replay names the missing launch and the missing arguments at once.
+    ReplayRequest replay = request_.replay;
+    replay.compile = bench_.compileRequest(entry.seenAt.stage, entry.seenAt.side);
+    replay.compile.entry = entry.signature.entry;
+    if (const Result<Job> job = prepareJob(bench_.trace(), replay);
+        !job && job.error().kind == ErrorKind::BadInput)
+      message = job.error().message;
+    if (entry.family->size() > 1)
+      message += fmt::format(
+          "; there are {} entries, and --entry {} picks this one", entry.family->size(),
+          plainestNameOf(entry.signature.entry, {entry.family->begin(), entry.family->end()}));
+    return message;
+  }
+
+  Bench &bench_;
+  const BisectRequest &request_;
+  PassEdits edits_;
+  std::vector<EntryAnswer> answers_;
+};
+
+} // namespace
+
+std::string_view nameOf(StageStatus status) {
+  constexpr std::array names{"skipped", "ok",      "differs",     "varies",
+                             "fault",   "timeout", "unsupported", "error"};
+  return names[static_cast<size_t>(status)];
+}
+
+std::string_view nameOf(BisectOutcome outcome) {
+  constexpr std::array names{"culprit", "agree", "partial", "inconclusive"};
+  return names[static_cast<size_t>(outcome)];
+}
+
+std::string_view nameOf(Clearance clearance) {
+  constexpr std::array names{"needless", "cleared", "unchecked", "blamed"};
+  return names[static_cast<size_t>(clearance)];
+}
+
+std::string describe(const Doubt &doubt) {
+  return fmt::format("{}; {}", doubt.reason, doubt.remedy);
+}
+
+std::vector<PassRange> rangesOf(const std::vector<StageCheck> &stages, Clearance clearance) {
+  std::vector<PassRange> ranges;
+  bool isOpen = false;
+  for (const StageCheck &stage : stages) {
+    if (stage.clearance == Clearance::Needless)
+      continue;
+    const bool continues = std::exchange(isOpen, stage.clearance == clearance);
+    if (!isOpen)
+      continue;
+    if (!continues || ranges.back().doubt != stage.doubt)
+      ranges.push_back({{stage.index, stage.index}, 0, stage.doubt});
+    ranges.back().stages.last = stage.index;
+    ++ranges.back().passCount;
+  }
+  return ranges;
+}
+
+Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
+  const std::vector<Compilation> compilations =
+      TRY(compilationsOf(trace, request.from, request.to));
+  const std::unique_ptr<Bench> bench = TRY(Bench::open(trace, request));
+  Bisector bisector(*bench);
+  for (const Compilation &compilation : compilations)
+    TRY(bisector.check(compilation));
+  Bisection bisection = TRY(bisector.finish());
+  if (std::ranges::count(TRY(trace.diagnostics()), "crash", &Diagnostic::severity) > 0)
+    pointToExplain(trace, bisection);
+  return bisection;
+}
+
+int diffStartOf(const Culprit &culprit) {
+  const int lastGood = culprit.lastGood.value_or(0);
+  return culprit.suspects.empty() ? lastGood : std::min(lastGood, culprit.stages.first - 1);
+}
+
+Result<Diff> diffOfCulprit(const Trace &trace, const Culprit &culprit) {
+  if (culprit.suspects.size() == 1)
+    return diffStage(trace, culprit.stages.last, Extent::Unit, DiffMode::Structural);
+  if (diffStartOf(culprit) == 0)
+    return fail(ErrorKind::Unsupported, "no stage before the culprit is right");
+  return diffStages(trace, diffStartOf(culprit), trace, culprit.stages.last, DiffMode::Structural);
+}
+
+} // namespace irscope

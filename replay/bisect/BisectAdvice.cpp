@@ -1,0 +1,65 @@
+#include "replay/bisect/BisectAdvice.h"
+
+#include "replay/bisect/Wording.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+constexpr size_t listedLimit = 10;
+
+std::string listed(std::vector<std::string> items) {
+  const size_t more = items.size() - std::min(items.size(), listedLimit);
+  items.resize(items.size() - more);
+  return fmt::format("{}{}", fmt::join(items, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+std::string headingOf(const Trace &trace, const std::vector<StageCheck> &stages,
+                      const std::vector<PassRange> &ranges) {
+  std::vector<std::string> spans;
+  std::vector<std::string> names;
+  int passCount = 0;
+  for (const auto &[range, count, doubt] : ranges) {
+    passCount += count;
+    spans.push_back(range.first == range.last ? std::to_string(range.first)
+                                              : fmt::format("{}-{}", range.first, range.last));
+    for (auto stage = std::ranges::lower_bound(stages, range.first, {}, &StageCheck::index);
+         stage != stages.end() && stage->index <= range.last; ++stage)
+      if (const std::string &name = bisection::passName(trace.stages()[stage->index - 1]);
+          stage->clearance != Clearance::Needless && std::ranges::count(names, name) == 0)
+        names.push_back(name);
+  }
+  if (passCount == 1)
+    return fmt::format("Stage {}: {}", spans.front(), names.front());
+  return fmt::format("Stages {} ({} passes): {}", listed(spans), passCount, listed(names));
+}
+
+} // namespace
+
+std::vector<Suspects> suspectsOf(const Trace &trace, const Bisection &bisection) {
+  const std::optional<Culprit> &culprit = bisection.entries.front().culprit;
+  std::vector<std::vector<PassRange>> groups;
+  for (PassRange &range : rangesOf(bisection.stages, Clearance::Unchecked)) {
+    if (culprit && range.stages.first > culprit->firstBad)
+      break;
+    const auto group = std::ranges::find(groups, range.doubt,
+                                         [](const auto &ranges) { return ranges.front().doubt; });
+    (group != groups.end() ? *group : groups.emplace_back()).push_back(std::move(range));
+  }
+  std::vector<Suspects> suspects;
+  suspects.reserve(groups.size());
+  for (const std::vector<PassRange> &ranges : groups)
+    suspects.push_back({headingOf(trace, bisection.stages, ranges), ranges.front().doubt});
+  return suspects;
+}
+
+std::string describeCleared(const Trace &trace, const Bisection &bisection) {
+  const std::vector<PassRange> ranges = rangesOf(bisection.stages, Clearance::Cleared);
+  return ranges.empty() ? "" : headingOf(trace, bisection.stages, ranges);
+}
+
+} // namespace irscope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "replay/bisect/Bisect.h"
+
+namespace irscope {
+
+// What the command line and the window tell the user to do after a bisection. It may quote a log,
+// and is not yet escaped.
+
+/// The passes that are unchecked for one reason.
+struct Suspects {
+  /// `Stage 1: cse`, or `Stages 3-9, 12 (7 passes): cse, inline and 2 more`.
+  std::string heading;
+  Doubt doubt;
+};
+
+/// In the order of their first stages. Those behind a culprit are left out, since it comes first.
+std::vector<Suspects> suspectsOf(const Trace &trace, const Bisection &bisection);
+
+/// `Stages 2-8 (5 passes): cse, ...`; empty where no pass is cleared.
+std::string describeCleared(const Trace &trace, const Bisection &bisection);
+
+/// What is left to try where every pass is cleared.
+inline constexpr std::string_view adviceOnAgreement =
+    "This holds for the inputs that were run, and for the passes that the log shows. If your "
+    "result is still wrong, give the inputs that show it with --arg, or look after the log's last "
+    "stage.";
+
+} // namespace irscope

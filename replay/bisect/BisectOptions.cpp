@@ -1,0 +1,49 @@
+#include "replay/bisect/BisectOptions.h"
+
+#include "replay/bundle/Numbers.h"
+#include "replay/driver/Arguments.h"
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+/// None where the option was not given.
+template <typename T>
+Result<std::optional<T>> parseLimit(std::string_view option, const std::string &text) {
+  const std::optional<T> limit = parseNumber<T>(text);
+  if (!text.empty() && !(limit >= 0))
+    return fail(ErrorKind::BadInput, "{} {}: expected a {}number from 0 up", option, text,
+                std::is_integral_v<T> ? "whole " : "");
+  return limit;
+}
+
+} // namespace
+
+Result<std::vector<Output>> loadExpected(const std::vector<std::string> &options) {
+  std::vector<Output> expected;
+  for (const std::string &option : options) {
+    const size_t split = option.find("=@");
+    if (split == std::string::npos)
+      return fail(ErrorKind::BadInput,
+                  "--expect {}: expected OUTPUT=@FILE, as in result0=@want.npy or arg1=@want.npy",
+                  option);
+    const std::string name = option.substr(0, split);
+    if (std::ranges::count(expected, name, &Output::name) > 0)
+      return fail(ErrorKind::BadInput, "--expect gives {} twice", name);
+    Result<Array> value = loadArray(option.substr(split + 2));
+    if (!value)
+      return fail(ErrorKind::BadInput, "--expect {}: {}", option, value.error().message);
+    expected.push_back({name, std::move(*value)});
+  }
+  return expected;
+}
+
+Result<Tolerance> parseTolerance(const std::string &absolute, const std::string &relative,
+                                 const std::string &ulps) {
+  return Tolerance{TRY(parseLimit<double>("--atol", absolute)),
+                   TRY(parseLimit<double>("--rtol", relative)),
+                   TRY(parseLimit<uint64_t>("--ulps", ulps))};
+}
+
+} // namespace irscope

@@ -1,0 +1,254 @@
+#include "replay/bisect/Clearance.h"
+
+#include "replay/bisect/Doubts.h"
+#include "replay/bisect/Slowdown.h"
+#include "replay/bisect/Wording.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace irscope::bisection {
+namespace {
+
+bool lowersWith(const Trial &trial, const Stage &stage) {
+  return std::ranges::any_of(trial.loweringPasses,
+                             [&](const std::string &name) { return isNamed(stage, name); });
+}
+
+bool borrowsFrom(const Trial &trial, const PassScope &scope) {
+  return std::ranges::any_of(trial.caveats, [&](const Caveat &caveat) {
+    return caveat.kind == CaveatKind::BorrowedCode &&
+           std::ranges::any_of(caveat.subjects,
+                               [&](const std::string &symbol) { return scope.defines(symbol); });
+  });
+}
+
+Doubt doubtFrom(const Caveat &caveat) {
+  if (caveat.kind == CaveatKind::MadeUpConstants)
+    return elidedConstants(
+        "the log leaves out the data of constants that were edited or used here");
+  return {caveat.kind, caveat.message,
+          "only a later stage that states this and can be run would show it"};
+}
+
+/// For a point that was tried, and is not right.
+Doubt doubtFrom(int index, const Trial &trial, std::string_view unrunnableRemedy) {
+  if (!trial.ran())
+    return {CaveatKind::CannotRun,
+            fmt::format("{} cannot be run: {}", stageName(index), trial.reason),
+            std::string(unrunnableRemedy)};
+  if (trial.status == StageStatus::Ok)
+    return {CaveatKind::CannotRun,
+            fmt::format("{} launches no kernel to measure", stageName(index)),
+            "--from and --to leave such stages out"};
+  return {
+      CaveatKind::EntryNotRun,
+      fmt::format("{} does not run to its end on these inputs: {}", stageName(index), trial.reason),
+      inputsRemedy(trial)};
+}
+
+} // namespace
+
+bool concerns(const Compilation &compilation, const Entry &entry, const Stage &stage) {
+  const bool isStart = compilation.startsAtResult && &stage == compilation.stages.front();
+  if (isStart || isInput(stage) || !mayChange(stage, entry))
+    return false;
+  const std::string &name = entry.signature.entry;
+  const std::string_view symbol = std::string_view(name).substr(name.rfind(':') + 1);
+  return !entry.isPiece || stage.symbol == symbol ||
+         compilation.scopes->at(stage.index).defines(symbol);
+}
+
+std::optional<Doubt> doubtWhateverRuns(const Compilation &compilation, const Stage &stage) {
+  if (stage.language == Language::Machine)
+    return Doubt{
+        CaveatKind::CannotRun, "Machine IR cannot be run",
+        "no option checks the back end; it is at fault if `irscope replay` of the last stage "
+        "before it is right and the compiled program is wrong"};
+  const PassScope &scope = compilation.scopes->at(stage.index);
+  if (!scope.shownAt && scope.dumpsLoop)
+    return Doubt{CaveatKind::SplicedLoop,
+                 "the dump shows only a loop, and no later one shows the rest of its function",
+                 "log with -print-module-scope"};
+  if (!scope.shownAt)
+    return Doubt{
+        CaveatKind::CannotRun,
+        "the pass ran on code beside the program, as in a nested compile, and no later dump "
+        "shows what came of it",
+        "bisect a log, and a range of stages, that goes on to the program's next dump"};
+  return std::nullopt;
+}
+
+ClearanceRules::ClearanceRules(const Compilation &compilation, const Entry &entry,
+                               const Evidence &evidence, PassEdits &edits, bool byTime)
+    : compilation_(compilation), entry_(entry), evidence_(evidence), edits_(edits),
+      comparesWithExpected_(evidence.hasExpected && !byTime) {
+  for (size_t position = 0; position < evidence.trials.size(); ++position) {
+    const std::optional<Trial> &trial = evidence.trials[position];
+    if (byTime ? trial && isMeasured(trial->cost) : evidence.isOk(position))
+      right_.push_back(position);
+  }
+}
+
+std::optional<Doubt> ClearanceRules::doubtOf(const Stage &stage) const {
+  std::optional<Doubt> doubt = doubtOfLaterSide(stage);
+  return doubt || comparesWithExpected_ ? doubt : doubtOfEarlierSide(stage);
+}
+
+std::optional<Doubt> ClearanceRules::doubtOfLaterSide(const Stage &stage) const {
+  if (std::optional<Doubt> doubt = doubtWhateverRuns(compilation_, stage))
+    return doubt;
+  const PassScope &scope = compilation_.scopes->at(stage.index);
+  const Caveat *hiding = nullptr;
+  for (const size_t position : right_ | std::views::reverse) {
+    if (evidence_.indexAt(position) < *scope.shownAt)
+      break;
+    hiding = edits_.hiddenBy(stage, trialAt(position).caveats);
+    if (hiding == nullptr)
+      return doubtOfOtherOutputs(stage);
+  }
+  return hiding != nullptr ? doubtFrom(*hiding) : whyNothingFollows(stage, *scope.shownAt);
+}
+
+std::optional<Doubt> ClearanceRules::doubtOfEarlierSide(const Stage &stage) const {
+  const PassScope &scope = compilation_.scopes->at(stage.index);
+  if (scope.precedesProgram && !scope.hasInput)
+    return unseenInput(stage);
+  std::optional<Doubt> doubt;
+  for (const size_t position : right_) {
+    if (evidence_.indexAt(position) >= stage.index)
+      break;
+    const Trial &trial = trialAt(position);
+    if (scope.revealsProgram && hasCaveat(trial.caveats, CaveatKind::BorrowedCode))
+      doubt = unseenInput(stage);
+    else if (lowersWith(trial, stage))
+      doubt = {CaveatKind::SharedLowering,
+               "the replay lowers the earlier stages with the same pass, so both sides would share "
+               "its fault",
+               outsideRemedy()};
+    else if (hasCaveat(trial.caveats, CaveatKind::MadeUpConstants) &&
+             edits_.touchesElidedConstants(stage))
+      doubt = doubtFrom({CaveatKind::MadeUpConstants});
+    else
+      return std::nullopt;
+  }
+  return doubt ? *doubt : whyNothingPrecedes(stage);
+}
+
+/// Expected values for one output do not clear a pass that is seen to change another.
+std::optional<Doubt> ClearanceRules::doubtOfOtherOutputs(const Stage &stage) const {
+  const auto changed = std::ranges::find_if(right_.rbegin(), right_.rend(), [&](size_t position) {
+                         return trialAt(position).otherChange.empty();
+                       }).base();
+  if (changed == right_.begin() || changed == right_.end() ||
+      stage.index <= evidence_.indexAt(changed[-1]) || stage.index > evidence_.indexAt(*changed))
+    return std::nullopt;
+  return Doubt{CaveatKind::WrongAlready,
+               fmt::format("an output that has no expected values changes by stage {}: {}",
+                           evidence_.indexAt(*changed), trialAt(*changed).otherChange),
+               "leave out --expect, or give that output's values too"};
+}
+
+Doubt ClearanceRules::whyNothingFollows(const Stage &stage, int shownAt) const {
+  if (stage.failed)
+    return {CaveatKind::CannotRun, "the pass failed, and left its work half done",
+            "`irscope explain` says why it failed"};
+  if (!compilation_.scopes->at(stage.index).hasResult && &stage == compilation_.stages.back())
+    return {CaveatKind::CannotRun, "the log ends before it shows the result",
+            fmt::format("log After dumps too, if the compiler can; --to {} leaves the pass out",
+                        stage.index - 1)};
+  if (const std::optional<size_t> bad = evidence_.findings.firstBad;
+      bad && !evidence_.isOk(evidence_.findings.end)) {
+    const int index = evidence_.indexAt(*bad);
+    // All stages may be wrong only because the replay lowers them with the guilty pass.
+    if (!evidence_.findings.lastGood && lowersWith(trialAt(*bad), stage))
+      return {CaveatKind::SharedLowering,
+              fmt::format("the replay lowers {} with the same pass, whose fault could be why that "
+                          "misses the expected values",
+                          stageName(index)),
+              "compare the outputs of the program from another version of the compiler"};
+    if (index == 0)
+      return {CaveatKind::WrongAlready, "the input itself misses the expected values",
+              "see that they go with these arguments and this grid, or leave out --expect"};
+    return {CaveatKind::WrongAlready, fmt::format("the results are wrong by stage {}", index),
+            fmt::format("--from {}{} looks for a second fault", index,
+                        evidence_.hasExpected ? ", without --expect," : "")};
+  }
+  const auto [index, failure] =
+      failureFrom(right_.empty() ? 0 : evidence_.indexAt(right_.back()) + 1);
+  if (failure == nullptr)
+    return {CaveatKind::CannotRun, fmt::format("no stage from {} on can be run", shownAt),
+            std::string(frontEndRemedy)};
+  return doubtFrom(index, *failure, frontEndRemedy);
+}
+
+Doubt ClearanceRules::whyNothingPrecedes(const Stage &stage) const {
+  const auto [index, failure] = failureFrom(0);
+  const bool entryIsUnseen =
+      compilation_.scopes->at(stage.index).precedesProgram && entry_.definedAt >= stage.index;
+  if (failure != nullptr && index < stage.index && !(entryIsUnseen && !failure->ran()))
+    return doubtFrom(index, *failure, outsideRemedy());
+  if (entry_.firstStage > compilation_.stages.front()->index)
+    return {
+        CaveatKind::CannotRun,
+        fmt::format("{} starts only at stage {}", spell(entry_.signature.entry), entry_.firstStage),
+        outsideRemedy()};
+  return unseenInput(stage);
+}
+
+std::string ClearanceRules::outsideRemedy() const {
+  if (!trialAt(*evidence_.reference).differences.outputs.empty())
+    return std::string(expectRemedy);
+  return fmt::format(
+      "the entry only prints, so see whether `irscope replay` of stage {} prints the right text",
+      evidence_.indexAt(evidence_.findings.end));
+}
+
+std::pair<int, const Trial *> ClearanceRules::failureFrom(int index) const {
+  for (size_t position = 0; position < evidence_.trials.size(); ++position)
+    if (evidence_.trials[position] && evidence_.indexAt(position) >= index &&
+        !std::ranges::binary_search(right_, position))
+      return {evidence_.indexAt(position), &trialAt(position)};
+  return {};
+}
+
+std::vector<int> ClearanceRules::suspectsOf(std::optional<size_t> lastGood, size_t firstBad) const {
+  const int good = lastGood ? evidence_.indexAt(*lastGood) : 0;
+  const int bad = evidence_.indexAt(firstBad);
+  std::vector<int> suspects;
+  for (const Stage *stage : compilation_.stages) {
+    if (stage->index > bad || stage->language == Language::Machine)
+      continue;
+    const bool changes = mayChange(*stage, entry_);
+    if (stage->index > good) {
+      if (changes)
+        suspects.push_back(stage->index);
+      continue;
+    }
+    // An earlier pass is a suspect where the bad stage is the first to show its work. One whose
+    // work the replay redoes may be guilty of doing nothing.
+    const std::optional<int> shownAt =
+        changes ? compilation_.scopes->at(stage->index).shownAt : stage->index;
+    if (!shownAt || *shownAt > bad || (!changes && stage->verdict != Verdict::NoOp))
+      continue;
+    const auto showsIt = [&](size_t position) {
+      Caveats caveats = trialAt(position).caveats;
+      // Made-up constants that both sides have are as good as any other input.
+      std::erase_if(caveats,
+                    [](const Caveat &each) { return each.kind == CaveatKind::MadeUpConstants; });
+      return evidence_.indexAt(position) >= *shownAt && edits_.hiddenBy(*stage, caveats) == nullptr;
+    };
+    if (std::ranges::none_of(right_ | std::views::reverse, showsIt) && showsIt(firstBad))
+      suspects.push_back(stage->index);
+  }
+  if (suspects.empty() || (suspects.back() <= good))
+    suspects.push_back(bad);
+  // What the first stage borrows from a later dump has been through that dump's pass.
+  if (!lastGood)
+    for (const auto &[index, scope] : *compilation_.scopes)
+      if (index > bad && !scope.hasInput && borrowsFrom(trialAt(firstBad), scope))
+        suspects.push_back(index);
+  return suspects;
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "replay/bisect/Trial.h"
+
+namespace irscope::bisection {
+
+// The reasons and remedies that more than one rule gives.
+
+inline constexpr std::string_view expectRemedy =
+    "give the right outputs with --expect OUTPUT=@FILE.npy";
+inline constexpr std::string_view frontEndRemedy =
+    "remove that obstacle, or lower such stages with a compiler of your own through --front-end "
+    "COMMAND";
+
+/// For a trial that ran, and not to its end.
+inline std::string inputsRemedy(const Trial &trial) {
+  return trial.status == StageStatus::Timeout ? "raise --timeout, or give smaller inputs with --arg"
+                                              : "give inputs that suit the program with --arg";
+}
+
+inline Doubt unseenInput(const Stage &stage) {
+  return {CaveatKind::UnseenInput, "the log does not show the input",
+          fmt::format("give the compiler's input with --input FILE, log with {}, or {}",
+                      beforeFlagOf(stage.language), expectRemedy)};
+}
+
+inline Doubt elidedConstants(std::string reason) {
+  return {CaveatKind::MadeUpConstants, std::move(reason),
+          "log without --mlir-elide-elementsattrs-if-larger and "
+          "--mlir-elide-resource-strings-if-larger"};
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,110 @@
+#include "replay/bisect/Obstacles.h"
+
+#include "replay/bisect/Clearance.h"
+#include "replay/bisect/Doubts.h"
+#include "replay/bisect/Wording.h"
+
+#include <algorithm>
+
+namespace irscope::bisection {
+
+std::optional<Doubt> findObstacle(const Compilation &compilation, const Entry &entry,
+                                  const Evidence &evidence, bool byTime) {
+  const std::string name = spell(entry.signature.entry);
+  // With no input, the first pass may be what broke every stage.
+  const std::string orInput =
+      compilation.input || compilation.startsAtResult || isInput(*compilation.stages.front())
+          ? ""
+          : ", or see whether the first pass is to blame with --input FILE";
+  if (!evidence.reference) {
+    const auto worst = std::ranges::max_element(
+        evidence.trials, {}, [](const auto &trial) { return trial ? 1 + trial->ran() : 0; });
+    if (worst == evidence.trials.end() || !*worst)
+      return Doubt{CaveatKind::CannotRun, fmt::format("no stage of {} can be run", name),
+                   std::string(frontEndRemedy)};
+    const Trial &trial = **worst;
+    return Doubt{trial.ran() ? CaveatKind::EntryNotRun : CaveatKind::CannotRun,
+                 fmt::format("no stage of {} {}. At {}: {}", name,
+                             trial.ran() ? "runs to its end on these inputs" : "can be run",
+                             stageName(evidence.indexAt(worst - evidence.trials.begin())),
+                             trial.reason),
+                 trial.ran() ? inputsRemedy(trial) + orInput : std::string(frontEndRemedy)};
+  }
+  const Trial &first = *evidence.trials[*evidence.reference];
+  if (first.status == StageStatus::Varies)
+    return Doubt{CaveatKind::EntryNotRun,
+                 fmt::format("the results of {} vary already at {}, so no pass can be blamed: {}",
+                             name, stageName(evidence.indexAt(*evidence.reference)), first.reason),
+                 "allow for that with --rtol, give other inputs with --arg" + orInput};
+  if (!evidence.earlierFault.empty())
+    return Doubt{CaveatKind::EntryNotRun,
+                 fmt::format("{} faults on these inputs once its parallel loops run in order, as "
+                             "at {}: {}",
+                             name, stageName(evidence.indexAt(*evidence.findings.lastGood)),
+                             evidence.earlierFault),
+                 "give inputs that suit the program with --arg"};
+  if (evidence.findings.firstBad || evidence.hasExpected || byTime)
+    return std::nullopt;
+  if (!first.differences.agreement)
+    return Doubt{CaveatKind::NothingWritten,
+                 fmt::format("{} has no output to compare; no stage that ran faults", name),
+                 "name a function that has one with --entry" + orInput};
+  if (!evidence.written.anything)
+    return Doubt{CaveatKind::NothingWritten,
+                 fmt::format("{} writes nothing on these inputs, so it proves nothing that its "
+                             "stages agree",
+                             name),
+                 "give other inputs with --arg or --seed" + orInput};
+  if (evidence.written.nanShare == 1)
+    return Doubt{CaveatKind::NothingWritten,
+                 fmt::format("all that {} writes is NaN or infinite, so it proves nothing that its "
+                             "stages agree",
+                             name),
+                 "give other inputs with --arg" + orInput};
+  return std::nullopt;
+}
+
+void doubtAll(const Trace &trace, const Compilation &compilation, const Entry &entry,
+              const Doubt &doubt, EntryBisection &answer) {
+  answer.outcome = BisectOutcome::Inconclusive;
+  // An entry that never ran is not cleared by passes that seem to leave it alone.
+  const bool concernsAny =
+      entry.isPiece || std::ranges::any_of(compilation.stages, [&](const Stage *stage) {
+        return concerns(compilation, entry, *stage);
+      });
+  for (StageCheck &check : answer.stages) {
+    if (check.index == 0)
+      continue;
+    const Stage &stage = trace.stages()[check.index - 1];
+    if (concernsAny ? !concerns(compilation, entry, stage) : isInput(stage))
+      continue;
+    check.clearance = Clearance::Unchecked;
+    check.doubt = concernsAny ? doubtWhateverRuns(compilation, stage).value_or(doubt) : doubt;
+  }
+}
+
+EntryBisection notStarted(const Trace &trace, const Compilation &compilation, const Entry &entry,
+                          const Error &error) {
+  const std::string &name = entry.signature.entry;
+  const std::string subject = name.empty() ? "the code" : spell(name);
+  EntryBisection answer{
+      .entry = name,
+      .compilation = compilation.number,
+      .summary = sentenceOf(fmt::format("{} went unchecked: {}", subject, error.message))};
+  const bool needsOptions = error.kind == ErrorKind::BadInput;
+  const StageStatus status = needsOptions                           ? StageStatus::Skipped
+                             : error.kind == ErrorKind::Environment ? StageStatus::Error
+                                                                    : StageStatus::Unsupported;
+  for (const Stage *stage : compilation.stages)
+    answer.stages.push_back({stage->index, status, stage->index});
+  doubtAll(trace, compilation, entry,
+           {CaveatKind::EntryNotRun, fmt::format("{} never ran: {}", subject, error.message),
+            needsOptions && !name.empty() ? fmt::format("give those options with --entry {}", name)
+            : name.empty()
+                ? std::string(frontEndRemedy)
+                : "compile it alone, or call it from a function that a replay can start from"},
+           answer);
+  return answer;
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,210 @@
+#include "replay/bisect/Search.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace irscope::bisection {
+namespace {
+
+/// Whether two wrong points look like the work of one fault.
+bool sameSymptom(const Trial &a, const Trial &b) {
+  const auto alike = [](const OutputComparison &x, const OutputComparison &y) {
+    if (x.arrays.differingCount == 0 || y.arrays.differingCount == 0)
+      return x.arrays.differingCount == y.arrays.differingCount;
+    return x.arrays.firstPosition == y.arrays.firstPosition &&
+           std::abs(x.arrays.largestError - y.arrays.largestError) <= x.arrays.largestError / 8;
+  };
+  return a.status == b.status &&
+         (a.status != StageStatus::Differs || (a.slight && b.slight) ||
+          std::ranges::equal(a.differences.outputs, b.differences.outputs, alike));
+}
+
+} // namespace
+
+Search::Search(const std::vector<Point> &points, std::vector<std::optional<Trial>> &trials,
+               size_t reference, Prober &prober, size_t width)
+    : points_(points), trials_(trials), reference_(reference), prober_(prober), width_(width) {}
+
+Result<Findings> Search::run(Effort effort) {
+  TRY(confirm(reference_));
+  const size_t last = points_.size() - 1;
+  if (!trials_[last])
+    TRY(probe({last}));
+  if (effort == Effort::Each ||
+      (effort == Effort::EachUnlessItHangs && trials_[last]->status != StageStatus::Timeout)) {
+    Positions each;
+    for (size_t position = reference_; position < last; ++position)
+      if (points_[position].distinct && !trials_[position])
+        each.push_back(position);
+    TRY(probe(each));
+  }
+  while (trials_[reference_]->status != StageStatus::Varies) {
+    if (const Positions next = nextPositions(); !next.empty())
+      TRY(probe(next));
+    else if (!TRY(confirmEdges()))
+      return findings();
+  }
+  return Findings{.end = reference_};
+}
+
+Result<void> Search::probe(const Positions &positions) {
+  std::vector<Trial> found = TRY(prober_.probe(positions));
+  for (size_t i = 0; i < positions.size(); ++i)
+    trials_[positions[i]] = std::move(found[i]);
+  return {};
+}
+
+Result<bool> Search::confirm(size_t position) {
+  // Once one point varies, its neighbours may have been right by luck.
+  const bool thoroughly = std::ranges::any_of(
+      trials_, [](const auto &trial) { return trial && trial->status == StageStatus::Varies; });
+  const auto known = confirmed_.find(position);
+  if (known != confirmed_.end() &&
+      (known->second >= thoroughly || trials_[position]->status != StageStatus::Ok))
+    return false;
+  confirmed_[position] = thoroughly;
+  const Trial before =
+      *std::exchange(trials_[position], TRY(prober_.confirm(position, thoroughly)));
+  if (trials_[position]->status == before.status)
+    return false;
+  // It was only slow, and so may the others be.
+  if (before.hasty)
+    for (std::optional<Trial> &trial : trials_)
+      if (trial && trial->hasty)
+        trial.reset();
+  return true;
+}
+
+Result<bool> Search::confirmEdges() {
+  const Positions ran = thoseThatRan();
+  const size_t end = ran.back();
+  Positions edges{reference_};
+  for (size_t i = 1; i < ran.size(); ++i)
+    if (isGood(ran[i - 1], end) != isGood(ran[i], end))
+      edges.insert(edges.end(), {ran[i], ran[i - 1]});
+  for (const size_t position : edges)
+    if (TRY(confirm(position)))
+      return true;
+  // Each hang takes the whole time limit to confirm, so one must do.
+  const auto surelyHangs = [&](size_t position) {
+    return trials_[position]->status == StageStatus::Timeout && !trials_[position]->hasty;
+  };
+  if (isGood(end, end) || (trials_[end]->hasty && std::ranges::none_of(ran, surelyHangs)))
+    return confirm(end);
+  return false;
+}
+
+Search::Positions Search::nextPositions() const {
+  const Positions ran = thoseThatRan();
+  const size_t end = ran.back();
+  if (!trials_.back())
+    return {points_.size() - 1};
+  if (end + 1 < points_.size()) {
+    size_t refused = end + 1;
+    while (!trials_[refused])
+      ++refused;
+    if (Positions next = within(end, refused); !next.empty())
+      return next;
+    // The stages that cannot run may be only an island.
+    if (Positions next = spreadAfter(refused, points_.size() - 1, /*fromBothEnds=*/true);
+        !next.empty())
+      return next;
+  }
+  for (size_t i = ran.size() - 1; i > 0; --i)
+    if (isGood(ran[i - 1], end) != isGood(ran[i], end))
+      if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
+        return next;
+
+  // A fault may heal before the real one comes, which shows as another symptom.
+  const Findings found = findings();
+  for (size_t i = 1; i < ran.size(); ++i)
+    if (std::ranges::count(found.furtherChanges, ran[i]) > 0)
+      if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
+        return next;
+  if (found.firstBad)
+    return trials_[*found.firstBad]->status == StageStatus::Timeout
+               ? Positions()
+               : spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
+  // With nothing to blame, it is still of use to know where the bits first change.
+  for (size_t i = 1; i < ran.size(); ++i)
+    if (trials_[ran[i]]->deviation)
+      return within(ran[i - 1], ran[i]);
+  return {};
+}
+
+/// Points that narrow down a change between two that are known.
+Search::Positions Search::within(size_t low, size_t high) const {
+  Positions distinct;
+  Positions rowEnds;
+  Positions others;
+  bool isExplained = points_[high].distinct;
+  for (size_t position = low + 1; position < high; ++position) {
+    isExplained |= points_[position].distinct;
+    if (!trials_[position])
+      (points_[position].distinct       ? distinct
+       : points_[position + 1].distinct ? rowEnds
+                                        : others)
+          .push_back(position);
+  }
+  const Positions &open = !distinct.empty() ? distinct : isExplained ? rowEnds : others;
+  const size_t count = std::min(width_, open.size());
+  Positions picked;
+  for (size_t i = 1; i <= count; ++i)
+    picked.push_back(open[i * open.size() / (count + 1)]);
+  return picked;
+}
+
+/// The first, second, fourth and so on of the distinct points between two, where still unknown.
+Search::Positions Search::spreadAfter(size_t low, size_t high, bool fromBothEnds) const {
+  Positions distinct;
+  for (size_t position = low + 1; position < high; ++position)
+    if (points_[position].distinct)
+      distinct.push_back(position);
+  Positions picked;
+  for (size_t i = 0; i < distinct.size(); ++i)
+    if (!trials_[distinct[i]] &&
+        (std::has_single_bit(i + 1) || (fromBothEnds && std::has_single_bit(distinct.size() - i))))
+      picked.push_back(distinct[i]);
+  return picked;
+}
+
+Search::Positions Search::thoseThatRan() const {
+  Positions ran{reference_};
+  for (size_t position = reference_ + 1; position < points_.size(); ++position)
+    if (trials_[position] && trials_[position]->ran())
+      ran.push_back(position);
+  return ran;
+}
+
+bool Search::isGood(size_t position, size_t end) const {
+  // A slight difference must not hide a gross one behind it.
+  return trials_[position]->status == StageStatus::Ok ||
+         (trials_[position]->slight && trials_[end]->status != StageStatus::Ok &&
+          !trials_[end]->slight);
+}
+
+Findings Search::findings() const {
+  const Positions ran = thoseThatRan();
+  Findings found{.end = ran.back()};
+  size_t previous = reference_;
+  for (const size_t position : ran) {
+    if (isGood(position, found.end)) {
+      if (found.firstBad)
+        found.passing.push_back({*found.firstBad, previous});
+      if (trials_[position]->slight && !found.drift)
+        found.drift = position;
+      found.lastGood = position;
+      found.firstBad.reset();
+      found.furtherChanges.clear();
+    } else if (!found.firstBad) {
+      found.firstBad = position;
+    } else if (!sameSymptom(*trials_[previous], *trials_[position])) {
+      found.furtherChanges.push_back(position);
+    }
+    previous = position;
+  }
+  return found;
+}
+
+} // namespace irscope::bisection

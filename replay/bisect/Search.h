@@ -1,0 +1,82 @@
+#pragma once
+
+#include "replay/bisect/Trial.h"
+
+namespace irscope::bisection {
+
+/// Runs points, which it knows by their positions.
+class Prober {
+public:
+  virtual ~Prober() = default;
+
+  /// One trial for each position.
+  virtual Result<std::vector<Trial>> probe(const std::vector<size_t> &positions) = 0;
+  /// The same point again, with the full time limit and more runs, to see whether they vary.
+  virtual Result<Trial> confirm(size_t position, bool thoroughly) = 0;
+};
+
+/// Positions, from `first` to `last`.
+struct Stretch {
+  size_t first = 0;
+  size_t last = 0;
+
+  bool operator==(const Stretch &) const = default;
+};
+
+struct Findings {
+  /// The last point that ran.
+  size_t end = 0;
+  std::optional<size_t> lastGood;
+  /// From here on, every point that ran is wrong.
+  std::optional<size_t> firstBad;
+  /// Later points that are wrong in another way than the one before.
+  std::vector<size_t> furtherChanges;
+  /// Wrong points with a right one after them.
+  std::vector<Stretch> passing;
+  /// The first slight difference, where it was let pass in favour of a gross one.
+  std::optional<size_t> drift;
+};
+
+/// Decides which points to run, until it is known where they go wrong for good. It trusts a point
+/// that is not distinct only until the answer depends on it.
+class Search {
+public:
+  /// `trials` has a place for each point, and holds what is known. The one at `reference` is the
+  /// first that ran to its end. `width` points are probed at a time. All must outlive the search.
+  Search(const std::vector<Point> &points, std::vector<std::optional<Trial>> &trials,
+         size_t reference, Prober &prober, size_t width);
+
+  enum class Effort {
+    Halve,
+    EachUnlessItHangs,
+    Each,
+  };
+
+  /// Stops early, with no findings, where the reference itself varies.
+  Result<Findings> run(Effort effort);
+
+private:
+  using Positions = std::vector<size_t>;
+
+  Result<void> probe(const Positions &positions);
+  /// Gives whether the status has changed.
+  Result<bool> confirm(size_t position);
+  Result<bool> confirmEdges();
+
+  Positions nextPositions() const;
+  Positions within(size_t low, size_t high) const;
+  Positions spreadAfter(size_t low, size_t high, bool fromBothEnds) const;
+  Positions thoseThatRan() const;
+  bool isGood(size_t position, size_t end) const;
+  Findings findings() const;
+
+  const std::vector<Point> &points_;
+  std::vector<std::optional<Trial>> &trials_;
+  size_t reference_;
+  Prober &prober_;
+  size_t width_;
+  /// By position, whether it was done thoroughly.
+  std::map<size_t, bool> confirmed_;
+};
+
+} // namespace irscope::bisection

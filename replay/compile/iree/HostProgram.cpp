@@ -1,0 +1,204 @@
+#include "replay/compile/iree/HostProgram.h"
+
+#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/iree/ProgramDispatches.h"
+#include "replay/compile/iree/PushConstants.h"
+#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/syntax/Rewrite.h"
+
+#include <algorithm>
+
+namespace irscope::iree {
+namespace {
+
+/// Calls are inlined this many times over at most, which ends recursion.
+constexpr int maxCallDepth = 16;
+
+bool isFunction(const Operation &op) {
+  return (op.name == "util.func" || op.name == "func.func") && !op.regions.empty();
+}
+
+/// The operations of the program's module.
+std::span<const Operation> topLevelOf(const StageTokens &stage) {
+  std::span<const Operation> operations = stage.outline().operations;
+  while (!operations.empty() && !operations[0].regions.empty() &&
+         (operations[0].name == "module" || operations[0].name == "builtin.module"))
+    operations = operations[0].regions[0].operations;
+  return operations;
+}
+
+/// The functions of the program and of its `flow` and `stream` executables.
+void collectFunctions(std::span<const Operation> operations,
+                      std::vector<const Operation *> &found) {
+  for (const Operation &op : operations) {
+    if (isFunction(op) || op.name == "memref.global")
+      found.push_back(&op);
+    else if (!op.regions.empty() && op.name != "hal.executable" && op.name != "util.initializer")
+      collectFunctions(op.regions[0].operations, found);
+  }
+}
+
+Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
+                            const std::string &entry, Caveats &caveats) {
+  Rewriter rewriter(stage);
+  rewriter.refer(entry);
+  std::vector<const Operation *> functions;
+  collectFunctions(topLevelOf(stage), functions);
+  std::string text = TRY(rewriter.referenced(functions));
+  for (const std::string_view name : {"util.global", "util.initializer"}) {
+    for (const Operation &op : topLevelOf(stage)) {
+      if (op.name == name)
+        text += TRY(rewriter.operation(op));
+    }
+  }
+  text += TRY(rewriter.referenced(functions));
+  addCaveats(caveats, rewriter.caveats());
+  return parseRewritten(session, rewriter.module(text));
+}
+
+Result<void> inlineInitializers(MlirSession &session, mlir::ModuleOp module,
+                                mlir::Operation *entry) {
+  mlir::Operation *start = &entry->getRegion(0).front().front();
+  for (mlir::Operation &op : llvm::make_early_inc_range(module)) {
+    if (!op.hasAttr(initializerAttribute))
+      continue;
+    // They branch on whether constants can be mapped, which in a replay they always can.
+    if (!op.getRegion(0).hasOneBlock())
+      TRY(session.run(&op, "canonicalize"));
+    if (!op.getRegion(0).hasOneBlock())
+      return fail(ErrorKind::Unsupported, "cannot replay `util.initializer` with branches");
+    inlineBlock(op.getRegion(0).front(), {}, start);
+    op.erase();
+  }
+  return {};
+}
+
+/// Buffer views and globals are followed within one function. MLIR's inliner would stop at the
+/// stand-ins.
+void inlineCalls(mlir::ModuleOp module, mlir::Operation *entry) {
+  for (int depth = 0; depth < maxCallDepth; ++depth) {
+    for (mlir::Operation *call : findAll(entry, "func.call")) {
+      mlir::Operation *callee =
+          module.lookupSymbol(call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getAttr());
+      if (callee != entry && callee->getRegion(0).hasOneBlock())
+        replace(call, inlineBlock(callee->getRegion(0).front(), call->getOperands(), call));
+    }
+  }
+}
+
+/// A replay calls the entry once, so each load sees the store before it.
+Result<void> forwardGlobals(mlir::Operation *entry) {
+  llvm::DenseMap<mlir::Attribute, mlir::Value> values;
+  llvm::SmallVector<mlir::Operation *> accesses;
+  entry->walk([&](mlir::Operation *op) {
+    if (nameOf(op) == loadOp || nameOf(op) == storeOp)
+      accesses.push_back(op);
+  });
+  for (mlir::Operation *op : accesses) {
+    const auto name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("name");
+    if (nameOf(op) == storeOp) {
+      if (op->getBlock() != &entry->getRegion(0).front())
+        return fail(ErrorKind::Unsupported,
+                    "cannot replay `util.global.store` within a loop or a branch");
+      values[name] = op->getOperand(0);
+      op->erase();
+    } else if (const mlir::Value value = values.lookup(name);
+               value && mlir::TypeRange(value.getType()) == op->getResultTypes()) {
+      replace(op, value);
+    } else {
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `util.global.load`: the log does not hold the value of @{}",
+                  name ? name.getValue().str() : "");
+    }
+  }
+  return {};
+}
+
+/// Gives the entry the types of the tensors that it imports and exports.
+Result<void> replaceBufferViews(mlir::Operation *entry) {
+  mlir::Region &body = entry->getRegion(0);
+  llvm::SmallVector<mlir::Operation *> crossings = findAll(entry, exportOp);
+  crossings.append(findAll(entry, importOp));
+  for (mlir::Operation *op : crossings) {
+    if (op->getNumOperands() != 1 || op->getNumResults() != 1)
+      continue;
+    mlir::Value source = op->getOperand(0);
+    if (nameOf(op) == importOp && llvm::is_contained(body.getArguments(), source) &&
+        llvm::isa<mlir::OpaqueType>(source.getType()))
+      source.setType(op->getResult(0).getType());
+    if (nameOf(op) == importOp && source.getType() != op->getResult(0).getType())
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `hal.tensor.import`: it takes neither an argument nor an exported "
+                  "tensor of its type");
+    replace(op, source);
+  }
+  for (mlir::Operation *op : findAll(entry, dimOp)) {
+    Emitter emit(op);
+    const mlir::Value number = emit.index(static_cast<int64_t>(numberOf(op)));
+    replace(
+        op,
+        emit.make("tensor.dim", {op->getOperand(0), number}, emit.getIndexType())->getResults());
+  }
+  const auto returns = findAll(entry, "func.return");
+  if (!returns.empty())
+    entry->setAttr("function_type", mlir::TypeAttr::get(mlir::FunctionType::get(
+                                        entry->getContext(), body.getArgumentTypes(),
+                                        returns.front()->getOperandTypes())));
+  return {};
+}
+
+/// Inlined functions still hold stand-ins, and would count as callers of their own callees.
+void eraseUncalled(mlir::ModuleOp module, mlir::Operation *entry) {
+  for (bool erased = true; std::exchange(erased, false);) {
+    llvm::DenseSet<mlir::Attribute> called;
+    for (mlir::Operation *call : findAll(module, "func.call"))
+      called.insert(call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getAttr());
+    for (mlir::Operation &op : llvm::make_early_inc_range(module)) {
+      if (&op != entry && nameOf(&op) == "func.func" && !called.contains(op.getAttr("sym_name"))) {
+        op.erase();
+        erased = true;
+      }
+    }
+  }
+}
+
+} // namespace
+
+std::vector<std::string> findPrograms(const StageTokens &stage) {
+  std::vector<std::string> names;
+  std::set<std::string> called;
+  for (const Operation &op : topLevelOf(stage)) {
+    if (!isFunction(op))
+      continue;
+    const Tokens tokens = stage.outline().tokensOf({op.nameToken + 1, op.tokens.end});
+    if (!tokens[0].is("private"))
+      names.push_back(op.symbol);
+    for (const Token &token : stage.outline().tokensOf(op.regions[0].tokens)) {
+      if (token.kind == TokenKind::Symbol && unquote(token.text) != op.symbol)
+        called.insert(unquote(token.text));
+    }
+  }
+  std::erase_if(names, [&](const std::string &name) { return called.contains(name); });
+  return names;
+}
+
+Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
+                                     std::string_view architecture, Remarks &remarks) {
+  MlirSession session;
+  Module module = TRY(parseProgram(session, stage, entry, remarks.caveats));
+  mlir::Operation *function = module->lookupSymbol(entry);
+  if (!function || nameOf(function) != "func.func")
+    return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
+  TRY(inlineInitializers(session, *module, function));
+  inlineCalls(*module, function);
+  for (mlir::Operation *op : findAll(*module, assumeOp))
+    replace(op, op->getOperands());
+  TRY(forwardGlobals(function));
+  TRY(replaceBufferViews(function));
+  TRY(callDispatches(session, stage, function, architecture, remarks));
+  eraseUncalled(*module, function);
+  TRY(session.verify(*module));
+  return MlirSession::print(*module);
+}
+
+} // namespace irscope::iree

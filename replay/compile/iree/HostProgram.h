@@ -1,0 +1,17 @@
+#pragma once
+
+#include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/Remarks.h"
+#include "replay/compile/syntax/StageTokens.h"
+
+namespace irscope::iree {
+
+/// The names of the stage's public host functions that no other calls.
+std::vector<std::string> findPrograms(const StageTokens &stage);
+
+/// The host function `entry` as an upstream function on tensors, which does the work of the
+/// program's initializers and calls its dispatches.
+Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
+                                     std::string_view architecture, Remarks &remarks);
+
+} // namespace irscope::iree

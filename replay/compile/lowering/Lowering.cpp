@@ -1,0 +1,316 @@
+#include "replay/compile/lowering/Lowering.h"
+
+#include "replay/compile/ElidedConstants.h"
+#include "replay/compile/UsedPasses.h"
+#include "replay/compile/lowering/Contractions.h"
+#include "replay/compile/lowering/Expansions.h"
+#include "replay/compile/lowering/FoldBarriers.h"
+#include "replay/compile/lowering/GpuModules.h"
+#include "replay/compile/lowering/ObservedMemrefs.h"
+#include "replay/compile/lowering/ParallelLoops.h"
+#include "replay/compile/lowering/Powers.h"
+#include "replay/compile/lowering/ReachedSymbols.h"
+#include "replay/compile/lowering/WarpRegions.h"
+
+#include <llvm/IR/Module.h>
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/Conversion/MathToLibm/MathToLibm.h>
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/Iterators.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+namespace irscope {
+namespace {
+
+using mlir::Operation;
+
+/// MLIR's test for a parallel loop takes different memref values for different memory, and a vector
+/// access for one of a single element.
+bool mayMisleadAffineAnalysis(Operation *op, Operation *entry) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  if (name != "affine.load" && name != "affine.store")
+    return name.starts_with("affine.vector_");
+  const bool stores = name == "affine.store";
+  mlir::Value memref = op->getOperand(stores ? 1 : 0);
+  if (!memref.getDefiningOp())
+    return memref.getParentBlock() != &entry->getRegion(0).front();
+  const llvm::StringRef source = memref.getDefiningOp()->getName().getStringRef();
+  return !source.starts_with("memref.alloc") && (stores || source != "memref.get_global");
+}
+
+/// Only a layout of strides can be lowered.
+bool allocatesTiledMemory(Operation *op) {
+  return op->getName().getStringRef().starts_with("memref.alloc") && op->getNumResults() == 1 &&
+         !mlir::cast<mlir::MemRefType>(op->getResult(0).getType()).isStrided();
+}
+
+/// Whether convert-vector-to-scf has work to do on `op`.
+bool needsVectorLoops(Operation *op) {
+  const llvm::StringRef name = op->getName().getStringRef();
+  return name.starts_with("vector.transfer_") ||
+         (name == "vector.print" &&
+          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<mlir::VectorType>));
+}
+
+/// Each step runs only where the stage has something for it, so that a replay rests on as few of
+/// MLIR's passes as it can.
+class Lowering {
+public:
+  Lowering(MlirSession &session, mlir::ModuleOp module) : session_(session), module_(module) {}
+
+  /// Those that bufferization does not know.
+  Result<void> lowerTensorOperations() {
+    if (has("tosa.")) {
+      TRY(run("func.func(tosa-optional-decompositions,tosa-to-scf,tosa-to-linalg-named,"
+              "tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor)"));
+      // The shapes that those conversions have read.
+      module_.walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](Operation *op) {
+        if (op->getName().getDialectNamespace() == "tosa" && mlir::isOpTriviallyDead(op))
+          op->erase();
+      });
+    }
+    TRY(runFor("shape.", "func.func(shape-to-shape-lowering),convert-shape-to-std,"
+                         "convert-shape-constraints"));
+    if (!has("linalg.pack") && !has("linalg.unpack"))
+      return {};
+    return applyTransforms(session_, module_, R"(
+      %packs = transform.structured.match ops{["linalg.pack"]} in %root
+          : (!transform.any_op) -> !transform.op<"linalg.pack">
+      transform.structured.lower_pack %packs : (!transform.op<"linalg.pack">) -> (
+          !transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+          !transform.op<"linalg.transpose">)
+      %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
+          : (!transform.any_op) -> !transform.op<"linalg.unpack">
+      transform.structured.lower_unpack %unpacks : (!transform.op<"linalg.unpack">) -> (
+          !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">))");
+  }
+
+  Result<void> bufferize() {
+    const auto isTensor = llvm::IsaPred<mlir::TensorType>;
+    if (any([&](Operation *op) {
+          return llvm::any_of(op->getOperandTypes(), isTensor) ||
+                 llvm::any_of(op->getResultTypes(), isTensor) ||
+                 llvm::any_of(op->getRegions(), [&](mlir::Region &region) {
+                   return llvm::any_of(region.getArgumentTypes(), isTensor);
+                 });
+        })) {
+      // The analysis gives up on a half-bufferized stage, whose tensors may alias.
+      const bool mayAlias = any([](Operation *op) {
+        return op->getName().getStringRef() == "bufferization.to_tensor" &&
+               !op->hasAttr("restrict");
+      });
+      TRY(run(fmt::format("convert-elementwise-to-linalg,one-shot-bufferize{{"
+                          "bufferize-function-boundaries allow-unknown-ops "
+                          "function-boundary-type-conversion=identity-layout-map "
+                          "allow-return-allocs-from-loops copy-before-write={}}}",
+                          mayAlias)));
+    }
+    TRY(runFor("bufferization.dealloc", "bufferization-lower-deallocations"));
+    TRY(runFor("bufferization.clone", "convert-bufferization-to-memref"));
+    return runFor("memref.realloc", "expand-realloc");
+  }
+
+  /// Gives the warnings about loops that stay on the host.
+  Result<std::vector<std::string>> outlineKernels(Operation *entry, bool mapsLoops,
+                                                  Folding folding) {
+    inlineAllocaScopes(module_);
+    if (any(allocatesTiledMemory))
+      TRY(run("normalize-memrefs"));
+    if (mapsLoops && keepUsableMappings(module_))
+      TRY(run("convert-parallel-loops-to-gpu"));
+    TRY(runFor("scf.forall", "scf-forall-to-parallel"));
+    if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
+      TRY(runFor("affine.for", "func.func(affine-parallelize)"));
+    // The passes above match arithmetic, and those below fold it.
+    if (folding == Folding::Prevented)
+      addFoldBarriers(module_);
+    else
+      noteUsedPass("canonicalize");
+    TRY(runFor("linalg.",
+               mapsLoops ? "convert-linalg-to-parallel-loops" : "convert-linalg-to-loops"));
+    TRY(expandLaneZeroRegions(module_));
+    if (has("affine.delinearize_index") || has("affine.linearize_index"))
+      TRY(run("affine-expand-index-ops"));
+    TRY(runFor("affine.", "lower-affine"));
+    TRY(runFor("complex.", "convert-complex-to-standard"));
+    TRY(expandPowers(session_, module_));
+    // This works on host functions only, so it must precede outlining.
+    TRY(runFor("math.ipowi", "convert-math-to-funcs"));
+    TRY(expandClamps(session_, module_));
+    TRY(expandWarpOperations(session_, module_));
+    expandEmptyReductions(module_);
+    TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
+    TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
+    TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
+    std::vector<std::string> warnings = TRY(launchParallelLoops(module_, mapsLoops));
+    TRY(runFor("gpu.terminator", "gpu-launch-sink-index-computations,gpu-kernel-outlining"));
+    return warnings;
+  }
+
+  /// Serves host and kernels alike.
+  Result<void> lowerStructure() {
+    numberGlobalAddressSpace();
+    TRY(expandSharedAllocations(session_, module_));
+    TRY(prepareContractions(session_, module_));
+    TRY(expandVectorAccesses(session_, module_));
+    TRY(expandBf16Mma(session_, module_));
+    TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));
+    passTensorMapsAsPointers();
+    if (any(needsVectorLoops))
+      TRY(run("convert-vector-to-scf{full-unroll}"));
+    TRY(runFor("memref.reshape", "memref-expand"));
+    if (has("memref.subview") || has("memref.expand_shape") || has("memref.collapse_shape"))
+      TRY(run("expand-strided-metadata"));
+    TRY(runFor("affine.", "lower-affine"));
+    TRY(runFor("scf.", "convert-scf-to-cf"));
+    return lowerVectors();
+  }
+
+  Result<void> lowerHost() {
+    // Outlining has given each kernel its own copy of the workgroup memory that it uses.
+    for (Operation &op : llvm::make_early_inc_range(*module_.getBody()))
+      if (op.getName().getStringRef() == "memref.global" && !isPlainVariable(op) &&
+          mlir::SymbolTable::symbolKnownUseEmpty(&op, module_))
+        op.erase();
+    // No libm has rsqrt.
+    TRY(runFor("math.rsqrt", "math-expand-ops{ops=rsqrt}"));
+    callLibm();
+    // That takes vectors apart with operations of the vector dialect.
+    TRY(lowerVectors());
+    assignStreams(module_);
+    return run("gpu-to-llvm,convert-to-llvm");
+  }
+
+private:
+  bool any(llvm::function_ref<bool(Operation *)> matches) { return holds(module_, matches); }
+
+  Result<void> run(std::string_view passes) { return session_.run(module_, passes); }
+
+  /// Whether the name of some operation starts with `prefix`.
+  bool has(llvm::StringRef prefix) {
+    return any([&](Operation *op) { return op->getName().getStringRef().starts_with(prefix); });
+  }
+
+  Result<void> runFor(llvm::StringRef prefix, std::string_view passes) {
+    return has(prefix) ? run(passes) : Result<void>();
+  }
+
+  /// By default the bound of a mask is cut to 32 bits.
+  Result<void> lowerVectors() {
+    return runFor("vector.", "convert-vector-to-llvm{force-32bit-vector-indices=false}");
+  }
+
+  /// The passes that wrap these patterns, where there are any, work on `func.func` alone.
+  Result<void> applyPatternsFor(llvm::StringRef prefix, std::string_view patterns) {
+    if (!has(prefix))
+      return {};
+    return applyTransforms(session_, module_,
+                           fmt::format(R"(
+      %functions = transform.structured.match ops{{["func.func", "gpu.func", "llvm.func"]}} in %root
+          : (!transform.any_op) -> !transform.any_op
+      transform.apply_patterns to %functions {{ transform.apply_patterns.{} }} : !transform.any_op)",
+                                       patterns));
+  }
+
+  /// convert-math-to-libm fails on what libm lacks, such as `math.absi`, and convert-math-to-llvm
+  /// loses precision in `math.expm1`. So the first one's patterns take what they can.
+  void callLibm() {
+    llvm::SmallVector<Operation *> math;
+    module_.walk([&](Operation *op) {
+      if (op->getName().getDialectNamespace() == "math")
+        math.push_back(op);
+    });
+    for (const char *dialect : {"arith", "func", "vector"})
+      session_.context().getOrLoadDialect(dialect);
+    mlir::RewritePatternSet patterns(&session_.context());
+    mlir::populateMathToLibmConversionPatterns(patterns);
+    bool changed = false;
+    // What is left over is reported later.
+    (void)mlir::applyOpPatternsGreedily(
+        math, std::move(patterns),
+        mlir::GreedyRewriteConfig().enableFolding(false).setStrictness(
+            mlir::GreedyRewriteStrictness::ExistingAndNewOps),
+        &changed);
+    if (changed)
+      noteUsedPass("convert-math-to-libm");
+  }
+
+  /// The conversions of host code know address spaces only by their numbers.
+  void numberGlobalAddressSpace() {
+    mlir::MLIRContext *context = module_.getContext();
+    const mlir::Attribute named = mlir::parseAttribute("#gpu.address_space<global>", context);
+    const mlir::Attribute numbered = mlir::parseAttribute("1", context);
+    mlir::AttrTypeReplacer replacer;
+    replacer.addReplacement([&](mlir::Attribute attribute) {
+      return attribute == named ? std::optional(numbered) : std::nullopt;
+    });
+    replaceInTypes(replacer);
+  }
+
+  /// convert-nvgpu-to-nvvm does not convert the parameters of a kernel that is outlined already.
+  void passTensorMapsAsPointers() {
+    mlir::AttrTypeReplacer replacer;
+    replacer.addReplacement([](mlir::Type type) {
+      return type.getAbstractType().getName() == "nvgpu.tensormap.descriptor"
+                 ? std::optional(mlir::parseType("!llvm.ptr", type.getContext()))
+                 : std::nullopt;
+    });
+    replaceInTypes(replacer);
+  }
+
+  /// Not in other attributes: `gpu.barrier` and its like name an address space in their own.
+  void replaceInTypes(mlir::AttrTypeReplacer &replacer) {
+    module_.walk([&](Operation *op) {
+      replacer.replaceElementsIn(op, false, false, true);
+      for (const mlir::NamedAttribute attribute : op->getAttrDictionary())
+        if (mlir::isa<mlir::TypeAttr>(attribute.getValue()))
+          op->setAttr(attribute.getName(), replacer.replace(attribute.getValue()));
+    });
+  }
+
+  MlirSession &session_;
+  mlir::ModuleOp module_;
+};
+
+} // namespace
+
+Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module) {
+  Lowering lowering(session, module);
+  TRY(lowering.lowerTensorOperations());
+  TRY(lowering.bufferize());
+  return expandSoftmax(session, module);
+}
+
+Result<void> lowerStage(MlirSession &session, Operation *entry, const CompileOptions &options,
+                        Folding folding, Bundle &bundle) {
+  const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
+  Lowering lowering(session, module);
+  TRY(prepareGpuModules(module));
+  TRY(fillElidedConstants(module, bundle.caveats));
+  TRY(bufferizeTensors(session, module));
+  observeMemrefCalls(module, bundle);
+  llvm::append_range(bundle.warnings,
+                     TRY(lowering.outlineKernels(entry, options.launch.mapsLoops, folding)));
+  TRY(lowering.lowerStructure());
+  TRY(compileGpuModules(session, module, options.architecture, bundle));
+  return lowering.lowerHost();
+}
+
+Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operation *kernel,
+                                                  Folding folding, llvm::LLVMContext &context,
+                                                  Bundle &bundle) {
+  const auto module = TRY(isolateKernelModule(kernel));
+  Operation *gpuModule = kernel->getParentOp();
+  Lowering lowering(session, *module);
+  dropUnreachedSymbols(kernel);
+  TRY(fillElidedConstants(gpuModule, bundle.caveats));
+  TRY(bufferizeTensors(session, *module));
+  llvm::append_range(bundle.warnings,
+                     TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true, folding)));
+  TRY(lowering.lowerStructure());
+  return lowerGpuModule(session, gpuModule, context);
+}
+
+} // namespace irscope

@@ -1,0 +1,99 @@
+#include "replay/compile/lowering/ReachedSymbols.h"
+
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+namespace irscope {
+namespace {
+
+using mlir::Operation;
+
+mlir::StringAttr symbolOf(Operation *op) {
+  return op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+}
+
+/// Goes by name alone, which may keep too much, but needs no knowledge of an operation.
+class Reach {
+public:
+  explicit Reach(Operation *entry) {
+    enter(entry->getParentOp());
+    reach(symbolOf(entry));
+    if (mlir::isa<mlir::ModuleOp>(entry->getParentOp()) && !entry->hasAttr("gpu.kernel") &&
+        !entry->hasAttr("nvvm.kernel") && symbolOf(entry) != "main")
+      for (Operation &op : *entry->getBlock())
+        if (isPlainVariable(op))
+          reach(symbolOf(&op));
+    while (!pending_.empty())
+      enter(pending_.pop_back_val());
+  }
+
+  auto unreached() const { return llvm::make_second_range(unreached_); }
+
+private:
+  void enter(Operation *op) {
+    op->getAttrDictionary().walk([&](mlir::SymbolRefAttr name) { reach(name.getRootReference()); });
+    const bool holdsSymbols = op->hasTrait<mlir::OpTrait::SymbolTable>();
+    for (mlir::Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        if (const mlir::StringAttr name = holdsSymbols ? symbolOf(&inner) : nullptr;
+            name && !reached_.contains(name) && inner.use_empty())
+          unreached_[name].push_back(&inner);
+        else
+          pending_.push_back(&inner);
+  }
+
+  void reach(mlir::StringAttr name) {
+    if (reached_.insert(name).second)
+      llvm::append_range(pending_, std::exchange(unreached_[name], {}));
+  }
+
+  llvm::DenseSet<mlir::StringAttr> reached_;
+  llvm::DenseMap<mlir::StringAttr, std::vector<Operation *>> unreached_;
+  llvm::SmallVector<Operation *> pending_;
+};
+
+bool isLibmName(llvm::StringRef name, mlir::MLIRContext *context) {
+  return llvm::any_of(std::array{name, name.drop_back(name.ends_with("f"))}, [&](auto stem) {
+    return stem == "fabs" || stem == "pow" ||
+           context->isOperationRegistered(("math." + stem).str());
+  });
+}
+
+} // namespace
+
+bool isPlainVariable(Operation &op) {
+  if (op.hasAttr("constant"))
+    return false;
+  if (op.getName().getStringRef() == "llvm.mlir.global") {
+    const auto uses = mlir::SymbolTable::getSymbolUses(&op);
+    return uses && uses->empty();
+  }
+  if (op.getName().getStringRef() != "memref.global" || !op.hasAttr("initial_value"))
+    return false;
+  const auto type =
+      mlir::cast<mlir::MemRefType>(op.getAttrOfType<mlir::TypeAttr>("type").getValue());
+  return mlir::SymbolTable::getSymbolVisibility(&op) == mlir::SymbolTable::Visibility::Public &&
+         !type.getMemorySpace() && type.getLayout().isIdentity();
+}
+
+void dropUnreachedSymbols(Operation *entry) {
+  for (Operation &op : llvm::make_early_inc_range(*entry->getBlock()))
+    if ((mlir::isa<mlir::ModuleOp>(op) && !symbolOf(&op)) ||
+        op.getName().getDialectNamespace() == "transform")
+      op.erase();
+  const Reach reach(entry);
+  for (const std::vector<Operation *> &namesakes : reach.unreached())
+    for (Operation *symbol : namesakes)
+      symbol->erase();
+}
+
+void renameLibmNamesakes(mlir::ModuleOp module) {
+  for (auto function : module.getOps<mlir::FunctionOpInterface>()) {
+    if (function.isExternal() || !isLibmName(function.getName(), module.getContext()))
+      continue;
+    const auto name = mlir::StringAttr::get(module.getContext(), function.getName() + "$own");
+    if (mlir::succeeded(mlir::SymbolTable::replaceAllSymbolUses(function, name, module)))
+      mlir::SymbolTable::setSymbolName(function, name);
+  }
+}
+
+} // namespace irscope

@@ -1,0 +1,127 @@
+#include "replay/compile/nvptx/LlvmEntries.h"
+
+#include "replay/compile/ArgumentPromises.h"
+#include "replay/compile/ElementTypes.h"
+#include "replay/compile/Spelling.h"
+#include "replay/compile/nvptx/BareKernel.h"
+#include "replay/compile/nvptx/DeviceCode.h"
+
+#include <llvm/IR/Module.h>
+
+namespace irscope {
+namespace {
+
+using llvm::dyn_cast;
+
+/// CUDA's limit on all of a kernel's parameters.
+constexpr uint64_t mostParameterBytes = 32764;
+
+std::optional<Parameter> describe(llvm::Type *type) {
+  // Generic and global addresses are the only ones that the host has.
+  if (type->isPointerTy())
+    return type->getPointerAddressSpace() <= 1 ? std::optional(Parameter{ParameterKind::Pointer})
+                                               : std::nullopt;
+  const std::optional<ElementType> element = elementTypeOf(*type);
+  if (!element)
+    return std::nullopt;
+  return Parameter{.type = element};
+}
+
+/// Adds the scalars and pointers within `type`, which stands at `place`.
+bool flatten(llvm::Type *type, KernelSlot place, const llvm::DataLayout &layout,
+             std::vector<KernelSlot> &slots) {
+  const auto member = [&](llvm::Type *memberType, uint64_t byteOffset) {
+    return flatten(memberType, {place.parameter, place.byteOffset + byteOffset}, layout, slots);
+  };
+  const auto elements = [&](llvm::Type *element, uint64_t count) {
+    return llvm::all_of(llvm::seq(count), [&](uint64_t index) {
+      return member(element, index * layout.getTypeAllocSize(element));
+    });
+  };
+  if (!type->isSized() || type->isScalableTy() ||
+      layout.getTypeAllocSize(type) > mostParameterBytes)
+    return false;
+  if (auto *structure = dyn_cast<llvm::StructType>(type))
+    return llvm::all_of(llvm::seq(structure->getNumElements()), [&](unsigned index) {
+      return member(structure->getElementType(index),
+                    layout.getStructLayout(structure)->getElementOffset(index));
+    });
+  if (auto *array = dyn_cast<llvm::ArrayType>(type))
+    return elements(array->getElementType(), array->getNumElements());
+  if (auto *vector = dyn_cast<llvm::FixedVectorType>(type))
+    return vector->getScalarSizeInBits() != 1 &&
+           elements(vector->getElementType(), vector->getNumElements());
+  const std::optional<Parameter> value = describe(type);
+  if (value)
+    slots.push_back({place.parameter, place.byteOffset, *value});
+  return value.has_value();
+}
+
+tl::unexpected<Error> refuseType(const llvm::Function &function, std::string_view what,
+                                 const llvm::Type *type) {
+  return fail(ErrorKind::Unsupported, "@{} {} a `{:.80}`, which irscope has no data for",
+              function.getName().str(), what, spelling(*type));
+}
+
+Result<std::vector<KernelSlot>> slotsOf(const llvm::Function &kernel) {
+  if (!kernel.getReturnType()->isVoidTy())
+    return fail(ErrorKind::Unsupported,
+                "@{} is code for a GPU thread, but no kernel: it returns "
+                "a value",
+                kernel.getName().str());
+  std::vector<KernelSlot> slots;
+  for (const llvm::Argument &argument : kernel.args()) {
+    llvm::Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const size_t first = slots.size();
+    if (!flatten(type, {argument.getArgNo()}, kernel.getDataLayout(), slots))
+      return refuseType(kernel, "takes", type);
+    if (!argument.hasByValAttr() && type->isIntOrPtrTy())
+      readPromises(argument, slots.back().value);
+    if (argument.use_empty())
+      for (KernelSlot &slot : llvm::drop_begin(slots, first))
+        markUnused(slot.value);
+  }
+  return slots;
+}
+
+bool holdsVector(const llvm::Type *type) {
+  return type->isVectorTy() || llvm::any_of(type->subtypes(), holdsVector);
+}
+
+} // namespace
+
+Result<Signature> signatureOfKernel(const llvm::Function &kernel) {
+  return signatureOf(kernel.getName().str(), TRY(slotsOf(kernel)));
+}
+
+Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &options) {
+  llvm::Module &module = *kernel.getParent();
+  std::vector<KernelSlot> slots = TRY(slotsOf(kernel));
+  for (llvm::Function &function : module)
+    if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel)
+      function.setCallingConv(llvm::CallingConv::C);
+  kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
+  const std::string name = ptxKernelName(kernel.getName());
+  const std::string ptx = TRY(compileDeviceCode(module, options.architecture));
+  return bundleKernel(ptx, name, options, std::move(slots));
+}
+
+Result<EntryType> typeOfHostFunction(const llvm::Function &function) {
+  EntryType entry{.lowered = true};
+  for (const llvm::Argument &argument : function.args()) {
+    const std::optional<Parameter> value = describe(argument.getType());
+    if (!value)
+      return refuseType(function, "takes", argument.getType());
+    readPromises(argument, entry.arguments.emplace_back(*value));
+  }
+  llvm::Type *returned = function.getReturnType();
+  std::vector<KernelSlot> members;
+  if (!returned->isVoidTy() &&
+      (holdsVector(returned) || !flatten(returned, {}, function.getDataLayout(), members)))
+    return refuseType(function, "returns", returned);
+  for (const KernelSlot &member : members)
+    entry.results.push_back(member.value);
+  return entry;
+}
+
+} // namespace irscope

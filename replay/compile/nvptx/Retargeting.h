@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/support/Result.h"
+
+#include <memory>
+#include <string_view>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace irscope {
+
+/// Parses and verifies LLVM IR, and moves it to NVPTX from the target that it names. Fails with
+/// Unsupported where that would change what it computes, as for another maker's GPU.
+Result<std::unique_ptr<llvm::Module>> parseForNvptx(std::string_view text,
+                                                    llvm::LLVMContext &context);
+
+} // namespace irscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/support/Caveat.h"
+#include "replay/compile/syntax/StageTokens.h"
+
+#include <set>
+#include <string>
+
+namespace irscope::iree {
+
+/// Writes parts of a stage in the syntax of our MLIR, with the operations of StandIns.h where it
+/// has no counterpart of IREE's. Each function fails at the first operation that no rule covers.
+class Rewriter {
+public:
+  /// `stage` must outlive it.
+  explicit Rewriter(const StageTokens &stage) : stage_(stage) {}
+
+  Result<std::string> operation(const Operation &op);
+  /// The labels and operations of a region, without its braces.
+  Result<std::string> contents(const Region &region);
+
+  void refer(const std::string &symbol) { referenced_.insert(symbol); }
+  /// The definitions, among `symbols`, of all that the text so far refers to, directly or not. Each
+  /// is given once.
+  Result<std::string> referenced(const std::vector<const Operation *> &symbols);
+
+  /// `operations` as a module, with the stage's resources.
+  std::string module(std::string_view operations) const;
+
+  /// For what the text so far ignores of the stage.
+  const Caveats &caveats() const { return caveats_; }
+
+private:
+  Result<std::optional<std::string>> applyRules(const Operation &op);
+  Result<std::string> bodyOf(const Operation &op);
+  Result<std::string> tokens(TokenRange range);
+  void noteSymbols(Tokens tokens);
+
+  const StageTokens &stage_;
+  size_t freshNames_ = 0;
+  std::set<std::string> referenced_;
+  std::set<const Operation *> written_;
+  Caveats caveats_;
+};
+
+/// A whole stage of older or newer MLIR, as ours spells it.
+Result<std::string> respell(const StageTokens &stage);
+
+std::vector<const Operation *> addressesOf(std::span<const Operation> operations);
+
+} // namespace irscope::iree

@@ -1,0 +1,182 @@
+#include "replay/compile/upstream/HostEntries.h"
+
+#include "replay/compile/ArgumentPromises.h"
+#include "replay/compile/Spelling.h"
+#include "replay/compile/lowering/Mappings.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
+
+namespace irscope {
+namespace {
+
+using Function = mlir::FunctionOpInterface;
+using mlir::dyn_cast;
+using mlir::isa;
+
+/// Whether row-major data at offset 0 has this layout, whatever its dynamic sizes.
+bool admitsDenseData(mlir::MemRefType type) {
+  if (type.getLayout().isIdentity())
+    return true;
+  llvm::SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (mlir::failed(type.getStridesAndOffset(strides, offset)) ||
+      (offset != 0 && mlir::ShapedType::isStatic(offset)))
+    return false;
+  std::optional<int64_t> denseStride = 1;
+  for (const auto [size, stride] : llvm::reverse(llvm::zip(type.getShape(), strides))) {
+    if (mlir::ShapedType::isStatic(stride) && size != 1 && stride != denseStride)
+      return false;
+    denseStride = denseStride && mlir::ShapedType::isStatic(size)
+                      ? std::optional(*denseStride * size)
+                      : std::nullopt;
+  }
+  return true;
+}
+
+std::optional<Parameter> describe(mlir::Type type) {
+  if (isa<mlir::LLVM::LLVMPointerType>(type))
+    return Parameter{.kind = ParameterKind::Pointer};
+  Parameter parameter;
+  if (const auto tensor = dyn_cast<mlir::RankedTensorType>(type); tensor && !tensor.getEncoding())
+    parameter.kind = ParameterKind::Tensor;
+  else if (isa<mlir::MemRefType>(type))
+    parameter.kind = ParameterKind::Buffer;
+  if (isArray(parameter)) {
+    const auto shaped = mlir::cast<mlir::ShapedType>(type);
+    for (const int64_t size : shaped.getShape())
+      parameter.shape.push_back(mlir::ShapedType::isDynamic(size) ? dynamicSize : size);
+    type = shaped.getElementType();
+  }
+  parameter.type = parseElementType(spelling(type));
+  return parameter.type ? std::optional(parameter) : std::nullopt;
+}
+
+bool describeResult(mlir::Type type, std::vector<Parameter> &results) {
+  const auto describeMember = [&](mlir::Type member) { return describeResult(member, results); };
+  if (const auto structure = dyn_cast<mlir::LLVM::LLVMStructType>(type))
+    return llvm::all_of(structure.getBody(), describeMember);
+  if (const auto array = dyn_cast<mlir::LLVM::LLVMArrayType>(type))
+    return llvm::all_of(llvm::seq(array.getNumElements()),
+                        [&](uint64_t) { return describeMember(array.getElementType()); });
+  const std::optional<Parameter> result = describe(type);
+  if (result)
+    results.push_back(*result);
+  return result.has_value();
+}
+
+/// `llvm.emit_c_interface` adds a caller to a function that is an entry all the same.
+bool isCInterface(Function function) {
+  return function.getName().starts_with("_mlir_ciface_");
+}
+
+bool isDefinedFunction(mlir::Operation *op) {
+  const llvm::StringRef kind = op->getName().getStringRef();
+  return (kind == "func.func" || kind == "llvm.func" || kind == "gpu.func") &&
+         !op->getRegion(0).empty();
+}
+
+bool needsGpuThread(mlir::Operation *op) {
+  constexpr llvm::StringLiteral starts[] = {"gpu.barrier",  "gpu.block_",    "gpu.global_id",
+                                            "gpu.grid_dim", "gpu.lane_id",   "gpu.shuffle",
+                                            "gpu.subgroup", "gpu.thread_id", "nvgpu.device_",
+                                            "nvgpu.ld",     "nvgpu.mma",     "nvvm."};
+  // Such a loop is launched, whatever function it is in.
+  if (op->getName().getStringRef() == "gpu.barrier" && workerAround(op) == Worker::Block)
+    return false;
+  return llvm::any_of(starts, [&](llvm::StringRef start) {
+    return op->getName().getStringRef().starts_with(start);
+  });
+}
+
+/// Goes by name alone, so that a callee which outlining has copied into a kernel module counts.
+llvm::StringSet<> referencedNames(mlir::ModuleOp stage) {
+  llvm::StringSet<> names;
+  stage.walk([&](mlir::Operation *op) {
+    auto user = op->getParentOfType<Function>();
+    if (user && isCInterface(user))
+      return;
+    op->getAttrDictionary().walk<mlir::WalkOrder::PreOrder>([&](mlir::SymbolRefAttr reference) {
+      if (!user || reference.getRootReference() != user.getName())
+        names.insert(reference.getRootReference());
+      return mlir::WalkResult::skip();
+    });
+  });
+  return names;
+}
+
+bool isPublic(mlir::Operation *function) {
+  const mlir::Attribute linkage = function->getAttr("linkage");
+  return mlir::SymbolTable::getSymbolVisibility(function) ==
+             mlir::SymbolTable::Visibility::Public &&
+         (!linkage || spelling(linkage) == "#llvm.linkage<external>");
+}
+
+} // namespace
+
+bool isKernel(mlir::Operation *op) {
+  if (!isDefinedFunction(op))
+    return false;
+  if (op->hasAttr("gpu.kernel") || op->hasAttr("nvvm.kernel"))
+    return true;
+  const auto search = [](mlir::Operation *inner) {
+    if (inner->getName().getStringRef() == "gpu.launch")
+      return mlir::WalkResult::skip();
+    return needsGpuThread(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return isa<mlir::ModuleOp>(op->getParentOp()) &&
+         op->walk<mlir::WalkOrder::PreOrder>(search).wasInterrupted() &&
+         !referencedNames(op->getParentOfType<mlir::ModuleOp>())
+              .contains(mlir::SymbolTable::getSymbolName(op));
+}
+
+std::vector<mlir::Operation *> hostFunctions(mlir::ModuleOp stage) {
+  std::vector<mlir::Operation *> functions;
+  stage.walk([&](Function function) {
+    if (isDefinedFunction(function) && isa<mlir::ModuleOp>(function->getParentOp()) &&
+        !isCInterface(function) && !isKernel(function))
+      functions.push_back(function);
+  });
+  return functions;
+}
+
+std::vector<mlir::Operation *> outermostHostFunctions(mlir::ModuleOp stage) {
+  const llvm::StringSet<> referenced = referencedNames(stage);
+  std::vector<mlir::Operation *> roots = hostFunctions(stage);
+  std::erase_if(roots, [&](mlir::Operation *function) {
+    return referenced.contains(mlir::SymbolTable::getSymbolName(function));
+  });
+  if (llvm::any_of(roots, isPublic))
+    std::erase_if(roots, std::not_fn(isPublic));
+  return roots;
+}
+
+Result<EntryType> typeOfEntry(mlir::Operation *op) {
+  auto function = mlir::cast<Function>(op);
+  const auto refuse = [&](std::string_view role, size_t index, mlir::Type type,
+                          std::string_view reason) {
+    return fail(ErrorKind::Unsupported, "{} {} of @{} has the type `{}`, but {}", role, index,
+                function.getName().str(), spelling(type), reason);
+  };
+  constexpr std::string_view knownTypes =
+      "an entry takes and gives only scalars, ranked tensors and ranked memrefs of i1, i8 to i64, "
+      "index, f16, bf16, f32 or f64";
+
+  EntryType entry{.lowered = op->getName().getDialectNamespace() == "llvm"};
+  for (const auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    const std::optional<Parameter> argument = describe(type);
+    if (!argument)
+      return refuse("argument", index, type, knownTypes);
+    if (const auto memref = dyn_cast<mlir::MemRefType>(type); memref && !admitsDenseData(memref))
+      return refuse("argument", index, type, "a replay passes dense row-major data");
+    readPromises(function.getArgAttrDict(index), entry.arguments.emplace_back(*argument));
+  }
+  for (const auto [index, type] : llvm::enumerate(function.getResultTypes()))
+    if (!describeResult(type, entry.results))
+      return refuse("result", index, type, knownTypes);
+  return entry;
+}
+
+} // namespace irscope
