@@ -34,23 +34,24 @@ const Stage &stageOf(const Trace &a, const Trace &b, const Divergence &place) {
 std::string describeParts(const Stage &stage, const Divergence &place) {
   constexpr size_t listBytes = 40;
   constexpr size_t nameBytes = 70;
-  if (place.parts.empty())
+  if (place.symbols.empty())
     return describeUnit(stage);
   std::vector<std::string> names;
   size_t bytes = 0;
   size_t named = 0;
-  for (const PartDifference &part : place.parts) {
+  for (const SymbolDifference &tracked : place.symbols) {
     // What holds it says as much.
-    if (part.symbol.empty() && !names.empty() && part.exists != Both<bool>{true, true}) {
+    if (tracked.symbol.empty() && !names.empty() && tracked.exists != Both<bool>{true, true}) {
       ++named;
       continue;
     }
-    const std::string name = fmt::format(
-        "{}{}",
-        part.symbol.empty() ? part.operation : '@' + shortened(briefName(part.symbol), nameBytes),
-        !part.exists[0]   ? " (only in B)"
-        : !part.exists[1] ? " (only in A)"
-                          : "");
+    const std::string name =
+        fmt::format("{}{}",
+                    tracked.symbol.empty() ? tracked.operation
+                                           : '@' + shortened(briefName(tracked.symbol), nameBytes),
+                    !tracked.exists[0]   ? " (only in B)"
+                    : !tracked.exists[1] ? " (only in A)"
+                                         : "");
     const bool isListed = std::ranges::count(names, name) > 0;
     if (!isListed && bytes < listBytes)
       bytes += names.emplace_back(name).size();
@@ -58,7 +59,7 @@ std::string describeParts(const Stage &stage, const Divergence &place) {
   }
   return fmt::format(
       "{}{}", fmt::join(names, ", "),
-      named == place.partCount ? "" : fmt::format(" and {} more", place.partCount - named));
+      named == place.symbolCount ? "" : fmt::format(" and {} more", place.symbolCount - named));
 }
 
 } // namespace irscope

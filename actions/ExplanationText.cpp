@@ -106,38 +106,38 @@ std::string describeUnnamedFailure(const Trace &trace, const Explanation &explan
                      explanation.beforeFirstDump ? "before its first dump" : "after a dump", flag);
 }
 
-std::string describeOffender(const Offender &offender, int failed) {
+std::string describeTarget(const DiagnosticTarget &target, int failed) {
   std::string text =
-      fmt::format("\nThe error points at the {} on line {} of stage {}{}", offender.name,
-                  offender.firstLine, failed, offender.side == Side::Before ? "'s input" : "");
-  if (!offender.enclosing.empty())
-    text += fmt::format(", within {}", fmt::join(offender.enclosing, " > "));
-  text += fmt::format(":\n  {}\n", shortened(offender.text, lineBytes));
-  if (!offender.lookalikes.empty())
+      fmt::format("\nThe error points at the {} on line {} of stage {}{}", target.name,
+                  target.firstLine, failed, target.side == Side::Before ? "'s input" : "");
+  if (!target.enclosing.empty())
+    text += fmt::format(", within {}", fmt::join(target.enclosing, " > "));
+  text += fmt::format(":\n  {}\n", shortened(target.text, lineBytes));
+  if (!target.lookalikes.empty())
     text += shortened(fmt::format("The log does not tell it from the same operation on line{} {}",
-                                  offender.lookalikes.size() > 1 ? "s" : "",
-                                  fmt::join(offender.lookalikes, ", ")),
+                                  target.lookalikes.size() > 1 ? "s" : "",
+                                  fmt::join(target.lookalikes, ", ")),
                       lineBytes) +
             ".\n";
-  if (!offender.origins.empty() && offender.origins.front().cause == Cause::FirstSight &&
-      offender.origins.front().stage != failed)
+  if (!target.origins.empty() && target.origins.front().cause == Cause::FirstSight &&
+      target.origins.front().stage != failed)
     text += fmt::format("It is already in the first dump of its unit, at stage {}.\n",
-                        offender.origins.front().stage);
+                        target.origins.front().stage);
   return text;
 }
 
-std::string roleOf(int stage, const Offender &offender) {
-  const auto origin = std::ranges::find_if(offender.origins, [&](const LineOrigin &each) {
+std::string roleOf(int stage, const DiagnosticTarget &target) {
+  const auto origin = std::ranges::find_if(target.origins, [&](const LineOrigin &each) {
     return each.stage == stage && each.cause == Cause::Pass;
   });
-  if (origin != offender.origins.end())
-    return fmt::format(": {} this {}", origin == offender.origins.begin() ? "made" : "changed",
-                       offender.name);
-  if (offender.leftOutside.contains(stage))
-    return fmt::format(": put another {} into a new {}, and left this one outside", offender.name,
-                       offender.leftOutside.at(stage));
-  return std::ranges::count(offender.passedOverBy, stage) > 0
-             ? fmt::format(": changed another {}, and left this one as it was", offender.name)
+  if (origin != target.origins.end())
+    return fmt::format(": {} this {}", origin == target.origins.begin() ? "made" : "changed",
+                       target.name);
+  if (target.leftOutside.contains(stage))
+    return fmt::format(": put another {} into a new {}, and left this one outside", target.name,
+                       target.leftOutside.at(stage));
+  return std::ranges::count(target.passedOverBy, stage) > 0
+             ? fmt::format(": changed another {}, and left this one as it was", target.name)
              : "";
 }
 
@@ -157,7 +157,7 @@ std::string describeHistory(const Trace &trace, const Explanation &explanation) 
   for (const int index : history.last(std::min(history.size(), shownStages)))
     text += fmt::format("  {:>{}}  {}{}\n", index, std::to_string(history.back()).size(),
                         shortPassName(trace.stages()[index - 1]),
-                        explanation.offender ? roleOf(index, *explanation.offender) : "");
+                        explanation.target ? roleOf(index, *explanation.target) : "");
   return text;
 }
 
@@ -182,8 +182,8 @@ Result<std::string> describeExplanation(const Trace &trace, const Explanation &e
   if (explanation.crash)
     text += explanation.breakage ? describeRejection(*explanation.breakage, *explanation.crash)
                                  : describeCrash(*explanation.crash);
-  if (explanation.offender)
-    text += describeOffender(*explanation.offender, *explanation.failed);
+  if (explanation.target)
+    text += describeTarget(*explanation.target, *explanation.failed);
   text += describeHistory(trace, explanation);
   if (explanation.lastGood)
     text += fmt::format("\nThe last good IR is the {} of {}.\n",

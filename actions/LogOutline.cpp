@@ -29,15 +29,15 @@ std::string commonestIn(const Tally &tally) {
 std::map<int, std::string_view> mainFunctions(const History &history) {
   std::map<int, std::string_view> names;
   std::map<int, int> ends;
-  for (PartId id = 0; id < history.parts().size(); ++id) {
-    const Part &part = history.parts()[id];
-    if (topLevelOf(history, id) != id || !part.key.starts_with("func") ||
-        part.versions.front().cause != Cause::FirstSight)
+  for (SymbolId id = 0; id < history.symbols().size(); ++id) {
+    const TrackedSymbol &tracked = history.symbols()[id];
+    if (topLevelOf(history, id) != id || !tracked.key.starts_with("func") ||
+        tracked.versions.front().cause != Cause::FirstSight)
       continue;
-    const int end = part.versions.back().unit ? INT_MAX : part.versions.back().stage;
-    if (int &latest = ends[part.compilation]; end >= latest)
-      names[part.compilation] =
-          std::exchange(latest, end) == end ? std::string_view() : part.symbol;
+    const int end = tracked.versions.back().unit ? INT_MAX : tracked.versions.back().stage;
+    if (int &latest = ends[tracked.compilation]; end >= latest)
+      names[tracked.compilation] =
+          std::exchange(latest, end) == end ? std::string_view() : tracked.symbol;
   }
   return names;
 }
@@ -59,8 +59,8 @@ public:
       row.counts.add(stage);
       if (history_.subjectsOf(index).empty())
         continue;
-      const PartId id = topLevelOf(history_, history_.subjectsOf(index).front());
-      const Part &unit = history_.parts()[id];
+      const SymbolId id = topLevelOf(history_, history_.subjectsOf(index).front());
+      const TrackedSymbol &unit = history_.symbols()[id];
       const std::string_view operation = stage.operation == llvm_unit::loop
                                              ? llvm_unit::function
                                              : operationAt(history_, id, index);
@@ -79,9 +79,9 @@ public:
     std::vector<UnitRow> rows;
     std::unordered_map<std::string_view, size_t> places;
     for (const int index : stages)
-      for (const PartId subject : history_.subjectsOf(index)) {
-        const PartId id = outermostNamed(subject);
-        const Part &unit = history_.parts()[id];
+      for (const SymbolId subject : history_.subjectsOf(index)) {
+        const SymbolId id = outermostNamed(subject);
+        const TrackedSymbol &unit = history_.symbols()[id];
         if (unit.isRoot || unit.symbol.empty())
           continue;
         const auto [place, isNew] = places.try_emplace(unit.symbol, rows.size());
@@ -112,11 +112,12 @@ public:
 private:
   const Stage &stageAt(int index) const { return trace_.stages()[index - 1]; }
 
-  PartId outermostNamed(PartId part) const {
-    const std::vector<Part> &parts = history_.parts();
-    for (PartId outer = part; outer != noPart && !parts[outer].isRoot; outer = parts[outer].parent)
-      part = parts[outer].symbol.empty() ? part : outer;
-    return part;
+  SymbolId outermostNamed(SymbolId tracked) const {
+    const std::vector<TrackedSymbol> &symbols = history_.symbols();
+    for (SymbolId outer = tracked; outer != noSymbol && !symbols[outer].isRoot;
+         outer = symbols[outer].parent)
+      tracked = symbols[outer].symbol.empty() ? tracked : outer;
+    return tracked;
   }
 
   const Trace &trace_;

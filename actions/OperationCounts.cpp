@@ -4,7 +4,7 @@
 
 namespace irscope {
 
-std::vector<OperationCount> countOperations(const Census &before, const Census &after) {
+std::vector<OperationCount> countOperations(const OpCounts &before, const OpCounts &after) {
   std::map<std::string, int> expected = before.operations;
   for (const auto &[name, count] : after.firstShown)
     expected[name] += count;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/history/Census.h"
+#include "core/query/history/OpCounts.h"
 
 namespace irscope {
 
@@ -10,7 +10,7 @@ struct OperationCount {
   int change = 0;
 };
 
-/// Every operation that either census has, the commonest first.
-std::vector<OperationCount> countOperations(const Census &before, const Census &after);
+/// Every operation that either side has, the commonest first.
+std::vector<OperationCount> countOperations(const OpCounts &before, const OpCounts &after);
 
 } // namespace irscope

@@ -92,8 +92,8 @@ Result<std::string> PassRuns::passOf(const Stage &stage) const {
 }
 
 std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
-  const std::span<const PartId> subjects = history_.subjectsOf(stage.index);
-  const PartId subject = subjects.empty() ? noPart : subjects.front();
+  const std::span<const SymbolId> subjects = history_.subjectsOf(stage.index);
+  const SymbolId subject = subjects.empty() ? noSymbol : subjects.front();
   if (stage.language != Language::Mlir) {
     if (stage.operation == llvm_unit::scc)
       return {{"cgscc", subject}};
@@ -103,11 +103,11 @@ std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
                                        : std::vector<Level>{{"function", subject}};
   }
   std::vector<Level> levels;
-  for (PartId id = subject; id != noPart; id = history_.parts()[id].parent) {
+  for (SymbolId id = subject; id != noSymbol; id = history_.symbols()[id].parent) {
     const Version *version = history_.versionAfter(id, stage.index);
     // The pass may have lowered its own unit, or removed it.
     const UnitPtr &unit =
-        (version != nullptr && version->unit ? *version : history_.parts()[id].versions.front())
+        (version != nullptr && version->unit ? *version : history_.symbols()[id].versions.front())
             .unit;
     levels.insert(levels.begin(), {fullOperationName(unit->operation, {}), id});
   }
@@ -117,13 +117,13 @@ std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
 }
 
 bool PassRuns::showsNesting(const Stage &stage) const {
-  const std::span<const PartId> subjects = history_.subjectsOf(stage.index);
+  const std::span<const SymbolId> subjects = history_.subjectsOf(stage.index);
   if (stage.language != Language::Mlir || subjects.empty())
     return stage.language != Language::Mlir;
-  const Part *part = &history_.parts()[subjects.front()];
-  while (part->parent != noPart)
-    part = &history_.parts()[part->parent];
-  return part->isRoot;
+  const TrackedSymbol *tracked = &history_.symbols()[subjects.front()];
+  while (tracked->parent != noSymbol)
+    tracked = &history_.symbols()[tracked->parent];
+  return tracked->isRoot;
 }
 
 PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {

@@ -25,7 +25,7 @@ struct PassCommand {
 struct Level {
   /// `func.func`, or LLVM's `cgscc`, `function` or `loop`.
   std::string name;
-  PartId unit = noPart;
+  SymbolId unit = noSymbol;
 };
 
 /// Says how a trace's stages would be written in a pipeline.

@@ -58,7 +58,7 @@ Steps fold(const Runs &runs, size_t depth, bool isMlir);
 
 /// The step for runs that all have the same name at this depth.
 Step foldUnits(const Runs &runs, size_t depth, bool isMlir) {
-  std::map<std::pair<PartId, int>, Runs> units;
+  std::map<std::pair<SymbolId, int>, Runs> units;
   int loop = 0;
   for (const Run *run : runs) {
     // A function's loops have no parts of their own, but each starts the passes over.
@@ -133,7 +133,7 @@ public:
     lacksNesting_ |= !names_.showsNesting(stage);
     Run &run = runs_.emplace_back(Run{*pass, names_.nestingOf(stage), isNeeded(stage)});
     if (stage.language == Language::Mlir)
-      run.levels.front().unit = noPart;
+      run.levels.front().unit = noSymbol;
     else
       nestInComponent(run);
   }

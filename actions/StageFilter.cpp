@@ -59,9 +59,9 @@ Names bestOf(const Names &names, const std::vector<Test> &tests) {
 }
 
 Test holding(const std::string &wanted) {
-  return [part = folded(wanted)](const std::string &name) {
-    return folded(name).find(part) != std::string::npos ||
-           folded(demangle(name)).find(part) != std::string::npos;
+  return [tracked = folded(wanted)](const std::string &name) {
+    return folded(name).find(tracked) != std::string::npos ||
+           folded(demangle(name)).find(tracked) != std::string::npos;
   };
 }
 
@@ -169,20 +169,20 @@ private:
   }
 
   std::string adviseOn(const Names &known, const std::string &symbol) const {
-    const auto part = std::ranges::find(history_->parts(), symbol, &Part::symbol);
-    if (part == history_->parts().end())
+    const auto tracked = std::ranges::find(history_->symbols(), symbol, &TrackedSymbol::symbol);
+    if (tracked == history_->symbols().end())
       return suggest(known, symbol, "`passes --outline` lists what they ran on");
     const std::string &holder =
-        history_->parts()[topLevelOf(*history_, part - history_->parts().begin())].symbol;
+        history_->symbols()[topLevelOf(*history_, tracked - history_->symbols().begin())].symbol;
     if (known.contains(holder))
       return fmt::format("it is within @{}", holder);
     const auto isBeside = [&](const Stage &stage) {
-      return stage.compilation == part->compilation;
+      return stage.compilation == tracked->compilation;
     };
     const std::vector<Stage> &stages = trace_.stages();
     const auto last = std::find_if(stages.rbegin(), stages.rend(), isBeside);
     return fmt::format("the passes of stages {} to {} ran on the module around it",
-                       std::max(part->versions.front().stage, 1),
+                       std::max(tracked->versions.front().stage, 1),
                        last == stages.rend() ? 1 : last->index);
   }
 

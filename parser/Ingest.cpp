@@ -1,7 +1,7 @@
 #include "parser/Ingest.h"
 
 #include "core/support/OutputFiles.h"
-#include "core/support/Relay.h"
+#include "core/support/SerialQueue.h"
 #include "core/support/UserFolders.h"
 #include "core/trace/Trace.h"
 #include "parser/TraceBuilder.h"
@@ -126,10 +126,10 @@ Result<void> splitLog(const fs::path &log, const IngestOptions &options, TraceBu
     textBytes += text.size();
     return hasEnough ? fail(ErrorKind::Cancelled, "cancelled") : splitter.feed(text);
   };
-  // This thread unpacks and cleans, while the relay's splits and stores.
-  Relay relay;
-  const auto pass = [&](Relay::Task task) -> Result<void> {
-    return relay.pass(std::move(task)) ? Result<void>() : fail(ErrorKind::Cancelled, "cancelled");
+  // This thread unpacks and cleans, while the queue's splits and stores.
+  SerialQueue queue;
+  const auto pass = [&](SerialQueue::Task task) -> Result<void> {
+    return queue.pass(std::move(task)) ? Result<void>() : fail(ErrorKind::Cancelled, "cancelled");
   };
   TextReader reader(log, options,
                     {.onText =
@@ -146,13 +146,13 @@ Result<void> splitLog(const fs::path &log, const IngestOptions &options, TraceBu
                          },
                      .onDamage =
                          [&](std::string_view message) {
-                           relay.pass([&, own = std::string(message)] {
+                           queue.pass([&, own = std::string(message)] {
                              builder.onWarning({0, own});
                              return Result<void>();
                            });
                          }});
   Result<void> read = readLog(log, reader);
-  if (Result<void> stored = relay.finish(); !hasEnough) {
+  if (Result<void> stored = queue.finish(); !hasEnough) {
     TRY(std::move(stored));
     TRY(std::move(read));
     TRY(splitter.finish());

@@ -2,7 +2,7 @@
 
 #include "core/support/ShellWords.h"
 #include "replay/driver/ReplayFiles.h"
-#include "ui/Errands.h"
+#include "ui/ExportActions.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/common/Settings.h"
@@ -69,7 +69,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
       replay_(new ReplayPane(*navigator_, *editor_, programFolder)),
       bisect_(new BisectPane(*navigator_, replay_->form())),
       ptx_(new PtxPane(*navigator_, replay_->form())),
-      errands_(new Errands(*navigator_, *opener_, programFolder, this)),
+      exports_(new ExportActions(*navigator_, *opener_, programFolder, this)),
       banner_(new Banner("notice")), pages_(new QStackedWidget), toolBar_(addToolBar("Tool Bar")),
       timelineBar_(new QToolBar("Timeline")) {
   setWindowTitle("irscope");
@@ -116,8 +116,8 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
 void MainWindow::connectPanes() {
   connect(opener_, &TraceOpener::opened, this, &MainWindow::showTrace);
   connect(opener_, &TraceOpener::noticeGiven, banner_, &Banner::setNotice);
-  connect(errands_, &Errands::noticeGiven, banner_, &Banner::setNotice);
-  errands_->setOtherInputs([this] {
+  connect(exports_, &ExportActions::noticeGiven, banner_, &Banner::setNotice);
+  exports_->setOtherInputs([this] {
     std::vector<std::filesystem::path> files = replay_->form().argumentFiles();
     files.emplace_back(compare_->otherLog().toStdString());
     for (const std::string &option :
@@ -135,7 +135,7 @@ void MainWindow::connectPanes() {
   connect(counts_, &CountsPane::operationChosen, search_, &SearchPane::lookFor);
   connect(noOps_, &NoOpsPane::passChosen, stages_, &StageList::setWords);
   connect(noOps_, &NoOpsPane::exportWanted, this,
-          [this] { errands_->saveText("the no-op report", "noops.csv", noOps_->asCsv()); });
+          [this] { exports_->saveText("the no-op report", "noops.csv", noOps_->asCsv()); });
   connect(bisect_, &BisectPane::checksChanged, this,
           [this] { stages_->setChecks(bisect_->checks()); });
   connect(bisect_, &BisectPane::differencesWanted, replay_, &ReplayPane::runAgainst);
@@ -174,7 +174,7 @@ void MainWindow::setFollowing(bool follow) {
 }
 
 bool MainWindow::busy() const {
-  return opener_->busy() || measures_->busy() || stage_->busy() || errands_->busy() ||
+  return opener_->busy() || measures_->busy() || stage_->busy() || exports_->busy() ||
          std::ranges::any_of(findChildren<QDockWidget *>(), [](const QDockWidget *dock) {
            return static_cast<const Pane *>(dock)->busy();
          });

@@ -14,7 +14,7 @@ class BisectPane;
 class CodeBrowser;
 class ComparePane;
 class EditPane;
-class Errands;
+class ExportActions;
 class FailurePane;
 class MessagesPane;
 class NoOpsPane;
@@ -90,7 +90,7 @@ private:
   ReplayPane *replay_;
   BisectPane *bisect_;
   PtxPane *ptx_;
-  Errands *errands_;
+  ExportActions *exports_;
 
   Banner *banner_;
   QStackedWidget *pages_;

@@ -1,6 +1,6 @@
 #include "ui/MainWindow.h"
 
-#include "ui/Errands.h"
+#include "ui/ExportActions.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
@@ -137,12 +137,12 @@ void MainWindow::addFileMenu() {
                       [this](bool on) { setFollowing(on); });
   menu->addSeparator();
   QMenu *exports = menu->addMenu("&Export");
-  errands_->addExports(*exports);
+  exports_->addExports(*exports);
   exports->addSeparator();
   addCommand(exports, "&Bundle of This Stage, for irscope-run…", {},
-             [this] { errands_->saveBundle(replay_->form().request()); });
+             [this] { exports_->saveBundle(replay_->form().request()); });
   addCommand(exports, "&Outputs of the Replay…", {},
-             [this] { errands_->saveOutputs(replay_->report().replay); });
+             [this] { exports_->saveOutputs(replay_->report().replay); });
   traceActions_ << exports->menuAction();
   menu->addSeparator();
   addCommand(menu, "&Quit", {Qt::CTRL | Qt::Key_Q}, [this] { close(); });
@@ -298,7 +298,7 @@ void MainWindow::addViewMenu() {
                      [this](bool on) {
                        const Extent extent = on ? Extent::Whole : Extent::Unit;
                        stage_->setExtent(extent);
-                       errands_->setExtent(extent);
+                       exports_->setExtent(extent);
                      }),
            addSwitch(
                menu, "Plain &Text", {Qt::Key_T},
@@ -394,7 +394,7 @@ void MainWindow::addReplayMenu() {
     bisect_->stop();
   });
   menu->addSeparator();
-  addCommand(menu, "&Devices and Tools", {}, [this] { errands_->describeInstallation(); });
+  addCommand(menu, "&Devices and Tools", {}, [this] { exports_->describeInstallation(); });
   run->setObjectName("run");
   bisect->setObjectName("bisect");
   stop->setObjectName("stop");

@@ -22,7 +22,7 @@ struct Segment {
 struct DumpDraft {
   int64_t line = 0;
   PieceId header = 0;
-  Margins margins;
+  PrologueEpilogue margins;
   uint32_t unit = 0;
   ListId path = 0;
   int compilation = 1;

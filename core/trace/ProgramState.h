@@ -22,7 +22,7 @@ public:
   const std::vector<UnitPtr> &trees() const { return trees_; }
   bool hasRoot() const { return hasRoot_; }
   /// Of the root's dump: they define the aliases that any unit uses.
-  const Margins &margins() const { return margins_; }
+  const PrologueEpilogue &margins() const { return margins_; }
 
   std::vector<UnitPtr> looseUnits() const;
   /// The trees of the loose units that splicing this nested dump would take in, rising.
@@ -35,7 +35,7 @@ private:
   /// The loose units' trees, by Unit::familyKey().
   std::unordered_map<std::string, std::set<uint32_t>> looseTrees_;
   bool hasRoot_ = false;
-  Margins margins_;
+  PrologueEpilogue margins_;
 };
 
 } // namespace irscope

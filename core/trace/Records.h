@@ -61,16 +61,16 @@ void forEachUnit(const UnitPtr &unit, UnitPath path,
 bool covers(const UnitPath &outer, const UnitPath &inner);
 
 /// The text around a dump's operation: aliases, resources and blank lines.
-struct Margins {
+struct PrologueEpilogue {
   PieceId prologue = 0;
   PieceId epilogue = 0;
 
-  bool operator==(const Margins &) const = default;
+  bool operator==(const PrologueEpilogue &) const = default;
 };
 
 /// The IR under one header. Dumps are numbered from 1.
 struct DumpRecord {
-  Margins margins;
+  PrologueEpilogue margins;
   /// Null where the dump could not be read; the prologue then holds its text.
   UnitPtr unit;
   /// What it replaces in the program. LLVM's functions are known by their names, so there it only

@@ -36,8 +36,8 @@ Result<std::string> renderUnit(const PieceStore &pieces, const Unit &unit, size_
   return text;
 }
 
-Result<std::shared_ptr<const MarginDefinitions>> MarginDefinitions::read(const PieceStore &pieces,
-                                                                         const Margins &margins) {
+Result<std::shared_ptr<const MarginDefinitions>>
+MarginDefinitions::read(const PieceStore &pieces, const PrologueEpilogue &margins) {
   const uint64_t key = (uint64_t{margins.prologue} << 32) | margins.epilogue;
   return pieces.derived().get<MarginDefinitions>(
       key, [&]() -> Result<std::shared_ptr<MarginDefinitions>> {

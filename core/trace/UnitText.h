@@ -14,7 +14,7 @@ class MarginDefinitions {
 public:
   /// The store keeps the last few, so the same margins mostly give the same object.
   static Result<std::shared_ptr<const MarginDefinitions>> read(const PieceStore &pieces,
-                                                               const Margins &margins);
+                                                               const PrologueEpilogue &margins);
 
   const Definitions &get() const { return *definitions_; }
   const Outline &outline() const { return outline_; }
@@ -28,7 +28,7 @@ private:
 /// A unit with the margins that define its aliases.
 struct PrintedUnit {
   UnitPtr unit;
-  Margins margins;
+  PrologueEpilogue margins;
 };
 
 } // namespace irscope

@@ -18,8 +18,8 @@ Advice::Advice(std::span<const LoggedDump> dumps) {
       std::ranges::any_of(dumps, isTritonPass) && std::ranges::none_of(dumps, followsSuccess);
 }
 
-Finding Advice::unknown(std::string_view why, std::string_view remedy) const {
-  return Finding::unknown(
+VerdictDraft Advice::unknown(std::string_view why, std::string_view remedy) const {
+  return VerdictDraft::unknown(
       fmt::format("{}; {}", why,
                   isTritonDump_ ? "Triton's MLIR_ENABLE_DUMP prints no more than this" : remedy));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/Finding.h"
+#include "core/trace/VerdictDraft.h"
 #include "parser/split/LoggedDump.h"
 
 #include <span>
@@ -14,7 +14,7 @@ public:
   explicit Advice(std::span<const LoggedDump> dumps);
 
   /// `remedy` names switches of MLIR's or LLVM's tools.
-  Finding unknown(std::string_view why, std::string_view remedy) const;
+  VerdictDraft unknown(std::string_view why, std::string_view remedy) const;
 
 private:
   bool isTritonDump_ = false;

@@ -77,10 +77,10 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
   own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
   own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
   if (isMlir(dumps.front())) {
-    TRY(judgeStages(own.stages, dumps, own.placements, writer, contents, stop));
+    TRY(inferMlirVerdicts(own.stages, dumps, own.placements, writer, contents, stop));
     nestInnerCompiles(own.afterRuns, contents.names);
   } else {
-    TRY(judgeLlvmStages(own.stages, dumps, writer.pieces(), contents, stop));
+    TRY(inferLlvmVerdicts(own.stages, dumps, writer.pieces(), contents, stop));
   }
   for (const Runs *runs : {&own.afterRuns, &own.beforeRuns}) {
     TRY(accountForWrappers(*runs, wrappers, writer.pieces(), contents.names));

@@ -1,25 +1,26 @@
 #include "parser/infer/SavedPhases.h"
 
 #include "core/query/equivalence/MlirComparer.h"
-#include "core/trace/Finding.h"
+#include "core/trace/VerdictDraft.h"
 
 namespace irscope {
 namespace {
 
-Result<Finding> judge(const LoggedDump &before, const LoggedDump &after, const PieceStore &pieces) {
+Result<VerdictDraft> verdictOf(const LoggedDump &before, const LoggedDump &after,
+                               const PieceStore &pieces) {
   if (!before.body->unit)
-    return Finding::unknown("the file of the phase before it cannot be read");
+    return VerdictDraft::unknown("the file of the phase before it cannot be read");
   if (before.header.language != after.header.language)
-    return Finding::changed("it translates the IR, so its diff compares plain lines");
-  const Result<Likeness> likeness = UnitComparer(pieces).compare(
+    return VerdictDraft::changed("it translates the IR, so its diff compares plain lines");
+  const Result<Equivalence> equivalence = UnitComparer(pieces).compare(
       {before.body->unit, before.body->margins}, {after.body->unit, after.body->margins});
-  if (!likeness && likeness.error().kind == ErrorKind::BadInput)
-    return Finding::unknown(likeness.error().message);
-  if (TRY(likeness) == Likeness::FormsDiffer)
-    return Finding::unknown("only one side is in generic form");
-  return *likeness == Likeness::Same
-             ? Finding()
-             : Finding{Verdict::Changed, {}, *likeness == Likeness::LocationsDiffer};
+  if (!equivalence && equivalence.error().kind == ErrorKind::BadInput)
+    return VerdictDraft::unknown(equivalence.error().message);
+  if (TRY(equivalence) == Equivalence::FormsDiffer)
+    return VerdictDraft::unknown("only one side is in generic form");
+  return *equivalence == Equivalence::Same
+             ? VerdictDraft()
+             : VerdictDraft{Verdict::Changed, {}, *equivalence == Equivalence::LocationsDiffer};
 }
 
 } // namespace
@@ -39,17 +40,17 @@ Result<void> analyzeSavedPhases(std::span<const LoggedDump> dumps, const PieceSt
     draft.margins = dump.body->margins;
     draft.compilation = compilation;
     if (!dump.body->unit) {
-      Finding::unknown(dump.body->problem).applyTo(stage, contents.names);
+      VerdictDraft::unknown(dump.body->problem).applyTo(stage, contents.names);
       continue;
     }
     draft.unit = dump.body->unit->id;
     stage.after = contents.pack({dump.number});
     if (dump.followsEnd) {
-      Finding::unknown("no file shows the IR before it").applyTo(stage, contents.names);
+      VerdictDraft::unknown("no file shows the IR before it").applyTo(stage, contents.names);
       continue;
     }
     const LoggedDump &previous = dumps[dump.number - 2];
-    TRY(judge(previous, dump, pieces)).applyTo(stage, contents.names);
+    TRY(verdictOf(previous, dump, pieces)).applyTo(stage, contents.names);
     if (previous.body->unit)
       stage.before = contents.pack({previous.number});
   }

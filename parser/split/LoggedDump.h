@@ -48,7 +48,7 @@ using OperationKinds = std::bitset<512>;
 
 /// The IR under a header, cut into units and stored.
 struct SplitDump {
-  Margins margins;
+  PrologueEpilogue margins;
   /// Null where the text cannot be read as IR. The prologue then holds it all.
   UnitPtr unit;
   /// Why it cannot.

@@ -2,9 +2,9 @@
 
 #include "core/query/diff/StageDiff.h"
 #include "replay/bisect/Combination.h"
-#include "replay/bisect/Conclusion.h"
 #include "replay/bisect/Entries.h"
-#include "replay/bisect/Investigation.h"
+#include "replay/bisect/EntryBisector.h"
+#include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
 #include "replay/driver/EntryNames.h"
 
@@ -49,12 +49,12 @@ void pointToExplain(const Trace &trace, Bisection &bisection) {
 /// Checks each entry of each compilation, and weighs their answers.
 class Bisector {
 public:
-  explicit Bisector(Bench &bench)
-      : bench_(bench), request_(bench.request()), edits_(bench.trace()) {}
+  explicit Bisector(CachedExecutor &executor)
+      : executor_(executor), request_(executor.request()), edits_(executor.trace()) {}
 
-  Result<void> check(const Compilation &compilation) {
+  Result<void> check(const StageSpan &compilation) {
     const size_t start = answers_.size();
-    const Result<std::vector<Entry>> first = firstEntries(bench_, compilation);
+    const Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
     if (!first)
       return refuse(compilation, {}, first.error());
     for (const Entry &entry : *first)
@@ -75,7 +75,7 @@ public:
       from = std::max(from, culprit ? culprit->firstBad : answer.end);
     }
     const size_t middle = answers_.size();
-    for (Entry &entry : TRY(laterEntries(bench_, compilation, from, *first))) {
+    for (Entry &entry : TRY(laterEntries(executor_, compilation, from, *first))) {
       TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
       // If it came to be during a passing fault, it takes the healing for the culprit.
       const EntryBisection &found = answers_.back().bisection;
@@ -104,8 +104,8 @@ public:
     if (std::ranges::none_of(
             answers_, [](const EntryAnswer &each) { return each.bisection.reference.has_value(); }))
       TRY(explainWhyNothingRan());
-    Bisection bisection = combine(bench_.trace(), std::move(answers_), request_.byTime);
-    bench_.report(bisection);
+    Bisection bisection = combine(executor_.trace(), std::move(answers_), request_.byTime);
+    executor_.report(bisection);
     return bisection;
   }
 
@@ -114,10 +114,10 @@ private:
     return answer.refusal && answer.refusal->kind == ErrorKind::BadInput;
   }
 
-  Result<void> refuse(const Compilation &compilation, const Entry &entry, const Error &error) {
+  Result<void> refuse(const StageSpan &compilation, const Entry &entry, const Error &error) {
     if (error.kind == ErrorKind::Cancelled)
       return tl::unexpected(error);
-    answers_.push_back({notStarted(bench_.trace(), compilation, entry, error), entry, 0, error});
+    answers_.push_back({notStarted(executor_.trace(), compilation, entry, error), entry, 0, error});
     return {};
   }
 
@@ -141,7 +141,7 @@ private:
   }
 
   /// Where the user's values fit some entries, the others are run on made-up ones.
-  Result<void> recheckMisfits(const Compilation &compilation, size_t start) {
+  Result<void> recheckMisfits(const StageSpan &compilation, size_t start) {
     if ((request_.replay.arguments.empty() && request_.expected.empty()) ||
         std::ranges::all_of(std::span(answers_).subspan(start), needsOptions))
       return {};
@@ -159,7 +159,7 @@ private:
 
   /// A piece may be wrong from its first stage on, and only its program can show that. So before a
   /// piece is blamed, a program that lacks only sizes is run on guessed ones.
-  Result<void> checkProgramsOfBlamedPieces(const Compilation &compilation, size_t start,
+  Result<void> checkProgramsOfBlamedPieces(const StageSpan &compilation, size_t start,
                                            size_t firstPiece) {
     if (std::ranges::none_of(std::span(answers_).subspan(firstPiece), [](const EntryAnswer &piece) {
           return piece.bisection.culprit.has_value();
@@ -179,7 +179,7 @@ private:
 
   /// Checks `entry` on made-up inputs. A better answer replaces that at `position`, with the
   /// caveat.
-  Result<void> retry(const Compilation &compilation, size_t position, const Entry &entry,
+  Result<void> retry(const StageSpan &compilation, size_t position, const Entry &entry,
                      bool (*isBetter)(const EntryAnswer &), std::string caveat) {
     TRY(check(compilation, entry, /*withUserValues=*/false));
     if (EntryAnswer &again = answers_.back(); isBetter(again)) {
@@ -190,22 +190,22 @@ private:
     return {};
   }
 
-  Result<void> check(const Compilation &compilation, const Entry &entry, bool withUserValues) {
+  Result<void> check(const StageSpan &compilation, const Entry &entry, bool withUserValues) {
     if (!entry.signature.refusal.empty())
       return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
-    const Result<Evidence> evidence = investigate(bench_, compilation, entry, withUserValues);
-    if (!evidence && evidence.error().kind == ErrorKind::Environment)
-      return tl::unexpected(evidence.error());
-    if (!evidence)
-      return refuse(compilation, entry, evidence.error());
+    const Result<ProbeLog> probes = bisectEntry(executor_, compilation, entry, withUserValues);
+    if (!probes && probes.error().kind == ErrorKind::Environment)
+      return tl::unexpected(probes.error());
+    if (!probes)
+      return refuse(compilation, entry, probes.error());
     auto [bisection, restartAt] =
-        TRY(conclude(bench_.trace(), request_, compilation, entry, *evidence, edits_));
+        TRY(assignBlame(executor_.trace(), request_, compilation, entry, *probes, edits_));
     while (restartAt) {
-      const Compilation rest = compilation.from(*restartAt);
-      Conclusion next =
-          TRY(conclude(bench_.trace(), request_, rest, entry,
-                       TRY(investigate(bench_, rest, entry, withUserValues)), edits_));
-      continueWith(bench_.trace(), bisection, std::move(next.answer));
+      const StageSpan rest = compilation.from(*restartAt);
+      EntryBlame next =
+          TRY(assignBlame(executor_.trace(), request_, rest, entry,
+                          TRY(bisectEntry(executor_, rest, entry, withUserValues)), edits_));
+      continueWith(executor_.trace(), bisection, std::move(next.answer));
       restartAt = next.restartAt;
     }
     if (request_.onStage)
@@ -213,24 +213,24 @@ private:
         if (stage.status != StageStatus::Skipped)
           request_.onStage(bisection.entry, stage);
     answers_.push_back({std::move(bisection), entry,
-                        evidence->reference ? evidence->indexAt(evidence->findings.end) : 0});
+                        probes->reference ? probes->indexAt(probes->searched.end) : 0});
     return {};
   }
 
   /// Runs each answer's entry at the stage, against its reference.
-  Result<bool> anyIsWrongAt(const Compilation &compilation, std::span<const EntryAnswer> answers,
+  Result<bool> anyIsWrongAt(const StageSpan &compilation, std::span<const EntryAnswer> answers,
                             int stage) {
     for (const EntryAnswer &answer : answers) {
       const std::optional<int> reference = answer.bisection.reference;
       if (!reference || stage <= *reference)
         continue;
-      Compilation both = compilation;
+      StageSpan both = compilation;
       std::erase_if(both.stages, [&](const Stage *each) {
         return each->index != reference && each->index != stage;
       });
       if (reference != 0)
         both.input.reset();
-      if (TRY(investigate(bench_, both, answer.entry, true)).findings.firstBad)
+      if (TRY(bisectEntry(executor_, both, answer.entry, true)).searched.firstBad)
         return true;
     }
     return false;
@@ -267,9 +267,9 @@ private:
       return message;
     // A replay names the missing launch and the missing arguments at once.
     ReplayRequest replay = request_.replay;
-    replay.compile = bench_.compileRequest(entry.seenAt.stage, entry.seenAt.side);
+    replay.compile = executor_.compileRequest(entry.seenAt.stage, entry.seenAt.side);
     replay.compile.entry = entry.signature.entry;
-    if (const Result<Job> job = prepareJob(bench_.trace(), replay);
+    if (const Result<Job> job = prepareJob(executor_.trace(), replay);
         !job && job.error().kind == ErrorKind::BadInput)
       message = job.error().message;
     if (entry.family->size() > 1)
@@ -279,7 +279,7 @@ private:
     return message;
   }
 
-  Bench &bench_;
+  CachedExecutor &executor_;
   const BisectRequest &request_;
   PassEdits edits_;
   std::vector<EntryAnswer> answers_;
@@ -325,11 +325,10 @@ std::vector<PassRange> rangesOf(const std::vector<StageCheck> &stages, Clearance
 }
 
 Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
-  const std::vector<Compilation> compilations =
-      TRY(compilationsOf(trace, request.from, request.to));
-  const std::unique_ptr<Bench> bench = TRY(Bench::open(trace, request));
-  Bisector bisector(*bench);
-  for (const Compilation &compilation : compilations)
+  const std::vector<StageSpan> compilations = TRY(compilationsOf(trace, request.from, request.to));
+  const std::unique_ptr<CachedExecutor> executor = TRY(CachedExecutor::open(trace, request));
+  Bisector bisector(*executor);
+  for (const StageSpan &compilation : compilations)
     TRY(bisector.check(compilation));
   Bisection bisection = TRY(bisector.finish());
   if (std::ranges::count(TRY(trace.diagnostics()), "crash", &Diagnostic::severity) > 0)

@@ -10,13 +10,13 @@
 namespace irscope::bisection {
 namespace {
 
-bool lowersWith(const Trial &trial, const Stage &stage) {
-  return std::ranges::any_of(trial.loweringPasses,
+bool lowersWith(const RunResult &result, const Stage &stage) {
+  return std::ranges::any_of(result.loweringPasses,
                              [&](const std::string &name) { return isNamed(stage, name); });
 }
 
-bool borrowsFrom(const Trial &trial, const PassScope &scope) {
-  return std::ranges::any_of(trial.caveats, [&](const Caveat &caveat) {
+bool borrowsFrom(const RunResult &result, const PassScope &scope) {
+  return std::ranges::any_of(result.caveats, [&](const Caveat &caveat) {
     return caveat.kind == CaveatKind::BorrowedCode &&
            std::ranges::any_of(caveat.subjects,
                                [&](const std::string &symbol) { return scope.defines(symbol); });
@@ -32,24 +32,24 @@ Doubt doubtFrom(const Caveat &caveat) {
 }
 
 /// For a point that was tried, and is not right.
-Doubt doubtFrom(int index, const Trial &trial, std::string_view unrunnableRemedy) {
-  if (!trial.ran())
+Doubt doubtFrom(int index, const RunResult &result, std::string_view unrunnableRemedy) {
+  if (!result.ran())
     return {CaveatKind::CannotRun,
-            fmt::format("{} cannot be run: {}", stageName(index), trial.reason),
+            fmt::format("{} cannot be run: {}", stageName(index), result.reason),
             std::string(unrunnableRemedy)};
-  if (trial.status == StageStatus::Ok)
+  if (result.status == StageStatus::Ok)
     return {CaveatKind::CannotRun,
             fmt::format("{} launches no kernel to measure", stageName(index)),
             "--from and --to leave such stages out"};
-  return {
-      CaveatKind::EntryNotRun,
-      fmt::format("{} does not run to its end on these inputs: {}", stageName(index), trial.reason),
-      inputsRemedy(trial)};
+  return {CaveatKind::EntryNotRun,
+          fmt::format("{} does not run to its end on these inputs: {}", stageName(index),
+                      result.reason),
+          inputsRemedy(result)};
 }
 
 } // namespace
 
-bool concerns(const Compilation &compilation, const Entry &entry, const Stage &stage) {
+bool concerns(const StageSpan &compilation, const Entry &entry, const Stage &stage) {
   const bool isStart = compilation.startsAtResult && &stage == compilation.stages.front();
   if (isStart || isInput(stage) || !mayChange(stage, entry))
     return false;
@@ -59,7 +59,7 @@ bool concerns(const Compilation &compilation, const Entry &entry, const Stage &s
          compilation.scopes->at(stage.index).defines(symbol);
 }
 
-std::optional<Doubt> doubtWhateverRuns(const Compilation &compilation, const Stage &stage) {
+std::optional<Doubt> doubtWhateverRuns(const StageSpan &compilation, const Stage &stage) {
   if (stage.language == Language::Machine)
     return Doubt{
         CaveatKind::CannotRun, "Machine IR cannot be run",
@@ -79,13 +79,13 @@ std::optional<Doubt> doubtWhateverRuns(const Compilation &compilation, const Sta
   return std::nullopt;
 }
 
-ClearanceRules::ClearanceRules(const Compilation &compilation, const Entry &entry,
-                               const Evidence &evidence, PassEdits &edits, bool byTime)
-    : compilation_(compilation), entry_(entry), evidence_(evidence), edits_(edits),
-      comparesWithExpected_(evidence.hasExpected && !byTime) {
-  for (size_t position = 0; position < evidence.trials.size(); ++position) {
-    const std::optional<Trial> &trial = evidence.trials[position];
-    if (byTime ? trial && isMeasured(trial->cost) : evidence.isOk(position))
+ClearanceRules::ClearanceRules(const StageSpan &compilation, const Entry &entry,
+                               const ProbeLog &probes, PassEdits &edits, bool byTime)
+    : compilation_(compilation), entry_(entry), probes_(probes), edits_(edits),
+      comparesWithExpected_(probes.hasExpected && !byTime) {
+  for (size_t position = 0; position < probes.results.size(); ++position) {
+    const std::optional<RunResult> &result = probes.results[position];
+    if (byTime ? result && isMeasured(result->cost) : probes.isOk(position))
       right_.push_back(position);
   }
 }
@@ -101,9 +101,9 @@ std::optional<Doubt> ClearanceRules::doubtOfLaterSide(const Stage &stage) const 
   const PassScope &scope = compilation_.scopes->at(stage.index);
   const Caveat *hiding = nullptr;
   for (const size_t position : right_ | std::views::reverse) {
-    if (evidence_.indexAt(position) < *scope.shownAt)
+    if (probes_.indexAt(position) < *scope.shownAt)
       break;
-    hiding = edits_.hiddenBy(stage, trialAt(position).caveats);
+    hiding = edits_.hiddenBy(stage, resultAt(position).caveats);
     if (hiding == nullptr)
       return doubtOfOtherOutputs(stage);
   }
@@ -116,17 +116,17 @@ std::optional<Doubt> ClearanceRules::doubtOfEarlierSide(const Stage &stage) cons
     return unseenInput(stage);
   std::optional<Doubt> doubt;
   for (const size_t position : right_) {
-    if (evidence_.indexAt(position) >= stage.index)
+    if (probes_.indexAt(position) >= stage.index)
       break;
-    const Trial &trial = trialAt(position);
-    if (scope.revealsProgram && hasCaveat(trial.caveats, CaveatKind::BorrowedCode))
+    const RunResult &result = resultAt(position);
+    if (scope.revealsProgram && hasCaveat(result.caveats, CaveatKind::BorrowedCode))
       doubt = unseenInput(stage);
-    else if (lowersWith(trial, stage))
+    else if (lowersWith(result, stage))
       doubt = {CaveatKind::SharedLowering,
                "the replay lowers the earlier stages with the same pass, so both sides would share "
                "its fault",
                outsideRemedy()};
-    else if (hasCaveat(trial.caveats, CaveatKind::MadeUpConstants) &&
+    else if (hasCaveat(result.caveats, CaveatKind::MadeUpConstants) &&
              edits_.touchesElidedConstants(stage))
       doubt = doubtFrom({CaveatKind::MadeUpConstants});
     else
@@ -138,14 +138,14 @@ std::optional<Doubt> ClearanceRules::doubtOfEarlierSide(const Stage &stage) cons
 /// Expected values for one output do not clear a pass that is seen to change another.
 std::optional<Doubt> ClearanceRules::doubtOfOtherOutputs(const Stage &stage) const {
   const auto changed = std::ranges::find_if(right_.rbegin(), right_.rend(), [&](size_t position) {
-                         return trialAt(position).otherChange.empty();
+                         return resultAt(position).otherChange.empty();
                        }).base();
   if (changed == right_.begin() || changed == right_.end() ||
-      stage.index <= evidence_.indexAt(changed[-1]) || stage.index > evidence_.indexAt(*changed))
+      stage.index <= probes_.indexAt(changed[-1]) || stage.index > probes_.indexAt(*changed))
     return std::nullopt;
   return Doubt{CaveatKind::WrongAlready,
                fmt::format("an output that has no expected values changes by stage {}: {}",
-                           evidence_.indexAt(*changed), trialAt(*changed).otherChange),
+                           probes_.indexAt(*changed), resultAt(*changed).otherChange),
                "leave out --expect, or give that output's values too"};
 }
 
@@ -157,11 +157,11 @@ Doubt ClearanceRules::whyNothingFollows(const Stage &stage, int shownAt) const {
     return {CaveatKind::CannotRun, "the log ends before it shows the result",
             fmt::format("log After dumps too, if the compiler can; --to {} leaves the pass out",
                         stage.index - 1)};
-  if (const std::optional<size_t> bad = evidence_.findings.firstBad;
-      bad && !evidence_.isOk(evidence_.findings.end)) {
-    const int index = evidence_.indexAt(*bad);
+  if (const std::optional<size_t> bad = probes_.searched.firstBad;
+      bad && !probes_.isOk(probes_.searched.end)) {
+    const int index = probes_.indexAt(*bad);
     // All stages may be wrong only because the replay lowers them with the guilty pass.
-    if (!evidence_.findings.lastGood && lowersWith(trialAt(*bad), stage))
+    if (!probes_.searched.lastGood && lowersWith(resultAt(*bad), stage))
       return {CaveatKind::SharedLowering,
               fmt::format("the replay lowers {} with the same pass, whose fault could be why that "
                           "misses the expected values",
@@ -172,10 +172,10 @@ Doubt ClearanceRules::whyNothingFollows(const Stage &stage, int shownAt) const {
               "see that they go with these arguments and this grid, or leave out --expect"};
     return {CaveatKind::WrongAlready, fmt::format("the results are wrong by stage {}", index),
             fmt::format("--from {}{} looks for a second fault", index,
-                        evidence_.hasExpected ? ", without --expect," : "")};
+                        probes_.hasExpected ? ", without --expect," : "")};
   }
   const auto [index, failure] =
-      failureFrom(right_.empty() ? 0 : evidence_.indexAt(right_.back()) + 1);
+      failureFrom(right_.empty() ? 0 : probes_.indexAt(right_.back()) + 1);
   if (failure == nullptr)
     return {CaveatKind::CannotRun, fmt::format("no stage from {} on can be run", shownAt),
             std::string(frontEndRemedy)};
@@ -197,24 +197,24 @@ Doubt ClearanceRules::whyNothingPrecedes(const Stage &stage) const {
 }
 
 std::string ClearanceRules::outsideRemedy() const {
-  if (!trialAt(*evidence_.reference).differences.outputs.empty())
+  if (!resultAt(*probes_.reference).differences.outputs.empty())
     return std::string(expectRemedy);
   return fmt::format(
       "the entry only prints, so see whether `irscope replay` of stage {} prints the right text",
-      evidence_.indexAt(evidence_.findings.end));
+      probes_.indexAt(probes_.searched.end));
 }
 
-std::pair<int, const Trial *> ClearanceRules::failureFrom(int index) const {
-  for (size_t position = 0; position < evidence_.trials.size(); ++position)
-    if (evidence_.trials[position] && evidence_.indexAt(position) >= index &&
+std::pair<int, const RunResult *> ClearanceRules::failureFrom(int index) const {
+  for (size_t position = 0; position < probes_.results.size(); ++position)
+    if (probes_.results[position] && probes_.indexAt(position) >= index &&
         !std::ranges::binary_search(right_, position))
-      return {evidence_.indexAt(position), &trialAt(position)};
+      return {probes_.indexAt(position), &resultAt(position)};
   return {};
 }
 
 std::vector<int> ClearanceRules::suspectsOf(std::optional<size_t> lastGood, size_t firstBad) const {
-  const int good = lastGood ? evidence_.indexAt(*lastGood) : 0;
-  const int bad = evidence_.indexAt(firstBad);
+  const int good = lastGood ? probes_.indexAt(*lastGood) : 0;
+  const int bad = probes_.indexAt(firstBad);
   std::vector<int> suspects;
   for (const Stage *stage : compilation_.stages) {
     if (stage->index > bad || stage->language == Language::Machine)
@@ -232,11 +232,11 @@ std::vector<int> ClearanceRules::suspectsOf(std::optional<size_t> lastGood, size
     if (!shownAt || *shownAt > bad || (!changes && stage->verdict != Verdict::NoOp))
       continue;
     const auto showsIt = [&](size_t position) {
-      Caveats caveats = trialAt(position).caveats;
+      Caveats caveats = resultAt(position).caveats;
       // Made-up constants that both sides have are as good as any other input.
       std::erase_if(caveats,
                     [](const Caveat &each) { return each.kind == CaveatKind::MadeUpConstants; });
-      return evidence_.indexAt(position) >= *shownAt && edits_.hiddenBy(*stage, caveats) == nullptr;
+      return probes_.indexAt(position) >= *shownAt && edits_.hiddenBy(*stage, caveats) == nullptr;
     };
     if (std::ranges::none_of(right_ | std::views::reverse, showsIt) && showsIt(firstBad))
       suspects.push_back(stage->index);
@@ -246,7 +246,7 @@ std::vector<int> ClearanceRules::suspectsOf(std::optional<size_t> lastGood, size
   // What the first stage borrows from a later dump has been through that dump's pass.
   if (!lastGood)
     for (const auto &[index, scope] : *compilation_.scopes)
-      if (index > bad && !scope.hasInput && borrowsFrom(trialAt(firstBad), scope))
+      if (index > bad && !scope.hasInput && borrowsFrom(resultAt(firstBad), scope))
         suspects.push_back(index);
   return suspects;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/bisect/Evidence.h"
 #include "replay/bisect/PassEdits.h"
+#include "replay/bisect/ProbeLog.h"
 
 namespace irscope::bisection {
 
@@ -11,8 +11,8 @@ namespace irscope::bisection {
 /// expected values or a right stage before it whose replay does not use it.
 class ClearanceRules {
 public:
-  /// All must outlive it. The evidence has a reference.
-  ClearanceRules(const Compilation &compilation, const Entry &entry, const Evidence &evidence,
+  /// All must outlive it. The probe log has a reference.
+  ClearanceRules(const StageSpan &compilation, const Entry &entry, const ProbeLog &probes,
                  PassEdits &edits, bool byTime);
 
   /// None where the pass is cleared.
@@ -29,14 +29,14 @@ private:
   Doubt whyNothingPrecedes(const Stage &stage) const;
   /// How to bring in values from outside.
   std::string outsideRemedy() const;
-  /// The stage and the trial of the first point from `index` on that was tried and is not right;
+  /// The stage and the result of the first point from `index` on that was tried and is not right;
   /// null for none.
-  std::pair<int, const Trial *> failureFrom(int index) const;
-  const Trial &trialAt(size_t position) const { return *evidence_.trials[position]; }
+  std::pair<int, const RunResult *> failureFrom(int index) const;
+  const RunResult &resultAt(size_t position) const { return *probes_.results[position]; }
 
-  const Compilation &compilation_;
+  const StageSpan &compilation_;
   const Entry &entry_;
-  const Evidence &evidence_;
+  const ProbeLog &probes_;
   PassEdits &edits_;
   bool comparesWithExpected_;
   /// The positions of the points that count as right.
@@ -44,9 +44,9 @@ private:
 };
 
 /// Whether the entry answers for the stage's pass.
-bool concerns(const Compilation &compilation, const Entry &entry, const Stage &stage);
+bool concerns(const StageSpan &compilation, const Entry &entry, const Stage &stage);
 
 /// Where the log itself keeps a pass that is no no-op from being checked; else none.
-std::optional<Doubt> doubtWhateverRuns(const Compilation &compilation, const Stage &stage);
+std::optional<Doubt> doubtWhateverRuns(const StageSpan &compilation, const Stage &stage);
 
 } // namespace irscope::bisection

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Compilation.h"
+#include "replay/bisect/StageSpan.h"
 
 namespace irscope::bisection {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Trial.h"
+#include "replay/bisect/RunResult.h"
 
 namespace irscope::bisection {
 
@@ -12,10 +12,11 @@ inline constexpr std::string_view frontEndRemedy =
     "remove that obstacle, or lower such stages with a compiler of your own through --front-end "
     "COMMAND";
 
-/// For a trial that ran, and not to its end.
-inline std::string inputsRemedy(const Trial &trial) {
-  return trial.status == StageStatus::Timeout ? "raise --timeout, or give smaller inputs with --arg"
-                                              : "give inputs that suit the program with --arg";
+/// For a result that ran, and not to its end.
+inline std::string inputsRemedy(const RunResult &result) {
+  return result.status == StageStatus::Timeout
+             ? "raise --timeout, or give smaller inputs with --arg"
+             : "give inputs that suit the program with --arg";
 }
 
 inline Doubt unseenInput(const Stage &stage) {

@@ -4,14 +4,14 @@
 
 namespace irscope::bisection {
 
-std::optional<Drift> findDrift(const Evidence &evidence) {
+std::optional<Drift> findDrift(const ProbeLog &probes) {
   std::optional<Drift> drift;
-  int lastIdentical = evidence.indexAt(*evidence.reference);
-  for (size_t position = *evidence.reference; position <= evidence.findings.end; ++position) {
-    if (!evidence.isOk(position))
+  int lastIdentical = probes.indexAt(*probes.reference);
+  for (size_t position = *probes.reference; position <= probes.searched.end; ++position) {
+    if (!probes.isOk(position))
       continue;
-    const int index = evidence.indexAt(position);
-    const std::optional<Deviation> &deviation = evidence.trials[position]->deviation;
+    const int index = probes.indexAt(position);
+    const std::optional<Deviation> &deviation = probes.results[position]->deviation;
     if (!deviation) {
       lastIdentical = index;
       continue;

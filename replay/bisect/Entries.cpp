@@ -11,13 +11,13 @@ namespace {
 constexpr size_t listingLimit = 12;
 
 /// The first of the points, then some of the distinct ones, evenly spaced up to the last.
-std::vector<Point> sampled(std::vector<Point> points) {
+std::vector<ProbePoint> sampled(std::vector<ProbePoint> points) {
   if (!points.empty())
     points.front().distinct = true;
-  std::erase_if(points, [](const Point &point) { return !point.distinct; });
+  std::erase_if(points, [](const ProbePoint &point) { return !point.distinct; });
   if (points.size() <= listingLimit)
     return points;
-  std::vector<Point> picked;
+  std::vector<ProbePoint> picked;
   picked.reserve(listingLimit);
   for (size_t i = 0; i < listingLimit; ++i)
     picked.push_back(points[i * (points.size() - 1) / (listingLimit - 1)]);
@@ -25,17 +25,17 @@ std::vector<Point> sampled(std::vector<Point> points) {
 }
 
 /// Until the whole program has been dumped, an entry may exist unseen.
-Result<int> firstStageOf(const Trace &trace, const Compilation &compilation, int defining) {
+Result<int> firstStageOf(const Trace &trace, const StageSpan &compilation, int defining) {
   for (const Stage *stage : compilation.stages)
     if (stage->index < defining && TRY(showsWholeProgram(trace, stage->index)))
       return defining;
   return 0;
 }
 
-Result<std::vector<Entry>> listAt(const Bench &bench, const Compilation &compilation,
-                                  const Point &point) {
-  const CompileRequest request = bench.compileRequest(point.stage, point.side);
-  StageCompiler compiler(bench.trace(), request);
+Result<std::vector<Entry>> listAt(const CachedExecutor &executor, const StageSpan &compilation,
+                                  const ProbePoint &point) {
+  const CompileRequest request = executor.compileRequest(point.stage, point.side);
+  StageCompiler compiler(executor.trace(), request);
   std::vector<Signature> signatures;
   if (request.entry.empty())
     signatures = TRY(compiler.entries());
@@ -48,17 +48,17 @@ Result<std::vector<Entry>> listAt(const Bench &bench, const Compilation &compila
   for (Signature &signature : signatures) {
     if (!names.insert(signature.entry).second)
       signature.refusal = "a second function has that name, and a replay runs only the first";
-    const int definedAt = TRY(firstStageDefining(bench.trace(), signature.entry));
-    const int firstStage = TRY(firstStageOf(bench.trace(), compilation, definedAt));
+    const int definedAt = TRY(firstStageDefining(executor.trace(), signature.entry));
+    const int firstStage = TRY(firstStageOf(executor.trace(), compilation, definedAt));
     entries.push_back({std::move(signature), point, std::min(firstStage, point.stage), definedAt});
   }
   return entries;
 }
 
 /// A stage that cannot be read lists nothing.
-Result<std::vector<Entry>> listIfReadable(const Bench &bench, const Compilation &compilation,
-                                          const Point &point) {
-  Result<std::vector<Entry>> listed = listAt(bench, compilation, point);
+Result<std::vector<Entry>> listIfReadable(const CachedExecutor &executor,
+                                          const StageSpan &compilation, const ProbePoint &point) {
+  Result<std::vector<Entry>> listed = listAt(executor, compilation, point);
   return listed || listed.error().kind == ErrorKind::Cancelled ? listed : std::vector<Entry>();
 }
 
@@ -68,7 +68,7 @@ bool isAmong(const Entry &entry, const std::vector<Entry> &entries) {
 }
 
 /// Marks the entries that the first dump of some other function calls.
-Result<void> markCallees(const Trace &trace, const Compilation &compilation,
+Result<void> markCallees(const Trace &trace, const StageSpan &compilation,
                          std::vector<Entry> &entries) {
   for (const auto &[stage, scope] : *compilation.scopes) {
     if (!scope.precedesProgram || scope.hasInput || !scope.part)
@@ -93,18 +93,19 @@ std::vector<Entry> asSiblings(std::vector<Entry> entries) {
 
 /// Function dumps show one entry after another. These are the entries once they have shown all, or
 /// as near to that as a stage can be read.
-Result<std::vector<Entry>> entriesShownAfter(const Bench &bench, const Compilation &compilation,
-                                             const std::vector<Point> &points,
-                                             const Point &listed) {
+Result<std::vector<Entry>> entriesShownAfter(const CachedExecutor &executor,
+                                             const StageSpan &compilation,
+                                             const std::vector<ProbePoint> &points,
+                                             const ProbePoint &listed) {
   auto complete = points.begin();
-  while (complete + 1 != points.end() && !TRY(showsWholeProgram(bench.trace(), complete->stage)))
+  while (complete + 1 != points.end() && !TRY(showsWholeProgram(executor.trace(), complete->stage)))
     ++complete;
   if (complete->stage <= listed.stage)
     return {};
-  std::vector<Point> candidates = sampled({complete, points.end()});
+  std::vector<ProbePoint> candidates = sampled({complete, points.end()});
   std::ranges::reverse_copy(sampled({points.begin(), complete}), std::back_inserter(candidates));
-  for (const Point &point : candidates)
-    if (std::vector<Entry> entries = TRY(listIfReadable(bench, compilation, point));
+  for (const ProbePoint &point : candidates)
+    if (std::vector<Entry> entries = TRY(listIfReadable(executor, compilation, point));
         !entries.empty())
       return entries;
   return {};
@@ -112,16 +113,17 @@ Result<std::vector<Entry>> entriesShownAfter(const Bench &bench, const Compilati
 
 } // namespace
 
-Result<std::vector<Entry>> firstEntries(const Bench &bench, const Compilation &compilation) {
-  const std::vector<Point> points = pointsOf(compilation);
+Result<std::vector<Entry>> firstEntries(const CachedExecutor &executor,
+                                        const StageSpan &compilation) {
+  const std::vector<ProbePoint> points = pointsOf(compilation);
   std::optional<Error> refusal;
-  for (const Point &point : sampled(points)) {
-    Result<std::vector<Entry>> entries = listAt(bench, compilation, point);
+  for (const ProbePoint &point : sampled(points)) {
+    Result<std::vector<Entry>> entries = listAt(executor, compilation, point);
     if (entries) {
-      for (Entry &entry : TRY(entriesShownAfter(bench, compilation, points, point)))
+      for (Entry &entry : TRY(entriesShownAfter(executor, compilation, points, point)))
         if (!isAmong(entry, *entries))
           entries->push_back(std::move(entry));
-      TRY(markCallees(bench.trace(), compilation, *entries));
+      TRY(markCallees(executor.trace(), compilation, *entries));
       return asSiblings(std::move(*entries));
     }
     const ErrorKind kind = entries.error().kind;
@@ -134,12 +136,13 @@ Result<std::vector<Entry>> firstEntries(const Bench &bench, const Compilation &c
       refusal.value_or(Error{ErrorKind::Unsupported, "its stages are all Machine IR"}));
 }
 
-Result<std::vector<Entry>> laterEntries(const Bench &bench, const Compilation &compilation,
-                                        int stage, const std::vector<Entry> &known) {
-  std::vector<Point> points = pointsOf(compilation);
-  std::erase_if(points, [&](const Point &point) { return point.index() < stage; });
-  for (const Point &point : sampled(points)) {
-    std::vector<Entry> entries = TRY(listIfReadable(bench, compilation, point));
+Result<std::vector<Entry>> laterEntries(const CachedExecutor &executor,
+                                        const StageSpan &compilation, int stage,
+                                        const std::vector<Entry> &known) {
+  std::vector<ProbePoint> points = pointsOf(compilation);
+  std::erase_if(points, [&](const ProbePoint &point) { return point.index() < stage; });
+  for (const ProbePoint &point : sampled(points)) {
+    std::vector<Entry> entries = TRY(listIfReadable(executor, compilation, point));
     std::erase_if(entries, [&](const Entry &entry) {
       return isAmong(entry, known) || !entry.signature.refusal.empty();
     });

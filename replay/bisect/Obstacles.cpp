@@ -8,54 +8,54 @@
 
 namespace irscope::bisection {
 
-std::optional<Doubt> findObstacle(const Compilation &compilation, const Entry &entry,
-                                  const Evidence &evidence, bool byTime) {
+std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &entry,
+                                  const ProbeLog &probes, bool byTime) {
   const std::string name = spell(entry.signature.entry);
   // With no input, the first pass may be what broke every stage.
   const std::string orInput =
       compilation.input || compilation.startsAtResult || isInput(*compilation.stages.front())
           ? ""
           : ", or see whether the first pass is to blame with --input FILE";
-  if (!evidence.reference) {
+  if (!probes.reference) {
     const auto worst = std::ranges::max_element(
-        evidence.trials, {}, [](const auto &trial) { return trial ? 1 + trial->ran() : 0; });
-    if (worst == evidence.trials.end() || !*worst)
+        probes.results, {}, [](const auto &result) { return result ? 1 + result->ran() : 0; });
+    if (worst == probes.results.end() || !*worst)
       return Doubt{CaveatKind::CannotRun, fmt::format("no stage of {} can be run", name),
                    std::string(frontEndRemedy)};
-    const Trial &trial = **worst;
-    return Doubt{trial.ran() ? CaveatKind::EntryNotRun : CaveatKind::CannotRun,
+    const RunResult &result = **worst;
+    return Doubt{result.ran() ? CaveatKind::EntryNotRun : CaveatKind::CannotRun,
                  fmt::format("no stage of {} {}. At {}: {}", name,
-                             trial.ran() ? "runs to its end on these inputs" : "can be run",
-                             stageName(evidence.indexAt(worst - evidence.trials.begin())),
-                             trial.reason),
-                 trial.ran() ? inputsRemedy(trial) + orInput : std::string(frontEndRemedy)};
+                             result.ran() ? "runs to its end on these inputs" : "can be run",
+                             stageName(probes.indexAt(worst - probes.results.begin())),
+                             result.reason),
+                 result.ran() ? inputsRemedy(result) + orInput : std::string(frontEndRemedy)};
   }
-  const Trial &first = *evidence.trials[*evidence.reference];
+  const RunResult &first = *probes.results[*probes.reference];
   if (first.status == StageStatus::Varies)
     return Doubt{CaveatKind::EntryNotRun,
                  fmt::format("the results of {} vary already at {}, so no pass can be blamed: {}",
-                             name, stageName(evidence.indexAt(*evidence.reference)), first.reason),
+                             name, stageName(probes.indexAt(*probes.reference)), first.reason),
                  "allow for that with --rtol, give other inputs with --arg" + orInput};
-  if (!evidence.earlierFault.empty())
+  if (!probes.earlierFault.empty())
     return Doubt{CaveatKind::EntryNotRun,
                  fmt::format("{} faults on these inputs once its parallel loops run in order, as "
                              "at {}: {}",
-                             name, stageName(evidence.indexAt(*evidence.findings.lastGood)),
-                             evidence.earlierFault),
+                             name, stageName(probes.indexAt(*probes.searched.lastGood)),
+                             probes.earlierFault),
                  "give inputs that suit the program with --arg"};
-  if (evidence.findings.firstBad || evidence.hasExpected || byTime)
+  if (probes.searched.firstBad || probes.hasExpected || byTime)
     return std::nullopt;
   if (!first.differences.agreement)
     return Doubt{CaveatKind::NothingWritten,
                  fmt::format("{} has no output to compare; no stage that ran faults", name),
                  "name a function that has one with --entry" + orInput};
-  if (!evidence.written.anything)
+  if (!probes.written.anything)
     return Doubt{CaveatKind::NothingWritten,
                  fmt::format("{} writes nothing on these inputs, so it proves nothing that its "
                              "stages agree",
                              name),
                  "give other inputs with --arg or --seed" + orInput};
-  if (evidence.written.nanShare == 1)
+  if (probes.written.nanShare == 1)
     return Doubt{CaveatKind::NothingWritten,
                  fmt::format("all that {} writes is NaN or infinite, so it proves nothing that its "
                              "stages agree",
@@ -64,7 +64,7 @@ std::optional<Doubt> findObstacle(const Compilation &compilation, const Entry &e
   return std::nullopt;
 }
 
-void doubtAll(const Trace &trace, const Compilation &compilation, const Entry &entry,
+void doubtAll(const Trace &trace, const StageSpan &compilation, const Entry &entry,
               const Doubt &doubt, EntryBisection &answer) {
   answer.outcome = BisectOutcome::Inconclusive;
   // An entry that never ran is not cleared by passes that seem to leave it alone.
@@ -83,7 +83,7 @@ void doubtAll(const Trace &trace, const Compilation &compilation, const Entry &e
   }
 }
 
-EntryBisection notStarted(const Trace &trace, const Compilation &compilation, const Entry &entry,
+EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, const Entry &entry,
                           const Error &error) {
   const std::string &name = entry.signature.entry;
   const std::string subject = name.empty() ? "the code" : spell(name);

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "replay/bisect/Evidence.h"
+#include "replay/bisect/ProbeLog.h"
 
 namespace irscope::bisection {
 
 /// Why the runs of an entry prove nothing about any pass; none where they may.
-std::optional<Doubt> findObstacle(const Compilation &compilation, const Entry &entry,
-                                  const Evidence &evidence, bool byTime);
+std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &entry,
+                                  const ProbeLog &probes, bool byTime);
 
 /// Makes the answer inconclusive, and leaves each pass that concerns the entry unchecked.
-void doubtAll(const Trace &trace, const Compilation &compilation, const Entry &entry,
+void doubtAll(const Trace &trace, const StageSpan &compilation, const Entry &entry,
               const Doubt &doubt, EntryBisection &answer);
 
 /// For an entry, or a whole compilation, that could not be started.
-EntryBisection notStarted(const Trace &trace, const Compilation &compilation, const Entry &entry,
+EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, const Entry &entry,
                           const Error &error);
 
 } // namespace irscope::bisection

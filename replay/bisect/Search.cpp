@@ -8,7 +8,7 @@ namespace irscope::bisection {
 namespace {
 
 /// Whether two wrong points look like the work of one fault.
-bool sameSymptom(const Trial &a, const Trial &b) {
+bool sameSymptom(const RunResult &a, const RunResult &b) {
   const auto alike = [](const OutputComparison &x, const OutputComparison &y) {
     if (x.arrays.differingCount == 0 || y.arrays.differingCount == 0)
       return x.arrays.differingCount == y.arrays.differingCount;
@@ -16,63 +16,64 @@ bool sameSymptom(const Trial &a, const Trial &b) {
            std::abs(x.arrays.largestError - y.arrays.largestError) <= x.arrays.largestError / 8;
   };
   return a.status == b.status &&
-         (a.status != StageStatus::Differs || (a.slight && b.slight) ||
+         (a.status != StageStatus::Differs || (a.nearTolerance && b.nearTolerance) ||
           std::ranges::equal(a.differences.outputs, b.differences.outputs, alike));
 }
 
 } // namespace
 
-Search::Search(const std::vector<Point> &points, std::vector<std::optional<Trial>> &trials,
-               size_t reference, Prober &prober, size_t width)
-    : points_(points), trials_(trials), reference_(reference), prober_(prober), width_(width) {}
+Search::Search(const std::vector<ProbePoint> &points,
+               std::vector<std::optional<RunResult>> &results, size_t reference, Prober &prober,
+               size_t width)
+    : points_(points), results_(results), reference_(reference), prober_(prober), width_(width) {}
 
-Result<Findings> Search::run(Effort effort) {
+Result<SearchResult> Search::run(Effort effort) {
   TRY(confirm(reference_));
   const size_t last = points_.size() - 1;
-  if (!trials_[last])
+  if (!results_[last])
     TRY(probe({last}));
   if (effort == Effort::Each ||
-      (effort == Effort::EachUnlessItHangs && trials_[last]->status != StageStatus::Timeout)) {
+      (effort == Effort::EachUnlessItHangs && results_[last]->status != StageStatus::Timeout)) {
     Positions each;
     for (size_t position = reference_; position < last; ++position)
-      if (points_[position].distinct && !trials_[position])
+      if (points_[position].distinct && !results_[position])
         each.push_back(position);
     TRY(probe(each));
   }
-  while (trials_[reference_]->status != StageStatus::Varies) {
+  while (results_[reference_]->status != StageStatus::Varies) {
     if (const Positions next = nextPositions(); !next.empty())
       TRY(probe(next));
     else if (!TRY(confirmEdges()))
-      return findings();
+      return searched();
   }
-  return Findings{.end = reference_};
+  return SearchResult{.end = reference_};
 }
 
 Result<void> Search::probe(const Positions &positions) {
-  std::vector<Trial> found = TRY(prober_.probe(positions));
+  std::vector<RunResult> found = TRY(prober_.probe(positions));
   for (size_t i = 0; i < positions.size(); ++i)
-    trials_[positions[i]] = std::move(found[i]);
+    results_[positions[i]] = std::move(found[i]);
   return {};
 }
 
 Result<bool> Search::confirm(size_t position) {
   // Once one point varies, its neighbours may have been right by luck.
   const bool thoroughly = std::ranges::any_of(
-      trials_, [](const auto &trial) { return trial && trial->status == StageStatus::Varies; });
+      results_, [](const auto &result) { return result && result->status == StageStatus::Varies; });
   const auto known = confirmed_.find(position);
   if (known != confirmed_.end() &&
-      (known->second >= thoroughly || trials_[position]->status != StageStatus::Ok))
+      (known->second >= thoroughly || results_[position]->status != StageStatus::Ok))
     return false;
   confirmed_[position] = thoroughly;
-  const Trial before =
-      *std::exchange(trials_[position], TRY(prober_.confirm(position, thoroughly)));
-  if (trials_[position]->status == before.status)
+  const RunResult before =
+      *std::exchange(results_[position], TRY(prober_.confirm(position, thoroughly)));
+  if (results_[position]->status == before.status)
     return false;
   // It was only slow, and so may the others be.
-  if (before.hasty)
-    for (std::optional<Trial> &trial : trials_)
-      if (trial && trial->hasty)
-        trial.reset();
+  if (before.shortTimeout)
+    for (std::optional<RunResult> &result : results_)
+      if (result && result->shortTimeout)
+        result.reset();
   return true;
 }
 
@@ -88,9 +89,9 @@ Result<bool> Search::confirmEdges() {
       return true;
   // Each hang takes the whole time limit to confirm, so one must do.
   const auto surelyHangs = [&](size_t position) {
-    return trials_[position]->status == StageStatus::Timeout && !trials_[position]->hasty;
+    return results_[position]->status == StageStatus::Timeout && !results_[position]->shortTimeout;
   };
-  if (isGood(end, end) || (trials_[end]->hasty && std::ranges::none_of(ran, surelyHangs)))
+  if (isGood(end, end) || (results_[end]->shortTimeout && std::ranges::none_of(ran, surelyHangs)))
     return confirm(end);
   return false;
 }
@@ -98,11 +99,11 @@ Result<bool> Search::confirmEdges() {
 Search::Positions Search::nextPositions() const {
   const Positions ran = thoseThatRan();
   const size_t end = ran.back();
-  if (!trials_.back())
+  if (!results_.back())
     return {points_.size() - 1};
   if (end + 1 < points_.size()) {
     size_t refused = end + 1;
-    while (!trials_[refused])
+    while (!results_[refused])
       ++refused;
     if (Positions next = within(end, refused); !next.empty())
       return next;
@@ -117,18 +118,18 @@ Search::Positions Search::nextPositions() const {
         return next;
 
   // A fault may heal before the real one comes, which shows as another symptom.
-  const Findings found = findings();
+  const SearchResult found = searched();
   for (size_t i = 1; i < ran.size(); ++i)
     if (std::ranges::count(found.furtherChanges, ran[i]) > 0)
       if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
         return next;
   if (found.firstBad)
-    return trials_[*found.firstBad]->status == StageStatus::Timeout
+    return results_[*found.firstBad]->status == StageStatus::Timeout
                ? Positions()
                : spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
   // With nothing to blame, it is still of use to know where the bits first change.
   for (size_t i = 1; i < ran.size(); ++i)
-    if (trials_[ran[i]]->deviation)
+    if (results_[ran[i]]->deviation)
       return within(ran[i - 1], ran[i]);
   return {};
 }
@@ -141,7 +142,7 @@ Search::Positions Search::within(size_t low, size_t high) const {
   bool isExplained = points_[high].distinct;
   for (size_t position = low + 1; position < high; ++position) {
     isExplained |= points_[position].distinct;
-    if (!trials_[position])
+    if (!results_[position])
       (points_[position].distinct       ? distinct
        : points_[position + 1].distinct ? rowEnds
                                         : others)
@@ -163,7 +164,7 @@ Search::Positions Search::spreadAfter(size_t low, size_t high, bool fromBothEnds
       distinct.push_back(position);
   Positions picked;
   for (size_t i = 0; i < distinct.size(); ++i)
-    if (!trials_[distinct[i]] &&
+    if (!results_[distinct[i]] &&
         (std::has_single_bit(i + 1) || (fromBothEnds && std::has_single_bit(distinct.size() - i))))
       picked.push_back(distinct[i]);
   return picked;
@@ -172,34 +173,34 @@ Search::Positions Search::spreadAfter(size_t low, size_t high, bool fromBothEnds
 Search::Positions Search::thoseThatRan() const {
   Positions ran{reference_};
   for (size_t position = reference_ + 1; position < points_.size(); ++position)
-    if (trials_[position] && trials_[position]->ran())
+    if (results_[position] && results_[position]->ran())
       ran.push_back(position);
   return ran;
 }
 
 bool Search::isGood(size_t position, size_t end) const {
   // A slight difference must not hide a gross one behind it.
-  return trials_[position]->status == StageStatus::Ok ||
-         (trials_[position]->slight && trials_[end]->status != StageStatus::Ok &&
-          !trials_[end]->slight);
+  return results_[position]->status == StageStatus::Ok ||
+         (results_[position]->nearTolerance && results_[end]->status != StageStatus::Ok &&
+          !results_[end]->nearTolerance);
 }
 
-Findings Search::findings() const {
+SearchResult Search::searched() const {
   const Positions ran = thoseThatRan();
-  Findings found{.end = ran.back()};
+  SearchResult found{.end = ran.back()};
   size_t previous = reference_;
   for (const size_t position : ran) {
     if (isGood(position, found.end)) {
       if (found.firstBad)
         found.passing.push_back({*found.firstBad, previous});
-      if (trials_[position]->slight && !found.drift)
+      if (results_[position]->nearTolerance && !found.drift)
         found.drift = position;
       found.lastGood = position;
       found.firstBad.reset();
       found.furtherChanges.clear();
     } else if (!found.firstBad) {
       found.firstBad = position;
-    } else if (!sameSymptom(*trials_[previous], *trials_[position])) {
+    } else if (!sameSymptom(*results_[previous], *results_[position])) {
       found.furtherChanges.push_back(position);
     }
     previous = position;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Trial.h"
+#include "replay/bisect/RunResult.h"
 
 namespace irscope::bisection {
 
@@ -9,10 +9,10 @@ class Prober {
 public:
   virtual ~Prober() = default;
 
-  /// One trial for each position.
-  virtual Result<std::vector<Trial>> probe(const std::vector<size_t> &positions) = 0;
+  /// One result for each position.
+  virtual Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) = 0;
   /// The same point again, with the full time limit and more runs, to see whether they vary.
-  virtual Result<Trial> confirm(size_t position, bool thoroughly) = 0;
+  virtual Result<RunResult> confirm(size_t position, bool thoroughly) = 0;
 };
 
 /// Positions, from `first` to `last`.
@@ -23,7 +23,7 @@ struct Stretch {
   bool operator==(const Stretch &) const = default;
 };
 
-struct Findings {
+struct SearchResult {
   /// The last point that ran.
   size_t end = 0;
   std::optional<size_t> lastGood;
@@ -41,9 +41,9 @@ struct Findings {
 /// that is not distinct only until the answer depends on it.
 class Search {
 public:
-  /// `trials` has a place for each point, and holds what is known. The one at `reference` is the
+  /// `results` has a place for each point, and holds what is known. The one at `reference` is the
   /// first that ran to its end. `width` points are probed at a time. All must outlive the search.
-  Search(const std::vector<Point> &points, std::vector<std::optional<Trial>> &trials,
+  Search(const std::vector<ProbePoint> &points, std::vector<std::optional<RunResult>> &results,
          size_t reference, Prober &prober, size_t width);
 
   enum class Effort {
@@ -53,7 +53,7 @@ public:
   };
 
   /// Stops early, with no findings, where the reference itself varies.
-  Result<Findings> run(Effort effort);
+  Result<SearchResult> run(Effort effort);
 
 private:
   using Positions = std::vector<size_t>;
@@ -68,10 +68,10 @@ private:
   Positions spreadAfter(size_t low, size_t high, bool fromBothEnds) const;
   Positions thoseThatRan() const;
   bool isGood(size_t position, size_t end) const;
-  Findings findings() const;
+  SearchResult searched() const;
 
-  const std::vector<Point> &points_;
-  std::vector<std::optional<Trial>> &trials_;
+  const std::vector<ProbePoint> &points_;
+  std::vector<std::optional<RunResult>> &results_;
   size_t reference_;
   Prober &prober_;
   size_t width_;

@@ -79,7 +79,7 @@ public:
     for (size_t position = 0; position < result_.elementCount; ++position)
       if (differs(position))
         noteDifference(position);
-    result_.slight &= result_.differingCount > 0;
+    result_.nearTolerance &= result_.differingCount > 0;
     return result_;
   }
 
@@ -130,8 +130,9 @@ private:
           std::max(result_.largestRelativeError.value_or(0), error / std::abs(wanted));
     if (std::isfinite(error) && floats_)
       result_.largestUlps = std::max(result_.largestUlps.value_or(0), ulpsAt(position));
-    result_.slight &= floats_ && std::isfinite(error) &&
-                      error <= std::min(100 * share_, 0.25) * (std::abs(wanted) + scale_.ofAll);
+    result_.nearTolerance &=
+        floats_ && std::isfinite(error) &&
+        error <= std::min(100 * share_, 0.25) * (std::abs(wanted) + scale_.ofAll);
     if (result_.differingCount++ > 0)
       return;
     result_.agreement = Agreement::Different;
@@ -149,8 +150,9 @@ private:
   const bool floats_;
   const double share_;
   const Scale scale_;
-  ArrayComparison result_{
-      .agreement = Agreement::Close, .elementCount = expected_.elementCount(), .slight = true};
+  ArrayComparison result_{.agreement = Agreement::Close,
+                          .elementCount = expected_.elementCount(),
+                          .nearTolerance = true};
 };
 
 std::vector<std::string> linesOf(std::string_view text) {

@@ -60,7 +60,7 @@ struct ArrayComparison {
   size_t infiniteCount = 0;
   size_t unwrittenCount = 0;
   /// Different, but nowhere by more than a long row of roundings could add up to.
-  bool slight = false;
+  bool nearTolerance = false;
 };
 
 /// Integers must be equal. A float may be off by a share of its own size plus the mean size in

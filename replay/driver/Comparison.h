@@ -32,8 +32,8 @@ struct RunOutputs {
   bool printsInOrder = false;
 };
 
-/// Compares each of `expected`'s arrays with its namesake, and the printed text. `optionsFor` takes
-/// an array's name, which is empty for the text.
+/// Compares each of `expected`'s arrays with the one of its name, and the printed text.
+/// `optionsFor` takes an array's name, which is empty for the text.
 Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
                           const std::function<CompareOptions(const std::string &)> &optionsFor);
 

@@ -7,9 +7,9 @@ namespace irscope {
 std::string plainestNameOf(const std::string &entry, const std::vector<std::string> &entries) {
   std::string name = withoutTemplateArguments(sourceNameOf(entry));
   name.erase(0, name.find_last_of(": ") + 1);
-  const auto namesakes = std::ranges::count_if(
+  const auto sameNamed = std::ranges::count_if(
       entries, [&](const std::string &each) { return each == name || hasSourceName(each, name); });
-  return hasSourceName(entry, name) && namesakes == 1 ? name : entry;
+  return hasSourceName(entry, name) && sameNamed == 1 ? name : entry;
 }
 
 } // namespace irscope

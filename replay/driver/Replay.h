@@ -17,7 +17,7 @@
 
 namespace irscope {
 
-class AnswerCache;
+class ResultCache;
 
 /// Which code to compile.
 struct CompileRequest {
@@ -43,7 +43,7 @@ struct CompileRequest {
   /// Compiled in the place of the stage, under the stage's signature.
   std::optional<ReplayModule> edit;
   /// Keeps what irscope-compile answers; null for none.
-  std::shared_ptr<AnswerCache> cache;
+  std::shared_ptr<ResultCache> cache;
 };
 
 struct ReplayRequest {

@@ -83,7 +83,7 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) 
 
 Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry,
                                                                   bool all) {
-  // A kernel with namesakes is `module::kernel`.
+  // A kernel whose name recurs is `module::kernel`.
   int first = TRY(firstStageDefining(trace_, entry));
   if (first == 0 && entry.find("::") != std::string::npos)
     first = TRY(firstStageDefining(trace_, entry.substr(0, entry.find("::"))));

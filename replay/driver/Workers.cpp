@@ -1,7 +1,7 @@
 #include "replay/driver/Workers.h"
 
 #include "core/support/Text.h"
-#include "replay/driver/AnswerCache.h"
+#include "replay/driver/ResultCache.h"
 
 #include <nlohmann/json.hpp>
 
@@ -43,7 +43,7 @@ std::filesystem::path programPath(const std::filesystem::path &folder, std::stri
 }
 
 Workers::Workers(const std::filesystem::path &folder, ChildLimits limits,
-                 std::shared_ptr<AnswerCache> cache)
+                 std::shared_ptr<ResultCache> cache)
     : compiler_(programPath(folder, "irscope-compile")),
       runner_(programPath(folder, "irscope-run")), limits_(std::move(limits)),
       cache_(std::move(cache)) {}

@@ -11,7 +11,7 @@
 
 namespace irscope {
 
-class AnswerCache;
+class ResultCache;
 
 struct DeviceReport {
   /// `cuda` or `cpu`.
@@ -40,7 +40,7 @@ class Workers {
 public:
   /// `folder` is as for programPath(). A `cache` keeps entries and bundles.
   Workers(const std::filesystem::path &folder, ChildLimits limits,
-          std::shared_ptr<AnswerCache> cache = {});
+          std::shared_ptr<ResultCache> cache = {});
 
   const ChildLimits &limits() const { return limits_; }
 
@@ -71,7 +71,7 @@ private:
   std::filesystem::path compiler_;
   std::filesystem::path runner_;
   ChildLimits limits_;
-  std::shared_ptr<AnswerCache> cache_;
+  std::shared_ptr<ResultCache> cache_;
 };
 
 } // namespace irscope

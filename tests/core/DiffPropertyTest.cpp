@@ -95,7 +95,7 @@ TEST(DiffProperty, RenamingValuesChangesNothingButNames) {
     const std::string after = program.print(numbers);
     const Outline nothing;
     const Definitions noAliases(nothing);
-    ASSERT_EQ(must(compareOperations(before, noAliases, after, noAliases)), Likeness::Same)
+    ASSERT_EQ(must(compareOperations(before, noAliases, after, noAliases)), Equivalence::Same)
         << after;
     ASSERT_EQ(must(diffTexts(before, after, DiffMode::Structural)).linesAdded, 0) << after;
     // These lines lex as LLVM IR too.

@@ -45,7 +45,7 @@ std::string llvmConstant(const Strings &elements) {
   return fmt::format("@g = constant [9 x i8] [{}], align 4\n", fmt::join(elements, ", "));
 }
 
-Likeness compare(std::string_view before, std::string_view after) {
+Equivalence compare(std::string_view before, std::string_view after) {
   const Outline left = must(outlineMlir(before));
   const Outline right = must(outlineMlir(after));
   return must(compareOperations(before, Definitions(left), after, Definitions(right)));
@@ -143,7 +143,7 @@ TEST(Elements, AnyEditIsAChangeAndIsMarkedAlone) {
     elements[random() % elements.size()] = fmt::format(fmt::runtime(pattern), 7777);
     const std::string after = isMlir ? mlirConstant(elements) : llvmConstant(elements);
 
-    EXPECT_TRUE(isMlir ? compare(before, after) == Likeness::Different
+    EXPECT_TRUE(isMlir ? compare(before, after) == Equivalence::Different
                        : LlvmForm::of(before).code != LlvmForm::of(after).code);
     for (const DiffMode mode : {DiffMode::Structural, DiffMode::Text})
       EXPECT_THAT(
@@ -155,15 +155,15 @@ TEST(Elements, AnyEditIsAChangeAndIsMarkedAlone) {
 
 TEST(Elements, SpacingAndAliasesDoNotCount) {
   const Strings elements = elementsLike("{}", 400);
-  EXPECT_EQ(compare(mlirConstant(elements), mlirConstant(elements, ",")), Likeness::Same);
+  EXPECT_EQ(compare(mlirConstant(elements), mlirConstant(elements, ",")), Equivalence::Same);
 
   EXPECT_EQ(
       compare(mlirConstant(elementsLike("{} : i8", 400)), mlirConstant(elementsLike("{}:i8", 400))),
-      Likeness::Same);
+      Equivalence::Same);
   for (const auto &[spaced, tight] : {std::pair("1 {}", "1{}"), std::pair("\", {}\"", "\",{}\"")})
     EXPECT_EQ(
         compare(mlirConstant(elementsLike(spaced, 400)), mlirConstant(elementsLike(tight, 400))),
-        Likeness::Different);
+        Equivalence::Different);
 
   std::string aliases;
   for (int i = 0; i < 200; ++i)
@@ -171,15 +171,16 @@ TEST(Elements, SpacingAndAliasesDoNotCount) {
   const auto located = [](const std::string &pattern) {
     return fmt::format("a.b loc(fused[{}])\n", fmt::join(elementsLike(pattern, 200), ", "));
   };
-  EXPECT_EQ(compare(aliases + located("#loc{}"), located("\"a\":{}:1")), Likeness::Same);
+  EXPECT_EQ(compare(aliases + located("#loc{}"), located("\"a\":{}:1")), Equivalence::Same);
 }
 
 TEST(Elements, ALocationAfterAListIsStillALocation) {
   const std::string op =
       fmt::format("a.b %x, [{}] : i32 ", fmt::join(elementsLike("{}", 400), ", "));
   EXPECT_EQ(compare("#loc = loc(unknown)\n" + op + "loc(#loc)\n", op + "loc(unknown)\n"),
-            Likeness::Same);
-  EXPECT_EQ(compare(op + "loc(\"a\":1:1)\n", op + "loc(\"a\":2:1)\n"), Likeness::LocationsDiffer);
+            Equivalence::Same);
+  EXPECT_EQ(compare(op + "loc(\"a\":1:1)\n", op + "loc(\"a\":2:1)\n"),
+            Equivalence::LocationsDiffer);
 }
 
 TEST(Elements, AnEditBehindAnAliasIsMarked) {

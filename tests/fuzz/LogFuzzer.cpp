@@ -8,9 +8,9 @@
 #include "core/ir/mlir/MlirLexer.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/Blame.h"
-#include "core/query/history/Census.h"
 #include "core/query/history/Divergence.h"
 #include "core/query/history/Explanation.h"
+#include "core/query/history/OpCounts.h"
 #include "core/query/history/TextSearch.h"
 #include "parser/Ingest.h"
 #include "parser/source/LogCleaner.h"
@@ -72,7 +72,7 @@ void queryHistory(const Trace &trace) {
     return;
   requireAnswer(explainFailure(trace, *history, {}));
   requireAnswer(findText(trace, *history, {"a"}));
-  requireAnswer(takeCensus(trace, *history, [](const Stage &, const Census &) {}));
+  requireAnswer(countOperations(trace, *history, [](const Stage &, const OpCounts &) {}));
   requireAnswer(blameStage(trace, *history, trace.stages().back().index, Extent::Whole));
   const Result<CompileComparison> comparison =
       compareCompiles({trace, *history}, {trace, *history});

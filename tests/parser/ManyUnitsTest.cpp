@@ -116,7 +116,7 @@ struct Kernels {
   std::string truth = "u";
 };
 
-TEST(ManyUnits, NamesakesInTurnGetTheirVerdicts) {
+TEST(ManyUnits, DuplicateSymbolsInTurnGetTheirVerdicts) {
   std::mt19937 random(1);
   Kernels kernels(200);
   for (int number = 0; number < 200; ++number)
@@ -125,7 +125,7 @@ TEST(ManyUnits, NamesakesInTurnGetTheirVerdicts) {
   EXPECT_EQ(verdictsOf(*traceOf(kernels.log)), kernels.truth);
 }
 
-TEST(ManyUnits, InterleavedNamesakesAreNeverAFalseNoOp) {
+TEST(ManyUnits, InterleavedDuplicateSymbolsAreNeverAFalseNoOp) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
     const int count = seed % 2 == 0 ? 40 : 152;
@@ -173,7 +173,7 @@ TEST(ManyUnits, AChainOfCalleesIsBorrowedInTheOrderOfNeed) {
               testing::ElementsAre("f1", "f2", "f3"));
 }
 
-TEST(ManyUnits, BlameTellsNamesakesApart) {
+TEST(ManyUnits, BlameTellsDuplicateSymbolsApart) {
   Kernels kernels(100);
   for (int number = 0; number < 100; ++number)
     kernels.run("A", number, true);

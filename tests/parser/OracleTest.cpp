@@ -24,7 +24,7 @@ struct Pipeline {
 };
 
 const std::string functions = "tests/parser/programs/functions.mlir";
-const std::string namesakes = "tests/parser/programs/namesakes.mlir";
+const std::string duplicateSymbols = "tests/parser/programs/namesakes.mlir";
 
 const std::vector<Pipeline> pipelines{
     {"AlternatingScopes", functions,
@@ -37,12 +37,13 @@ const std::vector<Pipeline> pipelines{
      7},
     {"Wrappers", functions,
      "cse,inline,func.func(cse),composite-fixed-point-pass{pipeline=canonicalize},cse"},
-    {"Namesakes", namesakes,
+    {"DuplicateSymbols", duplicateSymbols,
      "symbol-dce,gpu.module(gpu.func(canonicalize,cse,canonicalize)),builtin.module(func.func(cse),"
      "canonicalize,cse),cse,gpu.module(gpu.func(cse),convert-gpu-to-nvvm,llvm.func(cse,cse))"},
-    {"OneRunEachOnNamesakes", namesakes, "symbol-dce,gpu.module(gpu.func(canonicalize)),cse"},
+    {"OneRunEachOnDuplicateSymbols", duplicateSymbols,
+     "symbol-dce,gpu.module(gpu.func(canonicalize)),cse"},
     // Four kernels, two modules and the root.
-    {"NamesakesFirst", namesakes,
+    {"DuplicateSymbolsFirst", duplicateSymbols,
      "gpu.module(gpu.func(canonicalize,cse,canonicalize)),builtin.module(canonicalize,cse),cse", 7},
     {"ToBinary", "sample_dumps/programs/softmax.mlir",
      "canonicalize,one-shot-bufferize{bufferize-function-boundaries},func.func(cse,"
@@ -164,12 +165,12 @@ TEST(Threads, InterleavedFunctionsKeepTheirVerdicts) {
 }
 
 /// Deals the dumps of each top-level operation out in a random order, as threads would print them.
-TEST(Threads, AnyInterleavingOfNamesakesGivesNoWrongVerdict) {
+TEST(Threads, AnyInterleavingOfDuplicateSymbolsGivesNoWrongVerdict) {
   const std::string passes = "symbol-dce,gpu.module(gpu.func(cse,canonicalize,cse)),cse";
-  const std::string log =
-      runMlirOpt(namesakes, passes, {"--mlir-print-ir-after-all", "--mlir-disable-threading"});
+  const std::string log = runMlirOpt(duplicateSymbols, passes,
+                                     {"--mlir-print-ir-after-all", "--mlir-disable-threading"});
   const std::vector<TrueRun> runs = trueRuns(runMlirOpt(
-      namesakes, passes,
+      duplicateSymbols, passes,
       {"--mlir-print-ir-after-all", "--mlir-print-ir-before-all", "--mlir-disable-threading"}));
   const std::vector<std::string> dumps = cutAtHeaders(log);
   constexpr size_t kernels = 4;

@@ -8,21 +8,21 @@
 namespace irscope::ui {
 namespace {
 
-using Censuses = CountsPane::Censuses;
+using OpCountsList = CountsPane::OpCountsList;
 
-Result<std::vector<Censuses>> censusesOf(LazyHistory &history, const std::stop_token &stop) {
-  std::vector<Censuses> byStage(history.trace().stages().size() + 1);
-  std::map<int, std::shared_ptr<const Census>> byCompilation;
-  const auto visit = [&](const Stage &stage, const Census &census) {
-    std::shared_ptr<const Census> &latest = byCompilation[stage.compilation];
-    Censuses &both = byStage[stage.index];
-    both.before = latest ? latest : std::make_shared<const Census>();
-    if (!latest || latest->operations != census.operations ||
-        latest->firstShown != census.firstShown)
-      latest = std::make_shared<const Census>(census);
+Result<std::vector<OpCountsList>> opCountsOf(LazyHistory &history, const std::stop_token &stop) {
+  std::vector<OpCountsList> byStage(history.trace().stages().size() + 1);
+  std::map<int, std::shared_ptr<const OpCounts>> byCompilation;
+  const auto visit = [&](const Stage &stage, const OpCounts &counts) {
+    std::shared_ptr<const OpCounts> &latest = byCompilation[stage.compilation];
+    OpCountsList &both = byStage[stage.index];
+    both.before = latest ? latest : std::make_shared<const OpCounts>();
+    if (!latest || latest->operations != counts.operations ||
+        latest->firstShown != counts.firstShown)
+      latest = std::make_shared<const OpCounts>(counts);
     both.after = latest;
   };
-  TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
+  TRY(countOperations(history.trace(), *TRY(history.get(stop)), visit, stop));
   return byStage;
 }
 
@@ -43,11 +43,11 @@ CountsPane::CountsPane(const Navigator &navigator)
   setContent(list_);
   setFocusProxy(list_);
   connect(&navigator, &Navigator::traceChanged, this, [this] {
-    censuses_.clear();
+    allCounts_.clear();
     invalidate();
   });
   connect(&navigator, &Navigator::stageChanged, this, [this] {
-    if (!censuses_.empty())
+    if (!allCounts_.empty())
       invalidate();
   });
   connect(list_, &Listing::rowChosen, this,
@@ -55,24 +55,24 @@ CountsPane::CountsPane(const Navigator &navigator)
 }
 
 void CountsPane::refresh() {
-  if (!censuses_.empty())
+  if (!allCounts_.empty())
     return showStage();
   setSummary({});
   list_->setRemark("Counting…");
-  worker().submit<std::vector<Censuses>>(
+  worker().submit<std::vector<OpCountsList>>(
       [history = navigator_.history()](const std::stop_token &stop) {
-        return censusesOf(*history, stop);
+        return opCountsOf(*history, stop);
       },
-      [this](Result<std::vector<Censuses>> censuses) {
-        if (!censuses)
-          return list_->setRemark(sentence(censuses.error().message));
-        censuses_ = std::move(*censuses);
+      [this](Result<std::vector<OpCountsList>> allCounts) {
+        if (!allCounts)
+          return list_->setRemark(sentence(allCounts.error().message));
+        allCounts_ = std::move(*allCounts);
         showStage();
       });
 }
 
 void CountsPane::showStage() {
-  const auto &[before, after] = censuses_[navigator_.stage().index];
+  const auto &[before, after] = allCounts_[navigator_.stage().index];
   if (!after) {
     setSummary({});
     return list_->setRemark("Operations are counted from stage 1 on.");

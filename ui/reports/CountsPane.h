@@ -17,9 +17,9 @@ public:
   explicit CountsPane(const Navigator &navigator);
 
   /// Stages that change no count share their neighbour's.
-  struct Censuses {
-    std::shared_ptr<const Census> before;
-    std::shared_ptr<const Census> after;
+  struct OpCountsList {
+    std::shared_ptr<const OpCounts> before;
+    std::shared_ptr<const OpCounts> after;
   };
 
 Q_SIGNALS:
@@ -34,7 +34,7 @@ private:
   const Navigator &navigator_;
   Listing *list_;
   /// By stage; empty until they are counted.
-  std::vector<Censuses> censuses_;
+  std::vector<OpCountsList> allCounts_;
   std::vector<OperationCount> counts_;
 };
 

@@ -21,13 +21,13 @@ QString detailsOf(const Trace &trace, const Explanation &explanation) {
   if (explanation.breakage || !explanation.failed)
     paragraphs << displayText(trim(summarizeFailure(trace, explanation).value_or("")), 1200)
                       .replace('\n', ' ');
-  if (const auto &offender = explanation.offender) {
-    QString place = "The error points at the " + displayText(offender->name) +
-                    QString(" on line %1").arg(offender->firstLine);
-    if (!offender->enclosing.empty())
-      place += ", directly within " + displayText(offender->enclosing.back(), 120);
-    if (!offender->lookalikes.empty())
-      place += "; " + counted(offender->lookalikes.size(), "other fits", "others fit") + " as well";
+  if (const auto &target = explanation.target) {
+    QString place = "The error points at the " + displayText(target->name) +
+                    QString(" on line %1").arg(target->firstLine);
+    if (!target->enclosing.empty())
+      place += ", directly within " + displayText(target->enclosing.back(), 120);
+    if (!target->lookalikes.empty())
+      place += "; " + counted(target->lookalikes.size(), "other fits", "others fit") + " as well";
     paragraphs << place + '.';
   }
   if (explanation.breakage) {
@@ -141,10 +141,10 @@ void FailurePane::showExplanation() {
                                               : QString());
   listSteps();
 
-  const auto &offender = explanation_.offender;
-  if (offender && explanation_.failed)
-    Q_EMIT offenceFound(Offence{*explanation_.failed, offender->side, offender->firstLine,
-                                offender->text, "error: " + error.substr(0, 400)});
+  const auto &target = explanation_.target;
+  if (target && explanation_.failed)
+    Q_EMIT offenceFound(Offence{*explanation_.failed, target->side, target->firstLine, target->text,
+                                "error: " + error.substr(0, 400)});
 }
 
 void FailurePane::listSteps() {
@@ -154,13 +154,13 @@ void FailurePane::listSteps() {
     roles[stage] = {"changed the unit", Tone::Neutral};
   if (explanation_.lastGood && !explanation_.failed)
     roles[explanation_.lastGood->first] = {"the last IR before it", Tone::Info};
-  if (const auto &offender = explanation_.offender) {
-    for (const int stage : offender->passedOverBy)
+  if (const auto &target = explanation_.target) {
+    for (const int stage : target->passedOverBy)
       roles[stage] = {"changed another, left this", Tone::Warning};
-    for (const LineOrigin &origin : offender->origins)
-      roles[origin.stage] = {&origin != &offender->origins.front() ? "changed the operation"
-                             : origin.cause == Cause::Pass         ? "made the operation"
-                                                                   : "first shows the operation",
+    for (const LineOrigin &origin : target->origins)
+      roles[origin.stage] = {&origin != &target->origins.front() ? "changed the operation"
+                             : origin.cause == Cause::Pass       ? "made the operation"
+                                                                 : "first shows the operation",
                              Tone::Info};
   }
   if (const auto &breakage = explanation_.breakage) {

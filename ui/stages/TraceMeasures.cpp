@@ -1,7 +1,7 @@
 #include "ui/stages/TraceMeasures.h"
 
 #include "core/query/diff/StageDiff.h"
-#include "core/query/history/Census.h"
+#include "core/query/history/OpCounts.h"
 #include "ui/LazyHistory.h"
 #include "ui/Navigator.h"
 #include "ui/common/PlainText.h"
@@ -33,24 +33,24 @@ Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
   std::vector<size_t> samples(stageCount);
   std::vector<int> totals{0};
   int compilation = 0;
-  const auto visit = [&](const Stage &stage, const Census &census) {
+  const auto visit = [&](const Stage &stage, const OpCounts &counts) {
     const bool isNew = std::exchange(compilation, stage.compilation) != stage.compilation;
-    if (isNew || stage.verdict != Verdict::NoOp || census.total != totals.back()) {
-      totals.push_back(census.total);
-      for (const auto &[name, count] : byOpcode ? census.operations : census.dialects) {
+    if (isNew || stage.verdict != Verdict::NoOp || counts.total != totals.back()) {
+      totals.push_back(counts.total);
+      for (const auto &[name, count] : byOpcode ? counts.operations : counts.dialects) {
         if (byName.size() == mostDialectsTracked && !byName.contains(name))
           continue;
         Dialect &dialect = byName[name];
         dialect.counts.resize(totals.size());
         dialect.counts.back() = count;
-        const double share = double(count) / census.total;
+        const double share = double(count) / counts.total;
         dialect.weight += share;
         dialect.moment += share * stage.index;
       }
     }
     samples[stage.index] = totals.size() - 1;
   };
-  TRY(takeCensus(history.trace(), *TRY(history.get(stop)), visit, stop));
+  TRY(countOperations(history.trace(), *TRY(history.get(stop)), visit, stop));
 
   std::vector<Dialect> dialects;
   for (auto &[name, dialect] : byName)

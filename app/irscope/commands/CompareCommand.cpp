@@ -100,17 +100,17 @@ private:
                                "only-in-b", "failure",     "convergence"};
     Json document{{"kind", kinds[static_cast<size_t>(divergence.kind)]}};
     document.update(own);
-    document["unitCount"] = divergence.partCount;
+    document["unitCount"] = divergence.symbolCount;
     Json &units = document["units"] = Json::array();
-    for (const PartDifference &part : divergence.parts)
+    for (const SymbolDifference &tracked : divergence.symbols)
       units
-          .emplace_back(Json{{"operation", part.operation},
-                             {"symbol", stringOrNull(part.symbol)},
-                             {"symbolInB", stringOrNull(part.symbolInB)},
-                             {"onlyIn", stringOrNull(!part.exists[0]   ? "b"
-                                                     : !part.exists[1] ? "a"
-                                                                       : "")}})
-          .update(style_.toJson(part.diff));
+          .emplace_back(Json{{"operation", tracked.operation},
+                             {"symbol", stringOrNull(tracked.symbol)},
+                             {"symbolInB", stringOrNull(tracked.symbolInB)},
+                             {"onlyIn", stringOrNull(!tracked.exists[0]   ? "b"
+                                                     : !tracked.exists[1] ? "a"
+                                                                          : "")}})
+          .update(style_.toJson(tracked.diff));
     return document;
   }
 
@@ -157,18 +157,18 @@ private:
 
   void print(const Trace &a, const Trace &b, const Divergence &divergence) const {
     printText('\n' + describeDivergence(a, b, divergence));
-    for (const PartDifference &part : divergence.parts) {
+    for (const SymbolDifference &tracked : divergence.symbols) {
       const auto heading = [&](char side, int stage, const std::string &symbol) {
         return fmt::format("{} after stage {}: {}", side, stage,
-                           describeUnit({.operation = part.operation, .symbol = symbol}));
+                           describeUnit({.operation = tracked.operation, .symbol = symbol}));
       };
       printText("\n");
-      style_.print(part.diff, heading('A', divergence.a, part.symbol),
-                   heading('B', divergence.b, part.symbolInB));
+      style_.print(tracked.diff, heading('A', divergence.a, tracked.symbol),
+                   heading('B', divergence.b, tracked.symbolInB));
     }
-    if (divergence.partCount > divergence.parts.size())
-      printText(
-          fmt::format("\n{} more units differ.\n", divergence.partCount - divergence.parts.size()));
+    if (divergence.symbolCount > divergence.symbols.size())
+      printText(fmt::format("\n{} more units differ.\n",
+                            divergence.symbolCount - divergence.symbols.size()));
   }
 
   std::array<std::string, 2> paths_;

@@ -8,19 +8,19 @@
 namespace irscope {
 namespace {
 
-Json offenderToJson(const Offender &offender) {
+Json targetToJson(const DiagnosticTarget &target) {
   Json origins = Json::array();
-  for (const LineOrigin origin : offender.origins)
+  for (const LineOrigin origin : target.origins)
     origins.push_back(originToJson(origin));
-  return {{"name", offender.name},
-          {"before", offender.side == Side::Before},
-          {"line", offender.firstLine},
-          {"lastLine", offender.lastLine},
-          {"text", offender.text},
-          {"enclosing", offender.enclosing},
-          {"lookalikes", offender.lookalikes},
+  return {{"name", target.name},
+          {"before", target.side == Side::Before},
+          {"line", target.firstLine},
+          {"lastLine", target.lastLine},
+          {"text", target.text},
+          {"enclosing", target.enclosing},
+          {"lookalikes", target.lookalikes},
           {"origins", origins},
-          {"passedOverBy", offender.passedOverBy}};
+          {"passedOverBy", target.passedOverBy}};
 }
 
 Json breakageToJson(const Breakage &breakage) {
@@ -45,7 +45,7 @@ Json toJson(const Explanation &explanation) {
           {"diagnostics", diagnostics},
           {"history", explanation.history},
           {"wrappers", explanation.wrappers},
-          {"operation", explanation.offender ? offenderToJson(*explanation.offender) : Json()},
+          {"operation", explanation.target ? targetToJson(*explanation.target) : Json()},
           {"crash", crash ? Json{{"cause", crash->cause},
                                  {"frames", crash->frames},
                                  {"command", stringOrNull(crash->command)}}

@@ -25,24 +25,24 @@ std::string signedOrBlank(int change) {
 }
 
 /// Its dialects; for LLVM, which has none, its opcodes.
-std::string describeMix(const Stage &stage, const Census &census) {
+std::string describeMix(const Stage &stage, const OpCounts &counts) {
   constexpr size_t listed = 6;
   const auto kinds =
-      commonestFirst(stage.language == Language::Mlir ? census.dialects : census.operations);
+      commonestFirst(stage.language == Language::Mlir ? counts.dialects : counts.operations);
   std::string text;
   for (const auto &[name, count] : std::span(kinds).first(std::min(kinds.size(), listed)))
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name, count);
   return kinds.size() > listed ? text + ", ..." : text;
 }
 
-std::string describeChange(const Census &before, const Census &after) {
+std::string describeChange(const OpCounts &before, const OpCounts &after) {
   int change = after.total - before.total;
   for (const auto &[name, count] : after.firstShown)
     change -= count;
   return signedOrBlank(change);
 }
 
-Rows operationRows(const Census &before, const Census &after) {
+Rows operationRows(const OpCounts &before, const OpCounts &after) {
   Rows rows{{"COUNT", "CHANGE", "OPERATION"}};
   for (const auto &[name, count, change] : countOperations(before, after))
     rows.push_back({std::to_string(count), signedOrBlank(change), name});
@@ -69,25 +69,26 @@ public:
       TRY(trace->stage(*stage_));
     Json stages = Json::array();
     Rows rows{{"STAGE", "OPERATIONS", "CHANGE", "PASS", "MOSTLY"}};
-    std::map<int, Census> previous;
-    TRY(takeCensus(*trace, TRY(History::of(*trace)), [&](const Stage &stage, const Census &census) {
-      Census &before = previous[stage.compilation];
-      const bool differs = before.operations != census.operations;
-      if (json_ && stage_.value_or(stage.index) == stage.index)
-        stages.push_back({{"index", stage.index},
-                          {"pass", stage.pass},
-                          {"total", census.total},
-                          {"dialects", census.dialects},
-                          {"operations", census.operations}});
-      else if (stage_ == stage.index)
-        rows = operationRows(before, census);
-      else if (!stage_ && (differs || all_))
-        rows.push_back({std::to_string(stage.index), std::to_string(census.total),
-                        describeChange(before, census), shortPassName(stage),
-                        describeMix(stage, census)});
-      if (differs)
-        before = census;
-    }));
+    std::map<int, OpCounts> previous;
+    TRY(countOperations(
+        *trace, TRY(History::of(*trace)), [&](const Stage &stage, const OpCounts &counts) {
+          OpCounts &before = previous[stage.compilation];
+          const bool differs = before.operations != counts.operations;
+          if (json_ && stage_.value_or(stage.index) == stage.index)
+            stages.push_back({{"index", stage.index},
+                              {"pass", stage.pass},
+                              {"total", counts.total},
+                              {"dialects", counts.dialects},
+                              {"operations", counts.operations}});
+          else if (stage_ == stage.index)
+            rows = operationRows(before, counts);
+          else if (!stage_ && (differs || all_))
+            rows.push_back({std::to_string(stage.index), std::to_string(counts.total),
+                            describeChange(before, counts), shortPassName(stage),
+                            describeMix(stage, counts)});
+          if (differs)
+            before = counts;
+        }));
     if (json_)
       printJson({{"stages", stages}});
     else

@@ -197,8 +197,8 @@ bool sameSpelling(const Atom &a, const Atom &b) {
   return a.text == b.text || (a.text == "<" && b.opensAlias) || (b.text == "<" && a.opensAlias);
 }
 
-Result<Likeness> compareOperations(std::string_view before, const Definitions &beforeDefinitions,
-                                   std::string_view after, const Definitions &afterDefinitions) {
+Result<Equivalence> compareOperations(std::string_view before, const Definitions &beforeDefinitions,
+                                      std::string_view after, const Definitions &afterDefinitions) {
   std::vector<Atom> a = TRY(canonicalAtoms(TRY(outlineMlir(before)), beforeDefinitions));
   std::vector<Atom> b = TRY(canonicalAtoms(TRY(outlineMlir(after)), afterDefinitions));
   const bool sameLocations = removeLocations(a) == removeLocations(b);
@@ -208,8 +208,8 @@ Result<Likeness> compareOperations(std::string_view before, const Definitions &b
     return sameSpelling(x, y) && (x.identity == noDefinition || numbersA.of(x) == numbersB.of(y));
   });
   if (!same)
-    return Likeness::Different;
-  return sameLocations ? Likeness::Same : Likeness::LocationsDiffer;
+    return Equivalence::Different;
+  return sameLocations ? Equivalence::Same : Equivalence::LocationsDiffer;
 }
 
 } // namespace irscope

@@ -11,8 +11,8 @@ Result<std::vector<Atom>> canonicalAtoms(const Outline &outline, const Definitio
 /// Whether two atoms are the same, their identities aside.
 bool sameSpelling(const Atom &a, const Atom &b);
 
-/// Ordered, so that the likeness of a whole is the greatest of its parts'.
-enum class Likeness {
+/// Ordered, so that the equivalence of a whole is the greatest of its parts'.
+enum class Equivalence {
   Same,
   LocationsDiffer,
   /// One is in generic form and the other is not, so nothing can be said.
@@ -21,7 +21,7 @@ enum class Likeness {
 };
 
 /// Compares two texts of operations, each under its own aliases.
-Result<Likeness> compareOperations(std::string_view before, const Definitions &beforeDefinitions,
-                                   std::string_view after, const Definitions &afterDefinitions);
+Result<Equivalence> compareOperations(std::string_view before, const Definitions &beforeDefinitions,
+                                      std::string_view after, const Definitions &afterDefinitions);
 
 } // namespace irscope

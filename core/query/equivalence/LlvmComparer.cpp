@@ -30,7 +30,7 @@ bool holdsAll(const std::vector<uint64_t> &sorted, const std::vector<uint64_t> &
       wanted, [&](uint64_t each) { return std::ranges::binary_search(sorted, each); });
 }
 
-Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
+VerdictDraft verdictOfRenumbering(bool neighbours, bool onlyOfLocations) {
   if (neighbours)
     return {Verdict::Changed, std::string(onlyNumbersDiffer), onlyOfLocations};
   return {Verdict::NoOp, "attribute groups and metadata are compared only by where they stand; "
@@ -39,23 +39,25 @@ Finding judgeRenumbering(bool neighbours, bool onlyOfLocations) {
 
 } // namespace
 
-Result<Finding> LlvmComparer::compareCode(const Unit &before, const Unit &after, bool neighbours) {
+Result<VerdictDraft> LlvmComparer::compareCode(const Unit &before, const Unit &after,
+                                               bool neighbours) {
   switch (TRY(differences_.between(before, after))) {
   case LlvmDifference::None:
     break;
   case LlvmDifference::Code:
-    return Finding::changed();
+    return VerdictDraft::changed();
   case LlvmDifference::Names:
-    return Finding{Verdict::Changed, {}, true};
+    return VerdictDraft{Verdict::Changed, {}, true};
   case LlvmDifference::Numbers:
-    return judgeRenumbering(neighbours, false);
+    return verdictOfRenumbering(neighbours, false);
   case LlvmDifference::LocationNumbers:
-    return judgeRenumbering(neighbours, true);
+    return verdictOfRenumbering(neighbours, true);
   case LlvmDifference::Liveness:
-    return Finding::unknown("only liveness flags or debug values differ, which analyses that print "
-                            "no dump also edit; add -print-before-all");
+    return VerdictDraft::unknown(
+        "only liveness flags or debug values differ, which analyses that print "
+        "no dump also edit; add -print-before-all");
   }
-  return Finding();
+  return VerdictDraft();
 }
 
 Result<bool> LlvmComparer::haveSameGlobals(const Unit &before, const Unit &after,

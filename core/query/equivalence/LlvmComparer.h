@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/query/equivalence/LlvmDifferences.h"
-#include "core/trace/Finding.h"
+#include "core/trace/VerdictDraft.h"
 
 #include <array>
 #include <set>
@@ -26,7 +26,7 @@ public:
   LlvmDifferences &differences() { return differences_; }
 
   /// Two functions, machine functions or dumps of a loop.
-  Result<Finding> compareCode(const Unit &before, const Unit &after, bool neighbours);
+  Result<VerdictDraft> compareCode(const Unit &before, const Unit &after, bool neighbours);
   /// Of two modules: their target, types and globals, and their attribute groups and metadata.
   /// `beforeIsSource` says that the first is a file that the compiler had yet to read.
   Result<bool> haveSameGlobals(const Unit &before, const Unit &after, bool beforeIsSource) const;

@@ -4,23 +4,23 @@
 
 namespace irscope {
 
-Result<Likeness> UnitComparer::compare(const PrintedUnit &before, const PrintedUnit &after) {
+Result<Equivalence> UnitComparer::compare(const PrintedUnit &before, const PrintedUnit &after) {
   const auto beforeDefinitions = TRY(MarginDefinitions::read(pieces_, before.margins));
   const auto afterDefinitions = TRY(MarginDefinitions::read(pieces_, after.margins));
   if (beforeDefinitions != afterDefinitions &&
       beforeDefinitions->get().resourcesConflict(afterDefinitions->get()))
-    return Likeness::Different;
+    return Equivalence::Different;
   return compareUnits(*before.unit, *after.unit,
                       {beforeDefinitions->get(), afterDefinitions->get()});
 }
 
-Result<Likeness> UnitComparer::compareUnits(const Unit &before, const Unit &after,
-                                            const Aliases &aliases) {
+Result<Equivalence> UnitComparer::compareUnits(const Unit &before, const Unit &after,
+                                               const Aliases &aliases) {
   const bool sameAliases = &aliases.before == &aliases.after;
   if (&before == &after && (sameAliases || !before.has(Unit::UsesAliases)))
-    return Likeness::Same;
+    return Equivalence::Same;
   if (before.has(Unit::Generic) != after.has(Unit::Generic))
-    return before.key() == after.key() ? Likeness::FormsDiffer : Likeness::Different;
+    return before.key() == after.key() ? Equivalence::FormsDiffer : Equivalence::Different;
 
   const auto hasIndependentParts = [](const Unit &unit) {
     return unit.has(Unit::Container) && !unit.has(Unit::SharesValues);
@@ -29,17 +29,17 @@ Result<Likeness> UnitComparer::compareUnits(const Unit &before, const Unit &afte
     return compareOperations(TRY(pieces_.read(before)), aliases.before, TRY(pieces_.read(after)),
                              aliases.after);
   if (before.children.size() != after.children.size())
-    return Likeness::Different;
+    return Equivalence::Different;
 
-  Likeness likeness = Likeness::Same;
+  Equivalence equivalence = Equivalence::Same;
   if (!sameAliases || before.head != after.head || before.tail != after.tail)
-    likeness = TRY(compareOperations(
+    equivalence = TRY(compareOperations(
         TRY(pieces_.read(before.head)) + TRY(pieces_.read(before.tail)), aliases.before,
         TRY(pieces_.read(after.head)) + TRY(pieces_.read(after.tail)), aliases.after));
-  for (size_t i = 0; i < before.children.size() && likeness != Likeness::Different; ++i)
-    likeness =
-        std::max(likeness, TRY(compareUnits(*before.children[i], *after.children[i], aliases)));
-  return likeness;
+  for (size_t i = 0; i < before.children.size() && equivalence != Equivalence::Different; ++i)
+    equivalence =
+        std::max(equivalence, TRY(compareUnits(*before.children[i], *after.children[i], aliases)));
+  return equivalence;
 }
 
 } // namespace irscope

@@ -12,7 +12,7 @@ public:
   explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces) {}
 
   /// Fails with BadInput past a limit on nesting or aliases.
-  Result<Likeness> compare(const PrintedUnit &before, const PrintedUnit &after);
+  Result<Equivalence> compare(const PrintedUnit &before, const PrintedUnit &after);
 
 private:
   struct Aliases {
@@ -20,7 +20,7 @@ private:
     const Definitions &after;
   };
 
-  Result<Likeness> compareUnits(const Unit &before, const Unit &after, const Aliases &aliases);
+  Result<Equivalence> compareUnits(const Unit &before, const Unit &after, const Aliases &aliases);
 
   const PieceStore &pieces_;
 };

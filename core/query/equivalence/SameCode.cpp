@@ -24,9 +24,11 @@ uint64_t digestOfModule(std::string_view text) {
 Result<std::optional<bool>> isSameMlir(std::string_view a, std::string_view b) {
   const Outline first = TRY(outlineMlir(a));
   const Outline second = TRY(outlineMlir(b));
-  const Likeness likeness = TRY(compareOperations(a, Definitions(first), b, Definitions(second)));
-  return likeness == Likeness::FormsDiffer ? std::nullopt
-                                           : std::optional(likeness != Likeness::Different);
+  const Equivalence equivalence =
+      TRY(compareOperations(a, Definitions(first), b, Definitions(second)));
+  return equivalence == Equivalence::FormsDiffer
+             ? std::nullopt
+             : std::optional(equivalence != Equivalence::Different);
 }
 
 } // namespace

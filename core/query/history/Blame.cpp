@@ -12,59 +12,60 @@
 namespace irscope {
 namespace {
 
-/// The parts whose text the stage shows: the leaves first, since a lone `}` could be anyone's.
-Result<std::vector<PartId>> partsShown(const Trace &trace, const History &history, int stage,
-                                       Extent extent) {
+/// The symbols whose text the stage shows: the leaves first, since a lone `}` could be anyone's.
+Result<std::vector<SymbolId>> symbolsShown(const Trace &trace, const History &history, int stage,
+                                           Extent extent) {
   const StageRecord record = TRY(trace.stageRecord(stage));
   const bool whole = extent == Extent::Whole || record.after->path.empty();
-  std::vector<PartId> shown;
-  for (PartId id = 0; id < history.parts().size(); ++id) {
-    const Part &part = history.parts()[id];
-    if (part.compilation != record.stage.compilation || part.language != record.stage.language)
+  std::vector<SymbolId> shown;
+  for (SymbolId id = 0; id < history.symbols().size(); ++id) {
+    const TrackedSymbol &tracked = history.symbols()[id];
+    if (tracked.compilation != record.stage.compilation ||
+        tracked.language != record.stage.language)
       continue;
     const Version *version = history.versionAfter(id, stage);
     if (version != nullptr && version->unit && (whole || history.reaches(stage, id)))
       shown.push_back(id);
   }
-  std::ranges::sort(shown, {}, [&](PartId id) {
+  std::ranges::sort(shown, {}, [&](SymbolId id) {
     return std::pair(history.versionAfter(id, stage)->unit->has(Unit::Container), id);
   });
   return shown;
 }
 
 struct Step {
-  PartId part = noPart;
+  SymbolId tracked = noSymbol;
   const Version *version = nullptr;
 };
 
-/// The versions of these parts up to the stage, and of those that a pass may have made them from.
-std::vector<Step> stepsUpTo(const History &history, std::vector<PartId> pending, int stage) {
-  std::unordered_map<int, std::vector<PartId>> changedIn;
-  for (PartId id = 0; id < history.parts().size(); ++id)
-    for (const Version &version : history.parts()[id].versions)
+/// The versions of these symbols up to the stage, and of those that a pass may have made them from.
+std::vector<Step> stepsUpTo(const History &history, std::vector<SymbolId> pending, int stage) {
+  std::unordered_map<int, std::vector<SymbolId>> changedIn;
+  for (SymbolId id = 0; id < history.symbols().size(); ++id)
+    for (const Version &version : history.symbols()[id].versions)
       if (version.cause == Cause::Pass)
         changedIn[version.dump].push_back(id);
   std::vector<Step> steps;
-  std::set<PartId> taken(pending.begin(), pending.end());
+  std::set<SymbolId> taken(pending.begin(), pending.end());
   while (!pending.empty()) {
-    const PartId id = pending.back();
+    const SymbolId id = pending.back();
     pending.pop_back();
-    const std::vector<Version> &versions = history.parts()[id].versions;
+    const std::vector<Version> &versions = history.symbols()[id].versions;
     for (const Version &version : std::span(versions).first(history.versionCount(id, stage)))
       steps.push_back({id, &version});
     if (versions.front().cause != Cause::Pass)
       continue;
-    for (const PartId source : std::exchange(changedIn[versions.front().dump], {}))
+    for (const SymbolId source : std::exchange(changedIn[versions.front().dump], {}))
       if (taken.insert(source).second)
         pending.push_back(source);
   }
   std::ranges::sort(steps, {}, [](const Step &step) {
-    return std::tuple(step.version->dump, step.part, step.version);
+    return std::tuple(step.version->dump, step.tracked, step.version);
   });
   return steps;
 }
 
-/// Finds the lines of parts within a text that holds them, however they are indented there.
+/// Finds the lines of symbols within a text that holds them, however they are indented there.
 class Placer {
 public:
   explicit Placer(Blame &blame) : blame_(blame) {
@@ -90,7 +91,7 @@ public:
     }
     if (own.empty())
       return;
-    // Many parts may start alike, so the search starts from the rarest line.
+    // Many symbols may start alike, so the search starts from the rarest line.
     const auto rarest = std::ranges::min_element(
         own, {}, [&](const auto &line) { return free_[line.first].size(); });
     const size_t above = rarest - own.begin();
@@ -134,22 +135,23 @@ Result<Blame> blameStage(const Trace &trace, const History &history, int stage, 
   Blame blame{TRY(comparableText(trace, stage, Side::After, extent))};
   const std::vector<std::string_view> lines = splitLines(blame.text);
   blame.lines.resize(lines.size());
-  const std::vector<PartId> shown = TRY(partsShown(trace, history, stage, extent));
+  const std::vector<SymbolId> shown = TRY(symbolsShown(trace, history, stage, extent));
 
   LineTracker tracker(trace);
   const std::vector<Step> steps = stepsUpTo(history, shown, stage);
   for (size_t i = 0; i < steps.size(); ++i) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(tracker.take(steps[i].part, history.parts()[steps[i].part].language, *steps[i].version));
+    TRY(tracker.take(steps[i].tracked, history.symbols()[steps[i].tracked].language,
+                     *steps[i].version));
     // A damaged dump may show one function twice.
     if (i + 1 == steps.size() || steps[i + 1].version->dump != steps[i].version->dump ||
-        steps[i + 1].part == steps[i].part)
+        steps[i + 1].tracked == steps[i].tracked)
       tracker.endDump();
   }
 
   Placer placer(blame);
-  for (const PartId id : shown) {
+  for (const SymbolId id : shown) {
     const Unit &unit = *history.versionAfter(id, stage)->unit;
     std::span<const LineHistory> histories = tracker.linesOf(id);
     for (const PieceId piece : {unit.head, unit.tail})

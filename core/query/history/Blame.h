@@ -24,7 +24,7 @@ struct Blame {
 };
 
 /// Traces each line of a stage's result back through the diffs. Renumbering is no change. It costs
-/// a diff for each version of each part shown.
+/// a diff for each version of each symbol shown.
 Result<Blame> blameStage(const Trace &trace, const History &history, int stage, Extent extent,
                          const std::stop_token &stop = {});
 

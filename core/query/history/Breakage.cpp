@@ -36,9 +36,10 @@ public:
     for (const std::string &line : breakage.report.quoted)
       if (line.starts_with("  "))
         quoted_.insert(shapeOf(line));
-    for (PartId id = 0; id < history.parts().size(); ++id)
-      if (const Part &part = history.parts()[id];
-          part.compilation == last.compilation && part.language == Language::Llvm && !part.isRoot)
+    for (SymbolId id = 0; id < history.symbols().size(); ++id)
+      if (const TrackedSymbol &tracked = history.symbols()[id];
+          tracked.compilation == last.compilation && tracked.language == Language::Llvm &&
+          !tracked.isRoot)
         functions_.push_back(id);
   }
 
@@ -46,10 +47,10 @@ public:
     for (const Stage &stage : trace_.stages())
       if (stage.compilation == last_.compilation) {
         const StageDumps dumps = TRY(trace_.dumpsOf(stage.index));
-        sights_[dumps.before] = {&stage, Side::Before};
-        sights_[dumps.after] = {&stage, Side::After};
+        dumped_[dumps.before] = {&stage, Side::Before};
+        dumped_[dumps.after] = {&stage, Side::After};
       }
-    sights_.erase(0);
+    dumped_.erase(0);
     if (!breakage_.report.pass.empty())
       return takeNamedPass();
     const std::optional<Onset> onset = TRY(findOnset());
@@ -65,10 +66,10 @@ public:
 private:
   /// The first of a function's unbroken run of broken dumps.
   struct Onset {
-    PartId function = noPart;
+    SymbolId function = noSymbol;
     int dump = 0;
   };
-  struct Sight {
+  struct DumpedText {
     const Stage *stage = nullptr;
     Side side = Side::After;
   };
@@ -81,8 +82,8 @@ private:
            (commandHas("-print-after") || commandHas("-print-before") ||
             commandHas("-filter-passes"));
   }
-  bool isConcerned(PartId function) const {
-    return breakage_.function.empty() || history_.parts()[function].symbol == breakage_.function;
+  bool isConcerned(SymbolId function) const {
+    return breakage_.function.empty() || history_.symbols()[function].symbol == breakage_.function;
   }
 
   /// `-verify-each` stops the compile right after the pass, so its stage is the last if it has one.
@@ -115,9 +116,9 @@ private:
   }
 
   /// None unless the function's last dump before `end` is broken.
-  Result<std::optional<Onset>> onsetOf(PartId function, int end) const {
+  Result<std::optional<Onset>> onsetOf(SymbolId function, int end) const {
     std::optional<Onset> onset;
-    const std::vector<Version> &versions = history_.parts()[function].versions;
+    const std::vector<Version> &versions = history_.symbols()[function].versions;
     for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
       if (version->dump >= end || version->isFragment())
         continue;
@@ -132,7 +133,7 @@ private:
   Result<std::optional<Onset>> findOnset() const {
     std::optional<Onset> earliest;
     for (int end = INT_MAX;; end = earliest->dump) {
-      for (const PartId function : functions_)
+      for (const SymbolId function : functions_)
         if (isChecked_ || end != INT_MAX || isConcerned(function))
           if (const std::optional<Onset> onset = TRY(onsetOf(function, end));
               onset && (!earliest || onset->dump < earliest->dump))
@@ -144,9 +145,9 @@ private:
 
   /// Adds the stages that ran on the function between its last whole dump and the dump `end`. Gives
   /// that last dump.
-  Result<std::optional<Sight>> suspectStagesBefore(PartId function, int end) {
-    const std::string &symbol = history_.parts()[function].symbol;
-    for (auto each = std::make_reverse_iterator(sights_.lower_bound(end)); each != sights_.rend();
+  Result<std::optional<DumpedText>> suspectStagesBefore(SymbolId function, int end) {
+    const std::string &symbol = history_.symbols()[function].symbol;
+    for (auto each = std::make_reverse_iterator(dumped_.lower_bound(end)); each != dumped_.rend();
          ++each) {
       const auto &[stage, side] = each->second;
       const UnitPtr unit = TRY(trace_.dump(each->first)).unit;
@@ -183,16 +184,16 @@ private:
   }
 
   Result<void> suspectStagesUpTo(const Onset &onset) {
-    breakage_.function = history_.parts()[onset.function].symbol;
-    const auto shown = sights_.find(onset.dump);
-    // The input has no sight of its own.
-    if (shown == sights_.end()) {
+    breakage_.function = history_.symbols()[onset.function].symbol;
+    const auto shown = dumped_.find(onset.dump);
+    // The input has no dump of its own.
+    if (shown == dumped_.end()) {
       breakage_.doubt = Doubt::BrokenInput;
       return {};
     }
     const Stage &stage = *shown->second.stage;
     breakage_.firstShown = stage.index;
-    const std::optional<Sight> sound = TRY(suspectStagesBefore(onset.function, onset.dump));
+    const std::optional<DumpedText> sound = TRY(suspectStagesBefore(onset.function, onset.dump));
     if (shown->second.side == Side::After && (stage.verdict != Verdict::NoOp || suspects_.empty()))
       suspects_.insert(stage.index);
     TRY(narrowByLoopDumps());
@@ -219,7 +220,7 @@ private:
 
   /// Where every dump is sound.
   Result<void> suspectUnseenResults() {
-    for (const PartId function : functions_)
+    for (const SymbolId function : functions_)
       if (isConcerned(function))
         TRY(suspectStagesBefore(function, INT_MAX));
     TRY(narrowByLoopDumps());
@@ -241,7 +242,7 @@ private:
     const bool appeared = breakage_.lastSound.has_value();
     for (const Stage &stage : trace_.stages())
       if (stage.compilation == last_.compilation && stage.verdict != Verdict::NoOp &&
-          std::ranges::any_of(functions_, [&](PartId function) {
+          std::ranges::any_of(functions_, [&](SymbolId function) {
             return isConcerned(function) && history_.reaches(stage.index, function);
           }))
         suspects_.insert(stage.index);
@@ -263,9 +264,9 @@ private:
   /// Whether dumps are held to the rule itself, and not searched for `quoted_`.
   bool isChecked_;
   std::set<std::string> quoted_;
-  std::vector<PartId> functions_;
+  std::vector<SymbolId> functions_;
   /// By dump.
-  std::map<int, Sight> sights_;
+  std::map<int, DumpedText> dumped_;
   std::set<int> suspects_;
 };
 

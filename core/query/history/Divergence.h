@@ -6,20 +6,20 @@
 
 namespace irscope {
 
-struct PartDifference {
+struct SymbolDifference {
   /// `func.func` and `f`.
   std::string operation;
   std::string symbol;
   Language language = Language::Mlir;
   /// From A to B; empty where the two converge.
   Diff diff;
-  /// Another than `symbol` for a part that was renamed.
+  /// Another than `symbol` for one that was renamed.
   std::string symbolInB;
   /// Whether each compile has it at any stage.
   Both<bool> exists{true, true};
 };
 
-/// Where some parts of two compiles start to differ, or cease to.
+/// Where some symbols of two compiles start to differ, or cease to.
 struct Divergence {
   enum class Kind {
     /// The same pass left different IR.
@@ -39,12 +39,12 @@ struct Divergence {
   int a = 0;
   int b = 0;
   Kind kind = Kind::Result;
-  /// At most 20 of `partCount`.
-  std::vector<PartDifference> parts;
-  size_t partCount = 0;
+  /// At most 20 of `symbolCount`.
+  std::vector<SymbolDifference> symbols;
+  size_t symbolCount = 0;
   /// Both compiles end with the same IR all the same.
   bool endsAlike = false;
-  /// The parts are new, and the pass made them of IR that differed already.
+  /// The symbols are new, and the pass made them of IR that differed already.
   bool inherited = false;
   /// The pass is that of B's stage, which has no partner.
   bool onlyBRuns = false;
@@ -55,8 +55,8 @@ struct CompileComparison {
   std::vector<Rename> renames;
   /// The first.
   std::optional<Divergence> divergence;
-  /// All, in the order of A's stages, where they were asked for. A part is here only where it
-  /// starts or ceases to differ, and not where a pass carries its difference into a new part.
+  /// All, in the order of A's stages, where they were asked for. A symbol is here only where it
+  /// starts or ceases to differ, and not where a pass carries its difference into a new symbol.
   std::vector<Divergence> places;
   /// Some IR was not compared, since only one log has it in generic form.
   bool formsDiffer = false;
@@ -64,8 +64,8 @@ struct CompileComparison {
 
 enum class Divergences { First, All };
 
-/// Names of values, locations, the order of functions, LLVM's metadata, and the symbols of parts
-/// that pairParts() pairs up make no difference.
+/// Names of values, locations, the order of functions, LLVM's metadata, and the names of symbols
+/// that pairSymbols() pairs up make no difference.
 Result<CompileComparison> compareCompiles(const Compile &a, const Compile &b,
                                           Divergences wanted = Divergences::First,
                                           const std::stop_token &stop = {});

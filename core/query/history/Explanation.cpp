@@ -2,8 +2,8 @@
 
 #include "core/ir/Crashes.h"
 #include "core/query/equivalence/SameCode.h"
-#include "core/query/history/Offender.h"
-#include "core/query/history/PartText.h"
+#include "core/query/history/DiagnosticTarget.h"
+#include "core/query/history/TrackedText.h"
 
 #include <algorithm>
 #include <set>
@@ -52,23 +52,23 @@ Result<std::vector<Diagnostic>> diagnosticsOf(const Trace &trace, const Explanat
   return kept;
 }
 
-/// The stages up to `last` that changed any of the parts that `within` accepts.
+/// The stages up to `last` that changed any of the symbols that `within` accepts.
 Result<std::vector<int>> stagesThatChanged(const Trace &trace, const History &history, int last,
-                                           const std::function<bool(PartId)> &within) {
-  PartText text(trace.pieces());
+                                           const std::function<bool(SymbolId)> &within) {
+  TrackedText text(trace.pieces());
   std::set<int> stages;
-  for (PartId id = 0; id < history.parts().size(); ++id) {
-    const Part &part = history.parts()[id];
+  for (SymbolId id = 0; id < history.symbols().size(); ++id) {
+    const TrackedSymbol &tracked = history.symbols()[id];
     const size_t count = within(id) ? history.versionCount(id, last) : 0;
     for (size_t i = 0; i < count; ++i) {
-      const Version &version = part.versions[i];
+      const Version &version = tracked.versions[i];
       if (version.cause != Cause::Pass || version.stage > last || stages.contains(version.stage))
         continue;
       // A pass that changes one function may renumber the aliases in all.
-      if (i == 0 || version.isFragment() || part.versions[i - 1].isFragment() ||
+      if (i == 0 || version.isFragment() || tracked.versions[i - 1].isFragment() ||
           std::ranges::count(history.subjectsOf(version.stage), id) > 0 ||
-          TRY(isSameCode(TRY(text.withAliases(part.versions[i - 1])).text,
-                         TRY(text.withAliases(version)).text, part.language)) != true)
+          TRY(isSameCode(TRY(text.withAliases(tracked.versions[i - 1])).text,
+                         TRY(text.withAliases(version)).text, tracked.language)) != true)
         stages.insert(version.stage);
     }
   }
@@ -81,46 +81,46 @@ bool hasOrigin(const LineHistory &line, int stage) {
   });
 }
 
-/// For a stage that left the offender as it was.
-void notePassingOver(int stage, const Blame &blame, LocatedOffender &located) {
+/// For a stage that left the target as it was.
+void notePassingOver(int stage, const Blame &blame, LocatedTarget &located) {
   bool changedAnother = false;
-  for (const Namesake &other : located.namesakes) {
+  for (const SameNamedOp &other : located.sameNamed) {
     if (!hasOrigin(blame.lines[other.firstLine - 1], stage))
       continue;
     changedAnother = true;
     for (const auto &[line, name] : other.apartIn)
       if (const LineHistory &around = blame.lines[line - 1];
           hasOrigin(around, stage) && around.front().stage == stage)
-        located.offender.leftOutside.emplace(stage, name);
+        located.target.leftOutside.emplace(stage, name);
   }
   if (changedAnother)
-    located.offender.passedOverBy.push_back(stage);
+    located.target.passedOverBy.push_back(stage);
 }
 
-Result<std::optional<Offender>> findOffender(const Trace &trace, const History &history,
-                                             const Explanation &explanation,
-                                             const std::stop_token &stop) {
+Result<std::optional<DiagnosticTarget>> findTarget(const Trace &trace, const History &history,
+                                                   const Explanation &explanation,
+                                                   const std::stop_token &stop) {
   const StageRecord record = TRY(trace.stageRecord(*explanation.failed));
   const int failed = record.stage.index;
   for (const Side side : {Side::After, Side::Before}) {
     if (record.stage.language != Language::Mlir ||
         !(side == Side::After ? record.after : record.before))
       continue;
-    std::optional<LocatedOffender> located = TRY(locateOffender(
+    std::optional<LocatedTarget> located = TRY(locateTarget(
         TRY(comparableText(trace, failed, side, Extent::Unit)), explanation.diagnostics));
     if (!located)
       continue;
-    Offender &offender = located->offender;
-    offender.side = side;
+    DiagnosticTarget &target = located->target;
+    target.side = side;
     if (side == Side::Before)
-      return offender;
+      return target;
     const Blame blame = TRY(blameStage(trace, history, failed, Extent::Unit, stop));
-    offender.origins = blame.lines[offender.firstLine - 1];
+    target.origins = blame.lines[target.firstLine - 1];
     for (const int stage : explanation.history)
-      if (!offender.origins.empty() && offender.origins.front().stage < stage &&
-          !hasOrigin(offender.origins, stage))
+      if (!target.origins.empty() && target.origins.front().stage < stage &&
+          !hasOrigin(target.origins, stage))
         notePassingOver(stage, blame, *located);
-    return offender;
+    return target;
   }
   return std::nullopt;
 }
@@ -147,9 +147,10 @@ Result<void> explainUnnamedFailure(const Trace &trace, const History &history,
   if (TRY(trace.stageRecord(last.index)).after)
     explanation.lastGood = {last.index, Side::After};
   const std::string_view function = crashedFunction(report);
-  explanation.history = TRY(stagesThatChanged(trace, history, last.index, [&](PartId id) {
-    const Part &part = history.parts()[id];
-    return !function.empty() && part.symbol == function && part.compilation == last.compilation;
+  explanation.history = TRY(stagesThatChanged(trace, history, last.index, [&](SymbolId id) {
+    const TrackedSymbol &tracked = history.symbols()[id];
+    return !function.empty() && tracked.symbol == function &&
+           tracked.compilation == last.compilation;
   }));
   return {};
 }
@@ -165,11 +166,11 @@ Result<void> explainBreakage(const Trace &trace, const History &history, Explana
   if (!breakage.culprit)
     return {};
   const int compilation = TRY(trace.stage(*breakage.culprit)).compilation;
-  explanation.history = TRY(stagesThatChanged(trace, history, *breakage.culprit, [&](PartId id) {
-    const Part &part = history.parts()[id];
+  explanation.history = TRY(stagesThatChanged(trace, history, *breakage.culprit, [&](SymbolId id) {
+    const TrackedSymbol &tracked = history.symbols()[id];
     return breakage.function.empty()
                ? history.reaches(*breakage.culprit, id)
-               : part.symbol == breakage.function && part.compilation == compilation;
+               : tracked.symbol == breakage.function && tracked.compilation == compilation;
   }));
   return {};
 }
@@ -214,8 +215,8 @@ Result<Explanation> explain(const Trace &trace, const History &history, std::opt
   if (TRY(trace.stageRecord(failed)).before)
     explanation.lastGood = {failed, Side::Before};
   explanation.history = TRY(stagesThatChanged(
-      trace, history, failed, [&](PartId id) { return history.reaches(failed, id); }));
-  explanation.offender = TRY(findOffender(trace, history, explanation, stop));
+      trace, history, failed, [&](SymbolId id) { return history.reaches(failed, id); }));
+  explanation.target = TRY(findTarget(trace, history, explanation, stop));
   return explanation;
 }
 

@@ -8,7 +8,7 @@
 namespace irscope {
 
 /// The operation that an error points at.
-struct Offender {
+struct DiagnosticTarget {
   /// `linalg.generic`
   std::string name;
   /// It stands in comparableText() of the failed stage's unit, on this side and these lines,
@@ -53,7 +53,7 @@ struct Explanation {
   /// The innermost stages of the log's other failures.
   std::vector<int> otherFailures;
   std::vector<Diagnostic> diagnostics;
-  std::optional<Offender> offender;
+  std::optional<DiagnosticTarget> target;
   /// The stages that changed the failing unit, up to and with the failed one.
   std::vector<int> history;
   std::optional<Crash> crash;

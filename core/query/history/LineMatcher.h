@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/query/history/PartText.h"
 #include "core/query/history/TextSearch.h"
+#include "core/query/history/TrackedText.h"
 
 #include <map>
 #include <set>
@@ -12,7 +12,7 @@ class RE2;
 
 namespace irscope {
 
-/// Finds the lines of a trace's parts that match a pattern.
+/// Finds the lines of a trace's symbols that match a pattern.
 class LineMatcher {
 public:
   /// Searches every piece of text once, on all cores. `pieces` must outlive the matcher.
@@ -31,7 +31,7 @@ private:
   explicit LineMatcher(const PieceStore &pieces) : text_(pieces) {}
   Result<const Names *> matchingAliases(const Version &version);
 
-  PartText text_;
+  TrackedText text_;
   std::shared_ptr<const re2::RE2> expression_;
   /// For each piece.
   std::vector<int> counts_;

@@ -29,20 +29,21 @@ LineOrigin originOf(const Version &version) {
 
 } // namespace
 
-Result<void> LineTracker::take(PartId id, Language language, const Version &version) {
-  Tracked &part = parts_[id];
+Result<void> LineTracker::take(SymbolId id, Language language, const Version &version) {
+  Tracked &tracked = symbols_[id];
   if (version.isFragment())
-    return takeFragment(part, version);
-  Tracked old = std::exchange(part, {TRY(text_.withAliases(version))});
-  part.lines.resize(splitLines(part.text.text).size() - part.text.aliasLines);
+    return takeFragment(tracked, version);
+  Tracked old = std::exchange(tracked, {TRY(text_.withAliases(version))});
+  tracked.lines.resize(splitLines(tracked.text.text).size() - tracked.text.aliasLines);
   const auto lineIn = [](Tracked &side, const DiffLine &line) {
     const int number = line.number - side.text.aliasLines;
     return number > 0 ? &side.lines[number - 1] : nullptr;
   };
-  const Diff diff = TRY(diffTexts(old.text.text, part.text.text, DiffMode::Structural, language));
+  const Diff diff =
+      TRY(diffTexts(old.text.text, tracked.text.text, DiffMode::Structural, language));
   for (const DiffRow &row : diff.rows) {
     LineHistory *before = lineIn(old, row.before);
-    LineHistory *after = lineIn(part, row.after);
+    LineHistory *after = lineIn(tracked, row.after);
     if (before != nullptr && after != nullptr)
       *after = std::move(*before);
     if (row.kind == RowKind::Removed && before != nullptr) {
@@ -62,14 +63,14 @@ Result<void> LineTracker::take(PartId id, Language language, const Version &vers
   return {};
 }
 
-Result<void> LineTracker::takeFragment(Tracked &part, const Version &version) {
+Result<void> LineTracker::takeFragment(Tracked &tracked, const Version &version) {
   const Result<Diff> diff = diffStage(trace_, version.stage, Extent::Unit, DiffMode::Structural);
   if (!diff && diff.error().kind != ErrorKind::Unsupported)
     return tl::unexpected(diff.error());
   if (diff && version.cause == Cause::Pass)
     for (const DiffRow &row : diff->rows)
       if (row.kind == RowKind::Added || row.kind == RowKind::Modified)
-        part.loopEdits[shapeOf(row.after.text)] = originOf(version);
+        tracked.loopEdits[shapeOf(row.after.text)] = originOf(version);
   return {};
 }
 
@@ -82,12 +83,12 @@ void LineTracker::endDump() {
   removed_ = decltype(removed_)();
 }
 
-void LineTracker::blameLoop(PartId id, std::span<const std::string_view> lines,
+void LineTracker::blameLoop(SymbolId id, std::span<const std::string_view> lines,
                             std::span<LineHistory> histories) {
-  const Tracked &part = parts_[id];
+  const Tracked &tracked = symbols_[id];
   std::unordered_map<uint64_t, size_t> bySpelling;
   std::unordered_map<uint64_t, size_t> byShape;
-  for (size_t number = 0; const std::string_view line : splitLines(part.text.text)) {
+  for (size_t number = 0; const std::string_view line : splitLines(tracked.text.text)) {
     bySpelling.try_emplace(spellingOf(line), number);
     byShape.try_emplace(shapeOf(line), number++);
   }
@@ -96,11 +97,11 @@ void LineTracker::blameLoop(PartId id, std::span<const std::string_view> lines,
     if (!histories[i].empty() || shape == shapeOf({}))
       continue;
     if (const auto same = bySpelling.find(spellingOf(lines[i])); same != bySpelling.end())
-      histories[i] = part.lines[same->second];
-    else if (const auto edit = part.loopEdits.find(shape); edit != part.loopEdits.end())
+      histories[i] = tracked.lines[same->second];
+    else if (const auto edit = tracked.loopEdits.find(shape); edit != tracked.loopEdits.end())
       histories[i] = {edit->second};
     else if (const auto alike = byShape.find(shape); alike != byShape.end())
-      histories[i] = part.lines[alike->second];
+      histories[i] = tracked.lines[alike->second];
   }
 }
 

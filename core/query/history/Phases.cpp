@@ -1,6 +1,6 @@
 #include "core/query/history/Phases.h"
 
-#include "core/query/history/Census.h"
+#include "core/query/history/OpCounts.h"
 #include "core/query/history/StageScope.h"
 
 #include <algorithm>
@@ -117,14 +117,14 @@ public:
     size_t begin = 0;
     size_t place = 0;
     size_t reach = 0;
-    const auto visit = [&](const Stage &stage, const Census &census) {
+    const auto visit = [&](const Stage &stage, const OpCounts &counts) {
       if (place == stages_.size() || stage.index != stages_[place])
         return;
       reach = std::max(reach, reach_[place]);
       if (++place > reach)
-        add(std::exchange(begin, place), place, census);
+        add(std::exchange(begin, place), place, counts);
     };
-    TRY(takeCensus(trace_, history_, visit, stop, partsReached()));
+    TRY(countOperations(trace_, history_, visit, stop, symbolsReached()));
 
     std::vector<CompilePhase> phases;
     for (Stretch &stretch : cluster(std::move(stretches_), wanted_))
@@ -137,15 +137,15 @@ private:
   const Stage &stageAt(size_t place) const { return trace_.stages()[stages_[place] - 1]; }
 
   /// None for a stage on the whole program.
-  PartId unitAt(size_t place) const {
-    const std::span<const PartId> subjects = history_.subjectsOf(stages_[place]);
-    return subjects.empty() || history_.parts()[subjects.front()].isRoot
-               ? noPart
+  SymbolId unitAt(size_t place) const {
+    const std::span<const SymbolId> subjects = history_.subjectsOf(stages_[place]);
+    return subjects.empty() || history_.symbols()[subjects.front()].isRoot
+               ? noSymbol
                : topLevelOf(history_, subjects.front());
   }
 
   bool isOnWhole(size_t place) const {
-    return unitAt(place) == noPart &&
+    return unitAt(place) == noSymbol &&
            (stageAt(place).symbol.empty() || !history_.subjectsOf(stages_[place]).empty());
   }
 
@@ -157,8 +157,8 @@ private:
       for (end = begin; end < stages_.size() && !isOnWhole(end) &&
                         stageAt(end).compilation == stageAt(begin).compilation;
            ++end)
-        if (const PartId unit = unitAt(end); unit != noPart && units.size() < 2)
-          units.insert(history_.parts()[unit].symbol);
+        if (const SymbolId unit = unitAt(end); unit != noSymbol && units.size() < 2)
+          units.insert(history_.symbols()[unit].symbol);
       if (units.size() > 1)
         reach_[begin] = end - 1;
     }
@@ -193,15 +193,15 @@ private:
   }
 
   /// Those that the stages ran on, and all that is in them.
-  std::vector<bool> partsReached() const {
-    const std::vector<Part> &parts = history_.parts();
-    std::vector<bool> subjects(parts.size());
+  std::vector<bool> symbolsReached() const {
+    const std::vector<TrackedSymbol> &symbols = history_.symbols();
+    std::vector<bool> subjects(symbols.size());
     for (const int index : stages_)
-      for (const PartId subject : history_.subjectsOf(index))
+      for (const SymbolId subject : history_.subjectsOf(index))
         subjects[subject] = true;
-    std::vector<bool> reached(parts.size());
-    for (PartId id = 0; id < parts.size(); ++id)
-      for (PartId outer = id; outer != noPart && !reached[id]; outer = parts[outer].parent)
+    std::vector<bool> reached(symbols.size());
+    for (SymbolId id = 0; id < symbols.size(); ++id)
+      for (SymbolId outer = id; outer != noSymbol && !reached[id]; outer = symbols[outer].parent)
         reached[id] = subjects[outer];
     return reached;
   }
@@ -211,19 +211,19 @@ private:
                           stretch.traits.size()];
   }
 
-  /// Adds stages that cannot be parted. `census` is that after the last.
-  void add(size_t begin, size_t end, const Census &census) {
+  /// Adds stages that cannot be parted. `counts` is that after the last.
+  void add(size_t begin, size_t end, const OpCounts &counts) {
     const Stage &last = stageAt(end - 1);
     Stretch stretch{begin,
                     end,
                     {},
                     last.compilation,
                     last.language == Language::Mlir
-                        ? commonestOf(census.dialects)
+                        ? commonestOf(counts.dialects)
                         : std::vector{std::string(nameOf(last.language))}};
     for (const auto &[name, count] :
-         last.language == Language::Mlir ? census.dialects : census.operations)
-      traitOf(stretch, name) += std::sqrt(static_cast<float>(count) / census.total);
+         last.language == Language::Mlir ? counts.dialects : counts.operations)
+      traitOf(stretch, name) += std::sqrt(static_cast<float>(count) / counts.total);
     // Short turns on functions come and go within any phase; a long one is a phase.
     const double weight = std::min(1.0, stretch.size() * wanted_ / stages_.size());
     for (size_t place = begin; place < end && end - begin > 1; ++place)

@@ -9,15 +9,15 @@
 namespace irscope {
 namespace {
 
-/// The stages on each part. Those on a whole program are under `noPart`.
-using Tracks = std::map<PartId, std::vector<int>, std::greater<>>;
+/// The stages on each symbol. Those on a whole program are under `noSymbol`.
+using Tracks = std::map<SymbolId, std::vector<int>, std::greater<>>;
 
 Tracks tracksOf(const Compile &compile) {
   Tracks tracks;
   for (const Stage &stage : compile.trace.stages()) {
-    const std::span<const PartId> subjects = compile.history.subjectsOf(stage.index);
-    const bool onAll = subjects.empty() || compile.history.parts()[subjects.front()].isRoot;
-    tracks[onAll ? noPart : subjects.front()].push_back(stage.index);
+    const std::span<const SymbolId> subjects = compile.history.subjectsOf(stage.index);
+    const bool onAll = subjects.empty() || compile.history.symbols()[subjects.front()].isRoot;
+    tracks[onAll ? noSymbol : subjects.front()].push_back(stage.index);
   }
   return tracks;
 }
@@ -52,17 +52,17 @@ std::vector<AlignItem> itemsOf(const Trace &trace, std::span<const int> track, b
 
 } // namespace
 
-StageAlignment alignStages(const Compile &a, const Compile &b, const PartPairing &pairing) {
+StageAlignment alignStages(const Compile &a, const Compile &b, const SymbolPairing &pairing) {
   StageAlignment alignment{std::vector<int>(a.trace.stages().size() + 1),
                            std::vector<int>(b.trace.stages().size() + 1)};
   const bool byArgument = hasArguments(a.trace) && hasArguments(b.trace);
   std::vector<int> anchorsOfA = alignment.partnersOfA;
   std::vector<int> anchorsOfB = alignment.partnersOfB;
   Tracks tracksOfB = tracksOf(b);
-  for (const auto &[part, inA] : tracksOf(a)) {
-    if (part != noPart && pairing[0][part] == noPart)
+  for (const auto &[tracked, inA] : tracksOf(a)) {
+    if (tracked != noSymbol && pairing[0][tracked] == noSymbol)
       continue;
-    const std::vector<int> &inB = tracksOfB[part == noPart ? noPart : pairing[0][part]];
+    const std::vector<int> &inB = tracksOfB[tracked == noSymbol ? noSymbol : pairing[0][tracked]];
     for (const Match match : align(itemsOf(a.trace, inA, byArgument, anchorsOfA),
                                    itemsOf(b.trace, inB, byArgument, anchorsOfB), {4, {3, 2, 1}})
                                  .matches) {
@@ -70,7 +70,7 @@ StageAlignment alignStages(const Compile &a, const Compile &b, const PartPairing
       alignment.partnersOfB[inB[match.after]] = inA[match.before];
     }
     // The passes on the whole program come first, and say where the others belong.
-    if (part == noPart) {
+    if (tracked == noSymbol) {
       anchorsOfA = anchorsBefore(alignment.partnersOfA);
       anchorsOfB = anchorsBefore(alignment.partnersOfB);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/history/PartPairing.h"
+#include "core/query/history/SymbolPairing.h"
 
 namespace irscope {
 
@@ -12,6 +12,6 @@ struct StageAlignment {
   std::vector<int> partnersOfB;
 };
 
-StageAlignment alignStages(const Compile &a, const Compile &b, const PartPairing &pairing);
+StageAlignment alignStages(const Compile &a, const Compile &b, const SymbolPairing &pairing);
 
 } // namespace irscope

@@ -19,23 +19,23 @@ std::vector<std::string_view> scopeOf(const History &history, const Stage &stage
     add(name);
     rest.remove_prefix(name.size());
   }
-  for (const PartId subject : history.subjectsOf(stage.index))
-    for (PartId id = subject; id != noPart; id = history.parts()[id].parent)
-      add(history.parts()[id].symbol);
+  for (const SymbolId subject : history.subjectsOf(stage.index))
+    for (SymbolId id = subject; id != noSymbol; id = history.symbols()[id].parent)
+      add(history.symbols()[id].symbol);
   return names;
 }
 
-PartId topLevelOf(const History &history, PartId part) {
-  const std::vector<Part> &parts = history.parts();
-  while (parts[part].parent != noPart && !parts[parts[part].parent].isRoot)
-    part = parts[part].parent;
-  return part;
+SymbolId topLevelOf(const History &history, SymbolId tracked) {
+  const std::vector<TrackedSymbol> &symbols = history.symbols();
+  while (symbols[tracked].parent != noSymbol && !symbols[symbols[tracked].parent].isRoot)
+    tracked = symbols[tracked].parent;
+  return tracked;
 }
 
-const std::string &operationAt(const History &history, PartId part, int stage) {
-  const Version *version = history.versionAfter(part, stage);
+const std::string &operationAt(const History &history, SymbolId tracked, int stage) {
+  const Version *version = history.versionAfter(tracked, stage);
   if (version == nullptr || !version->unit)
-    version = &history.parts()[part].versions.front();
+    version = &history.symbols()[tracked].versions.front();
   return version->unit->operation;
 }
 

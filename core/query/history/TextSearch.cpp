@@ -22,19 +22,19 @@ class Searcher {
 public:
   Searcher(const Trace &trace, LineMatcher matcher) : trace_(trace), matcher_(std::move(matcher)) {}
 
-  Result<void> follow(const Part &part) {
+  Result<void> follow(const TrackedSymbol &tracked) {
     int count = 0;
     const Version *previous = nullptr;
-    for (const Version &version : part.versions) {
+    for (const Version &version : tracked.versions) {
       const int shown = TRY(matcher_.countIn(version));
       if (version.isFragment()) {
         if (shown + count > 0 && version.cause == Cause::Pass)
-          count += TRY(takeFragment(part, version));
+          count += TRY(takeFragment(tracked, version));
         continue;
       }
-      if (Sighting *sighting = note(part, version, shown - count)) {
+      if (Sighting *sighting = note(tracked, version, shown - count)) {
         const Lines before = previous != nullptr ? TRY(matcher_.linesIn(*previous)) : Lines();
-        describe(*sighting, part, shown - count, before, TRY(matcher_.linesIn(version)));
+        describe(*sighting, tracked, shown - count, before, TRY(matcher_.linesIn(version)));
       }
       count = shown;
       previous = &version;
@@ -62,11 +62,11 @@ private:
   };
 
   /// Gives the sighting where it still lacks a line of this kind to show.
-  Sighting *note(const Part &part, const Version &version, int gained) {
+  Sighting *note(const TrackedSymbol &tracked, const Version &version, int gained) {
     if (gained == 0)
       return nullptr;
     Change &change = changes_[version.stage];
-    change.compilation = part.compilation;
+    change.compilation = tracked.compilation;
     change.net += gained;
     if (version.cause == Cause::Spelling)
       return nullptr;
@@ -77,17 +77,17 @@ private:
     return (gained > 0 ? sighting.newLine : sighting.oldLine).empty() ? &sighting : nullptr;
   }
 
-  static void describe(Sighting &sighting, const Part &part, int gained, const Lines &before,
-                       const Lines &after) {
+  static void describe(Sighting &sighting, const TrackedSymbol &tracked, int gained,
+                       const Lines &before, const Lines &after) {
     if (gained > 0)
       sighting.newLine = firstNotIn(after, before);
     else
       sighting.oldLine = firstNotIn(before, after);
     if (gained > 0 || sighting.newLine.empty())
-      sighting.symbol = part.symbol;
+      sighting.symbol = tracked.symbol;
   }
 
-  Result<int> takeFragment(const Part &part, const Version &version) {
+  Result<int> takeFragment(const TrackedSymbol &tracked, const Version &version) {
     std::array<Lines, 2> sides;
     for (const Side side : {Side::Before, Side::After}) {
       const Result<std::string> text = comparableText(trace_, version.stage, side, Extent::Unit);
@@ -98,8 +98,8 @@ private:
         sides[side == Side::Before ? 0 : 1].emplace_back(line);
     }
     const int gained = std::ssize(sides[1]) - std::ssize(sides[0]);
-    if (Sighting *sighting = note(part, version, gained))
-      describe(*sighting, part, gained, sides[0], sides[1]);
+    if (Sighting *sighting = note(tracked, version, gained))
+      describe(*sighting, tracked, gained, sides[0], sides[1]);
     return gained;
   }
 
@@ -113,10 +113,10 @@ private:
 Result<std::vector<Sighting>> findText(const Trace &trace, const History &history,
                                        const Pattern &pattern, const std::stop_token &stop) {
   Searcher searcher(trace, TRY(LineMatcher::create(trace.pieces(), pattern, stop)));
-  for (const Part &part : history.parts()) {
+  for (const TrackedSymbol &tracked : history.symbols()) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(searcher.follow(part));
+    TRY(searcher.follow(tracked));
   }
   return std::move(searcher).finish();
 }

@@ -12,7 +12,7 @@ struct Pattern {
   bool ignoreCase = false;
 };
 
-/// A stage at which the number of matching lines changes in some part of the program.
+/// A stage at which the number of matching lines changes in some symbol.
 struct Sighting {
   int stage = 0;
   /// Never Spelling.

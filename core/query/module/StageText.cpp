@@ -3,8 +3,8 @@
 #include "core/query/module/llvm/LlvmModule.h"
 #include "core/query/module/llvm/LlvmText.h"
 #include "core/query/module/llvm/LoopFinder.h"
-#include "core/query/module/mlir/Borrowing.h"
 #include "core/query/module/mlir/MlirText.h"
+#include "core/query/module/mlir/ModuleCompletion.h"
 #include "core/support/Text.h"
 #include "core/trace/LlvmUnits.h"
 

@@ -11,35 +11,37 @@ constexpr const char *loopsInBetween =
 
 } // namespace
 
-Result<Finding> FunctionHistory::judgeFunction(const Unit &dumped, bool neighbours,
-                                               bool loopPassFollowed,
-                                               LlvmComparer &comparer) const {
+Result<VerdictDraft> FunctionHistory::verdictOfFunction(const Unit &dumped, bool neighbours,
+                                                        bool loopPassFollowed,
+                                                        LlvmComparer &comparer) const {
   if (loop && !loopPassFollowed && doubt.empty() &&
       !TRY(comparer.holdsRenamedBlocks(dumped, *loop)))
-    return Finding::changed(loopVerdict == Verdict::NoOp
-                                ? ""
-                                : "its diff also shows the work of the loop passes before it");
+    return VerdictDraft::changed(loopVerdict == Verdict::NoOp
+                                     ? ""
+                                     : "its diff also shows the work of the loop passes before it");
   if (!unit)
-    return Finding::unknown(firstSight);
-  Finding finding = TRY(comparer.compareCode(*unit, dumped, neighbours));
+    return VerdictDraft::unknown(firstSight);
+  VerdictDraft finding = TRY(comparer.compareCode(*unit, dumped, neighbours));
   if (finding.verdict == Verdict::NoOp)
-    return loopVerdict == Verdict::Changed ? Finding::unknown(loopsInBetween) : finding;
+    return loopVerdict == Verdict::Changed ? VerdictDraft::unknown(loopsInBetween) : finding;
   if (!doubt.empty())
-    return Finding::unknown(doubt);
+    return VerdictDraft::unknown(doubt);
   return loop && (loopVerdict != Verdict::NoOp || loopPassFollowed)
-             ? Finding::unknown(loopsInBetween)
+             ? VerdictDraft::unknown(loopsInBetween)
              : finding;
 }
 
-Result<Finding> FunctionHistory::judgeLoop(const Unit &dumped, LlvmComparer &comparer) const {
+Result<VerdictDraft> FunctionHistory::verdictOfLoop(const Unit &dumped,
+                                                    LlvmComparer &comparer) const {
   if ((loop && TRY(comparer.holdsBlocks(*loop, dumped))) ||
       (unit && TRY(comparer.holdsBlocks(*unit, dumped))))
-    return Finding();
+    return VerdictDraft();
   if (!unit)
-    return Finding::unknown(firstSight);
+    return VerdictDraft::unknown(firstSight);
   if (!doubt.empty())
-    return Finding::unknown(doubt);
-  return loopVerdict == Verdict::NoOp ? Finding::changed() : Finding::unknown(loopsInBetween);
+    return VerdictDraft::unknown(doubt);
+  return loopVerdict == Verdict::NoOp ? VerdictDraft::changed()
+                                      : VerdictDraft::unknown(loopsInBetween);
 }
 
 } // namespace irscope

@@ -17,10 +17,10 @@ struct FunctionHistory {
   Verdict loopVerdict = Verdict::NoOp;
 
   /// Judges a dump of the function. `loopPassFollowed` says that a loop pass ran after `loop`.
-  Result<Finding> judgeFunction(const Unit &dumped, bool neighbours, bool loopPassFollowed,
-                                LlvmComparer &comparer) const;
+  Result<VerdictDraft> verdictOfFunction(const Unit &dumped, bool neighbours, bool loopPassFollowed,
+                                         LlvmComparer &comparer) const;
   /// Judges the first dump of a loop in a run of loop passes.
-  Result<Finding> judgeLoop(const Unit &dumped, LlvmComparer &comparer) const;
+  Result<VerdictDraft> verdictOfLoop(const Unit &dumped, LlvmComparer &comparer) const;
 };
 
 } // namespace irscope

@@ -3,8 +3,8 @@
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/llvm/LlvmMeanings.h"
 #include "core/support/Text.h"
-#include "core/trace/Finding.h"
 #include "core/trace/LlvmUnits.h"
+#include "core/trace/VerdictDraft.h"
 
 #include <algorithm>
 #include <array>
@@ -152,8 +152,8 @@ public:
     const bool seemedIdle = std::ranges::none_of(
         functions_, [](const auto &entry) { return entry.second.mayHaveChanged; });
     if (hidesEdit && seemedIdle && shownBy != nullptr && shownBy->verdict == Verdict::Changed)
-      Finding::unknown("the module differs, but function passes may have done that behind an "
-                       "unchanged number; add -print-module-scope")
+      VerdictDraft::unknown("the module differs, but function passes may have done that behind an "
+                            "unchanged number; add -print-module-scope")
           .applyTo(*shownBy, names_);
     if (const std::set<std::string_view> callees = after->calleesEditedSince(*before);
         !callees.empty())
@@ -184,7 +184,7 @@ private:
   }
 
   void doubt(StageDraft &stage, std::string_view why) {
-    Finding::unknown(fmt::format("the text is the same, but {}; add -print-module-scope", why))
+    VerdictDraft::unknown(fmt::format("the text is the same, but {}; add -print-module-scope", why))
         .applyTo(stage, names_);
   }
 

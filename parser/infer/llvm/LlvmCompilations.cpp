@@ -28,9 +28,9 @@ Result<Identity> identityOf(const Unit &module, const PieceStore &pieces) {
   return identity;
 }
 
-class Compilation {
+class CompilationSplitter {
 public:
-  Compilation(std::span<const LoggedDump> dumps, const PieceStore &pieces)
+  CompilationSplitter(std::span<const LoggedDump> dumps, const PieceStore &pieces)
       : dumps_(dumps), pieces_(pieces) {}
 
   /// Takes the next dump, unless it starts another compilation.
@@ -101,7 +101,7 @@ Result<std::vector<size_t>> findLlvmCompilations(std::span<const LoggedDump> dum
   std::vector<size_t> starts;
   for (size_t start = 0, length = 0; start < dumps.size(); start += length) {
     starts.push_back(start);
-    Compilation compilation(dumps.subspan(start), pieces);
+    CompilationSplitter compilation(dumps.subspan(start), pieces);
     length = 0;
     while (start + length < dumps.size() && (TRY(compilation.takes(length)) || length == 0))
       ++length;

@@ -2,7 +2,7 @@
 
 namespace irscope {
 
-void LlvmRun::note(const Finding &part, const UnitPtr &input, const UnitPtr &result) {
+void LlvmRun::note(const VerdictDraft &part, const UnitPtr &input, const UnitPtr &result) {
   finding.merge(part);
   if (input && !whole)
     inputs.push_back(input);
@@ -12,7 +12,7 @@ void LlvmRun::note(const Finding &part, const UnitPtr &input, const UnitPtr &res
 
 void LlvmRun::finish(TraceContents &contents) {
   if (openParts > 0)
-    finding.merge(Finding::unknown("no later dump shows its result; add -print-after-all"));
+    finding.merge(VerdictDraft::unknown("no later dump shows its result; add -print-after-all"));
   finding.applyTo(*stage, contents.names);
   const UnitPath path = whole ? UnitPath() : UnitPath{0};
   if (inputDump != 0 && (whole || !inputs.empty()))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/Finding.h"
+#include "core/trace/VerdictDraft.h"
 
 namespace irscope {
 
@@ -8,7 +8,7 @@ namespace irscope {
 /// parts of its unit may come from several later dumps.
 struct LlvmRun {
   StageDraft *stage = nullptr;
-  Finding finding;
+  VerdictDraft finding;
   /// The parts whose result no dump has shown yet.
   size_t openParts = 0;
   std::vector<UnitPtr> inputs;
@@ -20,7 +20,7 @@ struct LlvmRun {
   int resultDump = 0;
 
   /// Either unit may be null.
-  void note(const Finding &part, const UnitPtr &input, const UnitPtr &result);
+  void note(const VerdictDraft &part, const UnitPtr &input, const UnitPtr &result);
   /// Writes the verdict and both snapshots to the stage.
   void finish(TraceContents &contents);
 };

@@ -23,10 +23,10 @@ constexpr const char *partialDumpsInBetween = "the functions are the same; the r
                                               "function passes since the module's last dump "
                                               "may have done that; add -print-module-scope";
 
-class Judge {
+class LlvmChangeDetector {
 public:
-  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, LlvmComparer &comparer,
-        TraceContents &contents)
+  LlvmChangeDetector(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                     LlvmComparer &comparer, TraceContents &contents)
       : dumps_(dumps), contents_(contents), comparer_(comparer), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
       stageOf_[stage.beforeDump] = stageOf_[stage.afterDump] = &stage;
@@ -60,7 +60,7 @@ public:
       TRY(takeFunctions(dump, run));
 
     if (!dump.isRun())
-      run.finding = Finding::unknown("this is IR alone, with no pass to judge");
+      run.finding = VerdictDraft::unknown("this is IR alone, with no pass to judge");
     else if (!isBefore && dump.body->problem.empty())
       heedHeader(dump.header, run);
     if (unit) {
@@ -93,13 +93,13 @@ private:
   Name symbolOf(const Unit &unit) { return contents_.names.of(unit.symbol); }
 
   /// Gives what this dump shows of one part to the runs that may have done it.
-  void credit(LlvmRun *&awaiting, const Finding &finding, const UnitPtr &input,
+  void credit(LlvmRun *&awaiting, const VerdictDraft &finding, const UnitPtr &input,
               const UnitPtr &result, bool concernsOwn = true) {
     const bool shared = own_ != nullptr && finding.verdict != Verdict::NoOp;
     if (LlvmRun *run = std::exchange(awaiting, nullptr)) {
       --run->openParts;
-      run->note(shared ? Finding::unknown("another pass ran before the next dump; add "
-                                          "-print-after-all")
+      run->note(shared ? VerdictDraft::unknown("another pass ran before the next dump; add "
+                                               "-print-after-all")
                        : finding,
                 nullptr, result);
     }
@@ -144,7 +144,7 @@ private:
         run.note({}, shown, shown);
       return;
     }
-    run.note(Finding::unknown(dump.body->problem), dump.body->unit, dump.body->unit);
+    run.note(VerdictDraft::unknown(dump.body->problem), dump.body->unit, dump.body->unit);
     if (dump.body->problem == noFunction)
       return;
     const std::string doubt = fmt::format("the IR differs, but that may be the work of the pass at "
@@ -165,16 +165,16 @@ private:
 
   Result<void> takeMachineFunction(const UnitPtr &unit, LlvmRun &run) {
     Function &function = functions_[symbolOf(*unit)];
-    Finding finding =
-        Finding::unknown("no earlier dump shows this machine function; add -print-before-all");
+    VerdictDraft finding =
+        VerdictDraft::unknown("no earlier dump shows this machine function; add -print-before-all");
     if (function.machine)
       finding = TRY(comparer_.compareCode(*function.machine, *unit, true));
     else if (function.unit && function.doubt.empty() && (own_ != nullptr))
-      finding = Finding::changed();
+      finding = VerdictDraft::changed();
     // Nothing runs between a Before dump and its After dump.
     if (function.machine && run.stage->beforeDump != 0 && own_ != nullptr &&
         finding.verdict == Verdict::Unknown)
-      finding = Finding::changed();
+      finding = VerdictDraft::changed();
     credit(function.machineAwaiting, finding, function.machine ? function.machine : function.unit,
            unit);
     function.machine = unit;
@@ -191,8 +191,8 @@ private:
     stage.operation = contents_.names.of(llvm_unit::loop);
     Function &function = functions_[lastFunction_ = stage.symbol];
 
-    Finding finding = currentLoop_ ? TRY(comparer_.compareCode(*currentLoop_, *unit, true))
-                                   : TRY(function.judgeLoop(*unit, comparer_));
+    VerdictDraft finding = currentLoop_ ? TRY(comparer_.compareCode(*currentLoop_, *unit, true))
+                                        : TRY(function.verdictOfLoop(*unit, comparer_));
     const UnitPtr input = currentLoop_                       ? currentLoop_
                           : finding.verdict == Verdict::NoOp ? unit
                                                              : function.unit;
@@ -235,18 +235,19 @@ private:
     const bool loopPassFollowed = function.loopAwaiting != nullptr;
     if (loopPassFollowed)
       credit(function.loopAwaiting,
-             TRY(comparer_.holdsBlocks(*unit, *function.loop)) ? Finding() : Finding::changed(),
+             TRY(comparer_.holdsBlocks(*unit, *function.loop)) ? VerdictDraft()
+                                                               : VerdictDraft::changed(),
              nullptr, unit, false);
 
     const bool neighbours = followsDirectly(function.shownAt);
     // The legacy pass manager's headers do not give the scope, and a deleted loop has no dump.
     const bool legacy = dump.header.operation.empty() && !inModule && run.stage->beforeDump == 0;
-    Finding finding =
-        TRY(function.judgeFunction(*unit, neighbours, loopPassFollowed || legacy, comparer_));
+    VerdictDraft finding =
+        TRY(function.verdictOfFunction(*unit, neighbours, loopPassFollowed || legacy, comparer_));
     if (legacy && finding.reason == onlyNumbersDiffer)
       finding =
-          Finding::unknown("only the numbers of attribute groups or metadata differ, and the "
-                           "header does not say how they were counted; add -print-before-all");
+          VerdictDraft::unknown("only the numbers of attribute groups or metadata differ, and the "
+                                "header does not say how they were counted; add -print-before-all");
     if (finding.verdict != Verdict::NoOp)
       finding = TRY(weigh(finding, function, *unit, inModule));
     // The module after an invalidated unit also shows what other passes did to other functions.
@@ -280,15 +281,15 @@ private:
   }
 
   /// Asks whether a difference may have come about outside the dumps of this function.
-  Result<Finding> weigh(const Finding &finding, const Function &function, const Unit &dumped,
-                        bool inModule) const {
+  Result<VerdictDraft> weigh(const VerdictDraft &finding, const Function &function,
+                             const Unit &dumped, bool inModule) const {
     if (inModule && module_ && (!function.unit || dumped.operation == llvm_unit::declaration))
       return differenceInModule();
     if (function.unit && function.shownAt == 1 && !dumps_.front().isPrinted)
-      return Finding::unknown("the input may differ only in spelling; add -print-before-all");
+      return VerdictDraft::unknown("the input may differ only in spelling; add -print-before-all");
     if (!function.unit || rewritten_.empty() || function.shownAt == lastShown_)
       return finding;
-    Finding weighed = finding;
+    VerdictDraft weighed = finding;
     std::optional<std::set<std::string>> kept;
     for (const std::string &callee : TRY(comparer_.symbolsIn(*function.unit))) {
       const auto found = rewritten_.find(callee);
@@ -302,21 +303,21 @@ private:
         kept = TRY(comparer_.symbolsIn(dumped));
       // Argument promotion leaves each call in place, so one that has gone is this pass's work.
       if (!kept->contains(callee) && dumps_[found->second - 1].header.pass == argumentPromotion)
-        return Finding{finding.verdict,
-                       finding.verdict == Verdict::Changed ? reason : finding.reason};
-      weighed = Finding::unknown(reason);
+        return VerdictDraft{finding.verdict,
+                            finding.verdict == Verdict::Changed ? reason : finding.reason};
+      weighed = VerdictDraft::unknown(reason);
     }
     return weighed;
   }
 
-  Finding differenceInModule() const {
+  VerdictDraft differenceInModule() const {
     const bool spelling = moduleShownAt_ == 1 && !dumps_.front().isPrinted;
-    return changedSinceModule_ || spelling ? Finding::unknown(partialDumpsInBetween)
-                                           : Finding::changed();
+    return changedSinceModule_ || spelling ? VerdictDraft::unknown(partialDumpsInBetween)
+                                           : VerdictDraft::changed();
   }
 
   /// All but the functions' own code.
-  Result<Finding> compareWithLastModule(const Unit &module) {
+  Result<VerdictDraft> compareWithLastModule(const Unit &module) {
     const bool direct = moduleShownAt_ == lastShown_;
     const bool fromSource = !dumps_[moduleShownAt_ - 1].isInLog();
     if (!TRY(comparer_.haveSameGlobals(*module_, module, fromSource)) ||
@@ -324,8 +325,9 @@ private:
          !std::ranges::equal(module_->children, module.children, {}, &Unit::symbol, &Unit::symbol)))
       return differenceInModule();
     if (fromSource && !TRY(comparer_.keepsTarget(*module_, module)))
-      return Finding::unknown("the target differs from the input's, but the tool may have set it "
-                              "on reading; add -print-before-all");
+      return VerdictDraft::unknown(
+          "the target differs from the input's, but the tool may have set it "
+          "on reading; add -print-before-all");
     bool same = TRY(comparer_.haveSameDefinitions(*module_, module));
     // With no change to any function's code, its numbers too should be as they were.
     for (size_t i = 0; same && !direct && !changedSinceModule_ &&
@@ -334,12 +336,12 @@ private:
       same = TRY(comparer_.compareCode(*module_->children[i], *module.children[i], true)).verdict ==
              Verdict::NoOp;
     if (same)
-      return Finding();
-    return direct ? differenceInModule() : Finding::unknown(partialDumpsInBetween);
+      return VerdictDraft();
+    return direct ? differenceInModule() : VerdictDraft::unknown(partialDumpsInBetween);
   }
 
   Result<void> takeRestOfModule(const UnitPtr &module, LlvmRun &run) {
-    Finding finding = Finding::unknown(
+    VerdictDraft finding = VerdictDraft::unknown(
         "no earlier dump shows the module; add -print-before-all, or give the source with --input");
     if (module_) {
       finding = TRY(compareWithLastModule(*module));
@@ -352,13 +354,13 @@ private:
     const size_t removed = std::erase_if(
         functions_, [&](const auto &entry) { return entry.second.lastModule != number_; });
     if (removed > 0 && (module_ || !sccSinceModule_))
-      finding.merge(sccSinceModule_ ? differenceInModule() : Finding::changed());
+      finding.merge(sccSinceModule_ ? differenceInModule() : VerdictDraft::changed());
     const Name scope = dumps_[number_ - 1].header.operation;
     const bool swept = removed > 0 && inlinerMayHaveRun_ && scope != llvm_unit::scc &&
                        followsDirectly(moduleShownAt_);
     for (LlvmRun *blamed : {own_, moduleAwaiting_})
       if (swept && blamed != nullptr)
-        blamed->finding = finding = Finding::unknown(
+        blamed->finding = finding = VerdictDraft::unknown(
             "functions have gone, but the pass manager deletes dead ones between passes; add "
             "-print-before-all and -print-after-all");
     inlinerMayHaveRun_ =
@@ -380,14 +382,15 @@ private:
     if (header.effect == Effect::Unchanged)
       run.finding = {};
     else if (loopGone)
-      run.finding =
-          Finding::changed("the pass deleted its unit; the diff is since the function's last dump");
+      run.finding = VerdictDraft::changed(
+          "the pass deleted its unit; the diff is since the function's last dump");
     else if (dumpsOnlyChanges_ && run.finding.verdict != Verdict::Changed)
-      run.finding = Finding::changed(run.inputs.empty() || run.inputs == run.results
-                                         ? ""
-                                         : "its diff may also show the work of earlier passes");
+      run.finding =
+          VerdictDraft::changed(run.inputs.empty() || run.inputs == run.results
+                                    ? ""
+                                    : "its diff may also show the work of earlier passes");
     else if (header.effect == Effect::Invalidated)
-      run.finding.merge(Finding::unknown("the pass split or merged its call graph component"));
+      run.finding.merge(VerdictDraft::unknown("the pass split or merged its call graph component"));
   }
 
   std::span<const LoggedDump> dumps_;
@@ -422,22 +425,22 @@ private:
 
 } // namespace
 
-Result<void> judgeLlvmStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                             const PieceStore &pieces, TraceContents &contents,
-                             const std::stop_token &stop) {
+Result<void> inferLlvmVerdicts(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                               const PieceStore &pieces, TraceContents &contents,
+                               const std::stop_token &stop) {
   LlvmComparer comparer(pieces);
   std::vector<UnitPtr> dumped;
   dumped.reserve(dumps.size());
   for (const LoggedDump &dump : dumps)
     dumped.push_back(dump.body->unit);
   TRY(comparer.differences().workAhead(dumped, stop));
-  Judge judge(stages, dumps, comparer, contents);
+  LlvmChangeDetector detector(stages, dumps, comparer, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(judge.take(number));
+    TRY(detector.take(number));
   }
-  judge.finish();
+  detector.finish();
   return doubtHiddenEdits(stages, dumps, pieces, contents.names);
 }
 

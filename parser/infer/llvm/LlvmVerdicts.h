@@ -13,8 +13,8 @@ namespace irscope {
 ///
 /// What a dump shows to have happened is the work of its own pass if it is an After dump, and else
 /// of the earlier passes that have only a Before dump.
-Result<void> judgeLlvmStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                             const PieceStore &pieces, TraceContents &contents,
-                             const std::stop_token &stop);
+Result<void> inferLlvmVerdicts(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                               const PieceStore &pieces, TraceContents &contents,
+                               const std::stop_token &stop);
 
 } // namespace irscope

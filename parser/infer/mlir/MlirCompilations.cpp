@@ -1,7 +1,7 @@
 #include "parser/infer/mlir/MlirCompilations.h"
 
-#include "parser/infer/mlir/Resemblance.h"
 #include "parser/infer/mlir/Roots.h"
+#include "parser/infer/mlir/Similarity.h"
 
 #include <algorithm>
 #include <map>
@@ -36,10 +36,10 @@ std::string unitOf(const LoggedDump &dump) {
 }
 
 /// What the dumps of one compilation have shown so far.
-class Compilation {
+class CompilationSplitter {
 public:
-  Compilation(std::span<const LoggedDump> dumps, Resemblance &resemblance)
-      : dumps_(dumps), resemblance_(resemblance) {}
+  CompilationSplitter(std::span<const LoggedDump> dumps, Similarity &similarity)
+      : dumps_(dumps), similarity_(similarity) {}
 
   void add(size_t index) {
     const LoggedDump &dump = dumps_[index];
@@ -61,7 +61,7 @@ public:
     last_ = &dump;
     for (const PrintedUnit &leaf : leavesOf(dump)) {
       History &history = functions_.try_emplace(leaf.unit->symbol, History{leaf}).first->second;
-      history.hasNamesakes |= std::exchange(history.lastDump, &dump) == &dump;
+      history.hasDuplicates |= std::exchange(history.lastDump, &dump) == &dump;
       history.latest = leaf;
     }
   }
@@ -79,8 +79,8 @@ public:
     const bool firstPass = dump.header.pass == passes_.front();
     if (dump.isRoot && root_ != nullptr && dump.body->unit != root_->body->unit && isStranger(dump))
       return firstPass ||
-             TRY(resemblance_.between({dump.body->unit, dump.body->margins},
-                                      {root_->body->unit, root_->body->margins})) < sameProgram / 2;
+             TRY(similarity_.between({dump.body->unit, dump.body->margins},
+                                     {root_->body->unit, root_->body->margins})) < sameProgram / 2;
     return firstPass ? startsOver(index) : false;
   }
 
@@ -91,7 +91,7 @@ private:
     PrintedUnit first;
     PrintedUnit latest;
     const LoggedDump *lastDump = nullptr;
-    bool hasNamesakes = false;
+    bool hasDuplicates = false;
   };
 
   /// After a failure only siblings run on, and wrappers fail in their turn.
@@ -102,7 +102,7 @@ private:
                                                                   : dump.header.symbol.str());
     const bool mayBeSibling =
         !onRoot && (dump.body->unit->has(Unit::Container) ||
-                    (named != functions_.end() && named->second.hasNamesakes));
+                    (named != functions_.end() && named->second.hasDuplicates));
     const auto failed = failures_.find(onRoot ? "" : unitOf(dump));
     return !mayBeSibling && failed != failures_.end() &&
            (!dump.header.failed || failed->second.contains(dump.header.pass));
@@ -152,7 +152,7 @@ private:
       if (found != functions_.end() && !dump.isRoot && passes_.size() == 1 &&
           !found->second.lastDump->isRun())
         continue;
-      if (found != functions_.end() && !found->second.hasNamesakes &&
+      if (found != functions_.end() && !found->second.hasDuplicates &&
           leaf.unit != found->second.latest.unit && changed.size() < comparedFunctions)
         changed.emplace_back(leaf, &found->second);
     }
@@ -164,8 +164,8 @@ private:
     double likeFirst = 0;
     double likeLatest = 0;
     for (const auto &[leaf, history] : changed) {
-      likeFirst += TRY(resemblance_.between(leaf, history->first));
-      likeLatest += TRY(resemblance_.between(leaf, history->latest));
+      likeFirst += TRY(similarity_.between(leaf, history->first));
+      likeLatest += TRY(similarity_.between(leaf, history->latest));
     }
     return likeFirst > likeLatest || likeLatest < sameProgram * changed.size();
   }
@@ -201,7 +201,7 @@ private:
 
   /// From the compilation's first dump to the end of the log.
   std::span<const LoggedDump> dumps_;
-  Resemblance &resemblance_;
+  Similarity &similarity_;
   /// The first few distinct passes, in order.
   std::vector<Name> passes_;
   /// The passes that have failed on each unit; under the empty name, on any.
@@ -219,11 +219,11 @@ private:
 
 Result<std::vector<size_t>> findCompilations(std::span<const LoggedDump> dumps,
                                              const PieceStore &pieces) {
-  Resemblance resemblance(pieces);
+  Similarity similarity(pieces);
   std::vector<size_t> starts;
   for (size_t start = 0, length = 0; start < dumps.size(); start += length) {
     starts.push_back(start);
-    Compilation compilation(dumps.subspan(start), resemblance);
+    CompilationSplitter compilation(dumps.subspan(start), similarity);
     length = 0;
     do
       compilation.add(length++);

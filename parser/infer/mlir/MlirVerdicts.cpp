@@ -2,8 +2,8 @@
 
 #include "core/query/equivalence/MlirComparer.h"
 #include "parser/infer/Advice.h"
-#include "parser/infer/mlir/NestedSights.h"
-#include "parser/infer/mlir/Resemblance.h"
+#include "parser/infer/mlir/NestedDumpUndo.h"
+#include "parser/infer/mlir/Similarity.h"
 
 #include <algorithm>
 #include <map>
@@ -35,10 +35,11 @@ private:
   std::optional<std::set<UnitPath>> paths_;
 };
 
-class Judge {
+class MlirChangeDetector {
 public:
-  Judge(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-        std::span<const Placement> placements, TraceWriter &writer, TraceContents &contents)
+  MlirChangeDetector(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                     std::span<const Placement> placements, TraceWriter &writer,
+                     TraceContents &contents)
       : dumps_(dumps), placements_(placements), writer_(writer), contents_(contents),
         comparer_(writer.pieces()), advice_(dumps), stageOf_(dumps.size() + 1) {
     for (StageDraft &stage : stages)
@@ -50,7 +51,7 @@ public:
     const UnitPath &path = placements_[number - 1].path;
     StageDraft &stage = *stageOf_[number];
     if (!dump.body->unit) {
-      Finding::unknown(dump.body->problem).applyTo(stage, contents_.names);
+      VerdictDraft::unknown(dump.body->problem).applyTo(stage, contents_.names);
       unreadLine_ = dump.line;
       sinceUnread_.restart();
       awaiting_.clear();
@@ -62,7 +63,7 @@ public:
     TRY(settleAwaiting(number, printed));
     if (number == stage.afterDump) {
       stage.after = contents_.pack({number, path});
-      TRY(judgeAfter(stage, printed)).applyTo(stage, contents_.names);
+      TRY(verdictOfAfter(stage, printed)).applyTo(stage, contents_.names);
     } else {
       stage.before = contents_.pack({number, path});
       inputs_[number] = printed;
@@ -92,9 +93,10 @@ public:
       StageDraft &stage = *awaiting.stage;
       const PrintedUnit &input = inputs_.at(stage.beforeDump);
       const UnitPtr result = TRY(awaiting.nested.undoIn(input.unit, writer_));
-      if (!result || TRY(judge(stage, input, {result, input.margins})).verdict != Verdict::Changed)
+      if (!result ||
+          TRY(detector(stage, input, {result, input.margins})).verdict != Verdict::Changed)
         continue;
-      Finding::changed("the log shows its result only for the operations dumped after it")
+      VerdictDraft::changed("the log shows its result only for the operations dumped after it")
           .applyTo(stage, contents_.names);
       stage.after = contents_.pack({stage.beforeDump, path, {result}});
     }
@@ -105,36 +107,37 @@ private:
   /// A stage with only a Before dump.
   struct Awaiting {
     StageDraft *stage = nullptr;
-    NestedSights nested;
+    NestedDumpUndo nested;
   };
 
   /// One thread does not always settle it, and the log does not say how many there were.
-  Finding whichNamesake() const {
+  VerdictDraft whichOfTheName() const {
     return advice_.unknown(
         "several operations have one name, and the log does not tell which each dump is of",
         "add --mlir-print-ir-module-scope, with --mlir-disable-threading");
   }
 
-  Result<Finding> judgeAfter(StageDraft &stage, const PrintedUnit &result) {
+  Result<VerdictDraft> verdictOfAfter(StageDraft &stage, const PrintedUnit &result) {
     const int number = stage.afterDump;
     const Placement &placement = placements_[number - 1];
     if (const auto input = inputs_.extract(stage.beforeDump))
-      return judge(stage, input.mapped(), result);
+      return detector(stage, input.mapped(), result);
     if (!dumps_[number - 1].isRun() && number == 1)
-      return Finding::unknown("this is IR alone, with no pass to judge");
+      return VerdictDraft::unknown("this is IR alone, with no pass to judge");
     if (!placement.certain)
-      return whichNamesake();
+      return whichOfTheName();
 
     if (const UnitPtr input = state_.at(placement.path)) {
       stage.before = contents_.pack({number - 1, placement.path});
-      Finding finding = TRY(judge(stage, {input, state_.margins()}, result));
+      VerdictDraft finding = TRY(detector(stage, {input, state_.margins()}, result));
       if (finding.verdict == Verdict::Changed && sinceUnread_.lacks(placement.path))
-        return Finding::unknown(fmt::format("the IR differs, but that may be the work of the pass "
-                                            "whose dump at line {} cannot be read",
-                                            unreadLine_));
+        return VerdictDraft::unknown(
+            fmt::format("the IR differs, but that may be the work of the pass "
+                        "whose dump at line {} cannot be read",
+                        unreadLine_));
       if (finding.verdict == Verdict::Changed && input->has(Unit::Container) &&
           sinceGuess_.lacks(placement.path))
-        return whichNamesake();
+        return whichOfTheName();
       if (finding.verdict == Verdict::Changed && sinceInput_.lacks(placement.path) &&
           dumps_[number - 1].isRun())
         return weighChangeToInput(finding, *input, *result.unit);
@@ -142,7 +145,7 @@ private:
     }
     if (placement.path.empty() && TRY(changesLooseUnits(result))) {
       stage.before = contents_.pack({number - 1, {}});
-      return Finding::changed(
+      return VerdictDraft::changed(
           "earlier dumps show only parts of the module, so its diff also lists the rest");
     }
     return advice_.unknown("no earlier dump shows this operation",
@@ -150,50 +153,51 @@ private:
   }
 
   /// The input was not printed by the compiler that made the log.
-  Result<Finding> weighChangeToInput(const Finding &finding, const Unit &input,
-                                     const Unit &result) {
+  Result<VerdictDraft> weighChangeToInput(const VerdictDraft &finding, const Unit &input,
+                                          const Unit &result) {
     if (finding.cosmetic)
-      return Finding{Verdict::NoOp, "locations are not compared with the input"};
+      return VerdictDraft{Verdict::NoOp, "locations are not compared with the input"};
     const PieceStore &pieces = writer_.pieces();
     if (result.has(Unit::SkipsRegions))
-      return Finding::unknown(skippedRegions);
+      return VerdictDraft::unknown(skippedRegions);
     // Another release puts attributes elsewhere in generic form.
     const bool isPrintedAlike = dumps_.front().isPrinted && !result.has(Unit::ElidesConstants) &&
                                 !result.has(Unit::Generic);
     if (isPrintedAlike ||
         !TRY(haveSameOperations(TRY(pieces.read(input)), TRY(pieces.read(result)))))
       return finding;
-    return Finding::unknown("the input has the same operations, and may differ only in spelling; "
-                            "give it as the compiler prints it, or add --mlir-print-ir-before-all");
+    return VerdictDraft::unknown(
+        "the input has the same operations, and may differ only in spelling; "
+        "give it as the compiler prints it, or add --mlir-print-ir-before-all");
   }
 
-  Result<Finding> judge(const StageDraft &stage, const PrintedUnit &input,
-                        const PrintedUnit &result) {
-    const Result<Likeness> likeness = comparer_.compare(input, result);
-    if (!likeness && likeness.error().kind != ErrorKind::BadInput)
-      return tl::unexpected(likeness.error());
-    if (!likeness)
-      return Finding::unknown(likeness.error().message);
-    if (*likeness == Likeness::FormsDiffer) {
+  Result<VerdictDraft> detector(const StageDraft &stage, const PrintedUnit &input,
+                                const PrintedUnit &result) {
+    const Result<Equivalence> equivalence = comparer_.compare(input, result);
+    if (!equivalence && equivalence.error().kind != ErrorKind::BadInput)
+      return tl::unexpected(equivalence.error());
+    if (!equivalence)
+      return VerdictDraft::unknown(equivalence.error().message);
+    if (*equivalence == Equivalence::FormsDiffer) {
       // Since headers have had arguments, the printer falls back to generic form only on invalid
       // IR.
       if (result.unit->has(Unit::Generic) && !stage.argument.empty() && !sawFailure_ &&
           !sinceInput_.lacks({}))
-        return Finding::changed("the IR no longer verifies, so it is in generic form");
+        return VerdictDraft::changed("the IR no longer verifies, so it is in generic form");
       return advice_.unknown("only one side is in generic form", "add --mlir-print-op-generic");
     }
-    if (*likeness != Likeness::Different && result.unit->has(Unit::SkipsRegions))
-      return Finding::unknown(skippedRegions);
-    if (*likeness != Likeness::Same)
-      return Finding{Verdict::Changed, {}, *likeness == Likeness::LocationsDiffer};
-    return Finding{Verdict::NoOp, result.unit->has(Unit::ElidesConstants)
-                                      ? "elided constants are not compared"
-                                      : ""};
+    if (*equivalence != Equivalence::Different && result.unit->has(Unit::SkipsRegions))
+      return VerdictDraft::unknown(skippedRegions);
+    if (*equivalence != Equivalence::Same)
+      return VerdictDraft{Verdict::Changed, {}, *equivalence == Equivalence::LocationsDiffer};
+    return VerdictDraft{Verdict::NoOp, result.unit->has(Unit::ElidesConstants)
+                                           ? "elided constants are not compared"
+                                           : ""};
   }
 
   /// Whether the first dump of the root lacks, or differs in, a symbol that was dumped alone.
   Result<bool> changesLooseUnits(const PrintedUnit &root) {
-    // With the namesakes, the place of the last that matched. The next is mostly beside it.
+    // With the duplicates, the place of the last that matched. The next is mostly beside it.
     std::unordered_map<std::string, std::pair<std::vector<UnitPtr>, size_t>> shown;
     forEachUnit(root.unit, {}, [&](const UnitPtr &unit, const UnitPath &) {
       shown[unit->key()].first.push_back(unit);
@@ -203,9 +207,9 @@ private:
       auto &[same, place] = shown[loose->key()];
       for (size_t step = 0; step < same.size() && !survives; ++step) {
         place = (step % 2 == 1 ? place + step : place + same.size() - step) % same.size();
-        const Result<Likeness> likeness =
+        const Result<Equivalence> equivalence =
             comparer_.compare({loose, {}}, {same[place], root.margins});
-        survives = !likeness || *likeness != Likeness::Different;
+        survives = !equivalence || *equivalence != Equivalence::Different;
       }
       if (!survives && unreadLine_ == 0)
         return true;
@@ -235,10 +239,10 @@ private:
       for (size_t level = std::max<size_t>(path.size(), 1); level < resultPath->size(); ++level)
         shown = shown->children[(*resultPath)[level]];
       const UnitPtr own = nested.empty() ? shown : TRY(nested.undoIn(shown, writer_));
-      Finding finding = TRY(judge(*stage, input, {own ? own : shown, printed.margins}));
+      VerdictDraft finding = TRY(detector(*stage, input, {own ? own : shown, printed.margins}));
       const bool shared = !own || stageOf_[number]->afterDump == number;
       if (!placements_[number - 1].certain || !placements_[stage->beforeDump - 1].certain)
-        finding = whichNamesake();
+        finding = whichOfTheName();
       else if (shared && finding.verdict == Verdict::Changed)
         finding = advice_.unknown("other passes ran before the next dump of this operation",
                                   "add --mlir-print-ir-after-all");
@@ -310,16 +314,16 @@ private:
 
 } // namespace
 
-Result<void> judgeStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                         std::span<const Placement> placements, TraceWriter &writer,
-                         TraceContents &contents, const std::stop_token &stop) {
-  Judge judge(stages, dumps, placements, writer, contents);
+Result<void> inferMlirVerdicts(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                               std::span<const Placement> placements, TraceWriter &writer,
+                               TraceContents &contents, const std::stop_token &stop) {
+  MlirChangeDetector detector(stages, dumps, placements, writer, contents);
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     if (stop.stop_requested())
       return fail(ErrorKind::Cancelled, "cancelled");
-    TRY(judge.take(number));
+    TRY(detector.take(number));
   }
-  return judge.finish();
+  return detector.finish();
 }
 
 } // namespace irscope

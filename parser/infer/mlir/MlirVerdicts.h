@@ -9,8 +9,8 @@ namespace irscope {
 
 /// Splices each dump of a compilation into the program and compares it with what stood there. Fills
 /// in each stage's verdict, and where its input and result are to be found.
-Result<void> judgeStages(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
-                         std::span<const Placement> placements, TraceWriter &writer,
-                         TraceContents &contents, const std::stop_token &stop);
+Result<void> inferMlirVerdicts(std::span<StageDraft> stages, std::span<const LoggedDump> dumps,
+                               std::span<const Placement> placements, TraceWriter &writer,
+                               TraceContents &contents, const std::stop_token &stop);
 
 } // namespace irscope

@@ -1,7 +1,7 @@
 #include "parser/infer/mlir/Placement.h"
 
 #include "core/support/Text.h"
-#include "parser/infer/mlir/Namesakes.h"
+#include "parser/infer/mlir/DuplicateSymbolResolver.h"
 #include "parser/infer/mlir/Roots.h"
 #include "parser/infer/mlir/UnitIndex.h"
 
@@ -19,7 +19,7 @@ constexpr size_t maxVotedFor = 64;
 class Placer {
 public:
   Placer(std::span<const LoggedDump> dumps, const PieceStore &pieces)
-      : dumps_(dumps), pieces_(pieces), resemblance_(pieces),
+      : dumps_(dumps), pieces_(pieces), similarity_(pieces),
         index_(std::bind_front(&Placer::touch, this),
                !std::ranges::all_of(dumps, &Name::empty, &LoggedDump::folder)) {}
 
@@ -31,8 +31,8 @@ public:
       if (!isSurelyRoot(dumps_[i]))
         placements[i] = TRY(place(i));
       if (placements[i].path.empty())
-        for (auto &[key, namesakes] : namesakes_)
-          namesakes.touchAll();
+        for (auto &[key, duplicates] : duplicates_)
+          duplicates.touchAll();
       index_.splice({dumps_[i].body->margins, dumps_[i].body->unit, placements[i].path},
                     dumps_[i].folder.str());
     }
@@ -45,7 +45,7 @@ private:
   using Votes = std::map<UnitPath, std::pair<int, int>>;
 
   void touch(const std::string &key, const UnitPath &path) {
-    if (const auto found = namesakes_.find(key); found != namesakes_.end())
+    if (const auto found = duplicates_.find(key); found != duplicates_.end())
       found->second.touch(path);
   }
 
@@ -56,9 +56,9 @@ private:
       return Placement{index_.inFolder(*unit, dump.folder.str()).value_or(newTree())};
     if (!dump.isRoot)
       startStretch(number);
-    // A namesake that no dump has shown yet may hold the same symbols.
+    // A duplicate that no dump has shown yet may hold the same symbols.
     const bool someUnseen = !state_.hasRoot() && !dump.isRoot &&
-                            (namesakes_.contains(unit->key()) ||
+                            (duplicates_.contains(unit->key()) ||
                              counts_[unit->key()] > index_.withKey(unit->key()).size());
     if (const std::optional<UnitPath> path = someUnseen ? std::nullopt : TRY(placeByContents(unit)))
       return Placement{isRoot(*path) ? UnitPath() : *path};
@@ -81,28 +81,30 @@ private:
     if (state_.hasRoot() && mayBe({0}) && --count == 0)
       return Placement{};
 
-    auto found = namesakes_.find(key);
-    if (found == namesakes_.end() && std::max(count, counts_[key]) <= 1)
+    auto found = duplicates_.find(key);
+    if (found == duplicates_.end() && std::max(count, counts_[key]) <= 1)
       return Placement{count == 0 ? newTree() : *std::ranges::find_if(named, isCandidate)};
     const auto candidateAt = [&](const UnitPath &path) {
       return PrintedUnit{isCandidate(path) ? state_.at(path) : nullptr, state_.margins()};
     };
-    if (found == namesakes_.end()) {
-      std::vector<Namesakes::Candidate> known;
+    if (found == duplicates_.end()) {
+      std::vector<DuplicateSymbolResolver::Candidate> known;
       for (const UnitPath &path : named)
         if (isCandidate(path))
           known.push_back({path, candidateAt(path)});
-      found = namesakes_
-                  .emplace(key, TRY(Namesakes::plan(stretch_[key], std::move(known),
-                                                    std::max(count, counts_[key]), resemblance_)))
+      found = duplicates_
+                  .emplace(key, TRY(DuplicateSymbolResolver::plan(stretch_[key], std::move(known),
+                                                                  std::max(count, counts_[key]),
+                                                                  similarity_)))
                   .first;
     }
-    Namesakes &namesakes = found->second;
+    DuplicateSymbolResolver &duplicates = found->second;
     if (key == "module@" && std::exchange(lastWasStranger_, isStranger) != isStranger)
       for (const UnitPath &path : others)
-        namesakes.touch(path);
-    namesakes.refresh(candidateAt);
-    const Namesakes::Choice choice = TRY(namesakes.choose(dump, state_.hasRoot(), newTree()));
+        duplicates.touch(path);
+    duplicates.refresh(candidateAt);
+    const DuplicateSymbolResolver::Choice choice =
+        TRY(duplicates.choose(dump, state_.hasRoot(), newTree()));
     return Placement{choice.path.value_or(newTree()), choice.certain};
   }
 
@@ -155,7 +157,7 @@ private:
     return {};
   }
 
-  /// The one namesake of a container that holds the most of its symbols, at the same depths.
+  /// The one duplicate of a container that holds the most of its symbols, at the same depths.
   /// Declarations only break a tie, since any module may come to declare what another does.
   Result<std::optional<UnitPath>> placeByContents(const UnitPtr &container) {
     if (container->children.empty())
@@ -208,7 +210,7 @@ private:
       return;
     // Unlike clear(), this does not cost the size of the largest stretch each time.
     stretch_ = decltype(stretch_)();
-    namesakes_ = decltype(namesakes_)();
+    duplicates_ = decltype(duplicates_)();
     counts_ = decltype(counts_)();
     // For a key and an operation, the containers of that operation that hold a unit with the key.
     std::map<std::pair<std::string, std::string>, std::set<std::string>> holders;
@@ -232,7 +234,8 @@ private:
                     [&](const UnitPtr &unit, const UnitPath &) { ++counts_[unit->key()]; });
     if (!state_.hasRoot() && stretchEnd_ == dumps_.size())
       for (const auto &[key, dumps] : stretch_)
-        counts_[key] = isAlwaysNested(*dumps.front()) ? Namesakes::countRepeats(dumps) : 1;
+        counts_[key] =
+            isAlwaysNested(*dumps.front()) ? DuplicateSymbolResolver::countRepeats(dumps) : 1;
     for (const auto &[held, containers] : holders)
       counts_[held.first] = std::max(counts_[held.first], containers.size());
   }
@@ -240,7 +243,7 @@ private:
   std::span<const LoggedDump> dumps_;
   const PieceStore &pieces_;
   std::unordered_map<PieceId, bool> hasBody_;
-  Resemblance resemblance_;
+  Similarity similarity_;
   UnitIndex index_;
   const ProgramState &state_ = index_.state();
 
@@ -248,7 +251,7 @@ private:
   std::unordered_map<std::string, std::vector<const LoggedDump *>> stretch_;
   /// For each key, how many units have it at some time in the stretch, at least.
   std::unordered_map<std::string, size_t> counts_;
-  std::unordered_map<std::string, Namesakes> namesakes_;
+  std::unordered_map<std::string, DuplicateSymbolResolver> duplicates_;
   bool lastWasStranger_ = false;
 };
 

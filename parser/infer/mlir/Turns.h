@@ -7,7 +7,7 @@
 
 namespace irscope {
 
-/// Gives each namesake its turn, where one thread runs a list of passes on one after another. Each
+/// Gives each duplicate its turn, where one thread runs a list of passes on one after another. Each
 /// call takes logarithmic time.
 class Turns {
 public:
@@ -17,7 +17,7 @@ public:
   /// Ends the slot of a loose unit, which has no parent.
   static constexpr uint32_t looseMark = UINT32_MAX;
 
-  /// Tells whether a slot now holds a namesake.
+  /// Tells whether a slot now holds a duplicate.
   void setFilled(const Slot &slot, bool filled);
   void assign(size_t turn, const Slot &slot);
   /// The turn's slot while that is filled; else the first that no turn has; else `fresh`.

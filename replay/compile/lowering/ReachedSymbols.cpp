@@ -81,12 +81,12 @@ void dropUnreachedSymbols(Operation *entry) {
         op.getName().getDialectNamespace() == "transform")
       op.erase();
   const Reach reach(entry);
-  for (const std::vector<Operation *> &namesakes : reach.unreached())
-    for (Operation *symbol : namesakes)
+  for (const std::vector<Operation *> &sameNamed : reach.unreached())
+    for (Operation *symbol : sameNamed)
       symbol->erase();
 }
 
-void renameLibmNamesakes(mlir::ModuleOp module) {
+void renameLibmClashes(mlir::ModuleOp module) {
   for (auto function : module.getOps<mlir::FunctionOpInterface>()) {
     if (function.isExternal() || !isLibmName(function.getName(), module.getContext()))
       continue;

@@ -13,6 +13,6 @@ void dropUnreachedSymbols(mlir::Operation *entry);
 
 /// Renames the functions that the stage defines under a name of libm's. The lowering of a math
 /// operation would call them.
-void renameLibmNamesakes(mlir::ModuleOp module);
+void renameLibmClashes(mlir::ModuleOp module);
 
 } // namespace irscope

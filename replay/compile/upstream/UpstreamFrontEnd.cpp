@@ -93,7 +93,7 @@ Result<Bundle> compileHost(MlirSession &session, mlir::Operation *entry,
   Bundle bundle = startHostBundle(options);
   llvm::append_range(bundle.warnings, plan.warnings);
   dropUnreachedSymbols(entry);
-  renameLibmNamesakes(module);
+  renameLibmClashes(module);
   const std::string name = nameOf(entry);
   TRY(lowerStage(session, entry, options, folding, bundle));
   llvm::LLVMContext context;

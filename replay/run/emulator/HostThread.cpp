@@ -8,10 +8,10 @@ namespace {
 
 using namespace emulator;
 
-class HostSurroundings final : public Surroundings {
+class HostContext final : public ExecutionContext {
 public:
-  HostSurroundings(const Program &program, HostEnvironment &environment)
-      : Surroundings(program, {1, 1, 1}, 0), environment_(environment) {
+  HostContext(const Program &program, HostEnvironment &environment)
+      : ExecutionContext(program, {1, 1, 1}, 0), environment_(environment) {
     stackByteLimit = 256 << 20;
     callDepthLimit = 65536;
   }
@@ -31,7 +31,7 @@ public:
     return found;
   }
 
-  Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
+  Result<uint64_t> call(const DecodedFunction &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override {
     // The function may free or launch between its own accesses, so those keep no window either.
     readable_.clear();
@@ -81,8 +81,8 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
   const ModuleImage image = TRY(loadModule(ptx, home));
   const Program program = TRY(prepare(image, function, arguments));
 
-  HostSurroundings surroundings(program, environment);
-  Warp thread(program, surroundings);
+  HostContext context(program, environment);
+  Warp thread(program, context);
   for (const SpecialRegister &special : program.specials)
     *thread.lanes(special.slot) = special.read({}, special.axis);
   try {

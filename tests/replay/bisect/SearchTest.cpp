@@ -18,50 +18,50 @@ class Script final : public Prober {
 public:
   /// `noOps` has `=` under each point that the log calls a no-op.
   explicit Script(std::string letters, std::string_view noOps = {}, size_t width = 2)
-      : letters_(std::move(letters)), trials_(letters_.size()) {
+      : letters_(std::move(letters)), results_(letters_.size()) {
     for (size_t i = 0; i < letters_.size(); ++i)
       points_.push_back({.distinct = i >= noOps.size() || noOps[i] != '='});
-    trials_[0] = trialAt(0, false);
-    found = test::must(Search(points_, trials_, 0, *this, width).run(Search::Effort::Halve));
+    results_[0] = resultAt(0, false);
+    found = test::must(Search(points_, results_, 0, *this, width).run(Search::Effort::Halve));
   }
 
-  Findings found;
+  SearchResult found;
   size_t probeCount = 0;
   size_t waitCount = 0;
 
 private:
-  Result<std::vector<Trial>> probe(const std::vector<size_t> &positions) override {
-    std::vector<Trial> trials;
-    trials.reserve(positions.size());
+  Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) override {
+    std::vector<RunResult> results;
+    results.reserve(positions.size());
     for (const size_t position : positions)
-      trials.push_back(trialAt(position, false));
+      results.push_back(resultAt(position, false));
     probeCount += positions.size();
-    return trials;
+    return results;
   }
 
-  Result<Trial> confirm(size_t position, bool /*thoroughly*/) override {
+  Result<RunResult> confirm(size_t position, bool /*thoroughly*/) override {
     waitCount += letters_[position] == 'h';
     patient_ |= letters_[position] == 'w';
-    return trialAt(position, true);
+    return resultAt(position, true);
   }
 
-  Trial trialAt(size_t position, bool confirmed) const {
+  RunResult resultAt(size_t position, bool confirmed) const {
     using enum StageStatus;
     const char letter = letters_[position];
     if (letter == 'h' || (letter == 'w' && !patient_))
-      return {.status = Timeout, .hasty = !confirmed};
+      return {.status = Timeout, .shortTimeout = !confirmed};
     if (letter == 'x' || letter == 'y' || letter == 's')
       return {
           .status = Differs,
           .differences = {.outputs = {{"",
                                        {.differingCount = 1, .firstPosition = size_t(letter)}}}},
-          .slight = letter == 's'};
+          .nearTolerance = letter == 's'};
     return {.status = letter == 'u' ? Unsupported : letter == 'v' && confirmed ? Varies : Ok};
   }
 
   std::string letters_;
-  std::vector<Point> points_;
-  std::vector<std::optional<Trial>> trials_;
+  std::vector<ProbePoint> points_;
+  std::vector<std::optional<RunResult>> results_;
   bool patient_ = false;
 };
 

@@ -67,7 +67,7 @@ std::string LoopFinder::find(std::string_view loop) const {
   std::ranges::sort(pairs);
   std::vector<std::string_view> chosen(wanted.size());
   std::unordered_set<size_t> taken;
-  for (const auto &[unlikeness, i, j] : pairs)
+  for (const auto &[distance, i, j] : pairs)
     if (chosen[i].empty() && taken.insert(j).second)
       chosen[i] = blocks_[j];
 

@@ -1,7 +1,7 @@
 #include "core/query/module/llvm/LoopSplice.h"
 
 #include "core/ir/llvm/LlvmOutline.h"
-#include "core/query/module/llvm/Likeness.h"
+#include "core/query/module/llvm/ValueNumbering.h"
 
 #include <fmt/core.h>
 
@@ -252,8 +252,8 @@ private:
 
   /// Finds the old blocks' values among the dumped ones, since the rest may use them.
   void pairValues() {
-    const Likeness before(old_.all(), renaming_);
-    const Likeness after(dumped_.all(), {});
+    const ValueNumbering before(old_.all(), renaming_);
+    const ValueNumbering after(dumped_.all(), {});
     for (const std::string &name : gone_)
       if (keepsItsName(name))
         renaming_.emplace(name, name);

@@ -41,9 +41,9 @@ Result<bool> lacksGrid(const Trace &trace, const UnitPtr &executable, const Unit
 }
 
 /// Appends exports to a module, each from the first dump offered that has it.
-class Borrower {
+class ExportCompleter {
 public:
-  Borrower(const Trace &trace, ReplayModule &module) : trace_(trace), module_(module) {}
+  ExportCompleter(const Trace &trace, ReplayModule &module) : trace_(trace), module_(module) {}
 
   std::set<std::string> wantedGrids;
   std::set<std::string> wantedExecutables;
@@ -84,8 +84,8 @@ private:
 
 Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, int dump,
                                ReplayModule &module) {
-  Borrower earlier(trace, module);
-  Borrower later(trace, module);
+  ExportCompleter earlier(trace, module);
+  ExportCompleter later(trace, module);
   for (const UnitPtr &tree : state.trees()) {
     for (const UnitPtr &executable : unitsNamed(tree, executableName)) {
       const std::vector<UnitPtr> exports = unitsNamed(executable, exportName);

@@ -9,7 +9,7 @@ namespace irscope {
 namespace {
 
 Result<std::string> withinMargins(const PieceStore &pieces, const std::string &text,
-                                  const Margins &margins) {
+                                  const PrologueEpilogue &margins) {
   const std::string epilogue = TRY(pieces.read(margins.epilogue));
   const std::string_view trailer = trim(epilogue);
   return fmt::format("{}{}{}{}", TRY(pieces.read(margins.prologue)), text, trailer,
@@ -24,7 +24,7 @@ tl::unexpected<Error> damagedAt(const Trace &trace, const Snapshot &snapshot) {
 /// What programAt() has at the snapshot's path, from only the dumps that bear on that.
 Result<PrintedUnit> unitAt(const Trace &trace, const Snapshot &snapshot) {
   const UnitPath &path = snapshot.path;
-  Margins margins;
+  PrologueEpilogue margins;
   // The unit is the root of this.
   ProgramState own;
   for (const DumpRecord &dump : TRY(trace.dumpsInForce(snapshot.dump, path))) {
@@ -70,7 +70,7 @@ Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Exten
 }
 
 Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit,
-                                      const Margins &margins) {
+                                      const PrologueEpilogue &margins) {
   std::string text = TRY(renderUnit(pieces, unit));
   if (!unit.has(Unit::UsesAliases))
     return text;
@@ -78,7 +78,7 @@ Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit
 }
 
 Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,
-                                   const Margins &margins) {
+                                   const PrologueEpilogue &margins) {
   // The verifier insists on this attribute wherever a kernel is launched by name.
   const bool holdsKernels = std::ranges::any_of(units, [](const UnitPtr &unit) {
     return unit->operation == "gpu.module" || unit->operation == "gpu.binary";

@@ -13,11 +13,11 @@ Result<std::string> mlirText(const Trace &trace, const Snapshot &snapshot, Exten
 
 /// A unit under the definitions of the aliases that it needs.
 Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit,
-                                      const Margins &margins);
+                                      const PrologueEpilogue &margins);
 
 /// `units` as the body of a module, under the aliases and resources in `margins`.
 Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,
-                                   const Margins &margins);
+                                   const PrologueEpilogue &margins);
 
 /// The whole program as one module.
 Result<std::string> renderProgram(const PieceStore &pieces, const ProgramState &state);

@@ -6,7 +6,7 @@
 namespace irscope::emulator {
 namespace {
 
-void learn(ThreadOrder::Knowledge &learner, const ThreadOrder::Knowledge &source) {
+void learn(ThreadOrder::VectorClock &learner, const ThreadOrder::VectorClock &source) {
   for (unsigned index = 0; index < warpSize; ++index)
     learner[index] = std::max(learner[index], source[index]);
 }
@@ -31,19 +31,19 @@ void ThreadOrder::syncLanes(unsigned warp, LaneMask members, LaneMask live) {
     warps_[warp][warp] = time;
     return;
   }
-  Knowledge *const lanes = &lanes_[warp * warpSize];
-  Knowledge joined{};
+  VectorClock *const lanes = &lanes_[warp * warpSize];
+  VectorClock joined{};
   forLanes(members, [&](unsigned lane) { learn(joined, lanes[lane]); });
   forLanes(members | ~live, [&](unsigned lane) { joined[lane] = time; });
   forLanes(members, [&](unsigned lane) { lanes[lane] = joined; });
 }
 
-void ThreadOrder::release(unsigned warp, Knowledge &channel) {
+void ThreadOrder::release(unsigned warp, VectorClock &channel) {
   learn(channel, warps_[warp]);
   channel[warp] = tick();
 }
 
-void ThreadOrder::acquire(unsigned warp, const Knowledge &channel) {
+void ThreadOrder::acquire(unsigned warp, const VectorClock &channel) {
   learn(warps_[warp], channel);
 }
 

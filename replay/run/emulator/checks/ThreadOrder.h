@@ -12,7 +12,7 @@ class ThreadOrder {
 public:
   using Time = uint32_t;
   /// For each warp, the time before which its accesses are ordered.
-  using Knowledge = std::array<Time, warpSize>;
+  using VectorClock = std::array<Time, warpSize>;
 
   explicit ThreadOrder(unsigned warps) : warps_(warps), lanes_(warps * warpSize) {}
 
@@ -34,20 +34,20 @@ public:
 
   /// What a warp did before a release is ordered before what any warp does after a later acquire
   /// through the same channel.
-  void release(unsigned warp, Knowledge &channel);
-  void acquire(unsigned warp, const Knowledge &channel);
+  void release(unsigned warp, VectorClock &channel);
+  void acquire(unsigned warp, const VectorClock &channel);
   /// The one channel for all atomic and volatile accesses, whatever their address.
-  Knowledge &flags() { return flags_; }
+  VectorClock &flags() { return flags_; }
 
 private:
   Time tick();
 
   Time now_ = 1;
   Time blockSync_ = 1;
-  std::vector<Knowledge> warps_;
+  std::vector<VectorClock> warps_;
   /// For each thread, the same about the lanes of its own warp.
-  std::vector<Knowledge> lanes_;
-  Knowledge flags_{};
+  std::vector<VectorClock> lanes_;
+  VectorClock flags_{};
 };
 
 } // namespace irscope::emulator

@@ -6,7 +6,7 @@
 namespace irscope::emulator {
 
 DataFlow::DataFlow(const std::vector<Instruction> &code, const Program &program,
-                   const Routine &routine)
+                   const DecodedFunction &decoded)
     : code_(code) {
   std::vector<bool> starts(code.size() + 1);
   for (uint32_t at = 0; at < code.size(); ++at) {
@@ -29,7 +29,7 @@ DataFlow::DataFlow(const std::vector<Instruction> &code, const Program &program,
     for (const Slot slot : program.inputsOf(instruction))
       note(slot, false);
     if (control == Control::Return)
-      notePlaces(routine.results, false);
+      notePlaces(decoded.results, false);
     if (control == Control::Call) {
       notePlaces(program.callSites[instruction.target].arguments, false);
       notePlaces(program.callSites[instruction.target].results, true);

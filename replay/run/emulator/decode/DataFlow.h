@@ -10,8 +10,9 @@ namespace irscope::emulator {
 /// index in `code`, as branch targets must be.
 class DataFlow {
 public:
-  /// `code` must outlive this. `routine` is the function's own, whose results a return reads.
-  DataFlow(const std::vector<Instruction> &code, const Program &program, const Routine &routine);
+  /// `code` must outlive this. `decoded` is the function's own, whose results a return reads.
+  DataFlow(const std::vector<Instruction> &code, const Program &program,
+           const DecodedFunction &decoded);
 
   bool inOneBlock(uint32_t first, uint32_t second) const {
     return blockOf_[first] == blockOf_[second];

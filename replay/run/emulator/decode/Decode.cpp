@@ -10,7 +10,7 @@ Result<Program> decodeKernel(const ModuleImage &image, uint32_t function,
   ProgramBuilder builder(image, resolve, warpSize);
   builder.decodeFrom(function);
   Program program = builder.finish();
-  program.entryFrameBytes = program.routines[function].frameBytes;
+  program.entryFrameBytes = program.functions[function].frameBytes;
   return program;
 } catch (const Refusal &refusal) {
   return fail(ErrorKind::Unsupported, "{}", refusal.reason);

@@ -69,10 +69,10 @@ Slot unroundedAddress(const std::vector<Instruction> &code, const DataFlow &flow
 } // namespace
 
 void recognizeExpandedAtomics(std::vector<Instruction> &code, ProgramBuilder &builder,
-                              const Routine &routine) {
+                              const DecodedFunction &decoded) {
   if (std::ranges::none_of(code, mayBeExpanded))
     return;
-  const DataFlow flow(code, builder.program(), routine);
+  const DataFlow flow(code, builder.program(), decoded);
   const bool anyLoop = std::ranges::count(code, Opcode::CompareAndSwap, &Instruction::opcode) != 0;
   for (uint32_t at = 0; at < code.size(); ++at) {
     Instruction &instruction = code[at];

@@ -8,7 +8,7 @@ namespace irscope::emulator {
 /// and widens a narrow atomic to its word. This makes such a load atomic, as it is meant, and tells
 /// a widened atomic which byte it is for. Branch targets index `code`.
 void recognizeExpandedAtomics(std::vector<Instruction> &code, ProgramBuilder &builder,
-                              const Routine &routine);
+                              const DecodedFunction &decoded);
 
 /// Unoptimized code carries the expected value through the stack and through calls, which hides the
 /// load that starts the loop. There every load of that size counts as atomic. `code` is the whole

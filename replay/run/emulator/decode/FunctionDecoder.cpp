@@ -31,8 +31,8 @@ rangeHolding(const std::unordered_map<std::string_view, const ptx::Variable *> &
 } // namespace
 
 FunctionDecoder::FunctionDecoder(ProgramBuilder &builder, const ptx::Function &function,
-                                 Routine &routine)
-    : builder_(builder), function_(function), routine_(routine) {}
+                                 DecodedFunction &decoded)
+    : builder_(builder), function_(function), decoded_(decoded) {}
 
 std::vector<Instruction> FunctionDecoder::decode() {
   scopes_.emplace_back();
@@ -43,10 +43,10 @@ std::vector<Instruction> FunctionDecoder::decode() {
     if (instruction.control == Control::Branch)
       instruction.target = labels_[instruction.target].position;
   std::vector<Instruction> code = orderBlocks(code_);
-  recognizeExpandedAtomics(code, builder_, routine_);
+  recognizeExpandedAtomics(code, builder_, decoded_);
   // Host code stands for what a CPU runs, and ptxas never sees it.
   if (!builder_.program().isHost())
-    fuseProducts(code, builder_, routine_);
+    fuseProducts(code, builder_, decoded_);
   return code;
 }
 
@@ -63,7 +63,7 @@ void FunctionDecoder::declareSignature() {
     return;
   }
 
-  routine_.framePointer = newRegister();
+  decoded_.framePointer = newRegister();
   const auto declareAll = [&](const std::vector<ptx::Variable> &variables) {
     std::vector<Place> places;
     for (const ptx::Variable &variable : variables) {
@@ -78,8 +78,8 @@ void FunctionDecoder::declareSignature() {
     }
     return places;
   };
-  routine_.parameters = declareAll(function_.parameters);
-  routine_.results = declareAll(function_.results);
+  decoded_.parameters = declareAll(function_.parameters);
+  decoded_.results = declareAll(function_.results);
 }
 
 void FunctionDecoder::declare(const ptx::Variable &variable) {
@@ -96,10 +96,10 @@ void FunctionDecoder::declare(const ptx::Variable &variable) {
     symbol.address = builder_.scopedAddress(variable);
   } else if (variable.space != Space::Reg) {
     const uint64_t offset = alignUp(frameTop_, variable.alignment);
-    symbol.address = {Space::Local, routine_.framePointer, offset};
+    symbol.address = {Space::Local, decoded_.framePointer, offset};
     frameTop_ = offset + variable.sizeInBytes;
-    routine_.frameBytes = std::max(routine_.frameBytes, frameTop_);
-    routine_.frameAlignment = std::max<uint64_t>(routine_.frameAlignment, variable.alignment);
+    decoded_.frameBytes = std::max(decoded_.frameBytes, frameTop_);
+    decoded_.frameAlignment = std::max<uint64_t>(decoded_.frameAlignment, variable.alignment);
   }
 }
 
@@ -169,7 +169,7 @@ Place FunctionDecoder::placeOf(const Symbol &symbol) const {
 }
 
 Slot FunctionDecoder::newRegister() {
-  return routine_.registers.emplace_back(builder_.newSlot());
+  return decoded_.registers.emplace_back(builder_.newSlot());
 }
 
 Slot FunctionDecoder::temporary(size_t number) {

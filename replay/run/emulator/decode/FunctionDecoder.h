@@ -19,8 +19,8 @@ struct Symbol {
 /// and all `.param` variables but a kernel's own lie in the frame. Throws Refusal.
 class FunctionDecoder {
 public:
-  /// All must outlive the decoder. It fills in `routine`.
-  FunctionDecoder(ProgramBuilder &builder, const ptx::Function &function, Routine &routine);
+  /// All must outlive the decoder. It fills in `decoded`.
+  FunctionDecoder(ProgramBuilder &builder, const ptx::Function &function, DecodedFunction &decoded);
 
   /// Branch targets index the result.
   std::vector<Instruction> decode();
@@ -62,7 +62,7 @@ private:
 
   ProgramBuilder &builder_;
   const ptx::Function &function_;
-  Routine &routine_;
+  DecodedFunction &decoded_;
   std::vector<Instruction> code_;
   std::deque<Names> scopes_;
   std::vector<LabelPlace> labels_;

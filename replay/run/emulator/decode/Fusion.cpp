@@ -81,11 +81,12 @@ void insertAll(std::vector<Instruction> &code, const std::multimap<uint32_t, Ins
 
 } // namespace
 
-void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder, Routine &routine) {
+void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder,
+                  DecodedFunction &decoded) {
   if (std::ranges::count(code, Opcode::LooseMultiply, &Instruction::opcode) == 0)
     return;
-  const DataFlow flow(code, builder.program(), routine);
-  const auto newRegister = [&] { return routine.registers.emplace_back(builder.newSlot()); };
+  const DataFlow flow(code, builder.program(), decoded);
+  const auto newRegister = [&] { return decoded.registers.emplace_back(builder.newSlot()); };
   const Slot negatedFactor = newRegister();
   const Slot negatedAddend = newRegister();
 

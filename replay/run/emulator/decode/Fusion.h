@@ -7,6 +7,7 @@ namespace irscope::emulator {
 /// Fuses `mul` into `add` and `sub` where none names a rounding, by the rule that ptxas 13.0 shows:
 /// every use of the product, through moves and negations, must be such a sum in the same basic
 /// block, and of two products a sum takes the first. Branch targets index `code`.
-void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder, Routine &routine);
+void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder,
+                  DecodedFunction &decoded);
 
 } // namespace irscope::emulator

@@ -28,7 +28,7 @@ ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver 
     : image_(image), resolve_(resolve), functions_(image.syntax->functions.size()) {
   program_.lanes = lanes;
   for (const ptx::Function &function : image.syntax->functions)
-    program_.routines.push_back({.name = function.name});
+    program_.functions.push_back({.name = function.name});
   // The first slot is zeroSlot.
   constant(0);
   program_.sink = newSlot();
@@ -115,11 +115,11 @@ Address ProgramBuilder::scopedAddress(const ptx::Variable &variable) {
 void ProgramBuilder::require(uint32_t function) {
   if (std::exchange(functions_[function].required, true))
     return;
-  Routine &routine = program_.routines[function];
+  DecodedFunction &decoded = program_.functions[function];
   if (image_.syntax->functions[function].body)
     queue_.push_back(function);
   else
-    routine.external = resolve_(routine.name);
+    decoded.external = resolve_(decoded.name);
 }
 
 void ProgramBuilder::noteCall(uint32_t callee) {
@@ -127,7 +127,7 @@ void ProgramBuilder::noteCall(uint32_t callee) {
   if (function.isKernel)
     throw Refusal{fmt::format("the kernel `{}` cannot be called", function.name)};
   require(callee);
-  if (!function.body && !program_.routines[callee].external)
+  if (!function.body && !program_.functions[callee].external)
     throw Refusal{fmt::format("the external function `{}` is not available", function.name)};
   functions_[decoding_].callees.push_back(callee);
 }
@@ -148,7 +148,7 @@ void ProgramBuilder::decodeFrom(uint32_t root) {
     decoding_ = queue_.back();
     queue_.pop_back();
     functions_[decoding_].code =
-        FunctionDecoder(*this, image_.syntax->functions[decoding_], program_.routines[decoding_])
+        FunctionDecoder(*this, image_.syntax->functions[decoding_], program_.functions[decoding_])
             .decode();
   }
 
@@ -181,14 +181,15 @@ void ProgramBuilder::link(uint32_t function) {
   if (image_.syntax->functions[function].isKernel)
     program_.entry = start;
   else
-    program_.routines[function].entry = start;
+    program_.functions[function].entry = start;
 }
 
 Program ProgramBuilder::finish() {
   excuseUntracedLoops(program_.code);
   program_.kernelPrints =
-      !program_.isHost() && std::ranges::any_of(program_.routines, [](const Routine &routine) {
-        return routine.external && routine.name == "vprintf";
+      !program_.isHost() &&
+      std::ranges::any_of(program_.functions, [](const DecodedFunction &decoded) {
+        return decoded.external && decoded.name == "vprintf";
       });
   const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
   program_.sharedVariables.push_back({.offset = dynamicOffset});

@@ -41,7 +41,7 @@ void StatementDecoder::decode() {
     refuse(fmt::format("the emulator lacks the instruction `{}`", mnemonic));
   }
   const size_t first = function_.code().size();
-  row_->meaning.decode(*this);
+  row_->semantics.decode(*this);
   if (row_->opcode != Opcode::Other)
     function_.code().back().opcode = row_->opcode;
   applyGuard(first);

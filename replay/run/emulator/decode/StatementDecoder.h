@@ -66,8 +66,8 @@ public:
   Instruction &emit(Scalar scalar, Slot out, std::initializer_list<Slot> in);
   Instruction &emit(Control control, std::initializer_list<Slot> in = {});
   /// Emits into a temporary, and gives that.
-  template <typename Meaning> Slot compute(Meaning meaning, std::initializer_list<Slot> in) {
-    return emit(meaning, temporary(), in).out[0];
+  template <typename Semantics> Slot compute(Semantics semantics, std::initializer_list<Slot> in) {
+    return emit(semantics, temporary(), in).out[0];
   }
 
   [[noreturn]] static void refuse(std::string reason);

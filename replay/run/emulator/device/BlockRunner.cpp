@@ -12,10 +12,10 @@ constexpr size_t printedByteLimit = size_t{64} << 20;
 } // namespace
 
 BlockRunner::BlockRunner(LaunchState &launch)
-    : Surroundings(launch.program, launch.request.block, launch.request.dynamicSharedBytes),
+    : ExecutionContext(launch.program, launch.request.block, launch.request.dynamicSharedBytes),
       launch_(launch),
       threadCount_(launch.request.block[0] * launch.request.block[1] * launch.request.block[2]),
-      seats_((threadCount_ + warpSize - 1) / warpSize) {
+      warpSlots_((threadCount_ + warpSize - 1) / warpSize) {
   const Program &program = launch.program;
   constants = launch.constants;
   parameters = launch.parameters;
@@ -24,7 +24,7 @@ BlockRunner::BlockRunner(LaunchState &launch)
 
   for (const SpecialRegister &special : program.specials) {
     std::vector<uint64_t> &values = threadValues_.emplace_back();
-    for (unsigned thread = 0; special.perThread && thread < seats_.size() * warpSize; ++thread)
+    for (unsigned thread = 0; special.perThread && thread < warpSlots_.size() * warpSize; ++thread)
       values.push_back(special.read(placeOf(thread), special.axis));
   }
 }
@@ -47,9 +47,9 @@ void BlockRunner::start(uint64_t block) {
   barrierCheck.startBlock();
   if (std::exchange(barriersUsed_, false))
     barriers_ = {};
-  for (Seat &seat : seats_)
-    seat.state = State::Unstarted;
-  unfinished_ = seats_.size();
+  for (WarpSlot &warpSlot : warpSlots_)
+    warpSlot.state = State::Unstarted;
+  unfinished_ = warpSlots_.size();
 }
 
 Result<BlockRunner::Progress> BlockRunner::resume() {
@@ -67,17 +67,17 @@ Error BlockRunner::explain(const LaneFailure &failure) const {
   return {failure.error.kind,
           fmt::format("kernel `{}`, block {}, thread {}: {}, by {}", launch_.request.kernel,
                       describe(blockIndex_), describeThread(current_ * warpSize + failure.lane),
-                      failure.error.message, seats_[current_].warp->describeCurrent())};
+                      failure.error.message, warpSlots_[current_].warp->describeCurrent())};
 }
 
 std::optional<Error> BlockRunner::findLateWriter() {
   const unsigned reader = current_;
-  for (current_ = 0; current_ < seats_.size(); ++current_) {
+  for (current_ = 0; current_ < warpSlots_.size(); ++current_) {
     try {
-      if (seats_[current_].state == State::Unstarted)
+      if (warpSlots_[current_].state == State::Unstarted)
         startWarp();
-      if (current_ != reader && seats_[current_].state == State::Runnable)
-        seats_[current_].warp->run();
+      if (current_ != reader && warpSlots_[current_].state == State::Runnable)
+        warpSlots_[current_].warp->run();
     } catch (const LaneFailure &failure) {
       if (failure.cause == LaneFailure::Cause::Race)
         return explain(failure);
@@ -92,13 +92,13 @@ BlockRunner::Progress BlockRunner::schedule() {
     if (anyWaits)
       return std::exchange(signalled, false) ? Progress::Moved : Progress::Waiting;
     bool anyRan = false;
-    for (current_ = 0; current_ < seats_.size(); ++current_) {
-      if (seats_[current_].state == State::Unstarted)
+    for (current_ = 0; current_ < warpSlots_.size(); ++current_) {
+      if (warpSlots_[current_].state == State::Unstarted)
         startWarp();
-      if (seats_[current_].state == State::Runnable) {
+      if (warpSlots_[current_].state == State::Runnable) {
         giveTurn();
         anyRan = true;
-        const std::unique_ptr<Warp> &warp = seats_[current_].warp;
+        const std::unique_ptr<Warp> &warp = warpSlots_[current_].warp;
         anyWaits |= warp && warp->spinDetector().seemsToWait();
       }
     }
@@ -109,12 +109,12 @@ BlockRunner::Progress BlockRunner::schedule() {
 }
 
 void BlockRunner::startWarp() {
-  Seat &seat = seats_[current_];
+  WarpSlot &warpSlot = warpSlots_[current_];
   if (idleWarps_.empty()) {
-    Surroundings &surroundings = *this;
-    idleWarps_.push_back(std::make_unique<Warp>(launch_.program, surroundings));
+    ExecutionContext &context = *this;
+    idleWarps_.push_back(std::make_unique<Warp>(launch_.program, context));
   }
-  seat = {State::Runnable, std::move(idleWarps_.back())};
+  warpSlot = {State::Runnable, std::move(idleWarps_.back())};
   idleWarps_.pop_back();
 
   const unsigned firstThread = current_ * warpSize;
@@ -122,27 +122,27 @@ void BlockRunner::startWarp() {
   const std::vector<SpecialRegister> &specials = launch_.program.specials;
   for (size_t index = 0; index < specials.size(); ++index) {
     const SpecialRegister &special = specials[index];
-    uint64_t *lanes = seat.warp->lanes(special.slot);
+    uint64_t *lanes = warpSlot.warp->lanes(special.slot);
     if (special.perThread)
       std::copy_n(&threadValues_[index][firstThread], warpSize, lanes);
     else
       std::fill_n(lanes, warpSize, special.read(block, special.axis));
   }
-  seat.warp->start(firstThread,
-                   allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
+  warpSlot.warp->start(firstThread,
+                       allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
 }
 
 void BlockRunner::giveTurn() {
-  Seat &seat = seats_[current_];
-  switch (seat.warp->run()) {
+  WarpSlot &warpSlot = warpSlots_[current_];
+  switch (warpSlot.warp->run()) {
   case Warp::Stop::Yielded:
     break;
   case Warp::Stop::AtBarrier:
     arrive();
     break;
   case Warp::Stop::Finished:
-    seat.state = State::Finished;
-    idleWarps_.push_back(std::move(seat.warp));
+    warpSlot.state = State::Finished;
+    idleWarps_.push_back(std::move(warpSlot.warp));
     --unfinished_;
     // A barrier for the whole block does not wait for threads that have exited.
     if (barriersUsed_)
@@ -153,7 +153,7 @@ void BlockRunner::giveTurn() {
 }
 
 void BlockRunner::arrive() {
-  Warp &warp = *seats_[current_].warp;
+  Warp &warp = *warpSlots_[current_].warp;
   const unsigned first = std::countr_zero(warp.liveLanes());
   const Instruction &instruction = warp.waitingAt(first);
   const auto number = static_cast<uint32_t>(warp.lanes(instruction.in[0])[first]);
@@ -170,14 +170,14 @@ void BlockRunner::arrive() {
   ++barrier.arrivedWarps;
   if (count == 0)
     checkSameInstruction(barrier);
-  shared.order().release(current_, barrier.knowledge);
+  shared.order().release(current_, barrier.clock);
   const auto kind = static_cast<BarrierKind>(instruction.modes.variant);
   if (kind == BarrierKind::Arrive) {
     warp.leaveBarrier(0);
   } else {
     barrier.kind = kind;
     barrier.waiting |= laneBit(current_);
-    seats_[current_].state = State::Waiting;
+    warpSlots_[current_].state = State::Waiting;
   }
   if (kind != BarrierKind::Arrive && kind != BarrierKind::Sync) {
     forLanes(warp.liveLanes(), [&](unsigned lane) {
@@ -200,15 +200,15 @@ void BlockRunner::releaseIfComplete(Barrier &barrier) {
   if (std::cmp_equal(std::popcount(barrier.waiting), unfinished_))
     shared.order().syncBlock();
   forLanes(barrier.waiting, [&](unsigned index) {
-    shared.order().acquire(index, barrier.knowledge);
-    seats_[index].state = State::Runnable;
-    seats_[index].warp->leaveBarrier(result);
+    shared.order().acquire(index, barrier.clock);
+    warpSlots_[index].state = State::Runnable;
+    warpSlots_[index].warp->leaveBarrier(result);
   });
   barrier = {};
 }
 
 void BlockRunner::checkSameInstruction(Barrier &barrier) {
-  Warp &warp = *seats_[current_].warp;
+  Warp &warp = *warpSlots_[current_].warp;
   for (LaneMask left = warp.liveLanes(); left != 0;) {
     const unsigned lane = std::countr_zero(left);
     left &= ~warp.waitingWith(lane, left);
@@ -228,12 +228,13 @@ void BlockRunner::checkSameInstruction(Barrier &barrier) {
 
 void BlockRunner::checkNoneWentAround(const Barrier &barrier) {
   std::array<LaneMask, warpSize> live{};
-  forLanes(barrier.waiting, [&](unsigned index) { live[index] = seats_[index].warp->liveLanes(); });
+  forLanes(barrier.waiting,
+           [&](unsigned index) { live[index] = warpSlots_[index].warp->liveLanes(); });
   const std::optional<BarrierCheck::Bypass> bypass = barrierCheck.pass(*barrier.instruction, live);
   if (!bypass)
     return;
   current_ = barrier.firstThread / warpSize;
-  seats_[current_].warp->faultWhereWaiting(
+  warpSlots_[current_].warp->faultWhereWaiting(
       barrier.firstThread % warpSize,
       fmt::format("not all threads can reach this barrier: thread {} went around it to {}",
                   describeThread(bypass->thread),
@@ -245,7 +246,7 @@ void BlockRunner::reportDeadlock() {
       std::ranges::find_if(barriers_, [](const Barrier &barrier) { return barrier.waiting != 0; });
   current_ = std::countr_zero(stuck->waiting);
   Warp::fault(
-      std::countr_zero(seats_[current_].warp->liveLanes()),
+      std::countr_zero(warpSlots_[current_].warp->liveLanes()),
       fmt::format("deadlock: barrier {} can never complete, since only {} of {} warps arrive",
                   stuck - barriers_.data(), stuck->arrivedWarps,
                   stuck->expectedWarps != 0 ? stuck->expectedWarps : unfinished_));
@@ -255,8 +256,8 @@ Result<MemoryWindow> BlockRunner::window(uint64_t address, Access /*access*/) {
   return launch_.memory.window(address);
 }
 
-Result<uint64_t> BlockRunner::call(const Routine &function, std::span<const uint64_t> arguments,
-                                   ThreadMemory &memory) {
+Result<uint64_t> BlockRunner::call(const DecodedFunction &function,
+                                   std::span<const uint64_t> arguments, ThreadMemory &memory) {
   const size_t before = printed_.size();
   const uint64_t result =
       TRY(callDeviceFunction(*function.external, {arguments, memory, launch_.memory, printed_}));

@@ -24,7 +24,7 @@ struct LaunchState {
 
 /// Runs one block after another on one host thread, and keeps their warps and shared memory from
 /// one to the next.
-class BlockRunner final : private Surroundings {
+class BlockRunner final : private ExecutionContext {
 public:
   /// `launch` must outlive the runner.
   explicit BlockRunner(LaunchState &launch);
@@ -42,12 +42,12 @@ public:
   Result<Progress> resume();
   /// What has been printed since the last call.
   std::string takePrinted() { return std::exchange(printed_, {}); }
-  using Surroundings::work;
+  using ExecutionContext::work;
 
 private:
   enum class State { Unstarted, Runnable, Waiting, Finished };
 
-  struct Seat {
+  struct WarpSlot {
     State state = State::Unstarted;
     std::unique_ptr<Warp> warp;
   };
@@ -64,11 +64,11 @@ private:
     /// Where the whole block must meet, if it must, and the first thread to wait there.
     const Instruction *instruction = nullptr;
     unsigned firstThread = 0;
-    ThreadOrder::Knowledge knowledge{};
+    ThreadOrder::VectorClock clock{};
   };
 
   Result<MemoryWindow> window(uint64_t address, Access access) override;
-  Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
+  Result<uint64_t> call(const DecodedFunction &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override;
 
   Error explain(const LaneFailure &failure) const;
@@ -92,7 +92,7 @@ private:
   Dim3 blockIndex_{};
   /// For each special register that varies by thread, its value in each thread of a block.
   std::vector<std::vector<uint64_t>> threadValues_;
-  std::vector<Seat> seats_;
+  std::vector<WarpSlot> warpSlots_;
   /// A warp that finishes hands its registers, still in the cache, to the next that starts.
   std::vector<std::unique_ptr<Warp>> idleWarps_;
   unsigned current_ = 0;

@@ -73,10 +73,10 @@ void waitForAll(Warp &warp, const Instruction & /*instruction*/, LaneMask mask) 
 
 /// Its one operand, if it has any, is a number.
 void decodeGroupOperation(StatementDecoder &decoder) {
-  const Meaning &meaning = decoder.row().meaning;
-  decoder.expectOperands(meaning.sources);
-  const uint64_t number = meaning.sources == 0 ? 0 : decoder.operand(0).value;
-  decoder.emit(meaning.handler, decoder.sink()).offset = number;
+  const Semantics &semantics = decoder.row().semantics;
+  decoder.expectOperands(semantics.sources);
+  const uint64_t number = semantics.sources == 0 ? 0 : decoder.operand(0).value;
+  decoder.emit(semantics.handler, decoder.sink()).offset = number;
 }
 
 /// The 64 bits of an mbarrier, whose layout PTX leaves open. The state that an arrival gives is the

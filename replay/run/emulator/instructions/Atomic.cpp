@@ -116,10 +116,10 @@ uint64_t decrement(const Inputs &in, const Modes &modes) {
 }
 
 void decodeAtomic(StatementDecoder &decoder) {
-  const Meaning &meaning = decoder.row().meaning;
+  const Semantics &semantics = decoder.row().semantics;
   const bool returnsOld = decoder.opcode() == "atom";
   const size_t first = returnsOld ? 1 : 0;
-  expectOperandsAndHint(decoder, first + 1 + meaning.sources);
+  expectOperandsAndHint(decoder, first + 1 + semantics.sources);
   const Type type = decoder.modes().type;
   MemoryOperand address = decoder.memory(first);
 
@@ -127,10 +127,10 @@ void decodeAtomic(StatementDecoder &decoder) {
   const std::vector<ptx::Operand> values = vectorElements(decoder, first + 1);
   for (size_t index = 0; index < values.size(); ++index, address.offset += ptx::bytesOf(type)) {
     const Slot b = decoder.source(values[index], type);
-    const Slot c = meaning.sources == 2 ? decoder.source(first + 2) : zeroSlot;
+    const Slot c = semantics.sources == 2 ? decoder.source(first + 2) : zeroSlot;
     const Slot out =
         returnsOld ? decoder.destination(vectorElements(decoder, 0)[index]) : decoder.sink();
-    emitAtomic(decoder, address, meaning.scalar, out, b, c);
+    emitAtomic(decoder, address, semantics.scalar, out, b, c);
   }
 }
 

@@ -103,18 +103,18 @@ uint64_t widenedToSingle(const Inputs &in, const Modes &modes) {
 
 /// `add.f32.f16` and its kin: all sources but the last are of the second type.
 void decodeMixed(StatementDecoder &decoder) {
-  const Meaning &meaning = decoder.row().meaning;
+  const Semantics &semantics = decoder.row().semantics;
   if (decoder.modes().sourceType != Type::F16 && decoder.modes().sourceType != Type::Bf16)
     StatementDecoder::refuse("the second type must be f16 or bf16");
-  decoder.expectOperands(1 + meaning.sources);
+  decoder.expectOperands(1 + semantics.sources);
   std::array<Slot, 3> in{};
-  for (unsigned index = 0; index + 1 < meaning.sources; ++index)
+  for (unsigned index = 0; index + 1 < semantics.sources; ++index)
     in[index] = decoder.compute(widenedToSingle, {decoder.source(1 + index)});
-  in[meaning.sources - 1] = decoder.source(decoder.operand(meaning.sources), Type::F32);
-  decoder.emit(meaning.scalar, decoder.destination(0), {in[0], in[1], in[2]});
+  in[semantics.sources - 1] = decoder.source(decoder.operand(semantics.sources), Type::F32);
+  decoder.emit(semantics.scalar, decoder.destination(0), {in[0], in[1], in[2]});
 }
 
-template <FloatFunction function> Meaning mixed(unsigned sources) {
+template <FloatFunction function> Semantics mixed(unsigned sources) {
   return {.decode = decodeMixed, .sources = sources, .scalar = onFloats<function>};
 }
 
@@ -139,7 +139,7 @@ void decodeExtreme(StatementDecoder &decoder) {
                             (decoder.has("abs") ? dropsSigns : 0);
   if (decoder.operandCount() != 4)
     return decodePlain(decoder);
-  const Scalar choose = decoder.row().meaning.scalar;
+  const Scalar choose = decoder.row().semantics.scalar;
   const Slot ofFirstTwo = decoder.compute(choose, {decoder.source(1), decoder.source(2)});
   decoder.emit(choose, decoder.destination(0), {ofFirstTwo, decoder.source(3)});
 }
@@ -176,16 +176,16 @@ void decodeArithmetic(StatementDecoder &decoder) {
 }
 
 /// For `add`, `sub` and `mul`.
-Meaning fusable(Meaning meaning) {
-  meaning.decode = decodeArithmetic;
-  return meaning;
+Semantics fusable(Semantics semantics) {
+  semantics.decode = decodeArithmetic;
+  return semantics;
 }
 
-template <double (*function)(double)> Meaning ofOne() {
+template <double (*function)(double)> Semantics ofOne() {
   return scalar(1, onFloats<unary<function>>);
 }
 
-template <double (*function)(double, double)> Meaning ofTwo() {
+template <double (*function)(double, double)> Semantics ofTwo() {
   return scalar(2, onFloats<binary<function>>);
 }
 

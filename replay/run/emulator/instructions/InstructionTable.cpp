@@ -110,16 +110,16 @@ const InstructionRow *findInstruction(const ptx::Statement &statement, Type type
 }
 
 void decodePlain(StatementDecoder &decoder) {
-  const Meaning &meaning = decoder.row().meaning;
-  decoder.expectOperands(1 + meaning.sources);
+  const Semantics &semantics = decoder.row().semantics;
+  decoder.expectOperands(1 + semantics.sources);
   std::array<Slot, 4> in{};
-  for (unsigned index = 0; index < meaning.sources; ++index)
+  for (unsigned index = 0; index < semantics.sources; ++index)
     in[index] = decoder.source(1 + index);
-  decoder.emit(meaning.handler, decoder.destination(0), {in[0], in[1], in[2], in[3]}).scalar =
-      meaning.scalar;
+  decoder.emit(semantics.handler, decoder.destination(0), {in[0], in[1], in[2], in[3]}).scalar =
+      semantics.scalar;
 }
 
-Meaning scalar(unsigned sources, Scalar function) {
+Semantics scalar(unsigned sources, Scalar function) {
   return {decodePlain, sources, eachLaneScalar, function};
 }
 

@@ -37,7 +37,7 @@ inline constexpr TypeSet values = bits | integers | f32 | f64;
 } // namespace types
 
 /// What a row does with a statement.
-struct Meaning {
+struct Semantics {
   void (*decode)(StatementDecoder &) = nullptr;
   /// The rest is for `decode` to read.
   unsigned sources = 0;
@@ -54,7 +54,7 @@ struct InstructionRow {
   std::string_view options;
   /// The statement's first type must be one of these.
   TypeSet types;
-  Meaning meaning;
+  Semantics semantics;
   /// Of the last instruction that the row emits.
   Opcode opcode = Opcode::Other;
 };
@@ -66,7 +66,7 @@ const InstructionRow *findInstruction(const ptx::Statement &statement, Type type
 void decodePlain(StatementDecoder &decoder);
 
 /// For the rare forms: one call of `function` for each lane, whatever the type.
-Meaning scalar(unsigned sources, Scalar function);
+Semantics scalar(unsigned sources, Scalar function);
 
 std::span<const InstructionRow> integerInstructions();
 std::span<const InstructionRow> packedInstructions();

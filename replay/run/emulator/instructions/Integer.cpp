@@ -62,7 +62,7 @@ void decodeDivision(StatementDecoder &decoder) {
   decodePlain(decoder);
 }
 
-template <auto function> constexpr Meaning division{decodeDivision, 2, eachLane<function>};
+template <auto function> constexpr Semantics division{decodeDivision, 2, eachLane<function>};
 
 uint64_t productHigh(const Inputs &in, const Modes &modes) {
   const auto product = static_cast<__uint128_t>(exact(in.a, modes.type)) *
@@ -143,7 +143,7 @@ template <bool subtracting> uint64_t carriedOut(const Inputs &in, const Modes &m
 }
 
 template <bool subtracting, bool carryIn> void decodeCarrying(StatementDecoder &decoder) {
-  const Scalar product = decoder.row().meaning.scalar;
+  const Scalar product = decoder.row().semantics.scalar;
   decoder.expectOperands(product != nullptr ? 4 : 3);
   Slot a = decoder.source(1);
   Slot b = decoder.source(2);

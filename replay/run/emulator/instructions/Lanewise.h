@@ -111,7 +111,7 @@ void eachLaneScalar(Warp &warp, const Instruction &instruction, LaneMask mask);
 
 /// For the forms that programs spend their time in.
 template <auto function>
-inline constexpr Meaning fast{decodePlain, detail::arity(function), eachLane<function>};
+inline constexpr Semantics fast{decodePlain, detail::arity(function), eachLane<function>};
 
 // Low bits of these depend only on low bits, so they serve every width.
 inline uint64_t copyBits(uint64_t a) {

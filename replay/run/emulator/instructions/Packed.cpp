@@ -100,7 +100,7 @@ void decodePacked(StatementDecoder &decoder) {
   uint64_t mask = result.digits.empty() ? lowBits(32) : 0;
   for (const unsigned position : positionsOf(result, bits, 32))
     mask |= lowBits(bits) << position;
-  decoder.emit(decoder.row().meaning.scalar, decoder.destination(result.whole),
+  decoder.emit(decoder.row().semantics.scalar, decoder.destination(result.whole),
                {selected(0), selected(1), decoder.source(3), decoder.constant(mask)});
 }
 

@@ -75,7 +75,7 @@ void decodeScalar(StatementDecoder &decoder) {
 
   const Slot bits = decoder.constant(result.bits);
   Slot value =
-      decoder.compute(decoder.row().meaning.handler,
+      decoder.compute(decoder.row().semantics.handler,
                       {selected(decoder, videoOperand(decoder, 1), types.aIsSigned),
                        selected(decoder, videoOperand(decoder, 2), types.bIsSigned),
                        decoder.constant(decoder.opcode() == "vset" ? comparisonOf(decoder) : 0)});

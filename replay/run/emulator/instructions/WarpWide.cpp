@@ -86,24 +86,24 @@ void activeMask(Warp &warp, const Instruction &instruction, LaneMask mask) {
 
 /// `op d|p, sources..., membermask`.
 template <bool hasResult = true> void decodeWarpSync(StatementDecoder &decoder) {
-  const Meaning &meaning = decoder.row().meaning;
+  const Semantics &semantics = decoder.row().semantics;
   const size_t first = hasResult ? 1 : 0;
-  decoder.expectOperands(first + meaning.sources + 1);
+  decoder.expectOperands(first + semantics.sources + 1);
   std::array<Slot, 5> in{};
-  for (unsigned index = 0; index < meaning.sources; ++index)
+  for (unsigned index = 0; index < semantics.sources; ++index)
     in[index] = decoder.source(first + index);
-  in[memberMaskInput] = decoder.source(decoder.operand(first + meaning.sources), Type::B32);
+  in[memberMaskInput] = decoder.source(decoder.operand(first + semantics.sources), Type::B32);
   const std::array<Slot, 2> out =
       hasResult ? decoder.destinationPair(0) : std::array{decoder.sink(), decoder.sink()};
 
   Instruction &instruction = decoder.emit(Control::WarpSync);
   instruction.in = in;
   instruction.out = {out[0], out[1]};
-  instruction.handler = meaning.handler;
-  instruction.scalar = meaning.scalar;
+  instruction.handler = semantics.handler;
+  instruction.scalar = semantics.scalar;
 }
 
-Meaning together(unsigned sources, Handler handler, Scalar combiner = nullptr) {
+Semantics together(unsigned sources, Handler handler, Scalar combiner = nullptr) {
   return {decodeWarpSync, sources, handler, combiner};
 }
 

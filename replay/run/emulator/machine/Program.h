@@ -157,11 +157,11 @@ struct Place {
 };
 
 /// A function. Its registers have fixed slots, and a recursive call saves them.
-struct Routine {
+struct DecodedFunction {
   std::string_view name;
   /// Absent where the program holds no code for the function.
   std::optional<uint32_t> entry;
-  /// What Surroundings::call knows it by, where it is served from outside.
+  /// What ExecutionContext::call knows it by, where it is served from outside.
   std::optional<uint32_t> external;
   Slot framePointer = zeroSlot;
   uint64_t frameBytes = 0;
@@ -238,7 +238,7 @@ struct Program {
   std::vector<CallSite> callSites;
   std::vector<MatrixOperation> matrices;
   /// One for each function of the module.
-  std::vector<Routine> routines;
+  std::vector<DecodedFunction> functions;
   uint32_t entry = 0;
   uint64_t entryFrameBytes = 0;
 

@@ -13,9 +13,9 @@ constexpr unsigned loopsPerTurn = 512;
 
 } // namespace
 
-Warp::Warp(const Program &program, Surroundings &surroundings)
-    : program_(program), surroundings_(surroundings),
-      registers_(program.registerFileSize, ~uint64_t{0}), stacks_(program.lanes) {
+Warp::Warp(const Program &program, ExecutionContext &context)
+    : program_(program), context_(context), registers_(program.registerFileSize, ~uint64_t{0}),
+      stacks_(program.lanes) {
   for (const ConstantRegister &constant : program.constants)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
 }
@@ -89,9 +89,9 @@ Warp::Stop Warp::run() {
           ? instruction.modes.space
           : spaceOf(lanes(instruction.in[0])[std::countr_zero(mask)] + instruction.offset);
   if (space == Space::Global)
-    surroundings_.work.globalAccesses += std::popcount(mask);
+    context_.work.globalAccesses += std::popcount(mask);
   else if (space == Space::Shared)
-    surroundings_.work.sharedAccesses += std::popcount(mask);
+    context_.work.sharedAccesses += std::popcount(mask);
 }
 
 bool Warp::runGroup(Group group, unsigned &loopsLeft) {
@@ -106,7 +106,7 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
     current_ = at;
     const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
     if (isKernel) {
-      surroundings_.work.instructions += at == code || at[-1].origin != at->origin;
+      context_.work.instructions += at == code || at[-1].origin != at->origin;
       if (at->effect != Effect::None && mask != 0)
         countAccesses(*at, mask);
     }

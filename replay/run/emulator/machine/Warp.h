@@ -14,18 +14,18 @@
 namespace irscope::emulator {
 
 /// What lies outside a warp: a block of a launch, or the host's environment.
-class Surroundings {
+class ExecutionContext {
 public:
   /// `program` must outlive it.
-  Surroundings(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes)
+  ExecutionContext(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes)
       : shared(program, block, dynamicSharedBytes),
         barrierCheck(program, block[0] * block[1] * block[2]) {}
-  virtual ~Surroundings() = default;
+  virtual ~ExecutionContext() = default;
 
   /// The global allocation that holds `address`.
   virtual Result<MemoryWindow> window(uint64_t address, Access access) = 0;
-  virtual Result<uint64_t> call(const Routine &function, std::span<const uint64_t> arguments,
-                                ThreadMemory &memory) = 0;
+  virtual Result<uint64_t> call(const DecodedFunction &function,
+                                std::span<const uint64_t> arguments, ThreadMemory &memory) = 0;
 
   SharedMemory shared;
   BarrierCheck barrierCheck;
@@ -66,7 +66,7 @@ public:
   };
 
   /// Both must outlive the warp.
-  Warp(const Program &program, Surroundings &surroundings);
+  Warp(const Program &program, ExecutionContext &context);
 
   /// Begins the program afresh. The caller sets the special registers.
   void start(unsigned firstThread, LaneMask threads);
@@ -90,15 +90,15 @@ public:
   /// Says that the running lanes may be waiting for another thread's store.
   void notePoll() { polled_ = true; }
   SpinDetector &spinDetector() { return spinDetector_; }
-  void noteSignal() { surroundings_.signalled = true; }
+  void noteSignal() { context_.signalled = true; }
   uint64_t tick() { return clock_ += 64; }
 
-  SharedMemory &shared() { return surroundings_.shared; }
+  SharedMemory &shared() { return context_.shared; }
   /// These follow an atomic or volatile write and read, through which threads may take turns.
   void releaseFlags() { shared().order().release(number(), shared().order().flags()); }
   void acquireFlags() { shared().order().acquire(number(), shared().order().flags()); }
   void noteWrite(LaneMask mask, const Instruction &write) {
-    surroundings_.barrierCheck.noteWrite(firstThread_, mask, write);
+    context_.barrierCheck.noteWrite(firstThread_, mask, write);
   }
   /// Null until the warp reads undefined bits.
   Taint *taint() { return taint_.get(); }
@@ -132,7 +132,7 @@ private:
 
   struct CallRecord {
     uint32_t callPc;
-    const Routine *callee;
+    const DecodedFunction *callee;
     uint64_t previousTop;
     uint64_t frameEnd;
     bool savedRegisters;
@@ -162,7 +162,7 @@ private:
   /// Both give the lane's next instruction.
   uint32_t call(unsigned lane, uint32_t pc);
   uint32_t returnFromCall(unsigned lane);
-  void callExternal(unsigned lane, const Routine &callee, const CallSite &site);
+  void callExternal(unsigned lane, const DecodedFunction &callee, const CallSite &site);
   std::byte *bytesOf(unsigned lane, const Place &place);
   void gather(unsigned lane, const std::vector<Place> &places);
   void scatter(unsigned lane, const std::vector<Place> &places);
@@ -171,7 +171,7 @@ private:
   std::string describeOffset(unsigned lane, Space space, uint64_t address);
 
   const Program &program_;
-  Surroundings &surroundings_;
+  ExecutionContext &context_;
   std::vector<uint64_t> registers_;
   const Instruction *current_ = nullptr;
   unsigned firstThread_ = 0;

@@ -73,9 +73,9 @@ void Warp::scatter(unsigned lane, const std::vector<Place> &places) {
 uint32_t Warp::call(unsigned lane, uint32_t pc) {
   const CallSite &site = program_.callSites[program_.code[pc].target];
   const uint64_t address = lanes(site.callee)[lane];
-  if (address - firstFunctionAddress >= program_.routines.size())
+  if (address - firstFunctionAddress >= program_.functions.size())
     fault(lane, fmt::format("the call's target {:#x} is not a function", address));
-  const Routine &callee = program_.routines[address - firstFunctionAddress];
+  const DecodedFunction &callee = program_.functions[address - firstFunctionAddress];
   if (callee.external) {
     callExternal(lane, callee, site);
     return pc + 1;
@@ -89,9 +89,8 @@ uint32_t Warp::call(unsigned lane, uint32_t pc) {
     fault(lane, fmt::format("the call does not match the signature of `{}`", callee.name));
 
   Stack &stack = stacks_[lane];
-  if (stack.calls.size() >= surroundings_.callDepthLimit)
-    fault(lane,
-          fmt::format("stack overflow: calls may nest {} deep", surroundings_.callDepthLimit));
+  if (stack.calls.size() >= context_.callDepthLimit)
+    fault(lane, fmt::format("stack overflow: calls may nest {} deep", context_.callDepthLimit));
   gather(lane, site.arguments);
 
   const bool recursive =
@@ -129,7 +128,7 @@ uint32_t Warp::returnFromCall(unsigned lane) {
   return record.callPc + 1;
 }
 
-void Warp::callExternal(unsigned lane, const Routine &callee, const CallSite &site) {
+void Warp::callExternal(unsigned lane, const DecodedFunction &callee, const CallSite &site) {
   const auto isScalar = [](const Place &place) { return place.bytes <= sizeof(uint64_t); };
   std::array<uint64_t, 32> arguments;
   if (site.arguments.size() > arguments.size() || site.results.size() > 1 ||
@@ -145,7 +144,7 @@ void Warp::callExternal(unsigned lane, const Routine &callee, const CallSite &si
   std::ranges::copy(passing_, reinterpret_cast<std::byte *>(arguments.data()));
   LaneMemory memory(*this, lane);
   const Result<uint64_t> result =
-      surroundings_.call(callee, {arguments.data(), site.arguments.size()}, memory);
+      context_.call(callee, {arguments.data(), site.arguments.size()}, memory);
   if (!result)
     throw LaneFailure{result.error(), lane, LaneFailure::Cause::External};
   if (site.results.empty())

@@ -21,16 +21,16 @@ MemoryWindow Warp::windowNear(unsigned lane, Space space, uint64_t address) {
     return {variable.offset, {shared().data() + variable.offset, variable.bytes}};
   }
   case Space::Const:
-    return {0, surroundings_.constants};
+    return {0, context_.constants};
   default:
-    return {0, surroundings_.parameters};
+    return {0, context_.parameters};
   }
 }
 
 std::string Warp::describeOffset(unsigned lane, Space space, uint64_t address) {
   const Space actual = space == Space::Generic ? spaceOf(address) : space;
   if (actual == Space::Global) {
-    const MemoryWindow window = surroundings_.window(address, Access::Read).value();
+    const MemoryWindow window = context_.window(address, Access::Read).value();
     return fmt::format("offset {} of the {}-byte allocation at {:#x}", address - window.address,
                        window.bytes.size(), window.address);
   }
@@ -46,7 +46,7 @@ std::string Warp::describeOffset(unsigned lane, Space space, uint64_t address) {
 Result<Warp::Region> Warp::regionAt(unsigned lane, Space space, uint64_t address, Access access) {
   const Space actual = space == Space::Generic ? spaceOf(address) : space;
   if (actual == Space::Global)
-    return Region{TRY(surroundings_.window(address, access))};
+    return Region{TRY(context_.window(address, access))};
 
   const uint64_t base = space == Space::Generic ? windowBase(actual) : 0;
   MemoryWindow window = windowNear(lane, actual, address - base);
@@ -87,7 +87,7 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
 
 uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
   Stack &stack = stacks_[lane];
-  const uint64_t limit = surroundings_.stackByteLimit;
+  const uint64_t limit = context_.stackByteLimit;
   const uint64_t start = alignUp(stack.top, alignment);
   if (bytes > limit || start + bytes + stack.savedRegisters.size() * sizeof(uint64_t) > limit)
     fault(lane, fmt::format("stack overflow: a thread may have {} bytes of local memory", limit));

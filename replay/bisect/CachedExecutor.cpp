@@ -1,0 +1,161 @@
+#include "replay/bisect/CachedExecutor.h"
+
+#include "core/support/Files.h"
+#include "replay/driver/Doctor.h"
+#include "replay/driver/Ptxas.h"
+#include "replay/driver/ResultCache.h"
+#include "replay/driver/StageCompiler.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+namespace irscope::bisection {
+
+Result<std::unique_ptr<CachedExecutor>> CachedExecutor::open(const Trace &trace,
+                                                             const BisectRequest &request) {
+  auto executor = std::make_unique<CachedExecutor>(trace, request);
+  TRY(executor->examine());
+  return executor;
+}
+
+CachedExecutor::CachedExecutor(const Trace &trace, const BisectRequest &request)
+    : trace_(trace), request_(request), tools_(withToolTime(request.replay.compile)) {
+  tools_.edit.reset();
+}
+
+Result<void> CachedExecutor::examine() {
+  const Workers workers = workersFor(tools_);
+  if (request_.byTime)
+    ptxas_ = TRY(workers.toolchain()).ptxas;
+  if (!request_.cacheFolder.empty())
+    tools_.cache = std::make_shared<ResultCache>(request_.cacheFolder, TRY(workers.dependencies()),
+                                                 ResultCache::Limits());
+  return {};
+}
+
+/// `auto` is settled once: a card that falls busy must not hand the later stages to the emulator.
+Result<CachedExecutor::Target> CachedExecutor::targetOf(const Job &job) {
+  const ReplayRequest &replay = request_.replay;
+  // What code and device another machine has is unknown.
+  if (!replay.runner.empty())
+    return Target{replay.device};
+  if (job.bundle.modules.empty() || replay.device == "cpu")
+    return Target{"cpu", "", "cpu"};
+  const std::lock_guard lock(mutex_);
+  if (kernelTarget_)
+    return *kernelTarget_;
+  const std::vector<DeviceReport> devices = TRY(workersFor(tools_).devices());
+  const DeviceReport *device = chooseDevice(devices, replay.device);
+  if (device == nullptr) {
+    const auto wanted = std::ranges::find(devices, replay.device, &DeviceReport::name);
+    return fail(ErrorKind::Environment, "the device {} is not available{}", replay.device,
+                wanted == devices.end() ? "" : ": " + wanted->reason);
+  }
+  if (device->name == "cpu")
+    return kernelTarget_.emplace(Target{"cpu", "", "cpu"});
+  // The driver compiles the PTX, and times are measured anew.
+  const std::string driver = readFile("/proc/driver/nvidia/version").value_or("");
+  return kernelTarget_.emplace(Target{device->name, device->description,
+                                      request_.byTime ? "" : device->description + driver});
+}
+
+Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, double timeoutSeconds,
+                                      std::chrono::duration<double> &taken) {
+  const ReplayRequest &replay = request_.replay;
+  CompileRequest limits = replay.compile;
+  limits.timeoutSeconds = timeoutSeconds;
+  const auto timedRun = [&](const std::string &device) {
+    ++runCount_;
+    const auto start = std::chrono::steady_clock::now();
+    Result<Outcome> outcome = workersFor(limits).run(job, device, replay.runner);
+    taken = std::chrono::steady_clock::now() - start;
+    return outcome;
+  };
+  if (replay.runner.empty() && target.device == "cpu") {
+    emulatorSlots_.acquire();
+    Result<Outcome> outcome = timedRun(target.device);
+    emulatorSlots_.release();
+    return outcome;
+  }
+  const std::lock_guard alone(gpu_);
+  Result<Outcome> outcome = timedRun(runnerDevice_.value_or(target.device));
+  if (!replay.runner.empty() && outcome && !outcome->device.empty() && !job.bundle.modules.empty())
+    runnerDevice_ = outcome->device;
+  return outcome;
+}
+
+CompileRequest CachedExecutor::compileRequest(int stage, Side side) const {
+  CompileRequest request = tools_;
+  request.stage = stage;
+  request.side = side;
+  return request;
+}
+
+size_t CachedExecutor::width() const {
+  return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+}
+
+Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
+                                                double timeoutSeconds) {
+  const ReplayRequest &replay = request_.replay;
+  const Target target = TRY(targetOf(job));
+  const bool isKept = tools_.cache && !target.stamp.empty();
+  const std::string encoded = isKept ? encodeJob(job) : "";
+  const std::string setting = fmt::format("{} {}", attempt, replay.compile.timeoutSeconds);
+  const std::vector<std::string_view> question{target.stamp, setting, encoded};
+
+  Result<Outcome> outcome;
+  std::chrono::duration<double> taken{};
+  if (const auto kept = isKept ? tools_.cache->find(question) : std::nullopt) {
+    outcome = TRY(decodeOutcome(*kept));
+    for (const Launch &launch : outcome->launches)
+      taken += std::chrono::duration<double, std::milli>(launch.milliseconds);
+  } else {
+    outcome = runOn(target, job, timeoutSeconds, taken);
+    // A time-out, like a crash, says as much about the machine as about the code.
+    const bool lasts = outcome && (!outcome->error || outcome->error->kind == ErrorKind::Fault ||
+                                   outcome->error->kind == ErrorKind::Unsupported);
+    if (isKept && lasts && outcome->device == target.device &&
+        (target.description.empty() || outcome->deviceDescription == target.description))
+      tools_.cache->keep(question, encodeOutcome(*outcome));
+  }
+  if (!outcome && outcome.error().kind != ErrorKind::Cancelled && replay.runner.empty())
+    return Ran{{.error = outcome.error()}};
+  if (!outcome)
+    return tl::unexpected(outcome.error());
+  if (outcome->device.empty() && outcome->error && outcome->error->kind == ErrorKind::Environment)
+    return tl::unexpected(*outcome->error);
+  const std::lock_guard lock(mutex_);
+  // Host code is interpreted whatever the device.
+  if (device_.empty() || (!job.bundle.modules.empty() && !outcome->device.empty())) {
+    device_ = outcome->device;
+    deviceDescription_ = outcome->deviceDescription;
+  }
+  return Ran{std::move(*outcome), taken.count()};
+}
+
+Result<std::vector<KernelResources>> CachedExecutor::resourcesOf(const Bundle &bundle) const {
+  std::vector<KernelResources> all;
+  if (ptxas_.empty())
+    return all;
+  for (const KernelModule &module : bundle.modules) {
+    auto kernels = measureResources(ptxas_, module, workersFor(tools_).limits());
+    if (!kernels && kernels.error().kind == ErrorKind::Cancelled)
+      return kernels;
+    if (!kernels)
+      return std::vector<KernelResources>();
+    all.insert(all.end(), kernels->begin(), kernels->end());
+  }
+  return all;
+}
+
+void CachedExecutor::report(Bisection &bisection) {
+  const std::lock_guard lock(mutex_);
+  bisection.device = device_;
+  bisection.deviceDescription = deviceDescription_;
+  bisection.runCount = runCount_;
+  bisection.cachedCount = tools_.cache ? tools_.cache->foundCount() : 0;
+}
+
+} // namespace irscope::bisection

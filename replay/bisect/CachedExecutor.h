@@ -1,0 +1,75 @@
+#pragma once
+
+#include "replay/bisect/Bisect.h"
+#include "replay/driver/Workers.h"
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <semaphore>
+
+namespace irscope::bisection {
+
+/// Compiles and runs for all the entries of one bisection, through the cache. Any thread may use
+/// it.
+class CachedExecutor {
+public:
+  /// Fails with Environment where a worker is missing. Both must outlive it.
+  static Result<std::unique_ptr<CachedExecutor>> open(const Trace &trace,
+                                                      const BisectRequest &request);
+  CachedExecutor(const Trace &trace, const BisectRequest &request);
+
+  const Trace &trace() const { return trace_; }
+  const BisectRequest &request() const { return request_; }
+  /// The user's, for one side of a stage and with the cache.
+  CompileRequest compileRequest(int stage, Side side) const;
+  /// How many stages are worth working on at once.
+  size_t width() const;
+
+  struct Ran {
+    Outcome outcome;
+    /// From the cache, only the launches' share is known.
+    double seconds = 0;
+  };
+  /// `attempt` tells repeats of one job apart. A failure means that no other stage can run either;
+  /// what concerns this one is in the Outcome.
+  Result<Ran> run(const Job &job, int attempt, double timeoutSeconds);
+  /// Empty without ptxas.
+  Result<std::vector<KernelResources>> resourcesOf(const Bundle &bundle) const;
+
+  /// Fills in the device and the counts.
+  void report(Bisection &bisection);
+
+private:
+  /// Where a job runs, and what its results are kept under; an empty stamp keeps none.
+  struct Target {
+    std::string device;
+    std::string description;
+    std::string stamp;
+  };
+
+  Result<void> examine();
+  Result<Target> targetOf(const Job &job);
+  Result<Outcome> runOn(const Target &target, const Job &job, double timeoutSeconds,
+                        std::chrono::duration<double> &taken);
+
+  const Trace &trace_;
+  const BisectRequest &request_;
+  CompileRequest tools_;
+  std::string ptxas_;
+  /// The emulator spreads each run over all cores.
+  std::counting_semaphore<2> emulatorSlots_{2};
+  /// GPU times need the card to themselves, and a runner may have one.
+  std::mutex gpu_;
+  /// What the runner chose for the first job with kernels. `gpu_` guards it.
+  std::optional<std::string> runnerDevice_;
+  std::atomic<int> runCount_ = 0;
+  std::mutex mutex_;
+  /// Of all jobs that have kernels, once the first has asked.
+  std::optional<Target> kernelTarget_;
+  /// As the outcomes give them.
+  std::string device_;
+  std::string deviceDescription_;
+};
+
+} // namespace irscope::bisection

@@ -1,0 +1,296 @@
+#include "replay/bisect/EntryBlame.h"
+
+#include "replay/bisect/Clearance.h"
+#include "replay/bisect/Doubts.h"
+#include "replay/bisect/Drift.h"
+#include "replay/bisect/EntryBisector.h"
+#include "replay/bisect/EntryCaveats.h"
+#include "replay/bisect/Obstacles.h"
+#include "replay/bisect/Slowdown.h"
+#include "replay/bisect/Tally.h"
+#include "replay/bisect/Wording.h"
+
+#include <algorithm>
+#include <array>
+
+namespace irscope::bisection {
+namespace {
+
+/// A point that was not run has the result of another in its row of equal code.
+std::vector<StageCheck> checksOf(const StageSpan &compilation, const ProbeLog &probes) {
+  const std::vector<ProbePoint> &points = probes.points;
+  std::map<int, StageCheck> checks;
+  for (size_t start = 0, end = 0; start < points.size(); start = end) {
+    const std::optional<RunResult> *known = &probes.results[start];
+    for (end = start + 1; end < points.size() && !points[end].distinct; ++end)
+      if (!*known)
+        known = &probes.results[end];
+    int sameAs = points[start].index();
+    for (size_t position = start; position < end; ++position) {
+      const int index = points[position].index();
+      if (const std::optional<RunResult> &own = probes.results[position]) {
+        sameAs = own->status == (*known)->status ? sameAs : index;
+        known = &own;
+      }
+      checks[index] = checkOf(index, sameAs, *known);
+    }
+  }
+  const StageCheck *previous = nullptr;
+  for (const Stage *stage : compilation.stages) {
+    StageCheck absent{stage->index, StageStatus::Unsupported, stage->index,
+                      stage->language == Language::Machine ? "Machine IR cannot be run"
+                                                           : "the entry starts at a later stage"};
+    if (previous != nullptr && previous->reason == absent.reason)
+      absent.sameAs = previous->sameAs;
+    previous = &checks.try_emplace(stage->index, std::move(absent)).first->second;
+  }
+  std::vector<StageCheck> list;
+  list.reserve(checks.size());
+  for (auto &[index, check] : checks)
+    list.push_back(std::move(check));
+  return list;
+}
+
+class Concluder {
+public:
+  Concluder(const Trace &trace, const BisectRequest &request, const StageSpan &compilation,
+            const Entry &entry, const ProbeLog &probes, PassEdits &edits)
+      : trace_(trace), request_(request), compilation_(compilation), entry_(entry), probes_(probes),
+        searched_(probes.searched), edits_(edits), name_(spell(entry.signature.entry)),
+        answer_{.entry = entry.signature.entry,
+                .compilation = compilation.number,
+                .stages = checksOf(compilation, probes)} {}
+
+  Result<EntryBlame> assignBlame() {
+    if (probes_.reference)
+      answer_.reference = probes_.indexAt(*probes_.reference);
+    if (const std::optional<Doubt> obstacle =
+            findObstacle(compilation_, entry_, probes_, request_.byTime)) {
+      doubtAll(trace_, compilation_, entry_, *obstacle, answer_);
+      answer_.summary = sentenceOf(obstacle->reason);
+      answer_.caveats = probes_.caveats;
+      return EntryBlame{std::move(answer_)};
+    }
+    const ClearanceRules rules(compilation_, entry_, probes_, edits_, request_.byTime);
+    clear(rules);
+    TRY(request_.byTime ? blameForTime() : blameForResults(rules));
+    if (!answer_.culprit && !request_.byTime)
+      answer_.drift = findDrift(probes_);
+    answer_.caveats = caveatsOf(request_, probes_, answer_);
+    return EntryBlame{std::move(answer_), restartAt_};
+  }
+
+private:
+  void clear(const ClearanceRules &rules) {
+    for (const Stage *stage : compilation_.stages) {
+      if (!concerns(compilation_, entry_, *stage))
+        continue;
+      const std::optional<Doubt> doubt = rules.doubtOf(*stage);
+      StageCheck &check = checkAt(stage->index);
+      check.clearance = doubt ? Clearance::Unchecked : Clearance::Cleared;
+      check.doubt = doubt.value_or(Doubt());
+    }
+    for (const Stretch &stretch : searched_.passing)
+      answer_.passing.push_back({probes_.indexAt(stretch.first), lastWrongIndex(stretch)});
+    answer_.outcome = outcomeOf(answer_.stages);
+    answer_.summary = summaryOf(trace_, answer_.stages, name_, request_.byTime);
+    if (answer_.outcome == BisectOutcome::Agree && answer_.stages.size() == 1 &&
+        answer_.stages.front().clearance == Clearance::Needless)
+      giveUp(fmt::format("There is only {} of {}, and no pass to check.",
+                         stageName(*answer_.reference), name_));
+  }
+
+  void giveUp(std::string summary) {
+    answer_.outcome = BisectOutcome::Inconclusive;
+    answer_.summary = std::move(summary);
+  }
+
+  StageCheck &checkAt(int index) {
+    return *std::ranges::lower_bound(answer_.stages, index, {}, &StageCheck::index);
+  }
+
+  /// With the stages after it that leave the code as it is.
+  int lastWrongIndex(const Stretch &stretch) const {
+    size_t last = stretch.last;
+    while (!probes_.points[last + 1].distinct && !probes_.results[last + 1])
+      ++last;
+    return probes_.indexAt(last);
+  }
+
+  Result<void> blameForTime() {
+    const std::vector<StageCheck> &stages = answer_.stages;
+    const std::optional<Slowdown> slowdown = findSlowdown(stages);
+    if (!slowdown)
+      return {};
+    Culprit culprit{.lastGood = stages[slowdown->before].index,
+                    .status = StageStatus::Ok,
+                    .firstBad = stages[slowdown->after].index};
+    for (const ProbePoint &point : probes_.points)
+      if (point.distinct && point.index() > *culprit.lastGood && point.index() <= culprit.firstBad)
+        culprit.suspects.push_back(point.index());
+    if (culprit.suspects.empty())
+      culprit.suspects = {culprit.firstBad};
+    return blame(std::move(culprit),
+                 fmt::format("slows {} down: {}.", name_, slowdown->description));
+  }
+
+  Result<void> blameForResults(const ClearanceRules &rules) {
+    if (!searched_.firstBad)
+      return {};
+    const RunResult &bad = *probes_.results[*searched_.firstBad];
+    Culprit culprit{.status = bad.status,
+                    .differences = bad.differences,
+                    .firstBad = probes_.indexAt(*searched_.firstBad),
+                    .reason = bad.reason};
+    if (searched_.lastGood)
+      culprit.lastGood = probes_.indexAt(*searched_.lastGood);
+    culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);
+    if (startsWrong(culprit) || restsOnMadeUpConstants(culprit))
+      return {};
+    const Stage &stage = trace_.stages()[culprit.firstBad - 1];
+    if (culprit.lastGood && TRY(mayStartAnotherProgram(trace_, stage))) {
+      withholdBlame(culprit, {CaveatKind::UnseenInput,
+                              fmt::format("the results of {} change at stage {}, but the pipeline "
+                                          "starts over there, perhaps on another program",
+                                          name_, stage.index),
+                              fmt::format("log with {}", beforeFlagOf(stage.language))});
+      return {};
+    }
+    const char *deed = bad.status == StageStatus::Fault     ? "makes {} fault."
+                       : bad.status == StageStatus::Timeout ? "makes {} run past the time limit."
+                       : bad.status == StageStatus::Varies
+                           ? "makes the results of {} vary from run to run."
+                           : "changes the results of {}.";
+    return blame(std::move(culprit), fmt::format(fmt::runtime(deed), name_));
+  }
+
+  /// Expected values vouch for the compiler's input, unless it is seen to miss them. They say
+  /// nothing of where --from starts.
+  bool startsWrong(const Culprit &culprit) {
+    if (culprit.lastGood || hasMadeUpConstants())
+      return false;
+    std::optional<Doubt> doubt;
+    if (culprit.firstBad == 0) {
+      giveUp(fmt::format("The input itself does not give the expected values, so they are not its "
+                         "own, or the fault is in a lowering that the replay shares: {}.",
+                         culprit.reason));
+      return true;
+    }
+    if (compilation_.startsAtResult) {
+      doubt = {
+          CaveatKind::WrongAlready,
+          fmt::format("stage {0} misses the expected values, and no earlier one was seen to give "
+                      "them, so the fault is at or before stage {0}",
+                      culprit.firstBad),
+          "give a lower --from, or none"};
+    } else if (isInput(*compilation_.stages.front()) &&
+               culprit.firstBad == compilation_.stages.front()->index) {
+      doubt = {CaveatKind::WrongAlready, "the input itself does not give the expected values",
+               "see that they go with these arguments"};
+    } else {
+      return false;
+    }
+    for (StageCheck &check : answer_.stages)
+      if (check.clearance == Clearance::Unchecked ||
+          (check.index == culprit.firstBad && compilation_.startsAtResult)) {
+        check.clearance = Clearance::Unchecked;
+        check.doubt = *doubt;
+      }
+    giveUp(sentenceOf(fmt::format("{}: {}", doubt->reason, culprit.reason)));
+    return true;
+  }
+
+  bool hasMadeUpConstants() const {
+    return std::ranges::any_of(std::array{searched_.lastGood, searched_.firstBad}, [&](auto side) {
+      return side && hasCaveat(probes_.results[*side]->caveats, CaveatKind::MadeUpConstants);
+    });
+  }
+
+  /// A pass that has read the real data rightly disagrees with a stage that runs on other data.
+  bool restsOnMadeUpConstants(const Culprit &culprit) {
+    const auto touches = [&](int index) {
+      return edits_.touchesElidedConstants(trace_.stages()[index - 1]);
+    };
+    if (!hasMadeUpConstants() ||
+        (culprit.lastGood && std::ranges::none_of(culprit.suspects, touches)))
+      return false;
+    const Doubt doubt = elidedConstants(
+        culprit.lastGood
+            ? fmt::format("the results of {} change at stage {}, but that may be the doing of "
+                          "constants whose data the log leaves out",
+                          name_, culprit.firstBad)
+            : fmt::format("{} misses the expected values, but runs on made-up data for constants "
+                          "that the log leaves out",
+                          name_));
+    withholdBlame(culprit, doubt);
+    return true;
+  }
+
+  /// The results change for a reason that may be no fault, so the later stages need a reference of
+  /// their own.
+  void withholdBlame(const Culprit &culprit, const Doubt &doubt) {
+    for (StageCheck &check : answer_.stages)
+      if (check.clearance == Clearance::Unchecked && (check.index > culprit.lastGood.value_or(0) ||
+                                                      check.doubt.kind == CaveatKind::WrongAlready))
+        check.doubt = doubt;
+    StageCheck &bad = checkAt(culprit.firstBad);
+    if (bad.index > 0) {
+      bad.clearance = Clearance::Unchecked;
+      bad.doubt = doubt;
+    }
+    if (culprit.lastGood && !probes_.hasExpected && &bad != &answer_.stages.back())
+      restartAt_ = culprit.firstBad;
+    answer_.outcome = outcomeOf(answer_.stages);
+    answer_.summary = summaryOf(trace_, answer_.stages, name_, /*byTime=*/false);
+    if (answer_.outcome != BisectOutcome::Partial)
+      giveUp(sentenceOf(describe(doubt)));
+  }
+
+  /// `deed` ends the sentence whose subject the culprit is.
+  Result<void> blame(Culprit culprit, const std::string &deed) {
+    Stage stage = TRY(trace_.stage(culprit.suspects.back()));
+    if (probes_.inputIsBad && stage.parent == 0) {
+      culprit.stages = {*culprit.lastGood, culprit.firstBad};
+      culprit.suspects.clear();
+    } else {
+      // What a wrapper does by itself shows in the input of the next pass that it runs.
+      if (probes_.inputIsBad) {
+        stage = TRY(trace_.stage(stage.parent));
+        culprit.suspects.back() = stage.index;
+      }
+      culprit.stages = {culprit.suspects.front(), culprit.suspects.back()};
+      culprit.wrapper = stage.parent != 0 ? stage.parent : TRY(likelyWrapperOf(trace_, stage));
+      culprit.wrapperIsLikely = culprit.wrapper != stage.parent;
+    }
+    for (StageCheck &check : answer_.stages)
+      if (std::ranges::binary_search(culprit.suspects, check.index)) {
+        check.clearance = Clearance::Blamed;
+        check.doubt = {};
+      }
+    answer_.outcome = BisectOutcome::Culprit;
+    answer_.summary = subjectOf(trace_, culprit) + ' ' + deed;
+    answer_.culprit = std::move(culprit);
+    return {};
+  }
+
+  const Trace &trace_;
+  const BisectRequest &request_;
+  const StageSpan &compilation_;
+  const Entry &entry_;
+  const ProbeLog &probes_;
+  const SearchResult &searched_;
+  PassEdits &edits_;
+  const std::string name_;
+  EntryBisection answer_;
+  std::optional<int> restartAt_;
+};
+
+} // namespace
+
+Result<EntryBlame> assignBlame(const Trace &trace, const BisectRequest &request,
+                               const StageSpan &compilation, const Entry &entry,
+                               const ProbeLog &probes, PassEdits &edits) {
+  return Concluder(trace, request, compilation, entry, probes, edits).assignBlame();
+}
+
+} // namespace irscope::bisection

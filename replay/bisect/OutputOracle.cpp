@@ -1,0 +1,239 @@
+#include "replay/bisect/OutputOracle.h"
+
+#include "replay/bundle/ArrayRecipe.h"
+#include "replay/bundle/ExportedGlobals.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace irscope::bisection {
+namespace {
+
+/// Another order of summing errs a few times more than a nudge of the terms shows.
+constexpr double noiseMargin = 4;
+
+bool isNearTolerance(const Comparison &comparison) {
+  return comparison.agreement == Agreement::Different &&
+         comparison.printed.agreement != Agreement::Different &&
+         std::ranges::all_of(comparison.outputs, [](const OutputComparison &output) {
+           return output.arrays.agreement != Agreement::Different || output.arrays.nearTolerance;
+         });
+}
+
+/// Moves each float to a neighbour or leaves it, at random.
+std::vector<Array> nudged(std::vector<Array> inputs, uint64_t seed) {
+  uint64_t stream = 0;
+  for (Array &input : inputs) {
+    if (!isFloat(input.type))
+      continue;
+    const auto count = static_cast<int64_t>(input.elementCount());
+    const Array steps = makeArray({ElementType::U8, {count}, IntegerRange{0, 2}}, seed, stream++);
+    for (int64_t i = 0; i < count; ++i)
+      if (std::isnormal(input.at(i)))
+        input.setBits(i, input.bitsAt(i) + steps.bitsAt(i) - 1);
+  }
+  return inputs;
+}
+
+/// numpy computes in float64 and int64 unless told otherwise, so a value is rounded to the type of
+/// the output.
+Result<Array> fitted(const Output &wanted, const Array &output) {
+  const Array &value = wanted.value;
+  const bool isFlat = value.shape.size() <= 1 || output.shape.size() <= 1;
+  if ((isFlat ? value.elementCount() != output.elementCount() : value.shape != output.shape) ||
+      isFloat(value.type) != isFloat(output.type))
+    return fail(ErrorKind::BadInput, "--expect {0}: the file holds a {1}, and {0} is a {2}",
+                wanted.name, formatShape(value.shape, value.type),
+                formatShape(output.shape, output.type));
+  Array result = output;
+  for (size_t i = 0, count = value.elementCount(); i < count; ++i)
+    result.setBits(i, isFloat(output.type)           ? floatBits(output.type, value.at(i))
+                      : sizeInBytes(value.type) == 8 ? value.bitsAt(i)
+                                                     : static_cast<int64_t>(value.at(i)));
+  return result;
+}
+
+} // namespace
+
+OutputOracle::OutputOracle(Observed reference, const std::vector<Array> &inputs,
+                           const Tolerance &tolerance, Rerun rerun, int rerunCount)
+    : reference_(std::move(reference)), inputs_(inputs), tolerance_(tolerance),
+      rerun_(std::move(rerun)), rerunCount_(rerunCount) {}
+
+Result<void> OutputOracle::expect(const std::vector<Output> &values) {
+  Observed expected;
+  for (const Output &wanted : values) {
+    const auto output = std::ranges::find(reference_.outputs, wanted.name, &Output::name);
+    if (output == reference_.outputs.end()) {
+      std::string names;
+      for (const Output &each : reference_.outputs)
+        names += (names.empty() ? "; it has: " : ", ") + each.name;
+      return fail(ErrorKind::BadInput, "--expect {}: the entry has no such output{}", wanted.name,
+                  names);
+    }
+    expected.outputs.push_back({wanted.name, TRY(fitted(wanted, output->value))});
+  }
+  expected_ = std::move(expected);
+  return {};
+}
+
+Result<void> OutputOracle::oracle(const Observed &actual, RunResult &result) {
+  result.differences = TRY(compare(expected_ ? *expected_ : reference_, actual));
+  result.status =
+      result.differences.agreement == Agreement::Different ? StageStatus::Differs : StageStatus::Ok;
+  // The only outputs were globals, and this stage shows none of them.
+  if (!result.differences.agreement && !reference_.outputs.empty())
+    result.status = StageStatus::Unsupported;
+  result.reason = result.differences.reason;
+  result.nearTolerance = !tolerance_.isSet() && isNearTolerance(result.differences);
+  result.otherChange = expected_ ? otherChangeIn(actual) : "";
+  result.deviation = result.status == StageStatus::Ok ? deviationOf(actual) : std::nullopt;
+  return {};
+}
+
+std::optional<Deviation> OutputOracle::deviationOf(const Observed &actual) const {
+  Deviation found;
+  for (const auto &[name, wanted] : reference_.outputs) {
+    const auto other = std::ranges::find(actual.outputs, name, &Output::name);
+    if (!isCompared(name) || other == actual.outputs.end())
+      continue;
+    const Array &value = other->value;
+    if (!isFloat(wanted.type) || wanted == value || wanted.type != value.type ||
+        wanted.shape != value.shape)
+      continue;
+    found.elementCount += wanted.elementCount();
+    for (size_t i = 0, count = wanted.elementCount(); i < count; ++i)
+      found.changedCount += wanted.bitsAt(i) != value.bitsAt(i) && !std::isnan(wanted.at(i));
+    const ArrayComparison exact =
+        compareArrays(wanted, value, {.tolerance = {.ulps = 0}, .ignoresUnwritten = true});
+    found.largestError = std::max(found.largestError, exact.largestError);
+    found.largestRelativeError =
+        std::max(found.largestRelativeError, exact.largestRelativeError.value_or(0));
+    found.largestUlps = std::max(found.largestUlps, exact.largestUlps.value_or(0));
+  }
+  if (found.changedCount > 0)
+    return found;
+  return expected_ || actual.printed == reference_.printed ? std::nullopt
+                                                           : std::optional(Deviation());
+}
+
+std::string OutputOracle::otherChangeIn(const Observed &actual) const {
+  const Comparison comparison = compareWith(reference_, actual, actual.usesTf32, {});
+  for (const auto &[name, arrays] : comparison.outputs)
+    if (!isCompared(name) && arrays.agreement == Agreement::Different && !arrays.nearTolerance)
+      return name + arrays.description;
+  return comparison.printed.description;
+}
+
+bool OutputOracle::isCompared(const std::string &output) const {
+  return !expected_ || std::ranges::count(expected_->outputs, output, &Output::name) > 0;
+}
+
+Result<Comparison> OutputOracle::compare(const Observed &expected, const Observed &actual) {
+  Comparison comparison = compareWith(expected, actual, false, {});
+  if (tolerance_.isSet() || comparison.agreement != Agreement::Different)
+    return comparison;
+  const bool tf32 = expected.usesTf32 || actual.usesTf32;
+  if (tf32) {
+    comparison = compareWith(expected, actual, true, {});
+    if (comparison.agreement != Agreement::Different)
+      allowedTf32_ = true;
+  }
+  if (!isNearTolerance(comparison))
+    return comparison;
+  std::call_once(noiseMeasured_, [&] { noise_ = measureNoise(); });
+  Comparison lenient = compareWith(expected, actual, tf32, TRY(noise_));
+  if (lenient.agreement == Agreement::Different)
+    return comparison;
+  allowedNoise_ = true;
+  return lenient;
+}
+
+Comparison OutputOracle::compareWith(const Observed &expected, const Observed &actual,
+                                     bool allowsTf32,
+                                     const std::map<std::string, double> &noise) const {
+  // Expected values say nothing of printed text.
+  const bool comparesText = !expected_ || &expected != &*expected_;
+  return compareOutputs({expected.outputs, expected.printed, expected.printsInOrder},
+                        {actual.outputs, comparesText ? std::string_view(actual.printed) : ""},
+                        [&](const std::string &name) {
+                          return CompareOptions{.tolerance = tolerance_,
+                                                .allowsTf32 = allowsTf32,
+                                                .noise = noise.contains(name) ? noise.at(name) : 0,
+                                                .ignoresUnwritten = true,
+                                                .initial = initialValueOf(name)};
+                        });
+}
+
+/// How far each output moves when the inputs move by their last bit.
+Result<std::map<std::string, double>> OutputOracle::measureNoise() {
+  std::map<std::string, double> noise;
+  for (int round = 0; round < rerunCount_; ++round)
+    if (const std::optional<Observed> moved = TRY(rerun_(nudged(inputs_, round))))
+      for (const auto &[name, arrays] : compareWith(reference_, *moved, false, {}).outputs)
+        noise[name] = std::max(noise[name], noiseMargin * arrays.largestError);
+  return noise;
+}
+
+const Array *OutputOracle::initialValueOf(const std::string &output) const {
+  for (size_t i = 0; i < inputs_.size(); ++i)
+    if (output == argumentName(i))
+      return &inputs_[i];
+  const auto global = std::ranges::find(reference_.initialGlobals, output, &Output::name);
+  return global != reference_.initialGlobals.end() ? &global->value : nullptr;
+}
+
+OutputOracle::Written OutputOracle::written() const {
+  Written found;
+  double allWritten = reference_.printed.empty() ? 0 : 1;
+  double allNans = 0;
+  for (const auto &[name, value] : reference_.outputs) {
+    const Array *initial = initialValueOf(name);
+    const bool hasInitial = initial != nullptr && initial->bytes.size() == value.bytes.size();
+    double written = 0;
+    double nans = 0;
+    for (size_t i = 0, count = value.elementCount(); i < count; ++i) {
+      if ((isFloat(value.type) && isUnwritten(value, i)) ||
+          (hasInitial && initial->bitsAt(i) == value.bitsAt(i)))
+        continue;
+      ++written;
+      nans += !std::isfinite(value.at(i));
+    }
+    found.greatestNanShare = std::max(found.greatestNanShare, nans / std::max(written, 1.0));
+    allWritten += written;
+    allNans += nans;
+  }
+  found.anything = allWritten > 0;
+  found.nanShare = allNans / std::max(allWritten, 1.0);
+  return found;
+}
+
+Caveats OutputOracle::caveats() const {
+  Caveats caveats;
+  if (allowedTf32_)
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages multiply in tf32, and were allowed its rounding; --rtol sets a "
+                       "tolerance of your own."});
+  if (allowedNoise_)
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages differ by more than the usual rounding, but by no more than a "
+                       "change in the inputs' last bits explains; --rtol sets a tolerance of your "
+                       "own."});
+  for (const auto &[name, value] : reference_.outputs) {
+    const Array *initial = initialValueOf(name);
+    if (isGlobalOutput(name) && initial != nullptr && *initial == value)
+      continue;
+    const ArrayStatistics statistics = measure(value);
+    const size_t blind = statistics.nanCount + statistics.infiniteCount +
+                         (isFloat(value.type) ? statistics.unwrittenCount : 0);
+    if (blind * 4 > value.elementCount())
+      caveats.push_back(
+          {CaveatKind::WeakInputs,
+           fmt::format("In the reference, {} of the {} elements of {} are NaN, infinite "
+                       "or unwritten, which can hide a fault; --arg gives other inputs.",
+                       blind, value.elementCount(), name)});
+  }
+  return caveats;
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,112 @@
+#include "replay/bisect/StageSpan.h"
+
+#include <algorithm>
+#include <span>
+
+namespace irscope::bisection {
+
+Result<std::vector<StageSpan>> compilationsOf(const Trace &trace, std::optional<int> from,
+                                              std::optional<int> to) {
+  for (const std::optional<int> limit : {from, to})
+    if (limit.value_or(0) != 0)
+      TRY(trace.stage(*limit));
+  std::map<int, StageSpan> found;
+  std::set<int> begun;
+  for (const Stage &stage : trace.stages()) {
+    const bool isFirst = begun.insert(stage.compilation).second;
+    if (stage.index < from.value_or(0) || stage.index > to.value_or(stage.index))
+      continue;
+    StageSpan &compilation = found[stage.compilation];
+    compilation.number = stage.compilation;
+    compilation.stages.push_back(&stage);
+    compilation.startsAtResult |= from == stage.index;
+    if (!isFirst || from == stage.index)
+      continue;
+    // A wrapper starts before the passes that it runs, and is numbered after them.
+    Stage outermost = stage;
+    while (outermost.parent > outermost.index)
+      outermost = TRY(trace.stage(outermost.parent));
+    if (stage.index == 1 && trace.stage(0))
+      compilation.input = {0, Side::After};
+    else if (TRY(trace.stageRecord(outermost.index)).before)
+      compilation.input = {outermost.index, Side::Before};
+  }
+  if (found.empty())
+    return fail(ErrorKind::BadInput, "{}: there is no stage to bisect{}", trace.sourceName(),
+                from || to ? " between --from and --to" : "");
+  std::vector<StageSpan> compilations;
+  compilations.reserve(found.size());
+  for (auto &[number, compilation] : found) {
+    compilation.scopes = std::make_shared<PassScopes>(
+        TRY(passScopesOf(trace, number, compilation.stages.back()->index)));
+    compilations.push_back(std::move(compilation));
+  }
+  return compilations;
+}
+
+StageSpan StageSpan::from(int stage) const {
+  StageSpan rest{.number = number, .stages = stages, .startsAtResult = true, .scopes = scopes};
+  std::erase_if(rest.stages, [&](const Stage *each) { return each->index < stage; });
+  return rest;
+}
+
+bool mayChange(const Stage &stage, const Entry &entry) {
+  // A container may bear the name of an entry.
+  const bool isElsewhere = entry.family && entry.family->contains(stage.symbol) &&
+                           stage.symbol != entry.signature.entry &&
+                           !stage.operation.ends_with("module");
+  return stage.verdict != Verdict::NoOp && !stage.cosmetic && !isElsewhere;
+}
+
+std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entry) {
+  std::vector<ProbePoint> points;
+  if (compilation.input && entry.firstStage <= compilation.stages.front()->index)
+    points.push_back(*compilation.input);
+  for (const Stage *stage : compilation.stages) {
+    if (stage->language == Language::Machine || stage->index < entry.firstStage)
+      continue;
+    points.push_back({stage->index, Side::After, mayChange(*stage, entry) || points.empty()});
+  }
+  return points;
+}
+
+Result<bool> showsWholeProgram(const Trace &trace, int stage) {
+  return stage == 0 || TRY(trace.dump(TRY(trace.stageRecord(stage)).ownDump())).path.empty();
+}
+
+Result<bool> mayStartAnotherProgram(const Trace &trace, const Stage &stage) {
+  std::vector<std::string_view> before;
+  std::vector<std::string_view> after;
+  // A pipeline that only moves on to the next function has not started over.
+  bool ranOnSameUnit = false;
+  for (const Stage &each : trace.stages()) {
+    if (each.compilation != stage.compilation)
+      continue;
+    std::vector<std::string_view> &passes = each.index < stage.index ? before : after;
+    if (std::ranges::count(passes, each.pass) == 0)
+      passes.emplace_back(each.pass);
+    ranOnSameUnit |=
+        each.index < stage.index && each.pass == stage.pass && each.symbol == stage.symbol;
+  }
+  return ranOnSameUnit && before == after && TRY(trace.stageRecord(stage.index)).beforeDump == 0;
+}
+
+Result<int> likelyWrapperOf(const Trace &trace, const Stage &stage) {
+  const StageRecord own = TRY(trace.stageRecord(stage.index));
+  if (stage.language != Language::Mlir || own.beforeDump != 0 || !own.after)
+    return 0;
+  // A wrapper prints last, after an unbroken row of passes within its unit.
+  std::vector<UnitPath> row{own.after->path};
+  for (const Stage &later : std::span(trace.stages()).subspan(stage.index)) {
+    const std::optional<Snapshot> result = TRY(trace.stageRecord(later.index)).after;
+    if (later.compilation != stage.compilation || !result || row.back().empty())
+      break;
+    if (later.wrapper &&
+        std::ranges::all_of(row, [&](const UnitPath &path) { return covers(result->path, path); }))
+      return later.index;
+    row.push_back(result->path);
+  }
+  return 0;
+}
+
+} // namespace irscope::bisection
