@@ -1,5 +1,4 @@
-# irscope-run is copied to machines that have no libfmt.
-irscope_library(irscope_run irscope_bundle Threads::Threads PRIVATE fmt::fmt-header-only)
+irscope_library(irscope_run irscope_bundle Threads::Threads)
 
 if(IRSCOPE_HAVE_CUDA)
   target_compile_definitions(irscope_run PRIVATE IRSCOPE_HAVE_CUDA)

@@ -1,3 +1,3 @@
 irscope_tests(ui_tests irscope_ui Qt6::Test)
-target_precompile_headers(ui_tests PRIVATE <QAbstractItemModelTester> <QComboBox> <QDockWidget>
-  <QLineEdit> <QMainWindow> <QTableView> <QTest> <filesystem> <thread> <gmock/gmock.h>)
+irscope_precompile(ui_tests <QAbstractItemModelTester> <QComboBox> <QDockWidget>
+  <QLineEdit> <QMainWindow> <QTableView> <QTest> <thread>)
