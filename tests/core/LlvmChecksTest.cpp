@@ -1,4 +1,4 @@
-#include "core/query/history/LlvmChecks.h"
+#include "core/query/history/llvm/LlvmChecks.h"
 #include "core/ir/llvm/LlvmOutline.h"
 #include "core/support/Text.h"
 #include "tests/support/Paths.h"

@@ -12,7 +12,7 @@ namespace {
 /// Walks down the lines of one side.
 class LineCursor {
 public:
-  explicit LineCursor(const DiffSide &side) : side_(side) {}
+  explicit LineCursor(const CanonicalText &side) : side_(side) {}
 
   /// Whether the next line is one that is not compared, such as an alias definition.
   bool atAside() const {
@@ -32,12 +32,12 @@ public:
   }
 
 private:
-  const DiffSide &side_;
+  const CanonicalText &side_;
   size_t line_ = 0;
   size_t code_ = 0;
 };
 
-std::vector<DiffRow> layOutRows(const DiffSide &beforeSide, const DiffSide &afterSide,
+std::vector<DiffRow> layOutRows(const CanonicalText &beforeSide, const CanonicalText &afterSide,
                                 const LinePairing &pairing) {
   std::vector<DiffRow> rows;
   LineCursor before(beforeSide);
@@ -66,7 +66,7 @@ std::vector<DiffRow> layOutRows(const DiffSide &beforeSide, const DiffSide &afte
 }
 
 /// Flags the lines that define the aliases named in one side's changes.
-void flagExplainingLines(std::vector<DiffRow> &rows, const DiffSide &side,
+void flagExplainingLines(std::vector<DiffRow> &rows, const CanonicalText &side,
                          DiffLine DiffRow::*which) {
   if (side.outline().aliases.empty())
     return;
@@ -98,9 +98,10 @@ Result<Diff> diffEveryLine(std::string_view before, std::string_view after, Diff
                            Language language) {
   constexpr size_t worthAThread = 64 << 10;
   auto other = std::async(after.size() < worthAThread ? std::launch::deferred : std::launch::async,
-                          DiffSide::prepare, after, mode, language);
-  const std::unique_ptr<DiffSide> beforeSide = TRY(DiffSide::prepare(before, mode, language));
-  const std::unique_ptr<DiffSide> afterSide = TRY(other.get());
+                          CanonicalText::prepare, after, mode, language);
+  const std::unique_ptr<CanonicalText> beforeSide =
+      TRY(CanonicalText::prepare(before, mode, language));
+  const std::unique_ptr<CanonicalText> afterSide = TRY(other.get());
   const LinePairing pairing(*beforeSide, *afterSide);
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
   flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before);

@@ -46,7 +46,7 @@ int percentShared(const std::vector<uint64_t> &a, const std::vector<uint64_t> &b
 
 } // namespace
 
-LinePairing::LinePairing(const DiffSide &before, const DiffSide &after)
+LinePairing::LinePairing(const CanonicalText &before, const CanonicalText &after)
     : before_(before.code()), after_(after.code()),
       counterparts_(after.outline().tokens.size(), noDefinition) {
   const auto byContext = [](const CodeLine &line) {

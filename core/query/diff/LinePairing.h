@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/ir/CanonicalText.h"
 #include "core/query/diff/Align.h"
-#include "core/query/diff/DiffSide.h"
 
 namespace irscope {
 
@@ -12,7 +12,7 @@ namespace irscope {
 class LinePairing {
 public:
   /// The sides must outlive the pairing.
-  LinePairing(const DiffSide &before, const DiffSide &after);
+  LinePairing(const CanonicalText &before, const CanonicalText &after);
 
   /// Indexes of code lines, rising on both sides. A pair may be unchanged or modified.
   const std::vector<Match> &pairs() const { return pairs_; }

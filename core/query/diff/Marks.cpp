@@ -22,7 +22,7 @@ void addMark(DiffLine &line, ByteRange mark) {
 }
 
 struct MarkedLine {
-  const DiffSide &side;
+  const CanonicalText &side;
   const CodeLine &code;
   std::vector<bool> changed;
   /// The changed elements within the atom of a joined list.
@@ -137,7 +137,7 @@ void compareLists(MarkedLine &before, MarkedLine &after, Match begin, Match end)
 
 } // namespace
 
-DiffRow comparePair(const DiffSide &beforeSide, const DiffSide &afterSide,
+DiffRow comparePair(const CanonicalText &beforeSide, const CanonicalText &afterSide,
                     const LinePairing &pairing, Match pair) {
   const CodeLine &a = beforeSide.code()[pair.before];
   const CodeLine &b = afterSide.code()[pair.after];

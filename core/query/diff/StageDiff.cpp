@@ -1,6 +1,6 @@
 #include "core/query/diff/StageDiff.h"
 
-#include "core/query/diff/LongAttributes.h"
+#include "core/ir/mlir/LongAttributes.h"
 
 namespace irscope {
 namespace {

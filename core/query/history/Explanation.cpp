@@ -2,8 +2,8 @@
 
 #include "core/ir/Crashes.h"
 #include "core/query/equivalence/SameCode.h"
-#include "core/query/history/DiagnosticTarget.h"
 #include "core/query/history/TrackedText.h"
+#include "core/query/history/mlir/DiagnosticTarget.h"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/query/history/Blame.h"
-#include "core/query/history/Breakage.h"
+#include "core/query/history/llvm/Breakage.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "core/query/module/mlir/ModuleCompletion.h"
 
 #include "core/ir/mlir/MlirLexer.h"
-#include "core/query/module/mlir/IreeExports.h"
+#include "core/producers/IreeExports.h"
 #include "core/query/module/mlir/MlirText.h"
 
 #include <algorithm>

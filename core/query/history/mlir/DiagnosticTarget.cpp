@@ -1,4 +1,4 @@
-#include "core/query/history/DiagnosticTarget.h"
+#include "core/query/history/mlir/DiagnosticTarget.h"
 
 #include "core/ir/OperationNames.h"
 #include "core/ir/mlir/Definitions.h"
@@ -189,8 +189,7 @@ LocatedTarget describe(std::string_view text, const Outline &outline, std::strin
   for (const Candidate &other : all) {
     if (&other == &chosen)
       continue;
-    SameNamedOp &same =
-        located.sameNamed.emplace_back(SameNamedOp{lineOf(other.op->tokens.begin)});
+    SameNamedOp &same = located.sameNamed.emplace_back(SameNamedOp{lineOf(other.op->tokens.begin)});
     for (size_t depth = 0; depth < other.enclosing.size(); ++depth)
       if (std::ranges::count(chosen.enclosingAt, other.enclosingAt[depth]) == 0)
         same.apartIn[lineOf(other.enclosingAt[depth])] = other.enclosing[depth];

@@ -1,4 +1,4 @@
-#include "core/query/diff/LongAttributes.h"
+#include "core/ir/mlir/LongAttributes.h"
 
 #include "core/support/Text.h"
 

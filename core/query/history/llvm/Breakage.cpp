@@ -1,7 +1,7 @@
-#include "core/query/history/Breakage.h"
+#include "core/query/history/llvm/Breakage.h"
 
 #include "core/ir/llvm/LlvmLexer.h"
-#include "core/query/history/LlvmChecks.h"
+#include "core/query/history/llvm/LlvmChecks.h"
 #include "core/query/module/llvm/LlvmBlock.h"
 #include "core/trace/LlvmUnits.h"
 

@@ -31,11 +31,11 @@ struct CodeLine {
 /// One text, prepared for comparing. In a structural diff, alias definitions, comments and blank
 /// lines are no code lines. In a text diff, and in Machine IR and PTX, every line is one, and its
 /// shape is its bytes.
-class DiffSide {
+class CanonicalText {
 public:
   /// `text` must outlive the side.
-  static Result<std::unique_ptr<DiffSide>> prepare(std::string_view text, DiffMode mode,
-                                                   Language language);
+  static Result<std::unique_ptr<CanonicalText>> prepare(std::string_view text, DiffMode mode,
+                                                        Language language);
 
   const std::vector<std::string_view> &lines() const { return lines_; }
   const std::vector<CodeLine> &code() const { return code_; }

@@ -1,4 +1,4 @@
-#include "core/query/module/mlir/IreeExports.h"
+#include "core/producers/IreeExports.h"
 
 #include "core/trace/UnitText.h"
 

@@ -1,4 +1,4 @@
-#include "core/query/history/LlvmChecks.h"
+#include "core/query/history/llvm/LlvmChecks.h"
 
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/llvm/LlvmOutline.h"

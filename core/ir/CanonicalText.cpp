@@ -1,4 +1,4 @@
-#include "core/query/diff/DiffSide.h"
+#include "core/ir/CanonicalText.h"
 
 #include "core/ir/Elements.h"
 #include "core/ir/llvm/LlvmCanonical.h"
@@ -11,9 +11,9 @@
 
 namespace irscope {
 
-Result<std::unique_ptr<DiffSide>> DiffSide::prepare(std::string_view text, DiffMode mode,
-                                                    Language language) {
-  auto side = std::make_unique<DiffSide>();
+Result<std::unique_ptr<CanonicalText>> CanonicalText::prepare(std::string_view text, DiffMode mode,
+                                                              Language language) {
+  auto side = std::make_unique<CanonicalText>();
   side->lines_ = splitLines(text);
   if (mode == DiffMode::Structural && language == Language::Mlir)
     TRY(side->prepareMlir(text));
@@ -24,7 +24,7 @@ Result<std::unique_ptr<DiffSide>> DiffSide::prepare(std::string_view text, DiffM
   return side;
 }
 
-void DiffSide::prepareLines(Language language, bool dropsSlotIndexes) {
+void CanonicalText::prepareLines(Language language, bool dropsSlotIndexes) {
   std::vector<CodeLine> all(lines_.size());
   for (size_t i = 0; i < all.size(); ++i) {
     const std::string_view compared = dropsSlotIndexes ? withoutSlotIndex(lines_[i]) : lines_[i];
@@ -42,7 +42,7 @@ void DiffSide::prepareLines(Language language, bool dropsSlotIndexes) {
   code_ = std::move(all);
 }
 
-Result<void> DiffSide::prepareMlir(std::string_view text) {
+Result<void> CanonicalText::prepareMlir(std::string_view text) {
   outline_ = TRY(outlineMlir(text));
   definitions_.emplace(outline_);
   atoms_ = TRY(canonicalAtoms(outline_, *definitions_));
@@ -53,7 +53,7 @@ Result<void> DiffSide::prepareMlir(std::string_view text) {
   return {};
 }
 
-void DiffSide::prepareLlvm(std::string_view text) {
+void CanonicalText::prepareLlvm(std::string_view text) {
   outline_.tokens = lexLlvm(text);
   definitions_.emplace(outline_);
   atoms_ = llvmAtoms(outline_.tokens);
@@ -81,14 +81,14 @@ void DiffSide::prepareLlvm(std::string_view text) {
       line.users += atom.meaning;
 }
 
-size_t DiffSide::lineOf(std::string_view part) const {
+size_t CanonicalText::lineOf(std::string_view part) const {
   const auto next = std::ranges::upper_bound(lines_, part.data(), std::less(),
                                              [](std::string_view line) { return line.data(); });
   return next - lines_.begin() - 1;
 }
 
 /// Adds tokens as they are, keeping the atoms in the order of the text.
-void DiffSide::addPlainAtoms(TokenRange range) {
+void CanonicalText::addPlainAtoms(TokenRange range) {
   std::vector<Atom> plain;
   for (size_t i = range.begin; i < range.end; ++i) {
     const std::string_view text = trim(outline_.tokens[i].text);
@@ -98,7 +98,7 @@ void DiffSide::addPlainAtoms(TokenRange range) {
                 plain.end());
 }
 
-void DiffSide::groupByLine() {
+void CanonicalText::groupByLine() {
   codeLineOf_.resize(outline_.tokens.size());
   code_.reserve(lines_.size());
   size_t nextToken = 0;
@@ -123,8 +123,8 @@ void DiffSide::groupByLine() {
     codeLineOf_[nextToken] = code_.empty() ? 0 : code_.size() - 1;
 }
 
-void DiffSide::describeRegion(const std::vector<Operation> &operations, uint64_t parent,
-                              uint64_t scope) {
+void CanonicalText::describeRegion(const std::vector<Operation> &operations, uint64_t parent,
+                                   uint64_t scope) {
   for (const Operation &op : operations) {
     const bool definesSymbol = !op.symbol.empty() && !op.regions.empty();
     const uint64_t innerScope = definesSymbol ? mixHash(scope, hashText(op.symbol)) : scope;
@@ -153,7 +153,7 @@ void DiffSide::describeRegion(const std::vector<Operation> &operations, uint64_t
   }
 }
 
-void DiffSide::traceValues() {
+void CanonicalText::traceValues() {
   for (CodeLine &line : code_) {
     uint64_t origin = mixHash(line.shape, line.scope);
     for (const Atom &atom : line.atoms) {
