@@ -1,6 +1,7 @@
 #include "actions/ExplanationText.h"
 
 #include "actions/Words.h"
+#include "core/ir/IrLanguage.h"
 
 #include <fmt/ranges.h>
 
@@ -93,7 +94,7 @@ Result<std::string> describeBreakage(const Trace &trace, const Breakage &breakag
 }
 
 std::string describeUnnamedFailure(const Trace &trace, const Explanation &explanation) {
-  const std::string_view flag = beforeFlagOf(trace.stages().back().language);
+  const std::string_view flag = irLanguage(trace.stages().back().language).passManager.printBefore;
   if (!explanation.pass.empty())
     return fmt::format(
         "The compile {} in {}, {}. A log with {} would show that pass's input.\n",

@@ -3,6 +3,7 @@
 #include "actions/Words.h"
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/Phases.h"
 #include "core/query/history/StageScope.h"
 #include "core/trace/LlvmUnits.h"
@@ -87,7 +88,7 @@ public:
         const auto [place, isNew] = places.try_emplace(unit.symbol, rows.size());
         if (isNew)
           rows.push_back({.symbol = unit.symbol});
-        if (isNew || stageAt(index).language == Language::Mlir)
+        if (isNew || irLanguage(stageAt(index).language).nestsOperations())
           rows[place->second].operation = operationAt(history_, id, index);
       }
 
@@ -97,7 +98,7 @@ public:
       for (const std::string_view name : scopeOf(history_, stage))
         if (const auto place = places.find(name); place != places.end()) {
           rows[place->second].counts.add(stage);
-          if (stage.language == Language::Mlir && !stage.symbol.empty())
+          if (irLanguage(stage.language).nestsOperations() && !stage.symbol.empty())
             ++inner[place->second][stage.symbol];
         }
     }

@@ -1,6 +1,7 @@
 #include "actions/PassRuns.h"
 
-#include "core/ir/OperationNames.h"
+#include "core/ir/IrLanguage.h"
+#include "core/ir/mlir/OperationNames.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -17,6 +18,12 @@ bool consistsOf(std::string_view text, std::string_view marks) {
 
 bool isName(std::string_view text) {
   return consistsOf(text, "-_.");
+}
+
+/// The headers of LLVM's new pass manager give no name that `opt` takes.
+bool isNamedByClass(const Stage &stage) {
+  const IrLanguage &language = irLanguage(stage.language);
+  return language.hasOptTool && !language.nestsOperations() && stage.argument.empty();
 }
 
 /// Options that close their own brace could go on to name other passes.
@@ -58,8 +65,7 @@ Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const 
 
   std::vector<std::string> classes;
   for (const Stage &stage : trace.stages())
-    if (stage.language == Language::Llvm && stage.argument.empty() &&
-        runs.llvmNames_.try_emplace(stage.pass).second)
+    if (isNamedByClass(stage) && runs.llvmNames_.try_emplace(stage.pass).second)
       classes.push_back(stage.pass);
   if (classes.empty())
     return runs;
@@ -73,12 +79,11 @@ Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const 
 }
 
 Result<std::string> PassRuns::passOf(const Stage &stage) const {
-  if (stage.language != Language::Mlir && stage.language != Language::Llvm)
+  if (!irLanguage(stage.language).hasOptTool)
     return fail(ErrorKind::Unsupported,
                 "stage {} is neither MLIR nor LLVM IR, so no tool reads its dump back",
                 stage.index);
-  if (stage.language == Language::Llvm && stage.argument.empty() &&
-      !llvmNames_.at(stage.pass).empty())
+  if (isNamedByClass(stage) && !llvmNames_.at(stage.pass).empty())
     return llvmNames_.at(stage.pass);
   if (!isName(stage.argument))
     return fail(ErrorKind::Unsupported, "the log does not give the command-line name of {}",
@@ -94,7 +99,7 @@ Result<std::string> PassRuns::passOf(const Stage &stage) const {
 std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
   const std::span<const SymbolId> subjects = history_.subjectsOf(stage.index);
   const SymbolId subject = subjects.empty() ? noSymbol : subjects.front();
-  if (stage.language != Language::Mlir) {
+  if (!irLanguage(stage.language).nestsOperations()) {
     if (stage.operation == llvm_unit::scc)
       return {{"cgscc", subject}};
     if (stage.operation == llvm_unit::loop)
@@ -118,8 +123,8 @@ std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
 
 bool PassRuns::showsNesting(const Stage &stage) const {
   const std::span<const SymbolId> subjects = history_.subjectsOf(stage.index);
-  if (stage.language != Language::Mlir || subjects.empty())
-    return stage.language != Language::Mlir;
+  if (!irLanguage(stage.language).nestsOperations() || subjects.empty())
+    return !irLanguage(stage.language).nestsOperations();
   const TrackedSymbol *tracked = &history_.symbols()[subjects.front()];
   while (tracked->parent != noSymbol)
     tracked = &history_.symbols()[tracked->parent];
@@ -127,7 +132,7 @@ bool PassRuns::showsNesting(const Stage &stage) const {
 }
 
 PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {
-  if (stage.language != Language::Mlir)
+  if (!irLanguage(stage.language).nestsOperations())
     return {{"opt", "-S", "-passes=" + pipeline},
             {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
   PassCommand command{{mlirTool_, "--pass-pipeline=" + pipeline}};

@@ -1,5 +1,6 @@
 #include "actions/PrunedPipeline.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/Align.h"
 #include "core/support/Hash.h"
 
@@ -54,10 +55,10 @@ void merge(Steps &steps, Steps others) {
   steps = std::move(merged);
 }
 
-Steps fold(const Runs &runs, size_t depth, bool isMlir);
+Steps fold(const Runs &runs, size_t depth, bool nests);
 
 /// The step for runs that all have the same name at this depth.
-Step foldUnits(const Runs &runs, size_t depth, bool isMlir) {
+Step foldUnits(const Runs &runs, size_t depth, bool nests) {
   std::map<std::pair<SymbolId, int>, Runs> units;
   int loop = 0;
   for (const Run *run : runs) {
@@ -67,11 +68,11 @@ Step foldUnits(const Runs &runs, size_t depth, bool isMlir) {
   }
   Step step{runs.front()->levels[depth].name};
   for (const auto &[unit, own] : units)
-    merge(step.nested, fold(own, depth + 1, isMlir));
+    merge(step.nested, fold(own, depth + 1, nests));
   return step;
 }
 
-Steps fold(const Runs &runs, size_t depth, bool isMlir) {
+Steps fold(const Runs &runs, size_t depth, bool nests) {
   Steps steps;
   for (auto next = runs.begin(); next != runs.end();) {
     if ((*next)->levels.size() == depth) {
@@ -83,14 +84,14 @@ Steps fold(const Runs &runs, size_t depth, bool isMlir) {
     std::vector<Runs> kinds;
     for (; next != runs.end() && (*next)->levels.size() > depth; ++next) {
       auto kind =
-          std::find_if(isMlir || kinds.empty() ? kinds.begin() : kinds.end() - 1, kinds.end(),
+          std::find_if(nests || kinds.empty() ? kinds.begin() : kinds.end() - 1, kinds.end(),
                        [&](const Runs &each) {
                          return each.front()->levels[depth].name == (*next)->levels[depth].name;
                        });
       (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(*next);
     }
     for (const Runs &kind : kinds)
-      steps.push_back(foldUnits(kind, depth, isMlir));
+      steps.push_back(foldUnits(kind, depth, nests));
   }
   return steps;
 }
@@ -119,9 +120,10 @@ public:
     first_ = first_ == nullptr ? &stage : first_;
     hasWrappers_ |= stage.wrapper && !stage.failed && !isUnwritable(stage);
     showsWrapping_ |= stage.parent != 0 && !stage.failed;
+    const IrLanguage &language = irLanguage(stage.language);
     // The legacy pass manager, whose headers have arguments, runs the code generator.
-    generatesCode_ |= stage.language == Language::Machine ||
-                      (stage.language == Language::Llvm && !stage.argument.empty());
+    generatesCode_ |=
+        language.scope == DumpScope::Function && (!language.hasOptTool || !stage.argument.empty());
     if (generatesCode_ || isUnwritable(stage) || isWithinWrapper(stage))
       return;
     const Result<std::string> pass = names_.passOf(stage);
@@ -132,7 +134,7 @@ public:
     }
     lacksNesting_ |= !names_.showsNesting(stage);
     Run &run = runs_.emplace_back(Run{*pass, names_.nestingOf(stage), isNeeded(stage)});
-    if (stage.language == Language::Mlir)
+    if (language.nestsOperations())
       run.levels.front().unit = noSymbol;
     else
       nestInComponent(run);
@@ -145,11 +147,11 @@ public:
     all.reserve(runs_.size());
     for (const Run &run : runs_)
       all.push_back(&run);
-    const bool isMlir = first_->language == Language::Mlir;
+    const bool nests = irLanguage(first_->language).nestsOperations();
     PrunedPipeline result{first_->compilation};
-    result.pipeline = spell(fold(all, 0, isMlir), result);
+    result.pipeline = spell(fold(all, 0, nests), result);
     if (result.pipeline.empty())
-      result.pipeline = isMlir ? runs_.front().levels.front().name + "()" : "no-op-module";
+      result.pipeline = nests ? runs_.front().levels.front().name + "()" : "no-op-module";
     result.command = names_.commandFor(*first_, result.pipeline);
     const auto warnIf = [&](bool holds, std::string warning) {
       if (holds)

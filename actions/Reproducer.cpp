@@ -1,5 +1,6 @@
 #include "actions/Reproducer.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/module/StageText.h"
 
 #include <fmt/ranges.h>
@@ -10,9 +11,10 @@ Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int 
   const Stage run = TRY(trace.stage(stage));
   const ReplayModule input = TRY(replayModule(trace, stage, Side::Before));
   std::string pipeline = TRY(runs.passOf(run));
-  const bool isMlir = run.language == Language::Mlir;
+  const IrLanguage &language = irLanguage(run.language);
   // opt knows each pass's scope, and whether a loop pass needs MemorySSA.
-  const std::vector<Level> levels = isMlir ? runs.nestingOf(run) : std::vector<Level>();
+  const std::vector<Level> levels =
+      language.nestsOperations() ? runs.nestingOf(run) : std::vector<Level>();
   for (size_t i = levels.size(); i-- > 0;)
     pipeline = fmt::format("{}({})", levels[i].name, pipeline);
 
@@ -25,7 +27,7 @@ Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int 
                                    fmt::join(input.borrowedSymbols, ", ")));
   std::ranges::move(messagesOf(input.caveats), std::back_inserter(warnings));
   return Reproducer{
-      fmt::format("{} RUN: {} %s\n{}", isMlir ? "//" : ";", command.text(), input.text), command};
+      fmt::format("{} RUN: {} %s\n{}", language.commentStart, command.text(), input.text), command};
 }
 
 } // namespace irscope

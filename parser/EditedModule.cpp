@@ -1,5 +1,6 @@
 #include "parser/EditedModule.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 #include "parser/Ingest.h"
@@ -13,7 +14,7 @@ namespace {
 
 /// A log in which a pass turns the module into one with the edit in it.
 std::string logOfEdit(const std::string &module, const std::string &edit, const Stage &stage) {
-  if (stage.language != Language::Llvm)
+  if (irLanguage(stage.language).scope != DumpScope::Function)
     return fmt::format("{0}\n{1}\n\n{0}\n{2}\n", "// -----// IR Dump After Edit //----- //", module,
                        edit);
   const bool isModule = std::ranges::any_of(splitLines(edit), [](std::string_view line) {

@@ -1,7 +1,7 @@
 #include "parser/TraceBuilder.h"
 
 #include "core/ir/Crashes.h"
-#include "core/ir/mlir/Brackets.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/CrashReport.h"
 #include "core/support/Text.h"
 #include "parser/infer/Analysis.h"
@@ -65,16 +65,16 @@ Result<void> TraceBuilder::addPhase(const PhaseFile &file, std::string_view text
     return fail(ErrorKind::BadInput, "{}: --input does not go with a folder of Triton's files",
                 input_->name);
   const int64_t line = std::exchange(phaseLine_, phaseLine_ + std::ranges::count(text, '\n'));
-  const bool isMlir = file.language == Language::Mlir;
+  const IrLanguage &language = irLanguage(file.language);
   const bool isWhole =
-      languageOfBareIr(text) == file.language && (!isMlir || findUnbalancedBrackets(text).empty());
+      languageOfBareIr(text) == file.language && language.findProblems(text).empty();
   ended_ = file.startsCompile;
   return add({{.pass = file.phase,
-               .operation = isMlir ? "builtin.module" : "module",
+               .operation = language.moduleOperation,
                .language = file.language,
                .phase = Phase::Saved},
               line},
-             *TRY(isWhole ? reader_.readFile(text, file.language, !isMlir)
+             *TRY(isWhole ? reader_.readFile(text, file.language, !language.nestsOperations())
                           : reader_.keepUnread(text, fmt::format("{} is cut short, or holds no IR",
                                                                  file.path.filename().string()))));
 }
@@ -216,11 +216,10 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
 
   contents_.segments.clear();
   ended_ = false;
-  if (language == Language::Mlir)
-    for (BracketProblem &problem : findUnbalancedBrackets(text))
-      onWarning({problem.line, std::move(problem.message)});
-  return add({{.pass = "(input)", .language = *language, .phase = Phase::Alone}, 1},
-             *TRY(reader_.readFile(text, *language, language == Language::Llvm)));
+  for (SyntaxProblem &problem : irLanguage(*language).findProblems(text))
+    onWarning({problem.line, std::move(problem.message)});
+  return add({{.pass = inputPass, .language = *language, .phase = Phase::Alone}, 1},
+             *TRY(reader_.readFile(text, *language, !irLanguage(*language).nestsOperations())));
 }
 
 /// A trace has at least one stage, so one without IR stands for the dumps that never came.
@@ -239,10 +238,7 @@ Result<void> TraceBuilder::adoptInput() {
   const Language language = first.header.language;
   if (languageOfBareIr(input_->text) != language)
     return fail(ErrorKind::BadInput, "{}: --input must be the {} that the first pass ran on",
-                input_->name,
-                language == Language::Mlir  ? "MLIR"
-                : language == Language::Ptx ? "PTX"
-                                            : "LLVM IR");
+                input_->name, irLanguage(language).title);
   // Two files of IR are compared as they are.
   const bool twoFiles = first.header.phase == Phase::Alone;
   if (const size_t firstPart = input_->text.find(partSeparator);
@@ -251,23 +247,24 @@ Result<void> TraceBuilder::adoptInput() {
   // A newer LLVM would upgrade what an older one printed. MLIR's headers have had arguments
   // since 15.
   const bool fromLlvm = input_->text.starts_with("; ModuleID");
-  const bool oldMlir = language == Language::Mlir && first.header.argument.empty();
+  const bool nests = irLanguage(language).nestsOperations();
+  const bool oldMlir = nests && first.header.argument.empty();
   std::optional<std::string> printed;
   if (!twoFiles && !fromLlvm && !oldMlir && input_->reprint)
     printed = input_->reprint(input_->text, language,
                               first.body->unit && first.body->unit->has(Unit::Generic));
-  if (printed && language == Language::Llvm) {
+  if (printed && !nests) {
     TRY(writer_.pieces().flush());
     if (TRY(isSpelledOtherwise(input_->text, *printed, std::span(dumps_).subspan(1),
                                writer_.pieces())))
       printed.reset();
   }
-  dumps_.front() = {.header =
-                        keep({.pass = "(input)", .language = language, .phase = Phase::Input}),
-                    .body = TRY(reader_.readFile(printed ? *printed : input_->text, language,
-                                                 !twoFiles || language == Language::Llvm)),
-                    .number = 1,
-                    .isPrinted = twoFiles || fromLlvm || printed};
+  dumps_.front() = {
+      .header = keep({.pass = inputPass, .language = language, .phase = Phase::Input}),
+      .body =
+          TRY(reader_.readFile(printed ? *printed : input_->text, language, !twoFiles || !nests)),
+      .number = 1,
+      .isPrinted = twoFiles || fromLlvm || printed};
   if (!dumps_.front().body->unit)
     return fail(ErrorKind::BadInput, "{}: {}", input_->name, dumps_.front().body->problem);
   return {};

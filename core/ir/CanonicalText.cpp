@@ -1,9 +1,6 @@
 #include "core/ir/CanonicalText.h"
 
-#include "core/ir/Elements.h"
-#include "core/ir/llvm/LlvmCanonical.h"
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/llvm/LlvmMeanings.h"
+#include "core/ir/IrLanguage.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
 
@@ -11,74 +8,23 @@
 
 namespace irscope {
 
-Result<std::unique_ptr<CanonicalText>> CanonicalText::prepare(std::string_view text, DiffMode mode,
-                                                              Language language) {
-  auto side = std::make_unique<CanonicalText>();
-  side->lines_ = splitLines(text);
-  if (mode == DiffMode::Structural && language == Language::Mlir)
-    TRY(side->prepareMlir(text));
-  else if (mode == DiffMode::Structural && language == Language::Llvm)
-    side->prepareLlvm(text);
-  else
-    side->prepareLines(language, mode == DiffMode::Structural && language == Language::Machine);
-  return side;
-}
+CanonicalText::CanonicalText(std::string_view text, Outline outline)
+    : lines_(splitLines(text)), outline_(std::move(outline)) {}
 
-void CanonicalText::prepareLines(Language language, bool dropsSlotIndexes) {
-  std::vector<CodeLine> all(lines_.size());
+std::unique_ptr<CanonicalText>
+CanonicalText::ofLines(std::string_view text, const IrLanguage &language, const CodeIn &codeIn) {
+  auto own = std::make_unique<CanonicalText>(text, Outline());
+  std::vector<CodeLine> all(own->lines_.size());
   for (size_t i = 0; i < all.size(); ++i) {
-    const std::string_view compared = dropsSlotIndexes ? withoutSlotIndex(lines_[i]) : lines_[i];
-    all[i] = {.number = i, .shape = hashText(compared)};
-    if (language == Language::Llvm || language == Language::Machine)
-      appendTokens<LlvmLexer>(compared, Comments::Keep, outline_.tokens);
-    else
-      appendTokens<MlirLexer>(compared, Comments::Keep, outline_.tokens);
+    const std::string_view code = codeIn(own->lines_[i]);
+    all[i] = {.number = i, .shape = hashText(code)};
+    language.lex(code, Comments::Keep, own->outline_.tokens);
   }
-  definitions_.emplace(outline_);
-  addPlainAtoms({0, outline_.tokens.size()});
-  groupByLine();
-  for (const CodeLine &line : code_)
+  own->groupByLine({}, {0, own->outline_.tokens.size()});
+  for (const CodeLine &line : own->code_)
     all[line.number].atoms = line.atoms;
-  code_ = std::move(all);
-}
-
-Result<void> CanonicalText::prepareMlir(std::string_view text) {
-  outline_ = TRY(outlineMlir(text));
-  definitions_.emplace(outline_);
-  atoms_ = TRY(canonicalAtoms(outline_, *definitions_));
-  addPlainAtoms(outline_.resources);
-  groupByLine();
-  describeRegion(outline_.operations, 0, 0);
-  traceValues();
-  return {};
-}
-
-void CanonicalText::prepareLlvm(std::string_view text) {
-  outline_.tokens = lexLlvm(text);
-  definitions_.emplace(outline_);
-  atoms_ = llvmAtoms(outline_.tokens);
-  if (!text.starts_with(splicedNote))
-    addMeanings(outline_.tokens, atoms_);
-  groupByLine();
-  uint64_t scope = 0;
-  for (CodeLine &line : code_) {
-    const std::span<const Atom> atoms = line.atoms;
-    const bool isLabel = outline_.tokens[atoms.front().token].kind == TokenKind::Block;
-    const size_t name = atoms.size() > 2 && atoms[1].text == "=" ? 2 : 0;
-    // `tail call` is a `call`.
-    const bool isTail = atoms[name].text.ends_with("tail") && name + 1 < atoms.size();
-    line.operation = isLabel ? "^" : atoms[name + (isTail ? 1 : 0)].text;
-    const auto symbol =
-        std::ranges::find(atoms, '@', [](const Atom &atom) { return atom.text[0]; });
-    if (line.operation == "define" && symbol != atoms.end())
-      scope = symbol->hash;
-    line.parent = line.scope = scope;
-  }
-  traceValues();
-  // Definitions of one shape are best matched by what they hold.
-  for (CodeLine &line : code_)
-    for (const Atom &atom : line.atoms)
-      line.users += atom.meaning;
+  own->code_ = std::move(all);
+  return own;
 }
 
 size_t CanonicalText::lineOf(std::string_view part) const {
@@ -98,7 +44,9 @@ void CanonicalText::addPlainAtoms(TokenRange range) {
                 plain.end());
 }
 
-void CanonicalText::groupByLine() {
+void CanonicalText::groupByLine(std::vector<Atom> atoms, TokenRange verbatim) {
+  atoms_ = std::move(atoms);
+  addPlainAtoms(verbatim);
   codeLineOf_.resize(outline_.tokens.size());
   code_.reserve(lines_.size());
   size_t nextToken = 0;
@@ -121,36 +69,6 @@ void CanonicalText::groupByLine() {
   }
   for (; nextToken < codeLineOf_.size(); ++nextToken)
     codeLineOf_[nextToken] = code_.empty() ? 0 : code_.size() - 1;
-}
-
-void CanonicalText::describeRegion(const std::vector<Operation> &operations, uint64_t parent,
-                                   uint64_t scope) {
-  for (const Operation &op : operations) {
-    const bool definesSymbol = !op.symbol.empty() && !op.regions.empty();
-    const uint64_t innerScope = definesSymbol ? mixHash(scope, hashText(op.symbol)) : scope;
-    const uint64_t ownShape = code_[codeLineOf_[op.tokens.begin]].shape;
-    // Lowering `func.func` to `llvm.func` keeps the function, and so its arguments.
-    const std::string_view name = definesSymbol ? op.name.substr(op.name.rfind('.') + 1) : op.name;
-    const auto describe = [&](TokenRange range, std::string_view operation, uint64_t outer) {
-      for (size_t line = codeLineOf_[range.begin]; line <= codeLineOf_[range.end - 1]; ++line) {
-        code_[line].operation = operation;
-        code_[line].parent = outer;
-        code_[line].scope = innerScope;
-      }
-    };
-    size_t next = op.tokens.begin;
-    for (const Region &region : op.regions) {
-      describe({next, region.tokens.begin + 1}, name, next == op.tokens.begin ? parent : ownShape);
-      for (const TokenRange label : region.labels)
-        describe(label, "^", ownShape);
-      describeRegion(region.operations, ownShape, innerScope);
-      next = region.tokens.end - 1;
-    }
-    describe({next, op.tokens.end}, name, op.regions.empty() ? parent : ownShape);
-    // Closing braces look alike and have no users, so their operation tells them apart.
-    if (!op.regions.empty())
-      code_[codeLineOf_[next]].users += hashText(name);
-  }
 }
 
 void CanonicalText::traceValues() {

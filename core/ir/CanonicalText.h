@@ -1,12 +1,14 @@
 #pragma once
 
-#include "core/ir/mlir/MlirCanonical.h"
-#include "core/query/diff/Diff.h"
+#include "core/ir/Atom.h"
+#include "core/ir/Outline.h"
 
+#include <functional>
 #include <memory>
-#include <optional>
 
 namespace irscope {
+
+class IrLanguage;
 
 /// A line that takes part in the comparison.
 struct CodeLine {
@@ -28,35 +30,44 @@ struct CodeLine {
   std::string_view operation;
 };
 
-/// One text, prepared for comparing. In a structural diff, alias definitions, comments and blank
-/// lines are no code lines. In a text diff, and in Machine IR and PTX, every line is one, and its
-/// shape is its bytes.
+/// One text, prepared for a diff. In a structural one, alias definitions, comments and blank lines
+/// are no code lines. The text must outlive it.
 class CanonicalText {
 public:
-  /// `text` must outlive the side.
-  static Result<std::unique_ptr<CanonicalText>> prepare(std::string_view text, DiffMode mode,
-                                                        Language language);
+  using CodeIn = std::function<std::string_view(std::string_view line)>;
+
+  /// Every line is a code line, and its shape is the bytes that `codeIn` gives of it.
+  static std::unique_ptr<CanonicalText> ofLines(std::string_view text, const IrLanguage &language,
+                                                const CodeIn &codeIn = std::identity());
+
+  CanonicalText(std::string_view text, Outline outline);
+  CanonicalText(const CanonicalText &) = delete;
+  CanonicalText &operator=(const CanonicalText &) = delete;
+  virtual ~CanonicalText() = default;
 
   const std::vector<std::string_view> &lines() const { return lines_; }
   const std::vector<CodeLine> &code() const { return code_; }
   const Outline &outline() const { return outline_; }
-  const Definitions &definitions() const { return *definitions_; }
+  /// The value of the alias that `token` names; empty where it names none.
+  virtual std::span<const Token> aliasValue(const Token & /*token*/) const { return {}; }
 
   /// The number, from 0, of the line that holds `part` of the text.
   size_t lineOf(std::string_view part) const;
 
-private:
-  void prepareLines(Language language, bool dropsSlotIndexes);
-  Result<void> prepareMlir(std::string_view text);
-  void prepareLlvm(std::string_view text);
-  void addPlainAtoms(TokenRange range);
-  void groupByLine();
-  void describeRegion(const std::vector<Operation> &operations, uint64_t parent, uint64_t scope);
+protected:
+  /// Makes the code lines, of `atoms` and of the tokens in `verbatim` as they are.
+  void groupByLine(std::vector<Atom> atoms, TokenRange verbatim = {});
+  /// For a language to fill in each one's operation, parent and scope.
+  std::span<CodeLine> codeLines() { return code_; }
+  size_t codeLineOf(size_t token) const { return codeLineOf_[token]; }
+  /// Works out each line's origin and users, once it has its scope.
   void traceValues();
+
+private:
+  void addPlainAtoms(TokenRange range);
 
   std::vector<std::string_view> lines_;
   Outline outline_;
-  std::optional<Definitions> definitions_;
   std::vector<Atom> atoms_;
   std::vector<CodeLine> code_;
   /// For each token, its place in `code_`.

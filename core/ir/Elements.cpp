@@ -1,7 +1,5 @@
 #include "core/ir/Elements.h"
 
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
 
@@ -15,34 +13,7 @@ namespace {
 /// Lists that nest deeper are joined from within. It bounds how often a byte is looked at.
 constexpr int maxDepth = 16;
 
-enum class Byte : uint8_t { Other, Digit, Letter, Filler, Comma, Open, Close, Quote, Percent };
-using Bytes = std::array<Byte, 256>;
-
-constexpr Bytes bytesOf(Language language) {
-  Bytes bytes{};
-  const auto set = [&](std::string_view members, Byte kind) {
-    for (const char member : members)
-      bytes[member] = kind;
-  };
-  const bool isMlir = language == Language::Mlir;
-  set("0123456789", Byte::Digit);
-  set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._", Byte::Letter);
-  // In MLIR, braces and angle brackets hold more than constants.
-  set(isMlir ? " +-:" : " +-<>", Byte::Filler);
-  set(isMlir ? "[(" : "[({", Byte::Open);
-  set(isMlir ? "])" : "])}", Byte::Close);
-  set(isMlir ? "" : "%", Byte::Percent);
-  set(",", Byte::Comma);
-  set("\"", Byte::Quote);
-  return bytes;
-}
-
-constexpr Bytes mlirBytes = bytesOf(Language::Mlir);
-constexpr Bytes llvmBytes = bytesOf(Language::Llvm);
-
-size_t firstTokenSize(std::string_view text, Language language) {
-  return (language == Language::Mlir ? MlirLexer(text).next() : LlvmLexer(text).next()).text.size();
-}
+using Byte = ListSyntax::Byte;
 
 /// Only a type's name stands before one of LLVM's aggregates.
 bool startsAggregate(std::string_view text) {
@@ -52,9 +23,7 @@ bool startsAggregate(std::string_view text) {
 /// Reads elements for as long as they are constants.
 class ElementScanner {
 public:
-  ElementScanner(std::string_view text, Language language)
-      : text_(text), language_(language),
-        bytes_(language == Language::Mlir ? mlirBytes : llvmBytes) {}
+  ElementScanner(std::string_view text, const ListSyntax &syntax) : text_(text), syntax_(syntax) {}
 
   ElementRun scan() {
     bool fits = true;
@@ -68,7 +37,7 @@ public:
   }
 
 private:
-  Byte byteAt(size_t at) const { return bytes_[static_cast<uint8_t>(text_[at])]; }
+  Byte byteAt(size_t at) const { return syntax_.bytes[static_cast<uint8_t>(text_[at])]; }
 
   void endElement() {
     if (depth_ == 0) {
@@ -91,9 +60,9 @@ private:
       ++literals_;
       return true;
     }
-    // Of MLIR's other words only a type belongs, as in `1 : i32`. A `loc` must stay in sight.
+    // A `loc` must stay in sight.
     const size_t last = text_.substr(0, begin).find_last_not_of(' ');
-    return language_ != Language::Mlir || (last != std::string_view::npos && text_[last] == ':');
+    return !syntax_.typesFollowColon || (last != std::string_view::npos && text_[last] == ':');
   }
 
   bool step() {
@@ -102,15 +71,15 @@ private:
     case Byte::Letter:
       return takeWord();
     case Byte::Quote: {
-      const size_t end = at_ + firstTokenSize(text_.substr(at_), language_);
+      const size_t end = at_ + syntax_.firstTokenSize(text_.substr(at_));
       if (text_[end - 1] != '"')
         return false;
       ++literals_;
       at_ = end;
       return true;
     }
-    case Byte::Percent: {
-      const size_t end = at_ + firstTokenSize(text_.substr(at_), language_);
+    case Byte::TypeSigil: {
+      const size_t end = at_ + syntax_.firstTokenSize(text_.substr(at_));
       if (!startsAggregate(text_.substr(end)))
         return false;
       at_ = end;
@@ -138,8 +107,7 @@ private:
   }
 
   std::string_view text_;
-  Language language_;
-  const Bytes &bytes_;
+  const ListSyntax &syntax_;
   size_t at_ = 0;
   int depth_ = 0;
   size_t literals_ = 0;
@@ -150,19 +118,19 @@ private:
 
 } // namespace
 
-[[gnu::flatten]] ElementRun findElements(std::string_view text, Language language) {
+[[gnu::flatten]] ElementRun findElements(std::string_view text, const ListSyntax &syntax) {
   // Most lines end too soon, and one look rules out several of them.
   constexpr size_t tooFewBytes = 2 * fewestJoinedLiterals - 2;
   if (text.size() <= tooFewBytes)
     return {{}, text.data() + text.size()};
   if (const void *lineEnd = memrchr(text.data(), '\n', tooFewBytes))
     return {{}, static_cast<const char *>(lineEnd)};
-  return ElementScanner(text, language).scan();
+  return ElementScanner(text, syntax).scan();
 }
 
-uint64_t hashElements(std::string_view joined) {
-  const auto isPunctuation = [](char c) {
-    const Byte kind = mlirBytes[static_cast<uint8_t>(c)];
+uint64_t hashElements(std::string_view joined, const ListSyntax &syntax) {
+  const auto isPunctuation = [&](char c) {
+    const Byte kind = syntax.bytes[static_cast<uint8_t>(c)];
     return kind == Byte::Comma || kind == Byte::Open || kind == Byte::Close || c == ':';
   };
   constexpr size_t chunkBytes = 4096;
@@ -173,7 +141,7 @@ uint64_t hashElements(std::string_view joined) {
   for (size_t at = 0, stringEnd = 0; at < joined.size(); ++at) {
     const char c = joined[at];
     if (c == '"' && at >= stringEnd)
-      stringEnd = at + firstTokenSize(joined.substr(at), Language::Mlir);
+      stringEnd = at + syntax.firstTokenSize(joined.substr(at));
     // Joined elements do not end in a space.
     if (c == ' ' && at >= stringEnd &&
         (isPunctuation(last) || joined[at + 1] == ' ' || isPunctuation(joined[at + 1])))

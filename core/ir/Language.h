@@ -5,6 +5,7 @@
 
 namespace irscope {
 
+/// irLanguage() gives what is known of each.
 enum class Language { Mlir, Llvm, Machine, Ptx, Plain };
 
 /// As traces and JSON spell them, in the order of the enumeration.
@@ -13,11 +14,6 @@ inline constexpr std::array<std::string_view, 5> languageNames{"mlir", "llvm", "
 
 constexpr std::string_view nameOf(Language language) {
   return languageNames[static_cast<size_t>(language)];
-}
-
-/// The compiler's flag that dumps the IR before each pass.
-constexpr std::string_view beforeFlagOf(Language language) {
-  return language == Language::Mlir ? "--mlir-print-ir-before-all" : "-print-before-all";
 }
 
 } // namespace irscope

@@ -1,9 +1,7 @@
 #include "core/ir/References.h"
 
-#include "core/ir/Symbols.h"
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/mlir/Definitions.h"
-#include "core/ir/mlir/ValueNames.h"
+#include "core/ir/IrLanguage.h"
+#include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
@@ -11,27 +9,15 @@
 namespace irscope {
 namespace {
 
-bool isLocal(const Token &token) {
-  return token.kind == TokenKind::Value || token.kind == TokenKind::Block;
-}
-
-/// LLVM defines a block as `exit:` and uses it as `%exit`.
-std::string_view bareName(const Token &token) {
-  return token.text.substr(token.text.starts_with('%') ? 1 : 0);
-}
-
 class ReferenceFinder {
 public:
   ReferenceFinder(std::string_view text, Language language)
-      : text_(text), language_(language), lines_(splitLines(text)) {}
+      : text_(text), language_(irLanguage(language)), lines_(splitLines(text)) {}
 
   Result<References> find(Mention place) {
     if (place.line < 1 || place.line > std::ssize(lines_))
       return References();
-    if (language_ == Language::Mlir)
-      outline_ = TRY(outlineMlir(text_));
-    else
-      outline_.tokens = language_ == Language::Ptx ? lexMlir(text_) : lexLlvm(text_);
+    outline_ = TRY(language_.outline(text_));
 
     const size_t offset = offsetIn(text_, lines_[place.line - 1]) + place.column;
     const auto found = std::ranges::upper_bound(tokens(), offset, {}, [&](const Token &token) {
@@ -40,12 +26,10 @@ public:
     if (found == tokens().end() || offsetIn(text_, found->text) > offset)
       return References();
     const size_t wanted = found - tokens().begin();
-    if (isLocal(*found) && language_ == Language::Mlir)
-      addScoped(wanted);
-    else if (isLocal(*found))
-      addWithinFunction(wanted);
-    else if (found->kind == TokenKind::Symbol || isNumbered(*found, language_) ||
-             looksLikeAlias(*found, following(wanted)))
+    if (found->isLocalName())
+      for (const auto &[token, defines] : language_.findLocalMentions(outline_, wanted))
+        add(tokens()[token], defines);
+    else if (found->kind == TokenKind::Symbol || language_.isAlias(*found, following(wanted)))
       TRY(addGlobal(*found));
     if (!references_.mentions.empty())
       references_.name = found->text;
@@ -53,10 +37,6 @@ public:
   }
 
 private:
-  static bool isNumbered(const Token &token, Language language) {
-    return language != Language::Mlir && token.text.size() > 1 && irscope::isNumbered(token);
-  }
-
   const std::vector<Token> &tokens() const { return outline_.tokens; }
   Token following(size_t token) const {
     return token + 1 < tokens().size() ? tokens()[token + 1] : Token();
@@ -74,39 +54,10 @@ private:
     references_.mentions.push_back(mentionOf(token));
   }
 
-  void addScoped(size_t wanted) {
-    const std::vector<uint32_t> definitions = resolveNames(outline_);
-    for (size_t token = 0; token < tokens().size(); ++token)
-      if (definitions[token] == definitions[wanted] && tokens()[token].is(tokens()[wanted].text))
-        add(tokens()[token], definitions[token] == token);
-  }
-
-  /// Outside MLIR, a name holds for a whole function. PTX assigns its registers many times, so they
-  /// have no definition.
-  void addWithinFunction(size_t wanted) {
-    const auto opensFunction = [&](const Token &token) {
-      return language_ == Language::Ptx ? token.is("entry") || token.is("func")
-                                        : token.startsLine && token.is("define");
-    };
-    size_t token = wanted;
-    while (token > 0 && !opensFunction(tokens()[token]))
-      --token;
-    bool inSignature = language_ == Language::Llvm && opensFunction(tokens()[token]);
-    do {
-      const Token &at = tokens()[token];
-      if (isLocal(at) && bareName(at) == bareName(tokens()[wanted])) {
-        // Machine IR puts a register class between the name and the `=`.
-        const bool assigned = following(token).is("=") || following(token).is(":");
-        add(at, language_ != Language::Ptx && (inSignature || (at.startsLine && assigned)));
-      }
-      inSignature = inSignature && !following(token).startsLine;
-    } while (++token < tokens().size() && !opensFunction(tokens()[token]));
-  }
-
   Result<void> addGlobal(const Token &name) {
     std::vector<SymbolEntry> symbols;
     if (name.kind == TokenKind::Symbol)
-      symbols = TRY(listSymbols(text_, language_));
+      symbols = TRY(language_.listSymbols(text_));
     const auto entry = std::ranges::find(symbols, unquote(name.text), &SymbolEntry::symbol);
     for (size_t token = 0; token < tokens().size(); ++token) {
       const Token &at = tokens()[token];
@@ -118,7 +69,7 @@ private:
   }
 
   std::string_view text_;
-  Language language_;
+  const IrLanguage &language_;
   std::vector<std::string_view> lines_;
   Outline outline_;
   References references_;

@@ -29,6 +29,7 @@ struct Token {
 
   /// Whether this is the given word or punctuation.
   bool is(std::string_view spelling) const { return text == spelling; }
+  bool isLocalName() const { return kind == TokenKind::Value || kind == TokenKind::Block; }
   /// +1 for `(`, `[` and `{`, -1 for their partners, else 0. Angle brackets are left out, since
   /// `<` and `>` also compare.
   int nesting() const {

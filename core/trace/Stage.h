@@ -16,6 +16,9 @@ constexpr std::string_view nameOf(Verdict verdict) {
   return verdict == Verdict::Changed ? "changed" : verdict == Verdict::NoOp ? "no-op" : "unknown";
 }
 
+/// The `pass` of a stage that is IR alone, and no run of a pass. Traces store it.
+inline constexpr std::string_view inputPass = "(input)";
+
 /// One pass run and the IR that it left.
 struct Stage {
   /// From 1, in log order; 0 for the input.

@@ -1,5 +1,6 @@
 #include "parser/infer/Analysis.h"
 
+#include "core/ir/IrLanguage.h"
 #include "parser/infer/Attribution.h"
 #include "parser/infer/Nesting.h"
 #include "parser/infer/Restarts.h"
@@ -22,17 +23,17 @@ namespace {
 /// They are analysed as if they were a log of their own.
 using Compilation = std::span<const LoggedDump>;
 
-bool isMlir(const LoggedDump &dump) {
-  return dump.header.language == Language::Mlir;
+bool isNested(const LoggedDump &dump) {
+  return irLanguage(dump.header.language).nestsOperations();
 }
 
 /// An MLIR compiler may run LLVM in the middle of its pipeline, so each kind is cut up apart.
 Result<std::vector<Compilation>> splitIntoCompilations(std::span<LoggedDump> dumps,
                                                        const PieceStore &pieces) {
-  if (!std::ranges::is_partitioned(dumps, isMlir))
-    std::ranges::sort(dumps, {},
-                      [](const LoggedDump &dump) { return std::pair(!isMlir(dump), dump.number); });
-  const std::span mlir(dumps.begin(), std::ranges::partition_point(dumps, isMlir));
+  if (!std::ranges::is_partitioned(dumps, isNested))
+    std::ranges::sort(
+        dumps, {}, [](const LoggedDump &dump) { return std::pair(!isNested(dump), dump.number); });
+  const std::span mlir(dumps.begin(), std::ranges::partition_point(dumps, isNested));
   markRoots(mlir);
   std::vector<Compilation> compilations;
   const auto cut = [&](Compilation kind, const std::vector<size_t> &starts) {
@@ -70,13 +71,13 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
                                     TraceWriter &writer, const std::stop_token &stop,
                                     TraceContents &contents) {
   Analysed own{dumps};
-  if (isMlir(dumps.front()))
+  if (isNested(dumps.front()))
     own.placements = TRY(placeDumps(dumps, writer.pieces()));
   const PathOf pathOf = std::bind_front(&Analysed::pathOf, &own);
   own.stages = addStages(dumps, pathOf, wrappers, contents);
   own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
   own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
-  if (isMlir(dumps.front())) {
+  if (isNested(dumps.front())) {
     TRY(inferMlirVerdicts(own.stages, dumps, own.placements, writer, contents, stop));
     nestInnerCompiles(own.afterRuns, contents.names);
   } else {
@@ -140,19 +141,19 @@ Result<void> analyzeLog(std::vector<LoggedDump> dumps, const WrapperTable &wrapp
   if (dumps.front().header.phase == Phase::Saved)
     return analyzeSavedPhases(dumps, writer.pieces(), contents);
   // Only the analysis of MLIR stores further units.
-  if (std::ranges::none_of(dumps, isMlir))
+  if (std::ranges::none_of(dumps, isNested))
     writer.seal();
   // Runs point to their stages, which must not move.
   contents.stages.reserve(dumps.size());
-  std::vector<Analysed> ofMlir;
+  std::vector<Analysed> nested;
   for (int number = 0;
        const Compilation each : TRY(splitIntoCompilations(dumps, writer.pieces()))) {
     Analysed analysed = TRY(analyzeCompilation(each, ++number, wrappers, writer, stop, contents));
-    if (isMlir(each.front()))
-      ofMlir.push_back(std::move(analysed));
+    if (isNested(each.front()))
+      nested.push_back(std::move(analysed));
   }
-  if (ofMlir.size() > 1)
-    doubtRestartsInLog(ofMlir, Advice(dumps), contents.names);
+  if (nested.size() > 1)
+    doubtRestartsInLog(nested, Advice(dumps), contents.names);
   numberStages(contents.stages);
   attributeSegments(contents);
   return {};

@@ -1,5 +1,7 @@
 #include "parser/infer/Attribution.h"
 
+#include "core/ir/IrLanguage.h"
+
 #include <deque>
 #include <unordered_map>
 
@@ -73,7 +75,8 @@ private:
     // What precedes a compilation's first dump is mostly the front end's, or the last compiler's.
     const bool opensCompilation =
         dump == 0 || contents_.dumps[dump - 1].compilation < contents_.compilationOf(*next);
-    return opensCompilation && !next->failed && (dump > 0 || next->language != Language::Mlir)
+    return opensCompilation && !next->failed &&
+                   (dump > 0 || !irLanguage(next->language).nestsOperations())
                ? nullptr
                : next;
   }

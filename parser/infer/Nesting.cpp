@@ -1,5 +1,6 @@
 #include "parser/infer/Nesting.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -107,14 +108,14 @@ private:
   /// only some of them, something else ran it.
   Result<bool> isUneven(const Run &run, const RunList &within) const {
     const StageDraft &last = *within.back()->stage;
-    const bool isMlir = last.language == Language::Mlir;
+    const bool nests = irLanguage(last.language).nestsOperations();
     // LLVM walks its call graph in no fixed way, and its older headers do not give the scope.
     const auto obscures = [&](const Run *each) {
       return each->stage->wrapper || each->stage->failed ||
-             (!isMlir && each->stage->operation == llvm_unit::scc);
+             (!nests && each->stage->operation == llvm_unit::scc);
     };
     if (!run.dump->body->unit || last.symbol.empty() || std::ranges::any_of(within, obscures) ||
-        (!isMlir && within.back()->dump->header.operation != llvm_unit::function))
+        (!nests && within.back()->dump->header.operation != llvm_unit::function))
       return false;
     std::map<std::string_view, size_t> counts;
     for (const Run *each : within)
@@ -137,8 +138,8 @@ private:
     for (const UnitPtr &sibling : parents.front()->children | std::views::filter(isOfKind)) {
       const size_t count = counts[sibling->symbol];
       // LLVM repeats some passes on some functions, and skips those that are `optnone`.
-      if (isMlir ? count != counts[last.symbol] && symbols.count(sibling->symbol) == 1
-                 : count == 0 && TRY(pieces_.read(*sibling)).find(" optnone") == std::string::npos)
+      if (nests ? count != counts[last.symbol] && symbols.count(sibling->symbol) == 1
+                : count == 0 && TRY(pieces_.read(*sibling)).find(" optnone") == std::string::npos)
         return true;
     }
     return false;
@@ -184,7 +185,7 @@ void noteMarks(const Runs &runs, NamePool &names) {
   std::map<UnitPath, Container> containers;
   for (const Run &run : runs.all) {
     const UnitPtr &unit = run.dump->body->unit;
-    if (!unit || !unit->has(Unit::Container) || run.stage->language != Language::Mlir)
+    if (!unit || !unit->has(Unit::Container) || !irLanguage(run.stage->language).nestsOperations())
       continue;
     Container &container = containers[*run.path];
     const size_t place = container.runs.size();

@@ -1,5 +1,6 @@
 #include "parser/infer/Restarts.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -52,7 +53,8 @@ RunList restartsOfUnits(const RunList &runs, bool isCut) {
     return isSameStep(a, b) && unitOf(a) == unitOf(b);
   };
   // LLVM has no split input, and often runs one list of passes twice on a function.
-  if (runs.front()->stage->language != Language::Mlir && periodsOf(runs, isCut, isSameRun).empty())
+  if (!irLanguage(runs.front()->stage->language).nestsOperations() &&
+      periodsOf(runs, isCut, isSameRun).empty())
     return {};
   const std::map<UnitKey, RunList> units = groupByUnit(runs);
   RunList found;
@@ -112,7 +114,7 @@ private:
     bool found = !module;
     if (module)
       forEachUnit(module, {}, [&](const UnitPtr &unit, const UnitPath &path) {
-        found |= root->stage->language == Language::Mlir
+        found |= irLanguage(root->stage->language).nestsOperations()
                      ? !path.empty() && step.operation.str().ends_with(unit->operation)
                      : unit->operation == llvm_unit::function;
       });

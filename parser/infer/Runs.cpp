@@ -1,12 +1,14 @@
 #include "parser/infer/Runs.h"
 
+#include "core/ir/IrLanguage.h"
+
 #include <algorithm>
 
 namespace irscope {
 
 bool Run::isOnRoot() const {
   const DumpHeader &header = dump->header;
-  if (header.language != Language::Mlir)
+  if (!irLanguage(header.language).nestsOperations())
     return stage->operation == "module";
   // At module scope the header names the pass's own unit.
   const UnitPtr &root = dump->body->unit;
@@ -40,9 +42,9 @@ Runs Runs::of(std::span<StageDraft> stages, std::span<const LoggedDump> dumps, c
 }
 
 void Runs::doubt(const Run &run, std::string_view why, NamePool &names) const {
-  const bool isMlir = run.stage->language == Language::Mlir;
-  const std::string remedy = fmt::format("add {}-{}-all", isMlir ? "--mlir-print-ir" : "-print",
-                                         phase == Phase::After ? "before" : "after");
+  const PassManager &manager = irLanguage(run.stage->language).passManager;
+  const std::string remedy =
+      fmt::format("add {}", phase == Phase::After ? manager.printBefore : manager.printAfter);
   advice.unknown(why, remedy).applyTo(*run.stage, names);
 }
 

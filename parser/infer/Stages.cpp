@@ -1,5 +1,7 @@
 #include "parser/infer/Stages.h"
 
+#include "core/ir/IrLanguage.h"
+
 #include <algorithm>
 #include <map>
 
@@ -16,8 +18,8 @@ StageDraft describe(const LoggedDump &dump, NamePool &names) {
                    .language = header.language,
                    .failed = header.failed};
   if (const UnitPtr &unit = dump.body->unit; unit && stage.operation.empty()) {
-    const bool builtin =
-        header.language == Language::Mlir && unit->operation.find('.') == std::string::npos;
+    const bool builtin = irLanguage(header.language).nestsOperations() &&
+                         unit->operation.find('.') == std::string::npos;
     stage.operation = names.of((builtin ? "builtin." : "") + unit->operation);
     stage.symbol = names.of(unit->symbol);
   }
@@ -33,7 +35,7 @@ void pairDumps(std::span<const LoggedDump> dumps, const PathOf &pathOf,
   std::map<Run, std::vector<int>> waiting;
   const auto waitingWith = [&](int number) -> std::vector<int> & {
     const DumpHeader &header = dumps[number - 1].header;
-    return waiting[header.language == Language::Mlir
+    return waiting[irLanguage(header.language).nestsOperations()
                        ? Run{header.pass, header.operation, header.symbol, pathOf(number)}
                        : Run{header.pass, {}, {}, {}}];
   };

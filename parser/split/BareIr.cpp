@@ -1,9 +1,6 @@
 #include "parser/split/BareIr.h"
 
-#include "core/ir/llvm/LlvmBody.h"
-#include "core/ir/llvm/LlvmOutline.h"
-#include "core/ir/mlir/MlirBody.h"
-#include "core/ir/mlir/MlirOutline.h"
+#include "core/ir/IrLanguage.h"
 #include "core/support/Text.h"
 #include "parser/split/Mixing.h"
 
@@ -16,43 +13,11 @@ bool isBinary(std::string_view text) {
   return text.substr(0, sampleBytes).find('\0') != std::string_view::npos;
 }
 
-bool isMlir(std::string_view text) {
-  const Result<Outline> outline = outlineMlir(text);
-  if (!outline)
-    return true;
-  if (outline->operations.empty())
-    return false;
-  const Operation &first = outline->operations.front();
-  return startsOperation(outline->textOf(first.tokens)) &&
-         (!first.regions.empty() ||
-          (first.name.ends_with("module") && outline->textOf(first.tokens).ends_with('}')) ||
-          !first.symbol.empty() || first.generic);
-}
-
 } // namespace
 
 std::optional<Language> languageOfBareIr(std::string_view text) {
   text = text.substr(0, examinedBytes);
-  if (isBinary(text))
-    return std::nullopt;
-  if (!machineFunctionName(text).empty())
-    return Language::Machine;
-  for (const std::string_view whole : splitLines(text)) {
-    const std::string_view line = trim(whole);
-    if (line.starts_with(".version "))
-      return Language::Ptx;
-    // `%0 = ` and `!alias = ` can start MLIR too.
-    const bool ambiguous =
-        line.starts_with('!') ||
-        (line.starts_with('%') && line.find(" = type ") == std::string_view::npos);
-    if (isLlvmEntity(line) && !ambiguous)
-      return Language::Llvm;
-    if (!line.empty() && line.find_first_of(";/*") != 0)
-      break;
-  }
-  // Only a long run of aliases keeps the first operation out of the first part.
-  return isMlir(text.substr(0, 16 * sampleBytes)) || isMlir(text) ? std::optional(Language::Mlir)
-                                                                  : std::nullopt;
+  return isBinary(text) ? std::nullopt : recognizeLanguage(text);
 }
 
 std::string explainNoIr(std::string_view text) {

@@ -1,5 +1,6 @@
 #include "parser/split/Damage.h"
 
+#include "core/ir/IrLanguage.h"
 #include "parser/split/DumpText.h"
 #include "parser/split/Mixing.h"
 
@@ -94,7 +95,9 @@ void DamageReport::noteMixing(int64_t firstLine, int64_t lastLine) {
 
 std::vector<Warning> DamageReport::warnings() const {
   const auto switchesOf = [&](Language language) -> const Switches & {
-    return isTriton_ ? tritonSwitches : language == Language::Mlir ? mlirSwitches : llvmSwitches;
+    return isTriton_                                ? tritonSwitches
+           : irLanguage(language).nestsOperations() ? mlirSwitches
+                                                    : llvmSwitches;
   };
   struct Cause {
     Note first;

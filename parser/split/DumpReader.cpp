@@ -14,15 +14,24 @@ Result<const SplitDump *> DumpReader::read(std::string_view body, Language langu
 
 Result<const SplitDump *> DumpReader::readFile(std::string_view text, Language language,
                                                bool asModule) {
-  if (language == Language::Ptx)
-    return &bodies_.emplace_back(SplitDump{
-        .unit =
-            TRY(writer_.add({.operation = "module", .head = TRY(writer_.pieces().add(text))}))});
-  Result<SplitDump> dump =
-      language == Language::Mlir ? mlir_.split(text, asModule) : splitLlvm(text, writer_, asModule);
+  Result<SplitDump> dump = split(text, irLanguage(language), asModule);
   if (!dump && dump.error().kind == ErrorKind::BadInput)
     return keepUnread(text, dump.error().message);
   return &bodies_.emplace_back(TRY(std::move(dump)));
+}
+
+Result<SplitDump> DumpReader::split(std::string_view text, const IrLanguage &language,
+                                    bool asModule) {
+  switch (language.scope) {
+  case DumpScope::NestedOperation:
+    return mlir_.split(text, asModule);
+  case DumpScope::Function:
+    return splitLlvm(text, writer_, asModule);
+  case DumpScope::WholeProgram:
+    break;
+  }
+  return SplitDump{.unit = TRY(writer_.add({.operation = std::string(language.moduleOperation),
+                                            .head = TRY(writer_.pieces().add(text))}))};
 }
 
 Result<const SplitDump *> DumpReader::keepUnread(std::string_view body, std::string problem) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/IrLanguage.h"
 #include "parser/split/UnitSplitter.h"
 
 namespace irscope {
@@ -23,6 +24,8 @@ public:
   void forget() { seen_ = decltype(seen_)(); }
 
 private:
+  Result<SplitDump> split(std::string_view text, const IrLanguage &language, bool asModule);
+
   TraceWriter &writer_;
   MlirSplitter mlir_{writer_};
   std::deque<SplitDump> bodies_;

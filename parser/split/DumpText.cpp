@@ -1,6 +1,7 @@
 #include "parser/split/DumpText.h"
 
 #include "core/ir/Crashes.h"
+#include "core/ir/IrLanguage.h"
 #include "core/ir/LineShapes.h"
 #include "core/ir/llvm/LlvmBody.h"
 #include "core/ir/mlir/MlirBody.h"
@@ -50,13 +51,9 @@ void DumpText::begin(const HeaderText &header, Damage damage) {
   damage_ = damage;
   text_.clear();
   examinedBytes_ = none;
-  if (language_ == Language::Mlir) {
-    body_ = std::make_unique<MlirBody>(options_.isTyped);
-    return;
-  }
   const bool isScc = header.operation == llvm_unit::scc;
-  body_ = std::make_unique<LlvmBody>(isScc ? std::ranges::count(header.symbol, ',') + 1 : 1,
-                                     options_.isTyped);
+  body_ = irLanguage(language_).startDump(isScc ? std::ranges::count(header.symbol, ',') + 1 : 1,
+                                          options_.isTyped);
 }
 
 size_t DumpText::takePlainCode(std::string_view chunk, int64_t &lineNumber) {
@@ -187,7 +184,8 @@ bool DumpText::interrupt() {
 
 DumpText::Ended DumpText::end(bool headerFollows) {
   // MLIR ends a dump with blank lines, whose number tells the root from a nested module.
-  const bool lacksBlank = language_ == Language::Mlir && !text_.ends_with("\n\n");
+  const bool lacksBlank =
+      irLanguage(language_).passManager.endsDumpsInBlankLine && !text_.ends_with("\n\n");
   if (headerFollows && pending_.text.ends_with("\n\n") && (hasForeignLines_ || lacksBlank) &&
       body_->isComplete())
     setAside();

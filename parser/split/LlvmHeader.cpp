@@ -47,7 +47,7 @@ void readUnit(std::string_view unit, HeaderText &header) {
 bool readTitle(std::string_view text, bool isMachine, HeaderText &header) {
   if (text == "Dump At Start") {
     header.phase = Phase::Input;
-    header.pass = "(input)";
+    header.pass = inputPass;
     return true;
   }
   if (takePrefix(text, "Dump Before "))

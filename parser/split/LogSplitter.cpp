@@ -1,5 +1,6 @@
 #include "parser/split/LogSplitter.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/ir/LineShapes.h"
 #include "core/support/Text.h"
 
@@ -113,9 +114,9 @@ Result<void> LogSplitter::takeHeader(std::string_view line, const HeaderMatch &m
   headerLine_.swap(nextHeaderLine_);
   headerText_ = {headerLine_.data() + match.column, match.end - match.column};
   dumpLine_ = line_;
-  // MLIR prints each dump under a lock; LLVM's are written token by token.
-  dump_.begin(header_,
-              sharesLine && header_.language != Language::Mlir ? Damage::Interrupted : damage);
+  dump_.begin(header_, sharesLine && !irLanguage(header_.language).passManager.printsUnderLock
+                           ? Damage::Interrupted
+                           : damage);
   if (header_.effect == Effect::Unchanged)
     TRY(emit(true));
   return match.end < line.size() ? takeText(line.substr(match.end)) : Result<void>();

@@ -1,5 +1,6 @@
 #include "replay/bisect/Clearance.h"
 
+#include "core/ir/IrLanguage.h"
 #include "replay/bisect/Doubts.h"
 #include "replay/bisect/Slowdown.h"
 #include "replay/bisect/Wording.h"
@@ -60,9 +61,9 @@ bool concerns(const StageSpan &compilation, const Entry &entry, const Stage &sta
 }
 
 std::optional<Doubt> doubtWhateverRuns(const StageSpan &compilation, const Stage &stage) {
-  if (stage.language == Language::Machine)
+  if (!irLanguage(stage.language).isRunnable)
     return Doubt{
-        CaveatKind::CannotRun, "Machine IR cannot be run",
+        CaveatKind::CannotRun, fmt::format("{} cannot be run", irLanguage(stage.language).title),
         "no option checks the back end; it is at fault if `irscope replay` of the last stage "
         "before it is right and the compiled program is wrong"};
   const PassScope &scope = compilation.scopes->at(stage.index);
@@ -217,7 +218,7 @@ std::vector<int> ClearanceRules::suspectsOf(std::optional<size_t> lastGood, size
   const int bad = probes_.indexAt(firstBad);
   std::vector<int> suspects;
   for (const Stage *stage : compilation_.stages) {
-    if (stage->index > bad || stage->language == Language::Machine)
+    if (stage->index > bad || !irLanguage(stage->language).isRunnable)
       continue;
     const bool changes = mayChange(*stage, entry_);
     if (stage->index > good) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/IrLanguage.h"
 #include "replay/bisect/RunResult.h"
 
 namespace irscope::bisection {
@@ -22,7 +23,7 @@ inline std::string inputsRemedy(const RunResult &result) {
 inline Doubt unseenInput(const Stage &stage) {
   return {CaveatKind::UnseenInput, "the log does not show the input",
           fmt::format("give the compiler's input with --input FILE, log with {}, or {}",
-                      beforeFlagOf(stage.language), expectRemedy)};
+                      irLanguage(stage.language).passManager.printBefore, expectRemedy)};
 }
 
 inline Doubt elidedConstants(std::string reason) {

@@ -1,5 +1,6 @@
 #include "replay/bisect/EntryBlame.h"
 
+#include "core/ir/IrLanguage.h"
 #include "replay/bisect/Clearance.h"
 #include "replay/bisect/Doubts.h"
 #include "replay/bisect/Drift.h"
@@ -37,9 +38,10 @@ std::vector<StageCheck> checksOf(const StageSpan &compilation, const ProbeLog &p
   }
   const StageCheck *previous = nullptr;
   for (const Stage *stage : compilation.stages) {
+    const IrLanguage &language = irLanguage(stage->language);
     StageCheck absent{stage->index, StageStatus::Unsupported, stage->index,
-                      stage->language == Language::Machine ? "Machine IR cannot be run"
-                                                           : "the entry starts at a later stage"};
+                      language.isRunnable ? "the entry starts at a later stage"
+                                          : fmt::format("{} cannot be run", language.title)};
     if (previous != nullptr && previous->reason == absent.reason)
       absent.sameAs = previous->sameAs;
     previous = &checks.try_emplace(stage->index, std::move(absent)).first->second;
@@ -153,7 +155,8 @@ private:
                               fmt::format("the results of {} change at stage {}, but the pipeline "
                                           "starts over there, perhaps on another program",
                                           name_, stage.index),
-                              fmt::format("log with {}", beforeFlagOf(stage.language))});
+                              fmt::format("log with {}",
+                                          irLanguage(stage.language).passManager.printBefore)});
       return {};
     }
     const char *deed = bad.status == StageStatus::Fault     ? "makes {} fault."

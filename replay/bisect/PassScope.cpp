@@ -1,5 +1,6 @@
 #include "replay/bisect/PassScope.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -35,10 +36,10 @@ Result<PassScopes> passScopesOf(const Trace &trace, int compilation, int last) {
     const bool isWhole = dump.path.empty();
     const bool isLoop = dump.unit && dump.unit->operation == llvm_unit::loop;
     // It stands beside the program, and nothing in the program calls it yet.
-    const bool isDetached =
-        stage.language == Language::Mlir && hasProgram && !isWhole && dump.path.front() > 0;
+    const bool isDetached = irLanguage(stage.language).nestsOperations() && hasProgram &&
+                            !isWhole && dump.path.front() > 0;
 
-    if (record.after && !isLoop && !isDetached && stage.language != Language::Machine)
+    if (record.after && !isLoop && !isDetached && irLanguage(stage.language).isRunnable)
       std::erase_if(pending, [&](const Stage *earlier) {
         PassScope &scope = scopes[earlier->index];
         if (!scope.dumpsLoop || isWhole || holds(dump.unit, earlier->symbol))

@@ -1,5 +1,7 @@
 #include "replay/bisect/StageSpan.h"
 
+#include "core/ir/IrLanguage.h"
+
 #include <algorithm>
 #include <span>
 
@@ -63,7 +65,7 @@ std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entr
   if (compilation.input && entry.firstStage <= compilation.stages.front()->index)
     points.push_back(*compilation.input);
   for (const Stage *stage : compilation.stages) {
-    if (stage->language == Language::Machine || stage->index < entry.firstStage)
+    if (!irLanguage(stage->language).isRunnable || stage->index < entry.firstStage)
       continue;
     points.push_back({stage->index, Side::After, mayChange(*stage, entry) || points.empty()});
   }
@@ -93,7 +95,7 @@ Result<bool> mayStartAnotherProgram(const Trace &trace, const Stage &stage) {
 
 Result<int> likelyWrapperOf(const Trace &trace, const Stage &stage) {
   const StageRecord own = TRY(trace.stageRecord(stage.index));
-  if (stage.language != Language::Mlir || own.beforeDump != 0 || !own.after)
+  if (!irLanguage(stage.language).nestsOperations() || own.beforeDump != 0 || !own.after)
     return 0;
   // A wrapper prints last, after an unbroken row of passes within its unit.
   std::vector<UnitPath> row{own.after->path};

@@ -1,5 +1,5 @@
 #include "core/ir/Demangle.h"
-#include "core/ir/Symbols.h"
+#include "core/ir/IrLanguage.h"
 #include "core/ir/llvm/LlvmCanonical.h"
 #include "core/ir/llvm/LlvmOutline.h"
 #include "core/query/diff/Diff.h"
@@ -135,7 +135,7 @@ TEST(Demangle, KnowsCppAndRust) {
 TEST(Symbols, AreListedInEachLanguage) {
   const auto listed = [](std::string_view text, Language language) {
     std::vector<std::string> rows;
-    for (const SymbolEntry &entry : must(listSymbols(text, language)))
+    for (const SymbolEntry &entry : must(irLanguage(language).listSymbols(text)))
       rows.push_back(
           fmt::format("{} {} {} {}", entry.line, entry.depth, entry.operation, entry.symbol));
     return rows;

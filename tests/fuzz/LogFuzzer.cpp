@@ -2,7 +2,7 @@
 // trace.
 
 #include "core/ir/Demangle.h"
-#include "core/ir/Symbols.h"
+#include "core/ir/IrLanguage.h"
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/mlir/Brackets.h"
 #include "core/ir/mlir/MlirLexer.h"
@@ -62,7 +62,7 @@ void query(const Trace &trace, const Stage &stage) {
   const Result<ReplayModule> module = replayModule(trace, stage.index, Side::After);
   requireAnswer(module);
   if (module)
-    requireAnswer(listSymbols(module->text, stage.language));
+    requireAnswer(irLanguage(stage.language).listSymbols(module->text));
 }
 
 void queryHistory(const Trace &trace) {

@@ -1,7 +1,6 @@
 #include "ui/code/Highlight.h"
 
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/mlir/MlirLexer.h"
+#include "core/ir/IrLanguage.h"
 
 #include <algorithm>
 
@@ -12,50 +11,28 @@ constexpr size_t farthestColoredByte = 32 << 10;
 /// Enough of the text after a part to classify the token that its end cuts.
 constexpr size_t lookaheadBytes = 64;
 
-bool isBuiltinType(std::string_view word) {
-  for (const std::string_view name : {"index", "memref", "tensor", "vector", "complex", "tuple"}) {
-    if (word == name)
-      return true;
-  }
-  // `x` begins the rest of a shape, as in `4x8xf32`.
-  for (const std::string_view prefix : {"i", "si", "ui", "f", "bf", "tf", "x", "xi", "xf", "xbf"}) {
-    if (word.size() > prefix.size() && word.starts_with(prefix) && word[prefix.size()] >= '0' &&
-        word[prefix.size()] <= '9')
-      return true;
-  }
-  return word == "xindex";
-}
-
-bool isLlvm(Language language) {
-  return language == Language::Llvm || language == Language::Machine;
-}
-
-QColor Colors::*colorOfLlvmWord(const Token &word, const Token &last) {
-  if (word.text.starts_with('$'))
-    return &Colors::value;
-  for (const std::string_view name :
-       {"ptr", "void", "half", "bfloat", "float", "double", "label"}) {
-    if (word.is(name))
-      return &Colors::type;
-  }
-  if (isBuiltinType(word.text))
+QColor Colors::*colorOf(WordRole role) {
+  switch (role) {
+  case WordRole::Operation:
+    return &Colors::operation;
+  case WordRole::Type:
     return &Colors::type;
-  return word.startsLine || last.is("=") || last.is("tail") ? &Colors::operation : nullptr;
+  case WordRole::Symbol:
+    return &Colors::symbol;
+  case WordRole::Value:
+    return &Colors::value;
+  case WordRole::Other:
+    break;
+  }
+  return nullptr;
 }
 
 /// `last` is the token before; `previous` and `following` are the characters that touch this one.
 QColor Colors::*colorOf(const Token &token, const Token &last, char previous, char following,
-                        Language language) {
+                        const IrLanguage &language) {
   switch (token.kind) {
   case TokenKind::Word:
-    if (isLlvm(language))
-      return colorOfLlvmWord(token, last);
-    if (language == Language::Ptx && (previous == '.' || previous == '$'))
-      return previous == '.' ? &Colors::type : &Colors::symbol;
-    if (language == Language::Mlir && isBuiltinType(token.text))
-      return &Colors::type;
-    return token.startsLine || token.text.find('.') != std::string_view::npos ? &Colors::operation
-                                                                              : nullptr;
+    return colorOf(language.roleOf(token, last, previous));
   case TokenKind::Value:
     return &Colors::value;
   case TokenKind::Block:
@@ -92,22 +69,21 @@ std::vector<Span> highlight(std::string_view line, ByteRange part, Language lang
     if (end > covered)
       spans.push_back({{std::exchange(covered, end), end}, color});
   };
-  MlirLexer mlir(line.substr(0, part.end + lookaheadBytes));
-  LlvmLexer llvm(line.substr(0, part.end + lookaheadBytes));
-  const auto next = [&] { return isLlvm(language) ? llvm.next() : mlir.next(); };
-  for (Token token = next(), last; token.kind != TokenKind::End;
-       last = std::exchange(token, next())) {
+  const IrLanguage &syntax = irLanguage(language);
+  Token last;
+  syntax.scan(line.substr(0, part.end + lookaheadBytes), [&](const Token &token) {
     const size_t begin = offsetIn(line, token.text);
     const size_t end = begin + token.text.size();
-    if (end <= part.begin)
-      continue;
     const char previous = begin > 0 ? line[begin - 1] : ' ';
+    const char following = end < line.size() ? line[end] : ' ';
     if (const auto color =
-            colorOf(token, last, previous, end < line.size() ? line[end] : ' ', language)) {
+            end > part.begin ? colorOf(token, last, previous, following, syntax) : nullptr) {
       coverTo(begin, nullptr);
       coverTo(end, color);
     }
-  }
+    last = token;
+    return true;
+  });
   coverTo(part.end, nullptr);
   return spans;
 }

@@ -1,6 +1,7 @@
 #include "ui/reports/OutlinePane.h"
 
 #include "core/ir/BriefName.h"
+#include "core/ir/IrLanguage.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -15,7 +16,8 @@ using Entry = OutlinePane::Entry;
 Result<std::vector<Entry>> outlineOf(const Document &document, const std::string &filter) {
   std::vector<Entry> entries;
   size_t row = 0;
-  for (SymbolEntry &symbol : TRY(listSymbols(document.text(Side::After), document.language))) {
+  for (SymbolEntry &symbol :
+       TRY(irLanguage(document.language).listSymbols(document.text(Side::After)))) {
     while (document.diff.rows[row].after.number != symbol.line)
       ++row;
     entries.push_back({std::move(symbol), row});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Symbols.h"
+#include "core/ir/IrLanguage.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {

@@ -3,7 +3,7 @@
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
-#include "core/ir/Symbols.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/module/StageText.h"
 
 #include <nlohmann/json.hpp>
@@ -28,8 +28,8 @@ public:
   Result<int> run() override {
     const std::shared_ptr<const Trace> trace = TRY(trace_.open());
     const std::vector<SymbolEntry> entries =
-        TRY(listSymbols(TRY(stageText(*trace, stage_, Side::After, Extent::Whole)),
-                        TRY(trace->stage(stage_)).language));
+        TRY(irLanguage(TRY(trace->stage(stage_)).language)
+                .listSymbols(TRY(stageText(*trace, stage_, Side::After, Extent::Whole))));
     Json symbols = Json::array();
     std::vector<std::vector<std::string>> rows{{"LINE", "SYMBOL"}};
     for (const auto &[line, depth, operation, symbol] : entries) {

@@ -93,6 +93,12 @@ void LlvmLexer::scanName() {
   position_ = end;
 }
 
+constinit const ListSyntax LlvmLexer::lists{
+    .bytes = ListSyntax::classify(
+        {.fillers = " +-<>", .openers = "[({", .closers = "])}", .typeSigil = "%"}),
+    .typesFollowColon = false,
+    .firstTokenSize = [](std::string_view text) { return LlvmLexer(text).next().text.size(); }};
+
 [[gnu::flatten]] std::vector<Token> lexLlvm(std::string_view text) {
   std::vector<Token> tokens;
   reserveAtOnce(tokens, likelyTokens(text));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Language.h"
+#include "core/ir/Elements.h"
 #include "core/ir/Token.h"
 
 #include <vector>
@@ -14,7 +14,7 @@ namespace irscope {
 /// the label in an old `; <label>:6` is a Block.
 class LlvmLexer {
 public:
-  static constexpr Language language = Language::Llvm;
+  static const ListSyntax lists;
 
   /// `text` must outlive the lexer and its tokens.
   explicit LlvmLexer(std::string_view text) : text_(text) {}

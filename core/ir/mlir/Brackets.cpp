@@ -15,7 +15,7 @@ constexpr size_t maxProblems = 8;
 
 } // namespace
 
-std::vector<BracketProblem> findUnbalancedBrackets(std::string_view text) {
+std::vector<SyntaxProblem> findUnbalancedBrackets(std::string_view text) {
   std::vector<size_t> open;
   std::vector<size_t> unbalanced;
   MlirLexer lexer(text);
@@ -47,7 +47,7 @@ std::vector<BracketProblem> findUnbalancedBrackets(std::string_view text) {
   std::ranges::sort(unbalanced);
   unbalanced.resize(std::min(unbalanced.size(), maxProblems));
 
-  std::vector<BracketProblem> problems;
+  std::vector<SyntaxProblem> problems;
   for (const size_t offset : unbalanced) {
     const std::string_view before = text.substr(0, offset);
     const bool opens = openers.find(text[offset]) != std::string_view::npos;

@@ -117,7 +117,7 @@ private:
       atom.kind = AtomKind::Distinct;
       std::from_chars(token.text.begin(), token.text.end(), atom.identity);
     } else if (token.kind == TokenKind::Elements) {
-      atom.hash = hashElements(token.text);
+      atom.hash = hashElements(token.text, MlirLexer::lists);
     } else {
       // The parent decides whether `builtin.` is printed, and a dump may not show the parent.
       const bool builtin = token.kind == TokenKind::Word && token.text.starts_with("builtin.");

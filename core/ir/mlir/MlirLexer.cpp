@@ -185,6 +185,12 @@ void MlirLexer::scanNumber() {
   position_ += length;
 }
 
+// Braces and angle brackets hold more than constants.
+constinit const ListSyntax MlirLexer::lists{
+    .bytes = ListSyntax::classify({.fillers = " +-:", .openers = "[(", .closers = "])"}),
+    .typesFollowColon = true,
+    .firstTokenSize = [](std::string_view text) { return MlirLexer(text).next().text.size(); }};
+
 [[gnu::flatten]] std::vector<Token> lexMlir(std::string_view text) {
   std::vector<Token> tokens;
   reserveAtOnce(tokens, likelyTokens(text));

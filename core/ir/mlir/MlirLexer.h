@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Language.h"
+#include "core/ir/Elements.h"
 #include "core/ir/Token.h"
 
 #include <string>
@@ -16,7 +16,7 @@ namespace irscope {
 /// is two tokens. In a body that goes on past its line, `//` beside a space still starts a comment.
 class MlirLexer {
 public:
-  static constexpr Language language = Language::Mlir;
+  static const ListSyntax lists;
 
   /// `text` must outlive the lexer and its tokens.
   explicit MlirLexer(std::string_view text) : text_(text) {}

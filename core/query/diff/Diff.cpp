@@ -1,5 +1,6 @@
 #include "core/query/diff/Diff.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/Marks.h"
 #include "core/query/diff/SharedUnits.h"
 
@@ -73,7 +74,7 @@ void flagExplainingLines(std::vector<DiffRow> &rows, const CanonicalText &side,
   std::unordered_set<std::string_view> named;
   const auto noteAliases = [&](std::string_view text, bool withLocations) {
     for (const Token &token : lexMlir(text)) {
-      const std::span<const Token> value = side.definitions().alias(token);
+      const std::span<const Token> value = side.aliasValue(token);
       if (!value.empty() && (withLocations || !value.front().is("loc")))
         named.insert(token.text);
     }
@@ -97,10 +98,14 @@ void flagExplainingLines(std::vector<DiffRow> &rows, const CanonicalText &side,
 Result<Diff> diffEveryLine(std::string_view before, std::string_view after, DiffMode mode,
                            Language language) {
   constexpr size_t worthAThread = 64 << 10;
+  const auto prepare = [&](std::string_view text) -> Result<std::unique_ptr<CanonicalText>> {
+    if (mode == DiffMode::Structural)
+      return irLanguage(language).canonicalize(text);
+    return CanonicalText::ofLines(text, irLanguage(language));
+  };
   auto other = std::async(after.size() < worthAThread ? std::launch::deferred : std::launch::async,
-                          CanonicalText::prepare, after, mode, language);
-  const std::unique_ptr<CanonicalText> beforeSide =
-      TRY(CanonicalText::prepare(before, mode, language));
+                          prepare, after);
+  const std::unique_ptr<CanonicalText> beforeSide = TRY(prepare(before));
   const std::unique_ptr<CanonicalText> afterSide = TRY(other.get());
   const LinePairing pairing(*beforeSide, *afterSide);
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
@@ -120,7 +125,8 @@ Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode
   const auto compare = [&](std::string_view left, std::string_view right) {
     return diffEveryLine(left, right, mode, language);
   };
-  if (std::optional<Diff> diff = diffAroundSharedUnits(before, after, language, compare))
+  if (std::optional<Diff> diff =
+          diffAroundSharedUnits(before, after, irLanguage(language), compare))
     return std::move(*diff);
   return compare(before, after);
 }

@@ -1,5 +1,6 @@
 #include "core/query/diff/LinePairing.h"
 
+#include "core/ir/mlir/MlirCanonical.h"
 #include "core/support/Hash.h"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include "core/ir/CanonicalText.h"
 #include "core/query/diff/Align.h"
+#include "core/query/diff/Diff.h"
 
 namespace irscope {
 

@@ -1,7 +1,5 @@
 #include "core/query/diff/SharedUnits.h"
 
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Indent.h"
 #include "core/support/Text.h"
 
@@ -35,27 +33,14 @@ std::string_view spanning(std::string_view first, std::string_view last) {
   return {first.data(), last.data() + last.size()};
 }
 
-/// Only a function is known to use no value from outside itself.
-bool opensFunction(std::string_view line, Language language) {
-  if (!line.ends_with('{'))
-    return false;
-  if (language == Language::Llvm)
-    return line.starts_with("define ");
-  const Token name = MlirLexer(line).next();
-  return name.text.ends_with(".func") || name.text.ends_with(".func\"");
-}
-
-std::vector<Function> functionsIn(Lines lines, Language language) {
+std::vector<Function> functionsIn(Lines lines, const IrLanguage &language) {
   std::vector<Function> functions;
   for (size_t head = 0; head < lines.size(); ++head) {
-    if (!opensFunction(lines[head], language))
+    if (!language.opensFunction(lines[head]))
       continue;
     const size_t indent = indentOf(lines[head]);
     const auto inBody = [&](std::string_view line) {
-      if (language == Language::Llvm)
-        return !line.starts_with('}') && !line.starts_with("define ");
-      const size_t own = indentOf(line);
-      return own > indent || own == line.size() || line[own] == '^';
+      return language.continuesFunction(line, indent);
     };
     const Lines rest = lines.subspan(head + 1);
     const Lines body(rest.begin(), std::ranges::find_if_not(rest, inBody));
@@ -67,7 +52,7 @@ std::vector<Function> functionsIn(Lines lines, Language language) {
   return functions;
 }
 
-std::string standInFor(const Function &function, Language language) {
+std::string standInFor(const Function &function, const IrLanguage &language) {
   std::string line(indentOf(function.head), ' ');
   line += fmt::format("  shared.body {}", function.spelling->number);
   const std::string_view body = spanning(function.body.front(), function.body.back());
@@ -75,13 +60,12 @@ std::string standInFor(const Function &function, Language language) {
   for (const char sigil : {'#', '!'}) {
     for (size_t at = body.find(sigil); at != std::string_view::npos;
          at = body.find(sigil, at + 1)) {
-      const std::string_view rest = body.substr(at);
-      const Token name =
-          language == Language::Llvm ? LlvmLexer(rest).next() : MlirLexer(rest).next();
-      const bool mayBeDefined = language == Language::Llvm ? isNumbered(name)
-                                                           : name.kind == TokenKind::Attribute ||
-                                                                 name.kind == TokenKind::Type;
-      if (mayBeDefined && named.insert(name.text).second)
+      Token name;
+      language.scan(body.substr(at), [&](const Token &first) {
+        name = first;
+        return false;
+      });
+      if (language.isAlias(name, {}) && named.insert(name.text).second)
         line.append(" ").append(name.text);
     }
   }
@@ -97,7 +81,7 @@ struct Abridged {
     const Function *function = nullptr;
   };
 
-  Abridged(Lines whole, const std::vector<Function> &functions, Language language) {
+  Abridged(Lines whole, const std::vector<Function> &functions, const IrLanguage &language) {
     auto function = functions.begin();
     for (size_t index = 0; index < whole.size(); ++index) {
       lines.push_back({static_cast<int>(index) + 1});
@@ -167,9 +151,7 @@ std::vector<DiffRow> restoreBodies(std::vector<DiffRow> rows, const Abridged &be
 } // namespace
 
 std::optional<Diff> diffAroundSharedUnits(std::string_view before, std::string_view after,
-                                          Language language, const TextComparer &compare) {
-  if (language != Language::Mlir && language != Language::Llvm)
-    return std::nullopt;
+                                          const IrLanguage &language, const TextComparer &compare) {
   const std::vector<std::string_view> linesBefore = splitLines(before);
   const std::vector<std::string_view> linesAfter = splitLines(after);
   std::vector<Function> functionsBefore = functionsIn(linesBefore, language);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/Diff.h"
 
 #include <functional>
@@ -16,6 +17,6 @@ using TextComparer = std::function<Result<Diff>(std::string_view before, std::st
 /// A single line stands in for each such body, and names the aliases and metadata that the body
 /// does. So `compare` itself finds out whether they still mean the same.
 std::optional<Diff> diffAroundSharedUnits(std::string_view before, std::string_view after,
-                                          Language language, const TextComparer &compare);
+                                          const IrLanguage &language, const TextComparer &compare);
 
 } // namespace irscope

@@ -1,13 +1,13 @@
 #include "core/query/diff/StageDiff.h"
 
-#include "core/ir/mlir/LongAttributes.h"
+#include "core/ir/IrLanguage.h"
 
 namespace irscope {
 namespace {
 
 Result<Diff> diffDumps(std::string &before, std::string &after, DiffMode mode, Language language) {
-  if (mode == DiffMode::Structural && language == Language::Mlir)
-    joinLongAttributes(before, after);
+  if (mode == DiffMode::Structural)
+    irLanguage(language).alignLineBreaks(before, after);
   return diffTexts(before, after, mode, language);
 }
 

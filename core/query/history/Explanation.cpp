@@ -1,7 +1,7 @@
 #include "core/query/history/Explanation.h"
 
 #include "core/ir/Crashes.h"
-#include "core/query/equivalence/SameCode.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/TrackedText.h"
 #include "core/query/history/mlir/DiagnosticTarget.h"
 
@@ -67,8 +67,9 @@ Result<std::vector<int>> stagesThatChanged(const Trace &trace, const History &hi
       // A pass that changes one function may renumber the aliases in all.
       if (i == 0 || version.isFragment() || tracked.versions[i - 1].isFragment() ||
           std::ranges::count(history.subjectsOf(version.stage), id) > 0 ||
-          TRY(isSameCode(TRY(text.withAliases(tracked.versions[i - 1])).text,
-                         TRY(text.withAliases(version)).text, tracked.language)) != true)
+          TRY(irLanguage(tracked.language)
+                  .isSameCode(TRY(text.withAliases(tracked.versions[i - 1])).text,
+                              TRY(text.withAliases(version)).text)) != true)
         stages.insert(version.stage);
     }
   }
@@ -103,7 +104,7 @@ Result<std::optional<DiagnosticTarget>> findTarget(const Trace &trace, const His
   const StageRecord record = TRY(trace.stageRecord(*explanation.failed));
   const int failed = record.stage.index;
   for (const Side side : {Side::After, Side::Before}) {
-    if (record.stage.language != Language::Mlir ||
+    if (!irLanguage(record.stage.language).nestsOperations() ||
         !(side == Side::After ? record.after : record.before))
       continue;
     std::optional<LocatedTarget> located = TRY(locateTarget(

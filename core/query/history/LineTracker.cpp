@@ -1,6 +1,6 @@
 #include "core/query/history/LineTracker.h"
 
-#include "core/ir/llvm/LlvmCanonical.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
@@ -10,18 +10,6 @@
 
 namespace irscope {
 namespace {
-
-/// A hash that forgets the names of values and blocks.
-uint64_t shapeOfLine(std::string_view line, Language language) {
-  if (language != Language::Mlir)
-    return shapeOf(line);
-  uint64_t shape = 0;
-  for (const Token &token : lexMlir(line)) {
-    const bool isName = token.kind == TokenKind::Value || token.kind == TokenKind::Block;
-    shape = mixHash(shape, isName ? 0 : hashText(token.text));
-  }
-  return shape;
-}
 
 LineOrigin originOf(const Version &version) {
   return {version.stage, version.cause == Cause::Spelling ? Cause::Doubt : version.cause};
@@ -47,12 +35,13 @@ Result<void> LineTracker::take(SymbolId id, Language language, const Version &ve
     if (before != nullptr && after != nullptr)
       *after = std::move(*before);
     if (row.kind == RowKind::Removed && before != nullptr) {
-      const auto [entry, isNew] = removed_.try_emplace(shapeOfLine(row.before.text, language));
+      const auto [entry, isNew] =
+          removed_.try_emplace(irLanguage(language).shapeOfLine(row.before.text));
       entry->second = isNew ? std::move(*before) : LineHistory();
     }
     if (row.kind == RowKind::Same || after == nullptr)
       continue;
-    const uint64_t shape = shapeOfLine(row.after.text, language);
+    const uint64_t shape = irLanguage(language).shapeOfLine(row.after.text);
     if (const auto edit = old.loopEdits.find(shape); edit != old.loopEdits.end())
       after->push_back(edit->second);
     else if (after->empty() || version.cause != Cause::Spelling)

@@ -1,6 +1,6 @@
 #include "core/query/history/OpCounts.h"
 
-#include "core/ir/OperationNames.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/TrackedText.h"
 
 #include <algorithm>
@@ -43,7 +43,7 @@ Result<std::vector<std::vector<Difference>>> differencesByStage(const Trace &tra
     const Language language = history.symbols()[id].language;
     std::map<std::string, int> now;
     if (version->unit)
-      now = TRY(countOperations(TRY(text.own(*version->unit)), language));
+      now = TRY(irLanguage(language).countOperations(TRY(text.own(*version->unit))));
     std::map<std::string, int> gained = now;
     for (const auto &[name, count] : counts[id])
       add(gained, name, -count);
@@ -71,10 +71,7 @@ Result<void> countOperations(const Trace &trace, const History &history,
         counts.total += count;
         add(counts.operations, name, count);
         add(counts.firstShown, name, isFirstSight ? count : 0);
-        add(counts.dialects,
-            language == Language::Mlir ? name.substr(0, name.find('.'))
-                                       : std::string(nameOf(language)),
-            count);
+        add(counts.dialects, std::string(irLanguage(language).dialectOf(name)), count);
       }
     visit(stage, counts);
   }

@@ -1,5 +1,6 @@
 #include "core/query/history/Phases.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/OpCounts.h"
 #include "core/query/history/StageScope.h"
 
@@ -218,11 +219,11 @@ private:
                     end,
                     {},
                     last.compilation,
-                    last.language == Language::Mlir
+                    irLanguage(last.language).nestsOperations()
                         ? commonestOf(counts.dialects)
                         : std::vector{std::string(nameOf(last.language))}};
     for (const auto &[name, count] :
-         last.language == Language::Mlir ? counts.dialects : counts.operations)
+         irLanguage(last.language).nestsOperations() ? counts.dialects : counts.operations)
       traitOf(stretch, name) += std::sqrt(static_cast<float>(count) / counts.total);
     // Short turns on functions come and go within any phase; a long one is a phase.
     const double weight = std::min(1.0, stretch.size() * wanted_ / stages_.size());

@@ -1,5 +1,6 @@
 #include "core/query/history/StageScope.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/support/Text.h"
 
 #include <unordered_set>
@@ -15,7 +16,7 @@ std::vector<std::string_view> scopeOf(const History &history, const Stage &stage
   };
   for (std::string_view rest = stage.symbol; !rest.empty(); takePrefix(rest, ", ")) {
     const std::string_view name =
-        stage.language == Language::Mlir ? rest : rest.substr(0, rest.find(", "));
+        irLanguage(stage.language).nestsOperations() ? rest : rest.substr(0, rest.find(", "));
     add(name);
     rest.remove_prefix(name.size());
   }

@@ -1,6 +1,6 @@
 #include "core/query/history/SymbolComparer.h"
 
-#include "core/query/equivalence/SameCode.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/module/StageText.h"
 
 #include <algorithm>
@@ -80,7 +80,8 @@ int SymbolComparer::nearestPartner(size_t side, int stage, SymbolId tracked, boo
 bool SymbolComparer::isSeenInPassing(const SymbolEvent &event) const {
   const size_t side = event.side;
   const History &history = compiles_[side].history;
-  if (symbolOf(side, event.symbols[side]).language != Language::Llvm ||
+  const IrLanguage &language = irLanguage(symbolOf(side, event.symbols[side]).language);
+  if (language.scope != DumpScope::Function || language.moduleLanguage != language.id ||
       history.subjectsOf(event.stages[side]).size() != 1 ||
       history.reaches(event.stages[side], event.symbols[side]))
     return false;
@@ -162,8 +163,8 @@ Result<std::optional<bool>> SymbolComparer::areSame(const Both<std::string> &tex
   const size_t side = symbols[0] != noSymbol ? 0 : 1;
   const bool renames = !symbols_.renames().empty() && symbols[1] != noSymbol && !texts[0].empty();
   const std::string renamed = renames ? symbols_.apply(texts[1], symbols[1]) : "";
-  const std::optional<bool> same = TRY(
-      isSameCode(texts[0], renames ? renamed : texts[1], symbolOf(side, symbols[side]).language));
+  const std::optional<bool> same = TRY(irLanguage(symbolOf(side, symbols[side]).language)
+                                           .isSameCode(texts[0], renames ? renamed : texts[1]));
   formsDiffer_ |= !same;
   return same;
 }

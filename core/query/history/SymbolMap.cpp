@@ -1,7 +1,6 @@
 #include "core/query/history/SymbolMap.h"
 
-#include "core/ir/llvm/LlvmLexer.h"
-#include "core/ir/mlir/MlirLexer.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/history/StageScope.h"
 
 #include <algorithm>
@@ -64,8 +63,7 @@ std::string_view SymbolMap::nameInA(std::string_view symbol, SymbolId tracked) c
 std::string SymbolMap::apply(std::string_view text, SymbolId tracked) const {
   std::string renamed;
   size_t copied = 0;
-  for (const Token &token :
-       history_.symbols()[tracked].language == Language::Mlir ? lexMlir(text) : lexLlvm(text)) {
+  for (const Token &token : irLanguage(history_.symbols()[tracked].language).lex(text)) {
     // Generic form, tables of exports and error messages have names in strings.
     if (token.kind != TokenKind::Symbol && token.kind != TokenKind::String)
       continue;

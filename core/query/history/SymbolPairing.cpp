@@ -1,7 +1,6 @@
 #include "core/query/history/SymbolPairing.h"
 
-#include "core/ir/llvm/LlvmCanonical.h"
-#include "core/ir/mlir/MlirLexer.h"
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/Align.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
@@ -38,18 +37,6 @@ std::optional<NumberedName> splitAtNumber(std::string_view name) {
       return split;
     }
   return std::nullopt;
-}
-
-/// Forgets all that a compiler numbers: values, blocks, symbols and aliases.
-uint64_t outlineHashOf(std::string_view text, Language language) {
-  uint64_t hash = 0;
-  if (language != Language::Mlir)
-    return shapeOf(text.substr(std::min(text.find('('), text.size())));
-  MlirLexer lexer(text);
-  for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode())
-    if (token.kind == TokenKind::Word || token.kind == TokenKind::Number)
-      hash = mixHash(hash, hashText(token.text));
-  return hash;
 }
 
 /// Of `matmul`, in `_matmul_8x8x8_f32`.
@@ -212,7 +199,7 @@ private:
     if (!hasBody && (!splitAtNumber(tracked.symbol) || tracked.key.starts_with("func") ||
                      text.find(tracked.symbol + '(') != std::string::npos))
       return std::nullopt;
-    Clues clues{outlineHashOf(text, tracked.language)};
+    Clues clues{irLanguage(tracked.language).shapeOfDefinition(text)};
     for (const std::string_view rest : namesWithin(side, id)) {
       clues[1] += hashText(rest);
       clues[2] += hashOfPlainWords(rest);

@@ -1,5 +1,6 @@
 #include "core/query/history/SymbolTracker.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -24,9 +25,9 @@ Cause causeOf(Verdict verdict) {
 
 Result<std::vector<SymbolId>> SymbolTracker::take(const DumpRef &seen, const DumpRecord &dump) {
   seen_ = seen;
-  const bool isMlir = seen.stage->language == Language::Mlir;
+  const bool nests = irLanguage(seen.stage->language).nestsOperations();
   std::vector<SymbolId> subjects = TRY(dump.unit && dump.path.empty() ? takeRoot(dump)
-                                       : isMlir                       ? takeNested(dump)
+                                       : nests                        ? takeNested(dump)
                                                                       : takeLlvm(dump.unit));
   if (seen.dump == seen.stageDumps.before)
     for (const SymbolId tracked : subjects)
@@ -37,7 +38,8 @@ Result<std::vector<SymbolId>> SymbolTracker::take(const DumpRef &seen, const Dum
 Result<std::vector<SymbolId>> SymbolTracker::takeRoot(const DumpRecord &dump) {
   // In a folder of phases, nothing outlasts a translation.
   const Language language = seen_.stage->language;
-  if (root_.unit && language != Language::Machine && symbols_[root_.tracked].language != language)
+  if (root_.unit && language == irLanguage(language).moduleLanguage &&
+      symbols_[root_.tracked].language != language)
     remove(std::exchange(root_, {}));
   const UnitPtr previous = root_.unit;
   margins_ = dump.margins;
@@ -46,7 +48,7 @@ Result<std::vector<SymbolId>> SymbolTracker::takeRoot(const DumpRecord &dump) {
   for (const Node &node : std::exchange(loose_, {}))
     remove(node);
   loosePlaces_ = decltype(loosePlaces_)();
-  if (seen_.stage->language != Language::Mlir &&
+  if (!irLanguage(seen_.stage->language).nestsOperations() &&
       (previous != dump.unit || functions_.size() != root_.children.size())) {
     functions_.clear();
     for (const Node &function : root_.children)
@@ -90,8 +92,8 @@ SymbolId SymbolTracker::findSubject() const {
 }
 
 bool SymbolTracker::isNamed(const Node &node, const Stage &stage) {
-  return node.unit->symbol == stage.symbol &&
-         (stage.language != Language::Mlir || stage.operation.ends_with(node.unit->operation));
+  return node.unit->symbol == stage.symbol && (!irLanguage(stage.language).nestsOperations() ||
+                                               stage.operation.ends_with(node.unit->operation));
 }
 
 Result<std::vector<SymbolId>> SymbolTracker::takeNested(const DumpRecord &dump) {
@@ -151,11 +153,10 @@ Result<void> SymbolTracker::update(Node &node, const UnitPtr &unit, SymbolId par
     node.tracked = symbols_.size();
     const bool isMachine = unit->operation == llvm_unit::machineFunction;
     const Language language = seen_.stage->language;
-    symbols_.push_back(
-        {.key = keyOf(*unit),
-         .symbol = unit->symbol,
-         .compilation = seen_.stage->compilation,
-         .language = language == Language::Machine && !isMachine ? Language::Llvm : language});
+    symbols_.push_back({.key = keyOf(*unit),
+                        .symbol = unit->symbol,
+                        .compilation = seen_.stage->compilation,
+                        .language = isMachine ? language : irLanguage(language).moduleLanguage});
   }
   if (parent != noSymbol)
     symbols_[node.tracked].parent = parent;

@@ -56,7 +56,7 @@ Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
 
 /// Whether the stage is a file of IR or the compiler's input, and no run of a pass.
 inline bool isInput(const Stage &stage) {
-  return stage.index == 0 || stage.pass == "(input)";
+  return stage.index == 0 || stage.pass == inputPass;
 }
 
 /// The first stage after which the whole module defines `symbol`; 0 if there is none.

@@ -5,6 +5,7 @@
 #include "core/query/module/llvm/LlvmBlock.h"
 #include "core/trace/LlvmUnits.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
@@ -288,7 +289,7 @@ Result<std::optional<Breakage>> findBreakage(const Trace &trace, const History &
   const Stage *last = crash.stage              ? &stages.at(*crash.stage - 1)
                       : next == stages.begin() ? nullptr
                                                : &next[-1];
-  if (last != nullptr && last->language != Language::Mlir)
+  if (last != nullptr && !irLanguage(last->language).nestsOperations())
     TRY(Search(trace, history, *last, crashedCommand(crash.text), breakage, stop).run());
   else if (report->pass.empty())
     breakage.doubt = Doubt::UnseenPasses;

@@ -1,7 +1,7 @@
 #include "core/query/history/mlir/DiagnosticTarget.h"
 
-#include "core/ir/OperationNames.h"
 #include "core/ir/mlir/Definitions.h"
+#include "core/ir/mlir/OperationNames.h"
 #include "core/support/Text.h"
 
 #include <algorithm>

@@ -1,0 +1,41 @@
+#include "core/query/module/mlir/MlirModuleReader.h"
+
+#include "core/query/module/mlir/MlirText.h"
+#include "core/query/module/mlir/ModuleCompletion.h"
+
+namespace irscope {
+namespace {
+
+class MlirModuleReader : public ModuleReader {
+public:
+  Result<std::string> stageText(const StageSide &at, Extent extent) const override {
+    return mlirText(at.trace, at.snapshot(), extent);
+  }
+
+  Result<std::string> symbolText(const StageSide &at, const Stage &named) const override {
+    const ProgramState state = TRY(programAt(at.trace, at.snapshot()));
+    const std::string key = Unit{.operation = named.operation, .symbol = named.symbol}.familyKey();
+    const auto isNamed = [&](const UnitPtr &unit) { return unit && unit->familyKey() == key; };
+    UnitPtr found = state.at(at.snapshot().path);
+    for (const UnitPtr &tree : state.trees())
+      if (tree)
+        forEachUnit(tree, {}, [&](const UnitPtr &unit, const UnitPath &) {
+          found = isNamed(found) ? found : unit;
+        });
+    return isNamed(found) ? renderWithAliases(at.trace.pieces(), *found, state.margins()) : "";
+  }
+
+  Result<ReplayModule> replayModule(const StageSide &at, const std::string &entry) const override {
+    return completeModule(at.trace, TRY(programAt(at.trace, at.snapshot())), at.snapshot().dump,
+                          entry);
+  }
+};
+
+} // namespace
+
+const ModuleReader &mlirModuleReader() {
+  static const MlirModuleReader reader;
+  return reader;
+}
+
+} // namespace irscope

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/query/module/ModuleReader.h"
+
+namespace irscope {
+
+const ModuleReader &mlirModuleReader();
+
+} // namespace irscope
