@@ -55,13 +55,10 @@ std::string PassCommand::text() const {
 
 Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const PassNamer &namer) {
   PassRuns runs(history);
-  const auto anyStage = [&](const auto &holds) {
-    return std::ranges::any_of(trace.stages(), holds);
-  };
-  for (const std::string_view project : {"iree", "triton"})
-    if (anyStage([&](const Stage &each) { return each.argument.starts_with(project); }))
-      runs.mlirTool_ = fmt::format("{}-opt", project);
-  runs.showsOptions_ = anyStage([](const Stage &each) { return !each.options.empty(); });
+  for (const Stage &stage : trace.stages()) {
+    runs.producer_.noteHeader(stage.argument, stage.operation, /*followsSuccess=*/true);
+    runs.showsOptions_ |= !stage.options.empty();
+  }
 
   std::vector<std::string> classes;
   for (const Stage &stage : trace.stages())
@@ -132,10 +129,11 @@ bool PassRuns::showsNesting(const Stage &stage) const {
 }
 
 PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {
+  const std::string tool(producer_.passManager(stage.language).optTool);
   if (!irLanguage(stage.language).nestsOperations())
-    return {{"opt", "-S", "-passes=" + pipeline},
+    return {{tool, "-S", "-passes=" + pipeline},
             {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
-  PassCommand command{{mlirTool_, "--pass-pipeline=" + pipeline}};
+  PassCommand command{{tool, "--pass-pipeline=" + pipeline}};
   if (!showsOptions_)
     command.warnings.emplace_back(
         "the log lacks the options of its passes, so they run with their defaults");

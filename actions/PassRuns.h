@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/producers/Producer.h"
 #include "core/query/history/History.h"
 
 #include <map>
@@ -50,7 +51,7 @@ private:
 
   const History &history_;
   std::map<std::string, std::string> llvmNames_;
-  std::string mlirTool_ = "mlir-opt";
+  ProducerDetector producer_;
   bool showsOptions_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/WelcomePage.h"
 
+#include "core/producers/Producer.h"
 #include "ui/TraceOpener.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -20,22 +21,6 @@ namespace {
 
 constexpr int mostRecentLogs = 10;
 
-struct Recipe {
-  const char *compiler;
-  const char *command;
-};
-
-constexpr std::array recipes{
-    Recipe{"IREE", "iree-compile in.mlir <your flags> -o out.vmfb \\\n"
-                   "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"},
-    Recipe{"Triton", "MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1 python kernel.py 2> passes.log"},
-    Recipe{"mlir-opt, or any tool on MLIR's pass manager",
-           "mlir-opt in.mlir <your passes> \\\n"
-           "    --mlir-print-ir-after-all --mlir-disable-threading 2> passes.log"},
-    Recipe{"Clang", "clang -O2 -c in.cu -mllvm -print-after-all 2> passes.log"},
-    Recipe{"opt and llc", "opt -O2 in.ll -print-after-all -disable-output 2> passes.log"},
-};
-
 QLabel *heading(const QString &text, qreal scale) {
   QLabel *label = plainLabel(text);
   label->setFont(emphasized(label->font(), scale));
@@ -43,10 +28,11 @@ QLabel *heading(const QString &text, qreal scale) {
 }
 
 QWidget *recipeCard(const Recipe &recipe) {
-  QLabel *command = plainLabel(recipe.command);
+  QLabel *command = plainLabel(QString::fromUtf8(recipe.command));
   command->setFont(codeFont());
   command->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  QWidget *card = columnOf({mutedLabel(recipe.compiler), command}, {12, 8, 12, 9}, 4);
+  QWidget *card =
+      columnOf({mutedLabel(QString::fromUtf8(recipe.compiler)), command}, {12, 8, 12, 9}, 4);
   card->setAutoFillBackground(true);
   card->setBackgroundRole(QPalette::Base);
   return card;
@@ -109,8 +95,9 @@ QWidget *makeWelcomePage(QAction *choose, const std::filesystem::path &programFo
   offers->setFixedWidth(offers->fontMetrics().averageCharWidth() * 80);
 
   std::vector<Part> making{heading("Make a log", 1.15)};
-  for (const Recipe &recipe : recipes)
-    making.emplace_back(recipeCard(recipe));
+  for (const Producer &producer : producers())
+    for (const Recipe &recipe : producer.recipes)
+      making.emplace_back(recipeCard(recipe));
   making.push_back(stretched());
 
   QWidget *column = columnOf(

@@ -43,7 +43,7 @@ Result<bool> lacksGrid(const Trace &trace, const UnitPtr &executable, const Unit
 /// Appends exports to a module, each from the first dump offered that has it.
 class ExportCompleter {
 public:
-  ExportCompleter(const Trace &trace, ReplayModule &module) : trace_(trace), module_(module) {}
+  ExportCompleter(const Trace &trace, std::string &module) : trace_(trace), module_(module) {}
 
   std::set<std::string> wantedGrids;
   std::set<std::string> wantedExecutables;
@@ -56,13 +56,13 @@ public:
       shell.children = unitsNamed(executable, exportName);
       if (shell.children.empty() || wantedExecutables.erase(shell.symbol) == 0)
         continue;
-      module_.text += TRY(renderUnit(trace_.pieces(), shell));
+      module_ += TRY(renderUnit(trace_.pieces(), shell));
       for (const UnitPtr &exported : shell.children)
         wantedGrids.insert(exported->symbol);
     }
     for (const UnitPtr &exported : unitsNamed(dumped, exportName)) {
       if (wantedGrids.contains(exported->symbol) && TRY(statesGrid(*exported))) {
-        module_.text += TRY(renderUnit(trace_.pieces(), *exported));
+        module_ += TRY(renderUnit(trace_.pieces(), *exported));
         wantedGrids.erase(exported->symbol);
       }
     }
@@ -77,13 +77,13 @@ private:
   }
 
   const Trace &trace_;
-  ReplayModule &module_;
+  std::string &module_;
 };
 
 } // namespace
 
 Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, int dump,
-                               ReplayModule &module) {
+                               std::string &module, Caveats &caveats) {
   ExportCompleter earlier(trace, module);
   ExportCompleter later(trace, module);
   for (const UnitPtr &tree : state.trees()) {
@@ -106,11 +106,11 @@ Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, in
   }
   if (later.isDone())
     return {};
-  const size_t length = module.text.size();
+  const size_t length = module.size();
   for (const DumpRecord &record : TRY(trace.dumpsAfter(dump)))
     TRY(later.offer(record.unit));
-  if (module.text.size() != length)
-    module.caveats.push_back(
+  if (module.size() != length)
+    caveats.push_back(
         {CaveatKind::BorrowedCode,
          "no dump has shown the grid by this stage, so it comes from a later dump of the export "
          "(--mlir-print-ir-module-scope would show it)"});

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/query/module/StageText.h"
+#include "core/support/Caveat.h"
 #include "core/trace/ProgramState.h"
+#include "core/trace/Trace.h"
 
 namespace irscope {
 
@@ -10,6 +11,6 @@ namespace irscope {
 /// this puts each such export after `module`, from the nearest dump that has it. Those of a
 /// serialized executable stand in another of its name.
 Result<void> appendIreeExports(const Trace &trace, const ProgramState &state, int dump,
-                               ReplayModule &module);
+                               std::string &module, Caveats &caveats);
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/producers/Producer.h"
 #include "core/trace/VerdictDraft.h"
 #include "parser/split/LoggedDump.h"
 
@@ -17,7 +18,7 @@ public:
   VerdictDraft unknown(std::string_view why, std::string_view remedy) const;
 
 private:
-  bool isTritonDump_ = false;
+  ProducerDetector producer_;
 };
 
 } // namespace irscope

@@ -47,7 +47,7 @@ public:
       const fs::path path = entryName == nullptr ? "" : entryName;
       if (archive_entry_filetype(entry) != AE_IFREG || isHidden(path))
         continue;
-      if ((isNumberedDump(path) || isTritonIr(path)) && archive_file_count(reader.get()) > 1)
+      if ((isNumberedDump(path) || isPhaseFile(path)) && archive_file_count(reader.get()) > 1)
         return fail(ErrorKind::BadInput,
                     "{}: this is an archive of a folder of dumps; unpack it and give the folder",
                     name_);

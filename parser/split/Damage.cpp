@@ -11,21 +11,7 @@
 namespace irscope {
 namespace {
 
-/// One compiler's switches, as advice names them.
-struct Switches {
-  std::string_view oneWriter;
-  std::string_view smallerDumps;
-};
-
-constexpr Switches mlirSwitches{"--mlir-disable-threading, and make -j1 or a log for each compiler",
-                                "--mlir-elide-elementsattrs-if-larger=16"};
-constexpr Switches tritonSwitches{
-    "MLIR_ENABLE_DUMP=1 in one Triton process, or an MLIR_DUMP_PATH for each",
-    "a kernel's name, as in MLIR_ENABLE_DUMP=NAME"};
-constexpr Switches llvmSwitches{"make -j1 or a log for each compiler; -C codegen-units=1 for rustc",
-                                "-filter-print-funcs"};
-
-std::string adviceOn(Damage damage, const Switches &switches) {
+std::string adviceOn(Damage damage, const PassManager &switches) {
   switch (damage) {
   case Damage::Interrupted:
     return fmt::format(": either the log was cut here, or several compilers wrote to it at once; "
@@ -74,7 +60,7 @@ std::string describe(Damage damage) {
 
 void DamageReport::noteHeader(const HeaderOf<std::string_view> &header) {
   language_ = language_.value_or(header.language);
-  isTriton_ |= header.argument.starts_with("triton") || header.operation.starts_with("tt.");
+  producer_.noteHeader(header.argument, header.operation, header.followsSuccess());
 }
 
 void DamageReport::note(Damage damage, int64_t line, Language language) {
@@ -94,11 +80,6 @@ void DamageReport::noteMixing(int64_t firstLine, int64_t lastLine) {
 }
 
 std::vector<Warning> DamageReport::warnings() const {
-  const auto switchesOf = [&](Language language) -> const Switches & {
-    return isTriton_                                ? tritonSwitches
-           : irLanguage(language).nestsOperations() ? mlirSwitches
-                                                    : llvmSwitches;
-  };
   struct Cause {
     Note first;
     size_t dumps = 0;
@@ -114,7 +95,7 @@ std::vector<Warning> DamageReport::warnings() const {
   for (const auto &[damage, cause] : causes)
     warnings.push_back(
         {cause.first.line,
-         describe(damage) + adviceOn(damage, switchesOf(cause.first.language)) +
+         describe(damage) + adviceOn(damage, producer_.passManager(cause.first.language)) +
              (cause.dumps > 1 ? fmt::format(" ({} dumps, from this one on)", cause.dumps) : "")});
   // The warning on a broken line, or on mixing, has named that cause already.
   if (foreignLine_ != 0 && !causes.contains(Damage::BrokenLine) && mixed_.empty())
@@ -122,8 +103,9 @@ std::vector<Warning> DamageReport::warnings() const {
                                       "on; they are kept as other output, after each dump"});
   if (hasMixedOutput() && mixed_.empty())
     warnings.push_back(
-        {mixedOutputLine_, fmt::format("{}; run one at a time ({})", mixedText,
-                                       switchesOf(language_.value_or(Language::Mlir)).oneWriter)});
+        {mixedOutputLine_,
+         fmt::format("{}; run one at a time ({})", mixedText,
+                     producer_.passManager(language_.value_or(Language::Mlir)).oneWriter)});
   std::ranges::sort(warnings, {}, &Warning::line);
   return warnings;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/producers/Producer.h"
 #include "parser/split/LineRanges.h"
 #include "parser/split/LoggedDump.h"
 
@@ -61,7 +62,7 @@ private:
   int64_t foreignLine_ = 0;
   /// That of the log's first dump.
   std::optional<Language> language_;
-  bool isTriton_ = false;
+  ProducerDetector producer_;
 };
 
 } // namespace irscope

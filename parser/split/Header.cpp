@@ -1,5 +1,6 @@
 #include "parser/split/Header.h"
 
+#include "core/producers/Producer.h"
 #include "core/support/Text.h"
 
 #include <re2/re2.h>
@@ -13,15 +14,9 @@ constexpr size_t none = std::string_view::npos;
 
 /// Whether a line that is cut at its marker only looks like a header.
 bool isNoRun(std::string_view lead, std::string_view rest) {
-  rest = trim(rest);
-  return rest.starts_with("IR Dump After Pattern Application") || // MLIR's -debug
-         lead.ends_with("internal ") || // Triton's snapshots within a pass
-         (lead.ends_with("LLVM ") && rest.starts_with("IR Dump //")) || // Triton's result
-         // LLVM's -print-changed, for pass managers
-         rest.starts_with("*** IR Pass PassManager<") || rest.ends_with(" ignored ***") ||
-         rest.ends_with(" filtered out ***") || rest.ends_with("Adaptor invalidated ***") ||
-         // LLVM's -print-on-crash, with no IR to print
-         (rest.starts_with("IR Before Last Pass ") && rest.find(" Started ***") == none);
+  return std::ranges::any_of(producers(), [&](const Producer &producer) {
+    return producer.isNoHeader != nullptr && producer.isNoHeader(lead, trim(rest));
+  });
 }
 
 } // namespace

@@ -39,6 +39,7 @@ template <typename Text> struct HeaderOf {
   Effect effect = Effect::Unstated;
   bool failed = false;
 
+  bool followsSuccess() const { return phase == Phase::After && !failed; }
   bool operator==(const HeaderOf &) const = default;
 };
 using DumpHeader = HeaderOf<Name>;

@@ -1,5 +1,6 @@
 #include "core/query/module/StageText.h"
 
+#include "core/producers/Producer.h"
 #include "core/query/module/ModuleReader.h"
 #include "core/support/Text.h"
 
@@ -68,8 +69,8 @@ Result<std::string> dumpedText(const Trace &trace, int stage, Side side) {
 }
 
 Result<int> firstStageDefining(const Trace &trace, const std::string &symbol) {
-  // An IREE dispatch counts from its HAL executable on, since it has no bindings before.
-  int outlined = 0;
+  int exported = 0;
+  std::string_view awaited;
   for (const Stage &stage : trace.stages()) {
     const std::optional<Snapshot> result = TRY(trace.stageRecord(stage.index)).after;
     const UnitPtr unit = result ? TRY(trace.dump(result->dump)).unit : nullptr;
@@ -79,13 +80,15 @@ Result<int> firstStageDefining(const Trace &trace, const std::string &symbol) {
         if (definer.empty() && inner->symbol == symbol)
           definer = inner->operation;
       });
-    if (outlined == 0 &&
-        (definer == "flow.executable.export" || definer == "stream.executable.export"))
-      outlined = stage.index;
-    if (outlined == 0 ? !definer.empty() : definer == "hal.executable.export")
+    for (const Producer &producer : producers())
+      if (exported == 0 && std::ranges::count(producer.earlyExports, definer) > 0) {
+        exported = stage.index;
+        awaited = producer.runnableExport;
+      }
+    if (exported == 0 ? !definer.empty() : definer == awaited)
       return stage.index;
   }
-  return outlined;
+  return exported;
 }
 
 } // namespace irscope

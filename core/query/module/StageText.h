@@ -59,7 +59,8 @@ inline bool isInput(const Stage &stage) {
   return stage.index == 0 || stage.pass == inputPass;
 }
 
-/// The first stage after which the whole module defines `symbol`; 0 if there is none.
+/// The first stage after which the whole module defines `symbol`; 0 if there is none. An
+/// export counts from where its producer says that it can run.
 Result<int> firstStageDefining(const Trace &trace, const std::string &symbol);
 
 } // namespace irscope

@@ -1,7 +1,7 @@
 #include "core/query/module/mlir/ModuleCompletion.h"
 
 #include "core/ir/mlir/MlirLexer.h"
-#include "core/producers/IreeExports.h"
+#include "core/producers/Producer.h"
 #include "core/query/module/mlir/MlirText.h"
 
 #include <algorithm>
@@ -172,7 +172,9 @@ Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &stat
   std::vector<UnitPtr> units = state.looseUnits();
   if (state.hasRoot() || std::ranges::any_of(units, &Unit::isModule)) {
     ReplayModule module{TRY(renderProgram(trace.pieces(), state))};
-    TRY(appendIreeExports(trace, state, dump, module));
+    for (const Producer &producer : producers())
+      if (producer.completeModule != nullptr)
+        TRY(producer.completeModule(trace, state, dump, module.text, module.caveats));
     return module;
   }
 

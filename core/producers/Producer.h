@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/ir/IrLanguage.h"
+#include "core/support/Caveat.h"
+
+namespace irscope {
+
+class ProgramState;
+class Trace;
+
+/// What is known of the passes that a wrapper runs, its children.
+enum class WrapperKind : uint8_t {
+  /// Nothing.
+  Any,
+  /// It edits nothing before them, so its dump shows all of its own work.
+  OnlyRuns,
+  /// They run in rounds on the units within its own, and it edits those between rounds.
+  EditsBetweenRounds,
+  /// One runs on each unit within its own that it has just edited. Mostly there is none.
+  EditsFirst,
+  /// They run on the units within its own, and it does nothing else.
+  Adaptor,
+};
+
+/// A pass that runs other passes.
+struct Wrapper {
+  /// Its argument, or its name where headers give no argument.
+  std::string_view pass;
+  WrapperKind kind = WrapperKind::Any;
+};
+
+/// A command that makes a log.
+struct Recipe {
+  std::string_view compiler;
+  std::string_view command;
+};
+
+/// A file in which a compiler saves the whole program after one phase.
+struct SavedPhase {
+  /// The file's extension, without the dot.
+  std::string_view name;
+  Language language = Language::Mlir;
+  /// No other compiler names a file so.
+  bool isTelltale = false;
+};
+
+/// How a compiler prints dumps when no tool's command line asks for them. It prints them before
+/// each pass, and after one only where it fails.
+struct OwnDumping {
+  /// As in PassManager.
+  std::string_view oneWriter;
+  std::string_view smallerDumps;
+  /// Takes the place of advice to print more.
+  std::string_view limit;
+};
+
+/// What is known of one compiler beyond its language. All but the name may be left out.
+struct Producer {
+  std::string_view name;
+  std::vector<Recipe> recipes;
+  /// Whether a header shows that the log is this compiler's. Null for the language's own tools.
+  bool (*recognizes)(std::string_view argument, std::string_view operation) = nullptr;
+  /// Takes the place of its language's.
+  std::string_view optTool;
+  std::optional<OwnDumping> ownDumping;
+  /// Whether a line only looks like a header. It is cut where its `IR Dump` or the like starts.
+  bool (*isNoHeader)(std::string_view lead, std::string_view rest) = nullptr;
+  std::vector<Wrapper> wrappers;
+  /// In order.
+  std::vector<SavedPhase> savedPhases;
+  /// An entry that one of `earlyExports` defines can run only once `runnableExport` does.
+  std::vector<std::string_view> earlyExports;
+  std::string_view runnableExport;
+  /// Appends to `module`, the program after `dump`, what a replay needs from other dumps. It is
+  /// asked of every module of nested operations, since a file of IR has no header to go by.
+  Result<void> (*completeModule)(const Trace &trace, const ProgramState &state, int dump,
+                                 std::string &module, Caveats &caveats) = nullptr;
+};
+
+std::span<const Producer> producers();
+
+/// Tells from a log's headers which compiler printed it.
+class ProducerDetector {
+public:
+  /// `followsSuccess` is for the dump after a pass that did not fail.
+  void noteHeader(std::string_view argument, std::string_view operation, bool followsSuccess);
+
+  /// None where the log comes from a tool with the pass manager's own options.
+  std::optional<OwnDumping> ownDumping() const;
+  /// That of the language, with what the producer does otherwise.
+  PassManager passManager(Language language) const;
+
+private:
+  const Producer *producer_ = nullptr;
+  bool dumpsAfterSuccess_ = false;
+};
+
+} // namespace irscope

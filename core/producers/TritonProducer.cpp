@@ -1,0 +1,38 @@
+#include "core/producers/Producer.h"
+
+namespace irscope {
+namespace {
+
+bool recognizes(std::string_view argument, std::string_view operation) {
+  return argument.starts_with("triton") || operation.starts_with("tt.");
+}
+
+/// Snapshots within a pass, and the LLVM IR that a compile ends in.
+bool isNoHeader(std::string_view lead, std::string_view rest) {
+  return lead.ends_with("internal ") || (lead.ends_with("LLVM ") && rest.starts_with("IR Dump //"));
+}
+
+} // namespace
+
+Producer tritonProducer() {
+  return {
+      .name = "Triton",
+      .recipes = {{"Triton",
+                   "MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1 python kernel.py 2> passes.log"}},
+      .recognizes = recognizes,
+      .optTool = "triton-opt",
+      .ownDumping = {{.oneWriter =
+                          "MLIR_ENABLE_DUMP=1 in one Triton process, or an MLIR_DUMP_PATH for each",
+                      .smallerDumps = "a kernel's name, as in MLIR_ENABLE_DUMP=NAME",
+                      .limit = "Triton's MLIR_ENABLE_DUMP prints no more than this"}},
+      .isNoHeader = isNoHeader,
+      // Binaries, their disassembly and metadata are no IR.
+      .savedPhases = {{"source", Language::Mlir},
+                      {.name = "ttir", .language = Language::Mlir, .isTelltale = true},
+                      {"glir", Language::Mlir},
+                      {.name = "ttgir", .language = Language::Mlir, .isTelltale = true},
+                      {"llir", Language::Llvm},
+                      {"ptx", Language::Ptx}}};
+}
+
+} // namespace irscope
