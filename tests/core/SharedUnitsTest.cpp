@@ -36,7 +36,7 @@ TEST(SharedUnits, OnlyTheFunctionsThatDifferAreCompared) {
   std::string compared;
   const std::optional<Diff> diff = diffAroundSharedUnits(
       module(function("f") + function("g", "old")), module(function("f") + function("g", "new")),
-      Language::Mlir, [&](std::string_view before, std::string_view after) {
+      irLanguage(Language::Mlir), [&](std::string_view before, std::string_view after) {
         compared = after;
         return diffTexts(before, after, DiffMode::Structural);
       });

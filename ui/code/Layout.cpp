@@ -1,5 +1,7 @@
 #include "ui/code/Layout.h"
 
+#include "core/ir/IrLanguage.h"
+
 #include <algorithm>
 
 namespace irscope::ui {
@@ -95,7 +97,7 @@ private:
     const RowKind kind = document_.diff.rows[row].kind;
     // An unchanged line in a diff only says where the change is, and its start does that. So does
     // the start of an alias's definition, of which a dump may open with a screenful.
-    const bool definesAlias = document_.language == Language::Mlir &&
+    const bool definesAlias = irLanguage(document_.language).nestsOperations() &&
                               document_.line(row, Side::After).text.starts_with('#');
     if (kind == RowKind::Same && (document_.twoSided || definesAlias))
       return std::max(options_.columns, fewestColumns) * 3 / 2;

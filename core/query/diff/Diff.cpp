@@ -68,12 +68,12 @@ std::vector<DiffRow> layOutRows(const CanonicalText &beforeSide, const Canonical
 
 /// Flags the lines that define the aliases named in one side's changes.
 void flagExplainingLines(std::vector<DiffRow> &rows, const CanonicalText &side,
-                         DiffLine DiffRow::*which) {
+                         DiffLine DiffRow::*which, const IrLanguage &language) {
   if (side.outline().aliases.empty())
     return;
   std::unordered_set<std::string_view> named;
   const auto noteAliases = [&](std::string_view text, bool withLocations) {
-    for (const Token &token : lexMlir(text)) {
+    for (const Token &token : language.lex(text)) {
       const std::span<const Token> value = side.aliasValue(token);
       if (!value.empty() && (withLocations || !value.front().is("loc")))
         named.insert(token.text);
@@ -109,8 +109,8 @@ Result<Diff> diffEveryLine(std::string_view before, std::string_view after, Diff
   const std::unique_ptr<CanonicalText> afterSide = TRY(other.get());
   const LinePairing pairing(*beforeSide, *afterSide);
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
-  flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before);
-  flagExplainingLines(diff.rows, *afterSide, &DiffRow::after);
+  flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before, irLanguage(language));
+  flagExplainingLines(diff.rows, *afterSide, &DiffRow::after, irLanguage(language));
   for (const DiffRow &row : diff.rows) {
     diff.linesRemoved += row.kind == RowKind::Removed || row.kind == RowKind::Modified ? 1 : 0;
     diff.linesAdded += row.kind == RowKind::Added || row.kind == RowKind::Modified ? 1 : 0;

@@ -1,6 +1,7 @@
 #include "core/query/history/LineTracker.h"
 
 #include "core/ir/IrLanguage.h"
+#include "core/ir/llvm/LlvmCanonical.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
