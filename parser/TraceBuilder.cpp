@@ -7,8 +7,8 @@
 #include "parser/infer/Analysis.h"
 #include "parser/infer/llvm/Respelling.h"
 #include "parser/split/BareIr.h"
-#include "parser/split/LlvmSplitter.h"
 #include "parser/split/Mixing.h"
+#include "parser/split/llvm/LlvmSplitter.h"
 
 #include <algorithm>
 #include <utility>

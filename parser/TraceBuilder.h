@@ -5,8 +5,8 @@
 #include "parser/source/PhaseFiles.h"
 #include "parser/split/Diagnostics.h"
 #include "parser/split/DumpReader.h"
-#include "parser/split/LateBodies.h"
 #include "parser/split/LogSplitter.h"
+#include "parser/split/mlir/LateBodies.h"
 
 #include <stop_token>
 

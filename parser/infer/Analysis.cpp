@@ -13,7 +13,7 @@
 #include "parser/infer/mlir/NestedCompiles.h"
 #include "parser/infer/mlir/Placement.h"
 #include "parser/infer/mlir/Roots.h"
-#include "parser/split/LlvmSplitter.h"
+#include "parser/split/llvm/LlvmSplitter.h"
 
 #include <algorithm>
 
@@ -59,8 +59,8 @@ struct Analysed {
   Compilation dumps;
   std::vector<Placement> placements;
   std::span<StageDraft> stages;
-  Runs afterRuns;
-  Runs beforeRuns;
+  RunSequence afterRuns;
+  RunSequence beforeRuns;
 
   const UnitPath &pathOf(int dump) const {
     return placements.empty() ? llvmPathOf(dumps[dump - 1]) : placements[dump - 1].path;
@@ -75,15 +75,15 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
     own.placements = TRY(placeDumps(dumps, writer.pieces()));
   const PathOf pathOf = std::bind_front(&Analysed::pathOf, &own);
   own.stages = addStages(dumps, pathOf, wrappers, contents);
-  own.afterRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::After);
-  own.beforeRuns = Runs::of(own.stages, dumps, pathOf, number, Phase::Before);
+  own.afterRuns = RunSequence::of(own.stages, dumps, pathOf, number, Phase::After);
+  own.beforeRuns = RunSequence::of(own.stages, dumps, pathOf, number, Phase::Before);
   if (isNested(dumps.front())) {
     TRY(inferMlirVerdicts(own.stages, dumps, own.placements, writer, contents, stop));
     nestInnerCompiles(own.afterRuns, contents.names);
   } else {
     TRY(inferLlvmVerdicts(own.stages, dumps, writer.pieces(), contents, stop));
   }
-  for (const Runs *runs : {&own.afterRuns, &own.beforeRuns}) {
+  for (const RunSequence *runs : {&own.afterRuns, &own.beforeRuns}) {
     TRY(accountForWrappers(*runs, wrappers, writer.pieces(), contents.names));
     doubtRestarts(*runs, contents.names);
   }
@@ -107,8 +107,8 @@ Result<Analysed> analyzeCompilation(Compilation dumps, int number, const Wrapper
 
 /// The parts of a split input may have been told apart only here and there, or a little too late.
 void doubtRestartsInLog(std::span<const Analysed> compilations, Advice advice, NamePool &names) {
-  Runs after{.phase = Phase::After, .advice = advice};
-  Runs before{.phase = Phase::Before, .advice = advice};
+  RunSequence after{.phase = Phase::After, .advice = advice};
+  RunSequence before{.phase = Phase::Before, .advice = advice};
   for (const Analysed &each : compilations) {
     after.all.insert(after.all.end(), each.afterRuns.all.begin(), each.afterRuns.all.end());
     before.all.insert(before.all.end(), each.beforeRuns.all.rbegin(), each.beforeRuns.all.rend());

@@ -12,18 +12,20 @@
 namespace irscope {
 namespace {
 
-bool mayHaveChanged(const Run *run) {
+bool mayHaveChanged(const PassRun *run) {
   return run->stage->verdict != Verdict::NoOp;
 }
 
 /// At module scope, a nested run is known only to lie somewhere in the root.
-UnitPath placeOf(const Run &run) {
+UnitPath placeOf(const PassRun &run) {
   return run.isOnRoot() ? UnitPath() : run.path->empty() ? UnitPath{0} : *run.path;
 }
 
 /// The last runs of one pass.
 RunList tailOf(const RunList &runs) {
-  const auto isOther = [&](const Run *run) { return run->stage->pass != runs.back()->stage->pass; };
+  const auto isOther = [&](const PassRun *run) {
+    return run->stage->pass != runs.back()->stage->pass;
+  };
   return {std::ranges::find_if(runs | std::views::reverse, isOther).base(), runs.end()};
 }
 
@@ -42,11 +44,11 @@ RunList roundStartsOf(const RunList &runs) {
 
 class WrapperAccount {
 public:
-  WrapperAccount(const Runs &runs, const WrapperTable &wrappers, const PieceStore &pieces,
+  WrapperAccount(const RunSequence &runs, const WrapperTable &wrappers, const PieceStore &pieces,
                  NamePool &names)
       : runs_(runs), wrappers_(wrappers), pieces_(pieces), names_(names) {}
 
-  Result<void> take(const Run &run) {
+  Result<void> take(const PassRun &run) {
     UnitPath place = placeOf(run);
     Scope &scope = scopes_[place];
     if (runs_.isInferred(run))
@@ -75,7 +77,7 @@ private:
     bool hasStrayEdit = false;
   };
 
-  Result<void> settle(const Run &run, Scope &scope) {
+  Result<void> settle(const PassRun &run, Scope &scope) {
     const bool hasNestedChange = std::ranges::any_of(scope.within, mayHaveChanged);
     std::optional<WrapperKind> kind = wrappers_.find(run.stage->pass, run.stage->argument);
     if (std::exchange(scope.hasStrayEdit, false) && !kind)
@@ -106,11 +108,11 @@ private:
 
   /// A pass manager runs a nested pass on all units of a kind alike. So where the last one ran on
   /// only some of them, something else ran it.
-  Result<bool> isUneven(const Run &run, const RunList &within) const {
+  Result<bool> isUneven(const PassRun &run, const RunList &within) const {
     const StageDraft &last = *within.back()->stage;
     const bool nests = irLanguage(last.language).nestsOperations();
     // LLVM walks its call graph in no fixed way, and its older headers do not give the scope.
-    const auto obscures = [&](const Run *each) {
+    const auto obscures = [&](const PassRun *each) {
       return each->stage->wrapper || each->stage->failed ||
              (!nests && each->stage->operation == llvm_unit::scc);
     };
@@ -118,7 +120,7 @@ private:
         (!nests && within.back()->dump->header.operation != llvm_unit::function))
       return false;
     std::map<std::string_view, size_t> counts;
-    for (const Run *each : within)
+    for (const PassRun *each : within)
       if (each->stage->pass == last.pass && each->stage->operation == last.operation)
         ++counts[each->stage->symbol];
     const auto isOfKind = [&](const UnitPtr &unit) {
@@ -146,7 +148,7 @@ private:
   }
 
   /// For a wrapper that follows changes which may be its children's.
-  void qualify(const Run &wrapper, WrapperKind kind) {
+  void qualify(const PassRun &wrapper, WrapperKind kind) {
     wrapper.stage->wrapper = true;
     if (wrapper.stage->verdict != Verdict::NoOp)
       return;
@@ -157,8 +159,8 @@ private:
       runs_.doubt(wrapper, "it runs other passes, under which its own edits may show", names_);
   }
 
-  void doubtChildren(const Run &wrapper, const RunList &children) {
-    for (const Run *child : children)
+  void doubtChildren(const PassRun &wrapper, const RunList &children) {
+    for (const PassRun *child : children)
       if (child->stage->verdict == Verdict::Changed && runs_.isInferred(*child))
         runs_.doubt(*child,
                     fmt::format("the IR differs, but that may be the work of {}, which seems to "
@@ -167,7 +169,7 @@ private:
                     names_);
   }
 
-  const Runs &runs_;
+  const RunSequence &runs_;
   const WrapperTable &wrappers_;
   const PieceStore &pieces_;
   NamePool &names_;
@@ -176,14 +178,14 @@ private:
 
 /// A wrapper may set an attribute on its container for the time that it runs. That shows as a
 /// change under the first child of each round, and again where the wrapper removes it.
-void noteMarks(const Runs &runs, NamePool &names) {
+void noteMarks(const RunSequence &runs, NamePool &names) {
   struct Container {
     RunList runs;
     /// The last of them with each head and tail.
     std::map<std::pair<PieceId, PieceId>, size_t> lastWith;
   };
   std::map<UnitPath, Container> containers;
-  for (const Run &run : runs.all) {
+  for (const PassRun &run : runs.all) {
     const UnitPtr &unit = run.dump->body->unit;
     if (!unit || !unit->has(Unit::Container) || !irLanguage(run.stage->language).nestsOperations())
       continue;
@@ -207,11 +209,11 @@ void noteMarks(const Runs &runs, NamePool &names) {
 
 } // namespace
 
-Result<void> accountForWrappers(const Runs &runs, const WrapperTable &wrappers,
+Result<void> accountForWrappers(const RunSequence &runs, const WrapperTable &wrappers,
                                 const PieceStore &pieces, NamePool &names) {
   noteMarks(runs, names);
   WrapperAccount account(runs, wrappers, pieces, names);
-  for (const Run &run : runs.all)
+  for (const PassRun &run : runs.all)
     TRY(account.take(run));
   return {};
 }

@@ -17,7 +17,7 @@ constexpr size_t maxRepeatsInPipeline = 8;
 struct Step {
   Name pass, options, operation;
 
-  explicit Step(const Run *run)
+  explicit Step(const PassRun *run)
       : pass(run->stage->pass), options(run->stage->options), operation(run->stage->operation) {}
   auto operator<=>(const Step &) const = default;
 };
@@ -43,13 +43,13 @@ std::vector<size_t> periodsOf(const RunList &runs, bool isCut, const Same &same)
   return periods;
 }
 
-bool isSameStep(const Run *a, const Run *b) {
+bool isSameStep(const PassRun *a, const PassRun *b) {
   return Step(a) == Step(b);
 }
 
 /// For a log with no run on the root, where each unit's own runs are all that there is to go by.
 RunList restartsOfUnits(const RunList &runs, bool isCut) {
-  const auto isSameRun = [](const Run *a, const Run *b) {
+  const auto isSameRun = [](const PassRun *a, const PassRun *b) {
     return isSameStep(a, b) && unitOf(a) == unitOf(b);
   };
   // LLVM has no split input, and often runs one list of passes twice on a function.
@@ -80,7 +80,7 @@ RunList restartsOfUnits(const RunList &runs, bool isCut) {
 class RootRuns {
 public:
   explicit RootRuns(const RunList &runs) : gaps_(1) {
-    for (const Run *run : runs) {
+    for (const PassRun *run : runs) {
       (run->isOnRoot() ? roots_ : gaps_.back().runs).push_back(run);
       if (run->isOnRoot())
         gaps_.emplace_back();
@@ -109,7 +109,7 @@ private:
   };
 
   /// Whether the step would have found a unit to run on.
-  static bool reaches(const Step &step, const Run *root) {
+  static bool reaches(const Step &step, const PassRun *root) {
     const UnitPtr &module = root->dump->body->unit;
     bool found = !module;
     if (module)
@@ -122,7 +122,7 @@ private:
   }
 
   /// Whether the steps of one gap ran in another, as far as they would have on `root`.
-  bool recur(size_t gap, size_t other, const Run *root) const {
+  bool recur(size_t gap, size_t other, const PassRun *root) const {
     return precedesWrapper(gap) || std::ranges::all_of(gaps_[gap].steps, [&](const Step &step) {
              return gaps_[other].steps.contains(step) || !reaches(step, root);
            });
@@ -159,7 +159,7 @@ private:
   static size_t mostOnOneUnit(const RunList &runs) {
     std::map<UnitKey, size_t> counts;
     size_t most = 0;
-    for (const Run *run : runs)
+    for (const PassRun *run : runs)
       most = std::max(most, ++counts[unitOf(run)]);
     return most;
   }
@@ -169,11 +169,11 @@ private:
   bool isPartedInPlace(size_t gap) const {
     const int next = roots_[gap]->compilation;
     const RunList &runs = gaps_[gap].runs;
-    const auto cut = std::ranges::find(runs, next, &Run::compilation);
+    const auto cut = std::ranges::find(runs, next, &PassRun::compilation);
     const auto isLike = [](const Gap &end, const RunList &own) {
       return mostOnOneUnit(own) <= end.mostOnOneUnit &&
              std::ranges::all_of(own,
-                                 [&](const Run *run) { return end.steps.contains(Step(run)); });
+                                 [&](const PassRun *run) { return end.steps.contains(Step(run)); });
     };
     return roots_[gap - 1]->compilation != next && isLike(gaps_.back(), {runs.begin(), cut}) &&
            isLike(gaps_.front(), {cut, runs.end()});
@@ -182,14 +182,14 @@ private:
   RunList restartsEvery(size_t period) const {
     std::set<UnitKey> seen;
     std::set<Step> opening;
-    for (const Run *run : gaps_.front().runs)
+    for (const PassRun *run : gaps_.front().runs)
       if (seen.insert(unitOf(run)).second)
         opening.emplace(run);
     RunList found;
     for (size_t gap = period; gap < roots_.size(); gap += period) {
       if (isPartedInPlace(gap))
         continue;
-      for (const Run *run : gaps_[gap].runs)
+      for (const PassRun *run : gaps_[gap].runs)
         if (opening.contains(Step(run)) || !isAtAnEnd(Step(run)))
           found.push_back(run);
       found.push_back(roots_[gap]);
@@ -204,9 +204,9 @@ private:
 
 } // namespace
 
-void doubtRestarts(const Runs &runs, NamePool &names) {
+void doubtRestarts(const RunSequence &runs, NamePool &names) {
   RunList steady;
-  for (const Run &run : runs.all) {
+  for (const PassRun &run : runs.all) {
     // `-print-changed` gives the compiler's own word, and marks where each compile starts.
     if (run.dump->header.effect == Effect::Unchanged)
       return;
@@ -216,10 +216,11 @@ void doubtRestarts(const Runs &runs, NamePool &names) {
   }
   if (steady.empty())
     return;
-  const bool isCut = runs.phase == Phase::After &&
-                     std::ranges::any_of(steady, [](const Run *run) { return run->stage->failed; });
+  const bool isCut =
+      runs.phase == Phase::After &&
+      std::ranges::any_of(steady, [](const PassRun *run) { return run->stage->failed; });
   const RootRuns roots(steady);
-  for (const Run *run : roots.empty() ? restartsOfUnits(steady, isCut) : roots.restarts(isCut))
+  for (const PassRun *run : roots.empty() ? restartsOfUnits(steady, isCut) : roots.restarts(isCut))
     if (runs.isInferred(*run) && run->stage->verdict != Verdict::Unknown)
       runs.doubt(*run,
                  runs.phase == Phase::After

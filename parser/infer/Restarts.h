@@ -8,6 +8,6 @@ namespace irscope {
 /// they look like one program under a pipeline that repeats. Wherever both readings fit, this makes
 /// `unknown` each verdict that rests on a dump from the other side of the possible boundary. The
 /// runs may be of several compilations, since only the whole log may show the pipeline repeat.
-void doubtRestarts(const Runs &runs, NamePool &names);
+void doubtRestarts(const RunSequence &runs, NamePool &names);
 
 } // namespace irscope

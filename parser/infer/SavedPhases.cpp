@@ -1,6 +1,6 @@
 #include "parser/infer/SavedPhases.h"
 
-#include "core/query/equivalence/MlirComparer.h"
+#include "core/query/equivalence/mlir/MlirComparer.h"
 #include "core/trace/VerdictDraft.h"
 
 namespace irscope {

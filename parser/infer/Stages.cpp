@@ -31,13 +31,13 @@ StageDraft describe(const LoggedDump &dump, NamePool &names) {
 void pairDumps(std::span<const LoggedDump> dumps, const PathOf &pathOf,
                std::span<StageDraft> stages) {
   // MLIR's threads interleave runs, so a Before dump waits under its unit as well as its pass.
-  using Run = std::tuple<Name, Name, Name, UnitPath>;
-  std::map<Run, std::vector<int>> waiting;
+  using RunKey = std::tuple<Name, Name, Name, UnitPath>;
+  std::map<RunKey, std::vector<int>> waiting;
   const auto waitingWith = [&](int number) -> std::vector<int> & {
     const DumpHeader &header = dumps[number - 1].header;
     return waiting[irLanguage(header.language).nestsOperations()
-                       ? Run{header.pass, header.operation, header.symbol, pathOf(number)}
-                       : Run{header.pass, {}, {}, {}}];
+                       ? RunKey{header.pass, header.operation, header.symbol, pathOf(number)}
+                       : RunKey{header.pass, {}, {}, {}}];
   };
   for (int number = 1; number <= std::ssize(dumps); ++number) {
     const DumpHeader &header = dumps[number - 1].header;

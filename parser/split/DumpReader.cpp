@@ -1,6 +1,6 @@
 #include "parser/split/DumpReader.h"
 
-#include "parser/split/LlvmSplitter.h"
+#include "parser/split/llvm/LlvmSplitter.h"
 
 namespace irscope {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/ir/IrLanguage.h"
-#include "parser/split/UnitSplitter.h"
+#include "parser/split/mlir/MlirSplitter.h"
 
 namespace irscope {
 

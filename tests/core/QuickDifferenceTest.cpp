@@ -1,4 +1,4 @@
-#include "core/query/equivalence/QuickDifference.h"
+#include "core/query/equivalence/llvm/QuickDifference.h"
 
 #include "core/ir/llvm/LlvmCanonical.h"
 

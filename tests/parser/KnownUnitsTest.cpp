@@ -1,7 +1,7 @@
 // Skipping the units that earlier dumps showed must change nothing.
 
 #include "core/support/Text.h"
-#include "parser/split/UnitSplitter.h"
+#include "parser/split/mlir/MlirSplitter.h"
 #include "tests/parser/Logs.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/equivalence/LlvmComparer.h"
+#include "core/query/equivalence/llvm/LlvmComparer.h"
 
 namespace irscope {
 

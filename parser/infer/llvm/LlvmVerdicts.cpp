@@ -3,7 +3,7 @@
 #include "parser/infer/llvm/FunctionHistory.h"
 #include "parser/infer/llvm/HiddenEdits.h"
 #include "parser/infer/llvm/LlvmRun.h"
-#include "parser/split/LlvmSplitter.h"
+#include "parser/split/llvm/LlvmSplitter.h"
 
 #include <algorithm>
 #include <array>

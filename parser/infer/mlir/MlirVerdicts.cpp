@@ -1,6 +1,6 @@
 #include "parser/infer/mlir/MlirVerdicts.h"
 
-#include "core/query/equivalence/MlirComparer.h"
+#include "core/query/equivalence/mlir/MlirComparer.h"
 #include "parser/infer/Advice.h"
 #include "parser/infer/mlir/NestedDumpUndo.h"
 #include "parser/infer/mlir/Similarity.h"

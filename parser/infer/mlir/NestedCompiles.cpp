@@ -10,7 +10,7 @@ namespace {
 constexpr size_t tellingPasses = 4;
 
 /// Whether the run may be on a module that is no lasting part of the program.
-bool isOnInnerModule(const Run &run) {
+bool isOnInnerModule(const PassRun &run) {
   const UnitPtr &unit = run.dump->body->unit;
   if (!run.path->empty() || !unit)
     return !unit || run.path->front() != 0;
@@ -21,9 +21,9 @@ bool isOnInnerModule(const Run &run) {
          });
 }
 
-bool startsOver(std::span<const Run> inner, const std::set<Name> &earlierPasses) {
+bool startsOver(std::span<const PassRun> inner, const std::set<Name> &earlierPasses) {
   std::set<Name> passes;
-  for (const Run &run : inner)
+  for (const PassRun &run : inner)
     if (passes.size() < tellingPasses)
       passes.insert(run.stage->pass);
   return passes.size() == tellingPasses && std::ranges::includes(earlierPasses, passes) &&
@@ -32,19 +32,22 @@ bool startsOver(std::span<const Run> inner, const std::set<Name> &earlierPasses)
 
 } // namespace
 
-void nestInnerCompiles(const Runs &runs, NamePool &names) {
+void nestInnerCompiles(const RunSequence &runs, NamePool &names) {
   std::set<Name> earlierPasses;
   for (auto next = runs.all.begin(); next != runs.all.end();) {
-    const std::span<const Run> inner(next, std::find_if_not(next, runs.all.end(), isOnInnerModule));
+    const std::span<const PassRun> inner(next,
+                                         std::find_if_not(next, runs.all.end(), isOnInnerModule));
     next += std::ssize(inner);
     if (next == runs.all.end())
       return;
-    const Run &outer = *next++;
-    const auto isOuterPass = [&](const Run &run) { return run.stage->pass == outer.stage->pass; };
+    const PassRun &outer = *next++;
+    const auto isOuterPass = [&](const PassRun &run) {
+      return run.stage->pass == outer.stage->pass;
+    };
     if (outer.isOnRoot() && startsOver(inner, earlierPasses) &&
         std::ranges::none_of(inner, isOuterPass)) {
       outer.stage->wrapper = true;
-      for (const Run &run : inner)
+      for (const PassRun &run : inner)
         if (run.stage->parent == 0)
           run.stage->parent = outer.stage->ownDump();
       if (runs.isInferred(inner.front()))

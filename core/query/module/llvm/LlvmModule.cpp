@@ -2,7 +2,7 @@
 
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/mlir/MlirLexer.h"
-#include "core/query/equivalence/LlvmComparer.h"
+#include "core/query/equivalence/llvm/LlvmComparer.h"
 #include "core/query/module/llvm/LoopSplice.h"
 #include "core/query/module/llvm/Unnumbered.h"
 #include "core/support/Text.h"

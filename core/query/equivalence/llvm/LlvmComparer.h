@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/equivalence/LlvmDifferences.h"
+#include "core/query/equivalence/llvm/LlvmDifferences.h"
 #include "core/trace/VerdictDraft.h"
 
 #include <array>

@@ -1,4 +1,4 @@
-#include "parser/split/LateBodies.h"
+#include "parser/split/mlir/LateBodies.h"
 
 #include "core/support/Text.h"
 #include "parser/split/BareIr.h"

@@ -1,4 +1,4 @@
-#include "parser/split/LlvmSplitter.h"
+#include "parser/split/llvm/LlvmSplitter.h"
 
 #include "core/ir/llvm/LlvmOutline.h"
 #include "core/support/Text.h"

@@ -1,4 +1,4 @@
-#include "parser/split/UnitSplitter.h"
+#include "parser/split/mlir/MlirSplitter.h"
 
 #include "core/ir/mlir/Definitions.h"
 

@@ -1,4 +1,4 @@
-#include "parser/split/KnownUnits.h"
+#include "parser/split/mlir/KnownUnits.h"
 
 #include "core/support/Indent.h"
 #include "core/support/Text.h"

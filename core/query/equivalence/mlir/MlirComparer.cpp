@@ -1,4 +1,4 @@
-#include "core/query/equivalence/MlirComparer.h"
+#include "core/query/equivalence/mlir/MlirComparer.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/trace/TraceWriter.h"
-#include "parser/split/KnownUnits.h"
+#include "parser/split/mlir/KnownUnits.h"
 
 namespace irscope {
 

@@ -1,7 +1,7 @@
-#include "core/query/equivalence/LlvmDifferences.h"
+#include "core/query/equivalence/llvm/LlvmDifferences.h"
 
 #include "core/ir/llvm/LlvmLexer.h"
-#include "core/query/equivalence/QuickDifference.h"
+#include "core/query/equivalence/llvm/QuickDifference.h"
 #include "core/support/Hash.h"
 #include "core/support/Parallel.h"
 #include "core/support/Text.h"

@@ -1,4 +1,4 @@
-#include "core/query/equivalence/LlvmComparer.h"
+#include "core/query/equivalence/llvm/LlvmComparer.h"
 
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/llvm/LlvmOutline.h"
