@@ -6,8 +6,6 @@
 #include "core/trace/TraceWriter.h"
 #include "parser/source/DumpFolder.h"
 
-#include <sys/stat.h>
-
 #include <fstream>
 
 namespace irscope {
@@ -17,6 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view readerDigest =
 #include "ReaderDigest.inc"
+#include "core/support/Files.h"
     ;
 
 bool isDatabase(const fs::path &path) {
@@ -25,20 +24,13 @@ bool isDatabase(const fs::path &path) {
   return Trace::hasSignature(start);
 }
 
-/// Changes with any file at or under `path`: no program can set the change time back.
+/// Changes with any file at or under `path`.
 uint64_t versionOf(const fs::path &path) {
-  const auto versionOfFile = [](const fs::path &file) {
-    struct stat status{};
-    stat(file.c_str(), &status);
-    return hashText(fmt::format("{} {} {}.{} {}.{} {}", status.st_ino, status.st_size,
-                                status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                                status.st_ctim.tv_sec, status.st_ctim.tv_nsec, file.string()));
-  };
-  uint64_t version = versionOfFile(path);
+  uint64_t version = hashText(stampOfFile(path));
   std::error_code notAFolder;
   if (fs::is_directory(path, notAFolder))
     for (const DumpFile &file : listDumpFolder(path).value_or(std::vector<DumpFile>()))
-      version = mixHash(version, versionOfFile(file.path));
+      version = mixHash(version, hashText(stampOfFile(file.path)));
   return version;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/support/OutputFiles.h"
 
+#include <sys/stat.h>
+
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -24,6 +26,13 @@ Result<void> writeFile(const std::filesystem::path &path, std::string_view bytes
   OutputFiles files;
   TRY(files.add(path, bytes));
   return files.commit();
+}
+
+std::string stampOfFile(const std::filesystem::path &file) {
+  struct stat status{};
+  stat(file.c_str(), &status);
+  return fmt::format("{} {} {} {}.{}\n", file.string(), status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 } // namespace irscope

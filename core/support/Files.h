@@ -15,4 +15,7 @@ Result<std::string> readFile(const std::filesystem::path &path);
 /// with Environment, naming the file and the system's reason.
 Result<void> writeFile(const std::filesystem::path &path, std::string_view bytes);
 
+/// Changes whenever the file does: no program can set its change time back.
+std::string stampOfFile(const std::filesystem::path &file);
+
 } // namespace irscope

@@ -7,7 +7,8 @@
 
 namespace irscope {
 
-Result<void> inParallel(size_t count, const std::function<Result<void>(size_t)> &work) {
+Result<void> inParallel(size_t count, const std::function<Result<void>(size_t)> &work,
+                        size_t width) {
   std::atomic<size_t> next = 0;
   const auto takeTurns = [&]() -> Result<void> {
     for (size_t number = next++; number < count; number = next++)
@@ -18,7 +19,7 @@ Result<void> inParallel(size_t count, const std::function<Result<void>(size_t)> 
     return {};
   };
   std::vector<std::future<Result<void>>> others;
-  while (others.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency()))
+  while (others.size() + 1 < std::min(count, width))
     others.push_back(std::async(std::launch::async, takeTurns));
   TRY(takeTurns());
   for (std::future<Result<void>> &other : others)

@@ -8,6 +8,10 @@
 
 namespace irscope {
 
+inline bool isDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 /// The lines of `text`, without their line ends. A final line end starts no further line.
 std::vector<std::string_view> splitLines(std::string_view text);
 

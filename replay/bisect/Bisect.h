@@ -210,8 +210,8 @@ struct BisectRequest {
   std::optional<int> to;
   /// Where compiled stages and results are kept; empty to keep nothing.
   std::filesystem::path cacheFolder;
-  /// Called as each stage's status becomes known, on the thread that called bisect(). A stage may
-  /// be told again with another status.
+  /// Called as each stage's status becomes known, on any thread but on one at a time. A stage
+  /// may be told again with another status.
   std::function<void(const std::string &entry, const StageCheck &)> onStage;
 };
 

@@ -1,5 +1,6 @@
 #include "replay/bisect/EntryBisector.h"
 
+#include "core/support/Parallel.h"
 #include "replay/bisect/StageRunner.h"
 
 #include <algorithm>
@@ -36,13 +37,15 @@ public:
 
 private:
   Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) override {
-    std::vector<RunResult> found;
-    TRY(forEachInParallel(
-        positions.size(), executor_.width(),
-        [&](size_t i) { return runner_.tryPoint(points_[positions[i]]); },
-        [&](size_t i, RunResult result) {
-          found.push_back(told(positions[i], std::move(result)));
-        }));
+    std::vector<RunResult> found(positions.size());
+    std::mutex telling;
+    const auto run = [&](size_t i) -> Result<void> {
+      RunResult result = TRY(runner_.tryPoint(points_[positions[i]]));
+      const std::scoped_lock lock(telling);
+      found[i] = told(positions[i], std::move(result));
+      return {};
+    };
+    TRY(inParallel(positions.size(), run, executor_.width()));
     return found;
   }
 

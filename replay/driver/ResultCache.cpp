@@ -1,8 +1,7 @@
 #include "replay/driver/ResultCache.h"
 
+#include "core/support/Files.h"
 #include "core/support/Hash.h"
-
-#include <sys/stat.h>
 
 namespace irscope {
 namespace {
@@ -12,14 +11,6 @@ namespace fs = std::filesystem;
 std::string digestOf(std::string_view bytes) {
   const ContentHash hash = ContentHash::of(bytes);
   return fmt::format("{:016x}{:016x}", hash.high, hash.low);
-}
-
-/// No program can set a file's change time back.
-std::string stampOfFile(const fs::path &file) {
-  struct stat status{};
-  stat(file.c_str(), &status);
-  return fmt::format("{} {} {} {}.{}\n", file.string(), status.st_ino, status.st_size,
-                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string stampOf(const fs::path &path) {

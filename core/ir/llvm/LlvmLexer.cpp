@@ -3,6 +3,7 @@
 #include "core/ir/Elements.h"
 #include "core/ir/Space.h"
 #include "core/support/Reserve.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 #include <array>
@@ -12,10 +13,6 @@ namespace irscope {
 namespace {
 
 constexpr std::string_view oldLabel = "; <label>:";
-
-bool isDigit(char c) {
-  return c >= '0' && c <= '9';
-}
 
 constexpr std::array<bool, 256> nameParts = [] {
   std::array<bool, 256> parts{};

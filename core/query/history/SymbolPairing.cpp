@@ -16,10 +16,6 @@ namespace {
 
 using Ids = std::vector<SymbolId>;
 
-bool isDigit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /// `main_dispatch`, 3 and `_matmul_8x8x8_f32`.
 struct NumberedName {
   std::string_view stem;
