@@ -1,6 +1,7 @@
 #include "parser/OpenTrace.h"
 
 #include "core/support/CacheFolder.h"
+#include "core/support/Files.h"
 #include "core/support/Hash.h"
 #include "core/support/UserFolders.h"
 #include "core/trace/TraceWriter.h"
@@ -15,7 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view readerDigest =
 #include "ReaderDigest.inc"
-#include "core/support/Files.h"
     ;
 
 bool isDatabase(const fs::path &path) {
