@@ -1,17 +1,17 @@
 #include "ui/ExportActions.h"
 
-#include "actions/HtmlReport.h"
-#include "actions/PrunedPipeline.h"
-#include "actions/Reproducer.h"
-#include "actions/StageFiles.h"
+#include "actions/LoadedLog.h"
+#include "actions/export/HtmlReport.h"
+#include "actions/export/PrunedPipeline.h"
+#include "actions/export/Reproducer.h"
+#include "actions/export/StageFiles.h"
+#include "actions/replay/ReplayFiles.h"
 #include "core/query/module/StageText.h"
 #include "parser/Ingest.h"
 #include "replay/bundle/Container.h"
 #include "replay/driver/Doctor.h"
 #include "replay/driver/PassNames.h"
-#include "replay/driver/ReplayFiles.h"
 #include "replay/driver/Reprinter.h"
-#include "ui/LazyHistory.h"
 #include "ui/common/PlainText.h"
 
 #include <QFileDialog>

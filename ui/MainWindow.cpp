@@ -1,7 +1,7 @@
 #include "ui/MainWindow.h"
 
+#include "actions/replay/ReplayFiles.h"
 #include "core/support/ShellWords.h"
-#include "replay/driver/ReplayFiles.h"
 #include "ui/ExportActions.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"

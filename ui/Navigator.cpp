@@ -1,6 +1,6 @@
 #include "ui/Navigator.h"
 
-#include "ui/LazyHistory.h"
+#include "actions/LoadedLog.h"
 
 namespace irscope::ui {
 

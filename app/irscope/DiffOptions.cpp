@@ -1,6 +1,6 @@
 #include "app/irscope/DiffOptions.h"
 
-#include "app/irscope/DiffPrinter.h"
+#include "actions/text/DiffFormat.h"
 
 #include <nlohmann/json.hpp>
 #include <sys/ioctl.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 #include "app/irscope/Console.h"
 
 namespace irscope {

@@ -1,7 +1,7 @@
 #include "ui/replay/BisectForm.h"
 
+#include "actions/replay/BisectOptions.h"
 #include "core/support/ShellWords.h"
-#include "replay/bisect/BisectOptions.h"
 #include "ui/common/Widgets.h"
 
 #include <QCheckBox>

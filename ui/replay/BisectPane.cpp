@@ -1,7 +1,7 @@
 #include "ui/replay/BisectPane.h"
 
+#include "actions/replay/BisectAdvice.h"
 #include "core/support/UserFolders.h"
-#include "replay/bisect/BisectAdvice.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/PlainText.h"

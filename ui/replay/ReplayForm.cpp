@@ -1,7 +1,7 @@
 #include "ui/replay/ReplayForm.h"
 
+#include "actions/replay/ReplayFiles.h"
 #include "core/support/ShellWords.h"
-#include "replay/driver/ReplayFiles.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Settings.h"
 #include "ui/common/Theme.h"

@@ -1,6 +1,6 @@
 #include "ui/reports/CountsPane.h"
 
-#include "ui/LazyHistory.h"
+#include "actions/LoadedLog.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"

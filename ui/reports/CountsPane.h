@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actions/OperationCounts.h"
+#include "actions/history/StatsAction.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {

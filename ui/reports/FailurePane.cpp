@@ -1,8 +1,8 @@
 #include "ui/reports/FailurePane.h"
 
-#include "actions/ExplanationText.h"
+#include "actions/LoadedLog.h"
+#include "actions/history/ExplanationText.h"
 #include "core/support/Text.h"
-#include "ui/LazyHistory.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
 #include "ui/stages/StageWords.h"

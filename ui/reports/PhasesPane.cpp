@@ -1,7 +1,7 @@
 #include "ui/reports/PhasesPane.h"
 
-#include "actions/Words.h"
-#include "ui/LazyHistory.h"
+#include "actions/LoadedLog.h"
+#include "actions/text/Words.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"

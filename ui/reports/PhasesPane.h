@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actions/LogOutline.h"
+#include "actions/stages/LogOutline.h"
 #include "ui/common/Pane.h"
 #include "ui/stages/TypedFilter.h"
 

@@ -1,7 +1,7 @@
 #include "ui/stages/StagePane.h"
 
+#include "actions/LoadedLog.h"
 #include "core/query/history/Blame.h"
-#include "ui/LazyHistory.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/PlainText.h"

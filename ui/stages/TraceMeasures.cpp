@@ -1,8 +1,8 @@
 #include "ui/stages/TraceMeasures.h"
 
+#include "actions/LoadedLog.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/OpCounts.h"
-#include "ui/LazyHistory.h"
 #include "ui/Navigator.h"
 #include "ui/common/PlainText.h"
 

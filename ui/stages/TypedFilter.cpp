@@ -1,9 +1,9 @@
 #include "ui/stages/TypedFilter.h"
 
-#include "actions/StageFilter.h"
+#include "actions/LoadedLog.h"
+#include "actions/stages/StageFilter.h"
 #include "core/ir/Demangle.h"
 #include "core/support/Text.h"
-#include "ui/LazyHistory.h"
 #include "ui/common/PlainText.h"
 
 #include <QRegularExpression>

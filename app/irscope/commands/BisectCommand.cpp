@@ -1,11 +1,11 @@
+#include "actions/replay/BisectOptions.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/StatusLine.h"
-#include "app/irscope/commands/BisectReport.h"
+#include "app/irscope/commands/BisectText.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "core/ir/Demangle.h"
 #include "core/support/UserFolders.h"
-#include "replay/bisect/BisectOptions.h"
 
 #include <algorithm>
 #include <set>

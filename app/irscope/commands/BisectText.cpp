@@ -1,9 +1,9 @@
+#include "app/irscope/commands/BisectText.h"
+#include "actions/replay/BisectAdvice.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
-#include "app/irscope/commands/BisectReport.h"
 #include "core/support/Text.h"
-#include "replay/bisect/BisectAdvice.h"
 #include "replay/bundle/ExportedGlobals.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
+#include "actions/replay/ReplayFiles.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "replay/bundle/Container.h"
-#include "replay/driver/ReplayFiles.h"
 
 #include <nlohmann/json.hpp>
 

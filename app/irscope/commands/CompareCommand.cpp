@@ -1,5 +1,5 @@
-#include "actions/ComparisonText.h"
-#include "actions/ExplanationText.h"
+#include "actions/history/ComparisonText.h"
+#include "actions/history/ExplanationText.h"
 #include "app/irscope/DiffOptions.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"

@@ -1,4 +1,4 @@
-#include "actions/ExplanationText.h"
+#include "actions/history/ExplanationText.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"

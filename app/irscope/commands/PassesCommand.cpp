@@ -1,9 +1,9 @@
-#include "actions/StageFilter.h"
+#include "actions/stages/StageFilter.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "app/irscope/commands/OutlineReport.h"
+#include "app/irscope/commands/OutlineText.h"
 
 #include <nlohmann/json.hpp>
 

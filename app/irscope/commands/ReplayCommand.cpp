@@ -1,3 +1,4 @@
+#include "actions/replay/ReplayFiles.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/StatusLine.h"
@@ -5,7 +6,6 @@
 #include "app/irscope/commands/EditOption.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "app/irscope/commands/ReplayText.h"
-#include "replay/driver/ReplayFiles.h"
 
 namespace irscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/irscope/commands/ReplayText.h"
 
+#include "actions/json/ComparisonJson.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/commands/ComparisonJson.h"
 #include "core/support/Text.h"
 #include "replay/driver/Arguments.h"
 

@@ -1,4 +1,4 @@
-#include "actions/OperationCounts.h"
+#include "actions/history/StatsAction.h"
 #include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"

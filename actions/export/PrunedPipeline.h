@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actions/PassRuns.h"
+#include "actions/export/PassRuns.h"
 
 namespace irscope {
 

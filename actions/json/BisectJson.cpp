@@ -1,7 +1,7 @@
-#include "app/irscope/DiffPrinter.h"
+#include "actions/json/ComparisonJson.h"
+#include "actions/text/DiffFormat.h"
 #include "app/irscope/StageReport.h"
-#include "app/irscope/commands/BisectReport.h"
-#include "app/irscope/commands/ComparisonJson.h"
+#include "app/irscope/commands/BisectText.h"
 
 #include <nlohmann/json.hpp>
 

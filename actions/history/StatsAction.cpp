@@ -1,4 +1,4 @@
-#include "actions/OperationCounts.h"
+#include "actions/history/StatsAction.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "actions/LogOutline.h"
+#include "actions/stages/LogOutline.h"
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
 #include "core/query/history/Phases.h"

@@ -1,6 +1,6 @@
-#include "app/irscope/commands/OutlineReport.h"
+#include "app/irscope/commands/OutlineText.h"
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 #include "app/irscope/Table.h"
 #include "core/ir/Demangle.h"
 

@@ -1,4 +1,4 @@
-#include "replay/driver/ReplayFiles.h"
+#include "actions/replay/ReplayFiles.h"
 
 #include "replay/bundle/Npy.h"
 

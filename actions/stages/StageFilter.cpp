@@ -1,4 +1,4 @@
-#include "actions/StageFilter.h"
+#include "actions/stages/StageFilter.h"
 
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"

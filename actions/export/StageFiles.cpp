@@ -1,6 +1,6 @@
-#include "actions/StageFiles.h"
+#include "actions/export/StageFiles.h"
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "app/irscope/commands/ComparisonJson.h"
+#include "actions/json/ComparisonJson.h"
 
 namespace irscope {
 

@@ -1,4 +1,4 @@
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 
 #include "core/ir/Demangle.h"
 

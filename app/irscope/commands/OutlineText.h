@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actions/LogOutline.h"
+#include "actions/stages/LogOutline.h"
 #include "app/irscope/Console.h"
 
 namespace irscope {

@@ -1,7 +1,7 @@
-#include "actions/HtmlReport.h"
+#include "actions/export/HtmlReport.h"
 
-#include "actions/ExplanationText.h"
-#include "actions/Words.h"
+#include "actions/history/ExplanationText.h"
+#include "actions/text/Words.h"
 #include "core/query/diff/Hunks.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/PassTotals.h"

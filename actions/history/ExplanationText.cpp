@@ -1,6 +1,6 @@
-#include "actions/ExplanationText.h"
+#include "actions/history/ExplanationText.h"
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 
 #include <fmt/ranges.h>
 

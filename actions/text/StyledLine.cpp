@@ -1,4 +1,4 @@
-#include "app/irscope/StyledLine.h"
+#include "actions/text/StyledLine.h"
 
 #include "core/support/Text.h"
 

@@ -1,4 +1,4 @@
-#include "actions/Reproducer.h"
+#include "actions/export/Reproducer.h"
 
 #include "core/query/module/StageText.h"
 

@@ -1,4 +1,4 @@
-#include "actions/PassRuns.h"
+#include "actions/export/PassRuns.h"
 
 #include "core/ir/OperationNames.h"
 #include "core/trace/LlvmUnits.h"

@@ -1,4 +1,4 @@
-#include "replay/bisect/BisectOptions.h"
+#include "actions/replay/BisectOptions.h"
 
 #include "replay/bundle/Numbers.h"
 #include "replay/driver/Arguments.h"

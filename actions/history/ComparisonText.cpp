@@ -1,6 +1,6 @@
-#include "actions/ComparisonText.h"
+#include "actions/history/ComparisonText.h"
 
-#include "actions/Words.h"
+#include "actions/text/Words.h"
 #include "core/ir/BriefName.h"
 
 #include <fmt/ranges.h>

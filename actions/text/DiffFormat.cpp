@@ -1,6 +1,6 @@
-#include "app/irscope/DiffPrinter.h"
+#include "actions/text/DiffFormat.h"
 
-#include "app/irscope/StyledLine.h"
+#include "actions/text/StyledLine.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "actions/PrunedPipeline.h"
+#include "actions/export/PrunedPipeline.h"
 
 #include "core/query/diff/Align.h"
 #include "core/support/Hash.h"

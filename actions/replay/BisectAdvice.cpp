@@ -1,4 +1,4 @@
-#include "replay/bisect/BisectAdvice.h"
+#include "actions/replay/BisectAdvice.h"
 
 #include "replay/bisect/Wording.h"
 

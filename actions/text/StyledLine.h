@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/irscope/DiffPrinter.h"
+#include "actions/text/DiffFormat.h"
 
 #include <deque>
 
