@@ -291,11 +291,11 @@ ArrayComparison compareArrays(const Array &expected, const Array &actual,
   return ArrayComparer(expected, actual, options).run();
 }
 
-std::vector<bool> differingElements(const Array &expected, const Array &actual) {
+std::vector<bool> differingElements(const Array &expected, const Array &actual,
+                                    const CompareOptions &options) {
   std::vector<bool> differing(actual.elementCount(), true);
   if (actual.type != expected.type || actual.shape != expected.shape)
     return differing;
-  const CompareOptions options;
   ArrayComparer comparer(expected, actual, options);
   for (size_t position = 0; position < differing.size(); ++position)
     differing[position] = comparer.differs(position);

@@ -70,7 +70,8 @@ ArrayComparison compareArrays(const Array &expected, const Array &actual,
                               const CompareOptions &options = {});
 
 /// For each element of `actual`, whether compareArrays() counts it as differing.
-std::vector<bool> differingElements(const Array &expected, const Array &actual);
+std::vector<bool> differingElements(const Array &expected, const Array &actual,
+                                    const CompareOptions &options = {});
 
 /// `[2, 0]` for a row-major position; empty for a scalar.
 std::string formatIndices(const std::vector<int64_t> &shape, size_t position);
