@@ -1,1 +1,2 @@
-irscope_library(irscope_actions irscope_bisect irscope_parser PRIVATE Qt6::Core)
+irscope_library(irscope_actions irscope_bisect
+  PRIVATE irscope_parser Qt6::Core nlohmann_json::nlohmann_json)

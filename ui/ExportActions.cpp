@@ -1,17 +1,11 @@
 #include "ui/ExportActions.h"
 
-#include "actions/LoadedLog.h"
-#include "actions/export/HtmlReport.h"
-#include "actions/export/PrunedPipeline.h"
-#include "actions/export/Reproducer.h"
-#include "actions/export/StageFiles.h"
-#include "actions/replay/ReplayFiles.h"
-#include "core/query/module/StageText.h"
-#include "parser/Ingest.h"
-#include "replay/bundle/Container.h"
-#include "replay/driver/Doctor.h"
-#include "replay/driver/PassNames.h"
-#include "replay/driver/Reprinter.h"
+#include "actions/export/Exports.h"
+#include "actions/replay/BundleAction.h"
+#include "actions/replay/DoctorAction.h"
+#include "actions/replay/ReplayAction.h"
+#include "actions/stages/ShowAction.h"
+#include "actions/text/Words.h"
 #include "ui/common/PlainText.h"
 
 #include <QFileDialog>
@@ -22,97 +16,80 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using SharedHistory = std::shared_ptr<LazyHistory>;
+using Saved = Result<Answer<std::string>>;
 
-std::string sentencesOf(const std::vector<std::string> &clauses) {
-  std::string sentences;
-  for (const std::string &clause : clauses)
-    sentences += sentence(clause).toStdString() + ' ';
-  return sentences;
+template <typename T> Saved saved(const Answer<T> &answer, std::string remark = {}) {
+  return Answer<std::string>{std::move(remark), answer.status, answer.caveats};
 }
 
-Result<std::string> writeReport(const SharedHistory &log, OutputFiles &output, const fs::path &file,
-                                const std::stop_token &stop) {
-  TRY(output.add(file, TRY(makeHtmlReport(log->trace(), *TRY(log->get(stop)), stop))));
-  return {};
+Saved writeReport(const LoadedLog &log, const Destination &file, const std::stop_token &stop) {
+  const auto answer = TRY(exportHtml(log, stop));
+  TRY(saveText(file, answer.value));
+  return saved(answer);
 }
 
-Result<std::string> writeStage(const SharedTrace &trace, int stage, OutputFiles &output,
-                               const fs::path &file, const std::stop_token & /*stop*/) {
-  TRY(output.add(file, TRY(stageText(*trace, stage, Side::After, Extent::Whole))));
-  return {};
+Saved writeStage(const LoadedLog &log, int stage, const Destination &file,
+                 const std::stop_token & /*stop*/) {
+  const auto answer = TRY(showStage(log.trace(), {.stage = stage, .extent = Extent::Whole}));
+  TRY(saveText(file, answer.value.text));
+  return saved(answer);
 }
 
-Result<std::string> writeStages(const SharedTrace &trace, StageFileOptions options,
-                                OutputFiles &output, const fs::path &folder,
-                                const std::stop_token &stop) {
-  return counted(TRY(addStageFiles(output, *trace, folder, options, stop)).size(), "file", "files")
-      .toStdString();
+Saved writeReproducer(const LoadedLog &log, const ReproducerRequest &request,
+                      const Destination &file, const std::stop_token &stop) {
+  const auto answer = TRY(exportReproducer(log, request, stop));
+  TRY(saveText(file, answer.value.reproducer.text));
+  return saved(answer);
 }
 
-Result<std::string> writePlainLog(const SharedTrace &trace, OutputFiles &output,
-                                  const fs::path &file, const std::stop_token & /*stop*/) {
-  TRY(output.addStream(file, std::bind_front(&Trace::exportLog, trace)));
-  return {};
+Saved writePipelines(const LoadedLog &log, const fs::path &programFolder, const Destination &file,
+                     const std::stop_token &stop) {
+  const auto answer = TRY(exportPipelines(log, programFolder, stop));
+  TRY(saveText(file, scriptOf(answer.value)));
+  return saved(answer);
 }
 
-Result<std::string> writeTrace(const LogFiles &files, const fs::path &programFolder,
-                               OutputFiles & /*output*/, const fs::path &file,
-                               const std::stop_token &stop) {
-  TRY(ingest(
-      files.log.toStdString(), file,
-      {.stop = stop, .input = files.input.toStdString(), .reprint = reprinterOf(programFolder)}));
-  return {};
+Saved writeStages(const LoadedLog &log, StageFileOptions options, const Destination &folder,
+                  const std::stop_token &stop) {
+  const auto answer = TRY(exportStages(log.trace(), options, folder, stop));
+  return saved(answer, countOf(answer.value.files.size(), "file"));
 }
 
-Result<std::string> writeBundle(const SharedTrace &trace, int stage,
-                                const Result<ReplayRequest> &asked, OutputFiles &output,
-                                const fs::path &file, const std::stop_token &stop) {
-  ReplayRequest request = TRY(asked);
-  request.compile.stage = stage;
-  request.compile.stop = stop;
-  const Job job = TRY(prepareJob(*trace, request));
-  TRY(output.add(file, encodeJob(job)));
-  return sentencesOf(messagesOf(job.bundle.caveats)) + sentencesOf(job.bundle.warnings);
+Saved writeLog(const LoadedLog &log, const Destination &file, const std::stop_token & /*stop*/) {
+  return saved(TRY(exportLog(log.trace(), file)));
 }
 
-Result<PassRuns> runsOf(LazyHistory &log, const fs::path &programFolder,
-                        const std::stop_token &stop) {
-  return PassRuns::of(log.trace(), *TRY(log.get(stop)), llvmPassNamer(programFolder));
+Saved writeTrace(const OpenRequest &request, const Destination &file, const std::stop_token &stop) {
+  return saved(TRY(ingestLog(request, file, stop)));
 }
 
-Result<std::string> writeReproducer(const SharedHistory &log, const fs::path &programFolder,
-                                    int stage, OutputFiles &output, const fs::path &file,
-                                    const std::stop_token &stop) {
-  const Reproducer reproducer =
-      TRY(makeReproducer(log->trace(), TRY(runsOf(*log, programFolder, stop)), stage));
-  TRY(output.add(file, reproducer.text));
-  return sentencesOf(reproducer.command.warnings);
+Saved writeBundle(const LoadedLog &log, const Result<ReplayRequest> &request,
+                  const Destination &file, const std::stop_token &stop) {
+  const auto answer = TRY(saveBundle(log.trace(), TRY(request), file, stop));
+  return saved(answer, describeBundle(answer.value));
 }
 
-Result<std::string> writePrunedPipelines(const SharedHistory &log, const fs::path &programFolder,
-                                         OutputFiles &output, const fs::path &file,
-                                         const std::stop_token &stop) {
-  const std::vector<PrunedPipeline> pipelines =
-      TRY(prunePipelines(log->trace(), TRY(runsOf(*log, programFolder, stop))));
-  TRY(output.add(file, scriptOf(pipelines)));
-  return sentencesOf(pipelines.front().command.warnings);
+Notice savedNotice(const QString &title, const Answer<std::string> &answer) {
+  constexpr qsizetype mostSentences = 8;
+  QStringList sentences;
+  if (!answer.value.empty())
+    sentences << sentence(answer.value);
+  for (const Caveat &caveat : answer.caveats)
+    sentences << sentence(describeCaveat(caveat));
+  // Every compilation of a log may have the same warning.
+  sentences.removeDuplicates();
+  if (const qsizetype more = sentences.size() - mostSentences; more > 0)
+    sentences = sentences.first(mostSentences) << QString("And %1 more.").arg(more);
+  return {toneOf(answer.status), title, sentences.join(' ')};
 }
 
-Notice noticeOf(const Installation &installation) {
+Notice doctorNotice(const Answer<DoctorReport> &answer) {
   QStringList lines;
-  for (const DeviceReport &device : installation.devices)
-    lines << displayText(
-        device.name + ": " +
-        (device.available ? device.description : "not available: " + device.reason));
-  if (installation.toolchain)
-    lines << displayText("LLVM and MLIR " + installation.toolchain->llvmVersion);
-  lines << (installation.ptxasVersion.empty() ? "ptxas: not found"
-                                              : displayText("ptxas " + installation.ptxasVersion));
-  for (const std::string &problem : installation.problems)
+  for (const auto &[label, text] : describeInstallation(answer.value))
+    lines << displayText(fmt::format("{}: {}", label, text));
+  for (const std::string &problem : answer.value.installation.problems)
     lines << displayText(problem);
-  return {installation.problems.empty() ? Tone::Info : Tone::Error, "Devices and tools",
-          lines.join('\n')};
+  return {toneOf(answer.status), "Devices and tools", lines.join('\n')};
 }
 
 } // namespace
@@ -124,40 +101,44 @@ ExportActions::ExportActions(const Navigator &navigator, const TraceOpener &open
 
 void ExportActions::addExports(QMenu &menu) {
   menu.addAction("&Report as HTML…", this, [this] {
-    save("the report", "report.html", std::bind_front(writeReport, navigator_.history()));
+    save("the report", "report.html", std::bind_front(writeReport, navigator_.log()));
   });
   menu.addAction("This &Stage's Whole Module…", this, [this] {
     save("the stage", stageFileName(),
-         std::bind_front(writeStage, navigator_.trace(), navigator_.stage().index));
+         std::bind_front(writeStage, navigator_.log(), navigator_.stage().index));
   });
   menu.addAction("Re&producer of This Stage…", this, [this] {
     save("the reproducer", "reproducer-" + stageFileName(),
-         std::bind_front(writeReproducer, navigator_.history(), programFolder_,
-                         navigator_.stage().index));
+         std::bind_front(writeReproducer, navigator_.log(),
+                         ReproducerRequest{.stage = navigator_.stage().index,
+                                           .programFolder = programFolder_}));
   });
   for (const bool onlyChanged : {false, true})
     menu.addAction(onlyChanged ? "Every &Change, a File Each…" : "&Every Stage, a File Each…", this,
                    [this, onlyChanged] {
                      save("the stages", {},
-                          std::bind_front(writeStages, navigator_.trace(),
+                          std::bind_front(writeStages, navigator_.log(),
                                           StageFileOptions{onlyChanged, extent_}));
                    });
   menu.addAction("Pipeline Without Its &No-ops…", this, [this] {
     save("the pruned pipeline", "pipeline.txt",
-         std::bind_front(writePrunedPipelines, navigator_.history(), programFolder_));
+         std::bind_front(writePipelines, navigator_.log(), programFolder_));
   });
   menu.addAction("The &Log as Plain Text…", this, [this] {
-    save("the log", "plain.log", std::bind_front(writePlainLog, navigator_.trace()));
+    save("the log", "plain.log", std::bind_front(writeLog, navigator_.log()));
   });
   menu.addAction("The &Trace, for SQL Queries…", this, [this] {
-    save("the trace", "trace.irdb", std::bind_front(writeTrace, opener_.files(), programFolder_));
+    save("the trace", "trace.irdb",
+         std::bind_front(writeTrace, opener_.requestFor(opener_.files())));
   });
 }
 
-void ExportActions::saveBundle(const Result<ReplayRequest> &request) {
+void ExportActions::saveBundle(Result<ReplayRequest> request) {
   const int stage = navigator_.stage().index;
+  if (request)
+    request->compile.stage = stage;
   save("the bundle", QString("stage-%1.job").arg(stage),
-       std::bind_front(writeBundle, navigator_.trace(), stage, request));
+       std::bind_front(writeBundle, navigator_.log(), std::move(request)));
 }
 
 QString ExportActions::stageFileName() const {
@@ -184,28 +165,21 @@ void ExportActions::save(const QString &what, const QString &suggestedName, Writ
   inputs.insert(inputs.end(),
                 {opener_.files().log.toStdString(), opener_.files().input.toStdString()});
   Q_EMIT noticeGiven({Tone::Info, "Saving " + what + "…"});
-  worker_.submit<std::string>(
-      [write = std::move(write), inputs,
-       place = fs::path(path.toStdString())](const std::stop_token &stop) -> Result<std::string> {
-        OutputFiles output(inputs);
-        TRY(output.check(place));
-        std::string remark = TRY(write(output, place, stop));
-        TRY(output.commit());
-        return remark;
+  worker_.submit<Notice>(
+      [write = std::move(write), place = Destination{path.toStdString(), std::move(inputs)},
+       title = "Saved " + what + " to " + path](const std::stop_token &stop) -> Result<Notice> {
+        TRY(checkDestination(place));
+        return savedNotice(title, TRY(write(place, stop)));
       },
-      [this, what, path](const Result<std::string> &remark) {
-        Q_EMIT noticeGiven(remark ? Notice{Tone::Success, "Saved " + what + " to " + path,
-                                           displayText(*remark, 800)}
-                                  : Notice{Tone::Error, "Cannot save " + what,
-                                           displayText(remark.error().message, 800)});
+      [this, what](const Result<Notice> &notice) {
+        Q_EMIT noticeGiven(notice ? *notice : failureNotice("Cannot save " + what, notice.error()));
       });
 }
 
 void ExportActions::saveText(const QString &what, const QString &suggestedName, std::string text) {
   save(what, suggestedName,
-       [text = std::move(text)](OutputFiles &output, const fs::path &file,
-                                const std::stop_token &) -> Result<std::string> {
-         TRY(output.add(file, text));
+       [text = std::move(text)](const Destination &file, const std::stop_token &) -> Saved {
+         TRY(irscope::saveText(file, text));
          return {};
        });
 }
@@ -217,9 +191,8 @@ void ExportActions::saveOutputs(std::shared_ptr<const Replay> replay) {
     return;
   }
   save("the outputs", {},
-       [replay = std::move(replay)](OutputFiles &output, const fs::path &folder,
-                                    const std::stop_token &) -> Result<std::string> {
-         TRY(addArrays(output, *replay, folder));
+       [replay = std::move(replay)](const Destination &folder, const std::stop_token &) -> Saved {
+         TRY(irscope::saveOutputs(*replay, folder));
          return {};
        });
 }
@@ -229,7 +202,7 @@ void ExportActions::describeInstallation() {
     return;
   worker_.submit<Notice>(
       [folder = programFolder_](const std::stop_token &stop) {
-        return noticeOf(examineInstallation(folder, stop));
+        return doctorNotice(checkInstallation(folder, stop));
       },
       [this](const Result<Notice> &notice) { Q_EMIT noticeGiven(notice.value_or(Notice())); });
 }

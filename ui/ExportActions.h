@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/query/module/StageText.h"
-#include "core/support/OutputFiles.h"
 #include "ui/TraceOpener.h"
 
 class QMenu;
@@ -34,7 +33,7 @@ public:
   /// These ask where to save.
   void saveText(const QString &what, const QString &suggestedName, std::string text);
   void saveOutputs(std::shared_ptr<const Replay> replay);
-  void saveBundle(const Result<ReplayRequest> &request);
+  void saveBundle(Result<ReplayRequest> request);
   /// What `irscope doctor` finds.
   void describeInstallation();
 
@@ -44,9 +43,9 @@ Q_SIGNALS:
   void noticeGiven(const irscope::ui::Notice &notice);
 
 private:
-  /// Adds its files, and gives what the user should know of the result; may be empty.
-  using Writer = std::function<Result<std::string>(OutputFiles &, const std::filesystem::path &,
-                                                   const std::stop_token &)>;
+  /// Calls an action and saves what it gives. The value is a remark on that, and may be empty.
+  using Writer =
+      std::function<Result<Answer<std::string>>(const Destination &, const std::stop_token &)>;
 
   /// Into a folder, where no name is suggested.
   void save(const QString &what, const QString &suggestedName, Writer write);

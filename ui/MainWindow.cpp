@@ -1,7 +1,5 @@
 #include "ui/MainWindow.h"
 
-#include "actions/replay/ReplayFiles.h"
-#include "core/support/ShellWords.h"
 #include "ui/ExportActions.h"
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
@@ -120,10 +118,7 @@ void MainWindow::connectPanes() {
   exports_->setOtherInputs([this] {
     std::vector<std::filesystem::path> files = replay_->form().argumentFiles();
     files.emplace_back(compare_->otherLog().toStdString());
-    for (const std::string &option :
-         splitCommand("--expect", bisect_->options().settings().expected)
-             .value_or(std::vector<std::string>()))
-      files.push_back(fileOfArgument(option.substr(option.find('=') + 1)));
+    std::ranges::move(bisect_->options().expectedFiles(), std::back_inserter(files));
     return files;
   });
   connect(navigator_, &Navigator::stageChanged, this, [this] {

@@ -1,13 +1,10 @@
 #include "ui/Navigator.h"
 
-#include "actions/LoadedLog.h"
-
 namespace irscope::ui {
 
 void Navigator::take(SharedTrace trace) {
-  trace_ = std::move(trace);
-  history_ = std::make_shared<LazyHistory>(trace_);
-  stage_ = trace_->stage(visited_[position_]).value_or(Stage());
+  log_ = LoadedLog(std::move(trace));
+  stage_ = log_.trace().stage(visited_[position_]).value_or(Stage());
 }
 
 void Navigator::open(SharedTrace trace, int stage) {
@@ -25,10 +22,10 @@ void Navigator::open(SharedTrace trace, int stage) {
 }
 
 void Navigator::grow(SharedTrace trace) {
-  if (trace->stages().size() < trace_->stages().size())
+  if (trace->stages().size() < log_.trace().stages().size())
     return replace(std::move(trace));
   const Stage before = stage_;
-  const bool wasLast = before.index == std::ssize(trace_->stages());
+  const bool wasLast = before.index == std::ssize(log_.trace().stages());
   take(std::move(trace));
   Q_EMIT traceChanged(true);
   // Later dumps may settle a verdict, and put a wrapper's stages before it. The last dump may have
@@ -60,7 +57,7 @@ void Navigator::step(int stage) {
 }
 
 void Navigator::visit(int stage, bool isStep) {
-  if (!trace_ || stage == stage_.index || !trace_->stage(stage))
+  if (!log_.sharedTrace() || stage == stage_.index || !log_.trace().stage(stage))
     return;
   if (!(std::exchange(lastWasStep_, isStep) && isStep))
     ++position_;
@@ -78,7 +75,7 @@ void Navigator::retrace(int direction) {
 }
 
 void Navigator::arrive() {
-  stage_ = trace_->stage(visited_[position_]).value_or(Stage());
+  stage_ = log_.trace().stage(visited_[position_]).value_or(Stage());
   Q_EMIT stageChanged();
 }
 
@@ -102,7 +99,7 @@ void Navigator::setOther(OtherTrace other) {
 
 std::optional<Baseline> Navigator::baseline() const {
   if (against_ == Against::Pinned)
-    return Baseline{trace_, *pinned_};
+    return Baseline{log_.sharedTrace(), *pinned_};
   if (against_ == Against::Previous || !other_.trace)
     return std::nullopt;
   // A pass that only this trace runs is held against where the other trace stood by then.

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/trace/Trace.h"
+#include "actions/LoadedLog.h"
 
 #include <QObject>
 
 #include <map>
 
 namespace irscope::ui {
-
-class LazyHistory;
 
 using SharedTrace = std::shared_ptr<const Trace>;
 
@@ -48,8 +46,8 @@ public:
   /// The same for a log that was written anew, in which any stage may differ.
   void replace(SharedTrace trace);
   /// Null until a log is open.
-  const SharedTrace &trace() const { return trace_; }
-  const std::shared_ptr<LazyHistory> &history() const { return history_; }
+  const SharedTrace &trace() const { return log_.sharedTrace(); }
+  const LoadedLog &log() const { return log_; }
 
   const Stage &stage() const { return stage_; }
   /// Does nothing for a stage that the trace lacks.
@@ -85,8 +83,7 @@ private:
   void arrive();
   void take(SharedTrace trace);
 
-  SharedTrace trace_;
-  std::shared_ptr<LazyHistory> history_;
+  LoadedLog log_;
   Stage stage_;
   std::vector<int> visited_;
   size_t position_ = 0;

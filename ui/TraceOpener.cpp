@@ -1,7 +1,5 @@
 #include "ui/TraceOpener.h"
 
-#include "parser/OpenTrace.h"
-#include "replay/driver/Reprinter.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Widgets.h"
 
@@ -36,10 +34,8 @@ constexpr uint64_t firstPreviewBytes = 4 << 20;
 constexpr uint64_t lastPreviewBytes = 1 << 30;
 constexpr uint64_t previewGrowth = 4;
 
-/// Null where there is none: a start that cannot be read alone is no failure of the log.
-SharedTrace startOf(const std::string &log, IngestOptions options, uint64_t bytes) {
-  options.firstBytes = bytes;
-  const SharedTrace start = previewTrace(log, options).value_or(nullptr);
+SharedTrace startOf(const OpenRequest &request, uint64_t bytes, const std::stop_token &stop) {
+  const SharedTrace start = previewLog(request, bytes, stop);
   return start ? listed(start) : nullptr;
 }
 
@@ -70,6 +66,10 @@ TraceOpener::TraceOpener(std::filesystem::path programFolder)
 TraceOpener::Version TraceOpener::versionOf(const QString &path) {
   const QFileInfo file(path);
   return {file.size(), file.lastModified().toMSecsSinceEpoch(), bytesBefore(path, file.size())};
+}
+
+OpenRequest TraceOpener::requestFor(const LogFiles &files) const {
+  return {files.log.toStdString(), files.input.toStdString(), programFolder_};
 }
 
 void TraceOpener::open(const LogFiles &files) {
@@ -115,20 +115,19 @@ void TraceOpener::read(const LogFiles &files, bool quietly) {
     poll_.start();
   }
   worker_.submit<SharedTrace>(
-      [this, log = files.log.toStdString(), input = files.input.toStdString(),
-       sameLog = next_ != Succession::AnotherLog, reprint = reprinterOf(programFolder_),
-       progress = progress_](std::stop_token stop) -> Result<SharedTrace> {
-        IngestOptions options{.stop = std::move(stop), .input = input, .reprint = reprint};
-        if (const SharedTrace start = sameLog ? nullptr : startOf(log, options, firstPreviewBytes))
-          worker_.tell([this, start, log, options] {
-            previewMore(log, options, previewGrowth * firstPreviewBytes);
+      [this, request = requestFor(files), sameLog = next_ != Succession::AnotherLog,
+       progress = progress_](const std::stop_token &stop) -> Result<SharedTrace> {
+        if (const SharedTrace start = sameLog ? nullptr : startOf(request, firstPreviewBytes, stop))
+          worker_.tell([this, start, request] {
+            previewMore(request, previewGrowth * firstPreviewBytes);
             take(start, false);
           });
-        options.onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
+        OpenRequest whole = request;
+        whole.onProgress = [&progress](uint64_t bytesRead, uint64_t bytesTotal) {
           progress->bytesRead = bytesRead;
           progress->bytesTotal = bytesTotal;
         };
-        return listed(TRY(openTrace(log, options)));
+        return listed(TRY(openLog(whole, stop)).value.sharedTrace());
       },
       [this](const Result<SharedTrace> &trace) {
         finish();
@@ -137,25 +136,19 @@ void TraceOpener::read(const LogFiles &files, bool quietly) {
         // Following goes on with the log that stays open.
         if (next_ == Succession::AnotherLog)
           version_ = versionOf(opened_.log);
-        Q_EMIT noticeGiven({Tone::Error, "Cannot open " + nameOfFile(reading_.log),
-                            displayText(trace.error().message, 800)});
+        Q_EMIT noticeGiven(failureNotice("Cannot open " + nameOfFile(reading_.log), trace.error()));
       });
 }
 
-void TraceOpener::previewMore(const std::string &log, const IngestOptions &options,
-                              uint64_t bytes) {
+void TraceOpener::previewMore(const OpenRequest &request, uint64_t bytes) {
   previewer_.submit<SharedTrace>(
-      [log, options, bytes](std::stop_token stop) {
-        IngestOptions own = options;
-        own.stop = std::move(stop);
-        return startOf(log, own, bytes);
-      },
-      [this, log, options, bytes](const Result<SharedTrace> &start) {
+      [request, bytes](const std::stop_token &stop) { return startOf(request, bytes, stop); },
+      [this, request, bytes](const Result<SharedTrace> &start) {
         if (!start || !*start)
           return;
         take(*start, false);
         if (bytes < lastPreviewBytes)
-          previewMore(log, options, previewGrowth * bytes);
+          previewMore(request, previewGrowth * bytes);
       });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parser/Ingest.h"
+#include "actions/OpenAction.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/Worker.h"
@@ -49,6 +49,8 @@ public:
   bool complete() const { return complete_; }
   bool busy() const { return worker_.busy(); }
 
+  OpenRequest requestFor(const LogFiles &files) const;
+
 Q_SIGNALS:
   void opened(const irscope::ui::SharedTrace &trace, irscope::ui::Succession succession);
   void noticeGiven(const irscope::ui::Notice &notice);
@@ -69,7 +71,7 @@ private:
   void read(const LogFiles &files, bool quietly);
   void readAgain(bool quietly);
   /// Reads ever longer starts of the log, beside the reading of all of it.
-  void previewMore(const std::string &log, const IngestOptions &options, uint64_t bytes);
+  void previewMore(const OpenRequest &request, uint64_t bytes);
   void take(const SharedTrace &trace, bool complete);
   void showProgress();
   void finish();

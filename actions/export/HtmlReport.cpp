@@ -111,8 +111,7 @@ Result<std::string> stagesToHtml(const Trace &trace, const std::stop_token &stop
       html += TRY(stageToHtml(trace, *stage++, html.size() < maxDiffsBytes));
       continue;
     }
-    html +=
-        fmt::format("<p class=quiet>{} no-op{}</p>\n", next - stage, next - stage > 1 ? "s" : "");
+    html += fmt::format("<p class=quiet>{}</p>\n", countOf(next - stage, "no-op"));
     stage = next;
   }
   return html;

@@ -62,4 +62,48 @@ std::string describeParts(const Stage &stage, const Divergence &place) {
       named == place.symbolCount ? "" : fmt::format(" and {} more", place.symbolCount - named));
 }
 
+std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence) {
+  const Stage &inA = a.stages()[divergence.a - 1];
+  const Stage &inB = b.stages()[divergence.b - 1];
+  const auto cause = [&] {
+    switch (divergence.kind) {
+    case Divergence::Kind::Result:
+      return "The same pass left different IR.";
+    case Divergence::Kind::FirstSight:
+      return "The IR differs where the logs first show it, so the inputs may have differed "
+             "already.";
+    case Divergence::Kind::OnlyInA:
+      return "Only A runs its pass at this point, and that changed the IR.";
+    case Divergence::Kind::OnlyInB:
+      return "Only B runs its pass at this point, and that changed the IR.";
+    case Divergence::Kind::Convergence:
+      return "What differed is the same again.";
+    case Divergence::Kind::Failure:
+      break;
+    }
+    return inA.failed ? "The pass failed only in A." : "The pass failed only in B.";
+  };
+  std::string text = fmt::format("{}\n", cause());
+  if (inA.pass == inB.pass && inA.options != inB.options)
+    text += fmt::format("Its options differ: {{{}}} and {{{}}}.\n", inA.options, inB.options);
+  if (divergence.endsAlike)
+    text += "Both end with the same IR all the same.\n";
+  return text;
+}
+
+std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
+  return fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}",
+                     describeStage(a.stages()[divergence.a - 1]),
+                     describeStage(b.stages()[divergence.b - 1]), describeCause(a, b, divergence));
+}
+
+std::string describeAgreement(const CompareReport &report) {
+  const auto [inA, inB] = report.compilations;
+  return fmt::format(
+      "No difference shows in their IR{}",
+      inA == inB ? ""
+                 : fmt::format(", as far as both have it: of compilations, A has {} and B has {}",
+                               inA, inB));
+}
+
 } // namespace irscope

@@ -1,10 +1,19 @@
 #pragma once
 
-#include "core/query/history/Divergence.h"
+#include "actions/history/CompareAction.h"
 
 namespace irscope {
 
-// The words of a row in a list of divergences, not yet escaped.
+/// The sentences that go above a divergence's diffs.
+std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence);
+
+/// Those of them that say why the compiles part there.
+std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence);
+
+/// For two compiles with no divergence: a sentence without its full stop.
+std::string describeAgreement(const CompareReport &report);
+
+// The rest are the words of a row in a list of divergences.
 
 /// `diverge`, `converge`, `only A runs it`.
 std::string_view describeEvent(const Divergence &place);

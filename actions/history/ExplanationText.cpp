@@ -114,8 +114,8 @@ std::string describeTarget(const DiagnosticTarget &target, int failed) {
     text += fmt::format(", within {}", fmt::join(target.enclosing, " > "));
   text += fmt::format(":\n  {}\n", shortened(target.text, lineBytes));
   if (!target.lookalikes.empty())
-    text += shortened(fmt::format("The log does not tell it from the same operation on line{} {}",
-                                  target.lookalikes.size() > 1 ? "s" : "",
+    text += shortened(fmt::format("The log does not tell it from the same operation on {} {}",
+                                  pluralOf(target.lookalikes.size(), "line"),
                                   fmt::join(target.lookalikes, ", ")),
                       lineBytes) +
             ".\n";
@@ -165,7 +165,7 @@ std::string describeHistory(const Trace &trace, const Explanation &explanation) 
 
 Result<std::string> summarizeFailure(const Trace &trace, const Explanation &explanation) {
   if (!explanation.hasFailure())
-    return "The log shows no failed pass, error or crash.\n";
+    return fmt::format("{}.\n", noFailure);
   if (explanation.breakage)
     return describeBreakage(trace, *explanation.breakage);
   if (!explanation.failed)
@@ -190,47 +190,12 @@ Result<std::string> describeExplanation(const Trace &trace, const Explanation &e
                         explanation.lastGood->second == Side::Before ? "input" : "result",
                         describeStage(TRY(trace.stage(explanation.lastGood->first))));
   if (!explanation.otherFailures.empty())
-    text += shortened(fmt::format("\nOther failures: stage{} {}",
-                                  explanation.otherFailures.size() > 1 ? "s" : "",
+    text += shortened(fmt::format("\nOther failures: {} {}",
+                                  pluralOf(explanation.otherFailures.size(), "stage"),
                                   fmt::join(explanation.otherFailures, ", ")),
                       lineBytes) +
             ".\n";
   return text;
-}
-
-std::string describeCause(const Trace &a, const Trace &b, const Divergence &divergence) {
-  const Stage &inA = a.stages()[divergence.a - 1];
-  const Stage &inB = b.stages()[divergence.b - 1];
-  const auto cause = [&] {
-    switch (divergence.kind) {
-    case Divergence::Kind::Result:
-      return "The same pass left different IR.";
-    case Divergence::Kind::FirstSight:
-      return "The IR differs where the logs first show it, so the inputs may have differed "
-             "already.";
-    case Divergence::Kind::OnlyInA:
-      return "Only A runs its pass at this point, and that changed the IR.";
-    case Divergence::Kind::OnlyInB:
-      return "Only B runs its pass at this point, and that changed the IR.";
-    case Divergence::Kind::Convergence:
-      return "What differed is the same again.";
-    case Divergence::Kind::Failure:
-      break;
-    }
-    return inA.failed ? "The pass failed only in A." : "The pass failed only in B.";
-  };
-  std::string text = fmt::format("{}\n", cause());
-  if (inA.pass == inB.pass && inA.options != inB.options)
-    text += fmt::format("Its options differ: {{{}}} and {{{}}}.\n", inA.options, inB.options);
-  if (divergence.endsAlike)
-    text += "Both end with the same IR all the same.\n";
-  return text;
-}
-
-std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
-  return fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}",
-                     describeStage(a.stages()[divergence.a - 1]),
-                     describeStage(b.stages()[divergence.b - 1]), describeCause(a, b, divergence));
 }
 
 } // namespace irscope

@@ -1,14 +1,11 @@
 #include "actions/json/ComparisonJson.h"
+#include "actions/replay/BisectAction.h"
 #include "actions/text/DiffFormat.h"
-#include "app/irscope/StageReport.h"
-#include "app/irscope/commands/BisectText.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
 
-Json toJson(const StageCost &cost) {
+Json costToJson(const StageCost &cost) {
   return {{"launchCount", cost.launchCount},
           {"milliseconds", orNull(cost.milliseconds)},
           {"instructions", orNull(cost.instructions)},
@@ -20,7 +17,7 @@ Json toJson(const StageCost &cost) {
           {"dynamicSharedBytes", cost.dynamicSharedBytes}};
 }
 
-Json toJson(const std::vector<StageCheck> &stages) {
+Json checksToJson(const std::vector<StageCheck> &stages) {
   Json list = Json::array();
   for (const StageCheck &stage : stages)
     list.push_back({{"index", stage.index},
@@ -29,11 +26,11 @@ Json toJson(const std::vector<StageCheck> &stages) {
                     {"sameAs", stage.sameAs},
                     {"reason", stringOrNull(stage.reason)},
                     {"approximations", messagesOf(stage.caveats)},
-                    {"cost", stage.cost ? toJson(*stage.cost) : Json()}});
+                    {"cost", stage.cost ? costToJson(*stage.cost) : Json()}});
   return list;
 }
 
-Json toJson(const Trace &trace, const Culprit &culprit) {
+Json culpritToJson(const Trace &trace, const Culprit &culprit) {
   const auto stageOrNull = [&](int index) {
     return index > 0 ? stageToJson(trace.stages()[index - 1]) : Json();
   };
@@ -53,7 +50,7 @@ Json toJson(const Trace &trace, const Culprit &culprit) {
           {"diff", diff ? Json(formatUnified(*diff, {})) : Json()}};
 }
 
-Json toJson(const Drift &drift) {
+Json driftToJson(const Drift &drift) {
   return {{"lastIdentical", drift.lastIdentical},
           {"first", drift.first},
           {"changed", drift.deviation.changedCount},
@@ -83,7 +80,7 @@ void addLimits(Json &object, const std::vector<StageCheck> &stages, const Caveat
   object["notes"] = messagesOf(caveats);
 }
 
-Json toJson(const Trace &trace, const EntryBisection &entry) {
+Json entryToJson(const Trace &trace, const EntryBisection &entry) {
   Json passing = Json::array();
   for (const StageRange &range : entry.passing)
     passing.push_back({{"first", range.first}, {"last", range.last}});
@@ -94,42 +91,43 @@ Json toJson(const Trace &trace, const EntryBisection &entry) {
               {"entry", stringOrNull(entry.entry)},
               {"compilation", entry.compilation},
               {"reference", orNull(entry.reference)},
-              {"culprit", entry.culprit ? toJson(trace, *entry.culprit) : Json()},
+              {"culprit", entry.culprit ? culpritToJson(trace, *entry.culprit) : Json()},
               {"passing", passing},
-              {"drift", entry.drift ? toJson(*entry.drift) : Json()},
-              {"stages", toJson(entry.stages)}};
+              {"drift", entry.drift ? driftToJson(*entry.drift) : Json()},
+              {"stages", checksToJson(entry.stages)}};
   addLimits(object, entry.stages, entry.caveats);
   return object;
 }
 
 } // namespace
 
-void printBisectJson(const Trace &trace, const Bisection &bisection) {
+std::string toJson(const Trace &trace, const BisectReport &report) {
+  const Bisection &bisection = report.bisection;
   Json entries = Json::array();
   for (const EntryBisection &entry : bisection.entries)
-    entries.push_back(toJson(trace, entry));
+    entries.push_back(entryToJson(trace, entry));
   Json document = entries.front();
   document["outcome"] = nameOf(bisection.outcome);
   document["summary"] = bisection.summary;
   addLimits(document, bisection.stages, bisection.caveats);
-  document["stages"] = toJson(bisection.stages);
+  document["stages"] = checksToJson(bisection.stages);
   document["entries"] = std::move(entries);
   document["device"] = stringOrNull(bisection.device);
   document["deviceDescription"] = stringOrNull(bisection.deviceDescription);
   document["runCount"] = bisection.runCount;
   document["cachedCount"] = bisection.cachedCount;
-  printJson(document);
+  return serialized(document);
 }
 
-void printBisectFailureJson(const Error &error) {
-  printJson({{"outcome", nameOf(BisectOutcome::Inconclusive)},
-             {"first", nullptr},
-             {"last", nullptr},
-             {"status", "error"},
-             {"summary", error.message},
-             {"stages", Json::array()},
-             {"unchecked", Json::array()},
-             {"caveats", Json::array()}});
+std::string failedBisectionToJson(const Error &error) {
+  return serialized({{"outcome", nameOf(BisectOutcome::Inconclusive)},
+                     {"first", nullptr},
+                     {"last", nullptr},
+                     {"status", "error"},
+                     {"summary", error.message},
+                     {"stages", Json::array()},
+                     {"unchecked", Json::array()},
+                     {"caveats", Json::array()}});
 }
 
 } // namespace irscope

@@ -1,10 +1,8 @@
 #include "actions/json/ComparisonJson.h"
 
-namespace irscope {
+#include "actions/replay/ReplayWords.h"
 
-std::string_view outcomeOf(const Comparison &comparison) {
-  return comparison.agreement ? nameOf(*comparison.agreement) : "inconclusive";
-}
+namespace irscope {
 
 Json comparisonToJson(const Comparison &comparison) {
   Json outputs = Json::array();
@@ -23,13 +21,6 @@ Json comparisonToJson(const Comparison &comparison) {
   return {{"outcome", outcomeOf(comparison)},
           {"reason", stringOrNull(comparison.reason)},
           {"outputs", outputs}};
-}
-
-Json caveatsToJson(const Caveats &caveats) {
-  Json list = Json::array();
-  for (const Caveat &caveat : caveats)
-    list.push_back({{"kind", nameOf(caveat.kind)}, {"message", caveat.message}});
-  return list;
 }
 
 } // namespace irscope

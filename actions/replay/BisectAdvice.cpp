@@ -1,8 +1,7 @@
 #include "actions/replay/BisectAdvice.h"
 
-#include "replay/bisect/Wording.h"
-
-#include <fmt/ranges.h>
+#include "actions/stages/LogOutline.h"
+#include "actions/text/Words.h"
 
 #include <algorithm>
 
@@ -11,13 +10,6 @@ namespace {
 
 constexpr size_t listedLimit = 10;
 
-std::string listed(std::vector<std::string> items) {
-  const size_t more = items.size() - std::min(items.size(), listedLimit);
-  items.resize(items.size() - more);
-  return fmt::format("{}{}", fmt::join(items, ", "),
-                     more > 0 ? fmt::format(" and {} more", more) : "");
-}
-
 std::string headingOf(const Trace &trace, const std::vector<StageCheck> &stages,
                       const std::vector<PassRange> &ranges) {
   std::vector<std::string> spans;
@@ -25,17 +17,17 @@ std::string headingOf(const Trace &trace, const std::vector<StageCheck> &stages,
   int passCount = 0;
   for (const auto &[range, count, doubt] : ranges) {
     passCount += count;
-    spans.push_back(range.first == range.last ? std::to_string(range.first)
-                                              : fmt::format("{}-{}", range.first, range.last));
+    spans.push_back(describeRange(range.first, range.last));
     for (auto stage = std::ranges::lower_bound(stages, range.first, {}, &StageCheck::index);
          stage != stages.end() && stage->index <= range.last; ++stage)
-      if (const std::string &name = bisection::passName(trace.stages()[stage->index - 1]);
+      if (const std::string &name = shortPassName(trace.stages()[stage->index - 1]);
           stage->clearance != Clearance::Needless && std::ranges::count(names, name) == 0)
         names.push_back(name);
   }
   if (passCount == 1)
     return fmt::format("Stage {}: {}", spans.front(), names.front());
-  return fmt::format("Stages {} ({} passes): {}", listed(spans), passCount, listed(names));
+  return fmt::format("Stages {} ({} passes): {}", listOf(spans, listedLimit), passCount,
+                     listOf(names, listedLimit));
 }
 
 } // namespace

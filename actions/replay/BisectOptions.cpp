@@ -1,5 +1,6 @@
 #include "actions/replay/BisectOptions.h"
 
+#include "core/support/UserFolders.h"
 #include "replay/bundle/Numbers.h"
 #include "replay/driver/Arguments.h"
 
@@ -17,8 +18,6 @@ Result<std::optional<T>> parseLimit(std::string_view option, const std::string &
                 std::is_integral_v<T> ? "whole " : "");
   return limit;
 }
-
-} // namespace
 
 Result<std::vector<Output>> loadExpected(const std::vector<std::string> &options) {
   std::vector<Output> expected;
@@ -39,11 +38,21 @@ Result<std::vector<Output>> loadExpected(const std::vector<std::string> &options
   return expected;
 }
 
-Result<Tolerance> parseTolerance(const std::string &absolute, const std::string &relative,
-                                 const std::string &ulps) {
-  return Tolerance{TRY(parseLimit<double>("--atol", absolute)),
-                   TRY(parseLimit<double>("--rtol", relative)),
-                   TRY(parseLimit<uint64_t>("--ulps", ulps))};
+} // namespace
+
+Result<BisectRequest> bisectRequestOf(ReplayRequest replay, const BisectSettings &settings) {
+  BisectRequest request{.replay = std::move(replay),
+                        .all = settings.all,
+                        .byTime = settings.byTime,
+                        .from = settings.from,
+                        .to = settings.to};
+  request.expected = TRY(loadExpected(settings.expected));
+  request.tolerance = {TRY(parseLimit<double>("--atol", settings.absolute)),
+                       TRY(parseLimit<double>("--rtol", settings.relative)),
+                       TRY(parseLimit<uint64_t>("--ulps", settings.ulps))};
+  if (!settings.noCache)
+    request.cacheFolder = cacheFolder() / "replays";
+  return request;
 }
 
 } // namespace irscope

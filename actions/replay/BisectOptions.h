@@ -1,16 +1,26 @@
 #pragma once
 
-#include "replay/driver/Comparison.h"
-
-// What users type for a bisection. Each fails with BadInput, naming the option.
+#include "replay/bisect/Bisect.h"
 
 namespace irscope {
 
-/// Reads the file of each `OUTPUT=@FILE`.
-Result<std::vector<Output>> loadExpected(const std::vector<std::string> &options);
+/// The options of a bisection, as the user typed them.
+struct BisectSettings {
+  /// Each is `OUTPUT=@FILE`.
+  std::vector<std::string> expected;
+  /// An empty text leaves its limit unset.
+  std::string absolute;
+  std::string relative;
+  std::string ulps;
+  /// See BisectRequest for these four.
+  bool all = false;
+  bool byTime = false;
+  std::optional<int> from;
+  std::optional<int> to;
+  bool noCache = false;
+};
 
-/// An empty text leaves its limit unset.
-Result<Tolerance> parseTolerance(const std::string &absolute, const std::string &relative,
-                                 const std::string &ulps);
+/// Reads the files of expected values. Fails with BadInput, naming the option.
+Result<BisectRequest> bisectRequestOf(ReplayRequest replay, const BisectSettings &settings);
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #include "actions/stages/StageFilter.h"
 
+#include "actions/text/TypedText.h"
 #include "core/ir/BriefName.h"
 #include "core/ir/Demangle.h"
 #include "core/ir/SourceName.h"
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace irscope {
 namespace {
@@ -102,7 +104,8 @@ public:
            passes.contains(stage.argument)) &&
           (filter_.symbols.empty() ||
            std::ranges::any_of(scopeOf(*history_, stage),
-                               [&](std::string_view name) { return symbols.contains(name); })))
+                               [&](std::string_view name) { return symbols.contains(name); })) &&
+          hasWords(stage))
         result_.stages.push_back(stage.index);
     if (result_.stages.empty() && result_.hints.empty() && filter_.narrows())
       result_.hints.emplace_back("no stage meets all the filters; `passes --outline` shows what "
@@ -111,6 +114,21 @@ public:
   }
 
 private:
+  bool hasWords(const Stage &stage) {
+    if (filter_.words.empty())
+      return true;
+    const auto [name, isNew] = demangled_.try_emplace(stage.symbol);
+    if (isNew)
+      name->second = demangle(stage.symbol);
+    const std::array<std::string_view, 4> texts{stage.pass, stage.argument, stage.symbol,
+                                                name->second};
+    return std::ranges::all_of(filter_.words, [&](const std::string &word) {
+      return std::ranges::any_of(texts, [&](std::string_view text) {
+        return findTyped(text, word) != std::string_view::npos;
+      });
+    });
+  }
+
   Names find(const Names &known, const std::string &wanted, std::vector<Test> tests) const {
     tests.emplace_back([&](const std::string &name) {
       return matchesWildcards(name, wanted) || matchesWildcards(demangle(name), wanted);
@@ -189,6 +207,7 @@ private:
   const Trace &trace_;
   const History *history_;
   const StageFilter &filter_;
+  std::unordered_map<std::string_view, std::string> demangled_;
   StageSelection result_;
 };
 

@@ -27,10 +27,12 @@ struct StageFilter {
   bool hidesNoOps = false;
   /// For a name that is still being typed: in the last resort, it may be any part of one.
   bool takesParts = false;
+  /// Each must occur in the pass or the symbol, as findTyped() looks for it.
+  std::vector<std::string> words;
 
   /// Whether it asks for more than `hidesNoOps`.
   bool narrows() const {
-    return !passes.empty() || !symbols.empty() || !verdicts.empty() || from || to;
+    return !passes.empty() || !symbols.empty() || !verdicts.empty() || from || to || !words.empty();
   }
 };
 

@@ -32,15 +32,10 @@ std::string describeTotals(const Trace &trace) {
     failed += stage->failed ? 1 : 0;
     compilations = std::max(compilations, stage->compilation);
   }
-  return fmt::format("{} stage{}{}: {} changed, {} no-op, {} unknown{}", stages,
-                     stages == 1 ? "" : "s",
+  return fmt::format("{}{}: {} changed, {} no-op, {} unknown{}", countOf(stages, "stage"),
                      compilations == 1 ? "" : fmt::format(" in {} compilations", compilations),
                      counts[Verdict::Changed], counts[Verdict::NoOp], counts[Verdict::Unknown],
                      failed == 0 ? "" : fmt::format("; {} failed", failed));
-}
-
-const std::string &shortPassName(const Stage &stage) {
-  return stage.argument.empty() ? stage.pass : stage.argument;
 }
 
 std::string describeStage(const Stage &stage) {
@@ -51,6 +46,10 @@ std::string describeStage(const Stage &stage) {
 std::string describeOrigin(LineOrigin origin) {
   return fmt::format("{}{}{}", origin.cause == Cause::FirstSight && origin.stage > 0 ? "<=" : "",
                      origin.stage, origin.cause == Cause::Doubt ? "?" : "");
+}
+
+std::string describeCaveat(const Caveat &caveat) {
+  return caveat.kind == CaveatKind::Note ? caveat.message : "approximate: " + caveat.message;
 }
 
 } // namespace irscope

@@ -1,7 +1,12 @@
 #pragma once
 
 #include "core/query/history/Blame.h"
+#include "core/support/Caveat.h"
+#include "core/support/Plural.h"
 #include "core/support/Shortened.h"
+#include "core/trace/ShortPassName.h"
+
+#include <fmt/ranges.h>
 
 #include <span>
 
@@ -15,9 +20,6 @@ std::string describeVerdict(const Stage &stage);
 /// `CSE (cse)`.
 std::string describePass(const std::string &pass, const std::string &argument);
 
-/// `cse`, or `CSE` where the log has no arguments.
-const std::string &shortPassName(const Stage &stage);
-
 /// `func.func @f`.
 std::string describeUnit(const Stage &stage);
 
@@ -29,5 +31,16 @@ std::string describeTotals(const Trace &trace);
 
 /// `12`; `<=12` for a first sight; `12?` where earlier passes may have done it.
 std::string describeOrigin(LineOrigin origin);
+
+/// A warning as it is, and an approximation after `approximate: `.
+std::string describeCaveat(const Caveat &caveat);
+
+/// `a, b and 3 more`.
+template <typename T> std::string listOf(const std::vector<T> &items, size_t limit) {
+  const size_t listed = std::min(items.size(), limit);
+  return fmt::format("{}{}", fmt::join(items.begin(), items.begin() + listed, ", "),
+                     listed < items.size() ? fmt::format(" and {} more", items.size() - listed)
+                                           : "");
+}
 
 } // namespace irscope

@@ -1,7 +1,6 @@
 irscope_sources(sources)
 add_executable(irscope ${sources})
-target_link_libraries(irscope PRIVATE irscope_actions CLI11::CLI11
-  Qt6::Core nlohmann_json::nlohmann_json)
-irscope_precompile(irscope <nlohmann/json.hpp>)
+target_link_libraries(irscope PRIVATE irscope_actions CLI11::CLI11)
+irscope_precompile(irscope)
 # CLI11 takes most of a minute to optimize, and parses one command line.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/Result.h"
+#include "actions/Status.h"
 
 #include <cstdint>
 #include <memory>
@@ -35,8 +35,8 @@ public:
   virtual std::string summary() const = 0;
   /// The targets are members of the command, and are filled in before run().
   virtual std::vector<Option> options() = 0;
-  /// Gives the exit status. The caller prints an error, and exits as its kind says.
-  virtual Result<int> run() = 0;
+  /// Calls an action and prints its answer. The caller prints an error, and exits by the status.
+  virtual Result<Status> run() = 0;
 };
 
 } // namespace irscope

@@ -1,8 +1,7 @@
 #include "app/irscope/Console.h"
 
+#include "actions/text/Words.h"
 #include "core/support/Text.h"
-
-#include <nlohmann/json.hpp>
 
 #include <iostream>
 
@@ -12,12 +11,8 @@ void printText(std::string_view text) {
   std::cout << printable(text);
 }
 
-void printJson(const Json &document) {
-  std::cout << document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) << '\n';
-}
-
-Json stringOrNull(std::string_view text) {
-  return text.empty() ? Json() : Json(text);
+void printJson(std::string_view document) {
+  std::cout << document << '\n';
 }
 
 void printWarning(std::string_view message) {
@@ -26,6 +21,11 @@ void printWarning(std::string_view message) {
 
 void printError(std::string_view message) {
   std::cerr << "irscope: error: " << printable(message) << '\n';
+}
+
+void printCaveats(const Caveats &caveats) {
+  for (const Caveat &caveat : caveats)
+    printWarning(describeCaveat(caveat));
 }
 
 } // namespace irscope

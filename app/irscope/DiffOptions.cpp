@@ -1,28 +1,15 @@
 #include "app/irscope/DiffOptions.h"
 
+#include "actions/stages/DiffAction.h"
 #include "actions/text/DiffFormat.h"
+#include "app/irscope/Console.h"
 
-#include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <array>
 #include <iostream>
-#include <span>
 
 namespace irscope {
-namespace {
-
-Json lineToJson(const DiffLine &line) {
-  if (line.number == 0)
-    return nullptr;
-  Json marks = Json::array();
-  for (const ByteRange mark : line.marks)
-    marks.push_back({mark.begin, mark.end});
-  return {{"line", line.number}, {"text", line.text}, {"marks", marks}};
-}
-
-} // namespace
 
 std::vector<Option> DiffOptions::after(std::vector<Option> options) {
   options.insert(
@@ -49,8 +36,7 @@ void DiffOptions::print(const Diff &diff, std::string_view beforeName,
   if (diff.linesAdded + diff.linesRemoved == 0)
     return;
   if (diff.coarse)
-    printWarning("the texts are too long and repetitive to align in full, so this diff is right "
-                 "but may be longer than needed");
+    printWarning(coarseDiffWarning);
   if (!sideBySide_)
     printText(fmt::format("--- {}\n+++ {}\n", beforeName, afterName));
   std::cout << format(diff, /*isExcerpt=*/false);
@@ -68,22 +54,6 @@ std::string DiffOptions::format(const Diff &diff, bool isExcerpt) const {
     style.width = size.ws_col;
   style.width = width_.value_or(style.width);
   return sideBySide_ ? formatSideBySide(diff, style) : formatUnified(diff, style);
-}
-
-Json DiffOptions::toJson(const Diff &diff) const {
-  constexpr std::array kindNames{"same", "removed", "added", "modified"};
-  Json hunks = Json::array();
-  for (const Hunk hunk : findHunks(diff, context_)) {
-    Json &rows = hunks.emplace_back(Json::array());
-    for (const DiffRow &row : std::span(diff.rows).subspan(hunk.begin, hunk.end - hunk.begin))
-      rows.push_back({{"kind", kindNames[static_cast<size_t>(row.kind)]},
-                      {"before", lineToJson(row.before)},
-                      {"after", lineToJson(row.after)}});
-  }
-  return {{"added", diff.linesAdded},
-          {"removed", diff.linesRemoved},
-          {"coarse", diff.coarse},
-          {"hunks", hunks}};
 }
 
 } // namespace irscope

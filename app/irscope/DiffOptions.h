@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/irscope/Command.h"
-#include "app/irscope/Console.h"
 #include "core/query/diff/Diff.h"
 
 namespace irscope {
@@ -18,8 +17,7 @@ public:
   /// The hunks alone, as print() lays them out. An excerpt for a report shortens long lines even
   /// in a pipe.
   std::string format(const Diff &diff, bool isExcerpt) const;
-  /// `added`, `removed`, `coarse` and `hunks`.
-  Json toJson(const Diff &diff) const;
+  int context() const { return context_; }
 
 private:
   bool sideBySide_ = false;

@@ -2,8 +2,6 @@
 
 #include "app/irscope/Console.h"
 #include "app/irscope/StatusLine.h"
-#include "parser/OpenTrace.h"
-#include "replay/driver/Reprinter.h"
 
 #include <chrono>
 #include <future>
@@ -33,47 +31,36 @@ private:
       std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
 };
 
-IngestOptions optionsFor(const std::string &input) {
-  return {.onProgress = std::bind_front(&Progress::show, std::make_shared<Progress>()),
+OpenRequest withProgress(const std::string &path, const std::string &input) {
+  return {.path = path,
           .input = input,
-          .reprint = reprinterOf({})};
+          .onProgress = std::bind_front(&Progress::show, std::make_shared<Progress>())};
 }
 
-std::shared_ptr<const Trace> withWarnings(std::shared_ptr<const Trace> trace) {
-  constexpr size_t shown = 10;
-  const std::vector<Warning> &warnings = trace->warnings();
-  for (size_t i = 0; i < std::min(warnings.size(), shown); ++i)
-    printWarning(
-        fmt::format("{}: {}{}", trace->sourceName(),
-                    warnings[i].line == 0 ? "" : fmt::format("line {}: ", warnings[i].line),
-                    warnings[i].message));
-  if (warnings.size() > shown)
-    printWarning(fmt::format("`irscope passes --json` lists {} more", warnings.size() - shown));
-  return trace;
+template <typename T> Answer<T> withWarnings(Answer<T> answer) {
+  printCaveats(answer.caveats);
+  return answer;
 }
 
 } // namespace
 
-Result<std::shared_ptr<const Trace>> TraceArgument::open() const {
-  return withWarnings(TRY(openTrace(path_, optionsFor(input_))));
+Result<LoadedLog> TraceArgument::open() const {
+  return withWarnings(TRY(openLog(withProgress(path_, input_)))).value;
 }
 
-Result<TracePair> TraceArgument::openWith(const TraceArgument &other) const {
+Result<LogPair> TraceArgument::openWith(const TraceArgument &other) const {
   std::stop_source stop;
   // Standard input cannot be shared, and two progress lines would flicker.
-  auto second = std::async(other.path_ == "-" ? std::launch::deferred : std::launch::async, [&] {
-    return openTrace(other.path_,
-                     {.stop = stop.get_token(), .input = other.input_, .reprint = reprinterOf({})});
-  });
-  Result<std::shared_ptr<const Trace>> first = open();
+  auto second = std::async(other.path_ == "-" ? std::launch::deferred : std::launch::async,
+                           [&] { return openLog({other.path_, other.input_}, stop.get_token()); });
+  Result<LoadedLog> first = open();
   if (!first)
     stop.request_stop();
-  return TracePair{TRY(std::move(first)), withWarnings(TRY(second.get()))};
+  return LogPair{TRY(std::move(first)), withWarnings(TRY(second.get())).value};
 }
 
-Result<std::shared_ptr<const Trace>> TraceArgument::ingestInto(const std::string &trace) const {
-  TRY(ingest(path_, trace, optionsFor(input_)));
-  return withWarnings(TRY(Trace::open(trace)));
+Result<Answer<IngestedLog>> TraceArgument::ingestInto(const std::string &trace) const {
+  return withWarnings(TRY(ingestLog(withProgress(path_, input_), {trace})));
 }
 
 } // namespace irscope

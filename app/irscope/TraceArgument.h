@@ -1,11 +1,11 @@
 #pragma once
 
+#include "actions/OpenAction.h"
 #include "app/irscope/Command.h"
-#include "core/trace/Trace.h"
 
 namespace irscope {
 
-using TracePair = std::pair<std::shared_ptr<const Trace>, std::shared_ptr<const Trace>>;
+using LogPair = std::pair<LoadedLog, LoadedLog>;
 
 /// The TRACE that most commands take first.
 class TraceArgument {
@@ -25,10 +25,10 @@ public:
   std::vector<std::filesystem::path> paths() const { return {path_, input_}; }
 
   /// All print the trace's warnings.
-  Result<std::shared_ptr<const Trace>> open() const;
+  Result<LoadedLog> open() const;
   /// Reads both at once.
-  Result<TracePair> openWith(const TraceArgument &other) const;
-  Result<std::shared_ptr<const Trace>> ingestInto(const std::string &trace) const;
+  Result<LogPair> openWith(const TraceArgument &other) const;
+  Result<Answer<IngestedLog>> ingestInto(const std::string &trace) const;
 
 private:
   std::string path_;

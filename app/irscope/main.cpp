@@ -26,7 +26,7 @@ void addOption(CLI::App &app, const Option &option) {
     added->check(CLI::IsMember(option.choices));
 }
 
-Result<int> run(int argc, char **argv) {
+Result<Status> run(int argc, char **argv) {
   CLI::App app("Shows what each pass in a compiler's log changed, and runs any stage.", "irscope");
   app.set_version_flag("--version", "irscope " IRSCOPE_VERSION);
   app.require_subcommand(0, 1);
@@ -40,7 +40,7 @@ Result<int> run(int argc, char **argv) {
   if (!words.empty() && (words[0] == "--complete" || words[0] == "--man-commands")) {
     std::cout << (words[0] == "--complete" ? completionsOf(commands, std::span(words).subspan(1))
                                            : manSectionOf(commands));
-    return 0;
+    return Status::Done;
   }
 
   for (const std::unique_ptr<Command> &command : commands) {
@@ -52,7 +52,8 @@ Result<int> run(int argc, char **argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {
-    return app.exit(request);
+    app.exit(request);
+    return Status::Done;
   } catch (const CLI::ParseError &error) {
     const std::vector<CLI::App *> chosen = app.get_subcommands();
     return fail(ErrorKind::BadInput, "{}; see `irscope {}--help`", error.what(),
@@ -62,7 +63,7 @@ Result<int> run(int argc, char **argv) {
     if (app.got_subcommand(command->name()))
       return command->run();
   std::cerr << app.help();
-  return exitStatus(ErrorKind::BadInput);
+  return Status::BadInput;
 }
 
 } // namespace
@@ -71,7 +72,7 @@ Result<int> run(int argc, char **argv) {
 int main(int argc, char **argv) {
   using namespace irscope;
   tuneHeap();
-  Result<int> status;
+  Result<Status> status;
   try {
     status = run(argc, argv);
   } catch (const std::bad_alloc &) {
@@ -82,7 +83,7 @@ int main(int argc, char **argv) {
   if (status && !std::cout.flush())
     status = fail(ErrorKind::Environment, "cannot write to standard output");
   if (status)
-    return *status;
+    return exitStatus(*status);
   printError(status.error().message);
-  return exitStatus(status.error().kind);
+  return exitStatus(statusOf(status.error().kind));
 }

@@ -1,5 +1,6 @@
 #include "replay/bisect/Tally.h"
 
+#include "core/trace/ShortPassName.h"
 #include "replay/bisect/Wording.h"
 
 #include <fmt/ranges.h>
@@ -26,7 +27,7 @@ std::string describeSuspects(const Trace &trace, const std::vector<int> &suspect
   std::vector<std::string> names;
   names.reserve(suspects.size());
   for (const int index : suspects)
-    names.push_back(fmt::format("{} (stage {})", passName(trace.stages()[index - 1]), index));
+    names.push_back(fmt::format("{} (stage {})", shortPassName(trace.stages()[index - 1]), index));
   return fmt::format("{} remain{}", fmt::join(names, " and "),
                      names.size() == 1 ? "s a suspect" : " suspects");
 }
@@ -67,10 +68,10 @@ std::string subjectOf(const Trace &trace, const Culprit &culprit) {
                        culprit.stages.first, culprit.stages.last);
   const Stage &stage = trace.stages()[culprit.stages.last - 1];
   if (culprit.wrapper == 0)
-    return fmt::format("Stage {}, {},", stage.index, passName(stage));
-  return fmt::format("Stage {}, {}, {}within {} (stage {}),", stage.index, passName(stage),
+    return fmt::format("Stage {}, {},", stage.index, shortPassName(stage));
+  return fmt::format("Stage {}, {}, {}within {} (stage {}),", stage.index, shortPassName(stage),
                      culprit.wrapperIsLikely ? "probably " : "",
-                     passName(trace.stages()[culprit.wrapper - 1]), culprit.wrapper);
+                     shortPassName(trace.stages()[culprit.wrapper - 1]), culprit.wrapper);
 }
 
 } // namespace irscope::bisection

@@ -12,10 +12,6 @@ inline std::string spell(const std::string &entry) {
   return fmt::format("@{}", sourceNameOf(entry));
 }
 
-inline const std::string &passName(const Stage &stage) {
-  return stage.argument.empty() ? stage.pass : stage.argument;
-}
-
 /// `stage 3`, or `the input`.
 inline std::string stageName(int index) {
   return index == 0 ? "the input" : fmt::format("stage {}", index);

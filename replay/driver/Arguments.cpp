@@ -1,9 +1,12 @@
 #include "replay/driver/Arguments.h"
 
+#include "core/support/Plural.h"
 #include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/Npy.h"
 #include "replay/bundle/Numbers.h"
 #include "replay/driver/Promises.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -100,28 +103,28 @@ Result<void> requireEnoughValues(const Signature &signature,
   const int count = static_cast<int>(parameters.size());
   for (const auto &[number, value] : given)
     if (number < 0 || number >= count)
-      return fail(ErrorKind::BadInput, "--arg {}={}: @{} takes {} argument{}, numbered from 0",
-                  number, value, signature.entry, count, count == 1 ? "" : "s");
+      return fail(ErrorKind::BadInput, "--arg {}={}: @{} takes {}, numbered from 0", number, value,
+                  signature.entry, countOf(count, "argument"));
 
   // Beside raw pointers, integers are mostly their sizes and strides, and a guess would fault.
   const bool hasPointers = std::any_of(parameters.begin(), parameters.end(), [](const auto &each) {
     return each.kind == ParameterKind::Pointer;
   });
-  std::string missing;
+  std::vector<std::string> missing;
   std::string example;
   for (int number = 0; number < count; ++number) {
     const Parameter &parameter = parameters[number];
     if (given.contains(number) || !parameter.suggestedValue.empty())
       continue;
     if (hasUnknownShape(parameter) || (hasPointers && isIntegerScalar(parameter))) {
-      missing += (missing.empty() ? "" : ", ") + label(parameter, number);
+      missing.push_back(label(parameter, number));
       example += fmt::format(" --arg {}={}", number, exampleFor(parameter));
     }
   }
   if (!missing.empty())
     return fail(ErrorKind::BadInput,
                 "the IR of @{} does not fix {}; give sizes of your own, or @FILE.npy, as in:{}",
-                signature.entry, missing, example);
+                signature.entry, fmt::join(missing, ", "), example);
   return {};
 }
 

@@ -6,6 +6,13 @@
 
 namespace irscope {
 
+CompareOptions Allowances::of(const std::string &output) const {
+  for (const std::string &name : {output, std::string()})
+    if (const auto found = byOutput.find(name); found != byOutput.end())
+      return found->second;
+  return {};
+}
+
 Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
                           const std::function<CompareOptions(const std::string &)> &optionsFor) {
   if (expected.arrays.empty() && expected.printed.empty() && actual.printed.empty())
@@ -14,6 +21,10 @@ Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
   const TextComparison text = comparePrinted(expected.printed, actual.printed,
                                              optionsFor("").tolerance, expected.printsInOrder);
   Comparison comparison{.agreement = text.agreement, .printed = text};
+  const auto keepAllowance = [&](const std::string &name) {
+    (comparison.allowances.byOutput[name] = optionsFor(name)).initial = nullptr;
+  };
+  keepAllowance("");
   for (const auto &[name, value] : expected.arrays) {
     const auto other = std::ranges::find(actual.arrays, name, &Output::name);
     // A stage need not show a global, or lay it out as another does.
@@ -28,6 +39,7 @@ Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
       comparison.reason = name + arrays.description;
     comparison.agreement = std::max(*comparison.agreement, arrays.agreement);
     comparison.outputs.push_back({name, arrays});
+    keepAllowance(name);
   }
   if (comparison.reason.empty())
     comparison.reason = text.description;
@@ -36,7 +48,8 @@ Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
   return comparison;
 }
 
-Comparison compareReplays(const Replay &expected, const Replay &actual) {
+Comparison compareReplays(const Replay &expected, const Replay &actual,
+                          const Allowances &allowances) {
   for (const Replay *replay : {&expected, &actual})
     if (replay->error)
       return {.reason = fmt::format("the {} has the status {}: {}",
@@ -51,7 +64,7 @@ Comparison compareReplays(const Replay &expected, const Replay &actual) {
                           &Output::name))
     return {.reason = "the replays do not have the same arguments and results"};
   return compareOutputs({expected.outputs, expected.printed}, {actual.outputs, actual.printed},
-                        [](const std::string &) { return CompareOptions(); });
+                        std::bind_front(&Allowances::of, &allowances));
 }
 
 } // namespace irscope

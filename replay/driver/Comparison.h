@@ -13,6 +13,15 @@ struct OutputComparison {
   ArrayComparison arrays;
 };
 
+/// The errors that a comparison lets pass, so that another can do the same.
+struct Allowances {
+  /// By an output's name. The empty name stands for the printed text and any other output. None has
+  /// an `initial`.
+  std::map<std::string, CompareOptions> byOutput;
+
+  CompareOptions of(const std::string &output) const;
+};
+
 /// How two replays of one entry, on the same inputs, agree.
 struct Comparison {
   /// The worst of the outputs and the printed text. None where the replays show nothing: one did
@@ -22,6 +31,7 @@ struct Comparison {
   std::string reason;
   std::vector<OutputComparison> outputs;
   TextComparison printed;
+  Allowances allowances;
 };
 
 /// What a run has left.
@@ -37,6 +47,7 @@ struct RunOutputs {
 Comparison compareOutputs(const RunOutputs &expected, const RunOutputs &actual,
                           const std::function<CompareOptions(const std::string &)> &optionsFor);
 
-Comparison compareReplays(const Replay &expected, const Replay &actual);
+Comparison compareReplays(const Replay &expected, const Replay &actual,
+                          const Allowances &allowances = {});
 
 } // namespace irscope

@@ -2,6 +2,8 @@
 
 #include "replay/driver/EntryNames.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace irscope {
@@ -16,10 +18,11 @@ std::optional<Signature> named(const std::vector<Signature> &entries, const std:
 std::string listNames(const std::vector<Signature> &entries) {
   std::vector<std::string> symbols(entries.size());
   std::ranges::transform(entries, symbols.begin(), &Signature::entry);
-  std::string names;
-  for (const std::string &symbol : symbols)
-    names += (names.empty() ? "" : ", ") + plainestNameOf(symbol, symbols);
-  return names;
+  std::vector<std::string> names(symbols.size());
+  std::ranges::transform(symbols, names.begin(), [&](const std::string &symbol) {
+    return plainestNameOf(symbol, symbols);
+  });
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 Result<Signature> unlessRefused(Signature signature) {

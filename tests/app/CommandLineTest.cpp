@@ -114,6 +114,17 @@ TEST(CommandLine, NoopsCountsRunsPerPass) {
   EXPECT_EQ(passes["passes"][1]["changed"], 2);
 }
 
+TEST(CommandLine, NoopsPrintsCsvThatASpreadsheetWillNotRun) {
+  const std::string body = " //----- //\nfunc.func @f() {\n  return\n}\n\n";
+  const std::string log = "// -----// IR Dump After First (first)" + body +
+                          "// -----// IR Dump After =Sum (sum)" + body;
+  EXPECT_EQ(output({"noops", "-", "--csv"}, log),
+            "pass,argument,runs,noops,changed,unknown,failed,wrapper\n"
+            "\"'=Sum\",\"sum\",1,1,0,0,0,false\n"
+            "\"First\",\"first\",1,0,0,1,0,false\n");
+  EXPECT_EQ(runIrscope({"noops", "-", "--csv", "--json"}, log).status, 2);
+}
+
 TEST(CommandLine, UsersCanNameMoreWrappers) {
   const ScratchFolder folder;
   std::filesystem::create_directory(folder / "irscope");

@@ -1,5 +1,6 @@
 #include "ui/code/Document.h"
 
+#include "actions/text/TypedText.h"
 #include "core/support/Text.h"
 #include "ui/common/PlainText.h"
 

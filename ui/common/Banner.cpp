@@ -8,6 +8,10 @@
 
 namespace irscope::ui {
 
+Notice failureNotice(const QString &title, const Error &error) {
+  return {toneOf(statusOf(error.kind)), title, displayText(error.message, 800)};
+}
+
 Banner::Banner(const char *name) : title_(paragraphLabel()), detail_(paragraphLabel()) {
   setObjectName(name);
   title_->setFont(emphasized(font()));

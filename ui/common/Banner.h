@@ -14,6 +14,9 @@ struct Notice {
   QString detail;
 };
 
+/// For an action that failed.
+Notice failureNotice(const QString &title, const Error &error);
+
 /// A tinted strip that shows a notice as plain text. It is hidden while it has none.
 class Banner : public QWidget {
 public:

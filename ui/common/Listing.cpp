@@ -156,13 +156,19 @@ Listing::Listing(const char *name, const std::vector<Column> &columns)
 
 void Listing::setRows(size_t count, Cells cells) {
   remark_.clear();
+  remarkTone_ = Tone::Neutral;
   model_->setRows(count, std::move(cells));
 }
 
-void Listing::setRemark(const QString &remark) {
+void Listing::setRemark(const QString &remark, Tone tone) {
   model_->setRows(0, {});
   remark_ = remark;
+  remarkTone_ = tone;
   viewport()->update();
+}
+
+void Listing::setFailure(const Error &error) {
+  setRemark(sentence(error.message), toneOf(statusOf(error.kind)));
 }
 
 void Listing::setTitle(int column, const QString &title) {
@@ -176,7 +182,7 @@ void Listing::markRow(int row) {
 void Listing::paintEvent(QPaintEvent *event) {
   QTableView::paintEvent(event);
   QPainter painter(viewport());
-  painter.setPen(colorsFor(palette()).muted);
+  painter.setPen(colorsFor(palette()).of(remarkTone_));
   painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
                    remark_);
 }

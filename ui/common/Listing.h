@@ -46,7 +46,11 @@ public:
   /// `cells` must stay valid until the next call.
   void setRows(size_t count, Cells cells);
   /// Leaves it empty but for this remark.
-  void setRemark(const QString &remark);
+  void setRemark(const QString &remark, Tone tone = Tone::Neutral);
+  /// The same for an action that failed.
+  void setFailure(const Error &error);
+  /// Neutral while it has rows.
+  Tone remarkTone() const { return remarkTone_; }
   void setTitle(int column, const QString &title);
   /// Marks a row and scrolls to it, without choosing it; -1 marks none.
   void markRow(int row);
@@ -65,6 +69,7 @@ private:
 
   Model *model_;
   QString remark_;
+  Tone remarkTone_ = Tone::Neutral;
 };
 
 } // namespace irscope::ui

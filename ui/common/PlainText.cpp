@@ -26,14 +26,6 @@ QString sentence(std::string_view clause) {
   return text.endsWith('.') || text.endsWith(u'…') ? text : text + '.';
 }
 
-size_t findTyped(std::string_view text, std::string_view typed, size_t from) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; };
-  if (!std::ranges::equal(typed, typed, {}, lower))
-    return text.find(typed, from);
-  const auto found = std::ranges::search(text.substr(from), typed, {}, lower);
-  return found.empty() ? std::string_view::npos : found.begin() - text.begin();
-}
-
 QLabel *plainLabel(const QString &text) {
   auto *label = new QLabel;
   label->setTextFormat(Qt::PlainText);

@@ -17,9 +17,6 @@ QString displayText(std::string_view text, size_t maxBytes = 400);
 /// A verdict's reason, or another clause, as a sentence.
 QString sentence(std::string_view clause);
 
-/// Where what the user typed next occurs in `text`. Case matters only if `typed` has a capital.
-size_t findTyped(std::string_view text, std::string_view typed, size_t from = 0);
-
 /// A label that never reads markup.
 QLabel *plainLabel(const QString &text = {});
 

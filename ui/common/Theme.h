@@ -1,5 +1,7 @@
 #pragma once
 
+#include "actions/Status.h"
+
 #include <QColor>
 #include <QFont>
 #include <QPalette>
@@ -10,6 +12,24 @@ namespace irscope::ui {
 
 /// What a badge or a banner means.
 enum class Tone { Neutral, Info, Success, Warning, Error };
+
+/// Green and blue go only with the exit status 0, and amber only with 2 and 3.
+constexpr Tone toneOf(Status status) {
+  switch (status) {
+  case Status::Done:
+    return Tone::Success;
+  case Status::Qualified:
+    return Tone::Info;
+  case Status::BadInput:
+  case Status::Incomplete:
+    return Tone::Warning;
+  case Status::CompileFailed:
+  case Status::Finding:
+  case Status::Failed:
+    break;
+  }
+  return Tone::Error;
+}
 
 /// The colours that a palette has no role for. Tints are translucent, to suit any background.
 struct Colors {

@@ -1,6 +1,6 @@
 #include "ui/replay/BisectForm.h"
 
-#include "actions/replay/BisectOptions.h"
+#include "actions/replay/ReplayFiles.h"
 #include "core/support/ShellWords.h"
 #include "ui/common/Widgets.h"
 
@@ -22,20 +22,13 @@ Result<std::optional<int>> parseStage(const QString &typed) {
 
 } // namespace
 
-Result<BisectRequest> BisectSettings::requestFor(ReplayRequest replay) const {
-  return BisectRequest{.replay = std::move(replay),
-                       .expected = TRY(loadExpected(TRY(splitCommand("--expect", expected)))),
-                       .tolerance = TRY(parseTolerance(absolute, relative, ulps)),
-                       .all = all,
-                       .from = TRY(parseStage(from)),
-                       .to = TRY(parseStage(to))};
-}
-
 BisectForm::BisectForm()
     : from_(fieldOf("bisectFrom", "first")), to_(fieldOf("bisectTo", "last")),
       expected_(fieldOf("bisectExpect", "result0=@want.npy")),
       absolute_(fieldOf("bisectAtol", "atol")), relative_(fieldOf("bisectRtol", "rtol")),
-      ulps_(fieldOf("bisectUlps", "ulps")), all_(new QCheckBox("Run every distinct stage")) {
+      ulps_(fieldOf("bisectUlps", "ulps")), all_(new QCheckBox("Run every distinct stage")),
+      oneEntry_(new QCheckBox("Only the Replay pane's entry")) {
+  oneEntry_->setObjectName("bisectOneEntry");
   expected_->setToolTip("What some outputs should be; else all are held against the first stage");
   absolute_->setToolTip("The absolute error allowed");
   relative_->setToolTip("The relative error allowed; without any limit, one that suits the type");
@@ -47,11 +40,30 @@ BisectForm::BisectForm()
   layout->addRow(mutedLabel("Expect"), expected_);
   layout->addRow(mutedLabel("Allow"), rowOf({absolute_, relative_, ulps_}, {}, 4));
   layout->addRow(QString(), all_);
+  layout->addRow(QString(), oneEntry_);
 }
 
-BisectSettings BisectForm::settings() const {
-  return {from_->text().trimmed(), to_->text().trimmed(), typedIn(expected_), typedIn(absolute_),
-          typedIn(relative_),      typedIn(ulps_),        all_->isChecked()};
+Result<BisectSettings> BisectForm::settings() const {
+  BisectSettings settings{.absolute = typedIn(absolute_),
+                          .relative = typedIn(relative_),
+                          .ulps = typedIn(ulps_),
+                          .all = all_->isChecked()};
+  settings.expected = TRY(splitCommand("--expect", typedIn(expected_)));
+  settings.from = TRY(parseStage(from_->text().trimmed()));
+  settings.to = TRY(parseStage(to_->text().trimmed()));
+  return settings;
+}
+
+bool BisectForm::keepsToEntry() const {
+  return oneEntry_->isChecked();
+}
+
+std::vector<std::filesystem::path> BisectForm::expectedFiles() const {
+  std::vector<std::filesystem::path> files;
+  for (const std::string &option :
+       splitCommand("--expect", typedIn(expected_)).value_or(std::vector<std::string>()))
+    files.push_back(fileOfArgument(option.substr(option.find('=') + 1)));
+  return files;
 }
 
 } // namespace irscope::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Bisect.h"
+#include "actions/replay/BisectOptions.h"
 
 #include <QWidget>
 
@@ -9,26 +9,16 @@ class QLineEdit;
 
 namespace irscope::ui {
 
-/// The options of a bisection, as the user typed them.
-struct BisectSettings {
-  QString from;
-  QString to;
-  std::string expected;
-  std::string absolute;
-  std::string relative;
-  std::string ulps;
-  bool all = false;
-
-  /// Reads the files of expected values, so it is not for the UI thread.
-  Result<BisectRequest> requestFor(ReplayRequest replay) const;
-};
-
 /// Which stages to search, and what counts as a difference.
 class BisectForm : public QWidget {
 public:
   BisectForm();
 
-  BisectSettings settings() const;
+  /// Fails with BadInput, naming the field.
+  Result<BisectSettings> settings() const;
+  /// Otherwise every entry is checked.
+  bool keepsToEntry() const;
+  std::vector<std::filesystem::path> expectedFiles() const;
 
 private:
   QLineEdit *from_;
@@ -38,6 +28,7 @@ private:
   QLineEdit *relative_;
   QLineEdit *ulps_;
   QCheckBox *all_;
+  QCheckBox *oneEntry_;
 };
 
 } // namespace irscope::ui

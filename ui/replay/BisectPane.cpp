@@ -1,7 +1,6 @@
 #include "ui/replay/BisectPane.h"
 
-#include "actions/replay/BisectAdvice.h"
-#include "core/support/UserFolders.h"
+#include "actions/replay/ReplayWords.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/PlainText.h"
@@ -17,19 +16,13 @@
 namespace irscope::ui {
 namespace {
 
-Notice noticeOf(const Bisection &bisection, bool byCost) {
+Notice noticeOf(const Answer<BisectReport> &answer) {
+  const Bisection &bisection = answer.value.bisection;
+  const Tone tone = toneOf(answer.status);
   const QString summary = sentence(bisection.summary);
-  switch (bisection.outcome) {
-  case BisectOutcome::Culprit:
-    return {Tone::Error, summary, displayText(bisection.entries.front().culprit->reason)};
-  case BisectOutcome::Agree:
-    return {Tone::Success, byCost ? "No pass made it slower" : "The stages agree", summary};
-  case BisectOutcome::Partial:
-    return {Tone::Warning, "Partly checked", summary};
-  case BisectOutcome::Inconclusive:
-    break;
-  }
-  return {Tone::Warning, "Inconclusive", summary};
+  if (bisection.outcome == BisectOutcome::Culprit)
+    return {tone, summary, displayText(answer.value.decisive().culprit->reason)};
+  return {tone, displayText(headlineOf(bisection.outcome)), summary};
 }
 
 QString adviceOf(const Trace &trace, const Bisection &bisection) {
@@ -62,8 +55,9 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
       banner_(new Banner("bisectBanner")), advice_(paragraphLabel()), notes_(paragraphLabel()),
       differences_(textButton("bisectDifferences", "Show the Elements That Differ",
                               [this] {
-                                navigator_.jump(answer_.culprit->stages.last);
-                                Q_EMIT differencesWanted(*answer_.culprit->lastGood, answer_.entry);
+                                navigator_.jump(decisive_.culprit->stages.last);
+                                Q_EMIT differencesWanted(*referenceFor(*decisive_.culprit),
+                                                         decisive_.entry);
                               })),
       metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
   advice_->setObjectName("bisectAdvice");
@@ -98,7 +92,7 @@ void BisectPane::reset() {
   notes_->clear();
   differences_->hide();
   banner_->setNotice({Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
-                      "It replays stages with the entry and arguments of the Replay pane."});
+                      "It replays stages with the arguments of the Replay pane."});
 }
 
 void BisectPane::start(bool byCost) {
@@ -115,40 +109,41 @@ void BisectPane::start(bool byCost) {
         burst_.start();
     });
   };
-  worker().submit<Bisection>(
-      [trace = navigator_.trace(), asked = form_.request(), settings = options_->settings(), byCost,
-       onStage](std::stop_token stop) -> Result<Bisection> {
-        BisectRequest request = TRY(settings.requestFor(TRY(asked)));
-        request.replay.compile.stop = std::move(stop);
+  worker().submit<Answer<BisectReport>>(
+      [trace = navigator_.trace(), asked = form_.request(), settings = options_->settings(),
+       keepsToEntry = options_->keepsToEntry(), byCost,
+       onStage](const std::stop_token &stop) -> Result<Answer<BisectReport>> {
+        BisectRequest request = TRY(bisectRequestOf(TRY(asked), TRY(settings)));
+        if (!keepsToEntry)
+          request.replay.compile.entry.clear();
         request.byTime = byCost;
-        request.cacheFolder = cacheFolder() / "replays";
         request.onStage = onStage;
-        return bisect(*trace, request);
+        return findCulprit(*trace, std::move(request), stop);
       },
-      [this, byCost](const Result<Bisection> &bisection) { finish(bisection, byCost); });
+      std::bind_front(&BisectPane::finish, this));
 }
 
-void BisectPane::finish(const Result<Bisection> &bisection, bool byCost) {
+void BisectPane::finish(const Result<Answer<BisectReport>> &answer) {
   setRunning(false);
-  if (!bisection)
-    return banner_->setNotice(
-        {Tone::Error, "Cannot bisect", displayText(bisection.error().message, 800)});
-  answer_ = bisection->entries.front();
-  for (const StageCheck &check : bisection->stages)
+  if (!answer)
+    return banner_->setNotice(failureNotice("Cannot bisect", answer.error()));
+  const Bisection &bisection = answer->value.bisection;
+  decisive_ = answer->value.decisive();
+  for (const StageCheck &check : bisection.stages)
     checks_[check.index] = check;
   showChecks();
-  banner_->setNotice(noticeOf(*bisection, byCost));
-  advice_->setText(adviceOf(*navigator_.trace(), *bisection));
-  notes_->setText(notesOf(*bisection));
-  if (!bisection->device.empty())
-    setSummary(displayText(fmt::format("@{} on {} ({})", answer_.entry, bisection->device,
-                                       bisection->deviceDescription)));
-  if (!answer_.culprit)
+  banner_->setNotice(noticeOf(*answer));
+  advice_->setText(adviceOf(*navigator_.trace(), bisection));
+  notes_->setText(notesOf(bisection));
+  if (!bisection.device.empty())
+    setSummary(
+        displayText(fmt::format("@{} on {}", decisive_.entry,
+                                describeDevice(bisection.device, bisection.deviceDescription))));
+  if (!decisive_.culprit)
     return;
-  differences_->setVisible(answer_.culprit->status == StageStatus::Differs &&
-                           answer_.culprit->lastGood);
+  differences_->setVisible(referenceFor(*decisive_.culprit).has_value());
   navigator_.setAgainst(Against::Previous);
-  navigator_.jump(answer_.culprit->stages.last);
+  navigator_.jump(decisive_.culprit->stages.last);
 }
 
 void BisectPane::stop() {

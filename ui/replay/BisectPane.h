@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Bisect.h"
+#include "actions/replay/BisectAction.h"
 #include "ui/common/Pane.h"
 
 #include <QTimer>
@@ -33,14 +33,14 @@ public:
 Q_SIGNALS:
   void runningChanged();
   void checksChanged();
-  /// The culprit is selected, and the user wants its outputs held against those of `lastGood`.
-  void differencesWanted(int lastGood, const std::string &entry);
+  /// The culprit is selected, and the user wants its outputs held against those of `reference`.
+  void differencesWanted(const irscope::ReferenceRun &reference, const std::string &entry);
 
 private:
   void reset();
   void showChecks();
   void showChart();
-  void finish(const Result<Bisection> &bisection, bool byCost);
+  void finish(const Result<Answer<BisectReport>> &answer);
   void setRunning(bool running);
 
   Navigator &navigator_;
@@ -48,7 +48,7 @@ private:
   bool running_ = false;
   std::map<int, StageCheck> checks_;
   /// The one that decided the last bisection.
-  EntryBisection answer_;
+  EntryBisection decisive_;
 
   BisectForm *options_;
   Banner *banner_;

@@ -100,9 +100,9 @@ void EditPane::refresh() {
         const Stage &stage = navigator_.stage();
         const auto edit = edits_.find(stage.index);
         const QString text = edit != edits_.end() ? edit->second : original.value_or(QString());
-        banner_->setNotice(original ? Notice()
-                                    : Notice{Tone::Warning, "This stage cannot be edited here",
-                                             sentence(original.error().message)});
+        banner_->setNotice(
+            original ? Notice()
+                     : failureNotice("This stage cannot be edited here", original.error()));
         highlighter_->setLanguage(text.size() > largestColoredEdit ? Language::Plain
                                                                    : stage.language);
         editor_->setPlainText(text);

@@ -1,5 +1,7 @@
 #include "ui/replay/PtxPane.h"
 
+#include "actions/replay/PtxAction.h"
+#include "actions/replay/ReplayWords.h"
 #include "ui/Navigator.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
@@ -16,22 +18,13 @@ struct Compiled {
   QString summary;
 };
 
-/// Without the form's choice of an entry, the stage's own function, or else the first.
-Result<Compiled> compileForShow(const Trace &trace, CompileRequest request,
-                                const std::string &symbol) {
-  const std::vector<Signature> entries = TRY(findEntries(trace, request));
-  const auto has = [&](const std::string &entry) {
-    return std::ranges::count(entries, entry, &Signature::entry) > 0;
-  };
-  if (!has(request.entry))
-    request.entry = has(symbol) ? symbol : entries.empty() ? "" : entries.front().entry;
-  const Bundle bundle = TRY(compileStage(trace, request));
+Compiled compiledOf(const Bundle &bundle) {
   QStringList facts{'@' + displayText(bundle.signature.entry)};
   if (bundle.architecture > 0)
-    facts << QString("sm_%1").arg(bundle.architecture);
+    facts << displayText(architectureOf(bundle));
   if (!bundle.caveats.empty())
-    facts << "approximate";
-  return Compiled{listingsOf(bundle), facts.join(" · ")};
+    facts << displayText(fidelityOf(bundle.caveats));
+  return {listingsOf(bundle), facts.join(" · ")};
 }
 
 } // namespace
@@ -57,19 +50,17 @@ void PtxPane::refresh() {
 
 void PtxPane::compile() {
   worker().submit<Compiled>(
-      [trace = navigator_.trace(), stage = navigator_.stage(),
-       asked = form_.request()](std::stop_token stop) -> Result<Compiled> {
-        CompileRequest request = TRY(asked).compile;
-        request.stage = stage.index;
-        request.stop = std::move(stop);
-        return compileForShow(*trace, std::move(request), stage.symbol);
+      [trace = navigator_.trace(), stage = navigator_.stage().index,
+       asked = form_.request()](const std::stop_token &stop) -> Result<Compiled> {
+        PtxRequest request{.compile = TRY(asked).compile, .picksEntry = true};
+        request.compile.stage = stage;
+        return compiledOf(TRY(compileToPtx(*trace, std::move(request), stop)).value.bundle);
       },
       [this](Result<Compiled> compiled) {
         if (compiled)
           return showListings(std::move(compiled->listings), compiled->summary);
         showListings({}, {});
-        banner_->setNotice({Tone::Warning, "This stage does not compile to PTX",
-                            displayText(compiled.error().message, 600)});
+        banner_->setNotice(failureNotice("This stage does not compile to PTX", compiled.error()));
       });
 }
 

@@ -146,10 +146,12 @@ Result<ReplayRequest> ReplayForm::request() const {
                                     .architecture = typedIn(architecture_),
                                     .programFolder = programFolder_},
                         .device = device_->currentData().toString().toStdString()};
+  InputSettings inputs{
+      .grid = typedIn(grid_), .block = typedIn(block_), .sharedBytes = typedIn(sharedBytes_)};
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const QString value = arguments_[index]->text().trimmed();
     if (!value.isEmpty() && value != inferredValue(signature_.arguments[index]))
-      request.arguments[index] = value.toStdString();
+      inputs.arguments.push_back(fmt::format("{}={}", index, value.toStdString()));
   }
   bool valid = true;
   if (!typedIn(seed_).empty())
@@ -160,11 +162,9 @@ Result<ReplayRequest> ReplayForm::request() const {
     request.compile.timeoutSeconds = timeLimit_->text().toDouble();
   if (!(request.compile.timeoutSeconds > 0))
     return fail(ErrorKind::BadInput, "seconds {}: expected a number above 0", typedIn(timeLimit_));
-  request.compile.launch =
-      TRY(parseLaunchOptions(typedIn(grid_), typedIn(block_), typedIn(sharedBytes_)));
   request.compile.frontEnd = TRY(splitCommand("front end", frontEnd_->command()));
   request.runner = TRY(splitCommand("runner", runner_->command()));
-  return request;
+  return withInputs(std::move(request), inputs);
 }
 
 } // namespace irscope::ui

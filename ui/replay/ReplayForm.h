@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/driver/Replay.h"
+#include "actions/replay/ReplayOptions.h"
 
 #include <QWidget>
 

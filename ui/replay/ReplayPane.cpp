@@ -1,6 +1,6 @@
 #include "ui/replay/ReplayPane.h"
 
-#include "parser/EditedModule.h"
+#include "actions/replay/PtxAction.h"
 #include "ui/Navigator.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/ReplayForm.h"
@@ -72,12 +72,10 @@ void ReplayPane::findStageEntries() {
   settle_.stop();
   worker().submit<std::vector<Signature>>(
       [trace = navigator_.trace(), stage = navigator_.stage().index,
-       asked = form_->request()](std::stop_token stop) -> Result<std::vector<Signature>> {
+       asked = form_->request()](const std::stop_token &stop) -> Result<std::vector<Signature>> {
         CompileRequest request = TRY(asked).compile;
         request.stage = stage;
-        request.entry.clear();
-        request.stop = std::move(stop);
-        return findEntries(*trace, request);
+        return TRY(listEntries(*trace, std::move(request), stop)).value;
       },
       [this](Result<std::vector<Signature>> entries) {
         // The form stays, so that what the user typed outlasts a stage that cannot be read. An edit
@@ -98,24 +96,26 @@ void ReplayPane::run() {
   edit_ = editor_.edit();
   wantedEntry_.clear();
   if (edit_)
-    begin(Reference{stage, Side::After, "the original"});
+    begin(Reference{{stage}, "the original"});
   else if (against_->currentIndex() == Nothing)
     begin(std::nullopt);
   else if (against_->currentIndex() == Input)
-    begin(Reference{stage, Side::Before, "its input"});
+    begin(Reference{{stage, Side::Before}, "its input"});
   else if (pinned)
-    begin(Reference{*pinned, Side::After, QString("stage %1").arg(*pinned)});
+    begin(Reference{{*pinned}, QString("stage %1").arg(*pinned)});
   else
     showError({ErrorKind::BadInput, "no stage is pinned to compare with; Shift+P pins one"});
 }
 
-void ReplayPane::runAgainst(int reference, const std::string &entry) {
+void ReplayPane::runAgainst(const ReferenceRun &reference, const std::string &entry) {
   edit_.reset();
   wantedEntry_ = entry;
   // So that running again, with other arguments, compares the same two.
-  if (reference + 1 == navigator_.stage().index)
+  const bool isResult = reference.side == Side::After;
+  if (reference.stage + (isResult ? 1 : 0) == navigator_.stage().index)
     against_->setCurrentIndex(Input);
-  begin(Reference{reference, Side::After, QString("stage %1").arg(reference)});
+  begin(Reference{reference,
+                  QString(isResult ? "stage %1" : "the input of stage %1").arg(reference.stage)});
 }
 
 void ReplayPane::begin(std::optional<Reference> reference) {
@@ -135,22 +135,15 @@ void ReplayPane::startReplay() {
   worker().submit<ReplayReport>(
       [trace = navigator_.trace(), stage = navigator_.stage().index, asked = form_->request(),
        edit = edit_, reference = reference_,
-       subject = subject()](std::stop_token stop) -> Result<ReplayReport> {
-        ReplayRequest request = TRY(asked);
-        request.compile.stage = stage;
-        request.compile.stop = std::move(stop);
+       subject = subject()](const std::stop_token &stop) -> Result<ReplayReport> {
+        RunRequest request{TRY(asked)};
+        request.replay.compile.stage = stage;
         if (edit)
-          request.compile.edit = TRY(
-              editedModule(*trace, stage, Side::After, request.compile.entry, *edit, "the edit"));
-        ReplayReport report = reportOn(replayStage(*trace, request), subject);
-        if (reference && !report.replay->error) {
-          request.compile.edit.reset();
-          request.compile.stage = reference->stage;
-          request.compile.side = reference->side;
-          request.measureResources = false;
-          addComparison(report, replayStage(*trace, request), reference->name);
-        }
-        return report;
+          request.edit = {*edit, "the edit"};
+        if (reference)
+          request.reference = reference->run;
+        return reportOn(runStage(*trace, std::move(request), stop), subject,
+                        reference ? reference->name : QString());
       },
       [this](Result<ReplayReport> report) {
         if (!report)
@@ -168,7 +161,7 @@ void ReplayPane::showReport(ReplayReport report) {
 }
 
 void ReplayPane::showError(const Error &error) {
-  showReport(reportOn({.error = error}, subject()));
+  showReport(reportOn(failedRun(navigator_.stage().index, error), subject()));
   setRunning(false);
 }
 

@@ -31,7 +31,7 @@ public:
   /// Runs the stage, or its edit where there is one.
   void run();
   /// Runs an entry at this stage and at `reference`, and compares the two.
-  void runAgainst(int reference, const std::string &entry);
+  void runAgainst(const ReferenceRun &reference, const std::string &entry);
   void stop();
 
 Q_SIGNALS:
@@ -44,8 +44,7 @@ protected:
 private:
   /// What the outputs are held against.
   struct Reference {
-    int stage = 0;
-    Side side = Side::After;
+    ReferenceRun run;
     QString name;
   };
 

@@ -1,14 +1,11 @@
 #include "ui/replay/ReplayReport.h"
 
-#include "replay/driver/Comparison.h"
+#include "actions/replay/ReplayWords.h"
+#include "actions/text/Words.h"
 #include "ui/common/PlainText.h"
 
 namespace irscope::ui {
 namespace {
-
-QString deviceOf(const Replay &replay) {
-  return displayText(replay.device + " (" + replay.deviceDescription + ")");
-}
 
 QString whatWentWrong(ErrorKind kind) {
   switch (kind) {
@@ -32,23 +29,54 @@ QString excerpt(std::string_view message) {
   return displayText(message.substr(0, message.find('\n')), 240);
 }
 
-Notice noticeOf(const Replay &replay, const QString &subject) {
-  const QString place = replay.device.empty() ? QString() : " on " + deviceOf(replay);
-  if (replay.error) {
-    const ErrorKind kind = replay.error->kind;
-    const bool refused = kind == ErrorKind::Unsupported || kind == ErrorKind::BadInput;
-    return {refused ? Tone::Warning : Tone::Error, subject + ' ' + whatWentWrong(kind) + place,
+QString verdictOf(const Comparison &comparison, const QString &reference) {
+  if (!comparison.agreement)
+    return "It cannot be compared with " + reference + ": " + excerpt(comparison.reason);
+  if (comparison.agreement == Agreement::Different)
+    return "Its outputs differ from those of " + reference + ": " + excerpt(comparison.reason);
+  return "Its outputs are " + displayText(outcomeOf(comparison)) + " to those of " + reference;
+}
+
+Notice noticeOf(const Answer<RunReport> &answer, const QString &subject, const QString &reference) {
+  const Replay &replay = answer.value.replay;
+  const Tone tone = toneOf(answer.status);
+  const QString place =
+      replay.device.empty()
+          ? QString()
+          : " on " + displayText(describeDevice(replay.device, replay.deviceDescription));
+  if (replay.error)
+    return {tone, subject + ' ' + whatWentWrong(replay.error->kind) + place,
             excerpt(replay.error->message)};
-  }
-  const QString launches =
-      replay.launches.empty()
-          ? "no kernel was launched"
-          : counted(std::max<size_t>(replay.launchCount, replay.launches.size()), "launch",
-                    "launches");
-  const QString title = subject + " ran" + place + ": " + launches;
+  const QString launches = replay.launches.empty()
+                               ? "no kernel was launched"
+                               : counted(replay.launchCount, "launch", "launches");
+  QStringList details;
+  if (answer.value.comparison)
+    details << verdictOf(*answer.value.comparison, reference) + '.';
   if (!replay.caveats.empty())
-    return {Tone::Warning, title + ", approximate", excerpt(replay.caveats.front().message)};
-  return {Tone::Success, title + ", exact"};
+    details << excerpt(replay.caveats.front().message);
+  return {tone,
+          subject + " ran" + place + ": " + launches + ", " +
+              displayText(fidelityOf(replay.caveats)),
+          details.join(' ')};
+}
+
+std::vector<ReplayReport::OutputFacts> takeOutputFacts(RunReport &run) {
+  std::vector<ReplayReport::OutputFacts> all;
+  all.reserve(run.replay.outputs.size());
+  for (const Output &output : run.replay.outputs)
+    all.push_back({displayText(summarize(output.value))});
+  for (auto &[output, referenceOutput, arrays, differs] : differencesOf(run)) {
+    ReplayReport::OutputFacts &facts = all[output];
+    facts.difference = std::make_shared<const ArrayDifference>(ArrayDifference{
+        std::move(run.referenceOutputs[referenceOutput].value), std::move(differs)});
+    if (arrays.differingCount > 0) {
+      facts.firstDifference = arrays.firstPosition;
+      facts.summary.prepend(counted(arrays.differingCount, "element differs", "elements differ") +
+                            " · ");
+    }
+  }
+  return all;
 }
 
 } // namespace
@@ -62,12 +90,11 @@ std::vector<PtxListing> listingsOf(const Bundle &bundle) {
   return listings;
 }
 
-ReplayReport reportOn(Replay finished, const QString &subject) {
-  ReplayReport report{.replay = std::make_shared<const Replay>(std::move(finished))};
+ReplayReport reportOn(Answer<RunReport> answer, const QString &subject, const QString &reference) {
+  ReplayReport report{.notice = noticeOf(answer, subject, reference),
+                      .outputs = takeOutputFacts(answer.value)};
+  report.replay = std::make_shared<const Replay>(std::move(answer.value.replay));
   const Replay &replay = *report.replay;
-  report.notice = noticeOf(replay, subject);
-  for (const Output &output : replay.outputs)
-    report.outputs.push_back({displayText(summarize(output.value))});
   if (replay.bundle)
     report.listings = listingsOf(*replay.bundle);
 
@@ -78,47 +105,11 @@ ReplayReport reportOn(Replay finished, const QString &subject) {
   };
   if (replay.error)
     add("error: ", replay.error->message);
-  for (const std::string &approximation : messagesOf(replay.caveats))
-    add("approximate: ", approximation);
-  for (const std::string &warning : replay.warnings)
-    add("warning: ", warning);
+  for (const Caveat &caveat : answer.caveats)
+    add(caveat.kind == CaveatKind::Note ? "warning: " : "", describeCaveat(caveat));
   report.messages = textDocument(messages, Language::Plain);
   report.printed = textDocument(replay.printed, Language::Plain);
   return report;
-}
-
-void addComparison(ReplayReport &report, Replay reference, const QString &name) {
-  const Replay &replay = *report.replay;
-  const Comparison comparison = compareReplays(reference, replay);
-  Notice &notice = report.notice;
-  QString verdict;
-  if (!comparison.agreement) {
-    notice.tone = Tone::Warning;
-    verdict = "It cannot be compared with " + name + ": " + excerpt(comparison.reason);
-  } else if (comparison.agreement == Agreement::Different) {
-    notice.tone = Tone::Error;
-    verdict = "Its outputs differ from those of " + name + ": " + excerpt(comparison.reason);
-  } else {
-    verdict =
-        "Its outputs are " + displayText(nameOf(*comparison.agreement)) + " to those of " + name;
-  }
-  notice.detail = (verdict + ". " + notice.detail).trimmed();
-
-  for (const OutputComparison &compared : comparison.outputs) {
-    const auto expected = std::ranges::find(reference.outputs, compared.name, &Output::name);
-    const auto actual = std::ranges::find(replay.outputs, compared.name, &Output::name);
-    if (expected == reference.outputs.end() || actual == replay.outputs.end() ||
-        expected->value.shape != actual->value.shape || expected->value.type != actual->value.type)
-      continue;
-    ReplayReport::OutputFacts &facts = report.outputs[actual - replay.outputs.begin()];
-    std::vector<bool> differs = differingElements(expected->value, actual->value);
-    facts.difference = std::make_shared<const ArrayDifference>(
-        ArrayDifference{std::move(expected->value), std::move(differs)});
-    if (const size_t count = compared.arrays.differingCount) {
-      facts.firstDifference = compared.arrays.firstPosition;
-      facts.summary.prepend(counted(count, "element differs", "elements differ") + " · ");
-    }
-  }
 }
 
 } // namespace irscope::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/driver/Replay.h"
+#include "actions/replay/ReplayAction.h"
 #include "ui/code/Document.h"
 #include "ui/common/Banner.h"
 #include "ui/replay/ArrayPlane.h"
@@ -37,10 +37,9 @@ struct ReplayReport {
   SharedDocument printed;
 };
 
-/// `subject` is what ran: `Stage 3`. Reads every output, so it is not for the UI thread.
-ReplayReport reportOn(Replay finished, const QString &subject);
-
-/// Adds how the replay stands against `reference`, which is called `name`. Not for the UI thread.
-void addComparison(ReplayReport &report, Replay reference, const QString &name);
+/// `subject` is what ran, `Stage 3`, and `reference` what it was compared with. Reads every output,
+/// so it is not for the UI thread.
+ReplayReport reportOn(Answer<RunReport> answer, const QString &subject,
+                      const QString &reference = {});
 
 } // namespace irscope::ui

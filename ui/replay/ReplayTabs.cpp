@@ -1,5 +1,6 @@
 #include "ui/replay/ReplayTabs.h"
 
+#include "actions/replay/ReplayWords.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -17,10 +18,8 @@ QString spell(const Dim3 &size) {
 }
 
 Cell launchCell(const Replay &replay, const Launch &launch, int column) {
-  const auto used = std::ranges::find_if(replay.resources, [&](const KernelResources &kernel) {
-    return kernel.module == launch.module && kernel.kernel == launch.kernel;
-  });
-  if (column >= ReplayTabs::Registers && used == replay.resources.end())
+  const KernelResources *used = resourcesOf(replay, launch);
+  if (column >= ReplayTabs::Registers && used == nullptr)
     return {"–", Tone::Neutral};
   switch (column) {
   case ReplayTabs::Kernel:
@@ -70,7 +69,7 @@ bool ReplayTabs::busy() const {
 void ReplayTabs::setReport(const ReplayReport &report) {
   const Replay &replay = *report.replay;
   outputs_->setReport(report);
-  launches_->setTitle(Time, replay.device == "cuda" ? "GPU time" : "Emulation time");
+  launches_->setTitle(Time, isGpu(replay.device) ? "GPU time" : "Emulation time");
   launches_->setRows(replay.launches.size(), [kept = report.replay](int row, int column) {
     return launchCell(*kept, kept->launches[row], column);
   });

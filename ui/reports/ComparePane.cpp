@@ -1,11 +1,8 @@
 #include "ui/reports/ComparePane.h"
 
-#include "actions/LoadedLog.h"
+#include "actions/OpenAction.h"
 #include "actions/history/ComparisonText.h"
-#include "actions/history/ExplanationText.h"
-#include "core/query/history/Divergence.h"
 #include "core/support/Text.h"
-#include "parser/OpenTrace.h"
 #include "ui/TraceOpener.h"
 #include "ui/common/Banner.h"
 #include "ui/common/Listing.h"
@@ -20,9 +17,7 @@ struct ComparePane::Outcome {
   OtherTrace other;
   std::vector<Pair> pairs;
   std::optional<Divergence> divergence;
-  bool formsDiffer = false;
-  /// Of the divergence.
-  std::string description;
+  Notice notice;
   /// Where every divergence was asked for, they are the rows: one for each of `pairs`.
   std::vector<Divergence> places;
 };
@@ -49,16 +44,37 @@ std::vector<Pair> pairsOf(const StageAlignment &alignment) {
   return pairs;
 }
 
-Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &path,
+Notice noticeOf(const Trace &here, const OtherTrace &other, const Answer<CompareReport> &answer) {
+  const CompileComparison &comparison = answer.value.comparison;
+  QString title = displayText(describeAgreement(answer.value));
+  QStringList details;
+  if (const std::optional<Divergence> &parting = comparison.divergence) {
+    title = QString("They part at stage %1 here (A), and stage %2 of ")
+                .arg(parting->a)
+                .arg(parting->b) +
+            other.name + " (B)";
+    details
+        << displayText(trim(describeCause(here, *other.trace, *parting)), 800).replace('\n', ' ');
+  } else if (answer.status == Status::Incomplete) {
+    details << std::exchange(title, "Only partly compared") + '.';
+  }
+  for (const Caveat &caveat : answer.caveats)
+    details << sentence(caveat.message);
+  if (!comparison.renames.empty())
+    details << counted(comparison.renames.size(), "symbol has", "symbols have") +
+                   " another name in B.";
+  return {toneOf(answer.status), title, details.join(' ')};
+}
+
+Result<ComparePane::Outcome> compareWithLog(const LoadedLog &here, const QString &path,
                                             Divergences wanted, const std::stop_token &stop) {
-  const SharedTrace trace = TRY(openTrace(path.toStdString(), {.stop = stop}));
-  const History history = TRY(History::of(*trace, stop));
-  CompileComparison comparison =
-      TRY(compareCompiles({here.trace(), *TRY(here.get(stop))}, {*trace, history}, wanted, stop));
-  ComparePane::Outcome outcome{{trace, nameOfFile(path)},
-                               pairsOf(comparison.alignment),
-                               std::move(comparison.divergence),
-                               comparison.formsDiffer};
+  const LoadedLog there = TRY(openLog({path.toStdString()}, stop)).value;
+  Answer<CompareReport> answer = TRY(compareLogs(here, there, wanted, stop));
+  CompileComparison &comparison = answer.value.comparison;
+  ComparePane::Outcome outcome{{there.sharedTrace(), nameOfFile(path)},
+                               pairsOf(comparison.alignment)};
+  outcome.notice = noticeOf(here.trace(), outcome.other, answer);
+  outcome.divergence = std::move(comparison.divergence);
   for (const Pair &pair : outcome.pairs)
     if (pair.here != 0 && pair.there != 0)
       outcome.other.counterparts[pair.here] = pair.there;
@@ -70,10 +86,8 @@ Result<ComparePane::Outcome> compareWithLog(LazyHistory &here, const QString &pa
     for (const Divergence &place : outcome.places)
       outcome.pairs.push_back({place.a, place.b});
   }
-  if (outcome.divergence) {
+  if (outcome.divergence)
     outcome.other.counterparts[outcome.divergence->a] = outcome.divergence->b;
-    outcome.description = describeCause(here.trace(), *trace, *outcome.divergence);
-  }
   return outcome;
 }
 
@@ -108,21 +122,6 @@ Cell cellOf(const Trace &here, const ComparePane::Outcome &outcome, Pair parting
   const Badge badge = mainBadgeOf(stage);
   return column == Here || column == There ? Cell(QString::number(index), Tone::Neutral)
                                            : Cell(badge.text, badge.tone);
-}
-
-Notice noticeOf(const ComparePane::Outcome &outcome) {
-  QString caveat =
-      outcome.formsDiffer ? " IR that only one log has in generic form was not compared." : "";
-  if (const size_t renamed = outcome.other.symbols.size(); renamed > 0)
-    caveat += ' ' + counted(renamed, "symbol has", "symbols have") + " another name in B.";
-  if (!outcome.divergence)
-    return {Tone::Success, "The two compiles never part", caveat.trimmed()};
-  const Divergence &parting = *outcome.divergence;
-  return {
-      Tone::Warning,
-      QString("They part at stage %1 here (A), and stage %2 of ").arg(parting.a).arg(parting.b) +
-          outcome.other.name + " (B)",
-      displayText(trim(outcome.description), 800).replace('\n', ' ') + caveat};
 }
 
 } // namespace
@@ -189,20 +188,19 @@ void ComparePane::compareWith(const QString &path) {
 
 void ComparePane::compare(bool land) {
   worker().submit<Outcome>(
-      [history = navigator_.history(), path = path_,
+      [log = navigator_.log(), path = path_,
        wanted = all_->isChecked() ? Divergences::All : Divergences::First](
-          const std::stop_token &stop) { return compareWithLog(*history, path, wanted, stop); },
+          const std::stop_token &stop) { return compareWithLog(log, path, wanted, stop); },
       [this, land](Result<Outcome> outcome) {
         if (outcome)
           return showOutcome(std::move(*outcome), land);
         reset();
-        banner_->setNotice(
-            {Tone::Error, "Cannot compare", displayText(outcome.error().message, 800)});
+        banner_->setNotice(failureNotice("Cannot compare", outcome.error()));
       });
 }
 
 void ComparePane::showOutcome(Outcome outcome, bool land) {
-  banner_->setNotice(noticeOf(outcome));
+  banner_->setNotice(outcome.notice);
   setSummary("with " + outcome.other.name);
   pairs_ = outcome.pairs;
   Pair parting{-1, -1};

@@ -16,12 +16,6 @@ class CountsPane : public Pane {
 public:
   explicit CountsPane(const Navigator &navigator);
 
-  /// Stages that change no count share their neighbour's.
-  struct OpCountsList {
-    std::shared_ptr<const OpCounts> before;
-    std::shared_ptr<const OpCounts> after;
-  };
-
 Q_SIGNALS:
   void operationChosen(const QString &name);
 
@@ -33,8 +27,8 @@ private:
 
   const Navigator &navigator_;
   Listing *list_;
-  /// By stage; empty until they are counted.
-  std::vector<OpCountsList> allCounts_;
+  /// Stage N is at N - 1; empty until they are counted.
+  std::vector<StageStats> stages_;
   std::vector<OperationCount> counts_;
 };
 

@@ -1,6 +1,5 @@
 #include "ui/reports/FailurePane.h"
 
-#include "actions/LoadedLog.h"
 #include "actions/history/ExplanationText.h"
 #include "core/support/Text.h"
 #include "ui/common/Listing.h"
@@ -66,6 +65,7 @@ FailurePane::FailurePane(Navigator &navigator)
   connect(&navigator, &Navigator::stagesReplaced, this, [this] {
     announced_ = false;
     explanation_ = {};
+    status_ = Status::Done;
     showExplanation();
   });
   connect(&navigator, &Navigator::traceChanged, this, [this] { explain(std::nullopt); });
@@ -86,16 +86,14 @@ void FailurePane::followSelection() {
 }
 
 void FailurePane::explain(std::optional<int> stage) {
-  worker().submit<Explanation>(
-      [history = navigator_.history(), stage](const std::stop_token &stop) -> Result<Explanation> {
-        return explainFailure(history->trace(), *TRY(history->get(stop)), stage, stop);
-      },
-      [this](const Result<Explanation> &explanation) {
-        explanation_ = explanation.value_or(Explanation());
+  worker().submit<Answer<Explanation>>(
+      std::bind_front(explainCompile, navigator_.log(), stage),
+      [this](const Result<Answer<Explanation>> &answer) {
+        explanation_ = answer ? answer->value : Explanation();
+        status_ = answer ? answer->status : statusOf(answer.error().kind);
         showExplanation();
-        if (!explanation)
-          banner_->setNotice(
-              {Tone::Warning, "No explanation", sentence(explanation.error().message)});
+        if (!answer)
+          banner_->setNotice(failureNotice("No explanation", answer.error()));
         if (!explanation_.hasFailure() || std::exchange(announced_, true))
           return;
         present();
@@ -120,7 +118,8 @@ void FailurePane::showExplanation() {
   else if (!explanation_.diagnostics.empty())
     error = explanation_.diagnostics.front().message;
 
-  Notice notice{Tone::Error, "The compiler failed without naming a pass", displayText(error, 600)};
+  Notice notice{toneOf(status_), "The compiler failed without naming a pass",
+                displayText(error, 600)};
   setSummary({});
   if (explanation_.failed) {
     const Stage stage = navigator_.trace()->stage(*explanation_.failed).value_or(Stage());
@@ -136,7 +135,7 @@ void FailurePane::showExplanation() {
     notice.title = "LLVM's verifier rejected the IR";
   }
   banner_->setNotice(explanation_.hasFailure() ? notice
-                                               : Notice{Tone::Success, "The log shows no failure"});
+                                               : Notice{toneOf(status_), displayText(noFailure)});
   details_->setText(explanation_.hasFailure() ? detailsOf(*navigator_.trace(), explanation_)
                                               : QString());
   listSteps();

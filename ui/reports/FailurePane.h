@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/history/Explanation.h"
+#include "actions/history/ExplainAction.h"
 #include "ui/common/Pane.h"
 #include "ui/stages/StageContent.h"
 
@@ -34,6 +34,7 @@ private:
 
   Navigator &navigator_;
   Explanation explanation_;
+  Status status_ = Status::Done;
   std::vector<Step> steps_;
   bool announced_ = false;
   Banner *banner_;

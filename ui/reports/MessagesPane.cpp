@@ -83,7 +83,7 @@ void MessagesPane::load() {
         all_ = messages.value_or(std::make_shared<const std::vector<Diagnostic>>());
         list();
         if (!messages)
-          list_->setRemark(displayText(messages.error().message));
+          list_->setFailure(messages.error());
         Q_EMIT countChanged(std::ranges::count_if(
             *all_, [](const Diagnostic &message) { return isOfKind(message, Diagnostics); }));
       });

@@ -40,14 +40,6 @@ Cell cellOf(const PassTotals &totals, int field) {
                             : std::nullopt};
 }
 
-/// A spreadsheet would run a field that starts like a formula.
-std::string csvField(const std::string &text) {
-  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text)
-    field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
-}
-
 } // namespace
 
 NoOpsPane::NoOpsPane(const Navigator &navigator) : Pane("No-ops"), navigator_(navigator) {
@@ -69,23 +61,17 @@ NoOpsPane::NoOpsPane(const Navigator &navigator) : Pane("No-ops"), navigator_(na
   connect(header, &QHeaderView::sortIndicatorChanged, this, &NoOpsPane::sort);
   connect(&navigator, &Navigator::traceChanged, this, &NoOpsPane::invalidate);
   connect(table_, &Listing::rowChosen, this,
-          [this](int row) { Q_EMIT passChosen(QString::fromStdString(totals_[row].pass)); });
+          [this](int row) { Q_EMIT passChosen(QString::fromStdString(report_.passes[row].pass)); });
 }
 
 void NoOpsPane::refresh() {
-  worker().submit<std::vector<PassTotals>>(
-      [trace = navigator_.trace()](const std::stop_token &) {
-        return totalsByPass(trace->stages());
-      },
-      [this](Result<std::vector<PassTotals>> totals) {
-        totals_ = std::move(totals).value_or(std::vector<PassTotals>());
-        const std::vector<Stage> &stages = navigator_.trace()->stages();
-        setSummary(QString("%1 of %2 runs did nothing; %3 of %4 passes never did anything")
-                       .arg(std::ranges::count_if(stages, &Stage::didNothing))
-                       .arg(stages.size())
-                       .arg(std::ranges::count_if(
-                           totals_, [](const PassTotals &one) { return one.noOps == one.runs; }))
-                       .arg(totals_.size()));
+  worker().submit<NoOpsReport>(
+      [trace = navigator_.trace()](const std::stop_token &) { return countNoOps(*trace).value; },
+      [this](Result<NoOpsReport> report) {
+        if (!report)
+          return table_->setFailure(report.error());
+        report_ = std::move(*report);
+        setSummary(displayText(describeNoOps(report_)));
         sort();
       });
 }
@@ -99,19 +85,11 @@ void NoOpsPane::sort() {
                                       : field == Argument ? totals.argument
                                                           : std::string_view()));
   };
-  std::ranges::sort(totals_, [&](const PassTotals &a, const PassTotals &b) {
+  std::ranges::sort(report_.passes, [&](const PassTotals &a, const PassTotals &b) {
     return key(a) == key(b) ? a.pass < b.pass : (key(a) < key(b)) != descending;
   });
-  table_->setRows(totals_.size(),
-                  [this](int row, int column) { return cellOf(totals_[row], column); });
-}
-
-std::string NoOpsPane::asCsv() const {
-  std::string csv = "pass,argument,runs,noops,changed,unknown,failed,wrapper\n";
-  for (const PassTotals &one : totals_)
-    csv += fmt::format("{},{},{},{},{},{},{},{}\n", csvField(one.pass), csvField(one.argument),
-                       one.runs, one.noOps, one.changed, one.unknown, one.failed, one.wrapper);
-  return csv;
+  table_->setRows(report_.passes.size(),
+                  [this](int row, int column) { return cellOf(report_.passes[row], column); });
 }
 
 } // namespace irscope::ui

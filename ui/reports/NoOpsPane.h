@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/history/PassTotals.h"
+#include "actions/stages/NoOpsAction.h"
 #include "ui/common/Pane.h"
 
 namespace irscope::ui {
@@ -16,7 +16,7 @@ public:
   explicit NoOpsPane(const Navigator &navigator);
 
   /// The table as it is sorted.
-  std::string asCsv() const;
+  std::string asCsv() const { return toCsv(report_); }
 
 Q_SIGNALS:
   void passChosen(const QString &pass);
@@ -30,7 +30,7 @@ private:
 
   const Navigator &navigator_;
   Listing *table_;
-  std::vector<PassTotals> totals_;
+  NoOpsReport report_;
 };
 
 } // namespace irscope::ui

@@ -1,5 +1,6 @@
 #include "ui/reports/OutlinePane.h"
 
+#include "actions/text/TypedText.h"
 #include "core/ir/BriefName.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/Listing.h"
@@ -61,7 +62,7 @@ void OutlinePane::refresh() {
       [this](Result<std::vector<Entry>> entries) {
         entries_ = entries ? std::move(*entries) : std::vector<Entry>();
         if (entries_.empty())
-          return list_->setRemark(entries ? "No symbols" : displayText(entries.error().message));
+          return entries ? list_->setRemark("No symbols") : list_->setFailure(entries.error());
         list_->setRows(entries_.size(), [this](int row, int column) -> Cell {
           const auto &[symbol, place, changed] = entries_[row];
           if (column == 1)

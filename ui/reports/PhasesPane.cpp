@@ -1,6 +1,5 @@
 #include "ui/reports/PhasesPane.h"
 
-#include "actions/LoadedLog.h"
 #include "actions/text/Words.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"
@@ -88,14 +87,14 @@ bool PhasesPane::showsUnits() const {
 
 void PhasesPane::refresh() {
   worker().submit<LogOutline>(
-      [history = navigator_.history(),
-       scope = scope_](const std::stop_token &stop) -> Result<LogOutline> {
-        const std::vector<int> stages = TRY(applyFilter(scope, *history, stop));
-        return outlineStages(history->trace(), *TRY(history->get(stop)), stages, stop);
+      [log = navigator_.log(), scope = scope_](const std::stop_token &stop) -> Result<LogOutline> {
+        PassesRequest request = requestOf(scope, log.trace());
+        request.outlines = true;
+        return *TRY(listPasses(log, request, stop)).value.outline;
       },
       [this](Result<LogOutline> outline) {
         if (!outline)
-          return table_->setRemark(sentence(outline.error().message));
+          return table_->setFailure(outline.error());
         outline_ = std::move(*outline);
         setSummary(counted(outline_.phases.size(), "phase", "phases") + ", " +
                    counted(outline_.units.size(), "unit", "units") +

@@ -1,6 +1,5 @@
 #include "ui/reports/SearchPane.h"
 
-#include "actions/LoadedLog.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -12,11 +11,8 @@
 namespace irscope::ui {
 namespace {
 
-const std::string &lineOf(const Sighting &sighting) {
-  return sighting.newLine.empty() ? sighting.oldLine : sighting.newLine;
-}
-
-Cell cellOf(const Trace &trace, const Sighting &sighting, int column) {
+Cell cellOf(const FoundStage &found, int column) {
+  const Sighting &sighting = found.sighting;
   const auto signedCount = [](const char *sign, int count) {
     return count == 0 ? QString() : sign + QString::number(count);
   };
@@ -25,7 +21,7 @@ Cell cellOf(const Trace &trace, const Sighting &sighting, int column) {
     return {QString::number(sighting.stage), Tone::Neutral};
   case 1:
     return (sighting.cause == Cause::Pass || sighting.stage == 0 ? "" : "or before: ") +
-           passOf(trace.stage(sighting.stage).value_or(Stage()));
+           passOf(found.stage);
   case 2:
     return {signedCount("+", sighting.appeared), Tone::Success};
   case 3:
@@ -33,8 +29,8 @@ Cell cellOf(const Trace &trace, const Sighting &sighting, int column) {
   case 4:
     return QString::number(sighting.total);
   default:
-    return {displayText(lineOf(sighting)),
-            sighting.newLine.empty() ? std::optional(Tone::Neutral) : std::nullopt};
+    return {displayText(found.line()),
+            sighting.appeared == 0 ? std::optional(Tone::Neutral) : std::nullopt};
   }
 }
 
@@ -58,11 +54,11 @@ SearchPane::SearchPane(const Navigator &navigator)
   connect(regular_, &QCheckBox::toggled, this, &SearchPane::invalidate);
   connect(&navigator, &Navigator::traceChanged, this, &SearchPane::invalidate);
   const auto choose = [this](int row) {
-    Q_EMIT lineChosen(sightings_[row].stage, lineOf(sightings_[row]));
+    Q_EMIT lineChosen(found_[row].stage.index, found_[row].line());
   };
   connect(list_, &Listing::rowChosen, this, choose);
   connect(pattern_, &QLineEdit::returnPressed, this, [this, choose] {
-    if (sightings_.empty())
+    if (found_.empty())
       return;
     list_->setFocus();
     list_->markRow(0);
@@ -86,7 +82,7 @@ void SearchPane::begin(const QString &text) {
 
 void SearchPane::refresh() {
   const QString typed = pattern_->text();
-  sightings_.clear();
+  found_.clear();
   setSummary({});
   list_->setRemark(typed.isEmpty() ? "Type an operation, a type or an attribute, to see which "
                                      "passes bring it in and which take it out."
@@ -94,20 +90,17 @@ void SearchPane::refresh() {
   if (typed.isEmpty())
     return;
   const Pattern pattern{typed.toStdString(), !regular_->isChecked(), typed == typed.toLower()};
-  worker().submit<std::vector<Sighting>>(
-      [history = navigator_.history(),
-       pattern](const std::stop_token &stop) -> Result<std::vector<Sighting>> {
-        return findText(history->trace(), *TRY(history->get(stop)), pattern, stop);
-      },
-      [this](Result<std::vector<Sighting>> sightings) {
-        if (!sightings || sightings->empty())
-          return list_->setRemark(sightings ? "No stage has it."
-                                            : displayText(sightings.error().message));
-        sightings_ = std::move(*sightings);
-        setSummary("it comes or goes at " + counted(sightings_.size(), "stage", "stages"));
-        list_->setRows(sightings_.size(), [this, trace = navigator_.trace()](int row, int column) {
-          return cellOf(*trace, sightings_[row], column);
-        });
+  worker().submit<Answer<std::vector<FoundStage>>>(
+      std::bind_front(findLines, navigator_.log(), pattern),
+      [this](Result<Answer<std::vector<FoundStage>>> answer) {
+        if (!answer)
+          return list_->setFailure(answer.error());
+        found_ = std::move(answer->value);
+        if (found_.empty())
+          return list_->setRemark(displayText(nothingFound));
+        setSummary("it comes or goes at " + counted(found_.size(), "stage", "stages"));
+        list_->setRows(found_.size(),
+                       [this](int row, int column) { return cellOf(found_[row], column); });
       });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/query/history/TextSearch.h"
+#include "actions/history/FindAction.h"
 #include "ui/common/Pane.h"
 
 class QCheckBox;
@@ -33,7 +33,7 @@ private:
   QLineEdit *pattern_;
   QCheckBox *regular_;
   Listing *list_;
-  std::vector<Sighting> sightings_;
+  std::vector<FoundStage> found_;
 };
 
 } // namespace irscope::ui

@@ -1,6 +1,6 @@
 #include "ui/stages/StageContent.h"
 
-#include "core/query/diff/StageDiff.h"
+#include "actions/stages/DiffAction.h"
 #include "ui/common/PlainText.h"
 #include "ui/stages/StageWords.h"
 
@@ -15,7 +15,7 @@ QString joined(const QString &first, const QString &second) {
 Notice noDifference(const Stage &stage, DiffMode mode) {
   const QString reason = sentence(stage.reason);
   if (stage.verdict == Verdict::Unknown)
-    return {Tone::Warning, "The log cannot tell what this pass did", reason};
+    return {toneOf(Status::Qualified), "The log cannot tell what this pass did", reason};
   if (stage.verdict == Verdict::Changed) {
     return {Tone::Info, "This view shows no difference",
             mode == DiffMode::Structural ? "Plain Text (T) compares names and locations too."
@@ -50,25 +50,24 @@ Result<StageContent> loadDiffOrText(const Trace &trace, const Stage &stage, Exte
   // The verdict has already made this comparison.
   if (stage.verdict == Verdict::NoOp && mode == DiffMode::Structural)
     return loadText(trace, stage, extent, noDifference(stage, mode));
-  auto diff = diffStage(trace, stage.index, extent, mode);
-  if (!diff) {
-    const bool unknown = stage.verdict == Verdict::Unknown && !stage.reason.empty();
+  Result<Answer<DiffReport>> answer = diffOneStage(trace, {stage.index, extent, mode});
+  if (!answer)
+    return loadText(trace, stage, extent, failureNotice("No diff for this stage", answer.error()));
+  std::optional<Diff> &diff = answer->value.diff;
+  const Tone tone = toneOf(answer->status);
+  if (!diff && (stage.verdict != Verdict::Unknown || stage.reason.empty()))
     return loadText(trace, stage, extent,
-                    unknown ? noDifference(stage, mode)
-                            : Notice{Tone::Warning, "No diff for this stage",
-                                     displayText(diff.error().message) + "."});
-  }
-  if (diff->linesAdded + diff->linesRemoved == 0)
+                    {tone, "No diff for this stage", sentence(answer->value.whyNoDiff)});
+  if (!answer->value.differs())
     return loadText(trace, stage, extent, noDifference(stage, mode));
 
   Notice notice;
   if (stage.verdict == Verdict::Unknown)
-    notice = {Tone::Warning, "The log cannot tell whether this pass did this",
-              sentence(stage.reason)};
+    notice = {tone, "The log cannot tell whether this pass did this", sentence(stage.reason)};
   else if (stage.verdict == Verdict::NoOp)
     notice = {Tone::Neutral, "No change: only the printing differs", sentence(stage.reason)};
   else if (diff->coarse)
-    notice = {Tone::Warning, "This diff is coarse", "It is right, but may be longer than needed."};
+    notice = {tone, "This diff is coarse", sentence(coarseDiffWarning)};
   else if (!stage.reason.empty())
     notice = {Tone::Neutral, "About this diff", sentence(stage.reason)};
   return StageContent{diffDocument(std::move(*diff), stage.language), notice};
@@ -78,17 +77,18 @@ Result<StageContent> loadAgainst(const StageRequest &request, const Stage &stage
   const Baseline &baseline = *request.baseline;
   const QString name = QString("stage %1").arg(baseline.stage) +
                        (baseline.name.isEmpty() ? "" : " of " + baseline.name);
-  auto diff =
-      request.extent == Extent::Unit
-          ? diffUnits(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode,
-                      baseline.symbol)
-          : diffStages(*baseline.trace, baseline.stage, *request.trace, stage.index, request.mode);
-  if (!diff)
+  Result<Answer<DiffReport>> answer =
+      diffStagePair(*baseline.trace, *request.trace,
+                    {baseline.stage, stage.index, request.extent, request.mode, baseline.symbol});
+  if (!answer)
     return loadText(*request.trace, stage, request.extent,
-                    {Tone::Warning, "No diff against " + name, sentence(diff.error().message)});
-  if (diff->linesAdded + diff->linesRemoved == 0)
+                    failureNotice("No diff against " + name, answer.error()));
+  if (!answer->value.differs())
     return loadText(*request.trace, stage, request.extent, {Tone::Neutral, "The same as " + name});
-  return StageContent{diffDocument(std::move(*diff), stage.language)};
+  Notice notice;
+  if (answer->value.diff->coarse)
+    notice = {toneOf(answer->status), "This diff is coarse", sentence(coarseDiffWarning)};
+  return StageContent{diffDocument(std::move(*answer->value.diff), stage.language), notice};
 }
 
 std::optional<size_t> rowOf(const Offence &offence, const StageRequest &request,
@@ -111,7 +111,7 @@ Result<StageContent> loadStage(const StageRequest &request) {
                            : loadDiffOrText(*request.trace, stage, request.extent, request.mode));
   if (stage.failed) {
     const Notice &rest = content.notice;
-    content.notice = {Tone::Error, "This pass failed",
+    content.notice = {toneOf(Status::CompileFailed), "This pass failed",
                       rest.title.isEmpty() ? QString() : joined(rest.title + '.', rest.detail)};
   }
   return content;

@@ -1,5 +1,6 @@
 #include "ui/stages/StageList.h"
 
+#include "actions/text/TypedText.h"
 #include "ui/Navigator.h"
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
@@ -94,9 +95,10 @@ void StageList::rebuild() {
   if (!navigator_.trace())
     return;
   worker().submit<std::pair<StageTree, QString>>(
-      [trace = navigator_.trace(), history = navigator_.history(),
+      [trace = navigator_.trace(), log = navigator_.log(),
        typed = filter()](const std::stop_token &stop) -> Result<std::pair<StageTree, QString>> {
-        StageTree tree(trace, typed, TRY(applyFilter(typed, *history, stop)));
+        StageTree tree(trace, typed,
+                       TRY(listPasses(log, requestOf(typed, *trace), stop)).value.selection.stages);
         const int total = trace->stages().size();
         const QString summary = tree.keptCount() < total
                                     ? QString("%1 of %2").arg(tree.keptCount()).arg(total)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bisect/Bisect.h"
+#include "actions/replay/BisectAction.h"
 #include "ui/common/Badges.h"
 #include "ui/stages/StageTree.h"
 

@@ -1,7 +1,6 @@
 #include "ui/stages/StagePane.h"
 
-#include "actions/LoadedLog.h"
-#include "core/query/history/Blame.h"
+#include "actions/history/BlameAction.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
 #include "ui/common/PlainText.h"
@@ -14,10 +13,9 @@
 namespace irscope::ui {
 namespace {
 
-Result<BlameColumn> blameColumnOf(LazyHistory &history, int stage, Extent extent,
+Result<BlameColumn> blameColumnOf(const LoadedLog &log, int stage, Extent extent,
                                   const Document &document, const std::stop_token &stop) {
-  const Blame blame =
-      TRY(blameStage(history.trace(), *TRY(history.get(stop)), stage, extent, stop));
+  const Blame blame = TRY(blameLines(log, {stage, extent}, stop)).value.blame;
   BlameColumn column;
   for (const DiffRow &row : document.diff.rows) {
     const size_t line = row.after.number - 1;
@@ -27,7 +25,7 @@ Result<BlameColumn> blameColumnOf(LazyHistory &history, int stage, Extent extent
       // The log may only show that the line was there by then.
       const bool sure = blame.lines[line].back().cause == Cause::Pass || author == 0;
       column.passes[author] =
-          (sure ? "" : "or before: ") + passOf(TRY(history.trace().stage(author))).toStdString();
+          (sure ? "" : "or before: ") + passOf(TRY(log.trace().stage(author))).toStdString();
     }
   }
   return column;
@@ -136,9 +134,8 @@ void StagePane::load() {
         patience_.stop();
         request_.soughtLine.clear();
         showContent(content ? *content
-                            : StageContent{nullptr,
-                                           {Tone::Error, "Cannot show this stage",
-                                            displayText(content.error().message)}});
+                            : StageContent{nullptr, failureNotice("Cannot show this stage",
+                                                                  content.error())});
         readAhead(request, direction);
       });
 }
@@ -175,15 +172,15 @@ void StagePane::loadBlame() {
   if (!blaming_ || !showsResult_ || worker_.busy())
     return blameWorker_.cancel();
   blameWorker_.submit<BlameColumn>(
-      [history = navigator_.history(), stage = shown_->index, extent = request_.extent,
+      [log = navigator_.log(), stage = shown_->index, extent = request_.extent,
        document = browser_->view().sharedDocument()](const std::stop_token &stop) {
-        return blameColumnOf(*history, stage, extent, *document, stop);
+        return blameColumnOf(log, stage, extent, *document, stop);
       },
       [this](Result<BlameColumn> column) {
         if (column)
           browser_->view().setBlame(std::move(*column));
         else
-          banner_->setNotice({Tone::Warning, "No blame here", sentence(column.error().message)});
+          banner_->setNotice(failureNotice("No blame here", column.error()));
       });
 }
 

@@ -1,6 +1,5 @@
 #include "ui/stages/TraceMeasures.h"
 
-#include "actions/LoadedLog.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/OpCounts.h"
 #include "ui/Navigator.h"
@@ -22,13 +21,13 @@ struct Dialect {
   double moment = 0;
 };
 
-Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
+Result<DialectMix> mixOf(const LoadedLog &log, const std::stop_token &stop) {
   constexpr size_t mostDialectsTracked = 200;
-  const size_t stageCount = history.trace().stages().size() + 1;
+  const size_t stageCount = log.trace().stages().size() + 1;
   std::map<std::string, Dialect> byName;
   // LLVM has no dialects, so its opcodes stand in.
   const bool byOpcode =
-      std::ranges::count(history.trace().stages(), Language::Mlir, &Stage::language) == 0;
+      std::ranges::count(log.trace().stages(), Language::Mlir, &Stage::language) == 0;
   // Most stages leave the counts as they were, and share the sample of the stage before them.
   std::vector<size_t> samples(stageCount);
   std::vector<int> totals{0};
@@ -50,7 +49,7 @@ Result<DialectMix> mixOf(LazyHistory &history, const std::stop_token &stop) {
     }
     samples[stage.index] = totals.size() - 1;
   };
-  TRY(countOperations(history.trace(), *TRY(history.get(stop)), visit, stop));
+  TRY(countOperations(log.trace(), *TRY(log.history(stop)), visit, stop));
 
   std::vector<Dialect> dialects;
   for (auto &[name, dialect] : byName)
@@ -102,9 +101,9 @@ void TraceMeasures::measure(const Navigator &navigator) {
     Q_EMIT changed();
   };
   worker_.submit<Batch>(
-      [this, take, history = navigator.history()](const std::stop_token &stop) {
+      [this, take, log = navigator.log()](const std::stop_token &stop) {
         // The timeline does without a mix that cannot be had; the stages say what is wrong.
-        worker_.tell([this, mix = mixOf(*history, stop).value_or(DialectMix())] {
+        worker_.tell([this, mix = mixOf(log, stop).value_or(DialectMix())] {
           mix_ = mix;
           Q_EMIT changed();
         });
@@ -112,11 +111,11 @@ void TraceMeasures::measure(const Navigator &navigator) {
         QElapsedTimer timer;
         timer.start();
         Batch batch;
-        for (const Stage &stage : history->trace().stages()) {
+        for (const Stage &stage : log.trace().stages()) {
           if (stage.verdict != Verdict::Changed || stop.stop_requested())
             continue;
           if (const auto diff =
-                  diffStage(history->trace(), stage.index, Extent::Unit, DiffMode::Structural))
+                  diffStage(log.trace(), stage.index, Extent::Unit, DiffMode::Structural))
             batch.emplace_back(stage.index, LineCounts{diff->linesAdded, diff->linesRemoved});
           if (timer.hasExpired(batchMs)) {
             worker_.tell([take, full = std::exchange(batch, {})] { take(full); });

@@ -1,10 +1,6 @@
 #include "ui/stages/TypedFilter.h"
 
-#include "actions/LoadedLog.h"
-#include "actions/stages/StageFilter.h"
-#include "core/ir/Demangle.h"
 #include "core/support/Text.h"
-#include "ui/common/PlainText.h"
 
 #include <QRegularExpression>
 
@@ -29,16 +25,18 @@ bool takeRange(const std::string &word, int lastStage, StageFilter &filter) {
   return true;
 }
 
-/// Gives the words that are no option.
-std::vector<std::string> parse(const TypedFilter &typed, int lastStage, StageFilter &filter) {
-  std::vector<std::string> plain;
+} // namespace
+
+PassesRequest requestOf(const TypedFilter &typed, const Trace &trace) {
+  const int lastStage = std::max<int>(trace.stages().size(), 1);
+  StageFilter filter{.takesParts = true};
   std::istringstream stream(typed.words);
   for (std::string word; stream >> word;) {
     std::string_view value = word;
     std::vector<std::string> *list = takePrefix(value, "@")          ? &filter.symbols
                                      : takePrefix(value, "pass:")    ? &filter.passes
                                      : takePrefix(value, "verdict:") ? &filter.verdicts
-                                                                     : &plain;
+                                                                     : &filter.words;
     if (!value.empty() && !takeRange(word, lastStage, filter))
       list->emplace_back(value);
   }
@@ -46,33 +44,7 @@ std::vector<std::string> parse(const TypedFilter &typed, int lastStage, StageFil
   if (const int chosen = static_cast<int>(typed.verdicts) - static_cast<int>(Verdicts::Changed);
       chosen >= 0)
     filter.verdicts.emplace_back(verdictWords.at(chosen));
-  return plain;
-}
-
-} // namespace
-
-Result<std::vector<int>> applyFilter(const TypedFilter &typed, LazyHistory &history,
-                                     const std::stop_token &stop) {
-  const std::vector<Stage> &stages = history.trace().stages();
-  StageFilter filter{.takesParts = true};
-  const std::vector<std::string> words = parse(typed, std::max<int>(stages.size(), 1), filter);
-  std::vector<int> kept =
-      TRY(selectStages(history.trace(), filter.symbols.empty() ? nullptr : TRY(history.get(stop)),
-                       filter))
-          .stages;
-  std::unordered_map<std::string_view, std::string> demangled;
-  for (const std::string &word : words)
-    std::erase_if(kept, [&](int index) {
-      const Stage &stage = stages[index - 1];
-      const auto [name, isNew] = demangled.try_emplace(stage.symbol);
-      if (isNew)
-        name->second = demangle(stage.symbol);
-      return std::ranges::none_of(
-          std::initializer_list<std::string_view>{stage.pass, stage.argument, stage.symbol,
-                                                  name->second},
-          [&](std::string_view text) { return findTyped(text, word) != std::string_view::npos; });
-    });
-  return kept;
+  return {.filter = std::move(filter), .withDiagnostics = false};
 }
 
 } // namespace irscope::ui

@@ -1,13 +1,8 @@
 #pragma once
 
-#include "core/support/Result.h"
-
-#include <stop_token>
-#include <vector>
+#include "actions/stages/PassesAction.h"
 
 namespace irscope::ui {
-
-class LazyHistory;
 
 /// The filter of the stage list, as the user set it.
 struct TypedFilter {
@@ -23,8 +18,7 @@ struct TypedFilter {
   }
 };
 
-/// The numbers of the stages that it keeps, rising, and from 1. Not for the UI thread.
-Result<std::vector<int>> applyFilter(const TypedFilter &typed, LazyHistory &history,
-                                     const std::stop_token &stop);
+/// What `passes` is asked for the same stages of this trace.
+PassesRequest requestOf(const TypedFilter &typed, const Trace &trace);
 
 } // namespace irscope::ui

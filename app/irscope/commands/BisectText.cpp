@@ -1,13 +1,14 @@
 #include "app/irscope/commands/BisectText.h"
-#include "actions/replay/BisectAdvice.h"
+
+#include "actions/replay/ReplayWords.h"
+#include "actions/stages/LogOutline.h"
+#include "actions/text/Words.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
 
 #include <algorithm>
-#include <array>
 #include <iostream>
 #include <span>
 #include <sstream>
@@ -36,14 +37,7 @@ void printParagraph(std::string_view lead, const std::string &text) {
 }
 
 std::string passOf(const Trace &trace, int index) {
-  if (index == 0)
-    return "(the input)";
-  const Stage &stage = trace.stages()[index - 1];
-  return stage.argument.empty() ? stage.pass : stage.argument;
-}
-
-std::string spanOf(int first, int last) {
-  return first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
+  return index == 0 ? "(the input)" : shortPassName(trace.stages()[index - 1]);
 }
 
 void printDifferences(const OutputComparison &output) {
@@ -56,8 +50,8 @@ void printDifferences(const OutputComparison &output) {
                                 ? std::string(trim(arrays.description))
                                 : "agrees");
   std::string count =
-      fmt::format("{} of {} element{} differ{}", arrays.differingCount, arrays.elementCount,
-                  arrays.elementCount == 1 ? "" : "s", arrays.differingCount == 1 ? "s" : "");
+      fmt::format("{} of {} {}", arrays.differingCount, countOf(arrays.elementCount, "element"),
+                  arrays.differingCount == 1 ? "differs" : "differ");
   for (const auto &[number, kind] : {std::pair{arrays.nanCount, "NaN"},
                                      {arrays.infiniteCount, "infinite"},
                                      {arrays.unwrittenCount, "never written"}})
@@ -103,28 +97,16 @@ void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &
     if (culprit.suspects.size() > shownSuspects)
       printText(fmt::format("  and {} more\n", culprit.suspects.size() - shownSuspects));
   }
-  const Result<Diff> diff = diffOfCulprit(trace, culprit);
-  if (!diff || diff->linesAdded + diff->linesRemoved == 0)
+  const std::optional<CulpritChange> change = changeOf(trace, culprit);
+  if (!change)
     return;
-  const StageRange &range = culprit.stages;
-  if (culprit.suspects.size() == 1) {
-    const Stage &stage = trace.stages()[range.last - 1];
-    printText(fmt::format("\nWhat {} changed in {} (line {} of the log)\n",
-                          describePass(stage.pass, stage.argument), describeUnit(stage),
-                          stage.line));
-  } else {
-    printText(fmt::format("\nWhat changed from stage {} to stage {}\n", diffStartOf(culprit),
-                          range.last));
-  }
-  const std::string text = diffOptions.format(*diff, /*isExcerpt=*/true);
+  printText(fmt::format("\n{}\n", change->heading));
+  const std::string text = diffOptions.format(change->diff, /*isExcerpt=*/true);
   const std::vector<std::string_view> lines = splitLines(text);
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), shownDiffLines)))
     std::cout << line << '\n';
   if (lines.size() > shownDiffLines)
-    printText(
-        fmt::format("... `irscope diff TRACE {}{}` shows all {} lines\n",
-                    culprit.suspects.size() == 1 ? "" : fmt::format("{} ", diffStartOf(culprit)),
-                    range.last, lines.size()));
+    printText(fmt::format("... `{}` shows all {} lines\n", change->command, lines.size()));
 }
 
 /// One row for each stretch with one status. It takes in the stages that were skipped within it,
@@ -150,7 +132,7 @@ void printStatuses(const Trace &trace, const EntryBisection &entry) {
       run += stage.sameAs == stage.index && stage.status == status;
     }
     rows.push_back(
-        {spanOf(stages[first].index, stages[last].index), std::string(nameOf(status)),
+        {describeRange(stages[first].index, stages[last].index), std::string(nameOf(status)),
          hasRun(status) && distinct > 0 ? fmt::format("ran {} of {}", run, distinct) : "",
          passOf(trace, stages[first].index)});
   }
@@ -184,7 +166,7 @@ void printCosts(const Trace &trace, const EntryBisection &entry, bool onGpu) {
       row.push_back(passOf(trace, first));
       rows.push_back(std::move(row));
     }
-    rows.back()[0] = spanOf(first, stage.index);
+    rows.back()[0] = describeRange(first, stage.index);
   }
   printText("\n");
   printTable("ll" + std::string(rows[0].size() - 3, 'r') + 'l', rows);
@@ -215,15 +197,16 @@ void printAdvice(const Trace &trace, const Bisection &bisection) {
     printParagraph("  ", std::string(adviceOnAgreement));
 }
 
-void printEntry(const Trace &trace, const Bisection &bisection, const EntryBisection &entry,
-                const BisectRequest &request, const DiffOptions &diffOptions) {
-  if (entry.culprit && !request.byTime)
-    printSymptom(entry, !request.expected.empty());
+void printDecisive(const Trace &trace, const BisectReport &report, const DiffOptions &diffOptions) {
+  const Bisection &bisection = report.bisection;
+  const EntryBisection &entry = report.decisive();
+  if (entry.culprit && !report.byTime)
+    printSymptom(entry, report.hasExpected);
   if (entry.culprit)
     printChange(trace, *entry.culprit, diffOptions);
   printAdvice(trace, bisection);
-  if (request.byTime && entry.reference)
-    printCosts(trace, entry, bisection.device == "cuda");
+  if (report.byTime && entry.reference)
+    printCosts(trace, entry, isGpu(bisection.device));
   else if (std::ranges::any_of(entry.stages, hasRun, &StageCheck::status))
     printStatuses(trace, entry);
   if (!bisection.caveats.empty())
@@ -245,20 +228,19 @@ void printOthers(const Trace &trace, std::span<const EntryBisection> others) {
 
 } // namespace
 
-void printBisectText(const Trace &trace, const Bisection &bisection, const BisectRequest &request,
-                     const DiffOptions &diffOptions) {
-  const EntryBisection &decisive = bisection.entries.front();
-  constexpr std::array leads{"Culprit: ", "Agree: ", "Partial: ", "Inconclusive: "};
-  printParagraph(leads[static_cast<size_t>(bisection.outcome)], bisection.summary);
-  printEntry(trace, bisection, decisive, request, diffOptions);
+void printBisection(const Trace &trace, const BisectReport &report,
+                    const DiffOptions &diffOptions) {
+  const Bisection &bisection = report.bisection;
+  printParagraph(fmt::format("{}: ", headlineOf(bisection.outcome)), bisection.summary);
+  printDecisive(trace, report, diffOptions);
   if (bisection.entries.size() > 1)
     printOthers(trace, std::span(bisection.entries).subspan(1));
   printText(bisection.device.empty()
                 ? "\nDevice: none; nothing ran\n"
-                : fmt::format("\nDevice: {} ({}); {} run{}, {} answer{} from the cache\n",
-                              bisection.device, bisection.deviceDescription, bisection.runCount,
-                              bisection.runCount == 1 ? "" : "s", bisection.cachedCount,
-                              bisection.cachedCount == 1 ? "" : "s"));
+                : fmt::format("\nDevice: {}; {}, {} from the cache\n",
+                              describeDevice(bisection.device, bisection.deviceDescription),
+                              countOf(bisection.runCount, "run"),
+                              countOf(bisection.cachedCount, "answer")));
 }
 
 } // namespace irscope

@@ -1,31 +1,15 @@
-#include "app/irscope/StageReport.h"
+#include "actions/history/BlameAction.h"
+#include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/support/Text.h"
 
-#include <nlohmann/json.hpp>
-
 #include <set>
 
 namespace irscope {
 namespace {
-
-Json toJson(const Blame &blame) {
-  Json lines = Json::array();
-  for (size_t i = 0; const std::string_view text : splitLines(blame.text)) {
-    const LineHistory &history = blame.lines[i++];
-    Json origins = Json::array();
-    for (const LineOrigin origin : history)
-      origins.push_back(originToJson(origin));
-    lines.push_back({{"line", i},
-                     {"text", text},
-                     {"introduced", history.empty() ? Json() : Json(history.front().stage)},
-                     {"changed", history.empty() ? Json() : Json(history.back().stage)},
-                     {"origins", origins}});
-  }
-  return lines;
-}
 
 Result<void> print(const Trace &trace, const Blame &blame) {
   std::vector<std::vector<std::string>> rows{{"MADE", "CHANGED", "LINE", ""}};
@@ -60,15 +44,15 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const Blame blame = TRY(blameStage(*trace, TRY(History::of(*trace)), stage_,
-                                       whole_ ? Extent::Whole : Extent::Unit));
+  Result<Status> run() override {
+    const LoadedLog log = TRY(trace_.open());
+    const auto [report, status, caveats] =
+        TRY(blameLines(log, {stage_, whole_ ? Extent::Whole : Extent::Unit}));
     if (json_)
-      printJson({{"stage", stageToJson(TRY(trace->stage(stage_)))}, {"lines", toJson(blame)}});
+      printJson(toJson(report));
     else
-      TRY(print(*trace, blame));
-    return 0;
+      TRY(print(log.trace(), report.blame));
+    return status;
   }
 
 private:

@@ -1,10 +1,8 @@
+#include "actions/replay/BundleAction.h"
 #include "actions/replay/ReplayFiles.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
-#include "replay/bundle/Container.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
@@ -23,34 +21,21 @@ public:
     return all;
   }
 
-  Result<int> run() override {
+  Result<Status> run() override {
     const ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
-    OutputFiles files(withArgumentFiles(stage_.trace.paths(), request));
-    TRY(files.check(output_));
-    const Job job = TRY(prepareJob(*TRY(stage_.trace.open()), request));
-    const std::string bytes = encodeJob(job);
-    TRY(files.add(output_, bytes));
-    TRY(files.commit());
-
-    const Bundle &bundle = job.bundle;
-    printCaveats(bundle);
+    const Destination file{output_, withArgumentFiles(stage_.trace.paths(), request)};
+    TRY(checkDestination(file));
+    const auto [saved, status, caveats] =
+        TRY(saveBundle(TRY(stage_.trace.open()).trace(), request, file));
+    printCaveats(caveats);
     // A report would become part of the bundle.
     if (isStandardOutput(output_))
-      return 0;
+      return status;
     if (stage_.json)
-      printJson({{"file", output_},
-                 {"bytes", bytes.size()},
-                 {"formatVersion", bundleFormatVersion},
-                 {"stage", request.compile.stage},
-                 {"entry", bundle.signature.entry},
-                 {"architecture", fmt::format("sm_{}", bundle.architecture)},
-                 {"approximations", messagesOf(bundle.caveats)},
-                 {"warnings", bundle.warnings}});
+      printJson(toJson(saved));
     else
-      printText(fmt::format("{}: @{} of stage {} for sm_{}, {} bytes with its inputs\n", output_,
-                            bundle.signature.entry, request.compile.stage, bundle.architecture,
-                            bytes.size()));
-    return 0;
+      printText(fmt::format("{}: {}\n", output_, describeBundle(saved)));
+    return status;
   }
 
 private:

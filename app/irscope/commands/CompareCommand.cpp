@@ -1,27 +1,17 @@
 #include "actions/history/ComparisonText.h"
-#include "actions/history/ExplanationText.h"
+#include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/DiffOptions.h"
-#include "app/irscope/StageReport.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace irscope {
 namespace {
-
-std::vector<int> unpaired(const std::vector<int> &partners) {
-  std::vector<int> stages;
-  for (int stage = 1; stage < std::ssize(partners); ++stage)
-    if (partners[stage] == 0)
-      stages.push_back(stage);
-  return stages;
-}
 
 void printUnpaired(std::string_view side, const Trace &trace, const std::vector<int> &stages) {
   constexpr size_t listed = 6;
@@ -56,10 +46,6 @@ void printPlaces(const Trace &a, const Trace &b, const std::vector<Divergence> &
   printTable("rrlll", rows);
 }
 
-int compilationsIn(const Trace &trace) {
-  return std::ranges::max(trace.stages(), {}, &Stage::compilation).compilation;
-}
-
 class CompareCommand : public Command {
 public:
   std::string name() const override { return "compare"; }
@@ -74,78 +60,31 @@ public:
          {"--json", &json_, "Print JSON"}});
   }
 
-  Result<int> run() override {
+  Result<Status> run() override {
     TRY(style_.check());
     const auto [a, b] = TRY(TraceArgument(paths_[0]).openWith(TraceArgument(paths_[1])));
-    const History historyOfA = TRY(History::of(*a));
-    const History historyOfB = TRY(History::of(*b));
-    const CompileComparison comparison = TRY(compareCompiles(
-        {*a, historyOfA}, {*b, historyOfB}, all_ ? Divergences::All : Divergences::First));
-    if (comparison.formsDiffer)
-      printWarning("IR that only one log has in generic form was not compared; give both "
-                   "compiles --mlir-print-op-generic, or neither");
+    const auto [report, status, caveats] =
+        TRY(compareLogs(a, b, all_ ? Divergences::All : Divergences::First));
+    printCaveats(caveats);
     if (json_)
-      printJson(toJson(comparison));
+      printJson(toJson(report, style_.context()));
     else
-      print(*a, *b, comparison);
-    if (comparison.divergence)
-      return 1;
-    return comparison.formsDiffer ? exitStatus(ErrorKind::Unsupported) : 0;
+      print(a.trace(), b.trace(), report);
+    return status;
   }
 
 private:
-  /// Adds the fields that a divergence and a place share.
-  Json toJson(const Divergence &divergence, const Json &own) const {
-    constexpr std::array kinds{"result",    "first-sight", "only-in-a",
-                               "only-in-b", "failure",     "convergence"};
-    Json document{{"kind", kinds[static_cast<size_t>(divergence.kind)]}};
-    document.update(own);
-    document["unitCount"] = divergence.symbolCount;
-    Json &units = document["units"] = Json::array();
-    for (const SymbolDifference &tracked : divergence.symbols)
-      units
-          .emplace_back(Json{{"operation", tracked.operation},
-                             {"symbol", stringOrNull(tracked.symbol)},
-                             {"symbolInB", stringOrNull(tracked.symbolInB)},
-                             {"onlyIn", stringOrNull(!tracked.exists[0]   ? "b"
-                                                     : !tracked.exists[1] ? "a"
-                                                                          : "")}})
-          .update(style_.toJson(tracked.diff));
-    return document;
-  }
-
-  Json toJson(const CompileComparison &comparison) const {
-    const std::optional<Divergence> &first = comparison.divergence;
-    Json renamed = Json::array();
-    for (const auto &[operation, symbols] : comparison.renames)
-      renamed.push_back({{"operation", operation}, {"a", symbols[0]}, {"b", symbols[1]}});
-    Json places = all_ ? Json::array() : Json();
-    for (const Divergence &place : comparison.places)
-      places.push_back(
-          toJson(place, {{"a", place.a}, {"b", place.b}, {"inherited", place.inherited}}));
-    return {{"diverges", first ? Json{{"a", first->a}, {"b", first->b}} : Json()},
-            {"difference", first ? toJson(*first, {{"endsAlike", first->endsAlike}}) : Json()},
-            {"onlyInA", unpaired(comparison.alignment.partnersOfA)},
-            {"onlyInB", unpaired(comparison.alignment.partnersOfB)},
-            {"renamed", std::move(renamed)},
-            {"places", std::move(places)}};
-  }
-
-  void print(const Trace &a, const Trace &b, const CompileComparison &comparison) const {
-    const std::vector<int> onlyInA = unpaired(comparison.alignment.partnersOfA);
+  void print(const Trace &a, const Trace &b, const CompareReport &report) const {
+    const CompileComparison &comparison = report.comparison;
+    const auto &[onlyInA, onlyInB] = report.unpaired;
     printText(fmt::format("A is {}, B is {}. {} of their {} and {} stages pair up.\n",
                           a.sourceName(), b.sourceName(), a.stages().size() - onlyInA.size(),
                           a.stages().size(), b.stages().size()));
     printUnpaired("A", a, onlyInA);
-    printUnpaired("B", b, unpaired(comparison.alignment.partnersOfB));
+    printUnpaired("B", b, onlyInB);
     printRenames(comparison.renames, all_);
     if (!comparison.divergence)
-      return printText(fmt::format(
-          "\nNo difference shows in their IR{}.\n",
-          compilationsIn(a) == compilationsIn(b)
-              ? ""
-              : fmt::format(", as far as both have it: of compilations, A has {} and B has {}",
-                            compilationsIn(a), compilationsIn(b))));
+      return printText(fmt::format("\n{}.\n", describeAgreement(report)));
     if (all_)
       printPlaces(a, b, comparison.places);
     print(a, b, *comparison.divergence);

@@ -1,10 +1,8 @@
+#include "actions/stages/DiffAction.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/DiffOptions.h"
-#include "app/irscope/StageReport.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/query/diff/StageDiff.h"
-
-#include <nlohmann/json.hpp>
 
 #include <array>
 #include <charconv>
@@ -29,66 +27,51 @@ public:
          {"--json", &json_, "Print JSON"}});
   }
 
-  Result<int> run() override {
+  Result<Status> run() override {
     TRY(style_.check());
-    const auto [trace, otherTrace] = TRY(chooseStages());
-    const Stage stage = TRY(trace->stage(stage_));
+    const auto [log, otherLog] = TRY(chooseStages());
     const DiffMode mode = text_ ? DiffMode::Text : DiffMode::Structural;
-    const Result<Diff> diff =
-        other_ ? diffStages(*trace, stage_, *otherTrace, *other_, mode)
-               : diffStage(*trace, stage_, whole_ ? Extent::Whole : Extent::Unit, mode);
-    // That the log cannot tell what a stage changed is an answer too.
-    if (!diff && (other_ || diff.error().kind != ErrorKind::Unsupported))
-      return tl::unexpected(diff.error());
-
-    if (json_) {
-      Json document{{"stage", stageToJson(stage)},
-                    {"other", other_ ? stageToJson(TRY(otherTrace->stage(*other_))) : Json()}};
-      document.update(diff ? style_.toJson(*diff)
-                           : Json{{"added", nullptr},
-                                  {"removed", nullptr},
-                                  {"coarse", nullptr},
-                                  {"hunks", nullptr}});
-      printJson(document);
-      return 0;
-    }
-    printText(heading(stage, diff));
-    if (diff)
-      style_.print(*diff,
-                   fmt::format("{} stage {}{}", other_ ? "after" : "before", stage_, names_[0]),
-                   fmt::format("after stage {}{}", other_.value_or(stage_), names_[1]));
-    return 0;
+    const auto [report, status, caveats] = TRY(
+        other_
+            ? diffStagePair(log.trace(), otherLog.trace(), {stage_, *other_, Extent::Whole, mode})
+            : diffOneStage(log.trace(), {stage_, whole_ ? Extent::Whole : Extent::Unit, mode}));
+    if (json_)
+      printJson(toJson(report, style_.context()));
+    else
+      print(report);
+    return status;
   }
 
 private:
   /// Works out N and M, and gives their traces.
-  Result<TracePair> chooseStages() {
+  Result<LogPair> chooseStages() {
     const char *const end = stageOrFile_.data() + stageOrFile_.size();
     const auto [last, error] = std::from_chars(stageOrFile_.data(), end, stage_);
     const bool namesFile = last != end || error != std::errc();
     if (!namesFile && against_.empty()) {
-      const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-      return TracePair{trace, trace};
+      const LoadedLog log = TRY(trace_.open());
+      return LogPair{log, log};
     }
     if (namesFile && !std::filesystem::exists(stageOrFile_))
       return fail(ErrorKind::BadInput, "{} is neither a stage's number nor a file", stageOrFile_);
-    const auto [trace, other] =
+    const auto [log, other] =
         TRY(trace_.openWith(TraceArgument(namesFile ? stageOrFile_ : against_)));
     if (namesFile)
-      stage_ = trace->stages().back().index;
-    other_ = other_.value_or(namesFile ? other->stages().back().index : stage_);
-    names_ = {" of " + trace->sourceName(), " of " + other->sourceName()};
-    return TracePair{trace, other};
+      stage_ = log.trace().stages().back().index;
+    other_ = other_.value_or(namesFile ? other.trace().stages().back().index : stage_);
+    names_ = {" of " + log.trace().sourceName(), " of " + other.trace().sourceName()};
+    return LogPair{log, other};
   }
 
-  std::string heading(const Stage &stage, const Result<Diff> &diff) const {
-    if (other_)
-      return fmt::format("stage {}{} against stage {}{}: {}\n", stage_, names_[0], *other_,
-                         names_[1],
-                         diff->linesAdded + diff->linesRemoved == 0 ? "the same" : "they differ");
-    return fmt::format("stage {}, {} on {}: {}{}{}\n", stage_,
-                       describePass(stage.pass, stage.argument), describeUnit(stage),
-                       describeVerdict(stage), stage.reason.empty() ? "" : ": ", stage.reason);
+  void print(const DiffReport &report) const {
+    printText(other_
+                  ? fmt::format("stage {}{} against stage {}{}: {}\n", stage_, names_[0], *other_,
+                                names_[1], report.differs() ? "they differ" : "the same")
+                  : describeOutcome(report.stage) + '\n');
+    if (report.diff)
+      style_.print(*report.diff,
+                   fmt::format("{} stage {}{}", other_ ? "after" : "before", stage_, names_[0]),
+                   fmt::format("after stage {}{}", other_.value_or(stage_), names_[1]));
   }
 
   TraceArgument trace_;

@@ -1,61 +1,11 @@
+#include "actions/history/ExplainAction.h"
 #include "actions/history/ExplanationText.h"
-#include "app/irscope/StageReport.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 
-#include <nlohmann/json.hpp>
-
 namespace irscope {
 namespace {
-
-Json targetToJson(const DiagnosticTarget &target) {
-  Json origins = Json::array();
-  for (const LineOrigin origin : target.origins)
-    origins.push_back(originToJson(origin));
-  return {{"name", target.name},
-          {"before", target.side == Side::Before},
-          {"line", target.firstLine},
-          {"lastLine", target.lastLine},
-          {"text", target.text},
-          {"enclosing", target.enclosing},
-          {"lookalikes", target.lookalikes},
-          {"origins", origins},
-          {"passedOverBy", target.passedOverBy}};
-}
-
-Json breakageToJson(const Breakage &breakage) {
-  constexpr std::array doubts{
-      "", "broken-input", "unseen-input", "unseen-results", "unseen-passes", "unchecked-rule"};
-  return {{"message", stringOrNull(breakage.report.message)},
-          {"lines", breakage.report.lines},
-          {"function", stringOrNull(breakage.function)},
-          {"firstShown", breakage.firstShown ? Json(*breakage.firstShown) : Json()},
-          {"suspects", breakage.suspects},
-          {"doubt", stringOrNull(doubts.at(static_cast<size_t>(breakage.doubt)))}};
-}
-
-Json toJson(const Explanation &explanation) {
-  Json diagnostics = Json::array();
-  for (const Diagnostic &diagnostic : explanation.diagnostics)
-    diagnostics.push_back(diagnosticToJson(diagnostic));
-  const auto &crash = explanation.crash;
-  const auto &lastGood = explanation.lastGood;
-  return {{"failed", explanation.failed ? Json(*explanation.failed) : Json()},
-          {"pass", stringOrNull(explanation.pass)},
-          {"diagnostics", diagnostics},
-          {"history", explanation.history},
-          {"wrappers", explanation.wrappers},
-          {"operation", explanation.target ? targetToJson(*explanation.target) : Json()},
-          {"crash", crash ? Json{{"cause", crash->cause},
-                                 {"frames", crash->frames},
-                                 {"command", stringOrNull(crash->command)}}
-                          : Json()},
-          {"verifier", explanation.breakage ? breakageToJson(*explanation.breakage) : Json()},
-          {"lastGood",
-           lastGood ? Json{{"stage", lastGood->first}, {"before", lastGood->second == Side::Before}}
-                    : Json()},
-          {"otherFailures", explanation.otherFailures}};
-}
 
 class ExplainCommand : public Command {
 public:
@@ -69,14 +19,14 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const Explanation explanation = TRY(explainFailure(*trace, TRY(History::of(*trace)), stage_));
+  Result<Status> run() override {
+    const LoadedLog log = TRY(trace_.open());
+    const auto [explanation, status, caveats] = TRY(explainCompile(log, stage_));
     if (json_)
       printJson(toJson(explanation));
     else
-      printText(TRY(describeExplanation(*trace, explanation)));
-    return 0;
+      printText(TRY(describeExplanation(log.trace(), explanation)));
+    return status;
   }
 
 private:

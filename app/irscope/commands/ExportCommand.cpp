@@ -1,14 +1,10 @@
-#include "actions/export/HtmlReport.h"
-#include "actions/export/PrunedPipeline.h"
-#include "actions/export/Reproducer.h"
-#include "actions/export/StageFiles.h"
+#include "actions/export/Exports.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "replay/driver/PassNames.h"
+#include "core/support/Plural.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <iostream>
@@ -16,13 +12,12 @@
 namespace irscope {
 namespace {
 
-Json toJson(const PassCommand &command) {
-  return {{"command", command.words}, {"warnings", command.warnings}};
-}
-
-void printWarnings(const PassCommand &command) {
-  for (const std::string &warning : command.warnings)
-    printWarning(warning);
+void writeOut(std::string_view bytes) {
+  static const bool toTerminal = isatty(STDOUT_FILENO) != 0;
+  if (toTerminal)
+    printText(bytes);
+  else
+    std::cout << bytes;
 }
 
 class ExportCommand : public Command {
@@ -47,109 +42,88 @@ public:
             {"--json", &json_, "With --stages, --reproducer or --pipeline: report as JSON"}};
   }
 
-  Result<int> run() override {
+  Result<Status> run() override {
     if (log_ + !folder_.empty() + reproduced_.has_value() + pipeline_ + html_ != 1)
       return fail(ErrorKind::BadInput,
                   "give one of --log, --stages DIR, --reproducer N, --pipeline and --html");
     if (folder_.empty() ? changed_ || whole_ : !output_.empty())
       return fail(ErrorKind::BadInput, "--changed and --whole go with --stages, and -o does not");
     if (const std::string &place = folder_.empty() ? output_ : folder_; !place.empty())
-      TRY(OutputFiles(trace_.paths()).check(place));
+      TRY(checkDestination({place, trace_.paths()}));
     // Ordinary output then serves, and keeps control characters from a terminal.
     if (isStandardOutput(output_))
       output_.clear();
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    TRY(log_ ? exportLog(*trace) : !folder_.empty() ? exportStages(*trace) : exportDerived(*trace));
-    return 0;
+    const LoadedLog log = TRY(trace_.open());
+    if (log_)
+      return writeLog(log.trace());
+    if (!folder_.empty())
+      return writeStages(log.trace());
+    if (html_)
+      return writeHtml(log);
+    return pipeline_ ? writePipelines(log) : writeReproducer(log);
   }
 
 private:
-  Result<void> save(const std::function<Result<void>(OutputFiles &, std::stop_token)> &add) const {
-    // So that Ctrl-C leaves no drafts.
-    const Interruption interruption;
-    OutputFiles files(trace_.paths());
-    TRY(add(files, interruption.token()));
-    return files.commit();
-  }
+  // An Interruption spans each write to a file, so that Ctrl-C leaves no drafts.
 
   Result<void> write(std::string_view text) const {
-    if (!output_.empty())
-      return save([&](OutputFiles &files, const auto &) { return files.add(output_, text); });
-    writeOut(text);
-    return {};
-  }
-
-  static void writeOut(std::string_view bytes) {
-    static const bool toTerminal = isatty(STDOUT_FILENO) != 0;
-    if (toTerminal)
-      printText(bytes);
-    else
-      std::cout << bytes;
-  }
-
-  Result<void> exportLog(const Trace &trace) const {
-    if (output_.empty())
-      return trace.exportLog(writeOut);
-    return save([&](OutputFiles &files, const auto &) {
-      return files.addStream(output_, std::bind_front(&Trace::exportLog, &trace));
-    });
-  }
-
-  Result<void> exportStages(const Trace &trace) const {
-    std::vector<std::string> names;
-    TRY(save([&](OutputFiles &files, const std::stop_token &stop) -> Result<void> {
-      names = TRY(addStageFiles(files, trace, folder_,
-                                {changed_, whole_ ? Extent::Whole : Extent::Unit}, stop));
+    if (output_.empty()) {
+      writeOut(text);
       return {};
-    }));
+    }
+    const Interruption interruption;
+    return saveText({output_, trace_.paths()}, text);
+  }
+
+  Result<Status> writeLog(const Trace &trace) const {
+    if (output_.empty()) {
+      TRY(trace.exportLog(writeOut));
+      return Status::Done;
+    }
+    const Interruption interruption;
+    return TRY(exportLog(trace, {output_, trace_.paths()})).status;
+  }
+
+  Result<Status> writeStages(const Trace &trace) const {
+    const auto save = [&] {
+      const Interruption interruption;
+      return exportStages(trace, {changed_, whole_ ? Extent::Whole : Extent::Unit},
+                          {folder_, trace_.paths()}, interruption.token());
+    };
+    const auto [exported, status, caveats] = TRY(save());
     if (json_)
-      printJson({{"folder", folder_}, {"files", names}});
+      printJson(toJson(exported));
     else
-      printText(
-          fmt::format("{}: {} file{}\n", folder_, names.size(), names.size() == 1 ? "" : "s"));
-    return {};
+      printText(fmt::format("{}: {}\n", folder_, countOf(exported.files.size(), "file")));
+    return status;
   }
 
-  Result<void> exportDerived(const Trace &trace) const {
-    const History history = TRY(History::of(trace));
-    if (html_)
-      return write(TRY(makeHtmlReport(trace, history)));
-    const PassRuns runs = TRY(PassRuns::of(trace, history, llvmPassNamer({})));
-    return pipeline_ ? exportPipelines(TRY(prunePipelines(trace, runs)))
-                     : exportReproducer(TRY(makeReproducer(trace, runs, *reproduced_)));
+  Result<Status> writeHtml(const LoadedLog &log) const {
+    const auto [page, status, caveats] = TRY(exportHtml(log));
+    TRY(write(page));
+    return status;
   }
 
-  Result<void> exportReproducer(Reproducer reproducer) const {
-    PassCommand &command = reproducer.command;
-    printWarnings(command);
+  Result<Status> writeReproducer(const LoadedLog &log) const {
+    const auto [exported, status, caveats] = TRY(exportReproducer(log, {*reproduced_, output_}));
+    printCaveats(caveats);
     if (!output_.empty() || !json_)
-      TRY(write(reproducer.text));
-    // So that no tool takes the name for an option.
-    if (!output_.empty())
-      command.words.push_back(output_.starts_with('-') ? "./" + output_ : output_);
-    if (json_) {
-      Json document = toJson(command);
-      document["text"] = output_.empty() ? Json(reproducer.text) : Json();
-      printJson(document);
-    } else if (!output_.empty()) {
-      printText(command.text() + '\n');
-    }
-    return {};
+      TRY(write(exported.reproducer.text));
+    if (json_)
+      printJson(toJson(exported));
+    else if (!output_.empty())
+      printText(exported.reproducer.command.text() + '\n');
+    return status;
   }
 
-  Result<void> exportPipelines(const std::vector<PrunedPipeline> &pipelines) const {
-    Json all = Json::array();
-    for (const PrunedPipeline &each : pipelines) {
-      printWarnings(each.command);
-      all.emplace_back(Json{{"compilation", each.compilation},
-                            {"pipeline", each.pipeline},
-                            {"kept", each.keptPasses},
-                            {"dropped", each.droppedPasses}})
-          .update(toJson(each.command));
-    }
+  Result<Status> writePipelines(const LoadedLog &log) const {
+    const auto [pipelines, status, caveats] = TRY(exportPipelines(log));
+    printCaveats(caveats);
     if (json_)
-      printJson({{"pipelines", all}});
-    return json_ && output_.empty() ? Result<void>() : write(scriptOf(pipelines));
+      printJson(toJson(pipelines));
+    if (!output_.empty() || !json_)
+      TRY(write(scriptOf(pipelines)));
+    return status;
   }
 
   TraceArgument trace_;

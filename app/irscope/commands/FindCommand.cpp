@@ -1,31 +1,15 @@
-#include "app/irscope/StageReport.h"
+#include "actions/history/FindAction.h"
+#include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
-#include "core/query/history/TextSearch.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
 
-Result<Json> toJson(const Trace &trace, const std::vector<Sighting> &sightings) {
-  Json stages = Json::array();
-  for (const Sighting &sighting : sightings)
-    stages.push_back({{"index", sighting.stage},
-                      {"pass", TRY(trace.stage(sighting.stage)).pass},
-                      {"cause", originToJson({sighting.stage, sighting.cause})["cause"]},
-                      {"appeared", sighting.appeared},
-                      {"disappeared", sighting.disappeared},
-                      {"total", sighting.total},
-                      {"symbol", stringOrNull(sighting.symbol)},
-                      {"newLine", stringOrNull(sighting.newLine)},
-                      {"oldLine", stringOrNull(sighting.oldLine)}});
-  return Json{{"stages", stages}};
-}
-
-Result<void> print(const Trace &trace, const std::vector<Sighting> &sightings) {
+void print(const std::vector<FoundStage> &found) {
   constexpr size_t nameBytes = 40;
   constexpr size_t lineBytes = 120;
   const auto count = [](char sign, int lines) {
@@ -33,19 +17,18 @@ Result<void> print(const Trace &trace, const std::vector<Sighting> &sightings) {
   };
   std::vector<std::vector<std::string>> rows{
       {"STAGE", "NEW", "GONE", "TOTAL", "PASS", "IN", "LINE"}};
-  for (const Sighting &sighting : sightings)
+  for (const FoundStage &each : found) {
+    const Sighting &sighting = each.sighting;
     rows.push_back(
         {describeOrigin({sighting.stage, sighting.cause}), count('+', sighting.appeared),
          count('-', sighting.disappeared), std::to_string(sighting.total),
-         sighting.cause == Cause::FirstSight ? "(first seen)"
-                                             : shortPassName(TRY(trace.stage(sighting.stage))),
-         shortened(demangle(sighting.symbol), nameBytes),
-         shortened(sighting.appeared > 0 ? sighting.newLine : sighting.oldLine, lineBytes)});
-  if (sightings.empty())
-    printText("No stage has a line that matches.\n");
+         sighting.cause == Cause::FirstSight ? "(first seen)" : shortPassName(each.stage),
+         shortened(demangle(sighting.symbol), nameBytes), shortened(each.line(), lineBytes)});
+  }
+  if (found.empty())
+    printText(fmt::format("{}\n", nothingFound));
   else
     printTable("rrrrlll", rows);
-  return {};
 }
 
 class FindCommand : public Command {
@@ -64,15 +47,13 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const std::vector<Sighting> sightings =
-        TRY(findText(*trace, TRY(History::of(*trace)), pattern_));
+  Result<Status> run() override {
+    const auto [found, status, caveats] = TRY(findLines(TRY(trace_.open()), pattern_));
     if (json_)
-      printJson(TRY(toJson(*trace, sightings)));
+      printJson(toJson(found));
     else
-      TRY(print(*trace, sightings));
-    return 0;
+      print(found);
+    return status;
   }
 
 private:

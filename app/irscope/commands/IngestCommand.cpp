@@ -1,8 +1,7 @@
-#include "app/irscope/StageReport.h"
+#include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
@@ -19,13 +18,13 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(log_.ingestInto(output_));
+  Result<Status> run() override {
+    const auto [ingested, status, caveats] = TRY(log_.ingestInto(output_));
     if (json_)
-      printJson({{"trace", output_}, {"stageCount", trace->stages().size()}});
+      printJson(toJson(ingested));
     else
-      printText(fmt::format("{}: {}\n", output_, describeTotals(*trace)));
-    return 0;
+      printText(fmt::format("{}: {}\n", output_, describeTotals(ingested.log.trace())));
+    return status;
   }
 
 private:

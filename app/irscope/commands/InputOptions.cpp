@@ -1,18 +1,17 @@
 #include "app/irscope/commands/InputOptions.h"
 
 #include "core/support/ShellWords.h"
-#include "replay/driver/Arguments.h"
 
 namespace irscope {
 
 std::vector<Option> InputOptions::options() {
   return {
-      {"--arg", &arguments_,
+      {"--arg", &settings_.arguments,
        "I=VALUE for argument I, from 0: @a.npy, 37, 64x32xf16, 64xi32=0..9 or 64xf32=0"},
       {"--seed", &seed_, "Picks the random inputs (default: 0)"},
-      {"--grid", &grid_, "X,Y,Z blocks, for a bare kernel whose stage does not say"},
-      {"--block", &block_, "X,Y,Z threads, likewise"},
-      {"--shared-bytes", &sharedBytes_, "Dynamic shared memory, likewise"},
+      {"--grid", &settings_.grid, "X,Y,Z blocks, for a bare kernel whose stage does not say"},
+      {"--block", &settings_.block, "X,Y,Z threads, likewise"},
+      {"--shared-bytes", &settings_.sharedBytes, "Dynamic shared memory, likewise"},
   };
 }
 
@@ -31,9 +30,7 @@ std::vector<Option> InputOptions::optionsWithDevice() {
 Result<ReplayRequest> InputOptions::checkedRequest(const StageOptions &stage) const {
   ReplayRequest request{.compile = TRY(stage.checkedRequest()), .device = device_, .seed = seed_};
   request.runner = TRY(splitCommand("--runner", runner_));
-  request.arguments = TRY(splitArgumentOptions(arguments_));
-  request.compile.launch = TRY(parseLaunchOptions(grid_, block_, sharedBytes_));
-  return request;
+  return withInputs(std::move(request), settings_);
 }
 
 } // namespace irscope

@@ -15,11 +15,8 @@ public:
   Result<ReplayRequest> checkedRequest(const StageOptions &stage) const;
 
 private:
-  std::vector<std::string> arguments_;
+  InputSettings settings_;
   uint64_t seed_ = 0;
-  std::string grid_;
-  std::string block_;
-  std::string sharedBytes_;
   std::string device_ = "auto";
   std::string runner_;
 };

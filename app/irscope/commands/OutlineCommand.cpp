@@ -1,15 +1,21 @@
+#include "actions/stages/ShowAction.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
-#include "core/ir/Symbols.h"
-#include "core/query/module/StageText.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
+
+void print(const std::vector<SymbolEntry> &symbols) {
+  std::vector<std::vector<std::string>> rows{{"LINE", "SYMBOL"}};
+  for (const auto &[line, depth, operation, symbol] : symbols)
+    rows.push_back(
+        {std::to_string(line), fmt::format("{:{}}{}{}{}", "", 2 * depth, operation,
+                                           symbol.empty() ? "" : " @", demangle(symbol))});
+  printTable("rl", rows);
+}
 
 class OutlineCommand : public Command {
 public:
@@ -25,27 +31,13 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const std::vector<SymbolEntry> entries =
-        TRY(listSymbols(TRY(stageText(*trace, stage_, Side::After, Extent::Whole)),
-                        TRY(trace->stage(stage_)).language));
-    Json symbols = Json::array();
-    std::vector<std::vector<std::string>> rows{{"LINE", "SYMBOL"}};
-    for (const auto &[line, depth, operation, symbol] : entries) {
-      symbols.push_back({{"line", line},
-                         {"depth", depth},
-                         {"operation", operation},
-                         {"symbol", stringOrNull(symbol)}});
-      rows.push_back(
-          {std::to_string(line), fmt::format("{:{}}{}{}{}", "", 2 * depth, operation,
-                                             symbol.empty() ? "" : " @", demangle(symbol))});
-    }
+  Result<Status> run() override {
+    const auto [symbols, status, caveats] = TRY(outlineStage(TRY(trace_.open()).trace(), stage_));
     if (json_)
-      printJson({{"symbols", symbols}});
+      printJson(toJson(symbols));
     else
-      printTable("rl", rows);
-    return 0;
+      print(symbols);
+    return status;
   }
 
 private:

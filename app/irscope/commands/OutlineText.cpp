@@ -1,11 +1,10 @@
 #include "app/irscope/commands/OutlineText.h"
 
 #include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
-#include "core/ir/Demangle.h"
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -13,14 +12,6 @@ namespace irscope {
 namespace {
 
 using Row = std::vector<std::string>;
-
-Json toJson(const StageCounts &counts, const Json &rest) {
-  Json row{{"first", counts.first},     {"last", counts.last},   {"stageCount", counts.total},
-           {"changed", counts.changed}, {"noops", counts.noOps}, {"unknown", counts.unknown},
-           {"failed", counts.failed}};
-  row.update(rest);
-  return row;
-}
 
 Row headingWith(const Row &rest) {
   Row row{"STAGES", "CHANGED", "NO-OP", "UNKNOWN", "FAILED"};
@@ -74,26 +65,6 @@ void printUnits(std::vector<UnitRow> units, bool all) {
 }
 
 } // namespace
-
-Json outlineToJson(const Trace &trace, const LogOutline &outline) {
-  Json document{{"phases", Json::array()}, {"units", Json::array()}};
-  for (const PhaseRow &phase : outline.phases)
-    document["phases"].push_back(
-        toJson(phase.counts, {{"firstCompilation", phase.firstCompilation},
-                              {"lastCompilation", phase.lastCompilation},
-                              {"firstPass", trace.stages()[phase.counts.first - 1].pass},
-                              {"dialects", phase.dialects},
-                              {"wrapper", phase.wrapper == 0 ? Json() : Json(phase.wrapper)},
-                              {"operation", stringOrNull(phase.operation)},
-                              {"unitCount", phase.unitCount},
-                              {"symbol", stringOrNull(phase.symbol)}}));
-  for (const UnitRow &unit : outline.units)
-    document["units"].push_back(toJson(unit.counts, {{"operation", unit.operation},
-                                                     {"symbol", unit.symbol},
-                                                     {"demangled", demangle(unit.symbol)},
-                                                     {"inner", stringOrNull(unit.inner)}}));
-  return document;
-}
 
 void printOutline(const Trace &trace, const LogOutline &outline, bool allUnits) {
   printPhases(trace, outline.phases);

@@ -1,12 +1,8 @@
 #pragma once
 
 #include "actions/stages/LogOutline.h"
-#include "app/irscope/Console.h"
 
 namespace irscope {
-
-/// `phases` and `units`.
-Json outlineToJson(const Trace &trace, const LogOutline &outline);
 
 /// Unless `allUnits`, it lists only the units that failed or changed most, to fit a screen.
 void printOutline(const Trace &trace, const LogOutline &outline, bool allUnits);

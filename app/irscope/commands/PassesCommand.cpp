@@ -1,14 +1,13 @@
-#include "actions/stages/StageFilter.h"
-#include "app/irscope/StageReport.h"
+#include "actions/stages/PassesAction.h"
+#include "actions/text/Words.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/OutlineText.h"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
-#include <map>
+#include <ranges>
 
 namespace irscope {
 namespace {
@@ -22,7 +21,9 @@ std::string indentedPass(const Trace &trace, const Stage &stage) {
   return text;
 }
 
-void printStages(const Trace &trace, const std::vector<Stage> &stages) {
+void printStages(const Trace &trace, const std::vector<int> &indexes) {
+  const auto stages = std::views::transform(
+      indexes, [&](int index) -> const Stage & { return trace.stages()[index - 1]; });
   const bool several =
       std::ranges::any_of(stages, [](const Stage &stage) { return stage.compilation > 1; });
   std::vector<std::vector<std::string>> rows{{"STAGE", "LINE", "VERDICT", "PASS", "ON"}};
@@ -35,49 +36,6 @@ void printStages(const Trace &trace, const std::vector<Stage> &stages) {
       rows.back().insert(rows.back().begin() + 3, std::to_string(stage.compilation));
   }
   printTable("rrllll", rows);
-}
-
-/// The commonest reasons, each once, with the stages that it holds for.
-void printUnknownReasons(const std::vector<Stage> &stages) {
-  constexpr size_t listed = 8;
-  std::map<std::string, std::vector<int>> byReason;
-  for (const Stage &stage : stages)
-    if (stage.verdict == Verdict::Unknown)
-      byReason[stage.reason].push_back(stage.index);
-  std::vector<std::pair<std::string, std::vector<int>>> commonest(byReason.begin(), byReason.end());
-  std::ranges::sort(commonest, {}, [](const auto &each) {
-    return std::pair(-std::ssize(each.second), each.second.front());
-  });
-  commonest.resize(std::min(commonest.size(), listed));
-  for (const auto &[reason, indexes] : commonest) {
-    std::string list;
-    for (size_t i = 0; i < std::min(indexes.size(), listed); ++i)
-      list += fmt::format("{}{}", i == 0 ? "" : ", ", indexes[i]);
-    if (indexes.size() > listed)
-      list += fmt::format(" and {} more", indexes.size() - listed);
-    printText(
-        fmt::format("stage{} {}: unknown: {}\n", indexes.size() > 1 ? "s" : "", list, reason));
-  }
-}
-
-void printErrors(const std::vector<Diagnostic> &diagnostics) {
-  constexpr size_t shownBytes = 400;
-  for (const Diagnostic &diagnostic : diagnostics)
-    if (diagnostic.severity == "error" || diagnostic.severity == "crash")
-      printText(fmt::format("{}: {}: {}\n",
-                            diagnostic.stage ? fmt::format("stage {}", *diagnostic.stage)
-                                             : fmt::format("line {}", diagnostic.line),
-                            diagnostic.severity, shortened(diagnostic.message, shownBytes)));
-}
-
-Json messagesToJson(const Trace &trace, const std::vector<Diagnostic> &diagnostics) {
-  Json document{{"diagnostics", Json::array()}, {"warnings", Json::array()}};
-  for (const Diagnostic &diagnostic : diagnostics)
-    document["diagnostics"].push_back(diagnosticToJson(diagnostic));
-  for (const Warning &warning : trace.warnings())
-    document["warnings"].push_back(
-        {{"line", warning.line == 0 ? Json() : Json(warning.line)}, {"message", warning.message}});
-  return document;
 }
 
 class PassesCommand : public Command {
@@ -102,48 +60,35 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
+  Result<Status> run() override {
     if (allUnits_ && !outline_)
       return fail(ErrorKind::BadInput, "--all goes with --outline");
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const std::vector<Diagnostic> diagnostics = TRY(trace->diagnostics());
-    const History history =
-        outline_ || !filter_.symbols.empty() ? TRY(History::of(*trace)) : History();
-    const StageSelection selection = TRY(selectStages(*trace, &history, filter_));
-    for (const std::string &hint : selection.hints)
-      printWarning(hint);
-    std::optional<LogOutline> outline;
-    std::vector<Stage> stages;
-    if (outline_)
-      outline = TRY(outlineStages(*trace, history, selection.stages));
+    const LoadedLog log = TRY(trace_.open());
+    const auto [report, status, caveats] = TRY(listPasses(log, {filter_, outline_}));
+    printCaveats(caveats);
+    if (json_)
+      printJson(toJson(log.trace(), report));
     else
-      for (const int index : selection.stages)
-        stages.push_back(trace->stages()[index - 1]);
-
-    if (json_) {
-      Json document = outline ? outlineToJson(*trace, *outline) : Json{{"stages", Json::array()}};
-      for (const Stage &stage : stages)
-        document["stages"].push_back(stageToJson(stage));
-      document.update(messagesToJson(*trace, diagnostics));
-      document["hints"] = selection.hints;
-      printJson(document);
-      return 0;
-    }
-    if (outline)
-      printOutline(*trace, *outline, allUnits_);
-    else
-      printStages(*trace, stages);
-    printText(fmt::format("\n{}{}\n",
-                          filter_.narrows() ? fmt::format("The filters leave {}. The log has ",
-                                                          selection.stages.size())
-                                            : "",
-                          describeTotals(*trace)));
-    printUnknownReasons(stages);
-    printErrors(diagnostics);
-    return 0;
+      print(log.trace(), report);
+    return status;
   }
 
 private:
+  void print(const Trace &trace, const PassesReport &report) const {
+    const std::vector<int> &stages = report.selection.stages;
+    if (report.outline)
+      printOutline(trace, *report.outline, allUnits_);
+    else
+      printStages(trace, stages);
+    printText(fmt::format(
+        "\n{}{}\n",
+        filter_.narrows() ? fmt::format("The filters leave {}. The log has ", stages.size()) : "",
+        describeTotals(trace)));
+    if (!report.outline)
+      printText(describeUnknowns(trace, report));
+    printText(describeErrors(report));
+  }
+
   TraceArgument trace_;
   StageFilter filter_;
   bool outline_ = false;

@@ -1,11 +1,10 @@
-#include "actions/replay/ReplayFiles.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/StatusLine.h"
 #include "app/irscope/commands/Commands.h"
-#include "app/irscope/commands/EditOption.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "app/irscope/commands/ReplayText.h"
+#include "core/support/Files.h"
 
 namespace irscope {
 namespace {
@@ -24,66 +23,39 @@ public:
     return all;
   }
 
-  Result<int> run() override {
-    Replay replay;
-    if (Result<void> done = replayInto(replay); !done)
-      replay.error = std::move(done.error());
-    for (const std::string &warning : replay.warnings)
+  Result<Status> run() override {
+    Result<Answer<RunReport>> asked = ask();
+    const auto [report, status, caveats] =
+        asked ? std::move(*asked) : failedRun(stage_.request.stage, asked.error());
+    for (const std::string &warning : report.replay.warnings)
       printWarning(warning);
-
     if (stage_.json)
-      printReplayJson(replay, stage_.request.stage, comparison_);
-    else if (statusOf(replay) != "error")
-      printReplayText(replay, stage_.request.stage, comparison_);
-    if (statusOf(replay) == "error")
-      return tl::unexpected(*replay.error);
-    if (replay.error)
-      return exitStatus(replay.error->kind);
-    if (comparison_ && !comparison_->agreement)
-      return exitStatus(ErrorKind::Unsupported);
-    // Outputs that differ are a finding, as a fault is.
-    return comparison_ && comparison_->agreement == Agreement::Different
-               ? exitStatus(ErrorKind::Fault)
-               : 0;
+      printJson(toJson(report));
+    else if (!report.isBareError())
+      printReplay(report);
+    if (report.isBareError())
+      return tl::unexpected(*report.replay.error);
+    return status;
   }
 
 private:
-  Result<void> replayInto(Replay &replay) {
-    ReplayRequest request = TRY(inputs_.checkedRequest(stage_));
-    const std::shared_ptr<const Trace> trace = TRY(stage_.trace.open());
+  Result<Answer<RunReport>> ask() const {
+    RunRequest request{.replay = TRY(inputs_.checkedRequest(stage_)),
+                       .outputs = {output_, stage_.trace.paths()}};
+    request.outputs.inputs.emplace_back(edit_);
+    const LoadedLog log = TRY(stage_.trace.open());
     if (!edit_.empty())
-      request.compile.edit = TRY(readEditedStage(*trace, request.compile, edit_));
+      request.edit = {TRY(readFile(edit_)), "--edit " + edit_};
     const Interruption interruption;
-    std::vector<std::filesystem::path> read = withArgumentFiles(stage_.trace.paths(), request);
-    read.emplace_back(edit_);
-    OutputFiles files(std::move(read));
-    if (!output_.empty())
-      TRY(files.addFolder(output_));
-    request.compile.stop = interruption.token();
-    StatusLine status;
-    status.show(fmt::format("replaying stage {}", request.compile.stage));
-    replay = replayStage(*trace, request);
-    if (request.compile.edit && !replay.error) {
-      request.compile.edit.reset();
-      request.compile.entry = replay.bundle->signature.entry;
-      request.measureResources = false;
-      const Replay original = replayStage(*trace, request);
-      if (original.error && original.error->kind == ErrorKind::Environment)
-        return tl::unexpected(*original.error);
-      comparison_ = compareReplays(original, replay);
-    }
-    if (replay.error || output_.empty())
-      return {};
-    TRY(addArrays(files, replay, output_));
-    return files.commit();
+    StatusLine line;
+    line.show(fmt::format("replaying stage {}", stage_.request.stage));
+    return runStage(log.trace(), std::move(request), interruption.token());
   }
 
   StageOptions stage_;
   InputOptions inputs_;
   std::string edit_;
   std::string output_;
-  /// Of the edited stage with the original.
-  std::optional<Comparison> comparison_;
 };
 
 } // namespace

@@ -1,11 +1,11 @@
 #include "app/irscope/commands/ReplayText.h"
 
-#include "actions/json/ComparisonJson.h"
+#include "actions/replay/ReplayWords.h"
 #include "app/irscope/Console.h"
+#include "core/support/Plural.h"
 #include "core/support/Text.h"
-#include "replay/driver/Arguments.h"
 
-#include <nlohmann/json.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -16,19 +16,6 @@ namespace {
 
 constexpr size_t shownElements = 10;
 constexpr size_t shownLaunchLines = 20;
-
-std::string_view fidelityOf(const Replay &replay) {
-  if (!replay.bundle)
-    return {};
-  return replay.caveats.empty() ? "exact" : "approximate";
-}
-
-const KernelResources *resourcesOf(const Replay &replay, const Launch &launch) {
-  for (const KernelResources &resources : replay.resources)
-    if (resources.module == launch.module && resources.kernel == launch.kernel)
-      return &resources;
-  return nullptr;
-}
 
 bool isUnchanged(const Replay &replay, const Output &output) {
   for (size_t i = 0; i < replay.inputs.size(); ++i)
@@ -46,10 +33,12 @@ void printOutputs(const Replay &replay) {
     const size_t count = output.value.elementCount();
     if (count < 2)
       continue;
-    std::string elements;
+    std::vector<std::string> elements;
     for (size_t i = 0; i < std::min(count, shownElements); ++i)
-      elements += (i > 0 ? ", " : "") + formatElement(output.value, i);
-    printText(fmt::format("  {:<8} [{}{}]\n", "", elements, count > shownElements ? ", ..." : ""));
+      elements.push_back(formatElement(output.value, i));
+    if (count > shownElements)
+      elements.emplace_back("...");
+    printText(fmt::format("  {:<8} [{}]\n", "", fmt::join(elements, ", ")));
   }
 }
 
@@ -97,8 +86,8 @@ std::string describe(const Replay &replay, const LaunchGroup &group) {
 void printLaunches(const Replay &replay) {
   if (replay.launches.empty())
     return;
-  printText(replay.device == "cuda" ? "\nLaunches (GPU time)\n"
-                                    : "\nLaunches (emulation time, not GPU time)\n");
+  printText(isGpu(replay.device) ? "\nLaunches (GPU time)\n"
+                                 : "\nLaunches (emulation time, not GPU time)\n");
   const std::vector<LaunchGroup> groups = foldLaunches(replay.launches);
   uint64_t unshown = replay.launchCount;
   for (size_t i = 0; i < std::min(groups.size(), shownLaunchLines); ++i) {
@@ -110,36 +99,6 @@ void printLaunches(const Replay &replay) {
         fmt::format("  and {} more; --json lists the first {}\n", unshown, replay.launches.size()));
 }
 
-Json toJson(const Replay &replay, const Launch &launch) {
-  const KernelResources *resources = resourcesOf(replay, launch);
-  return {{"module", launch.module},
-          {"kernel", launch.kernel},
-          {"grid", launch.grid},
-          {"block", launch.block},
-          {"dynamicSharedBytes", launch.dynamicSharedBytes},
-          {"milliseconds", launch.milliseconds},
-          {"registers", resources != nullptr ? Json(resources->registers) : Json()},
-          {"sharedBytes", resources != nullptr ? Json(resources->sharedBytes) : Json()},
-          {"spillBytes", resources != nullptr ? Json(resources->spillBytes) : Json()}};
-}
-
-Json toJson(const Output &output) {
-  const Array &array = output.value;
-  const ArrayStatistics statistics = measure(array);
-  const auto element = [&](std::optional<size_t> position) {
-    return position ? Json::parse(formatElement(array, *position)) : Json();
-  };
-  return {{"name", output.name},
-          {"type", nameOf(array.type)},
-          {"shape", array.shape},
-          {"min", element(statistics.least)},
-          {"max", element(statistics.greatest)},
-          {"mean", statistics.least ? Json(statistics.mean) : Json()},
-          {"nan", statistics.nanCount},
-          {"infinite", statistics.infiniteCount},
-          {"unwritten", statistics.unwrittenCount}};
-}
-
 void printComparison(const Comparison &comparison) {
   printText(fmt::format("\nCompared with the original: {}\n", outcomeOf(comparison)));
   if (!comparison.agreement)
@@ -147,8 +106,7 @@ void printComparison(const Comparison &comparison) {
   for (const auto &[name, arrays] : comparison.outputs) {
     std::string line = fmt::format("  {:<8} {}", name, nameOf(arrays.agreement));
     if (arrays.differingCount > 0)
-      line += fmt::format(" in {} element{}", arrays.differingCount,
-                          arrays.differingCount == 1 ? "" : "s");
+      line += " in " + countOf(arrays.differingCount, "element");
     if (arrays.largestError > 0)
       line += fmt::format(", by up to {:.3g}", arrays.largestError);
     if (!arrays.description.empty())
@@ -159,37 +117,23 @@ void printComparison(const Comparison &comparison) {
     printText(fmt::format("  {:<8} {}\n", "printed", nameOf(comparison.printed.agreement)));
 }
 
-std::string reasonOf(const Replay &replay) {
-  if (replay.error)
-    return replay.error->message;
-  std::string reason;
-  for (const std::string &approximation : messagesOf(replay.caveats))
-    reason += (reason.empty() ? "" : "; ") + approximation;
-  return reason;
-}
-
 } // namespace
 
-void printReplayText(const Replay &replay, int stage, const std::optional<Comparison> &edit) {
+void printReplay(const RunReport &report) {
+  const Replay &replay = report.replay;
   const auto row = [](std::string_view label, std::string_view text) {
     printText(fmt::format("{:<10} {}\n", label, text));
   };
-  row("Stage", std::to_string(stage));
-  if (replay.bundle) {
-    const Signature &signature = replay.bundle->signature;
-    std::string arguments;
-    for (const Parameter &parameter : signature.arguments)
-      arguments += (arguments.empty() ? "" : ", ") + describeParameter(parameter);
-    row("Entry", fmt::format("@{}({})", signature.entry, arguments));
-  }
+  row("Stage", std::to_string(report.stage));
+  if (replay.bundle)
+    row("Entry", describeSignature(replay.bundle->signature));
   row("Status", statusOf(replay));
   if (replay.error)
     row("Reason", replay.error->message);
-  row("Device", replay.device.empty()
-                    ? "none: nothing ran"
-                    : fmt::format("{} ({})", replay.device, replay.deviceDescription));
+  row("Device", replay.device.empty() ? "none: nothing ran"
+                                      : describeDevice(replay.device, replay.deviceDescription));
   if (replay.bundle)
-    row("Fidelity", fidelityOf(replay));
+    row("Fidelity", fidelityOf(replay.caveats));
   for (const std::string &approximation : messagesOf(replay.caveats))
     row("", approximation);
 
@@ -199,32 +143,8 @@ void printReplayText(const Replay &replay, int stage, const std::optional<Compar
   for (const std::string_view line : splitLines(replay.printed))
     printText(fmt::format("  {}\n", line));
   printLaunches(replay);
-  if (edit)
-    printComparison(*edit);
-}
-
-void printReplayJson(const Replay &replay, int stage, const std::optional<Comparison> &edit) {
-  Json launches = Json::array();
-  for (const Launch &launch : replay.launches)
-    launches.push_back(toJson(replay, launch));
-  Json outputs = Json::array();
-  for (const Output &output : replay.outputs)
-    outputs.push_back(toJson(output));
-  printJson({{"status", statusOf(replay)},
-             {"reason", stringOrNull(reasonOf(replay))},
-             {"fidelity", stringOrNull(fidelityOf(replay))},
-             {"device", stringOrNull(replay.device)},
-             {"deviceDescription", stringOrNull(replay.deviceDescription)},
-             {"stage", stage},
-             {"entry", replay.bundle ? Json(replay.bundle->signature.entry) : Json()},
-             {"launches", launches},
-             {"launchCount", replay.launchCount},
-             {"outputs", outputs},
-             {"printed", stringOrNull(replay.printed)},
-             {"approximations", messagesOf(replay.caveats)},
-             {"caveats", caveatsToJson(replay.caveats)},
-             {"warnings", replay.warnings},
-             {"comparison", edit ? comparisonToJson(*edit) : Json()}});
+  if (report.comparison)
+    printComparison(*report.comparison);
 }
 
 } // namespace irscope

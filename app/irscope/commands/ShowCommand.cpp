@@ -1,9 +1,7 @@
-#include "app/irscope/StageReport.h"
+#include "actions/stages/ShowAction.h"
+#include "app/irscope/Console.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
-#include "core/query/module/StageText.h"
-
-#include <nlohmann/json.hpp>
 
 namespace irscope {
 namespace {
@@ -23,18 +21,18 @@ public:
             {"--json", &json_, "Print JSON"}};
   }
 
-  Result<int> run() override {
-    const std::shared_ptr<const Trace> trace = TRY(trace_.open());
-    const Stage stage = TRY(trace->stage(stage_));
-    const Side side = before_ ? Side::Before : Side::After;
-    const std::string text = TRY(messages_ ? trace->outputOf(stage_)
-                                 : whole_  ? stageText(*trace, stage_, side, Extent::Whole)
-                                           : dumpedText(*trace, stage_, side));
+  Result<Status> run() override {
+    const LoadedLog log = TRY(trace_.open());
+    const auto [shown, status, caveats] =
+        TRY(showStage(log.trace(), {.stage = stage_,
+                                    .side = before_ ? Side::Before : Side::After,
+                                    .extent = whole_ ? Extent::Whole : Extent::Unit,
+                                    .messages = messages_}));
     if (json_)
-      printJson({{"stage", stageToJson(stage)}, {"text", text}});
+      printJson(toJson(shown));
     else
-      printText(text);
-    return 0;
+      printText(shown.text);
+    return status;
   }
 
 private:

@@ -1,6 +1,5 @@
 #include "app/irscope/commands/StageOptions.h"
 
-#include "app/irscope/Console.h"
 #include "core/support/ShellWords.h"
 
 #include <algorithm>
@@ -37,13 +36,6 @@ Result<CompileRequest> StageOptions::checkedRequest() const {
   checked.memoryLimitBytes = std::min(memoryMiB, UINT64_MAX >> 20) << 20;
   checked.frontEnd = TRY(splitCommand("--front-end", frontEnd));
   return checked;
-}
-
-void printCaveats(const Bundle &bundle) {
-  for (const std::string &warning : bundle.warnings)
-    printWarning(warning);
-  for (const std::string &approximation : messagesOf(bundle.caveats))
-    printWarning("approximate: " + approximation);
 }
 
 } // namespace irscope

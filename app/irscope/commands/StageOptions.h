@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actions/replay/ReplayOptions.h"
 #include "app/irscope/TraceArgument.h"
-#include "replay/driver/Replay.h"
 
 namespace irscope {
 
@@ -21,8 +21,5 @@ struct StageOptions {
   /// The request as the options complete it. Fails with BadInput on a senseless limit.
   Result<CompileRequest> checkedRequest() const;
 };
-
-/// Writes a bundle's warnings, and why it is approximate, to standard error.
-void printCaveats(const Bundle &bundle);
 
 } // namespace irscope

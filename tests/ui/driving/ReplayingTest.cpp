@@ -205,11 +205,11 @@ TEST_F(Replaying, BisectKeepsToItsOptions) {
   type("bisectFrom", "2");
   type("bisectTo", "4");
   press(Qt::Key_F6);
-  EXPECT_THAT(banner("bisectBanner"), StartsWith("The stages agree"));
+  EXPECT_THAT(banner("bisectBanner"), StartsWith("Agree"));
   type("bisectFrom", "");
   type("bisectAtol", "100");
   press(Qt::Key_F6);
-  EXPECT_THAT(banner("bisectBanner"), StartsWith("Partly checked"));
+  EXPECT_THAT(banner("bisectBanner"), StartsWith("Partial"));
   EXPECT_THAT(find<QLabel>("bisectAdvice").text().toStdString(),
               AllOf(HasSubstr("Stage 1: canonicalize"), HasSubstr("--input"),
                     HasSubstr("Cleared. Stages 2")));

@@ -66,7 +66,7 @@ TEST_F(Reports, AFailedCompileOpensOnItsExplanation) {
 
   openText(fiveStages());
   press(Qt::Key_1, Qt::AltModifier);
-  EXPECT_THAT(banner("failureBanner"), HasSubstr("no failure"));
+  EXPECT_THAT(banner("failureBanner"), HasSubstr("no failed pass"));
 }
 
 TEST_F(Reports, BrokenIrOpensOnThePassThatBrokeIt) {

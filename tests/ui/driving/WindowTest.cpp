@@ -24,8 +24,8 @@ void WindowTest::SetUp() {
   makeWindow();
 }
 
-void WindowTest::makeWindow() {
-  window = std::make_unique<MainWindow>(test::buildPath("bin"));
+void WindowTest::makeWindow(const std::filesystem::path &programFolder) {
+  window = std::make_unique<MainWindow>(programFolder);
   for (const QAbstractItemView *view : window->findChildren<QAbstractItemView *>())
     if (!view->objectName().isEmpty())
       new QAbstractItemModelTester(

@@ -16,7 +16,7 @@ protected:
   static constexpr int patienceMs = 120'000;
 
   void SetUp() override;
-  void makeWindow();
+  void makeWindow(const std::filesystem::path &programFolder = test::buildPath("bin"));
 
   template <typename Widget = QWidget> Widget &find(const char *name) {
     auto *widget = dynamic_cast<Widget *>(window->findChild<QWidget *>(name));

@@ -1,0 +1,30 @@
+#include "actions/replay/BundleAction.h"
+
+#include "actions/replay/ReplayFiles.h"
+#include "actions/replay/ReplayWords.h"
+#include "replay/bundle/Container.h"
+
+namespace irscope {
+
+Result<Answer<SavedBundle>> saveBundle(const Trace &trace, ReplayRequest request,
+                                       const Destination &destination,
+                                       const std::stop_token &stop) {
+  const Destination guarded{destination.path, withArgumentFiles(destination.inputs, request)};
+  TRY(checkDestination(guarded));
+  request.compile.stop = stop;
+  Job job = TRY(prepareJob(trace, request));
+  const std::string bytes = encodeJob(job);
+  TRY(saveText(guarded, bytes));
+  Caveats caveats = caveatsOf(job.bundle);
+  return answerOf(
+      SavedBundle{destination.path, bytes.size(), request.compile.stage, std::move(job.bundle)},
+      std::move(caveats));
+}
+
+std::string describeBundle(const SavedBundle &saved) {
+  return fmt::format("@{} of stage {} for sm_{}, {} bytes with its inputs",
+                     saved.bundle.signature.entry, saved.stage, saved.bundle.architecture,
+                     saved.bytes);
+}
+
+} // namespace irscope

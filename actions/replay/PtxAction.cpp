@@ -1,0 +1,82 @@
+#include "actions/replay/PtxAction.h"
+
+#include "actions/replay/ReplayWords.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace irscope {
+namespace {
+
+Result<std::string> pickEntry(const Trace &trace, const CompileRequest &request) {
+  const std::vector<Signature> entries = TRY(findEntries(trace, request));
+  for (const std::string &wanted : {request.entry, TRY(trace.stage(request.stage)).symbol})
+    if (std::ranges::count(entries, wanted, &Signature::entry) > 0)
+      return wanted;
+  return entries.empty() ? "" : entries.front().entry;
+}
+
+Result<Bundle> compileAllEntries(const Trace &trace, CompileRequest request) {
+  Bundle all;
+  for (const Signature &entry : TRY(findEntries(trace, request))) {
+    request.entry = entry.entry;
+    Bundle one = TRY(compileStage(trace, request));
+    all.architecture = std::max(all.architecture, one.architecture);
+    for (KernelModule &module : one.modules)
+      if (std::ranges::count(all.modules, module.ptx, &KernelModule::ptx) == 0)
+        all.modules.push_back(std::move(module));
+    std::ranges::move(one.warnings, std::back_inserter(all.warnings));
+    std::ranges::move(one.caveats, std::back_inserter(all.caveats));
+  }
+  return all;
+}
+
+Result<std::vector<KernelModule>> selectModules(const Bundle &bundle, const PtxRequest &request) {
+  if (request.host)
+    return std::vector<KernelModule>{{"host", bundle.hostPtx}};
+  if (request.module.empty())
+    return bundle.modules;
+  std::vector<std::string_view> names;
+  for (const KernelModule &module : bundle.modules) {
+    if (module.name == request.module)
+      return std::vector{module};
+    names.emplace_back(module.name);
+  }
+  if (names.empty())
+    names.emplace_back("none");
+  return fail(ErrorKind::BadInput, "the stage has no module named {}; it has: {}", request.module,
+              fmt::join(names, ", "));
+}
+
+} // namespace
+
+Result<Answer<std::vector<Signature>>> listEntries(const Trace &trace, CompileRequest request,
+                                                   const std::stop_token &stop) {
+  request.entry.clear();
+  request.stop = stop;
+  return answerOf(TRY(findEntries(trace, request)));
+}
+
+Result<Answer<PtxReport>> compileToPtx(const Trace &trace, PtxRequest request,
+                                       const std::stop_token &stop) {
+  CompileRequest &compile = request.compile;
+  compile.stop = stop;
+  if (request.picksEntry)
+    compile.entry = TRY(pickEntry(trace, compile));
+  Result<Bundle> bundle = compileStage(trace, compile);
+  if (!bundle && bundle.error().kind == ErrorKind::BadInput && compile.entry.empty() &&
+      !request.host)
+    bundle = compileAllEntries(trace, compile);
+
+  PtxReport report{compile.stage, TRY(std::move(bundle))};
+  report.modules = TRY(selectModules(report.bundle, request));
+  Caveats caveats = caveatsOf(report.bundle);
+  if (report.modules.empty())
+    caveats.push_back(
+        {CaveatKind::Note,
+         "the stage has no kernels: all of its work is host code, which --host prints"});
+  return answerOf(std::move(report), std::move(caveats));
+}
+
+} // namespace irscope
