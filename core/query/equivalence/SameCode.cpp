@@ -24,11 +24,11 @@ uint64_t digestOfModule(std::string_view text) {
 Result<std::optional<bool>> isSameMlir(std::string_view a, std::string_view b) {
   const Outline first = TRY(outlineMlir(a));
   const Outline second = TRY(outlineMlir(b));
-  const Equivalence equivalence =
-      TRY(compareOperations(a, Definitions(first), b, Definitions(second)));
-  return equivalence == Equivalence::FormsDiffer
-             ? std::nullopt
-             : std::optional(equivalence != Equivalence::Different);
+  if (!first.operations.empty() && !second.operations.empty() &&
+      first.operations.front().generic != second.operations.front().generic)
+    return std::nullopt;
+  return TRY(compareOperations(a, Definitions(first), b, Definitions(second))) !=
+         Equivalence::Different;
 }
 
 } // namespace

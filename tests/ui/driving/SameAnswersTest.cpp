@@ -182,6 +182,12 @@ TEST_F(SameAnswers, Compare) {
   compare(Status::Finding, compiled(storing("3.0"), {}));
   compare(Status::BadInput, "This is no log.\n");
 
+  const char *remedy = "give both compiles --mlir-print-op-generic";
+  EXPECT_THAT(
+      compare(Status::Incomplete, compiled(storing("2.0"), {"--mlir-print-op-generic"})).err,
+      HasSubstr(remedy));
+  EXPECT_THAT(banner("compareBanner"), AllOf(StartsWith("Only partly"), HasSubstr(remedy)));
+
   const char *counts = "of compilations, A has 1 and B has 2";
   EXPECT_THAT(compare(Status::Qualified, ours + compiled(storing("2.0", "1.0", "g"), {})).out,
               HasSubstr(counts));
