@@ -117,11 +117,11 @@ private:
   Result<std::optional<bool>> compareCode(std::string_view a, std::string_view b) const override {
     const Outline first = TRY(outlineMlir(a));
     const Outline second = TRY(outlineMlir(b));
-    const Equivalence equivalence =
-        TRY(compareOperations(a, Definitions(first), b, Definitions(second)));
-    return equivalence == Equivalence::FormsDiffer
-               ? std::nullopt
-               : std::optional(equivalence != Equivalence::Different);
+    if (!first.operations.empty() && !second.operations.empty() &&
+        first.operations.front().generic != second.operations.front().generic)
+      return std::nullopt;
+    return TRY(compareOperations(a, Definitions(first), b, Definitions(second))) !=
+           Equivalence::Different;
   }
 };
 
