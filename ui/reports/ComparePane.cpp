@@ -49,7 +49,7 @@ Notice noticeOf(const Trace &here, const OtherTrace &other, const Answer<Compare
   QString title = displayText(describeAgreement(answer.value));
   QStringList details;
   if (const std::optional<Divergence> &parting = comparison.divergence) {
-    title = QString("They part at stage %1 here (A), and stage %2 of ")
+    title = QString("They diverge at stage %1 here (A), and stage %2 of ")
                 .arg(parting->a)
                 .arg(parting->b) +
             other.name + " (B)";
@@ -109,7 +109,7 @@ Cell cellOf(const Trace &here, const ComparePane::Outcome &outcome, Pair parting
   }
   if (column == Remark) {
     if (pair.here == parting.here && pair.there == parting.there)
-      return {"they part here", Tone::Warning};
+      return {"they diverge here", Tone::Warning};
     return {pair.here == 0 ? "only in B" : pair.there == 0 ? "only in A" : "", Tone::Neutral};
   }
   const bool fromHere = column < Here ? pair.here != 0 : column < There;
@@ -174,7 +174,7 @@ void ComparePane::reset() {
   pairs_.clear();
   setSummary({});
   banner_->setNotice({});
-  list_->setRemark("Choose the log of another compile, to find the pass at which the two part.");
+  list_->setRemark("Choose the log of another compile, to find the pass at which they diverge.");
 }
 
 void ComparePane::compareWith(const QString &path) {

@@ -8,7 +8,7 @@ namespace irscope::ui {
 class Banner;
 class Listing;
 
-/// Aligns the open trace with another, says where they part, and makes the other the baseline.
+/// Aligns the open trace with another, says where they diverge, and makes the other the baseline.
 class ComparePane : public Pane {
   Q_OBJECT
 

@@ -118,7 +118,7 @@ TEST_F(Reports, TwoTracesAreComparedAtTheirFirstDivergence) {
   chooseFile(other, [&] { tap(Qt::Key_O, Qt::ControlModifier | Qt::ShiftModifier); });
   EXPECT_THAT(banner("compareBanner"), HasSubstr("stage 4 here (A), and stage 5 of other.log"));
   EXPECT_THAT(column("pairs"), ElementsAre("A", "Extra", "B", "C", "D", "E"));
-  EXPECT_THAT(column("pairs", 6), ElementsAre("", "only in B", "", "", "they part here", ""));
+  EXPECT_THAT(column("pairs", 6), ElementsAre("", "only in B", "", "", "they diverge here", ""));
   EXPECT_EQ(window->selectedStage(), 4);
   EXPECT_THAT(textOf("stageCode", Side::Before), HasSubstr("op 4 new"));
   EXPECT_THAT(textOf("stageCode"), HasSubstr("op 4 old"));
