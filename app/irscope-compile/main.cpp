@@ -2,10 +2,10 @@
 #include "core/support/Text.h"
 #include "replay/compile/Dependencies.h"
 #include "replay/compile/FrontEnds.h"
+#include "replay/compile/PassClasses.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/UsedPasses.h"
-#include "replay/compile/llvm/PassClasses.h"
 #include "replay/compile/upstream/older/OlderTools.h"
 
 #include <CLI/CLI.hpp>

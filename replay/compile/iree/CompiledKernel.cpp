@@ -1,7 +1,7 @@
 #include "replay/compile/iree/CompiledKernel.h"
 
+#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
-#include "replay/compile/iree/Emitter.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/PtxInterface.h"

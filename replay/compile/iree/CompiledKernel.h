@@ -1,9 +1,9 @@
 #pragma once
 
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/Remarks.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
-#include "replay/compile/iree/Remarks.h"
 
 namespace irscope::iree {
 

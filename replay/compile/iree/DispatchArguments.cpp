@@ -1,6 +1,6 @@
 #include "replay/compile/iree/DispatchArguments.h"
 
-#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/Subspans.h"
 #include "replay/compile/iree/syntax/StandIns.h"
 

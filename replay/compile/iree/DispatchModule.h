@@ -1,10 +1,10 @@
 #pragma once
 
 #include "replay/bundle/Signature.h"
+#include "replay/compile/Remarks.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
 #include "replay/compile/iree/Parsing.h"
-#include "replay/compile/iree/Remarks.h"
 
 namespace irscope::iree {
 

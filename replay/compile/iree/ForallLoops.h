@@ -1,7 +1,7 @@
 #pragma once
 
+#include "replay/compile/Emitter.h"
 #include "replay/compile/MlirSession.h"
-#include "replay/compile/iree/Emitter.h"
 
 namespace irscope::iree {
 

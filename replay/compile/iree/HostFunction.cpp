@@ -1,7 +1,7 @@
 #include "replay/compile/iree/HostFunction.h"
 
+#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
-#include "replay/compile/iree/Emitter.h"
 #include "replay/compile/iree/Subspans.h"
 #include "replay/compile/iree/syntax/StandIns.h"
 

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/Parsing.h"
 
-#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/syntax/StandIns.h"

@@ -1,8 +1,8 @@
 #include "replay/compile/iree/ProgramDispatches.h"
 
+#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/DispatchModule.h"
-#include "replay/compile/iree/Emitter.h"
 #include "replay/compile/iree/syntax/StandIns.h"
 
 #include <mlir/IR/SymbolTable.h>

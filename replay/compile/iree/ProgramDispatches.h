@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/compile/MlirSession.h"
-#include "replay/compile/iree/Remarks.h"
+#include "replay/compile/Remarks.h"
 #include "replay/compile/syntax/StageTokens.h"
 
 namespace irscope::iree {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/Emitter.h"
 
 namespace irscope::iree {
 

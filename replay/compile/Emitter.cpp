@@ -1,4 +1,4 @@
-#include "replay/compile/iree/Emitter.h"
+#include "replay/compile/Emitter.h"
 
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/IR/Matchers.h>

@@ -1,4 +1,4 @@
-#include "replay/compile/llvm/PassClasses.h"
+#include "replay/compile/PassClasses.h"
 
 #include "core/support/Text.h"
 
