@@ -6,7 +6,7 @@
 #include "replay/compile/Reprint.h"
 #include "replay/compile/Toolkit.h"
 #include "replay/compile/UsedPasses.h"
-#include "replay/compile/upstream/older/OlderTools.h"
+#include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Config/llvm-config.h>
@@ -66,7 +66,7 @@ std::string about() {
   const llvm::json::Value found = llvm::json::Object{{"llvm", LLVM_VERSION_STRING},
                                                      {"libdevice", pathOrNull(findLibdevice())},
                                                      {"ptxas", pathOrNull(findPtxas())},
-                                                     {"olderMlir", older::installedVersions()}};
+                                                     {"olderMlir", olderMlirVersions()}};
   std::string text;
   llvm::raw_string_ostream(text) << found;
   return text + '\n';

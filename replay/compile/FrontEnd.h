@@ -29,6 +29,9 @@ struct FrontEnd {
   /// Those entries, and the ones that run only when asked for by name, such as callees and launched
   /// kernels. Null where there are none of that kind.
   Result<std::vector<Signature>> (*findAllEntries)(std::string_view stage) = nullptr;
+  /// The outside programs, files and folders whose contents decide what it compiles; cached bundles
+  /// are dropped when one changes. An item that is no path counts by its text. Null for none.
+  std::vector<std::string> (*findDependencies)() = nullptr;
 };
 
 /// A function or kernel that is an entry if a replay can call it.

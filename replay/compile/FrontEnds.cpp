@@ -21,6 +21,10 @@ constexpr std::array frontEnds{
 
 } // namespace
 
+std::span<const FrontEnd *const> allFrontEnds() {
+  return frontEnds;
+}
+
 const FrontEnd &frontEndFor(std::string_view stage) {
   return **std::ranges::find_if(
       frontEnds, [&](const FrontEnd *frontEnd) { return frontEnd->recognizes(stage); });

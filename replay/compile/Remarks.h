@@ -2,7 +2,7 @@
 
 #include "core/support/Caveat.h"
 
-namespace irscope::iree {
+namespace irscope {
 
 /// What the translation of a stage adds to its bundle, under the same names.
 struct Remarks {
@@ -10,4 +10,4 @@ struct Remarks {
   Caveats caveats;
 };
 
-} // namespace irscope::iree
+} // namespace irscope

@@ -34,7 +34,7 @@ Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &di
     options.signature.arguments.push_back(isPointer ? Parameter{ParameterKind::Pointer}
                                                     : Parameter{.type = ElementType::I32});
   }
-  Rewriter rewriter(stage);
+  Rewriter rewriter(stage, ireeSyntax());
   std::string text =
       fmt::format("llvm.func {}({}) attributes {{nvvm.kernel}} {{\n{}}}\n", symbolIn(header),
                   spell(parameters), TRY(rewriter.contents(dispatch.code->regions.front())));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/bundle/Job.h"
-#include "replay/compile/syntax/StageTokens.h"
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 

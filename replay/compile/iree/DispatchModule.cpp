@@ -40,7 +40,7 @@ Result<std::string> rewriteCounts(const StageTokens &stage, const Operation &exp
   if (exported.regions.empty())
     return fail(ErrorKind::Unsupported, "`{}` has no region", exported.name);
   std::string text = TRY(bindWorkload(stage, exported, signature));
-  Rewriter rewriter(stage);
+  Rewriter rewriter(stage, ireeSyntax());
   for (const Operation &op : exported.regions.front().operations) {
     if (op.name.find(".workgroup_count_from_") != std::string_view::npos)
       return fail(ErrorKind::Unsupported, "the export still shows `{}`", op.name);
@@ -101,7 +101,7 @@ struct Parsed {
 /// The function of a compiled dispatch holds only `prologue`.
 Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
                              const Dispatch &dispatch, std::string_view prologue) {
-  Rewriter rewriter(stage);
+  Rewriter rewriter(stage, ireeSyntax());
   std::string text = fmt::format(
       "func.func @{}() {{\n{}{}}}\n", functionName.str(), prologue,
       dispatch.isCompiled() ? "return\n" : TRY(rewriter.contents(dispatch.code->regions.front())));

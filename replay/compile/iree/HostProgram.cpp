@@ -40,7 +40,7 @@ void collectFunctions(std::span<const Operation> operations,
 
 Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
                             const std::string &entry, Caveats &caveats) {
-  Rewriter rewriter(stage);
+  Rewriter rewriter(stage, ireeSyntax());
   rewriter.refer(entry);
   std::vector<const Operation *> functions;
   collectFunctions(topLevelOf(stage), functions);

@@ -2,7 +2,7 @@
 
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/Remarks.h"
-#include "replay/compile/syntax/StageTokens.h"
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 

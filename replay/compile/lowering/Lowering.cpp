@@ -300,14 +300,14 @@ Result<void> lowerStage(MlirSession &session, Operation *entry, const CompileOpt
 
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operation *kernel,
                                                   Folding folding, llvm::LLVMContext &context,
-                                                  Bundle &bundle) {
+                                                  Remarks &remarks) {
   const auto module = TRY(isolateKernelModule(kernel));
   Operation *gpuModule = kernel->getParentOp();
   Lowering lowering(session, *module);
   dropUnreachedSymbols(kernel);
-  TRY(fillElidedConstants(gpuModule, bundle.caveats));
+  TRY(fillElidedConstants(gpuModule, remarks.caveats));
   TRY(bufferizeTensors(session, *module));
-  llvm::append_range(bundle.warnings,
+  llvm::append_range(remarks.warnings,
                      TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true, folding)));
   TRY(lowering.lowerStructure());
   return lowerGpuModule(session, gpuModule, context);

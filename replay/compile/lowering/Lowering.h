@@ -3,6 +3,7 @@
 #include "core/support/Result.h"
 #include "replay/compile/FrontEnd.h"
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/Remarks.h"
 
 namespace llvm {
 class LLVMContext;
@@ -24,9 +25,8 @@ Result<void> lowerStage(MlirSession &session, mlir::Operation *entry, const Comp
                         Folding folding, Bundle &bundle);
 
 /// The same for a bare kernel, as far as LLVM IR. Its parallel loops run serially in each thread.
-/// `bundle` gets only caveats and warnings.
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, mlir::Operation *kernel,
                                                   Folding folding, llvm::LLVMContext &context,
-                                                  Bundle &bundle);
+                                                  Remarks &remarks);
 
 } // namespace irscope

@@ -1,10 +1,10 @@
-// IREE follows MLIR's main branch, so its logs spell upstream operations as no one release does.
+// A producer that follows MLIR's main branch spells upstream operations as no one release does.
 
 #include "replay/compile/syntax/Rule.h"
 
 #include <algorithm>
 
-namespace irscope::iree {
+namespace irscope::syntax {
 namespace {
 
 /// Older MLIR shows only the source's type.
@@ -20,16 +20,6 @@ Result<std::string> extractWithOneType(Match &match) {
 Result<std::string> expandWithoutShape(Match &match) {
   match.bind("sizes", commaSeparated(Shape::read(spell(match["to"])).sizes));
   return match.expand("%results %op %source [%groups] output_shape [%sizes] : %from into %to");
-}
-
-/// Triton had an `nvgpu` dialect of its own.
-Result<std::string> tritonLdmatrix(Match &match) {
-  match.bind("layout", match["trans"].empty() ? "row" : "col");
-  match.bind("count", std::to_string(std::ranges::count(match["registers"], "i32", &Token::text)));
-  return match.expand(
-      "%results nvvm.ldmatrix %address {layout = #nvvm.mma_layout<%layout>, num = %count : i32, "
-      "eltType = #nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>} "
-      ": (%pointer) -> %registers");
 }
 
 /// The named operations whose transposed operands later became indexing maps.
@@ -74,13 +64,6 @@ Rules older() {
       transposedMatmul("linalg.matmul_transpose_b", "", "m, k", "n, k"),
       transposedMatmul("linalg.batch_matmul_transpose_a", "b, ", "k, m", "k, n"),
       transposedMatmul("linalg.batch_matmul_transpose_b", "b, ", "m, k", "n, k"),
-      // Triton's own, which is 0 in the kernels of one CTA that irscope replays.
-      {"nvgpu.cluster_id nvg.cluster_id", "", "%results llvm.mlir.constant(0 : i32) : i32"},
-      {"nvgpu.ldmatrix", "%address, m8n8, 16 : (%pointer) -> %registers", {}, tritonLdmatrix},
-      {"nvgpu.ldmatrix",
-       "%address, m8n8, 16 {%trans} : (%pointer) -> %registers",
-       {},
-       tritonLdmatrix},
       {"nvvm.stmatrix", "%operands {layout = #nvvm.mma_layout<%layout>} : %types",
        "%op %operands {layout = #nvvm.mma_layout<%layout>, eltType = "
        "#nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>} : "
@@ -162,4 +145,4 @@ const Rules &driftRules() {
   return rules;
 }
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

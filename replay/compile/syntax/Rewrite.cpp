@@ -1,62 +1,9 @@
 #include "replay/compile/syntax/Rewrite.h"
 
 #include "core/support/Text.h"
-#include "replay/compile/iree/syntax/Omissions.h"
-#include "replay/compile/syntax/Rule.h"
 
-#include <algorithm>
-#include <array>
-
-namespace irscope::iree {
+namespace irscope::syntax {
 namespace {
-
-/// The length of the brackets that `tokens` start with, and of what they hold.
-size_t lengthOfGroup(Tokens tokens) {
-  const std::string_view close = tokens[0].is("(")   ? ")"
-                                 : tokens[0].is("{") ? "}"
-                                 : tokens[0].is("[") ? "]"
-                                                     : ">";
-  return std::min(findOutsideBrackets(tokens.subspan(1), close) + 2, tokens.size());
-}
-
-/// The length of a leading clause that says only where, when or under what name work is done.
-size_t lengthOfAside(Tokens tokens) {
-  const auto is = [&](size_t at, std::string_view spelling) {
-    return at < tokens.size() && tokens[at].is(spelling);
-  };
-  if (tokens[0].kind == TokenKind::String ||
-      isAnyOf(tokens[0].text,
-              {"once", "sync", "uninitialized", "immutable", "consume", "attributes"}))
-    return 1;
-  if (is(0, "=") && is(1, ">") && is(2, "!stream.timepoint"))
-    return 3;
-  if (is(0, "{") && tokens.size() > 2 && tokens[1].kind == TokenKind::Word &&
-      tokens[2].kind == TokenKind::Punctuation)
-    return lengthOfGroup(tokens);
-  if (!isAnyOf(tokens[0].text, {"on", "from", "to", "await", "wait"}) || !is(1, "("))
-    return 0;
-  const size_t length = 1 + lengthOfGroup(tokens.subspan(1));
-  return length + (is(length, "=") && is(length + 1, ">") ? 2 : 0);
-}
-
-std::vector<Token> withoutAsides(Tokens tokens) {
-  std::vector<Token> kept;
-  while (!tokens.empty()) {
-    size_t length = lengthOfAside(tokens);
-    if (length == 0) {
-      length = isAnyOf(tokens[0].text, {"(", "[", "{", "<"}) ? lengthOfGroup(tokens) : 1;
-      kept.insert(kept.end(), tokens.begin(), tokens.begin() + length);
-    }
-    tokens = tokens.subspan(length);
-  }
-  return kept;
-}
-
-/// These print lists between braces and over several lines, which look like regions.
-bool holdsCode(const Operation &op) {
-  return !op.regions.empty() && op.name != "stream.cmd.dispatch" &&
-         op.name != "stream.resource.pack";
-}
 
 bool startsWithLabel(const Region &region) {
   return !region.labels.empty() && region.labels.front().begin == region.tokens.begin + 1;
@@ -75,26 +22,6 @@ Result<std::vector<Token>> headerWithArguments(const StageTokens &stage, const O
   return header;
 }
 
-std::vector<const Rule *> rulesFor(const Operation &op) {
-  std::vector<const Rule *> found;
-  const auto search = [&](const Rules &rules) {
-    for (const Rule &rule : rules) {
-      if (rule.covers(op.name))
-        found.push_back(&rule);
-    }
-  };
-  if (isIreeDialect(dialectOf(op.name))) {
-    search(interfaceRules());
-    if (!op.generic)
-      std::ranges::for_each(
-          std::array{&dispatchRules(), &linalgExtRules(), &flowRules(), &streamRules()},
-          [&](const Rules *rules) { search(*rules); });
-  } else if (!op.generic && op.regions.empty()) {
-    search(driftRules());
-  }
-  return found;
-}
-
 } // namespace
 
 Result<std::string> Rewriter::operation(const Operation &op) {
@@ -104,7 +31,7 @@ Result<std::string> Rewriter::operation(const Operation &op) {
   if (const std::optional<std::string> rewritten = TRY(applyRules(op)))
     return *rewritten + "\n";
   const std::string_view dialect = dialectOf(op.name);
-  if (isIreeDialect(dialect) || isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}))
+  if (producer_.owns(dialect) || isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}))
     return fail(ErrorKind::Unsupported, "cannot replay `{}`: {}", op.name,
                 rulesFor(op).empty() && !op.generic
                     ? "it has no counterpart in upstream MLIR for CUDA"
@@ -154,17 +81,28 @@ std::string Rewriter::module(std::string_view operations) const {
                      stage_.outline().textOf(stage_.outline().resources));
 }
 
+std::vector<const Rule *> Rewriter::rulesFor(const Operation &op) const {
+  std::vector<const Rule *> found;
+  for (const Rules *rules : producer_.ruleSetsFor(op)) {
+    for (const Rule &rule : *rules) {
+      if (rule.covers(op.name))
+        found.push_back(&rule);
+    }
+  }
+  return found;
+}
+
 Result<std::optional<std::string>> Rewriter::applyRules(const Operation &op) {
   const std::vector<const Rule *> rules = rulesFor(op);
   if (rules.empty())
     return std::nullopt;
-  std::vector<Token> header = TRY(holdsCode(op) ? headerWithArguments(stage_, op)
-                                                : stage_.expand({op.nameToken + 1, op.tokens.end}));
-  noteOmissions(op.name, header, caveats_);
-  if (!op.generic && isAnyOf(dialectOf(op.name), {"flow", "stream", "hal", "util"}))
-    header = withoutAsides(header);
+  std::vector<Token> header =
+      TRY(producer_.holdsCode(op) ? headerWithArguments(stage_, op)
+                                  : stage_.expand({op.nameToken + 1, op.tokens.end}));
+  producer_.noteOmissions(op.name, header, caveats_);
+  producer_.dropAsides(op, header);
   for (const Rule *rule : rules) {
-    std::optional<Match> match = Match::make(rule->pattern, header, freshNames_);
+    std::optional<Match> match = Match::make(rule->pattern, header, producer_, freshNames_);
     if (!match)
       continue;
     noteSymbols(header);
@@ -181,23 +119,19 @@ Result<std::optional<std::string>> Rewriter::applyRules(const Operation &op) {
 }
 
 Result<std::string> Rewriter::bodyOf(const Operation &op) {
-  if (!holdsCode(op))
+  if (!producer_.holdsCode(op))
     return "";
   Region region = op.regions.front();
   if (startsWithLabel(region))
     region.labels.erase(region.labels.begin());
-  // A `stream.yield` of nothing is not printed.
-  const bool isOpen =
-      dialectOf(op.name) == "stream" &&
-      (region.operations.empty() || region.operations.back().name != "stream.yield");
-  return TRY(contents(region)) + (isOpen ? "scf.yield" : "");
+  return TRY(contents(region)).append(producer_.impliedTerminator(op));
 }
 
 Result<std::string> Rewriter::tokens(TokenRange range) {
   const std::vector<Token> expanded = TRY(stage_.expand(range));
   noteSymbols(expanded);
-  noteOmissions({}, expanded, caveats_);
-  return spellUpstream(expanded) + " ";
+  producer_.noteOmissions({}, expanded, caveats_);
+  return producer_.spellUpstream(expanded) + " ";
 }
 
 void Rewriter::noteSymbols(Tokens tokens) {
@@ -207,8 +141,8 @@ void Rewriter::noteSymbols(Tokens tokens) {
   }
 }
 
-Result<std::string> respell(const StageTokens &stage) {
-  Rewriter rewriter(stage);
+Result<std::string> respell(const StageTokens &stage, const ProducerSyntax &producer) {
+  Rewriter rewriter(stage, producer);
   std::string text;
   for (const Operation &op : stage.outline().operations)
     text += TRY(rewriter.operation(op));
@@ -222,4 +156,4 @@ std::vector<const Operation *> addressesOf(std::span<const Operation> operations
   return addresses;
 }
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

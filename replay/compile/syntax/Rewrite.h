@@ -1,19 +1,19 @@
 #pragma once
 
-#include "core/support/Caveat.h"
-#include "replay/compile/syntax/StageTokens.h"
+#include "replay/compile/syntax/ProducerSyntax.h"
 
 #include <set>
 #include <string>
 
-namespace irscope::iree {
+namespace irscope::syntax {
 
-/// Writes parts of a stage in the syntax of our MLIR, with the operations of StandIns.h where it
-/// has no counterpart of IREE's. Each function fails at the first operation that no rule covers.
+/// Writes parts of a stage in the syntax of our MLIR. Each function fails at the first of the
+/// producer's own operations that no rule covers.
 class Rewriter {
 public:
-  /// `stage` must outlive it.
-  explicit Rewriter(const StageTokens &stage) : stage_(stage) {}
+  /// Both must outlive it.
+  Rewriter(const StageTokens &stage, const ProducerSyntax &producer)
+      : stage_(stage), producer_(producer) {}
 
   Result<std::string> operation(const Operation &op);
   /// The labels and operations of a region, without its braces.
@@ -31,12 +31,14 @@ public:
   const Caveats &caveats() const { return caveats_; }
 
 private:
+  std::vector<const Rule *> rulesFor(const Operation &op) const;
   Result<std::optional<std::string>> applyRules(const Operation &op);
   Result<std::string> bodyOf(const Operation &op);
   Result<std::string> tokens(TokenRange range);
   void noteSymbols(Tokens tokens);
 
   const StageTokens &stage_;
+  const ProducerSyntax &producer_;
   size_t freshNames_ = 0;
   std::set<std::string> referenced_;
   std::set<const Operation *> written_;
@@ -44,8 +46,8 @@ private:
 };
 
 /// A whole stage of older or newer MLIR, as ours spells it.
-Result<std::string> respell(const StageTokens &stage);
+Result<std::string> respell(const StageTokens &stage, const ProducerSyntax &producer = {});
 
 std::vector<const Operation *> addressesOf(std::span<const Operation> operations);
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -1,9 +1,9 @@
 #include "replay/compile/syntax/Rule.h"
 
 #include "replay/bundle/Array.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/syntax/ProducerSyntax.h"
 
-namespace irscope::iree {
+namespace irscope::syntax {
 namespace {
 
 Result<std::string> countBytes(const Shape &shape, const std::string &dynamicSizes) {
@@ -28,11 +28,12 @@ std::string listExtents(Shape shape, const std::vector<std::string> &dynamicSize
   return commaSeparated(shape.sizes);
 }
 
-Result<std::string> describe(Tokens tokens, std::string_view aspect) {
+Result<std::string> describe(Tokens tokens, std::string_view aspect,
+                             const ProducerSyntax &producer) {
   if (aspect.empty())
-    return spellUpstream(tokens);
+    return producer.spellUpstream(tokens);
   const std::vector<std::string> dynamicSizes = dynamicSizesOf(tokens);
-  const Shape shape = Shape::read(spellUpstream(tokens));
+  const Shape shape = Shape::read(producer.spellUpstream(tokens));
   if (aspect == "sizes")
     return commaSeparated(dynamicSizes);
   if (aspect == "extents")
@@ -50,8 +51,10 @@ Result<std::string> describe(Tokens tokens, std::string_view aspect) {
 
 } // namespace
 
-std::optional<Match> Match::make(std::string_view pattern, Tokens tokens, size_t &freshNames) {
+std::optional<Match> Match::make(std::string_view pattern, Tokens tokens,
+                                 const ProducerSyntax &producer, size_t &freshNames) {
   Match match;
+  match.producer_ = &producer;
   match.freshNames_ = &freshNames;
   MlirLexer lexer(pattern);
   for (Token part = lexer.next(); part.kind != TokenKind::End;) {
@@ -70,7 +73,7 @@ std::optional<Match> Match::make(std::string_view pattern, Tokens tokens, size_t
 }
 
 Result<Match> Match::part(std::string_view pattern, Tokens tokens) const {
-  if (std::optional<Match> match = make(pattern, tokens, *freshNames_))
+  if (std::optional<Match> match = make(pattern, tokens, *producer_, *freshNames_))
     return std::move(*match);
   return fail(ErrorKind::Unsupported, "irscope does not know this spelling of it");
 }
@@ -98,7 +101,7 @@ Result<std::string> Match::textOf(std::string_view name) {
     return text->second;
   const size_t dot = std::min(name.find('.'), name.size());
   if (const auto taken = taken_.find(name.substr(0, dot)); taken != taken_.end())
-    return describe(taken->second, name.substr(std::min(dot + 1, name.size())));
+    return describe(taken->second, name.substr(std::min(dot + 1, name.size())), *producer_);
   return texts_[std::string(name)] = freshName();
 }
 
@@ -120,29 +123,9 @@ Rules concatenate(std::initializer_list<Rules> lists) {
   return all;
 }
 
-std::string forward(std::string_view operands, std::string_view types) {
-  return fmt::format("%results \"{0}\"({1}) : ({2}) -> ({2})\n", sameOp, operands, types);
-}
-
-std::string inScope(std::string_view types, std::string_view prologue, std::string_view results) {
-  return fmt::format("{} scf.execute_region -> ({}) {{\n{}\n%body\n}} {{{}}}\n", results, types,
-                     prologue, scopeAttribute);
-}
-
 Tokens withoutParentheses(Tokens tokens) {
   const bool enclosed = tokens.size() >= 2 && tokens.front().is("(") && tokens.back().is(")");
   return enclosed ? tokens.subspan(1, tokens.size() - 2) : tokens;
 }
 
-std::string bindArguments(Tokens arguments, const std::vector<std::string> &values) {
-  std::string code;
-  size_t next = 0;
-  for (const Tokens argument : splitAtCommas(arguments)) {
-    if (argument.size() > 2 && next < values.size())
-      code += fmt::format("{0} = \"{1}\"({2}) : ({3}) -> {3}\n", argument[0].text, sameOp,
-                          values[next++], spellUpstream(argument.subspan(2)));
-  }
-  return code;
-}
-
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -5,14 +5,17 @@
 #include <functional>
 #include <map>
 
-namespace irscope::iree {
+namespace irscope::syntax {
+
+class ProducerSyntax;
 
 /// One operation that a rule has matched.
 class Match {
 public:
   /// None unless `tokens` fit `pattern`. In a pattern, `%name` takes all the tokens up to the one
-  /// that follows it, outside brackets. Both must outlive the match.
-  static std::optional<Match> make(std::string_view pattern, Tokens tokens, size_t &freshNames);
+  /// that follows it, outside brackets. All arguments must outlive the match.
+  static std::optional<Match> make(std::string_view pattern, Tokens tokens,
+                                   const ProducerSyntax &producer, size_t &freshNames);
 
   /// Matches a part of the operation, whose code then has names of its own.
   Result<Match> part(std::string_view pattern, Tokens tokens) const;
@@ -34,13 +37,14 @@ public:
   ///   %name.bytes    an operation that gives its size in bytes
   Result<std::string> expand(std::string_view code);
 
-  std::string freshName() const { return fmt::format("%iree.{}", (*freshNames_)++); }
+  std::string freshName() const { return fmt::format("%irscope.{}", (*freshNames_)++); }
 
 private:
   Result<std::string> textOf(std::string_view name);
 
   std::map<std::string_view, Tokens> taken_;
   std::map<std::string, std::string, std::less<>> texts_;
+  const ProducerSyntax *producer_ = nullptr;
   size_t *freshNames_ = nullptr;
 };
 
@@ -64,29 +68,9 @@ using Rules = std::vector<Rule>;
 
 Rules concatenate(std::initializer_list<Rules> lists);
 
-/// Code that gives `%results` the values of `operands`, whose types are `types`.
-std::string forward(std::string_view operands, std::string_view types);
-
-/// Code that runs `%body` after `prologue`, with names of its own, and gives it `results`.
-std::string inScope(std::string_view types, std::string_view prologue,
-                    std::string_view results = "%results");
-
 Tokens withoutParentheses(Tokens tokens);
-
-/// Text that names the arguments in `%a: type, ...` and gives them `values`.
-std::string bindArguments(Tokens arguments, const std::vector<std::string> &values);
 
 /// The spellings of upstream operations in older and newer MLIR than ours.
 const Rules &driftRules();
-/// How a dispatch gets its bindings, its constants and its place in the grid.
-const Rules &interfaceRules();
-/// The work within a dispatch.
-const Rules &dispatchRules();
-/// `iree_linalg_ext`.
-const Rules &linalgExtRules();
-/// A program's functions and its operations on tensors.
-const Rules &flowRules();
-/// Its operations on resources.
-const Rules &streamRules();
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-namespace irscope::iree {
+namespace irscope::syntax {
 namespace {
 
 constexpr int maxAliasDepth = 64;
@@ -69,11 +69,6 @@ std::string_view dialectOf(std::string_view name) {
     name.remove_prefix(1);
   const size_t dot = name.find('.');
   return dot == std::string_view::npos ? std::string_view() : name.substr(0, dot);
-}
-
-bool isIreeDialect(std::string_view dialect) {
-  return dialect == "hal" || dialect == "flow" || dialect == "stream" || dialect == "util" ||
-         dialect == "vm" || dialect.starts_with("iree_");
 }
 
 std::string spell(Tokens tokens) {
@@ -156,4 +151,4 @@ std::optional<int64_t> numberAfter(Tokens tokens, std::string_view key) {
   return std::nullopt;
 }
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace irscope::iree {
+namespace irscope::syntax {
 
 using Tokens = std::span<const Token>;
 
@@ -34,9 +34,8 @@ private:
   std::unordered_map<std::string_view, TokenRange> aliases_;
 };
 
-/// `hal` for `hal.return` and for `#hal.device.target`.
+/// `gpu` for `gpu.return` and for `#gpu.address_space`.
 std::string_view dialectOf(std::string_view name);
-bool isIreeDialect(std::string_view dialect);
 
 /// The tokens as text, touching wherever they touched in the stage.
 std::string spell(Tokens tokens);
@@ -54,7 +53,7 @@ std::string commaSeparated(const std::vector<std::string> &items);
 /// `item`, `count` times over and separated by commas.
 std::string repeated(std::string_view item, size_t count);
 
-/// The last symbol before any angle bracket, with its `@`: the function in `@executable::@f[%n]`.
+/// The last symbol before any angle bracket, with its `@`: the function in `@module::@f[%n]`.
 std::string symbolIn(Tokens tokens);
 
 /// The value of a decimal Number, which saturates.
@@ -63,4 +62,4 @@ std::optional<int64_t> numberOf(const Token &token);
 /// N in the first `key(N)` or `key = N`.
 std::optional<int64_t> numberAfter(Tokens tokens, std::string_view key);
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -2,15 +2,16 @@
 
 #include "replay/compile/syntax/StageTokens.h"
 
-namespace irscope::iree {
+namespace irscope::syntax {
 
-/// What stands for a resource, a binding or any other run of bytes.
-inline constexpr std::string_view bytesType = "memref<?xi8>";
+/// What stands in the angle brackets after the first token, if it has any.
+Tokens parametersOf(Tokens tokens);
 
-/// Spells tokens with upstream types and mappings in place of IREE's. Dispatch tensors become
-/// memrefs, and timepoints, fences and devices an `i1` that nothing reads. The dynamic sizes that
-/// follow a type are left out.
-std::string spellUpstream(Tokens tokens);
+/// The length of the type or attribute that `tokens` start with.
+size_t lengthWithParameters(Tokens tokens);
+
+/// The length of a leading `{%a, %b#1}`, or 0.
+size_t lengthOfSizes(Tokens tokens);
 
 /// The `%n` of `tensor<?x4xf32>{%n}`.
 std::vector<std::string> dynamicSizesOf(Tokens type);
@@ -28,4 +29,4 @@ struct Shape {
   std::string spellStrided() const;
 };
 
-} // namespace irscope::iree
+} // namespace irscope::syntax

@@ -5,6 +5,7 @@
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/triton/TritonProcess.h"
 #include "replay/compile/triton/TritonStage.h"
+#include "replay/compile/triton/TritonSyntax.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include <bit>
@@ -29,7 +30,7 @@ bool recognizes(std::string_view stage) {
 }
 
 Result<std::vector<Signature>> findEntries(std::string_view text) {
-  return std::vector{TRY(TritonStage::read(TRY(iree::StageTokens::read(text)))).signature};
+  return std::vector{TRY(TritonStage::read(TRY(syntax::StageTokens::read(text)))).signature};
 }
 
 Result<int64_t> countWarps(const TritonStage &stage, const LaunchOptions &launch) {
@@ -57,14 +58,14 @@ Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &st
 }
 
 /// Once Triton's own operations are gone, the stage is upstream MLIR of some version.
-Result<Bundle> compileWithoutTriton(const iree::StageTokens &tokens, const TritonStage &stage,
+Result<Bundle> compileWithoutTriton(const syntax::StageTokens &tokens, const TritonStage &stage,
                                     CompileOptions options) {
   options.launch.sharedBytes = static_cast<uint32_t>(stage.sharedBytes.value_or(0));
-  return upstreamFrontEnd.compile(TRY(iree::respell(tokens)), options);
+  return upstreamFrontEnd.compile(TRY(syntax::respell(tokens, TritonSyntax())), options);
 }
 
 Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
-  const iree::StageTokens tokens = TRY(iree::StageTokens::read(text));
+  const syntax::StageTokens tokens = TRY(syntax::StageTokens::read(text));
   const TritonStage stage = TRY(TritonStage::read(tokens));
   Result<Bundle> bundle = compileThroughTriton(text, stage, options);
   if (bundle || bundle.error().kind != ErrorKind::Unsupported || stage.level != "llvm")
@@ -79,5 +80,7 @@ Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
 } // namespace
 } // namespace irscope::triton
 
-const irscope::FrontEnd irscope::tritonFrontEnd{triton::recognizes, triton::findEntries,
-                                                triton::compile};
+const irscope::FrontEnd irscope::tritonFrontEnd{.recognizes = triton::recognizes,
+                                                .findEntries = triton::findEntries,
+                                                .compile = triton::compile,
+                                                .findDependencies = triton::findDependencies};

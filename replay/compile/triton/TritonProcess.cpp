@@ -1,12 +1,14 @@
 #include "replay/compile/triton/TritonProcess.h"
 
 #include "core/support/ChildProcess.h"
+#include "core/support/Hash.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include <unistd.h>
 
@@ -76,8 +78,7 @@ std::optional<CompiledStage> readAnswer(std::string_view out) {
   return compiled;
 }
 
-} // namespace
-
+/// Each `NAME=VALUE` of the environment that may change what Triton compiles, sorted.
 std::vector<std::string> findSettings() {
   // Wider than Triton's own list, which omits the settings that its Python code reads.
   constexpr std::string_view prefixes[] = {"ALLOW_", "DISABLE_", "LLVM_",  "MLIR_",     "NVPTX_",
@@ -100,6 +101,29 @@ std::string findPackage() {
   const Result<ChildResult> result = runPython({FileArgument{
       "import importlib.util as u; print(u.find_spec('triton').submodule_search_locations[0])"}});
   return result && result->succeeded() ? std::string(trim(result->out)) : "";
+}
+
+} // namespace
+
+std::vector<std::string> findDependencies() {
+  const std::string package = findPackage();
+  if (package.empty())
+    return {};
+  std::vector<std::string> dependencies{package};
+  std::string settings;
+  for (const std::string &setting : findSettings()) {
+    settings += setting + '\0';
+    // A setting may name a library or a plug-in, whose contents then count too.
+    std::error_code unreadable;
+    if (const std::string value = setting.substr(setting.find('=') + 1);
+        setting.substr(0, setting.find('=')).find("PATH") != std::string::npos &&
+        std::filesystem::is_regular_file(value, unreadable))
+      dependencies.push_back(value);
+  }
+  // Only a digest leaves this process, since the environment may hold secrets.
+  const ContentHash digest = ContentHash::of(settings);
+  dependencies.push_back(fmt::format("Triton settings {:016x}{:016x}", digest.high, digest.low));
+  return dependencies;
 }
 
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,

@@ -25,10 +25,8 @@ struct CompiledStage {
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
                                         int64_t capability, int64_t warps);
 
-/// The folder of the Triton that this would use; empty where there is none.
-std::string findPackage();
-
-/// Each `NAME=VALUE` of the environment that may change what that Triton compiles, sorted.
-std::vector<std::string> findSettings();
+/// The folder of the Triton that this would use, the files that its settings name, and a digest of
+/// those settings. Empty where there is no Triton.
+std::vector<std::string> findDependencies();
 
 } // namespace irscope::triton

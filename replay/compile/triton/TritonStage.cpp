@@ -6,7 +6,7 @@
 namespace irscope::triton {
 namespace {
 
-using iree::Tokens;
+using syntax::Tokens;
 
 /// Triton appends its global and its profile scratch memory to the arguments.
 constexpr size_t scratchPointers = 2;
@@ -23,7 +23,7 @@ const Token *valueOf(Tokens tokens, std::string_view key) {
 
 std::optional<int64_t> numberOf(Tokens tokens, std::string_view key) {
   const Token *value = valueOf(tokens, key);
-  return value ? iree::numberOf(*value) : std::nullopt;
+  return value ? syntax::numberOf(*value) : std::nullopt;
 }
 
 /// `parameter` is `%name: type {attributes}`.
@@ -38,7 +38,7 @@ Result<Parameter> readParameter(Tokens parameter) {
     argument = {ParameterKind::Pointer, element ? parseElementType(element->text) : std::nullopt};
   } else if (!argument.type) {
     return fail(ErrorKind::Unsupported, "irscope has no data for a kernel argument of type {}",
-                iree::spell(type.first(iree::findOutsideBrackets(type, "{"))));
+                syntax::spell(type.first(syntax::findOutsideBrackets(type, "{"))));
   }
   if (!parameter[0].text.starts_with("%arg"))
     argument.role = parameter[0].text.substr(1);
@@ -51,9 +51,9 @@ Result<Parameter> readParameter(Tokens parameter) {
 }
 
 Result<Signature> readSignature(const Operation &kernel, Tokens header) {
-  header = header.subspan(std::min(iree::findOutsideBrackets(header, "(") + 1, header.size()));
+  header = header.subspan(std::min(syntax::findOutsideBrackets(header, "(") + 1, header.size()));
   std::vector<Tokens> parameters =
-      iree::splitAtCommas(header.first(iree::findOutsideBrackets(header, ")")));
+      syntax::splitAtCommas(header.first(syntax::findOutsideBrackets(header, ")")));
   for (size_t i = 0; i < scratchPointers && !parameters.empty(); ++i) {
     const Tokens last = parameters.back();
     if (last.size() > 2 && last[2].is("!llvm.ptr") && last.back().is(">"))
@@ -79,7 +79,7 @@ Result<void> checkModule(Tokens attributes) {
 
 } // namespace
 
-Result<TritonStage> TritonStage::read(const iree::StageTokens &tokens) {
+Result<TritonStage> TritonStage::read(const syntax::StageTokens &tokens) {
   const std::vector<Operation> &top = tokens.outline().operations;
   const bool inModule = !top.empty() && top[0].name.ends_with("module") && !top[0].regions.empty();
   const std::vector<Token> attributes =

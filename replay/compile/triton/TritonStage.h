@@ -16,7 +16,7 @@ struct TritonStage {
   Signature signature;
 
   /// Fails with Unsupported for another maker's GPU, and for a kernel that a replay cannot launch.
-  static Result<TritonStage> read(const iree::StageTokens &tokens);
+  static Result<TritonStage> read(const syntax::StageTokens &tokens);
 };
 
 } // namespace irscope::triton

@@ -83,11 +83,11 @@ Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel, Com
   TRY(adoptKnownSize(kernel.op, "block", options.launch.block));
 
   llvm::LLVMContext context;
-  Bundle notes;
-  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, notes));
+  Remarks remarks;
+  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, remarks));
   Bundle bundle = TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options));
-  addCaveats(bundle.caveats, notes.caveats);
-  llvm::append_range(bundle.warnings, notes.warnings);
+  addCaveats(bundle.caveats, remarks.caveats);
+  llvm::append_range(bundle.warnings, remarks.warnings);
   return bundle;
 }
 

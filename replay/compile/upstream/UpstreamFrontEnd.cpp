@@ -27,7 +27,7 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::
 
 Result<mlir::OwningOpRef<mlir::ModuleOp>> parseRespelled(MlirSession &session,
                                                          std::string_view stage) {
-  return parseStage(session, TRY(iree::respell(TRY(iree::StageTokens::read(stage)))));
+  return parseStage(session, TRY(syntax::respell(TRY(syntax::StageTokens::read(stage)))));
 }
 
 /// Only one is set: the module, or else the older MLIR that reads the stage.
@@ -134,9 +134,15 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
 
 } // namespace
 
-const FrontEnd upstreamFrontEnd{[](std::string_view) { return true; },
-                                [](std::string_view stage) { return listEntries(stage, false); },
-                                compileStage,
-                                [](std::string_view stage) { return listEntries(stage, true); }};
+const FrontEnd upstreamFrontEnd{
+    .recognizes = [](std::string_view) { return true; },
+    .findEntries = [](std::string_view stage) { return listEntries(stage, false); },
+    .compile = compileStage,
+    .findAllEntries = [](std::string_view stage) { return listEntries(stage, true); },
+    .findDependencies = older::installedPrograms};
+
+std::vector<int> olderMlirVersions() {
+  return older::installedVersions();
+}
 
 } // namespace irscope

@@ -9,4 +9,7 @@ namespace irscope {
 /// the text.
 extern const FrontEnd upstreamFrontEnd;
 
+/// The older releases of MLIR that it can fall back on, newest first.
+std::vector<int> olderMlirVersions();
+
 } // namespace irscope

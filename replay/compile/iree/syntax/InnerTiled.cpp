@@ -1,5 +1,7 @@
 #include "replay/compile/iree/syntax/InnerTiled.h"
 
+#include "replay/compile/iree/syntax/StandIns.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>

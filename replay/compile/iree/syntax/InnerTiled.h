@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/compile/syntax/Rule.h"
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/Dispatch.h"
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 #include "replay/compile/iree/syntax/StandIns.h"
-#include "replay/compile/syntax/Rule.h"
 
 #include <algorithm>
 #include <array>

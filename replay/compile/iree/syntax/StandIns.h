@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 
@@ -46,5 +46,15 @@ inline constexpr std::string_view initializerAttribute = "iree.initializer";
 /// Runs the dispatch `callee`. Its buffers are in order, and so are its scalars. The last
 /// `workload` operands are its workload.
 inline constexpr std::string_view dispatchOp = "iree.dispatch";
+
+/// Code that gives `%results` the values of `operands`, whose types are `types`.
+std::string forward(std::string_view operands, std::string_view types);
+
+/// Code that runs `%body` after `prologue`, with names of its own, and gives it `results`.
+std::string inScope(std::string_view types, std::string_view prologue,
+                    std::string_view results = "%results");
+
+/// Text that names the arguments in `%a: type, ...` and gives them `values`.
+std::string bindArguments(Tokens arguments, const std::vector<std::string> &values);
 
 } // namespace irscope::iree

@@ -2,28 +2,28 @@
 
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/syntax/Rewrite.h"
+#include "replay/compile/triton/TritonSyntax.h"
 #include "tests/support/Expect.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace irscope::test {
 namespace {
 
 /// The operation as our MLIR prints it.
-std::string reprinted(const std::string &operation) {
+std::string reprinted(const std::string &operation, const syntax::ProducerSyntax &producer = {}) {
   const std::string text = fmt::format(
       "func.func @f(%i: index, %n: i32, %x: f32, %v: vector<4xf32>, %m: vector<4x4xf32>, "
       "%k: vector<4xi1>, %p: !llvm.ptr, %s: !llvm.ptr<3>, %t: tensor<4x4xf32>, "
       "%h: memref<16x16xf16, 3>) {{\n{}\nfunc.return\n}}\n",
       operation);
-  const auto stage = must(iree::StageTokens::read(text));
-  const std::string rewritten =
-      must(iree::Rewriter(stage).operation(stage.outline().operations[0]));
+  const auto stage = must(syntax::StageTokens::read(text));
+  const std::string rewritten = must(syntax::respell(stage, producer));
   MlirSession session;
   return MlirSession::print(*must(session.parse(rewritten)));
 }
 
-TEST(IreeSpelling, OlderAndNewerOperationsMeanTheSame) {
+TEST(Spelling, OlderAndNewerOperationsMeanTheSame) {
   const std::string square = "tensor<4x4xf32>";
   const std::string product = fmt::format(" ins(%t, %t : {0}, {0}) outs(%t : {0}) -> {0}", square);
   const std::string expansion = " : " + square + " into tensor<2x2x4xf32>";
@@ -60,13 +60,23 @@ TEST(IreeSpelling, OlderAndNewerOperationsMeanTheSame) {
       {"nvvm.ldmatrix %s, num = 1, layout = <col>, shape = <m = 8, n = 8>, element_type = <b16> : "
        "(!llvm.ptr<3>) -> i32",
        "nvvm.ldmatrix %s {layout = #nvvm.mma_layout<col>, num = 1 : i32} : (!llvm.ptr<3>) -> i32"},
-      // From an `nvgpu` dialect of Triton's own.
+  };
+  for (const auto &[other, ours] : spellings)
+    EXPECT_EQ(reprinted("%r = " + other), reprinted("%r = " + ours)) << other;
+}
+
+TEST(Spelling, TritonsOwnOperationsAreKnownOnlyInItsStages) {
+  const std::vector<std::pair<std::string, std::string>> spellings{
       {"nvgpu.ldmatrix %s, m8n8, 16 {trans} : (!llvm.ptr<3>) -> i32",
        "nvvm.ldmatrix %s {layout = #nvvm.mma_layout<col>, num = 1 : i32} : (!llvm.ptr<3>) -> i32"},
       {"nvgpu.cluster_id", "llvm.mlir.constant(0 : i32) : i32"},
   };
-  for (const auto &[other, ours] : spellings)
-    EXPECT_EQ(reprinted("%r = " + other), reprinted("%r = " + ours)) << other;
+  for (const auto &[other, ours] : spellings) {
+    const std::string line = "%r = " + other;
+    EXPECT_EQ(reprinted(line, triton::TritonSyntax()), reprinted("%r = " + ours)) << other;
+    EXPECT_THAT(must(syntax::respell(must(syntax::StageTokens::read(line)))),
+                testing::HasSubstr("nvgpu."));
+  }
 }
 
 } // namespace
