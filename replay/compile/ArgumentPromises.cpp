@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Argument.h>
 #include <llvm/IR/ConstantRange.h>
-#include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/IR/BuiltinAttributes.h>
 
 namespace irscope {
@@ -35,16 +35,18 @@ void readPromises(const llvm::Argument &argument, Parameter &parameter) {
 }
 
 void readPromises(mlir::DictionaryAttr attributes, Parameter &parameter) {
+  using Names = mlir::LLVM::LLVMDialect;
   if (!attributes)
     return;
-  if (const auto range = attributes.getAs<mlir::LLVM::ConstantRangeAttr>("llvm.range"))
+  if (const auto range = attributes.getAs<mlir::LLVM::ConstantRangeAttr>(Names::getRangeAttrName()))
     promiseRange(range.getLower(), range.getUpper(), parameter);
   const auto bytesOf = [&](llvm::StringRef name) {
     const auto bytes = attributes.getAs<mlir::IntegerAttr>(name);
     return bytes ? bytes.getValue().getLimitedValue() : 0;
   };
-  promisePointer(attributes.contains("llvm.nonnull"), bytesOf("llvm.dereferenceable"),
-                 bytesOf("llvm.dereferenceable_or_null"), parameter);
+  promisePointer(attributes.contains(Names::getNonNullAttrName()),
+                 bytesOf(Names::getDereferenceableAttrName()),
+                 bytesOf(Names::getDereferenceableOrNullAttrName()), parameter);
 }
 
 } // namespace irscope

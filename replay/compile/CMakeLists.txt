@@ -7,7 +7,8 @@ irscope_precompile(irscope_compile <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h
   <mlir/Dialect/Arith/IR/Arith.h> <mlir/Dialect/Bufferization/IR/Bufferization.h>
   <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/GPU/IR/GPUDialect.h>
   <mlir/Dialect/LLVMIR/LLVMDialect.h> <mlir/Dialect/Linalg/IR/Linalg.h>
-  <mlir/Dialect/MemRef/IR/MemRef.h> <mlir/Dialect/SCF/IR/SCF.h> <mlir/Dialect/Tensor/IR/Tensor.h>
+  <mlir/Dialect/Math/IR/Math.h> <mlir/Dialect/MemRef/IR/MemRef.h> <mlir/Dialect/SCF/IR/SCF.h>
+  <mlir/Dialect/Tensor/IR/Tensor.h> <mlir/Dialect/UB/IR/UBOps.h>
   <mlir/Dialect/Vector/IR/VectorOps.h> <mlir/IR/IRMapping.h> <mlir/IR/Matchers.h>)
 
 # The program holds the script for Triton as a string, so that it needs no file beside it.

@@ -1,7 +1,7 @@
 #include "replay/compile/iree/CompiledKernel.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/PtxInterface.h"
@@ -107,23 +107,17 @@ Result<std::vector<size_t>> chooseArguments(const KernelInterface &kernel,
   return numbers;
 }
 
-Result<void> addBinary(MlirSession &session, mlir::Operation *host, const std::string &ptx) {
-  std::string escaped;
-  llvm::raw_string_ostream stream(escaped);
-  llvm::printEscapedString(ptx, stream);
-  auto holder = TRY(session.parse(fmt::format(
-      "gpu.binary @{} [#gpu.object<#nvvm.target, assembly = \"{}\">]", binaryName.str(), escaped)));
-  holder->getBody()->front().moveBefore(host);
-  host->getParentOp()->setAttr("gpu.container_module", mlir::UnitAttr::get(host->getContext()));
-  return {};
+void addBinary(func::FuncOp host, const std::string &ptx) {
+  Emitter emit(host);
+  makePtxBinary(emit, binaryName, ptx);
+  host->getParentOp()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(), emit.getUnitAttr());
 }
 
 } // namespace
 
-Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
-                            const Dispatch &dispatch, const HostFunction &host,
-                            const Interface &interface, std::string_view architecture,
-                            Remarks &remarks) {
+Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
+                            const HostFunction &host, const Interface &interface,
+                            std::string_view architecture, Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (!declarations.workgroupSize)
     return fail(ErrorKind::Unsupported,
@@ -139,30 +133,28 @@ Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
   });
   if (kernel == kernels.end())
     return fail(ErrorKind::Unsupported, "the executable's PTX lacks @{}", dispatch.name);
-  TRY(addBinary(session, host.function, ptx));
+  func::FuncOp function = host.function;
+  addBinary(function, ptx);
 
-  mlir::Block &body = host.function->getRegion(0).front();
-  Emitter emit(body.getTerminator());
-  llvm::SmallVector<mlir::Value> operands(host.counts->begin(), host.counts->end());
-  for (const uint32_t size : *declarations.workgroupSize)
-    operands.push_back(emit.index(size));
-  operands.push_back(emit.integer(
-      std::min<int64_t>(declarations.sharedBytes.value_or(TRY(boundSharedBytes(stage, dispatch))),
-                        INT32_MAX),
-      emit.getI32Type()));
+  Emitter emit(function.front().getTerminator());
+  const WorkgroupCounts &counts = *host.counts;
+  const Dim3 &sizes = *declarations.workgroupSize;
+  const gpu::KernelDim3 block{emit.index(sizes[0]), emit.index(sizes[1]), emit.index(sizes[2])};
+  const mlir::Value sharedBytes = emit.i32(std::min<int64_t>(
+      declarations.sharedBytes.value_or(TRY(boundSharedBytes(stage, dispatch))), INT32_MAX));
+  llvm::SmallVector<mlir::Value> operands;
   for (const size_t number : TRY(chooseArguments(*kernel, interface.signature))) {
-    mlir::Value value = body.getArgument(number);
+    mlir::Value value = function.getArgument(number);
     if (llvm::isa<mlir::MemRefType>(value.getType()))
-      value = emit.arith(
-          "subi", emit.value("memref.extract_aligned_pointer_as_index", value, emit.getIndexType()),
-          emit.index(firstByteOf(interface.signature.arguments[number])));
+      value =
+          emit.fold<arith::SubIOp>(emit.fold<memref::ExtractAlignedPointerAsIndexOp>(value),
+                                   emit.index(firstByteOf(interface.signature.arguments[number])));
     operands.push_back(value);
   }
   const auto symbol = mlir::SymbolRefAttr::get(
       emit.getContext(), binaryName, mlir::FlatSymbolRefAttr::get(emit.getContext(), kernel->name));
-  const auto count = static_cast<int32_t>(kernel->parameterBytes.size());
-  emit.make("gpu.launch_func", operands, {},
-            {{"kernel", symbol}, emit.segments({0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1, count, 0})});
+  gpu::LaunchFuncOp::create(emit, symbol, {counts[0], counts[1], counts[2]}, block, sharedBytes,
+                            operands);
   return {};
 }
 

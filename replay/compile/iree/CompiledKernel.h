@@ -1,6 +1,5 @@
 #pragma once
 
-#include "replay/compile/MlirSession.h"
 #include "replay/compile/Remarks.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
@@ -9,9 +8,8 @@ namespace irscope::iree {
 
 /// Launches an `llvm.func` or a serialized dispatch at the end of `host`, which must have counts,
 /// and puts its PTX beside that function.
-Result<void> launchCompiled(MlirSession &session, const StageTokens &stage,
-                            const Dispatch &dispatch, const HostFunction &host,
-                            const Interface &interface, std::string_view architecture,
-                            Remarks &remarks);
+Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
+                            const HostFunction &host, const Interface &interface,
+                            std::string_view architecture, Remarks &remarks);
 
 } // namespace irscope::iree

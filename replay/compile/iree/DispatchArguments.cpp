@@ -1,8 +1,7 @@
 #include "replay/compile/iree/DispatchArguments.h"
 
-#include "replay/compile/Emitter.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Subspans.h"
-#include "replay/compile/iree/syntax/StandIns.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/Support/DebugStringHelper.h>
@@ -90,10 +89,10 @@ std::string workloadRole(int64_t ordinal) {
   return fmt::format(" workload {}", ordinal);
 }
 
-void appendPushConstants(mlir::Operation *function, size_t count, const PushConstants &constants,
+void appendPushConstants(func::FuncOp function, size_t count, const PushConstants &constants,
                          std::vector<Parameter> &arguments) {
   llvm::DenseSet<size_t> used;
-  for (mlir::Operation *load : findAll(function, constantOp)) {
+  for (mlir::Operation *load : findStandIns(function, constantOp)) {
     count = std::max(count, numberOf(load) + 1);
     if (!load->use_empty())
       used.insert(numberOf(load));
@@ -105,7 +104,7 @@ void appendPushConstants(mlir::Operation *function, size_t count, const PushCons
         value ? std::to_string(*value) : "";
   }
   readAssumptions(function, std::span(arguments).subspan(first));
-  for (mlir::Operation *op : findAll(function, assumeOp)) {
+  for (mlir::Operation *op : findStandIns(function, assumeOp)) {
     const auto ordinal = op->getAttrOfType<mlir::IntegerAttr>("workload");
     if (const auto holder = ordinal ? constantBehind(op->getResult(0)) : std::nullopt)
       arguments[first + *holder].role += "," + workloadRole(ordinal.getInt());
@@ -114,7 +113,7 @@ void appendPushConstants(mlir::Operation *function, size_t count, const PushCons
 
 } // namespace
 
-Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
+Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
                                               const Declarations &declarations) {
   const auto bindings = TRY(findSubspans(function));
   PushConstants constants;

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "replay/bundle/Signature.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/iree/Dispatch.h"
-
-#include <mlir/IR/Operation.h>
 
 namespace irscope::iree {
 
 /// The bindings of `function`, each as the array that it views, and then its push constants.
-Result<std::vector<Parameter>> inferArguments(mlir::Operation *function,
+Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
                                               const Declarations &declarations);
 
 /// For a dispatch whose code shows no types: a pointer for each binding.

@@ -6,9 +6,9 @@
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Launches.h"
 #include "replay/compile/iree/PushConstants.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Tensors.h"
 #include "replay/compile/iree/Uniformity.h"
-#include "replay/compile/iree/syntax/StandIns.h"
 #include "replay/compile/syntax/Rewrite.h"
 
 namespace irscope::iree {
@@ -69,8 +69,8 @@ Result<std::string> stateGrid(const StageTokens &stage, const Dispatch &dispatch
 }
 
 /// MLIR verifies nothing of an operation that it does not know.
-Result<void> checkStandIns(mlir::Operation *function) {
-  for (mlir::Operation *load : findAll(function, constantOp)) {
+Result<void> checkStandIns(func::FuncOp function) {
+  for (mlir::Operation *load : findStandIns(function, constantOp)) {
     const mlir::Type type = load->getNumResults() == 1 ? load->getResult(0).getType() : nullptr;
     if (!type || !(type.isIndex() || type.isSignlessInteger(32)))
       return fail(ErrorKind::Unsupported,
@@ -80,13 +80,13 @@ Result<void> checkStandIns(mlir::Operation *function) {
 }
 
 /// Bufferization leaves a binding's old subspan beside the new one.
-void eraseSupersededSubspans(mlir::Operation *function) {
+void eraseSupersededSubspans(func::FuncOp function) {
   llvm::DenseSet<size_t> inUse;
-  for (mlir::Operation *op : findAll(function, subspanOp)) {
+  for (mlir::Operation *op : findStandIns(function, subspanOp)) {
     if (!op->use_empty())
       inUse.insert(numberOf(op));
   }
-  for (mlir::Operation *op : findAll(function, subspanOp)) {
+  for (mlir::Operation *op : findStandIns(function, subspanOp)) {
     if (op->use_empty() && inUse.contains(numberOf(op)))
       op->erase();
   }
@@ -94,7 +94,7 @@ void eraseSupersededSubspans(mlir::Operation *function) {
 
 struct Parsed {
   Module module;
-  mlir::Operation *function = nullptr;
+  func::FuncOp function;
   Caveats caveats;
 };
 
@@ -107,10 +107,10 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
       dispatch.isCompiled() ? "return\n" : TRY(rewriter.contents(dispatch.code->regions.front())));
   text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
   Module module = TRY(parseRewritten(session, rewriter.module(text)));
-  mlir::Operation *function = module->lookupSymbol(functionName);
-  if (!findAll(function, "func.call").empty())
+  func::FuncOp function = module->lookupSymbol<func::FuncOp>(functionName);
+  if (contains<func::CallOp>(function))
     TRY(session.run(*module, "inline{default-pipeline=}"));
-  if (!findAll(function, "func.call").empty())
+  if (contains<func::CallOp>(function))
     return fail(ErrorKind::Unsupported,
                 "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
   TRY(checkStandIns(function));
@@ -118,7 +118,7 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
   return Parsed{std::move(module), function, rewriter.caveats()};
 }
 
-bool isDistributed(mlir::Operation *function) {
+bool isDistributed(func::FuncOp function) {
   return usesWorkgroupIds(function) || contains(function, [](mlir::Operation *op) {
            return mappingOf(op) != Mapping::None || knowsThreads(op);
          });
@@ -160,7 +160,7 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
 
   HostFunction host = TRY(makeHostFunction(function, interface, remarks.warnings));
   // The function must go before the values of the host that it uses.
-  const mlir::OwningOpRef<mlir::Operation *> detached(function);
+  const mlir::OwningOpRef<func::FuncOp> detached(function);
   function->remove();
   if (!dispatch.isCompiled() && !usesWorkgroupIds(function))
     host.counts.reset();
@@ -169,15 +169,13 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                            : statement.error().message);
 
   if (dispatch.isCompiled()) {
-    TRY(launchCompiled(session, stage, dispatch, host, interface, architecture, remarks));
-  } else if (onTensors && !distributed && function->getRegion(0).hasOneBlock()) {
-    inlineBlock(function->getRegion(0).front(), {},
-                host.function->getRegion(0).front().getTerminator());
+    TRY(launchCompiled(stage, dispatch, host, interface, architecture, remarks));
+  } else if (onTensors && !distributed && function.getBody().hasOneBlock()) {
+    inlineBlock(function.getBody().front(), {}, host.function.front().getTerminator());
   } else {
     // The copies that bufferization adds are not the dispatch's doing.
     if (!onTensors)
-      llvm::append_range(remarks.warnings,
-                         warnOfWritesOutsideForall(function->getRegion(0).front()));
+      llvm::append_range(remarks.warnings, warnOfWritesOutsideForall(function.getBody().front()));
     TRY(buildLaunches(session, function, host, declarations, remarks.caveats));
   }
   TRY(session.verify(*module));

@@ -1,40 +1,25 @@
 #include "replay/compile/iree/ForallLoops.h"
 
-#include <mlir/Dialect/SCF/IR/DeviceMappingInterface.h>
-#include <mlir/IR/IRMapping.h>
+#include "replay/compile/iree/StandInOperations.h"
+
+#include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Transforms/RegionUtils.h>
 
 namespace irscope::iree {
 namespace {
 
 llvm::ArrayRef<mlir::Attribute> mappingListOf(mlir::Operation *op) {
-  if (nameOf(op) != "scf.forall")
-    return {};
-  const auto list = op->getAttrOfType<mlir::ArrayAttr>("mapping");
+  auto forall = dyn_cast<scf::ForallOp>(op);
+  const mlir::ArrayAttr list = forall ? forall.getMappingAttr() : nullptr;
   return list ? list.getValue() : llvm::ArrayRef<mlir::Attribute>();
 }
 
 Mapping kindOf(mlir::Attribute attribute) {
-  const llvm::StringRef name = attribute.getAbstractAttribute().getName();
-  return name == "gpu.block"    ? Mapping::Workgroups
-         : name == "gpu.warp"   ? Mapping::Warps
-         : name == "gpu.thread" ? Mapping::Threads
-         : name == "gpu.lane"   ? Mapping::Lanes
-                                : Mapping::Other;
-}
-
-/// All lower bounds, then all upper bounds, then all steps.
-llvm::SmallVector<mlir::Value> boundsOf(Emitter &emit, mlir::Operation *loop,
-                                        mlir::ValueRange operands) {
-  if (nameOf(loop) == "scf.parallel")
-    return llvm::to_vector(operands);
-  llvm::SmallVector<mlir::Value> bounds;
-  size_t next = 0;
-  for (const char *name : {"staticLowerBound", "staticUpperBound", "staticStep"}) {
-    for (const int64_t bound : loop->getAttrOfType<mlir::DenseI64ArrayAttr>(name).asArrayRef())
-      bounds.push_back(mlir::ShapedType::isDynamic(bound) ? operands[next++] : emit.index(bound));
-  }
-  return bounds;
+  return isa<gpu::GPUBlockMappingAttr>(attribute)    ? Mapping::Workgroups
+         : isa<gpu::GPUWarpMappingAttr>(attribute)   ? Mapping::Warps
+         : isa<gpu::GPUThreadMappingAttr>(attribute) ? Mapping::Threads
+         : isa<gpu::GPULaneMappingAttr>(attribute)   ? Mapping::Lanes
+                                                     : Mapping::Other;
 }
 
 } // namespace
@@ -47,29 +32,39 @@ Mapping mappingOf(mlir::Operation *op) {
 }
 
 bool isParallelLoop(mlir::Operation *op) {
-  return (nameOf(op) == "scf.forall" || nameOf(op) == "scf.parallel") && op->getNumResults() == 0;
+  return isa<scf::ForallOp, scf::ParallelOp>(op) && op->getNumResults() == 0;
 }
 
 bool isLinalg(mlir::Operation *op) {
-  const std::string_view name = nameOf(op);
-  return name.starts_with("linalg.") && name != "linalg.yield" && name != "linalg.index";
+  return isInDialect(op, "linalg") && !isa<linalg::YieldOp, linalg::IndexOp>(op);
 }
 
 llvm::SmallVector<LoopDimension> dimensionsOf(Emitter &emit, mlir::Operation *loop,
-                                              mlir::ValueRange operands) {
-  const llvm::SmallVector<mlir::Value> bounds = boundsOf(emit, loop, operands);
+                                              const mlir::IRMapping &values) {
+  const auto valuesOf = [&](llvm::ArrayRef<mlir::OpFoldResult> bounds) {
+    return llvm::map_to_vector(bounds, [&](mlir::OpFoldResult bound) {
+      return values.lookupOrDefault(
+          mlir::getValueOrCreateConstantIndexOp(emit, emit.getLoc(), bound));
+    });
+  };
+  auto nest = cast<mlir::LoopLikeOpInterface>(loop);
+  const auto variables = *nest.getLoopInductionVars();
+  const auto lowers = valuesOf(*nest.getLoopLowerBounds());
+  const auto uppers = valuesOf(*nest.getLoopUpperBounds());
+  const auto steps = valuesOf(*nest.getLoopSteps());
   const llvm::ArrayRef<mlir::Attribute> mapping = mappingListOf(loop);
-  const size_t depth = bounds.size() / 3;
+  const size_t depth = variables.size();
   llvm::SmallVector<LoopDimension> dimensions;
   for (size_t i = 0; i < depth; ++i) {
-    const mlir::Value step = bounds[(2 * depth) + i];
-    const mlir::Value length = emit.arith("subi", bounds[depth + i], bounds[i]);
-    const mlir::Value padded = emit.arith("addi", length, emit.arith("subi", step, emit.index(1)));
+    const mlir::Value step = steps[i];
+    const mlir::Value length = emit.fold<arith::SubIOp>(uppers[i], lowers[i]);
+    const mlir::Value padded =
+        emit.fold<arith::AddIOp>(length, emit.fold<arith::SubIOp>(step, emit.index(1)));
     dimensions.push_back(
-        {.variable = loop->getRegion(0).getArgument(i),
-         .lower = bounds[i],
+        {.variable = variables[i],
+         .lower = lowers[i],
          .step = step,
-         .count = emit.arith("maxsi", emit.arith("divsi", padded, step), emit.index(0)),
+         .count = emit.fold<arith::MaxSIOp>(emit.fold<arith::DivSIOp>(padded, step), emit.index(0)),
          .rank =
              mapping.empty()
                  ? static_cast<int64_t>(depth - 1 - i)
@@ -82,7 +77,7 @@ llvm::SmallVector<LoopDimension> dimensionsOf(Emitter &emit, mlir::Operation *lo
 mlir::Value countIterations(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions) {
   mlir::Value count = emit.index(1);
   for (const LoopDimension &dimension : dimensions)
-    count = emit.arith("muli", count, dimension.count);
+    count = emit.fold<arith::MulIOp>(count, dimension.count);
   return count;
 }
 
@@ -94,12 +89,12 @@ void dealOut(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions, mlir::Valu
   for (const LoopDimension &dimension : dimensions) {
     mlir::Value position = rest;
     if (&dimension != &dimensions.back()) {
-      position = emit.arith("remui", rest, dimension.count);
-      rest = emit.arith("divui", rest, dimension.count);
+      position = emit.fold<arith::RemUIOp>(rest, dimension.count);
+      rest = emit.fold<arith::DivUIOp>(rest, dimension.count);
     }
     mlir::Value variable = dimension.variable;
-    variable.replaceAllUsesWith(
-        emit.arith("addi", emit.arith("muli", position, dimension.step), dimension.lower));
+    variable.replaceAllUsesWith(emit.fold<arith::AddIOp>(
+        emit.fold<arith::MulIOp>(position, dimension.step), dimension.lower));
   }
 }
 
@@ -117,7 +112,7 @@ Result<llvm::SmallVector<mlir::Operation *>> lowerToLoops(MlirSession &session,
   mlir::getUsedValuesDefinedAbove(linalg->getRegions(), inputs);
   Emitter emit(linalg);
   emit.clearInsertionPoint();
-  const mlir::OwningOpRef<mlir::Operation *> function =
+  const mlir::OwningOpRef<func::FuncOp> function =
       emit.enterFunction("alone", mlir::ValueRange(inputs.getArrayRef()).getTypes());
   mlir::Block &body = *emit.getInsertionBlock();
   mlir::IRMapping inward;
@@ -138,23 +133,19 @@ Result<llvm::SmallVector<mlir::Operation *>> lowerToLoops(MlirSession &session,
   return lowered;
 }
 
-void lowerCopy(mlir::Operation *copy) {
-  const auto type = llvm::dyn_cast<mlir::MemRefType>(copy->getOperand(0).getType());
+void lowerCopy(memref::CopyOp copy) {
+  const auto type = llvm::dyn_cast<mlir::MemRefType>(copy.getSource().getType());
   if (!type)
     return;
   Emitter emit(copy);
   const mlir::AffineMap identity = emit.getMultiDimIdentityMap(type.getRank());
-  const llvm::SmallVector<mlir::Attribute> iterators(
-      type.getRank(), emit.parseAttribute("#linalg.iterator_type<parallel>"));
-  const llvm::SmallVector<mlir::Type> elements(2, type.getElementType());
-  mlir::Operation *generic =
-      emit.make("linalg.generic", copy->getOperands(), {},
-                {emit.segments({1, 1}),
-                 {"indexing_maps", emit.getAffineMapArrayAttr({identity, identity})},
-                 {"iterator_types", emit.getArrayAttr(iterators)}},
-                {mlir::TypeRange(elements)});
-  emit.setInsertionPointToEnd(&generic->getRegion(0).front());
-  emit.make("linalg.yield", generic->getRegion(0).getArgument(0));
+  linalg::GenericOp::create(
+      emit, mlir::ValueRange{copy.getSource()}, mlir::ValueRange{copy.getTarget()},
+      llvm::SmallVector{identity, identity},
+      llvm::SmallVector(type.getRank(), mlir::utils::IteratorType::parallel),
+      [](mlir::OpBuilder &body, mlir::Location location, mlir::ValueRange elements) {
+        linalg::YieldOp::create(body, location, elements.front());
+      });
   copy->erase();
 }
 

@@ -3,6 +3,8 @@
 #include "replay/compile/Emitter.h"
 #include "replay/compile/MlirSession.h"
 
+#include <mlir/IR/IRMapping.h>
+
 namespace irscope::iree {
 
 /// Among what an `scf.forall` shares out its iterations.
@@ -26,9 +28,9 @@ struct LoopDimension {
   int64_t rank = 0;
 };
 
-/// The dimensions of a parallel loop, by rank. `operands` stand for the loop's own.
+/// The dimensions of a parallel loop, by rank. `values` may give stand-ins for its bounds.
 llvm::SmallVector<LoopDimension> dimensionsOf(Emitter &emit, mlir::Operation *loop,
-                                              mlir::ValueRange operands);
+                                              const mlir::IRMapping &values = {});
 
 mlir::Value countIterations(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions);
 
@@ -46,6 +48,6 @@ Result<llvm::SmallVector<mlir::Operation *>> lowerToLoops(MlirSession &session,
                                                           mlir::Operation *linalg);
 
 /// Replaces a `memref.copy`, which would call a library that kernels lack, with a `linalg` copy.
-void lowerCopy(mlir::Operation *copy);
+void lowerCopy(memref::CopyOp copy);
 
 } // namespace irscope::iree

@@ -1,11 +1,11 @@
 #include "replay/compile/iree/HostFunction.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Subspans.h"
-#include "replay/compile/iree/syntax/StandIns.h"
 
 #include <mlir/AsmParser/AsmParser.h>
+#include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/IR/IRMapping.h>
 
 #include <algorithm>
@@ -17,7 +17,7 @@ constexpr int64_t dynamic = mlir::ShapedType::kDynamic;
 
 mlir::Type typeOf(const Parameter &parameter, mlir::MLIRContext *context) {
   if (parameter.kind == ParameterKind::Pointer)
-    return mlir::parseType("!llvm.ptr", context);
+    return LLVM::LLVMPointerType::get(context);
   const mlir::Type element = mlir::parseType(irscope::nameOf(*parameter.type), context);
   if (parameter.kind == ParameterKind::Scalar)
     return element;
@@ -31,27 +31,22 @@ mlir::Type typeOf(const Parameter &parameter, mlir::MLIRContext *context) {
 mlir::Value reinterpret(Emitter &emit, mlir::Value source, mlir::MemRefType type,
                         mlir::Value offset, llvm::ArrayRef<mlir::Value> sizes) {
   const auto [strides, staticOffset] = type.getStridesAndOffset();
-  llvm::SmallVector<mlir::Value> operands{source};
-  if (staticOffset == dynamic)
-    operands.push_back(offset);
-  llvm::SmallVector<mlir::Value> dynamicStrides;
+  const auto statedOr = [&](int64_t stated, mlir::Value value) {
+    return stated == dynamic ? mlir::OpFoldResult(value) : emit.getIndexAttr(stated);
+  };
+  llvm::SmallVector<mlir::OpFoldResult> allSizes, allStrides;
   for (size_t i = 0; i < sizes.size(); ++i) {
-    if (type.isDynamicDim(i))
-      operands.push_back(sizes[i]);
-    if (strides[i] != dynamic)
-      continue;
-    mlir::Value &stride = dynamicStrides.emplace_back(emit.index(1));
-    for (const mlir::Value inner : sizes.drop_front(i + 1))
-      stride = emit.arith("muli", stride, inner);
+    mlir::Value stride;
+    if (strides[i] == dynamic) {
+      stride = emit.index(1);
+      for (const mlir::Value inner : sizes.drop_front(i + 1))
+        stride = emit.fold<arith::MulIOp>(stride, inner);
+    }
+    allSizes.push_back(statedOr(type.getDimSize(i), sizes[i]));
+    allStrides.push_back(statedOr(strides[i], stride));
   }
-  operands.append(dynamicStrides);
-  return emit.value("memref.reinterpret_cast", operands, type,
-                    {emit.segments({1, staticOffset == dynamic ? 1 : 0,
-                                    static_cast<int32_t>(type.getNumDynamicDims()),
-                                    static_cast<int32_t>(dynamicStrides.size())}),
-                     {"static_offsets", emit.getDenseI64ArrayAttr(staticOffset)},
-                     {"static_sizes", emit.getDenseI64ArrayAttr(type.getShape())},
-                     {"static_strides", emit.getDenseI64ArrayAttr(strides)}});
+  return emit.fold<memref::ReinterpretCastOp>(type, source, statedOr(staticOffset, offset),
+                                              allSizes, allStrides);
 }
 
 /// A memref of `element` that starts `bytes` after `array`, or before it. Only `memref.view` moves
@@ -61,15 +56,15 @@ mlir::Value displace(Emitter &emit, mlir::Value array, mlir::Value bytes, mlir::
   if (constantOf(bytes) == 0 && type.getElementType() == element)
     return array;
   const auto one = [](mlir::Type of) { return mlir::MemRefType::get({1}, of); };
-  const mlir::Value first = reinterpret(emit, array, one(type.getElementType()), {}, emit.index(1));
-  const mlir::Value raw =
-      emit.value("builtin.unrealized_conversion_cast", first, one(emit.getI8Type()));
-  return emit.make("memref.view", {raw, bytes}, one(element))->getResult(0);
+  mlir::Value first = reinterpret(emit, array, one(type.getElementType()), {}, emit.index(1));
+  if (const mlir::Type raw = one(emit.getI8Type()); first.getType() != raw)
+    first = mlir::UnrealizedConversionCastOp::create(emit, raw, first).getResult(0);
+  return memref::ViewOp::create(emit, one(element), first, bytes, mlir::ValueRange());
 }
 
 class HostBuilder {
 public:
-  HostBuilder(mlir::Operation *dispatch, const Interface &interface)
+  HostBuilder(func::FuncOp dispatch, const Interface &interface)
       : dispatch_(dispatch), signature_(interface.signature),
         wholeBindings_(interface.wholeBindings), emit_(dispatch),
         bindingCount_(countBindings(signature_)) {}
@@ -80,19 +75,19 @@ public:
     if (wholeBindings_)
       chooseDynamicSizes(bindings, suggested_);
     TRY(createFunction());
-    for (mlir::Operation *load : findAll(dispatch_, constantOp))
+    for (mlir::Operation *load : findStandIns(dispatch_, constantOp))
       TRY(bindPushConstant(load));
     for (const auto &[binding, views] : bindings)
       TRY(bindViews(binding, views, warnings));
     const std::optional<WorkgroupCounts> counts = takeCounts();
 
     for (const std::string_view name : {constantOp, subspanOp}) {
-      for (mlir::Operation *op : findAll(dispatch_, name))
+      for (mlir::Operation *op : findStandIns(dispatch_, name))
         replace(op, onHost_.lookup(op->getResult(0)));
     }
-    for (mlir::Operation *op : findAll(dispatch_, assumeOp))
+    for (mlir::Operation *op : findStandIns(dispatch_, assumeOp))
       replace(op, op->getOperands());
-    for (mlir::Operation *op : findAll(dispatch_, workloadOp))
+    for (mlir::Operation *op : findStandIns(dispatch_, workloadOp))
       replace(op, emit_.index(0));
     return HostFunction{host_, counts};
   }
@@ -124,7 +119,7 @@ private:
     return {};
   }
 
-  mlir::Value argument(size_t number) { return host_->getRegion(0).getArgument(number); }
+  mlir::Value argument(size_t number) { return host_.getArgument(number); }
 
   Result<void> bindPushConstant(mlir::Operation *load) {
     const size_t number = bindingCount_ + numberOf(load);
@@ -135,7 +130,7 @@ private:
                   signature_.entry, numberOf(load));
     const mlir::Value result = load->getResult(0);
     onHost_.map(result, result.getType().isIndex()
-                            ? emit_.value("arith.index_castui", argument(number), result.getType())
+                            ? emit_.fold<arith::IndexCastUIOp>(result.getType(), argument(number))
                             : argument(number));
     return {};
   }
@@ -156,7 +151,7 @@ private:
   /// Computes on the host the first counts that the dispatch states, and erases them all.
   std::optional<WorkgroupCounts> takeCounts() {
     std::optional<WorkgroupCounts> counts;
-    for (mlir::Operation *op : findAll(dispatch_, countsOp)) {
+    for (mlir::Operation *op : findStandIns(dispatch_, countsOp)) {
       if (!counts && op->getNumOperands() <= WorkgroupCounts().size() &&
           llvm::all_of(op->getOperands(),
                        [&](mlir::Value count) { return suggested_.evaluate(count).has_value(); })) {
@@ -200,7 +195,7 @@ private:
     const mlir::Value bindingStart =
         wholeBindings_
             ? emit_.index(0)
-            : emit_.arith("subi", emit_.index(lowestByte - firstByte), byteOffsetOf(*lowest));
+            : emit_.fold<arith::SubIOp>(emit_.index(lowestByte - firstByte), byteOffsetOf(*lowest));
     for (const Subspan &view : views)
       bindView(view, binding, bindingStart);
     return {};
@@ -220,10 +215,10 @@ private:
     mlir::Value pointerShift = bindingStart;
     mlir::Value offset;
     if (const int64_t inType = view.type.getStridesAndOffset().second; inType == dynamic)
-      offset = emit_.arith("divui", byteOffset, emit_.index(view.elementBytes));
+      offset = emit_.fold<arith::DivUIOp>(byteOffset, emit_.index(view.elementBytes));
     else
-      pointerShift = emit_.arith("subi", emit_.arith("addi", bindingStart, byteOffset),
-                                 emit_.index(inType * view.elementBytes));
+      pointerShift = emit_.fold<arith::SubIOp>(emit_.fold<arith::AddIOp>(bindingStart, byteOffset),
+                                               emit_.index(inType * view.elementBytes));
     const mlir::Value base =
         displace(emit_, argument(binding), pointerShift, view.type.getElementType());
     onHost_.map(view.op->getResult(0), reinterpret(emit_, base, view.type, offset, sizes));
@@ -242,30 +237,29 @@ private:
     for (size_t i = 0; i < sizes.size(); ++i) {
       if (!type.isDynamicDim(i))
         continue;
-      const mlir::Value given =
-          emit_.value("memref.dim", {array, emit_.index(i)}, emit_.getIndexType());
+      const mlir::Value given = emit_.fold<memref::DimOp>(array, emit_.index(i));
       const std::string message =
           fmt::format("size {} of argument {} is not what the push constants say; give both with "
                       "--arg",
                       i, binding);
-      emit_.make("cf.assert", emit_.equal(given, sizes[i]), {},
-                 {{"msg", emit_.getStringAttr(message)}});
+      emit_.getContext()->loadDialect<mlir::cf::ControlFlowDialect>();
+      mlir::cf::AssertOp::create(emit_, emit_.equal(given, sizes[i]), message);
     }
   }
 
-  mlir::Operation *dispatch_;
+  func::FuncOp dispatch_;
   const Signature &signature_;
   bool wholeBindings_;
   Emitter emit_;
   size_t bindingCount_;
-  mlir::Operation *host_ = nullptr;
+  func::FuncOp host_;
   PushConstants suggested_;
   mlir::IRMapping onHost_;
 };
 
 } // namespace
 
-Result<HostFunction> makeHostFunction(mlir::Operation *dispatch, const Interface &interface,
+Result<HostFunction> makeHostFunction(func::FuncOp dispatch, const Interface &interface,
                                       std::vector<std::string> &warnings) {
   return HostBuilder(dispatch, interface).build(warnings);
 }

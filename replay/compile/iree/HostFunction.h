@@ -2,8 +2,7 @@
 
 #include "core/support/Result.h"
 #include "replay/bundle/Signature.h"
-
-#include <mlir/IR/Operation.h>
+#include "replay/compile/MlirOperations.h"
 
 #include <array>
 
@@ -20,7 +19,7 @@ struct Interface {
 using WorkgroupCounts = std::array<mlir::Value, 3>;
 
 struct HostFunction {
-  mlir::Operation *function = nullptr;
+  func::FuncOp function;
   /// The grid that the dispatch states, where it follows from the arguments.
   std::optional<WorkgroupCounts> counts;
 };
@@ -28,7 +27,7 @@ struct HostFunction {
 /// Makes a function with this interface beside `dispatch`. It computes the push constants and the
 /// subspans from its arguments, and `dispatch` then uses those values in place of IREE's
 /// operations, which leaves the module invalid until `dispatch` is erased.
-Result<HostFunction> makeHostFunction(mlir::Operation *dispatch, const Interface &interface,
+Result<HostFunction> makeHostFunction(func::FuncOp dispatch, const Interface &interface,
                                       std::vector<std::string> &warnings);
 
 } // namespace irscope::iree

@@ -1,9 +1,8 @@
 #include "replay/compile/iree/HostProgram.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/ProgramDispatches.h"
 #include "replay/compile/iree/PushConstants.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/syntax/Rewrite.h"
 
 #include <algorithm>
@@ -56,38 +55,36 @@ Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
   return parseRewritten(session, rewriter.module(text));
 }
 
-Result<void> inlineInitializers(MlirSession &session, mlir::ModuleOp module,
-                                mlir::Operation *entry) {
-  mlir::Operation *start = &entry->getRegion(0).front().front();
-  for (mlir::Operation &op : llvm::make_early_inc_range(module)) {
-    if (!op.hasAttr(initializerAttribute))
+Result<void> inlineInitializers(MlirSession &session, mlir::ModuleOp module, func::FuncOp entry) {
+  mlir::Operation *start = &entry.front().front();
+  for (func::FuncOp initializer : llvm::make_early_inc_range(module.getOps<func::FuncOp>())) {
+    if (!initializer->hasAttr(initializerAttribute))
       continue;
     // They branch on whether constants can be mapped, which in a replay they always can.
-    if (!op.getRegion(0).hasOneBlock())
-      TRY(session.run(&op, "canonicalize"));
-    if (!op.getRegion(0).hasOneBlock())
+    if (!initializer.getBody().hasOneBlock())
+      TRY(session.run(initializer, "canonicalize"));
+    if (!initializer.getBody().hasOneBlock())
       return fail(ErrorKind::Unsupported, "cannot replay `util.initializer` with branches");
-    inlineBlock(op.getRegion(0).front(), {}, start);
-    op.erase();
+    inlineBlock(initializer.front(), {}, start);
+    initializer.erase();
   }
   return {};
 }
 
 /// Buffer views and globals are followed within one function. MLIR's inliner would stop at the
 /// stand-ins.
-void inlineCalls(mlir::ModuleOp module, mlir::Operation *entry) {
+void inlineCalls(mlir::ModuleOp module, func::FuncOp entry) {
   for (int depth = 0; depth < maxCallDepth; ++depth) {
-    for (mlir::Operation *call : findAll(entry, "func.call")) {
-      mlir::Operation *callee =
-          module.lookupSymbol(call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getAttr());
-      if (callee != entry && callee->getRegion(0).hasOneBlock())
-        replace(call, inlineBlock(callee->getRegion(0).front(), call->getOperands(), call));
+    for (func::CallOp call : findAll<func::CallOp>(entry)) {
+      auto callee = module.lookupSymbol<func::FuncOp>(call.getCalleeAttr());
+      if (callee != entry && callee.getBody().hasOneBlock())
+        replace(call, inlineBlock(callee.getBody().front(), call->getOperands(), call));
     }
   }
 }
 
 /// A replay calls the entry once, so each load sees the store before it.
-Result<void> forwardGlobals(mlir::Operation *entry) {
+Result<void> forwardGlobals(func::FuncOp entry) {
   llvm::DenseMap<mlir::Attribute, mlir::Value> values;
   llvm::SmallVector<mlir::Operation *> accesses;
   entry->walk([&](mlir::Operation *op) {
@@ -97,7 +94,7 @@ Result<void> forwardGlobals(mlir::Operation *entry) {
   for (mlir::Operation *op : accesses) {
     const auto name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("name");
     if (nameOf(op) == storeOp) {
-      if (op->getBlock() != &entry->getRegion(0).front())
+      if (op->getBlock() != &entry.getBody().front())
         return fail(ErrorKind::Unsupported,
                     "cannot replay `util.global.store` within a loop or a branch");
       values[name] = op->getOperand(0);
@@ -115,10 +112,10 @@ Result<void> forwardGlobals(mlir::Operation *entry) {
 }
 
 /// Gives the entry the types of the tensors that it imports and exports.
-Result<void> replaceBufferViews(mlir::Operation *entry) {
-  mlir::Region &body = entry->getRegion(0);
-  llvm::SmallVector<mlir::Operation *> crossings = findAll(entry, exportOp);
-  crossings.append(findAll(entry, importOp));
+Result<void> replaceBufferViews(func::FuncOp entry) {
+  mlir::Region &body = entry.getBody();
+  llvm::SmallVector<mlir::Operation *> crossings = findStandIns(entry, exportOp);
+  crossings.append(findStandIns(entry, importOp));
   for (mlir::Operation *op : crossings) {
     if (op->getNumOperands() != 1 || op->getNumResults() != 1)
       continue;
@@ -132,30 +129,27 @@ Result<void> replaceBufferViews(mlir::Operation *entry) {
                   "tensor of its type");
     replace(op, source);
   }
-  for (mlir::Operation *op : findAll(entry, dimOp)) {
+  for (mlir::Operation *op : findStandIns(entry, dimOp)) {
     Emitter emit(op);
     const mlir::Value number = emit.index(static_cast<int64_t>(numberOf(op)));
-    replace(
-        op,
-        emit.make("tensor.dim", {op->getOperand(0), number}, emit.getIndexType())->getResults());
+    replace(op, tensor::DimOp::create(emit, op->getOperand(0), number).getResult());
   }
-  const auto returns = findAll(entry, "func.return");
+  const auto returns = findAll<func::ReturnOp>(entry);
   if (!returns.empty())
-    entry->setAttr("function_type", mlir::TypeAttr::get(mlir::FunctionType::get(
-                                        entry->getContext(), body.getArgumentTypes(),
-                                        returns.front()->getOperandTypes())));
+    entry.setFunctionType(mlir::FunctionType::get(entry->getContext(), body.getArgumentTypes(),
+                                                  returns.front()->getOperandTypes()));
   return {};
 }
 
 /// Inlined functions still hold stand-ins, and would count as callers of their own callees.
-void eraseUncalled(mlir::ModuleOp module, mlir::Operation *entry) {
+void eraseUncalled(mlir::ModuleOp module, func::FuncOp entry) {
   for (bool erased = true; std::exchange(erased, false);) {
     llvm::DenseSet<mlir::Attribute> called;
-    for (mlir::Operation *call : findAll(module, "func.call"))
-      called.insert(call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getAttr());
-    for (mlir::Operation &op : llvm::make_early_inc_range(module)) {
-      if (&op != entry && nameOf(&op) == "func.func" && !called.contains(op.getAttr("sym_name"))) {
-        op.erase();
+    for (func::CallOp call : findAll<func::CallOp>(module))
+      called.insert(call.getCalleeAttr().getAttr());
+    for (func::FuncOp function : llvm::make_early_inc_range(module.getOps<func::FuncOp>())) {
+      if (function != entry && !called.contains(function.getSymNameAttr())) {
+        function.erase();
         erased = true;
       }
     }
@@ -186,12 +180,12 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
                                      std::string_view architecture, Remarks &remarks) {
   MlirSession session;
   Module module = TRY(parseProgram(session, stage, entry, remarks.caveats));
-  mlir::Operation *function = module->lookupSymbol(entry);
-  if (!function || nameOf(function) != "func.func")
+  func::FuncOp function = module->lookupSymbol<func::FuncOp>(entry);
+  if (!function)
     return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
   TRY(inlineInitializers(session, *module, function));
   inlineCalls(*module, function);
-  for (mlir::Operation *op : findAll(*module, assumeOp))
+  for (mlir::Operation *op : findStandIns(*module, assumeOp))
     replace(op, op->getOperands());
   TRY(forwardGlobals(function));
   TRY(replaceBufferViews(function));

@@ -2,6 +2,7 @@
 
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Uniformity.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -24,11 +25,11 @@ public:
 
   bool isLocal(mlir::Value root) const {
     mlir::Operation *op = root.getDefiningOp();
-    if (!op || isUnknown(root) || nameOf(op) == "memref.get_global")
+    if (!op || isUnknown(root) || isa<memref::GetGlobalOp>(op))
       return false;
     // IREE hoists the scratch memory of its workgroups to the top of the function.
     return isInWorkgroupMemory(root) || op->getBlock() != &body_ ||
-           (hasGrid_ && nameOf(op) == "memref.alloca");
+           (hasGrid_ && isa<memref::AllocaOp>(op));
   }
 
   /// The first operation within `op` whose effect outlives its launch, and the buffer, if any.
@@ -95,8 +96,7 @@ private:
     }
     if (isGrid(op) || locality_.findLastingEffect(op).first)
       lasting_.insert(op);
-    const bool isLocalBuffer = nameOf(op).starts_with("memref.alloc") && op->getNumResults() == 1 &&
-                               locality_.isLocal(op->getResult(0));
+    const bool isLocalBuffer = isAllocation(op) && locality_.isLocal(bufferOf(op));
     if (isLocalBuffer || contains(op, knowsThreads) ||
         llvm::any_of(needed,
                      [&](mlir::Operation *source) { return needsDevice_.contains(source); }))
@@ -145,8 +145,7 @@ private:
     llvm::SetVector<mlir::Operation *> chosen(effects.begin(), effects.end());
     for (size_t i = 0; i < chosen.size(); ++i) {
       for (mlir::Operation *source : dependences_[chosen[i]]) {
-        const bool isHostBuffer =
-            nameOf(source).starts_with("memref.alloc") && !needsDevice_.contains(source);
+        const bool isHostBuffer = isAllocation(source) && !needsDevice_.contains(source);
         const bool isEarlierEffect =
             source->isBeforeInBlock(start) && !mlir::isMemoryEffectFree(source);
         if (isHostBuffer || (isEarlierEffect && !needsDevice_.contains(source)))
@@ -160,7 +159,7 @@ private:
     PlannedLaunch &launch = plan_.launches.emplace_back();
     bool touchedMemory = false;
     for (mlir::Operation &op : llvm::make_range(body_.begin(), ++effects.back()->getIterator())) {
-      if (chosen.contains(&op) || (touchedMemory && nameOf(&op) == "gpu.barrier")) {
+      if (chosen.contains(&op) || (touchedMemory && isa<gpu::BarrierOp>(&op))) {
         launch.operations.push_back(&op);
         touchedMemory |= !mlir::isMemoryEffectFree(&op);
       }

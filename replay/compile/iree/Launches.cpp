@@ -3,6 +3,7 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
 
@@ -12,11 +13,6 @@ namespace irscope::iree {
 namespace {
 
 constexpr std::array<int64_t, 3> maxGrid{INT32_MAX, 65535, 65535};
-/// The operands of a launch are the grid, the block and the bytes of shared memory.
-constexpr unsigned firstBlockOperand = 3;
-constexpr unsigned sharedBytesOperand = 6;
-/// Its body takes the ids and the sizes of the block and the thread.
-constexpr size_t launchArguments = 12;
 
 /// The dimensions that go to one axis of the grid. The last axis takes all that are left.
 llvm::SmallVector<LoopDimension> alongAxis(llvm::ArrayRef<LoopDimension> dimensions, size_t axis) {
@@ -28,27 +24,29 @@ llvm::SmallVector<LoopDimension> alongAxis(llvm::ArrayRef<LoopDimension> dimensi
 /// Workgroups loop over the iterations past CUDA's limits, and a grid cannot be empty.
 mlir::Value gridSize(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions, size_t axis) {
   const mlir::Value count = countIterations(emit, alongAxis(dimensions, axis));
-  return emit.arith("minsi", emit.arith("maxsi", count, emit.index(1)), emit.index(maxGrid[axis]));
+  return emit.fold<arith::MinSIOp>(emit.fold<arith::MaxSIOp>(count, emit.index(1)),
+                                   emit.index(maxGrid[axis]));
 }
 
 class LaunchBuilder {
 public:
-  LaunchBuilder(MlirSession &session, mlir::Operation *host, const Declarations &declarations,
+  LaunchBuilder(MlirSession &session, func::FuncOp host, const Declarations &declarations,
                 Caveats &caveats)
       : session_(session), declarations_(declarations), caveats_(caveats),
-        host_(host->getRegion(0).front().getTerminator()) {}
+        host_(host.front().getTerminator()) {}
 
   /// Runs all of `dispatch` in each workgroup of one launch.
-  Result<void> launchWhole(mlir::Operation *dispatch, std::optional<WorkgroupCounts> counts) {
+  Result<void> launchWhole(func::FuncOp dispatch, std::optional<WorkgroupCounts> counts) {
     if (!counts)
       counts.emplace().fill(host_.index(1));
-    mlir::Operation *launch = createLaunch({counts->begin(), counts->end()});
-    mlir::Region &body = launch->getRegion(0);
-    mlir::Region &code = dispatch->getRegion(0);
+    gpu::LaunchOp launch = createLaunch(*counts);
+    mlir::Region &body = launch.getBody();
+    mlir::Region &code = dispatch.getBody();
     body.front().getOperations().splice(body.front().end(), code.front().getOperations());
     body.getBlocks().splice(body.end(), code.getBlocks(), std::next(code.begin()), code.end());
-    for (mlir::Operation *exit : findAll(launch, "func.return")) {
-      Emitter(exit).make("gpu.terminator");
+    for (const func::ReturnOp exit : findAll<func::ReturnOp>(launch)) {
+      Emitter emit(exit);
+      gpu::TerminatorOp::create(emit);
       exit->erase();
     }
     return finish(launch);
@@ -69,13 +67,10 @@ public:
   }
 
 private:
-  mlir::Operation *createLaunch(llvm::SmallVector<mlir::Value> operands) {
-    operands.append(3, host_.index(1));
-    operands.push_back(host_.integer(0, host_.getI32Type()));
-    const llvm::SmallVector<mlir::Type> arguments(launchArguments, host_.getIndexType());
-    return host_.make("gpu.launch", operands, {},
-                      {host_.segments({0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1})},
-                      {mlir::TypeRange(arguments)});
+  /// finish() sets its block and its shared memory.
+  gpu::LaunchOp createLaunch(const WorkgroupCounts &grid) {
+    const mlir::Value one = host_.index(1);
+    return gpu::LaunchOp::create(host_, grid[0], grid[1], grid[2], one, one, one, host_.i32(0));
   }
 
   Result<void> launchPart(const PlannedLaunch &part) {
@@ -83,16 +78,13 @@ private:
     const bool hasGrid = mappingOf(last) == Mapping::Workgroups;
     llvm::SmallVector<LoopDimension> dimensions;
     if (hasGrid)
-      dimensions =
-          dimensionsOf(host_, last, llvm::map_to_vector(last->getOperands(), [&](auto bound) {
-                         return onHost_.lookupOrDefault(bound);
-                       }));
-    mlir::Operation *launch =
+      dimensions = dimensionsOf(host_, last, onHost_);
+    gpu::LaunchOp launch =
         createLaunch({gridSize(host_, dimensions, 0), gridSize(host_, dimensions, 1),
                       gridSize(host_, dimensions, 2)});
 
     Emitter emit(launch);
-    emit.enter(launch, "gpu.terminator");
+    emit.enterLaunch(launch);
     mlir::IRMapping inLaunch = onHost_;
     for (mlir::Operation *op : part.operations)
       last = emit.clone(*op, inLaunch);
@@ -107,23 +99,24 @@ private:
       return isScratch(op) || llvm::any_of(op->getOperands(), isInWorkgroupMemory);
     });
     Emitter emit(forall);
-    const auto dimensions = dimensionsOf(emit, forall, forall->getOperands());
+    const auto dimensions = dimensionsOf(emit, forall);
     for (size_t axis = maxGrid.size(); axis-- > 0;)
-      dealOut(emit, alongAxis(dimensions, axis), emit.gpuQuery("gpu.block_id", axis),
+      dealOut(emit, alongAxis(dimensions, axis), emit.gpuQuery<gpu::BlockIdOp>(axis),
               gridSize(emit, dimensions, axis));
     // A workgroup that takes several iterations uses the same memory for each.
     if (sharesMemory && emit.getInsertionBlock() != outside)
-      emit.make("gpu.barrier");
+      gpu::BarrierOp::create(emit);
     moveBody(emit, forall);
   }
 
-  Result<void> finish(mlir::Operation *launch) {
+  Result<void> finish(gpu::LaunchOp launch) {
     const int64_t sharedBytes = TRY(placeAllocations(launch));
     const Dim3 block = TRY(distributeOverThreads(session_, launch, declarations_, caveats_));
     Emitter emit(launch);
-    for (unsigned axis = 0; axis < block.size(); ++axis)
-      launch->setOperand(firstBlockOperand + axis, emit.index(block[axis]));
-    launch->setOperand(sharedBytesOperand, emit.integer(sharedBytes, emit.getI32Type()));
+    launch.getBlockSizeXMutable().assign(emit.index(block[0]));
+    launch.getBlockSizeYMutable().assign(emit.index(block[1]));
+    launch.getBlockSizeZMutable().assign(emit.index(block[2]));
+    launch.getDynamicSharedMemorySizeMutable().assign(emit.i32(sharedBytes));
     return {};
   }
 
@@ -135,9 +128,9 @@ private:
 };
 
 /// Whether `dispatch` has a workgroup forall. Fails for one that cannot become a grid.
-Result<bool> findGrid(mlir::Operation *dispatch) {
+Result<bool> findGrid(func::FuncOp dispatch) {
   bool found = false;
-  for (mlir::Operation *forall : findAll(dispatch, "scf.forall")) {
+  for (mlir::Operation *forall : findAll<scf::ForallOp>(dispatch)) {
     if (mappingOf(forall) != Mapping::Workgroups)
       continue;
     if (forall->getParentOp() != dispatch)
@@ -145,8 +138,7 @@ Result<bool> findGrid(mlir::Operation *dispatch) {
                   "cannot replay a workgroup `scf.forall` inside `{}`: only one directly in the "
                   "dispatch becomes a grid",
                   nameOf(forall->getParentOp()));
-    if (!isParallelLoop(forall) || !dispatch->getRegion(0).hasOneBlock() ||
-        usesWorkgroupIds(dispatch))
+    if (!isParallelLoop(forall) || !dispatch.getBody().hasOneBlock() || usesWorkgroupIds(dispatch))
       return fail(ErrorKind::Unsupported,
                   "cannot replay a workgroup `scf.forall` that has results, or that stands beside "
                   "branches or `hal.interface.workgroup.id`");
@@ -157,23 +149,22 @@ Result<bool> findGrid(mlir::Operation *dispatch) {
 
 } // namespace
 
-bool usesWorkgroupIds(mlir::Operation *dispatch) {
+bool usesWorkgroupIds(func::FuncOp dispatch) {
   return contains(dispatch, [](mlir::Operation *op) {
-    return (nameOf(op) == "gpu.block_id" || nameOf(op) == "gpu.grid_dim") && !op->use_empty();
+    return isa<gpu::BlockIdOp, gpu::GridDimOp>(op) && !op->use_empty();
   });
 }
 
-Result<void> buildLaunches(MlirSession &session, mlir::Operation *dispatch,
-                           const HostFunction &host, const Declarations &declarations,
-                           Caveats &caveats) {
+Result<void> buildLaunches(MlirSession &session, func::FuncOp dispatch, const HostFunction &host,
+                           const Declarations &declarations, Caveats &caveats) {
   const bool hasGrid = TRY(findGrid(dispatch));
-  mlir::Block &body = dispatch->getRegion(0).front();
-  for (mlir::Operation *copy : findAll(dispatch, "memref.copy"))
+  mlir::Block &body = dispatch.getBody().front();
+  for (const memref::CopyOp copy : findAll<memref::CopyOp>(dispatch))
     lowerCopy(copy);
 
   LaunchBuilder builder(session, host.function, declarations, caveats);
   if (!hasGrid &&
-      (host.counts || !dispatch->getRegion(0).hasOneBlock() || contains(dispatch, knowsThreads)))
+      (host.counts || !dispatch.getBody().hasOneBlock() || contains(dispatch, knowsThreads)))
     TRY(builder.launchWhole(dispatch, host.counts));
   else
     TRY(builder.follow(TRY(planLaunches(body)), body));

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/Memory.h"
 
-#include "replay/compile/Emitter.h"
+#include "replay/compile/iree/StandInOperations.h"
 
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -27,7 +27,7 @@ bool holdsItsEffects(mlir::Operation *op) {
 
 /// The most bytes that an allocation can need.
 Result<uint64_t> boundBytes(mlir::Operation *allocation) {
-  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const mlir::MemRefType type = bufferOf(allocation).getType();
   const auto elementBytes = bytesOf(type.getElementType());
   if (!elementBytes || !type.getLayout().isIdentity())
     return fail(ErrorKind::Unsupported, "cannot replay `{}` of {}: it is not dense whole bytes",
@@ -49,33 +49,34 @@ Result<uint64_t> boundBytes(mlir::Operation *allocation) {
 /// Replaces `allocation` with a view of `bytes`.
 void placeIn(Emitter &emit, mlir::Operation *allocation, mlir::Value bytes,
              mlir::Value byteOffset) {
-  llvm::SmallVector<mlir::Value> operands{bytes, byteOffset};
-  llvm::append_range(operands, allocation->getOperands());
-  replace(allocation,
-          emit.make("memref.view", operands, allocation->getResultTypes())->getResults());
+  replace(allocation, memref::ViewOp::create(emit, bufferOf(allocation).getType(), bytes,
+                                             byteOffset, allocation->getOperands())
+                          .getResult());
 }
 
 void placeInSharedMemory(mlir::Operation *allocation, uint64_t byteOffset) {
   Emitter emit(allocation);
-  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const mlir::MemRefType type = bufferOf(allocation).getType();
   const auto bytes = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, emit.getI8Type(),
                                            mlir::AffineMap(), type.getMemorySpace());
-  placeIn(emit, allocation, emit.value("gpu.dynamic_shared_memory", {}, bytes),
+  placeIn(emit, allocation, gpu::DynamicSharedMemoryOp::create(emit, bytes),
           emit.index(static_cast<int64_t>(byteOffset)));
 }
 
 /// Gives each workgroup of `launch` its own part of a new buffer.
-Result<void> placeInScratchMemory(mlir::Operation *allocation, mlir::Operation *launch) {
+Result<void> placeInScratchMemory(mlir::Operation *allocation, gpu::LaunchOp launch) {
   const auto stride = static_cast<int64_t>(llvm::alignTo(
       std::min(TRY(boundBytes(allocation)), maxScratchBytes + 1), sharedAlignmentBytes));
   Emitter host(launch);
   Emitter emit(allocation);
   mlir::Value size = host.index(stride);
   mlir::Value workgroup = emit.index(0);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    size = host.arith("muli", size, launch->getOperand(axis));
-    workgroup = emit.arith("addi", emit.arith("muli", workgroup, launch->getOperand(axis)),
-                           emit.gpuQuery("gpu.block_id", axis));
+  const std::array<mlir::Value, 3> grid{launch.getGridSizeX(), launch.getGridSizeY(),
+                                        launch.getGridSizeZ()};
+  for (const auto [axis, count] : llvm::enumerate(grid)) {
+    size = host.fold<arith::MulIOp>(size, count);
+    workgroup = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(workgroup, count),
+                                         emit.gpuQuery<gpu::BlockIdOp>(axis));
   }
   if (static_cast<uint64_t>(constantOf(size).value_or(stride)) > maxScratchBytes)
     return fail(ErrorKind::Unsupported,
@@ -83,19 +84,17 @@ Result<void> placeInScratchMemory(mlir::Operation *allocation, mlir::Operation *
                 "temporary; try a stage after it has been tiled further",
                 maxScratchBytes >> 30);
   const auto type = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, host.getI8Type());
-  const mlir::Value bytes =
-      host.make("memref.alloc", size, type, {host.segments({1, 0})})->getResult(0);
-  placeIn(emit, allocation, bytes, emit.arith("muli", workgroup, emit.index(stride)));
+  const mlir::Value bytes = memref::AllocOp::create(host, type, size);
+  placeIn(emit, allocation, bytes, emit.fold<arith::MulIOp>(workgroup, emit.index(stride)));
   return {};
 }
 
 /// Each allocation has one place, so an iteration must not hand its own to the next.
-Result<void> refuseCarriedAllocations(mlir::Operation *launch) {
-  for (mlir::Operation *yield : findAll(launch, "scf.yield")) {
+Result<void> refuseCarriedAllocations(gpu::LaunchOp launch) {
+  for (mlir::Operation *yield : findAll<scf::YieldOp>(launch)) {
     mlir::Operation *loop = yield->getParentOp();
     for (const mlir::Value root : buffersUsedBy(yield)) {
-      if (nameOf(loop) != "scf.if" && root.getDefiningOp() &&
-          loop->isAncestor(root.getDefiningOp()))
+      if (!isa<scf::IfOp>(loop) && root.getDefiningOp() && loop->isAncestor(root.getDefiningOp()))
         return fail(ErrorKind::Unsupported,
                     "cannot replay `{}`: it carries a new buffer from one iteration to the next",
                     nameOf(loop));
@@ -105,22 +104,20 @@ Result<void> refuseCarriedAllocations(mlir::Operation *launch) {
 }
 
 /// At the top of the kernel, since an alloca in a loop would grow the stack.
-Result<void> placeOnStack(mlir::Operation *allocation, mlir::Block &entry) {
+Result<void> placeOnStack(mlir::Operation *allocation, mlir::Block &start) {
   Emitter emit(allocation);
-  const auto type = llvm::cast<mlir::MemRefType>(allocation->getResult(0).getType());
+  const mlir::MemRefType type = bufferOf(allocation).getType();
   const mlir::MemRefType reserved =
       allocation->getNumOperands() == 0
           ? type
           : mlir::MemRefType::get({static_cast<int64_t>(TRY(boundBytes(allocation)))},
                                   emit.getI8Type());
-  mlir::Operation *placed =
-      emit.make("memref.alloca", {}, reserved,
-                {emit.segments({0, 0}), {"alignment", emit.getI64IntegerAttr(16)}});
-  placed->moveBefore(&entry, entry.begin());
+  auto placed = memref::AllocaOp::create(emit, reserved, emit.getI64IntegerAttr(16));
+  placed->moveBefore(&start, start.begin());
   if (reserved == type)
     replace(allocation, placed->getResults());
   else
-    placeIn(emit, allocation, placed->getResult(0), emit.index(0));
+    placeIn(emit, allocation, placed, emit.index(0));
   return {};
 }
 
@@ -159,21 +156,18 @@ bool isUnknown(mlir::Value root) {
   if (mlir::Operation *op = root.getDefiningOp())
     return op->getNumRegions() != 0 || llvm::any_of(op->getOperands(), isBuffer);
   mlir::Block *block = root.getParentBlock();
-  return !block->isEntryBlock() || nameOf(block->getParentOp()) != "func.func";
+  return !block->isEntryBlock() || !isa<func::FuncOp>(block->getParentOp());
 }
 
 bool isPrivate(mlir::Value root) {
   mlir::Operation *op = root.getDefiningOp();
   // An alloca that stays on the host is one buffer for all threads.
-  return op && nameOf(op) == "memref.alloca" && nameOf(op->getParentOp()) == "gpu.launch";
+  return op && isa<memref::AllocaOp>(op) && isa<gpu::LaunchOp>(op->getParentOp());
 }
 
 bool isInWorkgroupMemory(mlir::Value buffer) {
   const auto type = llvm::dyn_cast<mlir::MemRefType>(buffer.getType());
-  if (!type || !type.getMemorySpace())
-    return false;
-  const std::string space = mlir::debugString(type.getMemorySpace());
-  return space == "#gpu.address_space<workgroup>" || space == "3 : i64";
+  return type && isWorkgroupMemory(type);
 }
 
 llvm::SmallVector<mlir::Value> buffersUsedBy(mlir::Operation *op) {
@@ -206,7 +200,7 @@ llvm::SmallVector<mlir::Value> buffersWrittenWithin(mlir::Operation *op) {
 }
 
 bool hasOtherEffect(mlir::Operation *op) {
-  return op->getNumResults() == 0 && op->getNumRegions() == 0 && nameOf(op) != "gpu.barrier" &&
+  return op->getNumResults() == 0 && op->getNumRegions() == 0 && !isa<gpu::BarrierOp>(op) &&
          !op->hasTrait<mlir::OpTrait::IsTerminator>() && buffersUsedBy(op).empty() &&
          !mlir::isMemoryEffectFree(op);
 }
@@ -219,16 +213,15 @@ bool isScratch(mlir::Operation *op) {
   return op->hasAttr(scratchAttribute);
 }
 
-Result<int64_t> placeAllocations(mlir::Operation *launch) {
+Result<int64_t> placeAllocations(gpu::LaunchOp launch) {
   TRY(refuseCarriedAllocations(launch));
-  llvm::SmallVector<mlir::Operation *> allocations = findAll(launch, "memref.alloc");
-  allocations.append(findAll(launch, "memref.alloca"));
+  const llvm::SmallVector<mlir::Operation *> allocations = findAllocations(launch);
   uint64_t sharedBytes = 0;
   // A size may be that of an earlier allocation, whose bound is lost once that is a view.
   for (mlir::Operation *allocation : llvm::reverse(allocations)) {
-    if (!isInWorkgroupMemory(allocation->getResult(0))) {
+    if (!isInWorkgroupMemory(bufferOf(allocation))) {
       TRY(isScratch(allocation) ? placeInScratchMemory(allocation, launch)
-                                : placeOnStack(allocation, launch->getRegion(0).front()));
+                                : placeOnStack(allocation, launch.getBody().front()));
       continue;
     }
     const uint64_t byteOffset = llvm::alignTo(sharedBytes, sharedAlignmentBytes);

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/support/Result.h"
-
-#include <mlir/IR/Operation.h>
+#include "replay/compile/MlirOperations.h"
 
 #include <optional>
 
@@ -36,6 +35,6 @@ bool isScratch(mlir::Operation *op);
 
 /// Replaces the allocations in `launch` with what a kernel has: parts of its dynamic shared memory
 /// or of a buffer that the host allocates, and static allocas. Gives the bytes of shared memory.
-Result<int64_t> placeAllocations(mlir::Operation *launch);
+Result<int64_t> placeAllocations(gpu::LaunchOp launch);
 
 } // namespace irscope::iree

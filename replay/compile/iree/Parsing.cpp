@@ -1,9 +1,8 @@
 #include "replay/compile/iree/Parsing.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PushConstants.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/iree/StandInOperations.h"
 
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -20,18 +19,18 @@ bool isOpaque(mlir::Attribute attribute) {
 /// Bufferization leaves a buffer as the result of the loops and branches that fill it, which hides
 /// what it is a view of.
 void bypassUnchangedBuffers(mlir::Operation *op) {
-  const auto yielded = [&](unsigned region, unsigned number) {
-    return op->getRegion(region).front().getTerminator()->getOperand(number);
-  };
   for (mlir::OpResult result : op->getResults()) {
     const unsigned number = result.getResultNumber();
     if (!llvm::isa<mlir::MemRefType>(result.getType()))
       continue;
-    if (nameOf(op) == "scf.if" && yielded(0, number) == yielded(1, number))
-      result.replaceAllUsesWith(yielded(0, number));
-    if (nameOf(op) == "scf.for" && yielded(0, number) == op->getRegion(0).getArgument(number + 1)) {
-      const mlir::Value initial = op->getOperands().take_back(op->getNumResults())[number];
-      op->getRegion(0).getArgument(number + 1).replaceAllUsesWith(initial);
+    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      const mlir::Value yielded = branch.thenYield().getResults()[number];
+      if (yielded == branch.elseYield().getResults()[number])
+        result.replaceAllUsesWith(yielded);
+    } else if (auto loop = dyn_cast<scf::ForOp>(op);
+               loop && loop.getYieldedValues()[number] == loop.getRegionIterArg(number)) {
+      const mlir::Value initial = loop.getInitArgs()[number];
+      loop.getRegionIterArg(number).replaceAllUsesWith(initial);
       result.replaceAllUsesWith(initial);
     }
   }
@@ -58,53 +57,50 @@ bool isSameBinding(mlir::Value a, mlir::Value b) {
 void eraseNeedlessSnapshots(mlir::Operation *root) {
   llvm::SetVector<mlir::Value> written;
   root->walk([&](mlir::Operation *op) {
-    if (nameOf(op) == "bufferization.materialize_in_destination")
-      written.insert(sourceOf(op->getOperand(1)));
-    else if (!nameOf(op).starts_with("bufferization."))
+    if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op))
+      written.insert(sourceOf(store.getDest()));
+    else if (!isInDialect(op, "bufferization"))
       written.insert_range(llvm::map_range(buffersWrittenBy(op), sourceOf));
   });
-  for (mlir::Operation *op : findAll(root, "bufferization.alloc_tensor")) {
+  for (bufferization::AllocTensorOp op : findAll<bufferization::AllocTensorOp>(root)) {
     if (op->removeAttr(snapshotAttribute) && llvm::none_of(written, [&](mlir::Value buffer) {
-          return isSameBinding(buffer, sourceOf(op->getOperand(0)));
+          return isSameBinding(buffer, sourceOf(op.getCopy()));
         }))
-      replace(op, op->getOperands());
+      replace(op, op.getCopy());
   }
 }
 
 /// Whether `tensor` is an `scf.forall`'s shared output or a part of one, with no other reader.
 bool isSharedOutput(mlir::Value tensor) {
   if (llvm::count_if(tensor.getUses(), [](mlir::OpOperand &use) {
-        const std::string_view user = nameOf(use.getOwner());
-        return user != "tensor.dim" &&
-               (user != "tensor.parallel_insert_slice" || use.getOperandNumber() == 0);
+        auto insertion = dyn_cast<tensor::ParallelInsertSliceOp>(use.getOwner());
+        return insertion ? &use == &insertion.getSourceMutable()
+                         : !isa<tensor::DimOp>(use.getOwner());
       }) > 1)
     return false;
-  if (mlir::Operation *op = tensor.getDefiningOp())
-    return nameOf(op) == "tensor.extract_slice" && isSharedOutput(op->getOperand(0));
-  const auto argument = llvm::cast<mlir::BlockArgument>(tensor);
-  mlir::Operation *loop = argument.getOwner()->getParentOp();
-  if (nameOf(loop) != "scf.for")
-    return nameOf(loop) == "scf.forall";
-  return isSharedOutput(
-      loop->getOperands().take_back(loop->getNumResults())[argument.getArgNumber() - 1]);
+  const auto argument = dyn_cast<mlir::BlockArgument>(tensor);
+  if (!argument) {
+    auto slice = tensor.getDefiningOp<tensor::ExtractSliceOp>();
+    return slice && isSharedOutput(slice.getSource());
+  }
+  mlir::Operation *parent = argument.getOwner()->getParentOp();
+  if (auto loop = dyn_cast<scf::ForOp>(parent))
+    return isSharedOutput(loop.getTiedLoopInit(argument)->get());
+  return isa<scf::ForallOp>(parent);
 }
 
 /// With a copy for each thread or workgroup, the last to hand its own back would undo the others.
 Result<void> writeSharedOutputsInPlace(mlir::Operation *root) {
-  for (mlir::Operation *op : findAll(root, "bufferization.alloc_tensor")) {
+  for (bufferization::AllocTensorOp op : findAll<bufferization::AllocTensorOp>(root)) {
     if (!op->removeAttr(sharedOutputAttribute))
       continue;
-    if (isSharedOutput(op->getOperand(0))) {
-      replace(op, op->getOperands());
+    if (isSharedOutput(op.getCopy())) {
+      replace(op, op.getCopy());
       continue;
     }
-    mlir::Operation *function = op;
-    bool isDistributed = false;
-    for (; function != root && nameOf(function) != "func.func"; function = function->getParentOp())
-      isDistributed |= nameOf(function) == "scf.forall";
-    if (isDistributed || contains(function, [](mlir::Operation *inner) {
-          return nameOf(inner) == "gpu.block_id" || nameOf(inner) == "gpu.thread_id";
-        }))
+    const auto function = op->getParentOfType<func::FuncOp>();
+    if (op->getParentOfType<scf::ForallOp>() ||
+        contains<gpu::BlockIdOp, gpu::ThreadIdOp>(function ? function : root))
       return fail(
           ErrorKind::Unsupported,
           "cannot replay `iree_linalg_ext.scatter` or `map_store`: each workgroup or thread "
@@ -115,19 +111,18 @@ Result<void> writeSharedOutputsInPlace(mlir::Operation *root) {
 }
 
 /// A part of a buffer that has the shape of the whole is the whole.
-bool copiesOntoItself(mlir::Operation *copy) {
+bool copiesOntoItself(memref::CopyOp copy) {
   const auto uncast = [](mlir::Value buffer) {
-    while (buffer.getDefiningOp() && nameOf(buffer.getDefiningOp()) == "memref.cast")
-      buffer = buffer.getDefiningOp()->getOperand(0);
+    while (auto conversion = buffer.getDefiningOp<memref::CastOp>())
+      buffer = conversion.getSource();
     return buffer;
   };
-  const mlir::Value source = uncast(copy->getOperand(0));
-  const mlir::Value target = uncast(copy->getOperand(1));
-  mlir::Operation *view = target.getDefiningOp();
+  const mlir::Value source = uncast(copy.getSource());
+  const mlir::Value target = uncast(copy.getTarget());
+  auto view = target.getDefiningOp<memref::SubViewOp>();
   return source == target ||
-         (view && nameOf(view) == "memref.subview" && uncast(view->getOperand(0)) == source &&
-          llvm::all_of(view->getAttrOfType<mlir::DenseI64ArrayAttr>("static_offsets").asArrayRef(),
-                       [](int64_t offset) { return offset == 0; }));
+         (view && uncast(view.getSource()) == source &&
+          llvm::all_of(view.getStaticOffsets(), [](int64_t offset) { return offset == 0; }));
 }
 
 /// MLIR adds a number to the name of a resource that an earlier parse has met, but the values made
@@ -157,11 +152,11 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
   session.context().allowUnregisteredDialects();
   Module module = TRY(session.parse(text));
   restoreResourceNames(*module, text);
-  for (mlir::Operation *op : findAll(*module, sameOp))
+  for (mlir::Operation *op : findStandIns(*module, sameOp))
     replace(op, op->getOperands());
-  for (mlir::Operation *op : findAll(*module, "scf.execute_region")) {
-    if (op->hasAttr(scopeAttribute) && op->getRegion(0).hasOneBlock())
-      replace(op, inlineBlock(op->getRegion(0).front(), {}, op));
+  for (scf::ExecuteRegionOp scope : findAll<scf::ExecuteRegionOp>(*module)) {
+    if (scope->hasAttr(scopeAttribute) && scope.getRegion().hasOneBlock())
+      replace(scope, inlineBlock(scope.getRegion().front(), {}, scope));
   }
   eraseHints(*module);
   eraseNeedlessSnapshots(*module);
@@ -176,12 +171,12 @@ void eraseHints(mlir::Operation *root) {
         op->removeDiscardableAttr(attribute.getName());
     }
     bypassUnchangedBuffers(op);
-    if (nameOf(op) == "memref.assume_alignment")
-      replace(op, op->getOperands());
+    if (auto assumption = dyn_cast<memref::AssumeAlignmentOp>(op))
+      replace(op, assumption.getMemref());
   });
   root->walk([](mlir::Operation *op) {
-    const std::string_view name = nameOf(op);
-    if (name == "memref.dealloc" || (name == "memref.copy" && copiesOntoItself(op)))
+    const auto copy = dyn_cast<memref::CopyOp>(op);
+    if (isa<memref::DeallocOp>(op) || (copy && copiesOntoItself(copy)))
       op->erase();
   });
 }

@@ -1,9 +1,8 @@
 #include "replay/compile/iree/ProgramDispatches.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/DispatchModule.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/iree/StandInOperations.h"
 
 #include <mlir/IR/SymbolTable.h>
 
@@ -43,35 +42,34 @@ void adopt(mlir::ModuleOp module, mlir::ModuleOp translated, const std::string &
     module->setAttr(attribute.getName(), attribute.getValue());
 }
 
-Result<void> call(mlir::Operation *op, mlir::Operation *callee, Operands operands) {
+Result<void> call(mlir::Operation *op, func::FuncOp callee, Operands operands) {
   Emitter emit(op);
   llvm::SmallVector<mlir::Value> arguments;
-  for (const mlir::Type type : callee->getRegion(0).getArgumentTypes()) {
+  for (const mlir::Type type : callee.getArgumentTypes()) {
     const bool isBuffer = llvm::isa<mlir::MemRefType>(type);
     std::deque<mlir::Value> &values = isBuffer ? operands.buffers : operands.scalars;
     if (values.empty())
       break;
-    arguments.push_back(isBuffer ? emit.value("memref.cast", values.front(), type)
+    arguments.push_back(isBuffer ? emit.fold<memref::CastOp>(type, values.front())
                                  : values.front());
     values.pop_front();
   }
-  const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(callee);
-  if (arguments.size() != callee->getRegion(0).getNumArguments() || !operands.buffers.empty() ||
+  const mlir::StringAttr name = callee.getSymNameAttr();
+  if (arguments.size() != callee.getNumArguments() || !operands.buffers.empty() ||
       !operands.scalars.empty())
     return fail(ErrorKind::Unsupported, "the dispatch @{} does not take what it is given",
                 name.str());
-  emit.make("func.call", arguments, {}, {{"callee", mlir::FlatSymbolRefAttr::get(name)}});
+  func::CallOp::create(emit, name, mlir::TypeRange(), arguments);
   op->erase();
   return {};
 }
 
 } // namespace
 
-Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
-                            mlir::Operation *program, std::string_view architecture,
-                            Remarks &remarks) {
+Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func::FuncOp program,
+                            std::string_view architecture, Remarks &remarks) {
   auto module = llvm::cast<mlir::ModuleOp>(program->getParentOp());
-  for (mlir::Operation *op : findAll(program, dispatchOp)) {
+  for (mlir::Operation *op : findStandIns(program, dispatchOp)) {
     const std::string name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getValue().str();
     Operands operands(op);
     if (const std::optional<Dispatch> dispatch = findDispatch(stage, name)) {
@@ -86,10 +84,10 @@ Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
       }
       Emitter emit(op);
       for (const mlir::Value size : operands.workload)
-        operands.scalars.push_back(emit.value("arith.index_castui", size, emit.getI32Type()));
+        operands.scalars.push_back(emit.fold<arith::IndexCastUIOp>(emit.getI32Type(), size));
     }
-    mlir::Operation *callee = module.lookupSymbol(name);
-    if (!callee || nameOf(callee) != "func.func")
+    const auto callee = module.lookupSymbol<func::FuncOp>(name);
+    if (!callee)
       return fail(ErrorKind::Unsupported, "the stage lacks the code of the dispatch @{}", name);
     TRY(call(op, callee, operands));
   }

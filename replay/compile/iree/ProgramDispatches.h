@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/Remarks.h"
 #include "replay/compile/iree/syntax/IreeSyntax.h"
@@ -8,8 +9,7 @@ namespace irscope::iree {
 
 /// Replaces each dispatchOp in `program` with a call. The dispatches of HAL executables are
 /// translated into the program's module; those of earlier executables must be there already.
-Result<void> callDispatches(MlirSession &session, const StageTokens &stage,
-                            mlir::Operation *program, std::string_view architecture,
-                            Remarks &remarks);
+Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func::FuncOp program,
+                            std::string_view architecture, Remarks &remarks);
 
 } // namespace irscope::iree

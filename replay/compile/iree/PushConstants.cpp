@@ -1,7 +1,6 @@
 #include "replay/compile/iree/PushConstants.h"
 
-#include "replay/compile/Emitter.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/iree/StandInOperations.h"
 
 #include <algorithm>
 #include <numeric>
@@ -30,45 +29,42 @@ std::optional<Assumption> assumptionOn(mlir::OpResult result, llvm::StringRef wh
   return Assumption{field(0), field(1), std::max<uint64_t>(field(2), 1)};
 }
 
-/// Whether a number that fits passes through `name` unchanged. That holds for the `ori` of a low
+/// Whether a number that fits passes through `op` unchanged. That holds for the `ori` of a low
 /// and a high half, once each half has dropped the other's bits.
-bool passesThrough(std::string_view name) {
-  return name == "arith.index_cast" || name == "arith.index_castui" || name == "arith.extui" ||
-         name == "arith.extsi" || name == "arith.trunci" || name == "arith.ori";
+bool passesThrough(mlir::Operation *op) {
+  return isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtUIOp, arith::ExtSIOp,
+             arith::TruncIOp, arith::OrIOp>(op);
+}
+
+/// The `x` of `x << 32`; null for any other value.
+mlir::Value shiftedHalfOf(mlir::Value value) {
+  auto shift = value.getDefiningOp<arith::ShLIOp>();
+  return shift && constantOf(shift.getRhs()) == 32 ? shift.getLhs() : mlir::Value();
 }
 
 /// Null unless `value` is put together from two halves.
 mlir::Value highHalfOf(mlir::Value value) {
+  if (auto halves = value.getDefiningOp<arith::OrIOp>())
+    return shiftedHalfOf(halves.getRhs());
   mlir::Operation *op = value.getDefiningOp();
-  if (!op || !passesThrough(nameOf(op)))
-    return {};
-  if (nameOf(op) != "arith.ori")
-    return highHalfOf(op->getOperand(0));
-  mlir::Operation *shift = op->getOperand(1).getDefiningOp();
-  return shift && nameOf(shift) == "arith.shli" && constantOf(shift->getOperand(1)) == 32
-             ? shift->getOperand(0)
-             : mlir::Value();
+  return op && passesThrough(op) ? highHalfOf(op->getOperand(0)) : mlir::Value();
 }
 
 } // namespace
-
-size_t numberOf(mlir::Operation *standIn) {
-  return static_cast<size_t>(standIn->getAttrOfType<mlir::IntegerAttr>("number").getInt());
-}
 
 std::optional<size_t> constantBehind(mlir::Value value) {
   while (const auto result = llvm::dyn_cast<mlir::OpResult>(value)) {
     mlir::Operation *op = result.getOwner();
     if (nameOf(op) == constantOp)
       return numberOf(op);
-    if (nameOf(op) != assumeOp && !passesThrough(nameOf(op)))
+    if (nameOf(op) != assumeOp && !passesThrough(op))
       break;
     value = op->getOperand(result.getResultNumber());
   }
   return std::nullopt;
 }
 
-void readAssumptions(mlir::Operation *function, std::span<Parameter> constants) {
+void readAssumptions(func::FuncOp function, std::span<Parameter> constants) {
   const auto promise = [&](mlir::Value value, Assumption bounds) {
     const std::optional<size_t> ordinal = constantBehind(value);
     if (!ordinal)
@@ -80,11 +76,11 @@ void readAssumptions(mlir::Operation *function, std::span<Parameter> constants) 
       constant.greatest = std::min(constant.greatest, bounds.greatest);
     }
   };
-  for (mlir::Operation *op : findAll(function, assumeOp)) {
+  for (mlir::Operation *op : findStandIns(function, assumeOp)) {
     for (const mlir::OpResult result : op->getResults()) {
       std::optional<Assumption> bounds = assumptionOn(result, "bounds");
       // One within a branch holds only there.
-      if (!bounds || op->getBlock() != &function->getRegion(0).front())
+      if (!bounds || op->getBlock() != &function.getBody().front())
         continue;
       if (const mlir::Value high = highHalfOf(op->getOperand(result.getResultNumber()))) {
         promise(high, {bounds->least >> 32, bounds->greatest >> 32});
@@ -158,16 +154,16 @@ void PushConstants::choose(mlir::Value value, uint64_t wanted) {
     const auto assumption = assumptionOn(result);
     choose(op->getOperand(result.getResultNumber()),
            assumption ? assumption->nearest(wanted) : wanted);
-  } else if (name == "arith.shli" && constantOf(op->getOperand(1)) == 32) {
-    choose(op->getOperand(0), wanted >> 32);
+  } else if (const mlir::Value high = shiftedHalfOf(value)) {
+    choose(high, wanted >> 32);
   } else {
     for (const mlir::Value operand : op->getOperands())
-      choose(operand, passesThrough(name) ? wanted : defaultSize);
+      choose(operand, passesThrough(op) ? wanted : defaultSize);
   }
 }
 
-void PushConstants::adoptPinned(mlir::Operation *function) {
-  for (mlir::Operation *op : findAll(function, assumeOp)) {
+void PushConstants::adoptPinned(func::FuncOp function) {
+  for (mlir::Operation *op : findStandIns(function, assumeOp)) {
     for (const mlir::OpResult result : op->getResults()) {
       const auto assumption = assumptionOn(result);
       if (assumption && assumption->least == assumption->greatest)
@@ -176,8 +172,8 @@ void PushConstants::adoptPinned(mlir::Operation *function) {
   }
 }
 
-void PushConstants::adoptRanges(mlir::Operation *function) {
-  for (mlir::Operation *op : findAll(function, assumeOp)) {
+void PushConstants::adoptRanges(func::FuncOp function) {
+  for (mlir::Operation *op : findStandIns(function, assumeOp)) {
     for (const mlir::OpResult result : op->getResults()) {
       if (assumptionOn(result))
         choose(result, defaultSize);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "replay/bundle/Signature.h"
+#include "replay/compile/MlirOperations.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
-#include <mlir/IR/Operation.h>
 
 #include <cstdint>
 #include <map>
@@ -13,14 +13,11 @@
 
 namespace irscope::iree {
 
-/// The number of a push constant or of a subspan's binding.
-size_t numberOf(mlir::Operation *standIn);
-
 /// The push constant that `value` is, or whose low half it is.
 std::optional<size_t> constantBehind(mlir::Value value);
 
 /// Gives the parameter of each push constant what `util.assume.int` promises of it.
-void readAssumptions(mlir::Operation *function, std::span<Parameter> constants);
+void readAssumptions(func::FuncOp function, std::span<Parameter> constants);
 
 /// Values for some of a dispatch's push constants, and what its code computes from them.
 class PushConstants {
@@ -36,9 +33,9 @@ public:
   void choose(mlir::Value value, uint64_t wanted);
 
   /// Sets the push constants to which the first row of a `util.assume.int` gives one value.
-  void adoptPinned(mlir::Operation *function);
+  void adoptPinned(func::FuncOp function);
   /// Sets those of which it gives only a range.
-  void adoptRanges(mlir::Operation *function);
+  void adoptRanges(func::FuncOp function);
 
   /// For a size that the IR leaves open: quick to run, yet more than a warp.
   static constexpr uint64_t defaultSize = 64;

@@ -1,8 +1,7 @@
 #include "replay/compile/iree/Subspans.h"
 
-#include "replay/compile/Emitter.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/syntax/StandIns.h"
+#include "replay/compile/iree/StandInOperations.h"
 
 namespace irscope::iree {
 namespace {
@@ -26,9 +25,9 @@ mlir::ValueRange Subspan::dynamicSizes() const {
   return op->getOperands().take_back(type.getNumDynamicDims());
 }
 
-Result<std::map<size_t, std::vector<Subspan>>> findSubspans(mlir::Operation *function) {
+Result<std::map<size_t, std::vector<Subspan>>> findSubspans(func::FuncOp function) {
   std::map<size_t, std::vector<Subspan>> bindings;
-  for (mlir::Operation *op : findAll(function, subspanOp)) {
+  for (mlir::Operation *op : findStandIns(function, subspanOp)) {
     auto type = op->getNumResults() == 1
                     ? llvm::dyn_cast<mlir::MemRefType>(op->getResult(0).getType())
                     : mlir::MemRefType();

@@ -31,7 +31,7 @@ struct Extent {
 };
 
 /// The views in `function`, by binding. Fails for one whose type cannot be laid out.
-Result<std::map<size_t, std::vector<Subspan>>> findSubspans(mlir::Operation *function);
+Result<std::map<size_t, std::vector<Subspan>>> findSubspans(func::FuncOp function);
 
 /// Gives the push constants behind the views' dynamic sizes their defaults.
 void chooseDynamicSizes(const std::map<size_t, std::vector<Subspan>> &bindings,

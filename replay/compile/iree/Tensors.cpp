@@ -3,10 +3,12 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
-#include "replay/compile/iree/syntax/StandIns.h"
 #include "replay/compile/lowering/Lowering.h"
+
+#include <llvm/ADT/TypeSwitch.h>
 
 namespace irscope::iree {
 namespace {
@@ -24,10 +26,14 @@ mlir::Operation *outermostLoopOverThreads(mlir::Operation *op) {
   return found;
 }
 
-bool isView(mlir::Operation *op) {
-  return llvm::is_contained<std::string_view>(
-      {"tensor.expand_shape", "tensor.collapse_shape", "tensor.extract_slice", "tensor.cast"},
-      nameOf(op));
+/// The operand of which `op` gives a view; null for other operations.
+mlir::OpOperand *viewedBy(mlir::Operation *op) {
+  return llvm::TypeSwitch<mlir::Operation *, mlir::OpOperand *>(op)
+      .Case<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(
+          [](auto view) { return &view.getSrcMutable(); })
+      .Case<tensor::ExtractSliceOp, tensor::CastOp>(
+          [](auto view) { return &view.getSourceMutable(); })
+      .Default(nullptr);
 }
 
 /// Threads fill one tensor together between two barriers, which is beyond the meaning of tensors:
@@ -45,17 +51,16 @@ public:
       const llvm::SmallVector<int64_t> strides(type.getRank(), mlir::ShapedType::kDynamic);
       const auto layout =
           mlir::StridedLayoutAttr::get(type.getContext(), mlir::ShapedType::kDynamic, strides);
-      mlir::Operation *buffer =
-          emit.make("bufferization.to_buffer", operand.get(),
-                    mlir::MemRefType::get(type.getShape(), type.getElementType(), layout),
-                    {{"read_only", emit.getUnitAttr()}});
-      emit.make(exchangedOp, buffer->getResults());
+      makeStandIn(emit, exchangedOp,
+                  bufferization::ToBufferOp::create(
+                      emit, mlir::MemRefType::get(type.getShape(), type.getElementType(), layout),
+                      operand.get(), /*read_only=*/true));
     }
   }
 
   /// After bufferization.
-  static Result<void> check(mlir::Operation *dispatch) {
-    for (mlir::Operation *op : findAll(dispatch, exchangedOp)) {
+  static Result<void> check(func::FuncOp dispatch) {
+    for (mlir::Operation *op : findStandIns(dispatch, exchangedOp)) {
       const mlir::Value root = rootOf(op->getOperand(0));
       op->erase();
       if (!root.getDefiningOp() || isUnknown(root) ||
@@ -72,31 +77,27 @@ private:
   /// Null unless `tensor` is a view of a new tensor of a static shape.
   mlir::Value ownTensor(Emitter &emit, mlir::Value tensor, mlir::Operation *barrier) {
     mlir::Operation *source = tensor.getDefiningOp();
-    if (source && isView(source)) {
-      const mlir::Value viewed = ownTensor(emit, source->getOperand(0), barrier);
+    if (source && viewedBy(source)) {
+      const mlir::Value viewed = ownTensor(emit, viewedBy(source)->get(), barrier);
       if (!viewed)
         return {};
       mlir::Operation *view = emit.clone(*source);
-      view->setOperand(0, viewed);
+      viewedBy(view)->set(viewed);
       return view->getResult(0);
     }
     if (!source || source->getNumOperands() != 0 ||
-        (nameOf(source) != "bufferization.alloc_tensor" && nameOf(source) != "tensor.empty"))
+        !isa<bufferization::AllocTensorOp, tensor::EmptyOp>(source))
       return {};
     mlir::Operation *loop = outermostLoopOverThreads(barrier);
     mlir::Value &buffer = buffers_[{source, loop}];
     if (!buffer) {
       const auto type = llvm::cast<mlir::ShapedType>(tensor.getType());
-      buffer = Emitter(loop)
-                   .make("memref.alloc", {},
-                         mlir::MemRefType::get(type.getShape(), type.getElementType()),
-                         {emit.segments({0, 0})})
-                   ->getResult(0);
+      Emitter outside(loop);
+      buffer = memref::AllocOp::create(
+          outside, mlir::MemRefType::get(type.getShape(), type.getElementType()));
     }
-    return emit
-        .make("bufferization.to_tensor", buffer, tensor.getType(),
-              {{"restrict", emit.getUnitAttr()}, {"writable", emit.getUnitAttr()}})
-        ->getResult(0);
+    return bufferization::ToTensorOp::create(emit, tensor.getType(), buffer, /*restrict=*/true,
+                                             /*writable=*/true);
   }
 
   llvm::DenseMap<std::pair<mlir::Operation *, mlir::Operation *>, mlir::Value> buffers_;
@@ -110,12 +111,10 @@ bool usesTensors(mlir::Operation *op) {
   });
 }
 
-Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch, Caveats &caveats) {
-  const bool hasThreadIds = contains(dispatch, [](mlir::Operation *op) {
-    return nameOf(op) == "gpu.thread_id" || nameOf(op) == "gpu.subgroup_id";
-  });
+Result<void> bufferizeDispatch(MlirSession &session, func::FuncOp dispatch, Caveats &caveats) {
+  const bool hasThreadIds = contains<gpu::ThreadIdOp, gpu::SubgroupIdOp>(dispatch);
   Exchanges exchanges;
-  for (mlir::Operation *barrier : findAll(dispatch, barrierOp)) {
+  for (mlir::Operation *barrier : findStandIns(dispatch, barrierOp)) {
     if (outermostLoopOverThreads(barrier))
       exchanges.prepare(barrier);
     else if (hasThreadIds)
@@ -123,8 +122,8 @@ Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch, 
                   "cannot replay `iree_gpu.value_barrier` on tensors in code that uses thread ids");
   }
   lowerBarriers(dispatch, caveats);
-  for (mlir::Operation *allocation : findAll(dispatch, "bufferization.alloc_tensor"))
-    allocation->removeAttr("memory_space");
+  for (bufferization::AllocTensorOp allocation : findAll<bufferization::AllocTensorOp>(dispatch))
+    allocation.removeMemorySpaceAttr();
 
   const auto module = llvm::cast<mlir::ModuleOp>(dispatch->getParentOp());
   TRY(bufferizeTensors(session, module));
@@ -133,17 +132,18 @@ Result<void> bufferizeDispatch(MlirSession &session, mlir::Operation *dispatch, 
   TRY(session.run(module, "cse"));
   eraseHints(dispatch);
   TRY(Exchanges::check(dispatch));
-  for (mlir::Operation *allocation : findAll(dispatch, "memref.alloc")) {
+  for (mlir::Operation *allocation : findAll<memref::AllocOp>(dispatch)) {
     if (!hasThreadIds && !outermostLoopOverThreads(allocation))
       markAsScratch(allocation);
   }
   return {};
 }
 
-void lowerBarriers(mlir::Operation *dispatch, Caveats &caveats) {
-  for (mlir::Operation *barrier : findAll(dispatch, barrierOp)) {
-    if (outermostLoopOverThreads(barrier) || !findAll(dispatch, "gpu.thread_id").empty())
-      Emitter(barrier).make("gpu.barrier");
+void lowerBarriers(func::FuncOp dispatch, Caveats &caveats) {
+  for (mlir::Operation *barrier : findStandIns(dispatch, barrierOp)) {
+    Emitter emit(barrier);
+    if (outermostLoopOverThreads(barrier) || contains<gpu::ThreadIdOp>(dispatch))
+      gpu::BarrierOp::create(emit);
     else
       addCaveat(caveats, ownBarriersCaveat());
     replace(barrier, barrier->getOperands());

@@ -3,8 +3,6 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 
-#include <mlir/Support/DebugStringHelper.h>
-
 #include <algorithm>
 
 namespace irscope::iree {
@@ -12,29 +10,24 @@ namespace {
 
 /// 0, 1 or 2 for a `gpu.thread_id`.
 std::optional<size_t> threadAxisOf(mlir::Operation *op) {
-  if (!op || nameOf(op) != "gpu.thread_id")
-    return std::nullopt;
-  // The attribute reads `#gpu<dim x>`.
-  return mlir::debugString(op->getAttr("dimension")).end()[-2] - 'x';
+  auto id = llvm::dyn_cast_if_present<gpu::ThreadIdOp>(op);
+  return id ? std::optional(static_cast<size_t>(id.getDimension())) : std::nullopt;
 }
 
 } // namespace
 
 bool knowsThreads(mlir::Operation *op) {
-  const std::string_view name = nameOf(op);
-  if (name.starts_with("gpu."))
-    return !llvm::is_contained<std::string_view>({"gpu.barrier", "gpu.block_id", "gpu.grid_dim",
-                                                  "gpu.printf", "gpu.dynamic_shared_memory",
-                                                  "gpu.launch", "gpu.terminator"},
-                                                 name);
-  return name.starts_with("nvgpu.") || name.starts_with("nvvm.") || name == "llvm.inline_asm";
+  if (isInDialect(op, "gpu"))
+    return !isa<gpu::BarrierOp, gpu::BlockIdOp, gpu::GridDimOp, gpu::PrintfOp,
+                gpu::DynamicSharedMemoryOp, gpu::LaunchOp, gpu::TerminatorOp>(op);
+  return isInDialect(op, "nvgpu") || isInDialect(op, "nvvm") || isa<LLVM::InlineAsmOp>(op);
 }
 
-Uniformity::Uniformity(mlir::Operation *launch, Dim3 block) : block_(block) {
+Uniformity::Uniformity(gpu::LaunchOp launch, Dim3 block) : block_(block) {
   // Loops and private buffers carry values backward.
   do {
     changed_ = false;
-    for (mlir::Operation &op : launch->getRegion(0).getOps())
+    for (mlir::Operation &op : launch.getBody().getOps())
       visit(&op, Scope::Workgroup);
   } while (changed_);
 }
@@ -58,9 +51,9 @@ void Uniformity::visit(mlir::Operation *op, Scope reaching) {
   Scope scope = reaching;
   if (threadAxisOf(op)) {
     scope = std::max(scope, scopeOfThreadId(op));
-  } else if (nameOf(op) == "affine.apply") {
-    scope = std::max(scope, scopeOfAffineApply(op));
-  } else if (nameOf(op) == "gpu.subgroup_id") {
+  } else if (const auto apply = dyn_cast<affine::AffineApplyOp>(op)) {
+    scope = std::max(scope, scopeOfAffineApply(apply));
+  } else if (isa<gpu::SubgroupIdOp>(op)) {
     scope = std::max(scope, Scope::Warp);
   } else if (knowsThreads(op) || (!op->use_empty() && !buffersWrittenBy(op).empty())) {
     scope = Scope::Thread;
@@ -81,7 +74,8 @@ void Uniformity::visit(mlir::Operation *op, Scope reaching) {
   const Scope control = std::max(reaching, scopeOfControl(op));
   for (mlir::Region &region : op->getRegions()) {
     for (const mlir::BlockArgument argument : region.getArguments()) {
-      const bool counts = nameOf(op) == "scf.for" && argument.getArgNumber() == 0;
+      auto loop = dyn_cast<scf::ForOp>(op);
+      const bool counts = loop && argument == loop.getInductionVar();
       narrow<mlir::Value>(values_, argument,
                           counts ? control : std::max(control, operations_.lookup(op)));
     }
@@ -104,13 +98,13 @@ Scope Uniformity::scopeOfThreadId(mlir::Operation *op) const {
 }
 
 /// IREE spells a warp's number as `thread_id x floordiv 32`.
-Scope Uniformity::scopeOfAffineApply(mlir::Operation *op) const {
-  const mlir::AffineMap map = op->getAttrOfType<mlir::AffineMapAttr>("map").getValue();
+Scope Uniformity::scopeOfAffineApply(affine::AffineApplyOp apply) const {
+  const mlir::AffineMap map = apply.getAffineMap();
   const auto operandOf = [&](mlir::AffineExpr leaf) -> mlir::Value {
     if (const auto dimension = llvm::dyn_cast<mlir::AffineDimExpr>(leaf))
-      return op->getOperand(dimension.getPosition());
+      return apply.getDimOperands()[dimension.getPosition()];
     if (const auto symbol = llvm::dyn_cast<mlir::AffineSymbolExpr>(leaf))
-      return op->getOperand(map.getNumDims() + symbol.getPosition());
+      return apply.getSymbolOperands()[symbol.getPosition()];
     return {};
   };
   Scope scope = Scope::Workgroup;
@@ -140,11 +134,11 @@ Scope Uniformity::scopeOfControl(mlir::Operation *op) const {
   if (mapping != Mapping::None)
     return mapping == Mapping::Warps ? Scope::Warp : Scope::Thread;
   // What these two carry or yield may differ among threads that stay together.
-  if (nameOf(op) == "scf.if")
-    return scopeOf(op->getOperand(0));
-  if (nameOf(op) == "scf.for")
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return scopeOf(branch.getCondition());
+  if (auto loop = dyn_cast<scf::ForOp>(op))
     return std::max(
-        {scopeOf(op->getOperand(0)), scopeOf(op->getOperand(1)), scopeOf(op->getOperand(2))});
+        {scopeOf(loop.getLowerBound()), scopeOf(loop.getUpperBound()), scopeOf(loop.getStep())});
   return operations_.lookup(op);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "replay/bundle/Job.h"
+#include "replay/compile/MlirOperations.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <mlir/IR/Operation.h>
 
 namespace irscope::iree {
 
@@ -19,7 +19,7 @@ bool knowsThreads(mlir::Operation *op);
 class Uniformity {
 public:
   /// It follows structured control flow only, so its answers mean nothing in code with branches.
-  Uniformity(mlir::Operation *launch, Dim3 block);
+  Uniformity(gpu::LaunchOp launch, Dim3 block);
 
   /// The threads that reach `op` together.
   Scope reaching(mlir::Operation *op) const { return reaching_.lookup(op); }
@@ -30,7 +30,7 @@ private:
   void visit(mlir::Operation *op, Scope reaching);
   Scope scopeOf(mlir::Value value) const;
   Scope scopeOfThreadId(mlir::Operation *op) const;
-  Scope scopeOfAffineApply(mlir::Operation *op) const;
+  Scope scopeOfAffineApply(affine::AffineApplyOp apply) const;
   Scope scopeOfControl(mlir::Operation *op) const;
   template <typename Key> void narrow(llvm::DenseMap<Key, Scope> &scopes, Key key, Scope scope);
 

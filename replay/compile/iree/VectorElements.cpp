@@ -1,5 +1,7 @@
 #include "replay/compile/iree/VectorElements.h"
 
+#include "replay/compile/iree/StandInOperations.h"
+
 #include <mlir/IR/Iterators.h>
 #include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
@@ -10,8 +12,7 @@ namespace {
 constexpr std::string_view heldOp = "iree.held";
 
 mlir::Value load(Emitter &emit, mlir::Value buffer, mlir::Value place) {
-  return emit.value("memref.load", {buffer, place},
-                    llvm::cast<mlir::MemRefType>(buffer.getType()).getElementType());
+  return emit.fold<memref::LoadOp>(buffer, place);
 }
 
 mlir::VectorType flattened(mlir::VectorType type) {
@@ -39,60 +40,60 @@ public:
 private:
   /// Null for an operation that has no rule here.
   mlir::Value compute(mlir::Operation *op, mlir::VectorType type, mlir::Value place) {
-    const std::string_view name = nameOf(op);
     const mlir::Type element = type.getElementType();
-    if (name == heldOp)
+    const auto indexes = [&] { return indexesOf(emit_, place, type.getShape()); };
+    if (nameOf(op) == heldOp)
       return load(emit_, op->getOperand(0), place);
-    if (name == "vector.shape_cast")
-      return at(op->getOperand(0), place);
-    if (name == "vector.step")
+    if (auto reshape = dyn_cast<vector::ShapeCastOp>(op))
+      return at(reshape.getSource(), place);
+    if (isa<vector::StepOp>(op))
       return place;
-    if (name == "vector.broadcast" || name == "vector.transpose")
-      return rearranged(op, indexesOf(emit_, place, type.getShape()));
-    if (name == "vector.create_mask" || name == "vector.constant_mask")
-      return masked(op, indexesOf(emit_, place, type.getShape()));
+    if (auto broadcast = dyn_cast<vector::BroadcastOp>(op))
+      return rearranged(broadcast.getSource(), indexes());
+    if (auto transpose = dyn_cast<vector::TransposeOp>(op))
+      return rearranged(transpose.getVector(), indexes(), transpose.getPermutation());
+    if (auto mask = dyn_cast<vector::CreateMaskOp>(op))
+      return masked(indexes(), mask.getOperands());
+    if (auto mask = dyn_cast<vector::ConstantMaskOp>(op)) {
+      const Indexes within = indexes();
+      return masked(within, llvm::map_to_vector(mask.getMaskDimSizes(),
+                                                [&](int64_t end) { return emit_.index(end); }));
+    }
     if (mlir::SplatElementsAttr splat; mlir::matchPattern(op, mlir::m_Constant(&splat)))
-      return emit_.value("arith.constant", {}, element,
-                         {{"value", splat.getSplatValue<mlir::Attribute>()}});
-    const bool fuses = name == "vector.fma";
-    if (!fuses && !op->hasTrait<mlir::OpTrait::Scalarizable>())
+      return arith::ConstantOp::create(emit_, element, splat.getSplatValue<mlir::TypedAttr>());
+    if (!isa<vector::FMAOp>(op) && !op->hasTrait<mlir::OpTrait::Scalarizable>())
       return {};
     const Indexes operands = llvm::map_to_vector(
         op->getOperands(), [&](mlir::Value operand) { return at(operand, place); });
-    return emit_
-        .make(fuses ? "math.fma" : name, operands, element, op->getAttrDictionary().getValue())
-        ->getResult(0);
+    if (isa<vector::FMAOp>(op))
+      return math::FmaOp::create(emit_, element, operands);
+    return mlir::clone(emit_, op, element, operands)->getResult(0);
   }
 
-  mlir::Value rearranged(mlir::Operation *op, const Indexes &indexes) {
-    const mlir::Value source = op->getOperand(0);
+  /// `order` is empty for a broadcast.
+  mlir::Value rearranged(mlir::Value source, const Indexes &indexes,
+                         llvm::ArrayRef<int64_t> order = {}) {
     const auto type = llvm::dyn_cast<mlir::VectorType>(source.getType());
     if (!type)
       return source;
     Indexes from(indexes.end() - type.getRank(), indexes.end());
-    if (const auto order = op->getAttrOfType<mlir::DenseI64ArrayAttr>("permutation"))
-      for (const auto [axis, index] : llvm::zip(order.asArrayRef(), indexes))
-        from[axis] = index;
+    for (const auto [axis, index] : llvm::zip(order, indexes))
+      from[axis] = index;
     return at(source, placeOf(emit_, from, type.getShape()));
   }
 
-  mlir::Value masked(mlir::Operation *op, const Indexes &indexes) {
-    Indexes ends = op->getOperands();
-    if (const auto sizes = op->getAttrOfType<mlir::DenseI64ArrayAttr>("mask_dim_sizes"))
-      ends = llvm::map_to_vector(sizes.asArrayRef(), [&](auto end) { return emit_.index(end); });
+  mlir::Value masked(const Indexes &indexes, mlir::ValueRange ends) {
     if (ends.size() != indexes.size())
       return {};
     mlir::Value inside = emit_.integer(1, emit_.getI1Type());
     for (const auto [index, end] : llvm::zip(indexes, ends))
-      inside = emit_.arith("andi", inside, emit_.less(index, end));
+      inside = emit_.fold<arith::AndIOp>(inside, emit_.less(index, end));
     return inside;
   }
 
   mlir::Value extract(mlir::Value vector, mlir::VectorType type, mlir::Value place) {
-    const mlir::Value flat = emit_.value("vector.shape_cast", vector, flattened(type));
-    return emit_.value(
-        "vector.extract", {flat, place}, type.getElementType(),
-        {{"static_position", emit_.getDenseI64ArrayAttr(mlir::ShapedType::kDynamic)}});
+    const mlir::Value flat = emit_.fold<vector::ShapeCastOp>(flattened(type), vector);
+    return emit_.fold<vector::ExtractOp>(flat, mlir::OpFoldResult(place));
   }
 
   Emitter &emit_;
@@ -104,8 +105,8 @@ private:
 Indexes indexesOf(Emitter &emit, mlir::Value place, llvm::ArrayRef<int64_t> shape) {
   Indexes indexes(shape.size());
   for (size_t axis = shape.size(); axis-- > 0;) {
-    indexes[axis] = emit.arith("remui", place, emit.index(shape[axis]));
-    place = emit.arith("divui", place, emit.index(shape[axis]));
+    indexes[axis] = emit.fold<arith::RemUIOp>(place, emit.index(shape[axis]));
+    place = emit.fold<arith::DivUIOp>(place, emit.index(shape[axis]));
   }
   return indexes;
 }
@@ -115,14 +116,14 @@ mlir::Value placeOf(Emitter &emit, mlir::ValueRange indexes, llvm::ArrayRef<int6
   // A broadcast reads a dimension of one element at every index.
   for (const auto [index, size] : llvm::zip(indexes, shape))
     if (size > 1)
-      place = emit.arith("addi", emit.arith("muli", place, emit.index(size)), index);
+      place = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(place, emit.index(size)), index);
   return place;
 }
 
 mlir::Value heldIn(Emitter &emit, mlir::Value buffer, mlir::Type type) {
   if (!llvm::isa<mlir::VectorType>(type))
     return load(emit, buffer, emit.index(0));
-  return emit.make(heldOp, buffer, type)->getResult(0);
+  return makeStandIn(emit, heldOp, buffer, type)->getResult(0);
 }
 
 void loadHeldValues(mlir::Operation *root) {
@@ -130,7 +131,7 @@ void loadHeldValues(mlir::Operation *root) {
     if (op->getNumRegions() == 0 && mlir::isOpTriviallyDead(op))
       op->erase();
   });
-  for (mlir::Operation *held : findAll(root, heldOp)) {
+  for (mlir::Operation *held : findStandIns(root, heldOp)) {
     if (held->use_empty()) {
       held->erase();
       continue;
@@ -140,8 +141,8 @@ void loadHeldValues(mlir::Operation *root) {
     const Indexes elements = llvm::map_to_vector(llvm::seq(type.getNumElements()), [&](auto place) {
       return load(emit, held->getOperand(0), emit.index(place));
     });
-    const mlir::Value flat = emit.value("vector.from_elements", elements, flattened(type));
-    replace(held, emit.value("vector.shape_cast", flat, type));
+    const mlir::Value flat = emit.fold<vector::FromElementsOp>(flattened(type), elements);
+    replace(held, emit.fold<vector::ShapeCastOp>(type, flat));
   }
 }
 

@@ -1,12 +1,12 @@
 #include "replay/compile/iree/WideVectors.h"
 
-#include "replay/compile/Spelling.h"
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/VectorElements.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/TypeUtilities.h>
 
 #include <map>
@@ -31,26 +31,23 @@ llvm::ArrayRef<int64_t> shapeOf(mlir::Value value) {
 mlir::Value allocateFor(Emitter &emit, mlir::Value value) {
   const auto type =
       mlir::MemRefType::get(llvm::product_of(shapeOf(value)), mlir::getElementTypeOrSelf(value));
-  mlir::Operation *allocation = emit.make("memref.alloc", {}, type, {emit.segments({0, 0})});
+  auto allocation = memref::AllocOp::create(emit, type);
   markAsScratch(allocation);
-  return allocation->getResult(0);
+  return allocation;
 }
 
 /// Runs `body` in a parallel loop over the places of the elements of `value`.
 void forEachPlace(Emitter &emit, mlir::Value value, llvm::function_ref<void(mlir::Value)> body) {
-  const Indexes bounds{emit.index(0), emit.index(llvm::product_of(shapeOf(value))), emit.index(1)};
-  const mlir::Type index = emit.getIndexType();
-  mlir::Operation *loop = emit.make("scf.parallel", bounds, {}, {emit.segments({1, 1, 1, 0})},
-                                    {mlir::TypeRange(index)});
+  const mlir::Value zero = emit.index(0);
+  const mlir::Value count = emit.index(llvm::product_of(shapeOf(value)));
+  auto loop = scf::ParallelOp::create(emit, zero, count, emit.index(1));
   const Emitter::InsertionGuard guard(emit);
-  emit.enter(loop, "scf.reduce");
-  body(loop->getRegion(0).getArgument(0));
+  emit.setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVars().front());
 }
 
 void store(Emitter &emit, mlir::Value element, mlir::Value buffer, mlir::ValueRange indexes) {
-  Indexes operands{element, buffer};
-  llvm::append_range(operands, indexes);
-  emit.make("memref.store", operands);
+  memref::StoreOp::create(emit, element, buffer, indexes);
 }
 
 void fill(Emitter &emit, mlir::Value buffer, mlir::Value vector) {
@@ -62,21 +59,21 @@ void fill(Emitter &emit, mlir::Value buffer, mlir::Value vector) {
 /// A transfer, or a `vector.load` or `store`.
 class Access {
 public:
-  explicit Access(mlir::Operation *op)
-      : op_(op), emit_(op), writes_(op->getNumResults() == 0),
-        vector_(writes_ ? op->getOperand(0) : op->getResult(0)),
-        memory_(op->getOperand(writes_ ? 1 : 0)),
-        type_(llvm::dyn_cast<mlir::MemRefType>(memory_.getType())) {}
+  explicit Access(mlir::Operation *op) : op_(op), emit_(op) {
+    llvm::TypeSwitch<mlir::Operation *>(op)
+        .Case([&](vector::LoadOp load) { locate(load, load.getResult()); })
+        .Case([&](vector::StoreOp write) { locate(write, write.getValueToStore()); })
+        .Case<vector::TransferReadOp, vector::TransferWriteOp>([&](auto transfer) {
+          locate(transfer, transfer.getVector());
+          mask_ = transfer.getMask();
+        });
+  }
 
   void replaceByLoop() {
-    if (!type_ || type_.getElementType() != mlir::getElementTypeOrSelf(vector_))
+    const auto type = dyn_cast<mlir::MemRefType>(memory_.getType());
+    if (!type || type.getElementType() != mlir::getElementTypeOrSelf(vector_))
       return;
-    mlir::ValueRange rest = op_->getOperands().drop_front(writes_ ? 2 : 1);
-    start_ = rest.take_front(type_.getRank());
-    rest = rest.drop_front(type_.getRank());
-    if (!rest.empty() && llvm::isa<mlir::VectorType>(rest.back().getType()))
-      mask_ = rest.back();
-    if (writes_) {
+    if (isa<vector::StoreOp, vector::TransferWriteOp>(op_)) {
       forEachPlace(emit_, vector_, [&](mlir::Value place) {
         const Indexes at = enterElement(place);
         store(emit_, elementAt(emit_, vector_, place), memory_, at);
@@ -86,25 +83,28 @@ public:
     }
     const mlir::Value buffer = allocateFor(emit_, vector_);
     forEachPlace(emit_, vector_, [&](mlir::Value place) {
-      // The padding.
-      if (!rest.empty())
-        store(emit_, rest.front(), buffer, place);
-      Indexes operands = enterElement(place);
-      operands.insert(operands.begin(), memory_);
-      store(emit_, emit_.value("memref.load", operands, type_.getElementType()), buffer, place);
+      if (auto read = dyn_cast<vector::TransferReadOp>(op_))
+        store(emit_, read.getPadding(), buffer, place);
+      const Indexes at = enterElement(place);
+      store(emit_, emit_.fold<memref::LoadOp>(memory_, at), buffer, place);
     });
     replace(op_, heldIn(emit_, buffer, vector_.getType()));
   }
 
 private:
+  void locate(auto access, mlir::Value value) {
+    vector_ = value;
+    memory_ = access.getBase();
+    start_ = access.getIndices();
+  }
+
   /// Goes on where the element is neither masked nor padding, and gives its indexes in memory.
   Indexes enterElement(mlir::Value place) {
     const Indexes indexes = indexesOf(emit_, place, shapeOf(vector_));
-    const auto stated = op_->getAttrOfType<mlir::AffineMapAttr>("permutation_map");
-    const mlir::AffineMap map = stated ? stated.getValue()
-                                       : mlir::AffineMap::getMinorIdentityMap(
-                                             start_.size(), indexes.size(), op_->getContext());
-    const auto inBounds = op_->getAttrOfType<mlir::ArrayAttr>("in_bounds");
+    auto transfer = dyn_cast<mlir::VectorTransferOpInterface>(op_);
+    const mlir::AffineMap map = transfer ? transfer.getPermutationMap()
+                                         : mlir::AffineMap::getMinorIdentityMap(
+                                               start_.size(), indexes.size(), op_->getContext());
     Indexes at = start_;
     // A mask has its dimensions in the order of the memory's.
     std::map<unsigned, mlir::Value> inMask;
@@ -114,10 +114,9 @@ private:
         continue;
       const unsigned axis = dimension.getPosition();
       inMask[axis] = index;
-      at[axis] = emit_.arith("addi", at[axis], index);
-      if (inBounds && !llvm::cast<mlir::BoolAttr>(inBounds[number]).getValue())
-        emit_.enterIf(emit_.less(at[axis], emit_.value("memref.dim", {memory_, emit_.index(axis)},
-                                                       emit_.getIndexType())));
+      at[axis] = emit_.fold<arith::AddIOp>(at[axis], index);
+      if (transfer && !transfer.isDimInBounds(number))
+        emit_.enterIf(emit_.less(at[axis], emit_.fold<memref::DimOp>(memory_, emit_.index(axis))));
     }
     if (mask_) {
       const Indexes within(llvm::make_second_range(inMask));
@@ -128,40 +127,30 @@ private:
 
   mlir::Operation *op_;
   Emitter emit_;
-  bool writes_;
   mlir::Value vector_;
   mlir::Value memory_;
-  mlir::MemRefType type_;
   Indexes start_;
   mlir::Value mask_;
 };
 
-/// The name in `arith` of what a reduction does.
-std::string combinerOf(mlir::Operation *reduction) {
-  std::string kind =
-      llvm::StringRef(spelling(reduction->getAttr("kind"))).split('<').second.drop_back().str();
-  if (kind.starts_with("min") || kind.starts_with("max"))
-    return kind;
-  return kind + (mlir::getElementTypeOrSelf(reduction->getResult(0)).isFloat() ? "f" : "i");
-}
-
-void reduceInLoops(mlir::Operation *op) {
+void reduceInLoops(vector::MultiDimReductionOp op) {
   Emitter emit(op);
-  const mlir::Value source = op->getOperand(0);
-  const mlir::Value result = op->getResult(0);
-  const auto axes = op->getAttrOfType<mlir::DenseI64ArrayAttr>("reduction_dims").asArrayRef();
+  const mlir::Value source = op.getSource();
+  const mlir::Value result = op.getResult();
+  const llvm::ArrayRef<int64_t> axes = op.getReductionDims();
   const llvm::ArrayRef<int64_t> shape = shapeOf(source);
   const mlir::Value buffer = allocateFor(emit, result);
   forEachPlace(emit, result, [&](mlir::Value place) {
-    store(emit, elementAt(emit, op->getOperand(1), place), buffer, place);
+    store(emit, elementAt(emit, op.getAcc(), place), buffer, place);
     Indexes indexes = indexesOf(emit, place, shapeOf(result));
     for (const int64_t axis : llvm::seq<int64_t>(std::ssize(shape)))
       if (llvm::is_contained(axes, axis))
         indexes.insert(indexes.begin() + axis,
                        emit.enterLoop(emit.index(0), emit.index(shape[axis]), emit.index(1)));
     const mlir::Value term = elementAt(emit, source, placeOf(emit, indexes, shape));
-    const mlir::Value before = emit.value("memref.load", {buffer, place}, term.getType());
-    store(emit, emit.arith(combinerOf(op), before, term), buffer, place);
+    const mlir::Value before = emit.fold<memref::LoadOp>(buffer, place);
+    store(emit, vector::makeArithReduction(emit, emit.getLoc(), op.getKind(), before, term), buffer,
+          place);
   });
   replace(op, heldIn(emit, buffer, result.getType()));
 }
@@ -169,35 +158,35 @@ void reduceInLoops(mlir::Operation *op) {
 /// Keeps the wide vectors that an `scf.for` carries in buffers, and leaves it to carry poison.
 class CarriedVectors {
 public:
-  explicit CarriedVectors(mlir::Operation *loop) : body_(&loop->getRegion(0).front()) {
+  explicit CarriedVectors(scf::ForOp loop) : loop_(loop) {
     Emitter before(loop);
     Emitter after(loop->getNextNode());
-    Emitter start(&body_->front());
+    Emitter start(&loop.getBody()->front());
     for (mlir::OpResult result : loop->getResults()) {
       const mlir::Type type = result.getType();
       if (!isWide(type))
         continue;
       const unsigned number = result.getResultNumber();
-      mlir::OpOperand &first = loop->getOpOperands().take_back(loop->getNumResults())[number];
+      mlir::OpOperand &first = *loop.getTiedLoopInit(result);
       const mlir::Value present = allocateFor(before, result);
       fill(before, present, first.get());
-      first.set(before.make("ub.poison", {}, type)->getResult(0));
-      body_->getArgument(number + 1).replaceAllUsesWith(heldIn(start, present, type));
+      first.set(ub::PoisonOp::create(before, type));
+      loop.getRegionIterArg(number).replaceAllUsesWith(heldIn(start, present, type));
       result.replaceAllUsesWith(heldIn(after, present, type));
       carried_.push_back({number, present, allocateFor(before, result)});
     }
   }
 
   /// Once the loop's body is rewritten.
-  void handOn() const {
-    mlir::Operation *yield = body_->getTerminator();
-    Emitter emit(yield);
+  void handOn() {
+    const llvm::MutableArrayRef<mlir::OpOperand> yielded = *loop_.getYieldedValuesMutable();
+    Emitter emit(loop_.getBody()->getTerminator());
     // Each next value may depend on any element of the present ones.
     for (const auto &[number, present, next] : carried_)
-      fill(emit, next, yield->getOperand(number));
+      fill(emit, next, yielded[number].get());
     for (const auto &[number, present, next] : carried_) {
-      fill(emit, present, heldIn(emit, next, yield->getOperand(number).getType()));
-      yield->setOperand(number, body_->getArgument(number + 1));
+      fill(emit, present, heldIn(emit, next, yielded[number].get().getType()));
+      yielded[number].set(loop_.getRegionIterArg(number));
     }
   }
 
@@ -208,13 +197,12 @@ private:
     mlir::Value next;
   };
 
-  mlir::Block *body_;
+  scf::ForOp loop_;
   llvm::SmallVector<Carried> carried_;
 };
 
 bool isAccess(mlir::Operation *op) {
-  return llvm::is_contained<std::string_view>(
-      {"vector.transfer_read", "vector.transfer_write", "vector.load", "vector.store"}, nameOf(op));
+  return isa<vector::TransferReadOp, vector::TransferWriteOp, vector::LoadOp, vector::StoreOp>(op);
 }
 
 } // namespace
@@ -223,18 +211,18 @@ bool usesWideVector(mlir::Operation *op) {
   return llvm::any_of(op->getOperandTypes(), isWide) || llvm::any_of(op->getResultTypes(), isWide);
 }
 
-bool loopOverWideVectors(mlir::Operation *launch, Dim3 block) {
+bool loopOverWideVectors(gpu::LaunchOp launch, Dim3 block) {
   if (!contains(launch, usesWideVector))
     return false;
   const Uniformity uniformity(launch, block);
   llvm::SmallVector<mlir::Operation *> chosen;
   llvm::SetVector<mlir::Operation *> parallelLoops;
   launch->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
-    if (mappingOf(op) != Mapping::None || isLinalg(op) || nameOf(op) == "vector.mask" ||
-        (nameOf(op) == "scf.parallel" && op->getNumResults() != 0))
+    if (mappingOf(op) != Mapping::None || isLinalg(op) || isa<vector::MaskOp>(op) ||
+        (isa<scf::ParallelOp>(op) && op->getNumResults() != 0))
       return mlir::WalkResult::skip();
     if (!usesWideVector(op) || uniformity.agreeingOn(op) != Scope::Workgroup ||
-        !(isAccess(op) || nameOf(op) == "vector.multi_reduction" || nameOf(op) == "scf.for"))
+        !(isAccess(op) || isa<vector::MultiDimReductionOp, scf::ForOp>(op)))
       return mlir::WalkResult::advance();
     chosen.push_back(op);
     for (mlir::Operation *outer = op; outer != launch; outer = outer->getParentOp())
@@ -245,7 +233,7 @@ bool loopOverWideVectors(mlir::Operation *launch, Dim3 block) {
   // The workgroup has one buffer for each vector, so it takes such iterations in turn.
   for (mlir::Operation *loop : parallelLoops) {
     Emitter emit(loop);
-    const auto dimensions = dimensionsOf(emit, loop, loop->getOperands());
+    const auto dimensions = dimensionsOf(emit, loop);
     dealOut(emit, dimensions, emit.index(0), emit.index(1));
     moveBody(emit, loop);
   }
@@ -253,12 +241,12 @@ bool loopOverWideVectors(mlir::Operation *launch, Dim3 block) {
   for (mlir::Operation *op : chosen) {
     if (isAccess(op))
       Access(op).replaceByLoop();
-    else if (nameOf(op) == "scf.for")
-      loops.emplace_back(op);
+    else if (const auto loop = dyn_cast<scf::ForOp>(op))
+      loops.emplace_back(loop);
     else
-      reduceInLoops(op);
+      reduceInLoops(cast<vector::MultiDimReductionOp>(op));
   }
-  for (const CarriedVectors &loop : loops)
+  for (CarriedVectors &loop : loops)
     loop.handOn();
   loadHeldValues(launch);
   return !chosen.empty();

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "replay/bundle/Job.h"
-
-#include <mlir/IR/Operation.h>
+#include "replay/compile/MlirOperations.h"
 
 namespace irscope::iree {
 
@@ -13,6 +12,6 @@ bool usesWideVector(mlir::Operation *op);
 /// minutes to unroll. Replaces the reads, writes and reductions of such vectors with parallel loops
 /// over their elements, and scratch allocations that are yet to be placed. Says whether there were
 /// any.
-bool loopOverWideVectors(mlir::Operation *launch, Dim3 block);
+bool loopOverWideVectors(gpu::LaunchOp launch, Dim3 block);
 
 } // namespace irscope::iree

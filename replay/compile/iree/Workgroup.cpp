@@ -2,9 +2,11 @@
 
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/WideVectors.h"
 #include "replay/compile/lowering/Contractions.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
@@ -42,7 +44,7 @@ bool isWithin(mlir::Operation *op, llvm::function_ref<bool(mlir::Operation *)> m
 /// Whether `op`, in code that knows nothing of threads, would go wrong on more than one.
 bool needsOneThread(mlir::Operation *op) {
   // Each iteration allocates anew, but the workgroup has one place for it.
-  if (nameOf(op) == "gpu.dynamic_shared_memory")
+  if (isa<gpu::DynamicSharedMemoryOp>(op))
     return isWithin(op, isParallelLoop);
   if (hasBranches(op) || llvm::any_of(buffersUsedBy(op), isUnknown))
     return true;
@@ -56,7 +58,7 @@ bool needsOneThread(mlir::Operation *op) {
 
 /// Whether a private buffer carries values out of the forall that writes it, and so from one thread
 /// to another.
-bool sharesPrivateMemory(mlir::Operation *launch) {
+bool sharesPrivateMemory(gpu::LaunchOp launch) {
   llvm::DenseMap<mlir::Value, mlir::Operation *> writers;
   launch->walk([&](mlir::Operation *op) {
     for (const mlir::Value root : buffersWrittenBy(op)) {
@@ -76,10 +78,10 @@ bool sharesPrivateMemory(mlir::Operation *launch) {
 
 /// Whether `op` would go wrong in any block but the one that the dispatch declares.
 bool needsItsThreads(mlir::Operation *op) {
-  return knowsThreads(op) || (nameOf(op) == "gpu.barrier" && isWithin(op, isThreadLoop));
+  return knowsThreads(op) || (isa<gpu::BarrierOp>(op) && isWithin(op, isThreadLoop));
 }
 
-Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declarations) {
+Result<Dim3> chooseBlock(gpu::LaunchOp launch, const Declarations &declarations) {
   mlir::Operation *aware = nullptr;
   if (!contains(launch, [&](mlir::Operation *op) { return needsItsThreads(aware = op); })) {
     const bool spreads = (contains(launch, isParallelWork) || contains(launch, usesWideVector)) &&
@@ -104,19 +106,18 @@ Result<Dim3> chooseBlock(mlir::Operation *launch, const Declarations &declaratio
 }
 
 /// A contraction of vectors that a whole warp or workgroup holds would be repeated by each thread.
-Result<void> shareContractions(MlirSession &session, mlir::Operation *launch, Dim3 block) {
+Result<void> shareContractions(gpu::LaunchOp launch, Dim3 block) {
   const int64_t threads = block[0] * block[1] * block[2];
-  const llvm::SmallVector<mlir::Operation *> contractions = findAll(launch, "vector.contract");
+  const auto contractions = findAll<vector::ContractionOp>(launch);
   if (contractions.empty() || threads % warpSize != 0 || contains(launch, hasBranches))
     return {};
-  const auto scopes =
-      llvm::map_to_vector(contractions, [uniformity = Uniformity(launch, block)](auto *op) {
+  const auto scopes = llvm::map_to_vector(
+      contractions, [uniformity = Uniformity(launch, block)](mlir::Operation *op) {
         return uniformity.agreeingOn(op);
       });
   for (const auto [op, scope] : llvm::zip(contractions, scopes)) {
     if (scope != Scope::Thread)
-      TRY(contractInMemory(session, op, scope == Scope::Warp ? threads / warpSize : 1,
-                           scratchAttribute));
+      contractInMemory(op, scope == Scope::Warp ? threads / warpSize : 1, scratchAttribute);
   }
   TRY(placeAllocations(launch));
   return {};
@@ -130,7 +131,7 @@ struct Team {
 
 class Distributor {
 public:
-  Distributor(MlirSession &session, mlir::Operation *launch, Dim3 block)
+  Distributor(MlirSession &session, gpu::LaunchOp launch, Dim3 block)
       : session_(session), launch_(launch), block_(block), threads_(block[0] * block[1] * block[2]),
         uniformity_(launch, block), branches_(contains(launch, hasBranches)),
         perThread_(contains(launch, knowsThreads) && !contains(launch, isMapped)) {}
@@ -138,7 +139,7 @@ public:
   /// Gives whether it has added barriers.
   Result<bool> run() {
     TRY(visitWithin(launch_));
-    for (mlir::Operation *op : findAll(launch_, "gpu.subgroup_id")) {
+    for (mlir::Operation *op : findAll<gpu::SubgroupIdOp>(launch_)) {
       Emitter emit(op);
       replace(op, warps(emit).id);
     }
@@ -171,12 +172,12 @@ private:
   /// The threads that would all repeat the writes of `op`, if it can be given to some of them.
   Scope scopeSharing(mlir::Operation *op) const {
     // In a thread's own code a store means what it says. Guarding it would hide a race.
-    if (branches_ || (perThread_ && !isParallelWork(op) && nameOf(op) != "vector.transfer_write"))
+    if (branches_ || (perThread_ && !isParallelWork(op) && !isa<vector::TransferWriteOp>(op)))
       return Scope::Thread;
     const llvm::SmallVector<mlir::Value> written = buffersWrittenWithin(op);
     if (written.empty() || llvm::any_of(written, isPrivate) || !op->use_empty() ||
         contains(op, [](mlir::Operation *inner) {
-          return isMapped(inner) || nameOf(inner) == "gpu.barrier";
+          return isMapped(inner) || isa<gpu::BarrierOp>(inner);
         }))
       return Scope::Thread;
     const Scope scope = uniformity_.agreeingOn(op);
@@ -226,9 +227,8 @@ private:
     const Scope scope = mapping == Mapping::Lanes ? Scope::Warp : reaching;
     Emitter emit(loop);
     const Team team = mapping == Mapping::Warps ? warps(emit) : threadsOf(emit, scope);
-    if (mapping == Mapping::Threads && !findAll(loop, "gpu.barrier").empty() &&
-        constantOf(countIterations(emit, dimensionsOf(emit, loop, loop->getOperands()))) !=
-            team.size)
+    if (mapping == Mapping::Threads && contains<gpu::BarrierOp>(loop) &&
+        constantOf(countIterations(emit, dimensionsOf(emit, loop))) != team.size)
       return fail(ErrorKind::Unsupported,
                   "cannot replay `gpu.barrier` in an `scf.forall` that does not have one iteration "
                   "for each thread");
@@ -239,7 +239,7 @@ private:
   }
 
   static void spread(Emitter &emit, mlir::Operation *loop, Team team) {
-    const auto dimensions = dimensionsOf(emit, loop, loop->getOperands());
+    const auto dimensions = dimensionsOf(emit, loop);
     dealOut(emit, dimensions, team.id, emit.index(team.size));
     moveBody(emit, loop);
   }
@@ -250,16 +250,16 @@ private:
       return {id, 1};
     for (size_t axis = block_.size(); axis-- > 0;) {
       if (block_[axis] > 1)
-        id = emit.arith("addi", emit.arith("muli", id, emit.index(block_[axis])),
-                        emit.gpuQuery("gpu.thread_id", axis));
+        id = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(id, emit.index(block_[axis])),
+                                      emit.gpuQuery<gpu::ThreadIdOp>(axis));
     }
     if (scope == Scope::Workgroup)
       return {id, threads_};
-    return {emit.arith("remui", id, emit.index(warpSize)), warpSize};
+    return {emit.fold<arith::RemUIOp>(id, emit.index(warpSize)), warpSize};
   }
 
   Team warps(Emitter &emit) const {
-    return {emit.arith("divui", threadsOf(emit, Scope::Workgroup).id, emit.index(warpSize)),
+    return {emit.fold<arith::DivUIOp>(threadsOf(emit, Scope::Workgroup).id, emit.index(warpSize)),
             (threads_ + warpSize - 1) / warpSize};
   }
 
@@ -272,9 +272,9 @@ private:
     for (mlir::Operation *next : {op, op->getNextNode()}) {
       emit.setInsertionPoint(next);
       if (scope == Scope::Workgroup)
-        addedBarriers_.push_back(emit.make("gpu.barrier"));
+        addedBarriers_.push_back(gpu::BarrierOp::create(emit));
       else
-        emit.make("nvvm.bar.warp.sync", emit.integer(-1, emit.getI32Type()));
+        syncWarp(emit, emit.getLoc());
     }
   }
 
@@ -284,9 +284,9 @@ private:
       return forward ? op->getNextNode() : op->getPrevNode();
     };
     mlir::Operation *op = step(barrier);
-    while (op && (mlir::isMemoryEffectFree(op) || nameOf(op) == "memref.alloca"))
+    while (op && (mlir::isMemoryEffectFree(op) || isa<memref::AllocaOp>(op)))
       op = step(op);
-    return op ? nameOf(op) == "gpu.barrier" : barrier->getParentOp() == launch_;
+    return op ? isa<gpu::BarrierOp>(op) : barrier->getParentOp() == launch_;
   }
 
   void eraseNeedlessBarriers() {
@@ -299,7 +299,7 @@ private:
   }
 
   MlirSession &session_;
-  mlir::Operation *launch_;
+  gpu::LaunchOp launch_;
   Dim3 block_;
   int64_t threads_;
   Uniformity uniformity_;
@@ -312,15 +312,14 @@ private:
 
 } // namespace
 
-Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
+Result<Dim3> distributeOverThreads(MlirSession &session, gpu::LaunchOp launch,
                                    const Declarations &declarations, Caveats &caveats) {
   const Dim3 block = TRY(chooseBlock(launch, declarations));
   // Before that, no pass has had a say in how the threads wait for each other.
   const bool statesThreads = contains(launch, [](mlir::Operation *op) {
-    return isMapped(op) || knowsThreads(op) || nameOf(op) == "gpu.barrier" ||
-           nameOf(op) == "gpu.dynamic_shared_memory";
+    return isMapped(op) || knowsThreads(op) || isa<gpu::BarrierOp, gpu::DynamicSharedMemoryOp>(op);
   });
-  TRY(shareContractions(session, launch, block));
+  TRY(shareContractions(launch, block));
   if (!contains(launch, hasBranches) && loopOverWideVectors(launch, block))
     TRY(placeAllocations(launch));
   const bool addsBarriers = TRY(Distributor(session, launch, block).run());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/Caveat.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Dispatch.h"
 
@@ -9,7 +10,7 @@ namespace irscope::iree {
 /// Turns the body of `launch`, in which work may belong to the whole workgroup, to a warp or to a
 /// thread, into the code of one thread, such that each piece of work is done once. Gives the block
 /// that must run it.
-Result<Dim3> distributeOverThreads(MlirSession &session, mlir::Operation *launch,
+Result<Dim3> distributeOverThreads(MlirSession &session, gpu::LaunchOp launch,
                                    const Declarations &declarations, Caveats &caveats);
 
 /// For a stage that speaks of threads, and whose replay does not rest on the stage's barriers

@@ -1,6 +1,9 @@
 #include "replay/compile/lowering/FoldBarriers.h"
 
-#include <mlir/IR/Builders.h>
+#include "replay/compile/MlirOperations.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+#include <mlir/Dialect/Index/IR/IndexOps.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Iterators.h>
 #include <mlir/IR/Matchers.h>
@@ -22,25 +25,30 @@ bool needsBarrier(mlir::OpOperand &operand) {
     return false;
   const mlir::OperationName name = operand.getOwner()->getName();
   if (name.getDialectNamespace() == "vector")
-    return !type.isIndex() || name.getStringRef() == "vector.create_mask";
+    return !type.isIndex() || isa<vector::CreateMaskOp>(operand.getOwner());
   return llvm::is_contained<llvm::StringRef>({"arith", "complex", "index", "math"},
                                              name.getDialectNamespace());
 }
 
 /// The verifiers of named linalg operations match their bodies.
 bool hasFixedBody(Operation *op) {
-  return op->getName().getDialectNamespace() == "linalg" &&
-         op->getName().getStringRef() != "linalg.generic";
+  return isInDialect(op, "linalg") && !isa<linalg::GenericOp>(op);
+}
+
+template <typename... Divisions> bool mayHaveZeroDivisor(Operation *op) {
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .template Case<Divisions...>(
+          [](auto division) { return !mlir::matchPattern(division.getRhs(), mlir::m_NonZero()); })
+      .Default(false);
 }
 
 bool mayDivideByZero(Operation *op) {
-  constexpr llvm::StringLiteral starts[] = {
-      "arith.divsi",    "arith.divui", "arith.remsi", "arith.remui", "arith.ceildiv",
-      "arith.floordiv", "index.div",   "index.rem",   "index.ceil",  "index.floor",
-      "llvm.sdiv",      "llvm.udiv",   "llvm.srem",   "llvm.urem"};
-  const llvm::StringRef name = op->getName().getStringRef();
-  return llvm::any_of(starts, [&](llvm::StringRef start) { return name.starts_with(start); }) &&
-         op->getNumOperands() == 2 && !mlir::matchPattern(op->getOperand(1), mlir::m_NonZero());
+  namespace index = mlir::index;
+  return mayHaveZeroDivisor<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+                            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
+                            index::DivSOp, index::DivUOp, index::RemSOp, index::RemUOp,
+                            index::CeilDivSOp, index::CeilDivUOp, index::FloorDivSOp, LLVM::SDivOp,
+                            LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp>(op);
 }
 
 void useDeadDivisions(Operation *root) {
@@ -53,7 +61,7 @@ void useDeadDivisions(Operation *root) {
       return;
     dead.insert(op);
     if (mayDivideByZero(op) && !hasFixedBody(op->getParentOp()) &&
-        op->getParentOp()->getName().getStringRef() != "vector.mask")
+        !isa<vector::MaskOp>(op->getParentOp()))
       divisions.push_back(op);
   });
   for (Operation *division : divisions) {
@@ -71,7 +79,7 @@ void addFoldBarriers(Operation *root) {
       return mlir::WalkResult::skip();
     // A `vector.mask` holds one operation alone.
     Operation *parent = op->getParentOp();
-    const bool isMasked = parent && parent->getName().getStringRef() == "vector.mask";
+    const bool isMasked = parent && isa<vector::MaskOp>(parent);
     for (mlir::OpOperand &operand : op->getOpOperands()) {
       if (op->hasTrait<mlir::OpTrait::IsTerminator>() || !needsBarrier(operand))
         continue;
@@ -91,9 +99,9 @@ void removeFoldBarriers(Operation *root) {
   root->walk([](Operation *op) {
     if (op->getName().getStringRef() == useName) {
       op->erase();
-    } else if (mlir::isa<mlir::UnrealizedConversionCastOp>(op) && op->hasAttr(barrierMark)) {
-      op->getResult(0).replaceAllUsesWith(op->getOperand(0));
-      op->erase();
+    } else if (auto barrier = dyn_cast<mlir::UnrealizedConversionCastOp>(op);
+               barrier && op->hasAttr(barrierMark)) {
+      replace(op, barrier.getInputs().front());
     }
   });
 }

@@ -2,20 +2,18 @@
 
 #include "core/support/Text.h"
 #include "replay/compile/UsedPasses.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/lowering/Translation.h"
 #include "replay/compile/nvptx/DeviceCode.h"
 #include "replay/compile/nvptx/KernelModules.h"
 
 #include <llvm/IR/Module.h>
-#include <mlir/AsmParser/AsmParser.h>
-#include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Dialect/GPU/Transforms/Passes.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 namespace irscope {
 namespace {
 
-namespace gpu = mlir::gpu;
 using mlir::Operation;
 using mlir::Value;
 
@@ -38,10 +36,6 @@ llvm::StringMap<std::vector<gpu::LaunchFuncOp>> launchesByModule(mlir::ModuleOp 
   return launches;
 }
 
-bool isNvidia(mlir::Attribute target) {
-  return target.getDialect().getNamespace() == "nvvm";
-}
-
 llvm::SmallVector<mlir::Attribute> targetsOf(Operation *gpuModule) {
   if (auto binary = mlir::dyn_cast<gpu::BinaryOp>(gpuModule))
     return llvm::map_to_vector(binary.getObjects().getAsRange<gpu::ObjectAttr>(),
@@ -53,24 +47,21 @@ llvm::SmallVector<mlir::Attribute> targetsOf(Operation *gpuModule) {
 /// Drops the targets, which a replay chooses itself.
 Result<void> requireNvidia(Operation *gpuModule) {
   const llvm::SmallVector<mlir::Attribute> targets = targetsOf(gpuModule);
-  if (!targets.empty() && llvm::none_of(targets, isNvidia))
+  if (!targets.empty() && llvm::none_of(targets, isNvidiaTarget))
     return fail(ErrorKind::Unsupported,
                 "`{}` @{} targets {}, and a replay runs NVIDIA's PTX: replay a stage before the "
                 "target is attached, or compile with nvvm-attach-target",
                 gpuModule->getName().getStringRef().str(), nameOf(gpuModule),
                 targets.front().getDialect().getNamespace().str());
-  gpuModule->removeAttr("targets");
+  if (auto source = dyn_cast<gpu::GPUModuleOp>(gpuModule))
+    source.removeTargetsAttr();
   return {};
 }
 
 /// convert-gpu-to-nvvm has no lowering of its own for `gpu.subgroup_reduce`.
 void expandSubgroupReductions(Operation *gpuModule) {
   constexpr unsigned warpSize = 32;
-  llvm::SmallVector<Operation *> found;
-  gpuModule->walk([&](Operation *op) {
-    if (mlir::isa<gpu::SubgroupReduceOp>(op))
-      found.push_back(op);
-  });
+  const auto found = llvm::to_vector_of<Operation *>(findAll<gpu::SubgroupReduceOp>(gpuModule));
   if (found.empty())
     return;
   for (const char *dialect : {"arith", "index", "vector"})
@@ -117,15 +108,10 @@ Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule,
 
 /// A kernel lowered with bare pointers takes one parameter for a memref, not its descriptor.
 void passBarePointers(gpu::LaunchFuncOp launch) {
-  mlir::OpBuilder builder(launch);
-  const auto create = [&](llvm::StringRef name, Value operand, mlir::Type type) {
-    return builder.create(launch.getLoc(), builder.getStringAttr(name), operand, type)
-        ->getResult(0);
-  };
+  Emitter emit(launch);
   for (mlir::OpOperand &operand : launch.getKernelOperandsMutable())
     if (mlir::isa<mlir::MemRefType>(operand.get().getType()))
-      operand.set(
-          create("memref.extract_aligned_pointer_as_index", operand.get(), builder.getIndexType()));
+      operand.set(memref::ExtractAlignedPointerAsIndexOp::create(emit, operand.get()));
 }
 
 Result<void> fitLaunch(gpu::LaunchFuncOp launch, const PtxInterface &interface) {
@@ -143,13 +129,8 @@ Result<void> fitLaunch(gpu::LaunchFuncOp launch, const PtxInterface &interface) 
 
 /// MLIR hands the object's text to `mgpuModuleLoadJIT`, where the runner expects a name.
 void replaceByName(Operation *gpuModule) {
-  mlir::OpBuilder builder(gpuModule);
-  const mlir::StringAttr name = mlir::SymbolTable::getSymbolName(gpuModule);
-  const mlir::Attribute object =
-      gpu::ObjectAttr::get(mlir::parseAttribute("#nvvm.target", builder.getContext()),
-                           gpu::CompilationTarget::Assembly, name);
-  gpu::BinaryOp::create(builder, gpuModule->getLoc(), name.getValue(), nullptr,
-                        builder.getArrayAttr(object));
+  Emitter emit(gpuModule);
+  makePtxBinary(emit, nameOf(gpuModule), nameOf(gpuModule));
   gpuModule->erase();
 }
 
@@ -167,10 +148,12 @@ void assignStream(gpu::AsyncOpInterface op) {
   if (!op.getAsyncToken())
     types.push_back(tokenType);
   mlir::NamedAttrList attributes(op->getAttrDictionary());
-  if (const auto segments = op->getAttrOfType<mlir::DenseI32ArrayAttr>("operandSegmentSizes")) {
+  const llvm::StringRef segmentsName =
+      mlir::OpTrait::AttrSizedOperandSegments<void>::getOperandSegmentSizeAttr();
+  if (const auto segments = op->getAttrOfType<mlir::DenseI32ArrayAttr>(segmentsName)) {
     llvm::SmallVector<int32_t> sizes(segments.asArrayRef());
     sizes.front() = 1;
-    attributes.set("operandSegmentSizes", builder.getDenseI32ArrayAttr(sizes));
+    attributes.set(segmentsName, builder.getDenseI32ArrayAttr(sizes));
   }
 
   Operation *streamed =
@@ -188,7 +171,7 @@ Result<std::string> embeddedPtx(Operation *binary) {
   std::string_view held;
   for (const gpu::ObjectAttr object :
        mlir::cast<gpu::BinaryOp>(binary).getObjects().getAsRange<gpu::ObjectAttr>()) {
-    if (!isNvidia(object.getTarget()))
+    if (!isNvidiaTarget(object.getTarget()))
       continue;
     if (object.getFormat() == gpu::CompilationTarget::Assembly)
       return withDynamicSharedMemory(object.getObject().getValue().rtrim('\0').str());
@@ -254,7 +237,6 @@ Result<void> prepareGpuModules(mlir::ModuleOp module) {
 
 Result<void> compileGpuModules(MlirSession &session, mlir::ModuleOp module,
                                std::string_view architecture, Bundle &bundle) {
-  session.context().getOrLoadDialect("memref");
   const auto launches = launchesByModule(module);
   for (Operation *gpuModule : gpuModulesOf(module)) {
     const PtxInterface interface = TRY(addKernelModule(

@@ -6,6 +6,7 @@
 #include "replay/compile/lowering/Expansions.h"
 #include "replay/compile/lowering/FoldBarriers.h"
 #include "replay/compile/lowering/GpuModules.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/lowering/ObservedMemrefs.h"
 #include "replay/compile/lowering/ParallelLoops.h"
 #include "replay/compile/lowering/Powers.h"
@@ -13,7 +14,6 @@
 #include "replay/compile/lowering/WarpRegions.h"
 
 #include <llvm/IR/Module.h>
-#include <mlir/AsmParser/AsmParser.h>
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/Iterators.h>
@@ -28,28 +28,26 @@ using mlir::Operation;
 /// MLIR's test for a parallel loop takes different memref values for different memory, and a vector
 /// access for one of a single element.
 bool mayMisleadAffineAnalysis(Operation *op, Operation *entry) {
-  const llvm::StringRef name = op->getName().getStringRef();
-  if (name != "affine.load" && name != "affine.store")
-    return name.starts_with("affine.vector_");
-  const bool stores = name == "affine.store";
-  mlir::Value memref = op->getOperand(stores ? 1 : 0);
-  if (!memref.getDefiningOp())
-    return memref.getParentBlock() != &entry->getRegion(0).front();
-  const llvm::StringRef source = memref.getDefiningOp()->getName().getStringRef();
-  return !source.starts_with("memref.alloc") && (stores || source != "memref.get_global");
+  auto load = dyn_cast<affine::AffineLoadOp>(op);
+  auto store = dyn_cast<affine::AffineStoreOp>(op);
+  if (!load && !store)
+    return isa<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op);
+  mlir::Value memory = load ? load.getMemRef() : store.getMemRef();
+  Operation *source = memory.getDefiningOp();
+  if (!source)
+    return memory.getParentBlock() != &entry->getRegion(0).front();
+  return !isAllocation(source) && (store || !isa<memref::GetGlobalOp>(source));
 }
 
 /// Only a layout of strides can be lowered.
 bool allocatesTiledMemory(Operation *op) {
-  return op->getName().getStringRef().starts_with("memref.alloc") && op->getNumResults() == 1 &&
-         !mlir::cast<mlir::MemRefType>(op->getResult(0).getType()).isStrided();
+  return isAllocation(op) && !bufferOf(op).getType().isStrided();
 }
 
 /// Whether convert-vector-to-scf has work to do on `op`.
 bool needsVectorLoops(Operation *op) {
-  const llvm::StringRef name = op->getName().getStringRef();
-  return name.starts_with("vector.transfer_") ||
-         (name == "vector.print" &&
+  return isa<vector::TransferReadOp, vector::TransferWriteOp>(op) ||
+         (isa<vector::PrintOp>(op) &&
           llvm::any_of(op->getOperandTypes(), llvm::IsaPred<mlir::VectorType>));
 }
 
@@ -61,18 +59,18 @@ public:
 
   /// Those that bufferization does not know.
   Result<void> lowerTensorOperations() {
-    if (has("tosa.")) {
+    if (uses("tosa")) {
       TRY(run("func.func(tosa-optional-decompositions,tosa-to-scf,tosa-to-linalg-named,"
               "tosa-to-linalg,tosa-to-arith{include-apply-rescale},tosa-to-tensor)"));
       // The shapes that those conversions have read.
       module_.walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](Operation *op) {
-        if (op->getName().getDialectNamespace() == "tosa" && mlir::isOpTriviallyDead(op))
+        if (isInDialect(op, "tosa") && mlir::isOpTriviallyDead(op))
           op->erase();
       });
     }
-    TRY(runFor("shape.", "func.func(shape-to-shape-lowering),convert-shape-to-std,"
-                         "convert-shape-constraints"));
-    if (!has("linalg.pack") && !has("linalg.unpack"))
+    TRY(runForDialect("shape", "func.func(shape-to-shape-lowering),convert-shape-to-std,"
+                               "convert-shape-constraints"));
+    if (!has<linalg::PackOp, linalg::UnPackOp>())
       return {};
     return applyTransforms(session_, module_, R"(
       %packs = transform.structured.match ops{["linalg.pack"]} in %root
@@ -98,8 +96,8 @@ public:
         })) {
       // The analysis gives up on a half-bufferized stage, whose tensors may alias.
       const bool mayAlias = any([](Operation *op) {
-        return op->getName().getStringRef() == "bufferization.to_tensor" &&
-               !op->hasAttr("restrict");
+        auto tensor = dyn_cast<bufferization::ToTensorOp>(op);
+        return tensor && !tensor.getRestrict();
       });
       TRY(run(fmt::format("convert-elementwise-to-linalg,one-shot-bufferize{{"
                           "bufferize-function-boundaries allow-unknown-ops "
@@ -107,9 +105,10 @@ public:
                           "allow-return-allocs-from-loops copy-before-write={}}}",
                           mayAlias)));
     }
-    TRY(runFor("bufferization.dealloc", "bufferization-lower-deallocations"));
-    TRY(runFor("bufferization.clone", "convert-bufferization-to-memref"));
-    return runFor("memref.realloc", "expand-realloc");
+    TRY(runFor<bufferization::DeallocOp, bufferization::DeallocTensorOp>(
+        "bufferization-lower-deallocations"));
+    TRY(runFor<bufferization::CloneOp>("convert-bufferization-to-memref"));
+    return runFor<memref::ReallocOp>("expand-realloc");
   }
 
   /// Gives the warnings about loops that stay on the host.
@@ -120,62 +119,63 @@ public:
       TRY(run("normalize-memrefs"));
     if (mapsLoops && keepUsableMappings(module_))
       TRY(run("convert-parallel-loops-to-gpu"));
-    TRY(runFor("scf.forall", "scf-forall-to-parallel"));
+    TRY(runFor<scf::ForallOp>("scf-forall-to-parallel"));
     if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
-      TRY(runFor("affine.for", "func.func(affine-parallelize)"));
+      TRY(runFor<affine::AffineForOp>("func.func(affine-parallelize)"));
     // The passes above match arithmetic, and those below fold it.
     if (folding == Folding::Prevented)
       addFoldBarriers(module_);
     else
       noteUsedPass("canonicalize");
-    TRY(runFor("linalg.",
-               mapsLoops ? "convert-linalg-to-parallel-loops" : "convert-linalg-to-loops"));
+    TRY(runForDialect("linalg",
+                      mapsLoops ? "convert-linalg-to-parallel-loops" : "convert-linalg-to-loops"));
     TRY(expandLaneZeroRegions(module_));
-    if (has("affine.delinearize_index") || has("affine.linearize_index"))
-      TRY(run("affine-expand-index-ops"));
-    TRY(runFor("affine.", "lower-affine"));
-    TRY(runFor("complex.", "convert-complex-to-standard"));
+    TRY(runFor<affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
+        "affine-expand-index-ops"));
+    TRY(runForDialect("affine", "lower-affine"));
+    TRY(runForDialect("complex", "convert-complex-to-standard"));
     TRY(expandPowers(session_, module_));
     // This works on host functions only, so it must precede outlining.
-    TRY(runFor("math.ipowi", "convert-math-to-funcs"));
-    TRY(expandClamps(session_, module_));
-    TRY(expandWarpOperations(session_, module_));
+    TRY(runFor<math::IPowIOp>("convert-math-to-funcs"));
+    expandClamps(module_);
+    expandWarpOperations(module_);
     expandEmptyReductions(module_);
-    TRY(applyPatternsFor("vector.mask", "vector.lower_masked_transfers"));
-    TRY(applyPatternsFor("vector.multi_reduction", "vector.lower_multi_reduction"));
-    TRY(applyPatternsFor("vector.scan", "vector.lower_scan"));
+    TRY(applyPatternsFor<vector::MaskOp, vector::MaskedLoadOp, vector::MaskedStoreOp>(
+        "vector.lower_masked_transfers"));
+    TRY(applyPatternsFor<vector::MultiDimReductionOp>("vector.lower_multi_reduction"));
+    TRY(applyPatternsFor<vector::ScanOp>("vector.lower_scan"));
     std::vector<std::string> warnings = TRY(launchParallelLoops(module_, mapsLoops));
-    TRY(runFor("gpu.terminator", "gpu-launch-sink-index-computations,gpu-kernel-outlining"));
+    TRY(runFor<gpu::TerminatorOp>("gpu-launch-sink-index-computations,gpu-kernel-outlining"));
     return warnings;
   }
 
   /// Serves host and kernels alike.
   Result<void> lowerStructure() {
     numberGlobalAddressSpace();
-    TRY(expandSharedAllocations(session_, module_));
-    TRY(prepareContractions(session_, module_));
-    TRY(expandVectorAccesses(session_, module_));
+    expandSharedAllocations(module_);
+    prepareContractions(module_);
+    expandVectorAccesses(module_);
     TRY(expandBf16Mma(session_, module_));
-    TRY(runFor("nvgpu.", "convert-nvgpu-to-nvvm"));
+    TRY(runForDialect("nvgpu", "convert-nvgpu-to-nvvm"));
     passTensorMapsAsPointers();
     if (any(needsVectorLoops))
       TRY(run("convert-vector-to-scf{full-unroll}"));
-    TRY(runFor("memref.reshape", "memref-expand"));
-    if (has("memref.subview") || has("memref.expand_shape") || has("memref.collapse_shape"))
-      TRY(run("expand-strided-metadata"));
-    TRY(runFor("affine.", "lower-affine"));
-    TRY(runFor("scf.", "convert-scf-to-cf"));
+    TRY(runFor<memref::ReshapeOp>("memref-expand"));
+    TRY(runFor<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp>(
+        "expand-strided-metadata"));
+    TRY(runForDialect("affine", "lower-affine"));
+    TRY(runForDialect("scf", "convert-scf-to-cf"));
     return lowerVectors();
   }
 
   Result<void> lowerHost() {
     // Outlining has given each kernel its own copy of the workgroup memory that it uses.
     for (Operation &op : llvm::make_early_inc_range(*module_.getBody()))
-      if (op.getName().getStringRef() == "memref.global" && !isPlainVariable(op) &&
+      if (isa<memref::GlobalOp>(op) && !isPlainVariable(op) &&
           mlir::SymbolTable::symbolKnownUseEmpty(&op, module_))
         op.erase();
     // No libm has rsqrt.
-    TRY(runFor("math.rsqrt", "math-expand-ops{ops=rsqrt}"));
+    TRY(runFor<math::RsqrtOp>("math-expand-ops{ops=rsqrt}"));
     callLibm();
     // That takes vectors apart with operations of the vector dialect.
     TRY(lowerVectors());
@@ -184,27 +184,32 @@ public:
   }
 
 private:
-  bool any(llvm::function_ref<bool(Operation *)> matches) { return holds(module_, matches); }
+  bool any(llvm::function_ref<bool(Operation *)> matches) { return contains(module_, matches); }
 
   Result<void> run(std::string_view passes) { return session_.run(module_, passes); }
 
-  /// Whether the name of some operation starts with `prefix`.
-  bool has(llvm::StringRef prefix) {
-    return any([&](Operation *op) { return op->getName().getStringRef().starts_with(prefix); });
+  template <typename... Ops> bool has() { return contains<Ops...>(module_); }
+
+  bool uses(llvm::StringRef dialect) {
+    return any([&](Operation *op) { return isInDialect(op, dialect); });
   }
 
-  Result<void> runFor(llvm::StringRef prefix, std::string_view passes) {
-    return has(prefix) ? run(passes) : Result<void>();
+  template <typename... Ops> Result<void> runFor(std::string_view passes) {
+    return has<Ops...>() ? run(passes) : Result<void>();
+  }
+
+  Result<void> runForDialect(llvm::StringRef dialect, std::string_view passes) {
+    return uses(dialect) ? run(passes) : Result<void>();
   }
 
   /// By default the bound of a mask is cut to 32 bits.
   Result<void> lowerVectors() {
-    return runFor("vector.", "convert-vector-to-llvm{force-32bit-vector-indices=false}");
+    return runForDialect("vector", "convert-vector-to-llvm{force-32bit-vector-indices=false}");
   }
 
   /// The passes that wrap these patterns, where there are any, work on `func.func` alone.
-  Result<void> applyPatternsFor(llvm::StringRef prefix, std::string_view patterns) {
-    if (!has(prefix))
+  template <typename... Ops> Result<void> applyPatternsFor(std::string_view patterns) {
+    if (!has<Ops...>())
       return {};
     return applyTransforms(session_, module_,
                            fmt::format(R"(
@@ -219,11 +224,10 @@ private:
   void callLibm() {
     llvm::SmallVector<Operation *> math;
     module_.walk([&](Operation *op) {
-      if (op->getName().getDialectNamespace() == "math")
+      if (isInDialect(op, "math"))
         math.push_back(op);
     });
-    for (const char *dialect : {"arith", "func", "vector"})
-      session_.context().getOrLoadDialect(dialect);
+    session_.context().loadDialect<arith::ArithDialect, func::FuncDialect, vector::VectorDialect>();
     mlir::RewritePatternSet patterns(&session_.context());
     mlir::populateMathToLibmConversionPatterns(patterns);
     bool changed = false;
@@ -239,22 +243,21 @@ private:
 
   /// The conversions of host code know address spaces only by their numbers.
   void numberGlobalAddressSpace() {
-    mlir::MLIRContext *context = module_.getContext();
-    const mlir::Attribute named = mlir::parseAttribute("#gpu.address_space<global>", context);
-    const mlir::Attribute numbered = mlir::parseAttribute("1", context);
+    const mlir::Attribute numbered = mlir::Builder(module_).getI64IntegerAttr(1);
     mlir::AttrTypeReplacer replacer;
-    replacer.addReplacement([&](mlir::Attribute attribute) {
-      return attribute == named ? std::optional(numbered) : std::nullopt;
+    replacer.addReplacement([&](gpu::AddressSpaceAttr space) {
+      return space.getValue() == gpu::AddressSpace::Global ? std::optional(numbered) : std::nullopt;
     });
     replaceInTypes(replacer);
   }
 
   /// convert-nvgpu-to-nvvm does not convert the parameters of a kernel that is outlined already.
   void passTensorMapsAsPointers() {
+    session_.context().loadDialect<LLVM::LLVMDialect>();
     mlir::AttrTypeReplacer replacer;
     replacer.addReplacement([](mlir::Type type) {
-      return type.getAbstractType().getName() == "nvgpu.tensormap.descriptor"
-                 ? std::optional(mlir::parseType("!llvm.ptr", type.getContext()))
+      return isTensorMap(type)
+                 ? std::optional<mlir::Type>(LLVM::LLVMPointerType::get(type.getContext()))
                  : std::nullopt;
     });
     replaceInTypes(replacer);

@@ -1,15 +1,13 @@
 #include "replay/compile/lowering/Mappings.h"
 
 #include "replay/compile/lowering/Expansions.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/GPU/IR/GPUDialect.h>
+#include <mlir/Dialect/GPU/Transforms/ParallelLoopMapper.h>
 
 namespace irscope {
 namespace {
 
-namespace arith = mlir::arith;
-namespace gpu = mlir::gpu;
 using mlir::Value;
 
 /// 0 for those that are not a run of threads within a block.
@@ -27,12 +25,12 @@ int64_t threadsIn(Worker worker) {
   }
 }
 
-template <typename Id, typename Size> Team wholeOf(mlir::ImplicitLocOpBuilder &builder) {
-  Team team{arith::ConstantIndexOp::create(builder, 0), arith::ConstantIndexOp::create(builder, 1)};
+template <typename Id, typename Size> Team wholeOf(Emitter &emit) {
+  Team team{emit.index(0), emit.index(1)};
   for (const gpu::Dimension axis : {gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z}) {
-    const Value place = arith::MulIOp::create(builder, Id::create(builder, axis), team.size);
-    team.id = arith::AddIOp::create(builder, team.id, place);
-    team.size = arith::MulIOp::create(builder, team.size, Size::create(builder, axis));
+    const Value place = arith::MulIOp::create(emit, Id::create(emit, axis), team.size);
+    team.id = arith::AddIOp::create(emit, team.id, place);
+    team.size = arith::MulIOp::create(emit, team.size, Size::create(emit, axis));
   }
   return team;
 }
@@ -55,7 +53,9 @@ mlir::Operation *kernelAround(mlir::Operation *op) {
 } // namespace
 
 Worker workerOf(mlir::Operation *loop) {
-  const auto mapping = loop->getAttrOfType<mlir::ArrayAttr>("mapping");
+  auto forall = dyn_cast<scf::ForallOp>(loop);
+  const auto mapping = forall ? forall.getMappingAttr()
+                              : loop->getAttrOfType<mlir::ArrayAttr>(gpu::getMappingAttrName());
   if (!mapping || mapping.empty())
     return Worker::None;
   const mlir::Attribute first = mapping[0];
@@ -75,57 +75,50 @@ Worker workerAround(mlir::Operation *op) {
 }
 
 void sinkKernelAllocations(mlir::Operation *module) {
-  for (const char *name : {"memref.alloc", "memref.alloca"})
-    for (mlir::Operation *allocation : allNamed(module, name)) {
-      const mlir::Type type = allocation->getResult(0).getType();
-      if (kernelAround(allocation) || !(isStaticSharedMemory(type) || isStaticPrivateMemory(type)))
-        continue;
-      llvm::SmallPtrSet<mlir::Operation *, 2> kernels;
-      llvm::SmallVector<mlir::Operation *> frees;
-      for (mlir::Operation *user : allocation->getUsers())
-        if (user->getName().getStringRef() == "memref.dealloc")
-          frees.push_back(user);
-        else
-          kernels.insert(kernelAround(user));
-      if (kernels.size() != 1 || kernels.contains(nullptr))
-        continue;
-      for (mlir::Operation *free : frees)
-        free->erase();
-      allocation->moveBefore(&(*kernels.begin())->getRegion(0).front().front());
-    }
+  for (mlir::Operation *allocation : findAllocations(module)) {
+    const mlir::Type type = bufferOf(allocation).getType();
+    if (kernelAround(allocation) || !(isStaticSharedMemory(type) || isStaticPrivateMemory(type)))
+      continue;
+    llvm::SmallPtrSet<mlir::Operation *, 2> kernels;
+    llvm::SmallVector<mlir::Operation *> frees;
+    for (mlir::Operation *user : allocation->getUsers())
+      if (isa<memref::DeallocOp>(user))
+        frees.push_back(user);
+      else
+        kernels.insert(kernelAround(user));
+    if (kernels.size() != 1 || kernels.contains(nullptr))
+      continue;
+    for (mlir::Operation *free : frees)
+      free->erase();
+    allocation->moveBefore(&(*kernels.begin())->getRegion(0).front().front());
+  }
 }
 
-Team teamOf(mlir::ImplicitLocOpBuilder &builder, mlir::Operation *loop) {
-  const auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, value);
-  };
+Team teamOf(Emitter &emit, mlir::Operation *loop) {
   if (workerOf(loop) == Worker::Block)
-    return workerAround(loop) == Worker::None ? wholeOf<gpu::BlockIdOp, gpu::GridDimOp>(builder)
-                                              : Team{constant(0), constant(1)};
-  Team team = wholeOf<gpu::ThreadIdOp, gpu::BlockDimOp>(builder);
+    return workerAround(loop) == Worker::None ? wholeOf<gpu::BlockIdOp, gpu::GridDimOp>(emit)
+                                              : Team{emit.index(0), emit.index(1)};
+  Team team = wholeOf<gpu::ThreadIdOp, gpu::BlockDimOp>(emit);
   if (const int64_t sharing = threadsSharing(loop); sharing != 0) {
-    const Value id = arith::RemUIOp::create(builder, team.id, constant(sharing));
+    const Value id = arith::RemUIOp::create(emit, team.id, emit.index(sharing));
     // The block's last run may be short.
-    const Value start = arith::SubIOp::create(builder, team.id, id);
-    const Value left = arith::SubIOp::create(builder, team.size, start);
-    team = {id, arith::MinUIOp::create(builder, left, constant(sharing))};
+    const Value start = arith::SubIOp::create(emit, team.id, id);
+    const Value left = arith::SubIOp::create(emit, team.size, start);
+    team = {id, arith::MinUIOp::create(emit, left, emit.index(sharing))};
   }
   const int64_t width = threadsIn(workerOf(loop));
-  const Value padded = arith::AddIOp::create(builder, team.size, constant(width - 1));
-  return {arith::DivUIOp::create(builder, team.id, constant(width)),
-          arith::DivUIOp::create(builder, padded, constant(width))};
+  const Value padded = arith::AddIOp::create(emit, team.size, emit.index(width - 1));
+  return {arith::DivUIOp::create(emit, team.id, emit.index(width)),
+          arith::DivUIOp::create(emit, padded, emit.index(width))};
 }
 
-void joinTeam(mlir::ImplicitLocOpBuilder &builder, mlir::Operation *loop) {
+void joinTeam(Emitter &emit, mlir::Operation *loop) {
   if (workerOf(loop) == Worker::Block)
     return;
   if (threadsIn(workerAround(loop)) == 0) {
-    gpu::BarrierOp::create(builder);
+    gpu::BarrierOp::create(emit);
   } else if (threadsSharing(loop) != 1) {
-    builder.getContext()->getOrLoadDialect("nvvm");
-    const Value allLanes = arith::ConstantIntOp::create(builder, -1, 32);
-    builder.mlir::OpBuilder::create(builder.getLoc(), builder.getStringAttr("nvvm.bar.warp.sync"),
-                                    allLanes);
+    syncWarp(emit, emit.getLoc());
   }
 }
 

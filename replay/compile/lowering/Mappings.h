@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mlir/IR/Builders.h>
+#include "replay/compile/Emitter.h"
 
 namespace irscope {
 
@@ -24,9 +24,9 @@ struct Team {
 };
 
 /// Builds the code, for a kernel, that finds the team of a mapped loop.
-Team teamOf(mlir::ImplicitLocOpBuilder &builder, mlir::Operation *loop);
+Team teamOf(Emitter &emit, mlir::Operation *loop);
 
 /// Makes the threads of that team wait for one another, as MLIR does when it distributes the loop.
-void joinTeam(mlir::ImplicitLocOpBuilder &builder, mlir::Operation *loop);
+void joinTeam(Emitter &emit, mlir::Operation *loop);
 
 } // namespace irscope

@@ -1,6 +1,7 @@
 #include "replay/compile/lowering/ObservedMemrefs.h"
 
 #include "replay/bundle/ObservedFunction.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/Spelling.h"
 #include "replay/compile/nvptx/ObservedCalls.h"
 
@@ -47,7 +48,8 @@ void observeMemrefCalls(mlir::ModuleOp module, Bundle &bundle) {
     for (const mlir::Type type : function.getArgumentTypes())
       if (const std::optional<Parameter> argument = describe(type))
         signature.arguments.push_back(*argument);
-    const std::string prefix(function->hasAttr("llvm.emit_c_interface") ? cInterfacePrefix : "");
+    const std::string prefix(
+        function->hasAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName()) ? cInterfacePrefix : "");
     if (signature.arguments.size() == function.getNumArguments())
       bundle.constants.push_back(describeObserved(prefix + signature.entry, signature));
   }

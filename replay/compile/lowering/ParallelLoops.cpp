@@ -4,20 +4,14 @@
 #include "replay/compile/lowering/Mappings.h"
 
 #include <fmt/core.h>
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/GPU/IR/GPUDialect.h>
-#include <mlir/Dialect/MemRef/IR/MemRef.h>
-#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
+#include <mlir/Dialect/GPU/Transforms/ParallelLoopMapper.h>
 #include <mlir/IR/IRMapping.h>
 #include <mlir/IR/TypeUtilities.h>
 
 namespace irscope {
 namespace {
 
-namespace arith = mlir::arith;
-namespace gpu = mlir::gpu;
-namespace memref = mlir::memref;
-namespace scf = mlir::scf;
 using mlir::Operation;
 using mlir::Value;
 using mlir::WalkResult;
@@ -68,10 +62,11 @@ void moveTemporariesToStack(Operation *scope) {
 
 /// Whether `op` is a barrier, or allocates or frees workgroup memory.
 bool needsItsBlock(Operation *op) {
-  if (mlir::isa<memref::AllocOp, memref::AllocaOp>(op))
-    return isStaticSharedMemory(op->getResult(0).getType());
-  return mlir::isa<gpu::BarrierOp>(op) ||
-         (mlir::isa<memref::DeallocOp>(op) && isStaticSharedMemory(op->getOperand(0).getType()));
+  if (isAllocation(op))
+    return isStaticSharedMemory(bufferOf(op).getType());
+  if (auto dealloc = dyn_cast<memref::DeallocOp>(op))
+    return isStaticSharedMemory(dealloc.getMemref().getType());
+  return isa<gpu::BarrierOp>(op);
 }
 
 /// Leaves calls, heap allocations and `memref.get_global` to the caller.
@@ -79,16 +74,15 @@ bool runsInKernels(Operation *op) {
   constexpr llvm::StringLiteral dialects[] = {"arith", "builtin", "cf",    "complex", "func",
                                               "index", "irscope", "llvm",  "math",    "memref",
                                               "scf",   "ub",      "vector"};
-  constexpr llvm::StringLiteral hostOnly[] = {"cf.assert",      "func.constant",
-                                              "llvm.frem",      "llvm.mlir.addressof",
-                                              "memref.realloc", "vector.print"};
   if (auto alloca = mlir::dyn_cast<memref::AllocaOp>(op))
     return (alloca.getType().hasStaticShape() && !alloca.getType().getMemorySpace()) ||
            isStaticPrivateMemory(alloca.getType());
-  const llvm::StringRef name = op->getName().getStringRef();
+  if (isa<mlir::cf::AssertOp, func::ConstantOp, LLVM::FRemOp, LLVM::AddressOfOp, memref::ReallocOp,
+          vector::PrintOp>(op))
+    return false;
   // convert-gpu-to-nvvm rejects the math intrinsics.
   return llvm::is_contained(dialects, op->getName().getDialectNamespace()) &&
-         !llvm::is_contained(hostOnly, name) && !name.starts_with("llvm.intr.");
+         !op->getName().getStringRef().starts_with("llvm.intr.");
 }
 
 /// The first operation in or called from `root` that needs the host; null where there is none.
@@ -110,7 +104,8 @@ Operation *firstNeedingHost(Operation *root, llvm::SmallVector<Operation *> call
         callers.pop_back();
       }
     } else if (mlir::isa<memref::AllocOp, memref::DeallocOp>(op)) {
-      Operation *alloc = op->getNumResults() == 1 ? op : op->getOperand(0).getDefiningOp();
+      auto dealloc = dyn_cast<memref::DeallocOp>(op);
+      Operation *alloc = dealloc ? dealloc.getMemref().getDefiningOp() : op;
       if (!callers.empty() || !isThreadTemporary(alloc) || !root->isAncestor(alloc))
         found = op;
     } else if (mlir::isa<memref::GetGlobalOp>(op) ? !callers.empty() : !runsInKernels(op)) {
@@ -148,17 +143,15 @@ void expandCopy(memref::CopyOp copy) {
   const auto type = mlir::dyn_cast<mlir::MemRefType>(copy.getSource().getType());
   if (!type || !mlir::isa<mlir::MemRefType>(copy.getTarget().getType()))
     return;
-  mlir::ImplicitLocOpBuilder builder(copy.getLoc(), copy);
+  Emitter emit(copy);
   llvm::SmallVector<Value> indices;
   for (int64_t dimension = 0; dimension < type.getRank(); ++dimension) {
-    const Value size = builder.createOrFold<memref::DimOp>(copy.getSource(), dimension);
-    const Value zero = arith::ConstantIndexOp::create(builder, 0);
-    auto loop = scf::ForOp::create(builder, zero, size, arith::ConstantIndexOp::create(builder, 1));
-    builder.setInsertionPointToStart(loop.getBody());
-    indices.push_back(loop.getInductionVar());
+    const Value size = emit.fold<memref::DimOp>(copy.getSource(), dimension);
+    const Value zero = emit.index(0);
+    indices.push_back(emit.enterLoop(zero, size, emit.index(1)));
   }
-  const Value element = memref::LoadOp::create(builder, copy.getSource(), indices);
-  memref::StoreOp::create(builder, element, copy.getTarget(), indices);
+  const Value element = memref::LoadOp::create(emit, copy.getSource(), indices);
+  memref::StoreOp::create(emit, element, copy.getTarget(), indices);
   copy.erase();
 }
 
@@ -167,7 +160,7 @@ void expandCopy(memref::CopyOp copy) {
 /// a serial lowering.
 class LoopLauncher {
 public:
-  explicit LoopLauncher(scf::ParallelOp loop) : loop_(loop), builder_(loop.getLoc(), loop) {}
+  explicit LoopLauncher(scf::ParallelOp loop) : loop_(loop), emit_(loop) {}
 
   void launch() {
     loop_.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop_); });
@@ -175,14 +168,14 @@ public:
     const Value total = countIterations();
     for (const mlir::Type type : loop_.getResultTypes())
       terms_.push_back(memref::AllocOp::create(
-          builder_, mlir::MemRefType::get(mlir::ShapedType::kDynamic, type), total));
+          emit_, mlir::MemRefType::get(mlir::ShapedType::kDynamic, type), total));
     if (!mlir::isZeroInteger(total)) {
-      const Value any = fold<arith::CmpIOp>(arith::CmpIPredicate::ne, total, constant(0));
-      builder_.setInsertionPointToStart(scf::IfOp::create(builder_, any).thenBlock());
+      const Value any = emit_.fold<arith::CmpIOp>(arith::CmpIPredicate::ne, total, emit_.index(0));
+      emit_.enterIf(any);
       const Value number = enterKernel(total);
       moveBodyHere(number);
       for (const auto [term, terms] : llvm::zip(reduce().getOperands(), terms_))
-        memref::StoreOp::create(builder_, term, terms, number);
+        memref::StoreOp::create(emit_, term, terms, number);
     }
     for (const mlir::OpResult result : loop_.getResults())
       combineTerms(result, total);
@@ -192,22 +185,23 @@ public:
   /// For a mapped loop that is in a kernel already: deals its iterations out among its team.
   void spread() {
     const Value total = countIterations();
-    const Team team = teamOf(builder_, loop_);
-    auto strided = scf::ForOp::create(builder_, team.id, total, team.size);
-    joinTeam(builder_, loop_);
-    builder_.setInsertionPointToStart(strided.getBody());
+    const Team team = teamOf(emit_, loop_);
+    auto strided = scf::ForOp::create(emit_, team.id, total, team.size);
+    joinTeam(emit_, loop_);
+    emit_.setInsertionPointToStart(strided.getBody());
     moveBodyHere(strided.getInductionVar());
     loop_.erase();
   }
 
 private:
   Value countIterations() {
-    Value total = constant(1);
+    Value total = emit_.index(1);
     for (const auto [lower, upper, step] :
          llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {
-      const Value extent = fold<arith::MaxSIOp>(fold<arith::SubIOp>(upper, lower), constant(0));
+      const Value extent =
+          emit_.fold<arith::MaxSIOp>(emit_.fold<arith::SubIOp>(upper, lower), emit_.index(0));
       tripCounts_.push_back(divideRoundingUp(extent, step));
-      total = fold<arith::MulIOp>(total, tripCounts_.back());
+      total = emit_.fold<arith::MulIOp>(total, tripCounts_.back());
     }
     return total;
   }
@@ -216,51 +210,44 @@ private:
 
   void combineTerms(mlir::OpResult result, Value total) {
     const unsigned position = result.getResultNumber();
-    builder_.setInsertionPoint(loop_);
-    auto serial = scf::ForOp::create(builder_, constant(0), total, constant(1),
+    emit_.setInsertionPoint(loop_);
+    auto serial = scf::ForOp::create(emit_, emit_.index(0), total, emit_.index(1),
                                      loop_.getInitVals()[position]);
-    memref::DeallocOp::create(builder_, terms_[position]);
-    builder_.setInsertionPointToStart(serial.getBody());
+    memref::DeallocOp::create(emit_, terms_[position]);
+    emit_.setInsertionPointToStart(serial.getBody());
     mlir::Block &combiner = reduce().getReductions()[position].front();
     mlir::IRMapping values;
     values.map(combiner.getArgument(0), serial.getRegionIterArg(0));
     values.map(
         combiner.getArgument(1),
-        memref::LoadOp::create(builder_, terms_[position], serial.getInductionVar()).getResult());
+        memref::LoadOp::create(emit_, terms_[position], serial.getInductionVar()).getResult());
     for (Operation &op : combiner.without_terminator())
-      builder_.clone(op, values);
-    scf::YieldOp::create(builder_, values.lookupOrDefault(combiner.getTerminator()->getOperand(0)));
+      emit_.clone(op, values);
+    scf::YieldOp::create(
+        emit_,
+        values.lookupOrDefault(cast<scf::ReduceReturnOp>(combiner.getTerminator()).getResult()));
     result.replaceAllUsesWith(serial.getResult(0));
   }
 
-  Value constant(int64_t value) { return arith::ConstantIndexOp::create(builder_, value); }
-
-  template <typename Op, typename... Operands> Value fold(Operands... operands) {
-    return builder_.createOrFold<Op>(operands...);
-  }
-
   Value divideRoundingUp(Value dividend, Value divisor) {
-    const Value slack = fold<arith::SubIOp>(divisor, constant(1));
-    return fold<arith::DivUIOp>(fold<arith::AddIOp>(dividend, slack), divisor);
+    const Value slack = emit_.fold<arith::SubIOp>(divisor, emit_.index(1));
+    return emit_.fold<arith::DivUIOp>(emit_.fold<arith::AddIOp>(dividend, slack), divisor);
   }
 
   /// Builds the launch, moves into it, and gives the number of the iteration to run.
   Value enterKernel(Value total) {
-    const Value one = constant(1);
-    const Value threads = constant(holds(loop_, needsItsBlock) ? 1 : threadsPerBlock);
+    const Value one = emit_.index(1);
+    const Value threads = emit_.index(contains(loop_, needsItsBlock) ? 1 : threadsPerBlock);
     const Value needed = divideRoundingUp(total, threads);
-    const Value blocks = fold<arith::MinUIOp>(needed, constant(mostBlocks));
-    auto launch = gpu::LaunchOp::create(builder_, blocks, one, one, threads, one, one);
-    builder_.setInsertionPointToEnd(&launch.getBody().front());
-    builder_.setInsertionPoint(gpu::TerminatorOp::create(builder_));
+    const Value blocks = emit_.fold<arith::MinUIOp>(needed, emit_.index(mostBlocks));
+    auto launch = gpu::LaunchOp::create(emit_, blocks, one, one, threads, one, one);
+    emit_.enterLaunch(launch);
 
     // Striding by the grid idles the surplus threads, and covers more than one grid can hold.
-    const Value blockStart = fold<arith::MulIOp>(launch.getBlockIds().x, threads);
-    const Value first = fold<arith::AddIOp>(blockStart, launch.getThreadIds().x);
-    const Value stride = fold<arith::MulIOp>(launch.getGridSize().x, threads);
-    auto strided = scf::ForOp::create(builder_, first, total, stride);
-    builder_.setInsertionPointToStart(strided.getBody());
-    return strided.getInductionVar();
+    const Value blockStart = emit_.fold<arith::MulIOp>(launch.getBlockIds().x, threads);
+    const Value first = emit_.fold<arith::AddIOp>(blockStart, launch.getThreadIds().x);
+    const Value stride = emit_.fold<arith::MulIOp>(launch.getGridSize().x, threads);
+    return emit_.enterLoop(first, total, stride);
   }
 
   void moveBodyHere(Value number) {
@@ -268,19 +255,19 @@ private:
     for (size_t dimension = tripCounts_.size(); dimension-- > 0;) {
       Value trip = number;
       if (dimension > 0) {
-        trip = fold<arith::RemUIOp>(number, tripCounts_[dimension]);
-        number = fold<arith::DivUIOp>(number, tripCounts_[dimension]);
+        trip = emit_.fold<arith::RemUIOp>(number, tripCounts_[dimension]);
+        number = emit_.fold<arith::DivUIOp>(number, tripCounts_[dimension]);
       }
-      const Value offset = fold<arith::MulIOp>(trip, loop_.getStep()[dimension]);
+      const Value offset = emit_.fold<arith::MulIOp>(trip, loop_.getStep()[dimension]);
       body.getArgument(dimension).replaceAllUsesWith(
-          fold<arith::AddIOp>(loop_.getLowerBound()[dimension], offset));
+          emit_.fold<arith::AddIOp>(loop_.getLowerBound()[dimension], offset));
     }
-    builder_.getBlock()->getOperations().splice(builder_.getInsertionPoint(), body.getOperations(),
-                                                body.begin(), std::prev(body.end()));
+    emit_.getBlock()->getOperations().splice(emit_.getInsertionPoint(), body.getOperations(),
+                                             body.begin(), std::prev(body.end()));
   }
 
   scf::ParallelOp loop_;
-  mlir::ImplicitLocOpBuilder builder_;
+  Emitter emit_;
   llvm::SmallVector<Value> tripCounts_;
   /// For each result, a buffer with what each iteration adds to it.
   llvm::SmallVector<Value> terms_;
@@ -295,7 +282,7 @@ Result<void> spreadMappedLoops(mlir::ModuleOp module, const DeviceScopes &device
       loops.push_back(loop);
   });
   for (const scf::ParallelOp loop : loops) {
-    if (workerOf(loop) != Worker::Block && holds(loop, llvm::IsaPred<gpu::BarrierOp>))
+    if (workerOf(loop) != Worker::Block && contains<gpu::BarrierOp>(loop))
       return fail(ErrorKind::Unsupported,
                   "cannot replay `gpu.barrier` in an `scf.forall` over threads or warps: try a "
                   "stage after the loop is distributed");
@@ -314,17 +301,15 @@ bool keepUsableMappings(mlir::ModuleOp module) {
     nest->walk([&](scf::ParallelOp loop) { usable &= loop.getNumResults() == 0; });
     nest->walk([&](scf::ParallelOp loop) {
       if (!usable && workerOf(loop) == Worker::None)
-        loop->removeAttr("mapping");
+        loop->removeAttr(gpu::getMappingAttrName());
     });
-    mapped |= nest->hasAttr("mapping") && workerOf(nest) == Worker::None;
+    mapped |= nest->hasAttr(gpu::getMappingAttrName()) && workerOf(nest) == Worker::None;
     return WalkResult::skip();
   });
   return mapped;
 }
 
 Result<std::vector<std::string>> launchParallelLoops(mlir::ModuleOp module, bool mapsLoops) {
-  module.getContext()
-      ->loadDialect<arith::ArithDialect, gpu::GPUDialect, memref::MemRefDialect, scf::SCFDialect>();
   sinkKernelAllocations(module);
   DeviceScopes device;
   module.walk([&](Operation *op) {

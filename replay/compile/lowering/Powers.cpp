@@ -1,68 +1,51 @@
 #include "replay/compile/lowering/Powers.h"
 
-#include "replay/compile/Spelling.h"
-#include "replay/compile/lowering/Expansions.h"
+#include "replay/compile/Emitter.h"
 
-#include <mlir/IR/BuiltinTypes.h>
 #include <mlir/IR/TypeUtilities.h>
 
 namespace irscope {
 namespace {
 
-/// The sign is put back apart, since a large exponent loses its last bit as a float.
-constexpr std::string_view powerText = R"(
-  func.func @power(%base: {float}, %exponent: {integer}) -> {float} {{
-    {widen}
-    %times = arith.sitofp {count} : {counted} to {double}
-    %size = math.absf {wide} : {double}
-    %even = math.powf %size, %times : {double}
-    %odd = math.copysign %even, {wide} : {double}
-    %isOdd = arith.trunci {count} : {counted} to {bit}
-    %power = arith.select %isOdd, %odd, %even : {bit}, {double}
-    {narrow}
-    return {result} : {float}
-  }})";
+using mlir::Value;
 
-std::string powerInDoubles(mlir::Type base, mlir::Type exponent) {
-  mlir::MLIRContext *context = base.getContext();
+Value powerInDoubles(math::FPowIOp power) {
+  Emitter emit(power);
   const auto like = [&](mlir::Type element) {
-    auto shaped = mlir::dyn_cast<mlir::ShapedType>(base);
-    return spelling(shaped ? mlir::Type(shaped.clone(element)) : element);
+    auto shaped = dyn_cast<mlir::ShapedType>(power.getType());
+    return shaped ? mlir::Type(shaped.clone(element)) : element;
   };
-  const std::string floats = spelling(base);
-  const std::string integers = spelling(exponent);
-  const std::string doubles = like(mlir::Float64Type::get(context));
-  const std::string longs = like(mlir::IntegerType::get(context, 64));
-  const mlir::Type element = mlir::getElementTypeOrSelf(exponent);
-  const bool widensBase = floats != doubles;
-  const bool widensExponent = element.isIndex() || element.getIntOrFloatBitWidth() < 64;
-  std::string widen;
-  if (widensBase)
-    widen += fmt::format("%wide = arith.extf %base : {} to {}\n", floats, doubles);
-  if (widensExponent)
-    widen += fmt::format("%count = arith.{} %exponent : {} to {}\n",
-                         element.isIndex() ? "index_cast" : "extsi", integers, longs);
-  return fmt::format(
-      powerText, fmt::arg("float", floats), fmt::arg("integer", integers),
-      fmt::arg("double", doubles), fmt::arg("bit", like(mlir::IntegerType::get(context, 1))),
-      fmt::arg("widen", widen), fmt::arg("wide", widensBase ? "%wide" : "%base"),
-      fmt::arg("count", widensExponent ? "%count" : "%exponent"),
-      fmt::arg("counted", widensExponent ? longs : integers),
-      fmt::arg("narrow",
-               widensBase ? fmt::format("%result = arith.truncf %power : {} to {}", doubles, floats)
-                          : ""),
-      fmt::arg("result", widensBase ? "%result" : "%power"));
+  const mlir::Type doubles = like(emit.getF64Type());
+  const bool widens = power.getType() != doubles;
+  Value base = power.getLhs();
+  if (widens)
+    base = arith::ExtFOp::create(emit, doubles, base);
+  Value count = power.getRhs();
+  if (const mlir::Type element = mlir::getElementTypeOrSelf(count); element.isIndex())
+    count = arith::IndexCastOp::create(emit, like(emit.getI64Type()), count);
+  else if (element.getIntOrFloatBitWidth() < 64)
+    count = arith::ExtSIOp::create(emit, like(emit.getI64Type()), count);
+
+  // The sign is put back apart, since a large exponent loses its last bit as a float.
+  const Value times = arith::SIToFPOp::create(emit, doubles, count);
+  const Value even = math::PowFOp::create(emit, math::AbsFOp::create(emit, base), times);
+  const Value odd = math::CopySignOp::create(emit, even, base);
+  const Value isOdd = arith::TruncIOp::create(emit, like(emit.getI1Type()), count);
+  const Value result = arith::SelectOp::create(emit, isOdd, odd, even);
+  return widens ? arith::TruncFOp::create(emit, power.getType(), result).getResult() : result;
 }
 
 } // namespace
 
 Result<void> expandPowers(MlirSession &session, mlir::ModuleOp module) {
-  for (mlir::Operation *power : allNamed(module, "math.fpowi")) {
-    const mlir::Type exponent = power->getOperand(1).getType();
-    if (!mlir::getElementTypeOrSelf(exponent).isInteger(32))
-      TRY(replaceByBody(session, power, powerInDoubles(power->getOperand(0).getType(), exponent)));
-  }
-  return {};
+  bool expanded = false;
+  for (math::FPowIOp power : findAll<math::FPowIOp>(module))
+    if (!mlir::getElementTypeOrSelf(power.getRhs()).isInteger(32)) {
+      replace(power, powerInDoubles(power));
+      expanded = true;
+    }
+  // A base may be wider than a double.
+  return expanded ? session.verify(module) : Result<void>();
 }
 
 } // namespace irscope

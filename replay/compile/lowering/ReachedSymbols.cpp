@@ -1,6 +1,6 @@
 #include "replay/compile/lowering/ReachedSymbols.h"
 
-#include <mlir/Interfaces/FunctionInterfaces.h>
+#include "replay/compile/lowering/NvidiaDialects.h"
 
 namespace irscope {
 namespace {
@@ -17,8 +17,8 @@ public:
   explicit Reach(Operation *entry) {
     enter(entry->getParentOp());
     reach(symbolOf(entry));
-    if (mlir::isa<mlir::ModuleOp>(entry->getParentOp()) && !entry->hasAttr("gpu.kernel") &&
-        !entry->hasAttr("nvvm.kernel") && symbolOf(entry) != "main")
+    if (mlir::isa<mlir::ModuleOp>(entry->getParentOp()) && !isMarkedAsKernel(entry) &&
+        symbolOf(entry) != "main")
       for (Operation &op : *entry->getBlock())
         if (isPlainVariable(op))
           reach(symbolOf(&op));
@@ -61,24 +61,18 @@ bool isLibmName(llvm::StringRef name, mlir::MLIRContext *context) {
 } // namespace
 
 bool isPlainVariable(Operation &op) {
-  if (op.hasAttr("constant"))
-    return false;
-  if (op.getName().getStringRef() == "llvm.mlir.global") {
+  if (auto global = dyn_cast<LLVM::GlobalOp>(op)) {
     const auto uses = mlir::SymbolTable::getSymbolUses(&op);
-    return uses && uses->empty();
+    return !global.getConstant() && uses && uses->empty();
   }
-  if (op.getName().getStringRef() != "memref.global" || !op.hasAttr("initial_value"))
-    return false;
-  const auto type =
-      mlir::cast<mlir::MemRefType>(op.getAttrOfType<mlir::TypeAttr>("type").getValue());
-  return mlir::SymbolTable::getSymbolVisibility(&op) == mlir::SymbolTable::Visibility::Public &&
-         !type.getMemorySpace() && type.getLayout().isIdentity();
+  auto global = dyn_cast<memref::GlobalOp>(op);
+  return global && !global.getConstant() && !global.isExternal() && global.isPublic() &&
+         !global.getType().getMemorySpace() && global.getType().getLayout().isIdentity();
 }
 
 void dropUnreachedSymbols(Operation *entry) {
   for (Operation &op : llvm::make_early_inc_range(*entry->getBlock()))
-    if ((mlir::isa<mlir::ModuleOp>(op) && !symbolOf(&op)) ||
-        op.getName().getDialectNamespace() == "transform")
+    if ((mlir::isa<mlir::ModuleOp>(op) && !symbolOf(&op)) || isInDialect(&op, "transform"))
       op.erase();
   const Reach reach(entry);
   for (const std::vector<Operation *> &sameNamed : reach.unreached())

@@ -1,11 +1,12 @@
 #include "replay/compile/lowering/Translation.h"
 
+#include "replay/compile/Emitter.h"
 #include "replay/compile/lowering/FoldBarriers.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Module.h>
-#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
@@ -13,7 +14,6 @@ namespace irscope {
 namespace {
 
 using Cast = mlir::UnrealizedConversionCastOp;
-using mlir::dyn_cast;
 using mlir::Operation;
 using mlir::Type;
 using mlir::Value;
@@ -28,34 +28,27 @@ llvm::SmallVector<Type> membersOf(Type type) {
 }
 
 /// `value` as `type`, where the two differ only in the width of their integers; else null.
-Value resize(mlir::OpBuilder &builder, Value value, Type type) {
-  const auto create = [&](llvm::StringRef name, mlir::ValueRange operands, Type result,
-                          llvm::ArrayRef<mlir::NamedAttribute> attributes = {}) -> Value {
-    return builder
-        .create(value.getLoc(), builder.getStringAttr(name), operands, result, attributes)
-        ->getResult(0);
-  };
+Value resize(Emitter &emit, Value value, Type type) {
   const Type from = value.getType();
   if (from == type)
     return value;
   if (from.isSignlessInteger() && type.isSignlessInteger()) {
-    const bool widens = from.getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth();
-    return create(widens ? "llvm.sext" : "llvm.trunc", value, type);
+    if (from.getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
+      return LLVM::SExtOp::create(emit, type, value);
+    return LLVM::TruncOp::create(emit, type, value);
   }
 
   const llvm::SmallVector<Type> given = membersOf(from);
   const llvm::SmallVector<Type> wanted = membersOf(type);
   if (given.empty() || given.size() != wanted.size())
     return nullptr;
-  Value result = create("llvm.mlir.poison", {}, type);
+  Value result = LLVM::PoisonOp::create(emit, type);
   for (const int64_t index : llvm::seq<int64_t>(given.size())) {
-    const mlir::NamedAttribute position =
-        builder.getNamedAttr("position", builder.getDenseI64ArrayAttr(index));
     const Value member =
-        resize(builder, create("llvm.extractvalue", value, given[index], position), wanted[index]);
+        resize(emit, LLVM::ExtractValueOp::create(emit, value, index), wanted[index]);
     if (!member)
       return nullptr;
-    result = create("llvm.insertvalue", {result, member}, type, position);
+    result = LLVM::InsertValueOp::create(emit, result, member, index);
   }
   return result;
 }
@@ -71,34 +64,31 @@ void bridgeIndexWidths(Operation *module) {
     if (!isOneToOne(cast))
       return;
     Cast first = cast;
-    while (isOneToOne(first->getOperand(0).getDefiningOp<Cast>()))
-      first = first->getOperand(0).getDefiningOp<Cast>();
-    mlir::OpBuilder builder(cast);
-    if (first != cast)
-      if (const Value resized = resize(builder, first->getOperand(0), cast.getType(0)))
-        cast.getResult(0).replaceAllUsesWith(resized);
+    while (isOneToOne(first.getInputs().front().getDefiningOp<Cast>()))
+      first = first.getInputs().front().getDefiningOp<Cast>();
+    if (first == cast)
+      return;
+    Emitter emit(cast);
+    if (const Value resized = resize(emit, first.getInputs().front(), cast.getType(0)))
+      cast.getResult(0).replaceAllUsesWith(resized);
   });
 }
 
 /// The translation folds an operation on constants, and makes poison of a division by zero.
 void freezeDividends(Operation *module) {
   module->walk([](Operation *op) {
-    if (!llvm::is_contained<llvm::StringRef>({"llvm.sdiv", "llvm.udiv", "llvm.srem", "llvm.urem"},
-                                             op->getName().getStringRef()))
-      return;
-    mlir::OpBuilder builder(op);
-    op->setOperand(0, builder
-                          .create(op->getLoc(), builder.getStringAttr("llvm.freeze"),
-                                  op->getOperand(0), op->getResultTypes())
-                          ->getResult(0));
+    llvm::TypeSwitch<Operation *>(op).Case<LLVM::SDivOp, LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp>(
+        [](auto division) {
+          Emitter emit(division);
+          division.getLhsMutable().assign(LLVM::FreezeOp::create(emit, division.getLhs()));
+        });
   });
 }
 
 bool translates(Operation *op, bool onHost) {
-  const llvm::StringRef name = op->getName().getStringRef();
-  if (name.starts_with("llvm."))
-    return !onHost || name != "llvm.inline_asm";
-  return onHost ? name == "gpu.binary" || name == "gpu.launch_func" : name.starts_with("nvvm.");
+  if (isInDialect(op, "llvm"))
+    return !onHost || !isa<LLVM::InlineAsmOp>(op);
+  return onHost ? isa<gpu::BinaryOp, gpu::LaunchFuncOp>(op) : isInDialect(op, "nvvm");
 }
 
 /// Casts and their like are only the traces of what could not be lowered, so they come last.
@@ -134,8 +124,10 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   if (onHost)
     freezeDividends(module);
   mlir::Builder builder(module->getContext());
-  module->setAttr("llvm.target_triple", builder.getStringAttr(Nvptx::triple));
-  module->setAttr("llvm.data_layout", builder.getStringAttr(Nvptx::dataLayout()));
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(Nvptx::triple));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(Nvptx::dataLayout()));
   auto translated = mlir::translateModuleToLLVMIR(module, context);
   if (!translated)
     return session.failure("cannot translate the stage to LLVM IR");

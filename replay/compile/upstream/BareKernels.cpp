@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/BareKernels.h"
 
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/lowering/GpuModules.h"
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/LlvmEntries.h"
@@ -13,12 +14,12 @@ namespace {
 using mlir::Operation;
 
 std::string symbolOf(Operation *op) {
-  const auto name = op->getAttrOfType<mlir::StringAttr>("sym_name");
+  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
   return name ? name.str() : "";
 }
 
 bool isBinary(Operation *op) {
-  return op->getName().getStringRef() == "gpu.binary";
+  return isa<gpu::BinaryOp>(op);
 }
 
 Result<std::vector<KernelFacts>> kernelsIn(Operation *binary) {

@@ -3,9 +3,9 @@
 #include "replay/compile/ArgumentPromises.h"
 #include "replay/compile/Spelling.h"
 #include "replay/compile/lowering/Mappings.h"
+#include "replay/compile/lowering/NvidiaDialects.h"
 
 #include <llvm/ADT/StringSet.h>
-#include <mlir/Dialect/LLVMIR/LLVMTypes.h>
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/Interfaces/FunctionInterfaces.h>
 
@@ -13,8 +13,6 @@ namespace irscope {
 namespace {
 
 using Function = mlir::FunctionOpInterface;
-using mlir::dyn_cast;
-using mlir::isa;
 
 /// Whether row-major data at offset 0 has this layout, whatever its dynamic sizes.
 bool admitsDenseData(mlir::MemRefType type) {
@@ -73,22 +71,21 @@ bool isCInterface(Function function) {
 }
 
 bool isDefinedFunction(mlir::Operation *op) {
-  const llvm::StringRef kind = op->getName().getStringRef();
-  return (kind == "func.func" || kind == "llvm.func" || kind == "gpu.func") &&
-         !op->getRegion(0).empty();
+  return isa<func::FuncOp, LLVM::LLVMFuncOp, gpu::GPUFuncOp>(op) &&
+         !cast<Function>(op).isExternal();
 }
 
 bool needsGpuThread(mlir::Operation *op) {
-  constexpr llvm::StringLiteral starts[] = {"gpu.barrier",  "gpu.block_",    "gpu.global_id",
-                                            "gpu.grid_dim", "gpu.lane_id",   "gpu.shuffle",
-                                            "gpu.subgroup", "gpu.thread_id", "nvgpu.device_",
-                                            "nvgpu.ld",     "nvgpu.mma",     "nvvm."};
-  // Such a loop is launched, whatever function it is in.
-  if (op->getName().getStringRef() == "gpu.barrier" && workerAround(op) == Worker::Block)
-    return false;
-  return llvm::any_of(starts, [&](llvm::StringRef start) {
-    return op->getName().getStringRef().starts_with(start);
-  });
+  // A loop over blocks is launched, whatever function it is in.
+  if (isa<gpu::BarrierOp>(op))
+    return workerAround(op) != Worker::Block;
+  return needsNvidiaThread(op) ||
+         isa<gpu::BlockDimOp, gpu::BlockIdOp, gpu::GlobalIdOp, gpu::GridDimOp, gpu::LaneIdOp,
+             gpu::ShuffleOp, gpu::SubgroupBroadcastOp, gpu::SubgroupIdOp, gpu::SubgroupMmaComputeOp,
+             gpu::SubgroupMmaConstantMatrixOp, gpu::SubgroupMmaElementwiseOp,
+             gpu::SubgroupMmaExtractThreadLocalOp, gpu::SubgroupMmaInsertThreadLocalOp,
+             gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp, gpu::SubgroupReduceOp,
+             gpu::SubgroupSizeOp, gpu::ThreadIdOp>(op);
 }
 
 /// Goes by name alone, so that a callee which outlining has copied into a kernel module counts.
@@ -108,10 +105,10 @@ llvm::StringSet<> referencedNames(mlir::ModuleOp stage) {
 }
 
 bool isPublic(mlir::Operation *function) {
-  const mlir::Attribute linkage = function->getAttr("linkage");
+  auto lowered = dyn_cast<LLVM::LLVMFuncOp>(function);
   return mlir::SymbolTable::getSymbolVisibility(function) ==
              mlir::SymbolTable::Visibility::Public &&
-         (!linkage || spelling(linkage) == "#llvm.linkage<external>");
+         (!lowered || lowered.getLinkage() == LLVM::Linkage::External);
 }
 
 } // namespace
@@ -119,10 +116,10 @@ bool isPublic(mlir::Operation *function) {
 bool isKernel(mlir::Operation *op) {
   if (!isDefinedFunction(op))
     return false;
-  if (op->hasAttr("gpu.kernel") || op->hasAttr("nvvm.kernel"))
+  if (isMarkedAsKernel(op))
     return true;
   const auto search = [](mlir::Operation *inner) {
-    if (inner->getName().getStringRef() == "gpu.launch")
+    if (isa<gpu::LaunchOp>(inner))
       return mlir::WalkResult::skip();
     return needsGpuThread(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
   };
@@ -164,7 +161,7 @@ Result<EntryType> typeOfEntry(mlir::Operation *op) {
       "an entry takes and gives only scalars, ranked tensors and ranked memrefs of i1, i8 to i64, "
       "index, f16, bf16, f32 or f64";
 
-  EntryType entry{.lowered = op->getName().getDialectNamespace() == "llvm"};
+  EntryType entry{.lowered = isa<LLVM::LLVMFuncOp>(op)};
   for (const auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     const std::optional<Parameter> argument = describe(type);
     if (!argument)
