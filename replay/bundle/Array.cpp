@@ -1,12 +1,13 @@
 #include "replay/bundle/Array.h"
 
+#include "replay/bundle/BinaryFloat.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cassert>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 namespace irscope {
 namespace {
@@ -33,55 +34,13 @@ constexpr std::array<TypeInfo, 13> typeInfos{{{"i1", 1},
                                               {"f32", 4},
                                               {"f64", 8}}};
 
-/// A 16-bit binary float format. It converts straight from double: going by way of float would
-/// round twice.
-struct ShortFloat {
-  int fractionBits;
-  int bias;
-
-  static constexpr uint64_t signBit = 0x8000;
-  static constexpr int doubleFractionBits = 52;
-  static constexpr int doubleBias = 1023;
-
-  uint64_t infinity() const { return static_cast<uint64_t>(2 * bias + 1) << fractionBits; }
-
-  double toDouble(uint64_t bits) const {
-    const uint64_t magnitude = bits & ~signBit;
-    double value = magnitude == infinity() ? std::numeric_limits<double>::infinity()
-                                           : std::numeric_limits<double>::quiet_NaN();
-    if (magnitude < infinity()) {
-      const int field = std::max(static_cast<int>(magnitude >> fractionBits), 1);
-      const uint64_t significand = magnitude - (static_cast<uint64_t>(field - 1) << fractionBits);
-      const auto lastPlace = std::bit_cast<double>(
-          static_cast<uint64_t>(field - bias - fractionBits + doubleBias) << doubleFractionBits);
-      value = static_cast<double>(significand) * lastPlace;
-    }
-    return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | (bits & signBit) << 48);
-  }
-
-  uint64_t fromDouble(double value) const {
-    const auto bits = std::bit_cast<uint64_t>(value);
-    const uint64_t sign = (bits >> 48) & signBit;
-    if (std::isnan(value))
-      return sign | infinity() | (uint64_t{1} << (fractionBits - 1));
-    const int exponent = static_cast<int>((bits >> doubleFractionBits) & 0x7FF) - doubleBias;
-    if (exponent > bias)
-      return sign | infinity();
-    const int field = std::max(exponent + bias, 1);
-    const int dropped = doubleFractionBits - fractionBits + field - (exponent + bias);
-    if (dropped > doubleFractionBits + 1)
-      return sign;
-    constexpr uint64_t leadingOne = uint64_t{1} << doubleFractionBits;
-    const uint64_t wide = leadingOne | (bits % leadingOne);
-    const uint64_t toEven = (wide >> dropped) & 1;
-    const uint64_t significand = (wide + (uint64_t{1} << (dropped - 1)) - 1 + toEven) >> dropped;
-    // The leading one, and any carry from rounding, add to the exponent field.
-    return sign | ((static_cast<uint64_t>(field - 1) << fractionBits) + significand);
-  }
-};
-
-constexpr ShortFloat half{10, 15};
-constexpr ShortFloat brainFloat{7, 127};
+/// A NaN keeps its sign and is quiet, as in numpy and in the wider types.
+template <const BinaryFloat &format> uint64_t nearestBits(double value) {
+  if (!std::isnan(value))
+    return format.fromDouble(value);
+  return format.fromDouble(std::copysign(INFINITY, value)) | uint64_t{1}
+                                                                 << (format.fractionBits - 1);
+}
 
 template <typename T> uint64_t load(const std::vector<std::byte> &bytes, size_t position) {
   T value;
@@ -163,9 +122,9 @@ double Array::at(size_t position) const {
   case ElementType::I64:
     return static_cast<double>(static_cast<int64_t>(bits));
   case ElementType::F16:
-    return half.toDouble(bits);
+    return halfFormat.toDouble(bits);
   case ElementType::BF16:
-    return brainFloat.toDouble(bits);
+    return brainFloatFormat.toDouble(bits);
   case ElementType::F32:
     return std::bit_cast<float>(static_cast<uint32_t>(bits));
   case ElementType::F64:
@@ -179,9 +138,9 @@ uint64_t floatBits(ElementType type, double value) {
   assert(isFloat(type));
   switch (type) {
   case ElementType::F16:
-    return half.fromDouble(value);
+    return nearestBits<halfFormat>(value);
   case ElementType::BF16:
-    return brainFloat.fromDouble(value);
+    return nearestBits<brainFloatFormat>(value);
   case ElementType::F32:
     return std::bit_cast<uint32_t>(static_cast<float>(value));
   default:

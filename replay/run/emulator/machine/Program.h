@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/bundle/BinaryFloat.h"
 #include "replay/bundle/Job.h"
 #include "replay/run/emulator/machine/Fragment.h"
 
@@ -40,8 +41,6 @@ template <typename Visit> [[gnu::always_inline]] inline void forLanes(LaneMask m
 using Slot = uint32_t;
 /// Always holds zero.
 inline constexpr Slot zeroSlot = 0;
-
-enum class Rounding : uint8_t { NearestEven, NearestAway, TowardZero, Down, Up };
 
 /// An instruction's modifiers.
 struct Modes {
