@@ -1,5 +1,7 @@
 #include "replay/run/host/MirroredMemory.h"
 
+#include "replay/run/emulator/machine/AddressMap.h"
+
 #include <bit>
 
 namespace irscope {
@@ -90,11 +92,13 @@ bool MirroredMemory::holds(uint64_t address) const {
   return address - start < allocation.bytes;
 }
 
-bool MirroredMemory::hasHeld(uint64_t address) const {
-  if (holds(address) || holds(address - 1))
+bool MirroredMemory::isAddress(uint64_t word) const {
+  if (holds(word) || holds(word - 1) ||
+      word >> 32 == emulator::windowBase(ptx::Space::Local) >> 32 ||
+      word >> 32 == emulator::firstFunctionAddress >> 32)
     return true;
-  const auto next = freed_.upper_bound(address);
-  return next != freed_.begin() && address - std::prev(next)->first <= std::prev(next)->second;
+  const auto next = freed_.upper_bound(word);
+  return next != freed_.begin() && word - std::prev(next)->first <= std::prev(next)->second;
 }
 
 Result<MirroredMemory::Entry *> MirroredMemory::find(uint64_t address, uint64_t bytes,

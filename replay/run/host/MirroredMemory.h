@@ -46,8 +46,9 @@ public:
   Result<void> release(uint64_t address, Actor actor);
 
   bool holds(uint64_t address) const;
-  /// Whether it lies in or just past an allocation, counting those freed since rememberFreed().
-  bool hasHeld(uint64_t address) const;
+  /// Whether `word` points to the stack, to a function, or into or just past an allocation,
+  /// counting those freed since rememberFreed(). Such a word differs from stage to stage.
+  bool isAddress(uint64_t word) const;
   void rememberFreed() { remembersFreed_ = true; }
   /// The whole allocation that holds `address`, for the host code.
   Result<MemoryWindow> window(uint64_t address, Access access);

@@ -3,7 +3,6 @@
 #include "replay/bundle/ObservedFunction.h"
 #include "replay/bundle/Summary.h"
 #include "replay/run/emulator/Printf.h"
-#include "replay/run/emulator/machine/AddressMap.h"
 
 #include <algorithm>
 #include <cstring>
@@ -68,12 +67,6 @@ private:
                              {fields.begin() + 3, strides}, {strides, fields.end()});
   }
 
-  /// Allocations and functions are numbered in another way at each stage.
-  bool isAddress(uint64_t word) const {
-    return call_.runtime.memory().holds(word) || call_.runtime.memory().holds(word - 1) ||
-           word >> 32 == emulator::firstFunctionAddress >> 32;
-  }
-
   Result<void> printBytesFrom(uint64_t address) {
     if (address == 0) {
       call_.runtime.print("null");
@@ -88,7 +81,7 @@ private:
       const size_t count = std::min<size_t>(rest.size(), 8 - (address % 8));
       uint64_t word = 0;
       std::memcpy(&word, rest.data(), count);
-      if (isAddress(word))
+      if (call_.runtime.memory().isAddress(word))
         text += maskedAddress;
       else
         for (const std::byte byte : rest.first(count))

@@ -1,6 +1,5 @@
 #include "replay/run/host/WatchedGlobals.h"
 
-#include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/host/StridedView.h"
 
 namespace irscope {
@@ -41,14 +40,9 @@ Result<Array> WatchedGlobals::read(size_t index) {
   // An integer may hold an address, which is another at each stage.
   if (part.type == ElementType::I64)
     for (size_t i = 0, count = value.elementCount(); i < count; ++i)
-      if (isAddress(value.bitsAt(i)))
+      if (memory_.isAddress(value.bitsAt(i)))
         value.setBits(i, 0);
   return value;
-}
-
-bool WatchedGlobals::isAddress(uint64_t word) const {
-  return memory_.hasHeld(word) || word >> 32 == emulator::windowBase(ptx::Space::Local) >> 32 ||
-         word >> 32 == emulator::firstFunctionAddress >> 32;
 }
 
 } // namespace irscope

@@ -19,7 +19,6 @@ public:
 
 private:
   Result<Array> read(size_t index);
-  bool isAddress(uint64_t word) const;
 
   std::vector<GlobalPart> parts_;
   MirroredMemory &memory_;

@@ -1,6 +1,7 @@
 // The expected values are those of the same calls in glibc 2.36 and in MLIR 22's runner libraries.
 
 #include "replay/bundle/Compare.h"
+#include "replay/bundle/ObservedFunction.h"
 #include "replay/bundle/PrintedText.h"
 #include "tests/replay/run/support/Outcomes.h"
 
@@ -26,6 +27,16 @@ protected:
 
   HostCode host;
 };
+
+TEST_F(Library, ARecordedCallMasksAnAddressOnTheStack) {
+  const Value node = host.call("malloc", {8});
+  host.store(node, 0, host.words({1}));
+  host.call("observe", {node});
+  Job job = host.job();
+  job.bundle.constants.push_back(
+      describeObserved("observe", {"observe", {{ParameterKind::Pointer}}}));
+  EXPECT_EQ(runWell(std::move(job)).printed, "call @observe(<0x?>)\n");
+}
 
 TEST_F(Library, FormatsIntoBuffers) {
   const Value buffer = host.call("malloc", {8});
