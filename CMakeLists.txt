@@ -4,7 +4,7 @@ project(irscope VERSION 0.1.0 LANGUAGES C CXX
 
 option(IRSCOPE_BUILD_WINDOW "Build irscope-gui, which needs Qt Widgets" ON)
 option(IRSCOPE_BUILD_COMPILER "Build irscope-compile, which needs MLIR 22 and serves replay" ON)
-option(IRSCOPE_SANITIZE "Build only the reader, its tests and its fuzzer, under ASan and UBSan" OFF)
+option(IRSCOPE_SANITIZE "Build only what reads outside data, with its tests and fuzzers, under ASan and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,12 +19,12 @@ include(CTest)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-set(folders core parser)
+set(folders core parser replay/bundle replay/run)
 if(IRSCOPE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 else()
-  list(APPEND folders replay/bundle replay/run replay/driver replay/bisect actions)
+  list(APPEND folders replay/driver replay/bisect actions)
   set(programs irscope irscope-run)
   if(IRSCOPE_BUILD_COMPILER)
     list(APPEND folders replay/compile)

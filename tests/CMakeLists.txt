@@ -2,10 +2,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-set(folders support core parser fuzz)
+set(folders support core parser replay/bundle replay/run fuzz)
 if(IRSCOPE_BUILD_COMPILER AND NOT IRSCOPE_SANITIZE)
-  list(APPEND folders replay/bundle replay/run replay/compile replay/driver replay/bisect app docs
-    coverage accuracy)
+  list(APPEND folders replay/compile replay/driver replay/bisect app docs coverage accuracy)
   if(IRSCOPE_BUILD_WINDOW)
     list(APPEND folders ui)
   endif()

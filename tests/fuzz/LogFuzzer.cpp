@@ -14,22 +14,15 @@
 #include "core/query/history/TextSearch.h"
 #include "parser/Ingest.h"
 #include "parser/source/LogCleaner.h"
+#include "tests/fuzz/Require.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 namespace irscope::test {
 namespace {
-
-void require(bool holds, std::string_view what) {
-  if (holds)
-    return;
-  fmt::print(stderr, "broken: {}\n", what);
-  std::abort();
-}
 
 /// An answer may be refused, but never because irscope itself or its trace is broken.
 template <typename T> void requireAnswer(const Result<T> &result) {

@@ -1,3 +1,8 @@
-foreach(folder support ptx emulator host stand-in devices kit)
+set(folders support ptx emulator host)
+# These run the programs.
+if(IRSCOPE_BUILD_COMPILER AND NOT IRSCOPE_SANITIZE)
+  list(APPEND folders stand-in devices kit)
+endif()
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
