@@ -9,6 +9,8 @@ namespace irscope::ptx {
 namespace {
 
 constexpr uint64_t variableByteLimit = uint64_t{1} << 36;
+/// The zeros after a short inner list take memory, and no text.
+constexpr uint64_t paddedByteLimit = uint64_t{1} << 26;
 constexpr uint64_t alignmentLimit = uint64_t{1} << 20;
 
 /// All that comes before the name.
@@ -100,8 +102,13 @@ void parseInitializer(TokenStream &tokens, Variable &variable, const std::vector
   size_t start = variable.initialBytes.size();
   do {
     // An inner list may be short.
-    if (tokens.at('{') && variable.initialBytes.size() < start)
+    if (tokens.at('{') && variable.initialBytes.size() < start) {
+      if (start > paddedByteLimit)
+        return tokens.reject(
+            fmt::format("`{}` has a short inner list in an initializer of over {} bytes",
+                        variable.name, paddedByteLimit));
       variable.initialBytes.resize(start);
+    }
     start = variable.initialBytes.size() + strides[level];
     parseInitializer(tokens, variable, strides, level + 1);
   } while (tokens.take(','));

@@ -122,6 +122,8 @@ TEST(PtxParser, NamesTheLineAndTheCauseOfAnError) {
   EXPECT_THAT(refusalOf(header + ".entry k() {} .entry k() {}"), HasSubstr("defined twice"));
   EXPECT_THAT(refusalOf(header + ".global .b8 x[1] = {1, 2};"), HasSubstr("more initial values"));
   EXPECT_THAT(refusalOf(header + ".global .b64 x[99999999999][99999999999];"), HasSubstr("larger"));
+  EXPECT_THAT(refusalOf(header + ".global .b8 x[2][34359738368] = {{1}, {2}};"),
+              HasSubstr("short inner list"));
   EXPECT_THAT(refusalOf(header + ".entry k() " + std::string(100000, '{')), HasSubstr("deeply"));
 }
 
