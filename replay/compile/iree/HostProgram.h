@@ -1,8 +1,8 @@
 #pragma once
 
+#include "replay/compile/Remarks.h"
 #include "replay/compile/iree/Parsing.h"
-#include "replay/compile/iree/Remarks.h"
-#include "replay/compile/syntax/StageTokens.h"
+#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 

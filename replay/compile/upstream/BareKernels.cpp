@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/BareKernels.h"
 
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/lowering/GpuModules.h"
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/LlvmEntries.h"
@@ -13,12 +14,12 @@ namespace {
 using mlir::Operation;
 
 std::string symbolOf(Operation *op) {
-  const auto name = op->getAttrOfType<mlir::StringAttr>("sym_name");
+  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
   return name ? name.str() : "";
 }
 
 bool isBinary(Operation *op) {
-  return op->getName().getStringRef() == "gpu.binary";
+  return isa<gpu::BinaryOp>(op);
 }
 
 Result<std::vector<KernelFacts>> kernelsIn(Operation *binary) {
@@ -83,11 +84,11 @@ Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel, Com
   TRY(adoptKnownSize(kernel.op, "block", options.launch.block));
 
   llvm::LLVMContext context;
-  Bundle notes;
-  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, notes));
+  Remarks remarks;
+  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, remarks));
   Bundle bundle = TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options));
-  addCaveats(bundle.caveats, notes.caveats);
-  llvm::append_range(bundle.warnings, notes.warnings);
+  addCaveats(bundle.caveats, remarks.caveats);
+  llvm::append_range(bundle.warnings, remarks.warnings);
   return bundle;
 }
 
