@@ -20,6 +20,7 @@ dependencies:
   - qt6-main
   - re2
   - sqlitecpp
+  - tbb-devel
   - tsl_robin_map
   - xxhash
   - zstd

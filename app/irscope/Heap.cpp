@@ -9,6 +9,7 @@
 
 namespace irscope {
 
+// mimalloc in its place makes a query a quarter slower.
 void tuneHeap() {
   constexpr int startBytes = 64 << 20;
   // With a heap for each thread, what one has freed is of no use to the next.

@@ -1,30 +1,23 @@
 #include "core/support/Parallel.h"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <vector>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 namespace irscope {
 
-Result<void> inParallel(size_t count, const std::function<Result<void>(size_t)> &work,
-                        size_t width) {
-  std::atomic<size_t> next = 0;
-  const auto takeTurns = [&]() -> Result<void> {
-    for (size_t number = next++; number < count; number = next++)
-      if (Result<void> result = work(number); !result) {
-        next = count;
-        return result;
-      }
-    return {};
+Result<void> inParallel(size_t count, const std::function<Result<void>(size_t)> &work, int width) {
+  Result<void> outcome;
+  tbb::task_group_context context;
+  const auto step = [&](size_t number) {
+    // Only the first to cancel is told that it did.
+    if (Result<void> result = work(number); !result && context.cancel_group_execution())
+      outcome = std::move(result);
   };
-  std::vector<std::future<Result<void>>> others;
-  while (others.size() + 1 < std::min(count, width))
-    others.push_back(std::async(std::launch::async, takeTurns));
-  TRY(takeTurns());
-  for (std::future<Result<void>> &other : others)
-    TRY(other.get());
-  return {};
+  // In an arena of its own, a thread that waits here takes on no task of an enclosing loop.
+  tbb::task_arena(width == allCores ? tbb::task_arena::automatic : width).execute([&] {
+    tbb::parallel_for(size_t{0}, count, step, tbb::simple_partitioner(), context);
+  });
+  return outcome;
 }
 
 } // namespace irscope

@@ -2,11 +2,11 @@
 
 #include "core/support/Result.h"
 
-#include <condition_variable>
-#include <deque>
+#include <tbb/concurrent_queue.h>
+
+#include <atomic>
 #include <functional>
 #include <future>
-#include <mutex>
 
 namespace irscope {
 
@@ -24,13 +24,11 @@ public:
   Result<void> finish();
 
 private:
-  void close();
   Result<void> work();
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<Task> waiting_;
-  bool isClosed_ = false;
+  /// An empty one is the last.
+  tbb::concurrent_bounded_queue<Task> waiting_;
+  std::atomic<bool> hasFailed_ = false;
   std::future<Result<void>> outcome_;
 };
 

@@ -45,7 +45,7 @@ private:
       found[i] = told(positions[i], std::move(result));
       return {};
     };
-    TRY(inParallel(positions.size(), run, executor_.width()));
+    TRY(inParallel(positions.size(), run, static_cast<int>(executor_.width())));
     return found;
   }
 
