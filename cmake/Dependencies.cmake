@@ -16,15 +16,18 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-# irscope-run is copied to machines that have no libfmt, and Debian has no static one. Header-only
-# fmt costs each file seconds, so it serves only the releases that StaticFormat.cpp does not fit.
+# irscope-run is copied to machines that have no libfmt, and distributions have no static one.
+# Header-only fmt costs each file seconds, so only irscope-run's own code falls back on it, with the
+# releases that StaticFormat.cpp does not fit.
+add_library(irscope_standalone_fmt INTERFACE)
 if(fmt_VERSION MATCHES "^9\\.")
   add_library(irscope_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/StaticFormat.cpp)
   target_include_directories(irscope_fmt SYSTEM PUBLIC
     $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 else()
   add_library(irscope_fmt INTERFACE)
-  target_link_libraries(irscope_fmt INTERFACE fmt::fmt-header-only)
+  target_link_libraries(irscope_fmt INTERFACE fmt::fmt)
+  target_link_libraries(irscope_standalone_fmt INTERFACE fmt::fmt-header-only)
 endif()
 
 find_program(IRSCOPE_LLVM_CONFIG NAMES llvm-config-22 llvm-config REQUIRED)

@@ -1,4 +1,4 @@
-irscope_library(irscope_run irscope_bundle Threads::Threads)
+irscope_library(irscope_run irscope_bundle Threads::Threads PRIVATE irscope_standalone_fmt)
 
 if(IRSCOPE_HAVE_CUDA)
   target_compile_definitions(irscope_run PRIVATE IRSCOPE_HAVE_CUDA)
