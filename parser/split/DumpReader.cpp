@@ -30,8 +30,8 @@ Result<SplitDump> DumpReader::split(std::string_view text, const IrLanguage &lan
   case DumpScope::WholeProgram:
     break;
   }
-  return SplitDump{.unit = TRY(writer_.add({.operation = std::string(language.moduleOperation),
-                                            .head = TRY(writer_.pieces().add(text))}))};
+  return SplitDump{
+      .unit = TRY(writer_.add({.operation = "module", .head = TRY(writer_.pieces().add(text))}))};
 }
 
 Result<const SplitDump *> DumpReader::keepUnread(std::string_view body, std::string problem) {
