@@ -34,6 +34,7 @@ void printOutputs(const Replay &replay) {
     if (count < 2)
       continue;
     std::vector<std::string> elements;
+    elements.reserve(shownElements + 1);
     for (size_t i = 0; i < std::min(count, shownElements); ++i)
       elements.push_back(formatElement(output.value, i));
     if (count > shownElements)
