@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/trace/PieceStore.h"
-#include "parser/infer/Runs.h"
+#include "parser/infer/RunSequence.h"
 
 namespace irscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parser/infer/Runs.h"
+#include "parser/infer/RunSequence.h"
 
 namespace irscope {
 

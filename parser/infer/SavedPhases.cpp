@@ -12,7 +12,7 @@ Result<VerdictDraft> verdictOf(const LoggedDump &before, const LoggedDump &after
     return VerdictDraft::unknown("the file of the phase before it cannot be read");
   if (before.header.language != after.header.language)
     return VerdictDraft::changed("it translates the IR, so its diff compares plain lines");
-  const Result<Equivalence> equivalence = UnitComparer(pieces).compare(
+  const Result<Equivalence> equivalence = MlirComparer(pieces).compare(
       {before.body->unit, before.body->margins}, {after.body->unit, after.body->margins});
   if (!equivalence && equivalence.error().kind == ErrorKind::BadInput)
     return VerdictDraft::unknown(equivalence.error().message);

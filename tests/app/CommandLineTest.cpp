@@ -162,7 +162,7 @@ TEST(CommandLine, BadUsageAndBadInputExitWithTwo) {
   EXPECT_THAT(failure({"passes", "absent.log"}), HasSubstr("absent.log"));
 }
 
-TEST(FoundingLog, HasItsKnownVerdictsAndExportsByteForByte) {
+TEST(FailedDispatchLog, HasItsKnownVerdictsAndExportsByteForByte) {
   const auto path = realLog("iree-cuda-failed-dispatch.log");
   if (!path)
     GTEST_SKIP() << noRealLogs;

@@ -57,7 +57,7 @@ TEST(Explain, ACrashOfOptGivesItsCauseAndTheLastGoodIr) {
   EXPECT_EQ(report["lastGood"], (json{{"stage", 2}, {"before", true}}));
 }
 
-TEST(Explain, TheFoundingLog) {
+TEST(Explain, TheFailedDispatchLog) {
   const auto log = realLog("iree-cuda-failed-dispatch.log");
   if (!log)
     GTEST_SKIP() << noRealLogs;

@@ -294,7 +294,7 @@ private:
   std::span<const Placement> placements_;
   TraceWriter &writer_;
   TraceContents &contents_;
-  UnitComparer comparer_;
+  MlirComparer comparer_;
   Advice advice_;
   std::vector<StageDraft *> stageOf_;
   ProgramState state_;

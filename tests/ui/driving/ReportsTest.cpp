@@ -18,7 +18,7 @@ using namespace testing;
 
 using Reports = WindowTest;
 
-TEST_F(Reports, TheFoundingLogSaysWhyItFailed) {
+TEST_F(Reports, TheFailedDispatchLogSaysWhyItFailed) {
   const auto log = test::realLog("iree-cuda-failed-dispatch.log");
   if (!log)
     GTEST_SKIP() << test::noRealLogs;

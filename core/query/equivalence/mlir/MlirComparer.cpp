@@ -4,7 +4,7 @@
 
 namespace irscope {
 
-Result<Equivalence> UnitComparer::compare(const PrintedUnit &before, const PrintedUnit &after) {
+Result<Equivalence> MlirComparer::compare(const PrintedUnit &before, const PrintedUnit &after) {
   const auto beforeDefinitions = TRY(MarginDefinitions::read(pieces_, before.margins));
   const auto afterDefinitions = TRY(MarginDefinitions::read(pieces_, after.margins));
   if (beforeDefinitions != afterDefinitions &&
@@ -14,7 +14,7 @@ Result<Equivalence> UnitComparer::compare(const PrintedUnit &before, const Print
                       {beforeDefinitions->get(), afterDefinitions->get()});
 }
 
-Result<Equivalence> UnitComparer::compareUnits(const Unit &before, const Unit &after,
+Result<Equivalence> MlirComparer::compareUnits(const Unit &before, const Unit &after,
                                                const Aliases &aliases) {
   const bool sameAliases = &aliases.before == &aliases.after;
   if (&before == &after && (sameAliases || !before.has(Unit::UsesAliases)))

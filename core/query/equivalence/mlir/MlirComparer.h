@@ -6,10 +6,10 @@
 namespace irscope {
 
 /// Compares units in canonical form, lexing only the parts whose bytes or aliases differ.
-class UnitComparer {
+class MlirComparer {
 public:
   /// `pieces` must outlive the comparer.
-  explicit UnitComparer(const PieceStore &pieces) : pieces_(pieces) {}
+  explicit MlirComparer(const PieceStore &pieces) : pieces_(pieces) {}
 
   /// Fails with BadInput past a limit on nesting or aliases.
   Result<Equivalence> compare(const PrintedUnit &before, const PrintedUnit &after);

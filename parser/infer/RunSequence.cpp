@@ -1,4 +1,4 @@
-#include "parser/infer/Runs.h"
+#include "parser/infer/RunSequence.h"
 
 #include "core/ir/IrLanguage.h"
 
