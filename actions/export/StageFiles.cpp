@@ -1,15 +1,14 @@
 #include "actions/export/StageFiles.h"
 
 #include "actions/text/Words.h"
+#include "core/ir/IrLanguage.h"
 
 #include <algorithm>
-#include <array>
 
 namespace irscope {
 
 std::string fileNameOf(const Stage &stage, size_t stageCount) {
   constexpr size_t maxPartBytes = 80;
-  constexpr std::array extensions{"mlir", "ll", "mir", "ptx", "txt"};
   std::string name =
       fmt::format("{:0{}}-{}{}{}", stage.index, std::to_string(stageCount).size(),
                   shortPassName(stage).substr(0, maxPartBytes), stage.symbol.empty() ? "" : "-",
@@ -21,7 +20,7 @@ std::string fileNameOf(const Stage &stage, size_t stageCount) {
                c != '.';
       },
       '_');
-  return fmt::format("{}.{}", name, extensions[static_cast<size_t>(stage.language)]);
+  return fmt::format("{}.{}", name, irLanguage(stage.language).fileExtension);
 }
 
 Result<std::vector<std::string>> addStageFiles(OutputFiles &files, const Trace &trace,

@@ -63,6 +63,8 @@ struct LanguageTraits {
   Language id = Language::Plain;
   /// As a sentence names it: `LLVM IR`.
   std::string_view title;
+  /// Without the dot.
+  std::string_view fileExtension = "txt";
   std::string_view commentStart;
   std::string_view moduleOperation;
   /// That of the module which holds its functions. Machine IR has none of its own.

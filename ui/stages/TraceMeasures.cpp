@@ -1,5 +1,6 @@
 #include "ui/stages/TraceMeasures.h"
 
+#include "core/ir/IrLanguage.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/OpCounts.h"
 #include "ui/Navigator.h"
@@ -26,8 +27,9 @@ Result<DialectMix> mixOf(const LoadedLog &log, const std::stop_token &stop) {
   const size_t stageCount = log.trace().stages().size() + 1;
   std::map<std::string, Dialect> byName;
   // LLVM has no dialects, so its opcodes stand in.
-  const bool byOpcode =
-      std::ranges::count(log.trace().stages(), Language::Mlir, &Stage::language) == 0;
+  const bool byOpcode = std::ranges::none_of(log.trace().stages(), [](const Stage &stage) {
+    return irLanguage(stage.language).nestsOperations();
+  });
   // Most stages leave the counts as they were, and share the sample of the stage before them.
   std::vector<size_t> samples(stageCount);
   std::vector<int> totals{0};

@@ -102,6 +102,7 @@ public:
   LlvmLanguage()
       : LlvmSyntax({.id = Language::Llvm,
                     .title = "LLVM IR",
+                    .fileExtension = "ll",
                     .commentStart = ";",
                     .moduleOperation = "module",
                     .scope = DumpScope::Function,
@@ -154,6 +155,7 @@ public:
   MachineLanguage()
       : LlvmSyntax({.id = Language::Machine,
                     .title = "Machine IR",
+                    .fileExtension = "mir",
                     .commentStart = ";",
                     .moduleOperation = "module",
                     .moduleLanguage = Language::Llvm,

@@ -15,6 +15,7 @@ namespace {
 constexpr LanguageTraits traits{
     .id = Language::Mlir,
     .title = "MLIR",
+    .fileExtension = "mlir",
     .commentStart = "//",
     .moduleOperation = "builtin.module",
     .scope = DumpScope::NestedOperation,

@@ -20,6 +20,7 @@ public:
   PtxLanguage()
       : LexedBy({.id = Language::Ptx,
                  .title = "PTX",
+                 .fileExtension = "ptx",
                  .commentStart = "//",
                  .moduleOperation = "module",
                  .passManager = llvmLanguage().passManager,
