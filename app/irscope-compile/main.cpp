@@ -34,6 +34,7 @@ struct BundleOptions {
   std::string sharedBytes;
   bool anyLaunch = false;
   bool noMapping = false;
+  Instrumentation instrumentation = Instrumentation::None;
 };
 
 Result<std::string> bundle(const std::string &stageFile, const BundleOptions &options) {
@@ -50,7 +51,8 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
   if (!signatures.front().refusal.empty())
     return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
   return encodeBundle(TRY(recordUsedPasses([&] {
-    return frontEndFor(stage).compile(stage, {signatures.front(), options.architecture, launch});
+    return frontEndFor(stage).compile(
+        stage, {signatures.front(), options.architecture, launch, options.instrumentation});
   })));
 }
 
@@ -122,6 +124,11 @@ int run(int argc, char **argv) {
   bundleCommand->add_option("--shared-bytes", options.sharedBytes, "Its dynamic shared memory");
   bundleCommand->add_flag("--any-launch", options.anyLaunch, "Take any size for those not given");
   bundleCommand->add_flag("--no-mapping", options.noMapping, "Leave parallel loops on the host");
+  std::map<std::string, Instrumentation> instrumentations;
+  for (const std::string_view name : instrumentationNames)
+    instrumentations.emplace(name, static_cast<Instrumentation>(instrumentations.size()));
+  bundleCommand->add_option("--instrument", options.instrumentation, "What to add to the code")
+      ->transform(CLI::CheckedTransformer(instrumentations));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {

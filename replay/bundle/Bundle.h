@@ -4,6 +4,7 @@
 #include "core/support/Result.h"
 #include "replay/bundle/Signature.h"
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,33 @@ struct Constant {
   bool operator==(const Constant &) const = default;
 };
 
+/// What a compile adds to a stage's code. Only the emulator runs a bundle that has any.
+enum class Instrumentation : uint8_t {
+  None,
+  /// Both follow poison and undefined bits, and fault on undefined behaviour. Where the rules
+  /// leave a choice, as for a frozen value, it counts as undefined in the Source, whose results
+  /// others must match, and as defined in the Target.
+  Source,
+  Target,
+  /// Each result that fast-math flags or contraction leave open moves by its last bit, in a way
+  /// that RunControl::jitterSeed picks.
+  Jitter,
+};
+
+/// In the order of the enumeration.
+inline constexpr std::array<std::string_view, 4> instrumentationNames{"none", "source", "target",
+                                                                      "jitter"};
+
+/// What a bare kernel's launch depends on, and neither the stage nor the user has stated.
+struct OpenLaunch {
+  /// The number of axes, from x up to the last that the kernel reads; 0 where it is not open.
+  uint32_t gridRank = 0;
+  uint32_t blockRank = 0;
+  bool sharedBytes = false;
+
+  bool operator==(const OpenLaunch &) const = default;
+};
+
 /// A compiled stage, as pure data.
 struct Bundle {
   Signature signature;
@@ -53,6 +81,8 @@ struct Bundle {
   /// The command-line names of the producer's passes whose work the lowering used. A fault in one
   /// of them is in this bundle too, so the bundle cannot clear that pass.
   std::vector<std::string> loweringPasses;
+  Instrumentation instrumentation = Instrumentation::None;
+  OpenLaunch openLaunch;
 
   bool operator==(const Bundle &) const = default;
 };

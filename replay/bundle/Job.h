@@ -11,10 +11,34 @@ namespace irscope {
 
 using Dim3 = std::array<uint32_t, 3>;
 
+/// The order in which the emulator runs blocks, warps and the lanes of a store or an atomic.
+enum class Schedule : uint8_t {
+  Parallel, ///< Blocks run on all cores.
+  Forward,  ///< One thread runs them all, so that a run repeats exactly.
+  Backward, ///< Likewise, from the last to the first. Results that differ from Forward's race.
+};
+
+/// How to run a job. A GPU heeds only the sizes.
+struct RunControl {
+  /// For the bundle's OpenLaunch; each replaces that size in every launch.
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<uint32_t> sharedBytes;
+  /// The run ends with Timeout soon after this many steps; 0 for no limit.
+  uint64_t stepLimit = 0;
+  Schedule schedule = Schedule::Parallel;
+  /// Asks for Outcome::touchedBytes and Outcome::blocks.
+  bool profiles = false;
+  uint64_t jitterSeed = 0;
+
+  bool operator==(const RunControl &) const = default;
+};
+
 /// What `irscope-run` reads: a bundle and one value for each of its arguments.
 struct Job {
   Bundle bundle;
   std::vector<Array> arguments;
+  RunControl control;
 
   bool operator==(const Job &) const = default;
 };
@@ -48,6 +72,30 @@ struct WorkCounts {
   bool operator==(const WorkCounts &) const = default;
 };
 
+/// A basic block of the PTX, host code or kernel.
+struct BlockCoverage {
+  /// Of its instructions and literals, without the names of registers and labels. So a block that
+  /// no pass has changed keeps it from stage to stage.
+  uint64_t hash = 0;
+  bool reached = false;
+
+  bool operator==(const BlockCoverage &) const = default;
+};
+
+/// The part of an output that the program leaves undefined or poison.
+struct UndefinedOutput {
+  /// As Output::name.
+  std::string name;
+  /// As large as the output's data, with each undefined bit set.
+  std::vector<std::byte> bits;
+  /// Where the first of them comes from, as a clause: `memory that nothing has written`.
+  std::string cause;
+  /// That one is poison, which an operation made, and not merely unwritten.
+  bool isPoison = false;
+
+  bool operator==(const UndefinedOutput &) const = default;
+};
+
 /// What `irscope-run` writes. A run that failed keeps what happened until then.
 struct Outcome {
   std::optional<Error> error;
@@ -68,6 +116,15 @@ struct Outcome {
   uint64_t launchCount = 0;
   /// Over all launches; none on a GPU, and where nothing was launched.
   std::optional<WorkCounts> work;
+  /// The instructions that were interpreted, for the host's thread or for a whole warp.
+  uint64_t steps = 0;
+  /// For each argument, the end of the last byte that the run touched, rounded up to 16; 0 for all
+  /// but a Pointer. It lies past the argument's end where the run faulted by reaching there.
+  std::vector<uint64_t> touchedBytes;
+  /// All blocks of the bundle, in an order that is the same for every run of it.
+  std::vector<BlockCoverage> blocks;
+  /// From a Source or Target bundle that ran to its end.
+  std::vector<UndefinedOutput> undefined;
 };
 
 std::string encodeJob(const Job &job);

@@ -32,6 +32,8 @@ void describe(auto &fields, MaybeConst<Parameter> auto &parameter) {
   fields.value("greatest", parameter.greatest);
   fields.value("nonNull", parameter.nonNull);
   fields.value("dereferenceableBytes", parameter.dereferenceableBytes);
+  fields.value("name", parameter.name);
+  fields.value("accessedType", parameter.accessedType);
 }
 
 void describe(auto &fields, MaybeConst<Signature> auto &signature) {
@@ -64,6 +66,12 @@ void describe(auto &fields, MaybeConst<Constant> auto &constant) {
   fields.blob("data", constant.bytes);
 }
 
+void describe(auto &fields, MaybeConst<OpenLaunch> auto &open) {
+  fields.value("gridRank", open.gridRank);
+  fields.value("blockRank", open.blockRank);
+  fields.value("sharedBytes", open.sharedBytes);
+}
+
 void describe(auto &fields, MaybeConst<Bundle> auto &bundle) {
   fields.value("signature", bundle.signature);
   fields.value("architecture", bundle.architecture);
@@ -72,13 +80,28 @@ void describe(auto &fields, MaybeConst<Bundle> auto &bundle) {
   fields.value("constants", bundle.constants);
   fields.caveats(bundle.caveats);
   fields.value("warnings", bundle.warnings);
-  if (fields.version() >= 2)
-    fields.value("loweringPasses", bundle.loweringPasses);
+  if (fields.version() < 2)
+    return;
+  fields.value("loweringPasses", bundle.loweringPasses);
+  fields.value("instrumentation", bundle.instrumentation);
+  fields.value("openLaunch", bundle.openLaunch);
+}
+
+void describe(auto &fields, MaybeConst<RunControl> auto &control) {
+  fields.value("grid", control.grid);
+  fields.value("block", control.block);
+  fields.value("sharedBytes", control.sharedBytes);
+  fields.value("stepLimit", control.stepLimit);
+  fields.value("schedule", control.schedule);
+  fields.value("profiles", control.profiles);
+  fields.value("jitterSeed", control.jitterSeed);
 }
 
 void describe(auto &fields, MaybeConst<Job> auto &job) {
   fields.value("bundle", job.bundle);
   fields.value("arguments", job.arguments);
+  if (fields.version() >= 2)
+    fields.value("control", job.control);
 }
 
 void describe(auto &fields, MaybeConst<Error> auto &error) {
@@ -101,6 +124,18 @@ void describe(auto &fields, MaybeConst<WorkCounts> auto &work) {
   fields.value("sharedAccesses", work.sharedAccesses);
 }
 
+void describe(auto &fields, MaybeConst<BlockCoverage> auto &block) {
+  fields.value("hash", block.hash);
+  fields.value("reached", block.reached);
+}
+
+void describe(auto &fields, MaybeConst<UndefinedOutput> auto &output) {
+  fields.value("name", output.name);
+  fields.blob("bits", output.bits);
+  fields.value("cause", output.cause);
+  fields.value("isPoison", output.isPoison);
+}
+
 void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("error", outcome.error);
   fields.value("device", outcome.device);
@@ -112,10 +147,17 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("results", outcome.results);
   fields.blob("printed", outcome.printed);
   fields.caveats(outcome.caveats);
+  if (fields.version() < 2)
+    return;
+  fields.value("steps", outcome.steps);
+  fields.value("touchedBytes", outcome.touchedBytes);
+  fields.value("blocks", outcome.blocks);
+  fields.value("undefined", outcome.undefined);
 }
 
 /// Each in the order of its enumeration.
 constexpr std::array<std::string_view, 4> parameterKinds{"scalar", "tensor", "buffer", "pointer"};
+constexpr std::array<std::string_view, 3> schedules{"parallel", "forward", "backward"};
 constexpr std::array<std::string_view, 6> errorKinds{"bad-input", "unsupported", "fault",
                                                      "timeout",   "environment", "cancelled"};
 
@@ -151,6 +193,8 @@ public:
   Json write(ElementType type) { return nameOf(type); }
   Json write(ParameterKind kind) { return parameterKinds[static_cast<size_t>(kind)]; }
   Json write(ErrorKind kind) { return errorKinds[static_cast<size_t>(kind)]; }
+  Json write(Schedule order) { return schedules[static_cast<size_t>(order)]; }
+  Json write(Instrumentation kind) { return instrumentationNames[static_cast<size_t>(kind)]; }
   Json write(CaveatKind kind) { return nameOf(kind); }
   Json write(const Dim3 &sizes) { return sizes; }
 
@@ -238,6 +282,10 @@ public:
   }
 
   void read(ParameterKind &kind) { kind = static_cast<ParameterKind>(choice(parameterKinds)); }
+  void read(Schedule &order) { order = static_cast<Schedule>(choice(schedules)); }
+  void read(Instrumentation &kind) {
+    kind = static_cast<Instrumentation>(choice(instrumentationNames));
+  }
   void read(CaveatKind &kind) { kind = static_cast<CaveatKind>(choice(caveatKindNames)); }
   void read(ErrorKind &kind) { kind = static_cast<ErrorKind>(choice(errorKinds)); }
 

@@ -36,6 +36,10 @@ struct Parameter {
   /// It promises that a Pointer is not null, and that this many bytes follow one that is not.
   bool nonNull = false;
   uint64_t dereferenceableBytes = 0;
+  /// What the IR calls it, without a sigil; empty where it has only a number.
+  std::string name;
+  /// Of a Pointer without a type: what the code mostly loads and stores through it.
+  std::optional<ElementType> accessedType;
 
   bool operator==(const Parameter &) const = default;
 };

@@ -16,7 +16,7 @@ Result<std::vector<Signature>> signaturesOf(const std::vector<Candidate> &candid
 }
 
 Bundle startHostBundle(const CompileOptions &options) {
-  Bundle bundle{.signature = options.signature};
+  Bundle bundle{.signature = options.signature, .instrumentation = options.instrumentation};
   if (options.launch.grid || options.launch.block || options.launch.sharedBytes)
     bundle.warnings.push_back(
         fmt::format("--grid, --block and --shared-bytes are ignored: @{} is no bare kernel",

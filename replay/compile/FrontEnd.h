@@ -16,6 +16,7 @@ struct CompileOptions {
   /// `sm_80`; empty for the lowest that the stage and the toolkit allow.
   std::string architecture;
   LaunchOptions launch;
+  Instrumentation instrumentation = Instrumentation::None;
 };
 
 /// Turns one producer's stages into bundles. `stage` is always the text of a whole module. What

@@ -37,6 +37,7 @@ struct CompileRequest {
   /// Holds irscope-compile and irscope-run; empty for the folder of the running program.
   std::filesystem::path programFolder;
   LaunchOptions launch;
+  Instrumentation instrumentation = Instrumentation::None;
   /// A program and its arguments, which turns the text of each stage into upstream MLIR, LLVM IR or
   /// PTX. It must come from the user, never from a log. Empty for none.
   std::vector<std::string> frontEnd;

@@ -153,8 +153,9 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
   const ReplayModule module =
       request_.edit ? *request_.edit
                     : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry));
-  Bundle bundle = TRY(workers_.compile(TRY(translated(module.text)), signature,
-                                       request_.architecture, request_.launch));
+  Bundle bundle =
+      TRY(workers_.compile(TRY(translated(module.text)), signature, request_.architecture,
+                           request_.launch, request_.instrumentation));
   addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.caveats.push_back(

@@ -96,8 +96,8 @@ Result<std::vector<Signature>> Workers::entries(std::string_view module, bool al
 }
 
 Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
-                                const std::string &architecture,
-                                const LaunchOptions &launch) const {
+                                const std::string &architecture, const LaunchOptions &launch,
+                                Instrumentation instrumentation) const {
   const std::string encoded = encodeSignatures({signature});
   ChildCommand command{compiler_,
                        {"bundle", FileArgument{module}, "--signature", FileArgument{encoded}}};
@@ -113,6 +113,9 @@ Result<Bundle> Workers::compile(std::string_view module, const Signature &signat
     command.arguments.emplace_back("--any-launch");
   if (!launch.mapsLoops)
     command.arguments.emplace_back("--no-mapping");
+  if (instrumentation != Instrumentation::None)
+    command.arguments.emplace_back(
+        fmt::format("--instrument={}", instrumentationNames[static_cast<size_t>(instrumentation)]));
   return blame(compiler_, decodeBundle(TRY(askOnce(command))));
 }
 

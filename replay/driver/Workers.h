@@ -48,7 +48,8 @@ public:
   /// name.
   Result<std::vector<Signature>> entries(std::string_view module, bool all) const;
   Result<Bundle> compile(std::string_view module, const Signature &signature,
-                         const std::string &architecture, const LaunchOptions &launch) const;
+                         const std::string &architecture, const LaunchOptions &launch,
+                         Instrumentation instrumentation = Instrumentation::None) const;
   Result<Toolchain> toolchain() const;
   /// The files and folders that hold the code of both workers.
   Result<std::vector<std::string>> dependencies() const;

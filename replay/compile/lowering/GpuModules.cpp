@@ -98,12 +98,13 @@ std::string withDynamicSharedMemory(std::string ptx) {
              : rest.insert(headerEnd, declarations);
 }
 
-Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule,
-                          std::string_view architecture) {
+Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule, std::string_view architecture,
+                          Instrumentation instrumentation) {
   if (mlir::isa<gpu::BinaryOp>(gpuModule))
     return embeddedPtx(gpuModule);
   llvm::LLVMContext context;
-  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture);
+  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture,
+                           instrumentation);
 }
 
 /// A kernel lowered with bare pointers takes one parameter for a memref, not its descriptor.
@@ -240,7 +241,9 @@ Result<void> compileGpuModules(MlirSession &session, mlir::ModuleOp module,
   const auto launches = launchesByModule(module);
   for (Operation *gpuModule : gpuModulesOf(module)) {
     const PtxInterface interface = TRY(addKernelModule(
-        bundle, {nameOf(gpuModule), TRY(ptxOf(session, gpuModule, architecture))}, architecture));
+        bundle,
+        {nameOf(gpuModule), TRY(ptxOf(session, gpuModule, architecture, bundle.instrumentation))},
+        architecture));
     for (const gpu::LaunchFuncOp launch : launches.lookup(nameOf(gpuModule)))
       TRY(fitLaunch(launch, interface));
     replaceByName(gpuModule);

@@ -134,7 +134,7 @@ Result<Bundle> bundleKernel(const std::string &ptx, const std::string &kernel,
   const CallPlan plan = TRY(planLaunch(options.signature, *facts));
   const LaunchOptions launch = TRY(completeLaunch(options.launch, *facts));
 
-  Bundle bundle{.signature = options.signature};
+  Bundle bundle{.signature = options.signature, .instrumentation = options.instrumentation};
   TRY(addKernelModule(bundle, {kernel, ptx}, options.architecture));
   llvm::LLVMContext context;
   llvm::Module host("host", context);

@@ -143,7 +143,8 @@ std::string ptxKernelName(std::string_view name) {
   return legal;
 }
 
-Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture) {
+Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture,
+                                      Instrumentation /*instrumentation*/) {
   llvm::StripDebugInfo(module);
   exposeOnlyKernels(module);
   // What no kernel reaches must not raise the architecture.

@@ -102,7 +102,8 @@ Result<Bundle> bundleLlvmKernel(llvm::Function &kernel, const CompileOptions &op
       function.setCallingConv(llvm::CallingConv::C);
   kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
   const std::string name = ptxKernelName(kernel.getName());
-  const std::string ptx = TRY(compileDeviceCode(module, options.architecture));
+  const std::string ptx =
+      TRY(compileDeviceCode(module, options.architecture, options.instrumentation));
   return bundleKernel(ptx, name, options, std::move(slots));
 }
 

@@ -58,7 +58,8 @@ Result<Bundle> compile(const Tools &tools, const CompileOptions &options) {
     const auto module = TRY(translate(tools, gpuModule.contents, false, context));
     if (llvm::Function *entry = definitionOf(*module, name); isKernel(entry))
       return bundleLlvmKernel(*entry, options);
-    const std::string ptx = TRY(compileDeviceCode(*module, options.architecture));
+    const std::string ptx =
+        TRY(compileDeviceCode(*module, options.architecture, options.instrumentation));
     for (const KernelInterface &kernel :
          TRY(addKernelModule(bundle, {gpuModule.name, ptx}, options.architecture)).kernels)
       parameterCounts.insert(kernel.parameterBytes.size());
