@@ -133,7 +133,7 @@ void MainWindow::connectPanes() {
           [this] { exports_->saveText("the no-op report", "noops.csv", noOps_->asCsv()); });
   connect(bisect_, &BisectPane::checksChanged, this,
           [this] { stages_->setChecks(bisect_->checks()); });
-  connect(bisect_, &BisectPane::differencesWanted, replay_, &ReplayPane::runAgainst);
+  connect(bisect_, &BisectPane::replayWanted, replay_, &ReplayPane::runCulprit);
   connect(replay_, &ReplayPane::replayed, this, [this](bool edited) {
     if (edited && ptx_->inSight())
       ptx_->showListings(replay_->report().listings, "of your edit");

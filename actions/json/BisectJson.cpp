@@ -45,6 +45,9 @@ Json culpritToJson(const Trace &trace, const Culprit &culprit) {
           {"wrapperIsLikely", culprit.wrapperIsLikely},
           {"lastGood", orNull(culprit.lastGood)},
           {"firstBad", culprit.firstBad},
+          {"arguments", argumentsOf(culprit)},
+          {"permitted", stringOrNull(culprit.permitted)},
+          {"undefined", culprit.isUndefined},
           {"comparison",
            culprit.differences.agreement ? comparisonToJson(culprit.differences) : Json()},
           {"diff", diff ? Json(formatUnified(*diff, {})) : Json()}};
@@ -59,6 +62,13 @@ Json driftToJson(const Drift &drift) {
           {"largestRelativeError", drift.deviation.largestRelativeError},
           {"largestUlps", drift.deviation.largestUlps},
           {"largestAt", drift.largestAt}};
+}
+
+Json inputsToJson(const InputCounts &counts) {
+  return {{"tried", counts.tried},
+          {"dropped", counts.dropped},
+          {"changedBlocks", counts.changedBlocks},
+          {"reachedBlocks", counts.reachedBlocks}};
 }
 
 /// Sets the fields that say what an answer leaves open and rests on.
@@ -94,6 +104,7 @@ Json entryToJson(const Trace &trace, const EntryBisection &entry) {
               {"culprit", entry.culprit ? culpritToJson(trace, *entry.culprit) : Json()},
               {"passing", passing},
               {"drift", entry.drift ? driftToJson(*entry.drift) : Json()},
+              {"inputs", inputsToJson(entry.reference ? entry.inputs : InputCounts{.tried = 0})},
               {"stages", checksToJson(entry.stages)}};
   addLimits(object, entry.stages, entry.caveats);
   return object;
@@ -110,6 +121,7 @@ std::string toJson(const Trace &trace, const BisectReport &report) {
   document["outcome"] = nameOf(bisection.outcome);
   document["summary"] = bisection.summary;
   addLimits(document, bisection.stages, bisection.caveats);
+  document["inputs"] = inputsToJson(inputCountsOf(bisection));
   document["stages"] = checksToJson(bisection.stages);
   document["entries"] = std::move(entries);
   document["device"] = stringOrNull(bisection.device);

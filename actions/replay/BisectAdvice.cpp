@@ -2,6 +2,7 @@
 
 #include "actions/stages/LogOutline.h"
 #include "actions/text/Words.h"
+#include "core/support/ShellWords.h"
 
 #include <algorithm>
 
@@ -52,6 +53,44 @@ std::vector<Suspects> suspectsOf(const Trace &trace, const Bisection &bisection)
 std::string describeCleared(const Trace &trace, const Bisection &bisection) {
   const std::vector<PassRange> ranges = rangesOf(bisection.stages, Clearance::Cleared);
   return ranges.empty() ? "" : headingOf(trace, bisection.stages, ranges);
+}
+
+std::vector<std::string> argumentsOf(const Culprit &culprit) {
+  std::vector<std::string> words = optionsOf(culprit.input);
+  if (culprit.isUndefined)
+    words.emplace_back("--check-undefined");
+  return words;
+}
+
+std::string replayCommandOf(const Culprit &culprit) {
+  std::string command = fmt::format("irscope replay TRACE {}", culprit.firstBad);
+  for (const std::string &word : argumentsOf(culprit))
+    command += ' ' + shellQuoted(word);
+  return command;
+}
+
+InputCounts inputCountsOf(const Bisection &bisection) {
+  InputCounts all{.tried = 0};
+  for (const EntryBisection &entry : bisection.entries) {
+    all.tried += entry.reference ? entry.inputs.tried : 0;
+    all.dropped += entry.inputs.dropped;
+    all.changedBlocks += entry.inputs.changedBlocks;
+    all.reachedBlocks += entry.inputs.reachedBlocks;
+  }
+  return all;
+}
+
+std::string describeInputs(const Bisection &bisection) {
+  const InputCounts counts = inputCountsOf(bisection);
+  if (counts.tried == 0)
+    return "";
+  std::string text = fmt::format("{} tried", countOf(counts.tried, "input"));
+  if (counts.dropped > 0)
+    text += fmt::format(", of which {} dropped as undefined or too slow", counts.dropped);
+  if (counts.changedBlocks > 0)
+    text += fmt::format("; reached {} of {} of changed code", counts.reachedBlocks,
+                        countOf(counts.changedBlocks, "basic block"));
+  return text;
 }
 
 } // namespace irscope

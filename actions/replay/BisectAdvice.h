@@ -20,10 +20,20 @@ std::vector<Suspects> suspectsOf(const Trace &trace, const Bisection &bisection)
 /// `Stages 2-8 (5 passes): cse, ...`; empty where no pass is cleared.
 std::string describeCleared(const Trace &trace, const Bisection &bisection);
 
+/// The words to add to `irscope replay TRACE N` to see what is wrong at the first bad stage.
+std::vector<std::string> argumentsOf(const Culprit &culprit);
+/// That whole command, quoted for a shell.
+std::string replayCommandOf(const Culprit &culprit);
+
+/// Over all entries.
+InputCounts inputCountsOf(const Bisection &bisection);
+/// `120 inputs tried; reached ...`; empty where nothing ran.
+std::string describeInputs(const Bisection &bisection);
+
 /// What is left to try where every pass is cleared.
 inline constexpr std::string_view adviceOnAgreement =
     "This holds for the inputs that were run, and for the passes that the log shows. If your "
-    "result is still wrong, give the inputs that show it with --arg, or look after the log's last "
-    "stage.";
+    "result is still wrong, give the inputs that show it with --arg, raise --search-time, or look "
+    "after the log's last stage.";
 
 } // namespace irscope

@@ -50,6 +50,8 @@ Result<BisectRequest> bisectRequestOf(ReplayRequest replay, const BisectSettings
   request.tolerance = {TRY(parseLimit<double>("--atol", settings.absolute)),
                        TRY(parseLimit<double>("--rtol", settings.relative)),
                        TRY(parseLimit<uint64_t>("--ulps", settings.ulps))};
+  request.searchSeconds = TRY(parseLimit<double>("--search-time", settings.searchSeconds))
+                              .value_or(request.searchSeconds);
   if (!settings.noCache)
     request.cacheFolder = cacheFolder() / "replays";
   return request;

@@ -12,6 +12,7 @@ struct BisectSettings {
   std::string absolute;
   std::string relative;
   std::string ulps;
+  std::string searchSeconds;
   /// See BisectRequest for these four.
   bool all = false;
   bool byTime = false;

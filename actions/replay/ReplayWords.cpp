@@ -24,7 +24,9 @@ std::string architectureOf(const Bundle &bundle) {
 
 std::string describeSignature(const Signature &signature) {
   std::vector<std::string> arguments(signature.arguments.size());
-  std::ranges::transform(signature.arguments, arguments.begin(), describeParameter);
+  std::ranges::transform(signature.arguments, arguments.begin(), [](const Parameter &parameter) {
+    return (parameter.name.empty() ? "" : parameter.name + ": ") + describeParameter(parameter);
+  });
   return fmt::format("@{}({})", signature.entry, fmt::join(arguments, ", "));
 }
 

@@ -28,6 +28,7 @@ enum class CaveatKind : uint8_t {
   NothingWritten, ///< An entry leaves nothing that would show a fault.
   SharedLowering, ///< The replay lowers the earlier side with the pass in question.
   WrongAlready,   ///< The results are wrong before the pass in question.
+  Undefined,      ///< The program has undefined behaviour, or leaves outputs undefined.
   WeakInputs,     ///< The inputs were made up, or may hide a fault.
   Rounding,       ///< Differences were let pass.
   Mapping,        ///< The results depend on how parallel loops are run.
@@ -35,12 +36,25 @@ enum class CaveatKind : uint8_t {
 };
 
 /// As JSON and bundles spell the kinds, in their order.
-inline constexpr std::array<std::string_view, 18> caveatKindNames{
-    "borrowed-code",   "spliced-loop",  "lost-attributes", "made-up-constants",
-    "dropped",         "redone",        "observed-call",   "stand-in",
-    "unseen-input",    "cannot-run",    "entry-not-run",   "nothing-written",
-    "shared-lowering", "wrong-already", "weak-inputs",     "rounding",
-    "mapping",         "note"};
+inline constexpr std::array<std::string_view, 19> caveatKindNames{"borrowed-code",
+                                                                  "spliced-loop",
+                                                                  "lost-attributes",
+                                                                  "made-up-constants",
+                                                                  "dropped",
+                                                                  "redone",
+                                                                  "observed-call",
+                                                                  "stand-in",
+                                                                  "unseen-input",
+                                                                  "cannot-run",
+                                                                  "entry-not-run",
+                                                                  "nothing-written",
+                                                                  "shared-lowering",
+                                                                  "wrong-already",
+                                                                  "undefined",
+                                                                  "weak-inputs",
+                                                                  "rounding",
+                                                                  "mapping",
+                                                                  "note"};
 
 constexpr std::string_view nameOf(CaveatKind kind) {
   return caveatKindNames[static_cast<size_t>(kind)];

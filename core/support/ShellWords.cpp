@@ -1,5 +1,6 @@
 #include "core/support/ShellWords.h"
 
+#include <algorithm>
 #include <wordexp.h>
 
 namespace irscope {
@@ -16,6 +17,18 @@ Result<std::vector<std::string>> splitCommand(std::string_view option, const std
                 "sh -c '...'",
                 option, command);
   return words;
+}
+
+std::string shellQuoted(std::string_view word) {
+  if (!word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("_-+=.,:/@").find(static_cast<char>(c)) != std::string_view::npos;
+      }))
+    return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word)
+    quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + '\'';
 }
 
 } // namespace irscope

@@ -13,4 +13,7 @@ namespace irscope {
 /// words.
 Result<std::vector<std::string>> splitCommand(std::string_view option, const std::string &command);
 
+/// The word as a shell would read it back, in quotes only where it needs them.
+std::string shellQuoted(std::string_view word);
+
 } // namespace irscope

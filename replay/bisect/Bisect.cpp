@@ -3,9 +3,9 @@
 #include "core/query/diff/StageDiff.h"
 #include "replay/bisect/Combination.h"
 #include "replay/bisect/Entries.h"
-#include "replay/bisect/EntryBisector.h"
 #include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
+#include "replay/bisect/inputs/InputChoice.h"
 #include "replay/driver/EntryNames.h"
 
 #include <fmt/ranges.h>
@@ -19,18 +19,6 @@ namespace irscope {
 namespace {
 
 using namespace bisection;
-
-constexpr int64_t guessedSize = 8;
-
-Entry withGuessedSizes(Entry entry) {
-  for (Parameter &argument : entry.signature.arguments) {
-    std::vector<int64_t> shape = argument.shape;
-    std::ranges::replace(shape, dynamicSize, guessedSize);
-    if (shape != argument.shape)
-      argument.suggestedValue = formatShape(shape, *argument.type);
-  }
-  return entry;
-}
 
 /// Where the compiler crashed, the last stages may be unreadable for that very reason.
 void pointToExplain(const Trace &trace, Bisection &bisection) {
@@ -69,7 +57,7 @@ public:
     bool anyRan = false;
     for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
       const std::optional<Culprit> &culprit = answer.bisection.culprit;
-      if (culprit && culprit->suspects.size() <= 1)
+      if (culprit && culprit->suspects.size() <= 1 && culprit->permitted.empty())
         return {};
       anyRan |= answer.bisection.reference.has_value();
       from = std::max(from, culprit ? culprit->firstBad : answer.end);
@@ -87,7 +75,6 @@ public:
         TRY(check(compilation, entry, /*withUserValues=*/false));
       }
     }
-    TRY(checkProgramsOfBlamedPieces(compilation, start, middle));
     // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
     if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
       answers_.resize(middle);
@@ -148,52 +135,25 @@ private:
     for (size_t position = start, end = answers_.size(); position < end; ++position) {
       if (!needsOptions(answers_[position]))
         continue;
-      TRY(retry(
-          compilation, position, Entry(answers_[position].entry),
-          [](const EntryAnswer &again) { return !again.refusal; },
-          fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
-                      answers_[position].refusal->message)));
+      TRY(check(compilation, Entry(answers_[position].entry), /*withUserValues=*/false));
+      if (EntryAnswer &again = answers_.back(); !again.refusal) {
+        again.bisection.caveats.push_back(
+            {CaveatKind::WeakInputs,
+             fmt::format("It ran without --arg and --expect, which do not fit it: {}.",
+                         answers_[position].refusal->message)});
+        answers_[position] = std::move(again);
+      }
+      answers_.pop_back();
     }
-    return {};
-  }
-
-  /// A piece may be wrong from its first stage on, and only its program can show that. So before a
-  /// piece is blamed, a program that lacks only sizes is run on guessed ones.
-  Result<void> checkProgramsOfBlamedPieces(const StageSpan &compilation, size_t start,
-                                           size_t firstPiece) {
-    if (std::ranges::none_of(std::span(answers_).subspan(firstPiece), [](const EntryAnswer &piece) {
-          return piece.bisection.culprit.has_value();
-        }))
-      return {};
-    for (size_t position = start; position < firstPiece; ++position) {
-      if (!needsOptions(answers_[position]))
-        continue;
-      TRY(retry(
-          compilation, position, withGuessedSizes(answers_[position].entry),
-          [](const EntryAnswer &again) { return again.bisection.reference.has_value(); },
-          fmt::format("Each dynamic size was taken to be {}; --arg gives the real ones.",
-                      guessedSize)));
-    }
-    return {};
-  }
-
-  /// Checks `entry` on made-up inputs. A better answer replaces that at `position`, with the
-  /// caveat.
-  Result<void> retry(const StageSpan &compilation, size_t position, const Entry &entry,
-                     bool (*isBetter)(const EntryAnswer &), std::string caveat) {
-    TRY(check(compilation, entry, /*withUserValues=*/false));
-    if (EntryAnswer &again = answers_.back(); isBetter(again)) {
-      again.bisection.caveats.push_back({CaveatKind::WeakInputs, std::move(caveat)});
-      answers_[position] = std::move(again);
-    }
-    answers_.pop_back();
     return {};
   }
 
   Result<void> check(const StageSpan &compilation, const Entry &entry, bool withUserValues) {
     if (!entry.signature.refusal.empty())
       return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
-    const Result<ProbeLog> probes = bisectEntry(executor_, compilation, entry, withUserValues);
+    EntryCode code(executor_, entry.signature);
+    InputPolicy policy{withUserValues, searchSecondsFor(entry)};
+    const Result<ProbeLog> probes = bisectEntry(code, compilation, entry, policy);
     if (!probes && probes.error().kind == ErrorKind::Environment)
       return tl::unexpected(probes.error());
     if (!probes)
@@ -202,9 +162,9 @@ private:
         TRY(assignBlame(executor_.trace(), request_, compilation, entry, *probes, edits_));
     while (restartAt) {
       const StageSpan rest = compilation.from(*restartAt);
-      EntryBlame next =
-          TRY(assignBlame(executor_.trace(), request_, rest, entry,
-                          TRY(bisectEntry(executor_, rest, entry, withUserValues)), edits_));
+      policy.searchSeconds /= 2;
+      EntryBlame next = TRY(assignBlame(executor_.trace(), request_, rest, entry,
+                                        TRY(bisectEntry(code, rest, entry, policy)), edits_));
       continueWith(executor_.trace(), bisection, std::move(next.answer));
       restartAt = next.restartAt;
     }
@@ -215,6 +175,13 @@ private:
     answers_.push_back({std::move(bisection), entry,
                         probes->reference ? probes->indexAt(probes->searched.end) : 0});
     return {};
+  }
+
+  /// An even share, but enough for a few inputs however many entries there are.
+  double searchSecondsFor(const Entry &entry) const {
+    constexpr size_t mostShares = 32;
+    return request_.searchSeconds / static_cast<double>(std::clamp<size_t>(
+                                        entry.family ? entry.family->size() : 1, 1, mostShares));
   }
 
   /// Runs each answer's entry at the stage, against its reference.
@@ -230,7 +197,8 @@ private:
       });
       if (reference != 0)
         both.input.reset();
-      if (TRY(bisectEntry(executor_, both, answer.entry, true)).searched.firstBad)
+      EntryCode code(executor_, answer.entry.signature);
+      if (TRY(bisectEntry(code, both, answer.entry, {.withUserValues = true})).searched.firstBad)
         return true;
     }
     return false;
@@ -265,13 +233,6 @@ private:
     std::string message = answer.refusal->message;
     if (!entry.family)
       return message;
-    // A replay names the missing launch and the missing arguments at once.
-    ReplayRequest replay = request_.replay;
-    replay.compile = executor_.compileRequest(entry.seenAt.stage, entry.seenAt.side);
-    replay.compile.entry = entry.signature.entry;
-    if (const Result<Job> job = prepareJob(executor_.trace(), replay);
-        !job && job.error().kind == ErrorKind::BadInput)
-      message = job.error().message;
     if (entry.family->size() > 1)
       message += fmt::format(
           "; there are {} entries, and --entry {} picks this one", entry.family->size(),
@@ -305,6 +266,23 @@ std::string_view nameOf(Clearance clearance) {
 
 std::string describe(const Doubt &doubt) {
   return fmt::format("{}; {}", doubt.reason, doubt.remedy);
+}
+
+std::vector<std::string> optionsOf(const ReplayInput &input) {
+  std::vector<std::string> words;
+  if (!input.entry.empty())
+    words = {"--entry", input.entry};
+  for (const ReplayInput::Argument &argument : input.arguments)
+    words.insert(words.end(), {"--arg", fmt::format("{}={}", argument.number, argument.value)});
+  if (input.seed != 0)
+    words.insert(words.end(), {"--seed", std::to_string(input.seed)});
+  if (input.launch.grid)
+    words.insert(words.end(), {"--grid", formatDim3(*input.launch.grid)});
+  if (input.launch.block)
+    words.insert(words.end(), {"--block", formatDim3(*input.launch.block)});
+  if (input.launch.sharedBytes)
+    words.insert(words.end(), {"--shared-bytes", std::to_string(*input.launch.sharedBytes)});
+  return words;
 }
 
 std::vector<PassRange> rangesOf(const std::vector<StageCheck> &stages, Clearance clearance) {

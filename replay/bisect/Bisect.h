@@ -133,6 +133,27 @@ struct Drift {
   int largestAt = 0;
 };
 
+/// What a replay must be told to run on the input of a bisection.
+struct ReplayInput {
+  struct Argument {
+    int number = 0;
+    /// May be empty.
+    std::string name;
+    /// Spelled as for `--arg`.
+    std::string value;
+  };
+
+  /// Empty where the stages leave no choice.
+  std::string entry;
+  /// Those that the user gave, and those that a replay would not infer.
+  std::vector<Argument> arguments;
+  uint64_t seed = 0;
+  LaunchOptions launch;
+};
+
+/// As the words of a command line: `--arg`, `0=5`, `--grid`, `2,1,1`.
+std::vector<std::string> optionsOf(const ReplayInput &input);
+
 struct Culprit {
   /// One stage, or more where a replay cannot show the work of those before the last.
   StageRange stages;
@@ -152,6 +173,22 @@ struct Culprit {
   std::string reason;
   /// The log shows no nesting, so the wrapper is inferred from the order of the stages.
   bool wrapperIsLikely = false;
+  /// The status is Fault only because the stage is undefined where the reference is not.
+  bool isUndefined = false;
+  ReplayInput input;
+  /// Why the language allows this difference, as a clause; empty where it does not.
+  std::string permitted;
+};
+
+/// The inputs on which the two ends of a bisection were compared.
+struct InputCounts {
+  int tried = 1;
+  /// Those on which the reference faults, is undefined, races or takes too long.
+  int dropped = 0;
+  /// The basic blocks of the later end's PTX that the reference lacks, and those of them that some
+  /// input ran. Both are 0 where that is unknown.
+  int changedBlocks = 0;
+  int reachedBlocks = 0;
 };
 
 /// The search over one function, kernel or dispatch of one compilation.
@@ -170,6 +207,7 @@ struct EntryBisection {
   std::vector<StageRange> passing;
   /// None with a culprit.
   std::optional<Drift> drift;
+  InputCounts inputs;
   /// What the answer rests on, a sentence each. The stages say what it does not cover.
   Caveats caveats;
 };
@@ -205,6 +243,9 @@ struct BisectRequest {
   bool all = false;
   /// Looks for the pass that made the code slower. Runs every distinct stage.
   bool byTime = false;
+  /// For trying further inputs, shared among the entries; 0 tries none. It is reckoned from the
+  /// work that runs take, so that the answer does not depend on the machine.
+  double searchSeconds = 5;
   /// Limits the search; none for the whole log.
   std::optional<int> from;
   std::optional<int> to;

@@ -22,6 +22,7 @@ Result<std::unique_ptr<CachedExecutor>> CachedExecutor::open(const Trace &trace,
 CachedExecutor::CachedExecutor(const Trace &trace, const BisectRequest &request)
     : trace_(trace), request_(request), tools_(withToolTime(request.replay.compile)) {
   tools_.edit.reset();
+  tools_.instrumentation = Instrumentation::None;
 }
 
 Result<void> CachedExecutor::examine() {
@@ -39,7 +40,7 @@ Result<CachedExecutor::Target> CachedExecutor::targetOf(const Job &job) {
   const ReplayRequest &replay = request_.replay;
   // What code and device another machine has is unknown.
   if (!replay.runner.empty())
-    return Target{replay.device};
+    return Target{.device = replay.device, .isRemote = true};
   if (job.bundle.modules.empty() || replay.device == "cpu")
     return Target{"cpu", "", "cpu"};
   const std::lock_guard lock(mutex_);
@@ -68,11 +69,14 @@ Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, doub
   const auto timedRun = [&](const std::string &device) {
     ++runCount_;
     const auto start = std::chrono::steady_clock::now();
-    Result<Outcome> outcome = workersFor(limits).run(job, device, replay.runner);
+    Result<Outcome> outcome = workersFor(limits).run(
+        job, device, target.isRemote ? replay.runner : std::vector<std::string>());
     taken = std::chrono::steady_clock::now() - start;
     return outcome;
   };
-  if (replay.runner.empty() && target.device == "cpu") {
+  if (job.control.schedule != Schedule::Parallel)
+    return timedRun(target.device);
+  if (!target.isRemote && target.device == "cpu") {
     emulatorSlots_.acquire();
     Result<Outcome> outcome = timedRun(target.device);
     emulatorSlots_.release();
@@ -80,7 +84,7 @@ Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, doub
   }
   const std::lock_guard alone(gpu_);
   Result<Outcome> outcome = timedRun(runnerDevice_.value_or(target.device));
-  if (!replay.runner.empty() && outcome && !outcome->device.empty() && !job.bundle.modules.empty())
+  if (target.isRemote && outcome && !outcome->device.empty() && !job.bundle.modules.empty())
     runnerDevice_ = outcome->device;
   return outcome;
 }
@@ -96,10 +100,9 @@ size_t CachedExecutor::width() const {
   return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
 }
 
-Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
-                                                double timeoutSeconds) {
+Result<CachedExecutor::Ran> CachedExecutor::findOrRun(const Target &target, const Job &job,
+                                                      int attempt, double timeoutSeconds) {
   const ReplayRequest &replay = request_.replay;
-  const Target target = TRY(targetOf(job));
   const bool isKept = tools_.cache && !target.stamp.empty();
   const std::string encoded = isKept ? encodeJob(job) : "";
   const std::string setting = fmt::format("{} {}", attempt, replay.compile.timeoutSeconds);
@@ -113,26 +116,38 @@ Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
       taken += std::chrono::duration<double, std::milli>(launch.milliseconds);
   } else {
     outcome = runOn(target, job, timeoutSeconds, taken);
-    // A time-out, like a crash, says as much about the machine as about the code.
-    const bool lasts = outcome && (!outcome->error || outcome->error->kind == ErrorKind::Fault ||
-                                   outcome->error->kind == ErrorKind::Unsupported);
+    // A time-out by the clock, like a crash, says as much about the machine as about the code.
+    const bool lasts =
+        outcome && (!outcome->error || outcome->error->kind == ErrorKind::Fault ||
+                    outcome->error->kind == ErrorKind::Unsupported ||
+                    (job.control.stepLimit != 0 && outcome->steps >= job.control.stepLimit));
     if (isKept && lasts && outcome->device == target.device &&
         (target.description.empty() || outcome->deviceDescription == target.description))
       tools_.cache->keep(question, encodeOutcome(*outcome));
   }
-  if (!outcome && outcome.error().kind != ErrorKind::Cancelled && replay.runner.empty())
+  if (!outcome && outcome.error().kind != ErrorKind::Cancelled && !target.isRemote)
     return Ran{{.error = outcome.error()}};
   if (!outcome)
     return tl::unexpected(outcome.error());
   if (outcome->device.empty() && outcome->error && outcome->error->kind == ErrorKind::Environment)
     return tl::unexpected(*outcome->error);
+  return Ran{std::move(*outcome), taken.count()};
+}
+
+Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
+                                                double timeoutSeconds) {
+  Ran ran = TRY(findOrRun(TRY(targetOf(job)), job, attempt, timeoutSeconds));
   const std::lock_guard lock(mutex_);
   // Host code is interpreted whatever the device.
-  if (device_.empty() || (!job.bundle.modules.empty() && !outcome->device.empty())) {
-    device_ = outcome->device;
-    deviceDescription_ = outcome->deviceDescription;
+  if (device_.empty() || (!job.bundle.modules.empty() && !ran.outcome.device.empty())) {
+    device_ = ran.outcome.device;
+    deviceDescription_ = ran.outcome.deviceDescription;
   }
-  return Ran{std::move(*outcome), taken.count()};
+  return ran;
+}
+
+Result<Outcome> CachedExecutor::emulate(const Job &job) {
+  return TRY(findOrRun({"cpu", "", "cpu"}, job, 0, request_.replay.compile.timeoutSeconds)).outcome;
 }
 
 Result<std::vector<KernelResources>> CachedExecutor::resourcesOf(const Bundle &bundle) const {

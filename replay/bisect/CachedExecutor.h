@@ -34,6 +34,8 @@ public:
   /// `attempt` tells repeats of one job apart. A failure means that no other stage can run either;
   /// what concerns this one is in the Outcome.
   Result<Ran> run(const Job &job, int attempt, double timeoutSeconds);
+  /// The same on this machine's emulator, whatever the bisection's device.
+  Result<Outcome> emulate(const Job &job);
   /// Empty without ptxas.
   Result<std::vector<KernelResources>> resourcesOf(const Bundle &bundle) const;
 
@@ -46,10 +48,12 @@ private:
     std::string device;
     std::string description;
     std::string stamp;
+    bool isRemote = false;
   };
 
   Result<void> examine();
   Result<Target> targetOf(const Job &job);
+  Result<Ran> findOrRun(const Target &target, const Job &job, int attempt, double timeoutSeconds);
   Result<Outcome> runOn(const Target &target, const Job &job, double timeoutSeconds,
                         std::chrono::duration<double> &taken);
 
@@ -57,7 +61,7 @@ private:
   const BisectRequest &request_;
   CompileRequest tools_;
   std::string ptxas_;
-  /// The emulator spreads each run over all cores.
+  /// For the jobs that the emulator spreads over all cores.
   std::counting_semaphore<2> emulatorSlots_{2};
   /// GPU times need the card to themselves, and a runner may have one.
   std::mutex gpu_;

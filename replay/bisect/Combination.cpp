@@ -14,7 +14,8 @@ namespace {
 std::array<int, 3> rankOf(const EntryAnswer &answer) {
   const EntryBisection &found = answer.bisection;
   if (found.culprit)
-    return {0, found.culprit->firstBad, -found.culprit->stages.first};
+    return {found.culprit->permitted.empty() ? -1 : 0, found.culprit->firstBad,
+            -found.culprit->stages.first};
   return {answer.entry.isPiece ? 3
           : found.reference    ? 1
                                : 2,
@@ -111,6 +112,25 @@ void continueWith(const Trace &trace, EntryBisection &answer, EntryBisection res
   own->reason = rest.stages.front().reason;
   answer.stages.insert(answer.stages.end(), rest.stages.begin() + 1, rest.stages.end());
   answer.passing.insert(answer.passing.end(), rest.passing.begin(), rest.passing.end());
+  answer.inputs.tried += rest.inputs.tried - 1;
+  answer.inputs.dropped += rest.inputs.dropped;
+  // Only a permitted difference lets the search go on. The first one stands until a fault is found.
+  if (answer.culprit) {
+    const bool isFault = rest.culprit && rest.culprit->permitted.empty();
+    const Culprit minor = isFault ? *answer.culprit : rest.culprit.value_or(Culprit());
+    for (StageCheck &stage : answer.stages)
+      if (std::ranges::binary_search(minor.suspects, stage.index))
+        stage.clearance = Clearance::Cleared;
+    if (isFault)
+      answer.caveats.clear();
+    if (rest.culprit)
+      answer.caveats.push_back(
+          {CaveatKind::Rounding,
+           fmt::format("The results also change at stage {}, as fast-math permits: {}.",
+                       minor.firstBad, minor.reason)});
+    if (!isFault)
+      return;
+  }
   addCaveats(answer.caveats, rest.caveats);
   answer.culprit = std::move(rest.culprit);
   if (answer.culprit) {

@@ -2,6 +2,8 @@
 
 #include "core/support/Parallel.h"
 #include "replay/bisect/StageRunner.h"
+#include "replay/bisect/Wording.h"
+#include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
 
@@ -10,32 +12,62 @@ namespace {
 
 /// Running this many takes a few seconds, and also finds what later stages heal.
 constexpr long fewStages = 48;
-/// An output with more NaN than this can hide a fault.
-constexpr double hidingNanShare = 0.25;
 
 class EntryBisector final : Prober {
 public:
-  EntryBisector(CachedExecutor &executor, const Entry &entry, StageRunner &results,
-                ProbeLog &probes)
-      : executor_(executor), entry_(entry), runner_(results), probes_(probes),
-        points_(probes.points) {}
+  EntryBisector(const EntryCode &code, StageRunner &runner, ProbeLog &probes)
+      : executor_(code.executor()), entry_(code.signature().entry), runner_(runner),
+        probes_(probes), points_(probes.points) {}
 
   Result<void> run() {
     TRY(findReference());
     TRY(checkMapping());
     if (!probes_.reference)
       return {};
-    probes_.searched =
-        TRY(Search(points_, probes_.results, *probes_.reference, *this, executor_.width())
-                .run(effort()));
-    if (probes_.searched.firstBad && !executor_.request().byTime)
+    TRY(search());
+    const bool looksForBlame = !executor_.request().byTime;
+    if (looksForBlame && probes_.searched.firstBad &&
+        runner_.definedness() == StageRunner::Definedness::TooLarge &&
+        TRY(runner_.checkLargeReference(points_[*probes_.reference]))) {
+      TRY(findReference());
+      if (!probes_.reference)
+        return {};
+      TRY(search());
+    }
+    if (looksForBlame && probes_.searched.firstBad)
       TRY(examineCulprit(*probes_.searched.firstBad));
     probes_.written = runner_.oracle()->written();
     addCaveats(probes_.caveats, runner_.oracle()->caveats());
+    if (looksForBlame)
+      noteDefinedness();
     return {};
   }
 
 private:
+  Result<void> search() {
+    probes_.searched =
+        TRY(Search(points_, probes_.results, *probes_.reference, *this, executor_.width())
+                .run(effort()));
+    return {};
+  }
+
+  void noteDefinedness() {
+    using enum StageRunner::Definedness;
+    const std::vector<UndefinedOutput> &undefined = runner_.oracle()->reference().undefined;
+    if (runner_.definedness() == Undefined)
+      probes_.undefinedBy = runner_.definednessReason();
+    else if (const auto poison = std::ranges::find(undefined, true, &UndefinedOutput::isPoison);
+             poison != undefined.end() && !probes_.written.anything)
+      probes_.undefinedBy = describe(*poison);
+    else if (runner_.definedness() != Defined)
+      probes_.caveats.push_back(
+          {CaveatKind::Undefined,
+           fmt::format("No stage was checked for undefined behaviour, since {} could not be: {}.",
+                       stageName(probes_.indexAt(*probes_.reference)),
+                       runner_.definedness() == TooLarge ? "it runs too long"
+                                                         : runner_.definednessReason())});
+  }
+
   Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) override {
     std::vector<RunResult> found(positions.size());
     std::mutex telling;
@@ -57,7 +89,7 @@ private:
   RunResult told(size_t position, RunResult result) const {
     if (const auto &onStage = executor_.request().onStage) {
       const int index = probes_.indexAt(position);
-      onStage(entry_.signature.entry, checkOf(index, index, result));
+      onStage(entry_, checkOf(index, index, result));
     }
     return result;
   }
@@ -131,15 +163,20 @@ private:
     const std::optional<size_t> lastGood = probes_.searched.lastGood;
     if (!lastGood)
       return {};
-    if (probes_.results[position]->status != StageStatus::Timeout)
+    const RunResult &bad = *probes_.results[position];
+    if (bad.status == StageStatus::Differs && TRY(runner_.permits(points_[*lastGood], point)))
+      probes_.permitted = fmt::format(
+          "the fast-math or contraction flags in {} let operations round in another way, which "
+          "can move the results that far",
+          stageName(probes_.indexAt(*lastGood)));
+    if (bad.status != StageStatus::Timeout && !bad.isUndefined)
       probes_.unmappedCulprit = TRY(runner_.tryUnmapped(point));
     const StageRecord record = TRY(executor_.trace().stageRecord(point.stage));
     if (record.beforeDump != 0 && record.afterDump != 0 && *lastGood + 1 == position) {
       const RunResult input = TRY(runner_.tryPoint({point.stage, Side::Before}));
-      probes_.inputIsBad =
-          input.status == probes_.results[position]->status && !input.nearTolerance;
+      probes_.inputIsBad = input.status == bad.status && !input.nearTolerance;
     }
-    if (probes_.results[position]->status == StageStatus::Fault)
+    if (bad.status == StageStatus::Fault && !bad.isUndefined)
       if (const auto plain = TRY(runner_.tryUnmapped(points_[*lastGood], /*evenIfExpensive=*/true));
           plain && plain->status == StageStatus::Fault)
         probes_.earlierFault = plain->reason;
@@ -147,78 +184,21 @@ private:
   }
 
   CachedExecutor &executor_;
-  const Entry &entry_;
+  const std::string &entry_;
   StageRunner &runner_;
   ProbeLog &probes_;
   const std::vector<ProbePoint> &points_;
 };
 
-Result<ProbeLog> bisectEntryOn(CachedExecutor &executor, const StageSpan &compilation,
-                               const Entry &entry, Inputs inputs,
-                               const std::vector<Output> &expected) {
-  ProbeLog probes{.points = pointsOf(compilation, entry), .hasExpected = !expected.empty()};
-  if (!inputs.warnings.empty())
-    probes.caveats.push_back(
-        {CaveatKind::WeakInputs,
-         fmt::format("Of the inputs: {}{}.", inputs.warnings.front(),
-                     inputs.warnings.size() == 1 ? ""
-                                                 : fmt::format("; the same goes for {} more",
-                                                               inputs.warnings.size() - 1))});
-  StageRunner results(executor, entry.signature, std::move(inputs), expected);
-  TRY(EntryBisector(executor, entry, results, probes).run());
-  return probes;
-}
-
-bool faultsFromTheStart(const ProbeLog &probes) {
-  const auto first = std::ranges::find_if(
-      probes.results, [](const auto &result) { return result && result->ran(); });
-  return !probes.earlierFault.empty() ||
-         (first != probes.results.end() && (*first)->status == StageStatus::Fault);
-}
-
 } // namespace
 
-Result<ProbeLog> bisectEntry(CachedExecutor &executor, const StageSpan &compilation,
-                             const Entry &entry, bool withUserValues) {
-  const BisectRequest none;
-  const BisectRequest &values = withUserValues ? executor.request() : none;
-  const auto inputsWith = [&](Signs signs) {
-    return makeInputs(entry.signature, values.replay.arguments, executor.request().replay.seed,
-                      signs);
-  };
-  ProbeLog mixed = TRY(
-      bisectEntryOn(executor, compilation, entry, TRY(inputsWith(Signs::Mixed)), values.expected));
-  if (mixed.hasExpected || executor.request().byTime)
-    return mixed;
-
-  // A made-up zero may well be a divisor.
-  if (faultsFromTheStart(mixed)) {
-    Inputs others = TRY(inputsWith(Signs::NonZero));
-    if (others.values == TRY(inputsWith(Signs::Mixed)).values)
-      return mixed;
-    ProbeLog nonZero = TRY(bisectEntryOn(executor, compilation, entry, std::move(others), {}));
-    if (faultsFromTheStart(nonZero))
-      return mixed;
-    nonZero.caveats.push_back(
-        {CaveatKind::WeakInputs,
-         "The random integers were drawn from 1 to 7, since the entry faults with zeros among "
-         "them; `replay` needs =1..7 after their --arg for the same inputs."});
-    return nonZero;
-  }
-  if (mixed.searched.firstBad || mixed.written.greatestNanShare <= hidingNanShare)
-    return mixed;
-
-  // Roots and logarithms of negative inputs are NaN, whatever a pass does to them.
-  ProbeLog positive =
-      TRY(bisectEntryOn(executor, compilation, entry, TRY(inputsWith(Signs::Positive)), {}));
-  if (!positive.reference || positive.written.nanShare >= mixed.written.nanShare)
-    return mixed;
-  positive.caveats.push_back({CaveatKind::WeakInputs,
-                              "The random floats were drawn from 0 to 1, since with both signs the "
-                              "stages agree on outputs that are largely NaN or infinite; `replay` "
-                              "needs =0..1 after their --arg for the same "
-                              "inputs."});
-  return positive;
+Result<ProbeLog> bisectOn(EntryCode &code, std::vector<ProbePoint> points, Inputs inputs,
+                          const LaunchOptions &launch, const std::vector<Output> &expected) {
+  ProbeLog probes{.points = std::move(points), .hasExpected = !expected.empty()};
+  StageRunner runner(code, std::move(inputs), launch, expected);
+  TRY(EntryBisector(code, runner, probes).run());
+  probes.input.launch = runner.launchUsed();
+  return probes;
 }
 
 StageCheck checkOf(int index, int sameAs, const std::optional<RunResult> &result) {

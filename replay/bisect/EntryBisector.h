@@ -1,14 +1,14 @@
 #pragma once
 
-#include "replay/bisect/CachedExecutor.h"
+#include "replay/bisect/EntryCode.h"
 #include "replay/bisect/ProbeLog.h"
 
 namespace irscope::bisection {
 
-/// Runs as many stages of an entry as the answer takes. `withUserValues` applies the request's
-/// arguments and expected values; it fails with BadInput where they, or the launch, do not fit.
-Result<ProbeLog> bisectEntry(CachedExecutor &executor, const StageSpan &compilation,
-                             const Entry &entry, bool withUserValues);
+/// Runs as many of the points as the answer takes, on one input. `launch` has the sizes that stages
+/// leave open. Fails with BadInput where those or the expected values do not fit.
+Result<ProbeLog> bisectOn(EntryCode &code, std::vector<ProbePoint> points, Inputs inputs,
+                          const LaunchOptions &launch, const std::vector<Output> &expected);
 
 /// What a result says of a stage; Skipped where there is none.
 StageCheck checkOf(int index, int sameAs, const std::optional<RunResult> &result);

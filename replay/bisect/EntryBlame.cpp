@@ -61,7 +61,8 @@ public:
         searched_(probes.searched), edits_(edits), name_(spell(entry.signature.entry)),
         answer_{.entry = entry.signature.entry,
                 .compilation = compilation.number,
-                .stages = checksOf(compilation, probes)} {}
+                .stages = checksOf(compilation, probes),
+                .inputs = probes.inputs} {}
 
   Result<EntryBlame> assignBlame() {
     if (probes_.reference)
@@ -126,7 +127,8 @@ private:
       return {};
     Culprit culprit{.lastGood = stages[slowdown->before].index,
                     .status = StageStatus::Ok,
-                    .firstBad = stages[slowdown->after].index};
+                    .firstBad = stages[slowdown->after].index,
+                    .input = probes_.input};
     for (const ProbePoint &point : probes_.points)
       if (point.distinct && point.index() > *culprit.lastGood && point.index() <= culprit.firstBad)
         culprit.suspects.push_back(point.index());
@@ -143,7 +145,10 @@ private:
     Culprit culprit{.status = bad.status,
                     .differences = bad.differences,
                     .firstBad = probes_.indexAt(*searched_.firstBad),
-                    .reason = bad.reason};
+                    .reason = bad.reason,
+                    .isUndefined = bad.isUndefined,
+                    .input = probes_.input,
+                    .permitted = probes_.permitted};
     if (searched_.lastGood)
       culprit.lastGood = probes_.indexAt(*searched_.lastGood);
     culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);
@@ -159,11 +164,16 @@ private:
                                           irLanguage(stage.language).passManager.printBefore)});
       return {};
     }
-    const char *deed = bad.status == StageStatus::Fault     ? "makes {} fault."
-                       : bad.status == StageStatus::Timeout ? "makes {} run past the time limit."
-                       : bad.status == StageStatus::Varies
-                           ? "makes the results of {} vary from run to run."
-                           : "changes the results of {}.";
+    if (!culprit.permitted.empty() && !probes_.hasExpected &&
+        culprit.firstBad != answer_.stages.back().index)
+      restartAt_ = culprit.firstBad;
+    const char *deed =
+        !culprit.permitted.empty()           ? "changes the results of {}, as fast-math permits."
+        : bad.isUndefined                    ? "makes {} undefined, where it was defined before."
+        : bad.status == StageStatus::Fault   ? "makes {} fault."
+        : bad.status == StageStatus::Timeout ? "makes {} run past the time limit."
+        : bad.status == StageStatus::Varies  ? "makes the results of {} vary from run to run."
+                                             : "changes the results of {}.";
     return blame(std::move(culprit), fmt::format(fmt::runtime(deed), name_));
   }
 

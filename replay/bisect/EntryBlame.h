@@ -7,8 +7,8 @@ namespace irscope::bisection {
 
 struct EntryBlame {
   EntryBisection answer;
-  /// The results change at this stage for a reason that may be no fault, so the later stages need
-  /// it as their reference; none for no such stage.
+  /// The results change at this stage for a reason that may be no fault, or is permitted, so the
+  /// later stages need it as their reference; none for no such stage.
   std::optional<int> restartAt;
 };
 

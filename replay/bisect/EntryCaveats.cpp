@@ -38,7 +38,9 @@ public:
           "Stage {} is right when its parallel loops run in order. So its iterations race, its "
           "mapping is wrong, or irscope maps it wrongly.",
           culprit.firstBad);
-    for (size_t i = 0; i < std::min(searched_.furtherChanges.size(), listedLimit); ++i) {
+    for (size_t i = 0;
+         culprit.permitted.empty() && i < std::min(searched_.furtherChanges.size(), listedLimit);
+         ++i) {
       const size_t position = searched_.furtherChanges[i];
       add(CaveatKind::Note,
           "At stage {0} it goes wrong in another way, which may be a second fault: {1}.",

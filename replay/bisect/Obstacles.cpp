@@ -36,6 +36,18 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
                  fmt::format("the results of {} vary already at {}, so no pass can be blamed: {}",
                              name, stageName(probes.indexAt(*probes.reference)), first.reason),
                  "allow for that with --rtol, give other inputs with --arg" + orInput};
+  // Expected values say what is right, unless they are missed by a pass that had a free hand.
+  if (!probes.undefinedBy.empty() &&
+      (!probes.hasExpected || (probes.searched.firstBad && probes.searched.lastGood)))
+    return Doubt{
+        CaveatKind::Undefined,
+        fmt::format("{} is undefined on this input already at {}, so a pass may do "
+                    "anything to its results: {}",
+                    name, stageName(probes.indexAt(*probes.reference)), probes.undefinedBy),
+        (entry.signature.arguments.empty()
+             ? "mend that operation, which is probably the bug"
+             : "mend that operation, which is probably the bug, or give other inputs with --arg") +
+            orInput};
   if (!probes.earlierFault.empty())
     return Doubt{CaveatKind::EntryNotRun,
                  fmt::format("{} faults on these inputs once its parallel loops run in order, as "

@@ -1,7 +1,7 @@
 #include "replay/bisect/OutputOracle.h"
 
-#include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/ExportedGlobals.h"
+#include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,9 @@ namespace {
 
 /// Another order of summing errs a few times more than a nudge of the terms shows.
 constexpr double noiseMargin = 4;
+/// Nudges of the inputs that outweigh what another order of summing loses, and what tf32 does.
+constexpr uint64_t sumUlps = 16;
+constexpr uint64_t tf32Ulps = 8192;
 
 bool isNearTolerance(const Comparison &comparison) {
   return comparison.agreement == Agreement::Different &&
@@ -18,21 +21,6 @@ bool isNearTolerance(const Comparison &comparison) {
          std::ranges::all_of(comparison.outputs, [](const OutputComparison &output) {
            return output.arrays.agreement != Agreement::Different || output.arrays.nearTolerance;
          });
-}
-
-/// Moves each float to a neighbour or leaves it, at random.
-std::vector<Array> nudged(std::vector<Array> inputs, uint64_t seed) {
-  uint64_t stream = 0;
-  for (Array &input : inputs) {
-    if (!isFloat(input.type))
-      continue;
-    const auto count = static_cast<int64_t>(input.elementCount());
-    const Array steps = makeArray({ElementType::U8, {count}, IntegerRange{0, 2}}, seed, stream++);
-    for (int64_t i = 0; i < count; ++i)
-      if (std::isnormal(input.at(i)))
-        input.setBits(i, input.bitsAt(i) + steps.bitsAt(i) - 1);
-  }
-  return inputs;
 }
 
 /// numpy computes in float64 and int64 unless told otherwise, so a value is rounded to the type of
@@ -55,10 +43,12 @@ Result<Array> fitted(const Output &wanted, const Array &output) {
 
 } // namespace
 
-OutputOracle::OutputOracle(Observed reference, const std::vector<Array> &inputs,
-                           const Tolerance &tolerance, Rerun rerun, int rerunCount)
+OutputOracle::OutputOracle(Observed reference, const Inputs &inputs, const Tolerance &tolerance,
+                           Rerun rerun, int rerunCount)
     : reference_(std::move(reference)), inputs_(inputs), tolerance_(tolerance),
-      rerun_(std::move(rerun)), rerunCount_(rerunCount) {}
+      rerun_(std::move(rerun)), rerunCount_(rerunCount) {
+  fillUndefined(reference_.outputs, reference_.undefined);
+}
 
 Result<void> OutputOracle::expect(const std::vector<Output> &values) {
   Observed expected;
@@ -77,8 +67,14 @@ Result<void> OutputOracle::expect(const std::vector<Output> &values) {
   return {};
 }
 
-Result<void> OutputOracle::oracle(const Observed &actual, RunResult &result) {
-  result.differences = TRY(compare(expected_ ? *expected_ : reference_, actual));
+Result<void> OutputOracle::oracle(Observed actual, const Rerun &rerun, RunResult &result) {
+  fillUndefined(actual.outputs, reference_.undefined);
+  result.differences = TRY(compareDefined(expected_ ? *expected_ : reference_, actual));
+  if (result.differences.agreement == Agreement::Different && !tolerance_.isSet() && !expected_ &&
+      !isNearTolerance(result.differences) && TRY(isIllConditioned(actual, rerun))) {
+    allowedSpread_ = true;
+    result.differences = {.agreement = Agreement::Close};
+  }
   result.status =
       result.differences.agreement == Agreement::Different ? StageStatus::Differs : StageStatus::Ok;
   // The only outputs were globals, and this stage shows none of them.
@@ -129,7 +125,13 @@ bool OutputOracle::isCompared(const std::string &output) const {
   return !expected_ || std::ranges::count(expected_->outputs, output, &Output::name) > 0;
 }
 
-Result<Comparison> OutputOracle::compare(const Observed &expected, const Observed &actual) {
+Result<Comparison> OutputOracle::compare(Observed expected, Observed actual) {
+  fillUndefined(expected.outputs, reference_.undefined);
+  fillUndefined(actual.outputs, reference_.undefined);
+  return compareDefined(expected, actual);
+}
+
+Result<Comparison> OutputOracle::compareDefined(const Observed &expected, const Observed &actual) {
   Comparison comparison = compareWith(expected, actual, false, {});
   if (tolerance_.isSet() || comparison.agreement != Agreement::Different)
     return comparison;
@@ -157,11 +159,12 @@ Comparison OutputOracle::compareWith(const Observed &expected, const Observed &a
   return compareOutputs({expected.outputs, expected.printed, expected.printsInOrder},
                         {actual.outputs, comparesText ? std::string_view(actual.printed) : ""},
                         [&](const std::string &name) {
-                          return CompareOptions{.tolerance = tolerance_,
-                                                .allowsTf32 = allowsTf32,
-                                                .noise = noise.contains(name) ? noise.at(name) : 0,
-                                                .ignoresUnwritten = true,
-                                                .initial = initialValueOf(name)};
+                          return CompareOptions{
+                              .tolerance = tolerance_,
+                              .allowsTf32 = allowsTf32,
+                              .noise = noise.contains(name) ? noise.at(name) : 0,
+                              .ignoresUnwritten = true,
+                              .initial = initialValueOf(name, reference_, inputs_.values)};
                         });
 }
 
@@ -169,43 +172,54 @@ Comparison OutputOracle::compareWith(const Observed &expected, const Observed &a
 Result<std::map<std::string, double>> OutputOracle::measureNoise() {
   std::map<std::string, double> noise;
   for (int round = 0; round < rerunCount_; ++round)
-    if (const std::optional<Observed> moved = TRY(rerun_(nudged(inputs_, round))))
+    if (std::optional<Observed> moved = TRY(rerun_(nudged(inputs_.values, round, 1)))) {
+      fillUndefined(moved->outputs, reference_.undefined);
       for (const auto &[name, arrays] : compareWith(reference_, *moved, false, {}).outputs)
         noise[name] = std::max(noise[name], noiseMargin * arrays.largestError);
+    }
   return noise;
 }
 
-const Array *OutputOracle::initialValueOf(const std::string &output) const {
-  for (size_t i = 0; i < inputs_.size(); ++i)
-    if (output == argumentName(i))
-      return &inputs_[i];
-  const auto global = std::ranges::find(reference_.initialGlobals, output, &Output::name);
-  return global != reference_.initialGlobals.end() ? &global->value : nullptr;
+Result<Spread> OutputOracle::measureSpread(uint64_t ulps) {
+  Spread spread;
+  for (int round = 0; round < 3 * rerunCount_; ++round)
+    if (std::optional<Observed> moved = TRY(rerun_(nudged(inputs_.values, round, ulps)))) {
+      fillUndefined(moved->outputs, reference_.undefined);
+      spread.add(reference_, *moved);
+    }
+  return spread;
 }
 
-OutputOracle::Written OutputOracle::written() const {
-  Written found;
-  double allWritten = reference_.printed.empty() ? 0 : 1;
-  double allNans = 0;
-  for (const auto &[name, value] : reference_.outputs) {
-    const Array *initial = initialValueOf(name);
-    const bool hasInitial = initial != nullptr && initial->bytes.size() == value.bytes.size();
-    double written = 0;
-    double nans = 0;
-    for (size_t i = 0, count = value.elementCount(); i < count; ++i) {
-      if ((isFloat(value.type) && isUnwritten(value, i)) ||
-          (hasInitial && initial->bitsAt(i) == value.bitsAt(i)))
-        continue;
-      ++written;
-      nans += !std::isfinite(value.at(i));
-    }
-    found.greatestNanShare = std::max(found.greatestNanShare, nans / std::max(written, 1.0));
-    allWritten += written;
-    allNans += nans;
+Result<bool> OutputOracle::roundsDifferently(const Rerun &rerun) {
+  for (int round = 0; round < 3 * rerunCount_; ++round) {
+    const std::vector<Array> values = withRandomFloats(inputs_.values, round);
+    std::optional<Observed> earlier = TRY(rerun_(values));
+    std::optional<Observed> later = TRY(rerun(values));
+    if (!earlier || !later)
+      continue;
+    fillUndefined(earlier->outputs, reference_.undefined);
+    fillUndefined(later->outputs, reference_.undefined);
+    if (later->hasOutputsOf(*earlier))
+      continue;
+    const Comparison between = compareWith(*earlier, *later, later->usesTf32, {});
+    return between.agreement != Agreement::Different || isNearTolerance(between);
   }
-  found.anything = allWritten > 0;
-  found.nanShare = allNans / std::max(allWritten, 1.0);
-  return found;
+  return false;
+}
+
+/// Whether all that differs is as sensitive to the inputs' last bits, as a sum that cancels is. So
+/// is a comparison of equal values, which `>` for `>=` gets wrong; among chosen floats, the stage
+/// must therefore be seen to round in another way.
+Result<bool> OutputOracle::isIllConditioned(const Observed &actual, const Rerun &rerun) {
+  if (std::ranges::none_of(inputs_.values, isFloat, &Array::type))
+    return false;
+  const uint64_t ulps = actual.usesTf32 || reference_.usesTf32 ? tf32Ulps : sumUlps;
+  const Spread spread = TRY(spreads_.get({ulps}, [&] { return measureSpread(ulps); }));
+  if (spread.isEmpty() ||
+      TRY(compareDefined(reference_, spread.excuse(reference_, actual))).agreement ==
+          Agreement::Different)
+    return false;
+  return inputs_.floatsAreRandom ? true : roundsDifferently(rerun);
 }
 
 Caveats OutputOracle::caveats() const {
@@ -219,8 +233,16 @@ Caveats OutputOracle::caveats() const {
                        "Some stages differ by more than the usual rounding, but by no more than a "
                        "change in the inputs' last bits explains; --rtol sets a tolerance of your "
                        "own."});
+  if (allowedSpread_)
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages differ widely, but only where the reference is as sensitive to "
+                       "the inputs' last bits; --rtol sets a tolerance of your own."});
+  for (const UndefinedOutput &output : reference_.undefined)
+    caveats.push_back(
+        {CaveatKind::Undefined,
+         fmt::format("In the reference, {}; those were not compared.", describe(output))});
   for (const auto &[name, value] : reference_.outputs) {
-    const Array *initial = initialValueOf(name);
+    const Array *initial = initialValueOf(name, reference_, inputs_.values);
     if (isGlobalOutput(name) && initial != nullptr && *initial == value)
       continue;
     const ArrayStatistics statistics = measure(value);

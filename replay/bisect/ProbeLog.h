@@ -16,7 +16,7 @@ struct ProbeLog {
   /// The position of the first point that ran to its end.
   std::optional<size_t> reference;
   SearchResult searched;
-  OutputOracle::Written written;
+  Written written;
 
   /// The reference and the first bad point with their parallel loops in order on the host; none
   /// where they have none to map.
@@ -29,6 +29,13 @@ struct ProbeLog {
   /// How the last good point faults with its parallel loops in order, where the first bad one
   /// faults; else empty. Kernels let some things pass that host code does not.
   std::string earlierFault;
+  /// How the reference is undefined on these inputs, in its behaviour or in all that it writes;
+  /// else empty.
+  std::string undefinedBy;
+  /// See Culprit.
+  std::string permitted;
+  ReplayInput input;
+  InputCounts inputs;
   /// From the inputs and the oracle.
   Caveats caveats;
 

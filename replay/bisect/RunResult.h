@@ -26,6 +26,8 @@ struct RunResult {
   std::optional<Deviation> deviation;
   /// How an output that has no expected values differs from the reference's; empty where none does.
   std::string otherChange;
+  /// It is a Fault only because it is undefined where the reference is not.
+  bool isUndefined = false;
   /// It timed out under a shorter limit than the user's.
   bool shortTimeout = false;
   /// It cannot run without other options.

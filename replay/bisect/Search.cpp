@@ -74,6 +74,12 @@ Result<bool> Search::confirm(size_t position) {
     for (std::optional<RunResult> &result : results_)
       if (result && result->shortTimeout)
         result.reset();
+  // The others were called right by their values alone.
+  if (results_[position]->isUndefined)
+    for (size_t other = reference_ + 1; other < results_.size(); ++other)
+      if (results_[other] && results_[other]->status == StageStatus::Ok &&
+          !confirmed_.contains(other))
+        results_[other].reset();
   return true;
 }
 

@@ -11,7 +11,8 @@ public:
 
   /// One result for each position.
   virtual Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) = 0;
-  /// The same point again, with the full time limit and more runs, to see whether they vary.
+  /// The same point again, with the full time limit and more runs, to see whether they vary,
+  /// and with checks for undefined behaviour.
   virtual Result<RunResult> confirm(size_t position, bool thoroughly) = 0;
 };
 

@@ -1,7 +1,7 @@
 #include "replay/bisect/StageRunner.h"
 
-#include "replay/bundle/ExportedGlobals.h"
-#include "replay/driver/StageCompiler.h"
+#include "replay/bisect/FastMath.h"
+#include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
 
@@ -14,6 +14,10 @@ constexpr uint64_t expensiveInstructions = 20'000'000;
 constexpr double leastPatienceSeconds = 2;
 constexpr double patienceFactor = 20;
 constexpr int timedRuns = 5;
+/// A longer run is checked for undefined behaviour only before a pass is blamed.
+constexpr uint64_t longestCheckedSteps = 10'000'000;
+/// Room for the checks' own steps.
+constexpr uint64_t checkedStepFactor = 20;
 
 Result<RunResult> resultOf(const Error &error) {
   if (error.kind == ErrorKind::Cancelled)
@@ -24,14 +28,6 @@ Result<RunResult> resultOf(const Error &error) {
                                                                     : StageStatus::Unsupported,
                    .reason = error.message,
                    .needsOptions = error.kind == ErrorKind::BadInput};
-}
-
-/// What decides a run.
-Bundle withoutCaveats(Bundle bundle) {
-  bundle.caveats.clear();
-  bundle.warnings.clear();
-  bundle.loweringPasses.clear();
-  return bundle;
 }
 
 ContentHash codeOf(const Bundle &bundle) {
@@ -71,37 +67,10 @@ StageCost costOf(const Outcome &outcome) {
 
 } // namespace
 
-StageRunner::StageRunner(CachedExecutor &executor, Signature signature, Inputs inputs,
+StageRunner::StageRunner(EntryCode &code, Inputs inputs, const LaunchOptions &launch,
                          const std::vector<Output> &expected)
-    : executor_(executor), signature_(std::move(signature)), inputs_(std::move(inputs)),
-      expected_(expected) {}
-
-Result<ReplayModule> StageRunner::moduleAt(const ProbePoint &point) const {
-  if (executor_.request().replay.compile.stop.stop_requested())
-    return fail(ErrorKind::Cancelled, "stopped");
-  const Stage stage = TRY(executor_.trace().stage(point.stage));
-  if (stage.failed && point.side == Side::After && stage.verdict != Verdict::NoOp)
-    return fail(ErrorKind::Unsupported, "the pass failed, and left its work half done");
-  return replayModule(executor_.trace(), point.stage, point.side, signature_.entry);
-}
-
-Result<Bundle> StageRunner::compile(const ProbePoint &point, ReplayModule module,
-                                    bool mapsLoops) const {
-  CompileRequest request = executor_.compileRequest(point.stage, point.side);
-  request.edit = std::move(module);
-  request.launch.mapsLoops = mapsLoops;
-  Result<Bundle> bundle = StageCompiler(executor_.trace(), request).compile(signature_);
-  if (bundle || bundle.error().kind != ErrorKind::BadInput || !launch_)
-    return bundle;
-  // A late stage may no longer state the launch that the reference did.
-  request.launch.grid = request.launch.grid.value_or(launch_->grid);
-  request.launch.block = request.launch.block.value_or(launch_->block);
-  return StageCompiler(executor_.trace(), request).compile(signature_);
-}
-
-Result<Bundle> StageRunner::compile(const ProbePoint &point, bool mapsLoops) const {
-  return compile(point, TRY(moduleAt(point)), mapsLoops);
-}
+    : code_(code), executor_(code.executor()), inputs_(std::move(inputs)), expected_(expected),
+      launch_(launch) {}
 
 Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Array> values,
                                           int attempt, bool patiently) {
@@ -110,8 +79,15 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
       patiently
           ? fullSeconds
           : std::min(fullSeconds, std::max(leastPatienceSeconds, patienceFactor * slowestSeconds_));
-  auto [outcome, takenSeconds] = TRY(executor_.run(
-      jobOf(withoutCaveats(bundle), std::move(values), inputs_.nullPointers), attempt, seconds));
+  const Result<RunControl> control = withLaunch({}, bundle, launch_);
+  if (!control)
+    return Run{TRY(resultOf(control.error()))};
+  usedGrid_ = usedGrid_ || control->grid;
+  usedBlock_ = usedBlock_ || control->block;
+  usedSharedBytes_ = usedSharedBytes_ || control->sharedBytes;
+  Job job = jobOf(withoutCaveats(bundle), std::move(values), inputs_.nullPointers);
+  job.control = *control;
+  auto [outcome, takenSeconds] = TRY(executor_.run(job, attempt, seconds));
   if (outcome.error) {
     Run failed{TRY(resultOf(*outcome.error))};
     failed.result.shortTimeout =
@@ -121,22 +97,51 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
     return failed;
   }
   slowestSeconds_ = std::max<double>(slowestSeconds_, takenSeconds);
-  if (!oracle_ && outcome.launchCount == 1)
-    launch_ = outcome.launches.front();
-  const bool usesTf32 = std::ranges::any_of(bundle.modules, [](const KernelModule &module) {
-    return module.ptx.find(".tf32") != std::string::npos;
-  });
-  RunArrays arrays = takeArrays(outcome, TRY(globalsOf(bundle)));
-  return Run{{.status = StageStatus::Ok, .cost = costOf(outcome), .caveats = outcome.caveats},
-             Observed{std::move(arrays.outputs), outcome.printed, usesTf32, printsInOrder_,
-                      std::move(arrays.initialGlobals)}};
+  if (!oracle_ && outcome.launchCount == 1) {
+    launch_.grid = outcome.launches.front().grid;
+    launch_.block = outcome.launches.front().block;
+    launch_.sharedBytes = outcome.launches.front().dynamicSharedBytes;
+  }
+  Run done{{.status = StageStatus::Ok, .cost = costOf(outcome), .caveats = outcome.caveats},
+           TRY(observe(bundle, outcome)),
+           outcome.steps};
+  done.observed->printsInOrder = printsInOrder_;
+  return done;
 }
 
-Result<RunResult> StageRunner::assess(const Bundle &bundle, const Run &done) {
+Result<StageRunner::Run> StageRunner::emulate(const Bundle &bundle, const RunControl &control) {
+  Job job = jobOf(withoutCaveats(bundle), inputs_.values, inputs_.nullPointers);
+  job.control = TRY(withLaunch(control, bundle, launch_));
+  Outcome outcome = TRY(executor_.emulate(job));
+  if (outcome.error)
+    return Run{TRY(resultOf(*outcome.error))};
+  return Run{{.status = StageStatus::Ok}, TRY(observe(bundle, outcome))};
+}
+
+Result<StageRunner::Run> StageRunner::runInstrumented(const ProbePoint &point,
+                                                      Instrumentation instrumentation,
+                                                      uint64_t stepLimit) {
+  const Result<Code> code = code_.compile(point, instrumentation, mapsLoops_);
+  if (code && instrumentation == Instrumentation::Target && mixesStages(**code))
+    return Run();
+  Result<Run> done =
+      code ? emulate(**code, {.stepLimit = stepLimit}) : tl::unexpected(code.error());
+  return done ? done : Run{TRY(resultOf(done.error()))};
+}
+
+Rerun StageRunner::rerunOf(const Code &code) {
+  return [this, code](std::vector<Array> values) {
+    return run(*code, std::move(values), 0, false).map([](Run done) {
+      return std::move(done.observed);
+    });
+  };
+}
+
+Result<RunResult> StageRunner::assess(const Code &code, const Run &done) {
   RunResult result = done.result;
   if (done.observed) {
-    TRY(oracle_->oracle(*done.observed, result));
-    TRY(measure(bundle, *result.cost));
+    TRY(oracle_->oracle(*done.observed, rerunOf(code), result));
+    TRY(measure(*code, *result.cost));
   }
   return result;
 }
@@ -156,64 +161,116 @@ Result<void> StageRunner::measure(const Bundle &bundle, StageCost &cost) {
 }
 
 Result<RunResult> StageRunner::tryAsReference(const ProbePoint &point) {
-  const Result<ReplayModule> module = moduleAt(point);
+  const Result<ReplayModule> module = code_.moduleAt(point);
   if (!module)
     return resultOf(module.error());
-  const Result<Bundle> bundle = compile(point, *module, mapsLoops_);
-  if (!bundle)
-    return resultOf(bundle.error());
-  printsInOrder_ = printsInOrder(module->text, *bundle);
-  return withCaveats(TRY(byCode_.get(codeOf(*bundle), [&] { return runAsReference(*bundle); })),
-                     *bundle);
+  const Result<Code> code = code_.compile(point, *module, Instrumentation::None, mapsLoops_);
+  if (!code)
+    return resultOf(code.error());
+  printsInOrder_ = printsInOrder(module->text, **code);
+  return withCaveats(TRY(byCode_.get(codeOf(**code), [&] { return runAsReference(point, *code); })),
+                     **code);
 }
 
-Result<RunResult> StageRunner::runAsReference(const Bundle &bundle) {
-  const Run first = TRY(run(bundle, inputs_.values, 0, true));
+Result<RunResult> StageRunner::runAsReference(const ProbePoint &point, const Code &code) {
+  Run first = TRY(run(*code, inputs_.values, 0, true));
   if (!first.observed)
     return first.result;
+  reference_ = point;
   expensive_ = first.result.cost->instructions > expensiveInstructions;
-  const auto rerun = [this, bundle](std::vector<Array> values) {
-    return run(bundle, std::move(values), 0, false).map([](Run done) {
-      return std::move(done.observed);
-    });
-  };
-  oracle_ = std::make_unique<OutputOracle>(
-      *first.observed, inputs_.values, executor_.request().tolerance, rerun, repeatCount(false));
+  // On a GPU only the host's steps are known, hence the limit's floor.
+  if (definedness_ == Definedness::TooLarge && first.steps <= longestCheckedSteps &&
+      !executor_.request().byTime)
+    TRY(checkReference(point, (checkedStepFactor * first.steps) + longestCheckedSteps));
+  // Expected values also vouch for what the reference leaves undefined.
+  if (expected_.empty())
+    first.observed->undefined = undefined_;
+  oracle_ = std::make_unique<OutputOracle>(*first.observed, inputs_, executor_.request().tolerance,
+                                           rerunOf(code), repeatCount(false));
   if (!expected_.empty())
     TRY(oracle_->expect(expected_));
-  return assess(bundle, first);
+  return assess(code, first);
+}
+
+Result<void> StageRunner::checkReference(const ProbePoint &point, uint64_t stepLimit) {
+  Run checked = TRY(runInstrumented(point, Instrumentation::Source, stepLimit));
+  const StageStatus status = checked.result.status;
+  definedness_ = status == StageStatus::Ok                          ? Definedness::Defined
+                 : status == StageStatus::Fault                     ? Definedness::Undefined
+                 : status == StageStatus::Timeout && stepLimit != 0 ? Definedness::TooLarge
+                                                                    : Definedness::Unknown;
+  definednessReason_ = checked.result.reason;
+  checkedStepLimit_ = stepLimit;
+  if (checked.observed)
+    undefined_ = std::move(checked.observed->undefined);
+  return {};
+}
+
+Result<bool> StageRunner::checkLargeReference(const ProbePoint &reference) {
+  TRY(checkReference(reference, 0));
+  if (undefined_.empty())
+    return false;
+  oracle_.reset();
+  forget();
+  return true;
+}
+
+Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult result) {
+  if (result.status != StageStatus::Ok || definedness_ != Definedness::Defined ||
+      point.index() == reference_.index())
+    return result;
+  const Run checked = TRY(runInstrumented(point, Instrumentation::Target, checkedStepLimit_));
+  const UndefinedOutput *output = checked.observed
+                                      ? findNewlyUndefined(oracle_->reference().outputs, undefined_,
+                                                           checked.observed->undefined)
+                                      : nullptr;
+  if (output == nullptr && checked.result.status != StageStatus::Fault)
+    return result;
+  result.status = StageStatus::Fault;
+  result.isUndefined = true;
+  result.reason = output != nullptr ? describe(*output) : checked.result.reason;
+  result.differences = {};
+  result.deviation.reset();
+  return result;
+}
+
+LaunchOptions StageRunner::launchUsed() const {
+  return {usedGrid_ ? launch_.grid : std::nullopt, usedBlock_ ? launch_.block : std::nullopt,
+          usedSharedBytes_ ? launch_.sharedBytes : std::nullopt};
 }
 
 Result<RunResult> StageRunner::tryPoint(const ProbePoint &point) {
-  Result<ReplayModule> module = moduleAt(point);
+  Result<ReplayModule> module = code_.moduleAt(point);
   if (!module)
     return resultOf(module.error());
   return byText_.get(ContentHash::of(module->text), [&]() -> Result<RunResult> {
-    const Result<Bundle> bundle = compile(point, std::move(*module), mapsLoops_);
-    if (!bundle)
-      return resultOf(bundle.error());
+    const Result<Code> code =
+        code_.compile(point, std::move(*module), Instrumentation::None, mapsLoops_);
+    if (!code)
+      return resultOf(code.error());
     const auto runOnce = [&]() -> Result<RunResult> {
-      return assess(*bundle, TRY(run(*bundle, inputs_.values, 0, false)));
+      return assess(*code, TRY(run(**code, inputs_.values, 0, false)));
     };
-    return withCaveats(TRY(byCode_.get(codeOf(*bundle), runOnce)), *bundle);
+    RunResult result = withCaveats(TRY(byCode_.get(codeOf(**code), runOnce)), **code);
+    return checksEach_ ? checkLater(point, std::move(result)) : result;
   });
 }
 
 Result<RunResult> StageRunner::confirm(const ProbePoint &point, const RunResult &known,
                                        bool thoroughly) {
-  if (known.status == StageStatus::Timeout && !known.shortTimeout)
+  if ((known.status == StageStatus::Timeout && !known.shortTimeout) || known.isUndefined)
     return known;
-  const Result<Bundle> bundle = compile(point, mapsLoops_);
-  if (!bundle)
-    return resultOf(bundle.error());
+  const Result<Code> code = code_.compile(point, Instrumentation::None, mapsLoops_);
+  if (!code)
+    return resultOf(code.error());
+  const Bundle *bundle = code->get();
   Run first = TRY(run(*bundle, inputs_.values, 0, true));
   RunResult result = known;
   if (known.shortTimeout) {
-    result = withCaveats(TRY(assess(*bundle, first)), *bundle);
+    result = withCaveats(TRY(assess(*code, first)), *bundle);
     if (result.status == StageStatus::Timeout)
       return result;
-    byText_.clear();
-    byCode_.clear();
+    forget();
   }
 
   const auto varying = [&](const std::string &how, Comparison differences) {
@@ -237,34 +294,63 @@ Result<RunResult> StageRunner::confirm(const ProbePoint &point, const RunResult 
   }
   // Without a cache, the first run here is not the one that gave the known result.
   if (first.observed)
-    TRY(oracle_->oracle(*first.observed, first.result));
+    TRY(oracle_->oracle(*first.observed, rerunOf(*code), first.result));
   if (first.result.ran() && first.result.status != result.status)
     return varying("only in some runs, " + (result.reason.empty() ? first.result : result).reason,
                    {});
+  result = TRY(checkLater(point, std::move(result)));
+  if (result.isUndefined && !std::exchange(checksEach_, true))
+    byText_.clear();
   return result;
+}
+
+Result<bool> StageRunner::permits(const ProbePoint &earlier, const ProbePoint &later) {
+  const Code jittered = TRY(compileWithJitter(code_, earlier, mapsLoops_));
+  if (!jittered)
+    return false;
+  const auto observeAt = [&](const ProbePoint &point) -> Result<std::optional<Observed>> {
+    return rerunOf(TRY(code_.compile(point, Instrumentation::None, mapsLoops_)))(inputs_.values);
+  };
+  const std::optional<Observed> before = TRY(observeAt(earlier));
+  const std::optional<Observed> after = TRY(observeAt(later));
+  if (!before || !after)
+    return false;
+  return isPermitted(
+      *before, *after,
+      [&](uint64_t seed) -> Result<std::optional<Observed>> {
+        return TRY(emulate(*jittered, {.jitterSeed = seed})).observed;
+      },
+      *oracle_);
 }
 
 Result<std::optional<RunResult>> StageRunner::tryUnmapped(const ProbePoint &point,
                                                           bool evenIfExpensive) {
   if (!mapsLoops_)
     return std::nullopt;
-  const Result<Bundle> mapped = compile(point, true);
-  const Result<Bundle> unmapped = mapped ? compile(point, false) : mapped;
+  const Result<Code> mapped = code_.compile(point, Instrumentation::None, true);
+  const Result<Code> unmapped =
+      mapped ? code_.compile(point, Instrumentation::None, false) : mapped;
   if (!unmapped)
     return TRY(resultOf(unmapped.error()));
-  if (codeOf(*mapped) == codeOf(*unmapped))
+  if (codeOf(**mapped) == codeOf(**unmapped))
     return std::nullopt;
   if (expensive_ && !evenIfExpensive)
     return RunResult{.reason = "it is too large to run on the host's one thread"};
-  Run done = TRY(run(*unmapped, inputs_.values, 0, false));
+  Run done = TRY(run(**unmapped, inputs_.values, 0, false));
   if (oracle_ && done.observed)
-    TRY(oracle_->oracle(*done.observed, done.result));
+    TRY(oracle_->oracle(*done.observed, rerunOf(*unmapped), done.result));
   return done.result;
 }
 
 void StageRunner::stopMapping() {
   mapsLoops_ = false;
+  definedness_ = Definedness::TooLarge;
+  undefined_.clear();
   oracle_.reset();
+  forget();
+}
+
+void StageRunner::forget() {
   byText_.clear();
   byCode_.clear();
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "replay/bisect/CachedExecutor.h"
-#include "replay/bisect/Memo.h"
+#include "replay/bisect/EntryCode.h"
 #include "replay/bisect/OutputOracle.h"
 #include "replay/driver/Arguments.h"
 
@@ -11,8 +10,8 @@ namespace irscope::bisection {
 /// PTX is run once.
 class StageRunner {
 public:
-  /// `executor` and `expected` must outlive it.
-  StageRunner(CachedExecutor &executor, Signature signature, Inputs inputs,
+  /// `code` and `expected` must outlive it. `launch` has the sizes that stages leave open.
+  StageRunner(EntryCode &code, Inputs inputs, const LaunchOptions &launch,
               const std::vector<Output> &expected);
 
   /// Makes the point the reference if it runs to its end. Fails with BadInput where the expected
@@ -23,10 +22,24 @@ public:
   /// Whether the reference takes the emulator long.
   bool isExpensive() const { return expensive_; }
 
+  /// What is known of the reference's undefined behaviour.
+  enum class Definedness { TooLarge, Unknown, Defined, Undefined };
+  Definedness definedness() const { return definedness_; }
+  /// What is undefined, or why that is unknown.
+  const std::string &definednessReason() const { return definednessReason_; }
+  /// Checks a reference that was too large. Where it leaves outputs undefined, gives true and
+  /// needs a new reference.
+  Result<bool> checkLargeReference(const ProbePoint &reference);
+  /// With the sizes that later stages took from the reference.
+  LaunchOptions launchUsed() const;
+
   /// Any thread may call it, while no other function runs.
   Result<RunResult> tryPoint(const ProbePoint &point);
   /// See Prober.
   Result<RunResult> confirm(const ProbePoint &point, const RunResult &known, bool thoroughly);
+
+  /// Whether fast-math flags at `earlier` allow the results of `later`.
+  Result<bool> permits(const ProbePoint &earlier, const ProbePoint &later);
 
   /// Runs the point with its parallel loops in order on the host. None where it has none to map.
   Result<std::optional<RunResult>> tryUnmapped(const ProbePoint &point,
@@ -38,29 +51,44 @@ private:
   struct Run {
     RunResult result;
     std::optional<Observed> observed;
+    uint64_t steps = 0;
   };
-
-  Result<ReplayModule> moduleAt(const ProbePoint &point) const;
-  /// A failure concerns this point alone, unless it is Cancelled.
-  Result<Bundle> compile(const ProbePoint &point, ReplayModule module, bool mapsLoops) const;
-  Result<Bundle> compile(const ProbePoint &point, bool mapsLoops) const;
 
   /// The result's status is Ok for any run that ends.
   Result<Run> run(const Bundle &bundle, std::vector<Array> values, int attempt, bool patiently);
-  Result<RunResult> runAsReference(const Bundle &bundle);
-  Result<RunResult> assess(const Bundle &bundle, const Run &done);
+  Result<Run> emulate(const Bundle &bundle, const RunControl &control);
+  Result<Run> runInstrumented(const ProbePoint &point, Instrumentation instrumentation,
+                              uint64_t stepLimit);
+  Rerun rerunOf(const Code &code);
+  Result<RunResult> runAsReference(const ProbePoint &point, const Code &code);
+  Result<void> checkReference(const ProbePoint &point, uint64_t stepLimit);
+  /// Turns a right result into a fault where the point is undefined.
+  Result<RunResult> checkLater(const ProbePoint &point, RunResult result);
+  Result<RunResult> assess(const Code &code, const Run &done);
   Result<void> measure(const Bundle &bundle, StageCost &cost);
   int repeatCount(bool thoroughly) const;
+  void forget();
 
+  EntryCode &code_;
   CachedExecutor &executor_;
-  const Signature signature_;
   const Inputs inputs_;
   const std::vector<Output> &expected_;
+  /// Completed by the reference, where that is a single launch: a late stage may no longer state
+  /// what it did.
+  LaunchOptions launch_;
+  std::atomic<bool> usedGrid_ = false;
+  std::atomic<bool> usedBlock_ = false;
+  std::atomic<bool> usedSharedBytes_ = false;
   bool mapsLoops_ = true;
   bool expensive_ = false;
   bool printsInOrder_ = false;
-  /// Of the reference, where it is a single launch.
-  std::optional<Launch> launch_;
+  ProbePoint reference_;
+  Definedness definedness_ = Definedness::TooLarge;
+  std::string definednessReason_;
+  std::vector<UndefinedOutput> undefined_;
+  uint64_t checkedStepLimit_ = 0;
+  /// Some stage is undefined, so each is checked and not only those that the answer rests on.
+  bool checksEach_ = false;
   /// The longest that a run has taken to end.
   std::atomic<double> slowestSeconds_ = 0;
   std::unique_ptr<OutputOracle> oracle_;

@@ -2,8 +2,11 @@
 
 #include "replay/bundle/Numbers.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace irscope {
 namespace {
@@ -64,7 +67,68 @@ uint64_t pick(const FloatRange &range, ElementType type, uint64_t random) {
   return floatBits(type, std::clamp(value, range.low, range.high));
 }
 
+uint64_t maskOf(ElementType type) {
+  return UINT64_MAX >> (64 - (8 * sizeInBytes(type)));
+}
+
+/// With as few digits as give these bits again.
+std::string spellElement(uint64_t bits, ElementType type) {
+  Array element{type, {}, std::vector<std::byte>(sizeInBytes(type))};
+  element.setBits(0, bits);
+  const size_t spareBits = 64 - (8 * sizeInBytes(type));
+  if (!isFloat(type))
+    return isSigned(type) ? std::to_string(static_cast<int64_t>(bits << spareBits) >> spareBits)
+                          : std::to_string(element.bitsAt(0));
+  const double value = element.at(0);
+  if (!std::isfinite(value) || (value == std::round(value) && std::abs(value) < 1e6))
+    return fmt::format("{}", value);
+  for (int digits = 1;; ++digits)
+    if (std::string text = fmt::format("{:.{}g}", value, digits);
+        parseElement(text, type) == element.bitsAt(0))
+      return text;
+}
+
+/// Adds what stands after the `=`.
+Result<ArrayRecipe> withValues(ArrayRecipe recipe, std::string_view text) {
+  std::vector<std::string_view> listed;
+  for (const auto part : std::views::split(text, ',')) {
+    const std::string_view item(part.begin(), part.end());
+    const size_t colon = item.find(':');
+    if (colon == std::string_view::npos) {
+      listed.push_back(item);
+      continue;
+    }
+    const std::optional<size_t> position = parseNumber<size_t>(item.substr(0, colon));
+    const size_t bytes = byteCount(recipe.shape, recipe.type).value_or(SIZE_MAX);
+    if (!position || *position >= bytes / sizeInBytes(recipe.type))
+      return fail(ErrorKind::BadInput, "'{}' is not the position of an element, counted from 0",
+                  item.substr(0, colon));
+    recipe.exceptions[*position] = TRY(parseElement(item.substr(colon + 1), recipe.type));
+  }
+  if (listed.size() == 1 || text.empty())
+    recipe.values = TRY(parseScalarRecipe(text.empty() ? text : listed[0], recipe.type)).values;
+  if (listed.size() <= 1)
+    return recipe;
+  ElementList &list = recipe.values.emplace<ElementList>();
+  for (const std::string_view item : listed)
+    list.push_back(TRY(parseElement(item, recipe.type)));
+  return recipe;
+}
+
 } // namespace
+
+bool ArrayRecipe::isRandom() const {
+  if (const auto *integers = std::get_if<IntegerRange>(&values))
+    return integers->low != integers->high;
+  const auto *floats = std::get_if<FloatRange>(&values);
+  return floats != nullptr && floats->low < floats->high;
+}
+
+Result<uint64_t> parseElement(std::string_view text, ElementType type) {
+  if (isFloat(type))
+    return floatBits(type, TRY(parseFloat(text, type)));
+  return static_cast<uint64_t>(TRY(parseInteger(text, type))) & maskOf(type);
+}
 
 ArrayRecipe defaultRecipe(ElementType type, std::vector<int64_t> shape) {
   if (isFloat(type))
@@ -117,22 +181,57 @@ Result<ArrayRecipe> parseRecipe(std::string_view text) {
     shape.push_back(*size);
     rest.remove_prefix(cross + 1);
   }
+  ArrayRecipe recipe = defaultRecipe(*type, std::move(shape));
   if (equals == std::string_view::npos)
-    return defaultRecipe(*type, std::move(shape));
-  return ArrayRecipe{*type, std::move(shape),
-                     TRY(parseScalarRecipe(text.substr(equals + 1), *type)).range};
+    return recipe;
+  return withValues(std::move(recipe), text.substr(equals + 1));
+}
+
+std::string formatValues(const ArrayRecipe &recipe) {
+  const auto spell = [&](uint64_t bits) { return spellElement(bits, recipe.type); };
+  std::vector<std::string> items;
+  if (const auto *list = std::get_if<ElementList>(&recipe.values))
+    std::ranges::transform(*list, std::back_inserter(items), spell);
+  else if (const auto *floats = std::get_if<FloatRange>(&recipe.values))
+    items = {recipe.isRandom() ? fmt::format("{}..{}", floats->low, floats->high)
+                               : spell(floatBits(recipe.type, floats->low))};
+  else if (const auto [low, high] = std::get<IntegerRange>(recipe.values); low == high)
+    items = {spell(low)};
+  else
+    items = {isSigned(recipe.type) && static_cast<int64_t>(low) < 0
+                 ? fmt::format("{}..{}", static_cast<int64_t>(low), static_cast<int64_t>(high))
+                 : fmt::format("{}..{}", low, high)};
+  const size_t count = *byteCount(recipe.shape, recipe.type) / sizeInBytes(recipe.type);
+  for (const auto &[position, bits] : recipe.exceptions)
+    if (position < count)
+      items.push_back(fmt::format("{}:{}", position, spell(bits)));
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+std::string formatRecipe(const ArrayRecipe &recipe) {
+  const std::string shape = formatShape(recipe.shape, recipe.type);
+  const std::string values = formatValues(recipe);
+  return values == formatValues(defaultRecipe(recipe.type, {})) ? shape : shape + '=' + values;
 }
 
 Array makeArray(const ArrayRecipe &recipe, uint64_t seed, uint64_t stream) {
   Array array{recipe.type, recipe.shape,
               std::vector<std::byte>(*byteCount(recipe.shape, recipe.type))};
   const uint64_t key = draw(scramble(seed), stream);
+  const size_t count = array.elementCount();
   std::visit(
-      [&](const auto &range) {
-        for (size_t i = 0, count = array.elementCount(); i < count; ++i)
-          array.setBits(i, pick(range, array.type, draw(key, i)));
+      [&]<typename Values>(const Values &values) {
+        for (size_t i = 0; i < count; ++i) {
+          if constexpr (std::is_same_v<Values, ElementList>)
+            array.setBits(i, values[i % values.size()]);
+          else
+            array.setBits(i, pick(values, array.type, draw(key, i)));
+        }
       },
-      recipe.range);
+      recipe.values);
+  for (const auto &[position, bits] : recipe.exceptions)
+    if (position < count)
+      array.setBits(position, bits);
   return array;
 }
 

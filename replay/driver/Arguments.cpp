@@ -1,9 +1,9 @@
 #include "replay/driver/Arguments.h"
 
 #include "core/support/Plural.h"
-#include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/Npy.h"
 #include "replay/bundle/Numbers.h"
+#include "replay/bundle/Outputs.h"
 #include "replay/driver/Promises.h"
 
 #include <fmt/ranges.h>
@@ -24,7 +24,8 @@ std::string exampleFor(const Parameter &parameter) {
   if (parameter.kind == ParameterKind::Scalar)
     return plainestValueFor(parameter);
   if (parameter.kind == ParameterKind::Pointer) {
-    const ElementType type = parameter.type.value_or(ElementType::F32);
+    const ElementType type =
+        parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32));
     const uint64_t promised = (parameter.dereferenceableBytes / sizeInBytes(type)) + 1;
     return formatShape({static_cast<int64_t>(std::max<uint64_t>(promised, 1024))}, type);
   }
@@ -34,8 +35,9 @@ std::string exampleFor(const Parameter &parameter) {
 }
 
 std::string label(const Parameter &parameter, int number) {
-  return fmt::format("argument {} ({}{}{})", number, parameter.role,
-                     parameter.role.empty() ? "" : ", ", describeParameter(parameter));
+  std::vector<std::string> facts{parameter.name, parameter.role, describeParameter(parameter)};
+  std::erase(facts, "");
+  return fmt::format("argument {} ({})", number, fmt::join(facts, ", "));
 }
 
 /// MLIR's integers have no sign, so one of the same width will do.
@@ -97,28 +99,33 @@ bool hasUnknownShape(const Parameter &parameter) {
          std::count(parameter.shape.begin(), parameter.shape.end(), dynamicSize) > 0;
 }
 
+/// Beside raw pointers, integers are mostly their sizes and strides, and a guess would fault.
+bool needsValue(const Signature &signature, const Parameter &parameter) {
+  return parameter.suggestedValue.empty() &&
+         (hasUnknownShape(parameter) ||
+          (isIntegerScalar(parameter) &&
+           std::ranges::count(signature.arguments, ParameterKind::Pointer, &Parameter::kind) > 0));
+}
+
+tl::unexpected<Error> noSuchNumber(const Signature &signature, int number, std::string_view value) {
+  return fail(ErrorKind::BadInput, "--arg {}={}: @{} takes {}, numbered from 0", number, value,
+              signature.entry, countOf(signature.arguments.size(), "argument"));
+}
+
 Result<void> requireEnoughValues(const Signature &signature,
                                  const std::map<int, std::string> &given) {
-  const std::vector<Parameter> &parameters = signature.arguments;
-  const int count = static_cast<int>(parameters.size());
+  const int count = static_cast<int>(signature.arguments.size());
   for (const auto &[number, value] : given)
     if (number < 0 || number >= count)
-      return fail(ErrorKind::BadInput, "--arg {}={}: @{} takes {}, numbered from 0", number, value,
-                  signature.entry, countOf(count, "argument"));
+      return noSuchNumber(signature, number, value);
 
-  // Beside raw pointers, integers are mostly their sizes and strides, and a guess would fault.
-  const bool hasPointers = std::any_of(parameters.begin(), parameters.end(), [](const auto &each) {
-    return each.kind == ParameterKind::Pointer;
-  });
   std::vector<std::string> missing;
   std::string example;
   for (int number = 0; number < count; ++number) {
-    const Parameter &parameter = parameters[number];
-    if (given.contains(number) || !parameter.suggestedValue.empty())
-      continue;
-    if (hasUnknownShape(parameter) || (hasPointers && isIntegerScalar(parameter))) {
+    const Parameter &parameter = signature.arguments[number];
+    if (!given.contains(number) && needsValue(signature, parameter)) {
       missing.push_back(label(parameter, number));
-      example += fmt::format(" --arg {}={}", number, exampleFor(parameter));
+      example += fmt::format(" --arg {}={}", keyOf(signature, number), exampleFor(parameter));
     }
   }
   if (!missing.empty())
@@ -126,6 +133,11 @@ Result<void> requireEnoughValues(const Signature &signature,
                 "the IR of @{} does not fix {}; give sizes of your own, or @FILE.npy, as in:{}",
                 signature.entry, fmt::join(missing, ", "), example);
   return {};
+}
+
+bool isRandom(const Source &source) {
+  const auto *recipe = std::get_if<ArrayRecipe>(&source);
+  return recipe != nullptr && recipe->isRandom() && recipe->exceptions.empty();
 }
 
 /// Empty where the source keeps all the promises. Of a random number, each value counts.
@@ -139,7 +151,10 @@ std::string promiseBrokenBy(const Source &source, const Parameter &parameter) {
     return "";
   if (const auto *array = std::get_if<Array>(&source))
     return irscope::promiseBrokenBy(array->bitsAt(0), parameter);
-  const auto [low, high] = std::get<IntegerRange>(std::get<ArrayRecipe>(source).range);
+  const auto &recipe = std::get<ArrayRecipe>(source);
+  if (!isRandom(source))
+    return irscope::promiseBrokenBy(makeArray(recipe, 0, 0).bitsAt(0), parameter);
+  const auto [low, high] = std::get<IntegerRange>(recipe.values);
   const uint64_t mask = UINT64_MAX >> (64 - (8 * sizeInBytes(*parameter.type)));
   for (const uint64_t bits : {low, high, low == high ? low : low + 1})
     if (std::string broken = irscope::promiseBrokenBy(bits & mask, parameter); !broken.empty())
@@ -186,34 +201,72 @@ Result<Source> inferredSource(const Parameter &parameter, int number,
   return defaultRecipe(*parameter.type, parameter.shape);
 }
 
-void dropNegativeHalf(Source &source) {
-  auto *recipe = std::get_if<ArrayRecipe>(&source);
-  auto *range = recipe != nullptr ? std::get_if<FloatRange>(&recipe->range) : nullptr;
-  if (range != nullptr && range->low < 0 && range->high > 0)
-    range->low = 0;
-}
-
-void dropZero(Source &source) {
-  auto *recipe = std::get_if<ArrayRecipe>(&source);
-  auto *range = recipe != nullptr ? std::get_if<IntegerRange>(&recipe->range) : nullptr;
-  if (range != nullptr && range->low == 0 && range->high > 1)
-    range->low = 1;
+/// `arg2` is how outputs and the window call an argument that has no name.
+Result<int> numberOf(const Signature &signature, const std::string &name, std::string_view value) {
+  std::vector<std::string> keys;
+  for (size_t number = 0; number < signature.arguments.size(); ++number)
+    keys.push_back(keyOf(signature, number));
+  if (const auto found = std::ranges::find(keys, name); found != keys.end())
+    return static_cast<int>(found - keys.begin());
+  for (size_t number = 0; number < keys.size(); ++number)
+    if (name == argumentName(number))
+      return static_cast<int>(number);
+  return fail(ErrorKind::BadInput, "--arg {}={}: @{} has no argument of that name{}{}", name, value,
+              signature.entry, keys.empty() ? "" : "; it has: ", fmt::join(keys, ", "));
 }
 
 } // namespace
 
-Result<std::map<int, std::string>> splitArgumentOptions(const std::vector<std::string> &options) {
-  std::map<int, std::string> values;
+Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &options) {
+  GivenArguments values;
   for (const std::string &option : options) {
     const size_t equals = option.find('=');
-    const std::optional<int> number = parseNumber<int>(option.substr(0, equals));
-    if (!number || equals == std::string::npos || equals + 1 == option.size())
+    if (equals == 0 || equals == std::string::npos || equals + 1 == option.size())
       return fail(ErrorKind::BadInput,
-                  "--arg {}: expected NUMBER=VALUE, as in 0=@a.npy, 1=64x32xf16 or 2=37", option);
-    if (!values.emplace(*number, option.substr(equals + 1)).second)
-      return fail(ErrorKind::BadInput, "--arg gives argument {} twice", *number);
+                  "--arg {}: expected NUMBER=VALUE or NAME=VALUE, as in 0=@a.npy, 1=64x32xf16 or "
+                  "n=37",
+                  option);
+    const std::string key = option.substr(0, equals);
+    const std::string value = option.substr(equals + 1);
+    const std::optional<int> number = parseNumber<int>(key);
+    if ((number ? values.emplace(*number, value) : values.emplace(key, value)).first->second !=
+        value)
+      return fail(ErrorKind::BadInput, "--arg gives argument {} twice", key);
   }
   return values;
+}
+
+Result<std::map<int, std::string>> numberArguments(const Signature &signature,
+                                                   const GivenArguments &given) {
+  std::map<int, std::string> values;
+  for (const auto &[key, value] : given) {
+    const auto *name = std::get_if<std::string>(&key);
+    const int number =
+        name != nullptr ? TRY(numberOf(signature, *name, value)) : std::get<int>(key);
+    if (number < 0 || std::cmp_greater_equal(number, signature.arguments.size()))
+      return noSuchNumber(signature, number, value);
+    if (values.emplace(number, value).first->second != value)
+      return fail(ErrorKind::BadInput, "--arg gives argument {} twice", number);
+  }
+  return values;
+}
+
+std::string keyOf(const Signature &signature, size_t number) {
+  const std::string &name = signature.arguments[number].name;
+  // A name comes from the log, and ends up in commands that people paste into a shell.
+  const bool isPlain = !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.';
+  });
+  return isPlain ? name : std::to_string(number);
+}
+
+std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number) {
+  const Parameter &parameter = signature.arguments[number];
+  if (needsValue(signature, parameter))
+    return std::nullopt;
+  std::vector<std::string> warnings;
+  const Result<Source> source = inferredSource(parameter, static_cast<int>(number), warnings);
+  return source ? std::optional(std::get<ArrayRecipe>(*source)) : std::nullopt;
 }
 
 std::string describeParameter(const Parameter &parameter) {
@@ -242,7 +295,7 @@ Result<Array> loadArray(const std::string &path) {
 }
 
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
-                          uint64_t seed, Signs signs) {
+                          uint64_t seed) {
   TRY(requireEnoughValues(signature, given));
   Inputs inputs;
   std::vector<Source> sources;
@@ -260,12 +313,9 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));
-    const std::string &stated =
-        given.contains(number) ? given.at(number) : parameter.suggestedValue;
-    if (signs == Signs::Positive && stated.find("..") == std::string::npos)
-      dropNegativeHalf(sources.back());
-    if (signs == Signs::NonZero && stated.find("..") == std::string::npos)
-      dropZero(sources.back());
+    inputs.floatsAreRandom &=
+        isRandom(sources.back()) ||
+        !isFloat(std::visit([](const auto &value) { return value.type; }, sources.back()));
     const std::optional<size_t> size = std::visit(
         [](const auto &value) { return byteCount(value.shape, value.type); }, sources.back());
     if (!size || *size > spareBytes)

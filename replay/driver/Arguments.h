@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/Job.h"
 
 #include <cstdint>
@@ -12,8 +13,22 @@ namespace irscope {
 /// For all the arguments of a replay together. A run holds several copies of them.
 inline constexpr size_t argumentLimitBytes = size_t{1} << 30;
 
-/// Splits each `I=VALUE` of `--arg`. Fails with BadInput, also where a number comes twice.
-Result<std::map<int, std::string>> splitArgumentOptions(const std::vector<std::string> &options);
+/// Values spelled as for `--arg`, each under the number or the name of its argument.
+using GivenArguments = std::map<std::variant<int, std::string>, std::string>;
+
+/// Splits each `I=VALUE` or `NAME=VALUE` of `--arg`. Fails with BadInput, also where an argument
+/// gets two values.
+Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &options);
+
+/// The same values by number. Fails with BadInput where the signature has no such argument.
+Result<std::map<int, std::string>> numberArguments(const Signature &signature,
+                                                   const GivenArguments &given);
+
+/// What `--arg` calls the argument: its name, or else its number.
+std::string keyOf(const Signature &signature, size_t number);
+
+/// What an argument gets without `--arg`; none where the user must give it.
+std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number);
 
 /// For people: `tensor<?x8xf32>`, `i32`, `pointer`.
 std::string describeParameter(const Parameter &parameter);
@@ -28,20 +43,15 @@ struct Inputs {
   std::vector<std::string> warnings;
   /// The numbers of the pointers that were given as `null`. Their values are the i64 0.
   std::vector<size_t> nullPointers;
-};
-
-/// Of the random values whose range nobody has stated.
-enum class Signs {
-  Mixed,
-  Positive, ///< Floats are not negative.
-  NonZero,  ///< Integers are not zero.
+  /// All floats are drawn from ranges, so two are equal only by chance.
+  bool floatsAreRandom = true;
 };
 
 /// Gives each argument its value from `given`, else the one that the IR suggests, else seeded
 /// random data. Fails with BadInput where a given value does not fit, breaks a promise of the IR's,
 /// or is needed and missing, and with Unsupported where the IR's own shapes are over the limit.
 Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::string> &given,
-                          uint64_t seed, Signs signs = Signs::Mixed);
+                          uint64_t seed);
 
 /// See Inputs for the last two.
 Job jobOf(Bundle bundle, std::vector<Array> values, const std::vector<size_t> &nullPointers);

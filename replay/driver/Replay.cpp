@@ -1,9 +1,9 @@
 #include "replay/driver/Replay.h"
 
 #include "replay/bundle/ExportedGlobals.h"
-#include "replay/driver/Arguments.h"
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
 
@@ -26,7 +26,8 @@ Result<Job> prepare(const Trace &trace, const ReplayRequest &request,
   // No one should be asked for arguments to a stage that cannot run.
   if (!bundle && bundle.error().kind != ErrorKind::BadInput)
     return tl::unexpected(bundle.error());
-  Result<Inputs> inputs = makeInputs(signature, request.arguments, request.seed);
+  Result<Inputs> inputs =
+      makeInputs(signature, TRY(numberArguments(signature, request.arguments)), request.seed);
   // A bare kernel often lacks both its launch and its arguments.
   if (!bundle)
     return fail(ErrorKind::BadInput, "{}{}", bundle.error().message,
@@ -94,6 +95,12 @@ private:
       return tl::unexpected(std::move(*outcome.error));
 
     replay_.outputs = takeArrays(outcome, TRY(globalsOf(*replay_.bundle))).outputs;
+    fillUndefined(replay_.outputs, outcome.undefined);
+    for (const UndefinedOutput &output : outcome.undefined) {
+      if (output.isPoison)
+        return fail(ErrorKind::Fault, "{}", describe(output));
+      replay_.warnings.push_back(describe(output));
+    }
     if (replay_.launches.empty())
       replay_.warnings.emplace_back("nothing ran on the device: the stage launched no kernel, and "
                                     "all of its work was done by the interpreted host code");

@@ -5,6 +5,7 @@
 #include "replay/bundle/LaunchOptions.h"
 #include "replay/bundle/Outputs.h"
 #include "replay/bundle/Summary.h"
+#include "replay/driver/Arguments.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -51,8 +52,8 @@ struct ReplayRequest {
   CompileRequest compile;
   /// `auto`, `cuda` or `cpu`.
   std::string device = "auto";
-  /// Values by argument number, spelled as for `--arg`. The others are inferred.
-  std::map<int, std::string> arguments;
+  /// The others are inferred.
+  GivenArguments arguments;
   uint64_t seed = 0;
   /// Whether to ask `ptxas` for Replay::resources, which costs a process per module.
   bool measureResources = true;

@@ -26,19 +26,24 @@ BisectForm::BisectForm()
     : from_(fieldOf("bisectFrom", "first")), to_(fieldOf("bisectTo", "last")),
       expected_(fieldOf("bisectExpect", "result0=@want.npy")),
       absolute_(fieldOf("bisectAtol", "atol")), relative_(fieldOf("bisectRtol", "rtol")),
-      ulps_(fieldOf("bisectUlps", "ulps")), all_(new QCheckBox("Run every distinct stage")),
+      ulps_(fieldOf("bisectUlps", "ulps")),
+      searchTime_(
+          fieldOf("bisectSearchTime", QString("%1 seconds").arg(BisectRequest().searchSeconds))),
+      all_(new QCheckBox("Run every distinct stage")),
       oneEntry_(new QCheckBox("Only the Replay pane's entry")) {
   oneEntry_->setObjectName("bisectOneEntry");
   expected_->setToolTip("What some outputs should be; else all are held against the first stage");
   absolute_->setToolTip("The absolute error allowed");
   relative_->setToolTip("The relative error allowed; without any limit, one that suits the type");
   ulps_->setToolTip("The error allowed, in units in the last place");
+  searchTime_->setToolTip("About how many seconds of one core to spend on further inputs");
   auto *layout = new QFormLayout(this);
   layout->setContentsMargins(10, 2, 8, 8);
   layout->setVerticalSpacing(4);
   layout->addRow(mutedLabel("Stages"), rowOf({from_, mutedLabel("to"), to_}));
   layout->addRow(mutedLabel("Expect"), expected_);
   layout->addRow(mutedLabel("Allow"), rowOf({absolute_, relative_, ulps_}, {}, 4));
+  layout->addRow(mutedLabel("Search"), searchTime_);
   layout->addRow(QString(), all_);
   layout->addRow(QString(), oneEntry_);
 }
@@ -47,6 +52,7 @@ Result<BisectSettings> BisectForm::settings() const {
   BisectSettings settings{.absolute = typedIn(absolute_),
                           .relative = typedIn(relative_),
                           .ulps = typedIn(ulps_),
+                          .searchSeconds = typedIn(searchTime_),
                           .all = all_->isChecked()};
   settings.expected = TRY(splitCommand("--expect", typedIn(expected_)));
   settings.from = TRY(parseStage(from_->text().trimmed()));

@@ -27,6 +27,7 @@ private:
   QLineEdit *absolute_;
   QLineEdit *relative_;
   QLineEdit *ulps_;
+  QLineEdit *searchTime_;
   QCheckBox *all_;
   QCheckBox *oneEntry_;
 };

@@ -27,6 +27,12 @@ Notice noticeOf(const Answer<BisectReport> &answer) {
 
 QString adviceOf(const Trace &trace, const Bisection &bisection) {
   QStringList paragraphs;
+  if (const std::optional<Culprit> &culprit = bisection.entries.front().culprit) {
+    if (!culprit->permitted.empty())
+      paragraphs << "Permitted. " + sentence(culprit->permitted);
+    if (!argumentsOf(*culprit).empty())
+      paragraphs << "To see it: " + displayText(replayCommandOf(*culprit), 2000);
+  }
   for (const auto &[heading, doubt] : suspectsOf(trace, bisection))
     paragraphs << QString("Unchecked. %1\nWhy: %2\nNext: %3")
                       .arg(displayText(heading, 800), displayText(doubt.reason, 800),
@@ -41,6 +47,8 @@ QString adviceOf(const Trace &trace, const Bisection &bisection) {
 
 QString notesOf(const Bisection &bisection) {
   QStringList notes;
+  if (const std::string inputs = describeInputs(bisection); !inputs.empty())
+    notes << sentence(inputs);
   for (const Caveat &caveat : bisection.caveats)
     notes << sentence(caveat.message);
   for (const EntryBisection &entry : std::span(bisection.entries).subspan(1))
@@ -55,9 +63,8 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
       banner_(new Banner("bisectBanner")), advice_(paragraphLabel()), notes_(paragraphLabel()),
       differences_(textButton("bisectDifferences", "Show the Elements That Differ",
                               [this] {
-                                navigator_.jump(decisive_.culprit->stages.last);
-                                Q_EMIT differencesWanted(*referenceFor(*decisive_.culprit),
-                                                         decisive_.entry);
+                                navigator_.jump(decisive_.culprit->firstBad);
+                                Q_EMIT replayWanted(*decisive_.culprit, decisive_.entry);
                               })),
       metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
   advice_->setObjectName("bisectAdvice");
@@ -91,8 +98,9 @@ void BisectPane::reset() {
   advice_->clear();
   notes_->clear();
   differences_->hide();
-  banner_->setNotice({Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
-                      "It replays stages with the arguments of the Replay pane."});
+  banner_->setNotice(
+      {Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
+       "It keeps the arguments of the Replay pane, and tries many values for the others."});
 }
 
 void BisectPane::start(bool byCost) {
@@ -141,7 +149,9 @@ void BisectPane::finish(const Result<Answer<BisectReport>> &answer) {
                                 describeDevice(bisection.device, bisection.deviceDescription))));
   if (!decisive_.culprit)
     return;
-  differences_->setVisible(referenceFor(*decisive_.culprit).has_value());
+  differences_->setText(referenceFor(*decisive_.culprit) ? "Show the Elements That Differ"
+                                                         : "Replay It");
+  differences_->show();
   navigator_.setAgainst(Against::Previous);
   navigator_.jump(decisive_.culprit->stages.last);
 }

@@ -33,8 +33,8 @@ public:
 Q_SIGNALS:
   void runningChanged();
   void checksChanged();
-  /// The culprit is selected, and the user wants its outputs held against those of `reference`.
-  void differencesWanted(const irscope::ReferenceRun &reference, const std::string &entry);
+  /// The culprit is selected, and the user wants to see what is wrong with it.
+  void replayWanted(const irscope::Culprit &culprit, const std::string &entry);
 
 private:
   void reset();

@@ -8,6 +8,7 @@
 #include "ui/common/Widgets.h"
 #include "ui/replay/CommandField.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
@@ -23,6 +24,7 @@ constexpr const char *valueHelp = "37: a scalar\n"
                                   "64x32xf16: a seeded random array\n"
                                   "64xi32=0..9: one within a range\n"
                                   "64xf32=0: a filled one\n"
+                                  "3xi32=1,2,3: these elements\n"
                                   "@a.npy: a NumPy file";
 
 QString typeOf(const Parameter &parameter) {
@@ -40,7 +42,9 @@ QString inferredValue(const Parameter &parameter) {
 
 QString promptFor(const Parameter &parameter) {
   if (parameter.kind == ParameterKind::Pointer)
-    return "an array, as in 64xf32";
+    return "an array, as in " +
+           displayText(formatShape(
+               {64}, parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32))));
   return typeOf(parameter) + (parameter.shape.empty() ? " value" : ": give sizes");
 }
 
@@ -68,6 +72,9 @@ ReplayForm::ReplayForm(std::filesystem::path programFolder)
   architecture_ = addOption("architecture", "Target", "the lowest, or as in sm_80");
   frontEnd_ = new CommandField("frontEnd", "a command that lowers a stage");
   layout_->addRow(mutedLabel("Front end"), frontEnd_);
+  checksUndefined_ = new QCheckBox("Check for undefined behaviour");
+  checksUndefined_->setObjectName("checkUndefined");
+  layout_->addRow(checksUndefined_);
 
   device_->setCurrentIndex(std::max(0, device_->findData(savedSetting("device"))));
   connect(entry_, &QComboBox::activated, this, [this] {
@@ -121,6 +128,25 @@ bool ReplayForm::chooseEntry(const std::string &entry) {
   return true;
 }
 
+void ReplayForm::setInput(const ReplayInput &input, bool checksUndefined) {
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    const auto given =
+        std::ranges::find(input.arguments, static_cast<int>(index), &ReplayInput::Argument::number);
+    arguments_[index]->setText(given != input.arguments.end()
+                                   ? QString::fromStdString(given->value)
+                                   : inferredValue(signature_.arguments[index]));
+  }
+  const auto spell = [](const std::optional<Dim3> &sizes) {
+    return sizes ? QString::fromStdString(formatDim3(*sizes)) : QString();
+  };
+  seed_->setText(input.seed != 0 ? QString::number(input.seed) : QString());
+  grid_->setText(spell(input.launch.grid));
+  block_->setText(spell(input.launch.block));
+  sharedBytes_->setText(input.launch.sharedBytes ? QString::number(*input.launch.sharedBytes)
+                                                 : QString());
+  checksUndefined_->setChecked(checksUndefined);
+}
+
 void ReplayForm::showArguments() {
   const Signature signature = entries_.empty() ? Signature() : entries_[entry_->currentIndex()];
   if (signature == signature_)
@@ -135,7 +161,12 @@ void ReplayForm::showArguments() {
     field->setFont(codeFont());
     field->setToolTip(plainToolTip(
         (displayText(parameter.role) + ' ' + typeOf(parameter)).trimmed() + "\n\n" + valueHelp));
-    layout_->insertRow(firstArgumentRow + arguments_.size(), plainLabel(name.c_str()), field);
+    // Outputs go by the number, so that stays in sight.
+    const QString label =
+        parameter.name.empty()
+            ? QString(name.c_str())
+            : QString("%1 (%2)").arg(displayText(parameter.name, 24), name.c_str());
+    layout_->insertRow(firstArgumentRow + arguments_.size(), plainLabel(label), field);
     setTabOrder(arguments_.empty() ? static_cast<QWidget *>(device_) : arguments_.back(), field);
     arguments_.push_back(field);
   }
@@ -162,6 +193,8 @@ Result<ReplayRequest> ReplayForm::request() const {
     request.compile.timeoutSeconds = timeLimit_->text().toDouble();
   if (!(request.compile.timeoutSeconds > 0))
     return fail(ErrorKind::BadInput, "seconds {}: expected a number above 0", typedIn(timeLimit_));
+  if (checksUndefined_->isChecked())
+    request.compile.instrumentation = Instrumentation::Target;
   request.compile.frontEnd = TRY(splitCommand("front end", frontEnd_->command()));
   request.runner = TRY(splitCommand("runner", runner_->command()));
   return withInputs(std::move(request), inputs);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "actions/replay/BisectOptions.h"
 #include "actions/replay/ReplayOptions.h"
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLineEdit;
@@ -26,6 +28,8 @@ public:
   void setEntries(std::vector<Signature> entries, const std::string &preferred = {});
   /// Says whether there is such an entry.
   bool chooseEntry(const std::string &entry);
+  /// Fills in the fields of the chosen entry as a bisection has found them.
+  void setInput(const ReplayInput &input, bool checksUndefined);
 
   /// With no stage. Fails with BadInput, naming the field.
   Result<ReplayRequest> request() const;
@@ -59,6 +63,7 @@ private:
   QLineEdit *sharedBytes_;
   QLineEdit *architecture_;
   CommandField *frontEnd_;
+  QCheckBox *checksUndefined_;
 };
 
 } // namespace irscope::ui

@@ -95,6 +95,7 @@ void ReplayPane::run() {
   const std::optional<int> pinned = navigator_.pinned();
   edit_ = editor_.edit();
   wantedEntry_.clear();
+  culprit_.reset();
   if (edit_)
     begin(Reference{{stage}, "the original"});
   else if (against_->currentIndex() == Nothing)
@@ -107,9 +108,14 @@ void ReplayPane::run() {
     showError({ErrorKind::BadInput, "no stage is pinned to compare with; Shift+P pins one"});
 }
 
-void ReplayPane::runAgainst(const ReferenceRun &reference, const std::string &entry) {
+void ReplayPane::runCulprit(const Culprit &culprit, const std::string &entry) {
   edit_.reset();
   wantedEntry_ = entry;
+  culprit_ = culprit;
+  const std::optional<ReferenceRun> earlier = referenceFor(culprit);
+  if (!earlier)
+    return begin(std::nullopt);
+  const ReferenceRun &reference = *earlier;
   // So that running again, with other arguments, compares the same two.
   const bool isResult = reference.side == Side::After;
   if (reference.stage + (isResult ? 1 : 0) == navigator_.stage().index)
@@ -131,6 +137,8 @@ void ReplayPane::begin(std::optional<Reference> reference) {
 
 void ReplayPane::startReplay() {
   form_->chooseEntry(wantedEntry_);
+  if (const std::optional<Culprit> culprit = std::exchange(culprit_, std::nullopt))
+    form_->setInput(culprit->input, culprit->isUndefined);
   form_->remember();
   worker().submit<ReplayReport>(
       [trace = navigator_.trace(), stage = navigator_.stage().index, asked = form_->request(),

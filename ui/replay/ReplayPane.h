@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actions/replay/BisectAction.h"
 #include "ui/common/Pane.h"
 #include "ui/replay/ReplayReport.h"
 
@@ -30,8 +31,9 @@ public:
 
   /// Runs the stage, or its edit where there is one.
   void run();
-  /// Runs an entry at this stage and at `reference`, and compares the two.
-  void runAgainst(const ReferenceRun &reference, const std::string &entry);
+  /// Runs an entry at this stage on the culprit's input, which it puts in the form. Where the
+  /// results differ from an earlier stage's, compares the two.
+  void runCulprit(const Culprit &culprit, const std::string &entry);
   void stop();
 
 Q_SIGNALS:
@@ -66,6 +68,8 @@ private:
   std::optional<std::string> edit_;
   std::optional<Reference> reference_;
   std::string wantedEntry_;
+  /// Waits for the form to show that entry.
+  std::optional<Culprit> culprit_;
   ReplayReport report_;
 
   ReplayForm *form_;

@@ -29,6 +29,8 @@ public:
           "The relative error allowed in floats (default: suits their type)"},
          {"--atol", &settings_.absolute, "The absolute error allowed, on top of that"},
          {"--ulps", &settings_.ulps, "Also allow an error of this many units in the last place"},
+         {"--search-time", &settings_.searchSeconds,
+          "About how many seconds of one core to spend on further inputs (default: 5)"},
          {"--all", &settings_.all, "Run every distinct stage, however many there are"},
          {"--by",
           &by_,

@@ -9,6 +9,8 @@
 #include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iostream>
 #include <span>
@@ -86,6 +88,23 @@ void printSymptom(const EntryBisection &entry, bool hasExpected) {
       printDifferences(output);
   if (culprit.differences.printed.agreement == Agreement::Different)
     printText(fmt::format("  {}\n", culprit.differences.printed.description));
+}
+
+void printInput(const Culprit &culprit) {
+  if (!culprit.permitted.empty()) {
+    printText("\nPermitted\n");
+    printParagraph("  ", culprit.permitted);
+  }
+  if (argumentsOf(culprit).empty())
+    return;
+  printText("\nTo see it\n");
+  printText(fmt::format("  {}\n", replayCommandOf(culprit)));
+  std::vector<std::string> names;
+  for (const ReplayInput::Argument &argument : culprit.input.arguments)
+    if (!argument.name.empty())
+      names.push_back(fmt::format("{} is {}", argument.number, argument.name));
+  if (!names.empty())
+    printParagraph("  ", fmt::format("where argument {}", fmt::join(names, ", ")));
 }
 
 void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &diffOptions) {
@@ -203,8 +222,10 @@ void printDecisive(const Trace &trace, const BisectReport &report, const DiffOpt
   const EntryBisection &entry = report.decisive();
   if (entry.culprit && !report.byTime)
     printSymptom(entry, report.hasExpected);
-  if (entry.culprit)
+  if (entry.culprit) {
+    printInput(*entry.culprit);
     printChange(trace, *entry.culprit, diffOptions);
+  }
   printAdvice(trace, bisection);
   if (report.byTime && entry.reference)
     printCosts(trace, entry, isGpu(bisection.device));
@@ -236,9 +257,12 @@ void printBisection(const Trace &trace, const BisectReport &report,
   printDecisive(trace, report, diffOptions);
   if (bisection.entries.size() > 1)
     printOthers(trace, std::span(bisection.entries).subspan(1));
+  printText("\n");
+  if (const std::string inputs = describeInputs(bisection); !inputs.empty())
+    printParagraph("Search: ", inputs);
   printText(bisection.device.empty()
-                ? "\nDevice: none; nothing ran\n"
-                : fmt::format("\nDevice: {}; {}, {} from the cache\n",
+                ? "Device: none; nothing ran\n"
+                : fmt::format("Device: {}; {}, {} from the cache\n",
                               describeDevice(bisection.device, bisection.deviceDescription),
                               countOf(bisection.runCount, "run"),
                               countOf(bisection.cachedCount, "answer")));

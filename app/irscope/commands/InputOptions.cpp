@@ -7,7 +7,8 @@ namespace irscope {
 std::vector<Option> InputOptions::options() {
   return {
       {"--arg", &settings_.arguments,
-       "I=VALUE for argument I, from 0: @a.npy, 37, 64x32xf16, 64xi32=0..9 or 64xf32=0"},
+       "I=VALUE for argument I, from 0, or NAME=VALUE: @a.npy, 37, 64x32xf16, 64xi32=0..9 or "
+       "64xf32=0"},
       {"--seed", &seed_, "Picks the random inputs (default: 0)"},
       {"--grid", &settings_.grid, "X,Y,Z blocks, for a bare kernel whose stage does not say"},
       {"--block", &settings_.block, "X,Y,Z threads, likewise"},

@@ -19,6 +19,8 @@ public:
     std::ranges::move(inputs_.optionsWithDevice(), std::back_inserter(all));
     all.insert(all.end(), {{"--edit", &edit_,
                             "Run this edited copy of the stage, and compare it with the original"},
+                           {"--check-undefined", &checksUndefined_,
+                            "Run on the emulator, and fault on undefined behaviour and poison"},
                            {"-o,--output", &output_, "A folder for argI.npy and resultI.npy"}});
     return all;
   }
@@ -42,6 +44,8 @@ private:
   Result<Answer<RunReport>> ask() const {
     RunRequest request{.replay = TRY(inputs_.checkedRequest(stage_)),
                        .outputs = {output_, stage_.trace.paths()}};
+    if (checksUndefined_)
+      request.replay.compile.instrumentation = Instrumentation::Target;
     request.outputs.inputs.emplace_back(edit_);
     const LoadedLog log = TRY(stage_.trace.open());
     if (!edit_.empty())
@@ -56,6 +60,7 @@ private:
   InputOptions inputs_;
   std::string edit_;
   std::string output_;
+  bool checksUndefined_ = false;
 };
 
 } // namespace

@@ -124,7 +124,7 @@ TEST(Arguments, RefusesWhatDoesNotFit) {
 
 TEST(Arguments, SplitsOptions) {
   EXPECT_EQ(must(splitArgumentOptions({"2=4xf32=0", "0=1"})),
-            (std::map<int, std::string>{{0, "1"}, {2, "4xf32=0"}}));
+            (GivenArguments{{0, "1"}, {2, "4xf32=0"}}));
   for (const char *option : {"3", "3=", "=3", "a=3", "4xf32=0"})
     EXPECT_THAT(mustFail(splitArgumentOptions({option})),
                 failsAs(ErrorKind::BadInput, "NUMBER=VALUE"));

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "replay/bisect/Observed.h"
+
+#include <map>
+
+namespace irscope::bisection {
+
+/// How far each element of a stage's outputs moves under changes as small as rounding.
+class Spread {
+public:
+  /// `moved` is a run with such changes, and `plain` the one without.
+  void add(const Observed &plain, const Observed &moved);
+  bool isEmpty() const { return byOutput_.empty() && !movesText_; }
+
+  /// `actual`, with the value of `expected` wherever the two are no further apart than the spread
+  /// explains.
+  Observed excuse(const Observed &expected, Observed actual) const;
+
+private:
+  /// Infinite for an element that becomes NaN or infinite, or stops being so.
+  std::map<std::string, std::vector<double>> byOutput_;
+  bool movesText_ = false;
+};
+
+/// Moves each normal float by up to `ulps` steps, at random. A 16-bit float moves by one at most,
+/// which is far more than the sums that it enters lose.
+std::vector<Array> nudged(std::vector<Array> inputs, uint64_t seed, uint64_t ulps);
+
+/// Replaces each float by a random one from -1 to 1.
+std::vector<Array> withRandomFloats(std::vector<Array> inputs, uint64_t seed);
+
+} // namespace irscope::bisection

@@ -1,0 +1,250 @@
+#include "replay/bisect/inputs/InputChoice.h"
+
+#include "replay/bisect/EntryBisector.h"
+#include "replay/bisect/Wording.h"
+#include "replay/bisect/inputs/FirstInput.h"
+#include "replay/bisect/inputs/InputSearch.h"
+#include "replay/bisect/inputs/Shrink.h"
+#include "replay/driver/StageCompiler.h"
+
+#include <fmt/ranges.h>
+
+namespace irscope::bisection {
+namespace {
+
+/// For each argument, and each second of the budget.
+constexpr double inputsPerArgumentAndSecond = 16;
+/// Inputs that seem to tell the ends apart, and on which a bisection then blames no pass.
+constexpr int mostFalseLeads = 3;
+constexpr double leastShrinkSeconds = 1;
+
+bool blames(const ProbeLog &probes) {
+  return probes.searched.firstBad && probes.undefinedBy.empty() && probes.earlierFault.empty() &&
+         probes.permitted.empty();
+}
+
+class InputChooser {
+public:
+  InputChooser(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+               const InputPolicy &policy, InputSpace space)
+      : code_(code), request_(code.executor().request()), entry_(entry), policy_(policy),
+        points_(pointsOf(compilation, entry)), space_(std::move(space)) {}
+
+  Result<ProbeLog> run() {
+    // Expected values go with the user's inputs, and a callee with those of its caller.
+    if ((policy_.withUserValues && !request_.expected.empty()) || entry_.isCallee) {
+      TRY(space_.requireNoGuesses());
+      TRY(adopt(space_.guess(1)));
+      return finish();
+    }
+    const auto [first, flaw] = TRY(findFirstInput(code_, points_, space_));
+    TRY(adopt(first));
+    if (!request_.byTime && policy_.searchSeconds > 0) {
+      if (!probes_.searched.firstBad || !probes_.permitted.empty())
+        TRY(search());
+      if (blames(probes_))
+        TRY(shrinkInput());
+    }
+    if (!blames(probes_))
+      noteFirstInput(first, flaw);
+    return finish();
+  }
+
+private:
+  Result<ProbeLog> bisectOn(const TestInput &input) const {
+    return bisection::bisectOn(code_, points_, space_.make(input), input.launch,
+                               policy_.withUserValues ? request_.expected : noExpected_);
+  }
+
+  Result<void> adopt(TestInput input) {
+    probes_ = TRY(bisectOn(input));
+    input_ = std::move(input);
+    return {};
+  }
+
+  /// With the sizes that a late stage no longer states.
+  TestInput launched() const {
+    TestInput input = input_;
+    const LaunchOptions &used = probes_.input.launch;
+    input.launch = {input.launch.grid ? input.launch.grid : used.grid,
+                    input.launch.block ? input.launch.block : used.block,
+                    input.launch.sharedBytes ? input.launch.sharedBytes : used.sharedBytes};
+    return input;
+  }
+
+  /// Null where a stage does not compile.
+  Result<std::unique_ptr<StagePair>> pairOf(size_t earlier, size_t later) const {
+    auto pair = StagePair::open(code_, space_, points_[earlier], points_[later],
+                                probes_.mappingFault.empty());
+    if (!pair && pair.error().kind != ErrorKind::Cancelled)
+      return nullptr;
+    return pair;
+  }
+
+  Result<IrConstants> constantsAt(size_t earlier, size_t later) const {
+    const auto languageAt = [&](size_t position) {
+      return code_.executor().trace().stages()[points_[position].stage - 1].language;
+    };
+    const ReplayModule a = TRY(code_.moduleAt(points_[earlier]));
+    const ReplayModule b = TRY(code_.moduleAt(points_[later]));
+    return constantsOf({languageAt(earlier), a.text}, {languageAt(later), b.text});
+  }
+
+  Result<void> search() {
+    // What follows a permitted difference gets a search of its own.
+    const size_t end = probes_.searched.firstBad.value_or(probes_.searched.end);
+    if (!probes_.reference || end == *probes_.reference || !probes_.undefinedBy.empty() ||
+        !probes_.isOk(*probes_.reference))
+      return {};
+    const std::unique_ptr<StagePair> pair = TRY(pairOf(*probes_.reference, end));
+    if (!pair)
+      return {};
+    const double argumentCount = static_cast<double>(input_.recipes.size());
+    InputSearch search(
+        *pair, space_, TRY(constantsAt(*probes_.reference, end)),
+        {policy_.searchSeconds,
+         static_cast<int>(std::min(1e9, inputsPerArgumentAndSecond * (argumentCount + 1) *
+                                            request_.searchSeconds))});
+    if (const std::optional<Error> obstacle = TRY(search.start(launched()))) {
+      if (space_.hasChoices())
+        notes_.push_back(
+            {CaveatKind::WeakInputs,
+             obstacle->kind == ErrorKind::Timeout
+                 ? "Only one input was tried, since a run takes long; a higher --search-time would "
+                   "try more."
+                 : fmt::format(
+                       "Only one input was tried, since the search runs on the emulator: {}.",
+                       obstacle->message)});
+      return {};
+    }
+    for (int lead = 0; lead < mostFalseLeads; ++lead) {
+      std::optional<TestInput> found = TRY(search.next());
+      if (!found)
+        break;
+      ProbeLog probes = TRY(bisectOn(*found));
+      if (blames(probes)) {
+        probes_ = std::move(probes);
+        input_ = std::move(*found);
+        break;
+      }
+    }
+    counts_ = search.counts();
+    if (!pair->checksEarlier() && space_.hasChoices())
+      notes_.push_back({CaveatKind::WeakInputs,
+                        "The inputs differ only in their seeds, since the reference cannot be "
+                        "checked for undefined behaviour on harder ones."});
+    return {};
+  }
+
+  /// The smaller input counts only if a bisection on it blames the same stage.
+  Result<void> shrinkInput() {
+    const size_t firstBad = *probes_.searched.firstBad;
+    const RunResult &bad = *probes_.results[firstBad];
+    const bool isPlain =
+        !space_.needsGuesses() && space_.keyOf(input_) == space_.keyOf(space_.guess(1));
+    // To confirm a hang takes the whole time limit.
+    if (isPlain || !probes_.searched.lastGood ||
+        (bad.status != StageStatus::Differs && bad.status != StageStatus::Fault))
+      return {};
+    const std::unique_ptr<StagePair> pair = TRY(pairOf(*probes_.searched.lastGood, firstBad));
+    if (!pair)
+      return {};
+    const Separation wanted = bad.isUndefined                    ? Separation::Undefined
+                              : bad.status == StageStatus::Fault ? Separation::Faults
+                                                                 : Separation::Differs;
+    const double seconds = std::max(leastShrinkSeconds, policy_.searchSeconds / 2);
+    const StagePair::Effort effort{TrialRunner::stepsIn(seconds / 4), bad.isUndefined};
+    TestInput smaller =
+        TRY(shrink(space_, launched(), [&](TestInput &input) -> Result<std::optional<bool>> {
+          if (pair->spentSeconds() >= seconds)
+            return std::nullopt;
+          return TRY(pair->compare(input, effort)).separation == wanted;
+        }));
+    if (space_.keyOf(smaller) == space_.keyOf(launched()))
+      return {};
+    if (ProbeLog probes = TRY(bisectOn(smaller));
+        blames(probes) && probes.searched.firstBad == firstBad) {
+      probes_ = std::move(probes);
+      input_ = std::move(smaller);
+    }
+    return {};
+  }
+
+  void noteFirstInput(const TestInput &first, const std::string &flaw) {
+    if (flaw.empty() && (!space_.needsGuesses() || !probes_.reference))
+      return;
+    const std::string options =
+        fmt::format("{}", fmt::join(optionsOf(space_.describe(first)), " "));
+    notes_.push_back(
+        {CaveatKind::WeakInputs,
+         flaw.empty()
+             ? fmt::format("The sizes are made up. The stages were run with: {}", options)
+             : fmt::format("On the usual random input, {}. So the stages were run with: {}", flaw,
+                           options)});
+  }
+
+  Result<ProbeLog> finish() {
+    if (probes_.searched.firstBad || request_.byTime) {
+      const LaunchOptions &given = request_.replay.compile.launch;
+      probes_.input = space_.describe(launched());
+      LaunchOptions &launch = probes_.input.launch;
+      if (given.grid)
+        launch.grid = given.grid;
+      if (given.block)
+        launch.block = given.block;
+      if (given.sharedBytes)
+        launch.sharedBytes = given.sharedBytes;
+      if (TRY(needsEntry()))
+        probes_.input.entry = entry_.signature.entry;
+    }
+    probes_.inputs = counts_;
+    const std::vector<std::string> &warnings = space_.warnings();
+    if (!warnings.empty() && counts_.tried == 1 && !blames(probes_) && notes_.empty())
+      notes_.push_back(
+          {CaveatKind::WeakInputs,
+           fmt::format("Of the inputs: {}{}.", warnings.front(),
+                       warnings.size() == 1
+                           ? ""
+                           : fmt::format("; the same goes for {} more", warnings.size() - 1))});
+    addCaveats(probes_.caveats, notes_);
+    return std::move(probes_);
+  }
+
+  /// Whether a replay of the first bad stage might start somewhere else.
+  Result<bool> needsEntry() const {
+    if (!request_.replay.compile.entry.empty() || entry_.isPiece || !probes_.searched.firstBad ||
+        (entry_.family && entry_.family->size() > 1))
+      return true;
+    const ProbePoint &bad = points_[*probes_.searched.firstBad];
+    const CompileRequest request = code_.executor().compileRequest(bad.stage, bad.side);
+    const Result<Signature> chosen = StageCompiler(code_.executor().trace(), request).chooseEntry();
+    if (!chosen && chosen.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(chosen.error());
+    return !chosen || chosen->entry != entry_.signature.entry;
+  }
+
+  EntryCode &code_;
+  const BisectRequest &request_;
+  const Entry &entry_;
+  const InputPolicy &policy_;
+  const std::vector<ProbePoint> points_;
+  const std::vector<Output> noExpected_;
+  InputSpace space_;
+  /// The input that the probes are of.
+  TestInput input_;
+  ProbeLog probes_;
+  InputCounts counts_;
+  Caveats notes_;
+};
+
+} // namespace
+
+Result<ProbeLog> bisectEntry(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+                             const InputPolicy &policy) {
+  const ReplayRequest &replay = code.executor().request().replay;
+  InputSpace space = TRY(InputSpace::of(
+      code.signature(), policy.withUserValues ? replay.arguments : GivenArguments(), replay.seed));
+  return InputChooser(code, compilation, entry, policy, std::move(space)).run();
+}
+
+} // namespace irscope::bisection

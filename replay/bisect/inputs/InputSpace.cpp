@@ -1,0 +1,190 @@
+#include "replay/bisect/inputs/InputSpace.h"
+
+#include "replay/bisect/EntryCode.h"
+#include "replay/driver/Promises.h"
+
+#include <algorithm>
+
+namespace irscope::bisection {
+namespace {
+
+/// The least that every GPU gives a block.
+constexpr uint32_t guessedSharedBytes = 48 << 10;
+
+uint64_t maskOf(ElementType type) {
+  return type == ElementType::I1 ? 1 : UINT64_MAX >> (64 - (8 * sizeInBytes(type)));
+}
+
+bool isRandom(const std::string &value) {
+  const Result<ArrayRecipe> recipe = parseRecipe(value);
+  return recipe ? recipe->isRandom()
+                : !value.starts_with('@') && value.find("..") != std::string::npos;
+}
+
+/// The IR may suggest the shape of an array and leave its values open.
+bool isStated(const Parameter &parameter) {
+  return !parameter.suggestedValue.empty() &&
+         (parameter.kind == ParameterKind::Scalar ||
+          parameter.suggestedValue.find('=') != std::string::npos);
+}
+
+std::string spell(const ArrayRecipe &recipe, const Parameter &parameter) {
+  return parameter.kind == ParameterKind::Scalar ? formatValues(recipe) : formatRecipe(recipe);
+}
+
+Dim3 sizesOfRank(uint32_t rank, uint32_t size) {
+  return {size, rank > 1 ? size : 1, rank > 2 ? size : 1};
+}
+
+} // namespace
+
+Result<InputSpace> InputSpace::of(const Signature &signature, const GivenArguments &given,
+                                  uint64_t seed) {
+  InputSpace space;
+  space.signature_ = &signature;
+  space.given_ = TRY(numberArguments(signature, given));
+  space.seed_ = seed;
+  for (size_t number = 0; number < signature.arguments.size(); ++number) {
+    const Parameter &parameter = signature.arguments[number];
+    if (const auto found = space.given_.find(static_cast<int>(number)); found != space.given_.end())
+      space.keepsSeed_ |= isRandom(found->second);
+    else if (const std::optional<ArrayRecipe> recipe = inferredRecipe(signature, number);
+             recipe ? !isStated(parameter) : parameter.suggestedValue.empty())
+      space.inferred_[number] = recipe;
+    else
+      space.keepsSeed_ |= isRandom(parameter.suggestedValue);
+  }
+  std::map<int, std::string> all = space.given_;
+  for (const auto &[number, recipe] : space.guess(1).recipes)
+    if (!space.inferred_.at(number))
+      all[static_cast<int>(number)] = spell(recipe, signature.arguments[number]);
+  space.fixed_ = TRY(makeInputs(signature, all, seed));
+  for (const auto &[number, recipe] : space.inferred_)
+    space.fixed_.values[number] = {};
+  return space;
+}
+
+bool InputSpace::needsGuesses() const {
+  return openLaunch != OpenLaunch() ||
+         std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
+}
+
+TestInput InputSpace::guess(int64_t size) const {
+  TestInput input{.seed = seed_};
+  for (const auto &[number, inferred] : inferred_) {
+    const Parameter &wanted = parameter(number);
+    ArrayRecipe &recipe = input.recipes[number];
+    if (inferred) {
+      recipe = *inferred;
+    } else if (wanted.kind == ParameterKind::Scalar) {
+      recipe = scalar(number, size);
+    } else if (wanted.kind == ParameterKind::Pointer) {
+      const ElementType type = wanted.type.value_or(wanted.accessedType.value_or(ElementType::I32));
+      recipe = defaultRecipe(type, {lengthFor(number, type, 1)});
+    } else {
+      recipe = defaultRecipe(*wanted.type, wanted.shape);
+      std::ranges::replace(recipe.shape, dynamicSize, size);
+    }
+  }
+  if (openLaunch.gridRank > 0)
+    input.launch.grid = sizesOfRank(openLaunch.gridRank, 2);
+  if (openLaunch.blockRank > 0)
+    input.launch.block = sizesOfRank(openLaunch.blockRank, openLaunch.blockRank == 1   ? 64
+                                                           : openLaunch.blockRank == 2 ? 16
+                                                                                       : 4);
+  if (openLaunch.sharedBytes)
+    input.launch.sharedBytes = guessedSharedBytes;
+  return input;
+}
+
+std::vector<size_t> InputSpace::dynamicDimensionsOf(size_t number) const {
+  std::vector<size_t> dimensions;
+  for (size_t i = 0; !inferred_.at(number) && i < parameter(number).shape.size(); ++i)
+    if (parameter(number).shape[i] == dynamicSize)
+      dimensions.push_back(i);
+  return dimensions;
+}
+
+ArrayRecipe InputSpace::scalar(size_t number, uint64_t bits) const {
+  const Parameter &wanted = parameter(number);
+  const ArrayRecipe recipe{*wanted.type};
+  const uint64_t mask = maskOf(recipe.type);
+  if (isFloat(recipe.type))
+    return filledWith(recipe, {bits});
+  const uint64_t step = std::max<uint64_t>(wanted.multipleOf, 1);
+  const uint64_t span = (wanted.greatest - wanted.least) & mask;
+  const uint64_t inRange = wanted.least + (span == UINT64_MAX ? bits : bits % (span + 1));
+  for (const uint64_t near : {bits + step - 1, bits, inRange + step - 1, inRange})
+    if (const uint64_t value = (near & mask) / step * step; promiseBrokenBy(value, wanted).empty())
+      return filledWith(recipe, {value});
+  return filledWith(recipe, {parseElement(plainestValueFor(wanted), recipe.type).value_or(0)});
+}
+
+int64_t InputSpace::lengthFor(size_t number, ElementType type, uint64_t bytes) const {
+  const uint64_t needed =
+      std::clamp<uint64_t>(std::max(bytes, parameter(number).dereferenceableBytes), 1, INT64_MAX);
+  return static_cast<int64_t>(((needed - 1) / sizeInBytes(type)) + 1);
+}
+
+Inputs InputSpace::make(const TestInput &input) const {
+  Inputs inputs = fixed_;
+  for (const auto &[number, recipe] : input.recipes) {
+    inputs.values[number] = makeArray(recipe, input.seed, number);
+    inputs.floatsAreRandom &=
+        !isFloat(recipe.type) || (recipe.isRandom() && recipe.exceptions.empty());
+  }
+  return inputs;
+}
+
+ReplayInput InputSpace::describe(const TestInput &input) const {
+  std::map<int, std::string> values = given_;
+  bool isSeeded = keepsSeed_;
+  for (const auto &[number, recipe] : input.recipes) {
+    const std::optional<ArrayRecipe> &inferred = inferred_.at(number);
+    const std::string value = spell(recipe, parameter(number));
+    if (!inferred || value != spell(*inferred, parameter(number)))
+      values[static_cast<int>(number)] = value;
+    isSeeded |= recipe.isRandom();
+  }
+  ReplayInput described{.seed = isSeeded ? input.seed : 0, .launch = input.launch};
+  for (auto &[number, value] : values)
+    described.arguments.push_back({number, parameter(number).name, std::move(value)});
+  return described;
+}
+
+std::string InputSpace::keyOf(const TestInput &input) const {
+  const ReplayInput described = describe(input);
+  std::string key =
+      fmt::format("{} {} {}", described.seed, formatDim3(input.launch.grid.value_or(Dim3())),
+                  formatDim3(input.launch.block.value_or(Dim3())));
+  for (const ReplayInput::Argument &argument : described.arguments)
+    key += fmt::format(" {}={}", argument.number, argument.value);
+  return key;
+}
+
+Result<void> InputSpace::requireNoGuesses() const {
+  const bool lacksValues =
+      std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
+  const std::string values =
+      lacksValues ? makeInputs(*signature_, given_, seed_).error().message : "";
+  const Result<RunControl> launch =
+      withLaunch({}, {.signature = *signature_, .openLaunch = openLaunch}, {});
+  if (launch && !lacksValues)
+    return {};
+  return fail(ErrorKind::BadInput, "{}{}{}", launch ? "" : launch.error().message,
+              launch || !lacksValues ? "" : "; and ", values);
+}
+
+int64_t integerOf(const ArrayRecipe &scalar) {
+  const uint64_t bits = makeArray(scalar, 0, 0).bitsAt(0);
+  const size_t spareBits = isSigned(scalar.type) ? 64 - (8 * sizeInBytes(scalar.type)) : 0;
+  return static_cast<int64_t>(bits << spareBits) >> spareBits;
+}
+
+ArrayRecipe filledWith(const ArrayRecipe &recipe, ElementList bits) {
+  for (uint64_t &each : bits)
+    each &= maskOf(recipe.type);
+  return {recipe.type, recipe.shape, std::move(bits)};
+}
+
+} // namespace irscope::bisection

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "replay/bisect/Bisect.h"
+
+namespace irscope::bisection {
+
+/// One choice of all that the user and the IR leave open.
+struct TestInput {
+  /// By argument number.
+  std::map<size_t, ArrayRecipe> recipes;
+  uint64_t seed = 0;
+  LaunchOptions launch;
+};
+
+/// The inputs that an entry can get. What the user gave or the IR states is the same in all.
+class InputSpace {
+public:
+  /// Fails as makeInputs() does, but not for missing values. `signature` must outlive it.
+  static Result<InputSpace> of(const Signature &signature, const GivenArguments &given,
+                               uint64_t seed);
+
+  const Parameter &parameter(size_t number) const { return signature_->arguments[number]; }
+  const Signature &signature() const { return *signature_; }
+
+  /// Whether a replay would ask for an argument or a size of the launch.
+  bool needsGuesses() const;
+  bool hasChoices() const { return !guess(1).recipes.empty() || openLaunch != OpenLaunch(); }
+  /// Another seed would change a random value that the user gave.
+  bool keepsSeed() const { return keepsSeed_; }
+
+  /// What a replay infers, with `size` for each dynamic size and each integer beside raw pointers.
+  /// A pointer has one element.
+  TestInput guess(int64_t size) const;
+  /// The sizes of the argument that are the input's to choose.
+  std::vector<size_t> dynamicDimensionsOf(size_t number) const;
+  /// The scalar with the nearest value that keeps the IR's promises.
+  ArrayRecipe scalar(size_t number, uint64_t bits) const;
+  /// The fewest elements that hold `bytes`, and all that the IR promises of the pointer.
+  int64_t lengthFor(size_t number, ElementType type, uint64_t bytes) const;
+
+  /// About what a replay infers.
+  const std::vector<std::string> &warnings() const { return fixed_.warnings; }
+
+  Inputs make(const TestInput &input) const;
+  /// Without an entry.
+  ReplayInput describe(const TestInput &input) const;
+  /// The same for inputs that give the same values, and otherwise not.
+  std::string keyOf(const TestInput &input) const;
+  /// Fails with BadInput, saying which options a replay would ask for.
+  Result<void> requireNoGuesses() const;
+
+  /// That of the reference, once it is compiled.
+  OpenLaunch openLaunch;
+
+private:
+  const Signature *signature_ = nullptr;
+  std::map<int, std::string> given_;
+  uint64_t seed_ = 0;
+  bool keepsSeed_ = false;
+  /// For each argument to choose, what a replay infers; none where it asks.
+  std::map<size_t, std::optional<ArrayRecipe>> inferred_;
+  /// The values of the others.
+  Inputs fixed_;
+};
+
+/// The value of a scalar that is not random, extended by its sign.
+int64_t integerOf(const ArrayRecipe &scalar);
+/// An array of the same type and shape whose elements repeat these bits.
+ArrayRecipe filledWith(const ArrayRecipe &recipe, ElementList bits);
+
+} // namespace irscope::bisection
