@@ -1,16 +1,31 @@
 #include "replay/bisect/FastMath.h"
 
 #include <algorithm>
-#include <array>
 
 namespace irscope::bisection {
+namespace {
+
+bool hasAnyOf(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+/// MLIR spells the flags as LLVM does.
+bool mayHaveFastMath(std::string_view text) {
+  return hasAnyOf(text, {"fast ", "fast>", "reassoc", "contract", "arcp", "afn", "nsz"});
+}
+
+} // namespace
+
+bool fixesSignOfZero(std::string_view text, const Bundle &bundle) {
+  return bundle.modules.empty() && !mayHaveFastMath(text) &&
+         !hasAnyOf(text, {"minnum", "maxnum", "imumnum", "fmin", "fmax", "reduc", "scan", "tensor<",
+                          "memref<"});
+}
 
 Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool mapsLoops) {
-  // MLIR spells the flags as LLVM does. Looking for them saves most stages a compile.
-  constexpr std::array flags{"fast", "reassoc", "contract", "arcp", "afn", "nsz", "fmuladd"};
   Result<Code> jittered = code.moduleAt(point).and_then([&](ReplayModule module) -> Result<Code> {
-    if (std::ranges::none_of(
-            flags, [&](const char *flag) { return module.text.find(flag) != std::string::npos; }))
+    if (!mayHaveFastMath(module.text) && !hasAnyOf(module.text, {"fmuladd"}))
       return nullptr;
     return code.compile(point, std::move(module), Instrumentation::Jitter, mapsLoops);
   });

@@ -14,6 +14,8 @@ struct Observed {
   bool usesTf32 = false;
   /// See RunOutputs.
   bool printsInOrder = false;
+  /// See fixesSignOfZero().
+  bool signedZeros = false;
   /// What the globals among the outputs held before the entry ran.
   std::vector<Output> initialGlobals;
   /// Known only from an instrumented run.

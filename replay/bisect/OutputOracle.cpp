@@ -164,6 +164,7 @@ Comparison OutputOracle::compareWith(const Observed &expected, const Observed &a
                               .allowsTf32 = allowsTf32,
                               .noise = noise.contains(name) ? noise.at(name) : 0,
                               .ignoresUnwritten = true,
+                              .signedZeros = expected.signedZeros && !expected_,
                               .initial = initialValueOf(name, reference_, inputs_.values)};
                         });
 }

@@ -3,6 +3,7 @@
 #include "replay/bundle/ArrayRecipe.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace irscope::bisection {
@@ -16,8 +17,8 @@ double distanceAt(const Array &a, const Array &b, size_t position) {
       (std::isnan(a.at(position)) && std::isnan(b.at(position))))
     return 0;
   const double distance = std::abs(a.at(position) - b.at(position));
-  // A double cannot tell all 64-bit integers apart.
-  return std::isnan(distance) ? HUGE_VAL : isFloat(a.type) ? distance : std::max(distance, 1.0);
+  // A double cannot tell all 64-bit integers apart, nor a subtraction the two zeros.
+  return std::isnan(distance) ? HUGE_VAL : std::max(distance, isFloat(a.type) ? DBL_MIN : 1.0);
 }
 
 /// The median of the elements that move. It stands in for one that moved little by chance.

@@ -106,6 +106,7 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
            TRY(observe(bundle, outcome)),
            outcome.steps};
   done.observed->printsInOrder = printsInOrder_;
+  done.observed->signedZeros = signedZeros_;
   return done;
 }
 
@@ -168,6 +169,7 @@ Result<RunResult> StageRunner::tryAsReference(const ProbePoint &point) {
   if (!code)
     return resultOf(code.error());
   printsInOrder_ = printsInOrder(module->text, **code);
+  signedZeros_ = fixesSignOfZero(module->text, **code);
   return withCaveats(TRY(byCode_.get(codeOf(**code), [&] { return runAsReference(point, *code); })),
                      **code);
 }

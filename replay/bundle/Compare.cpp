@@ -109,6 +109,8 @@ private:
     const Tolerance &tolerance = options_.tolerance;
     if (tolerance.isSet())
       return isWithin(tolerance, wanted, error) || ulpsAt(position) <= tolerance.ulps;
+    if (error == 0)
+      return !options_.signedZeros;
     return error <= share_ * (std::abs(wanted) + scale_.ofUsual) + options_.noise;
   }
 
@@ -131,7 +133,7 @@ private:
     if (std::isfinite(error) && floats_)
       result_.largestUlps = std::max(result_.largestUlps.value_or(0), ulpsAt(position));
     result_.nearTolerance &=
-        floats_ && std::isfinite(error) &&
+        floats_ && std::isfinite(error) && error != 0 &&
         error <= std::min(100 * share_, 0.25) * (std::abs(wanted) + scale_.ofAll);
     if (result_.differingCount++ > 0)
       return;

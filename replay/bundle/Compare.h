@@ -36,6 +36,8 @@ struct CompareOptions {
   double noise = 0;
   /// A float that `expected` leaves unwritten is undefined, so a pass may give it any value.
   bool ignoresUnwritten = false;
+  /// Where no tolerance is set, -0 is not 0.
+  bool signedZeros = false;
   /// What the array held before the run, where it is an argument.
   const Array *initial = nullptr;
 };

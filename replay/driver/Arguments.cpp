@@ -221,14 +221,15 @@ Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &opti
   GivenArguments values;
   for (const std::string &option : options) {
     const size_t equals = option.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == option.size())
+    const std::string key = option.substr(0, equals);
+    const std::optional<int> number = parseNumber<int>(key);
+    const bool isName = !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0;
+    if ((!number && !isName) || equals == std::string::npos || equals + 1 == option.size())
       return fail(ErrorKind::BadInput,
                   "--arg {}: expected NUMBER=VALUE or NAME=VALUE, as in 0=@a.npy, 1=64x32xf16 or "
                   "n=37",
                   option);
-    const std::string key = option.substr(0, equals);
     const std::string value = option.substr(equals + 1);
-    const std::optional<int> number = parseNumber<int>(key);
     if ((number ? values.emplace(*number, value) : values.emplace(key, value)).first->second !=
         value)
       return fail(ErrorKind::BadInput, "--arg gives argument {} twice", key);

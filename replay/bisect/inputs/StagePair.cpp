@@ -83,7 +83,8 @@ private:
                           [&](const std::string &) {
                             return CompareOptions{.tolerance = tolerance(),
                                                   .allowsTf32 = later.usesTf32 || earlier.usesTf32,
-                                                  .ignoresUnwritten = true};
+                                                  .ignoresUnwritten = true,
+                                                  .signedZeros = earlier.signedZeros};
                           })
                .agreement == Agreement::Different;
   }
@@ -151,6 +152,7 @@ Result<std::unique_ptr<StagePair>> StagePair::open(EntryCode &code, const InputS
                                                    const ProbePoint &later, bool mapsLoops) {
   auto pair = std::make_unique<StagePair>(code, space, earlier, mapsLoops);
   pair->earlier_ = TRY(code.compile(earlier, Instrumentation::None, mapsLoops));
+  pair->signedZeros_ = fixesSignOfZero(TRY(code.moduleAt(earlier)).text, *pair->earlier_);
   pair->later_ = TRY(code.compile(later, Instrumentation::None, mapsLoops));
   pair->source_ = code.compile(earlier, Instrumentation::Source, mapsLoops).value_or(nullptr);
   if (pair->source_ && !mixesStages(*pair->later_))
@@ -162,6 +164,7 @@ Result<PairResult> StagePair::compare(TestInput &input, const Effort &effort) {
   Trial earlier = TRY(runner_.runAndFit(*earlier_, input, effort.stepLimit));
   if (earlier.error)
     return PairResult{.error = earlier.error};
+  earlier.observed.signedZeros = signedZeros_;
   return Comparer(*this, input, std::move(earlier)).compare(effort);
 }
 

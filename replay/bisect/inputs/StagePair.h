@@ -4,8 +4,6 @@
 
 namespace irscope::bisection {
 
-class OutputOracle;
-
 /// What one input says of two stages.
 enum class Separation : uint8_t {
   Dropped, ///< The earlier one faults, is undefined, races or takes too long.
@@ -61,6 +59,7 @@ private:
   TrialRunner runner_;
   ProbePoint earlierPoint_;
   bool mapsLoops_;
+  bool signedZeros_ = false;
   Code earlier_;
   Code later_;
   /// The same two with their checks; null where there are none.

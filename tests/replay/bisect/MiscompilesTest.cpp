@@ -26,6 +26,9 @@ const Miscompile miscompiles[] = {
     {"HoistedDivision", "hoisted-division.log.xz", "IndVarSimplifyPass", "culprit"},
     {"BackEnd", "x86-shift-truncate.log.xz", "x86-isel", "partial"},
     {"Interchange", "interchange-triangle.log", "LoopInterchangePass", "inconclusive"},
+    {"Parity", "specialize-parity-matmul.log", "linalg-specialize-generic-ops", "inconclusive",
+     "specialize-parity-matmul.mlir"},
+    {"Square", "square-fits-32-bits.log.xz", "InstCombinePass", "culprit"},
     {"IndVars", "indvars-after-loop-deletion.log", "IndVarSimplifyPass", "culprit"},
     {"IreeCpu", "iree-cpu-split-index.log.xz", "iree-llvmcpu-split-reduction", "partial"},
     {"IreeNested", "iree-consteval-rotate.log.xz",
@@ -64,6 +67,18 @@ TEST_P(RealMiscompile, LeavesTheGuiltyPassASuspect) {
   const Answer withInput(log, {"--input", pathOf(bug.input)});
   EXPECT_EQ(withInput.status, 1) << withInput.summary();
   EXPECT_THAT(suspectsIn(withInput, log), ElementsAre(bug.guiltyPass));
+}
+
+TEST(RealTritonMiscompile, IsFoundFromTheLogAlone) {
+  const std::filesystem::path python = buildPath("producers/bin/python");
+  if (!exists(python))
+    GTEST_SKIP() << "scripts/setup-producers has not installed Triton";
+  setenv("TRITON_PYTHON", python.c_str(), /*overwrite=*/0);
+  const std::string log = pathOf("triton-flatten.log.xz");
+  const Answer answer(log, {});
+  EXPECT_THAT(suspectsIn(answer, log), ElementsAre("tritongpu-fuse-nested-loops"));
+  // The inner loop is empty.
+  EXPECT_THAT(answer.report.at("culprit").at("arguments"), Contains("2=0"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Bisect, RealMiscompile, testing::ValuesIn(miscompiles),

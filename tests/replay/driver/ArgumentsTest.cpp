@@ -110,6 +110,9 @@ TEST(Arguments, RefusesWhatDoesNotFit) {
       {pointer, "-4xf32", "'-4' is not a size"},
       {pointer, "?xf32", "'?' is not a size"},
       {pointer, "4xf32=", "not a value"},
+      {pointer, "4xi32=1,,2", "'' is not a value"},
+      {pointer, "4xi32=1,2..3", "not a value"},
+      {pointer, "4xi32=0,4:1", "not the position of an element"},
       {pointer, "4xi32=9..0", "lower end first"},
       {pointer, "4xi8=-128..255", "more values than i8"},
       {pointer, "4xf32=0..inf", "finite"},
@@ -125,11 +128,31 @@ TEST(Arguments, RefusesWhatDoesNotFit) {
 TEST(Arguments, SplitsOptions) {
   EXPECT_EQ(must(splitArgumentOptions({"2=4xf32=0", "0=1"})),
             (GivenArguments{{0, "1"}, {2, "4xf32=0"}}));
-  for (const char *option : {"3", "3=", "=3", "a=3", "4xf32=0"})
+  for (const char *option : {"3", "3=", "=3", "4xf32=0"})
     EXPECT_THAT(mustFail(splitArgumentOptions({option})),
                 failsAs(ErrorKind::BadInput, "NUMBER=VALUE"));
   EXPECT_THAT(mustFail(splitArgumentOptions({"0=1", "0=2"})),
               failsAs(ErrorKind::BadInput, "twice"));
+}
+
+TEST(Arguments, TakesNames) {
+  Signature signature{"f", {scalar(I32), scalar(I32)}};
+  signature.arguments[1].name = "rows";
+  EXPECT_EQ(must(numberArguments(signature, must(splitArgumentOptions({"rows=5", "arg0=6"})))),
+            (std::map<int, std::string>{{0, "6"}, {1, "5"}}));
+  EXPECT_THAT(mustFail(numberArguments(signature, {{"rows", "5"}, {1, "6"}})),
+              failsAs(ErrorKind::BadInput, "twice"));
+  EXPECT_THAT(mustFail(numberArguments(signature, {{"columns", "5"}})),
+              failsAs(ErrorKind::BadInput, "it has: 0, rows"));
+}
+
+TEST(Arguments, ListsElements) {
+  const Array array = must(give(pointer, "6xi16=1,-2,3,4:9"));
+  std::vector<double> values(array.elementCount());
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = array.at(i);
+  EXPECT_THAT(values, ElementsAre(1, -2, 3, 1, 9, 3));
+  EXPECT_TRUE(std::isnan(must(give(pointer, "4xf32=2:nan")).at(2)));
 }
 
 /// The expected values come from SplitMix64 in Python, following docs/replay.md.
