@@ -1,5 +1,7 @@
 #include "replay/compile/CallPlan.h"
 
+#include "replay/compile/ArgumentNames.h"
+
 #include <algorithm>
 #include <set>
 #include <span>
@@ -170,7 +172,10 @@ bool EntryType::returnsPointers() const {
 }
 
 Signature EntryType::signatureNamed(std::string entry) const {
-  return {std::move(entry), arguments, returnsPointers() ? std::vector<Parameter>() : results};
+  Signature signature{std::move(entry), arguments,
+                      returnsPointers() ? std::vector<Parameter>() : results};
+  keepUsableNames(signature.arguments);
+  return signature;
 }
 
 Result<CallPlan> planCall(const Signature &signature, const EntryType &type) {

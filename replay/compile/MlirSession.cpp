@@ -114,9 +114,10 @@ std::string MlirSession::readable(std::string_view text) {
 Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view text) {
   const std::string name = sourcePrefix.str() + std::to_string(sources_.size());
   // The copy also gives MLIR's lexer the final zero byte that it relies on.
-  sources_.push_back(readable(text));
+  Source &source = sources_.emplace_back(readable(text));
+  source.lines = splitLines(source.text);
   firstError_.clear();
-  auto module = mlir::parseSourceString<mlir::ModuleOp>(sources_.back(), &context_, name);
+  auto module = mlir::parseSourceString<mlir::ModuleOp>(source.text, &context_, name);
   if (!module)
     return failure("the stage is not valid MLIR " + std::to_string(LLVM_VERSION_MAJOR));
   return module;
@@ -161,8 +162,16 @@ void MlirSession::record(const mlir::Diagnostic &diagnostic) {
   const std::string message = diagnostic.str();
   firstError_ = shortened(message, std::min<size_t>(message.find('\n'), 240));
   // A line number would mislead, since the text may have been spliced or rewritten.
-  if (const std::string_view line = parsedLineAt(diagnostic.getLocation()); !line.empty())
+  if (const std::string_view line = trim(parsedLineAt(diagnostic.getLocation())); !line.empty())
     firstError_ += fmt::format(", at `{}`", shortened(line, 120));
+}
+
+std::string_view MlirSession::parsedTextAt(mlir::Location location) const {
+  const std::string_view line = parsedLineAt(location);
+  if (line.empty())
+    return {};
+  const size_t column = location->findInstanceOf<mlir::FileLineColLoc>().getColumn();
+  return line.substr(std::min(column - 1, line.size()));
 }
 
 std::string_view MlirSession::parsedLineAt(mlir::Location location) const {
@@ -174,9 +183,9 @@ std::string_view MlirSession::parsedLineAt(mlir::Location location) const {
   if (!name.consume_front(sourcePrefix) || name.getAsInteger(10, source) ||
       source >= sources_.size())
     return {};
-  const std::vector<std::string_view> lines = splitLines(sources_[source]);
+  const std::vector<std::string_view> &lines = sources_[source].lines;
   const size_t line = place.getLine();
-  return line >= 1 && line <= lines.size() ? trim(lines[line - 1]) : std::string_view();
+  return line >= 1 && line <= lines.size() ? lines[line - 1] : std::string_view();
 }
 
 } // namespace irscope

@@ -6,6 +6,7 @@
 #include <mlir/IR/MLIRContext.h>
 #include <mlir/IR/OwningOpRef.h>
 
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ public:
   /// noteUsedMlirPass().
   Result<void> run(mlir::Operation *root, std::string_view passes);
 
+  /// The text that parse() read, from `location` to the end of its line; else empty.
+  std::string_view parsedTextAt(mlir::Location location) const;
+
   /// Fails where `root` is not valid IR.
   Result<void> verify(mlir::Operation *root);
 
@@ -43,12 +47,17 @@ public:
   tl::unexpected<Error> failure(std::string_view what);
 
 private:
+  struct Source {
+    std::string text;
+    std::vector<std::string_view> lines;
+  };
+
   void record(const mlir::Diagnostic &diagnostic);
   std::string_view parsedLineAt(mlir::Location location) const;
 
   mlir::MLIRContext context_;
-  /// Each text that parse() was given, for quoting in errors.
-  std::vector<std::string> sources_;
+  /// Each text that parse() was given, for quoting it.
+  std::deque<Source> sources_;
   std::string firstError_;
 };
 

@@ -20,15 +20,16 @@ constexpr uint64_t sharedAlignmentBytes = 128;
 
 /// The function becomes a kernel only when IREE serializes it.
 Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
-                                    std::string_view architecture, Remarks &remarks) {
+                                    CodeOptions code, Remarks &remarks) {
   const std::vector<Token> header = TRY(stage.headerOf(*dispatch.code));
   const Tokens list =
       Tokens(header).subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
   const Tokens parameters = list.first(findOutsideBrackets(list, ")"));
   CompileOptions options{
       .signature = {.entry = dispatch.name},
-      .architecture = std::string(architecture),
-      .launch = {.grid = Dim3{1, 1, 1}, .block = Dim3{1, 1, 1}, .sharedBytes = 0}};
+      .architecture = std::string(code.architecture),
+      .launch = {.grid = Dim3{1, 1, 1}, .block = Dim3{1, 1, 1}, .sharedBytes = 0},
+      .instrumentation = code.instrumentation};
   for (const Tokens parameter : splitAtCommas(parameters)) {
     const bool isPointer = std::ranges::count(parameter, "!llvm.ptr", &Token::text) != 0;
     options.signature.arguments.push_back(isPointer ? Parameter{ParameterKind::Pointer}
@@ -116,17 +117,17 @@ void addBinary(func::FuncOp host, const std::string &ptx) {
 } // namespace
 
 Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
-                            const HostFunction &host, const Interface &interface,
-                            std::string_view architecture, Remarks &remarks) {
+                            const HostFunction &host, const Interface &interface, CodeOptions code,
+                            Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (!declarations.workgroupSize)
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}`: no export shows its workgroup_size; dump the whole module "
                 "with --mlir-print-ir-module-scope",
                 dispatch.code->name);
-  const std::string ptx = TRY(dispatch.code->name == "llvm.func"
-                                  ? compileFunction(stage, dispatch, architecture, remarks)
-                                  : extractPtx(stage, *dispatch.code));
+  const std::string ptx =
+      TRY(dispatch.code->name == "llvm.func" ? compileFunction(stage, dispatch, code, remarks)
+                                             : extractPtx(stage, *dispatch.code));
   const std::vector<KernelInterface> kernels = TRY(readPtxInterface(ptx)).kernels;
   const auto kernel = std::ranges::find_if(kernels, [&](const KernelInterface &each) {
     return kernels.size() == 1 || isSameName(each.name, dispatch.name);

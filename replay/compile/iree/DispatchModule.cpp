@@ -145,8 +145,7 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
 
 Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                  const Dispatch &dispatch, const Interface &interface,
-                                 std::optional<Dim3> grid, std::string_view architecture,
-                                 Remarks &remarks) {
+                                 std::optional<Dim3> grid, CodeOptions code, Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   const Result<std::string> statement = stateGrid(stage, dispatch, interface.signature, grid);
   auto [module, function, omitted] =
@@ -169,7 +168,7 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                            : statement.error().message);
 
   if (dispatch.isCompiled()) {
-    TRY(launchCompiled(stage, dispatch, host, interface, architecture, remarks));
+    TRY(launchCompiled(stage, dispatch, host, interface, code, remarks));
   } else if (onTensors && !distributed && function.getBody().hasOneBlock()) {
     inlineBlock(function.getBody().front(), {}, host.function.front().getTerminator());
   } else {

@@ -2,6 +2,7 @@
 
 #include "replay/bundle/Signature.h"
 #include "replay/compile/Remarks.h"
+#include "replay/compile/iree/CodeOptions.h"
 #include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/HostFunction.h"
 #include "replay/compile/iree/Parsing.h"
@@ -16,7 +17,6 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
 /// `grid` is the user's, for a dispatch whose export does not show one.
 Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                  const Dispatch &dispatch, const Interface &interface,
-                                 std::optional<Dim3> grid, std::string_view architecture,
-                                 Remarks &remarks);
+                                 std::optional<Dim3> grid, CodeOptions code, Remarks &remarks);
 
 } // namespace irscope::iree

@@ -17,6 +17,14 @@ bool isFunction(const Operation &op) {
   return (op.name == "util.func" || op.name == "func.func") && !op.regions.empty();
 }
 
+std::optional<std::string> stringAfter(Tokens tokens,
+                                       std::initializer_list<std::string_view> words) {
+  const auto next = std::ranges::search(tokens, words, {}, &Token::text).end();
+  return next != tokens.end() && next->kind == TokenKind::String
+             ? std::optional(unquote(next->text))
+             : std::nullopt;
+}
+
 /// The operations of the program's module.
 std::span<const Operation> topLevelOf(const StageTokens &stage) {
   std::span<const Operation> operations = stage.outline().operations;
@@ -176,8 +184,29 @@ std::vector<std::string> findPrograms(const StageTokens &stage) {
   return names;
 }
 
+Result<std::vector<std::string>> argumentNamesOf(const StageTokens &stage,
+                                                 const std::string &entry) {
+  const std::span<const Operation> top = topLevelOf(stage);
+  const auto function = std::ranges::find(top, entry, &Operation::symbol);
+  if (function == top.end() || !isFunction(*function))
+    return {};
+  const std::vector<Token> header = TRY(stage.headerOf(*function));
+  const Tokens body = stage.outline().tokensOf(function->regions[0].tokens);
+  std::vector<std::string> names = stage.locationNamesOf(*function);
+  for (const auto &[name, parameter] : llvm::zip(names, parametersIn(header))) {
+    if (parameter.empty())
+      continue;
+    const std::string_view value = parameter[0].text;
+    std::optional<std::string> stated = stringAfter(parameter, {"iree.abi.name", "="});
+    if (!stated)
+      stated = stringAfter(body, {"hal.tensor.import", value});
+    name = stated.value_or(name.empty() ? std::string(value.substr(1)) : name);
+  }
+  return names;
+}
+
 Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
-                                     std::string_view architecture, Remarks &remarks) {
+                                     CodeOptions code, Remarks &remarks) {
   MlirSession session;
   Module module = TRY(parseProgram(session, stage, entry, remarks.caveats));
   func::FuncOp function = module->lookupSymbol<func::FuncOp>(entry);
@@ -189,7 +218,7 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
     replace(op, op->getOperands());
   TRY(forwardGlobals(function));
   TRY(replaceBufferViews(function));
-  TRY(callDispatches(session, stage, function, architecture, remarks));
+  TRY(callDispatches(session, stage, function, code, remarks));
   eraseUncalled(*module, function);
   TRY(session.verify(*module));
   return MlirSession::print(*module);

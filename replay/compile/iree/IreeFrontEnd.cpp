@@ -1,5 +1,6 @@
 #include "replay/compile/iree/IreeFrontEnd.h"
 
+#include "replay/compile/ArgumentNames.h"
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/HostCalls.h"
 #include "replay/compile/iree/HostProgram.h"
@@ -27,8 +28,13 @@ Result<Signature> readProgramSignature(const StageTokens &stage, const std::stri
   Remarks remarks;
   for (Signature &signature :
        TRY(upstreamFrontEnd.findEntries(TRY(translateProgram(stage, name, {}, remarks))))) {
-    if (signature.entry == name)
-      return std::move(signature);
+    if (signature.entry != name)
+      continue;
+    for (const auto &[argument, given] :
+         llvm::zip(signature.arguments, TRY(argumentNamesOf(stage, name))))
+      argument.name = given;
+    keepUsableNames(signature.arguments);
+    return std::move(signature);
   }
   return fail(ErrorKind::Unsupported, "irscope has no data for the arguments of @{}", name);
 }
@@ -64,12 +70,13 @@ Result<std::vector<Signature>> findEntries(std::string_view text) {
 /// The entry as upstream MLIR.
 Result<std::string> translate(const StageTokens &stage, const CompileOptions &options,
                               Remarks &remarks) {
+  const CodeOptions code{options.architecture, options.instrumentation};
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
   if (!dispatch)
-    return translateProgram(stage, options.signature.entry, options.architecture, remarks);
+    return translateProgram(stage, options.signature.entry, code, remarks);
   MlirSession session;
   const Module module = TRY(translateDispatch(session, stage, *dispatch, {options.signature},
-                                              options.launch.grid, options.architecture, remarks));
+                                              options.launch.grid, code, remarks));
   addCaveats(remarks.caveats, TRY(caveatsOfRunningAlone(stage, *dispatch)));
   return MlirSession::print(*module);
 }

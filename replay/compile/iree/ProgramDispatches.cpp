@@ -67,7 +67,7 @@ Result<void> call(mlir::Operation *op, func::FuncOp callee, Operands operands) {
 } // namespace
 
 Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func::FuncOp program,
-                            std::string_view architecture, Remarks &remarks) {
+                            CodeOptions code, Remarks &remarks) {
   auto module = llvm::cast<mlir::ModuleOp>(program->getParentOp());
   for (mlir::Operation *op : findStandIns(program, dispatchOp)) {
     const std::string name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getValue().str();
@@ -79,7 +79,7 @@ Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func
                                          operands.workload.size())},
             true};
         const Module translated =
-            TRY(translateDispatch(session, stage, *dispatch, interface, {}, architecture, remarks));
+            TRY(translateDispatch(session, stage, *dispatch, interface, {}, code, remarks));
         adopt(module, *translated, name);
       }
       Emitter emit(op);

@@ -54,16 +54,20 @@ Result<CallPlan> planLaunch(const Signature &signature, KernelFacts &kernel) {
               signature.entry);
 }
 
-/// A size on which the kernel's code does not depend is as small as can be.
-Result<LaunchOptions> completeLaunch(LaunchOptions launch, const KernelFacts &kernel) {
+/// A size that is open, or on which the kernel's code does not depend, is as small as can be.
+Result<LaunchOptions> completeLaunch(LaunchOptions launch, const KernelFacts &kernel,
+                                     OpenLaunch &open) {
   if (kernel.requiredBlock)
     TRY(adoptStatedSize(launch.block, *kernel.requiredBlock, "--block"));
+  open = {.gridRank = launch.grid ? 0 : kernel.gridRank,
+          .blockRank = launch.block ? 0 : kernel.blockRank,
+          .sharedBytes = !launch.sharedBytes && kernel.usesDynamicSharedMemory};
   std::string missing;
-  if (!launch.grid && kernel.dependsOnGrid)
+  if (open.gridRank > 0)
     missing += " --grid X,Y,Z";
-  if (!launch.block && kernel.dependsOnBlock)
+  if (open.blockRank > 0)
     missing += " --block X,Y,Z";
-  if (!launch.sharedBytes && kernel.usesDynamicSharedMemory)
+  if (open.sharedBytes)
     missing += " --shared-bytes N";
   if (launch.required && !missing.empty())
     return fail(ErrorKind::BadInput,
@@ -125,16 +129,16 @@ void addLauncher(llvm::Module &host, const std::string &entry, const KernelFacts
 Result<Bundle> bundleKernel(const std::string &ptx, const std::string &kernel,
                             const CompileOptions &options,
                             std::optional<std::vector<KernelSlot>> slots) {
-  std::vector<KernelFacts> kernels = TRY(studyKernels(ptx));
+  std::vector<KernelFacts> kernels = TRY(studyKernels(ptx, slots ? Slots::Skip : Slots::Find));
   const auto facts = std::ranges::find(kernels, kernel, &KernelFacts::name);
   if (facts == kernels.end())
     return fail(ErrorKind::Unsupported, "the stage does not define the kernel @{}", kernel);
   if (slots)
     facts->slots = std::move(*slots);
   const CallPlan plan = TRY(planLaunch(options.signature, *facts));
-  const LaunchOptions launch = TRY(completeLaunch(options.launch, *facts));
 
   Bundle bundle{.signature = options.signature, .instrumentation = options.instrumentation};
+  const LaunchOptions launch = TRY(completeLaunch(options.launch, *facts, bundle.openLaunch));
   TRY(addKernelModule(bundle, {kernel, ptx}, options.architecture));
   llvm::LLVMContext context;
   llvm::Module host("host", context);

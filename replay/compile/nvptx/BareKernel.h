@@ -10,7 +10,8 @@ namespace irscope {
 /// last parameters that the kernel never reads may be missing from the signature.
 ///
 /// `slots` is for a caller that knows the parameters better than the PTX shows them. Fails with
-/// BadInput where a size of the launch matters and is unknown.
+/// BadInput where a size of the launch matters, is unknown and is required; one that is not
+/// required goes into Bundle::openLaunch.
 Result<Bundle> bundleKernel(const std::string &ptx, const std::string &kernel,
                             const CompileOptions &options,
                             std::optional<std::vector<KernelSlot>> slots = {});

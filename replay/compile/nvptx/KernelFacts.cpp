@@ -1,72 +1,25 @@
 #include "replay/compile/nvptx/KernelFacts.h"
 
-#include "replay/run/ptx/Syntax.h"
+#include "replay/compile/ArgumentNames.h"
+#include "replay/compile/nvptx/accesses/PtxAccesses.h"
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace irscope {
 namespace {
 
+using ptx::Names;
 using ptx::Operand;
 using ptx::Statement;
+using ptx::Statements;
 using ptx::Type;
-using Names = std::set<std::string_view>;
-using Statements = std::vector<const Statement *>;
-
-void collect(const ptx::Scope &scope, Statements &statements) {
-  for (const auto &item : scope.items) {
-    if (const auto *statement = std::get_if<Statement>(&item))
-      statements.push_back(statement);
-    else if (const auto *inner = std::get_if<ptx::Scope>(&item))
-      collect(*inner, statements);
-  }
-}
-
-void collect(const Operand &operand, Names &names) {
-  if (!operand.name.empty())
-    names.insert(operand.name);
-  for (const Operand &element : operand.elements)
-    collect(element, names);
-}
-
-bool mentions(const Operand &operand, const Names &names) {
-  return names.contains(operand.name) ||
-         std::ranges::any_of(operand.elements, [&](auto &each) { return mentions(each, names); });
-}
-
-bool has(const Statement &statement, std::string_view modifier) {
-  return std::ranges::count(statement.modifiers, modifier) > 0;
-}
-
-/// The type of a statement's sources, which is its last.
-Type sourceType(const Statement &statement) {
-  Type type = Type::None;
-  for (const std::string_view modifier : statement.modifiers)
-    type = ptx::typeNamed(modifier).value_or(type);
-  return type;
-}
-
-std::optional<ElementType> floatType(Type type) {
-  switch (type) {
-  case Type::F16:
-    return ElementType::F16;
-  case Type::Bf16:
-    return ElementType::BF16;
-  case Type::F32:
-    return ElementType::F32;
-  case Type::F64:
-    return ElementType::F64;
-  default:
-    return std::nullopt;
-  }
-}
 
 /// Works out the slots of one kernel by following each loaded value to its uses.
 class SlotFinder {
 public:
-  SlotFinder(std::string_view text, const ptx::Function &kernel) : text_(text), kernel_(kernel) {
+  SlotFinder(std::string_view text, const ptx::Module &module, const ptx::Function &kernel)
+      : text_(text), module_(module), kernel_(kernel) {
     collect(*kernel.body, statements_);
     Names converted;
     for (const Statement *statement : statements_)
@@ -80,6 +33,9 @@ public:
     for (size_t number = 0; number < kernel_.parameters.size(); ++number)
       for (const auto &[byteOffset, load] : loadsOf(kernel_.parameters[number])) {
         slots.push_back({number, byteOffset, describe(load, kernel_.parameters[number])});
+        if (const std::string_view name = kernel_.parameters[number].name;
+            !name.ends_with(fmt::format("_param_{}", number)))
+          slots.back().value.name = name;
         if (isUnused(load, kernel_.parameters[number]))
           markUnused(slots.back().value);
       }
@@ -137,12 +93,6 @@ private:
       const size_t gap = (next == loads.end() ? sizeInBytes : next->first) - offset;
       loads.try_emplace(offset, Load{gap >= 4 && offset % 4 == 0 ? Type::B32 : Type::B8});
     }
-  }
-
-  static bool reads(const Statement &statement, const Names &names) {
-    return statement.operands.size() > 1 &&
-           std::any_of(statement.operands.begin() + 1, statement.operands.end(),
-                       [&](const Operand &operand) { return mentions(operand, names); });
   }
 
   /// `names`, and the registers that are copies of them or, on request, offsets from them.
@@ -219,11 +169,13 @@ private:
     if (wouldBeMarked ? isDeclaredPointer(parameter)
                       : couldPoint && (load.registers.empty() || isUnused(load, parameter) ||
                                        isAddress(load.registers)))
-      return {.kind = ParameterKind::Pointer};
+      return {.kind = ParameterKind::Pointer,
+              .accessedType = accessedTypeOf(module_, kernel_, load.registers)};
     return {.type = scalarType(load)};
   }
 
   std::string_view text_;
+  const ptx::Module &module_;
   const ptx::Function &kernel_;
   Statements statements_;
   /// The registers that are known to hold addresses.
@@ -234,7 +186,18 @@ private:
 struct Reach {
   Names names;
   bool synchronizes = false;
+  uint32_t gridRank = 0;
+  uint32_t blockRank = 0;
 };
+
+void noteAxes(Reach &reach, const Operand &operand) {
+  static const Names ofGrid{"%ctaid", "%nctaid", "%clusterid", "%cluster_ctaid"};
+  const uint32_t rank = operand.component == "x" ? 1 : operand.component == "y" ? 2 : 3;
+  if (ofGrid.contains(operand.name))
+    reach.gridRank = std::max(reach.gridRank, rank);
+  else if (operand.name == "%tid" || operand.name == "%ntid")
+    reach.blockRank = std::max(reach.blockRank, rank);
+}
 
 void extend(Reach &reach, const ptx::Module &module, const ptx::Function &function) {
   Statements statements;
@@ -242,8 +205,10 @@ void extend(Reach &reach, const ptx::Module &module, const ptx::Function &functi
   Names names;
   for (const Statement *statement : statements) {
     reach.synchronizes |= has(*statement, "sync");
-    for (const Operand &operand : statement->operands)
+    for (const Operand &operand : statement->operands) {
       collect(operand, names);
+      noteAxes(reach, operand);
+    }
   }
   for (const ptx::Function &callee : module.functions)
     if (callee.body && names.contains(callee.name) && reach.names.insert(callee.name).second)
@@ -251,23 +216,23 @@ void extend(Reach &reach, const ptx::Module &module, const ptx::Function &functi
   reach.names.merge(names);
 }
 
-KernelFacts study(std::string_view text, const ptx::Module &module, const ptx::Function &kernel) {
+KernelFacts study(std::string_view text, const ptx::Module &module, const ptx::Function &kernel,
+                  Slots slots) {
   Reach reach;
   extend(reach, module, kernel);
-  const auto readsAny = [&](std::initializer_list<std::string_view> registers) {
-    return std::ranges::any_of(registers, [&](auto name) { return reach.names.contains(name); });
-  };
-  KernelFacts facts{
-      .name = std::string(kernel.name),
-      .slots = SlotFinder(text, kernel).find(),
-      .requiredBlock = kernel.requiredBlock,
-      .dependsOnGrid = readsAny({"%ctaid", "%nctaid", "%clusterid", "%cluster_ctaid"}),
-      .dependsOnBlock = reach.synchronizes || readsAny({"%tid", "%ntid", "%laneid", "%warpid"}),
-      .usesDynamicSharedMemory =
-          std::ranges::any_of(module.variables, [&](const ptx::Variable &variable) {
-            return variable.external && variable.space == ptx::Space::Shared &&
-                   reach.names.contains(variable.name);
-          })};
+  const bool knowsWarps =
+      reach.synchronizes || reach.names.contains("%laneid") || reach.names.contains("%warpid");
+  KernelFacts facts{.name = std::string(kernel.name),
+                    .slots = slots == Slots::Find ? SlotFinder(text, module, kernel).find()
+                                                  : std::vector<KernelSlot>(),
+                    .requiredBlock = kernel.requiredBlock,
+                    .gridRank = reach.gridRank,
+                    .blockRank = std::max<uint32_t>(reach.blockRank, knowsWarps),
+                    .usesDynamicSharedMemory =
+                        std::ranges::any_of(module.variables, [&](const ptx::Variable &variable) {
+                          return variable.external && variable.space == ptx::Space::Shared &&
+                                 reach.names.contains(variable.name);
+                        })};
   for (const ptx::Variable &parameter : kernel.parameters) {
     facts.parameterBytes.push_back(parameter.sizeInBytes);
     facts.readsParameter.push_back(reach.names.contains(parameter.name));
@@ -277,7 +242,7 @@ KernelFacts study(std::string_view text, const ptx::Module &module, const ptx::F
 
 } // namespace
 
-Result<std::vector<KernelFacts>> studyKernels(std::string_view ptx) {
+Result<std::vector<KernelFacts>> studyKernels(std::string_view ptx, Slots slots) {
   const ptx::Module module = TRY(ptx::parseModule(ptx));
   if (module.addressBits != 64)
     return fail(ErrorKind::Unsupported, "the PTX has {}-bit addresses, and a replay needs 64",
@@ -285,7 +250,7 @@ Result<std::vector<KernelFacts>> studyKernels(std::string_view ptx) {
   std::vector<KernelFacts> kernels;
   for (const ptx::Function &function : module.functions)
     if (function.isKernel && function.body)
-      kernels.push_back(study(ptx, module, function));
+      kernels.push_back(study(ptx, module, function, slots));
   return kernels;
 }
 
@@ -299,9 +264,13 @@ Signature signatureOf(std::string entry, const std::vector<KernelSlot> &slots) {
   for (const KernelSlot &slot : slots) {
     Parameter &argument = signature.arguments.emplace_back(slot.value);
     if (slot.byteOffset > 0 ||
-        std::ranges::count(slots, slot.parameter, &KernelSlot::parameter) > 1)
+        std::ranges::count(slots, slot.parameter, &KernelSlot::parameter) > 1) {
       argument.role = fmt::format("byte {} of parameter {}", slot.byteOffset, slot.parameter);
+      if (!argument.name.empty())
+        argument.name += fmt::format(".{}", slot.byteOffset);
+    }
   }
+  keepUsableNames(signature.arguments);
   return signature;
 }
 

@@ -24,13 +24,17 @@ struct KernelFacts {
   /// PTX gives many parameters only a width, so their types come from how the kernel uses them.
   std::vector<KernelSlot> slots;
   std::optional<Dim3> requiredBlock;
-  bool dependsOnGrid = false;
-  bool dependsOnBlock = false;
+  /// The number of axes on whose sizes it depends, from x up to the last that it reads.
+  uint32_t gridRank = 0;
+  uint32_t blockRank = 0;
   bool usesDynamicSharedMemory = false;
 };
 
+/// Finding the slots takes most of the time.
+enum class Slots : bool { Find, Skip };
+
 /// Fails with Unsupported on text that is not PTX for 64-bit addresses.
-Result<std::vector<KernelFacts>> studyKernels(std::string_view ptx);
+Result<std::vector<KernelFacts>> studyKernels(std::string_view ptx, Slots slots = Slots::Find);
 
 /// Gives an argument that nothing reads a value, so that no one is asked for it.
 void markUnused(Parameter &argument);

@@ -5,7 +5,10 @@
 #include "replay/compile/Spelling.h"
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/DeviceCode.h"
+#include "replay/compile/nvptx/accesses/LlvmAccesses.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace irscope {
@@ -57,6 +60,36 @@ bool flatten(llvm::Type *type, KernelSlot place, const llvm::DataLayout &layout,
   return value.has_value();
 }
 
+/// A release build of clang names no values, but its debug information does.
+std::string sourceNameOf(const llvm::Argument &argument) {
+  const llvm::Function &function = *argument.getParent();
+  if (argument.hasName() || !function.getSubprogram())
+    return argument.getName().str();
+  llvm::SmallVector<const llvm::Value *> holders{&argument};
+  for (const llvm::User *user : argument.users())
+    if (const auto *store = dyn_cast<llvm::StoreInst>(user);
+        store && store->getValueOperand() == &argument)
+      holders.push_back(store->getPointerOperand());
+  for (const llvm::Instruction &instruction : function.getEntryBlock())
+    for (const llvm::DbgVariableRecord &record :
+         llvm::filterDbgVars(instruction.getDbgRecordRange()))
+      if (const auto *variable =
+              llvm::dyn_cast_if_present<llvm::DILocalVariable>(record.getRawVariable());
+          variable && variable->isParameter() &&
+          variable->getRawScope() == function.getSubprogram() && !record.isKillLocation() &&
+          llvm::is_contained(holders, record.getVariableLocationOp(0)))
+        return variable->getName().str();
+  return {};
+}
+
+/// Adds what the function shows of `argument`, or of its member at `byteOffset`.
+void readUses(const llvm::Argument &argument, std::optional<uint64_t> byteOffset,
+              Parameter &parameter) {
+  parameter.name = sourceNameOf(argument);
+  if (parameter.kind == ParameterKind::Pointer)
+    parameter.accessedType = accessedTypeOf(argument, byteOffset);
+}
+
 tl::unexpected<Error> refuseType(const llvm::Function &function, std::string_view what,
                                  const llvm::Type *type) {
   return fail(ErrorKind::Unsupported, "@{} {} a `{:.80}`, which irscope has no data for",
@@ -75,11 +108,14 @@ Result<std::vector<KernelSlot>> slotsOf(const llvm::Function &kernel) {
     const size_t first = slots.size();
     if (!flatten(type, {argument.getArgNo()}, kernel.getDataLayout(), slots))
       return refuseType(kernel, "takes", type);
-    if (!argument.hasByValAttr() && type->isIntOrPtrTy())
+    const bool isWhole = !argument.hasByValAttr() && type->isIntOrPtrTy();
+    if (isWhole)
       readPromises(argument, slots.back().value);
-    if (argument.use_empty())
-      for (KernelSlot &slot : llvm::drop_begin(slots, first))
+    for (KernelSlot &slot : llvm::drop_begin(slots, first)) {
+      readUses(argument, isWhole ? std::nullopt : std::optional(slot.byteOffset), slot.value);
+      if (argument.use_empty())
         markUnused(slot.value);
+    }
   }
   return slots;
 }
@@ -114,6 +150,7 @@ Result<EntryType> typeOfHostFunction(const llvm::Function &function) {
     if (!value)
       return refuseType(function, "takes", argument.getType());
     readPromises(argument, entry.arguments.emplace_back(*value));
+    readUses(argument, {}, entry.arguments.back());
   }
   llvm::Type *returned = function.getReturnType();
   std::vector<KernelSlot> members;

@@ -44,6 +44,22 @@ Result<std::vector<Token>> StageTokens::headerOf(const Operation &op) const {
   return tokens;
 }
 
+std::vector<std::string> StageTokens::locationNamesOf(const Operation &function) const {
+  std::vector<std::string> names;
+  for (const Tokens parameter :
+       parametersIn(outline_.tokensOf({function.nameToken + 1, function.tokens.end}))) {
+    Tokens location = parameter.subspan(findOutsideBrackets(parameter, "loc"));
+    if (location.size() > 2)
+      if (const auto alias = aliases_.find(location[2].text); alias != aliases_.end())
+        location = outline_.tokensOf(alias->second);
+    // A file's name has a line after it.
+    const bool isName =
+        location.size() > 3 && location[2].kind == TokenKind::String && !location[3].is(":");
+    names.push_back(isName ? unquote(location[2].text) : "");
+  }
+  return names;
+}
+
 Result<void> StageTokens::append(TokenRange range, int aliasDepth, std::vector<Token> &out) const {
   if (aliasDepth > maxAliasDepth || (aliasDepth > 0 && out.size() > maxExpandedTokens))
     return fail(ErrorKind::Unsupported,
@@ -102,6 +118,11 @@ std::vector<Tokens> splitAtCommas(Tokens tokens) {
     tokens = tokens.subspan(std::min(comma + 1, tokens.size()));
   }
   return parts;
+}
+
+std::vector<Tokens> parametersIn(Tokens header) {
+  header = header.subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
+  return splitAtCommas(header.first(findOutsideBrackets(header, ")")));
 }
 
 std::vector<std::string> valuesIn(Tokens tokens) {

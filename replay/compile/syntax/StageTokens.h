@@ -26,6 +26,8 @@ public:
   Result<std::vector<Token>> expand(TokenRange range) const;
   /// As expand(), for what follows the name of `op`, outside its regions.
   Result<std::vector<Token>> headerOf(const Operation &op) const;
+  /// For each parameter of a function in custom form, the `x` of its `loc("x")`; else empty.
+  std::vector<std::string> locationNamesOf(const Operation &function) const;
 
 private:
   Result<void> append(TokenRange range, int aliasDepth, std::vector<Token> &out) const;
@@ -45,6 +47,9 @@ size_t findOutsideBrackets(Tokens tokens, std::string_view spelling);
 
 /// The parts of `tokens` between the commas that are outside all brackets.
 std::vector<Tokens> splitAtCommas(Tokens tokens);
+
+/// The parts of the first list in parentheses, which in a function's header are its parameters.
+std::vector<Tokens> parametersIn(Tokens header);
 
 /// The SSA values among `tokens`, each with its `#N`.
 std::vector<std::string> valuesIn(Tokens tokens);

@@ -1,5 +1,11 @@
 #include "replay/compile/triton/TritonStage.h"
 
+#include "replay/compile/AccessTally.h"
+#include "replay/compile/ArgumentNames.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -26,6 +32,13 @@ std::optional<int64_t> numberOf(Tokens tokens, std::string_view key) {
   return value ? syntax::numberOf(*value) : std::nullopt;
 }
 
+/// 8 for `f8E4M3FN`. A type without a number is a pointer.
+uint64_t bitsOf(std::string_view type) {
+  uint64_t bits = 64;
+  std::from_chars(std::ranges::find_if(type, llvm::isDigit), type.data() + type.size(), bits);
+  return bits;
+}
+
 /// `parameter` is `%name: type {attributes}`.
 Result<Parameter> readParameter(Tokens parameter) {
   if (parameter.size() < 3)
@@ -36,24 +49,24 @@ Result<Parameter> readParameter(Tokens parameter) {
     const Token *element =
         type[0].is("!tt.ptr") && type.size() > 2 ? &type[2] : valueOf(type, "tt.pointee_type");
     argument = {ParameterKind::Pointer, element ? parseElementType(element->text) : std::nullopt};
+    if (!argument.type)
+      argument.accessedType =
+          element ? integerOfWidth(bitsOf(element->text)) : AccessTally().best();
   } else if (!argument.type) {
     return fail(ErrorKind::Unsupported, "irscope has no data for a kernel argument of type {}",
                 syntax::spell(type.first(syntax::findOutsideBrackets(type, "{"))));
   }
-  if (!parameter[0].text.starts_with("%arg"))
-    argument.role = parameter[0].text.substr(1);
+  argument.name = parameter[0].text.substr(1);
   const int64_t divisor = numberOf(type, "tt.divisibility").value_or(1);
   if (argument.kind == ParameterKind::Scalar && !isFloat(*argument.type) && divisor > 1) {
     argument.multipleOf = divisor;
-    argument.role += fmt::format("{}a multiple of {}", argument.role.empty() ? "" : ", ", divisor);
+    argument.role = fmt::format("a multiple of {}", divisor);
   }
   return argument;
 }
 
 Result<Signature> readSignature(const Operation &kernel, Tokens header) {
-  header = header.subspan(std::min(syntax::findOutsideBrackets(header, "(") + 1, header.size()));
-  std::vector<Tokens> parameters =
-      syntax::splitAtCommas(header.first(syntax::findOutsideBrackets(header, ")")));
+  std::vector<Tokens> parameters = syntax::parametersIn(header);
   for (size_t i = 0; i < scratchPointers && !parameters.empty(); ++i) {
     const Tokens last = parameters.back();
     if (last.size() > 2 && last[2].is("!llvm.ptr") && last.back().is(">"))
@@ -100,6 +113,11 @@ Result<TritonStage> TritonStage::read(const syntax::StageTokens &tokens) {
     else
       continue;
     stage.signature = TRY(readSignature(op, header));
+    for (const auto &[argument, name] :
+         llvm::zip(stage.signature.arguments, tokens.locationNamesOf(op)))
+      if (!name.empty())
+        argument.name = name;
+    keepUsableNames(stage.signature.arguments);
     return stage;
   }
   return fail(ErrorKind::Unsupported,

@@ -4,6 +4,7 @@
 #include "replay/compile/Spelling.h"
 #include "replay/compile/lowering/Mappings.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
+#include "replay/compile/upstream/MlirAccesses.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <mlir/IR/BuiltinTypes.h>
@@ -168,7 +169,12 @@ Result<EntryType> typeOfEntry(mlir::Operation *op) {
       return refuse("argument", index, type, knownTypes);
     if (const auto memref = dyn_cast<mlir::MemRefType>(type); memref && !admitsDenseData(memref))
       return refuse("argument", index, type, "a replay passes dense row-major data");
-    readPromises(function.getArgAttrDict(index), entry.arguments.emplace_back(*argument));
+    Parameter &parameter = entry.arguments.emplace_back(*argument);
+    readPromises(function.getArgAttrDict(index), parameter);
+    if (const auto name = dyn_cast<mlir::NameLoc>(function.getArgument(index).getLoc()))
+      parameter.name = name.getName().str();
+    if (parameter.kind == ParameterKind::Pointer)
+      parameter.accessedType = accessedTypeOf(function.getArgument(index));
   }
   for (const auto [index, type] : llvm::enumerate(function.getResultTypes()))
     if (!describeResult(type, entry.results))

@@ -15,6 +15,7 @@
 #include "replay/compile/upstream/older/OlderStage.h"
 
 #include <llvm/IR/Module.h>
+#include <mlir/Interfaces/FunctionInterfaces.h>
 
 namespace irscope {
 namespace {
@@ -58,6 +59,18 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> parseForEntries(MlirSession &session,
   return parseStage(session, TRY(older::skeletonOf(read.tools->stage(), inner)));
 }
 
+/// MLIR forgets what the text called an argument, but knows where it stood.
+void nameArguments(const MlirSession &session, mlir::ModuleOp stage) {
+  stage.walk([&](mlir::FunctionOpInterface function) {
+    for (mlir::BlockArgument argument : function.getArguments()) {
+      const Token name = MlirLexer(session.parsedTextAt(argument.getLoc())).nextCode();
+      if (name.kind == TokenKind::Value)
+        argument.setLoc(
+            mlir::NameLoc::get(mlir::StringAttr::get(stage.getContext(), name.text.substr(1))));
+    }
+  });
+}
+
 std::string nameOf(mlir::Operation *function) {
   return mlir::SymbolTable::getSymbolName(function).str();
 }
@@ -70,6 +83,7 @@ Result<Signature> signatureOfHostFunction(mlir::Operation *function) {
 Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   MlirSession session;
   const auto parsed = TRY(parseForEntries(session, stage, inner));
+  nameArguments(session, *parsed);
   std::vector<Candidate> candidates;
   for (mlir::Operation *function : inner ? hostFunctions(*parsed) : outermostHostFunctions(*parsed))
     candidates.push_back({nameOf(function), signatureOfHostFunction(function)});

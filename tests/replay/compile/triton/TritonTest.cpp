@@ -60,14 +60,18 @@ Result<Bundle> compile(const std::string &stage, const LaunchOptions &launch = {
 
 TEST_F(Triton, TheSignatureNeedsNoTriton) {
   useScript("exit 1");
-  const std::string stage = kernel("", "%x: !tt.ptr<f16> {tt.divisibility = 16 : i32} loc(\"x\"), "
-                                       "%n: i64 {tt.divisibility = 16 : i32}, %arg2: f32");
-  EXPECT_THAT(must(frontEndFor(stage).findEntries(stage)),
-              ElementsAre(Signature{
-                  "kernel",
-                  {{.kind = ParameterKind::Pointer, .type = ElementType::F16, .role = "x"},
-                   {.type = ElementType::I64, .role = "n, a multiple of 16", .multipleOf = 16},
-                   {.type = ElementType::F32}}}));
+  const std::string stage =
+      kernel("", "%arg0: !tt.ptr<f16> {tt.divisibility = 16 : i32} loc(\"x\"), "
+                 "%n: i64 {tt.divisibility = 16 : i32}, %arg2: f32 loc(\"a.py\":1:2), "
+                 "%q: !tt.ptr<f8E4M3FN>");
+  EXPECT_THAT(
+      must(frontEndFor(stage).findEntries(stage)),
+      ElementsAre(Signature{
+          "kernel",
+          {{.kind = ParameterKind::Pointer, .type = ElementType::F16, .name = "x"},
+           {.type = ElementType::I64, .role = "a multiple of 16", .multipleOf = 16, .name = "n"},
+           {.type = ElementType::F32},
+           {.kind = ParameterKind::Pointer, .name = "q", .accessedType = ElementType::I8}}}));
 }
 
 TEST_F(Triton, WhatCannotBeLaunchedSaysWhy) {

@@ -38,8 +38,8 @@ TEST(UpstreamEntries, AreThePublicFunctionsThatNothingElseCalls) {
 
 TEST(UpstreamEntries, TakeTheirTypesFromTheIr) {
   const Signature signature = must(upstreamFrontEnd.findEntries(R"(
-    func.func @f(%a: tensor<?x3xbf16>, %b: memref<ui8>, %n: index) -> (index, memref<ui8>) {
-      return %n, %b : index, memref<ui8>
+    func.func @f(%0: tensor<?x3xbf16>, %1: memref<ui8>, %2: index) -> (index, memref<ui8>) {
+      return %2, %1 : index, memref<ui8>
     })"))[0];
   const Parameter buffer{Buffer, ElementType::U8};
   const Parameter index{Scalar, ElementType::I64};
@@ -54,7 +54,7 @@ TEST(UpstreamEntries, ShowPointersOnceLoweredAndIgnoreTheCInterface) {
       return %a : memref<f32>
     })",
                                   lowerForCpu);
-  const Parameter pointer{Pointer};
+  const Parameter pointer{.kind = Pointer, .accessedType = ElementType::I32};
   EXPECT_THAT(must(upstreamFrontEnd.findEntries(stage)),
               ElementsAre(Signature{"f", {pointer, pointer, {Scalar, ElementType::I64}}}));
   EXPECT_THAT(must(compile(stage)).warnings, ElementsAre(HasSubstr("results of @f are not read")));
