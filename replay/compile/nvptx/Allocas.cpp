@@ -1,5 +1,7 @@
 #include "replay/compile/nvptx/Allocas.h"
 
+#include "replay/compile/instrument/Instrument.h"
+
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
@@ -32,7 +34,7 @@ bool isOnlyAccessed(const llvm::Value *address) {
       return store->getValueOperand() != address;
     if (isa<llvm::GetElementPtrInst>(user))
       return isOnlyAccessed(user);
-    return isa<llvm::LoadInst, llvm::MemIntrinsic>(user);
+    return isa<llvm::LoadInst, llvm::MemIntrinsic>(user) || isShadowInstruction(*user);
   });
 }
 
@@ -52,7 +54,7 @@ llvm::DenseSet<const llvm::Value *> callScratch(llvm::Function &function) {
     const llvm::StringRef callee = call->getCalledOperand()->getName();
     if (callee.starts_with("mgpuLaunch") || callee == "memrefCopy")
       tables.insert(call->arg_begin(), call->arg_end());
-    else if (callee.contains("printf") && !callee.starts_with("host_") && !call->arg_empty())
+    else if (callee.contains("printf") && !callee.starts_with(hostPrefix) && !call->arg_empty())
       scratch.insert(call->getArgOperand(call->arg_size() - 1));
   }
   scratch.insert_range(tables);

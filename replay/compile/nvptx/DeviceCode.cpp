@@ -1,6 +1,7 @@
 #include "replay/compile/nvptx/DeviceCode.h"
 
 #include "replay/compile/Toolkit.h"
+#include "replay/compile/instrument/Instrument.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Globals.h"
 #include "replay/compile/nvptx/MathCalls.h"
@@ -144,12 +145,14 @@ std::string ptxKernelName(std::string_view name) {
 }
 
 Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture,
-                                      Instrumentation /*instrumentation*/) {
+                                      Instrumentation instrumentation) {
   llvm::StripDebugInfo(module);
   exposeOnlyKernels(module);
   // What no kernel reaches must not raise the architecture.
   dropUnreachedGlobals(module);
   const Nvptx nvptx = TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture))));
+  const std::string sites = instrument(module, instrumentation, CodeSide::Device);
+  pinUndefined(module, instrumentation);
   hoistAllocas(module);
   callMathLibrary(module, libdevicePrefix);
   TRY(linkLibdevice(module));
@@ -157,7 +160,7 @@ Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view arc
   declareDynamicSharedMemory(module);
   dropUnreachedGlobals(module);
   TRY(checkCallees(module));
-  return nvptx.emit(module);
+  return TRY(nvptx.emit(module)) + sites;
 }
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #include "replay/compile/nvptx/HostCode.h"
 
+#include "replay/compile/instrument/Instrument.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Divisions.h"
 #include "replay/compile/nvptx/GlobalExports.h"
@@ -31,7 +32,7 @@ void internalize(llvm::Module &module) {
   for (llvm::GlobalObject &object : module.global_objects()) {
     if (object.isDeclaration() || object.hasAppendingLinkage())
       continue;
-    object.setName("host_" + object.getName().str());
+    object.setName(std::string(hostPrefix) + object.getName().str());
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
     object.setSection("");
     object.setComdat(nullptr);
@@ -133,18 +134,20 @@ Result<void> compileHostCode(llvm::Function &entry, const CallPlan &plan, Bundle
   if (module.getFunction("llvm.coro.begin"))
     return fail(ErrorKind::Unsupported, "the host code has coroutines, which only LLVM's optimizer "
                                         "can split into functions");
+  const std::string sites = instrument(module, bundle.instrumentation, CodeSide::Host);
   mergeRelativeTables(module);
   adaptLibraryCalls(module);
   observeDeclaredCalls(module, pointers, bundle);
   if (pointers == Pointers::Plain && exported.includeStructures())
     llvm::for_each(module, zeroUndefined);
+  pinUndefined(module, bundle.instrumentation);
   placeHostAllocas(module);
   callMathLibrary(module, "");
   callMemoryFunctions(module);
   pinDivisions(module);
   std::vector<Constant> constants = TRY(extractLargeConstants(module));
   std::ranges::move(constants, std::back_inserter(bundle.constants));
-  bundle.hostPtx = TRY(nvptx.emit(module));
+  bundle.hostPtx = TRY(nvptx.emit(module)) + sites;
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "replay/compile/nvptx/Nvptx.h"
 
 #include "replay/compile/UsedPasses.h"
+#include "replay/compile/nvptx/FastMath.h"
 #include "replay/compile/nvptx/OddWidths.h"
 
 #include <llvm-c/Target.h>
@@ -160,6 +161,7 @@ void Nvptx::retarget(llvm::Module &module) {
 
 Result<std::string> Nvptx::emit(llvm::Module &module) const {
   TRY(lowerMatrixIntrinsics(module, *machine_));
+  dropFastMath(module);
   passOddWidthsAsWords(module);
   std::string errors;
   llvm::SmallString<0> ptx;
