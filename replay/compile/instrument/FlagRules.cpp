@@ -181,7 +181,7 @@ bool isCheckedBySums(const Value *value) {
          llvm::all_of(product->users(), [&](const llvm::User *user) {
            const auto *sum = llvm::cast<Instruction>(user);
            return (sum->getOpcode() == Instruction::FAdd || sum->getOpcode() == Instruction::FSub) &&
-                  sum->getFastMathFlags() == product->getFastMathFlags();
+                  sum->hasNoNaNs() == product->hasNoNaNs() && sum->hasNoInfs() == product->hasNoInfs();
          });
 }
 

@@ -13,7 +13,6 @@ namespace irscope {
 namespace {
 
 using llvm::Attribute;
-using llvm::Constant;
 using llvm::dyn_cast;
 using llvm::isa;
 
@@ -45,15 +44,15 @@ void dropPromises(llvm::Module &module) {
 }
 
 /// All ones, as in fresh memory, so that a value which escapes the rules still shows.
-Constant *pinned(Constant *constant) {
+llvm::Constant *pinned(llvm::Constant *constant) {
   llvm::Type *type = constant->getType();
   if (!isa<llvm::UndefValue, llvm::ConstantAggregate>(constant))
     return constant;
   if (isa<llvm::UndefValue>(constant) && !type->isAggregateType())
-    return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ? Constant::getAllOnesValue(type)
-                                                                  : Constant::getNullValue(type);
-  std::vector<Constant *> members;
-  while (Constant *member = constant->getAggregateElement(members.size()))
+    return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ? llvm::Constant::getAllOnesValue(type)
+                                                                  : llvm::Constant::getNullValue(type);
+  std::vector<llvm::Constant *> members;
+  while (llvm::Constant *member = constant->getAggregateElement(members.size()))
     members.push_back(pinned(member));
   if (auto *structure = dyn_cast<llvm::StructType>(type))
     return llvm::ConstantStruct::get(structure, members);
@@ -89,7 +88,7 @@ void pinUndefined(llvm::Module &module, Instrumentation instrumentation) {
       if (isa<llvm::LifetimeIntrinsic>(instruction))
         continue;
       for (llvm::Use &operand : instruction.operands())
-        if (auto *constant = dyn_cast<Constant>(operand))
+        if (auto *constant = dyn_cast<llvm::Constant>(operand))
           operand.set(pinned(constant));
       if (auto *shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction)) {
         llvm::SmallVector<int> picks(shuffle->getShuffleMask());

@@ -66,6 +66,9 @@ Lanes update(Tracker &tracker, llvm::AtomicRMWInst &atomic) {
     for (auto [lane, before] : llvm::zip(stored, old))
       lane = tracker.mixed({lane, before}, type->getScalarType());
   tracker.moveAfter(atomic);
+  // The back end widens a narrow one, and the emulator then writes only the bytes that change.
+  if (const uint64_t bytes = tracker.layout.getTypeStoreSize(type); bytes < 4)
+    fillLanes(tracker, address, tracker.getInt64(bytes), tracker.clean(tracker.getInt8Ty()));
   storeLanes(tracker, type, address, stored);
   return old;
 }

@@ -6,7 +6,6 @@ namespace irscope {
 namespace {
 
 using llvm::APInt;
-using llvm::Constant;
 using llvm::Instruction;
 using llvm::Value;
 
@@ -30,7 +29,7 @@ public:
     Value *isLeast = t_.CreateICmpEQ(operand(0), least);
     isLeast = t_.isSource ? t_.bitOr(isLeast, t_.CreateIsNotNull(in_[0].cause))
                           : t_.bitAnd(isLeast, t_.CreateIsNull(t_.worstOf(in_)));
-    t_.failIf(t_.bitAnd(t_.CreateICmpEQ(divisor, Constant::getAllOnesValue(type_)), isLeast),
+    t_.failIf(t_.bitAnd(t_.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type_)), isLeast),
               "overflows");
   }
 
@@ -74,7 +73,7 @@ private:
 
   /// The lane's cause, if none of its bits is defined.
   Value *wholly(const Lane &lane) {
-    Value *all = Constant::getAllOnesValue(lane.mask->getType());
+    Value *all = llvm::Constant::getAllOnesValue(lane.mask->getType());
     return t_.choose(t_.CreateICmpEQ(lane.mask, all), lane.cause, t_.getInt32(0));
   }
 
@@ -107,7 +106,7 @@ private:
   }
 
   Lane shifted() {
-    Value *none = Constant::getNullValue(type_);
+    Value *none = llvm::Constant::getNullValue(type_);
     Value *amount = operand(1);
     Value *fits = t_.CreateICmpULT(amount, llvm::ConstantInt::get(type_, in_[0].bits()));
     // A Target's undefined bits must not depend on each other, as copies of the sign do.
@@ -117,7 +116,7 @@ private:
         in_[0].isClean() ? none : t_.CreateBinOp(shift, bitsOf(0), t_.choose(fits, amount, none));
     return t_.partial(t_.worstOf(in_),
                       t_.choose(t_.CreateIsNull(in_[1].cause), mask,
-                                t_.isSource ? Constant::getAllOnesValue(type_) : none));
+                                t_.isSource ? llvm::Constant::getAllOnesValue(type_) : none));
   }
 
   Lane resized() {
@@ -128,7 +127,7 @@ private:
     if (type->getBitWidth() <= from.bits() || (opcode() == Instruction::SExt && t_.isSource))
       return {from.cause, t_.CreateSExtOrTrunc(from.mask, type), from.isExact};
     return {from.cause,
-            t_.choose(t_.isPoison(from.cause), Constant::getAllOnesValue(type),
+            t_.choose(t_.isPoison(from.cause), llvm::Constant::getAllOnesValue(type),
                       t_.CreateZExt(from.mask, type)),
             from.isExact};
   }
@@ -136,7 +135,7 @@ private:
   /// LLVM tests a bit-field by comparing the word around it with a constant.
   Lane compared() {
     const auto &compare = llvm::cast<llvm::ICmpInst>(instruction_);
-    if (!in_[1].isClean() || !llvm::isa<Constant>(compare.getOperand(1)))
+    if (!in_[1].isClean() || !llvm::isa<llvm::Constant>(compare.getOperand(1)))
       return t_.mixed(in_, type_);
     Value *mask = in_[0].mask;
     Value *cause = t_.isSource ? in_[0].cause : wholly(in_[0]);

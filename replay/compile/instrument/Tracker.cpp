@@ -11,7 +11,6 @@
 namespace irscope {
 namespace {
 
-using llvm::Constant;
 using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::isa;
@@ -20,7 +19,7 @@ using llvm::Value;
 bool holdsUndefined(const Value *value) {
   return isa<llvm::UndefValue>(value) ||
          (isa<llvm::ConstantAggregate>(value) &&
-          llvm::any_of(llvm::cast<Constant>(value)->operand_values(), holdsUndefined));
+          llvm::any_of(llvm::cast<llvm::Constant>(value)->operand_values(), holdsUndefined));
 }
 
 bool mayStartUndefined(const Instruction &instruction) {
@@ -140,7 +139,7 @@ void Tracker::finishPhi(llvm::PHINode &phi, const Lanes &lanes) {
       if (auto *cause = dyn_cast<llvm::PHINode>(lane.cause))
         cause->addIncoming(from.cause, block);
       if (auto *mask = dyn_cast<llvm::PHINode>(lane.mask))
-        mask->addIncoming(isFree ? Constant::getAllOnesValue(mask->getType()) : from.mask, block);
+        mask->addIncoming(isFree ? llvm::Constant::getAllOnesValue(mask->getType()) : from.mask, block);
     }
   }
 }
@@ -151,14 +150,14 @@ Lanes Tracker::lanesOf(Value *value) {
   if (!holdsUndefined(value))
     return cleanLanes(value->getType());
   Lanes lanes;
-  addConstant(*llvm::cast<Constant>(value), lanes);
+  addConstant(*llvm::cast<llvm::Constant>(value), lanes);
   return lanes;
 }
 
-void Tracker::addConstant(Constant &constant, Lanes &lanes) {
+void Tracker::addConstant(llvm::Constant &constant, Lanes &lanes) {
   if (isa<llvm::ConstantAggregate>(constant)) {
     for (Value *member : constant.operand_values())
-      addConstant(*llvm::cast<Constant>(member), lanes);
+      addConstant(*llvm::cast<llvm::Constant>(member), lanes);
   } else if (isa<llvm::UndefValue>(constant)) {
     Value *cause = isa<llvm::PoisonValue>(constant) ? poisonCause() : site();
     for (llvm::Type *scalar : scalarsOf(constant.getType()))
