@@ -13,6 +13,10 @@
 
 namespace irscope {
 
+namespace emulator {
+struct Monitor;
+}
+
 using DeviceAddress = uint64_t;
 using ModuleId = size_t;
 
@@ -62,6 +66,10 @@ public:
   virtual std::string description() const = 0;
   /// Why what has been loaded may compute other results here than on a GPU.
   virtual Caveats caveats() const = 0;
+
+  /// The emulator obeys `monitor` and reports to it, until it is given another or null. The modules
+  /// loaded meanwhile must not be launched after that.
+  virtual void setMonitor(emulator::Monitor * /*monitor*/) {}
 
   /// Aligned to 256 bytes and filled with poisonByte. Never null, even for zero bytes.
   virtual Result<DeviceAddress> allocate(size_t bytes) = 0;

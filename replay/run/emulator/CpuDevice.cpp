@@ -39,6 +39,11 @@ public:
                      names)}};
   }
 
+  void setMonitor(Monitor *monitor) override {
+    grid_.reset();
+    monitor_ = monitor != nullptr ? monitor : &idleMonitor_;
+  }
+
   Result<DeviceAddress> allocate(size_t bytes) override { return memory_.allocate(bytes); }
   Result<void> release(DeviceAddress allocation) override { return memory_.release(allocation); }
 
@@ -70,6 +75,7 @@ public:
       if (function.isKernel && function.body)
         module->kernels.emplace(
             function.name, decodeKernel(module->image, index, resolve).map([&](Program program) {
+              monitor_->coverage.attach(program, *module->image.syntax, module->text);
               return Kernel{&function, std::move(program)};
             }));
     }
@@ -98,7 +104,7 @@ public:
                   "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
     TRY(checkLaunch(*kernel->second, request));
 
-    grid_.emplace(kernel->second->program, request, memory_, module.image.constantBank);
+    grid_.emplace(kernel->second->program, request, memory_, module.image.constantBank, *monitor_);
     launchStart_ = std::chrono::steady_clock::now();
     return runGrid(request.asynchronous);
   }
@@ -121,11 +127,14 @@ private:
     return {.place = [this](const ptx::Variable &variable) -> Result<std::optional<uint64_t>> {
               if (variable.external)
                 return std::nullopt;
+              TRY(monitor_->steps.spend(stepsFor::allocating(variable.sizeInBytes)));
               return TRY(memory_.allocate(variable.sizeInBytes));
             },
             .window = [this](uint64_t address) { return memory_.window(address); }};
   }
 
+  Monitor idleMonitor_;
+  Monitor *monitor_ = &idleMonitor_;
   GlobalMemory memory_;
   std::vector<std::unique_ptr<LoadedModule>> modules_;
   std::set<std::string> fromLibm_;

@@ -10,11 +10,12 @@ using namespace emulator;
 
 class HostContext final : public ExecutionContext {
 public:
-  HostContext(const Program &program, HostEnvironment &environment)
-      : ExecutionContext(program, {1, 1, 1}, 0), environment_(environment) {
+  HostContext(const Program &program, HostEnvironment &environment, Monitor &monitor)
+      : ExecutionContext(program, {1, 1, 1}, 0, monitor), environment_(environment) {
     stackByteLimit = 256 << 20;
     callDepthLimit = 65536;
   }
+  ~HostContext() override { monitor.steps.add(unreportedSteps); }
 
   Result<MemoryWindow> window(uint64_t address, Access access) override {
     if (calling_)
@@ -33,6 +34,8 @@ public:
 
   Result<uint64_t> call(const DecodedFunction &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override {
+    // An earlier call may have done much work, and not checked the limit after it.
+    TRY(monitor.steps.spend(0));
     // The function may free or launch between its own accesses, so those keep no window either.
     readable_.clear();
     writable_.clear();
@@ -71,7 +74,8 @@ Result<Program> prepare(const ModuleImage &image, std::string_view name,
 } // namespace
 
 Result<void> runHostThread(std::string_view ptx, std::string_view function,
-                           std::span<const uint64_t> arguments, HostEnvironment &environment) {
+                           std::span<const uint64_t> arguments, HostEnvironment &environment,
+                           Monitor &monitor) {
   const VariableHome home{
       .place = [&](const ptx::Variable &variable) -> Result<std::optional<uint64_t>> {
         return TRY(environment.place({variable.name, variable.sizeInBytes, variable.external}));
@@ -79,9 +83,10 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
       .window = [&](uint64_t address) { return environment.window(address, Access::Write); },
       .constantsAreGlobal = true};
   const ModuleImage image = TRY(loadModule(ptx, home));
-  const Program program = TRY(prepare(image, function, arguments));
+  Program program = TRY(prepare(image, function, arguments));
+  monitor.coverage.attach(program, *image.syntax, ptx);
 
-  HostContext context(program, environment);
+  HostContext context(program, environment, monitor);
   Warp thread(program, context);
   for (const SpecialRegister &special : program.specials)
     *thread.lanes(special.slot) = special.read({}, special.axis);

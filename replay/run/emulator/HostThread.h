@@ -9,6 +9,10 @@
 
 namespace irscope {
 
+namespace emulator {
+struct Monitor;
+}
+
 enum class Access { Read, Write };
 
 /// One whole allocation, as the host thread sees it.
@@ -27,6 +31,8 @@ public:
   virtual Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) = 0;
   /// Says that these bytes, which are in bounds, go into what the program prints.
   virtual void noteOutput(uint64_t /*address*/, size_t /*bytes*/) {}
+  /// bytesFrom() tells it of the first byte. The caller tells it of the others that it uses.
+  virtual emulator::Monitor &monitor() = 0;
 };
 
 /// A variable of the host PTX in the `.global` or `.const` space.
@@ -59,6 +65,7 @@ public:
 /// addresses that no device uses. Fails with Unsupported, before anything runs, naming an
 /// instruction that the emulator lacks.
 Result<void> runHostThread(std::string_view ptx, std::string_view function,
-                           std::span<const uint64_t> arguments, HostEnvironment &environment);
+                           std::span<const uint64_t> arguments, HostEnvironment &environment,
+                           emulator::Monitor &monitor);
 
 } // namespace irscope

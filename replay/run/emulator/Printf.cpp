@@ -1,11 +1,13 @@
 #include "replay/run/emulator/Printf.h"
 
 #include "replay/run/emulator/machine/AddressMap.h"
+#include "replay/run/emulator/monitor/Monitor.h"
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 namespace irscope {
@@ -41,6 +43,7 @@ private:
 
   Result<uint64_t> takeValue(size_t size) {
     nextValue_ = emulator::alignUp(nextValue_, isC_ ? sizeof(uint64_t) : size);
+    memory_.monitor().touched.note(nextValue_, size);
     const std::span<std::byte> bytes = TRY(memory_.bytesFrom(nextValue_, Access::Read));
     if (bytes.size() < size)
       return fail(ErrorKind::Fault, "printf's format needs more values than it was given");
@@ -88,6 +91,8 @@ private:
       take(1);
       precision_ = TRY(takeField());
     }
+    TRY(memory_.monitor().steps.spend(
+        emulator::stepsFor::printing(std::max(std::abs(width_), precision_))));
     const std::string_view length = takeAnyOf("hlzjt");
     const std::string_view letter = take(1);
     const auto isOneOf = [&](std::string_view letters) {
@@ -149,6 +154,9 @@ Result<std::string> readThreadString(ThreadMemory &memory, uint64_t address, uin
   const std::string_view text(reinterpret_cast<const char *>(bytes.data()),
                               std::min<uint64_t>(bytes.size(), limit));
   const size_t end = text.find('\0');
+  const uint64_t readBytes = std::min<uint64_t>(std::min(end, text.size()) + 1, limit);
+  memory.monitor().touched.note(address, readBytes);
+  TRY(memory.monitor().steps.spend(emulator::stepsFor::copying(readBytes)));
   if (end == std::string_view::npos && text.size() < limit)
     return fail(ErrorKind::Fault, "the string at {:#x} runs out of bounds before its end", address);
   return std::string(text.substr(0, end));

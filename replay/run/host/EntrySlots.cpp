@@ -68,6 +68,13 @@ Result<std::array<uint64_t, 2>> EntrySlots::prepare(std::vector<Array> arguments
   return std::array{argumentSlots, resultSlots_};
 }
 
+void EntrySlots::watchPointers(emulator::TouchedBytes &touched) const {
+  for (size_t index = 0; index < arguments_.size(); ++index)
+    if (signature_.arguments[index].kind == ParameterKind::Pointer)
+      touched.watch(index, addresses_[index],
+                    *byteCount(arguments_[index].shape, arguments_[index].type));
+}
+
 Result<Array> EntrySlots::readResult(const Parameter &result, uint64_t slotAddress) {
   const std::span<std::byte> bytes =
       TRY(memory_.range(slotAddress, resultSlotBytes(result), Access::Read, Actor::Runtime));
@@ -81,9 +88,7 @@ Result<Array> EntrySlots::readResult(const Parameter &result, uint64_t slotAddre
   const auto strides = sizes + result.shape.size();
   const StridedView view =
       TRY(StridedView::make(slots[0], elementBytes, {sizes, strides}, {strides, slots.end()}));
-  const std::span<std::byte> spanned =
-      TRY(memory_.range(view.lowestAddress(), view.spannedBytes(), Access::Read, Actor::Runtime));
-  return Array{*result.type, view.sizes(), view.gather(spanned)};
+  return Array{*result.type, view.sizes(), TRY(memory_.gather(view, Actor::Runtime))};
 }
 
 Result<std::vector<Array>> EntrySlots::readResults() {

@@ -19,6 +19,8 @@ public:
   /// Gives the addresses of the argument slots and of the result slots. Fails with BadInput on
   /// values that do not fit the signature.
   Result<std::array<uint64_t, 2>> prepare(std::vector<Array> arguments);
+  /// Must follow prepare().
+  void watchPointers(emulator::TouchedBytes &touched) const;
 
   /// Fails with Fault on a result that does not lie within one allocation.
   Result<std::vector<Array>> readResults();

@@ -16,10 +16,12 @@ Result<std::span<std::byte>> Call::bytes(uint64_t address, uint64_t count, Acces
                                          Actor actor) const {
   if (count == 0 || runtime.memory().holds(address))
     return runtime.memory().range(address, count, access, actor);
+  thread.monitor().touched.note(address, count);
   const std::span<std::byte> rest = TRY(thread.bytesFrom(address, access));
   if (count > rest.size())
     return fail(ErrorKind::Fault, "a range of {} bytes runs out of bounds of the host's stack",
                 count);
+  TRY(spend(emulator::stepsFor::copying(count)));
   return rest.first(count);
 }
 
@@ -70,7 +72,10 @@ Result<Memref> Call::unrankedMemref(uint64_t pair, uint64_t elementBytes) const 
 }
 
 Result<std::vector<std::byte>> Call::gather(const StridedView &view) const {
-  return view.gather(TRY(bytes(view.lowestAddress(), view.spannedBytes(), Access::Read)));
+  const std::span<std::byte> spanned =
+      TRY(bytes(view.lowestAddress(), view.spannedBytes(), Access::Read));
+  TRY(spend(emulator::stepsFor::allocating(view.denseBytes())));
+  return view.gather(spanned);
 }
 
 Result<uint64_t> doNothing(const Call & /*call*/) {

@@ -32,6 +32,9 @@ struct Call {
       return std::bit_cast<Real>(arguments[index]);
   }
 
+  /// For work that the call is about to do.
+  Result<void> spend(uint64_t steps) const { return thread.monitor().steps.spend(steps); }
+
   /// A range of an allocation or of the thread's stack.
   Result<std::span<std::byte>> bytes(uint64_t address, uint64_t count, Access access,
                                      Actor actor = Actor::Host) const;

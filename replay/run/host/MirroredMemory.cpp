@@ -7,6 +7,8 @@
 namespace irscope {
 namespace {
 
+namespace stepsFor = emulator::stepsFor;
+
 constexpr uint64_t deviceAlignment = 256;
 /// More than any machine has, so a size from here on is a miscalculation and not a shortage.
 constexpr uint64_t impossibleBytes = uint64_t{1} << 44;
@@ -33,7 +35,12 @@ Result<uint64_t> MirroredMemory::allocate(Origin origin, std::string label, uint
                 static_cast<int64_t>(bytes));
   if (!std::has_single_bit(alignment) || alignment >= impossibleBytes)
     return fail(ErrorKind::Fault, "the host code asks for memory aligned to {} bytes", alignment);
+  TRY(monitor_.steps.spend(stepsFor::allocating(bytes + alignment)));
+  return reserve(origin, std::move(label), bytes, alignment);
+}
 
+Result<uint64_t> MirroredMemory::reserve(Origin origin, std::string label, uint64_t bytes,
+                                         uint64_t alignment) {
   const uint64_t padding = alignment > deviceAlignment ? alignment : 0;
   const DeviceAddress start = TRY(device_.allocate(bytes + padding));
   const uint64_t address = (start + alignment - 1) & ~(alignment - 1);
@@ -42,7 +49,7 @@ Result<uint64_t> MirroredMemory::allocate(Origin origin, std::string label, uint
 }
 
 Result<uint64_t> MirroredMemory::adopt(std::string label, std::vector<std::byte> contents) {
-  const uint64_t address = TRY(allocate(Origin::Fixed, std::move(label), contents.size()));
+  const uint64_t address = TRY(reserve(Origin::Fixed, std::move(label), contents.size(), 1));
   if (!contents.empty())
     written_.insert(address);
   allocations_.at(address).hostCopy = std::move(contents);
@@ -128,8 +135,10 @@ Result<std::span<std::byte>> MirroredMemory::hostCopy(Entry &entry, Access acces
   auto &[address, allocation] = entry;
   // Until a kernel has run, the device's side holds this poison too.
   allocation.hostCopy.resize(allocation.bytes, poisonByte);
-  if (allocation.epoch != epoch_ && allocation.bytes != 0)
+  if (allocation.epoch != epoch_ && allocation.bytes != 0) {
+    monitor_.steps.add(stepsFor::copying(allocation.bytes));
     TRY(device_.download(allocation.hostCopy, address));
+  }
   allocation.epoch = epoch_;
   if (access == Access::Write)
     written_.insert(address);
@@ -145,13 +154,25 @@ Result<std::span<std::byte>> MirroredMemory::range(uint64_t address, uint64_t by
                                                    Actor actor) {
   if (bytes == 0)
     return std::span<std::byte>();
+  monitor_.touched.note(address, bytes);
   Entry *entry = TRY(find(address, bytes, access, actor));
+  TRY(monitor_.steps.spend(stepsFor::copying(bytes)));
   return TRY(hostCopy(*entry, access)).subspan(address - entry->first, bytes);
 }
 
+Result<std::vector<std::byte>> MirroredMemory::gather(const StridedView &view, Actor actor) {
+  const std::span<std::byte> spanned =
+      TRY(range(view.lowestAddress(), view.spannedBytes(), Access::Read, actor));
+  TRY(monitor_.steps.spend(stepsFor::allocating(view.denseBytes())));
+  return view.gather(spanned);
+}
+
 Result<void> MirroredMemory::handToDevice() {
-  for (const uint64_t address : written_)
-    TRY(device_.upload(address, allocations_.at(address).hostCopy));
+  for (const uint64_t address : written_) {
+    const std::vector<std::byte> &contents = allocations_.at(address).hostCopy;
+    TRY(monitor_.steps.spend(stepsFor::copying(contents.size())));
+    TRY(device_.upload(address, contents));
+  }
   written_.clear();
   ++epoch_;
   return {};

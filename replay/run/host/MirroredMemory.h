@@ -2,6 +2,8 @@
 
 #include "replay/run/devices/Device.h"
 #include "replay/run/emulator/HostThread.h"
+#include "replay/run/emulator/monitor/Monitor.h"
+#include "replay/run/host/StridedView.h"
 
 #include <map>
 #include <set>
@@ -26,8 +28,8 @@ enum class Actor { Host, Runtime };
 /// needs them. Spans stay valid until the allocation is freed or a kernel runs.
 class MirroredMemory {
 public:
-  /// `device` must outlive this.
-  explicit MirroredMemory(Device &device) : device_(device) {}
+  /// Both must outlive this.
+  MirroredMemory(Device &device, emulator::Monitor &monitor) : device_(device), monitor_(monitor) {}
   ~MirroredMemory();
   MirroredMemory(const MirroredMemory &) = delete;
   MirroredMemory &operator=(const MirroredMemory &) = delete;
@@ -35,7 +37,7 @@ public:
   /// Poisoned memory. `label` names it in faults: `argument 1`.
   Result<uint64_t> allocate(Origin origin, std::string label, uint64_t bytes,
                             uint64_t alignment = 1);
-  /// A Fixed allocation with these contents.
+  /// A Fixed allocation with these contents. It costs no steps.
   Result<uint64_t> adopt(std::string label, std::vector<std::byte> contents);
   /// Frees a Fixed allocation and gives its contents.
   Result<std::vector<std::byte>> take(uint64_t address);
@@ -55,6 +57,9 @@ public:
   /// Fails with Fault unless one allocation holds the whole range.
   Result<std::span<std::byte>> range(uint64_t address, uint64_t bytes, Access access, Actor actor);
 
+  /// The elements in row-major order. Fails as range() does.
+  Result<std::vector<std::byte>> gather(const StridedView &view, Actor actor);
+
   /// Uploads what the host has written, and marks every host copy stale.
   Result<void> handToDevice();
 
@@ -71,11 +76,13 @@ private:
   };
   using Entry = std::pair<const uint64_t, Allocation>;
 
+  Result<uint64_t> reserve(Origin origin, std::string label, uint64_t bytes, uint64_t alignment);
   Result<Entry *> find(uint64_t address, uint64_t bytes, Access access, Actor actor);
   Result<std::span<std::byte>> hostCopy(Entry &entry, Access access);
   Result<void> erase(uint64_t address);
 
   Device &device_;
+  emulator::Monitor &monitor_;
   std::map<uint64_t, Allocation> allocations_;
   std::set<uint64_t> written_;
   uint64_t epoch_ = 0;

@@ -70,6 +70,14 @@ void printHeading(const Call &call, std::string_view title, const Memref &memref
 Result<uint64_t> printMemref(const Call &call, std::string_view title, const Memref &memref,
                              const MemrefElement &element) {
   Array values{element.type, {}, TRY(call.gather(memref.view))};
+  // A memref with no elements still prints the brackets of its outer dimensions.
+  double items = 1;
+  for (const int64_t size : memref.view.sizes()) {
+    if (size == 0)
+      break;
+    items = std::min(items * static_cast<double>(size), 0x1p60);
+  }
+  TRY(call.spend(emulator::stepsFor::printing(static_cast<uint64_t>(items))));
   printHeading(call, title, memref);
   const bool scalar = memref.view.sizes().empty();
   call.runtime.print(scalar ? " data = \n[" : " data = \n");

@@ -19,9 +19,11 @@ public:
 
   Result<uint64_t> place(const GlobalVariable &variable) override {
     std::string label = fmt::format("global {}", variable.name);
-    if (!variable.external)
+    if (!variable.external) {
+      TRY(runtime_.monitor().steps.spend(emulator::stepsFor::allocating(variable.sizeInBytes)));
       return runtime_.memory().adopt(std::move(label),
                                      std::vector<std::byte>(variable.sizeInBytes));
+    }
     const auto constant = std::ranges::find(constants_, variable.name, &Constant::name);
     if (constant == constants_.end())
       return fail(ErrorKind::Unsupported, "the host code uses {}, which the stage does not define",
@@ -73,19 +75,29 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
   return std::vector{result};
 }
 
-Result<void> run(Job &job, Device &device, Outcome &outcome) {
+Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &outcome) {
   Bundle &bundle = job.bundle;
-  Runtime runtime(device, bundle.modules, outcome);
+  Runtime runtime(device, job, monitor, outcome);
+  const size_t ownBytes = bundle.hostPtx.size();
+  bundle.hostPtx += callbackLibrary();
+  if (job.control.profiles) {
+    monitor.coverage.watch(std::string_view(bundle.hostPtx).substr(0, ownBytes));
+    for (const KernelModule &module : bundle.modules)
+      monitor.coverage.watch(module.ptx);
+  }
   WatchedGlobals globals(TRY(globalsOf(bundle)), runtime.memory());
   Environment environment(runtime, std::move(bundle.constants), globals, outcome.caveats);
   EntrySlots slots(bundle.signature, runtime.memory());
 
   const std::array<uint64_t, 2> addresses = TRY(slots.prepare(std::move(job.arguments)));
-  bundle.hostPtx += callbackLibrary();
-  const Result<void> ran = runHostThread(bundle.hostPtx, hostMainName, addresses, environment);
+  if (job.control.profiles)
+    slots.watchPointers(monitor.touched);
+  const Result<void> ran =
+      runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
   if (!runtime.exitStatus)
     TRY(ran);
   TRY(runtime.synchronize());
+  TRY(monitor.steps.spend(0));
   // A result may be a view of an argument, so the arguments go last.
   outcome.results = TRY(runtime.exitStatus ? resultsOfExit(bundle.signature, *runtime.exitStatus)
                                            : slots.readResults());
@@ -100,12 +112,21 @@ Outcome runJob(Job job, Device &device) {
   Outcome outcome;
   outcome.device = device.name();
   outcome.deviceDescription = device.description();
+  RunControl &control = job.control;
+  if (device.name() != "cpu")
+    control = {.grid = control.grid, .block = control.block, .sharedBytes = control.sharedBytes};
+  emulator::Monitor monitor{control.schedule, emulator::StepCounter(control.stepLimit)};
   try {
-    if (Result<void> ran = run(job, device, outcome); !ran)
+    if (Result<void> ran = run(job, device, monitor, outcome); !ran)
       outcome.error = std::move(ran.error());
+    if (control.profiles) {
+      outcome.touchedBytes = monitor.touched.byArgument(job.bundle.signature.arguments.size());
+      outcome.blocks = monitor.coverage.blocks();
+    }
   } catch (const std::bad_alloc &) {
     outcome.error = {ErrorKind::Environment, "the replay ran out of memory; try smaller arguments"};
   }
+  outcome.steps = monitor.steps.count();
   addCaveats(outcome.caveats, device.caveats());
   return outcome;
 }

@@ -25,13 +25,20 @@ public:
     KernelInterface interface;
   };
 
-  /// All three must outlive this.
-  Runtime(Device &device, const std::vector<KernelModule> &modules, Outcome &outcome)
-      : device_(device), bundled_(modules), outcome_(outcome), memory_(device) {}
+  /// All must outlive this.
+  Runtime(Device &device, const Job &job, emulator::Monitor &monitor, Outcome &outcome)
+      : device_(device), bundled_(job.bundle.modules), control_(job.control), monitor_(monitor),
+        outcome_(outcome), memory_(device, monitor) {
+    device_.setMonitor(&monitor);
+  }
   /// Hands the printed text to the outcome, however the run has ended.
-  ~Runtime() { outcome_.printed = printed_.take(); }
+  ~Runtime() {
+    outcome_.printed = printed_.take();
+    device_.setMonitor(nullptr);
+  }
 
   Device &device() { return device_; }
+  emulator::Monitor &monitor() { return monitor_; }
   MirroredMemory &memory() { return memory_; }
 
   /// Set by `exit`, which then stops the host thread with an error.
@@ -43,7 +50,10 @@ public:
     return kept.has_value() ? *std::any_cast<State>(&kept) : kept.emplace<State>();
   }
 
-  void print(std::string_view text) { printed_.append(text); }
+  void print(std::string_view text) {
+    monitor_.steps.add(emulator::stepsFor::printing(text.size()));
+    printed_.append(text);
+  }
   void printWithAddressesMasked(std::string_view text);
   std::string_view lastPrintedLine() const { return printed_.lastLine(); }
   /// Records, once, a reason why the outputs may differ from the real program's.
@@ -58,8 +68,8 @@ public:
   /// For a stream or an event.
   uint64_t newHandle() { return ++lastHandle_; }
 
-  /// Fills in the request's module and kernel, and runs it. On a stream other than zero it may
-  /// stall.
+  /// Fills in the request's module and kernel, and the sizes that the job gives, and runs it. On a
+  /// stream other than zero it may stall.
   Result<void> launch(const Kernel &kernel, LaunchRequest request, uint64_t stream);
   /// Waits for a launch that has stalled on this stream, or with none on any.
   Result<void> synchronize(std::optional<uint64_t> stream = std::nullopt);
@@ -79,6 +89,8 @@ private:
 
   Device &device_;
   const std::vector<KernelModule> &bundled_;
+  const RunControl &control_;
+  emulator::Monitor &monitor_;
   Outcome &outcome_;
   MirroredMemory memory_;
   std::vector<LoadedModule> modules_;

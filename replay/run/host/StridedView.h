@@ -20,6 +20,8 @@ public:
   const std::vector<int64_t> &sizes() const { return sizes_; }
   const std::vector<int64_t> &strides() const { return strides_; }
   uint64_t elementCount() const { return elementCount_; }
+  /// Strides of zero can make this far more than spannedBytes().
+  uint64_t denseBytes() const { return elementCount_ * elementBytes_; }
 
   /// The smallest range of memory that holds every element.
   uint64_t lowestAddress() const { return first_ - bytesBeforeFirst_; }

@@ -82,10 +82,9 @@ Result<size_t> positionOfByte(const Call &call, uint64_t address, uint64_t wante
   std::span<std::byte> bytes = TRY(call.thread.bytesFrom(address, Access::Read));
   bytes = bytes.first(std::min<uint64_t>(bytes.size(), count));
   const auto found = std::ranges::find(bytes, static_cast<std::byte>(wanted));
-  if (found != bytes.end())
-    return found - bytes.begin();
-  TRY(call.bytes(address, count, Access::Read));
-  return npos;
+  const size_t position = found == bytes.end() ? npos : found - bytes.begin();
+  TRY(call.bytes(address, position == npos ? count : position + 1, Access::Read));
+  return position;
 }
 
 Result<uint64_t> findByte(const Call &call) {

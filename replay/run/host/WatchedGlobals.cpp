@@ -34,9 +34,7 @@ Result<Array> WatchedGlobals::read(size_t index) {
   strides.push_back(1);
   const StridedView view =
       TRY(StridedView::make(addresses_[index] + part.offset.value_or(0), 1, sizes, strides));
-  Array value{part.type, part.shape,
-              view.gather(TRY(memory_.range(view.lowestAddress(), view.spannedBytes(), Access::Read,
-                                            Actor::Runtime)))};
+  Array value{part.type, part.shape, TRY(memory_.gather(view, Actor::Runtime))};
   // An integer may hold an address, which is another at each stage.
   if (part.type == ElementType::I64)
     for (size_t i = 0, count = value.elementCount(); i < count; ++i)

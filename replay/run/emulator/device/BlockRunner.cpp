@@ -8,11 +8,13 @@ namespace irscope::emulator {
 namespace {
 
 constexpr size_t printedByteLimit = size_t{64} << 20;
+constexpr uint64_t stepsToStartWarp = 4;
 
 } // namespace
 
 BlockRunner::BlockRunner(LaunchState &launch)
-    : ExecutionContext(launch.program, launch.request.block, launch.request.dynamicSharedBytes),
+    : ExecutionContext(launch.program, launch.request.block, launch.request.dynamicSharedBytes,
+                       launch.monitor),
       launch_(launch),
       threadCount_(launch.request.block[0] * launch.request.block[1] * launch.request.block[2]),
       warpSlots_((threadCount_ + warpSize - 1) / warpSize) {
@@ -21,6 +23,10 @@ BlockRunner::BlockRunner(LaunchState &launch)
   parameters = launch.parameters;
   stackByteLimit = 512 << 10;
   callDepthLimit = 1024;
+  // The checks keep state for each thread and each byte of shared memory.
+  unreportedSteps =
+      stepsFor::allocating((threadCount_ * sizeof(ThreadOrder::VectorClock)) +
+                           program.staticSharedBytes + launch.request.dynamicSharedBytes);
 
   for (const SpecialRegister &special : program.specials) {
     std::vector<uint64_t> &values = threadValues_.emplace_back();
@@ -42,7 +48,11 @@ std::string BlockRunner::describeThread(unsigned thread) const {
 
 void BlockRunner::start(uint64_t block) {
   block_ = block;
-  blockIndex_ = coordinates(block, launch_.request.grid);
+  const Dim3 &grid = launch_.request.grid;
+  blockIndex_ = coordinates(runsBackward() ? volume(grid) - 1 - block : block, grid);
+  unreportedSteps +=
+      (stepsToStartWarp * warpSlots_.size()) +
+      stepsFor::copying(launch_.program.staticSharedBytes + launch_.request.dynamicSharedBytes);
   shared.startBlock();
   barrierCheck.startBlock();
   if (std::exchange(barriersUsed_, false))
@@ -92,7 +102,8 @@ BlockRunner::Progress BlockRunner::schedule() {
     if (anyWaits)
       return std::exchange(signalled, false) ? Progress::Moved : Progress::Waiting;
     bool anyRan = false;
-    for (current_ = 0; current_ < warpSlots_.size(); ++current_) {
+    for (unsigned turn = 0; turn < warpSlots_.size(); ++turn) {
+      current_ = runsBackward() ? warpSlots_.size() - 1 - turn : turn;
       if (warpSlots_[current_].state == State::Unstarted)
         startWarp();
       if (warpSlots_[current_].state == State::Runnable) {
@@ -262,6 +273,7 @@ Result<uint64_t> BlockRunner::call(const DecodedFunction &function,
   const uint64_t result =
       TRY(callDeviceFunction(*function.external, {arguments, memory, launch_.memory, printed_}));
   const size_t added = printed_.size() - before;
+  unreportedSteps += stepsFor::printing(added);
   if (added != 0 && launch_.printedBytes.fetch_add(added) + added > printedByteLimit)
     return fail(ErrorKind::Unsupported, "a launch may print {} bytes", printedByteLimit);
   return result;

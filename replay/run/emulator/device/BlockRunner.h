@@ -15,6 +15,7 @@ struct LaunchState {
   const Program &program;
   const LaunchRequest &request;
   GlobalMemory &memory;
+  Monitor &monitor;
   std::span<std::byte> constants;
   std::span<std::byte> parameters;
   /// Blocks from this one on need not run: it is the count of blocks, or the first that failed.
@@ -35,13 +36,14 @@ public:
     Waiting,
   };
 
-  /// Blocks are numbered with x fastest.
+  /// Blocks are numbered in the order of the schedule, with x fastest.
   void start(uint64_t block);
   uint64_t block() const { return block_; }
   /// Runs the block until it ends, or seems to wait for another.
   Result<Progress> resume();
   /// What has been printed since the last call.
   std::string takePrinted() { return std::exchange(printed_, {}); }
+  using ExecutionContext::unreportedSteps;
   using ExecutionContext::work;
 
 private:
@@ -71,6 +73,7 @@ private:
   Result<uint64_t> call(const DecodedFunction &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override;
 
+  bool runsBackward() const { return monitor.schedule == Schedule::Backward; }
   Error explain(const LaneFailure &failure) const;
   /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
   /// says more, so the other warps get one turn to show it.

@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/Printf.h"
 #include "replay/run/emulator/device/MathLibrary.h"
+#include "replay/run/emulator/monitor/Monitor.h"
 
 namespace irscope::emulator {
 namespace {
@@ -21,6 +22,7 @@ Result<uint64_t> failAssertion(const DeviceCall &call) {
 }
 
 Result<uint64_t> allocate(const DeviceCall &call) {
+  TRY(call.memory.monitor().steps.spend(stepsFor::allocating(call.arguments[0])));
   return call.heap.allocate(call.arguments[0]).value_or(0);
 }
 

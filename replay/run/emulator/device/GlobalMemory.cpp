@@ -1,14 +1,14 @@
 #include "replay/run/emulator/device/GlobalMemory.h"
 
 #include "replay/bundle/Array.h"
+#include "replay/run/emulator/machine/AddressMap.h"
 
 #include <algorithm>
 
 namespace irscope::emulator {
 namespace {
 
-constexpr unsigned strideBits = 37;
-constexpr uint64_t stride = uint64_t{1} << strideBits;
+constexpr uint64_t stride = allocationStride;
 /// Above every address that a process of the host has.
 constexpr uint64_t firstAddress = uint64_t{1} << 48;
 constexpr uint64_t allocationByteLimit = stride / 4;
@@ -55,7 +55,7 @@ Result<void> GlobalMemory::release(uint64_t address) {
 }
 
 GlobalMemory::Allocation *GlobalMemory::nearest(uint64_t address) const {
-  const uint64_t index = (address - firstAddress) >> strideBits;
+  const uint64_t index = (address - firstAddress) / stride;
   return index < count_ ? &(*pages_[index / pageSize])[index % pageSize] : nullptr;
 }
 

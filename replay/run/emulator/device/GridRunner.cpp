@@ -31,10 +31,11 @@ uint64_t coreCount() {
 } // namespace
 
 GridRunner::GridRunner(const Program &program, LaunchRequest request, GlobalMemory &memory,
-                       std::span<std::byte> constants)
+                       std::span<std::byte> constants, Monitor &monitor)
     : request_(std::move(request)), parameters_(program.parameterBytes, poisonByte),
-      launch_{program, request_, memory, constants, parameters_, volume(request_.grid)},
-      workers_(std::min(coreCount(), volume(request_.grid))),
+      launch_{program, request_, memory, monitor, constants, parameters_, volume(request_.grid)},
+      workers_(monitor.schedule == Schedule::Parallel ? std::min(coreCount(), volume(request_.grid))
+                                                      : 1),
       batch_(std::clamp<uint64_t>(volume(request_.grid) / workers_.size() / 16, 1, 256)),
       residentLimit_(residentLimit(program, request_)) {
   for (size_t index = 0; index < request_.parameters.size(); ++index)
@@ -49,8 +50,10 @@ Result<bool> GridRunner::run() {
       threads.emplace_back([&] { work(worker); });
     work(workers_[0]);
     threads.clear();
-    for (Worker &worker : workers_)
+    for (Worker &worker : workers_) {
       work_.add(std::exchange(worker.work, {}));
+      launch_.monitor.steps.add(std::exchange(worker.unreportedSteps, 0));
+    }
   } while (waitingCount_ != 0 && std::ranges::any_of(workers_, &Worker::moved));
   // Blocks that are stuck after a failure wait for the block that failed.
   if (failure_)
@@ -112,6 +115,11 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<BlockRunner> runner
     const std::lock_guard lock(reporting_);
     printed_[runner->block()] += printed;
   }
+  worker.unreportedSteps += std::exchange(runner->unreportedSteps, 0);
+  if (progress && worker.unreportedSteps >= stepBatch)
+    if (Result<void> spent = launch_.monitor.steps.spend(std::exchange(worker.unreportedSteps, 0));
+        !spent)
+      progress = tl::unexpected(std::move(spent.error()));
   worker.moved |= !progress || *progress != Progress::Waiting;
   if (!progress) {
     noteFailure(runner->block(), std::move(progress.error()));
@@ -129,17 +137,23 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<BlockRunner> runner
 
 void GridRunner::noteFailure(uint64_t block, Error error) {
   const std::lock_guard lock(reporting_);
-  if (block < launch_.blockEnd) {
+  // A block may use up the steps by waiting for one that has failed.
+  if (block < launch_.blockEnd && !(failure_ && error.kind == ErrorKind::Timeout)) {
     launch_.blockEnd = block;
     failure_ = std::move(error);
   }
 }
 
 std::string GridRunner::takePrinted() {
-  std::string all;
-  for (const auto &[block, printed] : std::exchange(printed_, {}))
+  std::vector<std::string> texts;
+  for (auto &[block, printed] : std::exchange(printed_, {}))
     if (block <= launch_.blockEnd)
-      all += printed;
+      texts.push_back(std::move(printed));
+  if (launch_.monitor.schedule == Schedule::Backward)
+    std::ranges::reverse(texts);
+  std::string all;
+  for (const std::string &text : texts)
+    all += text;
   return all;
 }
 

@@ -6,16 +6,16 @@
 
 namespace irscope::emulator {
 
-/// Runs the blocks of one launch on all cores. They start in rising order and each runs to its end,
+/// Runs the blocks of one launch. They start in the schedule's order and each runs to its end,
 /// unless it waits for another. Then it stays resident, as on a GPU, while further blocks start.
 class GridRunner {
 public:
   /// The launch must have been checked. All but `request` must outlive the runner.
   GridRunner(const Program &program, LaunchRequest request, GlobalMemory &memory,
-             std::span<std::byte> constants);
+             std::span<std::byte> constants, Monitor &monitor);
 
   /// Gives false where all blocks have waited for long and none has moved; it may then be called
-  /// again. Of several failures it gives that of the lowest block.
+  /// again. Of several failures it gives that of the block that started first.
   Result<bool> run();
 
   /// In the order of the blocks, up to and including one that has failed.
@@ -33,6 +33,7 @@ private:
     /// Its warps are still in the cache.
     std::unique_ptr<BlockRunner> spare;
     WorkCounts work;
+    uint64_t unreportedSteps = 0;
     bool moved = false;
   };
 

@@ -144,8 +144,9 @@ Result<uint64_t> callMathFunction(uint32_t function, std::span<const uint64_t> a
   for (size_t index = 0; index < arguments.size(); ++index) {
     if (parameters[index] != 'p')
       continue;
-    const std::span<std::byte> target = TRY(memory.bytesFrom(arguments[index], Access::Write));
     const size_t size = single ? sizeof(float) : sizeof(double);
+    memory.monitor().touched.note(arguments[index], size);
+    const std::span<std::byte> target = TRY(memory.bytesFrom(arguments[index], Access::Write));
     if (target.size() < size)
       return fail(ErrorKind::Fault, "libdevice's `{}` writes out of bounds", row.name);
     const uint64_t bits = real(values[index]);

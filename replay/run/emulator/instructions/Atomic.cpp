@@ -85,7 +85,8 @@ template <typename T> void atomic(Warp &warp, const Instruction &instruction, La
   MemoryPort port(warp, instruction, Access::Write, sizeof(T), sizeof(T));
   const uint64_t address = port.address(std::countr_zero(mask));
   bool changed = false;
-  forLanes(mask, [&](unsigned lane) { changed |= updateLane<T>(warp, instruction, port, lane); });
+  warp.inTurn(mask,
+              [&](unsigned lane) { changed |= updateLane<T>(warp, instruction, port, lane); });
   warp.notePoll();
   warp.releaseFlags();
   const bool reads = instruction.out[0] != warp.program().sink;

@@ -118,12 +118,12 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
   MemoryPort port(warp, instruction, Access::Write, bytes, bytes);
   Offsets offsets;
   std::byte *memory = findTogether<bytes>(warp, instruction, port, mask, offsets);
-  if (memory != nullptr && port.region().space == Space::Global) {
+  if (memory != nullptr && port.region().space == Space::Global && !warp.runsBackward()) {
     for (unsigned lane = 0; lane < warpSize; ++lane)
       give(lane, memory + offsets[lane]);
     return warp.noteWrite(mask, instruction);
   }
-  forLanes(mask, [&](unsigned lane) {
+  warp.inTurn(mask, [&](unsigned lane) {
     std::array<std::byte, bytes> data;
     std::array<std::byte, bytes> undefined;
     give(lane, data.data());

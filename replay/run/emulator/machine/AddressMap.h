@@ -8,6 +8,9 @@
 /// a window far above any global address.
 namespace irscope::emulator {
 
+/// Each global allocation lies in the middle of this many addresses.
+inline constexpr uint64_t allocationStride = uint64_t{1} << 37;
+
 inline constexpr uint64_t firstWindowTag = 0x7f00;
 
 /// The generic address of a space's address 0. It lies in the middle of the window, so that an

@@ -5,6 +5,7 @@
 #include "replay/run/emulator/machine/Fragment.h"
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -233,6 +234,8 @@ struct Program {
   std::vector<SpecialRegister> specials;
 
   std::vector<Instruction> code;
+  /// For each instruction, what to set once it has run, or null. Empty unless coverage is wanted.
+  std::vector<std::atomic<bool> *> reachedFlags;
   std::vector<Origin> origins;
   std::vector<CallSite> callSites;
   std::vector<MatrixOperation> matrices;

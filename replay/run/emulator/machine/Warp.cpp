@@ -15,7 +15,8 @@ constexpr unsigned loopsPerTurn = 512;
 
 Warp::Warp(const Program &program, ExecutionContext &context)
     : program_(program), context_(context), registers_(program.registerFileSize, ~uint64_t{0}),
-      stacks_(program.lanes) {
+      runsBackward_(context.monitor.schedule == Schedule::Backward), stacks_(program.lanes) {
+  context.unreportedSteps += stepsFor::copying(registers_.size() * sizeof(uint64_t));
   for (const ConstantRegister &constant : program.constants)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
 }
@@ -43,7 +44,38 @@ void Warp::start(unsigned firstThread, LaneMask threads) {
     forLanes(threads, [&](unsigned lane) { pushLocal(lane, program_.entryFrameBytes, 1); });
 }
 
+[[gnu::always_inline]] inline void Warp::endStretch(const Instruction *end,
+                                                    const Instruction *next) {
+  context_.unreportedSteps += end - stretch_;
+  if (!program_.reachedFlags.empty()) [[unlikely]]
+    markReached(end);
+  stretch_ = next;
+}
+
+void Warp::markReached(const Instruction *end) const {
+  for (std::atomic<bool> *flag :
+       std::span(program_.reachedFlags).subspan(stretch_ - program_.code.data(), end - stretch_))
+    if (flag != nullptr && !flag->load(std::memory_order_relaxed))
+      flag->store(true, std::memory_order_relaxed);
+}
+
+void Warp::reportSteps() {
+  if (Result<void> spent = monitor().steps.spend(std::exchange(context_.unreportedSteps, 0));
+      !spent)
+    throw LaneFailure{std::move(spent.error()), 0, LaneFailure::Cause::External};
+}
+
 Warp::Stop Warp::run() {
+  try {
+    return runGroups();
+  } catch (const LaneFailure &) {
+    if (stretch_ != nullptr)
+      endStretch(current_ + 1);
+    throw;
+  }
+}
+
+Warp::Stop Warp::runGroups() {
   unsigned loopsLeft = loopsPerTurn;
   while (true) {
     if (ready_.empty()) {
@@ -55,7 +87,9 @@ Warp::Stop Warp::run() {
       return live_ == 0 ? Stop::Finished : whyBlocked();
     const Group group = ready_.back();
     ready_.pop_back();
-    if (!runGroup(group, loopsLeft))
+    const bool goesOn = runGroup(group, loopsLeft);
+    spend(0);
+    if (!goesOn)
       return Stop::Yielded;
   }
 }
@@ -101,7 +135,7 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
   const LaneMask active = group.lanes;
   const bool isKernel = !program_.isHost();
 
-  const Instruction *at = code + group.pc;
+  const Instruction *at = stretch_ = code + group.pc;
   while (at < nextGroup) {
     current_ = at;
     const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
@@ -121,12 +155,15 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
         at->handler(*this, *at, mask);
       ++at;
     } else if (at->control != Control::Branch || mask != active) {
+      endStretch(at + 1);
       makeReady(at - code + 1, active & ~mask);
       transfer(at - code, mask);
       return true;
     } else if (code + at->target > at || --loopsLeft != 0) {
-      at = code + at->target;
+      endStretch(at + 1, code + at->target);
+      at = stretch_;
     } else {
+      endStretch(at + 1);
       // A lane that spins on a lock must not starve the lane that holds it.
       if (std::exchange(polled_, false))
         deferred_.push_back({at->target, active});
@@ -135,6 +172,7 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
       return false;
     }
   }
+  endStretch(at);
   makeReady(at - code, active);
   return true;
 }

@@ -5,6 +5,7 @@
 #include "replay/run/emulator/checks/SharedMemory.h"
 #include "replay/run/emulator/checks/Taint.h"
 #include "replay/run/emulator/machine/SpinDetector.h"
+#include "replay/run/emulator/monitor/Monitor.h"
 
 #include <memory>
 #include <span>
@@ -16,9 +17,10 @@ namespace irscope::emulator {
 /// What lies outside a warp: a block of a launch, or the host's environment.
 class ExecutionContext {
 public:
-  /// `program` must outlive it.
-  ExecutionContext(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes)
-      : shared(program, block, dynamicSharedBytes),
+  /// `program` and `monitor` must outlive it.
+  ExecutionContext(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes,
+                   Monitor &monitor)
+      : monitor(monitor), shared(program, block, dynamicSharedBytes),
         barrierCheck(program, block[0] * block[1] * block[2]) {}
   virtual ~ExecutionContext() = default;
 
@@ -27,6 +29,9 @@ public:
   virtual Result<uint64_t> call(const DecodedFunction &function,
                                 std::span<const uint64_t> arguments, ThreadMemory &memory) = 0;
 
+  Monitor &monitor;
+  /// What the monitor has not counted yet. The context's owner reports the last of them.
+  uint64_t unreportedSteps = 0;
   SharedMemory shared;
   BarrierCheck barrierCheck;
   std::span<std::byte> constants;
@@ -87,6 +92,17 @@ public:
   /// The statement that ran last, or that failed, for a message.
   std::string describeCurrent() const;
 
+  Monitor &monitor() { return context_.monitor; }
+  bool runsBackward() const { return runsBackward_; }
+  /// As forLanes, in the order of the schedule.
+  template <typename Visit> [[gnu::always_inline]] void inTurn(LaneMask mask, Visit visit) const {
+    while (mask != 0) {
+      const unsigned lane = runsBackward_ ? std::bit_width(mask) - 1 : std::countr_zero(mask);
+      mask ^= laneBit(lane);
+      visit(lane);
+    }
+  }
+
   /// Says that the running lanes may be waiting for another thread's store.
   void notePoll() { polled_ = true; }
   SpinDetector &spinDetector() { return spinDetector_; }
@@ -109,7 +125,8 @@ public:
     /// Never Generic.
     Space space = Space::Global;
   };
-  /// What holds all of an aligned access, in the addresses of `space`. Throws LaneFailure.
+  /// What holds all of an aligned access, in the addresses of `space`. Of a watched allocation it
+  /// is only the part touched so far, so that an access beyond comes here too. Throws LaneFailure.
   Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes, uint64_t alignment,
                 Access access);
   /// What holds the byte at `address`.
@@ -146,8 +163,19 @@ private:
   };
 
   unsigned number() const { return firstThread_ / warpSize; }
+  Stop runGroups();
   /// Gives false where the group has used up the warp's turn.
   bool runGroup(Group group, unsigned &loopsLeft);
+  /// Counts the instructions from `stretch_` up to `end`, and begins a stretch at `next`.
+  void endStretch(const Instruction *end, const Instruction *next = nullptr);
+  void markReached(const Instruction *end) const;
+  /// Throws LaneFailure once the run is past its limit.
+  void spend(uint64_t steps) {
+    context_.unreportedSteps += steps;
+    if (context_.unreportedSteps >= stepBatch) [[unlikely]]
+      reportSteps();
+  }
+  void reportSteps();
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
   void countAccesses(const Instruction &instruction, LaneMask mask);
   void transfer(uint32_t pc, LaneMask mask);
@@ -174,6 +202,9 @@ private:
   ExecutionContext &context_;
   std::vector<uint64_t> registers_;
   const Instruction *current_ = nullptr;
+  /// The running group has not jumped since here. Counting by stretches spares the inner loop.
+  const Instruction *stretch_ = nullptr;
+  bool runsBackward_;
   unsigned firstThread_ = 0;
   std::unique_ptr<Taint> taint_;
 

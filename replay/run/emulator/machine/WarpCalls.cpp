@@ -12,6 +12,7 @@ public:
   LaneMemory(Warp &warp, unsigned lane) : warp_(warp), lane_(lane) {}
 
   Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) override {
+    monitor().touched.note(address, 1);
     const MemoryWindow window = TRY(warp_.regionAt(lane_, Space::Generic, address, access)).window;
     return window.bytes.subspan(address - window.address);
   }
@@ -22,6 +23,8 @@ public:
         anyBits({taint->stackBits(lane_, address - windowBase(Space::Local), bytes), bytes}))
       taint->reportOutput(lane_, taint->stackSource(lane_));
   }
+
+  Monitor &monitor() override { return warp_.monitor(); }
 
 private:
   Warp &warp_;
@@ -96,6 +99,9 @@ uint32_t Warp::call(unsigned lane, uint32_t pc) {
   const bool recursive =
       std::any_of(stack.calls.rbegin(), stack.calls.rend(),
                   [&](const CallRecord &open) { return open.callee == &callee; });
+  // Either the search went through all open calls, or the registers are saved.
+  spend(stepsFor::copying(sizeof(uint64_t) *
+                          (recursive ? callee.registers.size() : stack.calls.size())));
   if (recursive)
     for (const Slot slot : callee.registers)
       stack.savedRegisters.push_back(lanes(slot)[lane]);
@@ -142,6 +148,7 @@ void Warp::callExternal(unsigned lane, const DecodedFunction &callee, const Call
 
   gather(lane, site.arguments);
   std::ranges::copy(passing_, reinterpret_cast<std::byte *>(arguments.data()));
+  spend(stepsFor::externalCall);
   LaneMemory memory(*this, lane);
   const Result<uint64_t> result =
       context_.call(callee, {arguments.data(), site.arguments.size()}, memory);

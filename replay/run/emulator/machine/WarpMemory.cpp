@@ -72,9 +72,14 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
     if (holds(stack))
       return {stack, Space::Local};
   }
+  std::optional<uint64_t> touched;
+  if (!monitor().touched.empty() && (space == Space::Global || space == Space::Generic))
+    touched = monitor().touched.note(address, bytes);
   const Result<Region> region = regionAt(lane, space, address, access);
-  if (region && holds(region->window)) [[likely]]
-    return *region;
+  if (region && holds(region->window)) [[likely]] {
+    const MemoryWindow &whole = region->window;
+    return touched ? Region{{whole.address, whole.bytes.first(*touched)}} : *region;
+  }
 
   if (!region && region.error().kind != ErrorKind::Fault)
     throw LaneFailure{region.error(), lane, LaneFailure::Cause::External};
@@ -92,6 +97,7 @@ uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
   if (bytes > limit || start + bytes + stack.savedRegisters.size() * sizeof(uint64_t) > limit)
     fault(lane, fmt::format("stack overflow: a thread may have {} bytes of local memory", limit));
 
+  spend(stepsFor::copying(start + bytes - stack.top));
   stacksUsed_ = true;
   if (taint_)
     taint_->clearStackFrom(lane, stack.top);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "replay/run/emulator/monitor/Coverage.h"
+#include "replay/run/emulator/monitor/StepCounter.h"
+#include "replay/run/emulator/monitor/TouchedBytes.h"
+
+namespace irscope::emulator {
+
+/// What the host thread, the runtime and the kernels of one run obey and report to.
+struct Monitor {
+  Schedule schedule = Schedule::Parallel;
+  StepCounter steps;
+  /// Both stay empty unless the job asks for profiles.
+  TouchedBytes touched;
+  Coverage coverage;
+};
+
+} // namespace irscope::emulator
