@@ -11,9 +11,11 @@ irscope_precompile(irscope_compile <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h
   <mlir/Dialect/Tensor/IR/Tensor.h> <mlir/Dialect/UB/IR/UBOps.h>
   <mlir/Dialect/Vector/IR/VectorOps.h> <mlir/IR/IRMapping.h> <mlir/IR/Matchers.h>)
 
-# The program holds the script for Triton as a string, so that it needs no file beside it.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS triton/compile_stage.py)
-file(READ triton/compile_stage.py script)
-file(CONFIGURE OUTPUT embedded/compile_stage.py.inc CONTENT "R\"python(@script@)python\"" @ONLY)
+# The program holds the scripts for Triton as strings, so that it needs no file beside it.
+foreach(name add_checks.py compile_stage.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS triton/${name})
+  file(READ triton/${name} script)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"python(@script@)python\"" @ONLY)
+endforeach()
 set_source_files_properties(triton/TritonProcess.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)

@@ -114,6 +114,9 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
     return fail(ErrorKind::Unsupported,
                 "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
   TRY(checkStandIns(function));
+  // In a dispatch, sizes follow from those of its views.
+  for (mlir::Operation *op : findStandIns(*module, shapeOp))
+    op->erase();
   eraseSupersededSubspans(function);
   return Parsed{std::move(module), function, rewriter.caveats()};
 }
@@ -157,7 +160,8 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
     TRY(bufferizeDispatch(session, function, remarks.caveats));
   lowerBarriers(function, remarks.caveats);
 
-  HostFunction host = TRY(makeHostFunction(function, interface, remarks.warnings));
+  HostFunction host =
+      TRY(makeHostFunction(function, interface, code.instrumentation, remarks.warnings));
   // The function must go before the values of the host that it uses.
   const mlir::OwningOpRef<func::FuncOp> detached(function);
   function->remove();

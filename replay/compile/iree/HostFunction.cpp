@@ -1,6 +1,7 @@
 #include "replay/compile/iree/HostFunction.h"
 
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/Promises.h"
 #include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Subspans.h"
 
@@ -69,7 +70,7 @@ public:
         wholeBindings_(interface.wholeBindings), emit_(dispatch),
         bindingCount_(countBindings(signature_)) {}
 
-  Result<HostFunction> build(std::vector<std::string> &warnings) {
+  Result<HostFunction> build(Instrumentation instrumentation, std::vector<std::string> &warnings) {
     const auto bindings = TRY(findSubspans(dispatch_));
     // A size comes in two halves, and would be huge with a placeholder in each.
     if (wholeBindings_)
@@ -79,6 +80,11 @@ public:
       TRY(bindPushConstant(load));
     for (const auto &[binding, views] : bindings)
       TRY(bindViews(binding, views, warnings));
+    if (instrumentation == Instrumentation::Source) {
+      TRY(checkAssumptions());
+      for (const auto &[binding, views] : bindings)
+        pinOffsets(binding, views);
+    }
     const std::optional<WorkgroupCounts> counts = takeCounts();
 
     for (const std::string_view name : {constantOp, subspanOp}) {
@@ -242,9 +248,45 @@ private:
           fmt::format("size {} of argument {} is not what the push constants say; give both with "
                       "--arg",
                       i, binding);
-      emit_.getContext()->loadDialect<mlir::cf::ControlFlowDialect>();
-      mlir::cf::AssertOp::create(emit_, emit_.equal(given, sizes[i]), message);
+      assertEqual(given, sizes[i], message);
     }
+  }
+
+  Result<void> checkAssumptions() {
+    for (mlir::Operation *op : findStandIns(dispatch_, assumeOp)) {
+      if (!op->hasAttr("rows"))
+        continue;
+      if (op->getBlock() != &dispatch_.front() ||
+          !llvm::all_of(op->getOperands(),
+                        [&](mlir::Value value) { return suggested_.evaluate(value).has_value(); }))
+        return fail(ErrorKind::Unsupported,
+                    "cannot check a `util.assume.int` that depends on more than push constants");
+      checkAssumption(op,
+                      llvm::map_to_vector(op->getOperands(),
+                                          [&](mlir::Value value) { return computeOnHost(value); }),
+                      host_.front().getTerminator());
+    }
+    return {};
+  }
+
+  /// Once passes have moved an offset into the indexes, a stage replays only with its default. So
+  /// no other is fit for comparing stages.
+  void pinOffsets(size_t binding, const std::vector<Subspan> &views) {
+    for (const Subspan &view : views)
+      if (const auto offset = view.byteOffset() && !wholeBindings_
+                                  ? suggested_.evaluate(view.byteOffset())
+                                  : std::nullopt;
+          offset && !constantOf(view.byteOffset()))
+        assertEqual(
+            byteOffsetOf(view), emit_.index(*offset),
+            fmt::format(
+                "stages are compared only with the offset into binding {} at its default, {}",
+                binding, *offset));
+  }
+
+  void assertEqual(mlir::Value left, mlir::Value right, const std::string &message) {
+    emit_.getContext()->loadDialect<mlir::cf::ControlFlowDialect>();
+    mlir::cf::AssertOp::create(emit_, emit_.equal(left, right), message);
   }
 
   func::FuncOp dispatch_;
@@ -260,8 +302,9 @@ private:
 } // namespace
 
 Result<HostFunction> makeHostFunction(func::FuncOp dispatch, const Interface &interface,
+                                      Instrumentation instrumentation,
                                       std::vector<std::string> &warnings) {
-  return HostBuilder(dispatch, interface).build(warnings);
+  return HostBuilder(dispatch, interface).build(instrumentation, warnings);
 }
 
 } // namespace irscope::iree

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/support/Result.h"
-#include "replay/bundle/Signature.h"
+#include "replay/bundle/Bundle.h"
 #include "replay/compile/MlirOperations.h"
 
 #include <array>
@@ -28,6 +28,7 @@ struct HostFunction {
 /// subspans from its arguments, and `dispatch` then uses those values in place of IREE's
 /// operations, which leaves the module invalid until `dispatch` is erased.
 Result<HostFunction> makeHostFunction(func::FuncOp dispatch, const Interface &interface,
+                                      Instrumentation instrumentation,
                                       std::vector<std::string> &warnings);
 
 } // namespace irscope::iree

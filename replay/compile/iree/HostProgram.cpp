@@ -1,6 +1,7 @@
 #include "replay/compile/iree/HostProgram.h"
 
 #include "replay/compile/iree/ProgramDispatches.h"
+#include "replay/compile/iree/Promises.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/syntax/Rewrite.h"
@@ -149,6 +150,19 @@ Result<void> replaceBufferViews(func::FuncOp entry) {
   return {};
 }
 
+void resolvePromises(mlir::ModuleOp module, bool checks) {
+  for (mlir::Operation *op : findStandIns(module, assumeOp)) {
+    if (checks)
+      checkAssumption(op, op->getOperands(), op);
+    replace(op, op->getOperands());
+  }
+  for (mlir::Operation *op : findStandIns(module, shapeOp)) {
+    if (checks)
+      checkTiedSizes(op);
+    op->erase();
+  }
+}
+
 /// Inlined functions still hold stand-ins, and would count as callers of their own callees.
 void eraseUncalled(mlir::ModuleOp module, func::FuncOp entry) {
   for (bool erased = true; std::exchange(erased, false);) {
@@ -214,10 +228,9 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
     return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
   TRY(inlineInitializers(session, *module, function));
   inlineCalls(*module, function);
-  for (mlir::Operation *op : findStandIns(*module, assumeOp))
-    replace(op, op->getOperands());
   TRY(forwardGlobals(function));
   TRY(replaceBufferViews(function));
+  resolvePromises(*module, code.instrumentation == Instrumentation::Source);
   TRY(callDispatches(session, stage, function, code, remarks));
   eraseUncalled(*module, function);
   TRY(session.verify(*module));

@@ -103,8 +103,8 @@ Result<std::string> ptxOf(MlirSession &session, Operation *gpuModule, std::strin
   if (mlir::isa<gpu::BinaryOp>(gpuModule))
     return embeddedPtx(gpuModule);
   llvm::LLVMContext context;
-  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, context)), architecture,
-                           instrumentation);
+  return compileDeviceCode(*TRY(lowerGpuModule(session, gpuModule, instrumentation, context)),
+                           architecture, instrumentation);
 }
 
 /// A kernel lowered with bare pointers takes one parameter for a memref, not its descriptor.
@@ -186,6 +186,7 @@ Result<std::string> embeddedPtx(Operation *binary) {
 }
 
 Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Operation *gpuModule,
+                                                     Instrumentation instrumentation,
                                                      llvm::LLVMContext &context) {
   expandSubgroupReductions(gpuModule);
   // The conversion rejects some of the LLVM dialect, so it runs only where it has work to do.
@@ -200,7 +201,7 @@ Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session, Opera
   // That leaves the math that libdevice lacks, and NVVM operations that become inline PTX.
   TRY(session.run(gpuModule, "convert-to-llvm"));
   noteUsedPass("gpu-module-to-binary");
-  return translateToLlvm(session, gpuModule, context);
+  return translateToLlvm(session, gpuModule, instrumentation, context);
 }
 
 Result<void> checkBinaries(mlir::ModuleOp stage) {

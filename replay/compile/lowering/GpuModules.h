@@ -24,8 +24,10 @@ Result<void> checkBinaries(mlir::ModuleOp stage);
 Result<mlir::OwningOpRef<mlir::ModuleOp>> isolateKernelModule(mlir::Operation *kernel);
 
 /// The LLVM IR of a `gpu.module`, which must be free of structured control flow.
-Result<std::unique_ptr<llvm::Module>>
-lowerGpuModule(MlirSession &session, mlir::Operation *gpuModule, llvm::LLVMContext &context);
+Result<std::unique_ptr<llvm::Module>> lowerGpuModule(MlirSession &session,
+                                                     mlir::Operation *gpuModule,
+                                                     Instrumentation instrumentation,
+                                                     llvm::LLVMContext &context);
 
 /// Drops the `gpu.module` and `gpu.binary` operations that nothing launches, and the targets of the
 /// rest. Fails with Unsupported where one is meant only for another maker's GPU.

@@ -12,6 +12,8 @@
 #include "replay/compile/lowering/Powers.h"
 #include "replay/compile/lowering/ReachedSymbols.h"
 #include "replay/compile/lowering/WarpRegions.h"
+#include "replay/compile/lowering/checks/Checks.h"
+#include "replay/compile/lowering/checks/PoisonFlags.h"
 
 #include <llvm/IR/Module.h>
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
@@ -55,7 +57,14 @@ bool needsVectorLoops(Operation *op) {
 /// MLIR's passes as it can.
 class Lowering {
 public:
-  Lowering(MlirSession &session, mlir::ModuleOp module) : session_(session), module_(module) {}
+  Lowering(MlirSession &session, mlir::ModuleOp module, Instrumentation instrumentation)
+      : session_(session), module_(module), instrumentation_(instrumentation) {}
+
+  Result<void> bufferizeTensors() {
+    TRY(lowerTensorOperations());
+    TRY(bufferize());
+    return expandSoftmax(session_, module_);
+  }
 
   /// Those that bufferization does not know.
   Result<void> lowerTensorOperations() {
@@ -70,6 +79,9 @@ public:
     }
     TRY(runForDialect("shape", "func.func(shape-to-shape-lowering),convert-shape-to-std,"
                                "convert-shape-constraints"));
+    // Those lowerings have turned their own preconditions into those of linalg and tensors.
+    markOwnFlags(module_, instrumentation_);
+    addEarlyChecks(session_, module_, instrumentation_);
     if (!has<linalg::PackOp, linalg::UnPackOp>())
       return {};
     return applyTransforms(session_, module_, R"(
@@ -122,6 +134,7 @@ public:
     TRY(runFor<scf::ForallOp>("scf-forall-to-parallel"));
     if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
       TRY(runFor<affine::AffineForOp>("func.func(affine-parallelize)"));
+    addLateChecks(session_, module_, instrumentation_);
     // The passes above match arithmetic, and those below fold it.
     if (folding == Folding::Prevented)
       addFoldBarriers(module_);
@@ -275,24 +288,22 @@ private:
 
   MlirSession &session_;
   mlir::ModuleOp module_;
+  Instrumentation instrumentation_;
 };
 
 } // namespace
 
 Result<void> bufferizeTensors(MlirSession &session, mlir::ModuleOp module) {
-  Lowering lowering(session, module);
-  TRY(lowering.lowerTensorOperations());
-  TRY(lowering.bufferize());
-  return expandSoftmax(session, module);
+  return Lowering(session, module, Instrumentation::None).bufferizeTensors();
 }
 
 Result<void> lowerStage(MlirSession &session, Operation *entry, const CompileOptions &options,
                         Folding folding, Bundle &bundle) {
   const auto module = mlir::cast<mlir::ModuleOp>(entry->getParentOp());
-  Lowering lowering(session, module);
+  Lowering lowering(session, module, options.instrumentation);
   TRY(prepareGpuModules(module));
   TRY(fillElidedConstants(module, bundle.caveats));
-  TRY(bufferizeTensors(session, module));
+  TRY(lowering.bufferizeTensors());
   observeMemrefCalls(module, bundle);
   llvm::append_range(bundle.warnings,
                      TRY(lowering.outlineKernels(entry, options.launch.mapsLoops, folding)));
@@ -302,18 +313,18 @@ Result<void> lowerStage(MlirSession &session, Operation *entry, const CompileOpt
 }
 
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, Operation *kernel,
-                                                  Folding folding, llvm::LLVMContext &context,
-                                                  Remarks &remarks) {
+                                                  Folding folding, Instrumentation instrumentation,
+                                                  llvm::LLVMContext &context, Remarks &remarks) {
   const auto module = TRY(isolateKernelModule(kernel));
   Operation *gpuModule = kernel->getParentOp();
-  Lowering lowering(session, *module);
+  Lowering lowering(session, *module, instrumentation);
   dropUnreachedSymbols(kernel);
   TRY(fillElidedConstants(gpuModule, remarks.caveats));
-  TRY(bufferizeTensors(session, *module));
+  TRY(lowering.bufferizeTensors());
   llvm::append_range(remarks.warnings,
                      TRY(lowering.outlineKernels(kernel, /*mapsLoops=*/true, folding)));
   TRY(lowering.lowerStructure());
-  return lowerGpuModule(session, gpuModule, context);
+  return lowerGpuModule(session, gpuModule, instrumentation, context);
 }
 
 } // namespace irscope

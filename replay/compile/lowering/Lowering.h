@@ -26,7 +26,7 @@ Result<void> lowerStage(MlirSession &session, mlir::Operation *entry, const Comp
 
 /// The same for a bare kernel, as far as LLVM IR. Its parallel loops run serially in each thread.
 Result<std::unique_ptr<llvm::Module>> lowerKernel(MlirSession &session, mlir::Operation *kernel,
-                                                  Folding folding, llvm::LLVMContext &context,
-                                                  Remarks &remarks);
+                                                  Folding folding, Instrumentation instrumentation,
+                                                  llvm::LLVMContext &context, Remarks &remarks);
 
 } // namespace irscope

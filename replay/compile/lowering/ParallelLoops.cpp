@@ -198,8 +198,9 @@ private:
     Value total = emit_.index(1);
     for (const auto [lower, upper, step] :
          llvm::zip(loop_.getLowerBound(), loop_.getUpperBound(), loop_.getStep())) {
+      // The bounds of an empty loop may lie so far apart that their difference overflows.
       const Value extent =
-          emit_.fold<arith::MaxSIOp>(emit_.fold<arith::SubIOp>(upper, lower), emit_.index(0));
+          emit_.fold<arith::SubIOp>(emit_.fold<arith::MaxSIOp>(upper, lower), lower);
       tripCounts_.push_back(divideRoundingUp(extent, step));
       total = emit_.fold<arith::MulIOp>(total, tripCounts_.back());
     }

@@ -2,8 +2,11 @@
 
 #include "replay/compile/Emitter.h"
 #include "replay/compile/lowering/FoldBarriers.h"
+#include "replay/compile/lowering/checks/PoisonFlags.h"
+#include "replay/compile/lowering/checks/Requirements.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/nvptx/RequirementCalls.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Module.h>
@@ -110,8 +113,10 @@ Operation *firstLeftover(Operation *module, bool onHost) {
 } // namespace
 
 Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Operation *module,
+                                                      Instrumentation instrumentation,
                                                       llvm::LLVMContext &context) {
   removeFoldBarriers(module);
+  lowerRequirements(module);
   bridgeIndexWidths(module);
   TRY(session.run(module, "reconcile-unrealized-casts"));
   const bool onHost = mlir::isa<mlir::ModuleOp>(module);
@@ -121,6 +126,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
     return session.failure("cannot lower the stage");
   }
 
+  keepOwnFlags(module, instrumentation);
   if (onHost)
     freezeDividends(module);
   mlir::Builder builder(module->getContext());
@@ -132,6 +138,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   if (!translated)
     return session.failure("cannot translate the stage to LLVM IR");
   dissolveDescriptors(*translated);
+  lowerRequirementCalls(*translated);
   return translated;
 }
 

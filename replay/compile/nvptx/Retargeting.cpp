@@ -1,6 +1,7 @@
 #include "replay/compile/nvptx/Retargeting.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/nvptx/NewerSyntax.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
 #include <llvm/IR/Instructions.h>
@@ -75,6 +76,10 @@ Result<std::unique_ptr<llvm::Module>> parseForNvptx(std::string_view text,
   const std::string copy(text);
   llvm::SMDiagnostic problem;
   auto module = llvm::parseIR(llvm::MemoryBufferRef(copy, "stage"), problem, context, callbacks);
+  if (!module) {
+    const std::string respelled = respellNewerLlvm(text);
+    module = llvm::parseIR(llvm::MemoryBufferRef(respelled, "stage"), problem, context, callbacks);
+  }
   if (!module)
     return fail(ErrorKind::Unsupported, "the stage is not valid LLVM IR {}: {}, at `{:.120}`",
                 LLVM_VERSION_MAJOR, problem.getMessage().str(), trim(problem.getLineContents()));

@@ -3,6 +3,7 @@
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/Nvptx.h"
 #include "replay/compile/syntax/Rewrite.h"
+#include "replay/compile/triton/Instrumented.h"
 #include "replay/compile/triton/TritonProcess.h"
 #include "replay/compile/triton/TritonStage.h"
 #include "replay/compile/triton/TritonSyntax.h"
@@ -49,9 +50,12 @@ Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &st
   const int64_t capability = stage.capability.value_or(
       options.architecture.empty() ? defaultCapability : architectureNumber(options.architecture));
   const CompiledStage compiled =
-      TRY(compileWithTriton(text, stage.level, capability, TRY(countWarps(stage, options.launch))));
+      TRY(compileWithTriton(text, stage.level, capability, TRY(countWarps(stage, options.launch)),
+                            options.instrumentation));
   options.launch.sharedBytes = compiled.sharedBytes;
-  Bundle bundle = TRY(bundleKernel(compiled.ptx, options.signature.entry, options));
+  const bool isPlain = options.instrumentation == Instrumentation::None;
+  Bundle bundle = TRY(isPlain ? bundleKernel(compiled.code, options.signature.entry, options)
+                              : bundleInstrumented(compiled.code, options));
   addCaveats(bundle.caveats, compiled.caveats);
   bundle.loweringPasses = compiled.passes;
   return bundle;

@@ -18,6 +18,9 @@ namespace {
 constexpr std::string_view script =
 #include "compile_stage.py.inc"
     ;
+constexpr std::string_view checksScript =
+#include "add_checks.py.inc"
+    ;
 
 constexpr int tritonIsMissing = 77;
 /// Whoever started irscope-compile applies the user's limit, and the child ends with its parent.
@@ -64,7 +67,7 @@ std::optional<CompiledStage> readAnswer(std::string_view out) {
   std::map<std::string, std::vector<std::string>> redone;
   llvm::json::Path::Root root;
   llvm::json::ObjectMapper fields(*answer, root);
-  if (!fields || !fields.map("ptx", compiled.ptx) || !fields.map("sharedBytes", sharedBytes) ||
+  if (!fields || !fields.map("code", compiled.code) || !fields.map("sharedBytes", sharedBytes) ||
       !fields.map("passes", compiled.passes) || !fields.map("redone", redone))
     return std::nullopt;
   compiled.sharedBytes = sharedBytes;
@@ -127,12 +130,17 @@ std::vector<std::string> findDependencies() {
 }
 
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
-                                        int64_t capability, int64_t warps) {
+                                        int64_t capability, int64_t warps,
+                                        Instrumentation instrumentation) {
   const bool isNamed = !namedPython().empty();
   const std::string python = isNamed ? namedPython() : "python3";
-  const Result<ChildResult> result =
-      runPython({FileArgument{script}, FileArgument{stage}, std::string(level),
-                 std::to_string(capability), std::to_string(warps)});
+  decltype(ChildCommand::arguments) arguments{
+      FileArgument{script},  FileArgument{stage},
+      std::string(level),    std::to_string(capability),
+      std::to_string(warps), instrumentation == Instrumentation::None ? "ptx" : "llir"};
+  if (instrumentation == Instrumentation::Source)
+    arguments.emplace_back(FileArgument{checksScript});
+  const Result<ChildResult> result = runPython(std::move(arguments));
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,

@@ -2,6 +2,7 @@
 
 #include "core/support/Caveat.h"
 #include "core/support/Result.h"
+#include "replay/bundle/Bundle.h"
 
 #include <cstdint>
 #include <string>
@@ -11,7 +12,8 @@
 namespace irscope::triton {
 
 struct CompiledStage {
-  std::string ptx;
+  /// PTX, or LLVM IR where it is to be instrumented.
+  std::string code;
   uint32_t sharedBytes = 0;
   /// The command-line names of the passes that changed the stage on its way to PTX.
   std::vector<std::string> passes;
@@ -23,7 +25,8 @@ struct CompiledStage {
 /// reaches it only as a file. Fails with Unsupported where Triton is missing, refuses the stage or
 /// crashes on it, and with Environment where TRITON_PYTHON is wrong.
 Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
-                                        int64_t capability, int64_t warps);
+                                        int64_t capability, int64_t warps,
+                                        Instrumentation instrumentation);
 
 /// The folder of the Triton that this would use, the files that its settings name, and a digest of
 /// those settings. Empty where there is no Triton.

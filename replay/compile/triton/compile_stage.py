@@ -1,14 +1,15 @@
-"""Takes one stage of a Triton log to PTX: compile_stage.py STAGE LEVEL CAPABILITY WARPS.
+"""Lowers one stage of a Triton log: compile_stage.py STAGE LEVEL CAPABILITY WARPS GOAL [CHECKS].
 
-irscope-compile holds this text and gives it to the user's Python. LEVEL is ttir, ttgir or llvm.
-The last line that it prints is JSON: `ptx`, `sharedBytes`, the `passes` that changed the stage, and
-what they have `redone`, each with the passes and operations concerned. Status 77 says that Triton
-is missing.
+irscope-compile holds this text and gives it to the user's Python. LEVEL is ttir, ttgir or llvm,
+GOAL is ptx or llir, and CHECKS is add_checks.py. The last line that it prints is JSON: the `code`,
+`sharedBytes`, the `passes` that changed the stage, and what they have `redone`, each with the
+passes and operations concerned. Status 77 says that Triton is missing.
 """
 
 import json
 import os
 import re
+import runpy
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -143,7 +144,7 @@ class PassRunner:
             self.redone[what] = names + operations
 
 
-def main(stage: Path, level: str, capability: int, warps: int) -> int:
+def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks: str = "") -> int:
     for name in DUMP_SETTINGS:
         os.environ.pop(name, None)
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
@@ -164,7 +165,16 @@ def main(stage: Path, level: str, capability: int, warps: int) -> int:
     context = ir.context()
     ir.load_dialects(context)
     backend.load_dialects(context)
+
+    def parse(text: str) -> Any:
+        with open(os.memfd_create("stage"), "w") as file:
+            file.write(text)
+            file.flush()
+            return ir.parse_mlir_module(f"/proc/self/fd/{file.fileno()}", context)
+
     module = ir.parse_mlir_module(str(stage), context)
+    if checks and level != "llvm":
+        module = runpy.run_path(checks)["add_checks"](module, parse)
     module.context = context
 
     runner = PassRunner(ir, module, passes, nvidia.passes)
@@ -180,9 +190,11 @@ def main(stage: Path, level: str, capability: int, warps: int) -> int:
     runner.allows = lambda name: name in FROM_LLVM if level == "llvm" else name not in OPTIMIZERS
     # That level still inlines and links what the back end needs.
     llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
-    llvm_ir = backend.make_llir(module, metadata, options, capability)
+    code = backend.make_llir(module, metadata, options, capability)
+    if goal == "ptx":
+        code = backend.make_ptx(code, metadata, options, capability)
     answer = {
-        "ptx": backend.make_ptx(llvm_ir, metadata, options, capability),
+        "code": code,
         "sharedBytes": metadata["shared"] or 0,
         "passes": list(dict.fromkeys(runner.passes)),
         # No pass on TTIR has a say in these things.
@@ -193,4 +205,4 @@ def main(stage: Path, level: str, capability: int, warps: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4])))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), *sys.argv[5:]))

@@ -85,7 +85,8 @@ Result<Bundle> compileKernel(MlirSession &session, const BareKernel &kernel, Com
 
   llvm::LLVMContext context;
   Remarks remarks;
-  const auto module = TRY(lowerKernel(session, kernel.op, folding, context, remarks));
+  const auto module =
+      TRY(lowerKernel(session, kernel.op, folding, options.instrumentation, context, remarks));
   Bundle bundle = TRY(bundleLlvmKernel(*module->getFunction(kernel.name), options));
   addCaveats(bundle.caveats, remarks.caveats);
   llvm::append_range(bundle.warnings, remarks.warnings);

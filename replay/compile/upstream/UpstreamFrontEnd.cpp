@@ -111,7 +111,7 @@ Result<Bundle> compileHost(MlirSession &session, mlir::Operation *entry,
   const std::string name = nameOf(entry);
   TRY(lowerStage(session, entry, options, folding, bundle));
   llvm::LLVMContext context;
-  const auto host = TRY(translateToLlvm(session, module, context));
+  const auto host = TRY(translateToLlvm(session, module, options.instrumentation, context));
   TRY(compileHostCode(*host->getFunction(name), plan, bundle));
   return bundle;
 }

@@ -53,8 +53,36 @@ bufferization.materialize_in_destination %value in writable %old : (%from, %from
 %new = memref.view %bytes[%zero][%to.sizes] : memref<?xi8> to %to.memref
 %results bufferization.to_tensor %new restrict writable : %to.memref to %to)";
 
-std::string crossing(std::string_view standIn) {
-  return fmt::format("%results \"{}\"(%value) : (%from) -> %to", standIn);
+/// Code that states `count` sizes of `value`.
+std::string tie(std::string_view value, std::string_view type, std::string_view sizes,
+                size_t count) {
+  return count == 0 ? ""
+                    : fmt::format("\n\"{}\"({}, {}) {{name = %generic}} : ({}, {}) -> ()\n",
+                                  shapeOp, value, sizes, type, repeated("index", count));
+}
+
+Result<std::string> importTensor(Match &match) {
+  return match.expand(fmt::format("%tensor = \"{}\"(%value) : (%from) -> %to\n", importOp) +
+                      tie("%tensor", "%to", "%to.sizes", dynamicSizesOf(match["to"]).size()) +
+                      forward("%tensor", "%to"));
+}
+
+Result<std::string> assertShape(Match &match) {
+  return match.expand(tie("%view", "%type", "%sizes", valuesIn(match["sizes"]).size()));
+}
+
+Result<std::string> tieShape(Match &match) {
+  return match.expand(tie("%value", "%type", "%type.sizes", dynamicSizesOf(match["type"]).size()) +
+                      forward("%value", "%type"));
+}
+
+Result<std::string> reshape(Match &match) {
+  const bool isDynamic =
+      !dynamicSizesOf(match["from"]).empty() || !dynamicSizesOf(match["to"]).empty();
+  if (!isDynamic || !parseElementType(Shape::read(spellUpstream(match["to"])).element))
+    return match.expand(reinterpretTensor);
+  return match.expand(reinterpretTensor + std::string("\n%needed = %to.bytes") +
+                      tie("%bytes", bytesType, "%needed", 1));
 }
 
 } // namespace
@@ -75,11 +103,13 @@ const Rules &flowRules() {
        "%results arith.muli %multiple, %alignment : %type"},
       {"util.unfoldable_constant flow.tensor.constant", "%value", "%results arith.constant %value"},
 
-      {"hal.tensor.import", "%value : %from -> %to", crossing(importOp)},
-      {"hal.tensor.export", "%value : %from -> %to", crossing(exportOp)},
+      {"hal.tensor.import", "%value : %from -> %to", {}, importTensor},
+      {"hal.tensor.export", "%value : %from -> %to",
+       fmt::format("%results \"{}\"(%value) : (%from) -> %to", exportOp)},
       {"hal.buffer_view.dim", "<%view : %type>[%number] : index",
        fmt::format("%results \"{}\"(%view) {{number = %number}} : (%type) -> index", dimOp)},
       {"hal.tensor.barrier", "join(%values : %types) %fence", forward("%values", "%types")},
+      {"hal.buffer_view.assert", "<%view : %type> %message shape([%sizes]) %rest", {}, assertShape},
       {"hal.buffer_view.assert hal.fence.signal util.status.check_ok", "%all", ""},
       {"hal.element_type hal.encoding_type hal.fence.await", "%all",
        "%results arith.constant 0 : i32"},
@@ -91,9 +121,12 @@ const Rules &flowRules() {
       {"flow.dispatch", callPattern, {}, rewriteCall},
       {"flow.return stream.yield", "%values", "scf.yield %values"},
 
-      {"flow.tensor.reshape flow.tensor.bitcast iree_tensor_ext.bitcast", "%value : %from -> %to",
-       reinterpretTensor},
-      {"flow.tensor.clone flow.tensor.tie_shape", "%value : %type", forward("%value", "%type")},
+      {"flow.tensor.reshape flow.tensor.bitcast iree_tensor_ext.bitcast",
+       "%value : %from -> %to",
+       {},
+       reshape},
+      {"flow.tensor.clone", "%value : %type", forward("%value", "%type")},
+      {"flow.tensor.tie_shape", "%value : %type", {}, tieShape},
       {"flow.tensor.transfer", "%value : %type to %device", forward("%value", "%type")},
       {"flow.tensor.empty flow.tensor.alloca", ": %type",
        "%results tensor.empty(%type.sizes) : %type"},

@@ -51,6 +51,8 @@ struct Assumptions {
   std::vector<Assumption> firstRow;
   /// What all those on an operand have in common.
   std::vector<Assumption> bounds;
+  /// All those on each operand.
+  std::vector<std::vector<Assumption>> rows;
 };
 
 Assumptions assumptionsIn(Tokens header) {
@@ -69,7 +71,9 @@ Assumptions assumptionsIn(Tokens header) {
     if (!header[start - 1].is(",") || all.bounds.empty()) {
       all.firstRow.push_back(row);
       all.bounds.push_back(row);
+      all.rows.emplace_back();
     }
+    all.rows.back().push_back(row);
     Assumption &bound = all.bounds.back();
     bound = {std::min(bound[0], row[0]), std::max(bound[1], row[1]), std::gcd(bound[2], row[2])};
   }
@@ -91,10 +95,13 @@ Result<std::string> assume(Match &match, std::string_view attributes) {
 }
 
 Result<std::string> assumeInt(Match &match) {
-  const auto [row, bounds] = assumptionsIn(match["all"]);
-  const bool fits = !row.empty() && row.size() == valuesIn(match["all"]).size();
-  return assume(match,
-                fits ? fmt::format("row = {}, bounds = {}", arrayOf(row), arrayOf(bounds)) : "");
+  const auto [row, bounds, rows] = assumptionsIn(match["all"]);
+  if (row.empty() || row.size() != valuesIn(match["all"]).size())
+    return assume(match, "");
+  std::vector<std::string> arrays(rows.size());
+  std::ranges::transform(rows, arrays.begin(), arrayOf);
+  return assume(match, fmt::format("row = {}, bounds = {}, rows = [{}]", arrayOf(row),
+                                   arrayOf(bounds), commaSeparated(arrays)));
 }
 
 Result<std::string> workloadOrdinal(Match &match) {

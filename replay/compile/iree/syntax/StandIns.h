@@ -13,8 +13,8 @@ inline constexpr std::string_view constantOp = "iree.constant";
 /// sizes.
 inline constexpr std::string_view subspanOp = "iree.subspan";
 /// The identity. `row` may hold the least value, the greatest and a divisor of each operand in one
-/// call, `bounds` those in all calls, and `workload` the operand's place in the dispatch's
-/// workload.
+/// call, `bounds` those in all calls, `rows` those in each call by operand, and `workload` the
+/// operand's place in the dispatch's workload.
 inline constexpr std::string_view assumeOp = "iree.assume";
 /// A part of the workload that no push constant is known to hold.
 inline constexpr std::string_view workloadOp = "iree.workload";
@@ -38,6 +38,9 @@ inline constexpr std::string_view importOp = "iree.import";
 inline constexpr std::string_view exportOp = "iree.export";
 /// The size `number` of a buffer view.
 inline constexpr std::string_view dimOp = "iree.dim";
+/// The operation `name` states that the first operand has the sizes that follow, or those dynamic
+/// ones.
+inline constexpr std::string_view shapeOp = "iree.shape";
 /// Accesses to the global `name`.
 inline constexpr std::string_view loadOp = "iree.load";
 inline constexpr std::string_view storeOp = "iree.store";

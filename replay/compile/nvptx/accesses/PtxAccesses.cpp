@@ -158,6 +158,8 @@ private:
   void countAccess(const Statement &access, AccessTally &tally) const {
     const bool loads = isAmong(access.opcode, {"ld", "ldu", "atom"});
     const Type type = sourceType(access);
+    if (access.opcode == "cp")
+      countUnseen(sizeof(uint32_t), tally);
     if (type == Type::None || (!loads && !isAmong(access.opcode, {"st", "red"})))
       return;
     Names data;
@@ -167,9 +169,41 @@ private:
       real = loads ? floatReading(data) : floatWriting(data);
     if (real && sizeInBytes(*real) <= ptx::bytesOf(type))
       tally.add(*real);
-    else
+    else if (!isMoved(data, loads) || !countUnseen(ptx::bytesOf(type), tally))
       tally.add(integerOfWidth(ptx::bitsOf(type)),
                 loads && isIndex(data) ? Evidence::Index : Evidence::Integer);
+  }
+
+  /// Whether the data only goes to other memory or into a matrix, or comes from there.
+  bool isMoved(const Names &data, bool isLoaded) const {
+    const auto moves = [](const Mention &each) {
+      return isCopy(*each.statement) ||
+             isAmong(each.statement->opcode, {"ld", "st", "ldmatrix", "stmatrix", "prmt"});
+    };
+    if (isLoaded)
+      return std::ranges::all_of(
+          usesOf(data, [](const Mention &use) { return isCopy(*use.statement); }), moves);
+    return !data.empty() && std::ranges::all_of(data, [&](std::string_view name) {
+      return std::ranges::all_of(mentionsOf(name), moves);
+    });
+  }
+
+  /// Data that is not followed through memory is likely to be of the function's own float types:
+  /// that of its matrices, or else one that is as wide as the access.
+  bool countUnseen(size_t bytes, AccessTally &tally) const {
+    std::optional<ElementType> likeliest;
+    for (const Statement *statement : statements_) {
+      const auto real = floatElement(typeOfOperand(*statement, 1));
+      if (real && statement->opcode.ends_with("mma") && sizeInBytes(*real) <= bytes) {
+        likeliest = real;
+        break;
+      }
+      if (real && sizeInBytes(*real) == bytes)
+        likeliest = real;
+    }
+    if (likeliest)
+      tally.add(*likeliest, Evidence::Layout);
+    return likeliest.has_value();
   }
 
   std::optional<ElementType> floatReading(const Names &data) const {

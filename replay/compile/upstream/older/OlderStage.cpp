@@ -46,9 +46,22 @@ Result<std::unique_ptr<llvm::Module>> translate(const Tools &tools, std::string_
   return module;
 }
 
+/// An older release lowers these itself, which erases their undefined behaviour.
+Result<void> checkInstrumentable(const Tools &tools) {
+  for (const std::string_view dialect :
+       {"affine", "linalg", "memref", "scf", "tensor", "tosa", "vector"})
+    if (tools.stage().find(fmt::format("\"{}.", dialect)) != std::string::npos)
+      return fail(ErrorKind::Unsupported,
+                  "irscope cannot check the `{}` operations of MLIR {} for undefined behaviour",
+                  dialect, tools.version());
+  return {};
+}
+
 } // namespace
 
 Result<Bundle> compile(const Tools &tools, const CompileOptions &options) {
+  if (options.instrumentation == Instrumentation::Source)
+    TRY(checkInstrumentable(tools));
   const std::string &name = options.signature.entry;
   const SplitModule split = TRY(splitModule(TRY(tools.lowerKernels()), tools.version()));
   llvm::LLVMContext context;

@@ -1,5 +1,7 @@
 #include "replay/compile/Dependencies.h"
 #include "replay/compile/FrontEnds.h"
+#include "replay/compile/triton/TritonFrontEnd.h"
+#include "tests/replay/compile/Checked.h"
 #include "tests/replay/compile/Products.h"
 #include "tests/replay/driver/KernelLogs.h"
 #include "tests/support/Process.h"
@@ -96,6 +98,45 @@ TEST_F(Triton, APythonThatFailsIsNamedWithItsCause) {
   useScript("echo \"error: $3 $4 $5 $(grep -c tt.return \"$2\")\" >&2; exit 1");
   EXPECT_THAT(mustFail(compile(kernel("", ""), {.block = Dim3{256, 1, 1}})),
               failsAs(ErrorKind::Unsupported, "error: ttir 80 8 2"));
+}
+
+TEST_F(Triton, ASourceIsCheckedForWhatItPromises) {
+  useInstalledTriton();
+  if (tritonFrontEnd.findDependencies().empty())
+    GTEST_SKIP() << "Triton is not installed";
+  const Checked source(R"(module {
+tt.func public @kernel(%p: !tt.ptr<f32>, %start: i32, %n: i32, %step: i32, %live: i32) {
+  %zero = arith.constant 0 : i32
+  %positive = arith.cmpi sgt, %n, %zero : i32
+  llvm.intr.assume %positive : i1
+  %range = tt.make_range {start = 0 : i32, end = 8 : i32} : tensor<8xi32>
+  %starts = tt.splat %start : i32 -> tensor<8xi32>
+  %ns = tt.splat %n : i32 -> tensor<8xi32>
+  %sum = arith.addi %starts, %range : tensor<8xi32>
+  %index = arith.remsi %sum, %ns {tt.contiguity = dense<4> : tensor<1xi32>, tt.divisibility = dense<4> : tensor<1xi32>} : tensor<8xi32>
+  %ps = tt.splat %p : !tt.ptr<f32> -> tensor<8x!tt.ptr<f32>>
+  %at = tt.addptr %ps, %index : tensor<8x!tt.ptr<f32>>, tensor<8xi32>
+  %lives = tt.splat %live : i32 -> tensor<8xi32>
+  %mask = arith.cmpi slt, %range, %lives : tensor<8xi32>
+  %x = tt.load %at, %mask : tensor<8x!tt.ptr<f32>>
+  %third = arith.constant dense<0.333333343> : tensor<8xf32>
+  %y = arith.mulf %x, %third : tensor<8xf32>
+  scf.for %i = %zero to %n step %step : i32 {
+    tt.store %at, %y : tensor<8x!tt.ptr<f32>>
+  }
+  tt.return
+}
+})");
+  EXPECT_EQ(source.bundle().openLaunch, OpenLaunch{});
+  EXPECT_EQ(source.faultOn({"16xf32", "8", "12", "12", "8"}), "");
+  EXPECT_THAT(source.run({"16xf32", "8", "12", "12", "8"}).undefined, testing::IsEmpty());
+  EXPECT_EQ(source.run({"16xf32", "8", "12", "12", "7"}).undefined.size(), 1);
+  EXPECT_THAT(source.faultOn({"16xf32", "8", "0", "1", "8"}), isUndefined("", "assumes"));
+  EXPECT_THAT(source.faultOn({"16xf32", "8", "10", "1", "8"}),
+              isUndefined("arith.remsi", "contiguity"));
+  EXPECT_THAT(source.faultOn({"16xf32", "2", "16", "1", "8"}),
+              isUndefined("arith.remsi", "divisibility"));
+  EXPECT_THAT(source.faultOn({"16xf32", "8", "12", "0", "8"}), isUndefined("scf.for", "step"));
 }
 
 TEST_F(Triton, TheLlvmDialectRunsWhereTritonCannotReadIt) {

@@ -1,0 +1,46 @@
+#include "replay/compile/triton/Instrumented.h"
+
+#include "replay/compile/nvptx/LlvmEntries.h"
+#include "replay/compile/nvptx/RequirementCalls.h"
+#include "replay/compile/nvptx/Retargeting.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace irscope::triton {
+namespace {
+
+/// add_checks.py passes a masked load and its mask to such a function. Triton's IR has no `undef`,
+/// and would fold a choice of poison.
+constexpr llvm::StringLiteral maskedPrefix = "irscope.masked ";
+
+void undefineMaskedLanes(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (!function.getName().starts_with(maskedPrefix))
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(function.users())) {
+      auto *call = llvm::cast<llvm::CallInst>(user);
+      call->replaceAllUsesWith(llvm::SelectInst::Create(
+          call->getArgOperand(1), call->getArgOperand(0), llvm::UndefValue::get(call->getType()),
+          "masked", call->getIterator()));
+      call->eraseFromParent();
+    }
+  }
+}
+
+} // namespace
+
+Result<Bundle> bundleInstrumented(std::string_view llvmIr, const CompileOptions &options) {
+  llvm::LLVMContext context;
+  const auto module = TRY(parseForNvptx(llvmIr, context));
+  llvm::Function *kernel = module->getFunction(options.signature.entry);
+  if (!kernel || kernel->isDeclaration())
+    return fail(ErrorKind::Unsupported, "the stage does not define the kernel @{}",
+                options.signature.entry);
+  undefineMaskedLanes(*module);
+  lowerRequirementCalls(*module);
+  return bundleLlvmKernel(*kernel, options);
+}
+
+} // namespace irscope::triton
