@@ -114,6 +114,9 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
     return fail(ErrorKind::Unsupported,
                 "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
   TRY(checkStandIns(function));
+  // In a dispatch, sizes follow from those of its views.
+  for (mlir::Operation *op : findStandIns(*module, shapeOp))
+    op->erase();
   eraseSupersededSubspans(function);
   return Parsed{std::move(module), function, rewriter.caveats()};
 }
@@ -145,8 +148,7 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
 
 Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                  const Dispatch &dispatch, const Interface &interface,
-                                 std::optional<Dim3> grid, std::string_view architecture,
-                                 Remarks &remarks) {
+                                 std::optional<Dim3> grid, CodeOptions code, Remarks &remarks) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   const Result<std::string> statement = stateGrid(stage, dispatch, interface.signature, grid);
   auto [module, function, omitted] =
@@ -158,7 +160,8 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
     TRY(bufferizeDispatch(session, function, remarks.caveats));
   lowerBarriers(function, remarks.caveats);
 
-  HostFunction host = TRY(makeHostFunction(function, interface, remarks.warnings));
+  HostFunction host =
+      TRY(makeHostFunction(function, interface, code.instrumentation, remarks.warnings));
   // The function must go before the values of the host that it uses.
   const mlir::OwningOpRef<func::FuncOp> detached(function);
   function->remove();
@@ -169,7 +172,7 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                            : statement.error().message);
 
   if (dispatch.isCompiled()) {
-    TRY(launchCompiled(stage, dispatch, host, interface, architecture, remarks));
+    TRY(launchCompiled(stage, dispatch, host, interface, code, remarks));
   } else if (onTensors && !distributed && function.getBody().hasOneBlock()) {
     inlineBlock(function.getBody().front(), {}, host.function.front().getTerminator());
   } else {

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/HostProgram.h"
 
 #include "replay/compile/iree/ProgramDispatches.h"
+#include "replay/compile/iree/Promises.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/syntax/Rewrite.h"
@@ -15,6 +16,14 @@ constexpr int maxCallDepth = 16;
 
 bool isFunction(const Operation &op) {
   return (op.name == "util.func" || op.name == "func.func") && !op.regions.empty();
+}
+
+std::optional<std::string> stringAfter(Tokens tokens,
+                                       std::initializer_list<std::string_view> words) {
+  const auto next = std::ranges::search(tokens, words, {}, &Token::text).end();
+  return next != tokens.end() && next->kind == TokenKind::String
+             ? std::optional(unquote(next->text))
+             : std::nullopt;
 }
 
 /// The operations of the program's module.
@@ -141,6 +150,19 @@ Result<void> replaceBufferViews(func::FuncOp entry) {
   return {};
 }
 
+void resolvePromises(mlir::ModuleOp module, bool checks) {
+  for (mlir::Operation *op : findStandIns(module, assumeOp)) {
+    if (checks)
+      checkAssumption(op, op->getOperands(), op);
+    replace(op, op->getOperands());
+  }
+  for (mlir::Operation *op : findStandIns(module, shapeOp)) {
+    if (checks)
+      checkTiedSizes(op);
+    op->erase();
+  }
+}
+
 /// Inlined functions still hold stand-ins, and would count as callers of their own callees.
 void eraseUncalled(mlir::ModuleOp module, func::FuncOp entry) {
   for (bool erased = true; std::exchange(erased, false);) {
@@ -176,8 +198,29 @@ std::vector<std::string> findPrograms(const StageTokens &stage) {
   return names;
 }
 
+Result<std::vector<std::string>> argumentNamesOf(const StageTokens &stage,
+                                                 const std::string &entry) {
+  const std::span<const Operation> top = topLevelOf(stage);
+  const auto function = std::ranges::find(top, entry, &Operation::symbol);
+  if (function == top.end() || !isFunction(*function))
+    return {};
+  const std::vector<Token> header = TRY(stage.headerOf(*function));
+  const Tokens body = stage.outline().tokensOf(function->regions[0].tokens);
+  std::vector<std::string> names = stage.locationNamesOf(*function);
+  for (const auto &[name, parameter] : llvm::zip(names, parametersIn(header))) {
+    if (parameter.empty())
+      continue;
+    const std::string_view value = parameter[0].text;
+    std::optional<std::string> stated = stringAfter(parameter, {"iree.abi.name", "="});
+    if (!stated)
+      stated = stringAfter(body, {"hal.tensor.import", value});
+    name = stated.value_or(name.empty() ? std::string(value.substr(1)) : name);
+  }
+  return names;
+}
+
 Result<std::string> translateProgram(const StageTokens &stage, const std::string &entry,
-                                     std::string_view architecture, Remarks &remarks) {
+                                     CodeOptions code, Remarks &remarks) {
   MlirSession session;
   Module module = TRY(parseProgram(session, stage, entry, remarks.caveats));
   func::FuncOp function = module->lookupSymbol<func::FuncOp>(entry);
@@ -185,11 +228,10 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
     return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
   TRY(inlineInitializers(session, *module, function));
   inlineCalls(*module, function);
-  for (mlir::Operation *op : findStandIns(*module, assumeOp))
-    replace(op, op->getOperands());
   TRY(forwardGlobals(function));
   TRY(replaceBufferViews(function));
-  TRY(callDispatches(session, stage, function, architecture, remarks));
+  resolvePromises(*module, code.instrumentation == Instrumentation::Source);
+  TRY(callDispatches(session, stage, function, code, remarks));
   eraseUncalled(*module, function);
   TRY(session.verify(*module));
   return MlirSession::print(*module);
