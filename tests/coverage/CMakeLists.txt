@@ -6,3 +6,15 @@ set_tests_properties(IntegrationSweep.RightPrograms PROPERTIES
   PASS_REGULAR_EXPRESSION "2 tests: [^\n]* 2 right.*checks: [^\n]* 0 unsupported")
 set_tests_properties(IntegrationSweep.WrongCheck PROPERTIES
   PASS_REGULAR_EXPRESSION "1 tests: 0 culprit, 1 wrong")
+
+# sweep_sample(NAME SCRIPT CASE...) runs a few cases of a sweep.
+function(sweep_sample name script)
+  add_test(NAME ${name}.Sample
+    COMMAND ${PROJECT_SOURCE_DIR}/scripts/${script} --irscope ${PROJECT_BINARY_DIR}/bin/irscope ${ARGN})
+  set_tests_properties(${name}.Sample PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-stencil)
+sweep_sample(MutationSweep mutation-sweep
+  llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
+sweep_sample(TritonSweep triton-sweep scale)

@@ -1,17 +1,16 @@
 """Checks that irscope blames no pass of MLIR's integration tests, and prints what they expect."""
 
 import argparse
-import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
+from coverage_model import Skipped
 from lit_test import LitTest, read_test
+from sweep_model import Finding, Report, ask, run
 
 # Worst first. A test counts under the worst that any of its checks gives.
 OUTCOMES = ("culprit", "wrong", "changed", "failed", "rounded", "right", "unsupported", "skipped")
@@ -23,13 +22,6 @@ LOWERING = (
     "--convert-vector-to-scf",
     "--test-lower-to-llvm",
 )
-
-Finding = tuple[str, str]
-
-
-def run(*words: object, text: str | None = None) -> subprocess.CompletedProcess[str]:
-    command = [str(word) for word in words]
-    return subprocess.run(command, input=text, capture_output=True, errors="replace", check=False)
 
 
 def printed_natively(program: Path, entry: str) -> str | None:
@@ -47,15 +39,36 @@ def printed_natively(program: Path, entry: str) -> str | None:
     return re.sub(r"0x[0-9a-f]+", "0x?", ran.stdout) if ran.returncode == 0 else None
 
 
+def prints_otherwise(test: LitTest, source: Path, result: Path) -> bool:
+    before, after = (printed_natively(each, test.entry) for each in (source, result))
+    return None not in (before, after) and before != after
+
+
+def compile_test(test: LitTest, folder: Path) -> list[tuple[Path, Path, Path]]:
+    """Gives the log, the input and the output of each compile that runs a pass."""
+    logs = []
+    source = test.path
+    for number, options in enumerate(test.compiles, 1):
+        log, result = (folder / f"{test.path.stem}.{number}.{end}" for end in ("log", "mlir"))
+        dumps = ("--mlir-print-ir-after-all", "--mlir-disable-threading")
+        compiled = run("mlir-opt-22", source, *options, *dumps, "-o", result)
+        if compiled.returncode != 0:
+            raise Skipped(f"mlir-opt fails: {compiled.stderr.strip()[-200:]}")
+        if "IR Dump" in compiled.stderr:
+            log.write_text(compiled.stderr)
+            logs.append((log, source, result))
+        source = result
+    return logs
+
+
 class Sweep:
     def __init__(self, irscope: Path, folder: Path, timeout: float) -> None:
         self.irscope = irscope
         self.folder = folder
         self.options = ["--device=cpu", f"--timeout={timeout}"]
 
-    def ask(self, *words: object) -> dict[str, Any]:
-        answer = run(self.irscope, *words, "--json")
-        return json.loads(answer.stdout or "{}") or {"reason": answer.stderr.strip()}
+    def ask(self, *words: object) -> Report:
+        return ask(self.irscope, *words)
 
     def replay(self, test: LitTest, log: Path, stage: int) -> Finding:
         report = self.ask("replay", log, stage, "--entry", test.entry, *self.options)
@@ -79,20 +92,10 @@ class Sweep:
 
     def check(self, test: LitTest) -> list[Finding]:
         """Bisects each compile, and replays the program, and each log's middle and end."""
-        logs = []
-        source = test.path
-        for number, options in enumerate(test.compiles, 1):
-            log, result = (
-                self.folder / f"{test.path.stem}.{number}.{end}" for end in ("log", "mlir")
-            )
-            dumps = ("--mlir-print-ir-after-all", "--mlir-disable-threading")
-            compiled = run("mlir-opt-22", source, *options, *dumps, "-o", result)
-            if compiled.returncode != 0:
-                return [("skipped", f"mlir-opt fails: {compiled.stderr.strip()[-200:]}")]
-            if "IR Dump" in compiled.stderr:
-                log.write_text(compiled.stderr)
-                logs.append((log, source, result))
-            source = result
+        try:
+            logs = compile_test(test, self.folder)
+        except Skipped as why:
+            return [("skipped", str(why))]
 
         findings = [self.replay(test, test.path, 1)]
         for log, source, result in logs:
@@ -103,10 +106,7 @@ class Sweep:
                 "bisect", log, "--input", source, "--entry", test.entry, *self.options
             )
             if report.get("outcome") == "culprit":
-                before, after = (printed_natively(each, test.entry) for each in (source, result))
-                outcome = (
-                    "changed" if None not in (before, after) and before != after else "culprit"
-                )
+                outcome = "changed" if prints_otherwise(test, source, result) else "culprit"
                 findings.append((outcome, f"{log.name}: {report['summary']}"))
             elif findings[-1][0] == "right" and any(
                 caveat["kind"] == "rounding" for caveat in report.get("caveats", [])
