@@ -38,7 +38,8 @@ void apply(Tracker &tracker, const ValuePromises &promises, Value *value, Lanes 
   if (!value->getType()->isAggregateType() &&
       (promises.isNonNull || promises.excludedClasses != llvm::fcNone || !promises.ranges.empty()))
     for (auto [element, lane] : llvm::enumerate(lanes))
-      lane = tracker.poisonIf(breaks(tracker, promises, tracker.element(value, element)), lane, lane);
+      lane =
+          tracker.poisonIf(breaks(tracker, promises, tracker.element(value, element)), lane, lane);
   if (promises.isDefined)
     requireDefined(tracker, lanes);
 }

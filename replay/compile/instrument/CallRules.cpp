@@ -75,8 +75,9 @@ private:
 /// Such as the functions of libm, whose declarations often lack the attribute.
 bool onlyComputes(const llvm::CallInst &call) {
   return call.doesNotAccessMemory() ||
-         (call.getType()->isFloatingPointTy() &&
-          llvm::none_of(call.args(), [](const Value *each) { return each->getType()->isPointerTy(); }));
+         (call.getType()->isFloatingPointTy() && llvm::none_of(call.args(), [](const Value *each) {
+            return each->getType()->isPointerTy();
+          }));
 }
 
 Lanes argumentLanes(Tracker &tracker, llvm::CallInst &call, unsigned index) {
@@ -150,9 +151,10 @@ void trackArguments(Tracker &tracker, Function &function) {
       restoreLanes(tracker, &argument);
       continue;
     }
-    Lanes lanes = isKernel ? loadLanes(tracker, argument.getType(), parameter)
-                           : slots.take(argument.getType(),
-                                        hasOnlyKnownCallers && argument.hasAttribute(Attribute::NoUndef));
+    Lanes lanes =
+        isKernel ? loadLanes(tracker, argument.getType(), parameter)
+                 : slots.take(argument.getType(),
+                              hasOnlyKnownCallers && argument.hasAttribute(Attribute::NoUndef));
     applyAttributes(tracker, argument.getAttributes(), &argument, lanes);
     tracker.define(argument, std::move(lanes));
   }

@@ -52,8 +52,8 @@ private:
       return overflow(Intrinsic::smul_with_overflow, Intrinsic::umul_with_overflow);
     case Instruction::SDiv:
     case Instruction::UDiv:
-      return breaksIf(
-          t_.CreateICmpNE(t_.CreateMul(t_.element(&instruction_, element_), operand(1)), operand(0)));
+      return breaksIf(t_.CreateICmpNE(t_.CreateMul(t_.element(&instruction_, element_), operand(1)),
+                                      operand(0)));
     case Instruction::Or:
       return breaksIf(t_.CreateIsNotNull(t_.bitAnd(fullest(0), fullest(1))));
     case Instruction::ZExt:
@@ -160,7 +160,9 @@ private:
       breaksIf(wraps());
     } else if (!flags.hasNoUnsignedWrap() && step.getAddressSpace() <= 1 &&
                !step.hasAllConstantIndices() && !llvm::all_of(step.users(), isAccess)) {
-      const auto bitsOf = [&](Value *pointer) { return t_.CreatePtrToInt(pointer, t_.getInt64Ty()); };
+      const auto bitsOf = [&](Value *pointer) {
+        return t_.CreatePtrToInt(pointer, t_.getInt64Ty());
+      };
       Value *offset = t_.CreateSub(bitsOf(t_.element(&step, element_)), bitsOf(operand(0)));
       breaksIf(t_.CreateXor(t_.CreateIsNeg(offset), wraps()));
     }
@@ -180,8 +182,10 @@ bool isCheckedBySums(const Value *value) {
   return product && product->getOpcode() == Instruction::FMul && product->hasAllowContract() &&
          llvm::all_of(product->users(), [&](const llvm::User *user) {
            const auto *sum = llvm::cast<Instruction>(user);
-           return (sum->getOpcode() == Instruction::FAdd || sum->getOpcode() == Instruction::FSub) &&
-                  sum->hasNoNaNs() == product->hasNoNaNs() && sum->hasNoInfs() == product->hasNoInfs();
+           return (sum->getOpcode() == Instruction::FAdd ||
+                   sum->getOpcode() == Instruction::FSub) &&
+                  sum->hasNoNaNs() == product->hasNoNaNs() &&
+                  sum->hasNoInfs() == product->hasNoInfs();
          });
 }
 
@@ -209,7 +213,8 @@ void applyFloatFlags(Tracker &tracker, Instruction &instruction, Lanes &lanes) {
     if (!instruction.hasNoInfs())
       return tracker.CreateFCmpUNO(scalar, scalar);
     if (const auto *constant = dyn_cast<llvm::ConstantFP>(scalar))
-      return tracker.getInt1(constant->isInfinity() || (constant->isNaN() && instruction.hasNoNaNs()));
+      return tracker.getInt1(constant->isInfinity() ||
+                             (constant->isNaN() && instruction.hasNoNaNs()));
     return tracker.CreateFCmp(instruction.hasNoNaNs() ? llvm::CmpInst::FCMP_UEQ
                                                       : llvm::CmpInst::FCMP_OEQ,
                               tracker.CreateUnaryIntrinsic(Intrinsic::fabs, scalar),
@@ -221,8 +226,9 @@ void applyFloatFlags(Tracker &tracker, Instruction &instruction, Lanes &lanes) {
     for (Value *value : values) {
       const Lanes own = value == &instruction ? Lanes(lanes.size(), lane) : tracker.lanesOf(value);
       // A reduction depends on all elements of its operand.
-      for (const unsigned index : own.size() == lanes.size() ? llvm::seq<unsigned>(element, element + 1)
-                                                             : llvm::seq<unsigned>(own.size())) {
+      for (const unsigned index : own.size() == lanes.size()
+                                      ? llvm::seq<unsigned>(element, element + 1)
+                                      : llvm::seq<unsigned>(own.size())) {
         broken = tracker.bitOr(broken, isRuledOut(tracker.element(value, index)));
         if (!tracker.isSource)
           inputs.push_back(own[index]);

@@ -49,8 +49,9 @@ llvm::Constant *pinned(llvm::Constant *constant) {
   if (!isa<llvm::UndefValue, llvm::ConstantAggregate>(constant))
     return constant;
   if (isa<llvm::UndefValue>(constant) && !type->isAggregateType())
-    return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ? llvm::Constant::getAllOnesValue(type)
-                                                                  : llvm::Constant::getNullValue(type);
+    return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy()
+               ? llvm::Constant::getAllOnesValue(type)
+               : llvm::Constant::getNullValue(type);
   std::vector<llvm::Constant *> members;
   while (llvm::Constant *member = constant->getAggregateElement(members.size()))
     members.push_back(pinned(member));

@@ -49,10 +49,10 @@ Lane resultOf(Tracker &tracker, IntrinsicInst &call, unsigned element, const Lan
   case Intrinsic::fshr:
     if (!in[2].isClean())
       return tracker.mixed(in, scalar);
-    return tracker.partial(tracker.worstOf(in),
-                           tracker.CreateIntrinsic(scalar, id,
-                                                   {tracker.undefinedBits(in[0]),
-                                                    tracker.undefinedBits(in[1]), operand(2)}));
+    return tracker.partial(
+        tracker.worstOf(in),
+        tracker.CreateIntrinsic(
+            scalar, id, {tracker.undefinedBits(in[0]), tracker.undefinedBits(in[1]), operand(2)}));
   case Intrinsic::copysign:
     return tracker.mixed({in[0], tracker.asInteger(in[1], operand(1))}, scalar);
   default:
@@ -132,8 +132,8 @@ Lanes trackOpaque(Tracker &tracker, llvm::CallInst &call) {
                : !call.doesNotAccessMemory() && llvm::any_of(call.args(), [](const Value *each) {
                    return each->getType()->isPtrOrPtrVectorTy();
                  });
-  const bool joinsWarp =
-      llvm::any_of(std::array{".sync", "mma.", "matrix."}, [&](auto mark) { return text.contains(mark); });
+  const bool joinsWarp = llvm::any_of(std::array{".sync", "mma.", "matrix."},
+                                      [&](auto mark) { return text.contains(mark); });
   const auto shared = [&](Value *cause) {
     if (!joinsWarp || llvm::isa<llvm::Constant>(cause))
       return cause;

@@ -79,10 +79,10 @@ private:
       Value *bits = bitsOf(scalar);
       Value *limit = rounds(instruction) ? bitsOf(llvm::ConstantFP::getInfinity(scalar->getType()))
                                          : builder_.getInt32(0);
-      return builder_.pseudo(
-          "jitter.b" + llvm::Twine(scalar->getType()->getScalarSizeInBits()), bits->getType(),
-          {bits, salt, builder_.getInt32(++sites_), limit,
-           builder_.getInt1(instruction.hasNoSignedZeros())})[0];
+      return builder_.pseudo("jitter.b" + llvm::Twine(scalar->getType()->getScalarSizeInBits()),
+                             bits->getType(),
+                             {bits, salt, builder_.getInt32(++sites_), limit,
+                              builder_.getInt1(instruction.hasNoSignedZeros())})[0];
     };
     llvm::Type *type = instruction.getType()->getScalarType();
     Value *result = builder_.CreateBitCast(jitter(builder_.element(&instruction, element)), type);

@@ -48,8 +48,9 @@ void checkAccess(Tracker &tracker, Value *address, Value *bytes) {
       Tracker::isOnes(
           tracker.CreateICmpULE(tracker.CreateAdd(bytes, tracker.getInt64(offset)), size)))
     return;
-  tracker.pseudo("shadow.bounds", {},
-                 {address, bytes, object, size, tracker.site("is out of bounds of its stack object")});
+  tracker.pseudo(
+      "shadow.bounds", {},
+      {address, bytes, object, size, tracker.site("is out of bounds of its stack object")});
 }
 
 void checkAccess(Tracker &tracker, Value *address, Type *type) {
@@ -91,7 +92,8 @@ Lanes swap(Tracker &tracker, llvm::AtomicCmpXchgInst &atomic) {
 
 void copyOrFill(Tracker &tracker, llvm::MemIntrinsic &call) {
   tracker.requireDefined(tracker.laneOf(call.getLength()).cause);
-  Value *bytes = tracker.CreateZExtOrTrunc(tracker.element(call.getLength(), 0), tracker.getInt64Ty());
+  Value *bytes =
+      tracker.CreateZExtOrTrunc(tracker.element(call.getLength(), 0), tracker.getInt64Ty());
   checkAccess(tracker, call.getRawDest(), bytes);
   if (auto *fill = dyn_cast<llvm::MemSetInst>(&call)) {
     tracker.moveAfter(call);
@@ -134,8 +136,8 @@ Lanes maskedAccess(Tracker &tracker, llvm::IntrinsicInst &call, bool isPacked) {
     Value *address = tracker.element(addresses, element);
     if (!addresses->getType()->isVectorTy())
       address = tracker.CreateGEP(scalar, address, position);
-    position = tracker.CreateAdd(
-        position, isPacked ? tracker.CreateZExt(isOn, tracker.getInt64Ty()) : tracker.getInt64(1));
+    position = tracker.CreateAdd(position, isPacked ? tracker.CreateZExt(isOn, tracker.getInt64Ty())
+                                                    : tracker.getInt64(1));
     if (stores)
       storeLanes(tracker, scalar, address, {tracker.pick(isOn, lane, tracker.clean(scalar))});
     else

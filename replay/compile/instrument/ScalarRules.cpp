@@ -153,8 +153,9 @@ private:
       Value *sign = t_.bitAnd(mask, t_.getInt(compare.isSigned() ? APInt::getSignMask(in_[0].bits())
                                                                  : APInt(in_[0].bits(), 0)));
       Value *least = t_.bitOr(t_.bitAnd(value, t_.CreateNot(mask)), sign);
-      varies = t_.CreateXor(t_.CreateICmp(compare.getPredicate(), least, bound),
-                            t_.CreateICmp(compare.getPredicate(), t_.CreateXor(least, mask), bound));
+      varies =
+          t_.CreateXor(t_.CreateICmp(compare.getPredicate(), least, bound),
+                       t_.CreateICmp(compare.getPredicate(), t_.CreateXor(least, mask), bound));
     }
     return t_.whole(t_.choose(varies, cause, t_.onlyPoison(cause)), type_);
   }

@@ -28,8 +28,8 @@ Lane chosenBy(Tracker &tracker, const Lane &choice, const Lane &lane) {
   if (choice.isClean())
     return lane;
   // All choices might give the same.
-  const Lane doubtful = tracker.mixed(tracker.isSource ? Lanes{choice, lane} : Lanes{choice},
-                                      lane.mask->getType());
+  const Lane doubtful =
+      tracker.mixed(tracker.isSource ? Lanes{choice, lane} : Lanes{choice}, lane.mask->getType());
   return tracker.pick(tracker.CreateIsNull(choice.cause), lane, doubtful);
 }
 

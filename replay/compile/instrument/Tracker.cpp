@@ -139,7 +139,8 @@ void Tracker::finishPhi(llvm::PHINode &phi, const Lanes &lanes) {
       if (auto *cause = dyn_cast<llvm::PHINode>(lane.cause))
         cause->addIncoming(from.cause, block);
       if (auto *mask = dyn_cast<llvm::PHINode>(lane.mask))
-        mask->addIncoming(isFree ? llvm::Constant::getAllOnesValue(mask->getType()) : from.mask, block);
+        mask->addIncoming(isFree ? llvm::Constant::getAllOnesValue(mask->getType()) : from.mask,
+                          block);
     }
   }
 }

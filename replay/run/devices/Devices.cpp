@@ -30,7 +30,8 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name) {
 
 Result<std::unique_ptr<Device>> openDeviceFor(const Bundle &bundle, std::string_view name) {
   const bool mayBeGpu = name == "cuda" || name == "auto";
-  return openDevice(mayBeGpu && bundle.modules.empty() ? "cpu" : name);
+  const bool suitsGpu = !bundle.modules.empty() && bundle.instrumentation == Instrumentation::None;
+  return openDevice(mayBeGpu && !suitsGpu ? "cpu" : name);
 }
 
 } // namespace irscope

@@ -128,7 +128,9 @@ private:
               if (variable.external)
                 return std::nullopt;
               TRY(monitor_->steps.spend(stepsFor::allocating(variable.sizeInBytes)));
-              return TRY(memory_.allocate(variable.sizeInBytes));
+              const uint64_t address = TRY(memory_.allocate(variable.sizeInBytes));
+              TRY(monitor_->shadow.add(address, variable.sizeInBytes));
+              return address;
             },
             .window = [this](uint64_t address) { return memory_.window(address); }};
   }

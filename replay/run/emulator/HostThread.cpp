@@ -98,7 +98,8 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
                     thread.describeCurrent());
     return {};
   } catch (LaneFailure &failure) {
-    if (failure.cause == LaneFailure::Cause::External)
+    if (failure.cause == LaneFailure::Cause::External ||
+        failure.cause == LaneFailure::Cause::Undefined)
       return tl::unexpected(std::move(failure.error));
     return fail(failure.error.kind, "host code: {}, by {}", failure.error.message,
                 thread.describeCurrent());

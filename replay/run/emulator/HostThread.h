@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/Result.h"
+#include "replay/run/emulator/shadow/ShadowMemory.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -31,6 +32,8 @@ public:
   virtual Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) = 0;
   /// Says that these bytes, which are in bounds, go into what the program prints.
   virtual void noteOutput(uint64_t /*address*/, size_t /*bytes*/) {}
+  /// Empty where the bytes have no shadow. A caller that writes them must bring it up to date.
+  virtual emulator::ShadowCells shadowOf(uint64_t address, size_t bytes) = 0;
   /// bytesFrom() tells it of the first byte. The caller tells it of the others that it uses.
   virtual emulator::Monitor &monitor() = 0;
 };

@@ -48,11 +48,20 @@ private:
     if (bytes.size() < size)
       return fail(ErrorKind::Fault, "printf's format needs more values than it was given");
     memory_.noteOutput(nextValue_, size);
+    TRY(requireDefined(memory_.shadowOf(nextValue_, size)));
     uint64_t value = 0;
     std::memcpy(&value, bytes.data(), size);
     nextValue_ += size;
     ++output_.values;
     return value;
+  }
+
+  Result<void> requireDefined(emulator::ShadowCells cells) const {
+    const shadow::Cause cause = emulator::causeOf(cells);
+    // MLIR's gpu.printf stores a narrow integer as it is, and leaves the rest of its word.
+    if (cause <= shadow::nanBits || (cause == shadow::unwritten && cells.front() == 0))
+      return {};
+    return tl::unexpected(memory_.monitor().shadow.misuse("a value that `printf` prints", cause));
   }
 
   /// A width or a precision.
@@ -159,6 +168,10 @@ Result<std::string> readThreadString(ThreadMemory &memory, uint64_t address, uin
   TRY(memory.monitor().steps.spend(emulator::stepsFor::copying(readBytes)));
   if (end == std::string_view::npos && text.size() < limit)
     return fail(ErrorKind::Fault, "the string at {:#x} runs out of bounds before its end", address);
+  if (const shadow::Cause cause = emulator::causeOf(memory.shadowOf(address, readBytes));
+      cause != 0)
+    return tl::unexpected(
+        memory.monitor().shadow.misuse("a string that a library function reads", cause));
   return std::string(text.substr(0, end));
 }
 

@@ -1,5 +1,6 @@
 #include "replay/run/host/EntrySlots.h"
 
+#include "replay/bundle/Outputs.h"
 #include "replay/run/host/StridedView.h"
 
 #include <algorithm>
@@ -75,12 +76,22 @@ void EntrySlots::watchPointers(emulator::TouchedBytes &touched) const {
                     *byteCount(arguments_[index].shape, arguments_[index].type));
 }
 
-Result<Array> EntrySlots::readResult(const Parameter &result, uint64_t slotAddress) {
+Result<Array> EntrySlots::readResult(size_t number, uint64_t slotAddress,
+                                     UndefinedOutputs &undefined) {
+  const Parameter &result = signature_.results[number];
+  std::string name = fmt::format("result{}", number);
   const std::span<std::byte> bytes =
       TRY(memory_.range(slotAddress, resultSlotBytes(result), Access::Read, Actor::Runtime));
   const size_t elementBytes = sizeInBytes(*result.type);
-  if (result.kind == ParameterKind::Scalar)
-    return Array{*result.type, {}, {bytes.begin(), bytes.begin() + elementBytes}};
+  if (result.kind == ParameterKind::Scalar) {
+    Array value{*result.type, {}, {bytes.begin(), bytes.begin() + elementBytes}};
+    undefined.add(std::move(name), value, undefined.shadow().cells(slotAddress, elementBytes));
+    return value;
+  }
+  if (const shadow::Cause cause =
+          emulator::causeOf(undefined.shadow().cells(slotAddress, bytes.size()));
+      cause != 0)
+    return tl::unexpected(undefined.shadow().misuse("the address or the shape of " + name, cause));
 
   std::vector<int64_t> slots(bytes.size() / slotBytes);
   std::memcpy(slots.data(), bytes.data(), bytes.size());
@@ -88,14 +99,18 @@ Result<Array> EntrySlots::readResult(const Parameter &result, uint64_t slotAddre
   const auto strides = sizes + result.shape.size();
   const StridedView view =
       TRY(StridedView::make(slots[0], elementBytes, {sizes, strides}, {strides, slots.end()}));
-  return Array{*result.type, view.sizes(), TRY(memory_.gather(view, Actor::Runtime))};
+  Array value{*result.type, view.sizes(), TRY(memory_.gather(view, Actor::Runtime))};
+  undefined.add(std::move(name), value, view);
+  return value;
 }
 
-Result<std::vector<Array>> EntrySlots::readResults() {
+Result<std::vector<Array>> EntrySlots::readResults(UndefinedOutputs &undefined) {
   std::vector<Array> results;
   uint64_t slotAddress = resultSlots_;
   for (const Parameter &result : signature_.results) {
-    Result<Array> value = readResult(result, slotAddress);
+    Result<Array> value = readResult(results.size(), slotAddress, undefined);
+    if (!value && value.error().message.starts_with(emulator::undefinedBehaviour))
+      return tl::unexpected(value.error());
     if (!value)
       return fail(value.error().kind, "result {} cannot be read: {}", results.size(),
                   value.error().message);
@@ -105,13 +120,22 @@ Result<std::vector<Array>> EntrySlots::readResults() {
   return results;
 }
 
-Result<std::vector<std::optional<Array>>> EntrySlots::takeBuffers() {
+Result<std::vector<std::optional<Array>>> EntrySlots::takeBuffers(UndefinedOutputs &undefined) {
   std::vector<std::optional<Array>> buffers(arguments_.size());
   for (size_t index = 0; index < buffers.size(); ++index) {
     const ParameterKind kind = signature_.arguments[index].kind;
-    if (kind == ParameterKind::Buffer || kind == ParameterKind::Pointer)
-      buffers[index] = Array{arguments_[index].type, arguments_[index].shape,
-                             TRY(memory_.take(addresses_[index]))};
+    if (kind != ParameterKind::Buffer && kind != ParameterKind::Pointer)
+      continue;
+    Array value = arguments_[index];
+    // The shadow goes with the allocation.
+    const emulator::ShadowCells own =
+        undefined.shadow().cells(addresses_[index], *byteCount(value.shape, value.type));
+    std::vector<emulator::ShadowCell> cells;
+    if (emulator::causeOf(own) != 0)
+      cells.assign(own.begin(), own.end());
+    value.bytes = TRY(memory_.take(addresses_[index]));
+    undefined.add(argumentName(index), value, cells);
+    buffers[index] = std::move(value);
   }
   return buffers;
 }

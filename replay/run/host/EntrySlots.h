@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/run/host/MirroredMemory.h"
+#include "replay/run/host/UndefinedOutputs.h"
 
 #include <array>
 #include <optional>
@@ -23,12 +24,12 @@ public:
   void watchPointers(emulator::TouchedBytes &touched) const;
 
   /// Fails with Fault on a result that does not lie within one allocation.
-  Result<std::vector<Array>> readResults();
+  Result<std::vector<Array>> readResults(UndefinedOutputs &undefined);
   /// Each Buffer and Pointer argument as it now is, at its own number. Frees them.
-  Result<std::vector<std::optional<Array>>> takeBuffers();
+  Result<std::vector<std::optional<Array>>> takeBuffers(UndefinedOutputs &undefined);
 
 private:
-  Result<Array> readResult(const Parameter &result, uint64_t slotAddress);
+  Result<Array> readResult(size_t number, uint64_t slotAddress, UndefinedOutputs &undefined);
 
   const Signature &signature_;
   MirroredMemory &memory_;

@@ -1,6 +1,7 @@
 #include "replay/run/host/Externals.h"
 
 #include "replay/run/emulator/Printf.h"
+#include "replay/run/host/UndefinedOutputs.h"
 
 #include <algorithm>
 #include <cstring>
@@ -14,6 +15,24 @@ constexpr uint64_t maximumRank = 64;
 
 Result<std::span<std::byte>> Call::bytes(uint64_t address, uint64_t count, Access access,
                                          Actor actor) const {
+  const std::span<std::byte> found = TRY(bytesAlone(address, count, access, actor));
+  const emulator::ShadowCells cells = thread.shadowOf(address, count);
+  // A Target's `memcmp`, say, may stand for comparisons that stop before the undefined bytes.
+  if (access == Access::Write)
+    emulator::copyCells({}, cells);
+  else if (thread.monitor().shadow.isSource())
+    TRY(requireDefined("what a library function reads", cells));
+  return found;
+}
+
+Result<void> Call::requireDefined(std::string_view user, emulator::ShadowCells cells) const {
+  if (const shadow::Cause cause = emulator::causeOf(cells); cause != 0)
+    return tl::unexpected(thread.monitor().shadow.misuse(user, cause));
+  return {};
+}
+
+Result<std::span<std::byte>> Call::bytesAlone(uint64_t address, uint64_t count, Access access,
+                                              Actor actor) const {
   if (count == 0 || runtime.memory().holds(address))
     return runtime.memory().range(address, count, access, actor);
   thread.monitor().touched.note(address, count);
@@ -26,10 +45,11 @@ Result<std::span<std::byte>> Call::bytes(uint64_t address, uint64_t count, Acces
 }
 
 Result<void> Call::copy(uint64_t to, uint64_t from, uint64_t count, Actor actor) const {
-  const std::span<std::byte> source = TRY(bytes(from, count, Access::Read, actor));
-  const std::span<std::byte> target = TRY(bytes(to, count, Access::Write, actor));
+  const std::span<std::byte> source = TRY(bytesAlone(from, count, Access::Read, actor));
+  const std::span<std::byte> target = TRY(bytesAlone(to, count, Access::Write, actor));
   if (count != 0)
     std::memmove(target.data(), source.data(), count);
+  emulator::copyCells(thread.shadowOf(from, count), thread.shadowOf(to, count));
   return {};
 }
 
@@ -73,9 +93,21 @@ Result<Memref> Call::unrankedMemref(uint64_t pair, uint64_t elementBytes) const 
 
 Result<std::vector<std::byte>> Call::gather(const StridedView &view) const {
   const std::span<std::byte> spanned =
-      TRY(bytes(view.lowestAddress(), view.spannedBytes(), Access::Read));
+      TRY(bytesAlone(view.lowestAddress(), view.spannedBytes(), Access::Read));
   TRY(spend(emulator::stepsFor::allocating(view.denseBytes())));
   return view.gather(spanned);
+}
+
+std::vector<emulator::ShadowCell> Call::gatherShadow(const StridedView &view) const {
+  return gatherCells(view, thread.shadowOf(view.lowestAddress(), view.spannedBytes()));
+}
+
+Result<Array> Call::elements(const StridedView &view, ElementType type) const {
+  Array values{type, {}, TRY(gather(view))};
+  std::vector<emulator::ShadowCell> cells = gatherShadow(view);
+  excuseNans(values, cells);
+  TRY(requireDefined("a memref that is printed or verified", cells));
+  return values;
 }
 
 Result<uint64_t> doNothing(const Call & /*call*/) {

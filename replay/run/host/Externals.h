@@ -35,9 +35,15 @@ struct Call {
   /// For work that the call is about to do.
   Result<void> spend(uint64_t steps) const { return thread.monitor().steps.spend(steps); }
 
-  /// A range of an allocation or of the thread's stack.
+  /// A range of an allocation or of the thread's stack. To write it is to define it, and a Source
+  /// may read it only where it is defined.
   Result<std::span<std::byte>> bytes(uint64_t address, uint64_t count, Access access,
                                      Actor actor = Actor::Host) const;
+  /// The same for a function that moves bytes, and itself moves their shadow.
+  Result<std::span<std::byte>> bytesAlone(uint64_t address, uint64_t count, Access access,
+                                          Actor actor = Actor::Host) const;
+  /// Fails with Fault, as undefined behaviour of `user`, unless all are defined.
+  Result<void> requireDefined(std::string_view user, emulator::ShadowCells cells) const;
   /// The ranges may overlap.
   Result<void> copy(uint64_t to, uint64_t from, uint64_t count, Actor actor) const;
   Result<std::vector<int64_t>> words(uint64_t address, size_t count) const;
@@ -55,6 +61,10 @@ struct Call {
   Result<Memref> unrankedMemref(uint64_t pair, uint64_t elementBytes) const;
   /// The elements in row-major order.
   Result<std::vector<std::byte>> gather(const StridedView &view) const;
+  /// Their shadow; may be empty.
+  std::vector<emulator::ShadowCell> gatherShadow(const StridedView &view) const;
+  /// The elements of a memref that is printed or compared, which must be defined.
+  Result<Array> elements(const StridedView &view, ElementType type) const;
 };
 
 struct External {

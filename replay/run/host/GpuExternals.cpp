@@ -48,9 +48,13 @@ Result<uint64_t> launch(const Call &call, std::optional<Dim3> cluster) {
   request.dynamicSharedBytes = call[7];
   const std::vector<int64_t> addresses =
       TRY(call.words(call[parametersIndex], parameterBytes.size()));
+  auto &shadows = call.runtime.monitor().shadow.parameters;
+  shadows.clear();
   for (size_t index = 0; index < addresses.size(); ++index) {
-    const auto value = TRY(call.bytes(addresses[index], parameterBytes[index], Access::Read));
+    const auto value = TRY(call.bytesAlone(addresses[index], parameterBytes[index], Access::Read));
     request.parameters.emplace_back(value.begin(), value.end());
+    const emulator::ShadowCells cells = call.thread.shadowOf(addresses[index], value.size());
+    shadows.emplace_back(cells.begin(), cells.end());
   }
   TRY(call.runtime.launch(kernel, std::move(request), call[streamIndex]));
   return 0;

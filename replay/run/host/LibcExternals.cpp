@@ -100,8 +100,12 @@ External stoppedClock(std::optional<size_t> pointerIndex = {}, size_t bytes = 0)
 /// Takes an array, the size of an element, and where to move which one, which is towards the front.
 Result<uint64_t> moveElement(const Call &call) {
   const uint64_t size = call[1];
+  const uint64_t start = call[0] + (call[2] * size);
   const std::span<std::byte> bytes =
-      TRY(call.bytes(call[0] + (call[2] * size), (call[3] - call[2] + 1) * size, Access::Write));
+      TRY(call.bytesAlone(start, (call[3] - call[2] + 1) * size, Access::Write));
+  if (const emulator::ShadowCells cells = call.thread.shadowOf(start, bytes.size());
+      cells.size() > size)
+    std::ranges::rotate(cells, cells.end() - size);
   if (bytes.size() > size) {
     const std::vector<std::byte> moved(bytes.end() - size, bytes.end());
     std::shift_right(bytes.begin(), bytes.end(), size);

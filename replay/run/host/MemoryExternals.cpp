@@ -74,7 +74,14 @@ Result<uint64_t> copyMemref(const Call &call) {
   if (from.sizes() != to.sizes())
     return fail(ErrorKind::Fault, "the source and the target differ in shape");
   const std::vector<std::byte> elements = TRY(call.gather(from));
-  to.scatter(elements, TRY(call.bytes(to.lowestAddress(), to.spannedBytes(), Access::Write)));
+  to.scatter(elements, TRY(call.bytesAlone(to.lowestAddress(), to.spannedBytes(), Access::Write)));
+  const emulator::ShadowCells target = call.thread.shadowOf(to.lowestAddress(), to.spannedBytes());
+  if (!target.empty()) {
+    std::vector<emulator::ShadowCell> cells(elements.size());
+    emulator::copyCells(call.gatherShadow(from), cells);
+    to.widened(sizeof(emulator::ShadowCell))
+        .scatter(std::as_bytes(std::span(cells)), std::as_writable_bytes(target));
+  }
   return 0;
 }
 

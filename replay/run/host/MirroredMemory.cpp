@@ -36,7 +36,9 @@ Result<uint64_t> MirroredMemory::allocate(Origin origin, std::string label, uint
   if (!std::has_single_bit(alignment) || alignment >= impossibleBytes)
     return fail(ErrorKind::Fault, "the host code asks for memory aligned to {} bytes", alignment);
   TRY(monitor_.steps.spend(stepsFor::allocating(bytes + alignment)));
-  return reserve(origin, std::move(label), bytes, alignment);
+  const uint64_t address = TRY(reserve(origin, std::move(label), bytes, alignment));
+  monitor_.shadow.markUnwritten(address, bytes);
+  return address;
 }
 
 Result<uint64_t> MirroredMemory::reserve(Origin origin, std::string label, uint64_t bytes,
@@ -45,6 +47,7 @@ Result<uint64_t> MirroredMemory::reserve(Origin origin, std::string label, uint6
   const DeviceAddress start = TRY(device_.allocate(bytes + padding));
   const uint64_t address = (start + alignment - 1) & ~(alignment - 1);
   allocations_[address] = {origin, std::move(label), bytes, start, {}, epoch_};
+  TRY(monitor_.shadow.add(address, bytes));
   return address;
 }
 
@@ -86,6 +89,7 @@ Result<void> MirroredMemory::release(uint64_t address, Actor actor) {
 
 Result<void> MirroredMemory::erase(uint64_t address) {
   written_.erase(address);
+  monitor_.shadow.remove(address);
   if (remembersFreed_)
     freed_[address] = allocations_.at(address).bytes;
   return device_.release(allocations_.extract(address).mapped().deviceAllocation);

@@ -69,7 +69,7 @@ void printHeading(const Call &call, std::string_view title, const Memref &memref
 
 Result<uint64_t> printMemref(const Call &call, std::string_view title, const Memref &memref,
                              const MemrefElement &element) {
-  Array values{element.type, {}, TRY(call.gather(memref.view))};
+  Array values = TRY(call.elements(memref.view, element.type));
   // A memref with no elements still prints the brackets of its outer dimensions.
   double items = 1;
   for (const int64_t size : memref.view.sizes()) {

@@ -28,6 +28,7 @@ public:
     }
     const StridedView view = TRY(takeMemref(parameter));
     values.bytes = TRY(call_.gather(view));
+    TRY(refusePoison(call_.gatherShadow(view)));
     call_.runtime.print(formatShape(view.sizes(), values.type) + " [");
     for (size_t position = 0; position < values.elementCount(); ++position)
       call_.runtime.print((position == 0 ? "" : ", ") + formatElement(values, position));
@@ -41,6 +42,16 @@ private:
                 "the host code calls {}, which is only declared, with an argument that a replay "
                 "cannot record",
                 symbol_);
+  }
+
+  /// Unwritten bytes are recorded alike at every stage, but poison has no value that must last.
+  Result<void> refusePoison(std::span<const emulator::ShadowCell> cells) const {
+    const emulator::ShadowMemory &shadow = call_.thread.monitor().shadow;
+    const shadow::Cause cause = emulator::causeOf(cells);
+    if (!shadow.isSource() || !shadow.madePoison(cause))
+      return {};
+    return tl::unexpected(
+        shadow.misuse(fmt::format("the memory that @{} is given", symbol_), cause));
   }
 
   Result<std::span<const uint64_t>> take(size_t count) {
@@ -76,6 +87,7 @@ private:
     if (!call_.runtime.memory().holds(address))
       return refuse();
     std::span<const std::byte> rest = TRY(call_.thread.bytesFrom(address, Access::Read));
+    TRY(refusePoison(call_.thread.shadowOf(address, rest.size())));
     std::string text = "<";
     while (!rest.empty()) {
       const size_t count = std::min<size_t>(rest.size(), 8 - (address % 8));

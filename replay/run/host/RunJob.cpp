@@ -77,6 +77,10 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
 
 Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &outcome) {
   Bundle &bundle = job.bundle;
+  if (bundle.instrumentation != Instrumentation::None && device.name() != "cpu")
+    return fail(ErrorKind::Unsupported, "only the emulator runs an instrumented bundle");
+  monitor.shadow.start(bundle);
+  monitor.jitterSeed = job.control.jitterSeed;
   Runtime runtime(device, job, monitor, outcome);
   const size_t ownBytes = bundle.hostPtx.size();
   bundle.hostPtx += callbackLibrary();
@@ -98,11 +102,13 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
     TRY(ran);
   TRY(runtime.synchronize());
   TRY(monitor.steps.spend(0));
+  UndefinedOutputs undefined(monitor.shadow);
   // A result may be a view of an argument, so the arguments go last.
   outcome.results = TRY(runtime.exitStatus ? resultsOfExit(bundle.signature, *runtime.exitStatus)
-                                           : slots.readResults());
-  TRY(globals.appendTo(outcome.results));
-  outcome.arguments = TRY(slots.takeBuffers());
+                                           : slots.readResults(undefined));
+  TRY(globals.appendTo(outcome.results, undefined));
+  outcome.arguments = TRY(slots.takeBuffers(undefined));
+  outcome.undefined = undefined.take();
   return {};
 }
 

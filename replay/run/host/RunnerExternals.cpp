@@ -35,8 +35,8 @@ Result<uint64_t> verify(const Call &call, const Memref &actual, const Memref &ex
       actual.view.strides() != expected.view.strides() ||
       (!actual.view.sizes().empty() && actual.offset != expected.offset))
     return -1;
-  const Array found{element.type, {}, TRY(call.gather(actual.view))};
-  const Array wanted{element.type, {}, TRY(call.gather(expected.view))};
+  const Array found = TRY(call.elements(actual.view, element.type));
+  const Array wanted = TRY(call.elements(expected.view, element.type));
   uint64_t errors = 0;
   for (size_t index = 0; index < actual.view.elementCount(); ++index)
     errors += !passes(found, wanted, index * element.parts, element);
@@ -78,6 +78,9 @@ Result<uint64_t> changeElements(const Call &call, uint64_t descriptor,
 }
 
 template <typename Value> Result<uint64_t> sort(const Call &call) {
+  const uint64_t first = TRY(call.rankedMemref(1, call[1], sizeof(Value))).view.lowestAddress();
+  TRY(call.requireDefined("the order of a sort",
+                          call.thread.shadowOf(first, call[0] * sizeof(Value))));
   return changeElements<Value>(call, call[1], call[0], [](std::vector<Value> &values) {
     // A NaN has no order, and would let std::sort leave the array.
     const auto numbers =

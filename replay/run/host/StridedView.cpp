@@ -44,6 +44,14 @@ Result<StridedView> StridedView::make(uint64_t first, uint64_t elementBytes,
   return view;
 }
 
+StridedView StridedView::widened(uint64_t factor) const {
+  StridedView view = *this;
+  view.elementBytes_ *= factor;
+  view.bytesBeforeFirst_ *= factor;
+  view.spannedBytes_ *= factor;
+  return view;
+}
+
 /// Calls `visit(denseOffset, spannedOffset, bytes)` for each run of adjacent elements.
 template <typename Visit> void StridedView::forEachRun(const Visit &visit) const {
   if (elementCount_ == 0)

@@ -27,6 +27,8 @@ public:
   uint64_t lowestAddress() const { return first_ - bytesBeforeFirst_; }
   uint64_t spannedBytes() const { return spannedBytes_; }
 
+  /// The same layout with elements `factor` times as wide, for gather() and scatter().
+  StridedView widened(uint64_t factor) const;
   /// The elements in row-major order. `spanned` is the contents of that range.
   std::vector<std::byte> gather(std::span<const std::byte> spanned) const;
   void scatter(std::span<const std::byte> dense, std::span<std::byte> spanned) const;

@@ -12,7 +12,8 @@ using emulator::ShadowCells;
 std::vector<ShadowCell> gatherCells(const StridedView &view, std::span<const ShadowCell> spanned) {
   if (spanned.empty())
     return {};
-  const std::vector<std::byte> bytes = view.widened(sizeof(ShadowCell)).gather(std::as_bytes(spanned));
+  const std::vector<std::byte> bytes =
+      view.widened(sizeof(ShadowCell)).gather(std::as_bytes(spanned));
   std::vector<ShadowCell> cells(bytes.size() / sizeof(ShadowCell));
   std::ranges::copy(bytes, std::as_writable_bytes(std::span(cells)).begin());
   return cells;

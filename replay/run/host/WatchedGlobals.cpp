@@ -15,25 +15,30 @@ Result<void> WatchedGlobals::watch(std::span<const uint64_t> arguments) {
   return {};
 }
 
-Result<void> WatchedGlobals::appendTo(std::vector<Array> &results) {
+Result<void> WatchedGlobals::appendTo(std::vector<Array> &results, UndefinedOutputs &undefined) {
   if (initial_.size() != parts_.size())
     return fail(ErrorKind::Fault, "the host code exited before it reached the entry");
   for (size_t index = 0; index < parts_.size(); ++index) {
     results.push_back(std::move(initial_[index]));
     results.push_back(TRY(read(index)));
+    undefined.add(outputNameOf(parts_[index]), results.back(), TRY(viewOf(index)));
   }
   return {};
 }
 
-Result<Array> WatchedGlobals::read(size_t index) {
+Result<StridedView> WatchedGlobals::viewOf(size_t index) const {
   const GlobalPart &part = parts_[index];
   // The members of a packed structure lie at any distance, so this is a view of bytes.
   std::vector<int64_t> sizes = part.shape;
   std::vector<int64_t> strides = part.byteStrides;
   sizes.push_back(static_cast<int64_t>(sizeInBytes(part.type)));
   strides.push_back(1);
-  const StridedView view =
-      TRY(StridedView::make(addresses_[index] + part.offset.value_or(0), 1, sizes, strides));
+  return StridedView::make(addresses_[index] + part.offset.value_or(0), 1, sizes, strides);
+}
+
+Result<Array> WatchedGlobals::read(size_t index) {
+  const GlobalPart &part = parts_[index];
+  const StridedView view = TRY(viewOf(index));
   Array value{part.type, part.shape, TRY(memory_.gather(view, Actor::Runtime))};
   // An integer may hold an address, which is another at each stage.
   if (part.type == ElementType::I64)

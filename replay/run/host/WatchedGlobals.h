@@ -2,6 +2,7 @@
 
 #include "replay/bundle/ExportedGlobals.h"
 #include "replay/run/host/MirroredMemory.h"
+#include "replay/run/host/UndefinedOutputs.h"
 
 namespace irscope {
 
@@ -15,9 +16,10 @@ public:
   /// Serves a call of `watchGlobalName`.
   Result<void> watch(std::span<const uint64_t> arguments);
   /// Adds both arrays of each part.
-  Result<void> appendTo(std::vector<Array> &results);
+  Result<void> appendTo(std::vector<Array> &results, UndefinedOutputs &undefined);
 
 private:
+  Result<StridedView> viewOf(size_t index) const;
   Result<Array> read(size_t index);
 
   std::vector<GlobalPart> parts_;

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-/// What instrumented PTX and the emulator agree on. docs/undefined.md lists the pseudo-instructions.
+/// What instrumented PTX and the emulator agree on. docs/undefined.md lists the
+/// pseudo-instructions.
 namespace irscope::shadow {
 
 /// Why bits are undefined; zero where none is. It is the number of a site and the flags below. Of

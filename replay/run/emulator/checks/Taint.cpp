@@ -175,9 +175,10 @@ void Taint::executeTogether(const Instruction &instruction, LaneMask members) {
   run(instruction, members);
 }
 
-// The handler of an access to memory marks its own results.
+// The handler of an access to memory marks its own results. One for the shadow cannot be run twice.
 void Taint::run(const Instruction &instruction, LaneMask mask) {
-  if (instruction.effect == Effect::None && !inputs_.empty()) {
+  if (instruction.effect == Effect::None && !inputs_.empty() &&
+      instruction.opcode != Opcode::Shadow) {
     probe(instruction, mask);
   } else {
     instruction.handler(warp_, instruction, mask);

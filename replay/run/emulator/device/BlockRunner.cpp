@@ -54,6 +54,10 @@ void BlockRunner::start(uint64_t block) {
       (stepsToStartWarp * warpSlots_.size()) +
       stepsFor::copying(launch_.program.staticSharedBytes + launch_.request.dynamicSharedBytes);
   shared.startBlock();
+  if (monitor.shadow.isOn())
+    sharedShadow.assign(launch_.program.sharedVariables.back().offset +
+                            launch_.request.dynamicSharedBytes,
+                        unwrittenCell);
   barrierCheck.startBlock();
   if (std::exchange(barriersUsed_, false))
     barriers_ = {};
@@ -74,6 +78,11 @@ Result<BlockRunner::Progress> BlockRunner::resume() {
 }
 
 Error BlockRunner::explain(const LaneFailure &failure) const {
+  if (failure.error.message.starts_with(undefinedBehaviour))
+    return {failure.error.kind,
+            fmt::format("{}, in block {}, thread {} of kernel `{}`", failure.error.message,
+                        describe(blockIndex_), describeThread(current_ * warpSize + failure.lane),
+                        launch_.request.kernel)};
   return {failure.error.kind,
           fmt::format("kernel `{}`, block {}, thread {}: {}, by {}", launch_.request.kernel,
                       describe(blockIndex_), describeThread(current_ * warpSize + failure.lane),

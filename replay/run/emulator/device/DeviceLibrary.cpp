@@ -23,12 +23,18 @@ Result<uint64_t> failAssertion(const DeviceCall &call) {
 
 Result<uint64_t> allocate(const DeviceCall &call) {
   TRY(call.memory.monitor().steps.spend(stepsFor::allocating(call.arguments[0])));
-  return call.heap.allocate(call.arguments[0]).value_or(0);
+  const Result<uint64_t> address = call.heap.allocate(call.arguments[0]);
+  ShadowMemory &shadow = call.memory.monitor().shadow;
+  if (!address || !shadow.add(*address, call.arguments[0]))
+    return 0;
+  shadow.markUnwritten(*address, call.arguments[0]);
+  return address;
 }
 
 Result<uint64_t> release(const DeviceCall &call) {
   if (call.arguments[0] != 0)
     TRY(call.heap.release(call.arguments[0]));
+  call.memory.monitor().shadow.remove(call.arguments[0]);
   return 0;
 }
 

@@ -151,6 +151,7 @@ Result<uint64_t> callMathFunction(uint32_t function, std::span<const uint64_t> a
       return fail(ErrorKind::Fault, "libdevice's `{}` writes out of bounds", row.name);
     const uint64_t bits = real(values[index]);
     std::memcpy(target.data(), &bits, size);
+    copyCells({}, memory.shadowOf(arguments[index], size));
   }
   return row.signature[0] == 'i' ? static_cast<uint32_t>(result) : real(result);
 }

@@ -64,7 +64,8 @@ Index buildIndex() {
        {integerInstructions, packedInstructions, videoInstructions, bitInstructions,
         floatInstructions, compareInstructions, convertInstructions, moveInstructions,
         loadStoreInstructions, atomicInstructions, asynchronousInstructions,
-        matrixMemoryInstructions, matrixProductInstructions, warpInstructions, controlInstructions})
+        matrixMemoryInstructions, matrixProductInstructions, warpInstructions, controlInstructions,
+        shadowInstructions, jitterInstructions})
     for (const InstructionRow &row : table())
       addRow(index, row);
   return index;

@@ -83,5 +83,7 @@ std::span<const InstructionRow> matrixMemoryInstructions();
 std::span<const InstructionRow> matrixProductInstructions();
 std::span<const InstructionRow> warpInstructions();
 std::span<const InstructionRow> controlInstructions();
+std::span<const InstructionRow> shadowInstructions();
+std::span<const InstructionRow> jitterInstructions();
 
 } // namespace irscope::emulator

@@ -28,7 +28,8 @@ public:
   MemoryPort(Warp &warp, const Instruction &instruction, Access access, uint64_t bytes,
              uint64_t alignment)
       : warp_(warp), instruction_(instruction), access_(access), bytes_(bytes),
-        alignment_(alignment) {}
+        alignment_(alignment),
+        isShadowed_(warp.shadow() != nullptr && warp.shadow()->watches(access)) {}
 
   /// The instruction's address operand.
   uint64_t address(unsigned lane) const {
@@ -36,16 +37,20 @@ public:
            lowBits(instruction_.modes.narrowAddress ? 32 : 64);
   }
 
-  /// Checks only bounds and alignment.
+  /// Checks only bounds and alignment, and tells the shadow.
   [[gnu::always_inline]] std::byte *find(unsigned lane, uint64_t address) {
     if (address - region_.window.address >= validStarts_ || (address & (alignment_ - 1)) != 0)
         [[unlikely]] {
       region_ = warp_.locate(lane, instruction_.modes.space, address, bytes_, alignment_, access_);
       validStarts_ = region_.space == Space::Local ? 0 : region_.window.bytes.size() - bytes_ + 1;
     }
+    if (isShadowed_) [[unlikely]]
+      warp_.shadow()->noteAccess(lane, instruction_.modes.space, address, bytes_, access_);
     return region_.window.bytes.data() + (address - region_.window.address);
   }
 
+  /// Whether each access must go through find().
+  bool isShadowed() const { return isShadowed_; }
   /// What held the last access.
   const Warp::Region &region() const { return region_; }
 
@@ -86,6 +91,7 @@ private:
   Access access_;
   uint64_t bytes_;
   uint64_t alignment_;
+  bool isShadowed_;
   Warp::Region region_;
   uint64_t validStarts_ = 0;
 };

@@ -109,6 +109,7 @@ enum class Opcode : uint8_t {
   Load,           ///< Of one value.
   CompareAndSwap, ///< `in` holds the address, the expected value and the new one.
   BitwiseAtomic,
+  Shadow, ///< A pseudo-instruction of instrumented code.
 };
 
 /// One step of a warp. A PTX statement becomes one or a few of these.

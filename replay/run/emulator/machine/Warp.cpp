@@ -19,6 +19,8 @@ Warp::Warp(const Program &program, ExecutionContext &context)
   context.unreportedSteps += stepsFor::copying(registers_.size() * sizeof(uint64_t));
   for (const ConstantRegister &constant : program.constants)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
+  if (context.monitor.shadow.isOn())
+    shadow_ = std::make_unique<WarpShadow>(*this, context.monitor.shadow, context.sharedShadow);
 }
 
 void Warp::start(unsigned firstThread, LaneMask threads) {

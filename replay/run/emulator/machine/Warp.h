@@ -6,6 +6,7 @@
 #include "replay/run/emulator/checks/Taint.h"
 #include "replay/run/emulator/machine/SpinDetector.h"
 #include "replay/run/emulator/monitor/Monitor.h"
+#include "replay/run/emulator/shadow/WarpShadow.h"
 
 #include <memory>
 #include <span>
@@ -33,6 +34,8 @@ public:
   /// What the monitor has not counted yet. The context's owner reports the last of them.
   uint64_t unreportedSteps = 0;
   SharedMemory shared;
+  /// Laid out as `shared` is. Empty unless the run has a shadow.
+  std::vector<ShadowCell> sharedShadow;
   BarrierCheck barrierCheck;
   std::span<std::byte> constants;
   std::span<std::byte> parameters;
@@ -52,6 +55,7 @@ struct LaneFailure {
     External, ///< The error is an external function's own.
     Race,
     UnwrittenMemory,
+    Undefined, ///< The error names an operation of the stage, so the PTX would add nothing.
   };
 
   Error error;
@@ -93,6 +97,12 @@ public:
   std::string describeCurrent() const;
 
   Monitor &monitor() { return context_.monitor; }
+  /// Throws LaneFailure once the run is past its limit.
+  void spend(uint64_t steps) {
+    context_.unreportedSteps += steps;
+    if (context_.unreportedSteps >= stepBatch) [[unlikely]]
+      reportSteps();
+  }
   bool runsBackward() const { return runsBackward_; }
   /// As forLanes, in the order of the schedule.
   template <typename Visit> [[gnu::always_inline]] void inTurn(LaneMask mask, Visit visit) const {
@@ -119,6 +129,8 @@ public:
   /// Null until the warp reads undefined bits.
   Taint *taint() { return taint_.get(); }
   Taint &startTaint();
+  /// Null unless the bundle is a Source or a Target.
+  WarpShadow *shadow() { return shadow_.get(); }
 
   struct Region {
     MemoryWindow window;
@@ -169,12 +181,6 @@ private:
   /// Counts the instructions from `stretch_` up to `end`, and begins a stretch at `next`.
   void endStretch(const Instruction *end, const Instruction *next = nullptr);
   void markReached(const Instruction *end) const;
-  /// Throws LaneFailure once the run is past its limit.
-  void spend(uint64_t steps) {
-    context_.unreportedSteps += steps;
-    if (context_.unreportedSteps >= stepBatch) [[unlikely]]
-      reportSteps();
-  }
   void reportSteps();
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
   void countAccesses(const Instruction &instruction, LaneMask mask);
@@ -207,6 +213,7 @@ private:
   bool runsBackward_;
   unsigned firstThread_ = 0;
   std::unique_ptr<Taint> taint_;
+  std::unique_ptr<WarpShadow> shadow_;
 
   /// By falling address.
   std::vector<Group> ready_;

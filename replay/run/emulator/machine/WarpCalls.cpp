@@ -24,6 +24,11 @@ public:
       taint->reportOutput(lane_, taint->stackSource(lane_));
   }
 
+  ShadowCells shadowOf(uint64_t address, size_t bytes) override {
+    WarpShadow *shadow = warp_.shadow();
+    return shadow == nullptr ? ShadowCells() : shadow->cells(lane_, Space::Generic, address, bytes);
+  }
+
   Monitor &monitor() override { return warp_.monitor(); }
 
 private:

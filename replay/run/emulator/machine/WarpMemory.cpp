@@ -101,6 +101,8 @@ uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {
   stacksUsed_ = true;
   if (taint_)
     taint_->clearStackFrom(lane, stack.top);
+  if (shadow_)
+    shadow_->clearStackFrom(lane, stack.top);
   const uint64_t top = start + bytes;
   if (top > stack.local.size())
     stack.local.resize(top);

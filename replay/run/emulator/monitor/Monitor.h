@@ -3,6 +3,7 @@
 #include "replay/run/emulator/monitor/Coverage.h"
 #include "replay/run/emulator/monitor/StepCounter.h"
 #include "replay/run/emulator/monitor/TouchedBytes.h"
+#include "replay/run/emulator/shadow/ShadowMemory.h"
 
 namespace irscope::emulator {
 
@@ -13,6 +14,9 @@ struct Monitor {
   /// Both stay empty unless the job asks for profiles.
   TouchedBytes touched;
   Coverage coverage;
+  /// For instrumented bundles.
+  ShadowMemory shadow;
+  uint64_t jitterSeed = 0;
 };
 
 } // namespace irscope::emulator

@@ -1,6 +1,6 @@
-// `jitter.bN d, bits, salt, site, limit, flips`, the pseudo-instruction of a Jitter bundle. It moves
-// a float by one ULP, but neither to zero nor to the magnitude `limit`. With `flips`, a zero may
-// change its sign.
+// `jitter.bN d, bits, salt, site, limit, flips`, the pseudo-instruction of a Jitter bundle. It
+// moves a float by one ULP, but neither to zero nor to the magnitude `limit`. With `flips`, a zero
+// may change its sign.
 
 #include "replay/run/emulator/instructions/Lanewise.h"
 

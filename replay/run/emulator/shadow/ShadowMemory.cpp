@@ -58,19 +58,20 @@ ShadowMemory::Entry *ShadowMemory::find(uint64_t address) const {
   return &(*pages_[index / pageSize])[index % pageSize];
 }
 
-void ShadowMemory::add(uint64_t address, uint64_t bytes) {
+Result<void> ShadowMemory::add(uint64_t address, uint64_t bytes) {
   const uint64_t page = address / allocationStride / pageSize;
   if (page >= pages_.size() || bytes == 0)
-    return;
+    return {};
   // The system gives zeroed pages only once they are written, and most of these never are.
   std::unique_ptr<ShadowCell, Free> cells(
       static_cast<ShadowCell *>(std::calloc(bytes, sizeof(ShadowCell))));
   if (!cells)
-    throw std::bad_alloc();
+    return fail(ErrorKind::Environment, "out of memory for the shadow of {} bytes", bytes);
   const std::lock_guard lock(changing_);
   if (!pages_[page])
     pages_[page] = std::make_unique<Page>();
   *find(address) = {address, bytes, std::move(cells)};
+  return {};
 }
 
 void ShadowMemory::remove(uint64_t address) {

@@ -37,8 +37,8 @@ public:
   bool isOn() const { return !pages_.empty(); }
   bool isSource() const { return isSource_; }
 
-  /// Follows an allocation of the emulator's. Throws std::bad_alloc.
-  void add(uint64_t address, uint64_t bytes);
+  /// Follows an allocation of the emulator's. All of it is defined.
+  Result<void> add(uint64_t address, uint64_t bytes);
   void remove(uint64_t address);
   void markUnwritten(uint64_t address, uint64_t bytes);
   /// Empty unless one allocation holds them all.

@@ -35,7 +35,8 @@ ShadowCells WarpShadow::cells(unsigned lane, Space space, uint64_t address, uint
   }
   case Space::Param:
     if (const uint64_t number = (address >> parameterShift) - 1; number < memory_.parameters.size())
-      return ShadowMemory::within(memory_.parameters[number], static_cast<uint32_t>(address), bytes);
+      return ShadowMemory::within(memory_.parameters[number], static_cast<uint32_t>(address),
+                                  bytes);
     return {};
   default:
     return {};

@@ -16,24 +16,43 @@ struct KernelRule {
 const KernelRule rules[] = {
     {"Store", "store i8 %x, ptr %own", "poison 00ff"},
     {"Overwritten", "store i8 %x, ptr %own; store i8 0, ptr %own", "defined"},
-    {"Shared", "store i8 %x, ptr addrspace(3) %word; call void @llvm.nvvm.barrier0();"
-               "%y = load i8, ptr addrspace(3) %other; store i8 %y, ptr %own", "poison ff00"},
-    {"UnwrittenAndDropped", "%y = load i8, ptr addrspace(3) %word; %z = and i8 %y, 0; store i8 %z, ptr %own", "defined"},
-    {"Shuffle", "%w = zext i8 %x to i32; %s = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 3, i32 %w, i32 1, i32 31);"
-                "%y = trunc i32 %s to i8; store i8 %y, ptr %own", "poison ff00"},
-    {"Memmove", "%m = alloca [2 x i8]; store i8 %x, ptr %m; %n = getelementptr i8, ptr %m, i64 1;"
-                "call void @llvm.memmove(ptr %n, ptr %m, i64 1, i1 0);"
-                "call void @llvm.memcpy(ptr %own, ptr %n, i64 1, i1 0)", "poison 00ff"},
+    {"Shared",
+     "store i8 %x, ptr addrspace(3) %word; call void @llvm.nvvm.barrier0();"
+     "%y = load i8, ptr addrspace(3) %other; store i8 %y, ptr %own",
+     "poison ff00"},
+    {"UnwrittenAndDropped",
+     "%y = load i8, ptr addrspace(3) %word; %z = and i8 %y, 0; store i8 %z, ptr %own", "defined"},
+    {"Shuffle",
+     "%w = zext i8 %x to i32; %s = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 3, i32 %w, i32 1, "
+     "i32 31);"
+     "%y = trunc i32 %s to i8; store i8 %y, ptr %own",
+     "poison ff00"},
+    {"Memmove",
+     "%m = alloca [2 x i8]; store i8 %x, ptr %m; %n = getelementptr i8, ptr %m, i64 1;"
+     "call void @llvm.memmove(ptr %n, ptr %m, i64 1, i1 0);"
+     "call void @llvm.memcpy(ptr %own, ptr %n, i64 1, i1 0)",
+     "poison 00ff"},
     {"Stack", "%m = alloca i8; %y = load i8, ptr %m; store i8 %y, ptr %own", "undef ffff"},
-    {"Division", "%y = udiv i32 1, %tid", "!divides by zero, in block (0, 0, 0), thread (0, 0, 0) of kernel `k`"},
-    {"Address", "%q = getelementptr i8, ptr %out, i8 %x; store i8 0, ptr %q", "!depends on poison from `%x = add nsw"},
-    {"AssemblyDefines", "store i8 %x, ptr %own; call void asm sideeffect \"st.u8 [$0], 1\\3B\", \"l\"(ptr %own)", "defined"},
-    {"AssemblyStores", "%y = zext i8 %x to i16; call void asm sideeffect \"st.u8 [$0], $1\\3B\", \"l,h\"(ptr %own, i16 %y)",
+    {"Division", "%y = udiv i32 1, %tid",
+     "!divides by zero, in block (0, 0, 0), thread (0, 0, 0) of kernel `k`"},
+    {"Address", "%q = getelementptr i8, ptr %out, i8 %x; store i8 0, ptr %q",
+     "!depends on poison from `%x = add nsw"},
+    {"AssemblyDefines",
+     "store i8 %x, ptr %own; call void asm sideeffect \"st.u8 [$0], 1\\3B\", \"l\"(ptr %own)",
+     "defined"},
+    {"AssemblyStores",
+     "%y = zext i8 %x to i16; call void asm sideeffect \"st.u8 [$0], $1\\3B\", \"l,h\"(ptr %own, "
+     "i16 %y)",
      "poison 00ff", "defined"},
-    {"AssemblyIsOff", "%y = zext i8 %x to i16; %c = icmp eq i32 %tid, 0;"
-                      "call void asm sideeffect \"@$2 st.u8 [$0], $1\\3B\", \"l,h,b\"(ptr %own, i16 %y, i1 %c)", "defined"},
-    {"AssemblyLoads", "store i8 %x, ptr %own; %y = call i16 asm sideeffect \"ld.u8 $0, [$1]\\3B\", \"=h,l\"(ptr %own);"
-                      "%z = trunc i16 %y to i8; store i8 %z, ptr %own", "poison 00ff", "defined"},
+    {"AssemblyIsOff",
+     "%y = zext i8 %x to i16; %c = icmp eq i32 %tid, 0;"
+     "call void asm sideeffect \"@$2 st.u8 [$0], $1\\3B\", \"l,h,b\"(ptr %own, i16 %y, i1 %c)",
+     "defined"},
+    {"AssemblyLoads",
+     "store i8 %x, ptr %own; %y = call i16 asm sideeffect \"ld.u8 $0, [$1]\\3B\", \"=h,l\"(ptr "
+     "%own);"
+     "%z = trunc i16 %y to i8; store i8 %z, ptr %own",
+     "poison 00ff", "defined"},
 };
 
 class KernelRules : public testing::TestWithParam<KernelRule> {};
@@ -52,7 +71,8 @@ TEST_P(KernelRules, FollowTheLangRef) {
     %x = add nsw i8 %most, 1
     {}
     ret void
-  }})", rule.body);
+  }})",
+                                  rule.body);
   std::ranges::replace(stage, ';', '\n');
   const auto summary = [&](Instrumentation instrumentation) {
     return summaryOf(outcomeOf(instrumentedJob(stage, instrumentation, {{0, "2xi8=0"}},

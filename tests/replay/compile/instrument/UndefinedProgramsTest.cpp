@@ -9,7 +9,8 @@ namespace {
 using testing::Field;
 
 std::string compiled(std::string_view program, const std::string &level) {
-  const Finished finished = runProgram({"clang-22", level, "-S", "-emit-llvm", "-xc", "-", "-o", "-"}, program);
+  const Finished finished =
+      runProgram({"clang-22", level, "-S", "-emit-llvm", "-xc", "-", "-o", "-"}, program);
   EXPECT_EQ(finished.status, 0) << finished.err;
   return finished.out;
 }
@@ -18,18 +19,24 @@ TEST(UndefinedPrograms, PaddingIsUnwritten) {
   const std::string program = R"(struct S { char c; int i; };
     void f(struct S *out, int *in) { struct S s; s.c = in[0]; s.i = in[1]; *out = s; })";
   const std::map<int, std::string> arguments{{0, "8xi8=0"}, {1, "2xi32"}};
-  const Outcome source = outcomeOf(instrumentedJob(compiled(program, "-O0"), Instrumentation::Source, arguments));
+  const Outcome source =
+      outcomeOf(instrumentedJob(compiled(program, "-O0"), Instrumentation::Source, arguments));
   EXPECT_EQ(summaryOf(source), "undef 00ffffff00000000");
   EXPECT_THAT(source.undefined, ElementsAre(AllOf(Field(&UndefinedOutput::name, "arg0"),
-                                                 Field(&UndefinedOutput::cause, "memory that nothing has written"))));
-  EXPECT_EQ(summaryOf(outcomeOf(instrumentedJob(compiled(program, "-O2"), Instrumentation::Target, arguments))), "defined");
+                                                  Field(&UndefinedOutput::cause,
+                                                        "memory that nothing has written"))));
+  EXPECT_EQ(summaryOf(outcomeOf(
+                instrumentedJob(compiled(program, "-O2"), Instrumentation::Target, arguments))),
+            "defined");
 }
 
 TEST(UndefinedPrograms, SignedOverflowNamesTheSum) {
-  const std::string stage = compiled("static int next(int x) { return x + 1; }\nint f(int x) { return next(x) > x; }", "-O0");
+  const std::string stage = compiled(
+      "static int next(int x) { return x + 1; }\nint f(int x) { return next(x) > x; }", "-O0");
   Job job = instrumentedJob(stage, Instrumentation::Source, {{0, "2147483647"}});
-  EXPECT_THAT(outcomeOf(job).undefined,
-              ElementsAre(Field(&UndefinedOutput::cause, "poison from `%4 = add nsw i32 %3, 1` in @next")));
+  EXPECT_THAT(
+      outcomeOf(job).undefined,
+      ElementsAre(Field(&UndefinedOutput::cause, "poison from `%4 = add nsw i32 %3, 1` in @next")));
   job.arguments[0].setBits(0, 5);
   EXPECT_EQ(summaryOf(outcomeOf(job)), "1");
 }
@@ -50,7 +57,8 @@ TEST(UndefinedPrograms, SortingMovesPadding) {
       s[0].key = 2, s[0].value = 0, s[1].key = 1;
       qsort(s, 2, sizeof *s, order);
       out[0] = s[0], out[1] = s[1];
-    })", "-O0");
+    })",
+                                     "-O0");
   EXPECT_EQ(summaryOf(outcomeOf(instrumentedJob(stage, Instrumentation::Source, {{0, "8xi8=0"}}))),
             "undef 00ffffff00ff0000");
 }
@@ -77,8 +85,9 @@ TEST(Jitter, MovesWhatFlagsLeaveOpen) {
 
 TEST(Jitter, FusesOrNot) {
   // 4097 * 4097 is odd, and so needs 25 bits.
-  EXPECT_THAT(jittered("%r = call float @llvm.fmuladd(float %x, float %x, float -16785408.0)", "4097"),
-              AllOf(Contains("0"), Contains("1")));
+  EXPECT_THAT(
+      jittered("%r = call float @llvm.fmuladd(float %x, float %x, float -16785408.0)", "4097"),
+      AllOf(Contains("0"), Contains("1")));
 }
 
 TEST(FastMath, IsNotExploitedByTheBackEnd) {
@@ -87,7 +96,8 @@ TEST(FastMath, IsNotExploitedByTheBackEnd) {
     %r = fadd fast float %sum, -12582912.0
     ret float %r
   })";
-  EXPECT_EQ(summaryOf(outcomeOf(instrumentedJob(stage, Instrumentation::None, {{0, "1.25"}}))), "1");
+  EXPECT_EQ(summaryOf(outcomeOf(instrumentedJob(stage, Instrumentation::None, {{0, "1.25"}}))),
+            "1");
 }
 
 } // namespace
