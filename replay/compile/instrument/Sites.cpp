@@ -47,7 +47,8 @@ shadow::Cause Sites::add(const std::string &text, shadow::Cause flags) {
       continue;
     // Once the numbers run short, a message may name the wrong operation.
     const bool isCrowded = sites_.size() > shadow::siteBits / shadow::siteStep / 2;
-    if (isCrowded || sites_.try_emplace(number, number | flags, text).first->second.second == text)
+    const std::pair site(number | flags, text);
+    if (isCrowded || sites_.try_emplace(number, site).first->second == site)
       return number | flags;
   }
 }

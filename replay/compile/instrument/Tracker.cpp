@@ -173,15 +173,19 @@ void Tracker::attributeTo(const Value &value) {
   description_.clear();
 }
 
-Value *Tracker::site(std::string_view predicate) {
+const std::string &Tracker::description() {
   if (description_.empty())
     description_ = sites_.describe(*current_);
-  return getInt32(
-      sites_.add(predicate.empty() ? description_ : fmt::format("{} {}", description_, predicate)));
+  return description_;
+}
+
+Value *Tracker::site(std::string_view predicate) {
+  return getInt32(sites_.add(predicate.empty() ? description()
+                                               : fmt::format("{} {}", description(), predicate)));
 }
 
 Value *Tracker::poisonCause(shadow::Cause flags) {
-  return CreateOr(site(), shadow::poisonFlag | flags);
+  return getInt32(sites_.add(description(), shadow::poisonFlag) | flags);
 }
 
 Lane Tracker::poisonIf(Value *broken, const Lane &result, llvm::ArrayRef<Lane> inputs) {

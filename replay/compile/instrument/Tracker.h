@@ -36,6 +36,7 @@ public:
   void failIf(Value *condition, std::string_view predicate);
 
 private:
+  const std::string &description();
   void findSuspects();
   void startPhi(llvm::PHINode &phi);
   void finishPhi(llvm::PHINode &phi, const Lanes &lanes);

@@ -15,6 +15,8 @@ struct Rule {
   /// Null where it is the same.
   const char *target = nullptr;
   const char *module = "";
+
+  friend std::ostream &operator<<(std::ostream &out, const Rule &rule) { return out << rule.name; }
 };
 
 const Rule rules[] = {
@@ -245,8 +247,7 @@ TEST_P(HostRules, FollowTheLangRef) {
   EXPECT_THAT(summary(Instrumentation::Target), isSummary(rule.target ? rule.target : rule.source));
 }
 
-INSTANTIATE_TEST_SUITE_P(, HostRules, testing::ValuesIn(rules),
-                         [](const auto &each) { return each.param.name; });
+INSTANTIATE_TEST_SUITE_P(, HostRules, testing::ValuesIn(rules), testing::PrintToStringParamName());
 
 } // namespace
 } // namespace irscope::test

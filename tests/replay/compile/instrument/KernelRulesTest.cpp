@@ -11,6 +11,10 @@ struct KernelRule {
   const char *source;
   /// Null where it is the same.
   const char *target = nullptr;
+
+  friend std::ostream &operator<<(std::ostream &out, const KernelRule &rule) {
+    return out << rule.name;
+  }
 };
 
 const KernelRule rules[] = {
@@ -83,7 +87,7 @@ TEST_P(KernelRules, FollowTheLangRef) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, KernelRules, testing::ValuesIn(rules),
-                         [](const auto &each) { return each.param.name; });
+                         testing::PrintToStringParamName());
 
 TEST(HostAndKernel, ShareParametersAndMemory) {
   const std::string stage = R"(
