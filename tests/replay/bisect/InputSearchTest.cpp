@@ -97,7 +97,7 @@ TEST_F(InputSearch, SizesRawPointersByWhatTheReferenceTouches) {
             "agree");
   const Answer empty = ofLlvm({gather, with(gather, "sgt", "sge")});
   ASSERT_EQ(empty.verdict(), "culprit 1") << empty.summary();
-  EXPECT_THAT(argumentsOf(empty), IsSupersetOf({"0=2xf64", "3=0"}));
+  EXPECT_THAT(argumentsOf(empty), testing::IsSupersetOf({"0=2xf64", "3=0"}));
   EXPECT_EQ(replayed(empty, {"1", "--before"})["status"], "ok");
   const Answer longLoop = ofLlvm(
       {gather, with(gather, "add i32 %i, 1\n  %more = icmp slt i32 %next, %n",
@@ -205,7 +205,7 @@ declare i32 @llvm.nvvm.read.ptx.sreg.tid.x())";
 TEST_F(InputSearch, MakesUpTheLaunchOfABareKernel) {
   const Answer answer = ofLlvm({kernel, with(kernel, "slt", "sle")});
   ASSERT_EQ(answer.verdict(), "culprit 1") << answer.summary();
-  EXPECT_THAT(argumentsOf(answer), IsSupersetOf({"--grid", "1,1,1", "--block"}));
+  EXPECT_THAT(argumentsOf(answer), testing::IsSupersetOf({"--grid", "1,1,1", "--block"}));
   EXPECT_NE(replayed(answer, {"1"})["outputs"], replayed(answer, {"1", "--before"})["outputs"]);
 }
 

@@ -2,7 +2,14 @@
 
 #include "tests/replay/bisect/SmallLogs.h"
 
+#include <regex>
+
 namespace irscope::test {
+
+/// LLVM leaves a blank line before each further block, and after each function.
+inline std::string asPrinted(const std::string &llvm) {
+  return std::regex_replace(llvm, std::regex("([^{]\n)(\\w+:\n|declare |define )"), "$1\n$2");
+}
 
 /// Bisects logs that show their input, so that stage N is the Nth text after the first.
 class Searching : public Bisect {
@@ -19,7 +26,7 @@ protected:
     for (size_t i = 0; i < texts.size(); ++i)
       log += fmt::format("; *** IR Dump {} Pass{} on [module] ***\n; ModuleID = 'm'\n"
                          "source_filename = \"m\"\n\n{}\n",
-                         i == 0 ? "Before" : "After", std::max<size_t>(i, 1), texts[i]);
+                         i == 0 ? "Before" : "After", std::max<size_t>(i, 1), asPrinted(texts[i]));
     return ofLog(log, std::move(options));
   }
 

@@ -27,7 +27,7 @@ TEST(IrConstants, TellsThoseThatAreComparedOrChanged) {
        "%a = add i32 %x, 3\n%c = icmp slt i32 %a, -9\nstore float 2.5, ptr %p, align 4"},
       {Language::Llvm,
        "%a = add i32 %x, 3\n%b = mul i32 %a, 77\nstore float 0x4008000000000000, ptr %p"});
-  EXPECT_THAT(found.integers.telling, IsSupersetOf({-9, 77}));
+  EXPECT_THAT(found.integers.telling, testing::IsSupersetOf({-9, 77}));
   EXPECT_THAT(found.integers.telling, testing::Not(Contains(3)));
   EXPECT_THAT(found.integers.all, testing::AllOf(Contains(3), testing::Not(Contains(4))));
   EXPECT_THAT(found.floats.all, ElementsAre(2.5, 3.0));
