@@ -155,7 +155,7 @@ def sweep(
                 seconds = time.monotonic() - start
                 outcome, detail = judge(folder, made, report)
         except Skipped as why:
-            outcome, detail = "skipped", str(why)
+            outcome, detail = "skipped", " ".join(str(why).split())
         print(f"{outcome:13}{case.name:36}{seconds:6.1f} s  {detail}".rstrip(), flush=True)
         return outcome, groups
 
