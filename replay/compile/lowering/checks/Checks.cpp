@@ -65,7 +65,7 @@ void addEarlyChecks(const MlirSession &session, mlir::ModuleOp module,
                     Instrumentation instrumentation) {
   if (!checksBehaviour(instrumentation))
     return;
-  for (Operation *op : llvm::make_filter_range(findAll<Operation *>(module), mayNeedChecks)) {
+  for (Operation *op : llvm::filter_to_vector(findAll<Operation *>(module), mayNeedChecks)) {
     if (isReplacedEarly(op))
       check(session, op, instrumentation);
     else
