@@ -1,7 +1,7 @@
 #include "replay/compile/iree/HostFunction.h"
 
 #include "replay/compile/iree/DispatchArguments.h"
-#include "replay/compile/iree/Promises.h"
+#include "replay/compile/iree/PromiseChecks.h"
 #include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/iree/Subspans.h"
 

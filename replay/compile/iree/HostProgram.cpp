@@ -1,7 +1,7 @@
 #include "replay/compile/iree/HostProgram.h"
 
 #include "replay/compile/iree/ProgramDispatches.h"
-#include "replay/compile/iree/Promises.h"
+#include "replay/compile/iree/PromiseChecks.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandInOperations.h"
 #include "replay/compile/syntax/Rewrite.h"

@@ -3,7 +3,7 @@
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/Nvptx.h"
 #include "replay/compile/syntax/Rewrite.h"
-#include "replay/compile/triton/Instrumented.h"
+#include "replay/compile/triton/InstrumentedKernel.h"
 #include "replay/compile/triton/TritonProcess.h"
 #include "replay/compile/triton/TritonStage.h"
 #include "replay/compile/triton/TritonSyntax.h"

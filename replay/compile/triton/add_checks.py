@@ -1,8 +1,8 @@
 """Makes a TTIR or TTGIR stage show the undefined behaviour that its lowering would erase.
 
 compile_stage.py runs this for an instrumented Source. The checks are calls of external functions,
-which Instrumented.cpp replaces. They are added to the text, since Triton's builder can neither read
-the hints nor give a new tensor a layout.
+which InstrumentedKernel.cpp replaces. They go into the text, since Triton's builder can neither
+read the hints nor give a new tensor a layout.
 """
 
 import re
@@ -88,7 +88,8 @@ class Code:
         others = [other for other in range(len(self.type.shape)) if other != axis]
         layouts = [self.type.layout]
         for other in reversed(others):
-            layouts.insert(0, layouts[0] and f"#ttg.slice<{{dim = {other}, parent = {layouts[0]}}}>")
+            parent = layouts[0]
+            layouts.insert(0, parent and f"#ttg.slice<{{dim = {other}, parent = {parent}}}>")
         size = self.type.shape[axis]
         type = Type("i32", (size,), layouts[0])
         value = self.add(f"tt.make_range {{start = 0 : i32, end = {size} : i32}} : {type}")
@@ -113,7 +114,8 @@ def check_loop(code: Code, unsigned: bool, lower: str, upper: str, step: str) ->
     advances = code.compute(f"cmpi {sign}gt,", step, code.constant(0))
     code.require(advances, "`scf.for` has a step that is not positive")
     room = code.compute("subi", code.compute("subi", upper, lower), code.constant(1))
-    last = code.compute("addi", lower, code.compute("subi", room, code.compute("remui", room, step)))
+    rest = code.compute("remui", room, step)
+    last = code.compute("addi", lower, code.compute("subi", room, rest))
     grows = code.compute(f"cmpi {sign}lt,", last, code.compute("addi", last, step))
     is_empty = code.compute(f"cmpi {sign}ge,", lower, upper)
     code.require(code.either(is_empty, grows), "`scf.for` overflows its induction variable")
@@ -208,7 +210,7 @@ def add_checks(module: Any, parse: Callable[[str], Any]) -> Any:
             code = Code(number, types[0])
             for value, type in zip(results_in(lines[first]), types, strict=True):
                 if type.shape and module.get_int_attr("ttg.shared") is not None:
-                    raise SystemExit("error: checking a hint needs shared memory, which is laid out")
+                    raise SystemExit("error: no shared memory is left for checking a hint")
                 code.type = type.of("i64")
                 check_hints(code, value, type, hints, name)
             checked += code.lines

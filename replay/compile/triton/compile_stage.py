@@ -205,4 +205,5 @@ def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), *sys.argv[5:]))
+    _, stage, level, capability, warps, *rest = sys.argv
+    sys.exit(main(Path(stage), level, int(capability), int(warps), *rest))

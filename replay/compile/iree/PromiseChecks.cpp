@@ -1,4 +1,4 @@
-#include "replay/compile/iree/Promises.h"
+#include "replay/compile/iree/PromiseChecks.h"
 
 #include "replay/compile/lowering/checks/Requirements.h"
 

@@ -1,4 +1,4 @@
-#include "replay/compile/triton/Instrumented.h"
+#include "replay/compile/triton/InstrumentedKernel.h"
 
 #include "replay/compile/nvptx/LlvmEntries.h"
 #include "replay/compile/nvptx/RequirementCalls.h"
