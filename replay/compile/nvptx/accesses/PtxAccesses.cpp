@@ -118,8 +118,8 @@ private:
         if (names.insert(result).second)
           pending.push_back(result);
     };
-    for (size_t next = 0; next < pending.size(); ++next)
-      for (const Mention &use : mentionsOf(pending[next])) {
+    for (size_t next = 0; next < pending.size();)
+      for (const Mention &use : mentionsOf(pending[next++])) {
         if (use.operand == 0 && !use.isAddress())
           continue;
         uses.push_back(use);
