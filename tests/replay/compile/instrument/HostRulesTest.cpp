@@ -1,4 +1,4 @@
-#include "tests/replay/compile/instrument/Instrumented.h"
+#include "tests/replay/compile/instrument/InstrumentedJob.h"
 
 namespace irscope::test {
 namespace {
