@@ -16,6 +16,13 @@ using llvm::isa;
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
 
+bool isOnlyAddress(const Value &pointer) {
+  return llvm::all_of(pointer.users(), [&](const llvm::User *user) {
+    return llvm::getLoadStorePointerOperand(user) == &pointer ||
+           (isa<llvm::GetElementPtrInst>(user) && user != &pointer && isOnlyAddress(*user));
+  });
+}
+
 class PromiseRule {
 public:
   PromiseRule(Tracker &tracker, Instruction &instruction, unsigned element,
@@ -152,14 +159,11 @@ private:
 
     // No allocation lies in the upper half of the addresses, which is where a sum that wraps
     // downwards ends. An access there faults anyway. The other spaces count from zero.
-    const auto isAccess = [&](const llvm::User *user) {
-      return llvm::getLoadStorePointerOperand(user) == &step;
-    };
     const auto wraps = [&] { return t_.CreateICmpULT(t_.element(&step, element_), operand(0)); };
     if (!flags.hasNoUnsignedSignedWrap()) {
       breaksIf(wraps());
     } else if (!flags.hasNoUnsignedWrap() && step.getAddressSpace() <= 1 &&
-               !step.hasAllConstantIndices() && !llvm::all_of(step.users(), isAccess)) {
+               !step.hasAllConstantIndices() && !isOnlyAddress(step)) {
       const auto bitsOf = [&](Value *pointer) {
         return t_.CreatePtrToInt(pointer, t_.getInt64Ty());
       };

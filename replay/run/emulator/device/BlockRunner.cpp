@@ -54,10 +54,10 @@ void BlockRunner::start(uint64_t block) {
       (stepsToStartWarp * warpSlots_.size()) +
       stepsFor::copying(launch_.program.staticSharedBytes + launch_.request.dynamicSharedBytes);
   shared.startBlock();
+  // Correct kernels read unwritten shared memory and drop it, so that is left to the Taint.
   if (monitor.shadow.isOn())
-    sharedShadow.assign(launch_.program.sharedVariables.back().offset +
-                            launch_.request.dynamicSharedBytes,
-                        unwrittenCell);
+    sharedShadow.assign(
+        launch_.program.sharedVariables.back().offset + launch_.request.dynamicSharedBytes, 0);
   barrierCheck.startBlock();
   if (std::exchange(barriersUsed_, false))
     barriers_ = {};

@@ -212,6 +212,7 @@ std::span<const InstructionRow> integerInstructions() {
       {"min", "relu", integers, scalar(2, extreme<false>)},
       {"min", "relu", integerPairs, scalar(2, onBothHalves<extreme<false>>)},
       {"max", "", s32, fast<maximum<int32_t>>},
+      {"max", "", u32, fast<maximum<uint32_t>>},
       {"max", "", s64, fast<maximum<int64_t>>},
       {"max", "relu", integers, scalar(2, extreme<true>)},
       {"max", "relu", integerPairs, scalar(2, onBothHalves<extreme<true>>)},

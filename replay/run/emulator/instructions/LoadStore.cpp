@@ -137,7 +137,8 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
 
 /// For an address that is the same in all lanes, such as that of a kernel parameter.
 template <typename T> void loadUniform(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  if (mask != allLanes || warp.taint() != nullptr || warp.shadow() != nullptr)
+  if (mask != allLanes || warp.taint() != nullptr ||
+      (warp.shadow() != nullptr && warp.shadow()->watches(Access::Read)))
     return load<T, 1>(warp, instruction, mask);
   MemoryPort port(warp, instruction, Access::Read, sizeof(T), sizeof(T));
   std::fill_n(warp.lanes(instruction.out[0]), warpSize, valueAt<T>(port.find(0, port.address(0))));

@@ -71,6 +71,16 @@ void forEach(Warp &warp, const Instruction &instruction, LaneMask mask) {
   forLanes(mask, [&](unsigned lane) { run({warp, *warp.shadow(), instruction, lane}); });
 }
 
+/// Checks mostly pass, which one look at all lanes can tell.
+template <void (*run)(const Step &), uint64_t bits>
+void forEachUnlessZero(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  uint64_t any = 0;
+  for (const uint64_t word : std::span(warp.lanes(instruction.in[0]), warp.program().lanes))
+    any |= word;
+  if ((any & bits) != 0)
+    forEach<run>(warp, instruction, mask);
+}
+
 void load(const Step &step) {
   const ShadowCells cells = step.word();
   Cause cause = causeOf(cells);
@@ -232,8 +242,8 @@ std::span<const InstructionRow> shadowInstructions() {
       row("shadow.open", {decode<0>, 1, forEach<open>}),
       row("shadow.close", {decode<1>, 0, forEach<close>}),
       row("shadow.spread", {decode<1>, 1, spread}),
-      row("shadow.check", {decode<0>, 2, forEach<check>}),
-      row("shadow.fail", {decode<0>, 2, forEach<failIf>}),
+      row("shadow.check", {decode<0>, 2, forEachUnlessZero<check, UINT32_MAX>}),
+      row("shadow.fail", {decode<0>, 2, forEachUnlessZero<failIf, 1>}),
       row("shadow.bounds", {decode<0>, 5, forEach<checkBounds>}),
   };
   return rows;

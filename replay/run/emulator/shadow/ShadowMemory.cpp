@@ -1,7 +1,5 @@
 #include "replay/run/emulator/shadow/ShadowMemory.h"
 
-#include "replay/run/emulator/machine/AddressMap.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -13,13 +11,6 @@ namespace {
 constexpr size_t pageCount = 8193;
 
 } // namespace
-
-shadow::Cause causeOf(std::span<const ShadowCell> cells) {
-  ShadowCell worst = 0;
-  for (const ShadowCell cell : cells)
-    worst = std::max(worst, cell);
-  return worst & ~(cellBits | shadow::deadFlag);
-}
 
 void copyCells(std::span<const ShadowCell> from, ShadowCells to) {
   if (from.empty() || to.empty()) {
@@ -49,13 +40,6 @@ void ShadowMemory::readSites(std::string_view ptx) {
     std::from_chars(line.data(), line.data() + line.size(), cause);
     sites_[cause & shadow::siteBits] = {cause, std::string(line.substr(line.find(' ') + 1))};
   }
-}
-
-ShadowMemory::Entry *ShadowMemory::find(uint64_t address) const {
-  const uint64_t index = address / allocationStride;
-  if (index / pageSize >= pages_.size() || !pages_[index / pageSize])
-    return nullptr;
-  return &(*pages_[index / pageSize])[index % pageSize];
 }
 
 Result<void> ShadowMemory::add(uint64_t address, uint64_t bytes) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "replay/bundle/Bundle.h"
+#include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/ptx/ShadowProtocol.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
@@ -23,7 +25,13 @@ inline constexpr ShadowCell unwrittenCell = shadow::unwritten | cellBits;
 inline constexpr std::string_view undefinedBehaviour = "undefined behaviour: ";
 
 /// The worst among them.
-shadow::Cause causeOf(std::span<const ShadowCell> cells);
+inline shadow::Cause causeOf(std::span<const ShadowCell> cells) {
+  ShadowCell worst = 0;
+  for (const ShadowCell cell : cells)
+    worst = std::max(worst, cell);
+  return worst & ~(cellBits | shadow::deadFlag);
+}
+
 /// The two may overlap. An empty `from` stands for defined bytes; else both have one size.
 void copyCells(std::span<const ShadowCell> from, ShadowCells to);
 
@@ -85,7 +93,12 @@ private:
   static constexpr size_t pageSize = 4096;
   using Page = std::array<Entry, pageSize>;
 
-  Entry *find(uint64_t address) const;
+  Entry *find(uint64_t address) const {
+    const uint64_t index = address / allocationStride;
+    if (index / pageSize >= pages_.size() || !pages_[index / pageSize])
+      return nullptr;
+    return &(*pages_[index / pageSize])[index % pageSize];
+  }
   void readSites(std::string_view ptx);
 
   bool isSource_ = false;

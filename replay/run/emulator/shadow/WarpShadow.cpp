@@ -17,14 +17,8 @@ uint64_t WarpShadow::addressOfParameter(uint64_t number) {
   return windowBase(Space::Param) + ((number + 1) << parameterShift);
 }
 
-ShadowCells WarpShadow::cells(unsigned lane, Space space, uint64_t address, uint64_t bytes) {
-  if (space == Space::Generic) {
-    space = spaceOf(address);
-    address -= windowBase(space);
-  }
+ShadowCells WarpShadow::cellsOnChip(unsigned lane, Space space, uint64_t address, uint64_t bytes) {
   switch (space) {
-  case Space::Global:
-    return memory_.cells(address, bytes);
   case Space::Shared:
     return ShadowMemory::within(shared_, address, bytes);
   case Space::Local: {

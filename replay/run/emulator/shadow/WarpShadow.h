@@ -33,7 +33,14 @@ public:
   Thread &thread(unsigned lane) { return threads_[lane]; }
 
   /// Empty where the bytes have no shadow, and so count as defined.
-  ShadowCells cells(unsigned lane, Space space, uint64_t address, uint64_t bytes);
+  ShadowCells cells(unsigned lane, Space space, uint64_t address, uint64_t bytes) {
+    if (space == Space::Generic) {
+      space = spaceOf(address);
+      address -= windowBase(space);
+    }
+    return space == Space::Global ? memory_.cells(address, bytes)
+                                  : cellsOnChip(lane, space, address, bytes);
+  }
   /// A generic address that only cells() knows.
   static uint64_t addressOfParameter(uint64_t number);
   void clearStackFrom(unsigned lane, uint64_t offset);
@@ -49,6 +56,8 @@ public:
   [[noreturn]] static void fail(unsigned lane, std::string_view what);
 
 private:
+  ShadowCells cellsOnChip(unsigned lane, Space space, uint64_t address, uint64_t bytes);
+
   Warp &warp_;
   ShadowMemory &memory_;
   std::vector<ShadowCell> &shared_;

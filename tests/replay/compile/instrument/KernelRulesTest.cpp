@@ -25,7 +25,9 @@ const KernelRule rules[] = {
      "%y = load i8, ptr addrspace(3) %other; store i8 %y, ptr %own",
      "poison ff00"},
     {"UnwrittenAndDropped",
-     "%y = load i8, ptr addrspace(3) %word; %z = and i8 %y, 0; store i8 %z, ptr %own", "defined"},
+     "%y = load i8, ptr addrspace(3) %word; %w = load i8, ptr addrspace(3) %other, !noundef !{}; "
+     "%z = and i8 %y, %w; %v = and i8 %z, 0; store i8 %z, ptr %own",
+     "defined"},
     {"Shuffle",
      "%w = zext i8 %x to i32; %s = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 3, i32 %w, i32 1, "
      "i32 31);"
