@@ -25,8 +25,8 @@ const KernelRule rules[] = {
      "%y = load i8, ptr addrspace(3) %other; store i8 %y, ptr %own",
      "poison ff00"},
     {"UnwrittenAndDropped",
-     "%y = load i8, ptr addrspace(3) %word; %w = load i8, ptr addrspace(3) %other, !noundef !{}; "
-     "%z = and i8 %y, %w; %v = and i8 %z, 0; store i8 %z, ptr %own",
+     "%y = load i8, ptr addrspace(3) %word, !noundef !{};"
+     "%c = icmp ult i32 %tid, 2; %z = select i1 %c, i8 0, i8 %y; store i8 %z, ptr %own",
      "defined"},
     {"Shuffle",
      "%w = zext i8 %x to i32; %s = call i32 @llvm.nvvm.shfl.sync.bfly.i32(i32 3, i32 %w, i32 1, "
