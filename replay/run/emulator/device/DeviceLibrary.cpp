@@ -28,7 +28,7 @@ Result<uint64_t> allocate(const DeviceCall &call) {
   if (!address || !shadow.add(*address, call.arguments[0]))
     return 0;
   shadow.markUnwritten(*address, call.arguments[0]);
-  return address;
+  return *address;
 }
 
 Result<uint64_t> release(const DeviceCall &call) {
