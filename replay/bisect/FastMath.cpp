@@ -23,6 +23,10 @@ bool fixesSignOfZero(std::string_view text, const Bundle &bundle) {
                           "memref<"});
 }
 
+bool reducesByComparing(std::string_view text) {
+  return hasAnyOf(text, {"reduc", "scan", "sort", "topk"}) && hasAnyOf(text, {"cmpf"});
+}
+
 Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool mapsLoops) {
   Result<Code> jittered = code.moduleAt(point).and_then([&](ReplayModule module) -> Result<Code> {
     if (!mayHaveFastMath(module.text) && !hasAnyOf(module.text, {"fmuladd"}))

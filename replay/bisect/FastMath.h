@@ -9,6 +9,9 @@ namespace irscope::bisection {
 /// it open, as may fast-math, and a sum that passes are free to split.
 bool fixesSignOfZero(std::string_view text, const Bundle &bundle);
 
+/// Whether the stage may have a reduction that compares floats, as an argmax does.
+bool reducesByComparing(std::string_view text);
+
 /// The point with Instrumentation::Jitter; null where it has no fast-math flag or cannot be
 /// compiled so.
 Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool mapsLoops);

@@ -23,6 +23,7 @@ bool Observed::hasOutputsOf(const Observed &other) const {
 
 Result<Observed> observe(const Bundle &bundle, Outcome &outcome) {
   RunArrays arrays = takeArrays(outcome, TRY(globalsOf(bundle)));
+  ignoreNanPayloads(arrays.outputs, outcome.undefined);
   return Observed{.outputs = std::move(arrays.outputs),
                   .printed = std::move(outcome.printed),
                   .usesTf32 = std::ranges::any_of(bundle.modules,

@@ -208,6 +208,19 @@ Result<bool> OutputOracle::roundsDifferently(const Rerun &rerun) {
   return false;
 }
 
+/// An approximation of `exp` or the like converts its argument to an integer, which for a NaN is
+/// poison. That it spoils the NaN which is due is no fault worth naming.
+Result<const UndefinedOutput *>
+OutputOracle::newlyUndefined(std::span<const UndefinedOutput> earlier,
+                             std::span<const UndefinedOutput> later, const Rerun &rerun) {
+  if (const UndefinedOutput *number =
+          findNewlyUndefined(reference_.outputs, earlier, later, /*withNans=*/false))
+    return number;
+  const UndefinedOutput *nan =
+      findNewlyUndefined(reference_.outputs, earlier, later, /*withNans=*/true);
+  return nan != nullptr && !TRY(roundsDifferently(rerun)) ? nan : nullptr;
+}
+
 /// Whether all that differs is as sensitive to the inputs' last bits, as a sum that cancels is. So
 /// is a comparison of equal values, which `>` for `>=` gets wrong; among chosen floats, the stage
 /// must therefore be seen to round in another way.
@@ -239,9 +252,9 @@ Caveats OutputOracle::caveats() const {
                        "Some stages differ widely, but only where the reference is as sensitive to "
                        "the inputs' last bits; --rtol sets a tolerance of your own."});
   for (const UndefinedOutput &output : reference_.undefined)
-    caveats.push_back(
-        {CaveatKind::Undefined,
-         fmt::format("In the reference, {}; those were not compared.", describe(output))});
+    caveats.push_back({CaveatKind::Undefined,
+                       fmt::format("In the reference, {}; the undefined bits were not compared.",
+                                   describe(output))});
   for (const auto &[name, value] : reference_.outputs) {
     const Array *initial = initialValueOf(name, reference_, inputs_.values);
     if (isGlobalOutput(name) && initial != nullptr && *initial == value)

@@ -29,6 +29,12 @@ public:
   /// are drawn at random. If so it reorders, fuses or approximates.
   Result<bool> roundsDifferently(const Rerun &rerun);
 
+  /// The first of a stage's undefined outputs that the reference defines; else null. `rerun` runs
+  /// that stage.
+  Result<const UndefinedOutput *> newlyUndefined(std::span<const UndefinedOutput> earlier,
+                                                 std::span<const UndefinedOutput> later,
+                                                 const Rerun &rerun);
+
   const Observed &reference() const { return reference_; }
   Written written() const { return writtenBy(reference_, inputs_.values); }
   /// What was let pass beyond the usual tolerance, and why the outputs may prove little.

@@ -222,10 +222,11 @@ Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult res
       point.index() == reference_.index())
     return result;
   const Run checked = TRY(runInstrumented(point, Instrumentation::Target, checkedStepLimit_));
-  const UndefinedOutput *output = checked.observed
-                                      ? findNewlyUndefined(oracle_->reference().outputs, undefined_,
-                                                           checked.observed->undefined)
-                                      : nullptr;
+  const UndefinedOutput *output = nullptr;
+  if (checked.observed && !checked.observed->undefined.empty())
+    output = TRY(oracle_->newlyUndefined(
+        undefined_, checked.observed->undefined,
+        rerunOf(TRY(code_.compile(point, Instrumentation::None, mapsLoops_)))));
   if (output == nullptr && checked.result.status != StageStatus::Fault)
     return result;
   result.status = StageStatus::Fault;

@@ -67,7 +67,7 @@ public:
 private:
   /// The figures are an extra, so that ptxas's failures are only warnings.
   Result<void> measure(const Bundle &bundle) {
-    if (bundle.modules.empty())
+    if (bundle.modules.empty() || bundle.instrumentation != Instrumentation::None)
       return {};
     const std::string ptxas = TRY(tools_.toolchain()).ptxas;
     if (ptxas.empty())

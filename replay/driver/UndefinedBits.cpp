@@ -1,12 +1,12 @@
 #include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace irscope {
 
 std::string describe(const UndefinedOutput &output) {
-  return fmt::format("{} holds {} {}", output.name,
-                     output.isPoison ? "poison from" : "undefined bits from", output.cause);
+  return fmt::format("{} depends on {}", output.name, output.cause);
 }
 
 const UndefinedOutput *undefinedPartOf(std::span<const UndefinedOutput> undefined,
@@ -19,6 +19,25 @@ bool isUndefinedAt(const UndefinedOutput &output, size_t position, size_t elemen
   return (position + 1) * elementBytes <= output.bits.size() &&
          std::ranges::any_of(std::span(output.bits).subspan(position * elementBytes, elementBytes),
                              [](std::byte bits) { return bits != std::byte{0}; });
+}
+
+void ignoreNanPayloads(std::span<const Output> outputs, std::vector<UndefinedOutput> &undefined) {
+  for (UndefinedOutput &part : undefined) {
+    const auto output = std::ranges::find(outputs, part.name, &Output::name);
+    if (output == outputs.end() || !isFloat(output->value.type) ||
+        output->value.bytes.size() != part.bits.size())
+      continue;
+    const Array &value = output->value;
+    const uint64_t exponent = floatBits(value.type, HUGE_VAL);
+    Array mask{value.type, value.shape, std::move(part.bits)};
+    for (size_t i = 0, count = value.elementCount(); i < count; ++i)
+      if ((mask.bitsAt(i) & exponent) == 0 && std::isnan(value.at(i)))
+        mask.setBits(i, 0);
+    part.bits = std::move(mask.bytes);
+  }
+  std::erase_if(undefined, [](const UndefinedOutput &part) {
+    return std::ranges::all_of(part.bits, [](std::byte bits) { return bits == std::byte{0}; });
+  });
 }
 
 void fillUndefined(std::span<Output> outputs, std::span<const UndefinedOutput> undefined) {
@@ -37,7 +56,7 @@ void fillUndefined(std::span<Output> outputs, std::span<const UndefinedOutput> u
 
 const UndefinedOutput *findNewlyUndefined(std::span<const Output> outputs,
                                           std::span<const UndefinedOutput> earlier,
-                                          std::span<const UndefinedOutput> later) {
+                                          std::span<const UndefinedOutput> later, bool withNans) {
   for (const auto &[name, value] : outputs) {
     const UndefinedOutput *after = undefinedPartOf(later, name);
     if (after == nullptr || after->bits.size() != value.bytes.size())
@@ -46,7 +65,7 @@ const UndefinedOutput *findNewlyUndefined(std::span<const Output> outputs,
     // By whole elements, since an optimizer may widen the part of one that is undefined.
     const size_t elementBytes = sizeInBytes(value.type);
     for (size_t i = 0, count = value.elementCount(); i < count; ++i)
-      if (isUndefinedAt(*after, i, elementBytes) &&
+      if (isUndefinedAt(*after, i, elementBytes) && (withNans || !std::isnan(value.at(i))) &&
           (before == nullptr || !isUndefinedAt(*before, i, elementBytes)))
         return after;
   }

@@ -108,12 +108,12 @@ private:
     const TestInput first = guesses.front();
     for (const uint64_t greatest : {3, 1, 63, 0})
       guesses.push_back(withIntegersUpTo(first, greatest));
-    if (space_.openLaunch.blockRank > 0)
+    if (space_.openLaunch().blockRank > 0)
       for (const uint32_t threads : {32, 128, 256, 1024, 1}) {
         const uint32_t side = threads == 1024 ? 32 : threads == 1 ? 1 : 8;
         guesses.push_back(first);
         guesses.back().launch.block =
-            space_.openLaunch.blockRank == 1 ? Dim3{threads, 1, 1} : Dim3{side, side, 1};
+            space_.openLaunch().blockRank == 1 ? Dim3{threads, 1, 1} : Dim3{side, side, 1};
       }
     if (first.launch.grid) {
       guesses.push_back(first);
@@ -193,7 +193,7 @@ Result<FirstInput> findFirstInput(EntryCode &code, const std::vector<ProbePoint>
       return tl::unexpected(plain.error());
     if (!plain)
       continue;
-    space.openLaunch = (*plain)->openLaunch;
+    space.fitTo(**plain);
     if (!space.hasChoices())
       break;
     const Code checked =

@@ -127,7 +127,7 @@ void InputGenerator::resize(TestInput &input) {
 }
 
 void InputGenerator::relaunch(TestInput &input) {
-  const OpenLaunch &open = space_.openLaunch;
+  const OpenLaunch &open = space_.openLaunch();
   if (open.gridRank > 0)
     (*input.launch.grid)[picker_.below(open.gridRank)] =
         picker_.among(std::array{1, 1, 2, 3, 4, 5, 9});

@@ -64,8 +64,17 @@ Result<InputSpace> InputSpace::of(const Signature &signature, const GivenArgumen
   return space;
 }
 
+void InputSpace::fitTo(const Bundle &reference) {
+  openLaunch_ = reference.openLaunch;
+  mayNarrowIndices_ =
+      !reference.modules.empty() &&
+      std::ranges::any_of(signature_->arguments, [](const Parameter &each) {
+        return each.kind == ParameterKind::Tensor || each.kind == ParameterKind::Buffer;
+      });
+}
+
 bool InputSpace::needsGuesses() const {
-  return openLaunch != OpenLaunch() ||
+  return openLaunch_ != OpenLaunch() ||
          std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
 }
 
@@ -86,13 +95,13 @@ TestInput InputSpace::guess(int64_t size) const {
       std::ranges::replace(recipe.shape, dynamicSize, size);
     }
   }
-  if (openLaunch.gridRank > 0)
-    input.launch.grid = sizesOfRank(openLaunch.gridRank, 2);
-  if (openLaunch.blockRank > 0)
-    input.launch.block = sizesOfRank(openLaunch.blockRank, openLaunch.blockRank == 1   ? 64
-                                                           : openLaunch.blockRank == 2 ? 16
-                                                                                       : 4);
-  if (openLaunch.sharedBytes)
+  if (openLaunch_.gridRank > 0)
+    input.launch.grid = sizesOfRank(openLaunch_.gridRank, 2);
+  if (openLaunch_.blockRank > 0)
+    input.launch.block = sizesOfRank(openLaunch_.blockRank, openLaunch_.blockRank == 1   ? 64
+                                                            : openLaunch_.blockRank == 2 ? 16
+                                                                                         : 4);
+  if (openLaunch_.sharedBytes)
     input.launch.sharedBytes = guessedSharedBytes;
   return input;
 }
@@ -111,6 +120,9 @@ ArrayRecipe InputSpace::scalar(size_t number, uint64_t bits) const {
   const uint64_t mask = maskOf(recipe.type);
   if (isFloat(recipe.type))
     return filledWith(recipe, {bits});
+  // Products of two must fit as well.
+  if (mayNarrowIndices_ && recipe.type == ElementType::I64)
+    bits = static_cast<uint64_t>(static_cast<int16_t>(bits));
   const uint64_t step = std::max<uint64_t>(wanted.multipleOf, 1);
   const uint64_t span = (wanted.greatest - wanted.least) & mask;
   const uint64_t inRange = wanted.least + (span == UINT64_MAX ? bits : bits % (span + 1));
@@ -168,7 +180,7 @@ Result<void> InputSpace::requireNoGuesses() const {
   const std::string values =
       lacksValues ? makeInputs(*signature_, given_, seed_).error().message : "";
   const Result<RunControl> launch =
-      withLaunch({}, {.signature = *signature_, .openLaunch = openLaunch}, {});
+      withLaunch({}, {.signature = *signature_, .openLaunch = openLaunch_}, {});
   if (launch && !lacksValues)
     return {};
   return fail(ErrorKind::BadInput, "{}{}{}", launch ? "" : launch.error().message,

@@ -24,7 +24,7 @@ public:
 
   /// Whether a replay would ask for an argument or a size of the launch.
   bool needsGuesses() const;
-  bool hasChoices() const { return !guess(1).recipes.empty() || openLaunch != OpenLaunch(); }
+  bool hasChoices() const { return !guess(1).recipes.empty() || openLaunch_ != OpenLaunch(); }
   /// Another seed would change a random value that the user gave.
   bool keepsSeed() const { return keepsSeed_; }
 
@@ -49,10 +49,14 @@ public:
   /// Fails with BadInput, saying which options a replay would ask for.
   Result<void> requireNoGuesses() const;
 
-  /// That of the reference, once it is compiled.
-  OpenLaunch openLaunch;
+  /// Takes note of the compiled reference.
+  void fitTo(const Bundle &reference);
+  const OpenLaunch &openLaunch() const { return openLaunch_; }
 
 private:
+  OpenLaunch openLaunch_;
+  /// An i64 may be an `index`, which a pipeline for GPUs is free to make 32 bits wide.
+  bool mayNarrowIndices_ = false;
   const Signature *signature_ = nullptr;
   std::map<int, std::string> given_;
   uint64_t seed_ = 0;

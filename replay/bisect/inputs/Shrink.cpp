@@ -63,7 +63,7 @@ private:
   }
 
   Result<void> shrinkGrid() {
-    for (size_t axis = 0; axis < space_.openLaunch.gridRank; ++axis)
+    for (size_t axis = 0; axis < space_.openLaunch().gridRank; ++axis)
       for (const uint32_t size : {1, 2})
         if (size < (*input_.launch.grid)[axis])
           TRY(attempt([&](TestInput &input) { (*input.launch.grid)[axis] = size; }));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace irscope::bisection {
 namespace {
@@ -32,6 +33,22 @@ bool hasFloatBeyondOne(const Array &array) {
     if (std::abs(array.at(i)) > 1)
       return true;
   return false;
+}
+
+/// Whether some array has a NaN, or is mostly repeats of a few floats.
+bool hasTies(const std::vector<Array> &inputs) {
+  constexpr size_t sampleSize = 64;
+  return std::ranges::any_of(inputs, [](const Array &array) {
+    if (!isFloat(array.type))
+      return false;
+    const size_t count = std::min(array.elementCount(), sampleSize);
+    std::set<double> distinct;
+    if (measure(array).nanCount > 0)
+      return true;
+    for (size_t i = 0; i < count; ++i)
+      distinct.insert(array.at(i));
+    return distinct.size() * 4 < count * 3;
+  });
 }
 
 } // namespace
@@ -97,14 +114,17 @@ private:
     // Among many inputs, some are bound to gather a little more rounding than is allowed.
     if (judged.status == StageStatus::Differs && !judged.nearTolerance && !TRY(isExcused(oracle)))
       return Separation::Differs;
-    if (target_.endedWith(ErrorKind::Fault) ||
-        findNewlyUndefined(earlier_.observed.outputs, earlier_.observed.undefined,
-                           target_.observed.undefined) != nullptr)
-      return Separation::Undefined;
-    return Separation::None;
+    const bool isUndefined =
+        target_.endedWith(ErrorKind::Fault) ||
+        TRY(oracle.newlyUndefined(earlier_.observed.undefined, target_.observed.undefined,
+                                  rerunOf(*pair_.later_))) != nullptr;
+    return isUndefined ? Separation::Undefined : Separation::None;
   }
 
   Result<bool> isExcused(OutputOracle &oracle) {
+    // Which of several equal values or NaNs a parallel reduction keeps depends on its order.
+    if (pair_.reducesByComparing_ && earlier_.launchCount > 0 && hasTies(inputs_.values))
+      return true;
     // Where and whether large values overflow depends on the order of the operations.
     if (differsInRange(earlier_.observed, later_.observed) &&
         std::ranges::any_of(inputs_.values, hasFloatBeyondOne) &&
@@ -152,7 +172,9 @@ Result<std::unique_ptr<StagePair>> StagePair::open(EntryCode &code, const InputS
                                                    const ProbePoint &later, bool mapsLoops) {
   auto pair = std::make_unique<StagePair>(code, space, earlier, mapsLoops);
   pair->earlier_ = TRY(code.compile(earlier, Instrumentation::None, mapsLoops));
-  pair->signedZeros_ = fixesSignOfZero(TRY(code.moduleAt(earlier)).text, *pair->earlier_);
+  const std::string text = TRY(code.moduleAt(earlier)).text;
+  pair->signedZeros_ = fixesSignOfZero(text, *pair->earlier_);
+  pair->reducesByComparing_ = reducesByComparing(text);
   pair->later_ = TRY(code.compile(later, Instrumentation::None, mapsLoops));
   pair->source_ = code.compile(earlier, Instrumentation::Source, mapsLoops).value_or(nullptr);
   if (pair->source_ && !mixesStages(*pair->later_))

@@ -60,6 +60,7 @@ private:
   ProbePoint earlierPoint_;
   bool mapsLoops_;
   bool signedZeros_ = false;
+  bool reducesByComparing_ = false;
   Code earlier_;
   Code later_;
   /// The same two with their checks; null where there are none.

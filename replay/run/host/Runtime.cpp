@@ -73,6 +73,10 @@ Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request, uint64
   request.block = control_.block.value_or(request.block);
   request.dynamicSharedBytes = control_.sharedBytes.value_or(request.dynamicSharedBytes);
   request.asynchronous = stream != 0;
+  // A loop that is mapped to the GPU may be empty. IREE skips such a launch, and MLIR's runtime
+  // goes on after the driver has refused it.
+  if (std::ranges::count(request.grid, 0U) + std::ranges::count(request.block, 0U) > 0)
+    return {};
   TRY(memory_.handToDevice());
   lastLaunch_ = {kernel.moduleName, request.kernel, request.grid, request.block,
                  request.dynamicSharedBytes};
