@@ -39,6 +39,9 @@ public:
     }
     const auto [first, flaw] = TRY(findFirstInput(code_, points_, space_));
     TRY(adopt(first));
+    // The user's tolerance was chosen for results of that size.
+    if (request_.tolerance.absolute || request_.tolerance.relative)
+      space_.keepFloats();
     if (!request_.byTime && policy_.searchSeconds > 0) {
       if (!probes_.searched.firstBad || !probes_.permitted.empty())
         TRY(search());

@@ -90,6 +90,8 @@ ValueKind InputGenerator::kindFor(size_t argument) {
 void InputGenerator::varyValues(Mutant &mutant, size_t argument) {
   std::map<size_t, ArrayRecipe> &recipes = mutant.input.recipes;
   ArrayRecipe &recipe = recipes.at(argument);
+  if (isFloat(recipe.type) && space_.keepsFloats())
+    return;
   const bool isScalar = space_.parameter(argument).kind == ParameterKind::Scalar;
   // Equal values are where `<` and `<=` part.
   const auto &[otherNumber, other] =

@@ -28,6 +28,10 @@ public:
   /// Another seed would change a random value that the user gave.
   bool keepsSeed() const { return keepsSeed_; }
 
+  /// From now on the floats, and so the seed, stay those of the first input.
+  void keepFloats() { keepsFloats_ = keepsSeed_ = true; }
+  bool keepsFloats() const { return keepsFloats_; }
+
   /// What a replay infers, with `size` for each dynamic size and each integer beside raw pointers.
   /// A pointer has one element.
   TestInput guess(int64_t size) const;
@@ -61,6 +65,7 @@ private:
   std::map<int, std::string> given_;
   uint64_t seed_ = 0;
   bool keepsSeed_ = false;
+  bool keepsFloats_ = false;
   /// For each argument to choose, what a replay infers; none where it asks.
   std::map<size_t, std::optional<ArrayRecipe>> inferred_;
   /// The values of the others.

@@ -37,7 +37,7 @@ bool hasFloatBeyondOne(const Array &array) {
 
 /// Whether some array has a NaN, or is mostly repeats of a few floats.
 bool hasTies(const std::vector<Array> &inputs) {
-  constexpr size_t sampleSize = 64;
+  static constexpr size_t sampleSize = 64;
   return std::ranges::any_of(inputs, [](const Array &array) {
     if (!isFloat(array.type))
       return false;

@@ -144,7 +144,7 @@ TEST_F(Bisect, LooksBehindNansAndDoesNotTakeThemForAgreement) {
   const std::vector dumps{sumOfRoots("0.0"), sumOfRoots("1.0")};
   const Answer answer = of(dumps);
   EXPECT_EQ(answer.verdict(), "culprit 2");
-  EXPECT_THAT(answer.notes(), Contains(HasSubstr("drawn from 0 to 1")));
+  EXPECT_THAT(answer.report["culprit"]["arguments"], Contains("0=32xf32=0..1"));
 
   const Answer blind = of(dumps, {"--arg=0=32xf32=-1..1"});
   EXPECT_EQ(blind.verdict(), "inconclusive");

@@ -97,7 +97,7 @@ TEST_F(InputSearch, SizesRawPointersByWhatTheReferenceTouches) {
             "agree");
   const Answer empty = ofLlvm({gather, with(gather, "sgt", "sge")});
   ASSERT_EQ(empty.verdict(), "culprit 1") << empty.summary();
-  EXPECT_THAT(argumentsOf(empty), testing::IsSupersetOf({"0=2xf64", "3=0"}));
+  EXPECT_THAT(argumentsOf(empty), testing::IsSupersetOf({"0=1xf64", "3=0"}));
   EXPECT_EQ(replayed(empty, {"1", "--before"})["status"], "ok");
   const Answer longLoop = ofLlvm(
       {gather, with(gather, "add i32 %i, 1\n  %more = icmp slt i32 %next, %n",

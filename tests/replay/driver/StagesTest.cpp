@@ -63,7 +63,7 @@ struct Sample {
   /// Gives the last output.
   Values (*reference)(const std::vector<Values> &inputs);
   size_t stageCount;
-  std::map<int, std::string> arguments;
+  GivenArguments arguments;
   std::vector<std::string> printOptions;
 };
 
