@@ -1,35 +1,10 @@
 #include "replay/bisect/FastMath.h"
 
-#include <algorithm>
-
 namespace irscope::bisection {
-namespace {
-
-bool hasAnyOf(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
-}
-
-/// MLIR spells the flags as LLVM does.
-bool mayHaveFastMath(std::string_view text) {
-  return hasAnyOf(text, {"fast ", "fast>", "reassoc", "contract", "arcp", "afn", "nsz"});
-}
-
-} // namespace
-
-bool fixesSignOfZero(std::string_view text, const Bundle &bundle) {
-  return bundle.modules.empty() && !mayHaveFastMath(text) &&
-         !hasAnyOf(text, {"minnum", "maxnum", "imumnum", "fmin", "fmax", "reduc", "scan", "tensor<",
-                          "memref<"});
-}
-
-bool reducesByComparing(std::string_view text) {
-  return hasAnyOf(text, {"reduc", "scan", "sort", "topk"}) && hasAnyOf(text, {"cmpf"});
-}
 
 Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool mapsLoops) {
   Result<Code> jittered = code.moduleAt(point).and_then([&](ReplayModule module) -> Result<Code> {
-    if (!mayHaveFastMath(module.text) && !hasAnyOf(module.text, {"fmuladd"}))
+    if (!floatRulesOf(module.text, {}).hasFastMath)
       return nullptr;
     return code.compile(point, std::move(module), Instrumentation::Jitter, mapsLoops);
   });

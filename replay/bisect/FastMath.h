@@ -5,13 +5,6 @@
 
 namespace irscope::bisection {
 
-/// Whether the sign of each zero that the stage computes is settled. A minimum or maximum may leave
-/// it open, as may fast-math, and a sum that passes are free to split.
-bool fixesSignOfZero(std::string_view text, const Bundle &bundle);
-
-/// Whether the stage may have a reduction that compares floats, as an argmax does.
-bool reducesByComparing(std::string_view text);
-
 /// The point with Instrumentation::Jitter; null where it has no fast-math flag or cannot be
 /// compiled so.
 Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool mapsLoops);

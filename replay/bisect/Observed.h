@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/bisect/FloatRules.h"
 #include "replay/bundle/Outputs.h"
 
 #include <functional>
@@ -14,8 +15,8 @@ struct Observed {
   bool usesTf32 = false;
   /// See RunOutputs.
   bool printsInOrder = false;
-  /// See fixesSignOfZero().
-  bool signedZeros = false;
+  /// Those of the reference.
+  FloatRules rules;
   /// What the globals among the outputs held before the entry ran.
   std::vector<Output> initialGlobals;
   /// Known only from an instrumented run.

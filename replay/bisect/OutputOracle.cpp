@@ -164,7 +164,7 @@ Comparison OutputOracle::compareWith(const Observed &expected, const Observed &a
                               .allowsTf32 = allowsTf32,
                               .noise = noise.contains(name) ? noise.at(name) : 0,
                               .ignoresUnwritten = true,
-                              .signedZeros = expected.signedZeros && !expected_,
+                              .signedZeros = expected.rules.isStrict && !expected_,
                               .initial = initialValueOf(name, reference_, inputs_.values)};
                         });
 }
@@ -226,6 +226,9 @@ OutputOracle::newlyUndefined(std::span<const UndefinedOutput> earlier,
 /// must therefore be seen to round in another way.
 Result<bool> OutputOracle::isIllConditioned(const Observed &actual, const Rerun &rerun) {
   if (std::ranges::none_of(inputs_.values, isFloat, &Array::type))
+    return false;
+  // The user may well have chosen floats that show a new order, which these rules forbid or permit.
+  if (inputs_.floatsAreGiven && (reference_.rules.isStrict || reference_.rules.hasFastMath))
     return false;
   const uint64_t ulps = actual.usesTf32 || reference_.usesTf32 ? tf32Ulps : sumUlps;
   const Spread spread = TRY(spreads_.get({ulps}, [&] { return measureSpread(ulps); }));

@@ -106,7 +106,7 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
            TRY(observe(bundle, outcome)),
            outcome.steps};
   done.observed->printsInOrder = printsInOrder_;
-  done.observed->signedZeros = signedZeros_;
+  done.observed->rules = rules_;
   return done;
 }
 
@@ -169,7 +169,7 @@ Result<RunResult> StageRunner::tryAsReference(const ProbePoint &point) {
   if (!code)
     return resultOf(code.error());
   printsInOrder_ = printsInOrder(module->text, **code);
-  signedZeros_ = fixesSignOfZero(module->text, **code);
+  rules_ = floatRulesOf(module->text, **code);
   return withCaveats(TRY(byCode_.get(codeOf(**code), [&] { return runAsReference(point, *code); })),
                      **code);
 }

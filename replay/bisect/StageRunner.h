@@ -82,7 +82,7 @@ private:
   bool mapsLoops_ = true;
   bool expensive_ = false;
   bool printsInOrder_ = false;
-  bool signedZeros_ = false;
+  FloatRules rules_;
   ProbePoint reference_;
   Definedness definedness_ = Definedness::TooLarge;
   std::string definednessReason_;

@@ -314,9 +314,11 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));
-    inputs.floatsAreRandom &=
-        isRandom(sources.back()) ||
-        !isFloat(std::visit([](const auto &value) { return value.type; }, sources.back()));
+    if (!isRandom(sources.back()) &&
+        isFloat(std::visit([](const auto &value) { return value.type; }, sources.back()))) {
+      inputs.floatsAreRandom = false;
+      inputs.floatsAreGiven |= given.contains(number);
+    }
     const std::optional<size_t> size = std::visit(
         [](const auto &value) { return byteCount(value.shape, value.type); }, sources.back());
     if (!size || *size > spareBytes)

@@ -45,6 +45,8 @@ struct Inputs {
   std::vector<size_t> nullPointers;
   /// All floats are drawn from ranges, so two are equal only by chance.
   bool floatsAreRandom = true;
+  /// The user has chosen the very values of some.
+  bool floatsAreGiven = false;
 };
 
 /// Gives each argument its value from `given`, else the one that the IR suggests, else seeded

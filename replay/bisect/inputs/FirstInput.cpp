@@ -44,10 +44,10 @@ TestInput withPositiveValues(TestInput input) {
 }
 
 /// Integers that serve as indices must stay below the sizes.
-TestInput withIntegersUpTo(TestInput input, uint64_t greatest) {
+TestInput withIntegersBelow(TestInput input, int64_t size) {
   for (auto &[number, recipe] : input.recipes)
-    if (recipe.isRandom() && !isFloat(recipe.type) && recipe.type != ElementType::I1)
-      recipe.values = IntegerRange{0, greatest};
+    if (recipe.isRandom() && !isFloat(recipe.type))
+      recipe = indicesBelow(recipe, size);
   return input;
 }
 
@@ -106,8 +106,11 @@ private:
       guesses.push_back(withPositiveValues(guesses.back()));
     }
     const TestInput first = guesses.front();
-    for (const uint64_t greatest : {3, 1, 63, 0})
-      guesses.push_back(withIntegersUpTo(first, greatest));
+    std::set<int64_t, std::greater<>> bounds{64, 4, 2, 1};
+    for (const int64_t size : dimensionsOf(space_, first))
+      bounds.insert(std::min<int64_t>(size, 64));
+    for (const int64_t bound : bounds)
+      guesses.push_back(withIntegersBelow(first, bound));
     if (space_.openLaunch().blockRank > 0)
       for (const uint32_t threads : {32, 128, 256, 1024, 1}) {
         const uint32_t side = threads == 1024 ? 32 : threads == 1 ? 1 : 8;

@@ -130,6 +130,11 @@ private:
         input_ = std::move(*found);
         break;
       }
+      if (probes.permitted.empty())
+        notes_.push_back(
+            {CaveatKind::Note, fmt::format("The search told the first and the last stage apart, "
+                                           "but a bisection did not bear that out, with: {}",
+                                           spell(*found))});
     }
     counts_ = search.counts();
     if (!pair->checksEarlier() && space_.hasChoices())
@@ -173,11 +178,14 @@ private:
     return {};
   }
 
+  std::string spell(const TestInput &input) const {
+    return fmt::format("{}", fmt::join(optionsOf(space_.describe(input)), " "));
+  }
+
   void noteFirstInput(const TestInput &first, const std::string &flaw) {
     if (flaw.empty() && (!space_.needsGuesses() || !probes_.reference))
       return;
-    const std::string options =
-        fmt::format("{}", fmt::join(optionsOf(space_.describe(first)), " "));
+    const std::string options = spell(first);
     notes_.push_back(
         {CaveatKind::WeakInputs,
          flaw.empty()

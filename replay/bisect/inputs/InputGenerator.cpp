@@ -43,6 +43,23 @@ void setSize(const InputSpace &space, TestInput &input, const SizeSlot &slot, in
     recipe.shape = std::move(shape);
 }
 
+std::vector<int64_t> dimensionsOf(const InputSpace &space, const TestInput &input) {
+  std::vector<int64_t> sizes;
+  for (const Parameter &parameter : space.signature().arguments)
+    sizes.insert(sizes.end(), parameter.shape.begin(), parameter.shape.end());
+  for (const SizeSlot &slot : sizeSlotsOf(space, input))
+    if (slot.dimension)
+      sizes.push_back(sizeAt(input, slot));
+  std::erase_if(sizes, [](int64_t size) { return size <= 0; });
+  return sizes;
+}
+
+ArrayRecipe indicesBelow(const ArrayRecipe &array, int64_t size) {
+  const uint64_t greatest =
+      array.type == ElementType::I1 ? 1 : UINT64_MAX >> (65 - (8 * sizeInBytes(array.type)));
+  return {array.type, array.shape, IntegerRange{0, std::min<uint64_t>(size - 1, greatest)}};
+}
+
 InputGenerator::InputGenerator(const InputSpace &space, IrConstants constants)
     : space_(space), picker_(std::move(constants), space.guess(1).seed) {}
 
@@ -103,6 +120,11 @@ void InputGenerator::varyValues(Mutant &mutant, size_t argument) {
                       : ArrayRecipe{recipe.type, recipe.shape, other.values};
     return;
   }
+  if (!isScalar && !isFloat(recipe.type) && picker_.oneIn(8)) {
+    const std::vector<int64_t> sizes = dimensionsOf(space_, mutant.input);
+    recipe = indicesBelow(recipe, sizes.empty() ? picker_.size() + 1 : picker_.among(sizes));
+    return;
+  }
   const ValueKind kind = kindFor(argument);
   recipe = isScalar ? space_.scalar(argument, picker_.element(recipe.type, kind))
                     : picker_.elements(recipe, kind);
@@ -119,10 +141,7 @@ void InputGenerator::resize(TestInput &input) {
   if (picker_.oneIn(2))
     for (const size_t kept = 1 + picker_.below(3); slots.size() > kept;)
       slots.erase(slots.begin() + static_cast<ptrdiff_t>(picker_.below(slots.size())));
-  std::vector<int64_t> stated;
-  for (const Parameter &parameter : space_.signature().arguments)
-    std::ranges::copy_if(parameter.shape, std::back_inserter(stated),
-                         [](int64_t size) { return size > 0; });
+  const std::vector<int64_t> stated = dimensionsOf(space_, input);
   const int64_t size = !stated.empty() && picker_.oneIn(4) ? picker_.among(stated) : picker_.size();
   for (const SizeSlot &slot : slots)
     setSize(space_, input, slot, size);

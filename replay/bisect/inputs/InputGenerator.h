@@ -15,6 +15,12 @@ std::vector<SizeSlot> sizeSlotsOf(const InputSpace &space, const TestInput &inpu
 int64_t sizeAt(const TestInput &input, const SizeSlot &slot);
 void setSize(const InputSpace &space, TestInput &input, const SizeSlot &slot, int64_t size);
 
+/// The positive sizes of all arrays but raw pointers, static or chosen.
+std::vector<int64_t> dimensionsOf(const InputSpace &space, const TestInput &input);
+
+/// The integer array with random values that can index a dimension of that size.
+ArrayRecipe indicesBelow(const ArrayRecipe &array, int64_t size);
+
 struct Mutant {
   TestInput input;
   /// The kind of value that each changed argument got.

@@ -101,7 +101,7 @@ private:
                             return CompareOptions{.tolerance = tolerance(),
                                                   .allowsTf32 = later.usesTf32 || earlier.usesTf32,
                                                   .ignoresUnwritten = true,
-                                                  .signedZeros = earlier.signedZeros};
+                                                  .signedZeros = earlier.rules.isStrict};
                           })
                .agreement == Agreement::Different;
   }
@@ -123,7 +123,7 @@ private:
 
   Result<bool> isExcused(OutputOracle &oracle) {
     // Which of several equal values or NaNs a parallel reduction keeps depends on its order.
-    if (pair_.reducesByComparing_ && earlier_.launchCount > 0 && hasTies(inputs_.values))
+    if (pair_.rules_.reducesByComparing && hasTies(inputs_.values))
       return true;
     // Where and whether large values overflow depends on the order of the operations.
     if (differsInRange(earlier_.observed, later_.observed) &&
@@ -172,9 +172,7 @@ Result<std::unique_ptr<StagePair>> StagePair::open(EntryCode &code, const InputS
                                                    const ProbePoint &later, bool mapsLoops) {
   auto pair = std::make_unique<StagePair>(code, space, earlier, mapsLoops);
   pair->earlier_ = TRY(code.compile(earlier, Instrumentation::None, mapsLoops));
-  const std::string text = TRY(code.moduleAt(earlier)).text;
-  pair->signedZeros_ = fixesSignOfZero(text, *pair->earlier_);
-  pair->reducesByComparing_ = reducesByComparing(text);
+  pair->rules_ = floatRulesOf(TRY(code.moduleAt(earlier)).text, *pair->earlier_);
   pair->later_ = TRY(code.compile(later, Instrumentation::None, mapsLoops));
   pair->source_ = code.compile(earlier, Instrumentation::Source, mapsLoops).value_or(nullptr);
   if (pair->source_ && !mixesStages(*pair->later_))
@@ -186,7 +184,7 @@ Result<PairResult> StagePair::compare(TestInput &input, const Effort &effort) {
   Trial earlier = TRY(runner_.runAndFit(*earlier_, input, effort.stepLimit));
   if (earlier.error)
     return PairResult{.error = earlier.error};
-  earlier.observed.signedZeros = signedZeros_;
+  earlier.observed.rules = rules_;
   return Comparer(*this, input, std::move(earlier)).compare(effort);
 }
 

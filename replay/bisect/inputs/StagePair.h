@@ -59,8 +59,7 @@ private:
   TrialRunner runner_;
   ProbePoint earlierPoint_;
   bool mapsLoops_;
-  bool signedZeros_ = false;
-  bool reducesByComparing_ = false;
+  FloatRules rules_;
   Code earlier_;
   Code later_;
   /// The same two with their checks; null where there are none.

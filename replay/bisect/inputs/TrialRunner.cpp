@@ -91,7 +91,12 @@ Result<Trial> TrialRunner::runAndFit(const Bundle &bundle, TestInput &input, uin
       continue;
     }
     for (const auto &[number, length] : lengths) {
-      *length = std::min(*length, neededBy(number));
+      // An empty array shows a load that was hoisted out of an empty loop. A kernel may point a
+      // copy of no bytes anywhere.
+      const bool isEmpty = bundle.modules.empty() && !trial.error &&
+                           trial.touchedBytes.at(number) == 0 &&
+                           space_.parameter(number).dereferenceableBytes == 0;
+      *length = isEmpty ? 0 : std::min(*length, neededBy(number));
       crop(trial.observed, argumentName(number), *length);
     }
     return trial;

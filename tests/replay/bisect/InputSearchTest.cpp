@@ -97,12 +97,23 @@ TEST_F(InputSearch, SizesRawPointersByWhatTheReferenceTouches) {
             "agree");
   const Answer empty = ofLlvm({gather, with(gather, "sgt", "sge")});
   ASSERT_EQ(empty.verdict(), "culprit 1") << empty.summary();
-  EXPECT_THAT(argumentsOf(empty), testing::IsSupersetOf({"0=1xf64", "3=0"}));
+  EXPECT_THAT(argumentsOf(empty), testing::IsSupersetOf({"0=0xf64", "3=0"}));
   EXPECT_EQ(replayed(empty, {"1", "--before"})["status"], "ok");
   const Answer longLoop = ofLlvm(
       {gather, with(gather, "add i32 %i, 1\n  %more = icmp slt i32 %next, %n",
                     "add i32 %i, 1\n  %low = and i32 %n, 31\n  %more = icmp slt i32 %next, %low")});
   EXPECT_THAT(argumentsOf(longLoop), Contains("3=32"));
+}
+
+TEST_F(InputSearch, SeesALoadThatIsHoistedOutOfAnEmptyLoop) {
+  const std::string hoisted =
+      with(with(gather, "  %any =", "  %first = load i32, ptr %index\n  %any ="),
+           "  %from = getelementptr double, ptr %table, i32 %k",
+           "  %isFirst = icmp eq i32 %i, 0\n  %j = select i1 %isFirst, i32 %first, i32 %k\n"
+           "  %from = getelementptr double, ptr %table, i32 %j");
+  const Answer answer = ofLlvm({gather, hoisted});
+  ASSERT_EQ(answer.verdict(), "culprit 1") << answer.summary();
+  EXPECT_EQ(answer.report["culprit"]["status"], "fault");
 }
 
 TEST_F(InputSearch, AsksForArgumentsOnlyWhereNoGuessRuns) {

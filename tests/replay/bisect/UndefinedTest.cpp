@@ -90,6 +90,26 @@ TEST_F(Undefined, MarksWhatFastMathPermitsAndGoesOn) {
   EXPECT_THAT(both.notes(), Contains(HasSubstr("stage 1, as fast-math permits")));
 }
 
+TEST_F(Undefined, JudgesANewOrderOnTheUsersFloatsByTheFlags) {
+  const std::string strict = R"(define float @f(float %a, float %b, float %c) {
+  %s = fadd float %a, %b
+  %r = fadd float %s, %c
+  ret float %r
+})";
+  const std::string loose =
+      with(with(strict, "fadd float", "fadd reassoc float"), "fadd float", "fadd reassoc float");
+  const auto reordered = [](const std::string &text) {
+    return with(with(text, "%a, %b", "%a, %c"), "%s, %c", "%s, %b");
+  };
+  const std::vector<std::string> cancelling{"--arg=a=1e8", "--arg=b=1", "--arg=c=-1e8"};
+  const Answer forbidden = ofLlvm({strict, reordered(strict)}, cancelling);
+  ASSERT_EQ(forbidden.verdict(), "culprit 1");
+  EXPECT_TRUE(forbidden.report["culprit"]["permitted"].is_null());
+  EXPECT_TRUE(
+      ofLlvm({loose, reordered(loose)}, cancelling).report["culprit"]["permitted"].is_string());
+  EXPECT_EQ(ofLlvm({loose, reordered(loose)}).verdict(), "agree");
+}
+
 TEST_F(Undefined, DoesNotLetFastMathExcuseAFault) {
   const Answer answer = ofLlvm({rounding, with(rounding, "%down = fadd", "%down = fsub")});
   ASSERT_EQ(answer.verdict(), "culprit 1");
