@@ -197,6 +197,33 @@ TEST_F(Replaying, BisectLandsOnThePassThatLostAnElement) {
   EXPECT_THAT(lost.data(Qt::ToolTipRole).toString().toStdString(), StartsWith("[6] = "));
 }
 
+TEST_F(Replaying, BisectPutsTheInputThatItFoundIntoTheForm) {
+  const auto adding = [](const char *flags) {
+    return fmt::format("func.func @f(%count: i32) -> i32 {{\n  %c1 = arith.constant 1 : i32\n"
+                       "  %r = arith.addi %count, %c1 {}: i32\n  return %r : i32\n}}",
+                       flags);
+  };
+  openText(dumpBefore("A", adding("")) + dump("A", adding("overflow<nsw> ")));
+  showPane();
+  press(Qt::Key_F6);
+  EXPECT_THAT(banner("bisectBanner"), HasSubstr("makes @f undefined"));
+  EXPECT_THAT(find<QLabel>("bisectAdvice").text().toStdString(),
+              HasSubstr("--arg 0=2147483647 --check-undefined"));
+  click(find("bisectDifferences"));
+  EXPECT_EQ(find<QLineEdit>("arg0").text(), "2147483647");
+  EXPECT_THAT(banner("replayBanner"), HasSubstr("add nsw"));
+  EXPECT_TRUE(std::ranges::any_of(window->findChildren<QLabel *>(), [](const QLabel *each) {
+    return each->text() == "count (arg0)";
+  }));
+
+  type("arg0", "");
+  press(Qt::Key_7, Qt::AltModifier);
+  click(find("bisectOptions"));
+  type("bisectSearchTime", "0");
+  press(Qt::Key_F6);
+  EXPECT_THAT(banner("bisectBanner"), StartsWith("Agree"));
+}
+
 TEST_F(Replaying, BisectKeepsToItsOptions) {
   openSample("tiling-bug.log");
   showPane();
