@@ -41,7 +41,7 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
       (!probes.hasExpected || (probes.searched.firstBad && probes.searched.lastGood)))
     return Doubt{
         CaveatKind::Undefined,
-        fmt::format("{} is undefined on this input already at {}, so a pass may do "
+        fmt::format("{} is undefined in this run, as early as {}, so a pass may do "
                     "anything to its results: {}",
                     name, stageName(probes.indexAt(*probes.reference)), probes.undefinedBy),
         (entry.signature.arguments.empty()
