@@ -163,8 +163,12 @@ private:
     while (restartAt) {
       const StageSpan rest = compilation.from(*restartAt);
       policy.searchSeconds /= 2;
-      EntryBlame next = TRY(assignBlame(executor_.trace(), request_, rest, entry,
-                                        TRY(bisectEntry(code, rest, entry, policy)), edits_));
+      const Result<ProbeLog> later = bisectEntry(code, rest, entry, policy);
+      // With no input that suits the rest, its passes stay unchecked.
+      if (!later && later.error().kind == ErrorKind::BadInput)
+        break;
+      EntryBlame next =
+          TRY(assignBlame(executor_.trace(), request_, rest, entry, TRY(later), edits_));
       continueWith(executor_.trace(), bisection, std::move(next.answer));
       restartAt = next.restartAt;
     }

@@ -1,6 +1,7 @@
 #include "replay/bisect/StageRunner.h"
 
 #include "replay/bisect/FastMath.h"
+#include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
@@ -176,6 +177,12 @@ Result<RunResult> StageRunner::tryAsReference(const ProbePoint &point) {
 
 Result<RunResult> StageRunner::runAsReference(const ProbePoint &point, const Code &code) {
   Run first = TRY(run(*code, inputs_.values, 0, true));
+  // The checks name the operation, where a plain fault has only its PTX.
+  if (first.result.status == StageStatus::Fault && !std::exchange(hasFaulted_, true))
+    if (const Run checked =
+            TRY(runInstrumented(point, Instrumentation::Source, longestCheckedSteps));
+        checked.result.reason.starts_with(undefinedBehaviour))
+      first.result.reason = checked.result.reason;
   if (!first.observed)
     return first.result;
   reference_ = point;

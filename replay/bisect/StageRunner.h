@@ -81,6 +81,7 @@ private:
   std::atomic<bool> usedSharedBytes_ = false;
   bool mapsLoops_ = true;
   bool expensive_ = false;
+  bool hasFaulted_ = false;
   bool printsInOrder_ = false;
   FloatRules rules_;
   ProbePoint reference_;

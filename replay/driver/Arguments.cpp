@@ -125,7 +125,7 @@ Result<void> requireEnoughValues(const Signature &signature,
     const Parameter &parameter = signature.arguments[number];
     if (!given.contains(number) && needsValue(signature, parameter)) {
       missing.push_back(label(parameter, number));
-      example += fmt::format(" --arg {}={}", keyOf(signature, number), exampleFor(parameter));
+      example += fmt::format(" --arg {}={}", number, exampleFor(parameter));
     }
   }
   if (!missing.empty())
@@ -204,8 +204,8 @@ Result<Source> inferredSource(const Parameter &parameter, int number,
 /// `arg2` is how outputs and the window call an argument that has no name.
 Result<int> numberOf(const Signature &signature, const std::string &name, std::string_view value) {
   std::vector<std::string> keys;
-  for (size_t number = 0; number < signature.arguments.size(); ++number)
-    keys.push_back(keyOf(signature, number));
+  for (const Parameter &parameter : signature.arguments)
+    keys.push_back(parameter.name.empty() ? std::to_string(keys.size()) : parameter.name);
   if (const auto found = std::ranges::find(keys, name); found != keys.end())
     return static_cast<int>(found - keys.begin());
   for (size_t number = 0; number < keys.size(); ++number)
@@ -250,15 +250,6 @@ Result<std::map<int, std::string>> numberArguments(const Signature &signature,
       return fail(ErrorKind::BadInput, "--arg gives argument {} twice", number);
   }
   return values;
-}
-
-std::string keyOf(const Signature &signature, size_t number) {
-  const std::string &name = signature.arguments[number].name;
-  // A name comes from the log, and ends up in commands that people paste into a shell.
-  const bool isPlain = !name.empty() && std::ranges::all_of(name, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '.';
-  });
-  return isPlain ? name : std::to_string(number);
 }
 
 std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number) {

@@ -24,9 +24,6 @@ Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &opti
 Result<std::map<int, std::string>> numberArguments(const Signature &signature,
                                                    const GivenArguments &given);
 
-/// What `--arg` calls the argument: its name, or else its number.
-std::string keyOf(const Signature &signature, size_t number);
-
 /// What an argument gets without `--arg`; none where the user must give it.
 std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number);
 

@@ -190,8 +190,9 @@ private:
         {CaveatKind::WeakInputs,
          flaw.empty()
              ? fmt::format("The sizes are made up. The stages were run with: {}", options)
-             : fmt::format("On the usual random input, {}. So the stages were run with: {}", flaw,
-                           options)});
+             : fmt::format(
+                   "The usual random input would not do ({}), so the stages were run with: {}",
+                   flaw, options)});
   }
 
   Result<ProbeLog> finish() {

@@ -109,7 +109,7 @@ Result<std::vector<Array>> EntrySlots::readResults(UndefinedOutputs &undefined) 
   uint64_t slotAddress = resultSlots_;
   for (const Parameter &result : signature_.results) {
     Result<Array> value = readResult(results.size(), slotAddress, undefined);
-    if (!value && value.error().message.starts_with(emulator::undefinedBehaviour))
+    if (!value && value.error().message.starts_with(undefinedBehaviour))
       return tl::unexpected(value.error());
     if (!value)
       return fail(value.error().kind, "result {} cannot be read: {}", results.size(),

@@ -91,7 +91,7 @@ Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request, uint64
 
 Result<void> Runtime::record(const Result<LaunchReport> &report) {
   printWithAddressesMasked(device_.takePrinted());
-  if (!report && report.error().message.starts_with(emulator::undefinedBehaviour))
+  if (!report && report.error().message.starts_with(undefinedBehaviour))
     return fail(ErrorKind::Fault, "{}, in launch {}", report.error().message, outcome_.launchCount);
   if (!report)
     return fail(report.error().kind, "launch {}, from module {}: {}", outcome_.launchCount,

@@ -74,7 +74,7 @@ TEST_F(Clearing, StagesThatCannotRunAreUncheckedOnlyAtTheEnds) {
 }
 
 TEST_F(Clearing, AnEntryThatNeverRanKeepsItsPassesSuspect) {
-  for (const char *type : {"memref<?xi32>", "vector<4xi32>"}) {
+  for (const char *type : {"memref<4xi128>", "vector<4xi32>"}) {
     const auto both = [&](int filler) {
       return inModule(
           fmt::format("{}\nfunc.func @other(%x: {}) {{\n  return\n}}", storing(1, filler), type));
@@ -258,9 +258,8 @@ TEST_F(Clearing, AMadeUpZeroDivisorBlamesNoPass) {
                           dividing("scf.for %i = %c0 to %c64 step %c1")};
   const Answer answer = fromInput(texts);
   EXPECT_EQ(answer.verdict(), "agree");
-  EXPECT_THAT(answer.notes(), Contains(HasSubstr("from 1 to 7")));
-  EXPECT_THAT(fromInput(texts, {"--arg=0=64xi32=0..3"}).unchecked(),
-              ElementsAre("1 entry-not-run"));
+  EXPECT_THAT(answer.notes(), Contains(HasSubstr("--arg 0=64xi32=1..7")));
+  EXPECT_THAT(fromInput(texts, {"--arg=0=64xi32=0..3"}).unchecked(), ElementsAre("1 undefined"));
 }
 
 TEST_F(Clearing, SaysWhereTheBitsFirstChange) {

@@ -124,7 +124,7 @@ TEST_F(InputSearch, AsksForArgumentsOnlyWhereNoGuessRuns) {
 })";
   const Answer answer = ofLlvm({chase, with(chase, "ret i32 %value", "ret i32 0")});
   EXPECT_EQ(answer.status, 2);
-  EXPECT_THAT(answer.summary(), HasSubstr("--arg list="));
+  EXPECT_THAT(answer.summary(), HasSubstr("argument 0 (list, pointer)"));
 }
 
 TEST_F(InputSearch, FindsDynamicSizesThatDiffer) {

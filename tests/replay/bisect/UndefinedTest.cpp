@@ -68,6 +68,8 @@ TEST_F(Undefined, TakesAnotherInputWhereTheUsualOneDividesByZero) {
   const Answer answer = ofLlvm({divide, with(divide, "sub i32 %x, 1", "add i32 %x, -1")});
   EXPECT_EQ(answer.verdict(), "agree") << answer.summary();
   EXPECT_THAT(answer.notes(), Contains(HasSubstr("udiv")));
+  EXPECT_THAT(ofLlvm({divide, divide}, {"--arg=x=1"}).summary(),
+              HasSubstr("`%r = udiv i32 100, %less`"));
 }
 
 const std::string rounding = R"(define float @f(float %x, float %y) {

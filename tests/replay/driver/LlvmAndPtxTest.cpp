@@ -90,7 +90,7 @@ TEST(Ptx, TellsAnOffsetFromAnAddressWithoutMarks) {
   EXPECT_THAT(must(run({ptx, {{0, "2"}, {1, "3xi8=0"}, {2, "7"}}})).argument(1),
               ElementsAre(0, 0, 7));
   EXPECT_THAT(mustFail(run({ptx})),
-              failsAs(ErrorKind::BadInput, "--arg 0=1 --arg 1=1024xf32 --arg 2=1"));
+              failsAs(ErrorKind::BadInput, "--arg 0=1 --arg 1=1024xi8 --arg 2=1"));
 }
 
 TEST(BareKernels, AskForEachSizeThatMatters) {

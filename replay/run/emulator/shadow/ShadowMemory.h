@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/bundle/Bundle.h"
+#include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/ptx/ShadowProtocol.h"
 
@@ -20,9 +21,6 @@ using ShadowCells = std::span<ShadowCell>;
 
 inline constexpr ShadowCell cellBits = 0xff;
 inline constexpr ShadowCell unwrittenCell = shadow::unwritten | cellBits;
-
-/// How the message of each such fault begins.
-inline constexpr std::string_view undefinedBehaviour = "undefined behaviour: ";
 
 /// The worst among them.
 inline shadow::Cause causeOf(std::span<const ShadowCell> cells) {
