@@ -1,6 +1,6 @@
 #include "replay/bisect/StageRunner.h"
 
-#include "replay/bisect/FastMath.h"
+#include "replay/bisect/PermittedDifference.h"
 #include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
 

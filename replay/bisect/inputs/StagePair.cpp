@@ -1,6 +1,6 @@
 #include "replay/bisect/inputs/StagePair.h"
 
-#include "replay/bisect/FastMath.h"
+#include "replay/bisect/PermittedDifference.h"
 #include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "replay/bisect/FastMath.h"
+#include "replay/bisect/PermittedDifference.h"
 
 namespace irscope::bisection {
 
