@@ -71,7 +71,9 @@ Result<RunControl> withLaunch(RunControl control, const Bundle &bundle,
                               const LaunchOptions &launch) {
   std::string missing;
   const auto take = [&](bool isOpen, auto &size, const auto &known, const char *option) {
-    if (isOpen && !(size = known))
+    if (isOpen)
+      size = known;
+    if (isOpen && !known)
       missing += option;
   };
   const OpenLaunch &open = bundle.openLaunch;
