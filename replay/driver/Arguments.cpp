@@ -204,6 +204,7 @@ Result<Source> inferredSource(const Parameter &parameter, int number,
 /// `arg2` is how outputs and the window call an argument that has no name.
 Result<int> numberOf(const Signature &signature, const std::string &name, std::string_view value) {
   std::vector<std::string> keys;
+  keys.reserve(signature.arguments.size());
   for (const Parameter &parameter : signature.arguments)
     keys.push_back(parameter.name.empty() ? std::to_string(keys.size()) : parameter.name);
   if (const auto found = std::ranges::find(keys, name); found != keys.end())
