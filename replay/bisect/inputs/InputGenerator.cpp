@@ -55,17 +55,16 @@ std::vector<int64_t> dimensionsOf(const InputSpace &space, const TestInput &inpu
 }
 
 ArrayRecipe indicesBelow(const ArrayRecipe &array, int64_t size) {
-  const uint64_t greatest =
-      array.type == ElementType::I1 ? 1 : UINT64_MAX >> (65 - (8 * sizeInBytes(array.type)));
+  const uint64_t greatest = array.type == ElementType::I1 ? 1 : maskOf(array.type) / 2;
   return {array.type, array.shape, IntegerRange{0, std::min<uint64_t>(size - 1, greatest)}};
 }
 
 InputGenerator::InputGenerator(const InputSpace &space, IrConstants constants)
-    : space_(space), picker_(std::move(constants), space.guess(1).seed) {}
+    : space_(space), picker_(std::move(constants), space.firstSeed()) {}
 
 TestInput InputGenerator::reseed(TestInput parent) {
   if (!space_.keepsSeed())
-    parent.seed = space_.guess(1).seed + ++seedCount_;
+    parent.seed = space_.firstSeed() + ++seedCount_;
   return parent;
 }
 

@@ -11,10 +11,6 @@ namespace {
 /// The least that every GPU gives a block.
 constexpr uint32_t guessedSharedBytes = 48 << 10;
 
-uint64_t maskOf(ElementType type) {
-  return type == ElementType::I1 ? 1 : UINT64_MAX >> (64 - (8 * sizeInBytes(type)));
-}
-
 bool isRandom(const std::string &value) {
   const Result<ArrayRecipe> recipe = parseRecipe(value);
   return recipe ? recipe->isRandom()
@@ -73,9 +69,8 @@ void InputSpace::fitTo(const Bundle &reference) {
       });
 }
 
-bool InputSpace::needsGuesses() const {
-  return openLaunch_ != OpenLaunch() ||
-         std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
+bool InputSpace::lacksValues() const {
+  return std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
 }
 
 TestInput InputSpace::guess(int64_t size) const {
@@ -175,16 +170,18 @@ std::string InputSpace::keyOf(const TestInput &input) const {
 }
 
 Result<void> InputSpace::requireNoGuesses() const {
-  const bool lacksValues =
-      std::ranges::any_of(inferred_, [](const auto &each) { return !each.second; });
   const std::string values =
-      lacksValues ? makeInputs(*signature_, given_, seed_).error().message : "";
+      lacksValues() ? makeInputs(*signature_, given_, seed_).error().message : "";
   const Result<RunControl> launch =
       withLaunch({}, {.signature = *signature_, .openLaunch = openLaunch_}, {});
-  if (launch && !lacksValues)
+  if (launch && !lacksValues())
     return {};
   return fail(ErrorKind::BadInput, "{}{}{}", launch ? "" : launch.error().message,
-              launch || !lacksValues ? "" : "; and ", values);
+              launch || !lacksValues() ? "" : "; and ", values);
+}
+
+uint64_t maskOf(ElementType type) {
+  return type == ElementType::I1 ? 1 : UINT64_MAX >> (64 - (8 * sizeInBytes(type)));
 }
 
 int64_t integerOf(const ArrayRecipe &scalar) {

@@ -23,8 +23,9 @@ public:
   const Signature &signature() const { return *signature_; }
 
   /// Whether a replay would ask for an argument or a size of the launch.
-  bool needsGuesses() const;
-  bool hasChoices() const { return !guess(1).recipes.empty() || openLaunch_ != OpenLaunch(); }
+  bool needsGuesses() const { return openLaunch_ != OpenLaunch() || lacksValues(); }
+  bool hasChoices() const { return !inferred_.empty() || openLaunch_ != OpenLaunch(); }
+  uint64_t firstSeed() const { return seed_; }
   /// Another seed would change a random value that the user gave.
   bool keepsSeed() const { return keepsSeed_; }
 
@@ -58,6 +59,8 @@ public:
   const OpenLaunch &openLaunch() const { return openLaunch_; }
 
 private:
+  bool lacksValues() const;
+
   OpenLaunch openLaunch_;
   /// An i64 may be an `index`, which a pipeline for GPUs is free to make 32 bits wide.
   bool mayNarrowIndices_ = false;
@@ -72,6 +75,8 @@ private:
   Inputs fixed_;
 };
 
+/// The bits that an element has.
+uint64_t maskOf(ElementType type);
 /// The value of a scalar that is not random, extended by its sign.
 int64_t integerOf(const ArrayRecipe &scalar);
 /// An array of the same type and shape whose elements repeat these bits.

@@ -5,7 +5,7 @@
 namespace irscope::bisection {
 namespace {
 
-// Nanoseconds, as measured on a server core of 2024.
+// Rough estimates of what one core takes, in nanoseconds.
 constexpr uint64_t perRun = 3'000'000;
 constexpr uint64_t perByteOfPtx = 60;
 constexpr uint64_t perByteOfData = 5;

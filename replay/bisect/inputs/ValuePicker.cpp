@@ -94,7 +94,7 @@ uint64_t ValuePicker::element(ElementType type, ValueKind kind) {
   if (type == ElementType::I1)
     return below(2);
   const uint64_t bits = isFloat(type) ? real(type, kind) : integer(type, kind);
-  return bits & (UINT64_MAX >> (64 - (8 * sizeInBytes(type))));
+  return bits & maskOf(type);
 }
 
 int64_t ValuePicker::size() {
@@ -115,7 +115,7 @@ ArrayRecipe ValuePicker::inRange(const ArrayRecipe &array, ValueKind kind) {
     recipe.values = FloatRange{oneIn(3) ? 0 : -high, high};
     return recipe;
   }
-  const uint64_t mask = UINT64_MAX >> (64 - (8 * sizeInBytes(array.type)));
+  const uint64_t mask = maskOf(array.type);
   const uint64_t greatest = isSigned(array.type) ? mask / 2 : mask;
   const uint64_t high =
       std::min(greatest, kind == ValueKind::Small ? among(std::array<uint64_t, 4>{1, 3, 3, 7})
