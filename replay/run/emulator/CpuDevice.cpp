@@ -99,7 +99,8 @@ public:
                   request.kernel);
     if (!kernel->second)
       return tl::unexpected(kernel->second.error());
-    if (request.cluster || kernel->second->syntax->needsClusters)
+    if (request.cluster ||
+        volume(kernel->second->syntax->requiredCluster.value_or(Dim3{1, 1, 1})) > 1)
       return fail(ErrorKind::Unsupported,
                   "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
     TRY(checkLaunch(*kernel->second, request));

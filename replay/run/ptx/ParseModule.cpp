@@ -2,6 +2,7 @@
 #include "replay/run/ptx/ParseVariable.h"
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 #include <unordered_map>
 
@@ -20,6 +21,8 @@ public:
       parseTopLevel();
     if (module_.target.empty())
       tokens_.unexpected("`.target`");
+    const std::string_view number = module_.target.substr(module_.target.find('_') + 1);
+    std::from_chars(number.data(), number.data() + number.size(), module_.architecture);
     if (tokens_.error())
       return tl::unexpected(*tokens_.error());
     return std::move(module_);
@@ -113,7 +116,7 @@ private:
       else if (word == "maxntid")
         function.maximumBlock = sizes;
       else if (word == "reqnctapercluster")
-        function.needsClusters = std::ranges::max(sizes) > 1;
+        function.requiredCluster = sizes;
     }
 
     if (tokens_.take(';'))

@@ -3,17 +3,15 @@
 #include "replay/run/ptx/Syntax.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace irscope {
 
 Result<PtxInterface> readPtxInterface(std::string_view ptx) {
   const ptx::Module module = TRY(ptx::parseModule(ptx, ptx::Bodies::LeaveEmpty));
 
-  PtxInterface interface{.target = std::string(module.target)};
-  const std::string_view number = module.target.substr(module.target.find('_') + 1);
-  if (std::from_chars(number.data(), number.data() + number.size(), interface.architecture).ec !=
-      std::errc())
+  PtxInterface interface{.target = std::string(module.target),
+                         .architecture = static_cast<int>(module.architecture)};
+  if (module.architecture == 0)
     return fail(ErrorKind::Unsupported, "the PTX target `{}` names no architecture", module.target);
 
   for (const ptx::Function &function : module.functions) {

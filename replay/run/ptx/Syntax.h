@@ -97,8 +97,7 @@ struct Function {
   std::vector<Variable> parameters;
   std::optional<std::array<uint32_t, 3>> requiredBlock;
   std::optional<std::array<uint32_t, 3>> maximumBlock;
-  /// Its directives ask for clusters of several blocks.
-  bool needsClusters = false;
+  std::optional<std::array<uint32_t, 3>> requiredCluster;
   /// Absent where the module only declares the function.
   std::optional<Scope> body;
 };
@@ -110,6 +109,8 @@ struct Alias {
 
 struct Module {
   std::string_view target;
+  /// The number in the target, or zero.
+  unsigned architecture = 0;
   unsigned addressBits = 64;
   std::vector<Variable> variables;
   /// One for each name, however often it is declared.

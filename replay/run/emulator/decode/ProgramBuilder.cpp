@@ -27,6 +27,7 @@ ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver 
                                unsigned lanes)
     : image_(image), resolve_(resolve), functions_(image.syntax->functions.size()) {
   program_.lanes = lanes;
+  program_.architecture = image.syntax->architecture;
   for (const ptx::Function &function : image.syntax->functions)
     program_.functions.push_back({.name = function.name});
   // The first slot is zeroSlot.

@@ -156,8 +156,6 @@ void decodeArriveAfterCopies(StatementDecoder &decoder) {
              decoder.constant(decoder.has("noinc") ? 1 : 0));
 }
 
-} // namespace
-
 std::span<const InstructionRow> asynchronousInstructions() {
   using namespace types;
   constexpr std::string_view barrier = "shared shared::cta release acquire cta";
@@ -181,6 +179,13 @@ std::span<const InstructionRow> asynchronousInstructions() {
       {"mbarrier.pending_count", "", b64, fast<pendingCount>},
   };
   return rows;
+}
+
+} // namespace
+
+std::span<const InstructionTable> asynchronousTables() {
+  static constexpr InstructionTable tables[] = {asynchronousInstructions};
+  return tables;
 }
 
 } // namespace irscope::emulator

@@ -19,7 +19,8 @@ constexpr std::pair<std::string_view, std::string_view> modifierGroups[] = {
               "m16n8k128 m16n8k256 m16n16k8 m16n16k16 m8n32k16 m32n8k16"},
     {"Element", "b1 s4 u4 e4m3 e5m2"},
     {"Vector", "v2 v4"},
-    {"Space", "global shared shared::cta local const param param::entry param::func"},
+    {"Space",
+     "global shared shared::cta shared::cluster local const param param::entry param::func"},
     {"Order", "weak volatile relaxed acquire release acq_rel sc mmio"},
     {"Scope", "cta cluster gpu sys"},
     {"Cache", "ca cg cs lu cv wb wt nc L1::evict_normal L1::evict_unchanged L1::evict_first "
@@ -63,9 +64,12 @@ Index buildIndex() {
   for (const auto table :
        {integerInstructions, packedInstructions, videoInstructions, bitInstructions,
         floatInstructions, compareInstructions, convertInstructions, moveInstructions,
-        loadStoreInstructions, atomicInstructions, asynchronousInstructions,
-        matrixMemoryInstructions, matrixProductInstructions, warpInstructions, controlInstructions,
-        shadowInstructions, jitterInstructions})
+        loadStoreInstructions, atomicInstructions, matrixMemoryInstructions,
+        matrixProductInstructions, warpInstructions, controlInstructions, shadowInstructions,
+        jitterInstructions})
+    for (const InstructionRow &row : table())
+      addRow(index, row);
+  for (const auto table : asynchronousTables())
     for (const InstructionRow &row : table())
       addRow(index, row);
   return index;
@@ -75,7 +79,12 @@ bool matches(const Pattern &pattern, const Words &modifiers, Type type) {
   const auto isPresent = [&](std::string_view word) { return contains(modifiers, word); };
   const auto isType = [](std::string_view word) { return ptx::typeNamed(word).has_value(); };
   const auto isKnown = [&](std::string_view word) {
-    return contains(pattern.required, word) || contains(pattern.allowed, word) || isType(word);
+    const auto allows = [&](std::string_view option) {
+      return option.ends_with('*') ? word.starts_with(option.substr(0, option.size() - 1))
+                                   : word == option;
+    };
+    return contains(pattern.required, word) || std::ranges::any_of(pattern.allowed, allows) ||
+           isType(word);
   };
   // A second type changes what the operands are, so only a row that says `Types` takes one.
   return (pattern.row->types & typeSet(type)) != 0 &&

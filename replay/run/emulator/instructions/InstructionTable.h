@@ -7,7 +7,7 @@
 namespace irscope::emulator {
 
 /// One bit for each Type.
-using TypeSet = uint32_t;
+using TypeSet = uint64_t;
 
 template <typename... Types> constexpr TypeSet typeSet(Types... types) {
   return ((TypeSet{1} << static_cast<unsigned>(types)) | ...);
@@ -50,7 +50,8 @@ struct InstructionRow {
   /// The opcode and the modifiers that must be there, in any order: `mul.wide`. Several opcodes
   /// may share a row: `atom|red.add`.
   std::string_view name;
-  /// The modifiers that may be there too, between spaces. A capital names a group, as `Rounding`.
+  /// The modifiers that may be there too, between spaces. A capital names a group, as `Rounding`,
+  /// and a final `*` stands for any ending.
   std::string_view options;
   /// The statement's first type must be one of these.
   TypeSet types;
@@ -78,12 +79,15 @@ std::span<const InstructionRow> convertInstructions();
 std::span<const InstructionRow> moveInstructions();
 std::span<const InstructionRow> loadStoreInstructions();
 std::span<const InstructionRow> atomicInstructions();
-std::span<const InstructionRow> asynchronousInstructions();
 std::span<const InstructionRow> matrixMemoryInstructions();
 std::span<const InstructionRow> matrixProductInstructions();
 std::span<const InstructionRow> warpInstructions();
 std::span<const InstructionRow> controlInstructions();
 std::span<const InstructionRow> shadowInstructions();
 std::span<const InstructionRow> jitterInstructions();
+
+using InstructionTable = std::span<const InstructionRow> (*)();
+/// Of the operations that go on beside their threads, and of what waits for them.
+std::span<const InstructionTable> asynchronousTables();
 
 } // namespace irscope::emulator

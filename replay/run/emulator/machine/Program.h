@@ -3,6 +3,7 @@
 #include "replay/bundle/BinaryFloat.h"
 #include "replay/bundle/Job.h"
 #include "replay/run/emulator/machine/Fragment.h"
+#include "replay/run/emulator/machine/Opcode.h"
 
 #include <array>
 #include <atomic>
@@ -95,22 +96,6 @@ enum class BarrierKind : uint8_t { Sync, Arrive, Count, And, Or };
 
 /// Whether an instruction reaches memory, at the address in `in[0]`. An atomic is a store.
 enum class Effect : uint8_t { None, Load, Store };
-
-/// What an instruction is, for the few that the decoder looks for once a function is whole.
-enum class Opcode : uint8_t {
-  Other,
-  Move,
-  Negate,
-  And,
-  /// Of floats, with no rounding named, which lets ptxas fuse them.
-  LooseMultiply,
-  LooseAdd,
-  LooseSubtract,
-  Load,           ///< Of one value.
-  CompareAndSwap, ///< `in` holds the address, the expected value and the new one.
-  BitwiseAtomic,
-  Shadow, ///< A pseudo-instruction of instrumented code.
-};
 
 /// One step of a warp. A PTX statement becomes one or a few of these.
 struct Instruction {
@@ -228,6 +213,8 @@ std::string describe(const SharedVariable &variable);
 struct Program {
   /// The width of the register file: warpSize, or 1 for the host thread.
   unsigned lanes = warpSize;
+  /// Of the PTX target: 90 for `sm_90a`.
+  unsigned architecture = 0;
   uint32_t registerFileSize = 0;
   /// Takes the results that nobody wants.
   Slot sink = zeroSlot;
