@@ -1,5 +1,6 @@
 #include "replay/run/emulator/CpuDevice.h"
 
+#include "replay/run/emulator/asynchronous/TensorMap.h"
 #include "replay/run/emulator/decode/Decode.h"
 #include "replay/run/emulator/device/DeviceLibrary.h"
 #include "replay/run/emulator/device/GridRunner.h"
@@ -99,19 +100,26 @@ public:
                   request.kernel);
     if (!kernel->second)
       return tl::unexpected(kernel->second.error());
-    if (request.cluster ||
-        volume(kernel->second->syntax->requiredCluster.value_or(Dim3{1, 1, 1})) > 1)
-      return fail(ErrorKind::Unsupported,
-                  "the emulator lacks launches in clusters; use --device cuda on sm_90 or later");
-    TRY(checkLaunch(*kernel->second, request));
+    const ptx::Function &syntax = *kernel->second->syntax;
+    if (syntax.blocksAreClusters)
+      return fail(ErrorKind::Unsupported, "the emulator lacks `.blocksareclusters`");
+    LaunchRequest stated = request;
+    if (!stated.cluster)
+      stated.cluster = syntax.requiredCluster;
+    TRY(checkLaunch(*kernel->second, stated));
 
-    grid_.emplace(kernel->second->program, request, memory_, module.image.constantBank, *monitor_);
+    grid_.emplace(kernel->second->program, std::move(stated), memory_, module.image.constantBank,
+                  *monitor_);
     launchStart_ = std::chrono::steady_clock::now();
     return runGrid(request.asynchronous);
   }
 
   Result<LaunchReport> finishLaunch() override { return runGrid(false); }
   std::string takePrinted() override { return grid_ ? grid_->takePrinted() : ""; }
+
+  Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) override {
+    return emulator::encodeTensorMap(request);
+  }
 
 private:
   Result<LaunchReport> runGrid(bool mayStall) {

@@ -11,7 +11,7 @@ using namespace emulator;
 class HostContext final : public ExecutionContext {
 public:
   HostContext(const Program &program, HostEnvironment &environment, Monitor &monitor)
-      : ExecutionContext(program, {1, 1, 1}, 0, monitor), environment_(environment) {
+      : ExecutionContext(program, {}, 0, monitor), environment_(environment) {
     stackByteLimit = 256 << 20;
     callDepthLimit = 65536;
   }

@@ -117,6 +117,8 @@ private:
         function.maximumBlock = sizes;
       else if (word == "reqnctapercluster")
         function.requiredCluster = sizes;
+      else if (word == "blocksareclusters")
+        function.blocksAreClusters = true;
     }
 
     if (tokens_.take(';'))

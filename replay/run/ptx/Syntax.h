@@ -98,6 +98,7 @@ struct Function {
   std::optional<std::array<uint32_t, 3>> requiredBlock;
   std::optional<std::array<uint32_t, 3>> maximumBlock;
   std::optional<std::array<uint32_t, 3>> requiredCluster;
+  bool blocksAreClusters = false;
   /// Absent where the module only declares the function.
   std::optional<Scope> body;
 };

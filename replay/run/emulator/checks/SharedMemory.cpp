@@ -1,5 +1,6 @@
 #include "replay/run/emulator/checks/SharedMemory.h"
 
+#include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/emulator/machine/Warp.h"
 
 #include <utility>
@@ -11,24 +12,20 @@ constexpr std::byte allBits{0xff};
 
 } // namespace
 
-SharedMemory::SharedMemory(const Program &program, const Dim3 &block, uint32_t dynamicBytes)
-    : program_(program), block_(block),
-      warps_((block[0] * block[1] * block[2] + warpSize - 1) / warpSize),
-      cellShift_(std::countr_zero(program.smallestSharedStore)),
-      variables_(program.sharedVariables), order_(warps_), copies_(warps_ * warpSize) {
+SharedMemory::SharedMemory(const Program &program, const ClusterShape &shape, uint32_t dynamicBytes)
+    : cellShift_(std::countr_zero(program.smallestSharedStore)),
+      variables_(program.sharedVariables),
+      blockStride_(alignUp(variables_.back().offset + dynamicBytes, 16)),
+      data_(blockStride_ * shape.blocks()), undefined_(data_.size()),
+      cells_((data_.size() >> cellShift_) + 1), order_(program, shape),
+      copies_(shape.warps() * warpSize) {
   variables_.back().bytes = dynamicBytes;
-  data_.resize(variables_.back().offset + dynamicBytes);
-  undefined_.resize(data_.size());
-  cells_.resize((data_.size() >> cellShift_) + 1);
+  order_.matters = !data_.empty();
 }
 
-void SharedMemory::startBlock() {
-  if (order_.now() >> 31 != 0) {
-    order_ = ThreadOrder(warps_);
+void SharedMemory::startCluster() {
+  if (!order_.startCluster())
     std::ranges::fill(cells_, Cell{});
-  }
-  order_.syncBlock();
-  blockStart_ = order_.now();
   std::ranges::fill(data_, poisonByte);
   std::ranges::fill(undefined_, allBits);
   if (std::exchange(anyCopies_, false))
@@ -45,18 +42,52 @@ const SharedVariable &SharedMemory::variableNear(uint64_t offset) const {
   return *variable;
 }
 
-bool SharedMemory::conflict(Touch earlier, Touch later) const {
-  return !order_.precedes(earlier.thread, earlier.time, later.thread) &&
-         !(earlier.strong && later.strong);
+std::string SharedMemory::describeOffset(uint64_t offset) const {
+  const SharedVariable &variable = variableNear(offset % blockStride_);
+  return fmt::format("offset {} of {}{}", offset % blockStride_ - variable.offset,
+                     describe(variable),
+                     blockStride_ == data_.size()
+                         ? ""
+                         : fmt::format(" in the cluster's block {}", offset / blockStride_));
+}
+
+bool SharedMemory::conflict(Touch earlier, Touch later, unsigned thread) const {
+  return !order_.precedes(earlier, thread) && !(earlier.strong && later.strong);
 }
 
 // A pipelined loop may read a copy in flight and never use it. Such bytes are undefined instead.
 void SharedMemory::checkRead(const Cell &cell, Touch reader, uint64_t offset) const {
-  if (!cell.writer.silent && !cell.writer.inFlight && conflict(cell.writer, reader))
-    reportRace(reader, "read", cell.writer, "write", offset);
+  if (!cell.writer.silent && !cell.writer.inFlight && conflict(cell.writer, reader, reader.agent))
+    reportRace(reader.agent, "read", cell.writer, "write", offset);
 }
 
-bool SharedMemory::overwrite(Touch writer, uint64_t offset, std::span<const std::byte> values) {
+const std::byte *SharedMemory::readAsynchronously(Touch reader, unsigned thread, uint64_t offset,
+                                                  uint64_t bytes) {
+  uint64_t checked = 0;
+  for (uint64_t at = offset; at < offset + bytes; at += uint64_t{1} << cellShift_) {
+    Cell &cell = cells_[at >> cellShift_];
+    const Touch writer = cell.writer;
+    if (const auto bits = std::bit_cast<uint64_t>(writer);
+        std::exchange(checked, bits) != bits && !writer.silent) {
+      if (isInFlight(writer))
+        reportRace(thread, "read", writer, "unfinished copy", at);
+      if (!order_.precedes(writer, thread))
+        reportRace(thread, "read", writer, "write", at);
+      if (writer.agent < firstQueue && !order_.isFenced(writer, thread))
+        Warp::fault(thread % warpSize,
+                    fmt::format("missing proxy fence at {}: no `fence.proxy.async` lies between {} "
+                                "and this asynchronous read",
+                                describeOffset(at), order_.describe(writer, "write")));
+    }
+    if (cell.reader.agent != reader.agent)
+      cell.otherReader = cell.reader;
+    cell.reader = reader;
+  }
+  return anyBits({&undefined_[offset], bytes}) ? &undefined_[offset] : nullptr;
+}
+
+bool SharedMemory::overwrite(Touch writer, unsigned thread, uint64_t offset,
+                             std::span<const std::byte> values) {
   bool anyChange = false;
   const size_t cellBytes = std::min(size_t{1} << cellShift_, values.size());
   for (size_t start = 0; start < values.size(); start += cellBytes) {
@@ -68,14 +99,14 @@ bool SharedMemory::overwrite(Touch writer, uint64_t offset, std::span<const std:
 
     const bool changes = difference != std::byte{};
     if (changes && isInFlight(cell.writer))
-      reportRace(writer, "write", cell.writer, "unfinished copy", at);
-    if (changes && conflict(cell.writer, writer))
-      reportRace(writer, "write", cell.writer, "write", at);
+      reportRace(thread, "write", cell.writer, "unfinished copy", at);
+    if (changes && conflict(cell.writer, writer, thread))
+      reportRace(thread, "write", cell.writer, "write", at);
     for (const Touch reader : {cell.reader, cell.otherReader})
-      if (changes && conflict(reader, writer))
-        reportRace(writer, "write", reader, "read", at);
+      if (changes && conflict(reader, writer, thread))
+        reportRace(thread, "write", reader, "read", at);
 
-    writer.silent = !changes && cell.writer.time >= blockStart_;
+    writer.silent = !changes && cell.writer.time >= order_.start();
     cell.writer = writer;
     anyChange |= changes;
   }
@@ -84,7 +115,13 @@ bool SharedMemory::overwrite(Touch writer, uint64_t offset, std::span<const std:
 
 void SharedMemory::write(Touch writer, uint64_t offset, std::span<const std::byte> values,
                          const std::byte *undefined) {
-  overwrite(writer, offset, values);
+  writeAsynchronously(writer, writer.agent, offset, values, undefined);
+}
+
+void SharedMemory::writeAsynchronously(Touch writer, unsigned thread, uint64_t offset,
+                                       std::span<const std::byte> values,
+                                       const std::byte *undefined) {
+  overwrite(writer, thread, offset, values);
   if (undefined != nullptr)
     std::copy_n(undefined, values.size(), &undefined_[offset]);
   else
@@ -93,9 +130,9 @@ void SharedMemory::write(Touch writer, uint64_t offset, std::span<const std::byt
 
 void SharedMemory::startCopy(Touch writer, uint64_t offset, std::span<const std::byte> values) {
   writer.inFlight = true;
-  if (overwrite(writer, offset, values))
+  if (overwrite(writer, writer.agent, offset, values))
     std::fill_n(&undefined_[offset], values.size(), allBits);
-  Copies &copies = copies_[writer.thread];
+  Copies &copies = copies_[writer.agent];
   copies.open.push_back(
       {writer, static_cast<uint32_t>(offset), static_cast<uint32_t>(values.size()), copies.groups});
   anyCopies_ = true;
@@ -119,7 +156,7 @@ void SharedMemory::finish(unsigned thread, uint64_t groupEnd) {
       Touch &writer = cells_[at >> cellShift_].writer;
       if (writer.inFlight)
         writer = {.time = order_.now(),
-                  .thread = thread,
+                  .agent = thread,
                   .silent = writer.silent,
                   .origin = copy->writer.origin};
     }
@@ -127,20 +164,14 @@ void SharedMemory::finish(unsigned thread, uint64_t groupEnd) {
   open.erase(open.begin(), copy);
 }
 
-void SharedMemory::reportRace(Touch later, std::string_view laterKind, Touch earlier,
+void SharedMemory::reportRace(unsigned thread, std::string_view laterKind, Touch earlier,
                               std::string_view earlierKind, uint64_t offset) const {
-  const SharedVariable &variable = variableNear(offset);
   throw LaneFailure{
       .error = {ErrorKind::Fault,
-                fmt::format(
-                    "shared-memory race at offset {} of {}: nothing orders the {} of thread "
-                    "{} in {} with this {}",
-                    offset - variable.offset, describe(variable), earlierKind,
-                    describe(coordinates(earlier.thread, block_)),
-                    earlier.origin == unknownOrigin ? "a later statement"
-                                                    : describe(program_.origins[earlier.origin]),
-                    laterKind)},
-      .lane = static_cast<unsigned>(later.thread % warpSize),
+                fmt::format("shared-memory race at {}: nothing orders {} with this {}",
+                            describeOffset(offset), order_.describe(earlier, earlierKind),
+                            laterKind)},
+      .lane = thread % warpSize,
       .cause = LaneFailure::Cause::Race};
 }
 

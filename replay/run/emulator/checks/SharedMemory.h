@@ -9,33 +9,26 @@
 
 namespace irscope::emulator {
 
-/// A block's shared memory. It knows which bits nothing has written, and finds races: two accesses
-/// that nothing orders, of which one changes the value and one is neither atomic nor volatile.
-/// Accesses must be in bounds and aligned. Those that race throw LaneFailure.
+/// The shared memory of a cluster, one block's after another. It knows which bits nothing has
+/// written, and finds races: two accesses that nothing orders, of which one changes the value and
+/// one is neither atomic nor volatile. Accesses must be in bounds and aligned. Those that race
+/// throw LaneFailure.
 class SharedMemory {
 public:
-  /// One access, as remembered.
-  struct Touch {
-    uint64_t time : 32 = 0;
-    uint64_t thread : 10 = 0;
-    /// Atomic or volatile.
-    uint64_t strong : 1 = 0;
-    /// A write of what was there already, so that readers need not wait for it.
-    uint64_t silent : 1 = 0;
-    /// A `cp.async` that its thread has not waited for.
-    uint64_t inFlight : 1 = 0;
-    uint64_t origin : 19 = 0;
-  };
-
   /// `program` must outlive it.
-  SharedMemory(const Program &program, const Dim3 &block, uint32_t dynamicBytes);
+  SharedMemory(const Program &program, const ClusterShape &shape, uint32_t dynamicBytes);
 
-  void startBlock();
+  void startCluster();
   ThreadOrder &order() { return order_; }
 
-  /// The variable that holds an offset, or else the nearest.
+  /// How far apart the blocks' memories lie in data().
+  uint64_t blockStride() const { return blockStride_; }
+  /// The variable that holds an offset within a block, or else the nearest.
   const SharedVariable &variableNear(uint64_t offset) const;
+  /// `offset 4 of the 256 bytes of ...`, for an offset in data().
+  std::string describeOffset(uint64_t offset) const;
   std::byte *data() { return data_.data(); }
+  size_t size() const { return data_.size(); }
 
   /// Whether no bit of these bytes, which lie in data(), is defined.
   bool isUnwritten(std::span<const std::byte> bytes) const {
@@ -46,10 +39,7 @@ public:
 
   /// An access that `thread` makes now.
   Touch touch(unsigned thread, const Instruction &instruction) const {
-    return {.time = order_.now(),
-            .thread = thread,
-            .strong = instruction.modes.strong,
-            .origin = std::min(instruction.origin, unknownOrigin)};
+    return order_.touch(thread, instruction);
   }
 
   /// Gives the undefined bits of these bytes, or null where there are none.
@@ -68,7 +58,7 @@ public:
     uint64_t any = 0;
     for (unsigned lane = 0; lane < warpSize; ++lane) {
       Touch reader = first;
-      reader.thread |= lane;
+      reader.agent |= lane;
       noteRead(cells, reader, offsets[lane], bytes);
       for (uint64_t start = 0; start < bytes; start += step) {
         uint64_t bits = 0;
@@ -83,6 +73,14 @@ public:
   void write(Touch writer, uint64_t offset, std::span<const std::byte> values,
              const std::byte *undefined);
 
+  /// The same for an operation in the async proxy, which `thread` starts. It cannot see what
+  /// threads wrote after the last proxy fence.
+  const std::byte *readAsynchronously(Touch reader, unsigned thread, uint64_t offset,
+                                      uint64_t bytes);
+  void writeAsynchronously(Touch writer, unsigned thread, uint64_t offset,
+                           std::span<const std::byte> values, const std::byte *undefined);
+  Touch lastWriter(uint64_t offset) const { return cells_[offset >> cellShift_].writer; }
+
   /// The bytes of a `cp.async` stay undefined until its thread waits for it.
   void startCopy(Touch writer, uint64_t offset, std::span<const std::byte> values);
   void commitCopies(unsigned thread) { ++copies_[thread].groups; }
@@ -91,8 +89,6 @@ public:
   void finishAllCopies(unsigned thread);
 
 private:
-  static constexpr uint32_t unknownOrigin = (1 << 19) - 1;
-
   /// The history of as many bytes as the program's smallest store has. Two readers are enough to
   /// show most races, since one of them differs from any writer.
   struct Cell {
@@ -117,50 +113,46 @@ private:
   struct View {
     Cell *cells;
     unsigned shift;
-    ThreadOrder::Time blockSync;
+    ThreadOrder::Time settled;
   };
 
-  View view() { return {cells_.data(), cellShift_, order_.lastBlockSync()}; }
+  View view() { return {cells_.data(), cellShift_, order_.settled()}; }
 
   [[gnu::always_inline]] void noteRead(View view, Touch reader, uint64_t offset, uint64_t bytes) {
     Cell *cell = view.cells + (offset >> view.shift);
     const Cell *const end = cell + std::max<uint64_t>(bytes >> view.shift, 1);
     do {
-      if (cell->writer.time >= view.blockSync) [[unlikely]]
+      if (cell->writer.time >= view.settled) [[unlikely]]
         checkRead(*cell, reader, offset);
       // A reader from another warp is worth more than one from the same.
       const Touch last = cell->reader;
       const Touch other = cell->otherReader;
-      const unsigned difference = last.thread ^ reader.thread;
-      if (difference >= warpSize ||
-          (difference != 0 &&
-           (other.time < view.blockSync || (other.thread ^ reader.thread) < warpSize)))
+      const unsigned difference = last.agent ^ reader.agent;
+      if (difference >= warpSize || (difference != 0 && (other.time < view.settled ||
+                                                         (other.agent ^ reader.agent) < warpSize)))
         cell->otherReader = last;
       cell->reader = reader;
     } while (++cell != end);
   }
 
-  bool conflict(Touch earlier, Touch later) const;
-  bool isInFlight(Touch writer) const { return writer.inFlight && writer.time >= blockStart_; }
+  bool conflict(Touch earlier, Touch later, unsigned thread) const;
+  bool isInFlight(Touch writer) const { return writer.inFlight && writer.time >= order_.start(); }
   void checkRead(const Cell &cell, Touch reader, uint64_t offset) const;
   /// Gives whether anything changed.
-  bool overwrite(Touch writer, uint64_t offset, std::span<const std::byte> values);
+  bool overwrite(Touch writer, unsigned thread, uint64_t offset, std::span<const std::byte> values);
   void finish(unsigned thread, uint64_t groupEnd);
-  [[noreturn]] void reportRace(Touch later, std::string_view laterKind, Touch earlier,
+  [[noreturn]] void reportRace(unsigned thread, std::string_view laterKind, Touch earlier,
                                std::string_view earlierKind, uint64_t offset) const;
 
-  const Program &program_;
-  Dim3 block_;
-  unsigned warps_;
   unsigned cellShift_;
   /// By offset. The last is the dynamic memory.
   std::vector<SharedVariable> variables_;
+  uint64_t blockStride_;
   std::vector<std::byte> data_;
   std::vector<std::byte> undefined_;
-  /// Times run on from block to block, so these need no clearing.
+  /// Times run on from cluster to cluster, so these need no clearing.
   std::vector<Cell> cells_;
   ThreadOrder order_;
-  ThreadOrder::Time blockStart_ = 0;
   std::vector<Copies> copies_;
   bool anyCopies_ = false;
 };

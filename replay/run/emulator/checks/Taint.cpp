@@ -243,13 +243,14 @@ void Taint::probe(const Instruction &instruction, LaneMask mask) {
 }
 
 void Taint::reportOutput(unsigned lane, const Source &source) const {
-  const SharedVariable &variable = warp_.shared().variableNear(source.offset);
+  const std::string what =
+      source.offset == Source::tensorMemory
+          ? "tensor memory: it held no value that was written, or made of written ones,"
+          : fmt::format("shared memory: {} held no written value, or an unfinished `cp.async`,",
+                        warp_.shared().describeOffset(source.offset));
   throw LaneFailure{
-      .error = {ErrorKind::Fault,
-                fmt::format("an output depends on unwritten shared memory: offset {} of {} held "
-                            "no written value, or an unfinished `cp.async`, when {} read it",
-                            source.offset - variable.offset, describe(variable),
-                            describe(program_.origins[source.origin]))},
+      .error = {ErrorKind::Fault, fmt::format("an output depends on unwritten {} when {} read it",
+                                              what, describe(program_.origins[source.origin]))},
       .lane = lane,
       .cause = LaneFailure::Cause::UnwrittenMemory};
 }

@@ -21,8 +21,11 @@ inline bool anyBits(std::span<const std::byte> bytes) {
 /// values in their place, and the bits of its results that vary are undefined.
 class Taint {
 public:
-  /// The read of shared memory that undefined bits go back to.
+  /// The read that undefined bits go back to.
   struct Source {
+    /// The offset of a read of tensor memory.
+    static constexpr uint32_t tensorMemory = ~uint32_t{0};
+
     uint32_t origin = 0;
     uint32_t offset = 0;
   };

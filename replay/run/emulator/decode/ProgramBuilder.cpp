@@ -12,6 +12,9 @@ namespace irscope::emulator {
 namespace {
 
 constexpr uint32_t registerLimit = 1 << 22;
+constexpr unsigned firstWithClusters = 90;
+/// The widest swizzle repeats after this many bytes.
+constexpr uint64_t swizzlePatternBytes = 1024;
 
 const ptx::Variable reservedShared{.name = "%reserved_smem_offset_1", .sizeInBytes = 1024};
 
@@ -34,6 +37,10 @@ ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver 
   constant(0);
   program_.sink = newSlot();
   dynamicShared_ = newSlot();
+  if (program_.architecture >= firstWithClusters && !program_.isHost()) {
+    staticShared_ = newSlot();
+    program_.sharedAddresses.push_back({staticShared_, 0});
+  }
 }
 
 Slot ProgramBuilder::newSlot() {
@@ -67,6 +74,9 @@ std::optional<Slot> ProgramBuilder::specialRegister(std::string_view name,
 uint64_t ProgramBuilder::nextSharedOffset(uint64_t alignment) const {
   if (program_.sharedVariables.empty())
     return 0;
+  // Kernels count on the alignment that a GPU's first variable has, and any may be the first.
+  if (program_.architecture >= firstWithClusters)
+    alignment = std::max(alignment, swizzlePatternBytes);
   const SharedVariable &last = program_.sharedVariables.back();
   return alignUp(last.offset + last.bytes + sharedVariableGap, alignment);
 }
@@ -87,7 +97,7 @@ Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
       program_.staticSharedBytes =
           alignUp(program_.staticSharedBytes, variable.alignment) + variable.sizeInBytes;
   }
-  return {Space::Shared, zeroSlot, entry->second};
+  return {Space::Shared, staticShared_, entry->second};
 }
 
 std::optional<Address> ProgramBuilder::moduleAddress(std::string_view name) {
@@ -194,7 +204,7 @@ Program ProgramBuilder::finish() {
       });
   const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
   program_.sharedVariables.push_back({.offset = dynamicOffset});
-  program_.constants.push_back({dynamicShared_, dynamicOffset});
+  program_.sharedAddresses.push_back({dynamicShared_, dynamicOffset});
   return std::move(program_);
 }
 

@@ -65,6 +65,7 @@ private:
   std::unordered_map<std::string, Slot> specials_;
   std::unordered_map<const ptx::Variable *, uint64_t> sharedOffsets_;
   /// Dynamic shared memory follows all static variables, so its address is known only at the end.
+  Slot staticShared_ = zeroSlot;
   Slot dynamicShared_ = zeroSlot;
   uint64_t dynamicSharedAlignment_ = 16;
   std::vector<Pending> functions_;

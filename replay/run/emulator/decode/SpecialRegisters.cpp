@@ -45,18 +45,41 @@ uint64_t dynamicSharedBytes(const ThreadPlace &place, unsigned /*axis*/) {
   return place.dynamicSharedBytes;
 }
 
-// The device has one multiprocessor, and each block is a cluster of its own.
+template <Dim3 ThreadPlace::*member> uint64_t inClusters(const ThreadPlace &place, unsigned axis) {
+  return (place.*member)[axis] / place.cluster[axis];
+}
+
+uint64_t placeInCluster(const ThreadPlace &place, unsigned axis) {
+  return place.blockIndex[axis] % place.cluster[axis];
+}
+
+uint64_t rankInCluster(const ThreadPlace &place, unsigned /*axis*/) {
+  return placeInCluster(place, 0) +
+         place.cluster[0] *
+             (placeInCluster(place, 1) + place.cluster[1] * placeInCluster(place, 2));
+}
+
+uint64_t blocksInCluster(const ThreadPlace &place, unsigned /*axis*/) {
+  return volume(place.cluster);
+}
+
+uint64_t isExplicitCluster(const ThreadPlace &place, unsigned /*axis*/) {
+  return place.explicitCluster;
+}
+
+// The device has one multiprocessor.
 constexpr Row rows[] = {
     {"%tid", true, Varies::ByThread, along<&ThreadPlace::threadIndex>},
     {"%ntid", true, Varies::ByBlock, along<&ThreadPlace::block>},
     {"%ctaid", true, Varies::ByBlock, along<&ThreadPlace::blockIndex>},
     {"%nctaid", true, Varies::ByBlock, along<&ThreadPlace::grid>},
-    {"%clusterid", true, Varies::ByBlock, along<&ThreadPlace::blockIndex>},
-    {"%nclusterid", true, Varies::ByBlock, along<&ThreadPlace::grid>},
-    {"%cluster_ctaid", true, Varies::ByBlock, always<0>},
-    {"%cluster_nctaid", true, Varies::ByBlock, always<1>},
-    {"%cluster_ctarank", false, Varies::ByBlock, always<0>},
-    {"%cluster_nctarank", false, Varies::ByBlock, always<1>},
+    {"%clusterid", true, Varies::ByBlock, inClusters<&ThreadPlace::blockIndex>},
+    {"%nclusterid", true, Varies::ByBlock, inClusters<&ThreadPlace::grid>},
+    {"%cluster_ctaid", true, Varies::ByBlock, placeInCluster},
+    {"%cluster_nctaid", true, Varies::ByBlock, along<&ThreadPlace::cluster>},
+    {"%cluster_ctarank", false, Varies::ByBlock, rankInCluster},
+    {"%cluster_nctarank", false, Varies::ByBlock, blocksInCluster},
+    {"%is_explicit_cluster", false, Varies::ByBlock, isExplicitCluster},
     {"%laneid", false, Varies::ByThread, laneId},
     {"%warpid", false, Varies::ByThread, warpId},
     {"%lanemask_eq", false, Varies::ByThread, ownLane},

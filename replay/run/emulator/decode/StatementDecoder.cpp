@@ -66,6 +66,7 @@ void StatementDecoder::readModifiers() {
   modes_.saturate = has("sat");
   modes_.saturateFinite = has("satfinite");
   modes_.relu = has("relu");
+  modes_.acrossCluster = has("shared::cluster");
 }
 
 void StatementDecoder::applyGuard(size_t firstInstruction) {

@@ -6,7 +6,7 @@
 namespace irscope::emulator {
 namespace {
 
-using Progress = BlockRunner::Progress;
+using Progress = ClusterRunner::Progress;
 
 /// A worker gives its blocks this many turns, and each at least this many, before it calls them
 /// stuck.
@@ -23,6 +23,16 @@ uint64_t residentLimit(const Program &program, const LaunchRequest &request) {
                                      sharedBytesEach / std::max<uint64_t>(sharedBytes, 1)});
 }
 
+Dim3 clusterOf(const LaunchRequest &request) {
+  return request.cluster.value_or(Dim3{1, 1, 1});
+}
+
+Dim3 gridInClusters(const LaunchRequest &request) {
+  Dim3 grid;
+  std::ranges::transform(request.grid, clusterOf(request), grid.begin(), std::divides());
+  return grid;
+}
+
 uint64_t coreCount() {
   static const uint64_t cores = std::max(std::thread::hardware_concurrency(), 1U);
   return cores;
@@ -33,11 +43,19 @@ uint64_t coreCount() {
 GridRunner::GridRunner(const Program &program, LaunchRequest request, GlobalMemory &memory,
                        std::span<std::byte> constants, Monitor &monitor)
     : request_(std::move(request)), parameters_(program.parameterBytes, poisonByte),
-      launch_{program, request_, memory, monitor, constants, parameters_, volume(request_.grid)},
-      workers_(monitor.schedule == Schedule::Parallel ? std::min(coreCount(), volume(request_.grid))
+      launch_{program,
+              request_,
+              {request_.block, clusterOf(request_)},
+              gridInClusters(request_),
+              memory,
+              monitor,
+              constants,
+              parameters_,
+              volume(gridInClusters(request_))},
+      workers_(monitor.schedule == Schedule::Parallel ? std::min(coreCount(), volume(launch_.grid))
                                                       : 1),
-      batch_(std::clamp<uint64_t>(volume(request_.grid) / workers_.size() / 16, 1, 256)),
-      residentLimit_(residentLimit(program, request_)) {
+      batch_(std::clamp<uint64_t>(volume(launch_.grid) / workers_.size() / 16, 1, 256)),
+      residentLimit_(residentLimit(program, request_) / launch_.shape.blocks()) {
   for (size_t index = 0; index < request_.parameters.size(); ++index)
     std::ranges::copy(request_.parameters[index],
                       parameters_.begin() + program.parameterOffsets[index]);
@@ -81,7 +99,7 @@ void GridRunner::work(Worker &worker) {
 
 bool GridRunner::resumeWaiting(Worker &worker) {
   bool moved = false;
-  for (std::unique_ptr<BlockRunner> &runner : std::exchange(worker.waiting, {})) {
+  for (std::unique_ptr<ClusterRunner> &runner : std::exchange(worker.waiting, {})) {
     moved |= advance(worker, std::move(runner)) != Progress::Waiting;
     --waitingCount_;
   }
@@ -98,10 +116,10 @@ bool GridRunner::startMore(Worker &worker) {
       worker.next = next_.fetch_add(batch_);
       worker.end = worker.next + batch_;
     }
-    if (worker.next >= launch_.blockEnd)
+    if (worker.next >= launch_.clusterEnd)
       break;
     if (!worker.spare)
-      worker.spare = std::make_unique<BlockRunner>(launch_);
+      worker.spare = std::make_unique<ClusterRunner>(launch_);
     worker.spare->start(worker.next++);
     advance(worker, std::move(worker.spare));
     worker.moved = started = true;
@@ -109,11 +127,11 @@ bool GridRunner::startMore(Worker &worker) {
   return started;
 }
 
-Progress GridRunner::advance(Worker &worker, std::unique_ptr<BlockRunner> runner) {
+Progress GridRunner::advance(Worker &worker, std::unique_ptr<ClusterRunner> runner) {
   Result<Progress> progress = runner->resume();
   if (std::string printed = runner->takePrinted(); !printed.empty()) {
     const std::lock_guard lock(reporting_);
-    printed_[runner->block()] += printed;
+    printed_[runner->cluster()] += printed;
   }
   worker.unreportedSteps += std::exchange(runner->unreportedSteps, 0);
   if (progress && worker.unreportedSteps >= stepBatch)
@@ -122,7 +140,7 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<BlockRunner> runner
       progress = tl::unexpected(std::move(spent.error()));
   worker.moved |= !progress || *progress != Progress::Waiting;
   if (!progress) {
-    noteFailure(runner->block(), std::move(progress.error()));
+    noteFailure(runner->cluster(), std::move(progress.error()));
     return Progress::Finished;
   }
   if (*progress == Progress::Finished) {
@@ -135,19 +153,19 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<BlockRunner> runner
   return *progress;
 }
 
-void GridRunner::noteFailure(uint64_t block, Error error) {
+void GridRunner::noteFailure(uint64_t cluster, Error error) {
   const std::lock_guard lock(reporting_);
   // A block may use up the steps by waiting for one that has failed.
-  if (block < launch_.blockEnd && !(failure_ && error.kind == ErrorKind::Timeout)) {
-    launch_.blockEnd = block;
+  if (cluster < launch_.clusterEnd && !(failure_ && error.kind == ErrorKind::Timeout)) {
+    launch_.clusterEnd = cluster;
     failure_ = std::move(error);
   }
 }
 
 std::string GridRunner::takePrinted() {
   std::vector<std::string> texts;
-  for (auto &[block, printed] : std::exchange(printed_, {}))
-    if (block <= launch_.blockEnd)
+  for (auto &[cluster, printed] : std::exchange(printed_, {}))
+    if (cluster <= launch_.clusterEnd)
       texts.push_back(std::move(printed));
   if (launch_.monitor.schedule == Schedule::Backward)
     std::ranges::reverse(texts);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/run/emulator/device/BlockRunner.h"
+#include "replay/run/emulator/device/ClusterRunner.h"
 
 #include <map>
 
@@ -8,6 +8,7 @@ namespace irscope::emulator {
 
 /// Runs the blocks of one launch. They start in the schedule's order and each runs to its end,
 /// unless it waits for another. Then it stays resident, as on a GPU, while further blocks start.
+/// In a launch with clusters, a whole cluster takes the place of a block here.
 class GridRunner {
 public:
   /// The launch must have been checked. All but `request` must outlive the runner.
@@ -29,9 +30,9 @@ private:
     /// The blocks that it has claimed and not started.
     uint64_t next = 0;
     uint64_t end = 0;
-    std::vector<std::unique_ptr<BlockRunner>> waiting;
+    std::vector<std::unique_ptr<ClusterRunner>> waiting;
     /// Its warps are still in the cache.
-    std::unique_ptr<BlockRunner> spare;
+    std::unique_ptr<ClusterRunner> spare;
     WorkCounts work;
     uint64_t unreportedSteps = 0;
     bool moved = false;
@@ -43,8 +44,8 @@ private:
   bool resumeWaiting(Worker &worker);
   bool startMore(Worker &worker);
   /// The worker keeps the runner, as waiting or as its spare.
-  BlockRunner::Progress advance(Worker &worker, std::unique_ptr<BlockRunner> runner);
-  void noteFailure(uint64_t block, Error error);
+  ClusterRunner::Progress advance(Worker &worker, std::unique_ptr<ClusterRunner> runner);
+  void noteFailure(uint64_t cluster, Error error);
 
   LaunchRequest request_;
   std::vector<std::byte> parameters_;

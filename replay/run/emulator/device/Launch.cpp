@@ -1,6 +1,9 @@
 #include "replay/run/emulator/device/Launch.h"
 
+#include "replay/run/emulator/machine/ClusterShape.h"
+
 #include <algorithm>
+#include <functional>
 
 namespace irscope::emulator {
 namespace {
@@ -34,6 +37,16 @@ std::string objection(const Kernel &kernel, const LaunchRequest &request) {
   if (syntax.maximumBlock && volume(request.block) > volume(*syntax.maximumBlock))
     return fmt::format("the block has {} threads but .maxntid allows {}", volume(request.block),
                        volume(*syntax.maximumBlock));
+  if (request.cluster) {
+    const Dim3 &cluster = *request.cluster;
+    if (syntax.requiredCluster && cluster != *syntax.requiredCluster)
+      return fmt::format("the cluster is {} but .reqnctapercluster requires {}", describe(cluster),
+                         describe(*syntax.requiredCluster));
+    if (!within(cluster, request.grid) || volume(cluster) > clusterBlockLimit ||
+        !std::ranges::equal(request.grid, cluster, std::not_fn(std::modulus())))
+      return fmt::format("the cluster {} does not divide the grid {}, or has more than {} blocks",
+                         describe(cluster), describe(request.grid), clusterBlockLimit);
+  }
 
   const Program &program = kernel.program;
   if (program.staticSharedBytes > staticSharedLimit)

@@ -84,14 +84,17 @@ bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
 template <typename T> void atomic(Warp &warp, const Instruction &instruction, LaneMask mask) {
   MemoryPort port(warp, instruction, Access::Write, sizeof(T), sizeof(T));
   const uint64_t address = port.address(std::countr_zero(mask));
+  // The result may take the place of the address.
+  std::array<uint64_t, warpSize> bases{};
+  std::copy_n(warp.lanes(instruction.in[0]), warp.program().lanes, bases.begin());
   bool changed = false;
   warp.inTurn(mask,
               [&](unsigned lane) { changed |= updateLane<T>(warp, instruction, port, lane); });
   warp.notePoll();
-  warp.releaseFlags();
+  warp.releaseAt(instruction, mask, bases.data());
   const bool reads = instruction.out[0] != warp.program().sink;
   if (reads)
-    warp.acquireFlags();
+    warp.acquireAt(instruction, mask, bases.data());
 
   const bool global = instruction.modes.space != Space::Shared && spaceOf(address) == Space::Global;
   if (global && changed)
@@ -106,14 +109,6 @@ uint64_t exchange(const Inputs &in, const Modes & /*modes*/) {
 
 uint64_t compareAndSwap(const Inputs &in, const Modes &modes) {
   return in.a == extend(in.b, modes.type) ? in.c : in.a;
-}
-
-uint64_t increment(const Inputs &in, const Modes &modes) {
-  return in.a >= extend(in.b, modes.type) ? 0 : in.a + 1;
-}
-
-uint64_t decrement(const Inputs &in, const Modes &modes) {
-  return in.a == 0 || in.a > extend(in.b, modes.type) ? in.b : in.a - 1;
 }
 
 void decodeAtomic(StatementDecoder &decoder) {
@@ -172,8 +167,8 @@ std::span<const InstructionRow> atomicInstructions() {
       atom("atom|red.and", b32 | b64, combine::bitwise<andBits>, Opcode::BitwiseAtomic),
       atom("atom|red.or", b32 | b64, combine::bitwise<orBits>, Opcode::BitwiseAtomic),
       atom("atom|red.xor", b32 | b64, combine::bitwise<xorBits>, Opcode::BitwiseAtomic),
-      atom("atom|red.inc", u32, increment),
-      atom("atom|red.dec", u32, decrement),
+      atom("atom|red.inc", u32, combine::increment),
+      atom("atom|red.dec", u32, combine::decrement),
       atom("atom.exch", bits, exchange),
       atom("atom.cas", bits, compareAndSwap, Opcode::CompareAndSwap),
   };

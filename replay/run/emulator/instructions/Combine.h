@@ -27,4 +27,12 @@ inline uint64_t maximum(const Inputs &in, const Modes &modes) {
   return exact(in.b, modes.type) > exact(in.a, modes.type) ? in.b : in.a;
 }
 
+inline uint64_t increment(const Inputs &in, const Modes &modes) {
+  return in.a >= extend(in.b, modes.type) ? 0 : in.a + 1;
+}
+
+inline uint64_t decrement(const Inputs &in, const Modes &modes) {
+  return in.a == 0 || in.a > extend(in.b, modes.type) ? in.b : in.a - 1;
+}
+
 } // namespace irscope::emulator::combine

@@ -150,25 +150,30 @@ void fence(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-/// Comes before a load that may be waiting for another block's store.
+/// Comes before a load that may be waiting for another thread's store.
 void watchPoll(Warp &warp, const Instruction &instruction, LaneMask mask) {
   const uint64_t address =
       warp.lanes(instruction.in[0])[std::countr_zero(mask)] + instruction.offset;
-  if (spaceOf(address) == Space::Global)
+  if (instruction.modes.space != Space::Shared && spaceOf(address) == Space::Global)
     warp.spinDetector().notePoll(address);
+  if (instruction.modes.strong)
+    warp.acquireAt(instruction, mask, warp.lanes(instruction.in[0]));
 }
 
-/// Follows a load that may be waiting for another thread's store.
-void acquire(Warp &warp, const Instruction &instruction, LaneMask /*mask*/) {
+/// Follows such a load.
+void acquire(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   warp.notePoll();
   std::atomic_thread_fence(std::memory_order_acq_rel);
-  if (instruction.modes.strong)
-    warp.acquireFlags();
 }
 
-void release(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
-  warp.releaseFlags();
+void release(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  warp.releaseAt(instruction, mask, warp.lanes(instruction.in[0]));
   warp.noteSignal();
+}
+
+/// Emits a step that knows the address of an access, and makes none.
+void emitBeside(StatementDecoder &decoder, Handler handler, const MemoryOperand &address) {
+  emitAccess(decoder, handler, address, 0).effect = Effect::None;
 }
 
 template <Handler handler> void decodeWithoutOperands(StatementDecoder &decoder) {
@@ -192,8 +197,8 @@ void emitLoad(StatementDecoder &decoder, const MemoryOperand &address,
                           : uniform    ? loadUniform<T>
                                        : load<T, 1>;
   const bool polls = decoder.modes().strong || decoder.has("cv") || decoder.has("cg");
-  if (polls && (address.space == Space::Global || address.space == Space::Generic))
-    decoder.emit(watchPoll, decoder.sink(), {address.base}).offset = address.offset;
+  if (polls)
+    emitBeside(decoder, watchPoll, address);
   Instruction &instruction = emitAccess(decoder, handler, address, 0);
   instruction.out = out;
   instruction.opcode = count == 1 ? Opcode::Load : Opcode::Other;
@@ -210,7 +215,7 @@ void emitStore(StatementDecoder &decoder, const MemoryOperand &address,
   const Handler handler = count == 4 ? store<T, 4> : count == 2 ? store<T, 2> : store<T, 1>;
   emitAccess(decoder, handler, address, count * sizeof(T)).in = in;
   if (decoder.modes().strong)
-    decoder.emit(release, decoder.sink());
+    emitBeside(decoder, release, address);
 }
 
 template <typename T> void decodeLoad(StatementDecoder &decoder) {
@@ -242,16 +247,6 @@ void loadWord(Warp &warp, const Instruction &instruction, LaneMask mask) {
   load<uint32_t, 1>(warp, instruction, mask);
 }
 
-void emitVolatileLoad64(StatementDecoder &decoder, const MemoryOperand &address, Slot out) {
-  decoder.modes().strong = true;
-  emitLoad<uint64_t>(decoder, address, {out});
-}
-
-void emitVolatileStore64(StatementDecoder &decoder, const MemoryOperand &address, Slot value) {
-  decoder.modes().strong = true;
-  emitStore<uint64_t>(decoder, address, {address.base, value});
-}
-
 std::span<const InstructionRow> loadStoreInstructions() {
   using namespace types;
   constexpr std::string_view access = "Space Vector Order Scope Cache";
@@ -280,9 +275,12 @@ std::span<const InstructionRow> loadStoreInstructions() {
       {"st", access, any64, {decodeStore<uint64_t>}},
 
       {"membar", "cta gl sys proxy alias", none, {decodeWithoutOperands<fence>}},
-      {"fence", "Order Scope proxy alias", none, {decodeWithoutOperands<fence>}},
+      {"fence",
+       "Order Scope proxy alias mbarrier_init sync_restrict::*",
+       none,
+       {decodeWithoutOperands<fence>}},
       {"nanosleep", "", u32, {decodeWithoutOperands<acquire>}},
-      {"prefetch", "Space L1 L2 Cache", none, {decodeHint}},
+      {"prefetch", "Space L1 L2 Cache tensormap", none, {decodeHint}},
       {"prefetchu", "L1", none, {decodeHint}},
       {"applypriority", "Space Cache", none, {decodeHint}},
       {"createpolicy",

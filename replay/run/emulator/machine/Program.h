@@ -60,6 +60,8 @@ struct Modes {
   bool relu = false;
   /// The address is in a 32-bit register.
   bool narrowAddress = false;
+  /// The address may be in another block's shared memory.
+  bool acrossCluster = false;
   /// An access that is atomic or volatile.
   bool strong = false;
   /// A barrier that all threads must reach at this very instruction.
@@ -88,6 +90,7 @@ enum class Control : uint8_t {
   Exit,     ///< From the kernel.
   WarpSync, ///< Waits for the lanes in `in[memberMaskInput]`, then runs the handler for them all.
   Barrier,  ///< `in` holds the barrier, the thread count and a predicate; see BarrierKind.
+  Wait,     ///< Runs the handler again at each turn, for as long as it calls Warp::stall().
 };
 
 inline constexpr size_t memberMaskInput = 3;
@@ -177,11 +180,13 @@ std::string describe(const Dim3 &place);
 struct ThreadPlace {
   Dim3 grid{1, 1, 1};
   Dim3 block{1, 1, 1};
+  Dim3 cluster{1, 1, 1};
   Dim3 blockIndex{};
   Dim3 threadIndex{};
   /// Within the block, x fastest.
   uint32_t linearThread = 0;
   uint32_t dynamicSharedBytes = 0;
+  bool explicitCluster = false;
 };
 
 struct SpecialRegister {
@@ -220,6 +225,8 @@ struct Program {
   Slot sink = zeroSlot;
   std::vector<ConstantRegister> constants;
   std::vector<SpecialRegister> specials;
+  /// Offsets in shared memory, to which each block adds the address of its own.
+  std::vector<ConstantRegister> sharedAddresses;
 
   std::vector<Instruction> code;
   /// For each instruction, what to set once it has run, or null. Empty unless coverage is wanted.

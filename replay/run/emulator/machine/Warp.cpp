@@ -1,5 +1,6 @@
 #include "replay/run/emulator/machine/Warp.h"
 
+#include "replay/run/emulator/asynchronous/AsynchronousState.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
 #include <algorithm>
@@ -25,7 +26,13 @@ Warp::Warp(const Program &program, ExecutionContext &context)
 
 void Warp::start(unsigned firstThread, LaneMask threads) {
   firstThread_ = firstThread;
+  rank_ = number() / context_.shape.warpsPerBlock();
+  firstInBlock_ = number() % context_.shape.warpsPerBlock() * warpSize;
+  for (const ConstantRegister &address : program_.sharedAddresses)
+    std::fill_n(lanes(address.slot), program_.lanes, address.value + (rank_ << rankShift));
   taint_.reset();
+  productRegisters_.reset();
+  watched_ = false;
   live_ = threads;
   inWarpSync_ = inBarrier_ = 0;
   polled_ = false;
@@ -78,7 +85,8 @@ Warp::Stop Warp::run() {
 }
 
 Warp::Stop Warp::runGroups() {
-  unsigned loopsLeft = loopsPerTurn;
+  loopsLeft_ = loopsPerTurn;
+  stalled_ = false;
   while (true) {
     if (ready_.empty()) {
       for (const Group &group : deferred_)
@@ -89,10 +97,10 @@ Warp::Stop Warp::runGroups() {
       return live_ == 0 ? Stop::Finished : whyBlocked();
     const Group group = ready_.back();
     ready_.pop_back();
-    const bool goesOn = runGroup(group, loopsLeft);
+    const bool goesOn = runGroup(group);
     spend(0);
     if (!goesOn)
-      return Stop::Yielded;
+      return stalled_ ? Stop::Stalled : Stop::Yielded;
   }
 }
 
@@ -130,7 +138,7 @@ Warp::Stop Warp::runGroups() {
     context_.work.sharedAccesses += std::popcount(mask);
 }
 
-bool Warp::runGroup(Group group, unsigned &loopsLeft) {
+bool Warp::runGroup(Group group) {
   const Instruction *const code = program_.code.data();
   const Instruction *const nextGroup =
       code + (ready_.empty() ? program_.code.size() : ready_.back().pc);
@@ -146,8 +154,8 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
       if (at->effect != Effect::None && mask != 0)
         countAccesses(*at, mask);
     }
-    if (taint_) [[unlikely]]
-      taint_->enter(*at, active, mask);
+    if (watched_) [[unlikely]]
+      watch(*at, active, mask);
     if (mask == 0) {
       ++at;
     } else if (at->control == Control::None) [[likely]] {
@@ -160,8 +168,8 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
       endStretch(at + 1);
       makeReady(at - code + 1, active & ~mask);
       transfer(at - code, mask);
-      return true;
-    } else if (code + at->target > at || --loopsLeft != 0) {
+      return !stalled_ || at->control != Control::Wait;
+    } else if (code + at->target > at || --loopsLeft_ != 0) {
       endStretch(at + 1, code + at->target);
       at = stretch_;
     } else {
@@ -177,6 +185,19 @@ bool Warp::runGroup(Group group, unsigned &loopsLeft) {
   endStretch(at);
   makeReady(at - code, active);
   return true;
+}
+
+void Warp::watch(const Instruction &instruction, LaneMask active, LaneMask passing) {
+  if (taint_)
+    taint_->enter(instruction, active, passing);
+  if (productRegisters_ && passing != 0)
+    productRegisters_->check(instruction, std::countr_zero(passing));
+}
+
+void Warp::stall(unsigned lane, std::function<Stall::Reason()> explain) {
+  stall_ = {current_, lane, std::move(explain)};
+  stalled_ = polled_ = true;
+  loopsLeft_ = 1;
 }
 
 void Warp::transfer(uint32_t pc, LaneMask mask) {
@@ -203,6 +224,14 @@ void Warp::transfer(uint32_t pc, LaneMask mask) {
   case Control::Barrier:
     forLanes(mask, [&](unsigned lane) { waitingAt_[lane] = pc; });
     inBarrier_ |= mask;
+    break;
+  case Control::Wait:
+    stalled_ = false;
+    instruction.handler(*this, instruction, mask);
+    if (stalled_)
+      deferred_.push_back({pc, mask});
+    else
+      makeReady(pc + 1, mask);
     break;
   }
 }
@@ -324,7 +353,20 @@ void Warp::leaveBarrier(uint64_t result) {
 Taint &Warp::startTaint() {
   if (!taint_)
     taint_ = std::make_unique<Taint>(*this);
+  watched_ = true;
   return *taint_;
+}
+
+void Warp::startProducts() {
+  if (!productRegisters_)
+    productRegisters_ = std::make_unique<ProductRegisters>(program_);
+  watched_ = true;
+}
+
+AsynchronousState &Warp::asynchronous() {
+  if (!context_.asynchronous)
+    context_.asynchronous = std::make_unique<AsynchronousState>(context_);
+  return *context_.asynchronous;
 }
 
 std::string Warp::describeCurrent() const {

@@ -1,52 +1,18 @@
 #pragma once
 
-#include "replay/run/emulator/HostThread.h"
-#include "replay/run/emulator/checks/BarrierCheck.h"
-#include "replay/run/emulator/checks/SharedMemory.h"
+#include "replay/run/emulator/checks/ProductRegisters.h"
 #include "replay/run/emulator/checks/Taint.h"
+#include "replay/run/emulator/machine/ExecutionContext.h"
 #include "replay/run/emulator/machine/SpinDetector.h"
-#include "replay/run/emulator/monitor/Monitor.h"
 #include "replay/run/emulator/shadow/WarpShadow.h"
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace irscope::emulator {
-
-/// What lies outside a warp: a block of a launch, or the host's environment.
-class ExecutionContext {
-public:
-  /// `program` and `monitor` must outlive it.
-  ExecutionContext(const Program &program, const Dim3 &block, uint32_t dynamicSharedBytes,
-                   Monitor &monitor)
-      : monitor(monitor), shared(program, block, dynamicSharedBytes),
-        barrierCheck(program, block[0] * block[1] * block[2]) {}
-  virtual ~ExecutionContext() = default;
-
-  /// The global allocation that holds `address`.
-  virtual Result<MemoryWindow> window(uint64_t address, Access access) = 0;
-  virtual Result<uint64_t> call(const DecodedFunction &function,
-                                std::span<const uint64_t> arguments, ThreadMemory &memory) = 0;
-
-  Monitor &monitor;
-  /// What the monitor has not counted yet. The context's owner reports the last of them.
-  uint64_t unreportedSteps = 0;
-  SharedMemory shared;
-  /// Laid out as `shared` is. Empty unless the run has a shadow.
-  std::vector<ShadowCell> sharedShadow;
-  BarrierCheck barrierCheck;
-  std::span<std::byte> constants;
-  std::span<std::byte> parameters;
-  /// For each thread.
-  uint64_t stackByteLimit = 0;
-  size_t callDepthLimit = 0;
-  /// Of all its warps so far.
-  WorkCounts work;
-  /// Set by a write that another block may be waiting for.
-  bool signalled = false;
-};
 
 /// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
 struct LaneFailure {
@@ -63,6 +29,19 @@ struct LaneFailure {
   Cause cause = Cause::Other;
 };
 
+/// What some lanes wait for.
+struct Stall {
+  struct Reason {
+    std::string text;
+    /// Of the stalls of a deadlock, the one with the highest is likeliest to be its cause.
+    int weight = 0;
+  };
+
+  const Instruction *instruction = nullptr;
+  unsigned lane = 0;
+  std::function<Reason()> explain;
+};
+
 /// Up to 32 threads, each with a program counter of its own. Lanes at the same instruction form a
 /// group and step together. The group with the lowest address runs first, which with the order of
 /// orderBlocks() lets lanes that parted meet again as early as they can.
@@ -71,6 +50,7 @@ public:
   enum class Stop {
     Finished,
     Yielded,   ///< It has looped for a while. Another warp may have what it waits for.
+    Stalled,   ///< It has found that it must wait; see lastStall().
     AtBarrier, ///< Every lane that is left waits at the same barrier.
   };
 
@@ -85,7 +65,11 @@ public:
   void leaveBarrier(uint64_t result);
 
   const Program &program() const { return program_; }
-  /// Within the block.
+  ExecutionContext &context() { return context_; }
+  /// Of its block in the cluster.
+  unsigned rank() const { return rank_; }
+  /// Both are within the cluster.
+  unsigned number() const { return firstThread_ / warpSize; }
   unsigned threadOf(unsigned lane) const { return firstThread_ + lane; }
   uint64_t *lanes(Slot slot) { return registers_.data() + slot; }
   LaneMask liveLanes() const { return live_; }
@@ -115,17 +99,26 @@ public:
 
   /// Says that the running lanes may be waiting for another thread's store.
   void notePoll() { polled_ = true; }
+  /// Says that they are waiting for another warp, which ends the turn at the next loop.
+  void stall(unsigned lane, std::function<Stall::Reason()> explain);
+  const Stall &lastStall() const { return stall_; }
   SpinDetector &spinDetector() { return spinDetector_; }
   void noteSignal() { context_.signalled = true; }
   uint64_t tick() { return clock_ += 64; }
 
   SharedMemory &shared() { return context_.shared; }
-  /// These follow an atomic or volatile write and read, through which threads may take turns.
-  void releaseFlags() { shared().order().release(number(), shared().order().flags()); }
-  void acquireFlags() { shared().order().acquire(number(), shared().order().flags()); }
+  AsynchronousState &asynchronous();
+  /// These go with an atomic or volatile write and read, through which threads may take turns.
+  /// `bases` holds each lane's value of the address register.
+  void releaseAt(const Instruction &access, LaneMask mask, const uint64_t *bases);
+  void acquireAt(const Instruction &access, LaneMask mask, const uint64_t *bases);
   void noteWrite(LaneMask mask, const Instruction &write) {
-    context_.barrierCheck.noteWrite(firstThread_, mask, write);
+    context_.barrierChecks[rank_].noteWrite(firstInBlock_, mask, write);
+    context_.stirred = true;
   }
+  /// Null until the warp's first `wgmma.fence`.
+  ProductRegisters *productRegisters() { return productRegisters_.get(); }
+  void startProducts();
   /// Null until the warp reads undefined bits.
   Taint *taint() { return taint_.get(); }
   Taint &startTaint();
@@ -143,6 +136,11 @@ public:
                 Access access);
   /// What holds the byte at `address`.
   Result<Region> regionAt(unsigned lane, Space space, uint64_t address, Access access);
+
+  /// Where an address of the Shared space lies in SharedMemory::data(), if it is in bounds.
+  uint64_t sharedOffset(uint64_t address) const {
+    return (address >> rankShift) * context_.shared.blockStride() + address % (1 << rankShift);
+  }
 
   /// Poisoned local memory on top of the lane's stack.
   uint64_t pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment);
@@ -174,16 +172,16 @@ private:
     std::vector<uint64_t> savedRegisters;
   };
 
-  unsigned number() const { return firstThread_ / warpSize; }
   Stop runGroups();
   /// Gives false where the group has used up the warp's turn.
-  bool runGroup(Group group, unsigned &loopsLeft);
+  bool runGroup(Group group);
   /// Counts the instructions from `stretch_` up to `end`, and begins a stretch at `next`.
   void endStretch(const Instruction *end, const Instruction *next = nullptr);
   void markReached(const Instruction *end) const;
   void reportSteps();
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
   void countAccesses(const Instruction &instruction, LaneMask mask);
+  void watch(const Instruction &instruction, LaneMask active, LaneMask passing);
   void transfer(uint32_t pc, LaneMask mask);
   void makeReady(uint32_t pc, LaneMask mask);
   void resume(LaneMask mask);
@@ -200,8 +198,12 @@ private:
   std::byte *bytesOf(unsigned lane, const Place &place);
   void gather(unsigned lane, const std::vector<Place> &places);
   void scatter(unsigned lane, const std::vector<Place> &places);
+  template <typename Visit>
+  void forChannels(const Instruction &access, LaneMask mask, const uint64_t *bases, Visit visit);
   /// In the addresses of `space`, which is not Generic or Global.
-  MemoryWindow windowNear(unsigned lane, Space space, uint64_t address);
+  MemoryWindow windowNear(unsigned lane, Space space, uint64_t address, bool generic);
+  /// The block that an address in shared memory is nearest to, and its first address there.
+  std::pair<unsigned, uint64_t> blockNear(uint64_t address, bool generic) const;
   std::string describeOffset(unsigned lane, Space space, uint64_t address);
 
   const Program &program_;
@@ -212,6 +214,11 @@ private:
   const Instruction *stretch_ = nullptr;
   bool runsBackward_;
   unsigned firstThread_ = 0;
+  unsigned firstInBlock_ = 0;
+  unsigned rank_ = 0;
+  std::unique_ptr<ProductRegisters> productRegisters_;
+  /// There is a Taint or there are ProductRegisters, which see each instruction.
+  bool watched_ = false;
   std::unique_ptr<Taint> taint_;
   std::unique_ptr<WarpShadow> shadow_;
 
@@ -223,7 +230,11 @@ private:
   LaneMask inWarpSync_ = 0;
   LaneMask inBarrier_ = 0;
   std::array<uint32_t, warpSize> waitingAt_{};
+  /// Backward branches that are left of the turn.
+  unsigned loopsLeft_ = 0;
   bool polled_ = false;
+  bool stalled_ = false;
+  Stall stall_;
   SpinDetector spinDetector_;
   uint64_t clock_ = 0;
 

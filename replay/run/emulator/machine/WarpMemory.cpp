@@ -12,13 +12,23 @@ bool isReadOnly(Space space) {
 
 } // namespace
 
-MemoryWindow Warp::windowNear(unsigned lane, Space space, uint64_t address) {
+std::pair<unsigned, uint64_t> Warp::blockNear(uint64_t address, bool generic) const {
+  const uint64_t named = (address + sharedVariableGap) >> rankShift;
+  if ((generic || current_->modes.acrossCluster) && named < context_.shape.blocks())
+    return {named, named << rankShift};
+  // An address of the block's own memory may lack the rank.
+  return {rank_, named == 0 ? 0 : rank_ << rankShift};
+}
+
+MemoryWindow Warp::windowNear(unsigned lane, Space space, uint64_t address, bool generic) {
   switch (space) {
   case Space::Local:
     return {0, {stacks_[lane].local.data(), stacks_[lane].top}};
   case Space::Shared: {
-    const SharedVariable &variable = shared().variableNear(address);
-    return {variable.offset, {shared().data() + variable.offset, variable.bytes}};
+    const auto [rank, base] = blockNear(address, generic);
+    const SharedVariable &variable = shared().variableNear(address - base);
+    return {base + variable.offset,
+            {shared().data() + rank * shared().blockStride() + variable.offset, variable.bytes}};
   }
   case Space::Const:
     return {0, context_.constants};
@@ -34,12 +44,13 @@ std::string Warp::describeOffset(unsigned lane, Space space, uint64_t address) {
     return fmt::format("offset {} of the {}-byte allocation at {:#x}", address - window.address,
                        window.bytes.size(), window.address);
   }
-  address -= space == Space::Generic ? windowBase(actual) : 0;
-  const MemoryWindow window = windowNear(lane, actual, address);
+  const bool generic = space == Space::Generic;
+  address -= generic ? windowBase(actual) : 0;
+  const MemoryWindow window = windowNear(lane, actual, address, generic);
   return fmt::format(
       "offset {} of {}", static_cast<int64_t>(address - window.address),
       actual == Space::Shared
-          ? describe(shared().variableNear(address))
+          ? describe(shared().variableNear(address - blockNear(address, generic).second))
           : fmt::format("the {} bytes of {} memory", window.bytes.size(), ptx::nameOf(actual)));
 }
 
@@ -49,13 +60,49 @@ Result<Warp::Region> Warp::regionAt(unsigned lane, Space space, uint64_t address
     return Region{TRY(context_.window(address, access))};
 
   const uint64_t base = space == Space::Generic ? windowBase(actual) : 0;
-  MemoryWindow window = windowNear(lane, actual, address - base);
+  MemoryWindow window = windowNear(lane, actual, address - base, space == Space::Generic);
   window.address += base;
   if (address - window.address >= window.bytes.size())
     return fail(ErrorKind::Fault, "out of bounds, at {}", describeOffset(lane, space, address));
   if (access == Access::Write && isReadOnly(actual))
     return fail(ErrorKind::Fault, "read-only, at {}", describeOffset(lane, space, address));
+  if (actual == Space::Shared)
+    if (const unsigned rank = blockNear(address - base, space == Space::Generic).first;
+        context_.unfinishedWarps[rank] == 0)
+      return fail(ErrorKind::Fault, "the cluster's block {} has exited, and {} with it", rank,
+                  describeOffset(lane, space, address));
   return Region{window, actual};
+}
+
+template <typename Visit>
+void Warp::forChannels(const Instruction &access, LaneMask mask, const uint64_t *bases,
+                       Visit visit) {
+  ThreadOrder &order = shared().order();
+  if (!order.matters)
+    return;
+  const Modes &modes = access.modes;
+  const unsigned bytes = ptx::bytesOf(modes.type) * modes.vectorWidth;
+  std::optional<uint64_t> last;
+  forLanes(mask, [&](unsigned lane) {
+    uint64_t address = bases[lane] + access.offset;
+    address =
+        (modes.narrowAddress ? static_cast<uint32_t>(address) : address) + windowBase(modes.space);
+    if (std::exchange(last, address) != address)
+      for (unsigned start = 0; start < bytes; start += 4)
+        visit(order, order.channelAt(address + start));
+  });
+}
+
+void Warp::releaseAt(const Instruction &access, LaneMask mask, const uint64_t *bases) {
+  forChannels(access, mask, bases, [&](ThreadOrder &order, ThreadOrder::VectorClock &channel) {
+    order.release(number(), channel);
+  });
+}
+
+void Warp::acquireAt(const Instruction &access, LaneMask mask, const uint64_t *bases) {
+  forChannels(access, mask, bases, [&](ThreadOrder &order, ThreadOrder::VectorClock &channel) {
+    order.acquire(number(), channel);
+  });
 }
 
 Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t bytes,
@@ -68,7 +115,7 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
   // Unoptimized code keeps every variable on the stack, and each lane comes here for it.
   if (space == Space::Local || space == Space::Generic) {
     const MemoryWindow stack{space == Space::Local ? 0 : windowBase(Space::Local),
-                             windowNear(lane, Space::Local, 0).bytes};
+                             windowNear(lane, Space::Local, 0, false).bytes};
     if (holds(stack))
       return {stack, Space::Local};
   }

@@ -20,7 +20,7 @@ uint64_t WarpShadow::addressOfParameter(uint64_t number) {
 ShadowCells WarpShadow::cellsOnChip(unsigned lane, Space space, uint64_t address, uint64_t bytes) {
   switch (space) {
   case Space::Shared:
-    return ShadowMemory::within(shared_, address, bytes);
+    return ShadowMemory::within(shared_, warp_.sharedOffset(address), bytes);
   case Space::Local: {
     std::vector<ShadowCell> &stack = threads_[lane].stack;
     if (stack.size() < warp_.stackTop(lane))

@@ -26,7 +26,7 @@ public:
     shadow::Cause given = 0;
   };
 
-  /// All must outlive it. `shared` belongs to the block.
+  /// All must outlive it. `shared` belongs to the cluster.
   WarpShadow(Warp &warp, ShadowMemory &memory, std::vector<ShadowCell> &shared);
 
   ShadowMemory &memory() { return memory_; }

@@ -71,11 +71,11 @@ TEST(Instructions, VideoInstructionsSaturateToTheirDestination) {
   EXPECT_EQ(resultOf("vadd.u32.u32.u32.min %r4, %r2, %r2, %r3"), 0x11111111);
 }
 
-TEST(Instructions, AKernelThatAsksForClustersIsNotRunWithout) {
-  Job job = jobAround("mov.u32 %r2, %cluster_ctarank; st.u32 [%result], %r2;", {2, 1});
+TEST(Instructions, AKernelThatAsksForClustersGetsThem) {
+  Job job = jobAround("mov.u32 %r2, %cluster_ctarank; st.u32 [%result], %r2;", {4, 1});
   std::string &ptx = job.bundle.modules.at(0).ptx;
   ptx.insert(ptx.find('{'), ".reqnctapercluster 2, 1, 1 ");
-  EXPECT_THAT(failureOf(job, ErrorKind::Unsupported), HasSubstr("clusters"));
+  EXPECT_THAT(outputOf(job), testing::ElementsAre(0, 1, 0, 1));
 }
 
 TEST(Instructions, AgreeWithTheirDefinitions) {

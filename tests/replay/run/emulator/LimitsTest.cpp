@@ -92,7 +92,7 @@ TEST(LaunchLimits, IncludeThoseOfTheKernel) {
 
 TEST(Refusals, NameWhatIsLackingBeforeAnythingRuns) {
   const std::pair<const char *, const char *> rows[] = {
-      {"wgmma.fence.sync.aligned;", "lacks the instruction `wgmma.fence.sync.aligned`"},
+      {"suq.width.b32 %r2, [%d0];", "lacks the instruction `suq.width.b32`"},
       {"add.strange.u32 %r2, 1, 2;", "lacks the instruction `add.strange.u32`"},
       {"call elsewhere;", "the external function `elsewhere` is not available"},
       {"mov.u32 %r2, %pm0;", "`%pm0` is neither declared"},

@@ -14,32 +14,35 @@ namespace irscope::emulator {
 struct LaunchState {
   const Program &program;
   const LaunchRequest &request;
+  ClusterShape shape;
+  /// In clusters.
+  Dim3 grid;
   GlobalMemory &memory;
   Monitor &monitor;
   std::span<std::byte> constants;
   std::span<std::byte> parameters;
-  /// Blocks from this one on need not run: it is the count of blocks, or the first that failed.
-  std::atomic<uint64_t> blockEnd;
+  /// Clusters from this one on need not run: it is their count, or the first that failed.
+  std::atomic<uint64_t> clusterEnd;
   std::atomic<size_t> printedBytes = 0;
 };
 
-/// Runs one block after another on one host thread, and keeps their warps and shared memory from
-/// one to the next.
-class BlockRunner final : private ExecutionContext {
+/// Runs one cluster after another on one host thread, and keeps their warps and shared memory from
+/// one to the next. In a launch without clusters, each block is one.
+class ClusterRunner final : private ExecutionContext {
 public:
   /// `launch` must outlive the runner.
-  explicit BlockRunner(LaunchState &launch);
+  explicit ClusterRunner(LaunchState &launch);
 
   enum class Progress {
-    Finished, ///< Or given up, since an earlier block has failed.
-    Moved,    ///< It seems to wait now, but has written what another block may wait for.
+    Finished, ///< Or given up, since an earlier cluster has failed.
+    Moved,    ///< It seems to wait now, but has written what another cluster may wait for.
     Waiting,
   };
 
-  /// Blocks are numbered in the order of the schedule, with x fastest.
-  void start(uint64_t block);
-  uint64_t block() const { return block_; }
-  /// Runs the block until it ends, or seems to wait for another.
+  /// Clusters are numbered in the order of the schedule, with x fastest.
+  void start(uint64_t cluster);
+  uint64_t cluster() const { return cluster_; }
+  /// Runs the cluster until it ends, or seems to wait for another.
   Result<Progress> resume();
   /// What has been printed since the last call.
   std::string takePrinted() { return std::exchange(printed_, {}); }
@@ -47,7 +50,7 @@ public:
   using ExecutionContext::work;
 
 private:
-  enum class State { Unstarted, Runnable, Waiting, Finished };
+  enum class State { Unstarted, Runnable, Stalled, Waiting, Finished };
 
   struct WarpSlot {
     State state = State::Unstarted;
@@ -55,7 +58,7 @@ private:
   };
 
   struct Barrier {
-    /// One bit for each warp.
+    /// One bit for each warp of the block.
     uint32_t waiting = 0;
     unsigned arrivedWarps = 0;
     /// Zero for all that have not exited.
@@ -66,33 +69,41 @@ private:
     /// Where the whole block must meet, if it must, and the first thread to wait there.
     const Instruction *instruction = nullptr;
     unsigned firstThread = 0;
-    ThreadOrder::VectorClock clock{};
+    ThreadOrder::VectorClock clock;
   };
+  using Barriers = std::array<Barrier, 16>;
 
   Result<MemoryWindow> window(uint64_t address, Access access) override;
   Result<uint64_t> call(const DecodedFunction &function, std::span<const uint64_t> arguments,
                         ThreadMemory &memory) override;
+  bool hasExited(unsigned warp) const override { return warpSlots_[warp].state == State::Finished; }
 
   bool runsBackward() const { return monitor.schedule == Schedule::Backward; }
   Error explain(const LaneFailure &failure) const;
+  Error explain(const LaneFailure &failure, const std::string &statement) const;
   /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
   /// says more, so the other warps get one turn to show it.
   std::optional<Error> findLateWriter();
-  Progress schedule();
+  Result<Progress> schedule();
   void startWarp();
   void giveTurn();
+  /// The first warp of the current one's block.
+  unsigned firstWarp() const { return current_ - current_ % warpsPerBlock_; }
+  unsigned rank() const { return current_ / warpsPerBlock_; }
   void arrive();
   void releaseIfComplete(Barrier &barrier);
   void checkSameInstruction(Barrier &barrier);
   void checkNoneWentAround(const Barrier &barrier);
   [[noreturn]] void reportDeadlock();
-  ThreadPlace placeOf(unsigned thread) const;
-  std::string describeThread(unsigned thread) const;
+  Error explainStalls();
+  /// `thread` is within the block.
+  ThreadPlace placeOf(unsigned rank, unsigned thread) const;
 
   LaunchState &launch_;
   unsigned threadCount_;
-  uint64_t block_ = 0;
-  Dim3 blockIndex_{};
+  unsigned warpsPerBlock_;
+  uint64_t cluster_ = 0;
+  Dim3 clusterIndex_{};
   /// For each special register that varies by thread, its value in each thread of a block.
   std::vector<std::vector<uint64_t>> threadValues_;
   std::vector<WarpSlot> warpSlots_;
@@ -100,7 +111,8 @@ private:
   std::vector<std::unique_ptr<Warp>> idleWarps_;
   unsigned current_ = 0;
   unsigned unfinished_ = 0;
-  std::array<Barrier, 16> barriers_;
+  /// For each block.
+  std::vector<Barriers> barriers_;
   bool barriersUsed_ = false;
   std::string printed_;
 };
