@@ -14,6 +14,7 @@ enum class Type : uint8_t {
   U8, U16, U32, U64, U16x2,
   S8, S16, S32, S64, S16x2,
   F16, F16x2, Bf16, Bf16x2, Tf32, F32, F64, E4m3x2, E5m2x2,
+  F32x2, E2m1x2, E2m3x2, E3m2x2, Ue8m0x2,
 };
 // clang-format on
 
@@ -28,7 +29,7 @@ struct TypeInfo {
 };
 
 /// In the order of Type.
-inline constexpr std::array<TypeInfo, 26> typeTable{{
+inline constexpr std::array<TypeInfo, 31> typeTable{{
     {"", TypeClass::Bits, 0},
     {"pred", TypeClass::Bits, 1},
     {"b8", TypeClass::Bits, 1},
@@ -55,6 +56,11 @@ inline constexpr std::array<TypeInfo, 26> typeTable{{
     {"f64", TypeClass::Float, 8},
     {"e4m3x2", TypeClass::Float, 2, true},
     {"e5m2x2", TypeClass::Float, 2, true},
+    {"f32x2", TypeClass::Float, 8, true},
+    {"e2m1x2", TypeClass::Float, 1, true},
+    {"e2m3x2", TypeClass::Float, 2, true},
+    {"e3m2x2", TypeClass::Float, 2, true},
+    {"ue8m0x2", TypeClass::Float, 2, true},
 }};
 
 constexpr const TypeInfo &infoOf(Type type) {

@@ -177,8 +177,7 @@ void Taint::executeTogether(const Instruction &instruction, LaneMask members) {
 
 // The handler of an access to memory marks its own results. One for the shadow cannot be run twice.
 void Taint::run(const Instruction &instruction, LaneMask mask) {
-  if (instruction.effect == Effect::None && !inputs_.empty() &&
-      instruction.opcode != Opcode::Shadow) {
+  if (instruction.effect == Effect::None && !inputs_.empty() && !instruction.is(Opcode::Shadow)) {
     probe(instruction, mask);
   } else {
     instruction.handler(warp_, instruction, mask);

@@ -31,9 +31,12 @@ Result<Program> decodeHostCall(const ModuleImage &image, uint32_t function,
   program.origins.push_back({syntax.name, syntax.line, ".func"});
   program.entry = program.code.size();
   program.code.push_back({.control = Control::Call,
+                          .opcode = Opcode::Call,
                           .target = static_cast<uint32_t>(program.callSites.size()),
+                          .isMain = true,
                           .origin = origin});
-  program.code.push_back({.control = Control::Exit, .origin = origin});
+  program.code.push_back(
+      {.control = Control::Exit, .opcode = Opcode::Exit, .isMain = true, .origin = origin});
   program.callSites.push_back(std::move(site));
   return program;
 } catch (const Refusal &refusal) {

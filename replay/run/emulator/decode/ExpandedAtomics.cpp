@@ -9,12 +9,9 @@
 namespace irscope::emulator {
 namespace {
 
-/// In the Modes::variant of a compare-and-swap whose expected value comes through the stack.
-constexpr uint8_t untraced = 1;
-
-bool mayBeExpanded(const Instruction &instruction) {
-  return instruction.opcode == Opcode::CompareAndSwap ||
-         instruction.opcode == Opcode::BitwiseAtomic;
+bool loadsOneValue(const Instruction &instruction) {
+  return (instruction.is(Opcode::Ld) || instruction.is(Opcode::Ldu)) &&
+         instruction.modes.vectorWidth == 1;
 }
 
 /// The compare-and-swaps that expect what the load gives, or something computed from it.
@@ -27,7 +24,7 @@ std::vector<uint32_t> swapsSeededBy(const std::vector<Instruction> &code, const 
     holders.pop_back();
     for (const uint32_t at : flow.readersOf(holder)) {
       const Instruction &reader = code[at];
-      if (reader.opcode == Opcode::CompareAndSwap && reader.in[1] == code[holder].out[0] &&
+      if (isCompareAndSwap(reader) && reader.in[1] == code[holder].out[0] &&
           ptx::bytesOf(reader.modes.type) == ptx::bytesOf(code[load].modes.type))
         swaps.push_back(at);
       if (reader.effect == Effect::None && reader.control == Control::None &&
@@ -60,7 +57,7 @@ bool comesThroughStack(const Instruction &load, const Instruction &swap) {
 Slot unroundedAddress(const std::vector<Instruction> &code, const DataFlow &flow, uint32_t atomic,
                       Slot wordMask) {
   const std::optional<uint32_t> writer = flow.lastWriter(code[atomic].in[0], atomic);
-  if (!writer || code[*writer].opcode != Opcode::And || code[*writer].in[1] != wordMask)
+  if (!writer || !code[*writer].is(Opcode::And) || code[*writer].in[1] != wordMask)
     return zeroSlot;
   const Slot address = code[*writer].in[0];
   return flow.lastWriter(address, atomic) < writer ? address : zeroSlot;
@@ -70,22 +67,22 @@ Slot unroundedAddress(const std::vector<Instruction> &code, const DataFlow &flow
 
 void recognizeExpandedAtomics(std::vector<Instruction> &code, ProgramBuilder &builder,
                               const DecodedFunction &decoded) {
-  if (std::ranges::none_of(code, mayBeExpanded))
+  if (std::ranges::none_of(code, mayBeWidened))
     return;
   const DataFlow flow(code, builder.program(), decoded);
-  const bool anyLoop = std::ranges::count(code, Opcode::CompareAndSwap, &Instruction::opcode) != 0;
+  const bool anyLoop = std::ranges::any_of(code, isCompareAndSwap);
   for (uint32_t at = 0; at < code.size(); ++at) {
     Instruction &instruction = code[at];
-    if (mayBeExpanded(instruction) && ptx::bytesOf(instruction.modes.type) == wordBytes)
+    if (mayBeWidened(instruction) && ptx::bytesOf(instruction.modes.type) == wordBytes)
       instruction.in[byteAddressInput] =
           unroundedAddress(code, flow, at, builder.constant(-uint64_t{wordBytes}));
-    if (!anyLoop || instruction.opcode != Opcode::Load || instruction.modes.space == Space::Param)
+    if (!anyLoop || !loadsOneValue(instruction) || instruction.modes.space == Space::Param)
       continue;
     for (const uint32_t swap : swapsSeededBy(code, flow, at)) {
       if (instruction.modes.space != Space::Local)
         makeAtomic(instruction);
       if (comesThroughStack(instruction, code[swap]) && mayBeShared(code[swap]))
-        code[swap].modes.variant = untraced;
+        code[swap].modes.variant = static_cast<uint8_t>(AtomicKind::UntracedSwap);
     }
   }
 }
@@ -93,11 +90,15 @@ void recognizeExpandedAtomics(std::vector<Instruction> &code, ProgramBuilder &bu
 void excuseUntracedLoops(std::vector<Instruction> &code) {
   std::unordered_set<unsigned> sizes;
   for (const Instruction &instruction : code)
-    if (instruction.opcode == Opcode::CompareAndSwap && instruction.modes.variant == untraced)
+    if (atomicKindOf(instruction) == AtomicKind::UntracedSwap)
       sizes.insert(ptx::bytesOf(instruction.modes.type));
-  for (Instruction &instruction : code)
-    if (instruction.opcode == Opcode::Load && sizes.contains(ptx::bytesOf(instruction.modes.type)))
+  for (Instruction &instruction : code) {
+    const unsigned bytes = ptx::bytesOf(instruction.modes.type) * instruction.modes.vectorWidth;
+    const bool loadsTwoHalves =
+        instruction.is(Opcode::Ld) && instruction.modes.vectorWidth == 2 && bytes == 16;
+    if ((loadsOneValue(instruction) || loadsTwoHalves) && sizes.contains(bytes))
       instruction.modes.strong = true;
+  }
 }
 
 } // namespace irscope::emulator

@@ -76,7 +76,7 @@ void FunctionDecoder::declareSignature() {
       if (symbol.address)
         places.push_back(placeOf(symbol));
       for (const Slot slot : symbol.slots)
-        places.push_back({.slot = slot, .bytes = ptx::bytesOf(variable.type)});
+        places.push_back({.slot = slot, .bytes = symbol.slotBytes()});
     }
     return places;
   };
@@ -154,9 +154,8 @@ const Symbol *FunctionDecoder::find(std::string_view name) {
     Symbol &symbol = found->second;
     if (symbol.address || !symbol.slots.empty())
       return &symbol;
-    if (ptx::bytesOf(symbol.declaration->type) > sizeof(uint64_t))
-      throw Refusal{"the emulator lacks 128-bit registers"};
-    for (unsigned component = 0; component < symbol.declaration->vectorWidth; ++component)
+    const unsigned halves = symbol.declaration->type == Type::B128 ? 2 : 1;
+    for (unsigned part = 0; part < halves * symbol.declaration->vectorWidth; ++part)
       symbol.slots.push_back(newRegister());
     return &symbol;
   }

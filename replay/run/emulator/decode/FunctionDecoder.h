@@ -9,10 +9,14 @@ namespace irscope::emulator {
 /// What a name in a function stands for.
 struct Symbol {
   const ptx::Variable *declaration = nullptr;
-  /// A register's, one for each component. Registers get them when they are first used.
+  /// A register's, one for each component, or for each half of 128 bits. Registers get them when
+  /// they are first used.
   std::vector<Slot> slots;
   /// That of a variable or a parameter.
   std::optional<Address> address;
+
+  /// What each slot holds.
+  uint64_t slotBytes() const { return std::min(ptx::bytesOf(declaration->type), 8U); }
 };
 
 /// Keeps one function's names, labels and frame while its statements are decoded. Local variables

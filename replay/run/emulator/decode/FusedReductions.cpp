@@ -1,6 +1,7 @@
 #include "replay/run/emulator/decode/FusedReductions.h"
 
 #include "replay/run/emulator/decode/DataFlow.h"
+#include "replay/run/emulator/instructions/InstructionTable.h"
 
 #include <utility>
 
@@ -31,21 +32,18 @@ std::vector<uint32_t> readersThrough(const DataFlow &flow, size_t size,
 
 void recognizeFusedReductions(std::vector<Instruction> &code, const Program &program,
                               const DecodedFunction &decoded) {
-  const auto mentions = [&](uint32_t at, std::string_view word) {
-    return program.origins[code[at].origin].text.find(word) != std::string_view::npos;
-  };
   std::vector<uint32_t> shuffles;
   for (uint32_t at = 0; at < code.size(); ++at)
-    if (code[at].control == Control::WarpSync && mentions(at, ".bfly"))
+    if (code[at].is(Opcode::Shfl) && code[at].row->name.ends_with(".bfly"))
       shuffles.push_back(at);
   if (shuffles.empty())
     return;
 
   const DataFlow flow(code, program, decoded);
   std::vector<uint32_t> sums = readersThrough(flow, code.size(), shuffles, [&](uint32_t at) {
-    return mentions(at, "mov.") || mentions(at, "cvt.");
+    return code[at].opcode == Opcode::Mov || code[at].opcode == Opcode::Cvt;
   });
-  std::erase_if(sums, [&](uint32_t at) { return !mentions(at, "fma."); });
+  std::erase_if(sums, [&](uint32_t at) { return code[at].opcode != Opcode::Fma; });
   const auto computes = [&](uint32_t at) { return code[at].effect == Effect::None; };
   for (const uint32_t at : readersThrough(flow, code.size(), sums, computes))
     if (code[at].effect == Effect::Store)

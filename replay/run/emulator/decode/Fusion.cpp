@@ -18,6 +18,10 @@ struct Term {
   bool negated = false;
 };
 
+bool isContractibleProduct(const Instruction &instruction) {
+  return instruction.is(Opcode::Mul) && instruction.modes.contractible;
+}
+
 /// Empty if the product has any use that cannot be fused.
 std::vector<Term> termsOf(const std::vector<Instruction> &code, const DataFlow &flow,
                           uint32_t product) {
@@ -37,10 +41,10 @@ std::vector<Term> termsOf(const std::vector<Instruction> &code, const DataFlow &
       if (!flow.inOneBlock(at, product) || flow.lastWriter(value, at) != holder)
         return {};
       const bool sameType = reader.modes.type == modes.type;
-      const bool isSum =
-          reader.opcode == Opcode::LooseAdd || reader.opcode == Opcode::LooseSubtract;
-      if (reader.opcode == Opcode::Move || (reader.opcode == Opcode::Negate && sameType))
-        holders.emplace_back(at, negated != (reader.opcode == Opcode::Negate));
+      const bool isSum = reader.modes.contractible && !reader.is(Opcode::Mul);
+      if ((reader.is(Opcode::Mov) && reader.modes.vectorWidth == 1) ||
+          (reader.is(Opcode::Neg) && sameType))
+        holders.emplace_back(at, negated != reader.is(Opcode::Neg));
       else if (isSum && sameType && reader.modes.flushSubnormals == modes.flushSubnormals &&
                reader.in[0] != reader.in[1])
         terms.push_back({product, at, reader.in[0] == value ? 0U : 1U, negated});
@@ -55,7 +59,7 @@ std::vector<Term> termsOf(const std::vector<Instruction> &code, const DataFlow &
 std::map<uint32_t, Term> chooseTerms(const std::vector<Instruction> &code, const DataFlow &flow) {
   std::map<uint32_t, Term> chosen;
   for (uint32_t at = 0; at < code.size(); ++at)
-    if (code[at].opcode == Opcode::LooseMultiply)
+    if (isContractibleProduct(code[at]))
       for (const Term &term : termsOf(code, flow, at))
         if (term.operand == 0 || !chosen.contains(term.sum))
           chosen[term.sum] = term;
@@ -83,7 +87,7 @@ void insertAll(std::vector<Instruction> &code, const std::multimap<uint32_t, Ins
 
 void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder,
                   DecodedFunction &decoded) {
-  if (std::ranges::count(code, Opcode::LooseMultiply, &Instruction::opcode) == 0)
+  if (std::ranges::none_of(code, isContractibleProduct))
     return;
   const DataFlow flow(code, builder.program(), decoded);
   const auto newRegister = [&] { return decoded.registers.emplace_back(builder.newSlot()); };
@@ -98,6 +102,7 @@ void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder,
         return slot;
       const Slot kept = newRegister();
       extra.emplace(term.product, Instruction{.handler = eachLane<copyBits>,
+                                              .opcode = product.opcode,
                                               .out = {kept},
                                               .in = {slot},
                                               .origin = product.origin});
@@ -106,7 +111,7 @@ void fuseProducts(std::vector<Instruction> &code, ProgramBuilder &builder,
     Slot a = factor(product.in[0]);
     const Slot b = factor(product.in[1]);
     Slot c = code[at].in[1 - term.operand];
-    const bool subtracts = code[at].opcode == Opcode::LooseSubtract;
+    const bool subtracts = code[at].is(Opcode::Sub);
     if (term.negated != (subtracts && term.operand == 1))
       extra.emplace(at,
                     negation(code[at], negatedFactor, std::exchange(a, negatedFactor), builder));

@@ -33,7 +33,8 @@ StatementDecoder::StatementDecoder(FunctionDecoder &function, const ptx::Stateme
 
 void StatementDecoder::decode() {
   readModifiers();
-  row_ = findInstruction(statement_, modes_.type);
+  const Opcode opcode = opcodeNamed(statement_.opcode).value_or(Opcode::None);
+  row_ = findInstruction(opcode, statement_.modifiers, modes_.type);
   if (row_ == nullptr) {
     std::string mnemonic(statement_.opcode);
     for (const std::string_view modifier : statement_.modifiers)
@@ -42,9 +43,28 @@ void StatementDecoder::decode() {
   }
   const size_t first = function_.code().size();
   row_->semantics.decode(*this);
-  if (row_->opcode != Opcode::Other)
-    function_.code().back().opcode = row_->opcode;
   applyGuard(first);
+  labelSteps(first, opcode);
+}
+
+// A main step reaches memory, goes to the scheduler or writes a register that the statement names.
+// Where none does, it is the last.
+void StatementDecoder::labelSteps(size_t firstInstruction, Opcode opcode) {
+  const auto isNamed = [&](Slot slot) {
+    for (size_t number = 0; number < temporariesUsed_; ++number)
+      if (slot == function_.temporary(number))
+        return false;
+    return slot != zeroSlot && slot != sink();
+  };
+  const std::span<Instruction> steps = std::span(function_.code()).subspan(firstInstruction);
+  for (Instruction &step : steps) {
+    step.opcode = opcode;
+    step.row = row_;
+    step.isMain = step.effect != Effect::None || step.control != Control::None ||
+                  std::ranges::any_of(step.out, isNamed);
+  }
+  if (!steps.empty() && std::ranges::none_of(steps, &Instruction::isMain))
+    steps.back().isMain = true;
 }
 
 void StatementDecoder::readModifiers() {
@@ -55,7 +75,7 @@ void StatementDecoder::readModifiers() {
         modes_.type = *type;
     } else if (const auto space = ptx::spaceNamed(modifier.substr(0, modifier.find(':')))) {
       modes_.space = *space;
-    } else if (modifier == "v2" || modifier == "v4") {
+    } else if (modifier == "v2" || modifier == "v4" || modifier == "v8") {
       modes_.vectorWidth = modifier[1] - '0';
     }
     for (const auto &[name, rounding] : roundings)
@@ -163,7 +183,7 @@ Slot StatementDecoder::source(const ptx::Operand &operand, Type type) {
 }
 
 Slot StatementDecoder::destination(const ptx::Operand &operand) {
-  if (operand.kind == Kind::Name && operand.name == "_")
+  if (isSink(operand))
     return sink();
   const std::optional<Slot> slot = registerNamed(operand);
   if (!slot)
@@ -179,8 +199,16 @@ std::array<Slot, 2> StatementDecoder::destinationPair(size_t index) {
 }
 
 std::vector<ptx::Operand> StatementDecoder::elements(const ptx::Operand &whole) {
-  if (whole.kind == Kind::Vector)
-    return whole.elements;
+  if (whole.kind == Kind::Vector) {
+    std::vector<ptx::Operand> all;
+    for (const ptx::Operand &element : whole.elements) {
+      if (modes_.type == Type::B128)
+        std::ranges::move(elements(element), std::back_inserter(all));
+      else
+        all.push_back(element);
+    }
+    return all;
+  }
   const Symbol *symbol =
       whole.kind == Kind::Name && whole.component.empty() ? function_.find(whole.name) : nullptr;
   if (symbol == nullptr || symbol->slots.size() < 2 || symbol->slots.size() > 4)
@@ -198,9 +226,9 @@ std::vector<ptx::Operand> StatementDecoder::elements(size_t index, size_t count)
   return found;
 }
 
-bool StatementDecoder::isPredicate(size_t index) {
+Type StatementDecoder::declaredType(size_t index) {
   const Symbol *symbol = function_.find(operand(index).name);
-  return symbol != nullptr && symbol->declaration->type == Type::Pred;
+  return symbol != nullptr ? symbol->declaration->type : Type::None;
 }
 
 Space StatementDecoder::actualSpace() const {

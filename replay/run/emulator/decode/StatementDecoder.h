@@ -11,6 +11,11 @@ class FunctionDecoder;
 struct Address;
 struct InstructionRow;
 
+/// Whether an operand is `_`.
+inline bool isSink(const ptx::Operand &operand) {
+  return operand.kind == ptx::Operand::Kind::Name && operand.name == "_";
+}
+
 /// The address operand of a memory instruction.
 struct MemoryOperand {
   Space space = Space::Generic;
@@ -47,12 +52,15 @@ public:
   Slot destination(const ptx::Operand &operand);
   /// Both of `d|p`. Without a second, its result is thrown away.
   std::array<Slot, 2> destinationPair(size_t index);
-  /// The elements of `{a, b}` or of a vector register; any other operand is its own one element.
+  /// The elements of `{a, b}` or of a vector register, with each 128-bit register as its two
+  /// halves. Any other operand is its own one element.
   std::vector<ptx::Operand> elements(const ptx::Operand &whole);
   std::vector<ptx::Operand> elements(size_t index) { return elements(operand(index)); }
   /// The same, where there must be `count`.
   std::vector<ptx::Operand> elements(size_t index, size_t count);
-  bool isPredicate(size_t index);
+  /// Of the register that an operand names, or None.
+  Type declaredType(size_t index);
+  bool isPredicate(size_t index) { return declaredType(index) == Type::Pred; }
   MemoryOperand memory(size_t index);
   /// The space that the statement names, as the emulator lays memory out.
   Space actualSpace() const;
@@ -74,6 +82,7 @@ public:
 
 private:
   void readModifiers();
+  void labelSteps(size_t firstInstruction, Opcode opcode);
   void applyGuard(size_t firstInstruction);
   std::optional<Slot> registerNamed(const ptx::Operand &operand);
   std::optional<Address> addressNamed(std::string_view name);

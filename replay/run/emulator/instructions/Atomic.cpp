@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/instructions/Combine.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/VectorAccess.h"
 #include "replay/run/emulator/instructions/WidenedAtomic.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
@@ -27,10 +28,17 @@ uint64_t varyingBits(const Instruction &instruction, const Modes &modes, const I
   return varying;
 }
 
+std::byte *findTarget(Warp &warp, MemoryPort &port, unsigned lane) {
+  std::byte *const bytes = port.find(lane, port.address(lane));
+  if (port.region().space == Space::Local && !warp.program().isHost())
+    Warp::fault(lane, "an atomic must be on global or shared memory, but this is a thread's stack");
+  return bytes;
+}
+
 /// Gives whether it changed memory.
-template <typename T>
+template <std::integral T>
 bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, unsigned lane) {
-  if (sizeof(T) == wordBytes && instruction.opcode != Opcode::Other)
+  if (sizeof(T) == wordBytes && mayBeWidened(instruction))
     if (const std::optional<bool> changed = updateAsWidened(warp, instruction, lane))
       return *changed;
 
@@ -44,10 +52,8 @@ bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
   Taint::Mark old;
   uint64_t value = 0;
 
-  std::byte *const bytes = port.find(lane, address);
+  std::byte *const bytes = findTarget(warp, port, lane);
   const bool global = port.region().space == Space::Global;
-  if (port.region().space == Space::Local && !warp.program().isHost())
-    Warp::fault(lane, "an atomic must be on global or shared memory, but this is a thread's stack");
   Modes modes = instruction.modes;
   modes.flushSubnormals = global && modes.type == Type::F32;
   if (global) {
@@ -79,6 +85,59 @@ bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
   if (old.bits != 0 || warp.taint() != nullptr)
     warp.startTaint().mark(instruction.out[0], lane, old);
   return static_cast<T>(value) != in.a;
+}
+
+/// The 128 bits of a `cas` or an `exch`.
+template <bool isSwap> struct WideUpdate {
+  static constexpr bool compares = isSwap;
+  std::array<uint64_t, 2> halves{};
+};
+
+/// After the address, `in` holds the halves of the new value and then those of the expected one.
+template <typename T>
+  requires std::is_class_v<T>
+bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, unsigned lane) {
+  using Halves = decltype(T::halves);
+  Taint::Source source;
+  const auto operand = [&](size_t first, Halves &undefined) {
+    Halves value;
+    for (size_t half = 0; half < 2; ++half) {
+      const Slot slot = instruction.in[first + half];
+      value[half] = warp.lanes(slot)[lane];
+      if (warp.taint() != nullptr && (undefined[half] = warp.taint()->markOf(slot, lane).bits) != 0)
+        source = warp.taint()->markOf(slot, lane).source;
+    }
+    return value;
+  };
+  Halves undefined{};
+  Halves undefinedExpected{};
+  Halves value = operand(1, undefined);
+  const Halves expected = operand(3, undefinedExpected);
+
+  const std::lock_guard lock(wideAccessMutex());
+  findTarget(warp, port, lane);
+  const Payload before = port.read(lane, port.address(lane));
+  Halves old;
+  Halves undefinedOld{};
+  std::memcpy(old.data(), before.data, sizeof old);
+  if (before.undefined != nullptr)
+    std::memcpy(undefinedOld.data(), before.undefined, sizeof old);
+  if (T::compares && old != expected) {
+    value = old;
+    undefined = undefinedOld;
+  }
+  if (T::compares && (undefinedOld != Halves{} || undefinedExpected != Halves{}))
+    undefined.fill(~uint64_t{0});
+  port.write(lane, port.address(lane),
+             {reinterpret_cast<const std::byte *>(value.data()),
+              reinterpret_cast<const std::byte *>(undefined.data()), source});
+
+  for (size_t half = 0; half < 2; ++half) {
+    warp.lanes(instruction.out[half])[lane] = old[half];
+    if (undefinedOld[half] != 0 || warp.taint() != nullptr)
+      warp.startTaint().mark(instruction.out[half], lane, {undefinedOld[half], before.source});
+  }
+  return value != old;
 }
 
 template <typename T> void atomic(Warp &warp, const Instruction &instruction, LaneMask mask) {
@@ -116,35 +175,63 @@ uint64_t decrement(const Inputs &in, const Modes &modes) {
   return in.a == 0 || in.a > extend(in.b, modes.type) ? in.b : in.a - 1;
 }
 
-void decodeAtomic(StatementDecoder &decoder) {
-  const Semantics &semantics = decoder.row().semantics;
+template <AtomicKind kind> void decodeAtomic(StatementDecoder &decoder) {
   const bool returnsOld = decoder.opcode() == "atom";
   const size_t first = returnsOld ? 1 : 0;
-  expectOperandsAndHint(decoder, first + 1 + semantics.sources);
+  expectOperandsAndHint(decoder, first + (kind == AtomicKind::Swap ? 3 : 2));
+  decoder.modes().variant = static_cast<uint8_t>(kind);
   const Type type = decoder.modes().type;
+  const unsigned width = decoder.modes().vectorWidth;
   MemoryOperand address = decoder.memory(first);
+  if (width > 1)
+    address = emitVectorCheck(decoder, address, width * ptx::bytesOf(type), /*onlyGlobal=*/true);
 
+  std::vector<Slot> values;
+  for (const ptx::Operand &element : vectorElements(decoder, first + 1)) {
+    values.push_back(decoder.source(element, type));
+    // The result of one element may take the place of a later one's source.
+    if (returnsOld && width > 1)
+      values.back() = decoder.compute(eachLane<copyBits>, {values.back()});
+  }
+  const Slot c = kind == AtomicKind::Swap ? decoder.source(first + 2) : zeroSlot;
   // Each element of a vector is an atomic of its own.
-  const std::vector<ptx::Operand> values = vectorElements(decoder, first + 1);
-  for (size_t index = 0; index < values.size(); ++index, address.offset += ptx::bytesOf(type)) {
-    const Slot b = decoder.source(values[index], type);
-    const Slot c = semantics.sources == 2 ? decoder.source(first + 2) : zeroSlot;
-    const Slot out =
-        returnsOld ? decoder.destination(vectorElements(decoder, 0)[index]) : decoder.sink();
-    emitAtomic(decoder, address, semantics.scalar, out, b, c);
+  for (size_t index = 0; index < width; ++index, address.offset += ptx::bytesOf(type)) {
+    const Slot out = returnsOld && !isSink(decoder.operand(0))
+                         ? decoder.destination(vectorElements(decoder, 0)[index])
+                         : decoder.sink();
+    emitAtomic(decoder, address, decoder.row().semantics.scalar, out, values[index], c);
   }
 }
 
-constexpr std::string_view updateOptions = "Space Vector Order Scope L2::cache_hint noftz";
+/// An exchange is a swap that names no expected value.
+template <bool compares> void decodeWideAtomic(StatementDecoder &decoder) {
+  expectOperandsAndHint(decoder, compares ? 4 : 3);
+  const MemoryOperand address = decoder.memory(1);
+  std::array<Slot, 5> in{address.base};
+  std::array<Slot, 4> out{decoder.sink(), decoder.sink()};
+  for (size_t half = 0; half < 2; ++half) {
+    in[1 + half] = decoder.source(decoder.elements(compares ? 3 : 2, 2)[half], Type::B64);
+    if (compares)
+      in[3 + half] = decoder.source(decoder.elements(2, 2)[half], Type::B64);
+    if (!isSink(decoder.operand(0)))
+      out[half] = decoder.destination(decoder.elements(0, 2)[half]);
+  }
+  Instruction &instruction =
+      emitAccess(decoder, atomic<WideUpdate<compares>>, address, sizeof(WideUpdate<compares>));
+  instruction.modes.strong = true;
+  // Its expected value comes through two registers, which the search for its load does not follow.
+  if (compares && address.space != Space::Global)
+    instruction.modes.variant = static_cast<uint8_t>(AtomicKind::UntracedSwap);
+  instruction.in = in;
+  instruction.out = out;
+}
 
-InstructionRow atom(std::string_view name, TypeSet types, Scalar update,
-                    Opcode opcode = Opcode::Other) {
-  const unsigned sources = opcode == Opcode::CompareAndSwap ? 2 : 1;
-  return {name,
-          updateOptions,
-          types,
-          {.decode = decodeAtomic, .sources = sources, .scalar = update},
-          opcode};
+constexpr std::string_view updateOptions = "Space Vector Order Scope L2::cache_hint noftz";
+constexpr std::string_view wideOptions = "Space Order Scope L2::cache_hint";
+
+template <AtomicKind kind = AtomicKind::Other>
+InstructionRow atom(std::string_view name, TypeSet types, Scalar update) {
+  return {name, updateOptions, types, {.decode = decodeAtomic<kind>, .scalar = update}};
 }
 
 } // namespace
@@ -169,13 +256,15 @@ std::span<const InstructionRow> atomicInstructions() {
       atom("atom|red.add", numbers, combine::sum),
       atom("atom|red.min", numbers, combine::minimum),
       atom("atom|red.max", numbers, combine::maximum),
-      atom("atom|red.and", b32 | b64, combine::bitwise<andBits>, Opcode::BitwiseAtomic),
-      atom("atom|red.or", b32 | b64, combine::bitwise<orBits>, Opcode::BitwiseAtomic),
-      atom("atom|red.xor", b32 | b64, combine::bitwise<xorBits>, Opcode::BitwiseAtomic),
+      atom<AtomicKind::Bitwise>("atom|red.and", b32 | b64, combine::bitwise<andBits>),
+      atom<AtomicKind::Bitwise>("atom|red.or", b32 | b64, combine::bitwise<orBits>),
+      atom<AtomicKind::Bitwise>("atom|red.xor", b32 | b64, combine::bitwise<xorBits>),
       atom("atom|red.inc", u32, increment),
       atom("atom|red.dec", u32, decrement),
       atom("atom.exch", bits, exchange),
-      atom("atom.cas", bits, compareAndSwap, Opcode::CompareAndSwap),
+      atom<AtomicKind::Swap>("atom.cas", bits, compareAndSwap),
+      {"atom.exch", wideOptions, b128, {decodeWideAtomic<false>}},
+      {"atom.cas", wideOptions, b128, {decodeWideAtomic<true>}},
   };
   return rows;
 }

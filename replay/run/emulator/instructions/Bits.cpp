@@ -131,18 +131,31 @@ uint64_t lookUpLogic(const Inputs &in, const Modes & /*modes*/) {
   return result;
 }
 
+/// `lop3.or d|p, a, b, c, table, q` and `lop3.and`.
+void decodeLogicWithPredicate(StatementDecoder &decoder) {
+  decoder.expectOperands(6);
+  const std::array<Slot, 2> out = decoder.destinationPair(0);
+  const Slot result = decoder.compute(
+      lookUpLogic, {decoder.source(1), decoder.source(2), decoder.source(3), decoder.source(4)});
+  const Slot anySet = decoder.compute(eachLane<invertBits>, {decoder.compute(isZero, {result})});
+  decoder.emit(decoder.has("or") ? eachLane<orBits> : eachLane<andBits>, out[1],
+               {anySet, decoder.source(decoder.operand(5), Type::Pred)});
+  decoder.emit(eachLane<copyBits>, out[0], {result});
+}
+
 } // namespace
 
 std::span<const InstructionRow> bitInstructions() {
   using namespace types;
   constexpr TypeSet words = u32 | s32 | u64 | s64;
   static const InstructionRow rows[] = {
-      {"and", "", bits | pred, fast<andBits>, Opcode::And},
+      {"and", "", bits | pred, fast<andBits>},
       {"or", "", bits | pred, fast<orBits>},
       {"xor", "", bits | pred, fast<xorBits>},
       {"not", "", bits | pred, fast<invertBits>},
       {"cnot", "", bits, scalar(1, isZero)},
       {"lop3", "", b32, scalar(4, lookUpLogic)},
+      {"lop3", "or and", b32, {decodeLogicWithPredicate}},
 
       {"shl", "", bits, fast<shiftLeft>},
       {"shr", "", s16, fast<shiftRight<int16_t>>},

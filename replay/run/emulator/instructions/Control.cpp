@@ -54,8 +54,7 @@ std::vector<Place> placesOf(StatementDecoder &decoder, const ptx::Operand &list,
       else
         places.push_back(
             {.slot = results ? decoder.destination(operand) : decoder.source(operand, Type::None),
-             .bytes =
-                 symbol != nullptr ? ptx::bytesOf(symbol->declaration->type) : sizeof(uint64_t)});
+             .bytes = symbol != nullptr ? symbol->slotBytes() : sizeof(uint64_t)});
     }
   }
   return places;

@@ -73,11 +73,37 @@ uint64_t pairToPair(const Inputs &in, const Modes &modes) {
   return floatsToPair({in.a >> elementBits(modes.sourceType), in.a}, modes);
 }
 
+/// `.rs`: away from zero where adding the random bits to the discarded ones carries.
+uint64_t roundedAtRandom(uint32_t single, uint16_t random, Modes modes) {
+  const double value = fromBits<float>(single);
+  const bool toHalf = modes.type == Type::F16x2;
+  const BinaryFloat format = toHalf ? halfFormat : brainFloatFormat;
+  const int randomBits = toHalf ? 13 : 16;
+  bool carries = false;
+  if (std::isfinite(value) && value != 0) {
+    const int lastPlace =
+        std::max(std::ilogb(value), 1 - format.bias()) - static_cast<int>(format.fractionBits);
+    const double discarded = std::fmod(std::ldexp(std::fabs(value), -lastPlace), 1);
+    carries = discarded + std::ldexp(random & lowBits(randomBits), -randomBits) >= 1;
+  }
+  modes.rounding = !carries ? Rounding::TowardZero : value < 0 ? Rounding::Down : Rounding::Up;
+  return packFloat(value, modes);
+}
+
+uint64_t floatsToPairAtRandom(const Inputs &in, const Modes &modes) {
+  return roundedAtRandom(in.a, in.c >> 16, modes) << 16 | roundedAtRandom(in.b, in.c, modes);
+}
+
+void refuseFourAtRandom(StatementDecoder & /*decoder*/) {
+  StatementDecoder::refuse(
+      "the PTX ISA does not say how the four values of `cvt.rs` share their random bits");
+}
+
 /// `cvt.pack`: two saturated values, below what is left of c.
-uint64_t packIntegers(const Inputs &in, const Modes &modes) {
-  const unsigned bits = ptx::bitsOf(modes.type);
-  const auto field = [&](uint64_t value) {
-    return saturated(exact(value, Type::S32), modes.type) & lowBits(bits);
+template <unsigned bits, bool isSigned> uint64_t packIntegers(const Inputs &in, const Modes &) {
+  constexpr int32_t lowest = isSigned ? -(1 << (bits - 1)) : 0;
+  const auto field = [&](int32_t value) {
+    return std::clamp(value, lowest, lowest + (1 << bits) - 1) & lowBits(bits);
   };
   return (in.c << bits | field(in.a)) << bits | field(in.b);
 }
@@ -126,7 +152,7 @@ void decodeConvert(StatementDecoder &decoder) {
   const Modes &modes = decoder.modes();
   const Slot out = decoder.destination(0);
   const bool fromTwo = ptx::isPair(modes.type) && modes.sourceType == Type::F32;
-  if (modes.sourceType == Type::B128 ||
+  if (modes.sourceType == Type::B128 || modes.sourceType == Type::F32x2 ||
       (!fromTwo && ptx::isPair(modes.type) != ptx::isPair(modes.sourceType)))
     StatementDecoder::refuse("PTX has no conversion between these types");
   decoder.expectOperands(fromTwo ? 3 : 2);
@@ -142,14 +168,24 @@ void decodeConvert(StatementDecoder &decoder) {
 
 std::span<const InstructionRow> convertInstructions() {
   using namespace types;
-  constexpr TypeSet smallFloats = typeSet(Type::Tf32, Type::E4m3x2, Type::E5m2x2);
+  constexpr TypeSet smallFloats = typeSet(Type::Tf32, Type::E4m3x2, Type::E5m2x2, Type::E2m1x2,
+                                          Type::E2m3x2, Type::E3m2x2, Type::Ue8m0x2);
   static const InstructionRow rows[] = {
       {"cvt",
        "Rounding IntegerRounding rna ftz sat satfinite relu Types",
        integers | bytes | floats | smallFloats,
        {decodeConvert}},
-      {"cvt.pack.sat", "Types", u16 | s16, scalar(2, packIntegers)},
-      {"cvt.pack.sat", "Types", bytes, scalar(3, packIntegers)},
+      {"cvt.rs.f32", "satfinite relu Types", typeSet(Type::F16x2, Type::Bf16x2),
+       scalar(3, floatsToPairAtRandom)},
+      {"cvt.rs", "satfinite relu e2m1x4 e2m3x4 e3m2x4 e4m3x4 e5m2x4", f32, {refuseFourAtRandom}},
+      {"cvt.pack.sat", "Types", u16, scalar(2, packIntegers<16, false>)},
+      {"cvt.pack.sat", "Types", s16, scalar(2, packIntegers<16, true>)},
+      {"cvt.pack.sat", "Types", typeSet(Type::U8), scalar(3, packIntegers<8, false>)},
+      {"cvt.pack.sat", "Types", typeSet(Type::S8), scalar(3, packIntegers<8, true>)},
+      {"cvt.pack.sat.u4", "Types", s32, scalar(3, packIntegers<4, false>)},
+      {"cvt.pack.sat.s4", "Types", s32, scalar(3, packIntegers<4, true>)},
+      {"cvt.pack.sat.u2", "Types", s32, scalar(3, packIntegers<2, false>)},
+      {"cvt.pack.sat.s2", "Types", s32, scalar(3, packIntegers<2, true>)},
   };
   return rows;
 }

@@ -1,6 +1,7 @@
 #include "replay/run/emulator/instructions/Float.h"
 
 #include "replay/run/emulator/decode/FunctionDecoder.h"
+#include "replay/run/emulator/instructions/Extreme.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
 #include "replay/run/emulator/instructions/Lanewise.h"
 
@@ -34,6 +35,11 @@ template <float (*function)(float, float)> uint32_t onHalves(uint32_t a, uint32_
   return uint32_t{onHalf<function>(a >> 16, b >> 16)} << 16 | onHalf<function>(a, b);
 }
 
+template <auto function, typename... Pairs> uint64_t onSingles(Pairs... pairs) {
+  return toBits(function(fromBits<float>(pairs >> 32)...)) << 32 |
+         toBits(function(fromBits<float>(pairs)...));
+}
+
 // Baseline x86-64 has no FMA instruction, and a call into libm for each lane costs ten times more.
 #ifdef __x86_64__
 #define WITH_HARDWARE_FMA [[gnu::target_clones("fma", "default")]]
@@ -48,6 +54,13 @@ WITH_HARDWARE_FMA void fuseFloats(Warp &warp, const Instruction &instruction, La
 WITH_HARDWARE_FMA void fuseDoubles(Warp &warp, const Instruction &instruction, LaneMask mask) {
   eachLane<fuse<double>>(warp, instruction, mask);
 }
+
+WITH_HARDWARE_FMA void fuseFloatPairs(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  eachLane<onSingles<fuse<float>, uint64_t, uint64_t, uint64_t>>(warp, instruction, mask);
+}
+
+template <float (*function)(float, float)>
+constexpr Semantics fastOnSingles = fast<onSingles<function, uint64_t, uint64_t>>;
 
 template <double (*function)(double, double)> double binary(const FloatInputs &in, const Modes &) {
   return function(in.a, in.b);
@@ -118,25 +131,8 @@ template <FloatFunction function> Semantics mixed(unsigned sources) {
   return {.decode = decodeMixed, .sources = sources, .scalar = onFloats<function>};
 }
 
-constexpr uint8_t keepsNan = 1;
-constexpr uint8_t xorsSigns = 2;
-constexpr uint8_t dropsSigns = 4;
-
-template <FloatFunction choose> double extreme(const FloatInputs &in, const Modes &modes) {
-  if ((modes.variant & keepsNan) != 0 && (std::isnan(in.a) || std::isnan(in.b)))
-    return std::numeric_limits<double>::quiet_NaN();
-  if ((modes.variant & dropsSigns) == 0)
-    return choose(in, modes);
-  const double magnitude = choose({std::fabs(in.a), std::fabs(in.b)}, modes);
-  const bool negative =
-      (modes.variant & xorsSigns) != 0 && std::signbit(in.a) != std::signbit(in.b);
-  return negative ? -magnitude : magnitude;
-}
-
 void decodeExtreme(StatementDecoder &decoder) {
-  decoder.modes().variant = (decoder.has("NaN") ? keepsNan : 0) |
-                            (decoder.has("xorsign") ? xorsSigns : 0) |
-                            (decoder.has("abs") ? dropsSigns : 0);
+  decoder.modes().variant = extremeVariant(decoder);
   if (decoder.operandCount() != 4)
     return decodePlain(decoder);
   const Scalar choose = decoder.row().semantics.scalar;
@@ -145,7 +141,7 @@ void decodeExtreme(StatementDecoder &decoder) {
 }
 
 uint64_t signBits(Type type) {
-  return ptx::isPair(type) ? 0x80008000 : uint64_t{1} << (ptx::bitsOf(type) - 1);
+  return uint64_t{1} << (ptx::bitsOf(type) - 1) | uint64_t{1} << (elementBits(type) - 1);
 }
 
 template <bool negating> void decodeSignChange(StatementDecoder &decoder) {
@@ -169,10 +165,8 @@ template <int... classes> uint64_t isOfClass(const Inputs &in, const Modes &mode
 
 void decodeArithmetic(StatementDecoder &decoder) {
   decodePlain(decoder);
-  if (decoder.modes().rounding == Rounding::NearestEven && !decoder.has("rn"))
-    decoder.function().code().back().opcode = decoder.opcode() == "mul"   ? Opcode::LooseMultiply
-                                              : decoder.opcode() == "add" ? Opcode::LooseAdd
-                                                                          : Opcode::LooseSubtract;
+  decoder.function().code().back().modes.contractible =
+      decoder.modes().rounding == Rounding::NearestEven && !decoder.has("rn");
 }
 
 /// For `add`, `sub` and `mul`.
@@ -193,6 +187,7 @@ template <double (*function)(double, double)> Semantics ofTwo() {
 
 Instruction negation(const Instruction &like, Slot out, Slot in, ProgramBuilder &builder) {
   return {.handler = eachLane<xorBits>,
+          .opcode = like.opcode,
           .out = {out, builder.sink(), builder.sink(), builder.sink()},
           .in = {in, builder.constant(signBits(like.modes.type))},
           .origin = like.origin};
@@ -200,11 +195,13 @@ Instruction negation(const Instruction &like, Slot out, Slot in, ProgramBuilder 
 
 Instruction asFusedMultiplyAdd(Instruction sum, Slot a, Slot b, Slot c) {
   const bool plain = !sum.modes.flushSubnormals && !sum.modes.saturate;
-  sum.handler = plain && sum.modes.type == Type::F32   ? fuseFloats
-                : plain && sum.modes.type == Type::F64 ? fuseDoubles
-                                                       : eachLaneScalar;
+  sum.handler = plain && sum.modes.type == Type::F32     ? fuseFloats
+                : plain && sum.modes.type == Type::F64   ? fuseDoubles
+                : plain && sum.modes.type == Type::F32x2 ? fuseFloatPairs
+                                                         : eachLaneScalar;
   sum.scalar = onFloats<fusedMultiplyAdd>;
-  sum.opcode = Opcode::Other;
+  sum.opcode = Opcode::Fma;
+  sum.modes.contractible = false;
   sum.in = {a, b, c};
   return sum;
 }
@@ -218,20 +215,24 @@ std::span<const InstructionRow> floatInstructions() {
       {"add", "rn", f64, fusable(fast<add<double>>)},
       {"add", "rn", f16, fusable(fast<onHalf<add<float>>>)},
       {"add", "rn", f16x2, fusable(fast<onHalves<add<float>>>)},
-      {"add", "Rounding ftz sat", floats, fusable(scalar(2, onFloats<floatSum>))},
+      {"add", "rn", f32x2, fusable(fastOnSingles<add<float>>)},
+      {"add", "Rounding ftz sat", floats | f32x2, fusable(scalar(2, onFloats<floatSum>))},
       {"sub", "rn", f32, fusable(fast<subtract<float>>)},
       {"sub", "rn", f64, fusable(fast<subtract<double>>)},
       {"sub", "rn", f16, fusable(fast<onHalf<subtract<float>>>)},
       {"sub", "rn", f16x2, fusable(fast<onHalves<subtract<float>>>)},
-      {"sub", "Rounding ftz sat", floats, fusable(ofTwo<subtract<double>>())},
+      {"sub", "rn", f32x2, fusable(fastOnSingles<subtract<float>>)},
+      {"sub", "Rounding ftz sat", floats | f32x2, fusable(ofTwo<subtract<double>>())},
       {"mul", "rn", f32, fusable(fast<multiply<float>>)},
       {"mul", "rn", f64, fusable(fast<multiply<double>>)},
       {"mul", "rn", f16, fusable(fast<onHalf<multiply<float>>>)},
       {"mul", "rn", f16x2, fusable(fast<onHalves<multiply<float>>>)},
-      {"mul", "Rounding ftz sat", floats, fusable(ofTwo<multiply<double>>())},
+      {"mul", "rn", f32x2, fusable(fastOnSingles<multiply<float>>)},
+      {"mul", "Rounding ftz sat", floats | f32x2, fusable(ofTwo<multiply<double>>())},
       {"fma.rn", "", f32, {decodePlain, 3, fuseFloats}},
       {"fma.rn", "", f64, {decodePlain, 3, fuseDoubles}},
-      {"fma", "Rounding ftz sat relu", floats, scalar(3, onFloats<fusedMultiplyAdd>)},
+      {"fma.rn", "", f32x2, {decodePlain, 3, fuseFloatPairs}},
+      {"fma", "Rounding ftz sat relu", floats | f32x2, scalar(3, onFloats<fusedMultiplyAdd>)},
       {"mad", "Rounding ftz sat", f32 | f64, scalar(3, onFloats<fusedMultiplyAdd>)},
       {"add", "Rounding sat Types", f32, mixed<floatSum>(2)},
       {"sub", "Rounding sat Types", f32, mixed<binary<subtract<double>>>(2)},
@@ -241,8 +242,8 @@ std::span<const InstructionRow> floatInstructions() {
       {"div", "Rounding full ftz", f32 | f64, ofTwo<divide<double>>()},
       {"div.approx", "ftz", f32, ofTwo<divideApproximately>()},
 
-      {"neg", "", floats, {decodeSignChange<true>}, Opcode::Negate},
-      {"neg.ftz", "", floats, ofOne<negated>(), Opcode::Negate},
+      {"neg", "", floats, {decodeSignChange<true>}},
+      {"neg.ftz", "", floats, ofOne<negated>()},
       {"abs", "", floats, {decodeSignChange<false>}},
       {"abs.ftz", "", floats, ofOne<std::fabs>()},
       {"copysign", "", f32 | f64, scalar(2, copySign)},

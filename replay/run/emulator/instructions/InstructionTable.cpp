@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cfenv>
-#include <unordered_map>
 
 namespace irscope::emulator {
 namespace {
@@ -18,7 +17,7 @@ constexpr std::pair<std::string_view, std::string_view> modifierGroups[] = {
     {"Shape", "m8n8k4 m8n8k16 m8n8k32 m8n8k128 m16n8k4 m16n8k8 m16n8k16 m16n8k32 m16n8k64 "
               "m16n8k128 m16n8k256 m16n16k8 m16n16k16 m8n32k16 m32n8k16"},
     {"Element", "b1 s4 u4 e4m3 e5m2"},
-    {"Vector", "v2 v4"},
+    {"Vector", "v2 v4 v8"},
     {"Space",
      "global shared shared::cta shared::cluster local const param param::entry param::func"},
     {"Order", "weak volatile relaxed acquire release acq_rel sc mmio"},
@@ -47,7 +46,7 @@ struct Pattern {
   Words allowed;
 };
 
-using Index = std::unordered_map<std::string_view, std::vector<Pattern>>;
+using Index = std::array<std::vector<Pattern>, static_cast<size_t>(Opcode::Count)>;
 
 void addRow(Index &index, const InstructionRow &row) {
   const Words name = split(row.name, '.');
@@ -55,8 +54,8 @@ void addRow(Index &index, const InstructionRow &row) {
   for (const auto &[group, members] : modifierGroups)
     if (std::erase(pattern.allowed, group) != 0)
       std::ranges::copy(split(members, ' '), std::back_inserter(pattern.allowed));
-  for (const std::string_view opcode : split(name[0], '|'))
-    index[opcode].push_back(pattern);
+  for (const std::string_view mnemonic : split(name[0], '|'))
+    index[static_cast<size_t>(opcodeNamed(mnemonic).value())].push_back(pattern);
 }
 
 Index buildIndex() {
@@ -64,7 +63,7 @@ Index buildIndex() {
   for (const auto table :
        {integerInstructions, packedInstructions, videoInstructions, bitInstructions,
         floatInstructions, compareInstructions, convertInstructions, moveInstructions,
-        loadStoreInstructions, atomicInstructions, matrixMemoryInstructions,
+        loadStoreInstructions, fillInstructions, atomicInstructions, matrixMemoryInstructions,
         matrixProductInstructions, warpInstructions, controlInstructions, shadowInstructions,
         jitterInstructions})
     for (const InstructionRow &row : table())
@@ -108,13 +107,10 @@ int hostRounding(Rounding rounding) {
 
 } // namespace
 
-const InstructionRow *findInstruction(const ptx::Statement &statement, Type type) {
+const InstructionRow *findInstruction(Opcode opcode, const Words &modifiers, Type type) {
   static const Index index = buildIndex();
-  const auto patterns = index.find(statement.opcode);
-  if (patterns == index.end())
-    return nullptr;
-  for (const Pattern &pattern : patterns->second)
-    if (matches(pattern, statement.modifiers, type))
+  for (const Pattern &pattern : index[static_cast<size_t>(opcode)])
+    if (matches(pattern, modifiers, type))
       return pattern.row;
   return nullptr;
 }

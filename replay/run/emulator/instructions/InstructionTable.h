@@ -25,6 +25,7 @@ inline constexpr TypeSet s16 = typeSet(Type::S16), s32 = typeSet(Type::S32),
                          s64 = typeSet(Type::S64);
 inline constexpr TypeSet f16 = typeSet(Type::F16), f16x2 = typeSet(Type::F16x2);
 inline constexpr TypeSet f32 = typeSet(Type::F32), f64 = typeSet(Type::F64);
+inline constexpr TypeSet b128 = typeSet(Type::B128), f32x2 = typeSet(Type::F32x2);
 inline constexpr TypeSet bits = b16 | b32 | b64;
 inline constexpr TypeSet signedIntegers = s16 | s32 | s64;
 inline constexpr TypeSet integers = signedIntegers | u16 | u32 | u64;
@@ -56,12 +57,11 @@ struct InstructionRow {
   /// The statement's first type must be one of these.
   TypeSet types;
   Semantics semantics;
-  /// Of the last instruction that the row emits.
-  Opcode opcode = Opcode::Other;
 };
 
 /// Null where the emulator lacks the instruction in this form.
-const InstructionRow *findInstruction(const ptx::Statement &statement, Type type);
+const InstructionRow *findInstruction(Opcode opcode, const std::vector<std::string_view> &modifiers,
+                                      Type type);
 
 /// Decodes `op d, a, b, ...` into one instruction with the row's handler and scalar.
 void decodePlain(StatementDecoder &decoder);
@@ -78,6 +78,7 @@ std::span<const InstructionRow> compareInstructions();
 std::span<const InstructionRow> convertInstructions();
 std::span<const InstructionRow> moveInstructions();
 std::span<const InstructionRow> loadStoreInstructions();
+std::span<const InstructionRow> fillInstructions();
 std::span<const InstructionRow> atomicInstructions();
 std::span<const InstructionRow> matrixMemoryInstructions();
 std::span<const InstructionRow> matrixProductInstructions();

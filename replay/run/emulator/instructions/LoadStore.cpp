@@ -1,6 +1,8 @@
 #include "replay/run/emulator/instructions/LoadStore.h"
 
+#include "replay/run/emulator/decode/FunctionDecoder.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/VectorAccess.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
 #include <atomic>
@@ -196,7 +198,6 @@ void emitLoad(StatementDecoder &decoder, const MemoryOperand &address,
     decoder.emit(watchPoll, decoder.sink(), {address.base}).offset = address.offset;
   Instruction &instruction = emitAccess(decoder, handler, address, 0);
   instruction.out = out;
-  instruction.opcode = count == 1 ? Opcode::Load : Opcode::Other;
   if (polls)
     decoder.emit(acquire, decoder.sink());
 }
@@ -213,25 +214,64 @@ void emitStore(StatementDecoder &decoder, const MemoryOperand &address,
     decoder.emit(release, decoder.sink());
 }
 
-template <typename T> void decodeLoad(StatementDecoder &decoder) {
+/// Calls `emit(address, elements)` for each access that a vector takes. One holds four elements at
+/// most, and in a vector of 256 bits, `_` stands for memory that is left alone.
+template <typename Emit>
+void forEachPiece(StatementDecoder &decoder, size_t addressOperand, Emit emit) {
   expectOperandsAndHint(decoder, 2);
-  decoder.modes().strong = isStrong(decoder);
-  std::array<Slot, 4> out{};
-  size_t count = 0;
-  for (const ptx::Operand &element : vectorElements(decoder, 0))
-    out[count++] = decoder.destination(element);
-  emitLoad<T>(decoder, decoder.memory(1), out);
+  Modes &modes = decoder.modes();
+  modes.strong = isStrong(decoder);
+  const std::vector<ptx::Operand> elements = accessedElements(decoder, 1 - addressOperand);
+  const unsigned bytes = elements.size() * ptx::bytesOf(modes.type);
+  if (bytes > 32)
+    StatementDecoder::refuse("a vector may have 256 bits at most");
+  const bool hasGaps = bytes == 32 && std::ranges::any_of(elements, isSink);
+  const size_t width = hasGaps ? 1 : std::min<size_t>(elements.size(), 4);
+  MemoryOperand address = decoder.memory(addressOperand);
+  if (width < elements.size() || bytes == 32)
+    address = emitVectorCheck(decoder, address, bytes, bytes == 32);
+
+  modes.vectorWidth = width;
+  for (size_t first = 0; first < elements.size(); first += width) {
+    if (!hasGaps || !isSink(elements[first]))
+      emit(address, std::span(elements).subspan(first, width));
+    address.offset += width * ptx::bytesOf(modes.type);
+  }
+}
+
+template <typename T> void decodeLoad(StatementDecoder &decoder) {
+  forEachPiece(decoder, 1, [&](const MemoryOperand &address, std::span<const ptx::Operand> piece) {
+    std::array<Slot, 4> out{};
+    for (size_t index = 0; index < piece.size(); ++index)
+      out[index] = decoder.destination(piece[index]);
+    emitLoad<T>(decoder, address, out);
+  });
 }
 
 template <typename T> void decodeStore(StatementDecoder &decoder) {
-  expectOperandsAndHint(decoder, 2);
-  decoder.modes().strong = isStrong(decoder);
-  const MemoryOperand address = decoder.memory(0);
-  std::array<Slot, 5> in{address.base};
-  size_t count = 1;
-  for (const ptx::Operand &element : vectorElements(decoder, 1))
-    in[count++] = decoder.source(element, decoder.modes().type);
-  emitStore<T>(decoder, address, in);
+  forEachPiece(decoder, 0, [&](const MemoryOperand &address, std::span<const ptx::Operand> piece) {
+    std::array<Slot, 5> in{address.base};
+    for (size_t index = 0; index < piece.size(); ++index)
+      in[1 + index] = decoder.source(piece[index], decoder.modes().type);
+    emitStore<T>(decoder, address, in);
+  });
+}
+
+template <Handler access>
+void indivisibly(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  const std::lock_guard lock(wideAccessMutex());
+  access(warp, instruction, mask);
+}
+
+/// No other block may see half of a `.b128` that is atomic or volatile.
+template <void (*decode)(StatementDecoder &), Handler access>
+void decodeWide(StatementDecoder &decoder) {
+  std::vector<Instruction> &code = decoder.function().code();
+  const size_t first = code.size();
+  decode(decoder);
+  for (Instruction &step : std::span(code).subspan(first))
+    if (step.effect != Effect::None && step.modes.strong && step.modes.vectorWidth == 2)
+      step.handler = indivisibly<access>;
 }
 
 void decodeHint(StatementDecoder & /*decoder*/) {}
@@ -260,20 +300,15 @@ std::span<const InstructionRow> loadStoreInstructions() {
   constexpr TypeSet any32 = b32 | u32 | s32 | f32;
   constexpr TypeSet any64 = b64 | u64 | s64 | f64;
   static const InstructionRow rows[] = {
-      {"ld", access, s8, {decodeLoad<int8_t>}},
-      {"ld", access, s16, {decodeLoad<int16_t>}},
-      {"ld", access, s32, {decodeLoad<int32_t>}},
-      {"ld", access, bytes, {decodeLoad<uint8_t>}},
-      {"ld", access, any16, {decodeLoad<uint16_t>}},
-      {"ld", access, any32, {decodeLoad<uint32_t>}},
-      {"ld", access, any64, {decodeLoad<uint64_t>}},
-      {"ldu", access, s8, {decodeLoad<int8_t>}},
-      {"ldu", access, s16, {decodeLoad<int16_t>}},
-      {"ldu", access, s32, {decodeLoad<int32_t>}},
-      {"ldu", access, bytes, {decodeLoad<uint8_t>}},
-      {"ldu", access, any16, {decodeLoad<uint16_t>}},
-      {"ldu", access, any32, {decodeLoad<uint32_t>}},
-      {"ldu", access, any64, {decodeLoad<uint64_t>}},
+      {"ld|ldu", access, s8, {decodeLoad<int8_t>}},
+      {"ld|ldu", access, s16, {decodeLoad<int16_t>}},
+      {"ld|ldu", access, s32, {decodeLoad<int32_t>}},
+      {"ld|ldu", access, bytes, {decodeLoad<uint8_t>}},
+      {"ld|ldu", access, any16, {decodeLoad<uint16_t>}},
+      {"ld|ldu", access, any32, {decodeLoad<uint32_t>}},
+      {"ld|ldu", access, any64, {decodeLoad<uint64_t>}},
+      {"ld|ldu", access, b128, {decodeWide<decodeLoad<uint64_t>, load<uint64_t, 2>>}},
+      {"st", access, b128, {decodeWide<decodeStore<uint64_t>, store<uint64_t, 2>>}},
       {"st", access, bytes, {decodeStore<uint8_t>}},
       {"st", access, any16, {decodeStore<uint16_t>}},
       {"st", access, any32, {decodeStore<uint32_t>}},

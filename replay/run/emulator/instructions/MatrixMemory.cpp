@@ -31,8 +31,21 @@ private:
   std::array<std::byte, 1024 + sizeof(uint64_t)> bytes_{};
 };
 
-/// Where a matrix's lines lie: each at one lane's address, or for `wmma` a stride apart.
-enum class Lines : uint8_t { ByLane, Strided };
+/// Where a matrix's lines lie: each at one lane's address, or for `wmma` a stride apart. The last
+/// two are by lane too, and each line holds 16 elements of that many bits and then padding.
+enum class Lines : uint8_t { ByLane, Strided, OfFourBits = 4, OfSixBits = 6 };
+
+/// Packed elements each go to the low bits of a byte.
+void copyLine(std::byte *to, const std::byte *from, size_t bytes, uint8_t lines) {
+  if (lines < static_cast<uint8_t>(Lines::OfFourBits)) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  const unsigned bits = lines;
+  for (unsigned index = 0; index < bytes; ++index)
+    to[index] = static_cast<std::byte>(
+        valueAt<uint16_t>(from + (index * bits / 8)) >> index * bits % 8 & lowBits(bits));
+}
 
 /// Calls `visit(port, lane, address, offset in the tile, bytes)` for each line.
 template <typename Visit>
@@ -67,14 +80,15 @@ void load(Warp &warp, const Instruction &instruction, LaneMask members) {
   forEachLine(warp, instruction, operation, fragment.elementBits, Access::Read,
               [&](MemoryPort &port, unsigned lane, uint64_t address, size_t offset, size_t bytes) {
                 const Payload line = port.read(lane, address);
-                std::memcpy(values.data() + offset, line.data, bytes);
+                copyLine(values.data() + offset, line.data, bytes, instruction.modes.variant);
                 if (line.undefined == nullptr)
                   return;
                 if (!undefined) {
                   undefined.emplace(fragment.elementBits);
                   source = line.source;
                 }
-                std::memcpy(undefined->data() + offset, line.undefined, bytes);
+                copyLine(undefined->data() + offset, line.undefined, bytes,
+                         instruction.modes.variant);
               });
   pack(warp, fragment, std::cref(values));
 
@@ -142,11 +156,30 @@ Fragment squares(unsigned count, bool transposed) {
                 transposed ? Tile{8, 8 * count, 1, 8} : Tile{8 * count, 8, 8, 1});
 }
 
+unsigned matrixCount(const StatementDecoder &decoder) {
+  return decoder.has("x4") ? 4 : decoder.has("x2") ? 2 : 1;
+}
+
 template <bool stores> void decodeSquares(StatementDecoder &decoder) {
   decoder.expectOperands(2);
-  const unsigned count = decoder.has("x4") ? 4 : decoder.has("x2") ? 2 : 1;
+  const unsigned count = matrixCount(decoder);
   emitTransfer(decoder, stores, Lines::ByLane, {.m = 8 * count, .n = 8},
                squares(count, decoder.has("trans")), 0, zeroSlot);
+}
+
+/// Matrices of `lines` lines of 16 bytes. A group of four lanes shares a line, or with `.trans` a
+/// column.
+template <bool stores, unsigned lines> void decodeBytes(StatementDecoder &decoder) {
+  decoder.expectOperands(2);
+  const unsigned all = lines * matrixCount(decoder);
+  const MatrixElement &byte = matrixElement("u8");
+  const Lines packing = decoder.has("b4x16_p64")   ? Lines::OfFourBits
+                        : decoder.has("b6x16_p32") ? Lines::OfSixBits
+                                                   : Lines::ByLane;
+  emitTransfer(decoder, stores, packing, {.m = all, .n = 16},
+               decoder.has("trans") ? layOut(byte, {16, all, 1, 16}, lines / 4)
+                                    : layOut(byte, {all, 16, 16, 1}),
+               0, zeroSlot);
 }
 
 void decodeMove(StatementDecoder &decoder) {
@@ -189,10 +222,25 @@ void decodeStrided(StatementDecoder &decoder) {
 std::span<const InstructionRow> matrixMemoryInstructions() {
   using namespace types;
   constexpr std::string_view squareOptions = "x1 x2 x4 trans shared shared::cta";
+  constexpr std::string_view ofEightLines = "x1 x2 x4 shared shared::cta";
+  constexpr std::string_view ofSixteenLines = "x1 x2 shared shared::cta";
+  constexpr TypeSet b8 = typeSet(Type::B8);
   constexpr std::string_view wmma = "aligned row col global shared shared::cta Shape Element";
   static const InstructionRow rows[] = {
       {"ldmatrix.sync.aligned.m8n8", squareOptions, b16, {decodeSquares<false>}},
       {"stmatrix.sync.aligned.m8n8", squareOptions, b16, {decodeSquares<true>}},
+      {"ldmatrix.sync.aligned.m16n16.trans", ofSixteenLines, b8, {decodeBytes<false, 16>}},
+      {"ldmatrix.sync.aligned.m16n16.trans.b8x16.b4x16_p64",
+       ofSixteenLines,
+       none,
+       {decodeBytes<false, 16>}},
+      {"ldmatrix.sync.aligned.m16n16.trans.b8x16.b6x16_p32",
+       ofSixteenLines,
+       none,
+       {decodeBytes<false, 16>}},
+      {"ldmatrix.sync.aligned.m8n16.b8x16.b4x16_p64", ofEightLines, none, {decodeBytes<false, 8>}},
+      {"ldmatrix.sync.aligned.m8n16.b8x16.b6x16_p32", ofEightLines, none, {decodeBytes<false, 8>}},
+      {"stmatrix.sync.aligned.m16n8.trans", ofEightLines, b8, {decodeBytes<true, 8>}},
       {"movmatrix.sync.aligned.m8n8.trans", "", b16, {decodeMove}},
       {"wmma.load.a.sync", wmma, any, {decodeStrided}},
       {"wmma.load.b.sync", wmma, any, {decodeStrided}},

@@ -24,33 +24,45 @@ void splitIntoParts(Warp &warp, const Instruction &instruction, LaneMask mask) {
   });
 }
 
+/// Joins, splits or copies. One of the two has a single element.
+void emitMove(StatementDecoder &decoder, std::span<const Slot> to, std::span<const Slot> from) {
+  decoder.modes().vectorWidth = std::max(to.size(), from.size());
+  Instruction &move = from.size() > 1 ? decoder.emit(joinParts, to[0], {})
+                      : to.size() > 1 ? decoder.emit(splitIntoParts, to[0])
+                                      : decoder.emit(eachLane<copyBits>, to[0]);
+  std::ranges::copy(from, move.in.begin());
+  std::ranges::copy(to, move.out.begin());
+}
+
 void decodeMove(StatementDecoder &decoder) {
   decoder.expectOperands(2);
   const std::vector<ptx::Operand> to = decoder.elements(0);
   const std::vector<ptx::Operand> from = decoder.elements(1);
+  // A vector moves element by element, and 128 bits half by half.
+  const size_t moves = std::min(to.size(), from.size());
   const size_t parts = std::max(to.size(), from.size());
-  if (parts == 3 || parts > 4 || (to.size() != from.size() && to.size() > 1 && from.size() > 1))
+  Type &type = decoder.modes().type;
+  if (parts == 3 || parts > 4 || (type == Type::B128 ? moves != 2 : moves != 1 && moves != parts))
     StatementDecoder::refuse("the vectors' sizes do not fit");
+  if (type == Type::B128)
+    type = Type::B64;
 
-  const Type type = decoder.modes().type;
-  std::array<Slot, 4> in{};
-  for (size_t index = 0; index < from.size(); ++index)
-    in[index] = decoder.source(from[index], from.size() > to.size() ? Type::None : type);
-  std::array<Slot, 4> out{};
-  for (size_t index = 0; index < to.size(); ++index)
-    out[index] = decoder.destination(to[index]);
-
-  decoder.modes().vectorWidth = parts;
-  if (from.size() > to.size()) {
-    decoder.emit(joinParts, out[0], {in[0], in[1], in[2], in[3]});
-  } else if (from.size() < to.size()) {
-    decoder.emit(splitIntoParts, out[0], {in[0]}).out = out;
-  } else {
+  std::vector<Slot> in;
+  for (const ptx::Operand &element : from) {
+    in.push_back(decoder.source(element, from.size() > to.size() ? Type::None : type));
     // A vector may be moved onto itself in another order.
-    for (size_t index = 0; parts > 1 && index < parts; ++index)
-      in[index] = decoder.compute(eachLane<copyBits>, {in[index]});
-    for (size_t index = 0; index < parts; ++index)
-      decoder.emit(eachLane<copyBits>, out[index], {in[index]}).opcode = Opcode::Move;
+    if (moves > 1)
+      in.back() = decoder.compute(eachLane<copyBits>, {in.back()});
+  }
+  std::vector<Slot> out;
+  out.reserve(to.size());
+  for (const ptx::Operand &element : to)
+    out.push_back(decoder.destination(element));
+  for (size_t index = 0; index < moves; ++index) {
+    const auto share = [&](std::span<const Slot> all) {
+      return all.subspan(index * all.size() / moves, all.size() / moves);
+    };
+    emitMove(decoder, share(out), share(in));
   }
 }
 
@@ -72,7 +84,7 @@ uint64_t isInSpace(const Inputs &in, const Modes &modes) {
 std::span<const InstructionRow> moveInstructions() {
   using namespace types;
   static const InstructionRow rows[] = {
-      {"mov", "Vector", values | pred, {decodeMove}},
+      {"mov", "Vector", values | pred | b128, {decodeMove}},
       {"cvta", "to Space", u64, {decodeConvertAddress}},
       {"isspacep", "Space", none, scalar(1, isInSpace)},
   };

@@ -1,4 +1,5 @@
 #include "replay/run/emulator/instructions/Combine.h"
+#include "replay/run/emulator/instructions/Extreme.h"
 
 namespace irscope::emulator {
 namespace {
@@ -67,9 +68,11 @@ template <bool all> void match(Warp &warp, const Instruction &instruction, LaneM
 
 void reduce(Warp &warp, const Instruction &instruction, LaneMask members) {
   uint64_t total = input(warp, std::countr_zero(members), 0);
-  forLanes(members & (members - 1), [&](unsigned lane) {
-    total = instruction.scalar({total, input(warp, lane, 0)}, instruction.modes);
-  });
+  // A float meets itself too, so that one alone loses its sign or its NaN's payload.
+  forLanes(ptx::isFloat(instruction.modes.type) ? members : members & (members - 1),
+           [&](unsigned lane) {
+             total = instruction.scalar({total, input(warp, lane, 0)}, instruction.modes);
+           });
   forLanes(members, [&](unsigned lane) { output(warp, lane, total); });
 }
 
@@ -105,6 +108,27 @@ template <bool hasResult = true> void decodeWarpSync(StatementDecoder &decoder) 
 
 Semantics together(unsigned sources, Handler handler, Scalar combiner = nullptr) {
   return {decodeWarpSync, sources, handler, combiner};
+}
+
+void decodeFloatReduction(StatementDecoder &decoder) {
+  decoder.modes().variant = extremeVariant(decoder);
+  decodeWarpSync(decoder);
+}
+
+template <FloatFunction choose>
+constexpr Semantics floatReduction{decodeFloatReduction, 1, reduce, onFloats<extreme<choose>>};
+
+/// The emulator has registers for all, so the lanes only meet.
+void decodeRegisterLimit(StatementDecoder &decoder) {
+  decoder.expectOperands(1);
+  const ptx::Operand &count = decoder.operand(0);
+  if (count.kind != ptx::Operand::Kind::Integer || count.value < 24 || count.value > 256 ||
+      count.value % 8 != 0)
+    StatementDecoder::refuse("the count of registers must be a multiple of 8 from 24 to 256");
+  const Slot members = decoder.constant(allLanes);
+  Instruction &instruction = decoder.emit(Control::WarpSync);
+  instruction.in[memberMaskInput] = members;
+  instruction.handler = meet;
 }
 
 /// `bar {d,} barrier {, count} {, predicate}`.
@@ -144,12 +168,15 @@ std::span<const InstructionRow> warpInstructions() {
       {"redux.sync.add", "", u32 | s32, together(1, reduce, combine::sum)},
       {"redux.sync.min", "", u32 | s32, together(1, reduce, combine::minimum)},
       {"redux.sync.max", "", u32 | s32, together(1, reduce, combine::maximum)},
+      {"redux.sync.min", "abs NaN", f32, floatReduction<floatMinimum>},
+      {"redux.sync.max", "abs NaN", f32, floatReduction<floatMaximum>},
       {"redux.sync.and", "", b32, together(1, reduce, combine::bitwise<andBits>)},
       {"redux.sync.or", "", b32, together(1, reduce, combine::bitwise<orBits>)},
       {"redux.sync.xor", "", b32, together(1, reduce, combine::bitwise<xorBits>)},
       {"elect.sync", "", none, together(0, elect)},
       {"activemask", "", b32, {decodePlain, 0, activeMask}},
       {"bar.warp.sync", "", none, {decodeWarpSync<false>, 0, meet}},
+      {"setmaxnreg.sync.aligned", "inc dec", u32, {decodeRegisterLimit}},
 
       {"bar.sync", "cta", none, {decodeBarrier<BarrierKind::Sync>}},
       {"bar.arrive", "cta", none, {decodeBarrier<BarrierKind::Arrive>}},

@@ -34,7 +34,7 @@ uint32_t valueOf(std::span<const std::byte> bytes) {
 
 /// The bits that the atomic is out to change, whatever they hold.
 uint32_t bitsAimedAt(const Instruction &instruction, uint32_t b, uint32_t c) {
-  if (instruction.opcode == Opcode::CompareAndSwap)
+  if (isCompareAndSwap(instruction))
     return b ^ c;
   return instruction.scalar({0, b}, instruction.modes) |
          ~instruction.scalar({~0U, b}, instruction.modes);

@@ -58,6 +58,8 @@ struct Modes {
   bool saturate = false;
   bool saturateFinite = false;
   bool relu = false;
+  /// A float `mul`, `add` or `sub` that names no rounding, which lets ptxas fuse it.
+  bool contractible = false;
   /// The address is in a 32-bit register.
   bool narrowAddress = false;
   /// An access that is atomic or volatile.
@@ -73,6 +75,7 @@ struct Inputs {
 
 class Warp;
 struct Instruction;
+struct InstructionRow;
 
 /// Executes an instruction for some lanes, at least one.
 using Handler = void (*)(Warp &, const Instruction &, LaneMask);
@@ -102,7 +105,8 @@ struct Instruction {
   Handler handler = nullptr;
   Control control = Control::None;
   Effect effect = Effect::None;
-  Opcode opcode = Opcode::Other;
+  /// Of its statement.
+  Opcode opcode = Opcode::None;
   bool guardNegated = false;
   /// zeroSlot where there is none.
   Slot guard = zeroSlot;
@@ -113,10 +117,22 @@ struct Instruction {
   uint64_t offset = 0;
   Scalar scalar = nullptr;
   Modes modes;
+  /// It does the statement's own work. The other steps prepare operands, check or order memory.
+  bool isMain = false;
   /// Indexes Program::origins.
   uint32_t origin = 0;
   /// One more than its index in Program::matrices, or zero.
   uint32_t matrices = 0;
+  /// What decoded its statement. Null for a step that no statement spells out.
+  const InstructionRow *row = nullptr;
+
+  /// Whether it is a main step of such a statement.
+  bool is(Opcode wanted) const { return isMain && opcode == wanted; }
+  /// Whether both do the same, to whatever operands.
+  bool hasFormOf(const Instruction &other) const {
+    return row == other.row && isMain == other.isMain && modes.type == other.modes.type &&
+           modes.variant == other.modes.variant && matrices == other.matrices;
+  }
 };
 
 /// Whether the next instruction may follow it.

@@ -266,9 +266,7 @@ void Warp::completeWarpSyncs() {
     const LaneMask wanted = memberMask(first);
     LaneMask arrived = 0;
     forLanes(wanted & inWarpSync_, [&](unsigned lane) {
-      const Instruction &other = waitingAt(lane);
-      if (other.handler == instruction.handler && other.scalar == instruction.scalar &&
-          other.matrices == instruction.matrices && memberMask(lane) == wanted)
+      if (waitingAt(lane).hasFormOf(instruction) && memberMask(lane) == wanted)
         arrived |= laneBit(lane);
     });
     untried &= ~arrived;

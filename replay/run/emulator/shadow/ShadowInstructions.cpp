@@ -221,7 +221,7 @@ template <size_t results> void decode(StatementDecoder &decoder) {
 }
 
 InstructionRow row(std::string_view name, Semantics semantics, TypeSet words = types::none) {
-  return {name, "Space", words, semantics, Opcode::Shadow};
+  return {name, "Space", words, semantics};
 }
 
 } // namespace
