@@ -3,6 +3,7 @@
 #include "app/irscope-run/Difference.h"
 #include "app/irscope-run/Serve.h"
 #include "core/support/OutputFiles.h"
+#include "replay/run/devices/Devices.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <functional>
 #include <vector>
 
 namespace irscope {
@@ -28,15 +30,15 @@ Result<Outcome> readOutcome(const fs::path &path) {
   return outcome;
 }
 
-/// A fault leaves the GPU unusable for the whole process, so each case gets its own.
-Result<void> runInChild(const fs::path &job, std::string_view deviceName, const fs::path &outcome) {
-  const File input = TRY(openFile(job, "rb"));
+/// A fault leaves the GPU unusable for the whole process, so each case gets its own. `work` gives
+/// whether it wrote to the descriptor.
+Result<void> runInChild(const std::function<bool(int)> &work, const fs::path &outcome) {
   const File output = TRY(openFile(outcome, "wb"));
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
     alarm(caseLimitSeconds);
-    _exit(serveJob(input.get(), fileno(output.get()), {deviceName}) ? 0 : 1);
+    _exit(work(fileno(output.get())) ? 0 : 1);
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)
@@ -50,11 +52,48 @@ Result<void> runInChild(const fs::path &job, std::string_view deviceName, const 
   return fail(ErrorKind::Environment, "the run crashed: {}", strsignal(WTERMSIG(status)));
 }
 
-Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
+Result<Outcome> outcomeOfChild(const fs::path &job, const fs::path &kept,
+                               const std::function<bool(int)> &work) {
   OutputFiles files({job});
-  TRY(files.addByName(kept, std::bind_front(runInChild, job, deviceName)));
+  TRY(files.addByName(kept, std::bind_front(runInChild, work)));
   TRY(files.commit());
   return readOutcome(kept);
+}
+
+Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
+  const File input = TRY(openFile(job, "rb"));
+  return outcomeOfChild(job, kept, [&](int output) {
+    return serveJob(input.get(), output, {deviceName}).has_value();
+  });
+}
+
+/// Loads an empty kernel under the `.version` and `.target` of each of the job's modules.
+Result<void> loadTargets(const fs::path &file, std::string_view deviceName) {
+  const Job job = TRY(decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string()))));
+  const std::unique_ptr<Device> device = TRY(openDeviceFor(job.bundle, deviceName));
+  for (const KernelModule &module : job.bundle.modules)
+    if (const size_t end = module.ptx.find("\n.address_size"); end != std::string::npos)
+      TRY(device->load(module.ptx.substr(0, end) +
+                       "\n.address_size 64\n.entry empty() { ret; }\n"));
+  return {};
+}
+
+/// Why the device can run no code at all for the job's target, if that is so.
+std::optional<std::string> reasonToSkip(const fs::path &job, const fs::path &scratch,
+                                        std::string_view deviceName) {
+  const Result<Outcome> probed = outcomeOfChild(job, scratch, [&](int descriptor) {
+    std::FILE *output = claimOutput(descriptor);
+    const Result<void> loaded = loadTargets(job, deviceName);
+    const std::string bytes = encodeOutcome(loaded ? Outcome{} : Outcome{.error = loaded.error()});
+    return output != nullptr &&
+           std::fwrite(bytes.data(), 1, bytes.size(), output) == bytes.size() &&
+           std::fclose(output) == 0;
+  });
+  std::error_code ignored;
+  fs::remove(scratch, ignored);
+  if (probed && probed->error && probed->error->kind == ErrorKind::Unsupported)
+    return probed->error->message;
+  return std::nullopt;
 }
 
 Result<std::vector<std::string>> listCases(const fs::path &cases) {
@@ -93,6 +132,7 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
   std::string device = "no device";
   bool anyLaunch = false;
   size_t passed = 0;
+  size_t skipped = 0;
   for (const std::string &name : names) {
     const Outcome expected = TRY(readOutcome(cases / (name + ".expected")));
     const Result<Outcome> ran =
@@ -109,13 +149,25 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
       fmt::print("{:<{}}  launches  kernel ms  verdict\n", "case", width);
     const std::optional<std::string> difference =
         ran ? findDifference(expected, actual) : ran.error().message;
+    const bool refused = difference && actual.error && actual.error->kind == ErrorKind::Unsupported;
+    const std::optional<std::string> skip =
+        refused ? reasonToSkip(cases / (name + ".job"), outputs / (name + ".probe"), deviceName)
+                : std::nullopt;
     fmt::print("{:<{}}  {:>8}  {:>9.3f}  {}\n", name, width, actual.launchCount,
-               totalMilliseconds(actual), difference ? "FAILED: " + *difference : "ok");
+               totalMilliseconds(actual),
+               skip         ? "skipped: " + *skip
+               : difference ? "FAILED: " + *difference
+                            : "ok");
     passed += difference ? 0 : 1;
+    skipped += skip ? 1 : 0;
   }
-  fmt::print("\n{} of {} cases passed on {}\nThe outputs are in {}\n", passed, names.size(), device,
-             outputs.string());
-  return passed == names.size();
+  if (skipped != 0 && !anyLaunch)
+    return fail(ErrorKind::Environment, "nothing ran on the device: it runs none of the targets");
+  fmt::print("\n{} of {} cases passed on {}\n", passed, names.size() - skipped, device);
+  if (skipped != 0)
+    fmt::print("{} more skipped, for another card or a newer driver\n", skipped);
+  fmt::print("The outputs are in {}\n", outputs.string());
+  return passed + skipped == names.size();
 }
 
 } // namespace irscope

@@ -25,6 +25,7 @@ constexpr std::string_view usage =
       Lists the devices, as JSON.
   irscope-run check FOLDER [--device auto|cuda|cpu] [--output FOLDER]
       Runs each NAME.job, compares it with NAME.expected and prints a table.
+      Skips those whose PTX target or version the device cannot run.
       Keeps the outcomes in the output folder, which is ./outputs by default.
 )";
 

@@ -3,6 +3,7 @@
 #include "replay/run/host/RunJob.h"
 #include "tests/replay/run/support/HostPtx.h"
 #include "tests/replay/run/support/KernelCases.h"
+#include "tests/replay/run/support/Kernels.h"
 #include "tests/replay/run/support/StandIn.h"
 #include "tests/support/Expect.h"
 
@@ -14,6 +15,7 @@
 namespace irscope::test {
 namespace {
 
+using testing::AllOf;
 using testing::AnyOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
@@ -109,10 +111,41 @@ TEST_F(RunProgramOnCuda, AKitPassesOnTheStandInAndNeverFallsBackToTheEmulator) {
     EXPECT_THAT(ran.out, ContainsRegex(fmt::format("{} +1 +1.000  ok", name)));
   EXPECT_THAT(ran.out, ContainsRegex("illegal-address .* ok"));
   EXPECT_THAT(ran.out, HasSubstr("cases passed on cuda: Stand-in driver"));
+  EXPECT_THAT(ran.out, ContainsRegex("ptx-b128-global[ 0.]+skipped: the code is for sm_90, which"));
 
   const Finished withoutGpu = runWithStandIn({"STAND_IN_ARCHITECTURE=0", kit + "/run"});
   EXPECT_EQ(withoutGpu.status, 4);
   EXPECT_THAT(withoutGpu.err, HasSubstr("nothing ran"));
+}
+
+TEST_F(RunProgramOnCuda, CheckSkipsOnlyWhatIsForAnotherCard) {
+  const ScratchFolder cases;
+  const auto add = [&](const std::string &name, std::string_view body, PtxTarget target) {
+    const Job job = kernelJob(kernelAround(body, {}, target), {}, ints({0}), ints({0}));
+    cases.write(name + ".job", encodeJob(job));
+    cases.write(name + ".expected", encodeOutcome(runJob(job, *makeCpuDevice())));
+  };
+  const auto checkOn = [&](const std::string &card) {
+    return runWithStandIn({"STAND_IN_ARCHITECTURE=" + card, program(), "check", cases.path(),
+                           "--device", "cuda", "--output", cases / "out"});
+  };
+  add("blackwell", "st.b32 [%out], 1;", {"sm_100a", "8.6"});
+  add("hopper", "st.b32 [%out], 2;", {"sm_90a", "8.0"});
+  const Finished onHopper = checkOn("90");
+  EXPECT_EQ(onHopper.status, 0);
+  EXPECT_THAT(onHopper.out, ContainsRegex("blackwell[ 0.]+skipped: the code is for sm_100a"));
+  EXPECT_THAT(onHopper.out, AllOf(HasSubstr("1 of 1 cases passed"), HasSubstr("1 more skipped")));
+  const Finished onAmpere = checkOn("80");
+  EXPECT_EQ(onAmpere.status, 4);
+  EXPECT_THAT(onAmpere.err, HasSubstr("nothing ran"));
+
+  // What the card should run and does not is a failure, although it is unsupported too.
+  add("refused", "st.b32 [%out], 3;", {});
+  cases.write("refused.job",
+              encodeJob(kernelJob(kernelAround("nonsense;"), {}, ints({0}), ints({0}))));
+  const Finished refused = checkOn("90");
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.out, ContainsRegex("refused[ 0.]+FAILED"));
 }
 
 TEST(RunProgram, AKitIsNotWrittenAmongOtherFiles) {

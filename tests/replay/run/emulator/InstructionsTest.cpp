@@ -1,44 +1,11 @@
 #include "tests/replay/run/emulator/RunBody.h"
 #include "tests/replay/run/support/CudaToolkit.h"
-#include "tests/replay/run/support/cases/ScalarTable.h"
+#include "tests/replay/run/support/StatementTable.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Process.h"
 
-#include <cmath>
-
 namespace irscope::test {
 namespace {
-
-/// The GPU kit leaves these out, since it is for every GPU from sm_80 on.
-KernelCase blackwellCase() {
-  ScalarTable table("ptx-sm100", ".shared .b64 gate;");
-  table.addRounded("add.r?.f32.f16", [](Half a, float c) { return static_cast<float>(a) + c; });
-  table.addRounded("sub.r?.f32.bf16", [](BHalf a, float c) { return static_cast<float>(a) - c; });
-  table.addRounded("fma.r?.f32.f16", [](Half a, Half b, float c) { return std::fmaf(a, b, c); });
-  table.add("min.abs.f32", [](float a, float b, float c) {
-    return std::fmin(std::fmin(std::abs(a), std::abs(b)), std::abs(c));
-  });
-  table.add("max.NaN.abs.f32", [](float a, float b, float c) {
-    const float greatest = std::max({std::abs(a), std::abs(b), std::abs(c)});
-    return std::isunordered(a, b) || std::isnan(c) ? NAN : greatest;
-  });
-  table.prepare("setp.eq.u32 %p1, %t, 0; @%p1 mbarrier.init.shared.b64 [gate], 1; bar.sync 0;"
-                "griddepcontrol.wait;");
-  table.add("mbarrier.try_wait.parity.shared.b64 $0, [gate], 0;", [] { return false; });
-  table.prepare("bar.sync 0; @%p1 mbarrier.arrive.shared.b64 _, [gate]; bar.sync 0;");
-  table.add("mbarrier.try_wait.parity.shared.b64 $0, [gate], 0, 100;", [] { return true; });
-  table.add("cvta.param.u64 %d0, in; isspacep.global $0, %d0;", [] { return true; });
-
-  KernelCase known = table.finish();
-  std::string &ptx = known.job.bundle.modules.at(0).ptx;
-  ptx.replace(0, ptx.find(".address_size"), ".version 8.8\n.target sm_100\n");
-  return known;
-}
-
-TEST(Instructions, ThoseOfLaterGpusAgreeWithTheirDefinitions) {
-  const KernelCase known = blackwellCase();
-  EXPECT_EQ(whatIsWrong(known, runJob(known.job, *makeCpuDevice())), "");
-}
 
 TEST(Instructions, ASecondTypeIsNeverPassedOver) {
   for (const char *body :
@@ -87,17 +54,23 @@ TEST(Instructions, PtxasAcceptsEveryCase) {
   if (toolkitPrograms().empty())
     GTEST_SKIP() << noToolkit;
   const ScratchFolder scratch;
-  const auto assemble = [&](const KernelCase &known, const char *architecture) {
+  const std::filesystem::path ptxas = toolkitPrograms() / "ptxas";
+  const std::string versions = runProgram({ptxas, "--list-version"}).out;
+  for (const KernelCase &known : kernelCases()) {
+    const std::string &ptx = known.job.bundle.modules.at(0).ptx;
+    const auto wordAfter = [&](std::string_view directive) {
+      const size_t start = ptx.find(directive) + directive.size();
+      return ptx.substr(start, ptx.find('\n', start) - start);
+    };
+    if (versions.find(wordAfter(".version ")) == std::string::npos) {
+      fmt::print("This ptxas is too old for {}\n", known.name);
+      continue;
+    }
     const Finished assembled =
-        runProgram({toolkitPrograms() / "ptxas", architecture, "-O0", "-o", scratch / "cubin",
-                    scratch.write(known.name + ".ptx", known.job.bundle.modules.at(0).ptx)});
+        runProgram({ptxas, "-arch=" + wordAfter(".target "), "-O0", "-o", scratch / "cubin",
+                    scratch.write(known.name + ".ptx", ptx)});
     EXPECT_EQ(assembled.status, 0) << assembled.err;
-  };
-  for (const KernelCase &known : kernelCases())
-    assemble(known, "-arch=sm_80");
-  if (runProgram({toolkitPrograms() / "ptxas", "--list-version"}).out.find("8.8") !=
-      std::string::npos)
-    assemble(blackwellCase(), "-arch=sm_100");
+  }
 }
 
 const std::string multiply = "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "
@@ -175,9 +148,9 @@ TEST(Instructions, ACopyOfNoBytesNeedsNoSource) {
 TEST(Instructions, AKernelThatTheEmulatorLacksDoesNotStopItsNeighbours) {
   const char *hopper = ".entry other() { wgmma.fence.sync.aligned; }";
   EXPECT_THAT(outputOf(jobAround("st.u32 [%result], 3;", {}, hopper)), ElementsAre(3));
-  EXPECT_THAT(failureOf(jobAround("setmaxnreg.inc.sync.aligned.u32 240;", {}, ".entry other() {}"),
+  EXPECT_THAT(failureOf(jobAround("suq.width.b32 %r2, [%d0];", {}, ".entry other() {}"),
                         ErrorKind::Unsupported),
-              HasSubstr("`setmaxnreg.inc.sync.aligned.u32`"));
+              HasSubstr("`suq.width.b32`"));
 }
 
 } // namespace

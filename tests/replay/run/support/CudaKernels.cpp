@@ -100,12 +100,12 @@ Ints walks(const Ints &in) {
 
 } // namespace
 
-std::string compileCuda(std::string_view name, CudaCompiler compiler) {
-  std::vector<std::string> command{toolkitPrograms() / "nvcc", "-arch=sm_80", "-ptx"};
+std::string compileCuda(std::string_view name, CudaCompiler compiler, const std::string &target) {
+  std::vector<std::string> command{toolkitPrograms() / "nvcc", "-arch=" + target, "-ptx"};
   if (compiler != CudaCompiler::Nvcc)
     command = {"clang++-22",
                "--cuda-device-only",
-               "--cuda-gpu-arch=sm_80",
+               "--cuda-gpu-arch=" + target,
                "--cuda-path=" + toolkitPrograms().parent_path().string(),
                "-isystem" + (toolkitPrograms() / "../include/cccl").string(),
                compiler == CudaCompiler::Clang ? "-O3" : "-O0",

@@ -35,6 +35,10 @@ std::vector<KernelCase> arithmeticCases();
 KernelCase videoCase();
 std::vector<KernelCase> cooperationCases();
 std::vector<KernelCase> matrixCases();
+std::vector<KernelCase> memoryCases();
+std::vector<KernelCase> narrowFloatCases();
+/// What the GPUs after sm_80 add to the arithmetic.
+std::vector<KernelCase> laterArithmeticCases();
 /// All of the above.
 std::vector<KernelCase> kernelCases();
 

@@ -223,19 +223,6 @@ KernelCase bits() {
   return table.finish();
 }
 
-/// -0 is below +0, and a NaN loses.
-double least(double a, double b) {
-  return a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b);
-}
-
-double greatest(double a, double b) {
-  return -least(-a, -b);
-}
-
-float flushed(float a) {
-  return std::fpclassify(a) == FP_SUBNORMAL ? std::copysign(0.0F, a) : a;
-}
-
 double saturated(double a) {
   return a > 0 ? std::min(a, 1.0) : 0;
 }
@@ -323,6 +310,10 @@ KernelCase halves() {
   table.add("add.rn.sat.f16", [](Half a, Half b) -> Half { return saturated(a + b); });
   table.add("add.rn.f16x2", [](Two a, Two b) { return Two{a.low + b.low, a.high + b.high}; });
   table.add("mul.rn.f16x2", [](Two a, Two b) { return Two{a.low * b.low, a.high * b.high}; });
+  table.add("fma.rn.relu.f16", [](Half a, Half b, Half c) -> Half {
+    const Half result = fused(a, b, c);
+    return result <= 0 ? Half{0} : result;
+  });
   table.add("setp.lt.f16", [](Half a, Half b) { return a < b; });
   table.add("setp.ge.f16x2 %p0|$0, $1, $2;", [](Two a, Two b) { return a.high >= b.high; });
   table.add("set.gt.f16x2.f16x2",
@@ -393,6 +384,13 @@ KernelCase conversions() {
   table.add("cvt.pack.sat.u8.s32.b32", [](S32 a, S32 b, U32 c) {
     return c << 16 | clamped<uint8_t>(a) << 8 | clamped<uint8_t>(b);
   });
+  table.add("cvt.pack.sat.s4.s32.b32", [](S32 a, S32 b, U32 c) {
+    return c << 8 | (std::clamp(a, -8, 7) & 15) << 4 | (std::clamp(b, -8, 7) & 15);
+  });
+  table.add("cvt.pack.sat.u2.s32.b32", [](S32 a, S32 b, U32 c) {
+    return c << 4 | std::clamp(a, 0, 3) << 2 | std::clamp(b, 0, 3);
+  });
+  table.add("cvt.rn.relu.f16.f32", [](float a) -> Half { return a <= 0 ? 0 : a; });
   return table.finish();
 }
 

@@ -98,6 +98,9 @@ KernelCase warpWide() {
   addReduction<uint32_t>(table, value, "max.u32", [](auto a, auto b) { return std::max(a, b); });
   addReduction<uint32_t>(table, value, "xor.b32", [](auto a, auto b) { return a ^ b; });
 
+  // Which lanes run together is open, but each is active itself.
+  table.run("activemask.b32 %r2; mov.u32 %r3, %lanemask_eq; and.b32 %r2, %r2, %r3;");
+  table.expect("%r2", 32, [](unsigned thread) { return 1U << thread % 32; });
   table.run("mov.u32 %r2, %lanemask_le;");
   table.expect("%r2", 32, [](unsigned thread) { return (uint64_t{2} << thread % 32) - 1; });
   // The lanes meet from two statements.
@@ -212,13 +215,49 @@ KernelCase control() {
   table.run("cvta.const.u64 %d0, primes; isspacep.const %p0, %d0; isspacep.global %p1, %d0;"
             "not.pred %p1, %p1; and.pred %p0, %p0, %p1;");
   table.expect("%p0", 1, [](unsigned) { return true; });
+  table.run("setp.ge.u32 %p0, %t, 40; @%p0 exit;");
+  table.expect("%t", 32, [](unsigned thread) { return thread < 40 ? thread : 0; });
   return table.finish();
+}
+
+KernelCase hopperCooperation() {
+  StatementTable table("ptx-sm90-warp", 64, ".shared .b64 gate;", {"sm_90", "8.0"});
+  // Which member is elected is open, but it is one, and all learn which.
+  table.run(R"(griddepcontrol.wait; elect.sync %r2|%p0, -1; vote.sync.ballot.b32 %r3, %p0, -1;
+               shr.u32 %r4, %r3, %r2; popc.b32 %r3, %r3;)");
+  table.expect("%r3", 32, [](unsigned) { return 1; });
+  table.expect("%r4", 32, [](unsigned) { return 1; });
+
+  table.prepare("setp.eq.u32 %p1, %t, 0; @%p1 mbarrier.init.shared.b64 [gate], 1; bar.sync 0;");
+  table.run("mbarrier.try_wait.parity.shared.b64 %p0, [gate], 0, 100;");
+  table.expect("%p0", 1, [](unsigned) { return false; });
+  table.prepare("bar.sync 0; @%p1 mbarrier.arrive.shared.b64 _, [gate]; bar.sync 0;");
+  table.run("mbarrier.try_wait.parity.shared.b64 %p0, [gate], 0;");
+  table.expect("%p0", 1, [](unsigned) { return true; });
+  table.run("griddepcontrol.launch_dependents; cvta.param.u64 %d0, in; isspacep.global %p0, %d0;");
+  table.expect("%p0", 1, [](unsigned) { return true; });
+  return table.finish();
+}
+
+/// One warpgroup hands registers to another.
+KernelCase registerLimits() {
+  StatementTable table("ptx-setmaxnreg", 256, {}, {"sm_90a", "8.0"});
+  table.run(R"(setp.lt.u32 %p0, %t, 128; @%p0 bra fewer;
+               setmaxnreg.inc.sync.aligned.u32 104; add.u32 %r2, %t, 1; bra limited;
+               fewer: setmaxnreg.dec.sync.aligned.u32 24; mov.u32 %r2, 0;
+               limited:)");
+  table.expect("%r2", 32, [](unsigned thread) { return thread < 128 ? 0 : thread + 1; });
+  KernelCase known = table.finish();
+  std::string &ptx = known.job.bundle.modules.at(0).ptx;
+  ptx.insert(ptx.find('{'), ".maxnreg 64 ");
+  return known;
 }
 
 } // namespace
 
 std::vector<KernelCase> cooperationCases() {
-  return {warpWide(), barriers(), asynchronousCopies(), control()};
+  return {warpWide(), barriers(),          asynchronousCopies(),
+          control(),  hopperCooperation(), registerLimits()};
 }
 
 } // namespace irscope::test

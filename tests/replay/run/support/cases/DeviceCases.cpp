@@ -64,6 +64,20 @@ KernelCase printing() {
   return made;
 }
 
+KernelCase faulting(std::string name, std::string_view body, std::string_view declarations = {}) {
+  return {std::move(name), kernelJob(kernelAround(body, declarations), {}, ints({0}), ints({0}))};
+}
+
+KernelCase failedAssertion() {
+  return faulting("assert", R"(cvta.global.u64 %d0, text;
+                               { .param .b64 name, width; .param .b32 line;
+                               st.param.b64 [name], %d0; st.param.b64 [width], 1; st.param.b32 [line], 7;
+                               call __assertfail, (name, name, line, name, width); })",
+                  R"(.global .b8 text[2] = {120, 0};
+.extern .func __assertfail(.param .b64 message, .param .b64 file, .param .b32 line,
+                           .param .b64 function, .param .b64 width);)");
+}
+
 } // namespace
 
 std::vector<KernelCase> deviceCases() {
@@ -73,6 +87,8 @@ std::vector<KernelCase> deviceCases() {
           moduleVariable(),
           declarations(),
           printing(),
+          faulting("trap", "trap;"),
+          failedAssertion(),
           makeCase("illegal-address", {1, 1}, ints({0}), ints({0}), std::nullopt)};
 }
 

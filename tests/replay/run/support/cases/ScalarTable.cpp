@@ -83,6 +83,18 @@ uint64_t sampleOf(OperandKind operand, unsigned position, unsigned thread) {
 
 } // namespace
 
+double least(double a, double b) {
+  return a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b);
+}
+
+double greatest(double a, double b) {
+  return -least(-a, -b);
+}
+
+float flushed(float a) {
+  return std::fpclassify(a) == FP_SUBNORMAL ? std::copysign(0.0F, a) : a;
+}
+
 template <ElementType type> SmallFloat<type>::SmallFloat(double value) {
   const int rounding = std::fegetround();
   std::fesetround(FE_TONEAREST);

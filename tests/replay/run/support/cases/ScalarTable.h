@@ -23,6 +23,12 @@ template <typename T> struct Pair {
   T low, high;
 };
 
+/// As PTX's `min` and `max`: -0 is below +0, and a NaN loses.
+double least(double a, double b);
+double greatest(double a, double b);
+/// As `.ftz`.
+float flushed(float a);
+
 /// A count of bits, up to a little over 64.
 struct Count {
   operator uint32_t() const { return value; }
@@ -60,8 +66,8 @@ class ScalarTable : public StatementTable {
 public:
   static constexpr unsigned threads = 384;
 
-  explicit ScalarTable(std::string name, std::string declarations = {})
-      : StatementTable(std::move(name), threads, std::move(declarations)) {}
+  explicit ScalarTable(std::string name, std::string declarations = {}, PtxTarget target = {})
+      : StatementTable(std::move(name), threads, std::move(declarations), target) {}
 
   /// `text` is an instruction's name, or statements in which `$0` is the result and `$1` the first
   /// source. The types of `reference` are those of the operands. It runs under `rounding`.
