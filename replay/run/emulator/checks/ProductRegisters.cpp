@@ -13,8 +13,7 @@ void ProductRegisters::start(const Instruction &product, uint32_t committedGroup
 void ProductRegisters::follow(const Instruction &instruction, unsigned lane) {
   const Opcode opcode = instruction.opcode;
   // A product may add to what another is still computing.
-  const bool isProduct = instruction.matrices != 0 &&
-                         program_.origins[instruction.origin].text.starts_with("wgmma"); // TEMP
+  const bool isProduct = opcode == Opcode::Wgmma && instruction.matrices != 0;
   const std::span<const Slot> inputs = isProduct
                                            ? program_.matrices[instruction.matrices - 1].a.registers
                                            : program_.inputsOf(instruction);
@@ -23,7 +22,8 @@ void ProductRegisters::follow(const Instruction &instruction, unsigned lane) {
     if (const Writer writer = writers_[slot / warpSize];
         writer.group > std::max(finished_, unfinished.group))
       unfinished = writer;
-  if (unfinished.group != 0 && opcode != Opcode::Move)
+  if (unfinished.group != 0 && opcode != Opcode::Mov && opcode != Opcode::Selp &&
+      opcode != Opcode::Prmt)
     Warp::fault(lane, fmt::format("read before its wait: no `wgmma.wait_group` has waited for {}, "
                                   "whose accumulator is read",
                                   describe(program_.origins[unfinished.origin])));

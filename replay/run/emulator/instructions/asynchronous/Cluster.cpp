@@ -69,6 +69,42 @@ void decodeStore(StatementDecoder &decoder) {
       .scalar = reductionNamed(decoder);
 }
 
+// PTX lets every attempt to take over another cluster's work fail, so each cluster does its own.
+template <bool multicasts>
+void failToCancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  warp.inTurn(mask, [&](unsigned lane) {
+    const MemoryBarrier::User user{warp, instruction, lane};
+    const uint32_t blocks =
+        multicasts ? lowBits(warp.context().shape.blocks()) : laneBit(warp.rank());
+    forLanes(blocks, [&](unsigned rank) {
+      const auto address = [&](size_t index) {
+        return inBlock(operandOf(warp, instruction, index, lane), rank);
+      };
+      MemoryBarrier &barrier = warp.asynchronous().barriers.at(user, Space::Shared, address(1));
+      AsynchronousPort(warp, instruction, lane, barrier.queue())
+          .writeShared(address(0), std::array<std::byte, chunkBytes>{});
+      barrier.deliverBytes(user, chunkBytes);
+    });
+  });
+}
+
+/// `op [response], [mbarrier]`.
+void decodeCancel(StatementDecoder &decoder) {
+  decoder.expectOperands(2);
+  decoder.modes().acrossCluster = true;
+  emitAsynchronous(
+      decoder, decoder.has("multicast::cluster::all") ? failToCancel<true> : failToCancel<false>,
+      {addressIn(decoder, 0, Space::Shared), addressIn(decoder, 1, Space::Shared)}, chunkBytes);
+}
+
+/// `op results, response`. A response is all zero, and so is whatever is asked of it.
+void decodeQuery(StatementDecoder &decoder) {
+  decoder.expectOperands(2);
+  const Slot response = decoder.source(decoder.elements(1, 2)[0], Type::B64);
+  for (const ptx::Operand &result : decoder.elements(0))
+    decoder.emit(eachLane<copyBits>, decoder.destination(result), {response});
+}
+
 } // namespace
 
 std::span<const InstructionRow> clusterInstructions() {
@@ -87,6 +123,14 @@ std::span<const InstructionRow> clusterInstructions() {
        "relaxed cluster shared::cluster add min max inc dec and or xor",
        words,
        {decodeStore}},
+      {"clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes",
+       "shared::cta multicast::cluster::all",
+       b128,
+       {decodeCancel}},
+      {"clusterlaunchcontrol.query_cancel",
+       "is_canceled get_first_ctaid* v4 Types",
+       pred | b32,
+       {decodeQuery}},
   };
   return rows;
 }
