@@ -16,6 +16,9 @@ enum class Schedule : uint8_t {
   Parallel, ///< Blocks run on all cores.
   Forward,  ///< One thread runs them all, so that a run repeats exactly.
   Backward, ///< Likewise, from the last to the first. Results that differ from Forward's race.
+  /// As a GPU is likeliest to run a faulty kernel: warps take turns at each access to memory,
+  /// shared memory starts as zeros, and neither races nor member masks are checked.
+  Lockstep,
 };
 
 /// How to run a job. A GPU heeds only the sizes.

@@ -173,7 +173,7 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
 
 /// Each in the order of its enumeration.
 constexpr std::array<std::string_view, 4> parameterKinds{"scalar", "tensor", "buffer", "pointer"};
-constexpr std::array<std::string_view, 3> schedules{"parallel", "forward", "backward"};
+constexpr std::array<std::string_view, 4> schedules{"parallel", "forward", "backward", "lockstep"};
 constexpr std::array<std::string_view, 6> errorKinds{"bad-input", "unsupported", "fault",
                                                      "timeout",   "environment", "cancelled"};
 

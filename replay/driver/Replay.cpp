@@ -58,6 +58,13 @@ Result<Job> prepare(const Trace &trace, const ReplayRequest &request,
   return job;
 }
 
+bool mayPrint(const Bundle &bundle) {
+  const auto prints = [](const std::string &ptx) {
+    return ptx.find("print") != std::string::npos || ptx.find("puts") != std::string::npos;
+  };
+  return prints(bundle.hostPtx) || std::ranges::any_of(bundle.modules, prints, &KernelModule::ptx);
+}
+
 /// Fills in a Replay step by step, so that a failure keeps what was known by then.
 class Replayer {
 public:
@@ -80,6 +87,8 @@ public:
 
     Result<Outcome> outcome =
         workersFor(request_.compile).run(*job, request_.device, request_.runner);
+    if (outcome && outcome->error && outcome->error->kind == ErrorKind::Fault)
+      printPastFault(*job, *outcome);
     replay_.inputs = std::move(job->arguments);
     replay_.storages = std::move(job->storages);
     return record(TRY(std::move(outcome)));
@@ -103,6 +112,23 @@ private:
         replay_.warnings.push_back(kernels.error().message);
     }
     return {};
+  }
+
+  /// Many a program with a race works on a GPU, and what it prints there is what its author knows.
+  void printPastFault(Job &job, Outcome &faulted) const {
+    if (faulted.device != "cpu" || job.bundle.instrumentation != Instrumentation::None ||
+        faulted.launches.empty() || !mayPrint(job.bundle))
+      return;
+    job.control.schedule = Schedule::Lockstep;
+    Result<Outcome> unchecked =
+        workersFor(request_.compile).run(job, faulted.device, request_.runner);
+    if (!unchecked || unchecked->error || unchecked->printed == faulted.printed)
+      return;
+    faulted.printed = std::move(unchecked->printed);
+    faulted.caveats.push_back(
+        {CaveatKind::StandIn,
+         "the printed text is from a second run, which did not stop at the fault: its warps "
+         "went in lockstep and its shared memory began as zeros, which a GPU does not promise"});
   }
 
   Result<void> record(Outcome outcome) {

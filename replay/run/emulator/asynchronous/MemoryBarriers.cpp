@@ -109,8 +109,16 @@ void MemoryBarriers::initialize(const User &user, Space space, uint64_t address,
     throw LaneFailure{
         {ErrorKind::Unsupported, fmt::format("a cluster may have {} mbarriers", barriers_.size())},
         user.lane};
+  MemoryBarrier &barrier = barriers_.try_emplace(offset, offset, agent).first->second;
+  // All threads may initialize one barrier alike, but only until one of them has used it.
+  if (!barrier.isUnused())
+    invalidate(user, space, address);
   user.warp.shared().write(touchOf(user, false), offset, liveMark, nullptr);
-  barriers_.try_emplace(offset, offset, agent).first->second.initialize(user, count);
+  barrier.initialize(user, count);
+}
+
+bool MemoryBarriers::exists(const User &user, Space space, uint64_t address) const {
+  return barriers_.contains(offsetOf(user, space, address));
 }
 
 void MemoryBarriers::invalidate(const User &user, Space space, uint64_t address) {

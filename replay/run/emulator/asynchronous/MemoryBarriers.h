@@ -20,6 +20,9 @@ public:
   MemoryBarrier(uint64_t offset, unsigned queue) : offset_(offset), queue_(queue) {}
 
   void initialize(const User &user, uint32_t count);
+  bool isUnused() const {
+    return lastArrival_ == nullptr && announcer_ == nullptr && deliverer_ == nullptr;
+  }
   /// Gives the state, which tells the phase and the arrivals that were pending.
   uint64_t arrive(const User &user, uint32_t count, bool drops = false);
   void expectBytes(const User &user, uint32_t bytes);
@@ -66,6 +69,7 @@ public:
 
   void initialize(const User &user, Space space, uint64_t address, uint32_t count);
   void invalidate(const User &user, Space space, uint64_t address);
+  bool exists(const User &user, Space space, uint64_t address) const;
   /// The reference lasts as long as the cluster.
   MemoryBarrier &at(const User &user, Space space, uint64_t address);
 

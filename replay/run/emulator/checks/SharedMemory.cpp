@@ -33,6 +33,12 @@ void SharedMemory::startCluster() {
       copies.open.clear();
 }
 
+void SharedMemory::stopChecking() {
+  order_.giveUp();
+  std::ranges::fill(data_, std::byte{});
+  std::ranges::fill(undefined_, std::byte{});
+}
+
 const SharedVariable &SharedMemory::variableNear(uint64_t offset) const {
   const auto position = static_cast<int64_t>(offset + sharedVariableGap / 2);
   auto variable = variables_.end() - 1;

@@ -19,6 +19,8 @@ public:
   SharedMemory(const Program &program, const ClusterShape &shape, uint32_t dynamicBytes);
 
   void startCluster();
+  /// For the rest of this cluster it holds zeros where nothing has written, and finds no race.
+  void stopChecking();
   ThreadOrder &order() { return order_; }
 
   /// How far apart the blocks' memories lie in data().

@@ -44,8 +44,14 @@ bool ThreadOrder::startCluster() {
 Time ThreadOrder::tick() {
   if (now_ < never - 1)
     return ++now_;
-  // The clock has run out. From here on everything counts as ordered.
-  return settled_ = start_ = never;
+  // The clock has run out.
+  giveUp();
+  return never;
+}
+
+void ThreadOrder::giveUp() {
+  now_ = never - 1;
+  settled_ = start_ = never;
 }
 
 bool ThreadOrder::isFenced(Touch earlier, unsigned thread) const {

@@ -49,6 +49,8 @@ public:
   Time start() const { return start_; }
   /// Earlier touches precede all that is to come.
   Time settled() const { return settled_; }
+  /// From here on everything counts as ordered.
+  void giveUp();
   /// Gives a time after all accesses so far.
   Time tick();
 

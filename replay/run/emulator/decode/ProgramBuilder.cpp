@@ -84,7 +84,9 @@ uint64_t ProgramBuilder::nextSharedOffset(uint64_t alignment) const {
 Address ProgramBuilder::sharedAddress(const ptx::Variable &variable) {
   if (program_.isHost())
     throw Refusal{fmt::format("host code cannot use the shared variable `{}`", variable.name)};
-  if (variable.external) {
+  // LLVM writes an empty array, MLIR's way to name the dynamic memory, as one aligned byte.
+  if (variable.external ||
+      (variable.type == Type::B8 && variable.sizeInBytes == 1 && variable.alignment >= 16)) {
     dynamicSharedAlignment_ = std::max<uint64_t>(dynamicSharedAlignment_, variable.alignment);
     return {Space::Shared, dynamicShared_};
   }

@@ -61,6 +61,8 @@ void ClusterRunner::start(uint64_t cluster) {
                      stepsFor::copying(shape.blocks() * (launch_.program.staticSharedBytes +
                                                          launch_.request.dynamicSharedBytes));
   shared.startCluster();
+  if (monitor.schedule == Schedule::Lockstep)
+    shared.stopChecking();
   // Correct kernels read unwritten shared memory and drop it, so that is left to the Taint.
   if (monitor.shadow.isOn())
     sharedShadow.assign(shared.size(), 0);

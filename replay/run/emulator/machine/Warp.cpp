@@ -16,7 +16,9 @@ constexpr unsigned loopsPerTurn = 512;
 
 Warp::Warp(const Program &program, ExecutionContext &context)
     : program_(program), context_(context), registers_(program.registerFileSize, ~uint64_t{0}),
-      runsBackward_(context.monitor.schedule == Schedule::Backward), stacks_(program.lanes) {
+      runsBackward_(context.monitor.schedule == Schedule::Backward),
+      inLockstep_(context.monitor.schedule == Schedule::Lockstep && !program.isHost()),
+      stacks_(program.lanes) {
   context.unreportedSteps += stepsFor::copying(registers_.size() * sizeof(uint64_t));
   for (const ConstantRegister &constant : program.constants)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
@@ -85,7 +87,7 @@ Warp::Stop Warp::run() {
 }
 
 Warp::Stop Warp::runGroups() {
-  loopsLeft_ = loopsPerTurn;
+  loopsLeft_ = inLockstep_ ? 1 : loopsPerTurn;
   stalled_ = false;
   while (true) {
     if (ready_.empty()) {
@@ -99,7 +101,7 @@ Warp::Stop Warp::runGroups() {
     ready_.pop_back();
     const bool goesOn = runGroup(group);
     spend(0);
-    if (!goesOn)
+    if (!goesOn || (inLockstep_ && current_->effect != Effect::None && !stalled_))
       return stalled_ ? Stop::Stalled : Stop::Yielded;
   }
 }
@@ -140,8 +142,9 @@ Warp::Stop Warp::runGroups() {
 
 bool Warp::runGroup(Group group) {
   const Instruction *const code = program_.code.data();
-  const Instruction *const nextGroup =
-      code + (ready_.empty() ? program_.code.size() : ready_.back().pc);
+  const Instruction *const nextGroup = code + (inLockstep_      ? group.pc + 1
+                                               : ready_.empty() ? program_.code.size()
+                                                                : ready_.back().pc);
   const LaneMask active = group.lanes;
   const bool isKernel = !program_.isHost();
 
@@ -274,7 +277,7 @@ void Warp::arriveAtWarpSync(uint32_t pc, LaneMask mask) {
   LaneMask everywhere = allLanes;
   forLanes(mask, [&](unsigned lane) {
     waitingAt_[lane] = pc;
-    const LaneMask members = memberMasks[lane];
+    const LaneMask members = inLockstep_ && mask == live_ ? allLanes : memberMasks[lane];
     if ((members & laneBit(lane)) == 0)
       fault(lane, fmt::format("lane {} is not in its own member mask {:#010x}", lane, members));
     everywhere &= members;

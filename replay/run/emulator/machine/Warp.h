@@ -88,6 +88,7 @@ public:
       reportSteps();
   }
   bool runsBackward() const { return runsBackward_; }
+  bool inLockstep() const { return inLockstep_; }
   /// As forLanes, in the order of the schedule.
   template <typename Visit> [[gnu::always_inline]] void inTurn(LaneMask mask, Visit visit) const {
     while (mask != 0) {
@@ -213,6 +214,7 @@ private:
   /// The running group has not jumped since here. Counting by stretches spares the inner loop.
   const Instruction *stretch_ = nullptr;
   bool runsBackward_;
+  bool inLockstep_;
   unsigned firstThread_ = 0;
   unsigned firstInBlock_ = 0;
   unsigned rank_ = 0;

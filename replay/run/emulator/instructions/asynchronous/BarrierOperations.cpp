@@ -60,6 +60,13 @@ uint64_t arriveAfterCopies(const User &user, uint64_t address, uint32_t /*unused
 template <bool (MemoryBarrier::*isPast)(uint64_t) const>
 void test(Warp &warp, const Instruction &instruction, LaneMask mask) {
   const MemoryPort port(warp, instruction, Access::Read, 8, 8);
+  if (const unsigned first = std::countr_zero(mask);
+      warp.inLockstep() &&
+      !warp.asynchronous().barriers.exists({warp, instruction, first}, instruction.modes.space,
+                                           port.address(first))) {
+    forLanes(mask, [&](unsigned lane) { warp.lanes(instruction.out[0])[lane] = 0; });
+    return warp.stall(first, [] { return Stall::Reason{"the mbarrier is never initialized"}; });
+  }
   const MemoryBarrier *barrier = nullptr;
   uint64_t address = 0;
   std::optional<bool> lastResult;
