@@ -74,7 +74,7 @@ const std::byte *SharedMemory::readAsynchronously(Touch reader, unsigned thread,
     Cell &cell = cells_[at >> cellShift_];
     const Touch writer = cell.writer;
     if (const auto bits = std::bit_cast<uint64_t>(writer);
-        std::exchange(checked, bits) != bits && !writer.silent) {
+        std::exchange(checked, bits) != bits) {
       if (isInFlight(writer))
         reportRace(thread, "read", writer, "unfinished copy", at);
       if (!order_.precedes(writer, thread))
@@ -112,7 +112,7 @@ bool SharedMemory::overwrite(Touch writer, unsigned thread, uint64_t offset,
       if (changes && conflict(reader, writer, thread))
         reportRace(thread, "write", reader, "read", at);
 
-    writer.silent = !changes && cell.writer.time >= order_.start();
+    writer.silent = !changes && writer.agent < firstQueue && cell.writer.time >= order_.start();
     cell.writer = writer;
     anyChange |= changes;
   }

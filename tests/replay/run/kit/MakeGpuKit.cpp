@@ -7,6 +7,7 @@
 #include "replay/driver/Replay.h"
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/host/RunJob.h"
+#include "tests/replay/run/support/AsynchronousCases.h"
 #include "tests/replay/run/support/CudaKernels.h"
 #include "tests/replay/run/support/CudaToolkit.h"
 #include "tests/support/Paths.h"
@@ -134,8 +135,12 @@ Result<void> makeKit(const fs::path &kit, std::span<char *> samples) {
   std::vector<Case> cases;
   for (const KernelCase &known : kernelCases())
     cases.push_back(caseOf(known.name, known.job));
-  for (const KernelCase &known : cudaCases(compileCuda("Correct", CudaCompiler::Nvcc)))
-    cases.push_back(caseOf(known.name, known.job));
+  for (const std::vector<KernelCase> &family :
+       {cudaCases(compileCuda("Correct", CudaCompiler::Nvcc)),
+        hopperCases(compileCuda("Hopper", CudaCompiler::Nvcc, "sm_90a")),
+        blackwellCases(compileCuda("Blackwell", CudaCompiler::Nvcc, "sm_100a"))})
+    for (const KernelCase &known : family)
+      cases.push_back(caseOf(known.name, known.job));
   for (const fs::path &list : lists)
     for (Case &listed : TRY(casesOfList(list)))
       cases.push_back(std::move(listed));
