@@ -423,6 +423,35 @@ KernelCase approximations() {
           .tolerance = 1e-7};
 }
 
+/// These may be further off than a float's allowance, so the kernel says whether each is within the
+/// PTX ISA's bound, with the rounding of its result on top.
+KernelCase coarseApproximations() {
+  struct Row {
+    const char *statements;
+    double (*reference)(double);
+    double relative, absolute;
+  };
+  const Row rows[] = {{"tanh.approx.f32 %r3, %r2;", std::tanh, 0x1p-11, 0x1p-24},
+                      {"cvt.rn.f16.f32 %h0, %r2; tanh.approx.f16 %h0, %h0; cvt.f32.f16 %r3, %h0;",
+                       std::tanh, 0x1p-11, std::exp2(-10.987)},
+                      {"cvt.rn.f16.f32 %h0, %r2; ex2.approx.f16 %h0, %h0; cvt.f32.f16 %r3, %h0;",
+                       std::exp2, std::exp2(-9.9) + 0x1p-11, 0}};
+  StatementTable table("ptx-approximate-coarse", 64);
+  const auto floats = [&](const std::function<float(double)> &of) {
+    return table.input(32, [&](unsigned t) { return std::bit_cast<U32>(of((t - 31.5) / 8)); });
+  };
+  table.prepare(fmt::format("mov.b32 %r2, {};", floats([](double x) { return x; })));
+  for (const Row &row : rows) {
+    const std::string exact = floats(row.reference);
+    const std::string bound =
+        floats([&](double x) { return row.relative * std::abs(row.reference(x)) + row.absolute; });
+    table.run(fmt::format("{} sub.f32 %r3, %r3, {}; abs.f32 %r3, %r3; setp.le.f32 %p0, %r3, {};",
+                          row.statements, exact, bound));
+    table.expect("%p0", 1, [](unsigned) { return true; });
+  }
+  return table.finish();
+}
+
 /// Each thread updates a word of its own, in global and in shared memory.
 template <typename Update>
 void addAtomic(ScalarTable &table, const std::string &operation, Update update) {
@@ -479,7 +508,8 @@ KernelCase atomics() {
 
 std::vector<KernelCase> arithmeticCases() {
   return {integers(), bits(),        singles(),        doubles(),
-          halves(),   conversions(), approximations(), atomics()};
+          halves(),   conversions(), approximations(), coarseApproximations(),
+          atomics()};
 }
 
 } // namespace irscope::test
