@@ -18,3 +18,9 @@ sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-sten
 sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
 sweep_sample(TritonSweep triton-sweep scale)
+
+if(IRSCOPE_HAVE_CUDA)
+  sweep_sample(ZludaSweep zluda-sweep --ptxas ${IRSCOPE_PTXAS} ${CMAKE_CURRENT_SOURCE_DIR}/zluda)
+  set_tests_properties(ZludaSweep.Sample PROPERTIES
+    PASS_REGULAR_EXPRESSION "is -4.0, not 4.0.*3 tests: 2 right, 1 wrong")
+endif()
