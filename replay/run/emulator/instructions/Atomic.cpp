@@ -104,8 +104,11 @@ bool updateLane(Warp &warp, const Instruction &instruction, MemoryPort &port, un
     for (size_t half = 0; half < 2; ++half) {
       const Slot slot = instruction.in[first + half];
       value[half] = warp.lanes(slot)[lane];
-      if (warp.taint() != nullptr && (undefined[half] = warp.taint()->markOf(slot, lane).bits) != 0)
-        source = warp.taint()->markOf(slot, lane).source;
+      const Taint::Mark mark =
+          warp.taint() != nullptr ? warp.taint()->markOf(slot, lane) : Taint::Mark{};
+      undefined[half] = mark.bits;
+      if (mark.bits != 0)
+        source = mark.source;
     }
     return value;
   };
