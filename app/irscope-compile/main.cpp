@@ -4,10 +4,10 @@
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/PassClasses.h"
 #include "replay/compile/Reprint.h"
-#include "replay/compile/Toolkit.h"
 #include "replay/compile/UsedPasses.h"
 #include "replay/compile/nvptx/ShippedCode.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
+#include "replay/run/ptx/Toolkit.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Config/llvm-config.h>
@@ -29,6 +29,7 @@ Result<std::string> entries(const std::string &stageFile, bool all) {
 
 struct BundleOptions {
   std::string signatureFile;
+  std::string contextFile;
   std::string architecture;
   std::string grid;
   std::string block;
@@ -51,9 +52,11 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
                 options.signatureFile, signatures.size());
   if (!signatures.front().refusal.empty())
     return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
+  const std::string context = options.contextFile.empty() ? "" : TRY(readFile(options.contextFile));
   return encodeBundle(TRY(recordUsedPasses([&] {
-    return frontEndFor(stage).compile(
-        stage, {signatures.front(), options.architecture, launch, options.instrumentation});
+    return frontEndFor(context.empty() ? stage : context)
+        .compile(stage, {signatures.front(), options.architecture, launch, options.instrumentation,
+                         context});
   })));
 }
 
@@ -136,6 +139,7 @@ int run(int argc, char **argv) {
   bundleCommand
       ->add_option("--signature", options.signatureFile, "One signature, as `entries` prints it")
       ->required();
+  bundleCommand->add_option("--context", options.contextFile, "States what the stage does not");
   bundleCommand->add_option("--arch", options.architecture, "The target, such as sm_80");
   bundleCommand->add_option("--grid", options.grid, "X,Y,Z for a bare kernel");
   bundleCommand->add_option("--block", options.block, "X,Y,Z for a bare kernel");

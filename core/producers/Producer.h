@@ -55,6 +55,16 @@ struct OwnDumping {
   std::string_view limit;
 };
 
+/// Which other stage of a compilation states what a replay needs, where its own stage does not.
+struct ContextRule {
+  /// It applies to a module that has all of the first texts and none of the second.
+  std::vector<std::string_view> has;
+  std::vector<std::string_view> lacks;
+  /// The nearest module on that side which has all of `shows` is the one.
+  bool isLater = false;
+  std::vector<std::string_view> shows;
+};
+
 /// What is known of one compiler beyond its language. All but the name may be left out.
 struct Producer {
   std::string_view name;
@@ -78,6 +88,8 @@ struct Producer {
   /// asked of every module of nested operations, since a file of IR has no header to go by.
   Result<void> (*completeModule)(const Trace &trace, const ProgramState &state, int dump,
                                  std::string &module, Caveats &caveats) = nullptr;
+  /// The first that applies counts.
+  std::vector<ContextRule> contextRules;
   /// Its back end fuses a multiply and an add though no flag in the IR allows that. It needs
   /// `recognizes`.
   bool contractsByDefault = false;

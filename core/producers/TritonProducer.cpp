@@ -33,6 +33,11 @@ Producer tritonProducer() {
                       {.name = "ttgir", .language = Language::Mlir, .isTelltale = true},
                       {"llir", Language::Llvm},
                       {"ptx", Language::Ptx}},
+      // TTIR has no target, warps or clusters. Once lowered, a kernel no longer shows the layouts
+      // of its descriptors, and from LLVM IR on nothing of its launch but the block.
+      .contextRules = {{{"tt.func"}, {"ttg.num-warps"}, /*isLater=*/true, {"ttg.num-warps"}},
+                       {{"llvm.func", "tt.nv_tma_desc"}, {}, false, {"tt.func public"}},
+                       {{"reqntid"}, {"llvm.func"}, false, {"tt.func public", "ttg.num-warps"}}},
       .contractsByDefault = true};
 }
 

@@ -81,7 +81,7 @@ Result<KernelRun> runRequest(Connection &client, KernelRunner &runner,
   buffers.reserve(launch.buffers.size());
   for (const LaunchBuffer &buffer : launch.buffers)
     buffers.push_back(TRY(client.read(buffer.byteCount)));
-  return runner.run(request.at("ptx"), launch, buffers, stop);
+  return runner.run(request.at("ptx"), request.at("metadata").dump(), launch, buffers, stop);
 } catch (const std::exception &error) {
   return fail(ErrorKind::Environment, "cannot run the launch: {}", error.what());
 }

@@ -11,9 +11,10 @@ namespace irscope {
 /// Runs a script's kernels on the emulator, one at a time, from a thread of its own.
 ///
 /// Each connection to the Unix socket `emulator` is one launch. The request is a line of JSON, as
-/// for launchFromJson() and with the `ptx`, and then the bytes of each buffer. The reply is a line
-/// with what was `printed` and the count of `instructions`, and then the buffers again; or else a
-/// line with an `error`, and whether it `isFault`. A client that hangs up stops its kernel.
+/// for launchFromJson() and with the `ptx` and Triton's `metadata`, and then the bytes of each
+/// buffer. The reply is a line with what was `printed` and the count of `instructions`, and then
+/// the buffers again; or else a line with an `error`, and whether it `isFault`. A client that hangs
+/// up stops its kernel.
 class EmulatorServer {
 public:
   /// `folder` gets the socket, and must be closed to other users. `programFolder` is as for

@@ -19,20 +19,24 @@ Result<Signature> signatureOf(const RecordedLaunch &launch) {
       parameter.kind = ParameterKind::Pointer;
     else
       parameter.type = passed.value.type;
+    if (passed.view && passed.source->kind == LaunchArgument::Kind::Descriptor)
+      parameter.shape.assign(passed.source->shape.size(), dynamicSize);
   }
   return signature;
 }
 
 } // namespace
 
-Result<KernelRun> KernelRunner::run(const std::string &ptx, const RecordedLaunch &launch,
+Result<KernelRun> KernelRunner::run(const std::string &ptx, const std::string &metadata,
+                                    const RecordedLaunch &launch,
                                     std::span<const std::string> buffers,
                                     const std::stop_token &stop) {
   const Workers workers(programFolder_, {.timeoutSeconds = noTimeoutSeconds, .stop = stop});
-  const ContentHash key = ContentHash::of(ptx);
+  const ContentHash key = ContentHash::of(ptx + metadata);
   if (!bundles_.contains(key))
     bundles_.emplace(key,
-                     TRY(workers.compile(ptx, TRY(signatureOf(launch)), "", {.required = false})));
+                     TRY(workers.compile(ptx, TRY(signatureOf(launch)), "", {.required = false},
+                                         Instrumentation::None, metadata)));
   const Job job = TRY(recordedJob(bundles_.at(key), launch, buffers));
   const Outcome outcome = TRY(workers.run(job, "cpu", {}));
   KernelRun run{.error = outcome.error,

@@ -29,13 +29,14 @@ public:
   explicit KernelRunner(std::filesystem::path programFolder)
       : programFolder_(std::move(programFolder)) {}
 
-  /// There is no time limit, as there would be none on a GPU.
-  Result<KernelRun> run(const std::string &ptx, const RecordedLaunch &launch,
-                        std::span<const std::string> buffers, const std::stop_token &stop);
+  /// `metadata` is Triton's, as JSON. There is no time limit, as there would be none on a GPU.
+  Result<KernelRun> run(const std::string &ptx, const std::string &metadata,
+                        const RecordedLaunch &launch, std::span<const std::string> buffers,
+                        const std::stop_token &stop);
 
 private:
   std::filesystem::path programFolder_;
-  /// By the PTX.
+  /// By the PTX and its metadata.
   std::unordered_map<ContentHash, Bundle, ContentHash::Hasher> bundles_;
 };
 

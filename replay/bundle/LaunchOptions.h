@@ -22,6 +22,11 @@ struct LaunchOptions {
   bool mapsLoops = true;
 };
 
+/// `irscope_take_grid(sizes)`, for host code whose launch depends on its grid. Where the job has a
+/// grid, that replaces the three words at `sizes`, and no longer the grid of a launch. Gives
+/// `sizes`.
+inline constexpr std::string_view takeGridName = "irscope_take_grid";
+
 /// Reads the values of `--grid`, `--block` and `--shared-bytes`; each is empty where the option was
 /// not given. Fails with BadInput.
 Result<LaunchOptions> parseLaunchOptions(std::string_view grid, std::string_view block,

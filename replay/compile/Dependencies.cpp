@@ -1,7 +1,7 @@
 #include "replay/compile/Dependencies.h"
 
 #include "replay/compile/FrontEnds.h"
-#include "replay/compile/Toolkit.h"
+#include "replay/run/ptx/Toolkit.h"
 
 #include <link.h>
 

@@ -3,6 +3,7 @@
 #include "core/support/Result.h"
 #include "replay/bundle/Bundle.h"
 #include "replay/bundle/LaunchOptions.h"
+#include "replay/compile/LaunchConvention.h"
 
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ struct CompileOptions {
   std::string architecture;
   LaunchOptions launch;
   Instrumentation instrumentation = Instrumentation::None;
+  /// States what the stage does not, such as its target: another stage of the same compile, or the
+  /// producer's own account of the launch. It picks the front end. Mostly empty.
+  std::string context;
+  LaunchConvention convention;
 };
 
 /// Turns one producer's stages into bundles. `stage` is always the text of a whole module. What

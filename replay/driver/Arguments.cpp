@@ -23,15 +23,15 @@ using Source = std::variant<Array, ArrayRecipe>;
 std::string exampleFor(const Parameter &parameter) {
   if (parameter.kind == ParameterKind::Scalar)
     return plainestValueFor(parameter);
-  if (parameter.kind == ParameterKind::Pointer) {
-    const ElementType type =
-        parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32));
+  const ElementType type =
+      parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32));
+  if (parameter.kind == ParameterKind::Pointer && parameter.shape.empty()) {
     const uint64_t promised = (parameter.dereferenceableBytes / sizeInBytes(type)) + 1;
     return formatShape({static_cast<int64_t>(std::max<uint64_t>(promised, 1024))}, type);
   }
   std::vector<int64_t> shape = parameter.shape;
   std::replace(shape.begin(), shape.end(), dynamicSize, int64_t{64});
-  return formatShape(shape, *parameter.type);
+  return formatShape(shape, type);
 }
 
 std::string label(const Parameter &parameter, int number) {
@@ -54,7 +54,11 @@ Result<Source> fit(auto value, const Parameter &parameter) {
   const bool shapeFits = parameter.kind == ParameterKind::Pointer ||
                          std::equal(parameter.shape.begin(), parameter.shape.end(),
                                     value.shape.begin(), value.shape.end(), sizeFits);
-  const ElementType type = parameter.type.value_or(value.type);
+  // NumPy has no 8-bit floats, so their bits come as bytes.
+  const bool holdsBits = parameter.kind == ParameterKind::Pointer && parameter.type &&
+                         isFloat(*parameter.type) && sizeInBytes(*parameter.type) == 1 &&
+                         isInterchangeable(value.type, ElementType::U8);
+  const ElementType type = holdsBits ? value.type : parameter.type.value_or(value.type);
   if (!shapeFits || !isInterchangeable(type, value.type))
     return fail(ErrorKind::BadInput, "{} has the wrong {}; {} would fit",
                 formatShape(value.shape, value.type), shapeFits ? "element type" : "shape",
@@ -255,7 +259,7 @@ Result<std::map<int, std::string>> numberArguments(const Signature &signature,
 
 std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number) {
   const Parameter &parameter = signature.arguments[number];
-  if (needsValue(signature, parameter))
+  if (needsValue(signature, parameter) || parseLink(parameter.suggestedValue))
     return std::nullopt;
   std::vector<std::string> warnings;
   const Result<Source> source = inferredSource(parameter, static_cast<int>(number), warnings);
@@ -303,6 +307,12 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
       sources.emplace_back(ArrayRecipe{ElementType::I64, {}, IntegerRange{0, 0}});
       continue;
     }
+    if (const std::optional<ArgumentLink> link =
+            parseLink(given.contains(number) ? given.at(number) : parameter.suggestedValue)) {
+      inputs.links[number] = *link;
+      sources.emplace_back(Array());
+      continue;
+    }
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));
@@ -324,6 +334,7 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     inputs.values.push_back(recipe != nullptr ? makeArray(*recipe, seed, inputs.values.size())
                                               : std::move(std::get<Array>(source)));
   }
+  TRY(followLinks(signature, inputs.links, inputs.values));
   return inputs;
 }
 

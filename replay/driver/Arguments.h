@@ -2,6 +2,7 @@
 
 #include "replay/bundle/ArrayRecipe.h"
 #include "replay/bundle/Job.h"
+#include "replay/driver/ArgumentLinks.h"
 
 #include <cstdint>
 #include <map>
@@ -24,7 +25,7 @@ Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &opti
 Result<std::map<int, std::string>> numberArguments(const Signature &signature,
                                                    const GivenArguments &given);
 
-/// What an argument gets without `--arg`; none where the user must give it.
+/// What an argument gets without `--arg`; none where the user must give it, or it follows another.
 std::optional<ArrayRecipe> inferredRecipe(const Signature &signature, size_t number);
 
 /// For people: `tensor<?x8xf32>`, `i32`, `pointer`.
@@ -47,6 +48,8 @@ struct Inputs {
   /// Those of a recorded launch.
   std::vector<Storage> storages;
   std::optional<Dim3> grid;
+  /// The values that follow others.
+  ArgumentLinks links;
 };
 
 /// The value that `--arg` gives an argument; none for a null pointer. Fails with BadInput.

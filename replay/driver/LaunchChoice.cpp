@@ -1,5 +1,6 @@
 #include "replay/driver/LaunchChoice.h"
 
+#include "core/ir/IrLanguage.h"
 #include "replay/driver/LaunchViews.h"
 
 #include <fmt/ranges.h>
@@ -74,7 +75,9 @@ CompileRequest asLaunched(const Trace &trace, CompileRequest request) {
     return request;
   if (request.architecture.empty() && launch->architecture > 0)
     request.architecture = fmt::format("sm_{}", launch->architecture);
-  if (!request.launch.block)
+  // MLIR states its own block, which grows where a pass gives tasks warps of their own.
+  if (!request.launch.block &&
+      !irLanguage(trace.stages()[request.stage - 1].language).nestsOperations())
     request.launch.block = launch->block;
   if (!request.launch.sharedBytes)
     request.launch.sharedBytes = launch->sharedBytes;

@@ -19,8 +19,8 @@ Result<const RecordedLaunch *> launchFor(const Trace &trace, int stage, std::opt
 /// `launch 3 (BLOCK=64, num_warps=4)`.
 std::string describeLaunch(const RecordedLaunch &launch);
 
-/// With the target, block and shared memory of the stage's launches, where the request has none. An
-/// early stage does not state them.
+/// With the target, block and shared memory of the stage's launches, where the request has none
+/// and the stage may not state them.
 CompileRequest asLaunched(const Trace &trace, CompileRequest request);
 
 /// What the launch's buffers held at one moment, such as `&LaunchBuffer::before`. Fails as

@@ -5,6 +5,8 @@
 #include "replay/driver/LaunchViews.h"
 #include "replay/driver/Promises.h"
 
+#include <set>
+
 namespace irscope {
 namespace {
 
@@ -101,9 +103,14 @@ public:
     }
     if (passed.view && value->shape == passed.value.shape)
       givenViews_.emplace_back(passed.buffer, *passed.view);
+    else
+      replaced_.insert(number);
     inputs_.values.push_back(std::move(*value));
     return {};
   }
+
+  /// The given arguments that do not keep the launch's sizes and strides.
+  const std::set<size_t> &replaced() const { return replaced_; }
 
   RecordedInputs finish() {
     for (size_t buffer = 0; buffer < contents_.size(); ++buffer)
@@ -140,6 +147,7 @@ private:
   const uint64_t seed_;
   Inputs inputs_;
   std::vector<size_t> madeUp_;
+  std::set<size_t> replaced_;
   std::vector<std::pair<size_t, View>> givenViews_;
 };
 
@@ -156,16 +164,24 @@ Result<RecordedInputs> recordedInputs(const Signature &signature, const Recorded
     return fail(ErrorKind::BadInput,
                 "the tensors of launch {} do not have the sizes that it states", launch.number);
   InputsBuilder builder(launch, contents, seed);
+  ArgumentLinks links;
   for (size_t number = 0; number < signature.arguments.size(); ++number) {
     const auto text = given.find(static_cast<int>(number));
+    if (const std::optional<ArgumentLink> link = parseLink(
+            text != given.end() ? text->second : signature.arguments[number].suggestedValue);
+        link && (text != given.end() || links.contains(link->argument) ||
+                 builder.replaced().contains(link->argument)))
+      links[number] = *link;
     if (number >= passed.size())
       builder.addNull();
-    else if (text != given.end())
+    else if (text != given.end() && !links.contains(number))
       TRY(builder.addGiven(passed[number], signature.arguments[number], text->second));
     else
       builder.add(passed[number], signature.arguments[number]);
   }
-  return builder.finish();
+  RecordedInputs recorded = builder.finish();
+  TRY(followLinks(signature, links, recorded.inputs.values));
+  return recorded;
 }
 
 std::vector<Output> outputsWith(const Inputs &inputs, const BufferContents &contents) {

@@ -3,6 +3,7 @@
 #include "core/ir/IrLanguage.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/driver/EntryNames.h"
+#include "replay/driver/StageContext.h"
 
 #include <fmt/ranges.h>
 
@@ -180,6 +181,7 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
       !sources.empty() && (request_.side == Side::After || !request_.edit))
     return compileShipped(sources, signature);
   return compileModule(
+      request_.stage,
       request_.edit ? *request_.edit
                     : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry)),
       signature);
@@ -192,7 +194,8 @@ Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &source
                 "shipped PTX has no form with checks; check stage {}, the IR that it was made from",
                 sources.front().stage - (sources.front().side == Side::Before ? 1 : 0));
   Bundle bundle = TRY(askInTurn(sources, [&](const IrSource &source) -> Result<Bundle> {
-    return compileModule(TRY(replayModule(trace_, source.stage, source.side, signature.entry)),
+    return compileModule(source.stage,
+                         TRY(replayModule(trace_, source.stage, source.side, signature.entry)),
                          signature);
   }));
   if (request_.side == Side::Before)
@@ -225,11 +228,13 @@ Result<std::vector<KernelModule>> StageCompiler::shippedModules(const IrSource &
   return modules;
 }
 
-Result<Bundle> StageCompiler::compileModule(const ReplayModule &module,
+Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &module,
                                             const Signature &signature) {
+  const std::string context =
+      request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text)) : "";
   Bundle bundle =
       TRY(workers_.compile(TRY(translated(module.text)), signature, request_.architecture,
-                           request_.launch, request_.instrumentation));
+                           request_.launch, request_.instrumentation, context));
   addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.caveats.push_back(

@@ -41,7 +41,7 @@ private:
   Entries entriesIn(const std::string &module, bool all);
   Entries entriesAt(int stage, Side side, bool all);
   Result<std::optional<Signature>> earliestSignature(const std::string &entry, bool all);
-  Result<Bundle> compileModule(const ReplayModule &module, const Signature &signature);
+  Result<Bundle> compileModule(int stage, const ReplayModule &module, const Signature &signature);
   Result<Bundle> compileShipped(const std::vector<IrSource> &sources, const Signature &signature);
   Result<std::vector<KernelModule>> shippedModules(const IrSource &source) const;
 

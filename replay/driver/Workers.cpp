@@ -97,10 +97,12 @@ Result<std::vector<Signature>> Workers::entries(std::string_view module, bool al
 
 Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
                                 const std::string &architecture, const LaunchOptions &launch,
-                                Instrumentation instrumentation) const {
+                                Instrumentation instrumentation, std::string_view context) const {
   const std::string encoded = encodeSignatures({signature});
   ChildCommand command{compiler_,
                        {"bundle", FileArgument{module}, "--signature", FileArgument{encoded}}};
+  if (!context.empty())
+    command.arguments.insert(command.arguments.end(), {"--context", FileArgument{context}});
   if (!architecture.empty())
     command.arguments.insert(command.arguments.end(), {"--arch", architecture});
   if (launch.grid)

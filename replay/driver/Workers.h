@@ -47,9 +47,11 @@ public:
   /// `module` is the text of a whole module. `all` adds the entries that run only when asked for by
   /// name.
   Result<std::vector<Signature>> entries(std::string_view module, bool all) const;
+  /// `context` is as in CompileOptions.
   Result<Bundle> compile(std::string_view module, const Signature &signature,
                          const std::string &architecture, const LaunchOptions &launch,
-                         Instrumentation instrumentation = Instrumentation::None) const;
+                         Instrumentation instrumentation = Instrumentation::None,
+                         std::string_view context = {}) const;
   /// `bundle` with the first `count` of the shipped modules in the place of its own code. Either
   /// all of those have the name of their `gpu.module`, or none has.
   Result<Bundle> ship(const Bundle &bundle, const std::vector<KernelModule> &shipped,

@@ -25,7 +25,8 @@ class Program:
 
     producer: str
     name: str
-    # Runs the real compiler, in a scratch folder that it may fill, and gives the path of the log.
+    # Runs the real compiler, in a scratch folder that it may fill, and gives the path of the log,
+    # or of a recording.
     make_log: Callable[[Path], Path]
     # By argument number.
     inputs: Mapping[int, Array | int | float]

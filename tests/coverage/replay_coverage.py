@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,10 @@ def judge(program: Program, report: dict[str, Any], outputs: Path) -> tuple[str,
     """One of OUTCOMES, and its reason."""
     if report["status"] != "ok":
         return "unsupported" if report["status"] == "unsupported" else "failed", report["reason"]
+    # A replay shows its kernels to ptxas, where that is installed.
+    for warning in report["warnings"]:
+        if "ptxas" in warning:
+            return "failed", warning
     for name, expected in program.expected.items():
         if not (outputs / f"{name}.npy").exists():
             return "wrong", f"{name} is missing"
@@ -64,14 +69,16 @@ def judge(program: Program, report: dict[str, Any], outputs: Path) -> tuple[str,
     return "match", ""
 
 
-def cover(program: Program, device: str) -> Counter[str]:
+def cover(program: Program, device: str, every: int) -> Counter[str]:
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        trace = folder / "trace.irdb"
-        irscope("ingest", program.make_log(folder), "-o", trace)
+        trace = program.make_log(folder)
+        if trace.suffix != ".irdb":
+            log, trace = trace, folder / "trace.irdb"
+            irscope("ingest", log, "-o", trace)
         options = [*argument_options(program, folder), *program.options, f"--device={device}"]
-        for stage in distinct_stages(program, trace):
+        for stage in list(distinct_stages(program, trace))[::-every][::-1]:
             outputs = folder / f"stage{stage['index']}"
             report = irscope("replay", trace, stage["index"], *options, "--json", "-o", outputs)
             outcome, reason = judge(program, json.loads(report), outputs)
@@ -103,17 +110,19 @@ def print_table(results: dict[str, list[Counter[str]]]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/replay-coverage", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="only this producer or program")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these producers or programs, as in '*-90'")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth stage")
     arguments = parser.parse_args()
 
     results: dict[str, list[Counter[str]]] = {}
     for program in all_programs():
-        if arguments.names and not {program.producer, program.name} & set(arguments.names):
+        names = (program.producer, program.name)
+        if not any(fnmatch(name, each) for name in names for each in arguments.names or ["*"]):
             continue
         print(f"{program.producer}: {program.name}", flush=True)
         try:
-            counts = cover(program, arguments.device)
+            counts = cover(program, arguments.device, arguments.every)
         except Skipped as why:
             print(f"  skipped: {why}")
             continue
@@ -121,7 +130,9 @@ def main() -> int:
         results.setdefault(program.producer, []).append(counts)
     print_table(results)
     ran = [counts for programs in results.values() for counts in programs]
-    return 0 if ran and not any(c["wrong"] or c["failed"] or not c.total() for c in ran) else 1
+    if not ran:
+        return 77
+    return 0 if not any(c["wrong"] or c["failed"] or not c.total() for c in ran) else 1
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ constexpr const char *valueHelp = "37: a scalar\n"
                                   "64xi32=0..9: one within a range\n"
                                   "64xf32=0: a filled one\n"
                                   "3xi32=1,2,3: these elements\n"
+                                  "size(0,1), stride(0,1): of argument 0, in axis 1\n"
                                   "@a.npy: a NumPy file";
 
 QString typeOf(const Parameter &parameter) {
@@ -47,7 +48,8 @@ QString promptFor(const Parameter &parameter) {
   if (parameter.kind == ParameterKind::Pointer)
     return "an array, as in " +
            displayText(formatShape(
-               {64}, parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32))));
+               std::vector<int64_t>(std::max<size_t>(parameter.shape.size(), 1), 64),
+               parameter.type.value_or(parameter.accessedType.value_or(ElementType::F32))));
   return typeOf(parameter) + (parameter.shape.empty() ? " value" : ": give sizes");
 }
 

@@ -74,7 +74,7 @@ public:
     if (!dump.body->unit || passes_.empty() || last_ == nullptr ||
         (previous.phase == Phase::Before && dump.header.phase == Phase::After))
       return false;
-    if (followsFailure(dump) || revertsToEarlyIr(dump))
+    if (followsFailure(dump) || (revertsToEarlyIr(dump) && !expandsInPlace(dump)))
       return true;
     const bool firstPass = dump.header.pass == passes_.front();
     if (dump.isRoot && root_ != nullptr && dump.body->unit != root_->body->unit && isStranger(dump))
@@ -119,6 +119,13 @@ private:
     return root_ != nullptr && 2 * recent < kinds.count() &&
            (kinds & earlyKinds_).count() >= recent + 2 &&
            revived >= 2 + byChance + (kinds & recentKinds_ & ~earlyKinds_).count() * 2;
+  }
+
+  /// A pass that spells a few operations out in many may bring back kinds that an early cleanup
+  /// removed. Unlike a new start, it keeps most of the kinds that it found, in the same functions.
+  bool expandsInPlace(const LoggedDump &dump) const {
+    return dump.isRoot && dump.header.pass != passes_.front() && !isStranger(dump) &&
+           3 * (dump.body->operationKinds & recentKinds_).count() >= 2 * recentKinds_.count();
   }
 
   /// Whether a root has another name, or none of the symbols seen so far.

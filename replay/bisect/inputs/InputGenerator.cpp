@@ -39,6 +39,7 @@ void setSize(const InputSpace &space, TestInput &input, const SizeSlot &slot, in
   }
   std::vector<int64_t> shape = recipe.shape;
   shape[*slot.dimension] = size;
+  shape = space.fitShape(slot.argument, std::move(shape));
   if (byteCount(shape, recipe.type).value_or(SIZE_MAX) <= greatestBytes)
     recipe.shape = std::move(shape);
 }

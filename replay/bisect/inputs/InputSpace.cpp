@@ -131,7 +131,9 @@ TestInput InputSpace::guess(int64_t size) const {
       recipe = scalar(number, size);
     } else if (wanted.kind == ParameterKind::Pointer) {
       const ElementType type = wanted.type.value_or(wanted.accessedType.value_or(ElementType::I32));
-      recipe = defaultRecipe(type, {lengthFor(number, type, 1)});
+      recipe = defaultRecipe(type, wanted.shape.empty()
+                                       ? std::vector{lengthFor(number, type, 1)}
+                                       : fitShape(number, std::vector(wanted.shape.size(), size)));
     } else {
       recipe = defaultRecipe(*wanted.type, wanted.shape);
       std::ranges::replace(recipe.shape, dynamicSize, size);
@@ -174,6 +176,17 @@ ArrayRecipe InputSpace::scalar(size_t number, uint64_t bits) const {
   return filledWith(recipe, {parseElement(plainestValueFor(wanted), recipe.type).value_or(0)});
 }
 
+std::vector<int64_t> InputSpace::fitShape(size_t number, std::vector<int64_t> shape) const {
+  const Parameter &wanted = parameter(number);
+  if (wanted.kind != ParameterKind::Pointer)
+    return shape;
+  for (int64_t &size : shape)
+    size = std::clamp<int64_t>(size, 1, INT32_MAX);
+  const auto step = static_cast<int64_t>(std::clamp<uint64_t>(wanted.multipleOf, 1, INT32_MAX));
+  shape.back() = (shape.back() + step - 1) / step * step;
+  return shape;
+}
+
 int64_t InputSpace::lengthFor(size_t number, ElementType type, uint64_t bytes) const {
   const uint64_t needed =
       std::clamp<uint64_t>(std::max(bytes, parameter(number).dereferenceableBytes), 1, INT64_MAX);
@@ -187,6 +200,8 @@ Inputs InputSpace::make(const TestInput &input) const {
     inputs.floatsAreRandom &=
         !isFloat(recipe.type) || (recipe.isRandom() && recipe.exceptions.empty());
   }
+  // Each link has held for a guess, and fitShape() keeps the promises.
+  (void)followLinks(*signature_, inputs.links, inputs.values);
   // Where tensors overlap, a replay lets those of its options win.
   for (Storage &storage : inputs.storages)
     std::ranges::sort(storage.views, {}, [&](const View &view) {

@@ -53,12 +53,14 @@ public:
   bool keepsFloats() const { return keepsFloats_; }
 
   /// What a replay infers, with `size` for each dynamic size and each integer beside raw pointers.
-  /// A pointer has one element.
+  /// A pointer without a shape has one element.
   TestInput guess(int64_t size) const;
   /// The sizes of the argument that are the input's to choose.
   std::vector<size_t> dynamicDimensionsOf(size_t number) const;
   /// The scalar with the nearest value that keeps the IR's promises.
   ArrayRecipe scalar(size_t number, uint64_t bits) const;
+  /// The nearest shape that a pointer with sizes, such as a tensor descriptor, can have.
+  std::vector<int64_t> fitShape(size_t number, std::vector<int64_t> shape) const;
   /// The fewest elements that hold `bytes`, and all that the IR promises of the pointer.
   int64_t lengthFor(size_t number, ElementType type, uint64_t bytes) const;
 

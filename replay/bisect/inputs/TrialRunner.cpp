@@ -67,7 +67,7 @@ Result<Trial> TrialRunner::runAndFit(const Bundle &bundle, TestInput &input, uin
   std::map<size_t, int64_t *> lengths;
   for (auto &[number, recipe] : input.recipes)
     if (space_.launch() == nullptr && space_.parameter(number).kind == ParameterKind::Pointer &&
-        space_.parameter(number).suggestedValue.empty()) {
+        space_.parameter(number).shape.empty() && space_.parameter(number).suggestedValue.empty()) {
       recipe.shape = {std::max(
           firstLength, std::max(recipe.shape[0], std::min(2 * recipe.shape[0], greatestLength)))};
       lengths[number] = recipe.shape.data();

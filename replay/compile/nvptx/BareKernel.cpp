@@ -2,20 +2,13 @@
 
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/KernelModules.h"
+#include "replay/compile/nvptx/Launcher.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace irscope {
 namespace {
-
-using llvm::Value;
-
-size_t bytesOf(const Parameter &value) {
-  return value.kind == ParameterKind::Scalar ? sizeInBytes(*value.type) : sizeof(uint64_t);
-}
 
 /// The scalars and pointers in which the signature's arguments travel.
 std::vector<Parameter> expand(const Signature &signature, bool barePointers) {
@@ -33,19 +26,55 @@ std::vector<Parameter> expand(const Signature &signature, bool barePointers) {
 bool fits(const Parameter &value, const KernelSlot &slot) {
   const bool narrowIndex = value.kind == ParameterKind::Scalar && value.type == ElementType::I64 &&
                            slot.value.type == ElementType::I32;
-  return narrowIndex || bytesOf(value) == bytesOf(slot.value);
+  return narrowIndex || passedBytesOf(value) == passedBytesOf(slot.value);
 }
 
-/// Leaves in `kernel` only the slots that the signature fills.
-Result<CallPlan> planLaunch(const Signature &signature, KernelFacts &kernel) {
-  const auto isRead = [&](const KernelSlot &slot) { return kernel.readsParameter[slot.parameter]; };
+constexpr size_t tensorMapBytes = 128;
+
+/// Takes the descriptors that become tensor maps out of `values`, and their slots out of `plan`.
+/// False where the kernel takes no such maps.
+bool mapDescriptors(const std::vector<TensorMapLayout> &layouts, const KernelFacts &kernel,
+                    std::vector<Parameter> &values, ParameterPlan &plan) {
+  const std::vector<Parameter> all = std::exchange(values, {});
+  for (size_t number = 0; number < all.size();) {
+    const size_t count = plan.descriptors.size();
+    if (count == layouts.size() || all[number].kind != ParameterKind::Pointer ||
+        all[number].shape.empty()) {
+      values.push_back(all[number++]);
+      continue;
+    }
+    const MappedDescriptor descriptor{values.size() + count, number, layouts[count]};
+    if (all[number].shape.size() != descriptor.layout.box.size() ||
+        number + descriptor.valueCount() > all.size() ||
+        descriptor.parameter >= kernel.parameterBytes.size() ||
+        kernel.parameterBytes[descriptor.parameter] != tensorMapBytes)
+      return false;
+    std::erase_if(plan.slots,
+                  [&](const KernelSlot &slot) { return slot.parameter == descriptor.parameter; });
+    plan.descriptors.push_back(descriptor);
+    number += descriptor.valueCount();
+  }
+  return plan.descriptors.size() == layouts.size();
+}
+
+Result<std::pair<CallPlan, ParameterPlan>> planLaunch(const CompileOptions &options,
+                                                      const KernelFacts &kernel) {
+  const Signature &signature = options.signature;
+  const size_t scratchCount = options.convention.scratchBytes.size();
+  const auto isMissed = [&](const KernelSlot &slot) {
+    return kernel.readsParameter[slot.parameter] &&
+           slot.parameter + scratchCount < kernel.parameterBytes.size();
+  };
   for (const bool barePointers : {false, true}) {
-    const std::vector<Parameter> values = expand(signature, barePointers);
-    if (signature.results.empty() && values.size() <= kernel.slots.size() &&
-        std::equal(values.begin(), values.end(), kernel.slots.begin(), fits) &&
-        std::none_of(kernel.slots.begin() + values.size(), kernel.slots.end(), isRead)) {
-      kernel.slots.resize(values.size());
-      return CallPlan{.barePointers = barePointers};
+    std::vector<Parameter> values = expand(signature, barePointers);
+    ParameterPlan plan{kernel.slots};
+    if (signature.results.empty() && scratchCount <= kernel.parameterBytes.size() &&
+        mapDescriptors(options.convention.tensorMaps, kernel, values, plan) &&
+        values.size() <= plan.slots.size() &&
+        std::equal(values.begin(), values.end(), plan.slots.begin(), fits) &&
+        std::none_of(plan.slots.begin() + values.size(), plan.slots.end(), isMissed)) {
+      plan.slots.resize(values.size());
+      return std::pair(CallPlan{.barePointers = barePointers}, std::move(plan));
     }
   }
   return fail(ErrorKind::Unsupported,
@@ -55,8 +84,9 @@ Result<CallPlan> planLaunch(const Signature &signature, KernelFacts &kernel) {
 }
 
 /// A size that is open, or on which the kernel's code does not depend, is as small as can be.
-Result<LaunchOptions> completeLaunch(LaunchOptions launch, const KernelFacts &kernel,
+Result<LaunchOptions> completeLaunch(const CompileOptions &options, const KernelFacts &kernel,
                                      OpenLaunch &open) {
+  LaunchOptions launch = options.launch;
   if (kernel.requiredBlock)
     TRY(adoptStatedSize(launch.block, *kernel.requiredBlock, "--block"));
   open = {.gridRank = launch.grid ? 0 : kernel.gridRank,
@@ -73,55 +103,11 @@ Result<LaunchOptions> completeLaunch(LaunchOptions launch, const KernelFacts &ke
     return fail(ErrorKind::BadInput,
                 "the stage does not say how the kernel @{} is launched; give{}", kernel.name,
                 missing);
-  return LaunchOptions{launch.grid.value_or(Dim3{1, 1, 1}), launch.block.value_or(Dim3{1, 1, 1}),
+  const Dim3 leastGrid = options.convention.blocksPerCell > 1
+                             ? Dim3{1, 1, 1}
+                             : kernel.requiredCluster.value_or(Dim3{1, 1, 1});
+  return LaunchOptions{launch.grid.value_or(leastGrid), launch.block.value_or(Dim3{1, 1, 1}),
                        launch.sharedBytes.value_or(0)};
-}
-
-/// Adds a function that takes one integer for each slot and launches as MLIR's host code does.
-void addLauncher(llvm::Module &host, const std::string &entry, const KernelFacts &kernel,
-                 const LaunchOptions &launch) {
-  llvm::IRBuilder<> builder(host.getContext());
-  const auto types = llvm::map_to_vector(kernel.slots, [&](const KernelSlot &slot) -> llvm::Type * {
-    return builder.getIntNTy(8 * bytesOf(slot.value));
-  });
-  llvm::Function *launcher =
-      llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), types, false),
-                             llvm::GlobalValue::ExternalLinkage, entry, host);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(host.getContext(), "", launcher));
-
-  llvm::PointerType *pointer = builder.getPtrTy();
-  const auto call = [&](const char *name, llvm::ArrayRef<Value *> arguments) -> Value * {
-    auto *type = llvm::FunctionType::get(
-        pointer, llvm::map_to_vector(arguments, std::mem_fn(&Value::getType)), false);
-    return builder.CreateCall(host.getOrInsertFunction(name, type), arguments);
-  };
-  const auto zeroed = [&](size_t bytes) {
-    return call("calloc", {builder.getInt64(1), builder.getInt64(std::max<size_t>(bytes, 1))});
-  };
-  const auto store = [&](Value *value, Value *block, size_t byteOffset) {
-    builder.CreateAlignedStore(value, builder.CreatePtrAdd(block, builder.getInt64(byteOffset)),
-                               llvm::commonAlignment(llvm::Align(sizeof(uint64_t)), byteOffset));
-  };
-
-  Value *table = zeroed(kernel.parameterBytes.size() * sizeof(uint64_t));
-  std::vector<Value *> parameters;
-  for (const auto [number, bytes] : llvm::enumerate(kernel.parameterBytes))
-    store(parameters.emplace_back(zeroed(bytes)), table, number * sizeof(uint64_t));
-  for (const auto &[slot, value] : llvm::zip(kernel.slots, launcher->args()))
-    store(&value, parameters[slot.parameter], slot.byteOffset);
-
-  // The module bears the kernel's name.
-  Value *name = builder.CreateGlobalString(kernel.name);
-  std::vector<Value *> arguments{
-      call("mgpuModuleGetFunction", {call("mgpuModuleLoadJIT", {name}), name})};
-  for (const Dim3 &sizes : {*launch.grid, *launch.block})
-    for (const uint32_t size : sizes)
-      arguments.push_back(builder.getInt64(size));
-  Value *null = llvm::ConstantPointerNull::get(pointer);
-  arguments.insert(arguments.end(), {builder.getInt32(*launch.sharedBytes), null, table, null,
-                                     builder.getInt64(parameters.size())});
-  call("mgpuLaunchKernel", arguments);
-  builder.CreateRetVoid();
 }
 
 } // namespace
@@ -135,16 +121,16 @@ Result<Bundle> bundleKernel(const std::string &ptx, const std::string &kernel,
     return fail(ErrorKind::Unsupported, "the stage does not define the kernel @{}", kernel);
   if (slots)
     facts->slots = std::move(*slots);
-  const CallPlan plan = TRY(planLaunch(options.signature, *facts));
+  const auto [call, parameters] = TRY(planLaunch(options, *facts));
 
   Bundle bundle{.signature = options.signature, .instrumentation = options.instrumentation};
-  const LaunchOptions launch = TRY(completeLaunch(options.launch, *facts, bundle.openLaunch));
+  CompileOptions complete = options;
+  complete.launch = TRY(completeLaunch(options, *facts, bundle.openLaunch));
   TRY(addKernelModule(bundle, {kernel, ptx}, options.architecture));
   llvm::LLVMContext context;
   llvm::Module host("host", context);
   Nvptx::retarget(host);
-  addLauncher(host, options.signature.entry, *facts, launch);
-  TRY(compileHostCode(*host.getFunction(options.signature.entry), plan, bundle));
+  TRY(compileHostCode(addLauncher(host, *facts, parameters, complete), call, bundle));
   return bundle;
 }
 

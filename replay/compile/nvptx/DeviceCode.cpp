@@ -1,10 +1,10 @@
 #include "replay/compile/nvptx/DeviceCode.h"
 
-#include "replay/compile/Toolkit.h"
 #include "replay/compile/instrument/Instrument.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Globals.h"
 #include "replay/compile/nvptx/MathCalls.h"
+#include "replay/run/ptx/Toolkit.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -21,27 +21,6 @@ namespace {
 
 constexpr std::string_view libdevicePrefix = "__nv_";
 
-struct Feature {
-  /// Part of the name of an NVVM intrinsic, or of a PTX instruction.
-  std::string_view marker;
-  std::string_view architecture;
-};
-
-/// What the base architecture lacks, newest first. From the PTX manual's "Target ISA Notes".
-constexpr Feature features[] = {
-    {"tcgen05", "sm_100a"},    {"wgmma", "sm_90a"},         {"setmaxnreg", "sm_90a"},
-    {"cluster", "sm_90"},      {"cp.async.bulk", "sm_90"},  {"stmatrix", "sm_90"},
-    {"elect.sync", "sm_90"},   {"fence.proxy", "sm_90"},    {"griddepcontrol", "sm_90"},
-    {"tensormap", "sm_90"},    {"mapa", "sm_90"},           {"expect_tx", "sm_90"},
-    {"expect.tx", "sm_90"},    {"try_wait", "sm_90"},       {"try.wait", "sm_90"},
-    {"e4m3", "sm_89"},         {"e5m2", "sm_89"},           {"cp.async", "sm_80"},
-    {"mbarrier", "sm_80"},     {"redux", "sm_80"},          {"bf16", "sm_80"},
-    {"tf32", "sm_80"},         {".nan", "sm_80"},           {".NaN", "sm_80"},
-    {"createpolicy", "sm_80"}, {"L2::cache_hint", "sm_80"}, {"mma.sp", "sm_80"},
-    {".m16n8k16.", "sm_80"},   {".m16n8k32.", "sm_80"},     {".m16n8k64.", "sm_80"},
-    {".m16n8k128.", "sm_80"},  {".m16n8k256.", "sm_80"},    {"m8n8k4.row.col.f64", "sm_80"},
-    {"wmma.m8n8k4", "sm_80"}};
-
 /// The names of the NVVM intrinsics that the module calls, and its inline assembly.
 std::string targetSpecificText(llvm::Module &module) {
   std::string text;
@@ -49,26 +28,12 @@ std::string targetSpecificText(llvm::Module &module) {
     if (function.getName().starts_with("llvm.nvvm."))
       text += function.getName().str() + '\n';
     if (function.hasFnAttribute("nvvm.cluster_dim"))
-      text += "cluster\n";
+      text += "nvvm.cluster_dim\n";
     for (llvm::Instruction &instruction : llvm::instructions(function))
       if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->isInlineAsm())
         text += llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->getAsmString().str() + '\n';
   }
   return text;
-}
-
-Result<std::string_view> chooseArchitecture(llvm::Module &module, std::string_view requested) {
-  const std::string text = targetSpecificText(module);
-  const Feature *needed = llvm::find_if(
-      features, [&](const Feature &feature) { return text.find(feature.marker) != text.npos; });
-  if (needed == std::end(features))
-    return requested.empty() ? baseArchitecture : requested;
-  if (requested.empty())
-    return needed->architecture;
-  if (architectureNumber(requested) < architectureNumber(needed->architecture))
-    return fail(ErrorKind::Unsupported, "a kernel uses `{}`, which {} lacks: try --arch {}",
-                llvm::StringRef(needed->marker).trim('.').str(), requested, needed->architecture);
-  return requested;
 }
 
 bool isLibdeviceCall(const llvm::Function &function) {
@@ -150,7 +115,8 @@ Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view arc
   exposeOnlyKernels(module);
   // What no kernel reaches must not raise the architecture.
   dropUnreachedGlobals(module);
-  const Nvptx nvptx = TRY(Nvptx::create(TRY(chooseArchitecture(module, architecture))));
+  const Nvptx nvptx =
+      TRY(Nvptx::create(TRY(chooseArchitecture(targetSpecificText(module), architecture))));
   const std::string sites = instrument(module, instrumentation, CodeSide::Device);
   pinUndefined(module, instrumentation);
   hoistAllocas(module);

@@ -229,6 +229,7 @@ KernelFacts study(std::string_view text, const ptx::Module &module, const ptx::F
                     .slots = slots == Slots::Find ? SlotFinder(text, module, kernel).find()
                                                   : std::vector<KernelSlot>(),
                     .requiredBlock = kernel.requiredBlock,
+                    .requiredCluster = kernel.requiredCluster,
                     .gridRank = reach.gridRank,
                     .blockRank = std::max<uint32_t>(reach.blockRank, knowsWarps),
                     .usesDynamicSharedMemory =

@@ -24,6 +24,7 @@ struct KernelFacts {
   /// PTX gives many parameters only a width, so their types come from how the kernel uses them.
   std::vector<KernelSlot> slots;
   std::optional<Dim3> requiredBlock;
+  std::optional<Dim3> requiredCluster;
   /// The number of axes on whose sizes it depends, from x up to the last that it reads.
   uint32_t gridRank = 0;
   uint32_t blockRank = 0;

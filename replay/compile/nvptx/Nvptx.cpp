@@ -37,12 +37,6 @@ const llvm::Target &nvptxTarget() {
   return *target;
 }
 
-/// PTX 8.0 loads on every CUDA 12 driver. Newer architectures get the first version that has them.
-const char *ptxVersionFor(std::string_view architecture) {
-  const int number = architectureNumber(architecture);
-  return number <= 90 && number != 88 ? "+ptx80" : "";
-}
-
 /// Without a handler, LLVM prints an error and ends the process.
 void collectErrors(const llvm::DiagnosticInfo *diagnostic, void *errors) {
   if (diagnostic->getSeverity() != llvm::DS_Error)
@@ -128,12 +122,6 @@ private:
 
 } // namespace
 
-int architectureNumber(std::string_view architecture) {
-  llvm::StringRef digits = architecture;
-  int number = 0;
-  return digits.consume_front("sm_") && !digits.consumeInteger(10, number) ? number : 0;
-}
-
 Nvptx::Nvptx(llvm::TargetMachine *machine) : machine_(machine) {}
 
 Result<Nvptx> Nvptx::create(std::string_view architecture) {
@@ -142,9 +130,9 @@ Result<Nvptx> Nvptx::create(std::string_view architecture) {
   if (!known->isCPUStringValid(architecture))
     return fail(ErrorKind::BadInput, "unknown architecture `{}`: try one such as sm_80 or sm_90a",
                 architecture);
-  return Nvptx(nvptxTarget().createTargetMachine(nvptxTriple(), architecture,
-                                                 ptxVersionFor(architecture), {}, std::nullopt,
-                                                 std::nullopt, llvm::CodeGenOptLevel::None));
+  return Nvptx(nvptxTarget().createTargetMachine(
+      nvptxTriple(), architecture, fmt::format("+ptx{}", newestPtxVersion), {}, std::nullopt,
+      std::nullopt, llvm::CodeGenOptLevel::None));
 }
 
 std::string Nvptx::dataLayout() {
@@ -180,7 +168,7 @@ Result<std::string> Nvptx::emit(llvm::Module &module) const {
   if (!errors.empty())
     return fail(ErrorKind::Unsupported, "LLVM cannot turn the stage into PTX: {}",
                 errors.substr(0, errors.find('\n')));
-  return std::string(ptx);
+  return withLowestVersion(std::string(ptx));
 }
 
 } // namespace irscope

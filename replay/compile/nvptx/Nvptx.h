@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/Result.h"
+#include "replay/compile/nvptx/PtxFeatures.h"
 
 #include <memory>
 #include <string>
@@ -12,12 +12,6 @@ class TargetMachine;
 } // namespace llvm
 
 namespace irscope {
-
-/// The oldest architecture that every supported CUDA Toolkit assembles.
-inline constexpr std::string_view baseArchitecture = "sm_75";
-
-/// The number in an architecture's name: 90 for `sm_90a`.
-int architectureNumber(std::string_view architecture);
 
 /// LLVM's PTX back end, set up for one architecture. It works as `llc -O0` does, so that a replay
 /// repeats no optimization, and fuses no multiplication and addition that the IR keeps apart.
@@ -33,8 +27,8 @@ public:
   /// Gives the module both.
   static void retarget(llvm::Module &module);
 
-  /// Notes the back end's passes that change the IR. Fails with Unsupported. What the back end
-  /// cannot select is instead a fatal error of LLVM's.
+  /// Gives PTX of the lowest version that serves. Notes the back end's passes that change the IR.
+  /// Fails with Unsupported. What the back end cannot select is instead a fatal error of LLVM's.
   Result<std::string> emit(llvm::Module &module) const;
 
 private:

@@ -4,10 +4,12 @@
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
 #include "core/support/TritonPython.h"
+#include "replay/compile/nvptx/PtxFeatures.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
 
+#include <climits>
 #include <cstdlib>
 #include <filesystem>
 
@@ -24,6 +26,7 @@ constexpr std::string_view checksScript =
     ;
 
 constexpr int tritonIsMissing = 77;
+constexpr int stageIsUnreadable = 78;
 /// Whoever started irscope-compile applies the user's limit, and the child ends with its parent.
 constexpr double noTimeoutSeconds = 24 * 3600;
 constexpr size_t maxQuotedBytes = 240;
@@ -63,22 +66,23 @@ Result<ChildResult> runPython(decltype(ChildCommand::arguments) arguments) {
 }
 
 /// The answer is the last line, since Python's own start-up code may print too.
-std::optional<CompiledStage> readAnswer(std::string_view out) {
+Result<CompiledStage> readAnswer(std::string_view out) {
+  const auto nonsense =
+      fail(ErrorKind::Environment, "{} printed something other than PTX", choosePython());
   out = trim(out);
   llvm::Expected<llvm::json::Value> answer = llvm::json::parse(out.substr(out.rfind('\n') + 1));
   if (!answer) {
     llvm::consumeError(answer.takeError());
-    return std::nullopt;
+    return nonsense;
   }
   CompiledStage compiled;
-  int sharedBytes = 0;
   std::map<std::string, std::vector<std::string>> redone;
   llvm::json::Path::Root root;
   llvm::json::ObjectMapper fields(*answer, root);
-  if (!fields || !fields.map("code", compiled.code) || !fields.map("sharedBytes", sharedBytes) ||
+  if (!fields || !fields.map("code", compiled.code) || !answer->getAsObject()->get("metadata") ||
       !fields.map("passes", compiled.passes) || !fields.map("redone", redone))
-    return std::nullopt;
-  compiled.sharedBytes = sharedBytes;
+    return nonsense;
+  compiled.launch = TRY(TritonLaunch::read(*answer->getAsObject()->get("metadata")));
   for (const auto &[what, subjects] : redone)
     compiled.caveats.push_back(
         {CaveatKind::Redone,
@@ -106,6 +110,29 @@ std::vector<std::string> findSettings() {
   }
   llvm::sort(settings);
   return settings;
+}
+
+/// As `Request` in compile_stage.py.
+std::string spell(const TritonRequest &request) {
+  const bool isKnown = firstPtxVersionOf(fmt::format("sm_{}", request.capability)) != 0;
+  return fmt::format(
+      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}"}})",
+      request.level, request.capability, request.warps, request.blocksPerProgram,
+      isKnown ? newestPtxVersion : INT_MAX,
+      request.instrumentation == Instrumentation::None ? "ptx" : "llir");
+}
+
+/// What a verifier rejects, or a pass fails on, is the stage's own fault or the replay's.
+tl::unexpected<Error> explainFailure(const ChildResult &result) {
+  const std::string cause = causeIn(result);
+  if (result.end != ChildResult::End::Exited || result.code != stageIsUnreadable)
+    return fail(ErrorKind::Unsupported, "Triton cannot compile the stage: {}", cause);
+  if (cause.starts_with("error: '") && cause.find("' op ") != std::string::npos)
+    return fail(ErrorKind::Unsupported, "Triton's verifier rejects the stage: {}", cause);
+  return fail(ErrorKind::Unsupported,
+              "the Triton of {} cannot parse the stage: {}; if another release made the log, set "
+              "TRITON_PYTHON to its Python",
+              choosePython(), cause);
 }
 
 std::string findPackage() {
@@ -137,18 +164,13 @@ std::vector<std::string> findDependencies() {
   return dependencies;
 }
 
-Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
-                                        int64_t capability, int64_t warps,
-                                        Instrumentation instrumentation) {
+Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const bool isNamed = !namedPython().empty();
   const std::string python = choosePython();
-  decltype(ChildCommand::arguments) arguments{
-      FileArgument{script},  FileArgument{stage},
-      std::string(level),    std::to_string(capability),
-      std::to_string(warps), instrumentation == Instrumentation::None ? "ptx" : "llir"};
-  if (instrumentation == Instrumentation::Source)
-    arguments.emplace_back(FileArgument{checksScript});
-  const Result<ChildResult> result = runPython(std::move(arguments));
+  const Result<ChildResult> result = runPython(
+      {FileArgument{script}, FileArgument{request.stage}, spell(request),
+       FileArgument{request.descriptors},
+       FileArgument{request.instrumentation == Instrumentation::Source ? checksScript : ""}});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,
@@ -159,14 +181,8 @@ Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view
                 python);
   }
   if (!result->succeeded())
-    return fail(ErrorKind::Unsupported,
-                "the Triton of {} cannot compile the stage: {}; TRITON_PYTHON should name the "
-                "Python that made the log",
-                python, causeIn(*result));
-  std::optional<CompiledStage> compiled = readAnswer(result->out);
-  if (!compiled)
-    return fail(ErrorKind::Environment, "{} printed something other than PTX", python);
-  return std::move(*compiled);
+    return explainFailure(*result);
+  return readAnswer(result->out);
 }
 
 } // namespace irscope::triton

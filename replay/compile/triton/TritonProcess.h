@@ -3,6 +3,7 @@
 #include "core/support/Caveat.h"
 #include "core/support/Result.h"
 #include "replay/bundle/Bundle.h"
+#include "replay/compile/triton/TritonLaunch.h"
 
 #include <cstdint>
 #include <string>
@@ -11,10 +12,22 @@
 
 namespace irscope::triton {
 
+struct TritonRequest {
+  std::string_view stage;
+  /// As in TritonStage.
+  std::string_view level;
+  int64_t capability = 0;
+  int64_t warps = 0;
+  int64_t blocksPerProgram = 1;
+  Instrumentation instrumentation = Instrumentation::None;
+  /// For a stage in the LLVM dialect, TTGIR that shows its descriptors.
+  std::string_view descriptors;
+};
+
 struct CompiledStage {
   /// PTX, or LLVM IR where it is to be instrumented.
   std::string code;
-  uint32_t sharedBytes = 0;
+  TritonLaunch launch;
   /// The command-line names of the passes that changed the stage on its way to PTX.
   std::vector<std::string> passes;
   /// For the barriers, offsets and layouts that those passes added.
@@ -25,9 +38,7 @@ struct CompiledStage {
 /// recorded, or else in `python3`. The stage reaches it only as a file. Fails with Unsupported
 /// where Triton is missing, refuses the stage or crashes on it, and with Environment where
 /// TRITON_PYTHON is wrong.
-Result<CompiledStage> compileWithTriton(std::string_view stage, std::string_view level,
-                                        int64_t capability, int64_t warps,
-                                        Instrumentation instrumentation);
+Result<CompiledStage> compileWithTriton(const TritonRequest &request);
 
 /// The folder of the Triton that this would use, the files that its settings name, and a digest of
 /// those settings. Empty where there is no Triton.

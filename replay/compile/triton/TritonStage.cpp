@@ -39,16 +39,22 @@ uint64_t bitsOf(std::string_view type) {
   return bits;
 }
 
+Parameter pointerTo(std::string_view element) {
+  Parameter pointer{ParameterKind::Pointer, parseArrayElementType(element)};
+  if (!pointer.type)
+    pointer.accessedType = integerOfWidth(bitsOf(element));
+  return pointer;
+}
+
 /// `type` is what follows the colon in `%name: type {attributes}`.
 Result<Parameter> readParameter(std::string_view name, Tokens type) {
   Parameter argument{.type = parseElementType(type[0].text)};
   if (type[0].is("!tt.ptr") || type[0].is("!llvm.ptr")) {
     const Token *element =
         type[0].is("!tt.ptr") && type.size() > 2 ? &type[2] : valueOf(type, "tt.pointee_type");
-    argument = {ParameterKind::Pointer, element ? parseElementType(element->text) : std::nullopt};
-    if (!argument.type)
-      argument.accessedType =
-          element ? integerOfWidth(bitsOf(element->text)) : AccessTally().best();
+    argument =
+        element ? pointerTo(element->text)
+                : Parameter{.kind = ParameterKind::Pointer, .accessedType = AccessTally().best()};
   } else if (!argument.type) {
     return fail(ErrorKind::Unsupported, "irscope has no data for a kernel argument of type {}",
                 syntax::spell(type.first(syntax::findOutsideBrackets(type, "{"))));
@@ -62,27 +68,51 @@ Result<Parameter> readParameter(std::string_view name, Tokens type) {
   return argument;
 }
 
-/// Triton rewrites a descriptor to its address, shape, strides, padding and rounding, and the
-/// signature is the same before that pass. `type` is `!tt.tensordesc<16x64xf16>`.
+/// Before sm_90, Triton rewrites a descriptor to its address, sizes, strides, padding and rounding.
+/// The signature has those at every stage and for every target. `type` is
+/// `!tt.tensordesc<16x64xf16>`.
 void addDescriptor(std::string_view name, Tokens type, std::vector<Parameter> &arguments) {
+  constexpr uint64_t strideAlignmentBits = 128;
   const std::string spelling = syntax::spell(type);
   llvm::StringRef block = llvm::StringRef(spelling).drop_until(llvm::isDigit);
   size_t rank = 0;
   for (uint64_t size = 0; !block.consumeInteger(10, size) && block.consume_front("x");)
     ++rank;
-  arguments.push_back({.kind = ParameterKind::Pointer,
-                       .type = parseElementType(block.take_while(llvm::isAlnum)),
-                       .role = "a tensor descriptor",
-                       .name = std::string(name)});
-  for (const char *field : {"size", "step"})
-    for (size_t axis = 0; axis < rank; ++axis)
-      arguments.push_back(
-          {.type = ElementType::I64, .name = fmt::format("{}.{}.{}", name, field, axis)});
-  // Triton requires the innermost stride to be 1.
-  if (rank > 0)
-    arguments.back().suggestedValue = "1";
-  for (const char *field : {"padding", "rounding"})
-    arguments.push_back({.type = ElementType::I1, .name = fmt::format("{}.{}", name, field)});
+  const std::string_view element = block.take_while(llvm::isAlnum);
+  const size_t base = arguments.size();
+  Parameter &pointer = arguments.emplace_back(pointerTo(element));
+  pointer.shape.assign(rank, dynamicSize);
+  pointer.role = "a tensor descriptor";
+  pointer.name = name;
+  const uint64_t alignment = pointer.multipleOf =
+      std::max<uint64_t>(strideAlignmentBits / std::max<uint64_t>(bitsOf(element), 8), 1);
+  const auto add = [&](ElementType type, std::string_view field, std::string value) -> Parameter & {
+    return arguments.emplace_back(Parameter{.type = type,
+                                            .suggestedValue = std::move(value),
+                                            .name = fmt::format("{}.{}", name, field)});
+  };
+  for (size_t axis = 0; axis < rank; ++axis)
+    add(ElementType::I64, fmt::format("size.{}", axis), fmt::format("size({},{})", base, axis));
+  for (size_t axis = 0; axis + 1 < rank; ++axis)
+    add(ElementType::I64, fmt::format("step.{}", axis), fmt::format("stride({},{})", base, axis))
+        .multipleOf = alignment;
+  if (rank > 0) {
+    Parameter &innermost = add(ElementType::I64, fmt::format("step.{}", rank - 1), "1");
+    innermost.least = innermost.greatest = 1;
+  }
+  for (const char *flag : {"padding", "rounding"})
+    add(ElementType::I1, flag, "0");
+}
+
+/// After a descriptor come its sizes and strides again, for the kernel to read.
+void linkRepeatedFields(std::vector<Parameter> &arguments) {
+  for (size_t base = 0; base < arguments.size(); ++base) {
+    const size_t fieldCount = 2 * arguments[base].shape.size();
+    const size_t repeated = base + 1 + fieldCount + 2;
+    for (size_t field = 0; field < fieldCount && repeated + field < arguments.size(); ++field)
+      if (Parameter &again = arguments[repeated + field]; again.kind == ParameterKind::Scalar)
+        again.suggestedValue = fmt::format("value({})", base + 1 + field);
+  }
 }
 
 bool isDescriptor(Tokens parameter) {
@@ -109,6 +139,7 @@ Result<Signature> readSignature(const Operation &kernel, Tokens header,
     else
       signature.arguments.push_back(TRY(readParameter(name, parameter.subspan(2))));
   }
+  linkRepeatedFields(signature.arguments);
   keepUsableNames(signature.arguments);
   return signature;
 }
@@ -119,9 +150,6 @@ Result<void> checkModule(Tokens attributes) {
     return fail(ErrorKind::Unsupported,
                 "the stage targets {}, and a replay runs NVIDIA's PTX: replay a TTIR stage",
                 target->text);
-  if (numberOf(attributes, "ttg.num-ctas").value_or(1) != 1)
-    return fail(ErrorKind::Unsupported,
-                "the kernel has num_ctas above 1, and a replay launches no clusters");
   return {};
 }
 
@@ -134,7 +162,11 @@ Result<TritonStage> TritonStage::read(const syntax::StageTokens &tokens) {
       inModule ? TRY(tokens.headerOf(top[0])) : std::vector<Token>();
   TRY(checkModule(attributes));
   TritonStage stage{.warps = numberOf(attributes, "ttg.num-warps"),
+                    .blocksPerProgram = numberOf(attributes, "ttg.num-ctas").value_or(1),
                     .sharedBytes = numberOf(attributes, "ttg.shared")};
+  for (const char *key : {"ttg.global_scratch_memory_size", "ttg.profile_scratch_memory_size"})
+    if (const std::optional<int64_t> bytes = numberOf(attributes, key))
+      stage.scratchBytes.push_back(*bytes);
   if (const Token *target = valueOf(attributes, "ttg.target")) {
     const std::string number = unquote(target->text).substr(std::string_view("cuda:").size());
     std::from_chars(number.data(), number.data() + number.size(), stage.capability.emplace());
@@ -148,10 +180,8 @@ Result<TritonStage> TritonStage::read(const syntax::StageTokens &tokens) {
     else
       continue;
     stage.signature = TRY(readSignature(op, header, tokens.locationNamesOf(op)));
-    stage.takesDescriptors = std::ranges::any_of(header, [](const Token &token) {
-      return token.is("!tt.tensordesc") || token.is("tt.nv_tma_desc") ||
-             token.is("nvvm.grid_constant");
-    });
+    stage.takesOpaqueMaps = stage.level == "llvm" &&
+                            std::ranges::count(header, "nvvm.grid_constant", &Token::text) != 0;
     return stage;
   }
   return fail(ErrorKind::Unsupported,

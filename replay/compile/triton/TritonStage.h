@@ -12,10 +12,14 @@ struct TritonStage {
   /// The stage's target, 80 for `cuda:80`; none in TTIR.
   std::optional<int64_t> capability;
   std::optional<int64_t> warps;
+  /// Its `num_ctas`.
+  int64_t blocksPerProgram = 1;
   std::optional<int64_t> sharedBytes;
+  /// For each block: global scratch memory, then that for profiles.
+  std::vector<uint64_t> scratchBytes;
   Signature signature;
-  /// Some argument is a tensor descriptor that no pass has rewritten to a pointer.
-  bool takesDescriptors = false;
+  /// Some argument is a tensor map that no longer shows its layout.
+  bool takesOpaqueMaps = false;
 
   /// Fails with Unsupported for another maker's GPU, and for a kernel that a replay cannot launch.
   static Result<TritonStage> read(const syntax::StageTokens &tokens);

@@ -17,7 +17,7 @@ Result<std::string> ldmatrix(syntax::Match &match) {
 /// Triton's `nvg` dialect was once named `nvgpu`, as one of MLIR's is.
 const syntax::Rules &nvgRules() {
   static const syntax::Rules rules{
-      // It is 0 in the kernels of one CTA that irscope replays.
+      // It is 0 in the kernels of one CTA, and no others come here.
       {"nvgpu.cluster_id nvg.cluster_id", "", "%results llvm.mlir.constant(0 : i32) : i32"},
       {"nvgpu.ldmatrix", "%address, m8n8, 16 : (%pointer) -> %registers", {}, ldmatrix},
       {"nvgpu.ldmatrix", "%address, m8n8, 16 {%trans} : (%pointer) -> %registers", {}, ldmatrix},

@@ -1,9 +1,10 @@
-"""Lowers one stage of a Triton log: compile_stage.py STAGE LEVEL CAPABILITY WARPS GOAL [CHECKS].
+"""Lowers one stage of a Triton log: compile_stage.py STAGE REQUEST DESCRIPTORS CHECKS.
 
-irscope-compile holds this text and gives it to the user's Python. LEVEL is ttir, ttgir or llvm,
-GOAL is ptx or llir, and CHECKS is add_checks.py. The last line that it prints is JSON: the `code`,
-`sharedBytes`, the `passes` that changed the stage, and what they have `redone`, each with the
-passes and operations concerned. Status 77 says that Triton is missing.
+irscope-compile holds this text and gives it to the user's Python. REQUEST is JSON, and the others
+are files. DESCRIPTORS is TTGIR that shows those of a lowered stage, and CHECKS is add_checks.py;
+either may be empty. The last line that it prints is JSON: the `code`, Triton's `metadata` for the
+launch, the `passes` that changed the stage, and what they have `redone`, each with the passes and
+operations concerned. Status 77 says that Triton is missing, and 78 that it cannot read the stage.
 """
 
 import inspect
@@ -16,7 +17,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 # Triton's own functions list the passes, so that their order and options fit its version. Passes go
 # by the NAME of their `add_NAME`. Of the two optimizing phases only these run: a replay must not
@@ -30,13 +31,18 @@ FROM_TTIR = {
 }
 FROM_TTGIR = {
     "f32_dot_tc",
+    "assign_cga_layouts",
     "accelerate_matmul",
     "check_matmul_two_cta",
     "optimize_descriptor_encoding",
     "tma_lowering",
+    "remove_tmem_tokens",
+    "lower_clc",
     "fence_insertion",
     "lower_mma",
 }
+# One pass runs these among others, so Triton's functions do not list them.
+WITHIN_WARP_SPECIALIZATION = ("lower_aref", "lower_warp_group")
 FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm"}
 # The phase that lowers to LLVM can do without these.
 OPTIMIZERS = {
@@ -51,10 +57,13 @@ NEEDS = {
     "inliner": r"tt\.func private(?!.*noinline = true)",
     "rewrite_tensor_pointer": r"!tt\.ptr<tensor",
     "rewrite_tensor_descriptor_to_pointer": "tensordesc",
-    "optimize_descriptor_encoding": "tensordesc",
+    "optimize_descriptor_encoding": r"tensordesc<[^,>]*>",
     "tma_lowering": "tensordesc",
     "f32_dot_tc": r"inputPrecision = \w+x\d",
+    "assign_cga_layouts": r'(?s)\A(?!.*(#ttg\.nvidia_mma|"ttg\.num-ctas" = 1 )).*tt\.dot',
     "accelerate_matmul": r"(?s)\A(?!.*#ttg\.nvidia_mma).*tt\.dot",
+    "lower_aref": r"nvws\.aref",
+    "lower_warp_group": r"nvws\.warp_group",
 }
 # The attribute that a pass leaves on the module. The replay of a stage that has one
 # starts after that pass, so that what the real compile has decided stands, right or wrong.
@@ -67,6 +76,8 @@ LEAVES = {
 }
 # What a pass decides, and the operations that state it.
 DECIDES = {
+    "assign_cga_layouts": ("the shares of a cluster's blocks", []),
+    "lower_aref": ("the barriers between warp groups", []),
     "accelerate_matmul": ("the layouts of matrix products", []),
     "optimize_descriptor_encoding": ("the layouts of tensor descriptors", []),
     "allocate_warp_groups": ("the warp groups", []),
@@ -89,8 +100,19 @@ DUMP_SETTINGS = (
     "TRITON_DUMP_MIR",
     "TRITON_REPRODUCER_PATH",
 )
-# Triton would name the version of its own ptxas, which may be newer than the GPU's driver.
-PTX_UP_TO_HOPPER = 84
+
+
+class Request(NamedTuple):
+    # ttir, ttgir or llvm.
+    level: str
+    capability: int
+    warps: int
+    # Triton's num_ctas.
+    blocks: int
+    # The lowering uses no later version's instructions.
+    newest_ptx: int
+    # ptx or llir.
+    goal: str
 
 
 def text_of(module: Any) -> str:
@@ -154,23 +176,26 @@ class PassRunner:
             self.redone[what] = names + operations
 
 
-def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks: str = "") -> int:
+def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
+    level, capability = request.level, request.capability
     for name in DUMP_SETTINGS:
         os.environ.pop(name, None)
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
     try:
         from triton._C.libtriton import ir, llvm, nvidia, passes
         from triton.backends.compiler import GPUTarget
+        from triton.backends.nvidia import compiler
         from triton.compiler.compiler import make_backend
     except ImportError:
         return 77
 
     backend = make_backend(GPUTarget("cuda", capability, 32))
-    ptx_version = PTX_UP_TO_HOPPER if capability <= 90 else None
+    version_of = compiler.ptx_get_version
+    compiler.ptx_get_version = lambda release: min(version_of(release), request.newest_ptx)
     # With fused products the lanes of a reduction round differently, and all then store their
     # sum in one place: a race, whose winner would be chosen by the device.
     options = backend.parse_options(
-        {"num_warps": warps, "ptx_version": ptx_version, "enable_fp_fusion": False}
+        {"num_warps": request.warps, "num_ctas": request.blocks, "enable_fp_fusion": False}
     )
     context = ir.context()
     ir.load_dialects(context)
@@ -182,13 +207,18 @@ def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks
             file.flush()
             return ir.parse_mlir_module(f"/proc/self/fd/{file.fileno()}", context)
 
-    module = ir.parse_mlir_module(str(stage), context)
-    if checks and level != "llvm":
-        module = runpy.run_path(checks)["add_checks"](module, text_of(module), parse)
+    try:
+        module = ir.parse_mlir_module(str(stage), context)
+    except RuntimeError:
+        return 78
+    if checks.read_text() and level != "llvm":
+        module = runpy.run_path(str(checks))["add_checks"](module, text_of(module), parse)
     module.context = context
 
     runner = PassRunner(ir, module, passes, nvidia.passes)
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = {"num_ctas": request.blocks}
+    if descriptors.read_text():
+        metadata["tensordesc_meta"] = parse(descriptors.read_text()).get_tensordesc_metadata()
     if level == "ttgir":
         runner.ahead = {name for name in LEAVES.values() if module.get_int_attr(name) is not None}
     if level == "ttir":
@@ -196,6 +226,10 @@ def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks
         # Older releases take no capability here.
         count = len(inspect.signature(backend.make_ttir).parameters)
         backend.make_ttir(*(module, metadata, options, capability)[:count])
+    if level == "ttgir" and "nvws." in runner.text:
+        runner.allows = WITHIN_WARP_SPECIALIZATION.__contains__
+        for name in WITHIN_WARP_SPECIALIZATION:
+            getattr(nvidia.passes.nvws, f"add_{name}")(None)
     if level != "llvm":
         runner.allows = (FROM_TTGIR | (FROM_TTIR if level == "ttir" else set())).__contains__
         backend.make_ttgir(module, metadata, options, capability)
@@ -203,11 +237,11 @@ def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks
     # That level still inlines and links what the back end needs.
     llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
     code = backend.make_llir(module, metadata, options, capability)
-    if goal == "ptx":
+    if request.goal == "ptx":
         code = backend.make_ptx(code, metadata, options, capability)
     answer = {
         "code": code,
-        "sharedBytes": metadata["shared"] or 0,
+        "metadata": metadata,
         "passes": list(dict.fromkeys(runner.passes)),
         # No pass on TTIR has a say in these things.
         "redone": {} if level == "ttir" else runner.redone,
@@ -217,5 +251,5 @@ def main(stage: Path, level: str, capability: int, warps: int, goal: str, checks
 
 
 if __name__ == "__main__":
-    _, stage, level, capability, warps, *rest = sys.argv
-    sys.exit(main(Path(stage), level, int(capability), int(warps), *rest))
+    _, stage, request, descriptors, checks = sys.argv
+    sys.exit(main(Path(stage), Request(**json.loads(request)), Path(descriptors), Path(checks)))

@@ -1,5 +1,6 @@
 // The runtime calls that MLIR's gpu dialect lowers to.
 
+#include "replay/bundle/LaunchOptions.h"
 #include "replay/run/host/Externals.h"
 
 #include <cstring>
@@ -71,11 +72,20 @@ Result<uint64_t> launchClusters(const Call &call) {
   return launch({call.runtime, call.thread, arguments}, TRY(readDim3(call, 1, "cluster")));
 }
 
+Result<uint64_t> takeGrid(const Call &call) {
+  if (const std::optional<Dim3> grid = call.runtime.takeGrid()) {
+    const std::array<uint64_t, 3> sizes{(*grid)[0], (*grid)[1], (*grid)[2]};
+    std::memcpy(TRY(call.bytes(call[0], sizeof sizes, Access::Write)).data(), sizes.data(),
+                sizeof sizes);
+  }
+  return call[0];
+}
+
 /// Takes a rank, a memref descriptor, the data type, the interleave, the swizzle, the L2 promotion,
 /// the fill and the box. Gives the address of the map, in device memory.
 Result<uint64_t> encodeTensorMap(const Call &call) {
-  // By CUtensorMapDataType.
-  constexpr uint8_t elementBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+  // By CUtensorMapDataType. A memref holds 4-bit and 6-bit floats as bytes.
+  constexpr uint8_t elementBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4, 1, 1, 1};
   constexpr uint64_t maximumRank = 5;
   const auto option = [&](size_t index) { return static_cast<uint32_t>(call[index]); };
   const uint64_t rank = call[0];
@@ -156,6 +166,7 @@ void addGpuExternals(ExternalTable &table) {
   table["mgpuLaunchKernel"] = {11, launchKernel};
   table["mgpuLaunchClusterKernel"] = {14, launchClusters};
   table["mgpuTensorMapEncodeTiledMemref"] = {8, encodeTensorMap};
+  table[std::string(takeGridName)] = {1, takeGrid};
   table["mgpuMemAlloc"] = {1, allocate};
   table["mgpuMemFree"] = {1, release};
   table["mgpuMemcpy"] = {3, copy};

@@ -69,7 +69,7 @@ Result<const Runtime::Kernel *> Runtime::kernel(uint64_t handle) const {
 Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request, uint64_t stream) {
   request.module = kernel.module;
   request.kernel = kernel.interface.name;
-  request.grid = control_.grid.value_or(request.grid);
+  request.grid = grid_.value_or(request.grid);
   request.block = control_.block.value_or(request.block);
   request.dynamicSharedBytes = control_.sharedBytes.value_or(request.dynamicSharedBytes);
   request.asynchronous = stream != 0;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
 namespace irscope {
@@ -27,8 +28,8 @@ public:
 
   /// All must outlive this.
   Runtime(Device &device, const Job &job, emulator::Monitor &monitor, Outcome &outcome)
-      : device_(device), bundled_(job.bundle.modules), control_(job.control), monitor_(monitor),
-        outcome_(outcome), memory_(device, monitor) {
+      : device_(device), bundled_(job.bundle.modules), control_(job.control),
+        grid_(job.control.grid), monitor_(monitor), outcome_(outcome), memory_(device, monitor) {
     device_.setMonitor(&monitor);
   }
   /// Hands the printed text to the outcome, however the run has ended.
@@ -68,6 +69,9 @@ public:
   /// For a stream or an event.
   uint64_t newHandle() { return ++lastHandle_; }
 
+  /// The job's grid, if it has one. From now on it is the host code's to apply.
+  std::optional<Dim3> takeGrid() { return std::exchange(grid_, std::nullopt); }
+
   /// Fills in the request's module and kernel, and the sizes that the job gives, and runs it. On a
   /// stream other than zero it may stall.
   Result<void> launch(const Kernel &kernel, LaunchRequest request, uint64_t stream);
@@ -90,6 +94,7 @@ private:
   Device &device_;
   const std::vector<KernelModule> &bundled_;
   const RunControl &control_;
+  std::optional<Dim3> grid_;
   emulator::Monitor &monitor_;
   Outcome &outcome_;
   MirroredMemory memory_;

@@ -2,7 +2,10 @@
 
 #include "core/support/Result.h"
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,10 +16,14 @@ struct KernelInterface {
   std::string name;
   /// The size of each parameter.
   std::vector<size_t> parameterBytes;
+  /// As in `.reqnctapercluster`.
+  std::optional<std::array<uint32_t, 3>> requiredCluster;
 };
 
 /// What a launcher must know of a PTX module.
 struct PtxInterface {
+  /// 84 for `.version 8.4`.
+  int version = 0;
   /// As in `.target`: `sm_80`, `sm_90a`.
   std::string target;
   /// Its number: 80, 90.

@@ -156,32 +156,34 @@ def spelled_out(whole: Argument) -> Iterator[Argument]:
 
 
 def flatten(
-    name: str, type: Any, value: Any, path: tuple[int, ...], src: Any
+    name: str, type: Any, value: Any, path: tuple[int, ...], kernel: Any
 ) -> Iterator[Argument]:
-    if type == "constexpr" or path in getattr(src, "constants", ()):
+    if type == "constexpr" or path in getattr(kernel.src, "constants", ()):
         return
     if isinstance(type, tuple):
         for number, (each_type, each) in enumerate(zip(type, value)):
             member = getattr(type, "_fields", range(len(type)))[number]
-            yield from flatten(f"{name}.{member}", each_type, each, (*path, number), src)
+            yield from flatten(f"{name}.{member}", each_type, each, (*path, number), kernel)
     elif type.startswith("*"):
         yield pointer(name, mlir_type(type[1:].removeprefix("k")), value)
     elif type.startswith("tensordesc"):
         whole = descriptor(name, type, value)
-        yield from [whole] if hasattr(value, "round_f32_to_tf32") else spelled_out(whole)
+        is_tensor_map = getattr(kernel.metadata, "tensordesc_meta", None)
+        yield from [whole] if is_tensor_map or hasattr(value, "round_f32_to_tf32") else spelled_out(whole)
     else:
         yield scalar(name, mlir_type(type), value)
 
 
-def describe(src: Any, values: Sequence[Any]) -> list[Argument]:
-    """`values` go with the signature of `src`. Gives those that are not compiled in."""
+def describe(kernel: Any, values: Sequence[Any]) -> list[Argument]:
+    """`values` go with the kernel's signature. Gives those that are not compiled in."""
+    src = kernel.src
     if len(values) != len(src.signature):
         raise TypeError(f"{len(values)} arguments were passed for {len(src.signature)} parameters")
     names = src.fn.arg_names if hasattr(src, "fn") else list(src.signature)
     return [
         argument
         for (name, type), value in zip(src.signature.items(), values)
-        for argument in flatten(str(name), type, value, (names.index(name),), src)
+        for argument in flatten(str(name), type, value, (names.index(name),), kernel)
     ]
 
 

@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import Any
 
 from . import FIRST_STDERR, identify_stderr, spool
-from .arguments import Argument
 from .launch import Launch
 
 NOTICE = (
@@ -20,6 +19,8 @@ NOTICE = (
 ).format(**spool.SETTINGS)
 # What the emulator's driver gives Triton as the launcher of every kernel.
 LAUNCHER = object()
+# What its own launcher reads of a kernel's metadata.
+LAUNCH_FACTS = ("shared", "num_ctas", "global_scratch_size", "profile_scratch_size", "tensordesc_meta")
 
 # Of this thread: `instructions`, the count of those that it has had emulated.
 counters = threading.local()
@@ -89,7 +90,7 @@ class Run:
             raise EmulatorError(f"on irscope's emulator: {reply['error']}")
         for buffer, data in zip(self.launch.buffers, outputs):
             buffer.write(data)
-        self.outputs = outputs[: len(self.inputs)]
+        self.outputs = outputs
         counters.instructions = instruction_count() + reply["instructions"]
 
     def attempt(self) -> tuple[dict[str, Any], list[bytes]]:
@@ -97,26 +98,17 @@ class Run:
         self.inputs = [bytes(buffer.read()) for buffer in launch.buffers]
         if "ptx" not in kernel.asm:
             raise EmulatorError(f"Triton has kept no PTX of {kernel.name} for irscope's emulator")
-        if getattr(kernel.metadata, "tensordesc_meta", None):
-            raise EmulatorError(
-                f"irscope's emulator cannot run {kernel.name}, since it has no TMA; with "
-                "--arch sm_80, Triton compiles descriptors to plain loads"
-            )
-        request = launch.to_json() | {"ptx": kernel.asm["ptx"]}
-        scratch = []
-        if size := getattr(kernel.metadata, "global_scratch_size", 0) * math.prod(launch.grid):
-            scratch = [allocate_scratch(size, kernel.metadata.global_scratch_align)]
-            memory = Argument("scratch", "tensor", "i8", 0, [size], [1], buffer=len(launch.buffers))
-            request["arguments"].append(memory.to_json())
-            request["buffers"].append({"byteCount": size, "misalignment": 0})
-        return ask(request, self.inputs + scratch)
+        metadata = {key: getattr(kernel.metadata, key) for key in LAUNCH_FACTS if hasattr(kernel.metadata, key)}
+        blocks = math.prod(launch.grid) * kernel.metadata.num_ctas
+        if size := blocks * (metadata.get("global_scratch_size") or 0):
+            allocate_scratch(size, kernel.metadata.global_scratch_align)
+        return ask(launch.to_json() | {"ptx": kernel.asm["ptx"], "metadata": metadata}, self.inputs)
 
 
-def allocate_scratch(size: int, alignment: int) -> bytes:
+def allocate_scratch(size: int, alignment: int) -> None:
     """The script's allocator is called as on a GPU, so that a missing one is an error here too."""
     from triton.runtime import _allocation
 
     # Newer releases keep it in a context variable.
     held = _allocation._allocator
     (held if callable(held) else held.get())(size, alignment, 0)
-    return bytes(size)

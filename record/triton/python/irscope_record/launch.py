@@ -13,7 +13,7 @@ class Launch:
         self.kernel = kernel
         self.grid = tuple(map(int, grid))
         self.values = values
-        self.arguments = describe(kernel.src, values)
+        self.arguments = describe(kernel, values)
         self.buffers = place(self.arguments)
 
     def widen(self) -> bool:

@@ -1,9 +1,10 @@
 #include "replay/run/devices/cuda/CudaDevice.h"
 
+#include "replay/run/devices/cuda/Assembler.h"
 #include "replay/run/devices/cuda/CudaDriver.h"
+#include "replay/run/devices/cuda/ModuleNeeds.h"
 #include "replay/run/devices/cuda/OutputCapture.h"
-#include "replay/run/ptx/PtxInterface.h"
-#include "replay/run/ptx/Syntax.h"
+#include "replay/run/ptx/Toolkit.h"
 
 #include <algorithm>
 #include <array>
@@ -16,6 +17,19 @@ namespace irscope {
 namespace {
 
 constexpr size_t jitLogBytes = 16384;
+constexpr uint32_t portableClusterBlocks = 8;
+
+/// Room for kernels that the emulator grants, and of which a GPU gives far less unless asked.
+struct Limit {
+  CUlimit which;
+  std::string_view what;
+  size_t wantedBytes = 0;
+  size_t defaultBytes = 0;
+};
+
+constexpr Limit stackLimit{CU_LIMIT_STACK_SIZE, "stack for each thread", 512 << 10, 1 << 10};
+constexpr Limit heapLimit{CU_LIMIT_MALLOC_HEAP_SIZE, "heap for kernels", 1 << 30, 8 << 20};
+constexpr Limit printLimit{CU_LIMIT_PRINTF_FIFO_SIZE, "buffer for printf", 64 << 20, 1 << 20};
 
 /// Whether a GPU runs PTX for this target. `sm_90a` is for that one architecture, `sm_100f` for
 /// later ones of its family too, and a plain target for every later one.
@@ -27,33 +41,9 @@ bool runsTarget(int gpu, const PtxInterface &interface) {
   return gpu >= interface.architecture;
 }
 
-bool declaresGlobalVariable(const ptx::Scope &scope) {
-  return std::ranges::any_of(scope.items, [](const auto &item) {
-    if (const auto *inner = std::get_if<ptx::Scope>(&item))
-      return declaresGlobalVariable(*inner);
-    const auto *variable = std::get_if<ptx::Variable>(&item);
-    return variable != nullptr && variable->space == ptx::Space::Global;
-  });
-}
-
-/// The driver may know syntax that the parser does not, and such a module may have some.
-bool mayHaveGlobalVariables(std::string_view text) {
-  const Result<ptx::Module> module = ptx::parseModule(text);
-  return !module ||
-         std::ranges::count(module->variables, ptx::Space::Global, &ptx::Variable::space) != 0 ||
-         std::ranges::any_of(module->functions, [](const ptx::Function &function) {
-           return function.body && declaresGlobalVariable(*function.body);
-         });
-}
-
-bool usesDeviceHeap(const PtxInterface &interface) {
-  return std::ranges::any_of(interface.externalFunctions, [](const std::string &function) {
-    return function == "malloc" || function == "free";
-  });
-}
-
 /// The driver reads as many parameters as the kernel has, whatever it was given.
-Result<void> checkParameters(const PtxInterface &interface, const LaunchRequest &request) {
+Result<const KernelInterface *> checkParameters(const PtxInterface &interface,
+                                                const LaunchRequest &request) {
   const auto kernel = std::ranges::find(interface.kernels, request.kernel, &KernelInterface::name);
   if (kernel == interface.kernels.end())
     return fail(ErrorKind::Fault, "the module has no kernel {}", request.kernel);
@@ -65,7 +55,7 @@ Result<void> checkParameters(const PtxInterface &interface, const LaunchRequest 
     if (request.parameters[index].size() != wanted[index])
       return fail(ErrorKind::Fault, "parameter {} of kernel {} has {} bytes, but is given {}",
                   index, request.kernel, wanted[index], request.parameters[index].size());
-  return {};
+  return &*kernel;
 }
 
 class CudaDevice final : public Device {
@@ -133,27 +123,43 @@ public:
   }
 
   Result<ModuleId> load(std::string_view ptx) override {
-    Module module{std::string(ptx), TRY(readPtxInterface(ptx)), mayHaveGlobalVariables(ptx)};
+    Module module{
+        std::string(ptx),
+        TRY(readPtxInterface(ptx)),
+    };
+    module.needs = ModuleNeeds::of(ptx, module.interface);
     if (!runsTarget(architecture_, module.interface))
       return fail(ErrorKind::Unsupported,
                   "the code is for {}, which the {} cannot run; try another --arch, another GPU or "
                   "--device cpu",
                   module.interface.target, description());
-    module.handle = TRY(compile(module.ptx));
+    // The driver fixes these when the first kernel that uses them is loaded.
+    for (const auto &[isNeeded, limit] :
+         {std::pair(module.needs.usesHeap, heapLimit), std::pair(module.needs.prints, printLimit),
+          std::pair(module.needs.hasOpenStack, stackLimit)})
+      if (isNeeded && raised_.insert(limit.which).second)
+        raise(limit);
+    TRY(compile(module));
     modules_.push_back(std::move(module));
     return modules_.size() - 1;
   }
 
-  Result<LaunchReport> launch(const LaunchRequest &request) override {
+  Result<LaunchReport> launch(const LaunchRequest &asked) override {
+    LaunchRequest request = asked;
     Module &module = modules_.at(request.module);
-    TRY(checkParameters(module.interface, request));
+    const KernelInterface *kernel = TRY(checkParameters(module.interface, request));
+    if (!request.cluster)
+      request.cluster = kernel->requiredCluster;
     if (request.cluster)
       TRY(requireHopper("clusters"));
-    if (!module.launched.contains(request.kernel)) {
-      TRY(warmUp(module, request));
-      module.launched.insert(request.kernel);
-    }
-    return runAndCapture(module.handle, module.interface, request);
+    const Result<void> warmed =
+        module.launched.contains(request.kernel) ? Result<void>() : warmUp(module, request);
+    module.launched.insert(request.kernel);
+    Result<LaunchReport> report =
+        warmed.and_then([&] { return runAndCapture(module.handle, module.interface, request); });
+    if (!report && report.error().kind == ErrorKind::Fault)
+      report.error().message += shortfalls_;
+    return report;
   }
 
   std::string takePrinted() override { return std::exchange(printed_, {}); }
@@ -183,9 +189,10 @@ public:
 
 private:
   struct Module {
-    std::string ptx;
+    /// PTX, or the cubin that has taken its place.
+    std::string image;
     PtxInterface interface;
-    bool hasVariables = false;
+    ModuleNeeds needs;
     CUmodule handle = nullptr;
     std::set<std::string> launched;
   };
@@ -214,16 +221,72 @@ private:
     return value;
   }
 
-  Result<CUmodule> compile(const std::string &ptx) const {
+  /// A stack is reserved for every thread that the GPU can hold, so few have room for all of it.
+  void raise(const Limit &limit) {
+    const auto isGranted = [&](size_t bytes) {
+      return driver_.ctxSetLimit && driver_.ctxSetLimit(limit.which, bytes) == CUDA_SUCCESS;
+    };
+    size_t bytes = limit.wantedBytes;
+    while (bytes > limit.defaultBytes && !isGranted(bytes))
+      bytes /= 2;
+    if (bytes == limit.wantedBytes)
+      return;
+    // The most that fits leaves too little for the arguments.
+    if (bytes > limit.defaultBytes && isGranted(bytes / 2))
+      bytes /= 2;
+    shortfalls_ += fmt::format("; the GPU gave a {} of {} KiB, where {} KiB were asked for",
+                               limit.what, bytes >> 10, limit.wantedBytes >> 10);
+  }
+
+  /// A cubin loads on any driver of its toolkit's major release, so an installed ptxas may serve
+  /// where the driver is too old for the PTX.
+  Result<void> compile(Module &module) const {
+    CUresult status = CUDA_SUCCESS;
+    const Result<CUmodule> handle = loadImage(module.image, &status);
+    if (status != CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+      module.handle = TRY(handle);
+      return {};
+    }
+    const PtxInterface &interface = module.interface;
+    const std::string architecture =
+        fmt::format("sm_{}{}", architecture_, interface.target.ends_with('a') ? "a" : "");
+    std::string attempts;
+    for (const std::filesystem::path &ptxas : findEveryPtxas()) {
+      Result<std::string> cubin = assemble(ptxas, module.image, architecture);
+      const Result<CUmodule> loaded = cubin.and_then([&](auto &image) { return loadImage(image); });
+      if (loaded) {
+        module.image = std::move(*cubin);
+        module.handle = *loaded;
+        return {};
+      }
+      attempts += fmt::format("\n{} does not help: {}", ptxas.string(), loaded.error().message);
+    }
+    int release = 0;
+    const bool isKnown =
+        driver_.driverGetVersion && driver_.driverGetVersion(&release) == CUDA_SUCCESS;
+    return fail(
+        ErrorKind::Unsupported,
+        "the code is PTX {}.{}, which needs a driver for CUDA {} or later{}; update the "
+        "driver, set CUDA_ROOT to a toolkit whose ptxas has that version and whose cubins "
+        "this driver loads, or use --device cpu{}",
+        interface.version / 10, interface.version % 10, cudaReleaseFor(interface.version),
+        isKnown ? fmt::format(", and this one is for {}.{}", release / 1000, release % 1000 / 10)
+                : "",
+        attempts);
+  }
+
+  Result<CUmodule> loadImage(const std::string &image, CUresult *status = nullptr) const {
     std::string log(jitLogBytes, '\0');
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of a pointer.
     std::array<void *, 2> values{log.data(), reinterpret_cast<void *>(jitLogBytes)};
     CUmodule handle = nullptr;
-    const Result<void> loaded =
-        driver_.check(driver_.moduleLoadDataEx(&handle, ptx.c_str(), options.size(), options.data(),
-                                               values.data()),
-                      "compiling the PTX");
+    const CUresult result = driver_.moduleLoadDataEx(&handle, image.c_str(), options.size(),
+                                                     options.data(), values.data());
+    if (status != nullptr)
+      *status = result;
+    const Result<void> loaded = driver_.check(
+        result, image.starts_with("\177ELF") ? "loading the cubin" : "compiling the PTX");
     if (!loaded)
       return withDetail(loaded.error(), log.substr(0, log.find('\0')));
     return handle;
@@ -237,12 +300,12 @@ private:
   /// Runs the launch once and undoes it, so that the timed run does not pay for a first use.
   Result<void> warmUp(const Module &module, const LaunchRequest &request) {
     // No snapshot holds the kernels' own heap, so a write or a `free` there would happen twice.
-    if (std::ranges::any_of(modules_, usesDeviceHeap, &Module::interface))
+    if (std::ranges::any_of(modules_, &ModuleNeeds::usesHeap, &Module::needs))
       return {};
 
     // A module's own variables are in no snapshot. A fresh copy of the module stands in for it, as
     // long as no kernel has changed them.
-    const bool needsCopy = module.hasVariables;
+    const bool needsCopy = module.needs.hasVariables;
     if (needsCopy && !module.launched.empty())
       return {};
 
@@ -258,7 +321,7 @@ private:
       TRY(driver_.check(driver_.memcpyDtoD(copy, address, bytes), "saving memory for the warm-up"));
     }
 
-    CUmodule handle = needsCopy ? TRY(compile(module.ptx)) : module.handle;
+    CUmodule handle = needsCopy ? TRY(loadImage(module.image)) : module.handle;
     TRY(runAndCapture(handle, module.interface, request));
     if (needsCopy)
       TRY(driver_.check(driver_.moduleUnload(handle), "unloading a module"));
@@ -288,6 +351,11 @@ private:
     CUfunction function = nullptr;
     TRY(driver_.check(driver_.moduleGetFunction(&function, handle, request.kernel.c_str()),
                       fmt::format("loading kernel {}", request.kernel)));
+    if (const Dim3 blocks = request.cluster.value_or(Dim3());
+        uint64_t{blocks[0]} * blocks[1] * blocks[2] > portableClusterBlocks)
+      TRY(driver_.check(driver_.funcSetAttribute(
+                            function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
+                        "allowing a large cluster"));
     if (request.dynamicSharedBytes == 0)
       return function;
 
@@ -358,6 +426,9 @@ private:
   std::map<DeviceAddress, size_t> allocations_;
   std::vector<Module> modules_;
   std::string printed_;
+  std::set<CUlimit> raised_;
+  /// The limits that the GPU did not grant, which may be why a kernel faults.
+  std::string shortfalls_;
 };
 
 } // namespace

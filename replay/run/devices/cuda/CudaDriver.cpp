@@ -51,6 +51,9 @@ Result<CudaDriver> CudaDriver::load() {
   // The names are spelled out, because cuda.h's macros follow the toolkit and not the driver: they
   // would ask a CUDA 12.0 driver for cuEventElapsedTime_v2, which came with 12.8.
   CudaDriver driver{};
+  bind(driver.driverGetVersion, "cuDriverGetVersion");
+  bind(driver.ctxSetLimit, "cuCtxSetLimit");
+  missing = nullptr;
   bind(driver.getErrorName, "cuGetErrorName");
   bind(driver.getErrorString, "cuGetErrorString");
   bind(driver.init, "cuInit");

@@ -19,6 +19,10 @@ struct CudaDriver {
   decltype(&cuGetErrorName) getErrorName;
   decltype(&cuGetErrorString) getErrorString;
   decltype(&cuInit) init;
+  /// These two may be null, since most replays can do without them.
+  decltype(&cuDriverGetVersion) driverGetVersion;
+  decltype(&cuCtxSetLimit) ctxSetLimit;
+
   decltype(&cuDeviceGet) deviceGet;
   decltype(&cuDeviceGetName) deviceGetName;
   decltype(&cuDeviceGetAttribute) deviceGetAttribute;

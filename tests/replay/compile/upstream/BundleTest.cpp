@@ -1,6 +1,6 @@
-#include "replay/compile/Toolkit.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/PtxInterface.h"
+#include "replay/run/ptx/Toolkit.h"
 #include "tests/replay/compile/upstream/UpstreamStages.h"
 #include "tests/support/Expect.h"
 #include "tests/support/Paths.h"

@@ -2,6 +2,8 @@
 // driver refuses, and exports only what a CUDA 12.0 driver has. These variables shape its one card:
 //   STAND_IN_ARCHITECTURE  86 by default; 0 for a machine with no card
 //   STAND_IN_MEMORY_BYTES  1 GiB by default
+//   STAND_IN_RELEASE       that of CUDA, as cuDriverGetVersion gives it; 13040 by default
+// It cannot run a cubin. It shows the limits that it has been given in STAND_IN_LIMIT_0 and so on.
 
 #include "replay/run/emulator/CpuDevice.h"
 #include "replay/run/ptx/PtxInterface.h"
@@ -25,6 +27,7 @@ struct CUfunc_st {
   irscope::ModuleId module = 0;
   irscope::KernelInterface interface;
   unsigned dynamicSharedLimit = 48 * 1024;
+  unsigned clusterLimit = 8;
 };
 
 struct CUmod_st {
@@ -52,7 +55,8 @@ struct CUctx_st {
 
 namespace {
 
-constexpr int sharedBytesWithOptIn = 99 * 1024;
+/// The threads that the card holds at once, each of which needs a stack.
+constexpr uint64_t residentThreads = 1024;
 
 bool initialized = false;
 int retained = 0;
@@ -66,6 +70,20 @@ uint64_t setting(const char *name, uint64_t otherwise) {
 
 int architecture() {
   return setting("STAND_IN_ARCHITECTURE", 86);
+}
+
+int sharedBytesWithOptIn() {
+  return (architecture() == 90 || architecture() == 100 ? 227 : 99) * 1024;
+}
+
+int release() {
+  return setting("STAND_IN_RELEASE", 13040);
+}
+
+/// From the PTX manual's table of releases.
+int newestPtxVersion() {
+  const int minor = release() % 1000 / 10;
+  return release() >= 13000 ? 90 + minor : 80 + minor - (minor >= 6 ? 1 : 0);
 }
 
 CUresult cardStatus(CUdevice card) {
@@ -101,6 +119,7 @@ CUresult describe(CUresult status, const char *ErrorText::*part, const char **ou
       DESCRIBE(CUDA_ERROR_INVALID_VALUE, "stand-in: bad argument"),
       DESCRIBE(CUDA_ERROR_OUT_OF_MEMORY, "stand-in: memory is full"),
       DESCRIBE(CUDA_ERROR_NO_DEVICE, "stand-in: no card"),
+      DESCRIBE(CUDA_ERROR_INVALID_IMAGE, "stand-in: a cubin cannot run"),
       DESCRIBE(CUDA_ERROR_INVALID_PTX, "stand-in: the PTX does not compile"),
       DESCRIBE(CUDA_ERROR_ILLEGAL_ADDRESS, "stand-in: a kernel faulted")};
   const auto found = texts.find(status);
@@ -135,6 +154,11 @@ CUresult cuInit(unsigned flags) {
   return initialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
+CUresult cuDriverGetVersion(int *version) {
+  *version = release();
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice *card, int ordinal) {
   *card = ordinal;
   return cardStatus(ordinal);
@@ -152,7 +176,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
     *value = architecture() % 10;
   else if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
-    *value = sharedBytesWithOptIn;
+    *value = sharedBytesWithOptIn();
   else
     return CUDA_ERROR_INVALID_VALUE;
   return CUDA_SUCCESS;
@@ -191,6 +215,15 @@ CUresult cuCtxSynchronize() {
   for (CUevent_st &event : current->events)
     event.complete = true;
   return current->fault = current->pendingFault;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t bytes) {
+  REQUIRE(contextStatus());
+  if (bytes * (limit == CU_LIMIT_STACK_SIZE ? residentThreads : 1) >
+      setting("STAND_IN_MEMORY_BYTES", 1 << 30))
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  setenv(("STAND_IN_LIMIT_" + std::to_string(limit)).c_str(), std::to_string(bytes).c_str(), 1);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
@@ -239,6 +272,11 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned option
                             CUjit_option *options, void **values) {
   REQUIRE(contextStatus());
   const std::string_view ptx = static_cast<const char *>(image);
+  if (ptx.starts_with("\177ELF"))
+    return CUDA_ERROR_INVALID_IMAGE;
+  if (const auto header = irscope::readPtxInterface(ptx);
+      header && header->version > newestPtxVersion())
+    return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   const irscope::Result<irscope::ModuleId> id = current->emulator->load(ptx);
   if (!id) {
     std::map<CUjit_option, void *> given;
@@ -276,29 +314,43 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   REQUIRE(contextStatus());
+  if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+    function->clusterLimit = value != 0 ? 16 : 8;
+    return CUDA_SUCCESS;
+  }
   if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0 ||
-      value > sharedBytesWithOptIn)
+      value > sharedBytesWithOptIn())
     return CUDA_ERROR_INVALID_VALUE;
   function->dynamicSharedLimit = value;
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
-                        CUstream stream, void **parameters, void **extra) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
   REQUIRE(contextStatus());
-  if (stream)
+  if (config->hStream)
     return CUDA_ERROR_INVALID_HANDLE;
-  const uint64_t threads = uint64_t{blockX} * blockY * blockZ;
-  if (extra || sharedBytes > function->dynamicSharedLimit || threads == 0 || threads > 1024 ||
-      std::min({gridX, gridY, gridZ}) == 0 || std::max(gridY, gridZ) > 65535)
-    return CUDA_ERROR_INVALID_VALUE;
-
   irscope::LaunchRequest request{function->module,
                                  function->interface.name,
-                                 {gridX, gridY, gridZ},
-                                 {blockX, blockY, blockZ},
-                                 sharedBytes};
+                                 {config->gridDimX, config->gridDimY, config->gridDimZ},
+                                 {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                 config->sharedMemBytes};
+  const irscope::Dim3 &grid = request.grid;
+  const uint64_t threads = uint64_t{config->blockDimX} * config->blockDimY * config->blockDimZ;
+  if (extra || config->sharedMemBytes > function->dynamicSharedLimit || threads == 0 ||
+      threads > 1024 || std::ranges::min(grid) == 0 || std::max(grid[1], grid[2]) > 65535)
+    return CUDA_ERROR_INVALID_VALUE;
+  for (const CUlaunchAttribute &attribute : std::span(config->attrs, config->numAttrs)) {
+    if (architecture() < 90 || attribute.id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+      return CUDA_ERROR_INVALID_VALUE;
+    const auto [x, y, z] = attribute.value.clusterDim;
+    request.cluster = {x, y, z};
+    if (x * y * z - 1 >= function->clusterLimit || grid[0] % x != 0 || grid[1] % y != 0 ||
+        grid[2] % z != 0 ||
+        request.cluster != function->interface.requiredCluster.value_or(*request.cluster))
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  }
+
   for (const size_t bytes : function->interface.parameterBytes) {
     const auto *value = static_cast<const std::byte *>(*parameters++);
     request.parameters.emplace_back(value, value + bytes);
@@ -310,42 +362,34 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
-                          void **extra) {
-  if (architecture() < 90 || config->numAttrs != 1 ||
-      config->attrs[0].id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-    return CUDA_ERROR_INVALID_VALUE;
-  const auto [x, y, z] = config->attrs[0].value.clusterDim;
-  if (x * y * z == 0 || config->gridDimX % x != 0 || config->gridDimY % y != 0 ||
-      config->gridDimZ % z != 0)
-    return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-  return cuLaunchKernel(function, config->gridDimX, config->gridDimY, config->gridDimZ,
-                        config->blockDimX, config->blockDimY, config->blockDimZ,
-                        config->sharedMemBytes, config->hStream, parameters, extra);
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                        CUstream stream, void **parameters, void **extra) {
+  const CUlaunchConfig config{gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream};
+  return cuLaunchKernelEx(&config, function, parameters, extra);
 }
 
-/// The map is a list of 32-bit words: the data type, the swizzle, 0 if an allocation starts at the
-/// address, and the size, the box and the stride of each dimension.
 CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
                                 void *address, const cuuint64_t *sizes, const cuuint64_t *strides,
                                 const cuuint32_t *box, const cuuint32_t *steps,
-                                CUtensorMapInterleave /*interleave*/, CUtensorMapSwizzle swizzle,
-                                CUtensorMapL2promotion /*promotion*/,
-                                CUtensorMapFloatOOBfill /*fill*/) {
+                                CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
   REQUIRE(contextStatus());
-  const auto start = reinterpret_cast<CUdeviceptr>(address);
-  if (architecture() < 90 || reinterpret_cast<uintptr_t>(map) % 64 != 0 || start % 16 != 0 ||
-      rank == 0 || rank > 5 || !strides)
+  if (architecture() < 90 || reinterpret_cast<uintptr_t>(map) % 64 != 0 || rank == 0 || rank > 5 ||
+      !strides || std::count(steps, steps + rank, 1) != rank)
     return CUDA_ERROR_INVALID_VALUE;
-  std::vector<uint32_t> words{type, swizzle, !current->allocations.contains(start)};
-  for (unsigned axis = 0; axis < rank; ++axis) {
-    const uint32_t stride = axis == 0 ? 0 : strides[axis - 1];
-    if (sizes[axis] == 0 || stride % 16 != 0 || box[axis] - 1 >= 256 || steps[axis] != 1)
-      return CUDA_ERROR_INVALID_VALUE;
-    words.insert(words.end(), {static_cast<uint32_t>(sizes[axis]), box[axis], stride});
-  }
-  *map = {};
-  std::memcpy(map, words.data(), words.size() * sizeof words[0]);
+  const auto encoded = current->emulator->encodeTensorMap({reinterpret_cast<CUdeviceptr>(address),
+                                                           type,
+                                                           interleave,
+                                                           swizzle,
+                                                           promotion,
+                                                           fill,
+                                                           {sizes, sizes + rank},
+                                                           {strides, strides + rank - 1},
+                                                           {box, box + rank}});
+  if (!encoded)
+    return CUDA_ERROR_INVALID_VALUE;
+  std::memcpy(map, encoded->data(), sizeof *map);
   return CUDA_SUCCESS;
 }
 
