@@ -177,8 +177,7 @@ void Taint::executeTogether(const Instruction &instruction, LaneMask members) {
 
 // The handler of an access to memory marks its own results. One for the shadow cannot be run twice.
 void Taint::run(const Instruction &instruction, LaneMask mask) {
-  if (instruction.effect == Effect::None && !inputs_.empty() &&
-      instruction.opcode != Opcode::Shadow) {
+  if (instruction.effect == Effect::None && !inputs_.empty() && !instruction.is(Opcode::Shadow)) {
     probe(instruction, mask);
   } else {
     instruction.handler(warp_, instruction, mask);
@@ -243,13 +242,14 @@ void Taint::probe(const Instruction &instruction, LaneMask mask) {
 }
 
 void Taint::reportOutput(unsigned lane, const Source &source) const {
-  const SharedVariable &variable = warp_.shared().variableNear(source.offset);
+  const std::string what =
+      source.offset == Source::tensorMemory
+          ? "tensor memory: it held no value that was written, or made of written ones,"
+          : fmt::format("shared memory: {} held no written value, or an unfinished `cp.async`,",
+                        warp_.shared().describeOffset(source.offset));
   throw LaneFailure{
-      .error = {ErrorKind::Fault,
-                fmt::format("an output depends on unwritten shared memory: offset {} of {} held "
-                            "no written value, or an unfinished `cp.async`, when {} read it",
-                            source.offset - variable.offset, describe(variable),
-                            describe(program_.origins[source.origin]))},
+      .error = {ErrorKind::Fault, fmt::format("an output depends on unwritten {} when {} read it",
+                                              what, describe(program_.origins[source.origin]))},
       .lane = lane,
       .cause = LaneFailure::Cause::UnwrittenMemory};
 }

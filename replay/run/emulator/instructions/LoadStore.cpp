@@ -1,6 +1,8 @@
 #include "replay/run/emulator/instructions/LoadStore.h"
 
+#include "replay/run/emulator/decode/FunctionDecoder.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/VectorAccess.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
 #include <atomic>
@@ -150,25 +152,30 @@ void fence(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-/// Comes before a load that may be waiting for another block's store.
+/// Comes before a load that may be waiting for another thread's store.
 void watchPoll(Warp &warp, const Instruction &instruction, LaneMask mask) {
   const uint64_t address =
       warp.lanes(instruction.in[0])[std::countr_zero(mask)] + instruction.offset;
-  if (spaceOf(address) == Space::Global)
+  if (instruction.modes.space != Space::Shared && spaceOf(address) == Space::Global)
     warp.spinDetector().notePoll(address);
+  if (instruction.modes.strong)
+    warp.acquireAt(instruction, mask, warp.lanes(instruction.in[0]));
 }
 
-/// Follows a load that may be waiting for another thread's store.
-void acquire(Warp &warp, const Instruction &instruction, LaneMask /*mask*/) {
+/// Follows such a load.
+void acquire(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
   warp.notePoll();
   std::atomic_thread_fence(std::memory_order_acq_rel);
-  if (instruction.modes.strong)
-    warp.acquireFlags();
 }
 
-void release(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask*/) {
-  warp.releaseFlags();
+void release(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  warp.releaseAt(instruction, mask, warp.lanes(instruction.in[0]));
   warp.noteSignal();
+}
+
+/// Emits a step that knows the address of an access, and makes none.
+void emitBeside(StatementDecoder &decoder, Handler handler, const MemoryOperand &address) {
+  emitAccess(decoder, handler, address, 0).effect = Effect::None;
 }
 
 template <Handler handler> void decodeWithoutOperands(StatementDecoder &decoder) {
@@ -192,11 +199,10 @@ void emitLoad(StatementDecoder &decoder, const MemoryOperand &address,
                           : uniform    ? loadUniform<T>
                                        : load<T, 1>;
   const bool polls = decoder.modes().strong || decoder.has("cv") || decoder.has("cg");
-  if (polls && (address.space == Space::Global || address.space == Space::Generic))
-    decoder.emit(watchPoll, decoder.sink(), {address.base}).offset = address.offset;
+  if (polls)
+    emitBeside(decoder, watchPoll, address);
   Instruction &instruction = emitAccess(decoder, handler, address, 0);
   instruction.out = out;
-  instruction.opcode = count == 1 ? Opcode::Load : Opcode::Other;
   if (polls)
     decoder.emit(acquire, decoder.sink());
 }
@@ -210,28 +216,67 @@ void emitStore(StatementDecoder &decoder, const MemoryOperand &address,
   const Handler handler = count == 4 ? store<T, 4> : count == 2 ? store<T, 2> : store<T, 1>;
   emitAccess(decoder, handler, address, count * sizeof(T)).in = in;
   if (decoder.modes().strong)
-    decoder.emit(release, decoder.sink());
+    emitBeside(decoder, release, address);
+}
+
+/// Calls `emit(address, elements)` for each access that a vector takes. One holds four elements at
+/// most, and in a vector of 256 bits, `_` stands for memory that is left alone.
+template <typename Emit>
+void forEachPiece(StatementDecoder &decoder, size_t addressOperand, Emit emit) {
+  expectOperandsAndHint(decoder, 2);
+  Modes &modes = decoder.modes();
+  modes.strong = isStrong(decoder);
+  const std::vector<ptx::Operand> elements = accessedElements(decoder, 1 - addressOperand);
+  const unsigned bytes = elements.size() * ptx::bytesOf(modes.type);
+  if (bytes > 32)
+    StatementDecoder::refuse("a vector may have 256 bits at most");
+  const bool hasGaps = bytes == 32 && std::ranges::any_of(elements, isSink);
+  const size_t width = hasGaps ? 1 : std::min<size_t>(elements.size(), 4);
+  MemoryOperand address = decoder.memory(addressOperand);
+  if (width < elements.size() || bytes == 32)
+    address = emitVectorCheck(decoder, address, bytes, bytes == 32);
+
+  modes.vectorWidth = width;
+  for (size_t first = 0; first < elements.size(); first += width) {
+    if (!hasGaps || !isSink(elements[first]))
+      emit(address, std::span(elements).subspan(first, width));
+    address.offset += width * ptx::bytesOf(modes.type);
+  }
 }
 
 template <typename T> void decodeLoad(StatementDecoder &decoder) {
-  expectOperandsAndHint(decoder, 2);
-  decoder.modes().strong = isStrong(decoder);
-  std::array<Slot, 4> out{};
-  size_t count = 0;
-  for (const ptx::Operand &element : vectorElements(decoder, 0))
-    out[count++] = decoder.destination(element);
-  emitLoad<T>(decoder, decoder.memory(1), out);
+  forEachPiece(decoder, 1, [&](const MemoryOperand &address, std::span<const ptx::Operand> piece) {
+    std::array<Slot, 4> out{};
+    for (size_t index = 0; index < piece.size(); ++index)
+      out[index] = decoder.destination(piece[index]);
+    emitLoad<T>(decoder, address, out);
+  });
 }
 
 template <typename T> void decodeStore(StatementDecoder &decoder) {
-  expectOperandsAndHint(decoder, 2);
-  decoder.modes().strong = isStrong(decoder);
-  const MemoryOperand address = decoder.memory(0);
-  std::array<Slot, 5> in{address.base};
-  size_t count = 1;
-  for (const ptx::Operand &element : vectorElements(decoder, 1))
-    in[count++] = decoder.source(element, decoder.modes().type);
-  emitStore<T>(decoder, address, in);
+  forEachPiece(decoder, 0, [&](const MemoryOperand &address, std::span<const ptx::Operand> piece) {
+    std::array<Slot, 5> in{address.base};
+    for (size_t index = 0; index < piece.size(); ++index)
+      in[1 + index] = decoder.source(piece[index], decoder.modes().type);
+    emitStore<T>(decoder, address, in);
+  });
+}
+
+template <Handler access>
+void indivisibly(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  const std::lock_guard lock(wideAccessMutex());
+  access(warp, instruction, mask);
+}
+
+/// No other block may see half of a `.b128` that is atomic or volatile.
+template <void (*decode)(StatementDecoder &), Handler access>
+void decodeWide(StatementDecoder &decoder) {
+  std::vector<Instruction> &code = decoder.function().code();
+  const size_t first = code.size();
+  decode(decoder);
+  for (Instruction &step : std::span(code).subspan(first))
+    if (step.effect != Effect::None && step.modes.strong && step.modes.vectorWidth == 2)
+      step.handler = indivisibly<access>;
 }
 
 void decodeHint(StatementDecoder & /*decoder*/) {}
@@ -242,16 +287,6 @@ void loadWord(Warp &warp, const Instruction &instruction, LaneMask mask) {
   load<uint32_t, 1>(warp, instruction, mask);
 }
 
-void emitVolatileLoad64(StatementDecoder &decoder, const MemoryOperand &address, Slot out) {
-  decoder.modes().strong = true;
-  emitLoad<uint64_t>(decoder, address, {out});
-}
-
-void emitVolatileStore64(StatementDecoder &decoder, const MemoryOperand &address, Slot value) {
-  decoder.modes().strong = true;
-  emitStore<uint64_t>(decoder, address, {address.base, value});
-}
-
 std::span<const InstructionRow> loadStoreInstructions() {
   using namespace types;
   constexpr std::string_view access = "Space Vector Order Scope Cache";
@@ -260,29 +295,27 @@ std::span<const InstructionRow> loadStoreInstructions() {
   constexpr TypeSet any32 = b32 | u32 | s32 | f32;
   constexpr TypeSet any64 = b64 | u64 | s64 | f64;
   static const InstructionRow rows[] = {
-      {"ld", access, s8, {decodeLoad<int8_t>}},
-      {"ld", access, s16, {decodeLoad<int16_t>}},
-      {"ld", access, s32, {decodeLoad<int32_t>}},
-      {"ld", access, bytes, {decodeLoad<uint8_t>}},
-      {"ld", access, any16, {decodeLoad<uint16_t>}},
-      {"ld", access, any32, {decodeLoad<uint32_t>}},
-      {"ld", access, any64, {decodeLoad<uint64_t>}},
-      {"ldu", access, s8, {decodeLoad<int8_t>}},
-      {"ldu", access, s16, {decodeLoad<int16_t>}},
-      {"ldu", access, s32, {decodeLoad<int32_t>}},
-      {"ldu", access, bytes, {decodeLoad<uint8_t>}},
-      {"ldu", access, any16, {decodeLoad<uint16_t>}},
-      {"ldu", access, any32, {decodeLoad<uint32_t>}},
-      {"ldu", access, any64, {decodeLoad<uint64_t>}},
+      {"ld|ldu", access, s8, {decodeLoad<int8_t>}},
+      {"ld|ldu", access, s16, {decodeLoad<int16_t>}},
+      {"ld|ldu", access, s32, {decodeLoad<int32_t>}},
+      {"ld|ldu", access, bytes, {decodeLoad<uint8_t>}},
+      {"ld|ldu", access, any16, {decodeLoad<uint16_t>}},
+      {"ld|ldu", access, any32, {decodeLoad<uint32_t>}},
+      {"ld|ldu", access, any64, {decodeLoad<uint64_t>}},
+      {"ld|ldu", access, b128, {decodeWide<decodeLoad<uint64_t>, load<uint64_t, 2>>}},
+      {"st", access, b128, {decodeWide<decodeStore<uint64_t>, store<uint64_t, 2>>}},
       {"st", access, bytes, {decodeStore<uint8_t>}},
       {"st", access, any16, {decodeStore<uint16_t>}},
       {"st", access, any32, {decodeStore<uint32_t>}},
       {"st", access, any64, {decodeStore<uint64_t>}},
 
       {"membar", "cta gl sys proxy alias", none, {decodeWithoutOperands<fence>}},
-      {"fence", "Order Scope proxy alias", none, {decodeWithoutOperands<fence>}},
+      {"fence",
+       "Order Scope proxy alias mbarrier_init sync_restrict::*",
+       none,
+       {decodeWithoutOperands<fence>}},
       {"nanosleep", "", u32, {decodeWithoutOperands<acquire>}},
-      {"prefetch", "Space L1 L2 Cache", none, {decodeHint}},
+      {"prefetch", "Space L1 L2 Cache tensormap", none, {decodeHint}},
       {"prefetchu", "L1", none, {decodeHint}},
       {"applypriority", "Space Cache", none, {decodeHint}},
       {"createpolicy",

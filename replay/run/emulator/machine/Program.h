@@ -58,8 +58,12 @@ struct Modes {
   bool saturate = false;
   bool saturateFinite = false;
   bool relu = false;
+  /// A float `mul`, `add` or `sub` that names no rounding, which lets ptxas fuse it.
+  bool contractible = false;
   /// The address is in a 32-bit register.
   bool narrowAddress = false;
+  /// The address may be in another block's shared memory.
+  bool acrossCluster = false;
   /// An access that is atomic or volatile.
   bool strong = false;
   /// A barrier that all threads must reach at this very instruction.
@@ -73,6 +77,7 @@ struct Inputs {
 
 class Warp;
 struct Instruction;
+struct InstructionRow;
 
 /// Executes an instruction for some lanes, at least one.
 using Handler = void (*)(Warp &, const Instruction &, LaneMask);
@@ -88,6 +93,7 @@ enum class Control : uint8_t {
   Exit,     ///< From the kernel.
   WarpSync, ///< Waits for the lanes in `in[memberMaskInput]`, then runs the handler for them all.
   Barrier,  ///< `in` holds the barrier, the thread count and a predicate; see BarrierKind.
+  Wait,     ///< Runs the handler again at each turn, for as long as it calls Warp::stall().
 };
 
 inline constexpr size_t memberMaskInput = 3;
@@ -102,7 +108,8 @@ struct Instruction {
   Handler handler = nullptr;
   Control control = Control::None;
   Effect effect = Effect::None;
-  Opcode opcode = Opcode::Other;
+  /// Of its statement.
+  Opcode opcode = Opcode::None;
   bool guardNegated = false;
   /// zeroSlot where there is none.
   Slot guard = zeroSlot;
@@ -113,10 +120,22 @@ struct Instruction {
   uint64_t offset = 0;
   Scalar scalar = nullptr;
   Modes modes;
+  /// It does the statement's own work. The other steps prepare operands, check or order memory.
+  bool isMain = false;
   /// Indexes Program::origins.
   uint32_t origin = 0;
   /// One more than its index in Program::matrices, or zero.
   uint32_t matrices = 0;
+  /// What decoded its statement. Null for a step that no statement spells out.
+  const InstructionRow *row = nullptr;
+
+  /// Whether it is a main step of such a statement.
+  bool is(Opcode wanted) const { return isMain && opcode == wanted; }
+  /// Whether both do the same, to whatever operands.
+  bool hasFormOf(const Instruction &other) const {
+    return row == other.row && isMain == other.isMain && modes.type == other.modes.type &&
+           modes.variant == other.modes.variant && matrices == other.matrices;
+  }
 };
 
 /// Whether the next instruction may follow it.
@@ -177,11 +196,13 @@ std::string describe(const Dim3 &place);
 struct ThreadPlace {
   Dim3 grid{1, 1, 1};
   Dim3 block{1, 1, 1};
+  Dim3 cluster{1, 1, 1};
   Dim3 blockIndex{};
   Dim3 threadIndex{};
   /// Within the block, x fastest.
   uint32_t linearThread = 0;
   uint32_t dynamicSharedBytes = 0;
+  bool explicitCluster = false;
 };
 
 struct SpecialRegister {
@@ -220,6 +241,8 @@ struct Program {
   Slot sink = zeroSlot;
   std::vector<ConstantRegister> constants;
   std::vector<SpecialRegister> specials;
+  /// Offsets in shared memory, to which each block adds the address of its own.
+  std::vector<ConstantRegister> sharedAddresses;
 
   std::vector<Instruction> code;
   /// For each instruction, what to set once it has run, or null. Empty unless coverage is wanted.
