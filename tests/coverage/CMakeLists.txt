@@ -18,3 +18,9 @@ sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-sten
 sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
 sweep_sample(TritonSweep triton-sweep scale)
+
+add_test(NAME ReplayCoverage.Sample
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/replay-coverage --every 12
+    host-descriptors-90 cluster-90 matmul-fp8-100 specialized-100)
+set_tests_properties(ReplayCoverage.Sample PROPERTIES
+  SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION ": unsupported:")

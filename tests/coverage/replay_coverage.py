@@ -110,7 +110,9 @@ def print_table(results: dict[str, list[Counter[str]]]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/replay-coverage", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="only these producers or programs, as in '*-90'")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="only these producers or programs, as in '*-90'"
+    )
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth stage")
     arguments = parser.parse_args()

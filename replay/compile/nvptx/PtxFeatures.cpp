@@ -69,6 +69,9 @@ constexpr Feature features[] = {
     {".cp.reduce.async.", "sm_90"},
     {"^.stmatrix.", "sm_90"},
     {"^.elect.", "sm_90"},
+    {"^.cvt.rn. .tf32.", "sm_90"},
+    {"^.cvt.rz. .tf32.", "sm_90"},
+    {"aggr_smem_size", "sm_90", 81},
     {"^.fence.proxy.async", "sm_90"},
     {"^.griddepcontrol.", "sm_90"},
     {"^.mapa.", "sm_90"},
@@ -108,6 +111,14 @@ constexpr Feature features[] = {
     {"^.wgmma. .s8. .u8.", "sm_90a", 84, 90},
 
     {".f32x2.", "sm_100"},
+    {"^.add. .f32.f16.", "sm_100"},
+    {"^.sub. .f32.f16.", "sm_100"},
+    {"^.fma. .f32.f16.", "sm_100"},
+    {"^.add. .f32.bf16.", "sm_100"},
+    {"^.sub. .f32.bf16.", "sm_100"},
+    {"^.fma. .f32.bf16.", "sm_100"},
+    {"^.cvt.rn. .satfinite. .tf32.", "sm_100"},
+    {"^.cvt.rz. .satfinite. .tf32.", "sm_100"},
     {"^.st.bulk.", "sm_100"},
     {"^.clusterlaunchcontrol.", "sm_100"},
     {".cp_mask.", "sm_100"},
@@ -155,7 +166,8 @@ std::set<std::string> namesIn(std::string_view code) {
       if (name == ".file")
         break;
       name.consume_front("llvm.nvvm.");
-      if (name.drop_front(name.empty() ? 0 : 1).contains('.') || name.starts_with("%cluster"))
+      if (name.drop_front(name.empty() ? 0 : 1).contains('.') || name.starts_with("%cluster") ||
+          name == "%aggr_smem_size")
         names.insert(fmt::format("^.{}.", name.str()));
     }
   return names;
@@ -179,9 +191,11 @@ std::vector<Use> usesIn(std::string_view code) {
 /// Their third source has no modifier to show it.
 bool hasExtremumOfThree(std::string_view ptx) {
   return llvm::any_of(splitLines(ptx), [](std::string_view line) {
-    const StringRef statement = StringRef(line).split(';').first;
-    return (statement.contains("min.") || statement.contains("max.")) &&
-           statement.contains(".f32") && !statement.contains("red") && statement.count(',') == 3;
+    StringRef statement = StringRef(line).split(';').first.ltrim("{ \t");
+    if (statement.starts_with("@"))
+      statement = statement.drop_until(llvm::isSpace).ltrim();
+    return (statement.starts_with("min.") || statement.starts_with("max.")) &&
+           statement.count(',') == 3;
   });
 }
 
@@ -206,7 +220,7 @@ int firstPtxVersionOf(std::string_view architecture) {
 
 Result<std::string> chooseArchitecture(std::string_view code, std::string_view requested) {
   const std::vector<Use> uses = usesIn(code);
-  int lowest = architectureNumber(baseArchitecture);
+  int lowest = hasExtremumOfThree(code) ? 100 : architectureNumber(baseArchitecture);
   bool isSpecific = false;
   for (const Use &use : uses) {
     lowest = std::max(lowest, architectureNumber(use.feature->architecture));
@@ -239,7 +253,7 @@ std::string withLowestVersion(std::string ptx) {
     if (std::reduce(kernel.parameterBytes.begin(), kernel.parameterBytes.end()) >
         baseParameterBytes)
       need(81);
-  if (interface->architecture >= 100 && hasExtremumOfThree(ptx))
+  if (hasExtremumOfThree(ptx))
     need(88);
   if (StringRef(ptx).contains(".blocksareclusters"))
     need(90);

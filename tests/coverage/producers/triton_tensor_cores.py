@@ -42,7 +42,9 @@ def programs_for(capability: int) -> Iterator[Program]:
         log = recorded(name, capability)
         expected = {f"arg{step * last}": out}
         title = f"{name}-{capability}"
-        return Program(f"Triton, sm_{capability}", title, log, numbered, expected, ["--grid=2"], error)
+        return Program(
+            f"Triton, sm_{capability}", title, log, numbered, expected, ["--grid=2"], error
+        )
 
     def product(name: str, rows: int, columns: int, dtype: type, step: int = 1) -> Program:
         a, b = eighths(rows, 160), eighths(160, columns, seed=1)

@@ -308,6 +308,18 @@ TEST_F(TorchScript, CapturesEachKindOfArgument) {
   EXPECT_EQ(tiles.buffers.at(1).reference, tiles.buffers.at(1).after);
 }
 
+TEST_F(TorchScript, EmulatesAndReplaysTensorMapsAndClusters) {
+  for (const char *architecture : {"sm_90", "sm_100"}) {
+    const Finished run = record({python_, script("hopper.py")}, {"--arch", architecture});
+    ASSERT_THAT(run.out, StartsWith("passed\n")) << run.err;
+    for (const size_t stage : {size_t{1}, trace_->stages().size()}) {
+      const Finished replay = irscope({"replay", file_, std::to_string(stage)});
+      EXPECT_THAT(replay.out, HasSubstr("grid 4,1,1")) << replay.err;
+      EXPECT_EQ(replay.status, 0) << replay.out;
+    }
+  }
+}
+
 TEST_F(TorchScript, EmulatesWhereTritonIsTheFirstToImportPyTorch) {
   const Finished run = record(caseNamed("run_scale"));
   EXPECT_EQ(commandStatus(), 0) << run.err;

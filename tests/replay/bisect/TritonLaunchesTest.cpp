@@ -82,15 +82,54 @@ TEST_F(TritonLaunches, DescriptorsRunFromTheFirstStageToTheShippedPtx) {
   EXPECT_THAT(valuesOf(outcome.arguments.at(11).value()), isScaled());
 }
 
-TEST_F(TritonLaunches, TensorMapsAreUnsupported) {
+TEST_F(TritonLaunches, DescriptorsBecomeTensorMapsWithTheSameArguments) {
   TestLaunch made = scaling();
   made.launch.architecture = 90;
   compileDescriptors(made);
   const size_t last = json::parse(runIrscope({"passes", trace, "--json"}).out)["stages"].size();
-  for (const size_t stage : {size_t{1}, last}) {
-    const Finished replay = runIrscope({"replay", trace, std::to_string(stage), "--before"});
-    EXPECT_EQ(replay.status, 3);
-    EXPECT_THAT(replay.out, HasSubstr("TMA")) << stage;
+  for (const size_t stage : {size_t{1}, last / 2, last}) {
+    const Finished replay = runIrscope({"replay", trace, std::to_string(stage), "--before",
+                                        "--device=cpu", "--output", folder / "arrays"});
+    ASSERT_EQ(replay.status, 0) << replay.out << replay.err;
+    EXPECT_THAT(valuesOf(must(loadArray(folder / "arrays/arg11.npy"))), isScaled()) << stage;
+  }
+}
+
+TEST_F(TritonLaunches, ASavedLogNeedsOnlyTheArraysOfItsDescriptors) {
+  for (const int capability : {80, 100}) {
+    TestLaunch made = scaling();
+    made.launch.architecture = capability;
+    compileDescriptors(made);
+    const std::string log = folder / "test.log";
+    // The rewrite of descriptors changes the signature, within one compilation.
+    EXPECT_THAT(runIrscope({"passes", log}).out, Not(HasSubstr("COMPILATION")));
+    const Finished replay = runIrscope(
+        {"replay", log, "1", "--device=cpu", "--grid=1", "--arg=source=2x4xf32=1,2,3,4,5,6,7,8",
+         "--arg=target=1x8xf32", "--arg=factors=16xf8E5M2=2", "--output", folder / "arrays"});
+    ASSERT_EQ(replay.status, 0) << replay.out << replay.err;
+    EXPECT_THAT(replay.out, HasSubstr("block 64,1,1"));
+    EXPECT_THAT(valuesOf(must(loadArray(folder / "arrays/arg11.npy"))),
+                ElementsAre(2, 4, 6, 8, 0, 0, 0, 0));
+    EXPECT_THAT(runIrscope({"ptx", log, "1"}).out,
+                HasSubstr(fmt::format(".target sm_{}", capability)));
+  }
+  EXPECT_EQ(Answer(folder / "test.log", {"--search-time=0"}).verdict(), "partial");
+}
+
+TEST_F(TritonLaunches, EachPhaseOfACacheFolderGetsItsTensorMaps) {
+  TestLaunch made = scaling();
+  made.launch.architecture = 90;
+  compileDescriptors(made);
+  const std::string cache = folder / "cache";
+  const json stages = json::parse(runIrscope({"passes", cache, "--json"}).out)["stages"];
+  ASSERT_GE(stages.size(), 4);
+  for (size_t stage = stages.size() - 2; stage <= stages.size(); ++stage) {
+    const Finished replay =
+        runIrscope({"replay", cache, std::to_string(stage), "--device=cpu", "--grid=1",
+                    "--arg=source=1x4xf32=1,2,3,4", "--arg=target=1x4xf32",
+                    "--arg=factors=16xf8E5M2=2", "--output", folder / "arrays"});
+    ASSERT_EQ(replay.status, 0) << replay.out << replay.err;
+    EXPECT_THAT(valuesOf(must(loadArray(folder / "arrays/arg11.npy"))), ElementsAre(2, 4, 6, 8));
   }
 }
 

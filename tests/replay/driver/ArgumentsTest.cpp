@@ -37,6 +37,38 @@ TEST(Arguments, APromisedDivisorIsKept) {
               failsAs(ErrorKind::BadInput, "--arg 1=16"));
 }
 
+TEST(Arguments, IntegersFollowAnArray) {
+  const Signature signature{
+      "f",
+      {{ParameterKind::Pointer, F16, {dynamicSize, dynamicSize}},
+       {.type = I64, .suggestedValue = "size(0,0)"},
+       {.type = I64, .suggestedValue = "stride(0,0)", .multipleOf = 8, .name = "step"},
+       {.type = I32, .suggestedValue = "value(1)"}}};
+  const auto integersFor = [&](const std::map<int, std::string> &given) {
+    const std::vector<Array> values = must(makeInputs(signature, given, 0)).values;
+    return std::vector{values[1].at(0), values[2].at(0), values[3].at(0)};
+  };
+  EXPECT_THAT(integersFor({{0, "5x24xf16"}}), ElementsAre(5, 24, 5));
+  EXPECT_THAT(integersFor({{0, "5x24xf16"}, {1, "size(0,1)"}}), ElementsAre(24, 24, 24));
+  EXPECT_THAT(integersFor({{0, "99xf16"}, {1, "3"}, {2, "16"}}), ElementsAre(3, 16, 3));
+  const auto refusalOf = [&](const std::map<int, std::string> &given) {
+    return mustFail(makeInputs(signature, given, 0));
+  };
+  EXPECT_THAT(refusalOf({}), failsAs(ErrorKind::BadInput, "--arg 0=64x64xf16"));
+  EXPECT_THAT(refusalOf({{0, "99xf16"}}), failsAs(ErrorKind::BadInput, "array of 2 dimensions"));
+  EXPECT_THAT(refusalOf({{0, "5x20xf16"}}),
+              failsAs(ErrorKind::BadInput, "20, but must be a multiple of 8"));
+  for (const char *link : {"value(3)", "value(9)", "value(0)", "size(0,2)"})
+    EXPECT_EQ(refusalOf({{0, "5x24xf16"}, {1, link}}).kind, ErrorKind::BadInput) << link;
+}
+
+TEST(Arguments, APointerToSmallFloatsTakesTheirBitsToo) {
+  const Parameter small{ParameterKind::Pointer, F8E4M3FN};
+  EXPECT_EQ(must(give(small, "1xf8E4M3FN=1")).bitsAt(0), 0x38);
+  EXPECT_EQ(must(give(small, "1xui8=0x38")).type, U8);
+  EXPECT_EQ(mustFail(give(small, "1xi32")).kind, ErrorKind::BadInput);
+}
+
 TEST(Arguments, APromisedRangeIsKept) {
   const Parameter count{.type = I32, .multipleOf = 4, .least = 10, .greatest = 20};
   EXPECT_EQ(must(makeInputs({"f", {count}}, {}, 0)).values[0].at(0), 12);

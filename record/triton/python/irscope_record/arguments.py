@@ -169,7 +169,9 @@ def flatten(
     elif type.startswith("tensordesc"):
         whole = descriptor(name, type, value)
         is_tensor_map = getattr(kernel.metadata, "tensordesc_meta", None)
-        yield from [whole] if is_tensor_map or hasattr(value, "round_f32_to_tf32") else spelled_out(whole)
+        yield from (
+            [whole] if is_tensor_map or hasattr(value, "round_f32_to_tf32") else spelled_out(whole)
+        )
     else:
         yield scalar(name, mlir_type(type), value)
 

@@ -20,7 +20,13 @@ NOTICE = (
 # What the emulator's driver gives Triton as the launcher of every kernel.
 LAUNCHER = object()
 # What its own launcher reads of a kernel's metadata.
-LAUNCH_FACTS = ("shared", "num_ctas", "global_scratch_size", "profile_scratch_size", "tensordesc_meta")
+LAUNCH_FACTS = (
+    "shared",
+    "num_ctas",
+    "global_scratch_size",
+    "profile_scratch_size",
+    "tensordesc_meta",
+)
 
 # Of this thread: `instructions`, the count of those that it has had emulated.
 counters = threading.local()
@@ -98,7 +104,11 @@ class Run:
         self.inputs = [bytes(buffer.read()) for buffer in launch.buffers]
         if "ptx" not in kernel.asm:
             raise EmulatorError(f"Triton has kept no PTX of {kernel.name} for irscope's emulator")
-        metadata = {key: getattr(kernel.metadata, key) for key in LAUNCH_FACTS if hasattr(kernel.metadata, key)}
+        metadata = {
+            key: getattr(kernel.metadata, key)
+            for key in LAUNCH_FACTS
+            if hasattr(kernel.metadata, key)
+        }
         blocks = math.prod(launch.grid) * kernel.metadata.num_ctas
         if size := blocks * (metadata.get("global_scratch_size") or 0):
             allocate_scratch(size, kernel.metadata.global_scratch_align)

@@ -73,17 +73,16 @@ TEST_F(Triton, TheSignatureNeedsNoTriton) {
           {{.kind = ParameterKind::Pointer, .type = ElementType::F16, .name = "x"},
            {.type = ElementType::I64, .role = "a multiple of 16", .multipleOf = 16, .name = "n"},
            {.type = ElementType::F32},
-           {.kind = ParameterKind::Pointer, .name = "q", .accessedType = ElementType::I8}}}));
+           {.kind = ParameterKind::Pointer, .type = ElementType::F8E4M3FN, .name = "q"}}}));
 }
 
 TEST_F(Triton, WhatCannotBeLaunchedSaysWhy) {
   EXPECT_THAT(mustFail(compile(kernel("ttg.target = \"hip:gfx942\"", ""))),
               failsAs(ErrorKind::Unsupported, "hip:gfx942"));
-  EXPECT_THAT(mustFail(compile(kernel("\"ttg.num-ctas\" = 2 : i32", ""))),
-              failsAs(ErrorKind::Unsupported, "clusters"));
   EXPECT_THAT(
-      mustFail(compile(kernel("ttg.target = \"cuda:90\"", "%d: !tt.tensordesc<tensor<8x8xf16>>"))),
-      failsAs(ErrorKind::Unsupported, "TMA"));
+      mustFail(compile("module attributes {\"ttg.num-warps\" = 4 : i32} {\nllvm.func @k("
+                       "%d: !llvm.ptr {nvvm.grid_constant}) attributes {nvvm.kernel} {\n}\n}")),
+      failsAs(ErrorKind::Unsupported, "only its TTGIR shows"));
   EXPECT_THAT(mustFail(compile(kernel("", ""), {.block = Dim3{96, 1, 1}})),
               failsAs(ErrorKind::BadInput, "num_warps"));
 }
@@ -96,9 +95,29 @@ TEST_F(Triton, APythonThatFailsIsNamedWithItsCause) {
               failsAs(ErrorKind::Environment, "cannot import Triton"));
   useScript("kill -SEGV $$");
   EXPECT_THAT(mustFail(compile(kernel("", ""))), failsAs(ErrorKind::Unsupported, "signal 11"));
-  useScript("echo \"error: $3 $4 $5 $(grep -c tt.return \"$2\")\" >&2; exit 1");
+  useScript("echo \"error: $3 $(grep -c tt.return \"$2\")\" >&2; exit 1");
   EXPECT_THAT(mustFail(compile(kernel("", ""), {.block = Dim3{256, 1, 1}})),
-              failsAs(ErrorKind::Unsupported, "error: ttir 80 8 2"));
+              failsAs(ErrorKind::Unsupported, R"("ttir", "capability": 80, "warps": 8,)"));
+}
+
+TEST_F(Triton, OnlyAStageThatCannotBeParsedPointsToAnotherRelease) {
+  useInstalledTriton();
+  if (tritonFrontEnd.findDependencies().empty())
+    GTEST_SKIP() << "Triton is not installed";
+  const auto refusalOf = [](std::string_view operation) {
+    return mustFail(
+               compile(fmt::format(
+                   "module {{\ntt.func public @kernel(%p: !tt.ptr<f32>) {{\n{}\ntt.return\n}}\n}}",
+                   operation)))
+        .message;
+  };
+  EXPECT_THAT(refusalOf("tt.from_a_later_release"), HasSubstr("TRITON_PYTHON"));
+  for (const char *operation :
+       {"%r = tt.make_range {start = 0 : i32, end = 4 : i32} : tensor<8xi32>",
+        "%x = tt.load %p : !tt.ptr<f32>\n%y = tt.fp_to_fp %x, rounding = rtne : f32 -> f8E4M3FN\n"
+        "%q = tt.bitcast %p : !tt.ptr<f32> -> !tt.ptr<f8E4M3FN>\ntt.store %q, %y : "
+        "!tt.ptr<f8E4M3FN>"})
+    EXPECT_THAT(refusalOf(operation), testing::Not(HasSubstr("TRITON_PYTHON")));
 }
 
 TEST_F(Triton, ASourceIsCheckedForWhatItPromises) {

@@ -1,5 +1,6 @@
 #include "replay/run/devices/Devices.h"
 #include "replay/run/host/RunJob.h"
+#include "tests/replay/run/support/CudaToolkit.h"
 #include "tests/replay/run/support/KernelCases.h"
 #include "tests/replay/run/support/Kernels.h"
 #include "tests/replay/run/support/StandIn.h"
@@ -8,6 +9,8 @@
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
+
+#include <numeric>
 
 namespace irscope::test {
 namespace {
@@ -33,8 +36,14 @@ protected:
       return;
     // Once loaded, it answers to the name libcuda.so.1, even on a machine with a real driver.
     ASSERT_TRUE(dlopen((buildPath(standInFolder) / "libcuda.so.1").c_str(), RTLD_NOW)) << dlerror();
-    unsetenv("STAND_IN_ARCHITECTURE");
-    unsetenv("STAND_IN_MEMORY_BYTES");
+    TearDown();
+  }
+
+  void TearDown() override {
+    for (const char *name :
+         {"STAND_IN_ARCHITECTURE", "STAND_IN_MEMORY_BYTES", "STAND_IN_RELEASE", "STAND_IN_LIMIT_0",
+          "STAND_IN_LIMIT_1", "STAND_IN_LIMIT_2", "CUDA_ROOT"})
+      unsetenv(name);
   }
 
   static Outcome run(Job job) { return runJob(std::move(job), *must(openDevice("cuda"))); }
@@ -172,24 +181,76 @@ TEST_F(CudaDevice, ReportsTheJitLog) {
                                    HasSubstr("frob")));
 }
 
-TEST_F(CudaDevice, HandsHopperInstructionsToTheDriver) {
-  setenv("STAND_IN_ARCHITECTURE", "90", 1);
-  const std::string ptx =
-      withReplaced(kernelAround("wgmma.fence.sync.aligned;"), "sm_80", "sm_90a");
-  // Only the stand-in's own compiler, which is the emulator, objects.
-  EXPECT_THAT(run(accumulateJob({}, ptx)).error.value().message,
-              HasSubstr("stand-in JIT: the emulator lacks the instruction `wgmma"));
+Job jobOfVersion87() {
+  return kernelJob(kernelAround("st.u32 [%result], 7;", {}, {"sm_80", "8.7"}), {}, ints({0}),
+                   ints({0}));
 }
 
-/// Copies the map of argument 0, as a 2x3x4 f32 memref with this row stride, to argument 1.
+TEST_F(CudaDevice, AnInstalledPtxasServesWhereTheDriverIsTooOld) {
+  setenv("STAND_IN_RELEASE", "12040", 1);
+  const ScratchFolder toolkit;
+  setenv("CUDA_ROOT", toolkit.path().c_str(), 1);
+  const Error refusal = run(jobOfVersion87()).error.value();
+  EXPECT_EQ(refusal.kind, ErrorKind::Unsupported);
+  EXPECT_THAT(
+      refusal.message,
+      HasSubstr("PTX 8.7, which needs a driver for CUDA 12.8 or later, and this one is for 12.4"));
+
+  // The stand-in cannot run a cubin, so this one makes PTX that it takes.
+  create_directory(toolkit / "bin");
+  permissions(
+      toolkit.write("bin/ptxas", "#!/bin/sh\n[ $1 = -arch=sm_86 ] && sed s/8.7/8.0/ $2 >$4\n"),
+      std::filesystem::perms::owner_all);
+  EXPECT_THAT(valuesOf(run(jobOfVersion87()).arguments.at(1).value()), ElementsAre(7));
+
+  setenv("CUDA_ROOT", toolkitPrograms().parent_path().c_str(), 1);
+  EXPECT_THAT(
+      run(jobOfVersion87()).error.value().message,
+      HasSubstr("ptxas does not help: loading the cubin failed with CUDA_ERROR_INVALID_IMAGE"));
+}
+
+TEST_F(CudaDevice, RaisesOnlyTheLimitsThatAModuleNeeds) {
+  const auto limit = [](int which) -> size_t {
+    const char *bytes = std::getenv(fmt::format("STAND_IN_LIMIT_{}", which).c_str());
+    return bytes ? std::stoull(bytes) : 0;
+  };
+  const auto runWith = [](std::string_view body, std::string_view declarations) {
+    return run(kernelJob(kernelAround(body, declarations), {}, ints({0}), ints({0})));
+  };
+  // cuda.h numbers them: the stack, the buffer of printf, the heap.
+  runWith("call f;", ".func g() { ret; }\n.func f() { call g; ret; }");
+  EXPECT_EQ(limit(0) + limit(1) + limit(2), 0);
+  runWith("", ".extern .func (.param .b32 r) vprintf(.param .b64 a, .param .b64 b);\n"
+              ".extern .func (.param .b64 r) malloc(.param .b64 a);\n.func f() { call f; ret; }");
+  EXPECT_THAT((std::array{limit(0), limit(1), limit(2)}),
+              ElementsAre(512 << 10, 64 << 20, 1 << 30));
+
+  // Its 1,024 threads have room for 64 KiB each.
+  setenv("STAND_IN_MEMORY_BYTES", std::to_string(100 << 20).c_str(), 1);
+  EXPECT_THAT(runWith("call f;", ".func f() { call f; ret; }").error.value().message,
+              HasSubstr("a stack for each thread of 32 KiB"));
+}
+
+/// Copies the second row of argument 0, a 3x4 i32 memref with this row stride, to argument 1.
 Job tensorMapJob(int rowStride) {
   HostCode host;
   const Value data = host.argumentSlot(0);
-  const Value memref = host.words({data, data, 0, 2, 3, 4, 32, rowStride, 1});
-  const Value map = host.call("mgpuTensorMapEncodeTiledMemref",
-                              {3, memref, 7, 0, 2, 0, 0, host.words({1, 2, 4})});
-  host.call("mgpuMemcpy", {host.argumentSlot(2), map, 48, 1});
-  return host.job({ints(std::vector(64, 0)), ints(std::vector(12, 0))});
+  const Value map = host.call(
+      "mgpuTensorMapEncodeTiledMemref",
+      {2, host.words({data, data, 0, 3, 4, rowStride, 1}), 3, 0, 0, 0, 0, host.words({1, 4})});
+  host.launch({}, {map, host.argumentSlot(2)});
+  std::vector<int> numbers(24);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return host.job({ints(numbers), ints({0, 0, 0, 0})},
+                  kernelAround(R"(mbarrier.init.shared.b64 [done], 1;
+fence.proxy.async;
+mbarrier.arrive.expect_tx.shared.b64 _, [done], 16;
+cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [row], [%in, {0, 1}], [done];
+wait: mbarrier.try_wait.parity.shared.b64 %p0, [done], 0;
+@!%p0 bra wait;
+ld.shared.v4.b32 {%r0, %r1, %r2, %r3}, [row];
+st.v4.b32 [%out], {%r0, %r1, %r2, %r3};)",
+                               ".shared .align 128 .b32 row[4];\n.shared .b64 done;", {"sm_90"}));
 }
 
 TEST_F(CudaDevice, EncodesTensorMapsFromTheInnermostDimension) {
@@ -197,24 +258,23 @@ TEST_F(CudaDevice, EncodesTensorMapsFromTheInnermostDimension) {
   setenv("STAND_IN_ARCHITECTURE", "90", 1);
   const Outcome outcome = run(tensorMapJob(8));
   ASSERT_FALSE(outcome.error) << outcome.error->message;
-  EXPECT_THAT(valuesOf(outcome.arguments.at(1).value()),
-              ElementsAre(7, 2, 0, 4, 4, 0, 3, 2, 32, 2, 1, 128));
-  EXPECT_THAT(runJob(tensorMapJob(8), *must(openDevice("cpu"))).error.value().message,
-              HasSubstr("has no TMA"));
+  EXPECT_THAT(valuesOf(outcome.arguments.at(1).value()), ElementsAre(8, 9, 10, 11));
   EXPECT_EQ(run(tensorMapJob(5)).error.value().kind, ErrorKind::Fault);
 }
 
-TEST_F(CudaDevice, LaunchesClustersWhichTheEmulatorRefuses) {
-  const auto job = [](int clusterBlocks) {
-    return kernelJob(kernelAround("st.u32 [%result], %t;"),
-                     {.blocks = 4, .clusterBlocks = clusterBlocks}, ints({0}), ints({9, 9, 9, 9}));
+TEST_F(CudaDevice, LaunchesTheClustersOfTheHostOrOfTheKernel) {
+  const std::string ptx =
+      kernelAround("mov.u32 %r0, %cluster_ctarank;\nst.u32 [%result], %r0;", {}, {"sm_90"});
+  const auto job = [](const std::string &code, int clusterBlocks) {
+    return kernelJob(code, {.blocks = 4, .clusterBlocks = clusterBlocks}, ints({0}),
+                     ints({9, 9, 9, 9}));
   };
-  EXPECT_THAT(run(job(2)).error.value().message, HasSubstr("has no clusters"));
+  EXPECT_THAT(run(job(kernelAround(""), 2)).error.value().message, HasSubstr("has no clusters"));
   setenv("STAND_IN_ARCHITECTURE", "90", 1);
-  EXPECT_THAT(valuesOf(run(job(2)).arguments.at(1).value()), ElementsAre(0, 1, 2, 3));
-  EXPECT_EQ(run(job(3)).error.value().kind, ErrorKind::Fault);
-  EXPECT_THAT(runJob(job(2), *must(openDevice("cpu"))).error.value().message,
-              HasSubstr("lacks launches in clusters"));
+  for (const Job &pairs :
+       {job(ptx, 2), job(withReplaced(ptx, "out) {", "out) .reqnctapercluster 2 {"), 0)})
+    EXPECT_THAT(valuesOf(run(pairs).arguments.at(1).value()), ElementsAre(0, 1, 0, 1));
+  EXPECT_EQ(run(job(ptx, 3)).error.value().kind, ErrorKind::Fault);
 }
 
 TEST_F(CudaDevice, AKernelsFaultIsReportedAndSticks) {
