@@ -24,3 +24,9 @@ if(IRSCOPE_HAVE_CUDA)
   set_tests_properties(ZludaSweep.Sample PROPERTIES
     PASS_REGULAR_EXPRESSION "is -4.0, not 4.0.*3 tests: 2 right, 1 wrong")
 endif()
+
+add_test(NAME ReplayCoverage.Sample
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/replay-coverage --every 12
+    host-descriptors-90 cluster-90 matmul-fp8-100 specialized-100)
+set_tests_properties(ReplayCoverage.Sample PROPERTIES
+  SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION ": unsupported:")
