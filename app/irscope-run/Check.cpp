@@ -1,5 +1,6 @@
 #include "app/irscope-run/Check.h"
 
+#include "app/irscope-run/CardRounding.h"
 #include "app/irscope-run/Difference.h"
 #include "app/irscope-run/Serve.h"
 #include "core/support/OutputFiles.h"
@@ -72,6 +73,15 @@ Result<std::vector<std::string>> listCases(const fs::path &cases) {
   return names;
 }
 
+std::optional<std::string> explanationOf(const fs::path &file, const Outcome &expected,
+                                         const Outcome &actual) {
+  const auto read = [&]() -> Result<Job> {
+    return decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string())));
+  };
+  const Result<Job> job = read();
+  return job ? explainByRounding(*job, expected, actual) : std::nullopt;
+}
+
 double totalMilliseconds(const Outcome &outcome) {
   double total = 0;
   for (const Launch &launch : outcome.launches)
@@ -109,9 +119,14 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
       fmt::print("{:<{}}  launches  kernel ms  verdict\n", "case", width);
     const std::optional<std::string> difference =
         ran ? findDifference(expected, actual) : ran.error().message;
+    const std::optional<std::string> accepted =
+        !difference ? ""
+        : ran       ? explanationOf(cases / (name + ".job"), expected, actual)
+                    : std::nullopt;
     fmt::print("{:<{}}  {:>8}  {:>9.3f}  {}\n", name, width, actual.launchCount,
-               totalMilliseconds(actual), difference ? "FAILED: " + *difference : "ok");
-    passed += difference ? 0 : 1;
+               totalMilliseconds(actual),
+               accepted ? "ok" + *accepted : "FAILED: " + difference.value_or(""));
+    passed += accepted ? 1 : 0;
   }
   fmt::print("\n{} of {} cases passed on {}\nThe outputs are in {}\n", passed, names.size(), device,
              outputs.string());

@@ -7,7 +7,8 @@
 
 namespace irscope {
 
-std::optional<std::string> findDifference(Outcome expected, Outcome actual) {
+std::optional<std::string> findDifference(Outcome expected, Outcome actual,
+                                          const ArraySpread &spread) {
   if (actual.error && (!expected.error || actual.error->kind != expected.error->kind))
     return actual.error->message;
   if (expected.error && !actual.error)
@@ -16,7 +17,8 @@ std::optional<std::string> findDifference(Outcome expected, Outcome actual) {
     return fmt::format("{} launches, not {}", actual.launchCount, expected.launchCount);
 
   const std::vector<Output> wanted = takeOutputs(expected);
-  const std::vector<Output> found = takeOutputs(actual);
+  std::vector<Output> found = takeOutputs(actual);
+  spread.excuse(wanted, found);
   if (!std::ranges::equal(wanted, found, {}, &Output::name, &Output::name))
     return "the number of outputs differs";
   for (size_t index = 0; index < wanted.size(); ++index)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bundle/Job.h"
+#include "replay/bundle/ArraySpread.h"
 
 #include <optional>
 #include <string>
@@ -8,7 +8,8 @@
 namespace irscope {
 
 /// The first way in which a run departs from the expected one, if any. Floats may differ by
-/// rounding, printed lines by their order, and errors in all but their kind.
-std::optional<std::string> findDifference(Outcome expected, Outcome actual);
+/// rounding or by `spread`, printed lines by their order, and errors in all but their kind.
+std::optional<std::string> findDifference(Outcome expected, Outcome actual,
+                                          const ArraySpread &spread = {});
 
 } // namespace irscope

@@ -20,6 +20,7 @@ enum class CaveatKind : uint8_t {
   Redone,          ///< The replay works out again what an earlier pass decides, such as a barrier.
   ObservedCall,    ///< A function is only declared, so its calls are recorded and do nothing.
   StandIn,         ///< Something else takes the place of the real thing: a clock, a library.
+  Bounded,         ///< A GPU may give other last bits than the emulator, as for `.approx`.
 
   // These come from a bisection.
   UnseenInput,    ///< The log does not show what a pass started from.
@@ -36,25 +37,11 @@ enum class CaveatKind : uint8_t {
 };
 
 /// As JSON and bundles spell the kinds, in their order.
-inline constexpr std::array<std::string_view, 19> caveatKindNames{"borrowed-code",
-                                                                  "spliced-loop",
-                                                                  "lost-attributes",
-                                                                  "made-up-constants",
-                                                                  "dropped",
-                                                                  "redone",
-                                                                  "observed-call",
-                                                                  "stand-in",
-                                                                  "unseen-input",
-                                                                  "cannot-run",
-                                                                  "entry-not-run",
-                                                                  "nothing-written",
-                                                                  "shared-lowering",
-                                                                  "wrong-already",
-                                                                  "undefined",
-                                                                  "weak-inputs",
-                                                                  "rounding",
-                                                                  "mapping",
-                                                                  "note"};
+inline constexpr std::array<std::string_view, 20> caveatKindNames{
+    "borrowed-code", "spliced-loop",  "lost-attributes", "made-up-constants", "dropped",
+    "redone",        "observed-call", "stand-in",        "bounded",           "unseen-input",
+    "cannot-run",    "entry-not-run", "nothing-written", "shared-lowering",   "wrong-already",
+    "undefined",     "weak-inputs",   "rounding",        "mapping",           "note"};
 
 constexpr std::string_view nameOf(CaveatKind kind) {
   return caveatKindNames[static_cast<size_t>(kind)];
@@ -65,7 +52,7 @@ struct Caveat {
   std::string message;
   /// For Dropped and Redone, the passes whose work the replay cannot show: each subject is either
   /// the command-line name of such a pass, or a word of IR on the lines that such a pass changes.
-  /// For SplicedLoop and BorrowedCode, the symbols concerned.
+  /// For SplicedLoop and BorrowedCode, the symbols concerned. For Bounded, the instructions.
   std::vector<std::string> subjects;
 
   bool operator==(const Caveat &) const = default;

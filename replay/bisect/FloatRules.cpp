@@ -24,18 +24,18 @@ bool loosensResult(std::string_view line) {
 }
 
 ElementType narrowestSumIn(const Bundle &bundle) {
-  const auto adds = [&](std::initializer_list<std::string_view> opcodes) {
-    return std::ranges::any_of(bundle.modules, [&](const KernelModule &module) {
-      return containsAnyOf(module.ptx, opcodes);
-    });
-  };
   // Before sm_90 there is no other way to add in bf16 than `fma`.
-  return adds({"add.bf16", "add.rn.bf16", "fma.rn.bf16"}) ? ElementType::BF16
-         : adds({"add.f16", "add.rn.f16"})                ? ElementType::F16
-                                                          : ElementType::F64;
+  return kernelsMention(bundle, {"add.bf16", "add.rn.bf16", "fma.rn.bf16"}) ? ElementType::BF16
+         : kernelsMention(bundle, {"add.f16", "add.rn.f16"})                ? ElementType::F16
+                                                                            : ElementType::F64;
 }
 
 } // namespace
+
+bool kernelsMention(const Bundle &bundle, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(
+      bundle.modules, [&](const KernelModule &module) { return containsAnyOf(module.ptx, words); });
+}
 
 FloatRules floatRulesOf(std::string_view text, const Bundle &bundle) {
   const auto hasAnyOf = [&](std::initializer_list<std::string_view> words) {

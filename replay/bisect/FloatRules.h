@@ -23,4 +23,7 @@ struct FloatRules {
 
 FloatRules floatRulesOf(std::string_view text, const Bundle &bundle);
 
+/// Whether the PTX of some kernel has one of the words.
+bool kernelsMention(const Bundle &bundle, std::initializer_list<std::string_view> words);
+
 } // namespace irscope::bisection

@@ -31,11 +31,7 @@ Result<Observed> observe(const Job &job, Outcome &outcome) {
   ignoreNanPayloads(arrays.outputs, outcome.undefined);
   return Observed{.outputs = std::move(arrays.outputs),
                   .printed = std::move(outcome.printed),
-                  .usesTf32 = std::ranges::any_of(bundle.modules,
-                                                  [](const KernelModule &module) {
-                                                    return module.ptx.find(".tf32") !=
-                                                           std::string::npos;
-                                                  }),
+                  .usesTf32 = kernelsMention(bundle, {".tf32", "::tf32"}),
                   .initialValues = std::move(initialValues),
                   .undefined = std::move(outcome.undefined)};
 }

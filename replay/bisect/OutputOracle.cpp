@@ -67,7 +67,8 @@ Result<void> OutputOracle::expect(const std::vector<Output> &values) {
   return {};
 }
 
-Result<void> OutputOracle::oracle(Observed actual, const Rerun &rerun, RunResult &result) {
+Result<void> OutputOracle::oracle(Observed actual, const Rerun &rerun, RunResult &result,
+                                  const ExcuseSearch &search) {
   fillUndefined(actual.outputs, reference_.undefined);
   result.differences = TRY(compareDefined(expected_ ? *expected_ : reference_, actual));
   if (result.differences.agreement == Agreement::Different && !tolerance_.isSet() && !expected_ &&
@@ -75,6 +76,10 @@ Result<void> OutputOracle::oracle(Observed actual, const Rerun &rerun, RunResult
     allowedSpread_ = true;
     result.differences = {.agreement = Agreement::Close};
   }
+  if (result.differences.agreement == Agreement::Different &&
+      TRY(expected_ ? isExcused({expected_->outputs, actual.printed}, true, actual, search)
+                    : isExcused(reference_, false, actual, search)))
+    result.differences = {.agreement = Agreement::Close};
   result.status =
       result.differences.agreement == Agreement::Different ? StageStatus::Differs : StageStatus::Ok;
   // The only outputs were globals, and this stage shows none of them.
@@ -131,7 +136,8 @@ Result<Comparison> OutputOracle::compare(Observed expected, Observed actual) {
   return compareDefined(expected, actual);
 }
 
-Result<OutsideMatch> OutputOracle::match(const std::vector<Output> &values, Observed actual) {
+Result<OutsideMatch> OutputOracle::match(const std::vector<Output> &values, Observed actual,
+                                         const ExcuseSearch &search) {
   using enum OutsideMatch::Kind;
   Observed outside{.outputs = values, .printed = actual.printed};
   fillUndefined(outside.outputs, reference_.undefined);
@@ -139,6 +145,8 @@ Result<OutsideMatch> OutputOracle::match(const std::vector<Output> &values, Obse
   const Comparison comparison = TRY(compareDefined(outside, actual));
   if (comparison.agreement != Agreement::Different)
     return OutsideMatch{comparison.agreement ? Matches : Unknown};
+  if (TRY(isExcused(outside, true, actual, search)))
+    return OutsideMatch{Matches};
   if (isNearTolerance(comparison))
     return OutsideMatch{Unclear, comparison.reason};
   const uint64_t ulps = actual.usesTf32 ? tf32Ulps : sumUlps;
@@ -147,6 +155,16 @@ Result<OutsideMatch> OutputOracle::match(const std::vector<Output> &values, Obse
   return OutsideMatch{left.agreement == Agreement::Different && !isNearTolerance(left) ? Misses
                                                                                        : Unclear,
                       comparison.reason};
+}
+
+Result<bool> OutputOracle::isExcused(const Observed &wanted, bool isOutside, const Observed &actual,
+                                     const ExcuseSearch &search) {
+  if (!search || tolerance_.isSet())
+    return false;
+  const Excuse excuse = TRY(search(wanted, isOutside, actual));
+  if (excuse != Excuse::None)
+    (excuse == Excuse::TensorCores ? allowedTensorCores_ : allowedApproximations_) = true;
+  return excuse != Excuse::None;
 }
 
 Result<Comparison> OutputOracle::compareDefined(const Observed &expected, const Observed &actual) {
@@ -271,6 +289,17 @@ Caveats OutputOracle::caveats() const {
          fmt::format("The kernel may sum in {}, so each output was allowed that type's rounding; "
                      "--rtol sets a tolerance of your own.",
                      nameOf(type))});
+  if (allowedTensorCores_)
+    caveats.push_back(
+        {CaveatKind::Rounding,
+         "Some stages differ by more than the usual rounding, but agree once their "
+         "matrix products are summed exactly, and not as tensor cores do; --rtol sets "
+         "a tolerance of your own."});
+  if (allowedApproximations_)
+    caveats.push_back({CaveatKind::Rounding,
+                       "Some stages differ by more than the usual rounding, but by no more than "
+                       "the error bounds of their approximate instructions explain; --rtol sets a "
+                       "tolerance of your own."});
   if (allowedNoise_)
     caveats.push_back({CaveatKind::Rounding,
                        "Some stages differ by more than the usual rounding, but by no more than a "

@@ -22,6 +22,13 @@ struct OutsideMatch {
   std::string reason;
 };
 
+/// What in a GPU's own arithmetic explains a difference.
+enum class Excuse : uint8_t { None, TensorCores, Approximations };
+/// Looks for one between the values that are wanted and a stage's. `isOutside` if no replay gave
+/// the former.
+using ExcuseSearch =
+    std::function<Result<Excuse>(const Observed &wanted, bool isOutside, const Observed &actual)>;
+
 /// Says whether a stage's outputs are right. Any thread may use it.
 class OutputOracle {
 public:
@@ -35,9 +42,11 @@ public:
 
   /// Sets the result's status, reason, differences, deviation and other change. `rerun` runs
   /// that stage.
-  Result<void> oracle(Observed actual, const Rerun &rerun, RunResult &result);
+  Result<void> oracle(Observed actual, const Rerun &rerun, RunResult &result,
+                      const ExcuseSearch &search = {});
   /// `values` may come from a run that sums in another order, and rounds in other places.
-  Result<OutsideMatch> match(const std::vector<Output> &values, Observed actual);
+  Result<OutsideMatch> match(const std::vector<Output> &values, Observed actual,
+                             const ExcuseSearch &search = {});
   /// Of any two runs.
   Result<Comparison> compare(Observed expected, Observed actual);
   /// Whether the stage's results differ from the reference's in their last bits, on floats that
@@ -57,6 +66,8 @@ public:
 
 private:
   Result<Comparison> compareDefined(const Observed &expected, const Observed &actual);
+  Result<bool> isExcused(const Observed &wanted, bool isOutside, const Observed &actual,
+                         const ExcuseSearch &search);
   Result<bool> isIllConditioned(const Observed &actual, const Rerun &rerun);
   Result<Spread> measureSpread(uint64_t ulps);
   Comparison compareWith(const Observed &expected, const Observed &actual, bool allowsTf32,
@@ -78,6 +89,8 @@ private:
   std::atomic<bool> allowedSpread_ = false;
   std::atomic<bool> allowedTf32_ = false;
   std::atomic<bool> allowedNoise_ = false;
+  std::atomic<bool> allowedTensorCores_ = false;
+  std::atomic<bool> allowedApproximations_ = false;
 };
 
 } // namespace irscope::bisection

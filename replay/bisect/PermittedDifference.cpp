@@ -12,8 +12,7 @@ Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool ma
 }
 
 Result<bool> isPermitted(const Observed &earlier, const Observed &later, const JitterRun &run,
-                         OutputOracle &oracle) {
-  constexpr uint64_t seedCount = 12;
+                         OutputOracle &oracle, uint64_t seedCount) {
   const std::optional<Observed> still = TRY(run(0));
   Spread spread;
   for (uint64_t seed = 1; still && seed <= seedCount; ++seed) {

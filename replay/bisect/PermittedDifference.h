@@ -12,9 +12,9 @@ Result<Code> compileWithJitter(EntryCode &code, const ProbePoint &point, bool ma
 /// Runs such code with a seed for its jitter; gives none where that does not end well.
 using JitterRun = std::function<Result<std::optional<Observed>>(uint64_t seed)>;
 
-/// Whether `later` is no further from `earlier` than the freedom to round the flagged operations
-/// in another way explains.
+/// Whether `later` is no further from `earlier` than the freedom to round the flagged or
+/// approximate operations in another way explains.
 Result<bool> isPermitted(const Observed &earlier, const Observed &later, const JitterRun &run,
-                         OutputOracle &oracle);
+                         OutputOracle &oracle, uint64_t seedCount = 12);
 
 } // namespace irscope::bisection

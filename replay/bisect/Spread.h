@@ -1,25 +1,23 @@
 #pragma once
 
 #include "replay/bisect/Observed.h"
-
-#include <map>
+#include "replay/bundle/ArraySpread.h"
 
 namespace irscope::bisection {
 
-/// How far each element of a stage's outputs moves under changes as small as rounding.
+/// How far a stage's arrays and printed numbers move under changes as small as rounding.
 class Spread {
 public:
   /// `moved` is a run with such changes, and `plain` the one without.
   void add(const Observed &plain, const Observed &moved);
-  bool isEmpty() const { return byOutput_.empty() && !movesText_; }
+  bool isEmpty() const { return arrays_.isEmpty() && !movesText_; }
 
   /// `actual`, with the value of `expected` wherever the two are no further apart than the spread
   /// explains.
   Observed excuse(const Observed &expected, Observed actual) const;
 
 private:
-  /// Infinite for an element that becomes NaN or infinite, or stops being so.
-  std::map<std::string, std::vector<double>> byOutput_;
+  ArraySpread arrays_;
   bool movesText_ = false;
 };
 

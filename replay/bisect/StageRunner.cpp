@@ -2,6 +2,7 @@
 
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Contraction.h"
+#include "replay/bisect/HardwareRounding.h"
 #include "replay/bisect/PermittedDifference.h"
 #include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
@@ -21,6 +22,8 @@ constexpr int timedRuns = 5;
 constexpr uint64_t longestCheckedSteps = 10'000'000;
 /// Room for the checks' own steps.
 constexpr uint64_t checkedStepFactor = 20;
+/// A longer run on a GPU is not repeated on the emulator to explain its rounding.
+constexpr uint64_t longestExplainedSteps = 100'000'000;
 
 Result<RunResult> resultOf(const Error &error) {
   if (error.kind == ErrorKind::Cancelled)
@@ -139,9 +142,24 @@ Rerun StageRunner::rerunOf(const Code &code) {
   };
 }
 
+ExcuseSearch StageRunner::excusesFor(const Code &code, const RunResult &result) {
+  const bool ranOnGpu = result.cost && result.cost->milliseconds;
+  return [=, this](const Observed &wanted, bool isOutside, const Observed &actual) {
+    const auto emulated = [&](const Bundle &bundle) {
+      return Emulated{bundle, [&](RunControl control) -> Result<std::optional<Observed>> {
+                        control.stepLimit = ranOnGpu ? longestExplainedSteps : 0;
+                        return TRY(emulate(bundle, control)).observed;
+                      }};
+    };
+    const Emulated reference = emulated(*referenceCode_);
+    return excuseByHardware(wanted, isOutside ? nullptr : &reference, actual, emulated(*code),
+                            ranOnGpu, *oracle_);
+  };
+}
+
 Result<void> StageRunner::compare(const ProbePoint &point, const Code &code,
                                   const Observed &observed, RunResult &result) {
-  TRY(oracle_->oracle(observed, rerunOf(code), result));
+  TRY(oracle_->oracle(observed, rerunOf(code), result, excusesFor(code, result)));
   if (result.status != StageStatus::Ok || !inputs_.floatsAreGiven || !expected_.empty() ||
       !isShipped(TRY(executor_.trace().stage(point.stage))))
     return {};
@@ -208,6 +226,7 @@ Result<RunResult> StageRunner::runAsReference(const ProbePoint &point, const Cod
   if (!first.observed)
     return first.result;
   reference_ = point;
+  referenceCode_ = code;
   expensive_ = first.result.cost->instructions > expensiveInstructions;
   // On a GPU only the host's steps are known, hence the limit's floor.
   if (definedness_ == Definedness::TooLarge && first.steps <= longestCheckedSteps &&
@@ -344,7 +363,9 @@ Result<OutsideMatch> StageRunner::match(const ProbePoint &point,
     return OutsideMatch();
   const Code code = TRY(code_.compile(point, Instrumentation::None, mapsLoops_));
   Run done = TRY(run(*code, inputs_.values, 0, true));
-  return done.observed ? oracle_->match(values, std::move(*done.observed)) : OutsideMatch();
+  return done.observed
+             ? oracle_->match(values, std::move(*done.observed), excusesFor(code, done.result))
+             : OutsideMatch();
 }
 
 Result<bool> StageRunner::permits(const ProbePoint &earlier, const ProbePoint &later) {
@@ -392,7 +413,8 @@ Result<std::optional<RunResult>> StageRunner::tryUnmapped(const ProbePoint &poin
   Run done = TRY(run(**unmapped, inputs_.values, 0, false));
   if (!oracle_ || !done.observed)
     return done.result;
-  TRY(oracle_->oracle(*done.observed, rerunOf(*unmapped), done.result));
+  TRY(oracle_->oracle(*done.observed, rerunOf(*unmapped), done.result,
+                      excusesFor(*unmapped, done.result)));
   // Poison may take the right value on the host and a wrong one in a kernel.
   return TRY(checkLater(point, std::move(done.result), /*mapsLoops=*/false));
 }

@@ -65,6 +65,8 @@ private:
   Result<Run> runInstrumented(const ProbePoint &point, Instrumentation instrumentation,
                               uint64_t stepLimit, bool mapsLoops);
   Rerun rerunOf(const Code &code);
+  /// For a run of `code` that gave `result`.
+  ExcuseSearch excusesFor(const Code &code, const RunResult &result);
   Result<RunResult> runAsReference(const ProbePoint &point, const Code &code);
   Result<void> checkReference(const ProbePoint &point, uint64_t stepLimit);
   /// Turns a right result into a fault where the point is undefined.
@@ -93,6 +95,7 @@ private:
   bool printsInOrder_ = false;
   FloatRules rules_;
   ProbePoint reference_;
+  Code referenceCode_;
   Definedness definedness_ = Definedness::TooLarge;
   std::string definednessReason_;
   std::vector<UndefinedOutput> undefined_;

@@ -18,6 +18,9 @@ enum class Schedule : uint8_t {
   Backward, ///< Likewise, from the last to the first. Results that differ from Forward's race.
 };
 
+/// In place of an architecture: a matrix instruction sums in f64, and rounds once.
+inline constexpr uint32_t exactSums = 0;
+
 /// How to run a job. A GPU heeds only the sizes.
 struct RunControl {
   /// For the bundle's OpenLaunch; each replaces that size in every launch.
@@ -29,7 +32,10 @@ struct RunControl {
   Schedule schedule = Schedule::Parallel;
   /// Asks for Outcome::touchedBytes and Outcome::blocks.
   bool profiles = false;
+  /// Unless it is 0, it moves the results that a Jitter bundle or the PTX ISA leaves open.
   uint64_t jitterSeed = 0;
+  /// Matrix products sum as on this architecture, in place of the PTX target: 90, or exactSums.
+  std::optional<uint32_t> tensorCores;
 
   bool operator==(const RunControl &) const = default;
 };

@@ -95,6 +95,7 @@ void describe(auto &fields, MaybeConst<RunControl> auto &control) {
   fields.value("schedule", control.schedule);
   fields.value("profiles", control.profiles);
   fields.value("jitterSeed", control.jitterSeed);
+  fields.unlessNone("tensorCores", control.tensorCores);
 }
 
 void describe(auto &fields, MaybeConst<View> auto &view) {
@@ -198,6 +199,10 @@ public:
   static uint32_t version() { return bundleFormatVersion; }
 
   void value(const char *key, const auto &field) { object_[key] = write(field); }
+  void unlessNone(const char *key, const auto &field) {
+    if (field)
+      value(key, field);
+  }
   void caveats(const Caveats &field) { value("caveats", field); }
 
   void blob(const char *key, const auto &bytes) {
@@ -258,6 +263,10 @@ public:
   uint32_t version() const { return version_; }
 
   void value(const char *key, auto &field) { member(key).read(field); }
+  void unlessNone(const char *key, auto &field) {
+    if (json_.contains(key))
+      value(key, field);
+  }
 
   void caveats(Caveats &field) {
     if (version_ >= 2)

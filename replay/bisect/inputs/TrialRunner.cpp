@@ -48,6 +48,8 @@ Result<Trial> TrialRunner::run(const Bundle &bundle, const Inputs &inputs,
                                const LaunchOptions &launch, RunControl control) {
   if (control.schedule == Schedule::Parallel)
     control.schedule = Schedule::Forward;
+  // Trials are compared only with each other, and how tensor cores round is no fault of a pass.
+  control.tensorCores = exactSums;
   const Result<RunControl> launched = withLaunch(control, bundle, launch);
   if (!launched)
     return Trial{launched.error()};

@@ -76,6 +76,7 @@ public:
         module->kernels.emplace(
             function.name, decodeKernel(module->image, index, resolve).map([&](Program program) {
               monitor_->coverage.attach(program, *module->image.syntax, module->text);
+              monitor_->approximations.attach(program);
               return Kernel{&function, std::move(program)};
             }));
     }

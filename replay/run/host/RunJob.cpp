@@ -83,6 +83,7 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
   TRY(checkStorages(job));
   monitor.shadow.start(bundle);
   monitor.jitterSeed = job.control.jitterSeed;
+  monitor.tensorCores = job.control.tensorCores;
   Runtime runtime(device, job, monitor, outcome);
   const size_t ownBytes = bundle.hostPtx.size();
   bundle.hostPtx += callbackLibrary();
@@ -137,6 +138,7 @@ Outcome runJob(Job job, Device &device) {
   }
   outcome.steps = monitor.steps.count();
   addCaveats(outcome.caveats, device.caveats());
+  addCaveats(outcome.caveats, monitor.approximations.caveats());
   return outcome;
 }
 

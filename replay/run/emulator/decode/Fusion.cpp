@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace irscope::emulator {
 namespace {
@@ -53,12 +54,31 @@ std::vector<Term> termsOf(const std::vector<Instruction> &code, const DataFlow &
 
 /// By the place of the sum.
 std::map<uint32_t, Term> chooseTerms(const std::vector<Instruction> &code, const DataFlow &flow) {
-  std::map<uint32_t, Term> chosen;
+  std::vector<Term> terms;
   for (uint32_t at = 0; at < code.size(); ++at)
     if (code[at].opcode == Opcode::LooseMultiply)
       for (const Term &term : termsOf(code, flow, at))
-        if (term.operand == 0 || !chosen.contains(term.sum))
-          chosen[term.sum] = term;
+        terms.push_back(term);
+  std::map<uint32_t, unsigned> uses;
+  // By sum and operand.
+  std::map<std::pair<uint32_t, unsigned>, uint32_t> products;
+  for (const Term &term : terms) {
+    ++uses[term.product];
+    products[{term.sum, term.operand}] = term.product;
+  }
+  std::ranges::sort(terms, {}, [&](const Term &term) {
+    return std::tuple(uses[term.product] > 1, term.sum, uses[term.product], term.operand);
+  });
+
+  std::map<uint32_t, Term> chosen;
+  // A product that is the addend of a fused sum is computed anyway, and is fused no further.
+  std::set<uint32_t> computed;
+  for (const Term &term : terms) {
+    if (computed.contains(term.product) || !chosen.emplace(term.sum, term).second)
+      continue;
+    if (const auto other = products.find({term.sum, 1 - term.operand}); other != products.end())
+      computed.insert(other->second);
+  }
   return chosen;
 }
 

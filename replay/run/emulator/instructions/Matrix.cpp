@@ -7,15 +7,22 @@
 namespace irscope::emulator {
 namespace {
 
+using enum FactorFormat;
+
 constexpr std::string_view wmma16 = "m16n16k16 m8n32k16 m32n8k16";
 
 constexpr MatrixElement elements[] = {
-    {"f16", Type::F16, 16, "f16 f32", "m8n8k4 m16n8k8 m16n8k16", "m16n8k16 m16n8k32", wmma16},
-    {"bf16", Type::Bf16, 16, "f32", "m16n8k8 m16n8k16", "m16n8k16 m16n8k32", wmma16},
-    {"tf32", Type::Tf32, 32, "f32", "m16n8k4 m16n8k8", "m16n8k8 m16n8k16", "m16n16k8"},
+    {"f16", Type::F16, 16, "f16 f32", "m8n8k4 m16n8k8 m16n8k16", "m16n8k16 m16n8k32", wmma16, F16},
+    {"bf16", Type::Bf16, 16, "f32", "m16n8k8 m16n8k16", "m16n8k16 m16n8k32", wmma16, Bf16},
+    {"tf32", Type::Tf32, 32, "f32", "m16n8k4 m16n8k8", "m16n8k8 m16n8k16", "m16n16k8", Tf32},
     {"f64", Type::F64, 64, "f64", "m8n8k4 m16n8k4 m16n8k8 m16n8k16", "", "m8n8k4"},
-    {"e4m3", Type::E4m3x2, 8, "f16 f32", "m16n8k16 m16n8k32", "m16n8k64", ""},
-    {"e5m2", Type::E5m2x2, 8, "f16 f32", "m16n8k16 m16n8k32", "m16n8k64", ""},
+    {"e4m3", Type::E4m3x2, 8, "f16 f32", "m16n8k16 m16n8k32", "m16n8k64", "", E4m3},
+    {"e5m2", Type::E5m2x2, 8, "f16 f32", "m16n8k16 m16n8k32", "m16n8k64", "", E5m2},
+    // These take a byte as fp8 does, unless `.kind::mxf4` or `.kind::mxf4nvf4` packs them.
+    {"e3m2", Type::E4m3x2, 8, "f16 f32", "m16n8k32", "m16n8k64", "", E3m2},
+    {"e2m3", Type::E4m3x2, 8, "f16 f32", "m16n8k32", "m16n8k64", "", E2m3},
+    {"e2m1", Type::E4m3x2, 8, "f16 f32", "m16n8k32", "m16n8k64", "", E2m1, 2},
+    {"packed e2m1", Type::E4m3x2, 4, "f32", "m16n8k64", "m16n8k128", "", E2m1},
     {"s8", Type::S32, 8, "s32", "m8n8k16 m16n8k16 m16n8k32", "m16n8k32 m16n8k64", wmma16},
     {"u8", Type::U32, 8, "s32", "m8n8k16 m16n8k16 m16n8k32", "m16n8k32 m16n8k64", wmma16},
     {"s4", Type::S32, 4, "s32", "m8n8k32 m16n8k32 m16n8k64", "m16n8k64 m16n8k128", "m8n8k32"},
@@ -72,7 +79,7 @@ MatrixShape shapeAmong(const StatementDecoder &decoder, std::string_view shapes)
 }
 
 Fragment layOut(const MatrixElement &element, const Tile &tile, unsigned run) {
-  Fragment fragment{.type = element.type, .elementBits = element.bits};
+  Fragment fragment{.type = element.type, .elementBits = element.bits, .element = &element};
   if (run == 0)
     run = fragment.elementsPerRegister();
   for (unsigned lane = 0; lane < warpSize; ++lane)
@@ -103,7 +110,7 @@ size_t wmmaOperandRegisters(const MatrixElement &element) {
 
 void attachMatrices(StatementDecoder &decoder, Instruction &instruction,
                     MatrixOperation operation) {
-  operation.inputs.assign(instruction.in.begin(), instruction.in.end());
+  std::ranges::copy(instruction.in, std::back_inserter(operation.inputs));
   for (const Fragment *source : {&operation.a, &operation.b, &operation.c})
     std::ranges::copy(source->registers, std::back_inserter(operation.inputs));
   operation.outputs = operation.d.registers;
@@ -124,6 +131,10 @@ const MatrixOperation &matricesOf(Warp &warp, const Instruction &instruction, La
         fmt::format("all 32 lanes of the warp must take part, but only the lanes {:#010x} do",
                     members));
   return warp.program().matrices[instruction.matrices - 1];
+}
+
+unsigned productArchitecture(Warp &warp) {
+  return warp.monitor().tensorCores.value_or(warp.program().architecture);
 }
 
 } // namespace irscope::emulator

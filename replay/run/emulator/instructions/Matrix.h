@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/run/emulator/instructions/Lanewise.h"
+#include "replay/run/emulator/instructions/TensorCore.h"
 
 /// What the matrix instructions share.
 namespace irscope::emulator {
@@ -14,6 +15,9 @@ struct MatrixElement {
   std::string_view mmaShapes;
   std::string_view sparseShapes;
   std::string_view wmmaShapes;
+  /// Of a float that tensor cores multiply, and the unused bits below it.
+  std::optional<FactorFormat> format;
+  unsigned padding = 0;
 };
 
 struct MatrixShape {
@@ -48,10 +52,14 @@ void bindDestinations(StatementDecoder &decoder, size_t operand, Fragment &fragm
 /// `wmma` keeps A and B in eight registers if they are f16, whatever their size.
 size_t wmmaOperandRegisters(const MatrixElement &element);
 
-/// Makes `instruction`, the last emitted, one that the whole warp runs on `operation`.
+/// Makes `instruction`, the last emitted, one that the whole warp runs on `operation`, whose
+/// `inputs` need hold only what neither it nor a fragment names.
 void attachMatrices(StatementDecoder &decoder, Instruction &instruction, MatrixOperation operation);
 /// Faults unless all 32 lanes take part.
 const MatrixOperation &matricesOf(Warp &warp, const Instruction &instruction, LaneMask members);
+
+/// For FloatProduct: that of the PTX target, unless the job asks for another.
+unsigned productArchitecture(Warp &warp);
 
 /// Calls `put(position, bits)` for each element of one register of one lane, whose value is given.
 template <typename Put>

@@ -1,7 +1,7 @@
 // `mma`, `mma.sp` and `wmma.mma`: D = A * B + C.
 
+#include "replay/run/emulator/instructions/BlockScales.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
-#include "replay/run/emulator/instructions/Matrix.h"
 
 #include <cmath>
 
@@ -9,44 +9,43 @@ namespace irscope::emulator {
 namespace {
 
 /// In Modes::variant.
-enum Option : uint8_t { Sparse = 1, OrderedMetadata = 2, DifferingBits = 4 };
+enum Option : uint8_t {
+  Sparse = 1,
+  OrderedMetadata = 2,
+  DifferingBits = 4,
+  Wmma = 8,
+  Ue4m3Scales = 16,
+};
 
-/// Row-major. Doubles hold every element exactly, and every sum of integers.
-using Matrix = std::array<double, 16 * 256>;
+/// Row-major. Doubles hold every integer element and sum exactly, and floats all that tensor cores
+/// take.
+template <typename T> using Matrix = std::array<T, 16 * 256>;
 /// For each element of a sparse A, the column that it stands in.
 using Columns = std::array<uint8_t, 16 * 64>;
 
-void readMatrix(Warp &warp, const Fragment &fragment, Matrix &matrix) {
+void readMatrix(Warp &warp, const Fragment &fragment, Matrix<double> &matrix) {
+  if (fragment.type == Type::F64)
+    unpack(warp, fragment,
+           [&](unsigned position, uint64_t bits) { matrix[position] = fromBits<double>(bits); });
+  else
+    unpack(warp, fragment, [&](unsigned position, uint64_t bits) {
+      matrix[position] =
+          static_cast<int64_t>(extend(bits, fragment.elementBits, ptx::isSigned(fragment.type)));
+    });
+}
+
+void readMatrix(Warp &warp, const Fragment &fragment, Matrix<float> &matrix) {
   const auto convertWith = [&](auto convert) {
     unpack(warp, fragment,
            [&](unsigned position, uint64_t bits) { matrix[position] = convert(bits); });
   };
-  if (!ptx::isFloat(fragment.type))
-    convertWith([&](uint64_t bits) {
-      return static_cast<int64_t>(extend(bits, fragment.elementBits, ptx::isSigned(fragment.type)));
-    });
-  else if (fragment.type == Type::Tf32) // The low bits are dropped, not rounded.
-    convertWith([](uint64_t bits) { return fromBits<float>(bits & 0xffffe000); });
-  else if (fragment.type == Type::F32)
-    convertWith(fromBits<float>);
-  else if (fragment.type == Type::F16)
-    convertWith(halfToFloat);
+  if (fragment.type == Type::F16)
+    convertWith([](uint64_t bits) { return halfToFloat(bits); });
+  else if (const std::optional<FactorFormat> format = fragment.element->format)
+    convertWith(
+        [&](uint64_t bits) { return factorValue(*format, bits >> fragment.element->padding); });
   else
-    convertWith([&](uint64_t bits) { return unpackFloat(bits, fragment.type, false); });
-}
-
-void writeMatrix(Warp &warp, const Fragment &fragment, const Matrix &matrix, bool saturates) {
-  if (fragment.type == Type::S32)
-    pack(warp, fragment, [&](unsigned position) -> uint64_t {
-      const auto value = static_cast<int64_t>(matrix[position]);
-      return saturates ? saturated(value, Type::S32) : value;
-    });
-  else if (fragment.type == Type::F32)
-    pack(warp, fragment,
-         [&](unsigned position) { return toBits(static_cast<float>(matrix[position])); });
-  else
-    pack(warp, fragment,
-         [&](unsigned position) { return packFloat(matrix[position], {.type = fragment.type}); });
+    convertWith([](uint64_t bits) { return fromBits<float>(bits); });
 }
 
 /// Four bits of metadata tell where the kept half of a chunk of a row lies. `in` holds the metadata
@@ -78,31 +77,30 @@ void readMetadata(Warp &warp, const Instruction &instruction, const MatrixOperat
 
 /// `columns` is null for a dense A.
 template <typename Step>
-void accumulate(const MatrixOperation &operation, const Matrix &a, const Columns *columns,
-                const Matrix &b, Matrix &sums, Step step) {
+void accumulate(const MatrixOperation &operation, const Matrix<double> &a, const Columns *columns,
+                const Matrix<double> &b, Matrix<double> &sums, Step step) {
   const unsigned n = operation.n;
   const unsigned terms = columns != nullptr ? operation.k / 2 : operation.k;
-  for (unsigned row = 0; row < operation.batches * operation.m; ++row) {
-    const double *const ownB = &b[row / operation.m * operation.k * n];
+  for (unsigned row = 0; row < operation.m; ++row) {
     for (unsigned first = 0; first < n; first += 8) {
       std::array<double, 8> sum;
       std::copy_n(&sums[row * n + first], sum.size(), sum.begin());
       for (unsigned term = 0; term < terms; ++term) {
         const unsigned k = columns != nullptr ? (*columns)[row * terms + term] : term;
         for (unsigned index = 0; index < sum.size(); ++index)
-          sum[index] = step(a[row * terms + term], ownB[k * n + first + index], sum[index]);
+          sum[index] = step(a[row * terms + term], b[k * n + first + index], sum[index]);
       }
       std::ranges::copy(sum, &sums[row * n + first]);
     }
   }
 }
 
-// PTX leaves the order and the rounding of a float sum open. Here it rounds once, at the end.
-void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
+/// Of integers, bits or f64, whose results PTX defines.
+void multiplyExactly(Warp &warp, const Instruction &instruction, LaneMask members) {
   const MatrixOperation &operation = matricesOf(warp, instruction, members);
-  Matrix a;
-  Matrix b;
-  Matrix sums;
+  Matrix<double> a;
+  Matrix<double> b;
+  Matrix<double> sums;
   readMatrix(warp, operation.a, a);
   readMatrix(warp, operation.b, b);
   readMatrix(warp, operation.c, sums);
@@ -122,7 +120,57 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
   } else {
     sumWith([](double x, double y, double sum) { return sum + x * y; });
   }
-  writeMatrix(warp, operation.d, sums, instruction.modes.saturateFinite);
+  if (operation.d.type == Type::F64)
+    pack(warp, operation.d, [&](unsigned position) { return toBits(sums[position]); });
+  else
+    pack(warp, operation.d, [&](unsigned position) -> uint64_t {
+      const auto value = static_cast<int64_t>(sums[position]);
+      return instruction.modes.saturateFinite ? saturated(value, Type::S32) : value;
+    });
+}
+
+void multiplyFloats(Warp &warp, const Instruction &instruction, LaneMask members) {
+  const MatrixOperation &operation = matricesOf(warp, instruction, members);
+  const uint8_t options = instruction.modes.variant;
+  Matrix<float> a;
+  Matrix<float> b;
+  Matrix<float> sums;
+  readMatrix(warp, operation.a, a);
+  readMatrix(warp, operation.b, b);
+  readMatrix(warp, operation.c, sums);
+  FloatProduct product{
+      .architecture = productArchitecture(warp),
+      .instruction = (options & Wmma) != 0 ? ProductInstruction::Wmma : ProductInstruction::Mma,
+      .aFormat = operation.a.element->format.value_or(FactorFormat()),
+      .bFormat = operation.b.element->format.value_or(FactorFormat()),
+      // Where C and D differ, ptxas sums in f32 and converts.
+      .accumulator = operation.c.type == operation.d.type ? operation.d.type : Type::F32,
+      .m = operation.m,
+      .n = operation.n,
+      .k = operation.k,
+      .scaleFormat = (options & Ue4m3Scales) != 0 ? ScaleFormat::Ue4m3 : ScaleFormat::Ue8m0};
+  const size_t inA = operation.m * operation.k / ((options & Sparse) != 0 ? 2 : 1);
+  const size_t inB = size_t{operation.k} * operation.n;
+  const size_t inSums = size_t{operation.m} * operation.n;
+  Columns columns;
+  if ((options & Sparse) != 0) {
+    readMetadata(warp, instruction, operation, columns);
+    product.columns = {columns.data(), inA};
+  }
+  ScaleValues aScales;
+  ScaleValues bScales;
+  if (operation.scaleCount != 0)
+    readScales(warp, operation, product, aScales, bScales);
+
+  for (unsigned batch = 0; batch < operation.batches; ++batch) {
+    product.a = {&a[batch * inA], inA};
+    product.b = {&b[batch * inB], inB};
+    accumulateProduct(product, {&sums[batch * inSums], inSums});
+  }
+  if (operation.d.type == Type::F16)
+    pack(warp, operation.d, [&](unsigned position) { return floatToHalf(sums[position]); });
+  else
+    pack(warp, operation.d, [&](unsigned position) { return toBits(sums[position]); });
 }
 
 struct Elements {
@@ -136,8 +184,19 @@ Elements elementsOf(const StatementDecoder &decoder) {
     named.insert(named.begin() + 1, 2, &matrixElement("f16"));
   if (named.size() != 4)
     StatementDecoder::refuse("expected the types of D, A, B and C");
+  for (const MatrixElement *&element : named)
+    if (element->name == "e2m1" && packsFactors(decoder))
+      element = &matrixElement("packed e2m1");
   const Elements elements{*named[0], *named[1], *named[2], *named[3]};
-  if (elements.a.bits != elements.b.bits || elements.a.accumulators != elements.b.accumulators ||
+  const auto needsKind = [](const MatrixElement &element) {
+    return element.format >= FactorFormat::E3m2;
+  };
+  const bool inBytes = decoder.has("kind::f8f6f4") || decoder.has("kind::mxf8f6f4");
+  const bool fitsKind = packsFactors(decoder) ? elements.a.format && elements.a.bits == 4
+                        : inBytes             ? elements.a.format && elements.a.bits == 8
+                                              : !needsKind(elements.a) && !needsKind(elements.b);
+  if (!fitsKind || elements.a.bits != elements.b.bits ||
+      elements.a.accumulators != elements.b.accumulators ||
       !isListed(elements.c.name, elements.a.accumulators) ||
       !isListed(elements.d.name, elements.a.accumulators) ||
       (elements.a.bits == 1) != decoder.has("popc") ||
@@ -174,7 +233,7 @@ MatrixOperation productOf(const Elements &elements, const MatrixShape &shape, bo
 template <typename Position>
 Fragment voltaFragment(const MatrixElement &element, unsigned count, unsigned halfStep,
                        Position position) {
-  Fragment fragment{.type = element.type, .elementBits = element.bits};
+  Fragment fragment{.type = element.type, .elementBits = element.bits, .element = &element};
   for (unsigned lane = 0; lane < warpSize; ++lane)
     fragment.lanePositions[lane] =
         lane / 4 % 4 * 8 * count + lane / 16 * halfStep + position(lane % 4, 0);
@@ -207,7 +266,10 @@ void emitProduct(StatementDecoder &decoder, MatrixOperation operation, size_t op
   bindSources(decoder, 1, operation.a, operandRegisters);
   bindSources(decoder, 2, operation.b, operandRegisters);
   bindSources(decoder, 3, operation.c);
-  decoder.modes().variant |= decoder.has("xor") ? DifferingBits : 0;
+  bindScales(decoder, operation);
+  decoder.modes().variant |=
+      (decoder.has("xor") ? DifferingBits : 0) | (decoder.has("ue4m3") ? Ue4m3Scales : 0);
+  const Handler multiply = operation.a.element->format ? multiplyFloats : multiplyExactly;
   attachMatrices(decoder, decoder.emit(multiply, decoder.sink(), further), std::move(operation));
 }
 
@@ -217,7 +279,7 @@ void expectRowsTimesColumns(const StatementDecoder &decoder) {
 }
 
 void decodeDense(StatementDecoder &decoder) {
-  decoder.expectOperands(4);
+  decoder.expectOperands(4 + scaleOperandCount(decoder));
   const Elements elements = elementsOf(decoder);
   const MatrixShape shape = shapeAmong(decoder, elements.a.mmaShapes);
   if (shape.name == "m8n8k4" && elements.a.type == Type::F16) {
@@ -230,7 +292,7 @@ void decodeDense(StatementDecoder &decoder) {
 }
 
 void decodeSparse(StatementDecoder &decoder) {
-  decoder.expectOperands(6);
+  decoder.expectOperands(6 + scaleOperandCount(decoder));
   expectRowsTimesColumns(decoder);
   const Elements elements = elementsOf(decoder);
   const MatrixShape shape = shapeAmong(decoder, elements.a.sparseShapes);
@@ -249,6 +311,7 @@ void decodeSparse(StatementDecoder &decoder) {
 void decodeWmma(StatementDecoder &decoder) {
   decoder.expectOperands(4);
   const Elements elements = elementsOf(decoder);
+  decoder.modes().variant = Wmma;
   emitProduct(decoder, productOf(elements, shapeAmong(decoder, elements.a.wmmaShapes), false),
               wmmaOperandRegisters(elements.a));
 }
@@ -259,10 +322,15 @@ std::span<const InstructionRow> matrixProductInstructions() {
   using namespace types;
   constexpr std::string_view options =
       "aligned row col satfinite and xor popc Rounding Shape Element Types";
+  constexpr std::string_view kinds =
+      "aligned row col Shape Element Types e3m2 e2m3 e2m1 kind::f8f6f4 kind::mxf8f6f4 kind::mxf4 "
+      "kind::mxf4nvf4 block_scale scale_vec::* ue8m0 ue4m3";
   static const InstructionRow rows[] = {
       {"mma.sync", options, any, {decodeDense}},
       {"mma.sp.sync", options, any, {decodeSparse}},
       {"mma.sp::ordered_metadata.sync", options, any, {decodeSparse}},
+      {"mma.sync", kinds, any, {decodeDense}},
+      {"mma.sp::ordered_metadata.sync", kinds, any, {decodeSparse}},
       {"wmma.mma.sync", options, any, {decodeWmma}},
   };
   return rows;

@@ -17,17 +17,17 @@ enum class ScaleFormat : uint8_t { Ue8m0, Ue4m3 };
 
 float scaleValue(ScaleFormat format, uint8_t bits);
 
-enum class ProductInstruction : uint8_t { Mma, Wgmma, Tcgen05 };
+enum class ProductInstruction : uint8_t { Mma, Wgmma, Tcgen05, Wmma };
 
 /// What one instruction multiplies. Matrices are row-major.
 struct FloatProduct {
-  /// Of the PTX target: 90 for `sm_90a`.
+  /// Whose tensor cores sum it: 90 for `sm_90a`. See productArchitecture().
   unsigned architecture = 0;
   ProductInstruction instruction = ProductInstruction::Mma;
   FactorFormat aFormat{}, bFormat{};
   /// F16 or F32.
   ptx::Type accumulator = ptx::Type::F32;
-  /// `n` is a multiple of 8.
+  /// `n` is a multiple of 8, up to 512.
   unsigned m = 0, n = 0, k = 0;
   /// m by k, or m by k / 2 if it is sparse.
   std::span<const float> a;
@@ -40,7 +40,8 @@ struct FloatProduct {
   ScaleFormat scaleFormat{};
 };
 
-/// Adds the product to `sums`, m by n, which hold values of the accumulator's type.
+/// Adds the product to `sums`, m by n, which hold values of the accumulator's type. It rounds as
+/// docs/arithmetic.md describes, and needs the host's default rounding.
 void accumulateProduct(const FloatProduct &product, std::span<float> sums);
 
 } // namespace irscope::emulator

@@ -7,6 +7,8 @@
 
 namespace irscope::emulator {
 
+struct MatrixElement;
+
 /// A matrix that is spread over the registers of a warp.
 struct Fragment {
   /// A float type, or for an integer of any size S32 or U32.
@@ -18,8 +20,16 @@ struct Fragment {
   /// elements count from the low bits of its first register.
   std::array<uint16_t, 32> lanePositions{};
   std::vector<uint16_t> elementPositions;
+  /// Null where only the bits matter.
+  const MatrixElement *element = nullptr;
 
   unsigned elementsPerRegister() const { return elementBits < 32 ? 32 / elementBits : 1; }
+};
+
+/// The slots of the operands that scale A or B: four scales in each lane, the first byte to take,
+/// and which lanes of each group of four give theirs.
+struct ScaleOperands {
+  uint32_t scales = 0, byte = 0, lanes = 0;
 };
 
 /// What a matrix instruction works on. A load or a move uses only `d`, and a store only `a`.
@@ -31,6 +41,9 @@ struct MatrixOperation {
   unsigned batches = 1;
   /// Every register that it reads, and that it writes.
   std::vector<uint32_t> inputs, outputs;
+  /// How many scales a row of A or a column of B has; 0 unless the product is block-scaled.
+  unsigned scaleCount = 0;
+  ScaleOperands aScales, bScales;
 };
 
 } // namespace irscope::emulator

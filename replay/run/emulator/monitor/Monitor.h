@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/run/emulator/monitor/Approximations.h"
 #include "replay/run/emulator/monitor/Coverage.h"
 #include "replay/run/emulator/monitor/StepCounter.h"
 #include "replay/run/emulator/monitor/TouchedBytes.h"
@@ -16,7 +17,10 @@ struct Monitor {
   Coverage coverage;
   /// For instrumented bundles.
   ShadowMemory shadow;
+  /// See RunControl.
   uint64_t jitterSeed = 0;
+  std::optional<uint32_t> tensorCores;
+  Approximations approximations;
 };
 
 } // namespace irscope::emulator

@@ -3,16 +3,10 @@
 // may change its sign.
 
 #include "replay/run/emulator/instructions/Lanewise.h"
+#include "replay/run/emulator/shadow/JitterNoise.h"
 
 namespace irscope::emulator {
 namespace {
-
-/// The finalizer of SplitMix64.
-uint64_t mix(uint64_t word) {
-  word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
-  word = (word ^ word >> 27) * 0x94d049bb133111eb;
-  return word ^ word >> 31;
-}
 
 void jitter(Warp &warp, const Instruction &instruction, LaneMask mask) {
   const uint64_t seed = warp.monitor().jitterSeed;
@@ -21,7 +15,7 @@ void jitter(Warp &warp, const Instruction &instruction, LaneMask mask) {
   forLanes(mask, [&](unsigned lane) {
     const auto in = [&](size_t index) { return warp.lanes(instruction.in[index])[lane]; };
     uint64_t bits = in(0) & lowBits(width);
-    const uint64_t random = mix(mix(mix(mix(seed) + in(2)) + (in(1) & lowBits(width))) + bits);
+    const uint64_t random = jitterNoise({seed, in(2), in(1) & lowBits(width), bits});
     const uint64_t magnitude = bits & ~sign;
     const uint64_t moved = magnitude + (random % 3) - 1;
     if (seed != 0 && magnitude == 0)

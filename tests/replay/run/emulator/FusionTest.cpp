@@ -51,6 +51,15 @@ TEST(Fusion, LeavesTheRestAlone) {
     EXPECT_EQ(resultOf(statements), 0) << statements;
 }
 
+TEST(Fusion, PrefersTheProductWithFewerUsesAndLeavesTheOtherRounded) {
+  // %r5 and %r6 are equal products that ptxas cannot tell to be so.
+  const std::string products =
+      "ld.volatile.f32 %r7, [%in]; mul.f32 %r5, %r2, %r2; mul.f32 %r6, %r7, %r7;";
+  const std::string keep = "st.f32 [%out+4], %r8;";
+  EXPECT_EQ(resultOf(products + "sub.f32 %r9, %r5, %r6; add.f32 %r8, %r5, %r4;" + keep), -lost);
+  EXPECT_EQ(resultOf(products + "add.f32 %r9, %r5, %r4; sub.f32 %r8, %r5, %r6;" + keep), 0);
+}
+
 TEST(Fusion, KeepsLoopsWhole) {
   EXPECT_EQ(resultOf(R"(mov.b32 %r9, 0; mov.b32 %r8, 0;
                         again: mov.b32 %r5, %r2; mul.f32 %r5, %r5, %r2; sub.f32 %r5, %r5, %r3;

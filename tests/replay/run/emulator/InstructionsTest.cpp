@@ -87,17 +87,23 @@ TEST(Instructions, PtxasAcceptsEveryCase) {
   if (toolkitPrograms().empty())
     GTEST_SKIP() << noToolkit;
   const ScratchFolder scratch;
-  const auto assemble = [&](const KernelCase &known, const char *architecture) {
+  const std::filesystem::path ptxas = toolkitPrograms() / "ptxas";
+  const std::string versions = runProgram({ptxas, "--list-version"}).out;
+  for (const KernelCase &known : kernelCases()) {
+    const std::string &ptx = known.job.bundle.modules.at(0).ptx;
+    const auto wordAfter = [&](std::string_view directive) {
+      const size_t start = ptx.find(directive) + directive.size();
+      return ptx.substr(start, ptx.find('\n', start) - start);
+    };
+    if (versions.find(wordAfter(".version ")) == std::string::npos) {
+      fmt::print("This ptxas is too old for {}\n", known.name);
+      continue;
+    }
     const Finished assembled =
-        runProgram({toolkitPrograms() / "ptxas", architecture, "-O0", "-o", scratch / "cubin",
-                    scratch.write(known.name + ".ptx", known.job.bundle.modules.at(0).ptx)});
+        runProgram({ptxas, "-arch=" + wordAfter(".target "), "-O0", "-o", scratch / "cubin",
+                    scratch.write(known.name + ".ptx", ptx)});
     EXPECT_EQ(assembled.status, 0) << assembled.err;
-  };
-  for (const KernelCase &known : kernelCases())
-    assemble(known, "-arch=sm_80");
-  if (runProgram({toolkitPrograms() / "ptxas", "--list-version"}).out.find("8.8") !=
-      std::string::npos)
-    assemble(blackwellCase(), "-arch=sm_100");
+  }
 }
 
 const std::string multiply = "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "

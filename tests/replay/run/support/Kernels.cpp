@@ -2,9 +2,9 @@
 
 namespace irscope::test {
 
-std::string kernelAround(std::string_view body, std::string_view declarations) {
-  return fmt::format(R"(.version 8.0
-.target sm_80
+std::string kernelAround(std::string_view body, std::string_view declarations, PtxTarget target) {
+  return fmt::format(R"(.version {}
+.target {}
 .address_size 64
 {}
 .visible .entry kernel(.param .u64 in, .param .u64 out) {{
@@ -24,7 +24,7 @@ mad.wide.u32 %result, %t, 4, %out;
 ret;
 }}
 )",
-                     declarations, body);
+                     target.version, target.name, declarations, body);
 }
 
 Job kernelJob(const std::string &ptx, const LaunchShape &shape, Array in, Array out, int launches) {

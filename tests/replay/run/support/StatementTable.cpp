@@ -1,7 +1,5 @@
 #include "tests/replay/run/support/StatementTable.h"
 
-#include "tests/replay/run/support/Kernels.h"
-
 namespace irscope::test {
 namespace {
 
@@ -25,9 +23,10 @@ uint64_t noise(uint64_t first, uint64_t second) {
   return bits ^ bits >> 32;
 }
 
-StatementTable::StatementTable(std::string name, unsigned threads, std::string declarations)
+StatementTable::StatementTable(std::string name, unsigned threads, std::string declarations,
+                               PtxTarget target)
     : name_(std::move(name)), threads_(threads), declarations_(std::move(declarations)),
-      body_("mad.wide.u32 %d30, %t, 8, %in;\nmad.wide.u32 %d31, %t, 8, %out;\n") {}
+      target_(target), body_("mad.wide.u32 %d30, %t, 8, %in;\nmad.wide.u32 %d31, %t, 8, %out;\n") {}
 
 std::string StatementTable::newRegister(unsigned bits) {
   std::string name = fmt::format("%v{}", registers_++);
@@ -77,7 +76,7 @@ size_t StatementTable::placeOutput(std::span<const std::byte> expected) {
 
 KernelCase StatementTable::finish() const {
   return {.name = name_,
-          .job = kernelJob(kernelAround(body_, declarations_), {1, threads_}, words(in_),
+          .job = kernelJob(kernelAround(body_, declarations_, target_), {1, threads_}, words(in_),
                            words(std::vector<std::byte>(expected_.size()))),
           .out = words(expected_),
           .statements = statements_};

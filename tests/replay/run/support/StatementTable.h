@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/replay/run/support/KernelCases.h"
+#include "tests/replay/run/support/Kernels.h"
 
 #include <functional>
 #include <span>
@@ -16,7 +17,8 @@ class StatementTable {
 public:
   using PerThread = std::function<uint64_t(unsigned thread)>;
 
-  StatementTable(std::string name, unsigned threads, std::string declarations = {});
+  StatementTable(std::string name, unsigned threads, std::string declarations = {},
+                 PtxTarget target = {});
 
   std::string newRegister(unsigned bits);
   /// A register that holds these values. Statements must not change it.
@@ -41,6 +43,7 @@ private:
   std::string name_;
   unsigned threads_;
   std::string declarations_;
+  PtxTarget target_;
   std::string body_;
   std::string lastStatements_;
   unsigned registers_ = 0;

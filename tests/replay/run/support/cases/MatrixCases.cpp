@@ -1,7 +1,10 @@
 // The matrix instructions, with fragments laid out by the formulas of the PTX ISA. Elements are
-// small integers, so that every order of summing gives the same.
+// small integers, so that every order of summing gives the same, except where rounding is the
+// point.
 
+#include "replay/bundle/BinaryFloat.h"
 #include "tests/replay/run/support/StatementTable.h"
+#include "tests/replay/run/support/cases/TensorCoreSums.h"
 
 #include <algorithm>
 #include <array>
@@ -13,13 +16,18 @@ struct Element {
   std::string name;
   unsigned bits;
   std::optional<ElementType> floatType;
+  /// Of a float of a byte or less, and the unused bits below it.
+  std::optional<BinaryFloat> narrow;
+  unsigned padding = 0;
 
   unsigned perRegister() const { return bits < 32 ? 32 / bits : 1; }
   uint64_t encode(int64_t value) const {
+    if (narrow)
+      return narrow->fromDouble(value) << padding;
     return floatType ? floatBits(*floatType, value) : value & ((uint64_t{1} << bits) - 1);
   }
   int64_t sample(uint64_t scattered) const {
-    if (floatType || bits == 32)
+    if (floatType || narrow || bits == 32)
       return static_cast<int64_t>(scattered % 9) - 4;
     return static_cast<int64_t>(scattered % (1 << bits)) - (name[0] == 's' ? 1 << (bits - 1) : 0);
   }
@@ -29,11 +37,23 @@ const Element f16{"f16", 16, ElementType::F16}, bf16{"bf16", 16, ElementType::BF
     tf32{"tf32", 32, ElementType::F32}, f32{"f32", 32, ElementType::F32},
     f64{"f64", 64, ElementType::F64}, s32{"s32", 32}, s8{"s8", 8}, u8{"u8", 8}, s4{"s4", 4},
     u4{"u4", 4}, b1{"b1", 1};
+const Element e4m3{"e4m3", 8, {}, {{4, 3, false}}}, e5m2{"e5m2", 8, {}, {{5, 2}}},
+    e3m2{"e3m2", 8, {}, {{3, 2, false}}}, e2m3{"e2m3", 8, {}, {{2, 3, false}}},
+    e2m1{"e2m1", 8, {}, {{2, 1, false}}, 2}, packedE2m1{"e2m1", 4, {}, {{2, 1, false}}};
+
+/// How a product is block-scaled: the scales of a row or a column, and the selectors.
+struct Scaling {
+  unsigned count = 0;
+  unsigned aByte = 0, aLanes = 0, bByte = 0, bLanes = 0;
+};
 
 struct Form {
   unsigned m, n, k;
   Element a, b, sum;
   std::string options;
+  /// The modifiers before the types.
+  std::string kind;
+  Scaling scaling;
 
   std::string shape() const { return fmt::format("m{}n{}k{}", m, n, k); }
   std::string types() const { return fmt::format("{0}.{1}.{2}.{0}", sum.name, a.name, b.name); }
@@ -142,19 +162,55 @@ Layout layoutOfB(const Element &element) {
   };
 }
 
+/// 1, 2 or 4 for the k-th element of a line; 3 too where a scale has a fraction.
+int64_t scaleOf(const Form &form, uint64_t seed, unsigned line, unsigned k) {
+  if (form.scaling.count == 0)
+    return 1;
+  const uint64_t scattered = noise(seed, line * 4 + k * form.scaling.count / form.k);
+  return form.options == ".ue4m3" ? 1 + scattered % 4 : 1 << scattered % 3;
+}
+
+/// The lanes and bytes that the selector passes over hold NaN.
+std::string scaleOperands(StatementTable &table, const Form &form, uint64_t seed, unsigned lines,
+                          unsigned byte, unsigned lanes) {
+  const std::string scales = table.input(32, [&](unsigned lane) {
+    const bool gives = lines == 16 ? lane % 4 / 2 == lanes : lane % 4 == lanes;
+    const unsigned line = lane / 4 + (lines == 16 ? lane % 2 * 8 : 0);
+    std::array<uint8_t, 4> bytes{0xff, 0xff, 0xff, 0xff};
+    for (unsigned i = 0; gives && i < form.scaling.count; ++i) {
+      const int64_t scale = scaleOf(form, seed, line, i * form.k / form.scaling.count);
+      bytes[byte + i] = form.options == ".ue4m3" ? e4m3.encode(scale) : 127 + scale / 2;
+    }
+    return std::bit_cast<uint32_t>(bytes);
+  });
+  return fmt::format(", {}, {{{}, {}}}", scales, byte, lanes);
+}
+
 /// The operands b and c of a product, and the check of its result.
 void expectProduct(StatementTable &table, const std::string &opcode, const Form &form,
-                   const Matrix &a, const std::string &fragmentOfA, const std::string &tail = {}) {
+                   const Matrix &a, const std::string &fragmentOfA, std::string tail = {}) {
   const Matrix b = sampled(form.b, 2);
   const Matrix c = form.options == ".satfinite" ? [](Place) { return int64_t{INT32_MAX} - 9; }
                                                 : sampled(form.sum, 3);
   const std::string fragmentOfB = fragment(table, form.b, form.k / 4, b, layoutOfB(form.b));
   const std::string fragmentOfC = fragment(table, form.sum, form.m / 4, c, inAccumulator);
+  if (const Scaling &scaling = form.scaling; scaling.count != 0) {
+    tail += scaleOperands(table, form, 4, form.m, scaling.aByte, scaling.aLanes);
+    tail += scaleOperands(table, form, 5, form.n, scaling.bByte, scaling.bLanes);
+  }
+  const Matrix scaledA = [=](Place at) { return a(at) * scaleOf(form, 4, at.row, at.column); };
+  const Matrix scaledB = [=](Place at) { return b(at) * scaleOf(form, 5, at.column, at.row); };
   expectFragment(table,
-                 fmt::format("{}.sync.aligned.{}.row.col.{}{}", opcode, form.shape(), form.types(),
-                             form.options),
+                 fmt::format("{}.sync.aligned.{}.row.col{}.{}{}", opcode, form.shape(), form.kind,
+                             form.types(), form.options),
                  fmt::format("{}, {}, {}{}", fragmentOfA, fragmentOfB, fragmentOfC, tail), form.sum,
-                 form.m / 4, product(form, a, b, c), inAccumulator);
+                 form.m / 4, product(form, scaledA, scaledB, c), inAccumulator);
+}
+
+void addDense(StatementTable &table, const Form &form) {
+  const Matrix a = sampled(form.a, 1);
+  expectProduct(table, "mma", form, a,
+                fragment(table, form.a, form.m * form.k / 32, a, layoutOfA(form.a, form.m)));
 }
 
 /// Its four products are rows 0, 8, 16 and 24 on of A and D, and those columns on of B.
@@ -208,11 +264,8 @@ KernelCase dense() {
                         {8, 8, 128, b1, b1, s32, ".xor.popc"},
                         {16, 8, 128, b1, b1, s32, ".and.popc"},
                         {16, 8, 256, b1, b1, s32, ".xor.popc"}};
-  for (const Form &form : forms) {
-    const Matrix a = sampled(form.a, 1);
-    expectProduct(table, "mma", form, a,
-                  fragment(table, form.a, form.m * form.k / 32, a, layoutOfA(form.a, form.m)));
-  }
+  for (const Form &form : forms)
+    addDense(table, form);
   addVolta(table, true, false, f32);
   addVolta(table, false, true, f16);
   return table.finish();
@@ -251,7 +304,7 @@ void addSparse(StatementTable &table, const Form &form, unsigned selector) {
               << 4 * field;
     return word;
   });
-  expectProduct(table, "mma.sp", form, whole,
+  expectProduct(table, form.kind.empty() ? "mma.sp" : "mma.sp::ordered_metadata", form, whole,
                 fragment(table, form.a, form.k / 4, kept, layoutOfA(form.a, 16)),
                 fmt::format(", {}, {}", metadata, selector));
 }
@@ -268,6 +321,83 @@ KernelCase sparse() {
   addSparse(table, {16, 8, 64, s8, s8, s32}, 0);
   addSparse(table, {16, 8, 64, u4, s4, s32}, 1);
   addSparse(table, {16, 8, 128, s4, s4, s32}, 0);
+  return table.finish();
+}
+
+/// Its elements have all their bits, so that each step of the sum rounds.
+void addRounding(StatementTable &table, const Form &form, const BinaryFloat &factors,
+                 const SumRule &rule) {
+  const BinaryFloat sums = form.sum.bits == 16 ? halfFormat : BinaryFloat{8, 23};
+  const auto scattered = [](const BinaryFloat &format, uint64_t seed) -> Matrix {
+    return [=](Place at) -> int64_t {
+      const uint64_t bits = noise(seed, at.row * 1000 + at.column);
+      return format.fromDouble(
+          std::ldexp(static_cast<int32_t>(bits), -29 - static_cast<int>(bits >> 61)));
+    };
+  };
+  const Matrix a = scattered(factors, 1);
+  const Matrix b = scattered(factors, 2);
+  const Matrix c = scattered(sums, 3);
+  const Matrix d = [=](Place at) -> int64_t {
+    std::vector<double> left(form.k);
+    std::vector<double> right(form.k);
+    for (unsigned k = 0; k < form.k; ++k) {
+      left[k] = factors.toDouble(a({at.row, k}));
+      right[k] = factors.toDouble(b({k, at.column}));
+    }
+    return sums.fromDouble(sumByRule(rule, left, right, sums.toDouble(c(at))));
+  };
+  const Element factorBits{"", form.a.bits};
+  const Element sumBits{"", form.sum.bits};
+  const auto placed = [shift = form.a.bits == 32 ? 13 : 0](const Matrix &matrix) -> Matrix {
+    return [=](Place at) { return matrix(at) << shift; };
+  };
+  std::string operands = fragment(table, factorBits, form.k / 2, placed(a), layoutOfA(form.a, 16));
+  operands += ", " + fragment(table, factorBits, form.k / 4, placed(b), layoutOfB(form.b));
+  operands += ", " + fragment(table, sumBits, 4, c, inAccumulator);
+  expectFragment(table, fmt::format("mma.sync.aligned.{}.row.col.{}", form.shape(), form.types()),
+                 operands, sumBits, 4, d, inAccumulator);
+}
+
+KernelCase rounding() {
+  StatementTable table("ptx-mma-rounding", 32);
+  addRounding(table, {16, 8, 16, f16, f16, f32}, halfFormat, {8, 24, -14, -132});
+  addRounding(table, {16, 8, 16, f16, f16, f16}, halfFormat, {8, 24, -14, -20, 10});
+  addRounding(table, {16, 8, 16, bf16, bf16, f32}, brainFloatFormat, {8, 24, -126, -132});
+  addRounding(table, {16, 8, 8, tf32, tf32, f32}, {8, 10}, {4, 24, -126, -132});
+  return table.finish();
+}
+
+KernelCase fp8() {
+  StatementTable table("ptx-mma-fp8", 32, {}, {"sm_89", "8.7"});
+  addDense(table, {16, 8, 32, e4m3, e5m2, f32});
+  addDense(table, {16, 8, 32, e5m2, e4m3, f16});
+  addDense(table, {16, 8, 16, e4m3, e4m3, f32});
+  addSparse(table, {16, 8, 64, e4m3, e5m2, f32}, 0);
+  addRounding(table, {16, 8, 32, e4m3, e4m3, f32}, {4, 3, false}, {16, 13, -6, -132, 13});
+  addRounding(table, {16, 8, 32, e5m2, e5m2, f16}, {5, 2}, {16, 13, -14, -132, 10});
+  return table.finish();
+}
+
+KernelCase blockScaled() {
+  StatementTable table("ptx-mma-block-scaled", 32, {}, {"sm_120a", "8.7"});
+  const std::string plain = ".kind::f8f6f4";
+  const std::string bytes = ".kind::mxf8f6f4.block_scale";
+  const std::string mx = ".kind::mxf4.block_scale";
+  const std::string nv = ".kind::mxf4nvf4.block_scale";
+  const Element &fp4 = packedE2m1;
+  for (Form form : std::initializer_list<Form>{
+           {16, 8, 32, e2m1, e3m2, f32, "", plain},
+           {16, 8, 32, e2m3, e4m3, f16, "", plain},
+           {16, 8, 32, e5m2, e2m1, f32, ".ue8m0", bytes, {1}},
+           {16, 8, 32, e3m2, e2m3, f32, ".ue8m0", bytes + ".scale_vec::1X", {1, 3, 1, 1, 2}},
+           {16, 8, 64, fp4, fp4, f32, ".ue8m0", mx, {2, 2, 0, 0, 3}},
+           {16, 8, 64, fp4, fp4, f32, ".ue8m0", nv + ".scale_vec::2X", {2, 0, 1, 2, 1}},
+           {16, 8, 64, fp4, fp4, f32, ".ue4m3", nv + ".scale_vec::4X", {4, 0, 1, 0, 2}}}) {
+    addDense(table, form);
+    form.k *= 2;
+    addSparse(table, form, 0);
+  }
   return table.finish();
 }
 
@@ -372,7 +502,7 @@ KernelCase wmma() {
 } // namespace
 
 std::vector<KernelCase> matrixCases() {
-  return {dense(), sparse(), squares(), wmma()};
+  return {dense(), sparse(), rounding(), fp8(), blockScaled(), squares(), wmma()};
 }
 
 } // namespace irscope::test
