@@ -87,7 +87,8 @@ class Sweep:
         if log == test.path and (report["printed"] or "") == printed_natively(log, test.entry):
             return "right", ""
         # A clock stands still in a replay, and the replay says so.
-        outcome = "wrong" if report["fidelity"] == "exact" else "unsupported"
+        kinds = {caveat["kind"] for caveat in report["caveats"]}
+        outcome = "wrong" if kinds <= {"bounded", "note"} else "unsupported"
         return outcome, f"{place}: {check.stderr.splitlines()[0]}"
 
     def check(self, test: LitTest) -> list[Finding]:
