@@ -49,7 +49,7 @@ std::optional<std::string> explainByRounding(const Job &job, const Outcome &expe
     const Outcome plain = emulate(job, tensorCores, 0);
     if (!tensorCores && findDifference(expected, plain))
       return std::nullopt;
-    const std::string sums =
+    std::string sums =
         tensorCores ? fmt::format(", with the tensor cores of sm_{}", *tensorCores) : "";
     if (!findDifference(plain, actual))
       return sums;

@@ -1,4 +1,5 @@
 #include "tests/replay/bisect/SmallLogs.h"
+#include "tests/replay/run/support/StandIn.h"
 
 #include <cmath>
 
@@ -61,6 +62,19 @@ TEST_F(HardwareRounding, ASmallFaultBesideThemIs) {
   // A quarter of the factors are 0.9375, which takes 0.5 from the sum.
   EXPECT_EQ(ofBodies({sum, fp8Product(0x38383838), fp8Product(0x38383837)}, 2000.12).verdict(),
             "culprit 3");
+}
+
+TEST_F(HardwareRounding, TheSameHoldsForRunsOnAGpu) {
+  if (!std::filesystem::exists(buildPath(standInFolder) / "libcuda.so.1"))
+    GTEST_SKIP() << "built without the stand-in driver";
+  ofBodies({sum, fp8Product(0x38383838), fp8Product(0x38383837)}, 2000.12);
+  const Finished finished =
+      runWithStandIn({"STAND_IN_ARCHITECTURE=89", buildPath("bin/irscope"), "bisect",
+                      folder / "test.log", "--json", "--device=cuda", "--no-cache", "--arch=sm_89",
+                      "--grid=1", "--block=32", "--arg=0=1xf32", "--arg=1=2000.12"});
+  const nlohmann::json report = nlohmann::json::parse(finished.out);
+  EXPECT_EQ(report.at("device"), "cuda");
+  EXPECT_EQ(report.at("first"), 3);
 }
 
 const std::string tanhOfX = R"(%t = call float asm "tanh.approx.f32 $0, $1;", "=f,f"(float %x)

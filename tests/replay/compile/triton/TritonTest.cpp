@@ -236,12 +236,12 @@ TEST_F(TritonSoftmax, TheLoweringNamesItsPassesAndHasNoOptimizer) {
 }
 
 TEST_F(TritonSoftmax, WhatAStageLacksIsRedoneAndSaidToBe) {
-  EXPECT_THAT(replayAfter("TritonCombineOps").caveats, IsEmpty());
-  EXPECT_THAT(replayAfter("TritonGPUCoalesce").caveats,
+  EXPECT_THAT(replayAfter("TritonCombineOps").bundle->caveats, IsEmpty());
+  EXPECT_THAT(replayAfter("TritonGPUCoalesce").bundle->caveats,
               testing::UnorderedElementsAre(redoes("allocate-shared-memory-nv"),
                                             redoes("triton-nvidia-gpu-membar")));
-  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar").caveats, IsEmpty());
-  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar", "ttg.barrier local.*").caveats,
+  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar").bundle->caveats, IsEmpty());
+  EXPECT_THAT(replayAfter("TritonNvidiaGPUMembar", "ttg.barrier local.*").bundle->caveats,
               ElementsAre(redoes("triton-nvidia-gpu-membar")));
 }
 
