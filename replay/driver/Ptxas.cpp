@@ -2,6 +2,7 @@
 
 #include "core/support/Text.h"
 #include "replay/bundle/Numbers.h"
+#include "replay/bundle/PtxVersion.h"
 
 namespace irscope {
 namespace {
@@ -55,8 +56,12 @@ Result<std::vector<KernelResources>> measureResources(const std::filesystem::pat
                                                       const KernelModule &module,
                                                       const ChildLimits &limits) {
   const std::string architecture = fmt::format("-arch=sm_{}", targetOf(module.ptx));
-  const ChildResult child = TRY(runChild(
-      {ptxas, {"-v", architecture, FileArgument{module.ptx}, "-o", FileArgument{}}}, limits));
+  const auto assemble = [&](std::string_view ptx) {
+    return runChild({ptxas, {"-v", architecture, FileArgument{ptx}, "-o", FileArgument{}}}, limits);
+  };
+  ChildResult child = TRY(assemble(module.ptx));
+  if (const std::optional<std::string> older = restatedForPtxas(module.ptx, child.err))
+    child = TRY(assemble(*older));
   if (!child.succeeded())
     return fail(ErrorKind::Environment, "on the module {}, {}", module.name, child.report);
   return parsePtxasReport(child.err, module.name);

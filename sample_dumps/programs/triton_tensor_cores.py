@@ -79,6 +79,15 @@ def specialized(a: tl.tensor, b: tl.tensor, out: tl.tensor, depth: tl.tensor) ->
 
 
 @triton.jit
+def doubled(x: tl.tensor, out: tl.tensor, count: tl.tensor) -> None:
+    """Doubles `count` tiles of 32 by 32, and makes a descriptor for each result."""
+    source = tl.make_tensor_descriptor(x, [count * 32, 32], [32, 1], [32, 32])
+    for tile in tl.range(0, count, num_stages=2):
+        target = tl.make_tensor_descriptor(out + tile * 1024, [32, 32], [32, 1], [32, 32])
+        target.store([0, 0], 2 * source.load([tile * 32, 0]))
+
+
+@triton.jit
 def softmax(x: tl.tensor, out: tl.tensor) -> None:
     """Of one row of 1,024 columns in each program."""
     at = tl.program_id(0) * 1024 + tl.arange(0, 1024)
@@ -97,6 +106,7 @@ KERNELS: dict[str, tuple[triton.JITFunction, list[str], dict[str, int], int]] = 
     "matmul-fp8": (matmul, ["*fp8e4nv", "*fp8e4nv", "*fp32", "i32"], {}, 1),
     "host-descriptors": (given, DESCRIPTORS, {}, 1),
     "kernel-descriptors": (made, HALVES, {"rows": 64}, 1),
+    "doubled": (doubled, ["*fp32", "*fp32", "i32"], {}, 1),
     "softmax": (softmax, ["*fp32", "*fp32"], {}, 1),
     "specialized": (specialized, HALVES, {}, 1),
     "cluster": (made, HALVES, {"rows": 128}, 2),

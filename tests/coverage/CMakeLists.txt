@@ -17,7 +17,7 @@ endfunction()
 sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-stencil)
 sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
-sweep_sample(TritonSweep triton-sweep scale)
+sweep_sample(TritonSweep triton-sweep scale pipeliner-byte-count-90)
 
 add_test(NAME ReplayCoverage.Sample
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/replay-coverage --every 12

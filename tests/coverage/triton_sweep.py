@@ -14,7 +14,7 @@ from coverage_model import Array, Skipped
 from fault_search import search
 from mutation.operators import MLIR_RULES, MLIR_VALUE, Mutation, Rule, mutations_of
 from sweep_model import Case, Made, ask, parser_for
-from triton_cases import KERNELS, generate
+from triton_cases import KERNELS, generate, generate_for_tensor_cores
 
 LEAST_SHARE = 0.8
 ATTEMPTS = 8
@@ -33,6 +33,21 @@ RULES = (
     *MLIR_RULES,
     Rule("dropped", rf"(tt\.store {MLIR_VALUE}, {MLIR_VALUE}), {MLIR_VALUE}", r"\1"),
 )
+
+# Faults in how the pipeliner orders asynchronous work: the kernel, a pattern and its replacement.
+WAIT_COUNT = ("matmul-f16", r"(async_wait %[^{]*\{num = )2", r"\g<1>4")
+PRODUCT_WAIT = ("matmul-f16", r"(warp_group_dot_wait[^{]*\{pendings = )1", r"\g<1>3")
+FENCE = ("doubled", r"\n *ttng.tensormap_fenceproxy_acquire[^\n]*", "")
+BYTE_COUNT = ("kernel-descriptors", r"(barrier_expect \S+ )8192", r"\g<1>4096")
+PIPELINER_FAULTS = {
+    "wait-count-90": WAIT_COUNT,
+    "wait-count-100": WAIT_COUNT,
+    "product-wait-90": PRODUCT_WAIT,
+    "fence-90": FENCE,
+    "fence-100": FENCE,
+    "byte-count-90": BYTE_COUNT,
+    "byte-count-100": BYTE_COUNT,
+}
 
 
 def choose_pass(log: str, choices: random.Random) -> tuple[str, int, str]:
@@ -98,9 +113,21 @@ def make(irscope: Path, kernel: str, seed: int, folder: Path) -> Made:
     raise Skipped(f"none of {ATTEMPTS} faults changes the results")
 
 
+def make_pipelined(name: str, folder: Path) -> Made:
+    kernel, pattern, replacement = PIPELINER_FAULTS[name]
+    capability = name.rpartition("-")[2]
+    plant = f"pipeline#1|{pattern}|{replacement}"
+    log = generate_for_tensor_cores(kernel, capability, folder, plant)
+    passes = re.findall(r"^// -----// IR Dump Before .*", log.read_text(), flags=re.MULTILINE)
+    stage = next(i for i, header in enumerate(passes, 1) if "tritongpu-pipeline" in header)
+    return Made(log.name, stage=stage, fault=f"{name} in {kernel}", groups=["pipeliner"])
+
+
 def cases(irscope: Path, seed: int) -> Iterator[Case]:
     for kernel in KERNELS:
         yield Case(kernel, partial(make, irscope, kernel, seed))
+    for name in PIPELINER_FAULTS:
+        yield Case(f"pipeliner-{name}", partial(make_pipelined, name))
 
 
 def main() -> int:

@@ -1,5 +1,7 @@
 #include "replay/run/devices/cuda/Assembler.h"
 
+#include "replay/bundle/PtxVersion.h"
+
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -45,15 +47,7 @@ private:
   int descriptor_ = memfd_create("irscope", 0);
 };
 
-} // namespace
-
-std::string cudaReleaseFor(int ptxVersion) {
-  // CUDA 12.6 brought no new version.
-  const int minor = (ptxVersion % 10) + (ptxVersion >= 86 && ptxVersion < 90 ? 1 : 0);
-  return fmt::format("{}.{}", (ptxVersion / 10) + 4, minor);
-}
-
-Result<std::string> assemble(const std::filesystem::path &ptxas, std::string_view ptx,
+Result<std::string> runPtxas(const std::filesystem::path &ptxas, std::string_view ptx,
                              const std::string &architecture) {
   const MemoryFile source;
   const MemoryFile cubin;
@@ -83,6 +77,21 @@ Result<std::string> assemble(const std::filesystem::path &ptxas, std::string_vie
   const std::string text = complaints.read();
   return fail(ErrorKind::Unsupported, "{}",
               text.empty() ? "it failed" : text.substr(0, std::min(text.find('\n'), quotedBytes)));
+}
+
+} // namespace
+
+std::string cudaReleaseFor(int ptxVersion) {
+  // CUDA 12.6 brought no new version.
+  const int minor = (ptxVersion % 10) + (ptxVersion >= 86 && ptxVersion < 90 ? 1 : 0);
+  return fmt::format("{}.{}", (ptxVersion / 10) + 4, minor);
+}
+
+Result<std::string> assemble(const std::filesystem::path &ptxas, std::string_view ptx,
+                             const std::string &architecture) {
+  const Result<std::string> cubin = runPtxas(ptxas, ptx, architecture);
+  const auto older = cubin ? std::nullopt : restatedForPtxas(ptx, cubin.error().message);
+  return older ? runPtxas(ptxas, *older, architecture) : cubin;
 }
 
 } // namespace irscope

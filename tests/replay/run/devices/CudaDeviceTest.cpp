@@ -203,9 +203,12 @@ TEST_F(CudaDevice, AnInstalledPtxasServesWhereTheDriverIsTooOld) {
       std::filesystem::perms::owner_all);
   EXPECT_THAT(valuesOf(run(jobOfVersion87()).arguments.at(1).value()), ElementsAre(7));
 
+  // A real one makes a cubin, even of PTX that states a later version than it needs.
   setenv("CUDA_ROOT", toolkitPrograms().parent_path().c_str(), 1);
+  Job later = jobOfVersion87();
+  later.bundle.modules[0].ptx = withReplaced(later.bundle.modules[0].ptx, "8.7", "9.9");
   EXPECT_THAT(
-      run(jobOfVersion87()).error.value().message,
+      run(later).error.value().message,
       HasSubstr("ptxas does not help: loading the cubin failed with CUDA_ERROR_INVALID_IMAGE"));
 }
 
