@@ -13,7 +13,10 @@ from lit_test import LitTest, read_test
 from sweep_model import Finding, Report, ask, run
 
 # Worst first. A test counts under the worst that any of its checks gives.
-OUTCOMES = ("culprit", "wrong", "changed", "failed", "rounded", "right", "unsupported", "skipped")
+# A `faulty` test has a race or the like of its own, and prints the right text in lockstep.
+OUTCOMES = (
+    "culprit", "wrong", "changed", "failed", "faulty", "rounded", "right", "unsupported", "skipped",
+)  # fmt: skip
 # The tests in such folders need other hardware, or the sparsifier's library.
 LEFT_OUT = ("AMX", "Arm", "LevelZero", "ROCM", "SPIRV", "SYCL", "Sparse", "Vulkan", "X86", "Xe")
 LOWERING = (
@@ -73,11 +76,19 @@ class Sweep:
     def replay(self, test: LitTest, log: Path, stage: int) -> Finding:
         report = self.ask("replay", log, stage, "--entry", test.entry, *self.options)
         place = f"stage {stage} of {log.name}"
+        # irscope masks addresses.
+        printed = (report.get("printed") or "").replace("0x?", "0x0")
         if report.get("status") != "ok":
-            outcome = "unsupported" if report.get("status") == "unsupported" else "failed"
+            # A pipeline on kernel modules never dumps the host code.
+            lacks_entry = "has no entry named" in str(report.get("reason"))
+            outcome = (
+                "unsupported" if report.get("status") == "unsupported" or lacks_entry else "failed"
+            )
+            if report.get("status") == "fault" and printed:
+                check = run("FileCheck-22", test.path, *test.check_options, text=printed)
+                outcome = "faulty" if check.returncode == 0 else outcome
             return outcome, f"{place}: {report.get('reason')}"
-        # mlir-runner prints the entry's result last, and irscope masks addresses.
-        printed = (report["printed"] or "").replace("0x?", "0x0")
+        # mlir-runner prints the entry's result last.
         for output in report["outputs"]:
             value = output["min"]
             printed += f"{value:e}\n" if output["type"].startswith("f") else f"{value}\n"
