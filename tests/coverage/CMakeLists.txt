@@ -19,6 +19,12 @@ sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
 sweep_sample(TritonSweep triton-sweep scale pipeliner-byte-count-90)
 
+if(IRSCOPE_HAVE_CUDA)
+  sweep_sample(ZludaSweep zluda-sweep --ptxas ${IRSCOPE_PTXAS} ${CMAKE_CURRENT_SOURCE_DIR}/zluda)
+  set_tests_properties(ZludaSweep.Sample PROPERTIES
+    PASS_REGULAR_EXPRESSION "is -4.0, not 4.0.*3 tests: 2 right, 1 wrong")
+endif()
+
 add_test(NAME ReplayCoverage.Sample
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/replay-coverage --every 12
     host-descriptors-90 cluster-90 matmul-fp8-100 specialized-100)
