@@ -35,6 +35,22 @@ void check(Touch earlier, std::string_view earlierKind, const TensorMemory::User
       .cause = LaneFailure::Cause::Race};
 }
 
+/// A warp that has gone past its own loads and stores need not have waited for them.
+void checkFinished(Touch earlier, std::string_view kind, Warp &freer) {
+  const ThreadOrder &order = freer.shared().order();
+  if (order.precedes(earlier, freer.threadOf(0)))
+    return;
+  Touch start = earlier;
+  start.agent = WarpQueues::warpOf(earlier.agent) * warpSize;
+  if (WarpQueues::queueOf(earlier.agent) == Queue::Products ||
+      !order.precedes(start, freer.threadOf(0)))
+    throw LaneFailure{
+        .error = {ErrorKind::Fault,
+                  fmt::format("tensor memory is freed while in use: nothing waits for {}",
+                              order.describe(earlier, kind))},
+        .cause = LaneFailure::Cause::Race};
+}
+
 } // namespace
 
 unsigned TensorMemory::allocate(const Instruction &instruction, uint32_t columns) {
@@ -56,7 +72,7 @@ unsigned TensorMemory::allocate(const Instruction &instruction, uint32_t columns
                      columns, columnCount));
 }
 
-void TensorMemory::release(uint32_t address, uint32_t columns) {
+void TensorMemory::release(Warp &warp, uint32_t address, uint32_t columns) {
   const auto refuse = [&] {
     Warp::fault(
         0, fmt::format("{} columns of tensor memory at {:#x} are not allocated", columns, address));
@@ -67,6 +83,13 @@ void TensorMemory::release(uint32_t address, uint32_t columns) {
        std::span(allocators_).subspan(address / unitColumns, columns / unitColumns))
     if (std::exchange(allocator, nullptr) == nullptr)
       refuse();
+  for (size_t index = address * laneCount / cellLanes;
+       index < (address + columns) * laneCount / cellLanes; ++index) {
+    const Cell cell = std::exchange(cells_[index], {});
+    checkFinished(cell.writer, "write", warp);
+    for (const Touch reader : {cell.reader, cell.otherReader})
+      checkFinished(reader, "read", warp);
+  }
 }
 
 const Instruction *TensorMemory::anyAllocation() const {

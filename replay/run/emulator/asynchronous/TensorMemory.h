@@ -41,7 +41,7 @@ public:
 
   /// Gives the first column.
   unsigned allocate(const Instruction &instruction, uint32_t columns);
-  void release(uint32_t address, uint32_t columns);
+  void release(Warp &warp, uint32_t address, uint32_t columns);
   void giveUpAllocating(const Instruction &instruction) { gaveUp_ = &instruction; }
   const Instruction *gaveUp() const { return gaveUp_; }
   /// One that made columns which are still allocated, or null.

@@ -33,10 +33,18 @@ public:
     return committed(warp, queue) - std::min<uint64_t>(committed(warp, queue), latest);
   }
 
-  /// `waiter` has seen the first `groups` of a warp's queue finish.
+  /// `waiter` has seen the first `groups` of a warp's queue finish, and so is also after what that
+  /// warp did before it committed them.
   void finishGroups(unsigned warp, Queue queue, uint32_t groups, unsigned waiter) {
-    if (groups != 0)
-      order_.finish(agentOf(warp, queue), endsOf(warp, queue)[groups - 1], waiter);
+    if (groups == 0)
+      return;
+    const ThreadOrder::Time end = endsOf(warp, queue)[groups - 1];
+    order_.finish(agentOf(warp, queue), end, waiter);
+    if (warp != waiter) {
+      ThreadOrder::VectorClock before(warp + 1);
+      before[warp] = end;
+      order_.acquire(waiter, before);
+    }
   }
   void finishAll(unsigned warp, Queue queue) {
     order_.finish(agentOf(warp, queue), order_.tick(), warp);

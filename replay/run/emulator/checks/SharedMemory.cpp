@@ -73,8 +73,7 @@ const std::byte *SharedMemory::readAsynchronously(Touch reader, unsigned thread,
   for (uint64_t at = offset; at < offset + bytes; at += uint64_t{1} << cellShift_) {
     Cell &cell = cells_[at >> cellShift_];
     const Touch writer = cell.writer;
-    if (const auto bits = std::bit_cast<uint64_t>(writer);
-        std::exchange(checked, bits) != bits) {
+    if (const auto bits = std::bit_cast<uint64_t>(writer); std::exchange(checked, bits) != bits) {
       if (isInFlight(writer))
         reportRace(thread, "read", writer, "unfinished copy", at);
       if (!order_.precedes(writer, thread))
@@ -132,6 +131,28 @@ void SharedMemory::writeAsynchronously(Touch writer, unsigned thread, uint64_t o
     std::copy_n(undefined, values.size(), &undefined_[offset]);
   else
     std::fill_n(&undefined_[offset], values.size(), std::byte{});
+}
+
+std::optional<std::pair<Touch, uint64_t>>
+SharedMemory::findUnawaitedVisit(unsigned rank, unsigned warpsPerBlock) const {
+  const unsigned threads = warpsPerBlock * warpSize;
+  const unsigned first = rank * threads;
+  const auto isUnawaited = [&](Touch touch) {
+    if (touch.time < order_.settled() || touch.agent >= firstQueue || touch.agent / threads == rank)
+      return false;
+    for (unsigned thread = first; thread < first + threads; thread += warpSize)
+      if (order_.precedes(touch, thread))
+        return false;
+    return true;
+  };
+  for (uint64_t at = rank * blockStride_; at < (rank + 1) * blockStride_;
+       at += uint64_t{1} << cellShift_) {
+    const Cell &cell = cells_[at >> cellShift_];
+    for (const Touch touch : {cell.writer, cell.reader, cell.otherReader})
+      if (isUnawaited(touch))
+        return {{touch, at}};
+  }
+  return std::nullopt;
 }
 
 void SharedMemory::startCopy(Touch writer, uint64_t offset, std::span<const std::byte> values) {

@@ -83,6 +83,11 @@ public:
                            std::span<const std::byte> values, const std::byte *undefined);
   Touch lastWriter(uint64_t offset) const { return cells_[offset >> cellShift_].writer; }
 
+  /// An access to a block's memory by a thread of another, which none of the block's warps is
+  /// ordered after, and its offset. It looks at all of that memory.
+  std::optional<std::pair<Touch, uint64_t>> findUnawaitedVisit(unsigned rank,
+                                                               unsigned warpsPerBlock) const;
+
   /// The bytes of a `cp.async` stay undefined until its thread waits for it.
   void startCopy(Touch writer, uint64_t offset, std::span<const std::byte> values);
   void commitCopies(unsigned thread) { ++copies_[thread].groups; }

@@ -208,6 +208,8 @@ void ClusterRunner::giveTurn() {
     arrive();
     break;
   case Warp::Stop::Finished:
+    if (shape.blocks() > 1 && unfinishedWarps[rank()] == 1)
+      checkExit();
     warpSlot.state = State::Finished;
     idleWarps_.push_back(std::move(warpSlot.warp));
     --unfinished_;
@@ -218,6 +220,14 @@ void ClusterRunner::giveTurn() {
         releaseIfComplete(barrier);
     break;
   }
+}
+
+void ClusterRunner::checkExit() {
+  if (const auto visit = shared.findUnawaitedVisit(rank(), warpsPerBlock_))
+    Warp::fault(0, fmt::format("the block may exit too soon: nothing orders {}, at {}, before this "
+                               "end of its last warp",
+                               shared.order().describe(visit->first, "access"),
+                               shared.describeOffset(visit->second)));
 }
 
 Result<MemoryWindow> ClusterRunner::window(uint64_t address, Access /*access*/) {

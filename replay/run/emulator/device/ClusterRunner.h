@@ -87,6 +87,8 @@ private:
   Result<Progress> schedule();
   void startWarp();
   void giveTurn();
+  /// A block's shared memory ends with it, so it must wait for the others that use it.
+  void checkExit();
   /// The first warp of the current one's block.
   unsigned firstWarp() const { return current_ - current_ % warpsPerBlock_; }
   unsigned rank() const { return current_ / warpsPerBlock_; }

@@ -56,7 +56,7 @@ TEST(ClusterChecks, OnlyTheClustersBarrierOrdersItsBlocks) {
   expectAll({
       {write + syncCluster() + read + syncCluster()},
       {write + "bar.sync 0;" + read + syncCluster(), "of the cluster's block"},
-      {write + syncCluster() + read, "has exited"},
+      {write + syncCluster() + read, "may exit too soon"},
       {write + syncCluster() + "ld.shared.u32 %r5, [%r4];" + syncCluster(), "out of bounds"},
       {"@%p3 ret;" + syncCluster()},
       {"barrier.cluster.wait;", "the cluster's barrier can never complete"},

@@ -50,10 +50,12 @@ uint64_t countBytes(const User &user, uint64_t address, uint32_t bytes) {
   return 0;
 }
 
-// The copies finish at once, which is the earliest that a GPU could finish them.
+// The copies finish at once, which is the earliest that a GPU could finish them. CUTLASS hands
+// a tile to the tensor cores this way with no proxy fence, so this counts as one.
 template <uint32_t count>
 uint64_t arriveAfterCopies(const User &user, uint64_t address, uint32_t /*unused*/) {
   user.warp.shared().finishAllCopies(user.warp.threadOf(user.lane));
+  user.warp.shared().order().fenceProxy(user.warp.number());
   return barrierAt(user, address).arrive(user, count);
 }
 

@@ -19,9 +19,11 @@ void addIntegerProduct(const Factor &a, const Factor &b, bool saturates, std::sp
   std::vector<float> products(n);
   for (unsigned row = 0; row < a.lines(); ++row) {
     std::ranges::fill(products, 0);
-    for (unsigned k = 0; k < a.k(); ++k)
+    for (unsigned term = 0; term < a.k(); ++term) {
+      const unsigned k = a.columns().empty() ? term : a.columns()[row * a.k() + term];
       for (unsigned column = 0; column < n; ++column)
-        products[column] += a.values()[row * a.k() + k] * b.values()[k * n + column];
+        products[column] += a.values()[row * a.k() + term] * b.values()[k * n + column];
+    }
     for (unsigned column = 0; column < n; ++column) {
       uint32_t &sum = sums[row * n + column];
       const int64_t total = static_cast<int32_t>(sum) + static_cast<int64_t>(products[column]);
@@ -86,9 +88,10 @@ void addProduct(FloatProduct product, const Factor &a, const Factor &b, bool sat
   product.bFormat = *bFormat;
   product.m = a.lines();
   product.n = b.lines();
-  product.k = a.k();
+  product.k = b.k();
   product.a = a.values();
   product.b = b.values();
+  product.columns = a.columns();
   const bool halves = product.accumulator == Type::F16;
   std::vector<float> values(sums.size());
   std::ranges::transform(sums, values.begin(), [&](uint32_t bits) {

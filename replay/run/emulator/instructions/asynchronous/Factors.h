@@ -20,7 +20,8 @@ struct FactorType {
   }
 };
 
-/// Each product takes this many chunks of each row of A and each column of B.
+/// Each product takes this many chunks of each row of A and each column of B. A sparse one takes
+/// twice as many of B.
 inline constexpr unsigned chunksOfK = 2;
 
 /// Some rows of A, or columns of B, as values.
@@ -28,15 +29,20 @@ class Factor {
 public:
   enum Side : uint8_t { A, B };
 
-  Factor(Side side, const FactorType &type, unsigned lines, bool negated)
-      : type_(type), lines_(lines), lineStep_(side == A ? k() : 1), kStep_(side == A ? 1 : lines),
-        sign_(negated ? -1 : 1), values_(lines * k()), undefined_(lines) {}
+  Factor(Side side, const FactorType &type, unsigned lines, bool negated, bool sparse)
+      : type_(type), lines_(lines), k_((sparse && side == B ? 2 : 1) * chunksOfK * type.perChunk),
+        lineStep_(side == A ? k() : 1), kStep_(side == A ? 1 : lines), sign_(negated ? -1 : 1),
+        values_(lines * k()), undefined_(lines),
+        columns_(sparse && side == A ? values_.size() : 0) {}
 
   const FactorType &type() const { return type_; }
   unsigned lines() const { return lines_; }
-  unsigned k() const { return chunksOfK * type_.perChunk; }
+  /// The elements that a line holds.
+  unsigned k() const { return k_; }
   /// As in FloatProduct.
   std::span<const float> values() const { return values_; }
+  std::span<const uint8_t> columns() const { return columns_; }
+  std::span<uint8_t> columns() { return columns_; }
   /// The read that a line's undefined bits go back to, if it has any.
   const std::optional<Taint::Source> &undefined(unsigned line) const { return undefined_[line]; }
 
@@ -49,11 +55,13 @@ public:
 private:
   FactorType type_;
   unsigned lines_;
+  unsigned k_;
   unsigned lineStep_;
   unsigned kStep_;
   float sign_;
   std::vector<float> values_;
   std::vector<std::optional<Taint::Source>> undefined_;
+  std::vector<uint8_t> columns_;
 };
 
 /// A matrix in shared memory, as a descriptor gives it.

@@ -24,7 +24,8 @@ std::optional<FactorType> factorTypeOf(ProductKind kind, unsigned code) {
 
 } // namespace
 
-Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind, unsigned blocks) {
+Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind, unsigned blocks,
+                                                bool sparse) {
   const auto field = [&](unsigned first, unsigned count) -> unsigned {
     return bits >> first & lowBits(count);
   };
@@ -36,7 +37,7 @@ Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind,
   const std::optional<FactorType> b = factorTypeOf(kind, field(10, 3));
   constexpr Type accumulators[] = {Type::F16, Type::F32, Type::S32, Type::None};
   const Type accumulator = scaled ? Type::F32 : accumulators[field(4, 2)];
-  if (!a || !b || field(2, 1) != 0 || accumulator == Type::None ||
+  if (!a || !b || (field(2, 1) != 0) != sparse || accumulator == Type::None ||
       (accumulator == Type::S32) != (kind == ProductKind::I8))
     return fail(ErrorKind::Fault,
                 "the instruction descriptor {:#010x} does not fit this kind of product", bits);
@@ -46,6 +47,8 @@ Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind,
       .b = {*b, field(14, 1) != 0, field(16, 1) != 0, scaled ? field(4, 2) : 0},
       .accumulator = accumulator,
       .saturates = field(3, 1) != 0,
+      .sparse = sparse,
+      .selector = sparse && !scaled ? field(0, 2) : 0,
       .scaleFormat = field(23, 1) != 0 ? ScaleFormat::Ue8m0 : ScaleFormat::Ue4m3,
       .m = 16 * field(24, 5),
       .n = 8 * field(17, 6)};
@@ -54,6 +57,10 @@ Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind,
     return fail(ErrorKind::Fault,
                 "no product of {} block{} has the descriptor's {} rows and {} columns", blocks,
                 blocks == 1 ? "" : "s", product.m, product.n);
+  if (sparse && (product.m != 128 * blocks || product.selector > (a->bits >= 16 ? 1 : 0)))
+    return fail(ErrorKind::Unsupported,
+                "the emulator lacks the metadata's layout for {} rows in a block and selector {}",
+                product.m / blocks, product.selector);
   return product;
 }
 

@@ -20,6 +20,9 @@ struct ProductDescriptor {
   Operand a, b;
   Type accumulator = Type::F32;
   bool saturates = false;
+  bool sparse = false;
+  /// How many columns past its address the metadata of a sparse A lies.
+  unsigned selector = 0;
   ScaleFormat scaleFormat{};
   /// Of all the blocks that take part.
   unsigned m = 0, n = 0;
@@ -27,7 +30,8 @@ struct ProductDescriptor {
 
 /// Fails with Fault where PTX has no such product, and with Unsupported where the emulator lacks
 /// it.
-Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind, unsigned blocks);
+Result<ProductDescriptor> readProductDescriptor(uint32_t bits, ProductKind kind, unsigned blocks,
+                                                bool sparse);
 /// The same for a matrix in shared memory.
 Result<SharedMatrix> readMatrixDescriptor(uint64_t bits, bool transposed);
 

@@ -1,5 +1,7 @@
 // The `tcgen05` instructions that allocate tensor memory, and move between it and registers.
 
+#include "replay/run/emulator/instructions/Combine.h"
+#include "replay/run/emulator/instructions/Extreme.h"
 #include "replay/run/emulator/instructions/Matrix.h"
 #include "replay/run/emulator/instructions/asynchronous/AsynchronousPort.h"
 
@@ -34,7 +36,7 @@ void decodeAllocate(StatementDecoder &decoder) {
 
 void release(Warp &warp, const Instruction &instruction, LaneMask members) {
   matricesOf(warp, instruction, members);
-  memoryOf(warp).release(*warp.lanes(instruction.in[0]), *warp.lanes(instruction.in[1]));
+  memoryOf(warp).release(warp, *warp.lanes(instruction.in[0]), *warp.lanes(instruction.in[1]));
 }
 
 /// Emits a step of the whole warp on the tensor memory whose address is in `in[0]`.
@@ -198,14 +200,28 @@ Fragment fragmentOf(StatementDecoder &decoder, const TransferShape &shape, size_
   return fragment;
 }
 
-/// `op registers, [address] {, half}`.
+/// Each thread folds what it has loaded into one more register.
+void emitReduction(StatementDecoder &decoder, std::span<const Slot> values) {
+  const Scalar fold = decoder.modes().type != Type::F32 ? reductionNamed(decoder)
+                      : decoder.has("min")              ? onFloats<extreme<floatMinimum>>
+                                                        : onFloats<extreme<floatMaximum>>;
+  decoder.modes().variant = extremeVariant(decoder);
+  const Slot total = decoder.destination(decoder.elements(1, 1)[0]);
+  for (size_t index = 0; index < values.size(); ++index)
+    decoder.emit(fold, total, {index == 0 ? values[0] : total, values[index]});
+}
+
+/// `op registers, {their least or greatest,} [address] {, half}`.
 void decodeLoad(StatementDecoder &decoder) {
-  decoder.expectOperands(decoder.has("16x32bx2") ? 3 : 2);
+  const size_t from = decoder.has("red") ? 2 : 1;
+  decoder.expectOperands(from + (decoder.has("16x32bx2") ? 2 : 1));
   const TransferShape &shape = shapeOf(decoder);
-  MatrixOperation operation{.d = fragmentOf(decoder, shape, 2), .m = shape.lanes};
+  MatrixOperation operation{.d = fragmentOf(decoder, shape, from + 1), .m = shape.lanes};
   bindDestinations(decoder, 0, operation.d);
-  const Slot address = addressIn(decoder, 1, Space::Generic);
-  attachMatrices(decoder, emitOnTensorMemory(decoder, load, address), std::move(operation));
+  const Slot address = addressIn(decoder, from, Space::Generic);
+  attachMatrices(decoder, emitOnTensorMemory(decoder, load, address), operation);
+  if (decoder.has("red"))
+    emitReduction(decoder, operation.d.registers);
 }
 
 /// `op [address], {half,} registers`.
@@ -228,6 +244,7 @@ void wait(Warp &warp, const Instruction & /*instruction*/, LaneMask /*members*/)
 std::span<const InstructionRow> tensorMemoryInstructions() {
   using namespace types;
   constexpr std::string_view group = "cta_group::1 cta_group::2 shared::cta";
+  constexpr std::string_view reduced = "16x32bx2 32x32b x* abs NaN";
   static const InstructionRow rows[] = {
       {"tcgen05.alloc.sync.aligned", group, b32, {decodeAllocate}},
       {"tcgen05.dealloc.sync.aligned", group, b32, {decodeRelease}},
@@ -236,6 +253,8 @@ std::span<const InstructionRow> tensorMemoryInstructions() {
        none,
        {decodeForWarp, 0, giveUpAllocating}},
       {"tcgen05.ld.sync.aligned", "16x* 32x32b x* pack::16b", b32, {decodeLoad}},
+      {"tcgen05.ld.red.sync.aligned.min", reduced, f32 | u32 | s32, {decodeLoad}},
+      {"tcgen05.ld.red.sync.aligned.max", reduced, f32 | u32 | s32, {decodeLoad}},
       {"tcgen05.st.sync.aligned", "16x* 32x32b x* unpack::16b", b32, {decodeStore}},
       {"tcgen05.wait::ld.sync.aligned", "", none, {decodeForWarp, 0, wait<Queue::TensorLoads>}},
       {"tcgen05.wait::st.sync.aligned", "", none, {decodeForWarp, 0, wait<Queue::TensorStores>}},

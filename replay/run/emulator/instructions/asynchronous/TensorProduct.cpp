@@ -1,6 +1,7 @@
 // The `tcgen05` instructions that one thread starts on the tensor cores: `mma`, `cp` and `commit`.
 
 #include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Sparsity.h"
 #include "replay/run/emulator/instructions/asynchronous/ProductDescriptor.h"
 
 namespace irscope::emulator {
@@ -15,7 +16,8 @@ constexpr unsigned quarters = 4;
 
 /// What a statement says beyond its operands. It lies in Instruction::target.
 struct ProductOptions {
-  uint32_t kind : 8;
+  uint32_t kind : 4;
+  uint32_t sparse : 4;
   uint32_t blocks : 4;
   uint32_t aInTensorMemory : 4;
   /// For each row and column, or zero.
@@ -32,6 +34,7 @@ enum : uint8_t {
   KeepsSums,
   ScalesOfA,
   ScalesOfB,
+  Metadata,
   FirstLaneMask
 };
 
@@ -69,10 +72,10 @@ public:
   Product(Warp &warp, const Instruction &instruction, unsigned lane)
       : Operation(warp, instruction, lane), instruction_(instruction),
         options_(std::bit_cast<ProductOptions>(instruction.target)),
-        descriptor_(
-            valueOr(readProductDescriptor(operand(Descriptor),
-                                          static_cast<ProductKind>(options_.kind), options_.blocks),
-                    lane)) {}
+        descriptor_(valueOr(readProductDescriptor(operand(Descriptor),
+                                                  static_cast<ProductKind>(options_.kind),
+                                                  options_.blocks, options_.sparse != 0),
+                            lane)) {}
 
   void run();
 
@@ -92,6 +95,7 @@ private:
   }
   Taint::Source source() const { return {instruction_.origin, Taint::Source::tensorMemory}; }
   Factor readA(const Part &part);
+  void readMetadata(const Part &part, Factor &a);
   std::vector<float> readScales(const Part &part, size_t address, unsigned byte, unsigned firstLine,
                                 Factor &factor);
   bool isDisabled(const Part &part, unsigned lane);
@@ -120,7 +124,7 @@ void Product::run() {
   const SharedMatrix matrixB =
       valueOr(readMatrixDescriptor(operand(MatrixB), descriptor_.b.transposed), user.lane);
   for (unsigned share = 0; share < blocks; ++share) {
-    Factor b(Factor::B, descriptor_.b.type, columns, descriptor_.b.negated);
+    Factor b(Factor::B, descriptor_.b.type, columns, descriptor_.b.negated, descriptor_.sparse);
     matrixB.read(port, first + share, 0, b);
     for (unsigned rank = first; rank < first + blocks; ++rank)
       for (unsigned quarter = 0; quarter < quarters; ++quarter)
@@ -133,7 +137,7 @@ void Product::run() {
 
 Factor Product::readA(const Part &part) {
   const FactorType &type = descriptor_.a.type;
-  Factor a(Factor::A, type, part.rows, descriptor_.a.negated);
+  Factor a(Factor::A, type, part.rows, descriptor_.a.negated, descriptor_.sparse);
   if (options_.aInTensorMemory == 0) {
     valueOr(readMatrixDescriptor(operand(MatrixA), descriptor_.a.transposed), user.lane)
         .read(port, part.rank, part.firstRow, a);
@@ -153,6 +157,26 @@ Factor Product::readA(const Part &part) {
     }
   }
   return a;
+}
+
+void Product::readMetadata(const Part &part, Factor &a) {
+  const unsigned width = 8 * chunkBytes / a.type().perChunk;
+  const Sparsity sparsity = Sparsity::of(width);
+  const Address base = Address::from(operand(Metadata)).plus(part.lane, descriptor_.selector);
+  // A word has four groups of two rows for the wide types, and eight of one for the narrow.
+  const bool wide = width >= 16;
+  for (unsigned row = 0; row < part.rows; ++row) {
+    for (unsigned group = 0; group < a.k() / sparsity.kept; ++group) {
+      const Word word =
+          read(part, wide ? base.plus((row & ~8U) + group / 4 * 8, 0) : base.plus(row, group / 8));
+      const unsigned shift = 4 * (wide ? row / 8 % 2 * 4 + group % 4 : group % 8);
+      if ((word.undefined >> shift & 15) != 0)
+        a.setUndefined(row, source());
+      else
+        sparsity.place(a.columns().subspan(row * a.k(), a.k()), group, word.bits >> shift,
+                       user.lane);
+    }
+  }
 }
 
 // Each quarter has its own copy of the scales, with those of 32 lines to a column.
@@ -191,6 +215,8 @@ uint32_t Product::halved(uint32_t sum) const {
 
 void Product::compute(const Part &part, Factor b) {
   Factor a = readA(part);
+  if (descriptor_.sparse)
+    readMetadata(part, a);
   const std::vector<float> aScales =
       readScales(part, ScalesOfA, descriptor_.a.scaleByte, part.firstRow, a);
   const std::vector<float> bScales =
@@ -240,8 +266,8 @@ unsigned blocksOf(StatementDecoder &decoder) {
   return decoder.has("cta_group::2") ? 2 : 1;
 }
 
-/// `op [d], a, b, descriptor, {[scales of A], [scales of B], | lane masks,} keeps sums {,
-/// halvings}`.
+/// `op [d], a, b, {[metadata],} descriptor, {[scales of A], [scales of B], | lane masks,} keeps
+/// sums {, halvings}`.
 void decodeProduct(StatementDecoder &decoder) {
   using Kind = ptx::Operand::Kind;
   constexpr std::string_view kinds[] = {"kind::f16",      "kind::tf32", "kind::f8f6f4",  "kind::i8",
@@ -253,7 +279,9 @@ void decodeProduct(StatementDecoder &decoder) {
   if (named == std::end(kinds) || scaled != decoder.has("block_scale"))
     StatementDecoder::refuse("the emulator lacks this kind of product");
   const bool fourScales = decoder.has("scale_vec::4X") || decoder.has("block16");
+  const bool sparse = decoder.has("sp");
   ProductOptions options{.kind = static_cast<uint32_t>(kind),
+                         .sparse = sparse,
                          .blocks = blocksOf(decoder),
                          .aInTensorMemory = decoder.operand(1).kind == Kind::Address,
                          .scales = !scaled                         ? 0U
@@ -261,8 +289,9 @@ void decodeProduct(StatementDecoder &decoder) {
                                    : fourScales                    ? 4U
                                                                    : 2U};
 
-  const bool masked = decoder.operand(4).kind == Kind::Vector;
-  const size_t keepsSums = scaled ? 6 : masked ? 5 : 4;
+  const size_t descriptor = sparse ? 4 : 3;
+  const bool masked = decoder.operand(descriptor + 1).kind == Kind::Vector;
+  const size_t keepsSums = descriptor + (scaled ? 3 : masked ? 2 : 1);
   if (decoder.operandCount() > keepsSums + 1) {
     decoder.expectOperands(keepsSums + 2);
     options.halvings = decoder.operand(keepsSums + 1).value % 16;
@@ -274,12 +303,13 @@ void decodeProduct(StatementDecoder &decoder) {
   std::vector<Slot> operands{address(0),
                              options.aInTensorMemory != 0 ? address(1) : value(1, Type::B64),
                              value(2, Type::B64),
-                             value(3, Type::B32),
+                             value(descriptor, Type::B32),
                              value(keepsSums, Type::Pred),
-                             scaled ? address(4) : zeroSlot,
-                             scaled ? address(5) : zeroSlot};
+                             scaled ? address(descriptor + 1) : zeroSlot,
+                             scaled ? address(descriptor + 2) : zeroSlot,
+                             sparse ? address(3) : zeroSlot};
   if (masked)
-    for (const ptx::Operand &mask : decoder.elements(4, quarters * options.blocks))
+    for (const ptx::Operand &mask : decoder.elements(descriptor + 1, quarters * options.blocks))
       operands.push_back(decoder.source(mask, Type::B32));
   emitAsynchronous(decoder, multiply, std::move(operands)).target =
       std::bit_cast<uint32_t>(options);
@@ -370,7 +400,7 @@ std::span<const InstructionRow> tensorProductInstructions() {
   static const InstructionRow rows[] = {
       // A collector only lets the hardware keep A, which must not change meanwhile.
       {"tcgen05.mma",
-       "cta_group::* kind::* block_scale scale_vec::* block16 block32 collector::a::*",
+       "sp cta_group::* kind::* block_scale scale_vec::* block16 block32 collector::a::*",
        none,
        {decodeProduct}},
       {"tcgen05.cp",

@@ -1,6 +1,7 @@
 // `wgmma`, the products of sm_90.
 
 #include "replay/run/emulator/instructions/Matrix.h"
+#include "replay/run/emulator/instructions/Sparsity.h"
 #include "replay/run/emulator/instructions/asynchronous/Factors.h"
 
 namespace irscope::emulator {
@@ -25,12 +26,14 @@ constexpr NamedType factorTypes[] = {
 /// What a statement says beyond its registers. It lies in Instruction::target.
 struct ProductOptions {
   /// These index factorTypes.
-  uint32_t aType : 8;
-  uint32_t bType : 8;
+  uint32_t aType : 4;
+  uint32_t bType : 4;
   uint32_t negatesA : 4;
   uint32_t negatesB : 4;
   uint32_t transposesA : 4;
   uint32_t transposesB : 4;
+  uint32_t sparse : 4;
+  uint32_t selector : 4;
 };
 
 /// In `in`.
@@ -99,7 +102,8 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
   const uint32_t committed = warp.asynchronous().queues.committed(warp.number(), Queue::Products);
   AsynchronousPort port(warp, instruction, 0, WarpQueues::agentOf(warp.number(), Queue::Products));
 
-  Factor a(Factor::A, factorTypes[options.aType].type, warpRows, options.negatesA != 0);
+  Factor a(Factor::A, factorTypes[options.aType].type, warpRows, options.negatesA != 0,
+           options.sparse != 0);
   if (operation.a.registers.empty()) {
     const unsigned place = warp.number() % warp.context().shape.warpsPerBlock() % groupWarps;
     matrixOf(uniformOperand(warp, instruction, DescriptorOfA), options.transposesA != 0)
@@ -112,7 +116,11 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
       a.setUndefined(position / a.k(), source);
     });
   }
-  Factor b(Factor::B, factorTypes[options.bType].type, operation.n, options.negatesB != 0);
+  if (options.sparse != 0)
+    readMetadata(warp.lanes(operation.b.registers[0]), options.selector, a.type().bits, false,
+                 a.columns());
+  Factor b(Factor::B, factorTypes[options.bType].type, operation.n, options.negatesB != 0,
+           options.sparse != 0);
   matrixOf(uniformOperand(warp, instruction, DescriptorOfB), options.transposesB != 0)
       .read(port, warp.rank(), 0, b);
 
@@ -136,28 +144,32 @@ unsigned typeNumber(const MatrixElement &element) {
   return found - factorTypes;
 }
 
-/// `op d, a, b, keeps sums {, sign of A, sign of B} {{, transposes A}, transposes B}`.
+/// `op d, a, b, {metadata, selector,} keeps sums {, sign of A, sign of B} {{, transposes A},
+/// transposes B}`.
 void decodeProduct(StatementDecoder &decoder) {
   const std::vector<const MatrixElement *> named = elementsNamed(decoder);
   if (named.size() != 3 || named[1]->bits != named[2]->bits ||
       named[1]->accumulators != named[2]->accumulators ||
       !isListed(named[0]->name, named[1]->accumulators))
     StatementDecoder::refuse("the emulator lacks a product of these types");
-  ProductOptions options{.aType = typeNumber(*named[1]), .bType = typeNumber(*named[2])};
+  const bool sparse = decoder.has("sp");
+  ProductOptions options{
+      .aType = typeNumber(*named[1]), .bType = typeNumber(*named[2]), .sparse = sparse};
   const FactorType &type = factorTypes[options.aType].type;
   const unsigned k = chunksOfK * type.perChunk;
   std::string shapes;
   for (unsigned n = 8; n <= 256; n += 8)
-    shapes += fmt::format("m64n{}k{} ", n, k);
+    shapes += fmt::format("m64n{}k{} ", n, sparse ? 2 * k : k);
   const unsigned n = shapeAmong(decoder, shapes).n;
 
   const bool aInRegisters = decoder.operand(1).kind == ptx::Operand::Kind::Vector;
   const size_t signs = type.format ? 2 : 0;
   const size_t transposes = type.bits != 16 ? 0 : aInRegisters ? 1 : 2;
-  decoder.expectOperands(4 + signs + transposes);
-  options.negatesA = signs != 0 && decoder.operand(4).value != 1;
-  options.negatesB = signs != 0 && decoder.operand(5).value != 1;
-  options.transposesA = transposes == 2 && decoder.operand(6).value != 0;
+  const size_t predicate = sparse ? 5 : 3;
+  decoder.expectOperands(predicate + 1 + signs + transposes);
+  options.negatesA = signs != 0 && decoder.operand(predicate + 1).value != 1;
+  options.negatesB = signs != 0 && decoder.operand(predicate + 2).value != 1;
+  options.transposesA = transposes == 2 && decoder.operand(predicate + 3).value != 0;
   options.transposesB = transposes != 0 && decoder.operand(decoder.operandCount() - 1).value != 0;
 
   const Fragment sums = layOut(*named[0], {warpRows, n, n, 1}, accumulatorRun);
@@ -166,9 +178,19 @@ void decodeProduct(StatementDecoder &decoder) {
   bindDestinations(decoder, 0, operation.d);
   if (aInRegisters)
     bindSources(decoder, 1, operation.a = layOut(*named[1], {warpRows, k, k, 1}));
+  if (sparse) {
+    const ptx::Operand &selector = decoder.operand(4);
+    const unsigned selectors = type.bits >= 16 ? 2 : type.bits == 8 ? 1 : 0;
+    if (selector.kind != ptx::Operand::Kind::Integer || selector.value >= selectors)
+      StatementDecoder::refuse(
+          fmt::format("the sparsity selector must be a number below {}", selectors));
+    options.selector = selector.value;
+    // B is never in registers, so its fragment is free for the metadata.
+    operation.b.registers = {decoder.source(decoder.operand(3), Type::B32)};
+  }
   const Slot a = aInRegisters ? zeroSlot : decoder.source(decoder.operand(1), Type::B64);
   const Slot b = decoder.source(decoder.operand(2), Type::B64);
-  const Slot keepsSums = decoder.source(decoder.operand(3), Type::Pred);
+  const Slot keepsSums = decoder.source(decoder.operand(predicate), Type::Pred);
   Instruction &instruction = emitAccess(decoder, multiply, {.space = Space::Shared}, 0);
   instruction.in = {b, a, keepsSums};
   instruction.target = std::bit_cast<uint32_t>(options);
@@ -217,7 +239,7 @@ std::span<const InstructionRow> warpgroupInstructions() {
   using namespace types;
   static const InstructionRow rows[] = {
       {"wgmma.mma_async.sync.aligned",
-       "m64n* satfinite and popc Element Types",
+       "m64n* sp satfinite and popc Element Types",
        any,
        {decodeProduct}},
       {"wgmma.fence.sync.aligned", "", none, {decodeForWarp, 0, fence}},
