@@ -75,7 +75,9 @@ void MemoryBarrier::signal(const User &user) {
   ThreadOrder &order = user.warp.shared().order();
   order.release(user.warp.number(), open_);
   user.warp.context().stirred = true;
-  if (pending_ != 0 || announcedBytes_ != deliveredBytes_)
+  // On a GPU the bytes trickle in, so a count that is too low ends the phase on their way.
+  const bool overran = user.warp.inLockstep() && deliveredBytes_ > announcedBytes_;
+  if (pending_ != 0 || (announcedBytes_ != deliveredBytes_ && !overran))
     return;
   track(user, queue_);
   ended_ = open_;

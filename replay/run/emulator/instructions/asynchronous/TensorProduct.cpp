@@ -1,6 +1,7 @@
 // The `tcgen05` instructions that one thread starts on the tensor cores: `mma`, `cp` and `commit`.
 
 #include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Matrix.h"
 #include "replay/run/emulator/instructions/Sparsity.h"
 #include "replay/run/emulator/instructions/asynchronous/ProductDescriptor.h"
 
@@ -235,7 +236,7 @@ void Product::compute(const Part &part, Factor b) {
       undefined[row * n + column] = (word.undefined & used) != 0;
     }
   }
-  addProduct({.architecture = user.warp.program().architecture,
+  addProduct({.architecture = productArchitecture(user.warp),
               .instruction = ProductInstruction::Tcgen05,
               .accumulator = descriptor_.accumulator,
               .aScales = aScales,

@@ -128,7 +128,7 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
   std::vector<uint32_t> sums(warpRows * operation.n);
   if (keepsSums)
     unpack(warp, operation.c, [&](unsigned position, uint64_t bits) { sums[position] = bits; });
-  addProduct({.architecture = warp.program().architecture,
+  addProduct({.architecture = productArchitecture(warp),
               .instruction = ProductInstruction::Wgmma,
               .accumulator = operation.d.type},
              a, b, instruction.modes.saturateFinite, sums);
