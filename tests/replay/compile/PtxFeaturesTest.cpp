@@ -12,7 +12,7 @@ namespace {
 std::string moduleOf(std::string_view statement, std::string_view target, int version) {
   return fmt::format(".version {}.{}\n.target {}\n.address_size 64\n.visible .entry k() {{\n"
                      ".reg .b8 %b;\n.reg .b16 %h;\n.reg .b32 %r, %s<8>;\n.reg .b64 %d, %e<4>;\n"
-                     ".reg .b128 %q;\n.reg .f32 %f, %g<4>;\n.reg .pred %p;\n{};\nret;\n}}\n",
+                     ".reg .f32 %f, %g<4>;\n.reg .pred %p;\n{};\nret;\n}}\n",
                      version / 10, version % 10, target, statement);
 }
 
@@ -43,9 +43,9 @@ constexpr const char *statements[] = {
     "cvt.rs.f16x2.f32 %r, %f, %f, %r",
     "ld.mmio.relaxed.sys.global.b32 %r, [%d]",
     "lop3.or.b32 %r|%p, %r, %r, %r, 3, %p",
-    "ld.global.b128 %q, [%d]",
-    "ld.relaxed.sys.global.b128 %q, [%d]",
-    "atom.global.exch.b128 %q, [%d], %q",
+    ".reg .b128 %q; ld.global.b128 %q, [%d]",
+    ".reg .b128 %q; ld.relaxed.sys.global.b128 %q, [%d]",
+    ".reg .b128 %q; atom.global.exch.b128 %q, [%d], %q",
     "atom.global.add.v2.f32 {%g0, %g1}, [%d], {%f, %f}",
     "red.global.add.noftz.bf16 [%d], %h",
     "add.bf16 %h, %h, %h",
@@ -59,7 +59,7 @@ constexpr const char *statements[] = {
     "mov.u32 %r, %cluster_ctarank",
     "mov.u32 %r, %aggr_smem_size",
     "mbarrier.try_wait.shared.b64 %p, [%r], %d",
-    "fence.acquire.gpu",
+    "fence.acquire.sync_restrict::shared::cluster.cluster",
     "fence.proxy.async",
     "fence.proxy.tensormap::generic.acquire.gpu [%d], 128",
     "tensormap.replace.tile.rank.global.b1024.b32 [%d], 1",
