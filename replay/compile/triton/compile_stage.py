@@ -76,6 +76,7 @@ LEAVES = {
 }
 # What a pass decides, and the operations that state it.
 DECIDES = {
+    "remove_layout_conversions": ("layouts that need less shared memory", []),
     "assign_cga_layouts": ("the shares of a cluster's blocks", []),
     "lower_aref": ("the barriers between warp groups", []),
     "accelerate_matmul": ("the layouts of matrix products", []),
@@ -91,6 +92,8 @@ DECIDES = {
     "tmem_barrier_insertion": ("barriers for tensor memory", ["ttg.barrier"]),
     "tmem_wait_insertion": ("waits for tensor memory", []),
 }
+# What one block may have, by NVIDIA's table of compute capabilities. The others have 99 KiB.
+SHARED_KIB = {70: 96, 72: 96, 75: 64, 80: 163, 87: 163, 90: 227, 100: 227, 103: 227, 110: 227}
 # The user may still have the settings that made the log. Some name files to write over.
 DUMP_SETTINGS = (
     "MLIR_ENABLE_DUMP",
@@ -115,6 +118,10 @@ class Request(NamedTuple):
     goal: str
 
 
+class TooMuchSharedMemory(Exception):
+    """The replay's own allocation is over the limit."""
+
+
 def text_of(module: Any) -> str:
     """Without locations, where the release can leave them out."""
     return str(module.str_nodebug() if hasattr(module, "str_nodebug") else module)
@@ -129,21 +136,24 @@ class PassRunner:
     """Makes each of Triton's `add_NAME` functions run its pass at once, if at all, and notes which
     passes change the module."""
 
-    def __init__(self, ir: Any, module: Any, *packages: ModuleType) -> None:
+    def __init__(self, ir: Any, *packages: ModuleType) -> None:
         self.ir = ir
-        self.module = module
-        self.text = text_of(module)
-        self.allows: Callable[[str], bool] = lambda _: False
-        # No pass runs until those that left these attributes have gone by.
-        self.ahead: set[str] = set()
-        self.passes: list[str] = []
-        self.redone: dict[str, list[str]] = {}
         for package in packages:
             for group in list(vars(package).values()):
                 if isinstance(group, ModuleType):
                     for name in dir(group):
                         if name.startswith("add_"):
                             self.intercept(group, name)
+
+    def start(self, module: Any, shared_kib: int) -> None:
+        self.module = module
+        self.shared_kib = shared_kib
+        self.text = text_of(module)
+        self.allows: Callable[[str], bool] = lambda _: False
+        # No pass runs until those that left these attributes have gone by.
+        self.ahead: set[str] = set()
+        self.passes: list[str] = []
+        self.redone: dict[str, list[str]] = {}
 
     def intercept(self, group: ModuleType, function: str) -> None:
         add = getattr(group, function)
@@ -164,6 +174,10 @@ class PassRunner:
             manager.run(self.module, name)
         except TypeError:  # Older releases take no name for the run.
             manager.run(self.module)
+        if LEAVES.get(name) == "ttg.shared":
+            needed = self.module.get_int_attr("ttg.shared") or 0
+            if needed > self.shared_kib * 1024:
+                raise TooMuchSharedMemory(needed)
         before, self.text = self.text, text_of(self.module)
         if self.text == before:
             return
@@ -207,36 +221,50 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
             file.flush()
             return ir.parse_mlir_module(f"/proc/self/fd/{file.fileno()}", context)
 
-    try:
-        module = ir.parse_mlir_module(str(stage), context)
-    except RuntimeError:
-        return 78
-    if checks.read_text() and level != "llvm":
-        module = runpy.run_path(str(checks))["add_checks"](module, text_of(module), parse)
-    module.context = context
-
-    runner = PassRunner(ir, module, passes, nvidia.passes)
+    runner = PassRunner(ir, passes, nvidia.passes)
     metadata: dict[str, Any] = {"num_ctas": request.blocks}
     if descriptors.read_text():
         metadata["tensordesc_meta"] = parse(descriptors.read_text()).get_tensordesc_metadata()
-    if level == "ttgir":
-        runner.ahead = {name for name in LEAVES.values() if module.get_int_attr(name) is not None}
-    if level == "ttir":
-        runner.allows = FROM_TTIR.__contains__
-        # Older releases take no capability here.
-        count = len(inspect.signature(backend.make_ttir).parameters)
-        backend.make_ttir(*(module, metadata, options, capability)[:count])
-    if level == "ttgir" and "nvws." in runner.text:
-        runner.allows = WITHIN_WARP_SPECIALIZATION.__contains__
-        for name in WITHIN_WARP_SPECIALIZATION:
-            getattr(nvidia.passes.nvws, f"add_{name}")(None)
-    if level != "llvm":
-        runner.allows = (FROM_TTGIR | (FROM_TTIR if level == "ttir" else set())).__contains__
-        backend.make_ttgir(module, metadata, options, capability)
-    runner.allows = lambda name: name in FROM_LLVM if level == "llvm" else name not in OPTIMIZERS
     # That level still inlines and links what the back end needs.
     llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
-    code = backend.make_llir(module, metadata, options, capability)
+
+    def lower(shared_kib: int, further: set[str]) -> Any:
+        try:
+            module = ir.parse_mlir_module(str(stage), context)
+        except RuntimeError:
+            sys.exit(78)
+        if checks.read_text() and level != "llvm":
+            module = runpy.run_path(str(checks))["add_checks"](module, text_of(module), parse)
+        module.context = context
+        runner.start(module, shared_kib)
+        if level == "ttgir" and "nvws." in runner.text:
+            runner.allows = WITHIN_WARP_SPECIALIZATION.__contains__
+            for name in WITHIN_WARP_SPECIALIZATION:
+                getattr(nvidia.passes.nvws, f"add_{name}")(None)
+        if level == "ttgir":
+            runner.ahead = {key for key in LEAVES.values() if module.get_int_attr(key) is not None}
+        if level == "ttir":
+            runner.allows = FROM_TTIR.__contains__
+            further = further | FROM_TTIR
+            # Older releases take no capability here.
+            count = len(inspect.signature(backend.make_ttir).parameters)
+            backend.make_ttir(*(module, metadata, options, capability)[:count])
+        if level == "llvm":
+            runner.allows = FROM_LLVM.__contains__
+        else:
+            runner.allows = (FROM_TTGIR | further).__contains__
+            backend.make_ttgir(module, metadata, options, capability)
+            runner.allows = lambda name: name not in OPTIMIZERS
+        return backend.make_llir(module, metadata, options, capability)
+
+    try:
+        code = lower(SHARED_KIB.get(capability, 99), set())
+    except TooMuchSharedMemory:
+        # Each conversion of a layout passes through it, even one of a tile of pointers.
+        try:
+            code = lower(max(SHARED_KIB.values()), {"remove_layout_conversions"})
+        except TooMuchSharedMemory as needed:
+            sys.exit(f"error: it needs {needed} bytes of shared memory, which no GPU has")
     if request.goal == "ptx":
         code = backend.make_ptx(code, metadata, options, capability)
     answer = {

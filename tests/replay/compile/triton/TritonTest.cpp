@@ -120,6 +120,31 @@ TEST_F(Triton, OnlyAStageThatCannotBeParsedPointsToAnotherRelease) {
     EXPECT_THAT(refusalOf(operation), testing::Not(HasSubstr("TRITON_PYTHON")));
 }
 
+TEST_F(Triton, ConversionsOfLayoutsGoOnlyWhereTheyDoNotFitSharedMemory) {
+  useInstalledTriton();
+  if (tritonFrontEnd.findDependencies().empty())
+    GTEST_SKIP() << "Triton is not installed";
+  const auto passesFor = [](int rows) {
+    return must(compile(fmt::format(R"(
+#across = #ttg.blocked<{{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [1, 4], order = [1, 0]}}>
+#down = #ttg.blocked<{{sizePerThread = [1, 1], threadsPerWarp = [32, 1], warpsPerCTA = [4, 1], order = [0, 1]}}>
+module attributes {{"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, ttg.target = "cuda:86", "ttg.threads-per-warp" = 32 : i32}} {{
+tt.func public @kernel(%p: !tt.ptr<f32>) {{
+  %ps = tt.splat %p : !tt.ptr<f32> -> tensor<{0}x128x!tt.ptr<f32>, #across>
+  %at = ttg.convert_layout %ps : tensor<{0}x128x!tt.ptr<f32>, #across> -> tensor<{0}x128x!tt.ptr<f32>, #down>
+  %one = arith.constant dense<1.0> : tensor<{0}x128xf32, #down>
+  tt.store %at, %one : tensor<{0}x128x!tt.ptr<f32>, #down>
+  tt.return
+}}
+}})",
+                                    rows)))
+        .loweringPasses;
+  };
+  // Pointers take 32 KiB or 128 KiB, and the target has 99.
+  EXPECT_THAT(passesFor(32), testing::Not(Contains("tritongpu-remove-layout-conversions")));
+  EXPECT_THAT(passesFor(128), Contains("tritongpu-remove-layout-conversions"));
+}
+
 TEST_F(Triton, ASourceIsCheckedForWhatItPromises) {
   useInstalledTriton();
   if (tritonFrontEnd.findDependencies().empty())
