@@ -5,6 +5,7 @@
 #include "replay/compile/nvptx/Retargeting.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -14,6 +15,21 @@ namespace {
 /// add_checks.py passes a masked load and its mask to such a function. Triton's IR has no `undef`,
 /// and would fold a choice of poison.
 constexpr llvm::StringLiteral maskedPrefix = "irscope.masked ";
+
+/// Triton fills up the vector of a conversion, such as one from fp8, with `undef`. Inline assembly
+/// would pass that on to all its results.
+void zeroPadding(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      if (!llvm::isa<llvm::InsertElementInst>(instruction))
+        continue;
+      llvm::Constant *zero = llvm::Constant::getNullValue(instruction.getType()->getScalarType());
+      if (auto *vector = llvm::dyn_cast<llvm::Constant>(instruction.getOperand(0)))
+        instruction.setOperand(0, llvm::isa<llvm::UndefValue>(vector)
+                                      ? llvm::Constant::getNullValue(vector->getType())
+                                      : llvm::Constant::replaceUndefsWith(vector, zero));
+    }
+}
 
 void undefineMaskedLanes(llvm::Module &module) {
   for (llvm::Function &function : module) {
@@ -38,6 +54,7 @@ Result<Bundle> bundleInstrumented(std::string_view llvmIr, const CompileOptions 
   if (!kernel || kernel->isDeclaration())
     return fail(ErrorKind::Unsupported, "the stage does not define the kernel @{}",
                 options.signature.entry);
+  zeroPadding(*module);
   undefineMaskedLanes(*module);
   lowerRequirementCalls(*module);
   return bundleLlvmKernel(*kernel, options);

@@ -42,7 +42,7 @@ FROM_TTGIR = {
     "lower_mma",
 }
 # One pass runs these among others, so Triton's functions do not list them.
-WITHIN_WARP_SPECIALIZATION = ("lower_aref", "lower_warp_group")
+WITHIN_WARP_SPECIALIZATION = ("insert_tmem_aref", "lower_aref", "lower_warp_group")
 FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm"}
 # The phase that lowers to LLVM can do without these.
 OPTIMIZERS = {
@@ -62,6 +62,8 @@ NEEDS = {
     "f32_dot_tc": r"inputPrecision = \w+x\d",
     "assign_cga_layouts": r'(?s)\A(?!.*(#ttg\.nvidia_mma|"ttg\.num-ctas" = 1 )).*tt\.dot',
     "accelerate_matmul": r"(?s)\A(?!.*#ttg\.nvidia_mma).*tt\.dot",
+    # Lowering makes a product asynchronous, and only then does its reader have to wait.
+    "insert_tmem_aref": r"(?s)\A(?!.*nvws\.aref\.create[^\n]*tensor_memory).*nvws\.aref",
     "lower_aref": r"nvws\.aref",
     "lower_warp_group": r"nvws\.warp_group",
 }
@@ -78,6 +80,7 @@ LEAVES = {
 DECIDES = {
     "remove_layout_conversions": ("layouts that need less shared memory", []),
     "assign_cga_layouts": ("the shares of a cluster's blocks", []),
+    "insert_tmem_aref": ("the owners of tensor memory", []),
     "lower_aref": ("the barriers between warp groups", []),
     "accelerate_matmul": ("the layouts of matrix products", []),
     "optimize_descriptor_encoding": ("the layouts of tensor descriptors", []),
