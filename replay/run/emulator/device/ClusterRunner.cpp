@@ -13,6 +13,7 @@ constexpr uint64_t stepsToStartWarp = 4;
 /// A wait may give up after some tries. One that goes on for this many, while nothing else happens
 /// in the cluster, is a deadlock.
 constexpr unsigned stalledRoundLimit = 4096;
+constexpr size_t otherWaitLimit = 5;
 
 } // namespace
 
@@ -117,7 +118,30 @@ Error ClusterRunner::explainStalls() {
   const Stall &stall = warpSlots_[current_].warp->lastStall();
   return explain(
       {{ErrorKind::Fault, "deadlock: " + worst.value_or(Stall::Reason{}).text}, stall.lane},
-      describe(launch_.program.origins[stall.instruction->origin]));
+      describe(launch_.program.origins[stall.instruction->origin]) +
+          describeWaits(*stall.instruction));
+}
+
+// Warps that have different jobs wait in a ring, and any link of it may be the wrong one.
+std::string ClusterRunner::describeWaits(const Instruction &known) const {
+  std::vector<uint32_t> origins{known.origin};
+  std::string text;
+  for (unsigned number = 0; number < warpSlots_.size() && origins.size() <= otherWaitLimit;
+       ++number) {
+    const auto &[state, warp] = warpSlots_[number];
+    if (state != State::Stalled && state != State::Waiting)
+      continue;
+    const unsigned lane =
+        state == State::Stalled ? warp->lastStall().lane : std::countr_zero(warp->liveLanes());
+    const uint32_t origin = state == State::Stalled ? warp->lastStall().instruction->origin
+                                                    : warp->waitingAt(lane).origin;
+    if (std::ranges::count(origins, origin) != 0)
+      continue;
+    origins.push_back(origin);
+    text += fmt::format("; {} waits at {}", shape.describeThread(number * warpSize + lane),
+                        describe(launch_.program.origins[origin]));
+  }
+  return text;
 }
 
 std::optional<Error> ClusterRunner::findLateWriter() {

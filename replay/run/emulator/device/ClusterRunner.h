@@ -98,6 +98,8 @@ private:
   void checkNoneWentAround(const Barrier &barrier);
   [[noreturn]] void reportDeadlock();
   Error explainStalls();
+  /// Where the warps wait, other than at `known`.
+  std::string describeWaits(const Instruction &known) const;
   /// `thread` is within the block.
   ThreadPlace placeOf(unsigned rank, unsigned thread) const;
 

@@ -24,7 +24,10 @@ TEST(MemoryLifetime, ABlockMustOutlastItsVisitors) {
       mul.lo.u32 %r3, %r3, 5000; idle: sub.s32 %r3, %r3, 1; setp.gt.s32 %p0, %r3, 0; @%p0 bra idle;)";
   const LaunchShape pair{2, 32, 0, "kernel", 2};
   EXPECT_EQ(faultOf(visit + meet, pair), "");
-  EXPECT_THAT(faultOf(visit + "mapa.shared::cluster.u32 %r4, words, 0; ld.shared::cluster.u32 %r5, [%r4];", pair), HasSubstr("block 0 has exited"));
+  EXPECT_THAT(
+      faultOf(visit + "mapa.shared::cluster.u32 %r4, words, 0; ld.shared::cluster.u32 %r5, [%r4];",
+              pair),
+      HasSubstr("block 0 has exited"));
   EXPECT_THAT(faultOf(visit, pair),
               AllOf(HasSubstr("block (1, 0, 0)"), HasSubstr("may exit too soon"),
                     HasSubstr("st.shared::cluster")));

@@ -34,8 +34,10 @@ TEST(ProductHandover, CopiesThatReportToAnMbarrierNeedNoProxyFence) {
   const std::string_view copy = "cp.async.ca.shared.global [%r3], [%mine], 4;";
   const std::string_view arrive = R"(mbarrier.arrive.shared.b64 _, [full];
       again: mbarrier.try_wait.parity.shared.b64 %p0, [full], 0; @!%p0 bra again;)";
-  EXPECT_EQ(faultOf(copy, "cp.async.mbarrier.arrive.shared.b64 [full];", arrive, product, wait), "");
-  EXPECT_THAT(faultOf(copy, "cp.async.wait_all;", arrive, product, wait), HasSubstr("missing proxy fence"));
+  EXPECT_EQ(faultOf(copy, "cp.async.mbarrier.arrive.shared.b64 [full];", arrive, product, wait),
+            "");
+  EXPECT_THAT(faultOf(copy, "cp.async.wait_all;", arrive, product, wait),
+              HasSubstr("missing proxy fence"));
 }
 
 } // namespace
