@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/instructions/BlockScales.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
+#include "replay/run/emulator/instructions/Sparsity.h"
 
 #include <cmath>
 
@@ -48,31 +49,13 @@ void readMatrix(Warp &warp, const Fragment &fragment, Matrix<float> &matrix) {
     convertWith([](uint64_t bits) { return fromBits<float>(bits); });
 }
 
-/// Four bits of metadata tell where the kept half of a chunk of a row lies. `in` holds the metadata
-/// and the selector, which says which lanes of each group of four give it.
+/// `in` holds the metadata and the selector.
 void readMetadata(Warp &warp, const Instruction &instruction, const MatrixOperation &operation,
                   Columns &columns) {
-  const unsigned bits = operation.a.elementBits;
-  const unsigned kept = bits == 32 ? 1 : bits == 4 ? 4 : 2;
-  const unsigned chunks = operation.k / 2 / kept;
-  const unsigned firstLane = *warp.lanes(instruction.in[1]) * (chunks / 4);
-  for (unsigned row = 0; row < operation.m; ++row) {
-    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
-      // A lane has four chunks of two rows for the wide types, and eight of one for the narrow.
-      const bool wide = bits >= 16;
-      const unsigned lane = row % 8 * 4 + firstLane + (wide ? chunk / 4 : row / 8 + chunk / 8 * 2);
-      const unsigned field = wide ? row / 8 * 4 + chunk % 4 : chunk % 8;
-      const unsigned indices = warp.lanes(instruction.in[0])[lane] >> 4 * field & 15;
-      const unsigned places[] = {indices & 3, indices >> 2};
-      if (places[0] == places[1] || (kept == 1 && indices != 0b0100 && indices != 0b1110) ||
-          ((instruction.modes.variant & OrderedMetadata) != 0 && places[0] > places[1]))
-        Warp::fault(lane, fmt::format("the sparsity metadata {:#06b} is invalid", indices));
-      // A place is a quarter of a chunk.
-      for (unsigned index = 0; index < kept; ++index)
-        columns[(row * chunks + chunk) * kept + index] =
-            chunk * 2 * kept + places[2 * index / kept] * kept / 2 + (kept == 4 ? index % 2 : 0);
-    }
-  }
+  emulator::readMetadata(warp.lanes(instruction.in[0]), *warp.lanes(instruction.in[1]),
+                         operation.a.elementBits,
+                         (instruction.modes.variant & OrderedMetadata) != 0,
+                         {columns.data(), operation.m * operation.k / 2});
 }
 
 /// `columns` is null for a dense A.
