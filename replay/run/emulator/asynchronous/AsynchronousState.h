@@ -5,6 +5,8 @@
 #include "replay/run/emulator/asynchronous/TensorMemory.h"
 #include "replay/run/emulator/asynchronous/WarpQueues.h"
 
+#include <deque>
+
 namespace irscope::emulator {
 
 /// What one cluster keeps for its asynchronous operations and their waits.
@@ -28,6 +30,8 @@ struct AsynchronousState {
   std::vector<TensorMemory> tensorMemories;
   /// By address, the tensor maps that the cluster has written and not acquired since.
   std::unordered_map<uint64_t, Touch> unfencedMaps;
+  /// The first blocks of the clusters whose launch this one may cancel, to do their work itself.
+  std::deque<Dim3> cancellable;
 };
 
 } // namespace irscope::emulator

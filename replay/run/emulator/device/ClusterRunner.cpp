@@ -14,6 +14,9 @@ constexpr uint64_t stepsToStartWarp = 4;
 /// in the cluster, is a deadlock.
 constexpr unsigned stalledRoundLimit = 4096;
 constexpr size_t otherWaitLimit = 5;
+/// Enough tiles for a persistent kernel to use each of two or three buffers again. Fixed teams make
+/// a run the same on any number of cores.
+constexpr uint64_t teamClusters = 4;
 
 } // namespace
 
@@ -21,7 +24,7 @@ ClusterRunner::ClusterRunner(LaunchState &launch)
     : ExecutionContext(launch.program, launch.shape, launch.request.dynamicSharedBytes,
                        launch.monitor),
       launch_(launch), threadCount_(volume(shape.block)), warpsPerBlock_(shape.warpsPerBlock()),
-      warpSlots_(shape.warps()), barriers_(shape.blocks()) {
+      cancelsLaunches_(std::ranges::any_of(launch.program.code, [](const Instruction &instruction) { return instruction.is(Opcode::Clusterlaunchcontrol); })), warpSlots_(shape.warps()), barriers_(shape.blocks()) {
   const Program &program = launch.program;
   constants = launch.constants;
   parameters = launch.parameters;
@@ -43,7 +46,7 @@ ThreadPlace ClusterRunner::placeOf(unsigned rank, unsigned thread) const {
   const LaunchRequest &request = launch_.request;
   Dim3 blockIndex = coordinates(rank, shape.cluster);
   for (size_t axis = 0; axis < blockIndex.size(); ++axis)
-    blockIndex[axis] += clusterIndex_[axis] * shape.cluster[axis];
+    blockIndex[axis] += firstBlock_[axis];
   return {request.grid,
           shape.block,
           shape.cluster,
@@ -54,10 +57,38 @@ ThreadPlace ClusterRunner::placeOf(unsigned rank, unsigned thread) const {
           request.cluster.has_value()};
 }
 
+Dim3 ClusterRunner::firstBlockOf(uint64_t cluster) const {
+  const Dim3 &grid = launch_.grid;
+  Dim3 block = coordinates(runsBackward() ? volume(grid) - 1 - cluster : cluster, grid);
+  std::ranges::transform(block, shape.cluster, block.begin(), std::multiplies());
+  return block;
+}
+
 void ClusterRunner::start(uint64_t cluster) {
   cluster_ = cluster;
-  const Dim3 &grid = launch_.grid;
-  clusterIndex_ = coordinates(runsBackward() ? volume(grid) - 1 - cluster : cluster, grid);
+  if (!cancelsLaunches_)
+    return begin(firstBlockOf(cluster));
+  if (cluster % teamClusters != 0) {
+    asynchronous.reset();
+    unfinished_ = 0;
+    return;
+  }
+  std::deque<Dim3> team;
+  for (; cluster < std::min(cluster_ + teamClusters, volume(launch_.grid)); ++cluster)
+    team.push_back(firstBlockOf(cluster));
+  beginTeam(std::move(team));
+}
+
+void ClusterRunner::beginTeam(std::deque<Dim3> firstBlocks) {
+  begin(firstBlocks.front());
+  firstBlocks.pop_front();
+  ExecutionContext &context = *this;
+  asynchronous = std::make_unique<AsynchronousState>(context);
+  asynchronous->cancellable = std::move(firstBlocks);
+}
+
+void ClusterRunner::begin(const Dim3 &firstBlock) {
+  firstBlock_ = firstBlock;
   unreportedSteps += (stepsToStartWarp * warpSlots_.size()) +
                      stepsFor::copying(shape.blocks() * (launch_.program.staticSharedBytes +
                                                          launch_.request.dynamicSharedBytes));
@@ -186,13 +217,17 @@ Result<ClusterRunner::Progress> ClusterRunner::schedule() {
     if (stalledRounds == stalledRoundLimit)
       return tl::unexpected(explainStalls());
   }
-  if (unfinished_ == 0 && asynchronous)
+  if (unfinished_ != 0 || !asynchronous)
+    return Progress::Finished;
     if (const Instruction *allocation = asynchronous->findLeak())
       return fail(ErrorKind::Fault,
                   "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
                   launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
                   describe(launch_.program.origins[allocation->origin]));
-  return Progress::Finished;
+  if (asynchronous->cancellable.empty())
+    return Progress::Finished;
+  beginTeam(std::move(asynchronous->cancellable));
+  return schedule();
 }
 
 void ClusterRunner::startWarp() {

@@ -5,6 +5,7 @@
 #include "replay/run/emulator/machine/Warp.h"
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <utility>
 
@@ -39,7 +40,8 @@ public:
     Waiting,
   };
 
-  /// Clusters are numbered in the order of the schedule, with x fastest.
+  /// Clusters are numbered in the order of the schedule, with x fastest. If the kernel can cancel
+  /// launches they come in teams, and the first of a team runs for all of it.
   void start(uint64_t cluster);
   uint64_t cluster() const { return cluster_; }
   /// Runs the cluster until it ends, or seems to wait for another.
@@ -84,6 +86,10 @@ private:
   /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
   /// says more, so the other warps get one turn to show it.
   std::optional<Error> findLateWriter();
+  Dim3 firstBlockOf(uint64_t cluster) const;
+  void begin(const Dim3 &firstBlock);
+  /// Begins the first, which may cancel the others.
+  void beginTeam(std::deque<Dim3> firstBlocks);
   Result<Progress> schedule();
   void startWarp();
   void giveTurn();
@@ -106,8 +112,9 @@ private:
   LaunchState &launch_;
   unsigned threadCount_;
   unsigned warpsPerBlock_;
+  bool cancelsLaunches_;
   uint64_t cluster_ = 0;
-  Dim3 clusterIndex_{};
+  Dim3 firstBlock_{};
   /// For each special register that varies by thread, its value in each thread of a block.
   std::vector<std::vector<uint64_t>> threadValues_;
   std::vector<WarpSlot> warpSlots_;

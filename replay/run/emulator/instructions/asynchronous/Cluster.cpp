@@ -69,11 +69,21 @@ void decodeStore(StatementDecoder &decoder) {
       .scalar = reductionNamed(decoder);
 }
 
-// PTX lets every attempt to take over another cluster's work fail, so each cluster does its own.
+/// The answer to an attempt to cancel a launch. PTX leaves its layout open.
+struct Response {
+  Dim3 firstBlock{};
+  uint32_t isCancelled = 0;
+};
+
 template <bool multicasts>
-void failToCancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
+void cancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
   warp.inTurn(mask, [&](unsigned lane) {
     const MemoryBarrier::User user{warp, instruction, lane};
+    Response response;
+    if (std::deque<Dim3> &cancellable = warp.asynchronous().cancellable; !cancellable.empty()) {
+      response = {cancellable.front(), 1};
+      cancellable.pop_front();
+    }
     const uint32_t blocks =
         multicasts ? lowBits(warp.context().shape.blocks()) : laneBit(warp.rank());
     forLanes(blocks, [&](unsigned rank) {
@@ -82,7 +92,7 @@ void failToCancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
       };
       MemoryBarrier &barrier = warp.asynchronous().barriers.at(user, Space::Shared, address(1));
       AsynchronousPort(warp, instruction, lane, barrier.queue())
-          .writeShared(address(0), std::array<std::byte, chunkBytes>{});
+          .writeShared(address(0), std::bit_cast<std::array<std::byte, chunkBytes>>(response));
       barrier.deliverBytes(user, chunkBytes);
     });
   });
@@ -93,16 +103,23 @@ void decodeCancel(StatementDecoder &decoder) {
   decoder.expectOperands(2);
   decoder.modes().acrossCluster = true;
   emitAsynchronous(
-      decoder, decoder.has("multicast::cluster::all") ? failToCancel<true> : failToCancel<false>,
+      decoder, decoder.has("multicast::cluster::all") ? cancel<true> : cancel<false>,
       {addressIn(decoder, 0, Space::Shared), addressIn(decoder, 1, Space::Shared)}, chunkBytes);
 }
 
-/// `op results, response`. A response is all zero, and so is whatever is asked of it.
+uint64_t wordOfPair(uint64_t pair, uint8_t index) {
+  return static_cast<uint32_t>(pair >> index % 2 * 32);
+}
+
+/// `op results, response`. The results are words of the Response.
 void decodeQuery(StatementDecoder &decoder) {
   decoder.expectOperands(2);
-  const Slot response = decoder.source(decoder.elements(1, 2)[0], Type::B64);
-  for (const ptx::Operand &result : decoder.elements(0))
-    decoder.emit(eachLane<copyBits>, decoder.destination(result), {response});
+  const std::vector<ptx::Operand> halves = decoder.elements(1, 2);
+  unsigned word = decoder.has("is_canceled") ? 3 : decoder.has("get_first_ctaid::z") ? 2 : decoder.has("get_first_ctaid::y") ? 1 : 0;
+  for (const ptx::Operand &result : decoder.elements(0, decoder.has("get_first_ctaid") ? 4 : 1)) {
+    decoder.emit(eachLane<wordOfPair>, decoder.destination(result), {decoder.source(halves[word / 2], Type::B64), decoder.constant(word)});
+    ++word;
+  }
 }
 
 } // namespace
