@@ -24,7 +24,11 @@ ClusterRunner::ClusterRunner(LaunchState &launch)
     : ExecutionContext(launch.program, launch.shape, launch.request.dynamicSharedBytes,
                        launch.monitor),
       launch_(launch), threadCount_(volume(shape.block)), warpsPerBlock_(shape.warpsPerBlock()),
-      cancelsLaunches_(std::ranges::any_of(launch.program.code, [](const Instruction &instruction) { return instruction.is(Opcode::Clusterlaunchcontrol); })), warpSlots_(shape.warps()), barriers_(shape.blocks()) {
+      cancelsLaunches_(std::ranges::any_of(launch.program.code,
+                                           [](const Instruction &instruction) {
+                                             return instruction.is(Opcode::Clusterlaunchcontrol);
+                                           })),
+      warpSlots_(shape.warps()), barriers_(shape.blocks()) {
   const Program &program = launch.program;
   constants = launch.constants;
   parameters = launch.parameters;
@@ -219,11 +223,11 @@ Result<ClusterRunner::Progress> ClusterRunner::schedule() {
   }
   if (unfinished_ != 0 || !asynchronous)
     return Progress::Finished;
-    if (const Instruction *allocation = asynchronous->findLeak())
-      return fail(ErrorKind::Fault,
-                  "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
-                  launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
-                  describe(launch_.program.origins[allocation->origin]));
+  if (const Instruction *allocation = asynchronous->findLeak())
+    return fail(ErrorKind::Fault,
+                "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
+                launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
+                describe(launch_.program.origins[allocation->origin]));
   if (asynchronous->cancellable.empty())
     return Progress::Finished;
   beginTeam(std::move(asynchronous->cancellable));

@@ -75,8 +75,7 @@ struct Response {
   uint32_t isCancelled = 0;
 };
 
-template <bool multicasts>
-void cancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
+template <bool multicasts> void cancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
   warp.inTurn(mask, [&](unsigned lane) {
     const MemoryBarrier::User user{warp, instruction, lane};
     Response response;
@@ -102,9 +101,9 @@ void cancel(Warp &warp, const Instruction &instruction, LaneMask mask) {
 void decodeCancel(StatementDecoder &decoder) {
   decoder.expectOperands(2);
   decoder.modes().acrossCluster = true;
-  emitAsynchronous(
-      decoder, decoder.has("multicast::cluster::all") ? cancel<true> : cancel<false>,
-      {addressIn(decoder, 0, Space::Shared), addressIn(decoder, 1, Space::Shared)}, chunkBytes);
+  emitAsynchronous(decoder, decoder.has("multicast::cluster::all") ? cancel<true> : cancel<false>,
+                   {addressIn(decoder, 0, Space::Shared), addressIn(decoder, 1, Space::Shared)},
+                   chunkBytes);
 }
 
 uint64_t wordOfPair(uint64_t pair, uint8_t index) {
@@ -115,9 +114,13 @@ uint64_t wordOfPair(uint64_t pair, uint8_t index) {
 void decodeQuery(StatementDecoder &decoder) {
   decoder.expectOperands(2);
   const std::vector<ptx::Operand> halves = decoder.elements(1, 2);
-  unsigned word = decoder.has("is_canceled") ? 3 : decoder.has("get_first_ctaid::z") ? 2 : decoder.has("get_first_ctaid::y") ? 1 : 0;
+  unsigned word = decoder.has("is_canceled")          ? 3
+                  : decoder.has("get_first_ctaid::z") ? 2
+                  : decoder.has("get_first_ctaid::y") ? 1
+                                                      : 0;
   for (const ptx::Operand &result : decoder.elements(0, decoder.has("get_first_ctaid") ? 4 : 1)) {
-    decoder.emit(eachLane<wordOfPair>, decoder.destination(result), {decoder.source(halves[word / 2], Type::B64), decoder.constant(word)});
+    decoder.emit(eachLane<wordOfPair>, decoder.destination(result),
+                 {decoder.source(halves[word / 2], Type::B64), decoder.constant(word)});
     ++word;
   }
 }

@@ -188,7 +188,8 @@ std::vector<float> Product::readScales(const Part &part, size_t address, unsigne
     Warp::fault(user.lane, fmt::format("{} scales cannot begin at byte {} of a word",
                                        unsigned{options_.scales}, byte));
   std::vector<float> scales;
-  const Address base = Address::from(operand(address)).plus(part.lane, 0);
+  // CUTLASS leaves the number of the byte in the top two bits of the address.
+  const Address base = Address::from(operand(address) & lowBits(30)).plus(part.lane, 0);
   for (unsigned line = 0; options_.scales != 0 && line < factor.lines(); ++line) {
     const Word word =
         read(part, base.plus((firstLine + line) % quarterLanes, (firstLine + line) / quarterLanes));
