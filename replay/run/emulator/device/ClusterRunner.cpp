@@ -14,9 +14,9 @@ constexpr uint64_t stepsToStartWarp = 4;
 /// in the cluster, is a deadlock.
 constexpr unsigned stalledRoundLimit = 4096;
 constexpr size_t otherWaitLimit = 5;
-/// Enough tiles for a persistent kernel to use each of two or three buffers again. Fixed teams make
+/// Enough tiles for a persistent kernel to use each of four accumulators twice. Fixed teams make
 /// a run the same on any number of cores.
-constexpr uint64_t teamClusters = 4;
+constexpr uint64_t teamClusters = 8;
 
 } // namespace
 

@@ -52,10 +52,13 @@ void readMatrix(Warp &warp, const Fragment &fragment, Matrix<float> &matrix) {
 /// `in` holds the metadata and the selector.
 void readMetadata(Warp &warp, const Instruction &instruction, const MatrixOperation &operation,
                   Columns &columns) {
+  std::vector<float> nonZero(operation.m * operation.k / 2);
+  unpack(warp, operation.a,
+         [&](unsigned position, uint64_t bits) { nonZero[position] = bits != 0; });
   emulator::readMetadata(warp.lanes(instruction.in[0]), *warp.lanes(instruction.in[1]),
                          operation.a.elementBits,
-                         (instruction.modes.variant & OrderedMetadata) != 0,
-                         {columns.data(), operation.m * operation.k / 2});
+                         (instruction.modes.variant & OrderedMetadata) != 0, nonZero,
+                         {columns.data(), nonZero.size()});
 }
 
 /// `columns` is null for a dense A.

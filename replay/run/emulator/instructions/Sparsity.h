@@ -17,14 +17,15 @@ struct Sparsity {
     return {bits == 32 ? 1U : bits == 4 ? 4U : 2U, ordered};
   }
 
-  /// Sets the columns that one group's kept elements stand in, among those of its row. `lane` gave
-  /// the metadata, which is in the low bits of `field`.
-  void place(std::span<uint8_t> row, unsigned group, uint32_t field, unsigned lane) const;
+  /// Sets the columns that one group's kept elements stand in. Both spans begin with its row.
+  /// `lane` gave the metadata, which is in the low bits of `field`.
+  void place(std::span<const float> values, std::span<uint8_t> columns, unsigned group,
+             uint32_t field, unsigned lane) const;
 };
 
 /// Sets the column of each kept element of a warp's 16 rows. `selector` says which lanes of each
 /// four give their `metadata`.
 void readMetadata(const uint64_t *metadata, unsigned selector, unsigned bits, bool ordered,
-                  std::span<uint8_t> columns);
+                  std::span<const float> values, std::span<uint8_t> columns);
 
 } // namespace irscope::emulator

@@ -5,7 +5,7 @@
 namespace irscope::test {
 namespace {
 
-/// Six blocks of one thread. Each adds 1, and ten times its own number, to the word of every tile
+/// Ten blocks of one thread. Each adds 1, and ten times its own number, to the word of every tile
 /// that it works on, and asks for up to `attempts` more tiles.
 std::vector<double> workers(int attempts) {
   const std::string ptx = kernelAround(
@@ -22,17 +22,17 @@ std::vector<double> workers(int attempts) {
         clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 %r3, %answer; bra work;)",
                   attempts),
       ".shared .align 16 .b8 response[16]; .shared .align 8 .b64 ready;", {"sm_100", "8.6"});
-  const Array words = ints(std::vector<int32_t>(6));
-  return outputOf(kernelJob(ptx, {6, 1}, words, words));
+  const Array words = ints(std::vector<int32_t>(10));
+  return outputOf(kernelJob(ptx, {10, 1}, words, words));
 }
 
 TEST(LaunchControl, ACancelledBlockNeverRuns) {
-  EXPECT_THAT(workers(99), ElementsAre(1, 1, 1, 1, 41, 41));
+  EXPECT_THAT(workers(99), ElementsAre(1, 1, 1, 1, 1, 1, 1, 1, 81, 81));
 }
 
 TEST(LaunchControl, BlocksThatNoneCancelsStillRun) {
-  EXPECT_THAT(workers(1), ElementsAre(1, 1, 21, 21, 41, 41));
-  EXPECT_THAT(workers(0), ElementsAre(1, 11, 21, 31, 41, 51));
+  EXPECT_THAT(workers(1), ElementsAre(1, 1, 21, 21, 41, 41, 61, 61, 81, 81));
+  EXPECT_THAT(workers(0), ElementsAre(1, 11, 21, 31, 41, 51, 61, 71, 81, 91));
 }
 
 } // namespace

@@ -50,12 +50,13 @@ Job jobOf(const std::string &product, PtxTarget target, const std::vector<int32_
   return kernelJob(ptx, {1, threads}, ints(metadata), ints(std::vector<int32_t>(threads)));
 }
 
-Job warpgroupJob(unsigned selector, const std::vector<int32_t> &metadata) {
-  return jobOf(fmt::format(R"(wgmma.fence.sync.aligned;
+Job warpgroupJob(unsigned selector, const std::vector<int32_t> &metadata,
+                 const std::string &before = "") {
+  return jobOf(before + fmt::format(R"(wgmma.fence.sync.aligned;
       wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16 {{%r6, %r7, %r8, %r9}}, %d1, %d2, %r5, {}, 0, 1, 1, 0, 0;
       wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;
       and.b32 %r2, %t, 1; setp.eq.u32 %p0, %r2, 0; selp.b32 %r10, %r6, %r8, %p0;)",
-                           selector),
+                                    selector),
                {"sm_90a", "8.2"}, metadata);
 }
 
@@ -72,6 +73,12 @@ TEST(SparseProducts, AWarpgroupTakesMetadataFromTheSelectedLanes) {
     EXPECT_THAT(failureOf(warpgroupJob(1 - selector, metadata)),
                 HasSubstr("the sparsity metadata 0b0000 is invalid"));
   }
+}
+
+TEST(SparseProducts, ZerosNeedNoMetadata) {
+  const std::string clearA = R"(mov.u32 %r2, a; mad.lo.u32 %r2, %t, 4, %r2; st.shared.u32 [%r2], 0;
+                                fence.proxy.async; bar.sync 0;)";
+  EXPECT_THAT(outputOf(warpgroupJob(0, std::vector<int32_t>(threads), clearA)), testing::Each(0));
 }
 
 TEST(SparseProducts, TensorMemoryHoldsMetadataInTheSelectedColumn) {

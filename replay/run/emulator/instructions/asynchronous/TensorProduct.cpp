@@ -174,8 +174,8 @@ void Product::readMetadata(const Part &part, Factor &a) {
       if ((word.undefined >> shift & 15) != 0)
         a.setUndefined(row, source());
       else
-        sparsity.place(a.columns().subspan(row * a.k(), a.k()), group, word.bits >> shift,
-                       user.lane);
+        sparsity.place(a.values().subspan(row * a.k()), a.columns().subspan(row * a.k()), group,
+                       word.bits >> shift, user.lane);
     }
   }
 }

@@ -118,7 +118,7 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
   }
   if (options.sparse != 0)
     readMetadata(warp.lanes(operation.b.registers[0]), options.selector, a.type().bits, false,
-                 a.columns());
+                 a.values(), a.columns());
   Factor b(Factor::B, factorTypes[options.bType].type, operation.n, options.negatesB != 0,
            options.sparse != 0);
   matrixOf(uniformOperand(warp, instruction, DescriptorOfB), options.transposesB != 0)
