@@ -13,6 +13,10 @@ constexpr uint64_t stepsToStartWarp = 4;
 /// A wait may give up after some tries. One that goes on for this many, while nothing else happens
 /// in the cluster, is a deadlock.
 constexpr unsigned stalledRoundLimit = 4096;
+constexpr size_t otherWaitLimit = 5;
+/// Enough tiles for a persistent kernel to use each of four accumulators twice. Fixed teams make
+/// a run the same on any number of cores.
+constexpr uint64_t teamClusters = 8;
 
 } // namespace
 
@@ -20,6 +24,10 @@ ClusterRunner::ClusterRunner(LaunchState &launch)
     : ExecutionContext(launch.program, launch.shape, launch.request.dynamicSharedBytes,
                        launch.monitor),
       launch_(launch), threadCount_(volume(shape.block)), warpsPerBlock_(shape.warpsPerBlock()),
+      cancelsLaunches_(std::ranges::any_of(launch.program.code,
+                                           [](const Instruction &instruction) {
+                                             return instruction.is(Opcode::Clusterlaunchcontrol);
+                                           })),
       warpSlots_(shape.warps()), barriers_(shape.blocks()) {
   const Program &program = launch.program;
   constants = launch.constants;
@@ -42,7 +50,7 @@ ThreadPlace ClusterRunner::placeOf(unsigned rank, unsigned thread) const {
   const LaunchRequest &request = launch_.request;
   Dim3 blockIndex = coordinates(rank, shape.cluster);
   for (size_t axis = 0; axis < blockIndex.size(); ++axis)
-    blockIndex[axis] += clusterIndex_[axis] * shape.cluster[axis];
+    blockIndex[axis] += firstBlock_[axis];
   return {request.grid,
           shape.block,
           shape.cluster,
@@ -53,10 +61,38 @@ ThreadPlace ClusterRunner::placeOf(unsigned rank, unsigned thread) const {
           request.cluster.has_value()};
 }
 
+Dim3 ClusterRunner::firstBlockOf(uint64_t cluster) const {
+  const Dim3 &grid = launch_.grid;
+  Dim3 block = coordinates(runsBackward() ? volume(grid) - 1 - cluster : cluster, grid);
+  std::ranges::transform(block, shape.cluster, block.begin(), std::multiplies());
+  return block;
+}
+
 void ClusterRunner::start(uint64_t cluster) {
   cluster_ = cluster;
-  const Dim3 &grid = launch_.grid;
-  clusterIndex_ = coordinates(runsBackward() ? volume(grid) - 1 - cluster : cluster, grid);
+  if (!cancelsLaunches_)
+    return begin(firstBlockOf(cluster));
+  if (cluster % teamClusters != 0) {
+    asynchronous.reset();
+    unfinished_ = 0;
+    return;
+  }
+  std::deque<Dim3> team;
+  for (; cluster < std::min(cluster_ + teamClusters, volume(launch_.grid)); ++cluster)
+    team.push_back(firstBlockOf(cluster));
+  beginTeam(std::move(team));
+}
+
+void ClusterRunner::beginTeam(std::deque<Dim3> firstBlocks) {
+  begin(firstBlocks.front());
+  firstBlocks.pop_front();
+  ExecutionContext &context = *this;
+  asynchronous = std::make_unique<AsynchronousState>(context);
+  asynchronous->cancellable = std::move(firstBlocks);
+}
+
+void ClusterRunner::begin(const Dim3 &firstBlock) {
+  firstBlock_ = firstBlock;
   unreportedSteps += (stepsToStartWarp * warpSlots_.size()) +
                      stepsFor::copying(shape.blocks() * (launch_.program.staticSharedBytes +
                                                          launch_.request.dynamicSharedBytes));
@@ -117,7 +153,30 @@ Error ClusterRunner::explainStalls() {
   const Stall &stall = warpSlots_[current_].warp->lastStall();
   return explain(
       {{ErrorKind::Fault, "deadlock: " + worst.value_or(Stall::Reason{}).text}, stall.lane},
-      describe(launch_.program.origins[stall.instruction->origin]));
+      describe(launch_.program.origins[stall.instruction->origin]) +
+          describeWaits(*stall.instruction));
+}
+
+// Warps that have different jobs wait in a ring, and any link of it may be the wrong one.
+std::string ClusterRunner::describeWaits(const Instruction &known) const {
+  std::vector<uint32_t> origins{known.origin};
+  std::string text;
+  for (unsigned number = 0; number < warpSlots_.size() && origins.size() <= otherWaitLimit;
+       ++number) {
+    const auto &[state, warp] = warpSlots_[number];
+    if (state != State::Stalled && state != State::Waiting)
+      continue;
+    const unsigned lane =
+        state == State::Stalled ? warp->lastStall().lane : std::countr_zero(warp->liveLanes());
+    const uint32_t origin = state == State::Stalled ? warp->lastStall().instruction->origin
+                                                    : warp->waitingAt(lane).origin;
+    if (std::ranges::count(origins, origin) != 0)
+      continue;
+    origins.push_back(origin);
+    text += fmt::format("; {} waits at {}", shape.describeThread(number * warpSize + lane),
+                        describe(launch_.program.origins[origin]));
+  }
+  return text;
 }
 
 std::optional<Error> ClusterRunner::findLateWriter() {
@@ -162,13 +221,17 @@ Result<ClusterRunner::Progress> ClusterRunner::schedule() {
     if (stalledRounds == stalledRoundLimit)
       return tl::unexpected(explainStalls());
   }
-  if (unfinished_ == 0 && asynchronous)
-    if (const Instruction *allocation = asynchronous->findLeak())
-      return fail(ErrorKind::Fault,
-                  "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
-                  launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
-                  describe(launch_.program.origins[allocation->origin]));
-  return Progress::Finished;
+  if (unfinished_ != 0 || !asynchronous)
+    return Progress::Finished;
+  if (const Instruction *allocation = asynchronous->findLeak())
+    return fail(ErrorKind::Fault,
+                "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
+                launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
+                describe(launch_.program.origins[allocation->origin]));
+  if (asynchronous->cancellable.empty())
+    return Progress::Finished;
+  beginTeam(std::move(asynchronous->cancellable));
+  return schedule();
 }
 
 void ClusterRunner::startWarp() {
