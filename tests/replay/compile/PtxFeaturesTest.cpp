@@ -29,6 +29,7 @@ protected:
   ScratchFolder folder;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 constexpr const char *statements[] = {
     "add.f32 %f, %f, %f",
     "redux.sync.add.s32 %r, %r, -1",
@@ -91,6 +92,7 @@ constexpr const char *statements[] = {
     "tcgen05.mma.cta_group::1.kind::mxf4.block_scale.block32 [%r], %d, %d, %r, [%r], [%r], %p",
     "tcgen05.ld.red.sync.aligned.32x32b.x2.f32.max {%g0, %g1}, %f, [%r]",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_F(PtxFeatures, PtxasTakesEachInstructionAtItsVersionAndNoEarlier) {
   if (!findPtxas())
