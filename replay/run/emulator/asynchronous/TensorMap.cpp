@@ -33,47 +33,12 @@ constexpr uint32_t widestSwizzle = 3;
 constexpr uint32_t flippingAtomicity = 2;
 constexpr uint32_t boxLimit = 256;
 constexpr uint32_t stepLimit = 8;
-constexpr uint32_t pixelLimit = 1024;
-
-/// All but the box.
-Result<TensorMap> mapOf(const TensorMapRequest &request) {
-  const size_t rank = request.sizes.size();
-  if (rank == 0 || rank > TensorMap::rankLimit || request.dataType >= std::size(elementTypes))
-    return fail(ErrorKind::Fault, "no tensor map has rank {} and data type {}", rank,
-                request.dataType);
-  // The driver's enumeration goes on from the widest swizzle with its atomicities.
-  const uint32_t swizzleMode = std::min(request.swizzle, widestSwizzle);
-  TensorMap map{.address = request.address,
-                .lastDimension = static_cast<uint32_t>(rank - 1),
-                .elementType = elementTypes[request.dataType],
-                .interleave = request.interleave,
-                .swizzleMode = swizzleMode,
-                .swizzleAtomicity = request.swizzle - swizzleMode,
-                .fillsWithNan = request.outOfBoundsFill};
-  for (size_t axis = 0; axis < rank; ++axis) {
-    if (request.sizes[axis] == 0 || request.sizes[axis] >> 32 != 0)
-      return fail(ErrorKind::Fault, "no tensor map has size {} in dimension {}",
-                  request.sizes[axis], axis);
-    map.sizes[axis] = request.sizes[axis];
-    map.steps[axis] = 1;
-    if (axis > 0)
-      map.strideBytes[axis - 1] = request.strideBytes[axis - 1];
-  }
-  return map;
-}
-
-Result<std::vector<std::byte>> bytesOf(const TensorMap &map) {
-  TRY(map.check());
-  const std::span<const std::byte> bytes = std::as_bytes(std::span(&map, 1));
-  return std::vector(bytes.begin(), bytes.end());
-}
 
 } // namespace
 
 Result<void> TensorMap::check() const {
   if (lastDimension >= rankLimit || elementType >= std::size(elements) || interleave > 2 ||
-      swizzleMode > 4 || swizzleAtomicity > 3 || fillsWithNan > 1 || pixels > pixelLimit ||
-      (pixels != 0 && rank() < 3))
+      swizzleMode > 4 || swizzleAtomicity > 3 || fillsWithNan > 1)
     return fail(ErrorKind::Fault, "these bytes are no tensor map");
   if (interleave != 0 || swizzleMode > widestSwizzle || swizzleAtomicity == flippingAtomicity)
     return fail(ErrorKind::Unsupported,
@@ -81,9 +46,7 @@ Result<void> TensorMap::check() const {
   if (address % chunkBytes != 0)
     return fail(ErrorKind::Fault, "the tensor's address {:#x} is no multiple of 16", address);
   for (unsigned axis = 0; axis < rank(); ++axis) {
-    const bool hasSize = pixels == 0 || axis == 0;
-    if ((hasSize && (box[axis] == 0 || box[axis] > boxLimit)) || steps[axis] == 0 ||
-        steps[axis] > stepLimit)
+    if (box[axis] == 0 || box[axis] > boxLimit || steps[axis] == 0 || steps[axis] > stepLimit)
       return fail(ErrorKind::Fault, "the tensor map's box has size {} and step {} in dimension {}",
                   box[axis], steps[axis], axis);
     if (axis > 0 && strideBytes[axis - 1] % chunkBytes != 0)
@@ -112,34 +75,37 @@ Swizzle TensorMap::swizzle() const {
   return {chunkBytes << swizzleMode, !widePieces ? chunkBytes : swizzleAtomicity == 1 ? 32 : 64};
 }
 
-std::pair<int64_t, int64_t> TensorMap::filterRange(unsigned axis) const {
-  const auto corners = std::bit_cast<Corners>(box[axis]);
-  return {corners.lower, int64_t{sizes[axis]} - 1 + corners.upper};
-}
-
 unsigned TensorMap::rowBytes() const {
   return element().padded ? box[0] : box[0] * element().bits / 8;
 }
 
 Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) {
-  TensorMap map = TRY(mapOf(request));
-  std::copy_n(request.box.begin(), map.rank(), map.box.begin());
-  return bytesOf(map);
-}
-
-Result<std::vector<std::byte>> encodeIm2colMap(const TensorMapRequest &request,
-                                               std::span<const ImageAxis> axes) {
-  TensorMap map = TRY(mapOf(request));
-  if (axes.size() + 2 != map.rank() || request.box.size() != 2 || request.box[1] == 0)
-    return fail(ErrorKind::Fault,
-                "an im2col map needs channels, pixels, and corners for each dimension of an image");
-  map.box[0] = request.box[0];
-  map.pixels = request.box[1];
-  for (size_t index = 0; index < axes.size(); ++index) {
-    map.box[1 + index] = std::bit_cast<uint32_t>(axes[index].corners);
-    map.steps[1 + index] = axes[index].step;
+  const size_t rank = request.sizes.size();
+  if (rank == 0 || rank > TensorMap::rankLimit || request.dataType >= std::size(elementTypes))
+    return fail(ErrorKind::Fault, "no tensor map has rank {} and data type {}", rank,
+                request.dataType);
+  // The driver's enumeration goes on from the widest swizzle with its atomicities.
+  const uint32_t swizzleMode = std::min(request.swizzle, widestSwizzle);
+  TensorMap map{.address = request.address,
+                .lastDimension = static_cast<uint32_t>(rank - 1),
+                .elementType = elementTypes[request.dataType],
+                .interleave = request.interleave,
+                .swizzleMode = swizzleMode,
+                .swizzleAtomicity = request.swizzle - swizzleMode,
+                .fillsWithNan = request.outOfBoundsFill};
+  for (size_t axis = 0; axis < rank; ++axis) {
+    if (request.sizes[axis] == 0 || request.sizes[axis] >> 32 != 0)
+      return fail(ErrorKind::Fault, "no tensor map has size {} in dimension {}",
+                  request.sizes[axis], axis);
+    map.sizes[axis] = request.sizes[axis];
+    map.box[axis] = request.box[axis];
+    map.steps[axis] = 1;
+    if (axis > 0)
+      map.strideBytes[axis - 1] = request.strideBytes[axis - 1];
   }
-  return bytesOf(map);
+  TRY(map.check());
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(&map, 1));
+  return std::vector(bytes.begin(), bytes.end());
 }
 
 } // namespace irscope::emulator

@@ -19,17 +19,10 @@ struct TensorMap {
     bool flushesSubnormals = false;
   };
 
-  /// Where the filter's first tap may stand along an image, from its first pixel and from its last.
-  struct Corners {
-    int16_t lower = 0;
-    int16_t upper = 0;
-  };
-
   uint64_t address = 0;
   /// Of all dimensions but the innermost.
   std::array<uint64_t, rankLimit - 1> strideBytes{};
   std::array<uint32_t, rankLimit> sizes{};
-  /// For im2col, the channels and then the Corners of each dimension of an image.
   std::array<uint32_t, rankLimit> box{};
   std::array<uint32_t, rankLimit> steps{};
   uint32_t lastDimension = 0;
@@ -38,8 +31,7 @@ struct TensorMap {
   uint32_t swizzleMode = 0;
   uint32_t swizzleAtomicity = 0;
   uint32_t fillsWithNan = 0;
-  /// The rows that an im2col copy moves. Zero in a tiled map.
-  uint32_t pixels = 0;
+  uint32_t unused = 0;
 
   /// Fails with Fault where the hardware could not use it, and with Unsupported where the emulator
   /// cannot. The rest may be called only after it has passed.
@@ -47,8 +39,6 @@ struct TensorMap {
   unsigned rank() const { return lastDimension + 1; }
   const Element &element() const;
   Swizzle swizzle() const;
-  /// The first and the last place of the filter along a dimension of an im2col map's images.
-  std::pair<int64_t, int64_t> filterRange(unsigned axis) const;
   /// Of the box, in shared memory.
   unsigned rowBytes() const;
 };
@@ -57,16 +47,5 @@ static_assert(sizeof(TensorMap) == 128);
 
 /// As cuTensorMapEncodeTiled.
 Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request);
-
-/// How an im2col map walks one dimension of its images.
-struct ImageAxis {
-  TensorMap::Corners corners;
-  uint32_t step = 1;
-};
-
-/// As cuTensorMapEncodeIm2col. The request's box is the channels and the pixels of one copy, and
-/// `axes` are the dimensions between the channels and the batch.
-Result<std::vector<std::byte>> encodeIm2colMap(const TensorMapRequest &request,
-                                               std::span<const ImageAxis> axes);
 
 } // namespace irscope::emulator

@@ -1,113 +1,30 @@
-// Sparse `wgmma` and `tcgen05.mma`. A holds ones, and row k of B holds the square of k, so a
-// row of D tells which columns its metadata keeps.
+// What sparse `wgmma` and `tcgen05.mma` refuse. SparseCases.cpp has what they compute.
 
 #include "tests/replay/run/emulator/RunBody.h"
+#include "tests/replay/run/support/cases/SparseCases.h"
 
 namespace irscope::test {
 namespace {
 
-constexpr unsigned threads = 128;
-constexpr unsigned groups = 8;
-
-uint32_t fieldOf(unsigned row, unsigned group) {
-  constexpr uint32_t fields[] = {0b0100, 0b1000, 0b1100, 0b1001, 0b1101, 0b1110};
-  return fields[(row + row / 8 + group * (1 + row / 3) + group * group) % std::size(fields)];
-}
-
-double sumOf(unsigned row) {
-  double sum = 0;
-  for (unsigned group = 0; group < groups; ++group)
-    for (const unsigned place : {fieldOf(row, group) & 3, fieldOf(row, group) >> 2})
-      sum += (4 * group + place) * (4 * group + place);
-  return sum;
-}
-
-/// Half the groups of a row, and of the row eight below.
-uint32_t wordOf(unsigned row, unsigned half) {
-  uint32_t word = 0;
-  for (unsigned field = 0; field < 8; ++field)
-    word |= fieldOf(row + field / 4 * 8, half * 4 + field % 4) << 4 * field;
-  return word;
-}
-
-/// `product` finds the descriptors of f16 factors in %d1 and %d2, and its thread's metadata in %r5.
-/// It leaves a float in %r10.
-Job jobOf(const std::string &product, PtxTarget target, const std::vector<int32_t> &metadata) {
-  const std::string ptx = kernelAround(
-      R"(ld.u32 %r5, [%mine];
-         mov.u32 %r2, a; mad.lo.u32 %r3, %t, 4, %r2; st.shared.u32 [%r3], 0x3c003c00;
-         bfe.u32 %r2, %r2, 4, 14; cvt.u64.u32 %d1, %r2;
-         mov.u32 %r2, b; mad.lo.u32 %r3, %t, 4, %r2;
-         bfe.u32 %r2, %r2, 4, 14; cvt.u64.u32 %d2, %r2; or.b64 %d2, %d2, 0x80000;
-         shr.u32 %r6, %t, 5; and.b32 %r7, %t, 3; mad.lo.u32 %r6, %r6, 4, %r7; shl.b32 %r6, %r6, 1;
-         add.u32 %r7, %r6, 1; mul.lo.u32 %r6, %r6, %r6; mul.lo.u32 %r7, %r7, %r7;
-         cvt.rn.f16.u32 %h0, %r6; cvt.rn.f16.u32 %h1, %r7; st.shared.v2.b16 [%r3], {%h0, %h1};
-         fence.proxy.async; bar.sync 0;)" +
-          product + "cvt.rni.s32.f32 %r10, %r10; st.u32 [%result], %r10;",
-      ".shared .align 128 .b8 a[512]; .shared .align 128 .b8 b[512];"
-      ".shared .align 8 .b64 done; .shared .b32 base;",
-      target);
-  return kernelJob(ptx, {1, threads}, ints(metadata), ints(std::vector<int32_t>(threads)));
-}
-
-Job warpgroupJob(unsigned selector, const std::vector<int32_t> &metadata,
-                 const std::string &before = "") {
-  return jobOf(before + fmt::format(R"(wgmma.fence.sync.aligned;
-      wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16 {{%r6, %r7, %r8, %r9}}, %d1, %d2, %r5, {}, 0, 1, 1, 0, 0;
-      wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;
-      and.b32 %r2, %t, 1; setp.eq.u32 %p0, %r2, 0; selp.b32 %r10, %r6, %r8, %p0;)",
-                                    selector),
-               {"sm_90a", "8.2"}, metadata);
-}
-
 TEST(SparseProducts, AWarpgroupTakesMetadataFromTheSelectedLanes) {
-  const auto rowOf = [](unsigned thread) { return thread / 32 * 16 + thread % 32 / 4; };
-  for (const unsigned selector : {0, 1}) {
-    std::vector<int32_t> metadata(threads);
-    std::vector<double> expected(threads);
-    for (unsigned thread = 0; thread < threads; ++thread) {
-      metadata[thread] = thread / 2 % 2 == selector ? wordOf(rowOf(thread), thread % 2) : 0;
-      expected[thread] = sumOf(rowOf(thread) + thread % 2 * 8);
-    }
-    EXPECT_EQ(outputOf(warpgroupJob(selector, metadata)), expected);
-    EXPECT_THAT(failureOf(warpgroupJob(1 - selector, metadata)),
+  for (const unsigned selector : {0, 1})
+    EXPECT_THAT(failureOf(sparseWarpgroupJob(selector, 1 - selector)),
                 HasSubstr("the sparsity metadata 0b0000 is invalid"));
-  }
 }
 
 TEST(SparseProducts, ZerosNeedNoMetadata) {
   const std::string clearA = R"(mov.u32 %r2, a; mad.lo.u32 %r2, %t, 4, %r2; st.shared.u32 [%r2], 0;
                                 fence.proxy.async; bar.sync 0;)";
-  EXPECT_THAT(outputOf(warpgroupJob(0, std::vector<int32_t>(threads), clearA)), testing::Each(0));
+  EXPECT_THAT(outputOf(sparseWarpgroupJob(0, 1, clearA)), testing::Each(0));
 }
 
 TEST(SparseProducts, TensorMemoryHoldsMetadataInTheSelectedColumn) {
-  std::vector<int32_t> metadata(threads);
-  std::vector<double> expected(threads);
-  for (unsigned lane = 0; lane < threads; ++lane) {
-    metadata[lane] = wordOf(lane & ~8U, lane / 8 % 2);
-    expected[lane] = sumOf(lane);
-  }
-  const auto job = [&](uint32_t descriptor) {
-    return jobOf(fmt::format(R"(setp.lt.u32 %p1, %t, 32; setp.eq.u32 %p2, %t, 0;
-        @%p1 tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [base], 32;
-        @%p2 mbarrier.init.shared.b64 [done], 1; bar.sync 0;
-        ld.shared.u32 %r2, [base]; and.b32 %r3, %t, 96; mad.lo.u32 %r3, %r3, 0x10000, %r2;
-        tcgen05.st.sync.aligned.32x32b.x1.b32 [%r3+17], {{%r5}}; tcgen05.wait::st.sync.aligned;
-        bar.sync 0;
-        @%p2 tcgen05.mma.sp.cta_group::1.kind::f16 [%r2], %d1, %d2, [%r2+16], {}, 0;
-        @%p2 tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64 [done];
-        again: mbarrier.try_wait.parity.shared.b64 %p0, [done], 0; @!%p0 bra again;
-        tcgen05.ld.sync.aligned.32x32b.x1.b32 {{%r10}}, [%r3]; tcgen05.wait::ld.sync.aligned;
-        bar.sync 0; @%p1 tcgen05.dealloc.cta_group::1.sync.aligned.b32 %r2, 32;)",
-                             descriptor),
-                 {"sm_100a", "8.6"}, metadata);
-  };
-  // 128 rows and 8 columns of f32. The low bits are the selector and the mark of sparsity.
-  EXPECT_EQ(outputOf(job(0x08020015)), expected);
-  EXPECT_THAT(failureOf(job(0x08020014)), HasSubstr("unwritten tensor memory"));
-  EXPECT_THAT(failureOf(job(0x08020011)), HasSubstr("does not fit this kind of product"));
-  EXPECT_THAT(failureOf(job(0x04020015), ErrorKind::Unsupported), HasSubstr("64 rows"));
+  EXPECT_THAT(failureOf(sparseTensorJob(sparseDescriptor & ~1U)),
+              HasSubstr("unwritten tensor memory"));
+  EXPECT_THAT(failureOf(sparseTensorJob(sparseDescriptor & ~4U)),
+              HasSubstr("does not fit this kind of product"));
+  EXPECT_THAT(failureOf(sparseTensorJob(sparseDescriptor ^ 0x0c000000), ErrorKind::Unsupported),
+              HasSubstr("64 rows"));
 }
 
 } // namespace

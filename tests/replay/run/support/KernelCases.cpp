@@ -39,8 +39,9 @@ std::string whatIsWrong(const KernelCase &known, const Outcome &outcome) {
 
 std::vector<KernelCase> kernelCases() {
   std::vector<KernelCase> all;
-  for (const auto family : {deviceCases, arithmeticCases, cooperationCases, matrixCases,
-                            memoryCases, narrowFloatCases, laterArithmeticCases})
+  for (const auto family :
+       {deviceCases, arithmeticCases, cooperationCases, matrixCases, memoryCases, narrowFloatCases,
+        laterArithmeticCases, sparseCases, laterBlackwellCases})
     for (KernelCase &known : family())
       all.push_back(std::move(known));
   all.push_back(videoCase());

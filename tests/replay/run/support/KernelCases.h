@@ -39,6 +39,10 @@ std::vector<KernelCase> memoryCases();
 std::vector<KernelCase> narrowFloatCases();
 /// What the GPUs after sm_80 add to the arithmetic.
 std::vector<KernelCase> laterArithmeticCases();
+/// Of `wgmma` and `tcgen05`.
+std::vector<KernelCase> sparseCases();
+/// Those of sm_100 and later that need no CUDA compiler.
+std::vector<KernelCase> laterBlackwellCases();
 /// All of the above.
 std::vector<KernelCase> kernelCases();
 

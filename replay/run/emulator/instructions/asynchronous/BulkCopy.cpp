@@ -100,13 +100,12 @@ void fenceProxy(Warp &warp, const Instruction & /*instruction*/, LaneMask /*mask
 
 std::vector<Slot> decodeDestinations(StatementDecoder &decoder, size_t barrierOperand) {
   const bool multicasts = decoder.has("multicast::cluster");
-  const size_t mask = barrierOperand + (decoder.has("im2col") ? 2 : 1);
-  expectOperandsAndHint(decoder, mask + multicasts);
+  expectOperandsAndHint(decoder, barrierOperand + 1 + multicasts);
   decoder.modes().variant |=
       (multicasts ? Multicast : 0) | (decoder.has("cta_group::2") ? PairedBarrier : 0);
   decoder.modes().acrossCluster |= decoder.has("cta_group::2");
   return {addressIn(decoder, 0, Space::Shared), addressIn(decoder, barrierOperand, Space::Shared),
-          multicasts ? decoder.source(decoder.operand(mask), Type::U16) : zeroSlot};
+          multicasts ? decoder.source(decoder.operand(barrierOperand + 1), Type::U16) : zeroSlot};
 }
 
 void copyToBlocks(Warp &warp, const Instruction &instruction, unsigned lane,

@@ -8,10 +8,9 @@ namespace irscope::emulator {
 enum BulkOperand : uint8_t { SharedAddress, BarrierAddress, BlockMask, FirstOwnOperand };
 
 /// In Modes::variant.
-enum BulkOption : uint8_t { Multicast = 1, PairedBarrier = 2, FourRows = 4, Im2col = 8 };
+enum BulkOption : uint8_t { Multicast = 1, PairedBarrier = 2, FourRows = 4 };
 
-/// Sets the options, and gives those operands. The mask follows the mbarrier, and in an im2col copy
-/// its offsets.
+/// Sets the options, and gives those operands. The mask follows the mbarrier.
 std::vector<Slot> decodeDestinations(StatementDecoder &decoder, size_t barrierOperand);
 
 /// Calls `copy(port, address)` for each block that a copy goes to, and reports the bytes that it

@@ -7,8 +7,7 @@
 namespace irscope::emulator {
 namespace {
 
-/// The offsets are those of a filter's tap, for im2col.
-enum : uint8_t { MapAddress = FirstOwnOperand, FirstOffset, FirstCoordinate = FirstOffset + 3 };
+enum : uint8_t { MapAddress = FirstOwnOperand, FirstCoordinate };
 
 constexpr unsigned tileAlignment = 128;
 constexpr unsigned gatheredRows = 4;
@@ -17,8 +16,7 @@ constexpr uint16_t outOfBoundsNan = 0x7ff7;
 
 using Chunk = std::array<std::byte, chunkBytes>;
 
-/// One lane's copy: a box of a tensor, which lies in shared memory row after row. For im2col, the
-/// rows are the pixels under one tap of a filter as it moves over the images.
+/// One lane's copy: a box of a tensor, which lies in shared memory row after row.
 class Tile {
 public:
   Tile(Warp &warp, const Instruction &instruction, unsigned lane);
@@ -55,18 +53,13 @@ private:
   unsigned extent(unsigned axis) const {
     return (map_.box[axis] + map_.steps[axis] - 1) / map_.steps[axis];
   }
-  using Place = std::array<int64_t, TensorMap::rankLimit>;
-
-  Place placeOfRow(uint64_t row) const;
-  Place placeOfPixel(uint64_t pixel) const;
   /// None for a row outside the tensor.
   std::optional<uint64_t> addressOfRow(uint64_t row) const;
 
   unsigned lane_;
   TensorMap map_;
   /// Where the box starts in each dimension, or the column and then each of four rows.
-  Place starts_{};
-  Place offsets_{};
+  std::array<int64_t, TensorMap::rankLimit> starts_{};
   bool listsRows_;
   uint64_t rows_ = 1;
 };
@@ -107,59 +100,17 @@ Tile::Tile(Warp &warp, const Instruction &instruction, unsigned lane)
         fmt::format(
             "misaligned box: it starts at element {} of a row, which is no multiple of {} bytes in",
             starts_[0], tensorBytesPerChunk()));
-  if (((instruction.modes.variant & Im2col) != 0) != (map_.pixels != 0))
-    Warp::fault(lane, map_.pixels != 0 ? "the copy is tiled, but its tensor map is for im2col"
-                                       : "the copy is for im2col, but its tensor map is tiled");
-  if (map_.pixels != 0) {
-    rows_ = map_.pixels;
-    for (unsigned axis = 1; axis + 1 < rank; ++axis) {
-      offsets_[axis] =
-          static_cast<uint16_t>(operandOf(warp, instruction, FirstOffset + axis - 1, lane));
-      if (const auto [first, last] = map_.filterRange(axis);
-          starts_[axis] < first || starts_[axis] > last)
-        Warp::fault(
-            lane, fmt::format(
-                      "the filter starts at {} in dimension {}, outside the tensor map's {} to {}",
-                      starts_[axis], axis, first, last));
-    }
-    return;
-  }
   for (unsigned axis = 1; axis < rank; ++axis)
     rows_ *= extent(axis);
   if (listsRows_ && std::exchange(rows_, gatheredRows) != 1)
     Warp::fault(lane, "to gather or scatter four rows, the tensor map's box must have one");
 }
 
-Tile::Place Tile::placeOfRow(uint64_t row) const {
-  Place place{};
-  for (unsigned axis = 1; axis < map_.rank(); row /= extent(axis++))
-    place[axis] =
-        listsRows_ ? starts_[1 + row] : starts_[axis] + row % extent(axis) * map_.steps[axis];
-  return place;
-}
-
-// The filter moves like an odometer, each of whose wheels comes round to the lower corner.
-Tile::Place Tile::placeOfPixel(uint64_t pixel) const {
-  Place place{};
-  int64_t moves = pixel;
-  for (unsigned axis = 1; axis < map_.lastDimension; ++axis) {
-    const auto [first, last] = map_.filterRange(axis);
-    const int64_t step = map_.steps[axis];
-    const int64_t beyond = moves - ((last - starts_[axis]) / step + 1);
-    const int64_t turn = (last - first) / step + 1;
-    place[axis] =
-        offsets_[axis] + (beyond < 0 ? starts_[axis] + moves * step : first + beyond % turn * step);
-    moves = beyond < 0 ? 0 : 1 + beyond / turn;
-  }
-  place[map_.lastDimension] = starts_[map_.lastDimension] + moves;
-  return place;
-}
-
 std::optional<uint64_t> Tile::addressOfRow(uint64_t row) const {
-  const Place place = map_.pixels != 0 ? placeOfPixel(row) : placeOfRow(row);
   uint64_t address = map_.address;
-  for (unsigned axis = 1; axis < map_.rank(); ++axis) {
-    const uint64_t index = place[axis];
+  for (unsigned axis = 1; axis < map_.rank(); row /= extent(axis++)) {
+    const uint64_t index =
+        listsRows_ ? starts_[1 + row] : starts_[axis] + row % extent(axis) * map_.steps[axis];
     if (index >= map_.sizes[axis])
       return std::nullopt;
     address += index * map_.strideBytes[axis - 1];
@@ -228,21 +179,12 @@ void addBox(StatementDecoder &decoder, size_t operand, std::vector<Slot> &operan
   if (listsRows ? coordinates.size() != 1 + gatheredRows
                 : !decoder.has(fmt::format("{}d", coordinates.size())))
     StatementDecoder::refuse("the coordinates do not fit the dimensions");
-  if (decoder.has("im2col")) {
-    if (coordinates.size() < 3)
-      StatementDecoder::refuse("im2col needs three dimensions or more");
-    for (const ptx::Operand &offset : decoder.elements(operand + 2, coordinates.size() - 2))
-      operands.push_back(decoder.source(offset, Type::U16));
-  }
-  operands.resize(FirstCoordinate, zeroSlot);
   for (const ptx::Operand &coordinate : coordinates)
     operands.push_back(decoder.source(coordinate, Type::S32));
-  decoder.modes().variant |= listsRows                                                ? FourRows
-                             : decoder.has("im2col") || decoder.has("im2col_no_offs") ? Im2col
-                                                                                      : 0;
+  decoder.modes().variant |= listsRows ? FourRows : 0;
 }
 
-/// `op [to], [map, {coordinates}], [mbarrier] {, offsets} {, mask} {, cache policy}`.
+/// `op [to], [map, {coordinates}], [mbarrier] {, mask} {, cache policy}`.
 void decodeLoad(StatementDecoder &decoder) {
   std::vector<Slot> operands = decodeDestinations(decoder, 2);
   addBox(decoder, 1, operands);
@@ -263,16 +205,16 @@ std::span<const InstructionRow> tensorCopyInstructions() {
   using namespace types;
   static const InstructionRow rows[] = {
       {"cp.async.bulk.tensor.global.mbarrier::complete_tx::bytes",
-       "1d 2d 3d 4d 5d shared::cta shared::cluster tile tile::gather4 im2col multicast::cluster "
+       "1d 2d 3d 4d 5d shared::cta shared::cluster tile tile::gather4 multicast::cluster "
        "cta_group::1 cta_group::2 L2::cache_hint",
        none,
        {decodeLoad}},
       {"cp.async.bulk.tensor.global.shared::cta.bulk_group",
-       "1d 2d 3d 4d 5d tile tile::scatter4 im2col_no_offs L2::cache_hint",
+       "1d 2d 3d 4d 5d tile tile::scatter4 L2::cache_hint",
        none,
        {decodeStore}},
       {"cp.reduce.async.bulk.tensor.global.shared::cta.bulk_group",
-       "1d 2d 3d 4d 5d tile im2col_no_offs L2::cache_hint add min max inc dec and or xor",
+       "1d 2d 3d 4d 5d tile L2::cache_hint add min max inc dec and or xor",
        none,
        {decodeStore}},
   };
