@@ -84,6 +84,31 @@ TEST_F(Commands, ReplayReportsAFault) {
   EXPECT_EQ(json.at("device"), "cpu");
 }
 
+TEST_F(Commands, ReplayShowsWhatARacyProgramPrintsAndStillReportsTheRace) {
+  const Json json = report(R"(func.func @main() {
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %c64 = arith.constant 64 : index
+  gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1)
+      threads(%x, %y, %z) in (%g = %c64, %h = %c1, %i = %c1)
+      workgroup(%words : memref<64xindex, #gpu.address_space<workgroup>>) {
+    memref.store %x, %words[%x] : memref<64xindex, #gpu.address_space<workgroup>>
+    %other = arith.xori %x, %c32 : index
+    %seen = memref.load %words[%other] : memref<64xindex, #gpu.address_space<workgroup>>
+    %chosen = arith.cmpi eq, %x, %c1 : index
+    scf.if %chosen {
+      gpu.printf "seen %d\n", %seen : index
+    }
+    gpu.terminator
+  }
+  return
+})",
+                           1, "fault");
+  EXPECT_THAT(json.value("reason", ""), HasSubstr("shared-memory race"));
+  EXPECT_EQ(json.at("printed"), "seen 33\n");
+  EXPECT_THAT(json.at("caveats").dump(), HasSubstr("lockstep"));
+}
+
 TEST_F(Commands, ReplayEndsAKernelThatNeverDoes) {
   const Json json = report(kernelModule(R"(scf.while : () -> () {
         %seen = memref.atomic_rmw addi %value, %out[%c1] : (i32, memref<4xi32>) -> i32
