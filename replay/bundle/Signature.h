@@ -22,13 +22,13 @@ struct Parameter {
   ParameterKind kind = ParameterKind::Scalar;
   /// None for a Pointer.
   std::optional<ElementType> type;
-  /// Sizes, or dynamicSize. Empty for a Scalar and a Pointer.
+  /// Sizes, or dynamicSize. Empty for a Scalar, and for a Pointer but that of a tensor descriptor.
   std::vector<int64_t> shape;
   /// A value that the IR itself suggests, spelled as for `--arg`; else empty.
   std::string suggestedValue;
   /// Its part in the entry, for people: `binding 1`, `push constant 0`; may be empty.
   std::string role;
-  /// The IR promises that an integer Scalar is a multiple of this.
+  /// The IR promises that an integer Scalar is a multiple of this, or the last size of a Pointer.
   uint64_t multipleOf = 1;
   /// It promises that the bits of an integer Scalar lie in this range, which may wrap around.
   uint64_t least = 0;
