@@ -87,10 +87,7 @@ public:
   virtual std::string takePrinted() = 0;
 
   /// The descriptor through which TMA instructions reach a tensor.
-  virtual Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest & /*request*/) {
-    return fail(ErrorKind::Unsupported, "the {} has no TMA; use --device cuda on sm_90 or later",
-                description());
-  }
+  virtual Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) = 0;
 };
 
 } // namespace irscope

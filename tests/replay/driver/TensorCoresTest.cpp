@@ -180,18 +180,14 @@ TEST(Contractions, ALargeOneKeepsItsLoopsAndItsSums) {
   EXPECT_LT(std::ranges::count(ran.bundle.modules.at(0).ptx, '\n'), 10 * 12 * 3 * 9);
 }
 
-TEST(Hopper, TmaCompilesAndTheEmulatorRefusesIt) {
-  const std::string stage = sampleProgram("tma-copy.mlir");
-  const Workers workers(buildPath("bin"), {});
-  const Bundle bundle =
-      must(workers.compile(stage, must(workers.entries(stage, false)).at(0), "", {}));
-  EXPECT_EQ(bundle.architecture, 90);
-  EXPECT_THAT(bundle.modules.at(0).ptx, testing::HasSubstr("cp.async.bulk.tensor.2d"));
-  EXPECT_THAT(bundle.hostPtx, testing::HasSubstr("mgpuTensorMapEncodeTiledMemref"));
-  const Error error = mustFail(run({stage}));
-  EXPECT_EQ(error.kind, ErrorKind::Unsupported);
-  EXPECT_THAT(error.message,
-              testing::HasSubstr("lacks the instruction `mbarrier.arrive.expect_tx"));
+TEST(Hopper, TmaBringsATileThroughAMapFromTheHost) {
+  const Ran ran = must(run({sampleProgram("tma-copy.mlir")}));
+  EXPECT_EQ(ran.bundle.architecture, 90);
+  const Values in = ran.input(0);
+  Values transposed(in.size());
+  for (size_t at = 0; at < in.size(); ++at)
+    transposed[at] = in[at % 32 * 32 + at / 32];
+  EXPECT_EQ(ran.argument(1), transposed);
 }
 
 } // namespace

@@ -34,6 +34,9 @@ public:
   }
   Result<ModuleId> load(std::string_view ptx) override { return cpu_->load(ptx); }
   std::string takePrinted() override { return cpu_->takePrinted(); }
+  Result<std::vector<std::byte>> encodeTensorMap(const TensorMapRequest &request) override {
+    return cpu_->encodeTensorMap(request);
+  }
   Result<LaunchReport> launch(const LaunchRequest &request) override {
     return cpu_->launch(request);
   }

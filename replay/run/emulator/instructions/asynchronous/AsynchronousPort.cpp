@@ -156,7 +156,8 @@ std::span<const InstructionTable> asynchronousTables() {
   static constexpr InstructionTable tables[] = {
       threadCopyInstructions, memoryBarrierInstructions, clusterInstructions,
       bulkCopyInstructions,   tensorCopyInstructions,    tensorMapInstructions,
-      warpgroupInstructions,  tensorMemoryInstructions,  tensorProductInstructions};
+      warpgroupInstructions,  tensorMemoryInstructions,  tensorProductInstructions,
+      tensorQueueInstructions};
   return tables;
 }
 

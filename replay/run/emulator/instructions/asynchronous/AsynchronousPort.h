@@ -87,5 +87,6 @@ std::span<const InstructionRow> tensorMapInstructions();
 std::span<const InstructionRow> warpgroupInstructions();
 std::span<const InstructionRow> tensorMemoryInstructions();
 std::span<const InstructionRow> tensorProductInstructions();
+std::span<const InstructionRow> tensorQueueInstructions();
 
 } // namespace irscope::emulator
