@@ -151,7 +151,7 @@ Layout layoutOfA(const Element &element, unsigned m) {
     case 16:
       return {row(2), inGroup * 2 + (i & 1) + (i >= 4 ? 8 : 0)};
     default:
-      return {row(1), inGroup + (i >= 2 ? 4 : 0)};
+      return {row(1), inGroup + i / 2 * 4};
     }
   };
 }
@@ -379,6 +379,13 @@ KernelCase fp8() {
   return table.finish();
 }
 
+KernelCase doubles() {
+  StatementTable table("ptx-mma-f64", 32, {}, {"sm_90", "8.0"});
+  for (const unsigned k : {4, 8, 16})
+    addDense(table, {16, 8, k, f64, f64, f64});
+  return table.finish();
+}
+
 KernelCase blockScaled() {
   StatementTable table("ptx-mma-block-scaled", 32, {}, {"sm_120a", "8.7"});
   const std::string plain = ".kind::f8f6f4";
@@ -502,7 +509,7 @@ KernelCase wmma() {
 } // namespace
 
 std::vector<KernelCase> matrixCases() {
-  return {dense(), sparse(), rounding(), fp8(), blockScaled(), squares(), wmma()};
+  return {dense(), sparse(), rounding(), fp8(), doubles(), blockScaled(), squares(), wmma()};
 }
 
 } // namespace irscope::test
