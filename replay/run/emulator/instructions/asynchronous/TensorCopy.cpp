@@ -102,6 +102,10 @@ Tile::Tile(Warp &warp, const Instruction &instruction, unsigned lane)
             starts_[0], tensorBytesPerChunk()));
   for (unsigned axis = 1; axis < rank; ++axis)
     rows_ *= extent(axis);
+  if (rows_ * map_.rowBytes() > warp.shared().blockStride())
+    Warp::fault(
+        lane, fmt::format("the tensor map's box has {} bytes, more than the block's shared memory",
+                          rows_ * map_.rowBytes()));
   if (listsRows_ && std::exchange(rows_, gatheredRows) != 1)
     Warp::fault(lane, "to gather or scatter four rows, the tensor map's box must have one");
 }

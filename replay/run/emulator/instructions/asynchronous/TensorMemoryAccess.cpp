@@ -177,9 +177,10 @@ const TransferShape &shapeOf(const StatementDecoder &decoder) {
 /// The second half of `.16x32bx2` lies as many columns on as `halfOperand` says.
 Fragment fragmentOf(StatementDecoder &decoder, const TransferShape &shape, size_t halfOperand) {
   unsigned repetitions = 1;
-  while (!decoder.has(fmt::format("x{}", repetitions)))
-    if ((repetitions *= 2) * shape.ofRegisters.size() > 128)
-      StatementDecoder::refuse("expected a count, for up to 128 registers");
+  while (repetitions <= 128 && !decoder.has(fmt::format("x{}", repetitions)))
+    repetitions *= 2;
+  if (repetitions * shape.ofRegisters.size() > 128)
+    StatementDecoder::refuse("expected a count, for up to 128 registers");
   const bool split = decoder.has("16x32bx2");
   const uint64_t half = split ? decoder.operand(halfOperand).value : 0;
   if (half >= TensorMemory::columnCount)
