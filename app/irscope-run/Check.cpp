@@ -68,9 +68,13 @@ Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_v
   });
 }
 
+Result<Job> readJob(const fs::path &file) {
+  return decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string())));
+}
+
 /// Loads an empty kernel under the `.version` and `.target` of each of the job's modules.
 Result<void> loadTargets(const fs::path &file, std::string_view deviceName) {
-  const Job job = TRY(decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string()))));
+  const Job job = TRY(readJob(file));
   const std::unique_ptr<Device> device = TRY(openDeviceFor(job.bundle, deviceName));
   for (const KernelModule &module : job.bundle.modules)
     if (const size_t end = module.ptx.find("\n.address_size"); end != std::string::npos)
@@ -114,10 +118,7 @@ Result<std::vector<std::string>> listCases(const fs::path &cases) {
 
 std::optional<std::string> explanationOf(const fs::path &file, const Outcome &expected,
                                          const Outcome &actual) {
-  const auto read = [&]() -> Result<Job> {
-    return decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string())));
-  };
-  const Result<Job> job = read();
+  const Result<Job> job = readJob(file);
   return job ? explainByRounding(*job, expected, actual) : std::nullopt;
 }
 

@@ -1,5 +1,3 @@
-#include "replay/run/emulator/instructions/Atomic.h"
-
 #include "replay/run/emulator/instructions/Combine.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
 #include "replay/run/emulator/instructions/VectorAccess.h"
@@ -173,6 +171,21 @@ uint64_t compareAndSwap(const Inputs &in, const Modes &modes) {
   return in.a == extend(in.b, modes.type) ? in.c : in.a;
 }
 
+/// Replaces the value at `address` with what `update` makes of it, `b` and `c`. `out` gets the old
+/// value. The statement's type gives the size.
+void emitAtomic(StatementDecoder &decoder, const MemoryOperand &address, Scalar update, Slot out,
+                Slot b, Slot c) {
+  const unsigned bytes = ptx::bytesOf(decoder.modes().type);
+  const Handler handler = bytes == 2   ? atomic<uint16_t>
+                          : bytes == 4 ? atomic<uint32_t>
+                                       : atomic<uint64_t>;
+  Instruction &instruction = emitAccess(decoder, handler, address, bytes);
+  instruction.modes.strong = true;
+  instruction.in = {address.base, b, c};
+  instruction.out[0] = out;
+  instruction.scalar = update;
+}
+
 template <AtomicKind kind> void decodeAtomic(StatementDecoder &decoder) {
   const bool returnsOld = decoder.opcode() == "atom";
   const size_t first = returnsOld ? 1 : 0;
@@ -233,19 +246,6 @@ InstructionRow atom(std::string_view name, TypeSet types, Scalar update) {
 }
 
 } // namespace
-
-void emitAtomic(StatementDecoder &decoder, const MemoryOperand &address, Scalar update, Slot out,
-                Slot b, Slot c) {
-  const unsigned bytes = ptx::bytesOf(decoder.modes().type);
-  const Handler handler = bytes == 2   ? atomic<uint16_t>
-                          : bytes == 4 ? atomic<uint32_t>
-                                       : atomic<uint64_t>;
-  Instruction &instruction = emitAccess(decoder, handler, address, bytes);
-  instruction.modes.strong = true;
-  instruction.in = {address.base, b, c};
-  instruction.out[0] = out;
-  instruction.scalar = update;
-}
 
 std::span<const InstructionRow> atomicInstructions() {
   using namespace types;

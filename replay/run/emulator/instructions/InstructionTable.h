@@ -65,6 +65,8 @@ const InstructionRow *findInstruction(Opcode opcode, const std::vector<std::stri
 
 /// Decodes `op d, a, b, ...` into one instruction with the row's handler and scalar.
 void decodePlain(StatementDecoder &decoder);
+/// For a hint, or whatever else changes nothing here.
+inline void decodeNothing(StatementDecoder & /*decoder*/) {}
 
 /// For the rare forms: one call of `function` for each lane, whatever the type.
 Semantics scalar(unsigned sources, Scalar function);

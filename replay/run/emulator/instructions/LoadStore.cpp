@@ -279,8 +279,6 @@ void decodeWide(StatementDecoder &decoder) {
       step.handler = indivisibly<access>;
 }
 
-void decodeHint(StatementDecoder & /*decoder*/) {}
-
 } // namespace
 
 void loadWord(Warp &warp, const Instruction &instruction, LaneMask mask) {
@@ -315,16 +313,16 @@ std::span<const InstructionRow> loadStoreInstructions() {
        none,
        {decodeWithoutOperands<fence>}},
       {"nanosleep", "", u32, {decodeWithoutOperands<acquire>}},
-      {"prefetch", "Space L1 L2 Cache tensormap", none, {decodeHint}},
-      {"prefetchu", "L1", none, {decodeHint}},
-      {"applypriority", "Space Cache", none, {decodeHint}},
+      {"prefetch", "Space L1 L2 Cache tensormap", none, {decodeNothing}},
+      {"prefetchu", "L1", none, {decodeNothing}},
+      {"applypriority", "Space Cache", none, {decodeNothing}},
       {"createpolicy",
        "fractional range cvt L2 Space Cache L2::evict_unchanged",
        b64,
-       {decodeHint}},
-      {"pmevent", "mask", none, {decodeHint}},
+       {decodeNothing}},
+      {"pmevent", "mask", none, {decodeNothing}},
       // Each launch has ended before the next begins.
-      {"griddepcontrol", "launch_dependents wait", none, {decodeHint}},
+      {"griddepcontrol", "launch_dependents wait", none, {decodeNothing}},
   };
   return rows;
 }

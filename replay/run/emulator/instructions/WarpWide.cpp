@@ -1,3 +1,5 @@
+#include "replay/run/emulator/instructions/WarpWide.h"
+
 #include "replay/run/emulator/instructions/Combine.h"
 #include "replay/run/emulator/instructions/Extreme.h"
 
@@ -125,10 +127,7 @@ void decodeRegisterLimit(StatementDecoder &decoder) {
   if (count.kind != ptx::Operand::Kind::Integer || count.value < 24 || count.value > 256 ||
       count.value % 8 != 0)
     StatementDecoder::refuse("the count of registers must be a multiple of 8 from 24 to 256");
-  const Slot members = decoder.constant(allLanes);
-  Instruction &instruction = decoder.emit(Control::WarpSync);
-  instruction.in[memberMaskInput] = members;
-  instruction.handler = meet;
+  emitForWarp(decoder, meet);
 }
 
 /// `bar {d,} barrier {, count} {, predicate}`.
@@ -151,6 +150,21 @@ template <BarrierKind kind> void decodeBarrier(StatementDecoder &decoder) {
 }
 
 } // namespace
+
+Instruction &emitForWarp(StatementDecoder &decoder, Handler handler) {
+  const Slot members = decoder.constant(allLanes);
+  Instruction &instruction = decoder.emit(handler, decoder.sink());
+  instruction.control = Control::WarpSync;
+  instruction.in[memberMaskInput] = members;
+  return instruction;
+}
+
+Instruction &emitWaitForWarp(StatementDecoder &decoder, Handler handler) {
+  emitForWarp(decoder, meet);
+  Instruction &instruction = decoder.emit(handler, decoder.sink());
+  instruction.control = Control::Wait;
+  return instruction;
+}
 
 std::span<const InstructionRow> warpInstructions() {
   using namespace types;

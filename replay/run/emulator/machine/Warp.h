@@ -68,6 +68,7 @@ public:
   ExecutionContext &context() { return context_; }
   /// Of its block in the cluster.
   unsigned rank() const { return rank_; }
+  unsigned numberInBlock() const { return firstInBlock_ / warpSize; }
   /// Both are within the cluster.
   unsigned number() const { return firstThread_ / warpSize; }
   unsigned threadOf(unsigned lane) const { return firstThread_ + lane; }

@@ -17,8 +17,6 @@ void reduceAtomically(std::byte *target, const std::byte *value, Scalar update,
   }
 }
 
-void meet(Warp & /*warp*/, const Instruction & /*instruction*/, LaneMask /*members*/) {}
-
 } // namespace
 
 uint64_t AsynchronousPort::findShared(uint32_t address, uint64_t bytes, Access access) {
@@ -112,21 +110,6 @@ Instruction &emitAsynchronous(StatementDecoder &decoder, Handler handler,
       decoder, handler, {.space = Space::Shared, .base = operands[0], .narrow = true}, sharedBytes);
   lists.push_back({.inputs = std::move(operands)});
   instruction.matrices = lists.size();
-  return instruction;
-}
-
-Instruction &emitForWarp(StatementDecoder &decoder, Handler handler) {
-  const Slot members = decoder.constant(allLanes);
-  Instruction &instruction = decoder.emit(handler, decoder.sink());
-  instruction.control = Control::WarpSync;
-  instruction.in[memberMaskInput] = members;
-  return instruction;
-}
-
-Instruction &emitWaitForWarp(StatementDecoder &decoder, Handler handler) {
-  emitForWarp(decoder, meet);
-  Instruction &instruction = decoder.emit(handler, decoder.sink());
-  instruction.control = Control::Wait;
   return instruction;
 }
 

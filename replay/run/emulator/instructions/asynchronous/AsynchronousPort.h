@@ -3,6 +3,7 @@
 #include "replay/run/emulator/asynchronous/AsynchronousState.h"
 #include "replay/run/emulator/asynchronous/Swizzle.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/WarpWide.h"
 
 namespace irscope::emulator {
 
@@ -61,11 +62,6 @@ inline uint64_t operandOf(Warp &warp, const Instruction &instruction, size_t ind
   return warp.lanes(warp.program().inputsOf(instruction)[index])[lane];
 }
 
-/// Emits a step that the lanes of a warp run together, once all that have not exited are there.
-Instruction &emitForWarp(StatementDecoder &decoder, Handler handler);
-/// The same for one that may stall.
-Instruction &emitWaitForWarp(StatementDecoder &decoder, Handler handler);
-
 /// For a statement whose one operand, if it has any, is a number. That goes to Instruction::offset.
 void decodeWithNumber(StatementDecoder &decoder);
 /// For one that has no operand, and whose handler the warp runs together.
@@ -73,7 +69,6 @@ inline void decodeForWarp(StatementDecoder &decoder) {
   decoder.expectOperands(0);
   emitForWarp(decoder, decoder.row().semantics.handler);
 }
-inline void decodeNothing(StatementDecoder & /*decoder*/) {}
 
 /// How the statement's `.add`, `.min` or the like folds a value in, or null.
 Scalar reductionNamed(const StatementDecoder &decoder);

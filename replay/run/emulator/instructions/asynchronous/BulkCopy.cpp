@@ -130,6 +130,7 @@ void copyToBlocks(Warp &warp, const Instruction &instruction, unsigned lane,
 }
 
 AsynchronousPort portOfBulkGroup(Warp &warp, const Instruction &instruction, unsigned lane) {
+  // The queues must exist before their first access.
   warp.asynchronous();
   warp.noteWrite(laneBit(lane), instruction);
   return {warp, instruction, lane, WarpQueues::agentOf(warp.number(), Queue::BulkCopies)};

@@ -70,7 +70,7 @@ public:
       if (static_cast<uint32_t>(addresses[lane] ^ addresses[0]) != 0)
         Warp::fault(lane, "all lanes must give the same address, but lane 0 gives another");
     base_ = Address::from(addresses[0]);
-    const unsigned first = warp.number() % warp.context().shape.warpsPerBlock() % 4 * warpSize;
+    const unsigned first = warp.numberInBlock() % 4 * warpSize;
     if (base_.lane < first || base_.lane + lanes > first + warpSize)
       Warp::fault(
           0, fmt::format("this warp reaches only the lanes {} to {} of tensor memory, not {} to {}",

@@ -105,7 +105,7 @@ void multiply(Warp &warp, const Instruction &instruction, LaneMask members) {
   Factor a(Factor::A, factorTypes[options.aType].type, warpRows, options.negatesA != 0,
            options.sparse != 0);
   if (operation.a.registers.empty()) {
-    const unsigned place = warp.number() % warp.context().shape.warpsPerBlock() % groupWarps;
+    const unsigned place = warp.numberInBlock() % groupWarps;
     matrixOf(uniformOperand(warp, instruction, DescriptorOfA), options.transposesA != 0)
         .read(port, warp.rank(), place * warpRows, a);
   } else {
@@ -211,7 +211,7 @@ void waitForGroups(Warp &warp, const Instruction &instruction, LaneMask members)
   WarpQueues &queues = warp.asynchronous().queues;
   const ClusterShape &shape = warp.context().shape;
   const uint32_t groups = queues.allBut(warp.number(), Queue::Products, instruction.offset);
-  const unsigned place = warp.number() % shape.warpsPerBlock();
+  const unsigned place = warp.numberInBlock();
   const unsigned first = warp.number() - place % groupWarps;
   const unsigned lane = std::countr_zero(members);
   if (groups != 0 && place / groupWarps >= shape.warpsPerBlock() / groupWarps)
