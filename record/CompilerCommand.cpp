@@ -137,7 +137,7 @@ Result<std::optional<CompilerCommand>> CompilerCommand::recognize(const RecordOp
     if (!isChosen && (!options.compiler.empty() ||
                       !(anyIsNamed ? isNamed(*tool) : holdsMark(program, tool->mark))))
       continue;
-    CompilerCommand command(*tool, options.command, position);
+    CompilerCommand command(*tool, options.command, position, program);
     if ((isNamed(*tool) || canBeAsked(program)) && command.probe(options))
       return command;
     if (isChosen) {

@@ -26,6 +26,8 @@ public:
   static Result<std::optional<CompilerCommand>> recognize(const RecordOptions &options);
 
   const CompilerTool &tool() const { return *tool_; }
+  /// Where the compiler is.
+  const std::filesystem::path &path() const { return path_; }
   const std::string &version() const { return version_; }
   /// False for a program that only passes its last words on, such as cargo.
   bool isCompiler() const { return isCompiler_; }
@@ -39,8 +41,8 @@ public:
   bool elides() const { return with({}, Elision::Kept) != with({}, Elision::Dropped); }
 
 private:
-  CompilerCommand(const CompilerTool &tool, std::vector<std::string> words, size_t program)
-      : tool_(&tool), words_(std::move(words)), program_(program) {}
+  CompilerCommand(const CompilerTool &tool, std::vector<std::string> words, size_t program, std::filesystem::path path)
+      : tool_(&tool), words_(std::move(words)), program_(program), path_(std::move(path)) {}
 
   bool probe(const RecordOptions &options);
   void chooseFlags(std::optional<std::string_view> help);
@@ -49,6 +51,7 @@ private:
   std::vector<std::string> words_;
   /// The position of the compiler's name, after any launcher such as `env`.
   size_t program_;
+  std::filesystem::path path_;
   bool isCompiler_ = true;
   std::string version_;
   std::vector<std::string_view> flags_;

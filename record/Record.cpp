@@ -1,5 +1,6 @@
 #include "record/Record.h"
 
+#include "core/support/RecordedPrograms.h"
 #include "record/CompilerCommand.h"
 #include "record/CompilerEnvironment.h"
 #include "record/TrialCompile.h"
@@ -89,6 +90,10 @@ Recorded recordCompiler(const CompilerCommand &compiler, const RecordOptions &op
       compiler.elides() && trial.inputBytes && *trial.inputBytes <= unelidedLimitBytes;
   recorder.describeCompiler(compiler.version(),
                             fmt::format("{}", fmt::join(compiler.flags(dumps, "..."), " ")));
+  if (compiler.tool().isRemembered && compiler.isCompiler())
+    if (const Result<void> kept = rememberProgram(compiler.tool().name, compiler.path()); !kept)
+      recorder.addWarning("a replay will need the compiler's tools on PATH: " +
+                          kept.error().message);
   TRY(recorder.treatRest(dropsElision ? Rest::Stored : Rest::Shown));
   CommandEnd end = trial.end.status != 0 ? trial.end : CommandEnd{128 + SIGINT, SIGINT};
   if (options.stop.stop_requested()) {

@@ -116,6 +116,7 @@ std::string toJson(const DoctorReport &report) {
                      {"window", report.hasWindow},
                      {"llvm", stringOrNull(tools.llvmVersion)},
                      {"olderMlir", tools.olderMlir},
+                     {"ireeOpt", stringOrNull(tools.ireeOpt)},
                      {"libdevice", stringOrNull(tools.libdevice)},
                      {"ptxas", stringOrNull(tools.ptxas)},
                      {"ptxasVersion", stringOrNull(installation.ptxasVersion)},

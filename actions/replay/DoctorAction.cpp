@@ -28,6 +28,10 @@ std::vector<DoctorRow> describeInstallation(const DoctorReport &report) {
         {"older MLIR", !tools->olderMlir.empty()
                            ? fmt::format("{}", fmt::join(tools->olderMlir, ", "))
                            : "not found; typed pointers need the package mlir-16-tools"});
+    rows.push_back({"IREE", !tools->ireeOpt.empty()
+                                ? tools->ireeOpt
+                                : "not found, so Torch, ONNX and StableHLO stages do not run; put "
+                                  "iree-opt on PATH, or set IREE_OPT"});
     rows.push_back(
         {"libdevice", !tools->libdevice.empty()
                           ? tools->libdevice

@@ -5,6 +5,7 @@
 #include "replay/compile/PassClasses.h"
 #include "replay/compile/Reprint.h"
 #include "replay/compile/UsedPasses.h"
+#include "replay/compile/iree/opt/IreeOpt.h"
 #include "replay/compile/nvptx/ShippedCode.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/Toolkit.h"
@@ -89,7 +90,8 @@ std::string about() {
   const llvm::json::Value found = llvm::json::Object{{"llvm", LLVM_VERSION_STRING},
                                                      {"libdevice", pathOrNull(findLibdevice())},
                                                      {"ptxas", pathOrNull(findPtxas())},
-                                                     {"olderMlir", olderMlirVersions()}};
+                                                     {"olderMlir", olderMlirVersions()},
+{"ireeOpt", pathOrNull(iree::findIreeOpt())}};
   std::string text;
   llvm::raw_string_ostream(text) << found;
   return text + '\n';

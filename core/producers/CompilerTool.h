@@ -35,6 +35,8 @@ struct CompilerTool {
   /// A flag that ends in `=`, for a folder. Where a word has `cuda` in it, the compiler needs that
   /// to write its PTX to a file.
   std::string_view ptxFolderFlag;
+  /// A replay may need the tools beside it, so it is remembered under its name.
+  bool isRemembered = false;
 };
 
 } // namespace irscope

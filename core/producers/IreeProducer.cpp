@@ -15,6 +15,7 @@ CompilerTool compileTool() {
   tool.mark = {};
   tool.wholeProgram = {};
   tool.ptxFolderFlag = "--iree-hal-dump-executable-binaries-to=";
+  tool.isRemembered = true;
   return tool;
 }
 

@@ -4,7 +4,7 @@
 #include "core/ir/ptx/ShippedPtx.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
-#include "core/support/TritonPython.h"
+#include "core/support/RecordedPrograms.h"
 #include "record/triton/LaunchJson.h"
 
 #include <QFile>
@@ -65,7 +65,7 @@ private:
     if (facts.is_null())
       return;
     sink_.describeCompiler(facts.at("version"), facts.at("settings"));
-    if (const Result<void> kept = rememberTritonPython(facts.at("python")); !kept)
+    if (const Result<void> kept = rememberProgram("python", facts.at("python")); !kept)
       sink_.addWarning("a replay will need TRITON_PYTHON: " + kept.error().message);
   }
 

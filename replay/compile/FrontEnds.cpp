@@ -1,7 +1,7 @@
 #include "replay/compile/FrontEnds.h"
 
 #include "replay/compile/Refusals.h"
-#include "replay/compile/iree/IreeFrontEnd.h"
+#include "replay/compile/iree/opt/IreeOptFrontEnd.h"
 #include "replay/compile/llvm/LlvmFrontEnd.h"
 #include "replay/compile/ptx/PtxFrontEnd.h"
 #include "replay/compile/triton/TritonFrontEnd.h"
@@ -16,7 +16,7 @@ namespace {
 /// In the order of asking. The last recognizes everything.
 constexpr std::array frontEnds{
     &refusingFrontEnd, &ptxFrontEnd,    &llvmFrontEnd,
-    &ireeFrontEnd,     &tritonFrontEnd, &upstreamFrontEnd,
+    &ireeOptFrontEnd,  &tritonFrontEnd, &upstreamFrontEnd,
 };
 
 } // namespace

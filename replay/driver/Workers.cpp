@@ -152,7 +152,7 @@ Result<Toolchain> Workers::toolchain() const {
   try {
     const Json about = Json::parse(answer);
     return Toolchain{about.at("llvm"), textOf(about, "libdevice"), textOf(about, "ptxas"),
-                     about.at("olderMlir")};
+                     about.at("olderMlir"), textOf(about, "ireeOpt")};
   } catch (const Json::exception &error) {
     return nonsense(compiler_, error.what());
   }

@@ -29,6 +29,7 @@ struct Toolchain {
   std::string ptxas;
   /// The older releases of MLIR whose tools are installed.
   std::vector<int> olderMlir;
+  std::string ireeOpt;
 };
 
 /// Where one of irscope's programs belongs. An empty `folder` is that of the running program.

@@ -3,7 +3,7 @@
 #include "core/support/ChildProcess.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
-#include "core/support/TritonPython.h"
+#include "core/support/RecordedPrograms.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
 
 #include <llvm/Support/JSON.h>
@@ -54,7 +54,7 @@ std::string namedPython() {
 std::string choosePython() {
   if (std::string named = namedPython(); !named.empty())
     return named;
-  const std::string recorded = rememberedTritonPython();
+  const std::string recorded = recordedProgram("python");
   return recorded.empty() ? "python3" : recorded;
 }
 

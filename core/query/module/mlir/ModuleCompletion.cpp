@@ -3,6 +3,7 @@
 #include "core/ir/mlir/MlirLexer.h"
 #include "core/producers/Producer.h"
 #include "core/query/module/mlir/MlirText.h"
+#include "core/trace/UnitText.h"
 
 #include <algorithm>
 #include <map>
@@ -192,6 +193,11 @@ Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &stat
     units = completion.units();
   module.text = TRY(renderInModule(
       trace.pieces(), units, module.borrowedSymbols.empty() ? PrologueEpilogue() : later.margins));
+  // Only the root's dump has the data of resources, which keep their names and contents.
+  if (module.borrowedSymbols.empty() && module.text.find("dense_resource<") != std::string::npos) {
+    const auto margins = TRY(MarginDefinitions::read(trace.pieces(), later.margins));
+    module.text.append(margins->outline().textOf(margins->outline().resources)) += '\n';
+  }
   return module;
 }
 

@@ -1,0 +1,32 @@
+#include "core/support/RecordedPrograms.h"
+
+#include "core/support/CacheFolder.h"
+#include "core/support/UserFolders.h"
+
+#include <unistd.h>
+
+namespace irscope {
+namespace {
+
+/// In the form that a CacheFolder asks for.
+std::string entryName(std::string_view kind) {
+  return fmt::format("0000000000000000-{}", kind);
+}
+
+CacheFolder programFolder() {
+  return {cacheFolder() / "programs", {}};
+}
+
+} // namespace
+
+Result<void> rememberProgram(std::string_view kind, const std::string &program) {
+  TRY(programFolder().prepare());
+  return programFolder().keep(entryName(kind), program);
+}
+
+std::string recordedProgram(std::string_view kind) {
+  const std::string program = programFolder().read(entryName(kind)).value_or("");
+  return program.starts_with('/') && access(program.c_str(), X_OK) == 0 ? program : "";
+}
+
+} // namespace irscope
