@@ -9,7 +9,7 @@ namespace irscope {
 
 Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int stage) {
   const Stage run = TRY(trace.stage(stage));
-  const ReplayModule input = TRY(replayModule(trace, stage, Side::Before));
+  const ReplayModule input = TRY(passInput(trace, stage));
   std::string pipeline = TRY(runs.passOf(run));
   const IrLanguage &language = irLanguage(run.language);
   // opt knows each pass's scope, and whether a loop pass needs MemorySSA.

@@ -5,7 +5,7 @@
 namespace irscope {
 
 struct Reproducer {
-  /// The whole module before the stage, under a `RUN:` comment with the command.
+  /// What the stage's pass needs of its input, under a `RUN:` comment with the command.
   std::string text;
   PassCommand command;
 };

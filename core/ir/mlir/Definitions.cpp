@@ -49,6 +49,24 @@ std::string Definitions::aliasesNeededBy(std::string_view text) const {
   return lines;
 }
 
+std::string Definitions::resourcesNeededBy(std::string_view text) const {
+  std::string entries;
+  std::set<std::string_view> seen;
+  MlirLexer lexer(text);
+  for (Token token = lexer.nextCode(); token.kind != TokenKind::End; token = lexer.nextCode()) {
+    if (!token.is("dense_resource") || !lexer.nextCode().is("<"))
+      continue;
+    const std::string_view name = lexer.nextCode().text;
+    const auto found = resources_.find(fmt::format("builtin:{}", name));
+    if (found != resources_.end() && seen.insert(name).second)
+      entries += fmt::format("{}      {}: {}", entries.empty() ? "" : ",\n", name, found->second);
+  }
+  if (entries.empty())
+    return {};
+  return fmt::format("{{-#\n  dialect_resources: {{\n    builtin: {{\n{}\n    }}\n  }}\n#-}}\n",
+                     entries);
+}
+
 bool Definitions::resourcesConflict(const Definitions &other) const {
   return std::ranges::any_of(resources_, [&](const auto &resource) {
     const auto found = other.resources_.find(resource.first);

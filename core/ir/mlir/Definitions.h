@@ -19,6 +19,9 @@ public:
   /// The definitions, in their order, of the aliases that `text` needs directly or not.
   std::string aliasesNeededBy(std::string_view text) const;
 
+  /// The trailer with the resources of constants that `text` names; empty where it names none.
+  std::string resourcesNeededBy(std::string_view text) const;
+
   /// Whether a resource that both define has other contents. One that only a single side defines
   /// does not count: a resource is printed only while something uses it.
   bool resourcesConflict(const Definitions &other) const;

@@ -26,6 +26,7 @@ public:
   virtual Result<std::string> symbolText(const StageSide &at, const Stage &named) const = 0;
   virtual Result<ReplayModule> replayModule(const StageSide &at,
                                             const std::string &entry) const = 0;
+  virtual Result<ReplayModule> passInput(const StageSide &at) const { return replayModule(at, {}); }
 };
 
 const ModuleReader &moduleReaderFor(DumpScope scope);

@@ -64,6 +64,10 @@ Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
   return read(&ModuleReader::replayModule, trace, stage, side, entry);
 }
 
+Result<ReplayModule> passInput(const Trace &trace, int stage) {
+  return read(&ModuleReader::passInput, trace, stage, Side::Before);
+}
+
 Result<std::string> dumpedText(const Trace &trace, int stage, Side side) {
   const StageRecord record = TRY(trace.stageRecord(stage));
   const int dump = side == Side::Before ? record.beforeDump : record.afterDump;

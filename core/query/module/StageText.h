@@ -54,6 +54,10 @@ struct ReplayModule {
 Result<ReplayModule> replayModule(const Trace &trace, int stage, Side side,
                                   const std::string &entry = {});
 
+/// The input of a stage as a module for the compiler's own tools. Where operations nest, it holds
+/// only the stage's unit, what encloses that, and what these refer to.
+Result<ReplayModule> passInput(const Trace &trace, int stage);
+
 /// Whether the stage is a file of IR or the compiler's input, and no run of a pass.
 inline bool isInput(const Stage &stage) {
   return stage.index == 0 || stage.pass == inputPass;

@@ -2,6 +2,7 @@
 
 #include "core/query/module/mlir/MlirText.h"
 #include "core/query/module/mlir/ModuleCompletion.h"
+#include "core/query/module/mlir/NarrowedModule.h"
 
 namespace irscope {
 namespace {
@@ -28,6 +29,10 @@ public:
   Result<ReplayModule> replayModule(const StageSide &at, const std::string &entry) const override {
     return completeModule(at.trace, TRY(programAt(at.trace, at.snapshot())), at.snapshot().dump,
                           entry);
+  }
+
+  Result<ReplayModule> passInput(const StageSide &at) const override {
+    return narrowedModule(at.trace, at.snapshot());
   }
 };
 

@@ -1,5 +1,6 @@
 #include "core/query/module/mlir/MlirText.h"
 
+#include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Text.h"
 #include "core/trace/UnitText.h"
 
@@ -90,6 +91,17 @@ Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<U
                               TRY(renderUnit(pieces, *unit, 2)))
                 : TRY(renderUnit(pieces, *unit, 1));
   return withinMargins(pieces, text + "}\n", margins);
+}
+
+std::set<std::string> symbolsNamedIn(std::string_view text) {
+  std::set<std::string> symbols;
+  const std::vector<Token> tokens = lexMlir(text);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const bool nested = i >= 2 && tokens[i - 1].is(":") && tokens[i - 2].is(":");
+    if (tokens[i].kind == TokenKind::Symbol && !nested)
+      symbols.insert(unquote(tokens[i].text));
+  }
+  return symbols;
 }
 
 Result<std::string> renderProgram(const PieceStore &pieces, const ProgramState &state) {

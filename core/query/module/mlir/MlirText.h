@@ -19,6 +19,9 @@ Result<std::string> renderWithAliases(const PieceStore &pieces, const Unit &unit
 Result<std::string> renderInModule(const PieceStore &pieces, const std::vector<UnitPtr> &units,
                                    const PrologueEpilogue &margins);
 
+/// The symbols that `text` defines or refers to. Of `@module::@kernel`, only the first counts.
+std::set<std::string> symbolsNamedIn(std::string_view text);
+
 /// The whole program as one module.
 Result<std::string> renderProgram(const PieceStore &pieces, const ProgramState &state);
 

@@ -1,6 +1,5 @@
 #include "core/query/module/mlir/ModuleCompletion.h"
 
-#include "core/ir/mlir/MlirLexer.h"
 #include "core/producers/Producer.h"
 #include "core/query/module/mlir/MlirText.h"
 #include "core/trace/UnitText.h"
@@ -23,15 +22,7 @@ struct Part {
 };
 
 Result<Part> describePart(const PieceStore &pieces, const UnitPtr &unit) {
-  Part part{unit};
-  const std::string text = TRY(pieces.read(*unit));
-  const std::vector<Token> tokens = lexMlir(text);
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    // In `@module::@kernel` only the first name is looked up here.
-    const bool nested = i >= 2 && tokens[i - 1].is(":") && tokens[i - 2].is(":");
-    if (tokens[i].kind == TokenKind::Symbol && !nested)
-      part.needs.insert(unquote(tokens[i].text));
-  }
+  Part part{unit, symbolsNamedIn(TRY(pieces.read(*unit)))};
   forEachUnit(unit, {}, [&](const UnitPtr &inner, const UnitPath &path) {
     part.needs.erase(inner->symbol);
     if (!path.empty())
@@ -194,10 +185,10 @@ Result<ReplayModule> completeModule(const Trace &trace, const ProgramState &stat
   module.text = TRY(renderInModule(
       trace.pieces(), units, module.borrowedSymbols.empty() ? PrologueEpilogue() : later.margins));
   // Only the root's dump has the data of resources, which keep their names and contents.
-  if (module.borrowedSymbols.empty() && module.text.find("dense_resource<") != std::string::npos) {
-    const auto margins = TRY(MarginDefinitions::read(trace.pieces(), later.margins));
-    module.text.append(margins->outline().textOf(margins->outline().resources)) += '\n';
-  }
+  if (module.borrowedSymbols.empty() && module.text.find("dense_resource<") != std::string::npos)
+    module.text += TRY(MarginDefinitions::read(trace.pieces(), later.margins))
+                       ->get()
+                       .resourcesNeededBy(module.text);
   return module;
 }
 

@@ -61,9 +61,9 @@ auto askAfterOpt(std::string_view stage, const Error &refusal, const Ask &ask)
   const Result<std::string> printed = runIreeOpt(*program, inputForOpt(*outline), lowering.job);
   if (!printed && isNeeded)
     return fail(ErrorKind::Unsupported,
-                "cannot replay `{}`, since {} does not lower the stage: {}; if another release "
-                "printed the log, name its iree-opt in IREE_OPT",
-                lowering.cause, *program, printed.error().message);
+                "{} cannot lower the stage: {}; if another release printed the log, name its "
+                "iree-opt in IREE_OPT",
+                *program, printed.error().message);
   if (!printed)
     return tl::unexpected(refusal);
   auto answer = ask(withOutputOfOpt(*outline, *printed));
