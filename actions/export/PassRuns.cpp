@@ -53,6 +53,11 @@ std::string PassCommand::text() const {
   return line;
 }
 
+bool isUnwritable(const Stage &stage) {
+  return stage.argument.ends_with("-adaptor") ||
+         (stage.wrapper && stage.options.find("-adaptor") != std::string::npos);
+}
+
 Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const PassNamer &namer) {
   PassRuns runs(history);
   for (const Stage &stage : trace.stages()) {
@@ -125,7 +130,8 @@ bool PassRuns::showsNesting(const Stage &stage) const {
   const TrackedSymbol *tracked = &history_.symbols()[subjects.front()];
   while (tracked->parent != noSymbol)
     tracked = &history_.symbols()[tracked->parent];
-  return tracked->isRoot;
+  // A module that a wrapper has made beside the program is that of a nested compile.
+  return tracked->isRoot || (stage.parent != 0 && tracked->versions.front().unit->isModule());
 }
 
 PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {

@@ -29,6 +29,10 @@ struct Level {
   SymbolId unit = noSymbol;
 };
 
+/// An adaptor only runs passes on nested units, and prints without them, also where it stands in a
+/// wrapper's options. So no pipeline can name it or that wrapper.
+bool isUnwritable(const Stage &stage);
+
 /// Says how a trace's stages would be written in a pipeline.
 class PassRuns {
 public:
@@ -42,6 +46,8 @@ public:
   std::vector<Level> nestingOf(const Stage &stage) const;
   /// Whether the log shows all that holds the stage's unit.
   bool showsNesting(const Stage &stage) const;
+
+  const ProducerDetector &producer() const { return producer_; }
 
   /// The command for a pipeline of passes like the stage's, with a warning if they lack options.
   PassCommand commandFor(const Stage &stage, const std::string &pipeline) const;

@@ -175,13 +175,6 @@ private:
   /// A no-op with a reason cannot see all that its pass may have done.
   static bool isNeeded(const Stage &stage) { return !stage.didNothing() || !stage.reason.empty(); }
 
-  /// An adaptor only runs passes on nested units, and prints without them, also where it stands in
-  /// a wrapper's options. The passes that it ran take its place.
-  static bool isUnwritable(const Stage &stage) {
-    return stage.argument.ends_with("-adaptor") ||
-           (stage.wrapper && stage.options.find("-adaptor") != std::string::npos);
-  }
-
   bool isWithinWrapper(const Stage &stage) const {
     if (stage.parent == 0)
       return false;

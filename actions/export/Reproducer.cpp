@@ -9,7 +9,13 @@ namespace irscope {
 
 Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int stage) {
   const Stage run = TRY(trace.stage(stage));
-  const ReplayModule input = TRY(passInput(trace, stage));
+  if (isUnwritable(run))
+    return fail(ErrorKind::Unsupported,
+                "stage {}, {}, runs other passes that its header does not name; export one of "
+                "those, which are the stages just before it",
+                stage, run.argument);
+  ReplayModule input = TRY(passInput(trace, stage));
+  runs.producer().mendReproducer(run.argument, input.text);
   std::string pipeline = TRY(runs.passOf(run));
   const IrLanguage &language = irLanguage(run.language);
   // opt knows each pass's scope, and whether a loop pass needs MemorySSA.
@@ -25,6 +31,8 @@ Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int 
   if (!input.borrowedSymbols.empty())
     warnings.push_back(fmt::format("these come from later dumps, since no earlier one has them: {}",
                                    fmt::join(input.borrowedSymbols, ", ")));
+  if (const std::string_view limit = runs.producer().limitOf(run.argument); !limit.empty())
+    warnings.emplace_back(limit);
   std::ranges::move(messagesOf(input.caveats), std::back_inserter(warnings));
   return Reproducer{
       fmt::format("{} RUN: {} %s\n{}", language.commentStart, command.text(), input.text), command};

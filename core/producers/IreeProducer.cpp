@@ -1,4 +1,5 @@
 #include "core/producers/IreeExports.h"
+#include "core/producers/IreeReproducers.h"
 #include "core/producers/Producer.h"
 
 namespace irscope {
@@ -29,6 +30,8 @@ Producer ireeProducer() {
       .tools = {compileTool()},
       .recognizes = recognizes,
       .optTool = "iree-opt",
+      .passLimits = ireePassLimits(),
+      .mendReproducer = mendIreeReproducer,
       .wrappers = {{"iree-op-pipeline-adaptor", WrapperKind::Adaptor},
                    {"iree-auto-input-conversion"},
                    {"iree-util-fixed-point-iterator"},

@@ -25,6 +25,20 @@ std::optional<OwnDumping> ProducerDetector::ownDumping() const {
   return producer_ == nullptr || dumpsAfterSuccess_ ? std::nullopt : producer_->ownDumping;
 }
 
+std::string_view ProducerDetector::limitOf(std::string_view argument) const {
+  if (producer_ != nullptr)
+    for (const PassLimit &limit : producer_->passLimits)
+      for (const std::string_view start : limit.passes)
+        if (argument.starts_with(start))
+          return limit.warning;
+  return {};
+}
+
+void ProducerDetector::mendReproducer(std::string_view argument, std::string &module) const {
+  if (producer_ != nullptr && producer_->mendReproducer != nullptr)
+    producer_->mendReproducer(argument, module);
+}
+
 PassManager ProducerDetector::passManager(Language language) const {
   PassManager manager = irLanguage(language).passManager;
   if (const std::optional<OwnDumping> own = ownDumping()) {

@@ -30,6 +30,13 @@ struct Wrapper {
   WrapperKind kind = WrapperKind::Any;
 };
 
+/// Passes that the producer's `-opt` tool does not run as the compiler did.
+struct PassLimit {
+  /// How their arguments start.
+  std::vector<std::string_view> passes;
+  std::string_view warning;
+};
+
 /// A command that makes a log.
 struct Recipe {
   std::string_view compiler;
@@ -75,6 +82,9 @@ struct Producer {
   bool (*recognizes)(std::string_view argument, std::string_view operation) = nullptr;
   /// Takes the place of its language's.
   std::string_view optTool;
+  std::vector<PassLimit> passLimits;
+  /// Edits the input of the pass with this argument so that the `-opt` tool takes it.
+  void (*mendReproducer)(std::string_view argument, std::string &module) = nullptr;
   std::optional<OwnDumping> ownDumping;
   /// Whether a line only looks like a header. It is cut where its `IR Dump` or the like starts.
   bool (*isNoHeader)(std::string_view lead, std::string_view rest) = nullptr;
@@ -110,6 +120,9 @@ public:
   std::optional<OwnDumping> ownDumping() const;
   /// That of the language, with what the producer does otherwise.
   PassManager passManager(Language language) const;
+  /// The warning of the pass's PassLimit; empty where it has none.
+  std::string_view limitOf(std::string_view argument) const;
+  void mendReproducer(std::string_view argument, std::string &module) const;
 
 private:
   const Producer *producer_ = nullptr;

@@ -12,20 +12,27 @@ from pathlib import Path
 from coverage_model import ROOT, Skipped
 from sweep_model import Finding, Report, ask, must, print_table, producer, run
 
-OUTCOMES = ("same", "warned", "unnamed", "refused", "differs", "fails")
+OUTCOMES = ("same", "warned", "refused", "differs", "fails")
 HEADER = re.compile(r"^// -----// IR Dump .*\n", re.MULTILINE)
+ALIAS = re.compile(r"^[#!]\w+ = |^\{-#", re.MULTILINE)
+# The loop around a pass counts its rounds on the module, and prints no dump before the first.
+ROUND = re.compile(r"iree\.fixedpoint\.(iteration = \d+ : index|modified)(, )?")
 ERROR = re.compile(r"error: (.*)")
 
 
 def sampled(stages: list[Report], seen: set[tuple[object, ...]]) -> Iterator[Report]:
-    """One run of each pass on each kind of unit within each wrapper, and every failure."""
+    """One run of each pass on each kind of unit, in and out of a wrapper, and every failure."""
     # A run that did nothing says less.
-    for stage in sorted(stages, key=lambda each: each["verdict"] == "no-op"):
-        wrapper = stages[stage["parent"] - 1]["argument"] if stage["parent"] else None
-        kind = (stage["argument"], stage["operation"], wrapper)
+    for stage in sorted(stages, key=lambda each: each["verdict"] != "changed"):
+        kind = (stage["argument"], stage["operation"], bool(stage["parent"]))
         if stage["failed"] or kind not in seen:
             seen.add(kind)
             yield stage
+
+
+def plain(dump: str) -> str:
+    text = ROUND.sub("", dump).replace(", }", "}").replace("attributes {}", "")
+    return " ".join(text.split())
 
 
 def first_error(text: str) -> str:
@@ -38,25 +45,26 @@ def check(irscope: Path, opt: Path, trace: Path, stage: Report) -> Finding:
     reproducer = ask(irscope, "export", trace, "--reproducer", number)
     if "text" not in reproducer:
         return "refused", str(reproducer.get("reason") or reproducer.get("message"))
-    dumping = ("--mlir-print-ir-after-all", "--mlir-disable-threading", "-o", os.devnull)
+    wanted = must(irscope, "show", trace, number).stdout
+    dumping = [f"--mlir-print-ir-after={stage['argument']}", "--mlir-disable-threading"]
+    # The modules of a nested compile are printed without aliases.
+    dumping += ["-o", os.devnull] + ([] if ALIAS.search(wanted) else ["--mlir-print-local-scope"])
     ran = run(opt, *reproducer["command"][1:], *dumping, text=reproducer["text"])
     error = first_error(ran.stderr)
-    if "does not refer to a registered pass" in error:
-        return "unnamed", ""
 
     if stage["failed"]:
         logged = ask(irscope, "explain", trace)["diagnostics"]
         is_same = any(each["message"].partition("\n")[0] == error for each in logged)
     else:
-        dumps = [dump.split() for dump in HEADER.split(ran.stderr)[1:]]
-        wanted = must(irscope, "show", trace, number).stdout.split()
-        # Remarks follow a dump.
-        is_same = ran.returncode == 0 and any(dump[: len(wanted)] == wanted for dump in dumps)
+        dumps = map(plain, HEADER.split(ran.stderr)[1:])
+        # Remarks may follow a dump.
+        is_same = ran.returncode == 0 and any(dump.startswith(plain(wanted)) for dump in dumps)
     if is_same:
         return "same", ""
+    complaint = (error or ran.stderr.partition("\n")[0] or "it crashes") if ran.returncode else ""
     if reproducer["warnings"]:
-        return "warned", reproducer["warnings"][-1]
-    return ("differs", "") if ran.returncode == 0 else ("fails", error or ran.stderr[:200])
+        return "warned", f"{reproducer['warnings'][-1]:.80}; {complaint or 'it runs'}"
+    return ("fails", complaint) if complaint else ("differs", "")
 
 
 def main() -> int:

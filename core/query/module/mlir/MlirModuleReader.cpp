@@ -3,6 +3,7 @@
 #include "core/query/module/mlir/MlirText.h"
 #include "core/query/module/mlir/ModuleCompletion.h"
 #include "core/query/module/mlir/NarrowedModule.h"
+#include "core/query/module/mlir/WrapperInput.h"
 
 namespace irscope {
 namespace {
@@ -32,7 +33,11 @@ public:
   }
 
   Result<ReplayModule> passInput(const StageSide &at) const override {
-    return narrowedModule(at.trace, at.snapshot());
+    Caveats caveats;
+    ReplayModule module =
+        TRY(narrowedModule(at.trace, TRY(startOfPass(at.trace, at.record, caveats))));
+    addCaveats(module.caveats, caveats);
+    return module;
   }
 };
 

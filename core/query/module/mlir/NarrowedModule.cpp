@@ -102,7 +102,13 @@ Result<ReplayModule> narrowedModule(const Trace &trace, const Snapshot &snapshot
   const auto margins = TRY(MarginDefinitions::read(
       pieces, isInOwnModule ? TRY(marginsOfTree(trace, snapshot)) : state.margins()));
   const std::string withAliases = margins->get().aliasesNeededBy(text) + text;
-  return ReplayModule{withAliases + margins->get().resourcesNeededBy(withAliases)};
+  const std::string resources = margins->get().resourcesNeededBy(withAliases);
+  ReplayModule module{withAliases + resources};
+  if (withAliases.find(resources.empty() ? "dense_resource<" : "<__elided__>") != std::string::npos)
+    module.caveats.push_back(
+        {CaveatKind::MadeUpConstants,
+         "the log leaves out the data of constants, without which a pass may do otherwise"});
+  return module;
 }
 
 } // namespace irscope
