@@ -49,7 +49,10 @@ Producer ireeProducer() {
       // A dispatch has no bindings before it is a HAL executable.
       .earlyExports = {"flow.executable.export", "stream.executable.export"},
       .runnableExport = "hal.executable.export",
-      .completeModule = appendIreeExports};
+      .completeModule = appendIreeExports,
+      // A binary may be elided, or for another machine.
+      .contextRules = {
+          {.has = {"hal.executable.binary"}, .shows = {"hal.executable.variant", "llvm.func"}}}};
 }
 
 } // namespace irscope

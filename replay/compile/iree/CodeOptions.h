@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/bundle/Bundle.h"
+#include "replay/compile/syntax/StageTokens.h"
 
 namespace irscope::iree {
 
@@ -8,6 +9,8 @@ namespace irscope::iree {
 struct CodeOptions {
   std::string_view architecture;
   Instrumentation instrumentation = Instrumentation::None;
+  /// The last stage before serialization, for a binary that holds no PTX. Mostly null.
+  const syntax::StageTokens *unserialized = nullptr;
 };
 
 } // namespace irscope::iree

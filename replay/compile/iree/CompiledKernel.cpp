@@ -1,8 +1,10 @@
 #include "replay/compile/iree/CompiledKernel.h"
 
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/Parsing.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/syntax/Rewrite.h"
+#include "replay/compile/syntax/Types.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/PtxInterface.h"
 
@@ -18,46 +20,50 @@ constexpr size_t pointerBytes = 8;
 /// The most by which IREE aligns a part of the workgroup's memory.
 constexpr uint64_t sharedAlignmentBytes = 128;
 
+/// The `llvm.func` and what it uses.
+Result<Module> parseFunction(MlirSession &session, const StageTokens &stage,
+                             const Dispatch &dispatch, Caveats &caveats) {
+  Rewriter rewriter(stage, ireeSyntax());
+  std::string text;
+  if (dispatch.code->generic) {
+    text = TRY(rewriter.operation(*dispatch.code));
+  } else {
+    // The rest of its header is in the syntax of another MLIR, and says nothing that a replay
+    // needs.
+    const std::vector<Token> header = TRY(stage.headerOf(*dispatch.code));
+    const Tokens list =
+        Tokens(header).subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
+    const size_t length = findOutsideBrackets(list, ")");
+    const Tokens rest = list.subspan(std::min(length + 1, list.size()));
+    text =
+        fmt::format("llvm.func {}({}) {} {{\n{}}}\n", symbolIn(header), spell(list.first(length)),
+                    spell(rest.first(findOutsideBrackets(rest, "attributes"))),
+                    TRY(rewriter.contents(dispatch.code->regions.front())));
+  }
+  text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
+  addCaveats(caveats, rewriter.caveats());
+  return parseRewritten(session, rewriter.module(text), caveats);
+}
+
 /// The function becomes a kernel only when IREE serializes it.
 Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
                                     CodeOptions code, Remarks &remarks) {
-  const std::vector<Token> header = TRY(stage.headerOf(*dispatch.code));
-  const Tokens list =
-      Tokens(header).subspan(std::min(findOutsideBrackets(header, "(") + 1, header.size()));
-  const Tokens parameters = list.first(findOutsideBrackets(list, ")"));
+  MlirSession session;
+  Module module = TRY(parseFunction(session, stage, dispatch, remarks.caveats));
+  auto function = module->lookupSymbol<LLVM::LLVMFuncOp>(dispatch.name);
+  function->setDiscardableAttrs({{"nvvm.kernel", mlir::UnitAttr::get(&session.context())}});
   CompileOptions options{
       .signature = {.entry = dispatch.name},
       .architecture = std::string(code.architecture),
       .launch = {.grid = Dim3{1, 1, 1}, .block = Dim3{1, 1, 1}, .sharedBytes = 0},
       .instrumentation = code.instrumentation};
-  for (const Tokens parameter : splitAtCommas(parameters)) {
-    const bool isPointer = std::ranges::count(parameter, "!llvm.ptr", &Token::text) != 0;
-    options.signature.arguments.push_back(isPointer ? Parameter{ParameterKind::Pointer}
-                                                    : Parameter{.type = ElementType::I32});
-  }
-  Rewriter rewriter(stage, ireeSyntax());
-  std::string text =
-      fmt::format("llvm.func {}({}) attributes {{nvvm.kernel}} {{\n{}}}\n", symbolIn(header),
-                  spell(parameters), TRY(rewriter.contents(dispatch.code->regions.front())));
-  text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
-  const Bundle bundle = TRY(upstreamFrontEnd.compile(rewriter.module(text), options));
+  for (const mlir::Type type : function.getArgumentTypes())
+    options.signature.arguments.push_back(isa<LLVM::LLVMPointerType>(type)
+                                              ? Parameter{ParameterKind::Pointer}
+                                              : Parameter{.type = ElementType::I32});
+  const Bundle bundle = TRY(upstreamFrontEnd.compile(MlirSession::print(*module), options));
   addCaveats(remarks.caveats, bundle.caveats);
   return bundle.modules.at(0).ptx;
-}
-
-/// The executable is a FlatBuffer, which holds the PTX as a string.
-Result<std::string> extractPtx(const StageTokens &stage, const Operation &binary) {
-  for (const Token &token : TRY(stage.headerOf(binary))) {
-    std::string bytes;
-    llvm::StringRef digits = token.text;
-    if (!digits.consume_front("\"0x") || !llvm::tryGetFromHex(digits.rtrim('"'), bytes))
-      continue;
-    if (const size_t start = bytes.find(".version "); start != std::string::npos)
-      return bytes.substr(start, bytes.find('\0', start) - start);
-  }
-  return fail(ErrorKind::Unsupported,
-              "cannot replay `hal.executable.binary`: the log leaves out its data, or that is not "
-              "PTX; try the stage before serialization");
 }
 
 /// IREE and irscope each replace the characters that PTX forbids in their own way.
@@ -76,7 +82,8 @@ Result<int64_t> boundSharedBytes(const StageTokens &stage, const Dispatch &dispa
       continue;
     const std::vector<Token> header = TRY(stage.headerOf(global));
     // The numbers in `!llvm.array<64 x vector<4xf16>>` multiply to its bits.
-    const std::string type = spell(Tokens(header).subspan(findOutsideBrackets(header, ":")));
+    const Tokens array(std::ranges::find(header, "!llvm.array", &Token::text), header.end());
+    const std::string type = spell(parametersOf(array));
     uint64_t bits = 1;
     llvm::StringRef rest = type;
     for (uint64_t factor = 0; !(rest = rest.drop_until(llvm::isDigit)).consumeInteger(10, factor);)
@@ -115,6 +122,20 @@ void addBinary(func::FuncOp host, const std::string &ptx) {
 }
 
 } // namespace
+
+Result<std::string> extractPtx(const StageTokens &stage, const Operation &binary) {
+  for (const Token &token : TRY(stage.headerOf(binary))) {
+    std::string bytes;
+    llvm::StringRef digits = token.text;
+    if (!digits.consume_front("\"0x") || !llvm::tryGetFromHex(digits.rtrim('"'), bytes))
+      continue;
+    if (const size_t start = bytes.find(".version "); start != std::string::npos)
+      return bytes.substr(start, bytes.find('\0', start) - start);
+  }
+  return fail(ErrorKind::Unsupported,
+              "cannot replay `hal.executable.binary`: the log leaves out its data, or that is not "
+              "PTX; try the stage before serialization");
+}
 
 Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
                             const HostFunction &host, const Interface &interface, CodeOptions code,

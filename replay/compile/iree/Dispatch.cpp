@@ -1,5 +1,7 @@
 #include "replay/compile/iree/Dispatch.h"
 
+#include "core/ir/mlir/MlirLexer.h"
+
 #include <algorithm>
 
 namespace irscope::iree {
@@ -12,16 +14,21 @@ bool isExport(const Operation &op) {
          op.name == "iree_codegen.dispatch_config";
 }
 
-void addExports(std::span<const Operation> operations, Dispatch &dispatch) {
-  for (const Operation &op : operations) {
-    if (isExport(op) && op.symbol == dispatch.name)
-      dispatch.exports.push_back(&op);
-  }
+std::string firstSymbolIn(Tokens tokens) {
+  const auto symbol = std::ranges::find(tokens, TokenKind::Symbol, &Token::kind);
+  return symbol == tokens.end() ? "" : unquote(symbol->text);
+}
+
+/// In generic form, `iree_codegen.dispatch_config` has no name of its own.
+std::string functionOf(const StageTokens &stage, const Operation &exported) {
+  return exported.symbol.empty() ? firstSymbolIn(stage.outline().tokensOf(exported.tokens))
+                                 : exported.symbol;
 }
 
 class Finder {
 public:
-  explicit Finder(std::span<const Operation> topLevel) : topLevel_(topLevel) {}
+  explicit Finder(const StageTokens &stage)
+      : stage_(stage), topLevel_(stage.outline().operations) {}
 
   std::vector<Dispatch> find() {
     collect(topLevel_, nullptr);
@@ -33,16 +40,40 @@ private:
     for (const Operation &op : operations) {
       if (op.name == "func.func" || op.name == "llvm.func") {
         addFunction({op.symbol, &op, operations, variant});
+      } else if (op.name == "flow.executable" || op.name == "stream.executable") {
+        addEarly(op);
       } else if (op.name == "hal.executable" && findNamed({&op, 1}, "hal.executable.binary")) {
         addBinaries(op);
       } else {
+        if (op.name == "hal.executable")
+          executable_ = op.symbol;
         for (const Region &region : op.regions)
           collect(region.operations, op.name == "hal.executable.variant" ? &op : variant);
       }
     }
   }
 
+  void addExports(std::span<const Operation> operations, Dispatch &dispatch) const {
+    for (const Operation &op : operations) {
+      if (isExport(op) && functionOf(stage_, op) == dispatch.name)
+        dispatch.exports.push_back(&op);
+    }
+  }
+
+  void addEarly(const Operation &executable) {
+    const Operation *module = findNamed({&executable, 1}, "builtin.module");
+    if (!module || module->regions.empty())
+      return;
+    const std::span<const Operation> functions = module->regions.front().operations;
+    for (const Operation &function : functions)
+      if (function.name == "func.func" && !function.regions.empty() &&
+          !isPrivateSymbol(stage_, function))
+        dispatches_.push_back(
+            {.name = function.symbol, .code = &function, .module = functions, .isEarly = true});
+  }
+
   void addFunction(Dispatch dispatch) {
+    dispatch.executable = executable_;
     addExports(topLevel_, dispatch);
     addExports(dispatch.module, dispatch);
     if (dispatch.variant)
@@ -64,12 +95,15 @@ private:
             continue;
           addExports(topLevel_, dispatches_.emplace_back(Dispatch{exported.symbol, &binary}));
           dispatches_.back().exports.push_back(&exported);
+          dispatches_.back().executable = executable.symbol;
         }
       }
     }
   }
 
+  const StageTokens &stage_;
   std::span<const Operation> topLevel_;
+  std::string executable_;
   std::vector<Dispatch> dispatches_;
 };
 
@@ -138,8 +172,26 @@ const Operation *findNamed(std::span<const Operation> operations, std::string_vi
   return nullptr;
 }
 
+bool isPrivateSymbol(const StageTokens &stage, const Operation &symbol) {
+  const size_t end = symbol.regions.empty() ? symbol.tokens.end : symbol.regions[0].tokens.begin;
+  const Tokens header = stage.outline().tokensOf({symbol.nameToken + 1, end});
+  const auto visibility = {"sym_visibility", "=", "\"private\""};
+  return !header.empty() && (header[0].is("private") ||
+                             !std::ranges::search(header, visibility, {}, &Token::text).empty());
+}
+
+Result<std::string> findExport(const StageTokens &stage, std::string_view executable,
+                               int64_t ordinal) {
+  for (const Dispatch &dispatch : findDispatches(stage))
+    for (const Operation *exported : dispatch.exports)
+      if (dispatch.executable == executable &&
+          numberAfter(TRY(stage.headerOf(*exported)), "ordinal") == ordinal)
+        return dispatch.name;
+  return fail(ErrorKind::Unsupported, "the stage shows no function {} of @{}", ordinal, executable);
+}
+
 std::vector<Dispatch> findDispatches(const StageTokens &stage) {
-  return Finder(stage.outline().operations).find();
+  return Finder(stage).find();
 }
 
 std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name) {

@@ -18,6 +18,10 @@ struct Dispatch {
   /// another dump, its `iree_codegen.dispatch_config` and its export.
   std::vector<const Operation *> exports;
 
+  std::string executable;
+  /// It stands in a `flow` or `stream` executable, and so has arguments in place of bindings.
+  bool isEarly = false;
+
   bool isCompiled() const { return code->name != "func.func"; }
 };
 
@@ -37,7 +41,13 @@ inline constexpr int64_t maxInterfaceSize = 1024;
 /// The first operation among `operations`, or within them, whose name starts with `prefix`.
 const Operation *findNamed(std::span<const Operation> operations, std::string_view prefix);
 
-/// The functions that a HAL executable exports or that use `hal.interface`, in order.
+bool isPrivateSymbol(const StageTokens &stage, const Operation &symbol);
+
+/// The name of the function that has this ordinal in a HAL executable.
+Result<std::string> findExport(const StageTokens &stage, std::string_view executable,
+                               int64_t ordinal);
+
+/// The functions that an executable exports or that use `hal.interface`, in order.
 std::vector<Dispatch> findDispatches(const StageTokens &stage);
 
 /// The dispatch of that name. An executable holds it once for each target, and CUDA's comes first.

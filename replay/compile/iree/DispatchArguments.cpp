@@ -1,6 +1,7 @@
 #include "replay/compile/iree/DispatchArguments.h"
 
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/EarlyDispatch.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Subspans.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -81,6 +82,17 @@ Result<Parameter> coverViews(size_t binding, const std::vector<Subspan> &views,
   return array;
 }
 
+std::string describeTensors(size_t binding, const std::vector<Subspan> &views,
+                            const std::vector<Extent> &extents,
+                            llvm::ArrayRef<mlir::Value> tensors) {
+  std::string text;
+  for (const auto &[view, extent] : llvm::zip(views, extents))
+    if (const size_t number = llvm::find(tensors, view.op->getResult(0)) - tensors.begin();
+        number < tensors.size() && (views.size() > 1 || number != binding))
+      text += fmt::format(", tensor {} at byte {}", number, extent.beginByte);
+  return text;
+}
+
 Parameter pushConstant(size_t ordinal) {
   return {.type = ElementType::I32, .role = fmt::format("push constant {}", ordinal)};
 }
@@ -116,6 +128,7 @@ void appendPushConstants(func::FuncOp function, size_t count, const PushConstant
 Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
                                               const Declarations &declarations) {
   const auto bindings = TRY(findSubspans(function));
+  const llvm::SmallVector<mlir::Value> tensors = findDispatchTensors(function);
   PushConstants constants;
   constants.adoptPinned(function);
   chooseDynamicSizes(bindings, constants);
@@ -127,6 +140,7 @@ Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
     if (const auto views = bindings.find(binding); views != bindings.end()) {
       const std::vector<Extent> extents = TRY(placeViews(binding, views->second, constants));
       arguments.push_back(TRY(coverViews(binding, views->second, extents)));
+      arguments.back().role += describeTensors(binding, views->second, extents, tensors);
     } else {
       arguments.push_back({.kind = ParameterKind::Buffer,
                            .type = ElementType::I8,
@@ -184,7 +198,24 @@ std::optional<size_t> constantHolding(const Signature &signature, int64_t worklo
 
 int64_t firstByteOf(const Parameter &binding) {
   int64_t byte = 0;
-  return llvm::StringRef(binding.role).split(fromByte).second.getAsInteger(10, byte) ? 0 : byte;
+  return llvm::StringRef(binding.role).split(fromByte).second.consumeInteger(10, byte) ? 0 : byte;
+}
+
+std::map<size_t, TensorPlace> placesOfTensors(const Signature &signature) {
+  std::map<size_t, TensorPlace> places;
+  for (const size_t binding : llvm::seq(countBindings(signature))) {
+    const Parameter &argument = signature.arguments[binding];
+    if (!isUnused(argument) && argument.role.find(", tensor ") == std::string::npos)
+      places[binding] = {binding, firstByteOf(argument)};
+    for (llvm::StringRef part : llvm::split(argument.role, ',')) {
+      size_t number = 0;
+      int64_t byte = 0;
+      if (part.consume_front(" tensor ") && !part.consumeInteger(10, number) &&
+          part.consume_front(" at byte ") && !part.consumeInteger(10, byte))
+        places[number] = {binding, byte};
+    }
+  }
+  return places;
 }
 
 } // namespace irscope::iree

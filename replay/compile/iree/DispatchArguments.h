@@ -4,6 +4,8 @@
 #include "replay/compile/MlirOperations.h"
 #include "replay/compile/iree/Dispatch.h"
 
+#include <map>
+
 namespace irscope::iree {
 
 /// The bindings of `function`, each as the array that it views, and then its push constants.
@@ -28,5 +30,14 @@ std::optional<size_t> constantHolding(const Signature &signature, int64_t worklo
 /// Where an inferred binding's array starts in the binding, under the suggested push constants.
 /// Its role says so, which lets a later stage find that a pass has moved it.
 int64_t firstByteOf(const Parameter &binding);
+
+struct TensorPlace {
+  size_t binding = 0;
+  int64_t byteOffset = 0;
+};
+
+/// Where each of findDispatchTensors() lies. A binding's role says so, unless it holds just the
+/// tensor of its own number.
+std::map<size_t, TensorPlace> placesOfTensors(const Signature &signature);
 
 } // namespace irscope::iree

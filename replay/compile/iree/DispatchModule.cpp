@@ -2,11 +2,12 @@
 
 #include "replay/compile/iree/CompiledKernel.h"
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/EarlyDispatch.h"
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Launches.h"
 #include "replay/compile/iree/PushConstants.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Tensors.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/syntax/Rewrite.h"
@@ -49,15 +50,26 @@ Result<std::string> rewriteCounts(const StageTokens &stage, const Operation &exp
   return text;
 }
 
+std::string countsFromArguments(const Signature &signature) {
+  std::string text;
+  for (const int64_t axis : llvm::seq(3))
+    text += fmt::format("%{} = \"{}\"() {{number = {}}} : () -> index\n", "xyz"[axis], constantOp,
+                        constantHolding(signature, axis).value_or(0));
+  return text + fmt::format("\"{}\"(%x, %y, %z) : (index, index, index) -> ()\n", countsOp);
+}
+
 /// Code that states the grid, for the start of the dispatch's function.
 Result<std::string> stateGrid(const StageTokens &stage, const Dispatch &dispatch,
-                              const Signature &signature, std::optional<Dim3> grid) {
+                              const Interface &interface, std::optional<Dim3> grid) {
+  const Signature &signature = interface.signature;
   Result<std::string> counts = fail(ErrorKind::Unsupported, "the stage does not show the export");
   if (grid)
     counts = fmt::format("%x = arith.constant {} : index\n%y = arith.constant {} : index\n"
                          "%z = arith.constant {} : index\n"
                          "\"{}\"(%x, %y, %z) : (index, index, index) -> ()\n",
                          (*grid)[0], (*grid)[1], (*grid)[2], countsOp);
+  else if (interface.takesGrid)
+    counts = countsFromArguments(signature);
   else if (findNamed({dispatch.code, 1}, "iree_codegen.workgroup_count_hint"))
     return "";
   for (const Operation *exported : dispatch.exports) {
@@ -98,16 +110,29 @@ struct Parsed {
   Caveats caveats;
 };
 
-/// The function of a compiled dispatch holds only `prologue`.
+/// The function of a compiled dispatch holds only `prologue`. An early one takes its arguments from
+/// `signature`, if there is one.
 Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
-                             const Dispatch &dispatch, std::string_view prologue) {
+                             const Dispatch &dispatch, std::string_view prologue,
+                             const Signature *signature) {
   Rewriter rewriter(stage, ireeSyntax());
-  std::string text = fmt::format(
-      "func.func @{}() {{\n{}{}}}\n", functionName.str(), prologue,
-      dispatch.isCompiled() ? "return\n" : TRY(rewriter.contents(dispatch.code->regions.front())));
+  std::string text;
+  if (dispatch.isEarly)
+    rewriter.refer(dispatch.name);
+  else
+    text =
+        fmt::format("func.func @{}() {{\n{}{}}}\n", functionName.str(), prologue,
+                    dispatch.isCompiled() ? "return\n"
+                                          : TRY(rewriter.contents(dispatch.code->regions.front())));
   text += TRY(rewriter.referenced(addressesOf(dispatch.module)));
-  Module module = TRY(parseRewritten(session, rewriter.module(text)));
-  func::FuncOp function = module->lookupSymbol<func::FuncOp>(functionName);
+  Caveats caveats = rewriter.caveats();
+  Module module = TRY(parseRewritten(session, rewriter.module(text), caveats));
+  auto function =
+      module->lookupSymbol<func::FuncOp>(dispatch.isEarly ? dispatch.name : functionName.str());
+  if (dispatch.isEarly) {
+    function.setName(functionName);
+    TRY(bindEarlyArguments(function, signature));
+  }
   if (contains<func::CallOp>(function))
     TRY(session.run(*module, "inline{default-pipeline=}"));
   if (contains<func::CallOp>(function))
@@ -118,7 +143,7 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
   for (mlir::Operation *op : findStandIns(*module, shapeOp))
     op->erase();
   eraseSupersededSubspans(function);
-  return Parsed{std::move(module), function, rewriter.caveats()};
+  return Parsed{std::move(module), function, std::move(caveats)};
 }
 
 bool isDistributed(func::FuncOp function) {
@@ -141,7 +166,7 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (dispatch.isCompiled())
     return Signature{.entry = dispatch.name, .arguments = untypedArguments(declarations)};
-  const Parsed parsed = TRY(parseDispatch(session, stage, dispatch, ""));
+  const Parsed parsed = TRY(parseDispatch(session, stage, dispatch, "", nullptr));
   return Signature{.entry = dispatch.name,
                    .arguments = TRY(inferArguments(parsed.function, declarations))};
 }
@@ -149,10 +174,22 @@ Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
 Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
                                  const Dispatch &dispatch, const Interface &interface,
                                  std::optional<Dim3> grid, CodeOptions code, Remarks &remarks) {
+  if (code.unserialized && dispatch.code->name == "hal.executable.binary" &&
+      !extractPtx(stage, *dispatch.code))
+    if (const std::optional<Dispatch> earlier = findDispatch(*code.unserialized, dispatch.name)) {
+      addCaveat(
+          remarks.caveats,
+          {CaveatKind::Dropped,
+           "the log holds no PTX of the serialized executable, so the dispatches are those of "
+           "the last stage before serialization",
+           {"hal.executable.binary"}});
+      const StageTokens &before = *std::exchange(code.unserialized, nullptr);
+      return translateDispatch(session, before, *earlier, interface, grid, code, remarks);
+    }
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
-  const Result<std::string> statement = stateGrid(stage, dispatch, interface.signature, grid);
+  const Result<std::string> statement = stateGrid(stage, dispatch, interface, grid);
   auto [module, function, omitted] =
-      TRY(parseDispatch(session, stage, dispatch, statement.value_or("")));
+      TRY(parseDispatch(session, stage, dispatch, statement.value_or(""), &interface.signature));
   addCaveats(remarks.caveats, omitted);
   const bool distributed = isDistributed(function);
   const bool onTensors = usesTensors(function);

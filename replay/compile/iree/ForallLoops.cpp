@@ -1,6 +1,6 @@
 #include "replay/compile/iree/ForallLoops.h"
 
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Transforms/RegionUtils.h>

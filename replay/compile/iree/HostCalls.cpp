@@ -56,11 +56,19 @@ Result<Caveats> caveatsOfRunningAlone(const StageTokens &stage, const Dispatch &
                        "the program binds one buffer twice, but in the replay of a dispatch no "
                        "bindings alias; --entry with the program's name binds them as it does",
                        {"llvm.noalias"}});
+  if (dispatch.isEarly)
+    caveats.push_back(
+        {CaveatKind::Dropped,
+         "the dispatch runs alone, with each tensor where its HAL bindings have it, so the results "
+         "say nothing of its offsets or of the host's code",
+         {"stream.binding.subspan", "flow.dispatch ", "stream.cmd.", "stream.async.",
+          "stream.tensor."}});
   if (findNamed(operations, "hal.command_buffer.") || findNamed(operations, "hal.device.queue."))
     caveats.push_back(
         {CaveatKind::Dropped,
          "only the dispatch is replayed, and not the HAL code of the host, so the "
-         "results say nothing of the passes that change that code",
+         "results say nothing of the passes that change that code; --entry with the program's name "
+         "runs it",
          {"hal.allocator", "hal.buffer", "hal.command_buffer", "hal.device.queue", "hal.fence"}});
   return caveats;
 }

@@ -2,7 +2,7 @@
 
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/PromiseChecks.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Subspans.h"
 
 #include <mlir/AsmParser/AsmParser.h>

@@ -14,6 +14,8 @@ struct Interface {
   /// Each argument holds all the bytes of its binding, as when the program calls the dispatch,
   /// rather than the array that the dispatch views.
   bool wholeBindings = false;
+  /// The last three arguments are the grid, as when HAL code calls the dispatch.
+  bool takesGrid = false;
 };
 
 using WorkgroupCounts = std::array<mlir::Value, 3>;

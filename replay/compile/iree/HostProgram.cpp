@@ -1,18 +1,16 @@
 #include "replay/compile/iree/HostProgram.h"
 
+#include "replay/compile/iree/Dispatch.h"
 #include "replay/compile/iree/ProgramDispatches.h"
 #include "replay/compile/iree/PromiseChecks.h"
-#include "replay/compile/iree/PushConstants.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
+#include "replay/compile/iree/host/HostEvaluator.h"
 #include "replay/compile/syntax/Rewrite.h"
 
 #include <algorithm>
 
 namespace irscope::iree {
 namespace {
-
-/// Calls are inlined this many times over at most, which ends recursion.
-constexpr int maxCallDepth = 16;
 
 bool isFunction(const Operation &op) {
   return (op.name == "util.func" || op.name == "func.func") && !op.regions.empty();
@@ -61,93 +59,7 @@ Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
   }
   text += TRY(rewriter.referenced(functions));
   addCaveats(caveats, rewriter.caveats());
-  return parseRewritten(session, rewriter.module(text));
-}
-
-Result<void> inlineInitializers(MlirSession &session, mlir::ModuleOp module, func::FuncOp entry) {
-  mlir::Operation *start = &entry.front().front();
-  for (func::FuncOp initializer : llvm::make_early_inc_range(module.getOps<func::FuncOp>())) {
-    if (!initializer->hasAttr(initializerAttribute))
-      continue;
-    // They branch on whether constants can be mapped, which in a replay they always can.
-    if (!initializer.getBody().hasOneBlock())
-      TRY(session.run(initializer, "canonicalize"));
-    if (!initializer.getBody().hasOneBlock())
-      return fail(ErrorKind::Unsupported, "cannot replay `util.initializer` with branches");
-    inlineBlock(initializer.front(), {}, start);
-    initializer.erase();
-  }
-  return {};
-}
-
-/// Buffer views and globals are followed within one function. MLIR's inliner would stop at the
-/// stand-ins.
-void inlineCalls(mlir::ModuleOp module, func::FuncOp entry) {
-  for (int depth = 0; depth < maxCallDepth; ++depth) {
-    for (func::CallOp call : findAll<func::CallOp>(entry)) {
-      auto callee = module.lookupSymbol<func::FuncOp>(call.getCalleeAttr());
-      if (callee != entry && callee.getBody().hasOneBlock())
-        replace(call, inlineBlock(callee.getBody().front(), call->getOperands(), call));
-    }
-  }
-}
-
-/// A replay calls the entry once, so each load sees the store before it.
-Result<void> forwardGlobals(func::FuncOp entry) {
-  llvm::DenseMap<mlir::Attribute, mlir::Value> values;
-  llvm::SmallVector<mlir::Operation *> accesses;
-  entry->walk([&](mlir::Operation *op) {
-    if (nameOf(op) == loadOp || nameOf(op) == storeOp)
-      accesses.push_back(op);
-  });
-  for (mlir::Operation *op : accesses) {
-    const auto name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("name");
-    if (nameOf(op) == storeOp) {
-      if (op->getBlock() != &entry.getBody().front())
-        return fail(ErrorKind::Unsupported,
-                    "cannot replay `util.global.store` within a loop or a branch");
-      values[name] = op->getOperand(0);
-      op->erase();
-    } else if (const mlir::Value value = values.lookup(name);
-               value && mlir::TypeRange(value.getType()) == op->getResultTypes()) {
-      replace(op, value);
-    } else {
-      return fail(ErrorKind::Unsupported,
-                  "cannot replay `util.global.load`: the log does not hold the value of @{}",
-                  name ? name.getValue().str() : "");
-    }
-  }
-  return {};
-}
-
-/// Gives the entry the types of the tensors that it imports and exports.
-Result<void> replaceBufferViews(func::FuncOp entry) {
-  mlir::Region &body = entry.getBody();
-  llvm::SmallVector<mlir::Operation *> crossings = findStandIns(entry, exportOp);
-  crossings.append(findStandIns(entry, importOp));
-  for (mlir::Operation *op : crossings) {
-    if (op->getNumOperands() != 1 || op->getNumResults() != 1)
-      continue;
-    mlir::Value source = op->getOperand(0);
-    if (nameOf(op) == importOp && llvm::is_contained(body.getArguments(), source) &&
-        llvm::isa<mlir::OpaqueType>(source.getType()))
-      source.setType(op->getResult(0).getType());
-    if (nameOf(op) == importOp && source.getType() != op->getResult(0).getType())
-      return fail(ErrorKind::Unsupported,
-                  "cannot replay `hal.tensor.import`: it takes neither an argument nor an exported "
-                  "tensor of its type");
-    replace(op, source);
-  }
-  for (mlir::Operation *op : findStandIns(entry, dimOp)) {
-    Emitter emit(op);
-    const mlir::Value number = emit.index(static_cast<int64_t>(numberOf(op)));
-    replace(op, tensor::DimOp::create(emit, op->getOperand(0), number).getResult());
-  }
-  const auto returns = findAll<func::ReturnOp>(entry);
-  if (!returns.empty())
-    entry.setFunctionType(mlir::FunctionType::get(entry->getContext(), body.getArgumentTypes(),
-                                                  returns.front()->getOperandTypes()));
-  return {};
+  return parseRewritten(session, rewriter.module(text), caveats);
 }
 
 void resolvePromises(mlir::ModuleOp module, bool checks) {
@@ -169,6 +81,8 @@ void eraseUncalled(mlir::ModuleOp module, func::FuncOp entry) {
     llvm::DenseSet<mlir::Attribute> called;
     for (func::CallOp call : findAll<func::CallOp>(module))
       called.insert(call.getCalleeAttr().getAttr());
+    for (mlir::Operation *call : findStandIns(module, dispatchOp))
+      called.insert(call->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getAttr());
     for (func::FuncOp function : llvm::make_early_inc_range(module.getOps<func::FuncOp>())) {
       if (function != entry && !called.contains(function.getSymNameAttr())) {
         function.erase();
@@ -186,8 +100,7 @@ std::vector<std::string> findPrograms(const StageTokens &stage) {
   for (const Operation &op : topLevelOf(stage)) {
     if (!isFunction(op))
       continue;
-    const Tokens tokens = stage.outline().tokensOf({op.nameToken + 1, op.tokens.end});
-    if (!tokens[0].is("private"))
+    if (!isPrivateSymbol(stage, op))
       names.push_back(op.symbol);
     for (const Token &token : stage.outline().tokensOf(op.regions[0].tokens)) {
       if (token.kind == TokenKind::Symbol && unquote(token.text) != op.symbol)
@@ -206,6 +119,8 @@ Result<std::vector<std::string>> argumentNamesOf(const StageTokens &stage,
     return {};
   const std::vector<Token> header = TRY(stage.headerOf(*function));
   const Tokens body = stage.outline().tokensOf(function->regions[0].tokens);
+  if (function->generic)
+    return {};
   std::vector<std::string> names = stage.locationNamesOf(*function);
   for (const auto &[name, parameter] : llvm::zip(names, parametersIn(header))) {
     if (parameter.empty())
@@ -226,13 +141,10 @@ Result<std::string> translateProgram(const StageTokens &stage, const std::string
   func::FuncOp function = module->lookupSymbol<func::FuncOp>(entry);
   if (!function)
     return fail(ErrorKind::Unsupported, "the stage has no function or dispatch @{}", entry);
-  TRY(inlineInitializers(session, *module, function));
-  inlineCalls(*module, function);
-  TRY(forwardGlobals(function));
-  TRY(replaceBufferViews(function));
+  function = TRY(evaluateHostCode(session, stage, function, remarks.caveats));
+  eraseUncalled(*module, function);
   resolvePromises(*module, code.instrumentation == Instrumentation::Source);
   TRY(callDispatches(session, stage, function, code, remarks));
-  eraseUncalled(*module, function);
   TRY(session.verify(*module));
   return MlirSession::print(*module);
 }

@@ -39,22 +39,22 @@ Result<Signature> readProgramSignature(const StageTokens &stage, const std::stri
   return fail(ErrorKind::Unsupported, "irscope has no data for the arguments of @{}", name);
 }
 
-Result<std::vector<Signature>> findEntries(std::string_view text) {
+/// Without `all`, the dispatches of HAL executables, or else the programs.
+Result<std::vector<Signature>> listEntries(std::string_view text, bool all) {
   const StageTokens stage = TRY(StageTokens::read(text));
   MlirSession session;
   std::vector<Candidate> candidates;
   std::set<std::string> seen;
   for (const Dispatch &dispatch : findDispatches(stage)) {
-    if (!seen.insert(dispatch.name).second)
+    if ((dispatch.isEarly && !all) || !seen.insert(dispatch.name).second)
       continue;
     Result<Signature> signature =
         readSignature(session, stage, *findDispatch(stage, dispatch.name));
     // A private function that cannot be a dispatch is the callee of one.
-    if (signature ||
-        std::ranges::count(TRY(stage.headerOf(*dispatch.code)), "private", &Token::text) == 0)
+    if (signature || !isPrivateSymbol(stage, *dispatch.code))
       candidates.push_back({dispatch.name, std::move(signature)});
   }
-  if (candidates.empty()) {
+  if (all || candidates.empty()) {
     for (const std::string &name : findPrograms(stage))
       candidates.push_back({name, readProgramSignature(stage, name)});
   }
@@ -67,10 +67,20 @@ Result<std::vector<Signature>> findEntries(std::string_view text) {
   return fail(ErrorKind::Unsupported, "the stage has no public function and no dispatch");
 }
 
+Result<std::vector<Signature>> findEntries(std::string_view text) {
+  return listEntries(text, false);
+}
+
+Result<std::vector<Signature>> findAllEntries(std::string_view text) {
+  return listEntries(text, true);
+}
+
 /// The entry as upstream MLIR.
 Result<std::string> translate(const StageTokens &stage, const CompileOptions &options,
                               Remarks &remarks) {
-  const CodeOptions code{options.architecture, options.instrumentation};
+  const StageTokens context = TRY(StageTokens::read(options.context));
+  const CodeOptions code{options.architecture, options.instrumentation,
+                         options.context.empty() ? nullptr : &context};
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
   if (!dispatch)
     return translateProgram(stage, options.signature.entry, code, remarks);
@@ -97,4 +107,5 @@ Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
 } // namespace
 } // namespace irscope::iree
 
-const irscope::FrontEnd irscope::ireeFrontEnd{iree::recognizes, iree::findEntries, iree::compile};
+const irscope::FrontEnd irscope::ireeFrontEnd{iree::recognizes, iree::findEntries, iree::compile,
+                                              iree::findAllEntries};

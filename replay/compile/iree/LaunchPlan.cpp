@@ -2,7 +2,7 @@
 
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Uniformity.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -3,7 +3,7 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
 

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/Memory.h"
 
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <mlir/IR/BuiltinTypes.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>

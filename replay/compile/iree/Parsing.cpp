@@ -2,7 +2,8 @@
 
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PushConstants.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
+#include "replay/compile/iree/patterns/Patterns.h"
 
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -148,12 +149,12 @@ void restoreResourceNames(mlir::ModuleOp module, std::string_view text) {
 
 } // namespace
 
-Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
+Result<Module> parseRewritten(MlirSession &session, std::string_view text, Caveats &caveats) {
   session.context().allowUnregisteredDialects();
   Module module = TRY(session.parse(text));
   restoreResourceNames(*module, text);
-  for (mlir::Operation *op : findStandIns(*module, sameOp))
-    replace(op, op->getOperands());
+  TRY(applyPatterns(*module, caveats));
+  TRY(session.verify(*module));
   for (scf::ExecuteRegionOp scope : findAll<scf::ExecuteRegionOp>(*module)) {
     if (scope->hasAttr(scopeAttribute) && scope.getRegion().hasOneBlock())
       replace(scope, inlineBlock(scope.getRegion().front(), {}, scope));
@@ -166,6 +167,8 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text) {
 
 void eraseHints(mlir::Operation *root) {
   root->walk([](mlir::Operation *op) {
+    if (isIrees(op))
+      return;
     for (const mlir::NamedAttribute attribute : llvm::to_vector(op->getDiscardableAttrs())) {
       if (isOpaque(attribute.getValue()))
         op->removeDiscardableAttr(attribute.getName());

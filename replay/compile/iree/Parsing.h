@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/support/Caveat.h"
 #include "replay/compile/MlirSession.h"
 
 namespace irscope::iree {
 
 using Module = mlir::OwningOpRef<mlir::ModuleOp>;
 
-/// Parses what a Rewriter wrote, and removes the stand-ins that served only the text.
-Result<Module> parseRewritten(MlirSession &session, std::string_view text);
+/// Parses what a Rewriter wrote, and applies the patterns to it.
+Result<Module> parseRewritten(MlirSession &session, std::string_view text, Caveats &caveats);
 
 /// Erases what has no bearing on the results: hints, and leftovers of bufferization.
 void eraseHints(mlir::Operation *root);

@@ -2,7 +2,7 @@
 
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/DispatchModule.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <mlir/IR/SymbolTable.h>
 
@@ -25,16 +25,30 @@ struct Operands {
   }
 };
 
+/// The dispatches of a linked executable share one binary. Null where `module` has no such one yet.
+mlir::StringAttr nameOfTwin(mlir::ModuleOp module, mlir::Operation *op) {
+  if (auto binary = dyn_cast<gpu::BinaryOp>(op))
+    for (gpu::BinaryOp known : module.getOps<gpu::BinaryOp>())
+      if (known.getObjects() == binary.getObjects())
+        return known.getSymNameAttr();
+  return {};
+}
+
 /// Moves a translated dispatch into `module`. Its constants and kernels get names of their own.
 void adopt(mlir::ModuleOp module, mlir::ModuleOp translated, const std::string &name) {
-  for (mlir::Operation &op : translated) {
+  for (mlir::Operation &op : llvm::make_early_inc_range(translated)) {
     const mlir::StringAttr old = mlir::SymbolTable::getSymbolName(&op);
     if (old.getValue() == name)
       continue;
-    const auto renamed = mlir::StringAttr::get(module.getContext(), name + "_" + old.getValue());
+    const mlir::StringAttr twin = nameOfTwin(module, &op);
+    const auto renamed =
+        twin ? twin : mlir::StringAttr::get(module.getContext(), name + "_" + old.getValue());
     // It fails only within unknown operations that have regions, which cannot be lowered anyway.
     (void)mlir::SymbolTable::replaceAllSymbolUses(old, renamed, translated);
-    mlir::SymbolTable::setSymbolName(&op, renamed);
+    if (twin)
+      op.erase();
+    else
+      mlir::SymbolTable::setSymbolName(&op, renamed);
   }
   module.getBody()->getOperations().splice(module.getBody()->end(),
                                            translated.getBody()->getOperations());
@@ -72,12 +86,14 @@ Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func
   for (mlir::Operation *op : findStandIns(program, dispatchOp)) {
     const std::string name = op->getAttrOfType<mlir::FlatSymbolRefAttr>("callee").getValue().str();
     Operands operands(op);
-    if (const std::optional<Dispatch> dispatch = findDispatch(stage, name)) {
+    if (const std::optional<Dispatch> dispatch = findDispatch(stage, name);
+        dispatch && !dispatch->isEarly) {
       if (!module.lookupSymbol(name)) {
         const Interface interface{
             {name, wholeBindingArguments(operands.buffers.size(), operands.scalars.size(),
                                          operands.workload.size())},
-            true};
+            true,
+            op->hasAttr("grid")};
         const Module translated =
             TRY(translateDispatch(session, stage, *dispatch, interface, {}, code, remarks));
         adopt(module, *translated, name);

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/PushConstants.h"
 
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #include "replay/compile/iree/Subspans.h"
 
 #include "replay/compile/iree/Memory.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 namespace irscope::iree {
 namespace {

@@ -3,7 +3,7 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/Parsing.h"
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
 #include "replay/compile/lowering/Lowering.h"
@@ -54,7 +54,8 @@ public:
       makeStandIn(emit, exchangedOp,
                   bufferization::ToBufferOp::create(
                       emit, mlir::MemRefType::get(type.getShape(), type.getElementType(), layout),
-                      operand.get(), /*read_only=*/true));
+                      operand.get(), /*read_only=*/true)
+                      .getResult());
     }
   }
 

@@ -1,6 +1,6 @@
 #include "replay/compile/iree/VectorElements.h"
 
-#include "replay/compile/iree/StandInOperations.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <mlir/IR/Iterators.h>
 #include <mlir/IR/Matchers.h>

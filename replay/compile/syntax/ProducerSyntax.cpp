@@ -27,6 +27,11 @@ std::vector<const Rules *> ProducerSyntax::ruleSetsFor(const Operation &op) cons
   return {&driftRules()};
 }
 
+Result<GenericForm> ProducerSyntax::spellGeneric(std::string_view /*operation*/,
+                                                 Tokens /*header*/) const {
+  return fail(ErrorKind::Unsupported, "it has no counterpart in upstream MLIR");
+}
+
 bool ProducerSyntax::isDispensable(Tokens tokens) const {
   // Generic pointers reach these memory spaces.
   const Tokens parameters = parametersOf(tokens);

@@ -11,6 +11,15 @@ struct Replacement {
   std::string text;
 };
 
+/// The parts of an operation in generic form.
+struct GenericForm {
+  std::string operands;
+  /// Of its region, unless that has a label.
+  std::string arguments;
+  /// The attributes and the type.
+  std::string rest;
+};
+
 /// How a producer's text differs from what our MLIR reads. By itself it knows the spellings of
 /// older and newer MLIR; a front end derives from it to add those of its own dialects.
 class ProducerSyntax {
@@ -21,22 +30,18 @@ public:
   /// left out.
   std::string spellUpstream(Tokens tokens) const;
 
-  /// Whether an operation of this dialect that no rule covers is an error.
+  /// Whether MLIR lacks this dialect, and so reads its operations only in generic form.
   virtual bool owns(std::string_view /*dialect*/) const { return false; }
   /// In the order of trying.
   virtual std::vector<const Rules *> ruleSetsFor(const Operation &op) const;
 
   /// Whether `op` has a region of operations, as opposed to a list that looks like one.
   virtual bool holdsCode(const Operation &op) const { return !op.regions.empty(); }
-  /// What `%body` must end in, where the printer has left out the terminator.
-  virtual std::string_view impliedTerminator(const Operation & /*op*/) const { return {}; }
-  /// Takes from the header of `op` the clauses that patterns need not mention.
-  virtual void dropAsides(const Operation & /*op*/, std::vector<Token> & /*header*/) const {}
+  /// For one of its own operations that no rule covers. `header` is what follows the name.
+  virtual Result<GenericForm> spellGeneric(std::string_view operation, Tokens header) const;
 
-  /// Adds a caveat for each thing that `operation` states and that its rewritten form ignores.
-  /// `tokens` are those outside its regions, or some of them.
-  virtual void noteOmissions(std::string_view /*operation*/, Tokens /*tokens*/,
-                             Caveats & /*caveats*/) const {}
+  /// Adds a caveat where the rewritten text ignores what this type or attribute states.
+  virtual void noteOmissions(std::string_view /*name*/, Caveats & /*caveats*/) const {}
 
 protected:
   /// Whether a type means the same without the attribute that `tokens` start with.

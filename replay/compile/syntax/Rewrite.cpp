@@ -3,27 +3,6 @@
 #include "core/support/Text.h"
 
 namespace irscope::syntax {
-namespace {
-
-bool startsWithLabel(const Region &region) {
-  return !region.labels.empty() && region.labels.front().begin == region.tokens.begin + 1;
-}
-
-/// The header of `op`, in which the arguments of its first block stand for its first region.
-Result<std::vector<Token>> headerWithArguments(const StageTokens &stage, const Operation &op) {
-  std::vector<Token> header = TRY(stage.headerOf(op));
-  const Region &region = op.regions.front();
-  if (startsWithLabel(region) && region.labels.front().end - region.labels.front().begin > 2) {
-    const size_t before = TRY(stage.expand({op.nameToken + 1, region.tokens.begin})).size();
-    const std::vector<Token> arguments =
-        TRY(stage.expand({region.labels.front().begin + 1, region.labels.front().end - 1}));
-    header.insert(header.begin() + before, arguments.begin(), arguments.end());
-  }
-  return header;
-}
-
-} // namespace
-
 Result<std::string> Rewriter::operation(const Operation &op) {
   // Its result came and went, so only one that has a result parses.
   if (op.name == "memref.assume_alignment" && !op.hasResults())
@@ -31,11 +10,12 @@ Result<std::string> Rewriter::operation(const Operation &op) {
   if (const std::optional<std::string> rewritten = TRY(applyRules(op)))
     return *rewritten + "\n";
   const std::string_view dialect = dialectOf(op.name);
-  if (producer_.owns(dialect) || isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}))
-    return fail(ErrorKind::Unsupported, "cannot replay `{}`: {}", op.name,
-                rulesFor(op).empty() && !op.generic
-                    ? "it has no counterpart in upstream MLIR for CUDA"
-                    : "irscope does not know this spelling of it");
+  if (isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}))
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `{}`: it has no counterpart in upstream MLIR for CUDA", op.name);
+  if (producer_.owns(dialect) && !op.generic)
+    return inGenericForm(op);
+
   std::string text;
   size_t written = op.tokens.begin;
   for (const Region &region : op.regions) {
@@ -81,63 +61,63 @@ std::string Rewriter::module(std::string_view operations) const {
                      stage_.outline().textOf(stage_.outline().resources));
 }
 
-std::vector<const Rule *> Rewriter::rulesFor(const Operation &op) const {
-  std::vector<const Rule *> found;
-  for (const Rules *rules : producer_.ruleSetsFor(op)) {
-    for (const Rule &rule : *rules) {
-      if (rule.covers(op.name))
-        found.push_back(&rule);
-    }
-  }
-  return found;
+Result<std::vector<Token>> Rewriter::headerOf(const Operation &op) {
+  std::vector<Token> header =
+      TRY(producer_.holdsCode(op) ? stage_.headerOf(op)
+                                  : stage_.expand({op.nameToken + 1, op.tokens.end}));
+  note(header);
+  return header;
 }
 
 Result<std::optional<std::string>> Rewriter::applyRules(const Operation &op) {
-  const std::vector<const Rule *> rules = rulesFor(op);
-  if (rules.empty())
-    return std::nullopt;
-  std::vector<Token> header =
-      TRY(producer_.holdsCode(op) ? headerWithArguments(stage_, op)
-                                  : stage_.expand({op.nameToken + 1, op.tokens.end}));
-  producer_.noteOmissions(op.name, header, caveats_);
-  producer_.dropAsides(op, header);
-  for (const Rule *rule : rules) {
-    std::optional<Match> match = Match::make(rule->pattern, header, producer_, freshNames_);
-    if (!match)
-      continue;
-    noteSymbols(header);
-    match->bind("op", std::string(op.name));
-    match->bind("generic", fmt::format("\"{}\"", op.name));
-    match->bind("results", TRY(tokens({op.tokens.begin, op.nameToken})));
-    match->bind("body", TRY(bodyOf(op)));
-    Result<std::string> text = rule->write ? rule->write(*match) : match->expand(rule->code);
-    if (!text)
-      return fail(ErrorKind::Unsupported, "cannot replay `{}`: {}", op.name, text.error().message);
-    return std::move(*text);
+  for (const Rules *rules : producer_.ruleSetsFor(op)) {
+    for (const Rule &rule : *rules) {
+      if (!isAmongNames(op.name, rule.operations))
+        continue;
+      const std::vector<Token> header = TRY(headerOf(op));
+      std::optional<Match> match = Match::make(rule.pattern, header, producer_, freshNames_);
+      if (!match)
+        continue;
+      match->bind("op", std::string(op.name));
+      match->bind("generic", fmt::format("\"{}\"", op.name));
+      match->bind("results", TRY(tokens({op.tokens.begin, op.nameToken})));
+      match->bind("body", producer_.holdsCode(op) ? TRY(contents(op.regions.front())) : "");
+      Result<std::string> text = rule.write ? rule.write(*match) : match->expand(rule.code);
+      if (!text)
+        return fail(ErrorKind::Unsupported, "cannot replay `{}`: {}", op.name,
+                    text.error().message);
+      return std::move(*text);
+    }
   }
   return std::nullopt;
 }
 
-Result<std::string> Rewriter::bodyOf(const Operation &op) {
-  if (!producer_.holdsCode(op))
-    return "";
-  Region region = op.regions.front();
-  if (startsWithLabel(region))
-    region.labels.erase(region.labels.begin());
-  return TRY(contents(region)).append(producer_.impliedTerminator(op));
+/// A replay has no use for any region but the first.
+Result<std::string> Rewriter::inGenericForm(const Operation &op) {
+  const Result<GenericForm> form = producer_.spellGeneric(op.name, TRY(headerOf(op)));
+  if (!form)
+    return fail(ErrorKind::Unsupported, "cannot replay `{}`: {}", op.name, form.error().message);
+  std::string region;
+  if (producer_.holdsCode(op))
+    region = fmt::format("({{\n{}{}}}) ",
+                         form->arguments.empty() ? "" : "^irscope(" + form->arguments + "):\n",
+                         TRY(contents(op.regions.front())));
+  return fmt::format("{}\"{}\"({}) {}{}\n", TRY(tokens({op.tokens.begin, op.nameToken})), op.name,
+                     form->operands, region, form->rest);
 }
 
 Result<std::string> Rewriter::tokens(TokenRange range) {
   const std::vector<Token> expanded = TRY(stage_.expand(range));
-  noteSymbols(expanded);
-  producer_.noteOmissions({}, expanded, caveats_);
+  note(expanded);
   return producer_.spellUpstream(expanded) + " ";
 }
 
-void Rewriter::noteSymbols(Tokens tokens) {
+void Rewriter::note(Tokens tokens) {
   for (const Token &token : tokens) {
     if (token.kind == TokenKind::Symbol)
       referenced_.insert(unquote(token.text));
+    else if (token.kind == TokenKind::Type || token.kind == TokenKind::Attribute)
+      producer_.noteOmissions(token.text, caveats_);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace irscope::syntax {
 
 /// Writes parts of a stage in the syntax of our MLIR. Each function fails at the first of the
-/// producer's own operations that no rule covers.
+/// producer's own operations that it cannot spell.
 class Rewriter {
 public:
   /// Both must outlive it.
@@ -31,11 +31,11 @@ public:
   const Caveats &caveats() const { return caveats_; }
 
 private:
-  std::vector<const Rule *> rulesFor(const Operation &op) const;
+  Result<std::vector<Token>> headerOf(const Operation &op);
   Result<std::optional<std::string>> applyRules(const Operation &op);
-  Result<std::string> bodyOf(const Operation &op);
+  Result<std::string> inGenericForm(const Operation &op);
   Result<std::string> tokens(TokenRange range);
-  void noteSymbols(Tokens tokens);
+  void note(Tokens tokens);
 
   const StageTokens &stage_;
   const ProducerSyntax &producer_;

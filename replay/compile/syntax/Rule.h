@@ -17,9 +17,6 @@ public:
   static std::optional<Match> make(std::string_view pattern, Tokens tokens,
                                    const ProducerSyntax &producer, size_t &freshNames);
 
-  /// Matches a part of the operation, whose code then has names of its own.
-  Result<Match> part(std::string_view pattern, Tokens tokens) const;
-
   /// What `%name` took; empty where the pattern lacks it.
   Tokens operator[](std::string_view name) const;
 
@@ -27,14 +24,8 @@ public:
   void bind(const std::string &name, std::string text) { texts_[name] = std::move(text); }
 
   /// Replaces each `%name` in `code` by what it stands for. Any other value gets a name that the
-  /// stage cannot have. Of a type, `%name` leaves out the dynamic sizes, and these give more:
-  ///   %name.sizes    the values of its dynamic sizes
-  ///   %name.extents  all its sizes, as numbers or values
-  ///   %name.element  its element type
-  ///   %name.tensor, %name.memref, %name.strided  its shape as a tensor, as a dense memref and as
-  ///                  a memref of any layout
-  ///   %name.ones     a 1 for each dimension
-  ///   %name.bytes    an operation that gives its size in bytes
+  /// stage cannot have. Of a type, `%name.element` is its element type, and `%name.tensor` its
+  /// shape as a tensor.
   Result<std::string> expand(std::string_view code);
 
   std::string freshName() const { return fmt::format("%irscope.{}", (*freshNames_)++); }
@@ -52,23 +43,28 @@ private:
 /// `%generic` for that in quotes, `%results` for its results and their `=`, and `%body` for the
 /// operations of its first region.
 struct Rule {
-  /// Names separated by spaces. One may start or end in `*`.
+  /// As for isAmongNames().
   std::string_view operations;
   /// Fits what follows the name. It leaves out regions that hold code.
   std::string_view pattern;
   std::string code;
   /// Makes the code where no fixed one will do.
   std::function<Result<std::string>(Match &)> write;
-
-  bool covers(std::string_view operation) const;
 };
 
 /// The first rule that fits is taken.
 using Rules = std::vector<Rule>;
 
-Rules concatenate(std::initializer_list<Rules> lists);
+template <typename Row>
+std::vector<Row> concatenate(std::initializer_list<std::vector<Row>> lists) {
+  std::vector<Row> all;
+  for (const std::vector<Row> &rows : lists)
+    all.insert(all.end(), rows.begin(), rows.end());
+  return all;
+}
 
-Tokens withoutParentheses(Tokens tokens);
+/// `names` are separated by spaces. One may start or end in `*`.
+bool isAmongNames(std::string_view operation, std::string_view names);
 
 /// The spellings of upstream operations in older and newer MLIR than ours.
 const Rules &driftRules();

@@ -25,11 +25,6 @@ size_t lengthOfSizes(Tokens tokens) {
   return end != tokens.end() && end->is("}") ? end - tokens.begin() + 1 : 0;
 }
 
-std::vector<std::string> dynamicSizesOf(Tokens type) {
-  const Tokens rest = type.subspan(findOutsideBrackets(type, "{"));
-  return valuesIn(rest.first(lengthOfSizes(rest)));
-}
-
 Shape Shape::read(std::string_view type) {
   const size_t open = type.find('<');
   if (open == std::string_view::npos)
@@ -46,15 +41,11 @@ Shape Shape::read(std::string_view type) {
   return shape;
 }
 
-std::string Shape::spell(std::string_view kind, std::string_view layout) const {
+std::string Shape::spell(std::string_view kind) const {
   std::string text;
   for (const std::string &size : sizes)
     text += size + "x";
-  return fmt::format("{}<{}{}{}{}>", kind, text, element, layout.empty() ? "" : ", ", layout);
-}
-
-std::string Shape::spellStrided() const {
-  return spell("memref", fmt::format("strided<[{}], offset: ?>", repeated("?", sizes.size())));
+  return fmt::format("{}<{}{}>", kind, text, element);
 }
 
 } // namespace irscope::syntax

@@ -13,9 +13,6 @@ size_t lengthWithParameters(Tokens tokens);
 /// The length of a leading `{%a, %b#1}`, or 0.
 size_t lengthOfSizes(Tokens tokens);
 
-/// The `%n` of `tensor<?x4xf32>{%n}`.
-std::vector<std::string> dynamicSizesOf(Tokens type);
-
 /// The sizes and the element type of a tensor, memref or vector type.
 struct Shape {
   /// Each a number or `?`.
@@ -24,9 +21,7 @@ struct Shape {
 
   static Shape read(std::string_view type);
   /// `kind` is `tensor`, `memref` or `vector`.
-  std::string spell(std::string_view kind, std::string_view layout = {}) const;
-  /// As a memref of any layout.
-  std::string spellStrided() const;
+  std::string spell(std::string_view kind) const;
 };
 
 } // namespace irscope::syntax

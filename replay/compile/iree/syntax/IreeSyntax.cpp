@@ -1,7 +1,10 @@
 #include "replay/compile/iree/syntax/IreeSyntax.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/iree/syntax/CustomForm.h"
 #include "replay/compile/iree/syntax/Omissions.h"
+
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
@@ -10,48 +13,6 @@ namespace {
 
 /// `gpu` has this many linear mapping dimensions.
 constexpr int64_t mappingDimensions = 10;
-
-/// The length of the brackets that `tokens` start with, and of what they hold.
-size_t lengthOfGroup(Tokens tokens) {
-  const std::string_view close = tokens[0].is("(")   ? ")"
-                                 : tokens[0].is("{") ? "}"
-                                 : tokens[0].is("[") ? "]"
-                                                     : ">";
-  return std::min(findOutsideBrackets(tokens.subspan(1), close) + 2, tokens.size());
-}
-
-/// The length of a leading clause that says only where, when or under what name work is done.
-size_t lengthOfAside(Tokens tokens) {
-  const auto is = [&](size_t at, std::string_view spelling) {
-    return at < tokens.size() && tokens[at].is(spelling);
-  };
-  if (tokens[0].kind == TokenKind::String ||
-      isAnyOf(tokens[0].text,
-              {"once", "sync", "uninitialized", "immutable", "consume", "attributes"}))
-    return 1;
-  if (is(0, "=") && is(1, ">") && is(2, "!stream.timepoint"))
-    return 3;
-  if (is(0, "{") && tokens.size() > 2 && tokens[1].kind == TokenKind::Word &&
-      tokens[2].kind == TokenKind::Punctuation)
-    return lengthOfGroup(tokens);
-  if (!isAnyOf(tokens[0].text, {"on", "from", "to", "await", "wait"}) || !is(1, "("))
-    return 0;
-  const size_t length = 1 + lengthOfGroup(tokens.subspan(1));
-  return length + (is(length, "=") && is(length + 1, ">") ? 2 : 0);
-}
-
-std::vector<Token> withoutAsides(Tokens tokens) {
-  std::vector<Token> kept;
-  while (!tokens.empty()) {
-    size_t length = lengthOfAside(tokens);
-    if (length == 0) {
-      length = isAnyOf(tokens[0].text, {"(", "[", "{", "<"}) ? lengthOfGroup(tokens) : 1;
-      kept.insert(kept.end(), tokens.begin(), tokens.begin() + length);
-    }
-    tokens = tokens.subspan(length);
-  }
-  return kept;
-}
 
 bool startsWith(Tokens tokens, std::initializer_list<std::string_view> spellings) {
   return spellings.size() <= tokens.size() &&
@@ -79,39 +40,58 @@ std::string memrefOfDispatchTensor(Tokens parameters) {
   return "memref<" + spell(type) + ">";
 }
 
+/// `#stream.parameter.named<"scope"::"key">` names data that lies in a file.
+std::optional<std::string> resourceOfParameter(Tokens name) {
+  const bool hasScope = name.size() == 4 && name[1].is(":");
+  if ((name.size() != 1 && !hasScope) || name.back().kind != TokenKind::String)
+    return std::nullopt;
+  const auto inner = [](const Token &string) {
+    return llvm::StringRef(string.text).trim('"').str();
+  };
+  return fmt::format("dense_resource<\"{}\">",
+                     parameterName(hasScope ? inner(name[0]) : "", inner(name.back())));
+}
+
+/// Of `[a, b, ]`.
+std::vector<Token> withoutLastComma(Tokens list) {
+  std::vector<Token> kept(list.begin(), list.end());
+  if (kept.size() > 2 && kept.end()[-2].is(","))
+    kept.erase(kept.end() - 2);
+  return kept;
+}
+
 class IreeSyntax final : public ProducerSyntax {
 public:
   bool owns(std::string_view dialect) const override { return isIreeDialect(dialect); }
 
   std::vector<const Rules *> ruleSetsFor(const Operation &op) const override {
-    if (!owns(dialectOf(op.name)))
-      return ProducerSyntax::ruleSetsFor(op);
-    if (op.generic)
-      return {&interfaceRules()};
-    return {&interfaceRules(), &dispatchRules(), &linalgExtRules(), &flowRules(), &streamRules()};
+    static const Rules function{{"util.func", "%head", "func.func %head {\n%body\n}"}};
+    if (op.name == "util.func" && !op.generic)
+      return {&function};
+    return owns(dialectOf(op.name)) ? std::vector<const Rules *>()
+                                    : ProducerSyntax::ruleSetsFor(op);
   }
 
   /// These print lists between braces and over several lines.
   bool holdsCode(const Operation &op) const override {
-    return !op.regions.empty() && op.name != "stream.cmd.dispatch" &&
-           op.name != "stream.resource.pack";
+    return !op.regions.empty() &&
+           !isAmongNames(op.name, "stream.cmd.dispatch stream.resource.pack stream.parameter.* "
+                                  "stream.cmd.parameter.* io_parameters.*");
   }
 
-  /// A `stream.yield` of nothing is not printed.
-  std::string_view impliedTerminator(const Operation &op) const override {
-    const std::vector<Operation> &body = op.regions.front().operations;
-    const bool isOpen =
-        dialectOf(op.name) == "stream" && (body.empty() || body.back().name != "stream.yield");
-    return isOpen ? "scf.yield" : "";
+  Result<GenericForm> spellGeneric(std::string_view operation, Tokens header) const override {
+    const std::vector<const Definition *> definitions = definitionsOf(operation);
+    if (definitions.empty())
+      return ProducerSyntax::spellGeneric(operation, header);
+    for (const Definition *definition : definitions)
+      for (const std::string &form : definition->forms)
+        if (std::optional<GenericForm> generic = iree::spellGeneric(*definition, form, header))
+          return std::move(*generic);
+    return fail(ErrorKind::Unsupported, "irscope does not know this spelling of it");
   }
 
-  void dropAsides(const Operation &op, std::vector<Token> &header) const override {
-    if (!op.generic && isAnyOf(dialectOf(op.name), {"flow", "stream", "hal", "util"}))
-      header = withoutAsides(header);
-  }
-
-  void noteOmissions(std::string_view operation, Tokens tokens, Caveats &caveats) const override {
-    iree::noteOmissions(operation, tokens, caveats);
+  void noteOmissions(std::string_view name, Caveats &caveats) const override {
+    iree::noteOmissions(name, caveats);
   }
 
 protected:
@@ -132,16 +112,29 @@ protected:
                                        first.is("#iree_gpu.lane_id") ? "lane" : "block",
                                        *dimension)};
     }
+    if (first.is("#flow.parameter.named") || first.is("#stream.parameter.named")) {
+      if (const auto resource = resourceOfParameter(parametersOf(tokens)))
+        return Replacement{lengthWithParameters(tokens), *resource};
+    }
+    // Its parts lie one after the other.
+    if (const Tokens inside = first.is("#util.composite") ? parametersOf(tokens) : Tokens();
+        findOutsideBrackets(inside, ",") < inside.size())
+      return Replacement{
+          inside.size() + 3,
+          spellUpstream(withoutLastComma(inside.subspan(findOutsideBrackets(inside, ",") + 1)))};
     if (first.kind != TokenKind::Type)
       return std::nullopt;
     if (first.text.ends_with(".dispatch.tensor"))
       return Replacement{lengthWithParameters(tokens),
                          memrefOfDispatchTensor(parametersOf(tokens))};
-    if (first.is("!stream.resource") || first.is("!stream.binding") || first.is("!stream.file") ||
-        first.is("!util.buffer"))
+    if (isAnyOf(first.text, {"!stream.resource", "!stream.binding", "!stream.file", "!util.buffer",
+                             "!hal.buffer", "!hal.file"}))
       return Replacement{lengthWithParameters(tokens), std::string(bytesType)};
-    if (first.is("!stream.timepoint") || first.is("!hal.fence") || first.is("!hal.device"))
+    if (first.is("!stream.timepoint") || first.is("!hal.fence"))
       return Replacement{1, "i1"};
+    if (isAnyOf(first.text,
+                {"!hal.device", "!hal.allocator", "!hal.executable", "!hal.command_buffer"}))
+      return Replacement{1, "i64"};
     return std::nullopt;
   }
 };
@@ -153,9 +146,13 @@ const ProducerSyntax &ireeSyntax() {
   return instance;
 }
 
+std::string parameterName(std::string_view scope, std::string_view key) {
+  return fmt::format("parameter:{}::{}", scope, key);
+}
+
 bool isIreeDialect(std::string_view dialect) {
   return dialect == "hal" || dialect == "flow" || dialect == "stream" || dialect == "util" ||
-         dialect == "vm" || dialect.starts_with("iree_");
+         dialect == "vm" || dialect == "io_parameters" || dialect.starts_with("iree_");
 }
 
 } // namespace irscope::iree

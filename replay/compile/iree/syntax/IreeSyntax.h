@@ -6,29 +6,21 @@ namespace irscope::iree {
 
 using namespace syntax;
 
-/// Rewrites IREE's operations as upstream ones, or as those of StandIns.h where upstream has no
-/// counterpart.
+/// Spells IREE's operations in generic form, and its types as upstream ones.
 const ProducerSyntax &ireeSyntax();
 
 bool isIreeDialect(std::string_view dialect);
 
+/// The resource that stands for a parameter.
+std::string parameterName(std::string_view scope, std::string_view key);
+
 /// What stands for a resource, a binding or any other run of bytes.
 inline constexpr std::string_view bytesType = "memref<?xi8>";
 
-/// Dispatch tensors become memrefs, and timepoints, fences and devices an `i1` that nothing reads.
+/// Dispatch tensors become memrefs, timepoints and fences an `i1` that nothing reads, and the HAL's
+/// other objects an `i64` that numbers them, with 0 for null.
 inline std::string spellUpstream(Tokens tokens) {
   return ireeSyntax().spellUpstream(tokens);
 }
-
-/// How a dispatch gets its bindings, its constants and its place in the grid.
-const Rules &interfaceRules();
-/// The work within a dispatch.
-const Rules &dispatchRules();
-/// `iree_linalg_ext`.
-const Rules &linalgExtRules();
-/// A program's functions and its operations on tensors.
-const Rules &flowRules();
-/// Its operations on resources.
-const Rules &streamRules();
 
 } // namespace irscope::iree

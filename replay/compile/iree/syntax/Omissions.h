@@ -1,11 +1,14 @@
 #pragma once
 
 #include "core/support/Caveat.h"
-#include "replay/compile/iree/syntax/IreeSyntax.h"
 
 namespace irscope::iree {
 
-/// ProducerSyntax::noteOmissions() for IREE, whose replay ignores timepoints, layouts and the like.
-void noteOmissions(std::string_view operation, Tokens tokens, Caveats &caveats);
+/// Adds a caveat where a replay ignores or redoes what this operation, type or attribute states,
+/// as it does timepoints and layouts.
+void noteOmissions(std::string_view name, Caveats &caveats);
+
+/// For a result of `stream.async` that is tied to an operand.
+Caveat copiesTiedResults();
 
 } // namespace irscope::iree

@@ -1,0 +1,79 @@
+#pragma once
+
+// Where upstream has no counterpart of one of IREE's operations, one of these stands in for it
+// until the whole dispatch or program has been read. MLIR has no classes for them, so they go by
+// name.
+
+#include "replay/compile/Emitter.h"
+
+namespace irscope::iree {
+
+/// A push constant, with the attribute `number`.
+inline constexpr std::string_view constantOp = "iree.constant";
+/// A subspan of the binding `number`. Its operands are a byte offset, if any, and the dynamic
+/// sizes.
+inline constexpr std::string_view subspanOp = "iree.subspan";
+/// The identity. `row` may hold the least value, the greatest and a divisor of each operand in one
+/// call, `bounds` those in all calls, `rows` those in each call by operand, and `workload` the
+/// operand's place in the dispatch's workload.
+inline constexpr std::string_view assumeOp = "iree.assume";
+/// A part of the workload that no push constant is known to hold.
+inline constexpr std::string_view workloadOp = "iree.workload";
+/// The grid's sizes from x on; missing ones are 1.
+inline constexpr std::string_view countsOp = "iree.counts";
+/// The identity. It waits for the whole workgroup if it stands in one thread's code.
+inline constexpr std::string_view barrierOp = "iree.barrier";
+/// The operation `name` states that the first operand has the sizes that follow, or those dynamic
+/// ones.
+inline constexpr std::string_view shapeOp = "iree.shape";
+/// Runs the dispatch `callee`. Its buffers are in order, and so are its scalars. The last
+/// `workload` operands are its workload, which with the attribute `grid` is its grid.
+inline constexpr std::string_view dispatchOp = "iree.dispatch";
+
+/// Marks the `scf.execute_region` operations that only give names a scope.
+inline constexpr std::string_view scopeAttribute = "iree.scope";
+/// Marks the `bufferization.alloc_tensor` that keeps what a load saw from later stores.
+inline constexpr std::string_view snapshotAttribute = "iree.snapshot";
+/// Marks the `bufferization.alloc_tensor` that copies an output of which each iteration of an
+/// `scf.forall` may write a part. There the output itself must be written.
+inline constexpr std::string_view sharedOutputAttribute = "iree.shared_output";
+/// Marks a function that runs before the entry.
+inline constexpr std::string_view initializerAttribute = "iree.initializer";
+/// Holds the string of a `util.buffer.constant`.
+inline constexpr std::string_view textAttribute = "iree.text";
+
+inline std::string_view nameOf(mlir::Operation *op) {
+  return op->getName().getStringRef();
+}
+
+/// Inner operations come first.
+inline llvm::SmallVector<mlir::Operation *> findStandIns(mlir::Operation *root,
+                                                         std::string_view name) {
+  llvm::SmallVector<mlir::Operation *> found;
+  root->walk([&](mlir::Operation *op) {
+    if (nameOf(op) == name)
+      found.push_back(op);
+  });
+  return found;
+}
+
+inline mlir::Operation *makeStandIn(Emitter &emit, std::string_view name, mlir::ValueRange operands,
+                                    mlir::TypeRange results = {},
+                                    llvm::ArrayRef<mlir::NamedAttribute> attributes = {}) {
+  return emit.OpBuilder::create(emit.getLoc(), emit.getStringAttr(name), operands, results,
+                                attributes);
+}
+
+/// A constantOp or a subspanOp.
+inline mlir::Value makeNumbered(Emitter &emit, std::string_view name, size_t number,
+                                mlir::Type type, mlir::ValueRange operands = {}) {
+  const mlir::Attribute value = emit.getI64IntegerAttr(static_cast<int64_t>(number));
+  return makeStandIn(emit, name, operands, type, {{"number", value}})->getResult(0);
+}
+
+/// The number of a push constant, or of a subspan's binding.
+inline size_t numberOf(mlir::Operation *standIn) {
+  return static_cast<size_t>(standIn->getAttrOfType<mlir::IntegerAttr>("number").getInt());
+}
+
+} // namespace irscope::iree
