@@ -112,14 +112,24 @@ std::string backendIn(Tokens tokens) {
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
     const Token &before = tokens[i - 1];
     if (before.is("format") && tokens[i + 1].kind == TokenKind::String) {
-      const std::string format = unquote(tokens[i + 1].text);
-      return format.starts_with("cuda-") ? "cuda" : format;
+      return unquote(tokens[i + 1].text);
     }
     if (tokens[i].is("<") && tokens[i + 1].kind == TokenKind::String &&
         (before.is("#hal.executable.target") || before.is("(") || before.is("=")))
       return unquote(tokens[i + 1].text);
   }
   return {};
+}
+
+/// `name` is that of a back end, or the format of its binaries.
+std::optional<Target> targetNamed(std::string_view name) {
+  if (name.empty() || name.starts_with("cuda"))
+    return Target::Cuda;
+  if (isAmongNames(name, "llvm-cpu vmvx* embedded-* system-* static"))
+    return Target::Cpu;
+  if (isAmongNames(name, "rocm* gfx* amdgcn*"))
+    return Target::Hip;
+  return std::nullopt;
 }
 
 /// Reads `workgroup_size = [64, 2]`, whose numbers may have types.
@@ -195,9 +205,13 @@ std::vector<Dispatch> findDispatches(const StageTokens &stage) {
 }
 
 std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name) {
+  const auto rankOf = [&](const Dispatch &dispatch) {
+    const Result<Declarations> declarations = readDeclarations(stage, dispatch);
+    return declarations ? static_cast<int>(declarations->target) : INT_MAX;
+  };
   std::optional<Dispatch> found;
   for (Dispatch &dispatch : findDispatches(stage)) {
-    if (dispatch.name == name && (!found || !readDeclarations(stage, *found)))
+    if (dispatch.name == name && (!found || rankOf(dispatch) < rankOf(*found)))
       found = std::move(dispatch);
   }
   return found;
@@ -207,13 +221,14 @@ Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &
   const Operation &function = *dispatch.code;
   const std::string backend =
       backendIn(TRY(stage.headerOf(dispatch.variant ? *dispatch.variant : function)));
-  if (!backend.empty() && backend != "cuda")
+  const std::optional<Target> target = targetNamed(backend);
+  if (!target)
     return fail(ErrorKind::Unsupported,
-                "cannot replay `{}` for the target \"{}\": only dispatches for CUDA can be "
-                "replayed; compile with --iree-hal-target-backends=cuda",
+                "cannot replay `{}` for the target \"{}\": only dispatches for cuda, llvm-cpu and "
+                "hip can be replayed",
                 dispatch.variant ? dispatch.variant->name : function.name, backend);
 
-  Declarations declarations;
+  Declarations declarations{.target = *target};
   // IREE moves the sizes from the function to its export.
   std::vector<const Operation *> declaring{&function};
   declaring.insert(declaring.end(), dispatch.exports.begin(), dispatch.exports.end());

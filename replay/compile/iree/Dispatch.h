@@ -25,8 +25,12 @@ struct Dispatch {
   bool isCompiled() const { return code->name != "func.func"; }
 };
 
+/// What a dispatch is compiled for. It runs as PTX all the same.
+enum class Target : uint8_t { Cuda, Cpu, Hip };
+
 /// What a dispatch declares outside its code.
 struct Declarations {
+  Target target = Target::Cuda;
   /// From the pipeline layout; zero where none is shown.
   int64_t bindingCount = 0;
   int64_t constantCount = 0;
@@ -53,7 +57,7 @@ std::vector<Dispatch> findDispatches(const StageTokens &stage);
 /// The dispatch of that name. An executable holds it once for each target, and CUDA's comes first.
 std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name);
 
-/// Fails for a dispatch that is not for CUDA.
+/// Fails for a dispatch of any other target.
 Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &dispatch);
 
 } // namespace irscope::iree

@@ -187,6 +187,11 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
       return translateDispatch(session, before, *earlier, interface, grid, code, remarks);
     }
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
+  if (declarations.target != Target::Cuda)
+    addCaveat(remarks.caveats,
+              {CaveatKind::StandIn,
+               fmt::format("the stage is for {}, and ran as PTX and not on its own target",
+                           declarations.target == Target::Cpu ? "a CPU" : "an AMD GPU")});
   const Result<std::string> statement = stateGrid(stage, dispatch, interface, grid);
   auto [module, function, omitted] =
       TRY(parseDispatch(session, stage, dispatch, statement.value_or(""), &interface.signature));
