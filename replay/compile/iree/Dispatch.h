@@ -18,11 +18,19 @@ struct Dispatch {
   /// another dump, its `iree_codegen.dispatch_config` and its export.
   std::vector<const Operation *> exports;
 
+  std::string executable;
+  /// It stands in a `flow` or `stream` executable, and so has arguments in place of bindings.
+  bool isEarly = false;
+
   bool isCompiled() const { return code->name != "func.func"; }
 };
 
+/// What a dispatch is compiled for. It runs as PTX all the same.
+enum class Target : uint8_t { Cuda, Cpu, Hip };
+
 /// What a dispatch declares outside its code.
 struct Declarations {
+  Target target = Target::Cuda;
   /// From the pipeline layout; zero where none is shown.
   int64_t bindingCount = 0;
   int64_t constantCount = 0;
@@ -37,13 +45,19 @@ inline constexpr int64_t maxInterfaceSize = 1024;
 /// The first operation among `operations`, or within them, whose name starts with `prefix`.
 const Operation *findNamed(std::span<const Operation> operations, std::string_view prefix);
 
-/// The functions that a HAL executable exports or that use `hal.interface`, in order.
+bool isPrivateSymbol(const StageTokens &stage, const Operation &symbol);
+
+/// The name of the function that has this ordinal in a HAL executable.
+Result<std::string> findExport(const StageTokens &stage, std::string_view executable,
+                               int64_t ordinal);
+
+/// The functions that an executable exports or that use `hal.interface`, in order.
 std::vector<Dispatch> findDispatches(const StageTokens &stage);
 
 /// The dispatch of that name. An executable holds it once for each target, and CUDA's comes first.
 std::optional<Dispatch> findDispatch(const StageTokens &stage, std::string_view name);
 
-/// Fails for a dispatch that is not for CUDA.
+/// Fails for a dispatch of any other target.
 Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &dispatch);
 
 } // namespace irscope::iree
