@@ -47,6 +47,7 @@ function(irscope_tests name)
   # Tests compile three times faster unoptimized, and spend their time in the product.
   target_compile_options(${name} PRIVATE -O0)
   irscope_precompile(${name} <gmock/gmock.h>)
+  # A test has an iree-opt only where it names one, whatever this machine has or has recorded.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+    PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" ENVIRONMENT_MODIFICATION "IREE_OPT=set:/none")
 endfunction()

@@ -50,7 +50,7 @@ TEST(Reproducer, GivesTheNextStagesIrThroughMlirOpt) {
     ++changed;
     const std::string result = run(reportOf(
         {"export", log, "--reproducer", std::to_string(stage), "-o", folder / "input.mlir"}));
-    // A nested pass now runs on the later functions too, so only its own is compared.
+    // A nested pass's reproducer lacks the other functions.
     const json symbol = stages[stage - 1]["symbol"];
     const auto own = [&](const std::string &module) {
       const std::string plain = outputOf({"mlir-opt-22", "--mlir-print-local-scope"}, module);
@@ -60,6 +60,26 @@ TEST(Reproducer, GivesTheNextStagesIrThroughMlirOpt) {
     EXPECT_EQ(own(result), own(wholes[stage - 1])) << "stage " << stage;
   }
   EXPECT_GE(changed, 7);
+}
+
+TEST(Reproducer, HoldsOnlyWhatItsFunctionRefersTo) {
+  const std::string log = mlirLog(R"(
+func.func private @callee(memref<4xf32, affine_map<(d0) -> (d0 + 1)>>)
+func.func @other(%m: memref<4xf32, affine_map<(d0) -> (d0 + 7)>>) -> tensor<1xi8> {
+  %c = arith.constant dense_resource<others> : tensor<1xi8>
+  return %c : tensor<1xi8>
+}
+func.func @own(%m: memref<4xf32, affine_map<(d0) -> (d0 + 1)>>) -> tensor<1xi8> {
+  call @callee(%m) : (memref<4xf32, affine_map<(d0) -> (d0 + 1)>>) -> ()
+  %c = arith.constant dense_resource<own> : tensor<1xi8>
+  return %c : tensor<1xi8>
+}
+{-# dialect_resources: { builtin: { others: "0x01000000AA", own: "0x01000000BB" } } #-})",
+                                  "cse,func.func(sccp)");
+  const json report = reportOf({"export", "-", "--reproducer", "4"}, log);
+  const std::string text = report["text"];
+  EXPECT_THAT(text, AllOf(Not(HasSubstr("other")), Not(HasSubstr("d0 + 7"))));
+  EXPECT_THAT(run(report, text), AllOf(HasSubstr("@own"), HasSubstr("0x01000000BB")));
 }
 
 TEST(Reproducer, GivesTheNextStagesIrThroughOpt) {

@@ -18,6 +18,7 @@ sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-sten
 sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
 sweep_sample(TritonSweep triton-sweep scale pipeliner-byte-count-90)
+sweep_sample(ReproducerSweep reproducer-sweep --every 16)
 
 if(IRSCOPE_HAVE_CUDA)
   sweep_sample(ZludaSweep zluda-sweep --ptxas ${IRSCOPE_PTXAS} ${CMAKE_CURRENT_SOURCE_DIR}/zluda)

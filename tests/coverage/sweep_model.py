@@ -140,6 +140,7 @@ def sweep(
     patterns = options.names or ["*"]
     chosen = [case for case in cases if any(fnmatch(case.name, each) for each in patterns)]
     os.environ.setdefault("TRITON_PYTHON", str(PRODUCERS / "python"))
+    os.environ.setdefault("IREE_OPT", str(PRODUCERS / "iree-opt"))
 
     def check(folder: Path, case: Case) -> tuple[str, list[str]]:
         groups = []

@@ -5,10 +5,16 @@
 #include "core/support/Text.h"
 #include "replay/compile/UsedPasses.h"
 
+#include <fmt/ranges.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cmath>
+#include <random>
 
 namespace irscope::iree {
 namespace {
@@ -50,12 +56,30 @@ void notePasses(std::string_view errors) {
   }
 }
 
-std::string_view complaintOf(const ChildResult &child) {
-  std::string_view errors = child.err;
-  if (const size_t start = errors.find("error: ");
-      child.end == ChildResult::End::Exited && start != std::string_view::npos)
-    return trim(firstLineOf(errors.substr(start)));
-  return trim(firstLineOf(child.report));
+std::string complaintOf(const ChildResult &child) {
+  if (const size_t start = child.err.find("error: ");
+      child.end == ChildResult::End::Exited && start != std::string::npos)
+    return std::string(trim(firstLineOf(std::string_view(child.err).substr(start))));
+  return fmt::format("{}", fmt::join(splitLines(child.report), " "));
+}
+
+/// The passes that run `operations` of the transform dialect, which they read from `file`.
+Result<std::string> passesOfScript(std::string_view operations, int file) {
+  // A sequence of the same name in the stage would run instead, so the name is one no log knows.
+  std::random_device random;
+  const std::string name = fmt::format("irscope_{:x}{:x}", random(), random());
+  const std::string script =
+      fmt::format("!op = !transform.any_op\n"
+                  "module attributes {{transform.with_named_sequence}} {{\n"
+                  "transform.named_sequence @{}(%root: !op {{transform.readonly}}) {{{}\n"
+                  "transform.yield\n}}\n}}\n",
+                  name, operations);
+  if (write(file, script.data(), script.size()) != std::ssize(script))
+    return fail(ErrorKind::Environment, "cannot make a file in memory for iree-opt");
+  // The launcher that pip installs hands no descriptor on, so this is a path to ours.
+  return fmt::format("transform-preload-library{{transform-library-paths=/proc/{}/fd/{}}},"
+                     "transform-interpreter{{entry-point={}}},",
+                     getpid(), file, name);
 }
 
 } // namespace
@@ -84,15 +108,20 @@ std::vector<std::string> filesOfIreeOpt() {
 Result<std::string> runIreeOpt(const std::string &program, std::string_view module,
                                const OptJob &job) {
   ChildCommand command{program,
-                       {FileArgument{module}, "--mlir-disable-threading",
-                        "--mlir-print-local-scope", "--mlir-print-op-on-diagnostic=false"},
-                       job.script};
+                       {"--mlir-disable-threading", "--mlir-print-local-scope",
+                        "--mlir-print-op-on-diagnostic=false"},
+                       module};
+  const int file = memfd_create("script", MFD_CLOEXEC);
+  const llvm::scope_exit closeFile([file] { close(file); });
+  const std::string first = job.script.empty() ? "" : TRY(passesOfScript(job.script, file));
+  // What a lowering leaves is spelled as the log's later stages are, and so runs where those do.
   if (job.pipeline.empty())
     command.arguments.emplace_back("--mlir-print-op-generic");
   else
     command.arguments.insert(
         command.arguments.end(),
-        {"--dump-pass-pipeline", fmt::format("--pass-pipeline=builtin.module({})", job.pipeline)});
+        {"--dump-pass-pipeline",
+         fmt::format("--pass-pipeline=builtin.module({}{})", first, job.pipeline)});
   command.keepsAllErrors = true;
   // The limit on irscope-compile covers its children.
   ChildResult child = TRY(runChild(command, {.timeoutSeconds = HUGE_VAL}));

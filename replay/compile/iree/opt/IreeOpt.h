@@ -13,7 +13,7 @@ namespace irscope::iree {
 struct OptJob {
   /// The passes within `builtin.module(...)`.
   std::string pipeline;
-  /// What the passes can read from `/dev/stdin`.
+  /// Operations of the transform dialect that run before those, on the module `%root` of type `!op`.
   std::string script;
 };
 

@@ -7,8 +7,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringRef.h>
 
-#include <random>
-
 namespace irscope::iree {
 namespace {
 
@@ -34,7 +32,7 @@ struct Step {
   std::vector<llvm::StringRef> leaves;
   /// It is not taken where one starts in one of these ways.
   std::vector<llvm::StringRef> unless;
-  /// Operations of the transform dialect that run first, on `%root`.
+  /// As in OptJob.
   std::string_view script;
 };
 
@@ -205,20 +203,6 @@ void append(std::string &pipeline, std::string_view passes) {
   pipeline.append(pipeline.empty() || passes.empty() ? "" : ",").append(passes);
 }
 
-void addScript(OptJob &job, std::string_view operations) {
-  // A sequence of the same name in the stage would run instead, so the name is one no log knows.
-  std::random_device random;
-  const std::string name = fmt::format("irscope_{:x}{:x}", random(), random());
-  job.script = fmt::format("!op = !transform.any_op\n"
-                           "module attributes {{transform.with_named_sequence}} {{\n"
-                           "transform.named_sequence @{}(%root: !op {{transform.readonly}}) {{{}\n"
-                           "transform.yield\n}}\n}}\n",
-                           name, operations);
-  append(job.pipeline, fmt::format("transform-preload-library{{transform-library-paths=/dev/stdin}},"
-                                   "transform-interpreter{{entry-point={}}}",
-                                   name));
-}
-
 } // namespace
 
 OptLowering chooseLowering(const Outline &stage) {
@@ -230,8 +214,7 @@ OptLowering chooseLowering(const Outline &stage) {
       continue;
     if (lowering.cause.empty())
       lowering.cause = cause.take_front(80);
-    if (!step.script.empty())
-      addScript(lowering.job, step.script);
+    lowering.job.script += step.script;
     append(lowering.job.pipeline, nest(step));
     names.insert_range(step.leaves);
   }
