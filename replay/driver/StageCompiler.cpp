@@ -1,6 +1,7 @@
 #include "replay/driver/StageCompiler.h"
 
 #include "core/ir/IrLanguage.h"
+#include "core/producers/Producer.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/driver/EntryNames.h"
 #include "replay/driver/StageContext.h"
@@ -38,6 +39,17 @@ Result<Signature> unlessRefused(Signature signature) {
 Result<std::vector<IrSource>> sourcesOf(const Trace &trace, int stage) {
   return isShipped(TRY(trace.stage(stage))) ? sourcesOfShipped(trace, stage)
                                             : std::vector<IrSource>();
+}
+
+/// Before the stage that lets it run, an export has other arguments than from then on.
+bool showsEarlyExport(const Trace &trace, int stage, Side side) {
+  const std::string input =
+      side == Side::Before ? stageText(trace, stage, side, Extent::Whole).value_or("") : "";
+  return std::ranges::any_of(producers(), [&](const Producer &producer) {
+    return std::ranges::any_of(producer.earlyExports, [&](std::string_view name) {
+      return input.find(name) != std::string::npos;
+    });
+  });
 }
 
 /// The first answer that is no refusal of its source; else the first refusal.
@@ -132,7 +144,7 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
       // Only the first stage's input, where the log shows it, is not another stage's result.
       if (side == Side::Before && stage != first)
         continue;
-      const Entries found = entriesAt(stage, side, all);
+      const Entries found = entriesAt(stage, side, all && !showsEarlyExport(trace_, stage, side));
       if (!found && found.error().kind == ErrorKind::Unsupported)
         continue;
       if (std::optional<Signature> signature = named(callable(TRY(found)), entry))

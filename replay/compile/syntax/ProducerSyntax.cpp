@@ -1,5 +1,7 @@
 #include "replay/compile/syntax/ProducerSyntax.h"
 
+#include "replay/compile/syntax/GenericDrift.h"
+
 #include <algorithm>
 
 namespace irscope::syntax {
@@ -22,9 +24,9 @@ std::string ProducerSyntax::spellUpstream(Tokens tokens) const {
 }
 
 std::vector<const Rules *> ProducerSyntax::ruleSetsFor(const Operation &op) const {
-  if (op.generic || !op.regions.empty())
+  if (!op.regions.empty())
     return {};
-  return {&driftRules()};
+  return {op.generic ? &genericDriftRules() : &driftRules()};
 }
 
 Result<GenericForm> ProducerSyntax::spellGeneric(std::string_view /*operation*/,
@@ -52,7 +54,7 @@ std::optional<Replacement> ProducerSyntax::replacementAt(Tokens tokens) const {
     return Replacement{1, "scf.forall"};
   if (first.is("scf.foreach_thread.perform_concurrently"))
     return Replacement{1, "scf.forall.in_parallel"};
-  return std::nullopt;
+  return respellEnumAttribute(tokens);
 }
 
 } // namespace irscope::syntax

@@ -19,12 +19,22 @@ tl::unexpected<Error> unknownView() {
               "it takes neither an argument nor an exported tensor of its type");
 }
 
+Lowered alias(IreeOp &op) {
+  giveType(op["storage"], op["source"].getType());
+  addCaveat(op.caveats(), {CaveatKind::Dropped,
+                           "the replay does not show what the program writes into its arguments",
+                           {"hal.tensor.alias"}});
+  return forward(op);
+}
+
 } // namespace
 
 Lowered BufferViews::lower(IreeOp &op) {
   const std::string_view name = nameOf(op.operation());
   if (name == "hal.tensor.export")
     return forward(op);
+  if (name == "hal.tensor.alias")
+    return alias(op);
   if (name == "hal.tensor.import")
     return importTensor(op);
   if (name == "hal.buffer_view.assert")

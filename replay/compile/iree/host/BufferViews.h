@@ -12,7 +12,7 @@ public:
   /// `known` must outlive it.
   explicit BufferViews(PushConstants &known) : known_(known) {}
 
-  /// Lowers `hal.tensor.import`, `hal.tensor.export` or an operation of `hal.buffer_view`.
+  /// Lowers an operation of `hal.tensor` or `hal.buffer_view`.
   Lowered lower(IreeOp &op);
 
 private:

@@ -188,7 +188,7 @@ const Patterns &flowPatterns() {
       {"flow.tensor.slice", slice},
       {"flow.tensor.update", update},
       {"flow.return util.global util.global.load util.global.store hal.tensor.import "
-       "hal.tensor.export"},
+       "hal.tensor.export hal.tensor.alias"},
   };
   return patterns;
 }

@@ -200,7 +200,14 @@ Lowered sort(IreeOp &op) {
   Values pairs;
   for (const Value output : lines.outputs)
     pairs.append({code.load(output, left), code.load(output, right)});
-  const Value inOrder = TRY(code.runRegion(pairs, 1))[0];
+  Value inOrder = TRY(code.runRegion(pairs, 1))[0];
+  if (op.number("is_stable").value_or(0) != 0) {
+    Values swapped = pairs;
+    for (size_t i = 0; i < swapped.size(); i += 2)
+      std::swap(swapped[i], swapped[i + 1]);
+    const Value ties = code.compare(eq, inOrder, TRY(code.runRegion(swapped, 1))[0]);
+    inOrder = arith::OrIOp::create(op, inOrder, ties);
+  }
   for (const Value *pair = pairs.begin(); const Value output : lines.outputs) {
     code.store(lines.select(inOrder, pair[0], pair[1]), output, left);
     code.store(lines.select(inOrder, pair[1], pair[0]), output, right);

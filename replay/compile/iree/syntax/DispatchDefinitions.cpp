@@ -87,7 +87,8 @@ Definitions linalgExt() {
        {"dimension_map = #dimension_map ?(unique_indices(#unique_indices))" + operands + results}},
       {"iree_linalg_ext.sort",
        "ins:shaped* outs:shaped*",
-       {"dimension(#dimension) ?(ins(%ins : !ins)) outs(%outs : !outs)" + results}},
+       {"dimension(#dimension) ?(is_stable(#is_stable)) ?(ins(%ins : !ins)) outs(%outs : !outs)" +
+        results}},
       {"iree_linalg_ext.scan iree_linalg_ext.topk",
        "ins:shaped* first:shaped second:shaped",
        {"dimension(#dimension) ?(inclusive(#inclusive)) ins(%ins : !ins) "

@@ -31,6 +31,10 @@ const Definitions &flowDefinitions() {
       {"hal.tensor.export",
        "source:tensor _*",
        {"%source : !source -> !result", "%source #name : !source -> !result"}},
+      {"hal.tensor.alias",
+       "source:tensor _* storage:any _?",
+       {"?(wait(#_) =>) %source : !source to %storage : !storage"},
+       "source"},
       {"hal.tensor.barrier", "values:any* _", {"join(%values : !values) => #_ : !_"}, "values"},
 
       {"flow.dispatch.region", "_* _*", {"?([#_]) -> !result" + count}},

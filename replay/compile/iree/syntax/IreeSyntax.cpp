@@ -87,7 +87,8 @@ public:
       for (const std::string &form : definition->forms)
         if (std::optional<GenericForm> generic = iree::spellGeneric(*definition, form, header))
           return std::move(*generic);
-    return fail(ErrorKind::Unsupported, "irscope does not know this spelling of it");
+    return fail(ErrorKind::Unsupported, "irscope does not know this spelling of it; with iree-opt "
+                                        "on PATH it would read the generic form");
   }
 
   void noteOmissions(std::string_view name, Caveats &caveats) const override {

@@ -34,9 +34,11 @@ TEST(IreeCaveats, LayoutsEncodingsAndSwizzlesAreDropped) {
       "%t = iree_codegen.load_from_buffer %x : memref<64xf32> -> tensor<64xf32>\n";
   const std::string store =
       "\niree_codegen.store_to_buffer %u, %y : tensor<64xf32> into memref<64xf32>";
-  EXPECT_THAT(
-      caveatsOf(load + "%u = iree_vector_ext.to_layout %t to layout(#l) : tensor<64xf32>" + store),
-      ElementsAre(names(CaveatKind::Dropped, "iree_vector_ext.to_layout")));
+  EXPECT_THAT(caveatsOf(load +
+                        "%u = iree_vector_ext.to_layout %t to "
+                        "layout(#iree_vector_ext.nested_layout<>) : tensor<64xf32>" +
+                        store),
+              ElementsAre(names(CaveatKind::Dropped, "iree_vector_ext.to_layout")));
   EXPECT_THAT(
       caveatsOf(load + "%u = tensor.empty() : tensor<64xf32, #iree_encoding.identity>" + store),
       ElementsAre(names(CaveatKind::Dropped, "iree_encoding.")));
