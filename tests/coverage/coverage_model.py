@@ -36,8 +36,9 @@ class Program:
     options: Sequence[str] = ()
     # Both the relative and the absolute error allowed.
     tolerance: float = 1e-5
-    # Whether a stage counts, given its entry in `passes --json` and the whole module after it.
-    selects: Callable[[dict[str, Any], str], bool] = lambda stage, text: True
+    # False for a stage that no replay could run, such as Machine IR. It gets the stage's entry in
+    # `passes --json` and the whole module after it.
+    can_run: Callable[[dict[str, Any], str], bool] = lambda stage, text: True
 
 
 def random(*shape: int, seed: int = 0, dtype: Any = np.float32) -> Array:

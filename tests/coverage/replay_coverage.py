@@ -3,11 +3,13 @@
 import argparse
 import importlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -22,19 +24,23 @@ OUTCOMES = ("match", "unsupported", "wrong", "failed")
 
 def irscope(*arguments: object) -> str:
     command = [str(word) for word in (ROOT / "build/bin/irscope", *arguments)]
-    return subprocess.run(command, capture_output=True, errors="replace", check=False).stdout
+    path = {"PATH": f"{ROOT}/build/producers/bin:{os.environ['PATH']}"}
+    return subprocess.run(
+        command, capture_output=True, errors="replace", check=False, env=os.environ | path
+    ).stdout
 
 
-def distinct_stages(program: Program, trace: Path) -> Iterator[dict[str, Any]]:
-    seen: set[str] = set()
+def distinct_stages(program: Program, trace: Path) -> Iterator[tuple[dict[str, Any], bool]]:
+    """Each comes with whether a replay could run it."""
+    seen: set[int] = set()
     for stage in json.loads(irscope("passes", trace, "--json"))["stages"]:
         if stage["verdict"] == "no-op" and seen:
             continue
         text = irscope("show", trace, stage["index"], "--whole")
         # Without a text, nothing shows that the stage repeats another.
-        if (not text or text not in seen) and program.selects(stage, text):
-            seen.add(text)
-            yield stage
+        if not text or hash(text) not in seen:
+            seen.add(hash(text))
+            yield stage, program.can_run(stage, text)
 
 
 def argument_options(program: Program, folder: Path) -> list[str]:
@@ -78,13 +84,21 @@ def cover(program: Program, device: str, every: int) -> Counter[str]:
             log, trace = trace, folder / "trace.irdb"
             irscope("ingest", log, "-o", trace)
         options = [*argument_options(program, folder), *program.options, f"--device={device}"]
-        for stage in list(distinct_stages(program, trace))[::-every][::-1]:
+        distinct = list(distinct_stages(program, trace))
+        runnable = [stage for stage, can_run in distinct if can_run]
+        counts.update(distinct=len(distinct), never=len(distinct) - len(runnable))
+
+        def replay(stage: dict[str, Any]) -> str:
             outputs = folder / f"stage{stage['index']}"
             report = irscope("replay", trace, stage["index"], *options, "--json", "-o", outputs)
             outcome, reason = judge(program, json.loads(report), outputs)
-            counts[outcome] += 1
             if outcome != "match":
                 print(f"  stage {stage['index']} {stage['pass']}: {outcome}: {reason}", flush=True)
+            return outcome
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            outcomes = list(pool.map(replay, runnable[::-every][::-1]))
+        counts.update(outcomes, replayed=len(outcomes))
     return counts
 
 
@@ -97,14 +111,13 @@ def all_programs() -> Iterator[Program]:
 
 
 def print_table(results: dict[str, list[Counter[str]]]) -> None:
-    print(
-        "\n| Producer | Programs | Distinct stages | Match | Unsupported | Wrong | Failed | Share |"
-    )
-    print("|---" * 8 + "|")
+    columns = ("distinct", "never", "replayed", *OUTCOMES)
+    print("\n| Producer | Programs | " + " | ".join(map(str.title, columns)) + " | Share |")
+    print("|---" * (len(columns) + 3) + "|")
     for producer, programs in results.items():
         counts = sum(programs, Counter[str]())
-        share = f"{100 * counts['match'] // max(counts.total(), 1)}%"
-        cells = [producer, len(programs), counts.total(), *(counts[o] for o in OUTCOMES), share]
+        share = f"{100 * counts['match'] // max(counts['replayed'], 1)}%"
+        cells = [producer, len(programs), *(counts[column] for column in columns), share]
         print("| " + " | ".join(map(str, cells)) + " |")
 
 
@@ -128,13 +141,13 @@ def main() -> int:
         except Skipped as why:
             print(f"  skipped: {why}")
             continue
-        print(f"  {counts['match']} of {counts.total()} match", flush=True)
+        print(f"  {counts['match']} of {counts['replayed']} match", flush=True)
         results.setdefault(program.producer, []).append(counts)
     print_table(results)
     ran = [counts for programs in results.values() for counts in programs]
     if not ran:
         return 77
-    return 0 if not any(c["wrong"] or c["failed"] or not c.total() for c in ran) else 1
+    return 0 if not any(c["wrong"] or c["failed"] or not c["replayed"] for c in ran) else 1
 
 
 if __name__ == "__main__":

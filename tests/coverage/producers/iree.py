@@ -15,16 +15,9 @@ from coverage_model import ROOT, SAMPLES, Array, Program, Skipped, random, remad
 TOLERANCE = 1e-4
 
 
-def is_program(stage: dict[str, Any], text: str) -> bool:
-    """Until there are HAL executables, a replay runs the whole program."""
-    return "hal.executable " not in text and "vm.module" not in text
-
-
-def is_dispatch(stage: dict[str, Any], text: str) -> bool:
-    """Once the host code is HAL's, only serialization changes a dispatch."""
-    if "vm.module" in text or "hal.executable " not in text:
-        return False
-    return "hal.command_buffer" not in text or "SerializeTarget" in stage["pass"]
+def precedes_vm(stage: dict[str, Any], text: str) -> bool:
+    """From there on, passes change only code for IREE's virtual machine."""
+    return "vm.module" not in text
 
 
 def run_on_cpu(name: str, inputs: Sequence[Array], folder: Path) -> Array:
@@ -47,21 +40,14 @@ def run_on_cpu(name: str, inputs: Sequence[Array], folder: Path) -> Array:
     return result
 
 
-def fresh(name: str, inputs: Sequence[Array], out: Array, flat: bool = False) -> Iterator[Program]:
-    """`flat` says that the dispatch views its bindings as vectors."""
-
+def fresh(name: str, inputs: Sequence[Array], out: Array) -> Program:
     def make_log(folder: Path) -> Path:
         np.testing.assert_allclose(run_on_cpu(name, inputs, folder), out, TOLERANCE, TOLERANCE)
         return remade("remake-iree", name)(folder)
 
-    given = dict(enumerate(inputs))
-    yield Program(
-        "IREE, programs", name, make_log, given, {"result0": out}, (), TOLERANCE, is_program
-    )
-    bindings = {i: array.ravel() if flat else array.squeeze() for i, array in given.items()}
-    expected = {f"arg{len(inputs)}": out}
-    yield Program(
-        "IREE, dispatches", name, make_log, bindings, expected, (), TOLERANCE, is_dispatch
+    given, options = dict(enumerate(inputs)), [f"--entry={name.replace('-', '_')}"]
+    return Program(
+        "IREE, samples", name, make_log, given, {"result0": out}, options, TOLERANCE, precedes_vm
     )
 
 
@@ -75,32 +61,36 @@ def real_log(name: str) -> Callable[[Path], Path]:
     return find
 
 
-def real(name: str, inputs: Sequence[Array], out: Array, number: int, error: float) -> Program:
+def real(name: str, entry: str, inputs: Sequence[Array], out: Array, error: float) -> Program:
     log = real_log(f"iree-cuda-{name}.log")
-    given = dict(enumerate(inputs))
-    expected = {f"arg{number}": out}
-    options = ["--timeout=300"]
-    return Program("IREE, real logs", name, log, given, expected, options, error, is_dispatch)
+    given, options = dict(enumerate(inputs)), ["--timeout=300", f"--entry={entry}"]
+    return Program(
+        "IREE, real logs", name, log, given, {"result0": out}, options, error, precedes_vm
+    )
 
 
 def programs() -> Iterator[Program]:
     a, b = random(12, 50), random(12, 50, seed=1)
-    yield from fresh("elementwise", [a, b], np.exp(a) * b + 1, flat=True)
+    yield fresh("elementwise", [a, b], np.exp(a) * b + 1)
     a = random(6, 512)
-    yield from fresh("reduction", [a], a.sum(1))
+    yield fresh("reduction", [a], a.sum(1))
     a = random(5, 256)
-    yield from fresh("softmax", [a], np.exp(a) / np.exp(a).sum(1, keepdims=True))
+    yield fresh("softmax", [a], np.exp(a) / np.exp(a).sum(1, keepdims=True))
     a, b = random(64, 48), random(48, 96)
-    yield from fresh("matmul", [a, b], a @ b)
+    yield fresh("matmul", [a, b], a @ b)
     a, b = random(64, 64, dtype=np.float16), random(64, 128, dtype=np.float16)
-    yield from fresh("matmul-f16", [a, b], a.astype(float) @ b)
+    yield fresh("matmul-f16", [a, b], a.astype(float) @ b)
     a, b = random(1, 10, 10, 4), random(3, 3, 4, 8)
     windows = sliding_window_view(a, (3, 3), (1, 2))
-    yield from fresh("convolution", [a, b], np.einsum("nhwcij,ijcf->nhwf", windows, b))
+    yield fresh("convolution", [a, b], np.einsum("nhwcij,ijcf->nhwf", windows, b))
 
-    a, b, c = (random(131072, seed=seed) for seed in range(3))
-    yield real("2023-two-add", [a, b, c], a + b + c, 3, TOLERANCE)
+    a, b, c = (random(512, 256, seed=seed) for seed in range(3))
+    yield real("2023-two-add", "twoadd_static", [a, b, c], a + b + c, TOLERANCE)
     # This one keeps its sums in halves, in which small whole numbers are exact.
     shapes = [(512, 128), (128, 512), (512, 512)]
     a, b, c = (np.round(3 * random(*shape, dtype=np.float16)) for shape in shapes)
-    yield real("2025-sm86-tensorcore", [a, b, c], a.astype(float) @ b + c, 2, 0)
+    entry = (
+        "matmul_accumulate_512x128xf16_times_128x512xf16_into_512x512xf16"
+        "_for_LLVMGPUMatmulTensorCore_32_32_16_64_2_1"
+    )
+    yield real("2025-sm86-tensorcore", entry, [a, b, c], a.astype(float) @ b + c, 0)

@@ -22,8 +22,8 @@ def forms(
     log = remade("remake-clang", name)
     program = Program("PTX", name, log, dict(enumerate(inputs)), expected, options)
     modules = remade("remake-clang", name, "-mllvm", "-print-module-scope")
-    yield replace(program, producer="LLVM IR, module scope", make_log=modules, selects=is_llvm_ir)
-    yield replace(program, producer="LLVM IR, default scope", selects=is_llvm_ir)
+    yield replace(program, producer="LLVM IR, module scope", make_log=modules, can_run=is_llvm_ir)
+    yield replace(program, producer="LLVM IR, default scope", can_run=is_llvm_ir)
 
     def ptx(folder: Path) -> Path:
         return log(folder).with_suffix(".ptx")

@@ -158,12 +158,90 @@ TEST(IreeProgram, AWrongOffsetIsAFault) {
   EXPECT_EQ(runDispatch(commands("%c16")).outcome.error.value().kind, ErrorKind::Fault);
 }
 
-TEST(IreeProgram, AParameterThatTheLogLacksIsNamed) {
-  const std::string stage = program(
-      R"(util.global private @weights = #flow.parameter.named<"model"::"w"> : tensor<2xi32>)", R"(
+TEST(IreeProgram, AGlobalWhoseValueTheLogLacksIsNamed) {
+  const std::string stage = program("util.global private @weights : tensor<2xi32>", R"(
 %weights = util.global.load @weights : tensor<2xi32>
 %result = hal.tensor.export %weights : tensor<2xi32> -> !hal.buffer_view)");
-  EXPECT_NE(refusalOf(stage).find("does not hold the value of @weights"), std::string::npos);
+  EXPECT_THAT(refusalOf(stage), testing::HasSubstr("does not hold the value of @weights"));
+}
+
+/// Gives elements 1 and 2 of its argument through `slice`.
+std::string sliced(const std::string &slice) {
+  return program("", R"(%in = hal.tensor.import %view : !hal.buffer_view -> tensor<4xi32>
+%c2 = arith.constant 2 : index
+%part = )" + slice + "\n%result = hal.tensor.export %part : tensor<2xi32> -> !hal.buffer_view");
+}
+
+TEST(IreeProgram, GenericFormMeansWhatCustomFormDoes) {
+  for (
+      const char *slice :
+      {"flow.tensor.slice %in[%c1 for %c2] : tensor<4xi32> -> tensor<2xi32>",
+       R"("flow.tensor.slice"(%in, %c1, %c2) <{operandSegmentSizes = array<i32: 1, 0, 1, 1, 0>}> : (tensor<4xi32>, index, index) -> tensor<2xi32>)"}) {
+    const DispatchRun run = runDispatch(sliced(slice));
+    EXPECT_EQ(run.result(0), (std::vector<double>{run.before(0)[1], run.before(0)[2]}));
+    EXPECT_THAT(run.bundle.caveats, testing::IsEmpty());
+  }
+}
+
+TEST(IreeProgram, AnUnknownClauseIsRefusedOrIsACaveat) {
+  EXPECT_THAT(refusalOf(sliced(
+                  "flow.tensor.slice reversed %in[%c1 for %c2] : tensor<4xi32> -> tensor<2xi32>")),
+              testing::HasSubstr("`flow.tensor.slice`: irscope does not know this spelling"));
+  EXPECT_THAT(
+      refusalOf(sliced(
+          R"("flow.tensor.slice"(%in, %c1, %c2, %c1) <{operandSegmentSizes = array<i32: 1, 0, 1, 1, 0, 1>}> : (tensor<4xi32>, index, index, index) -> tensor<2xi32>)")),
+      testing::HasSubstr("`flow.tensor.slice`: irscope does not know it with these operands"));
+  const DispatchRun run = runDispatch(sliced(
+      "flow.tensor.slice %in[%c1 for %c2] : tensor<4xi32> -> tensor<2xi32> attributes {reversed}"));
+  ASSERT_EQ(run.bundle.caveats.size(), 1U);
+  EXPECT_EQ(run.bundle.caveats[0].kind, CaveatKind::Dropped);
+  EXPECT_THAT(run.bundle.caveats[0].subjects, testing::ElementsAre("reversed"));
+}
+
+/// An initializer records commands on slots; `table` binds %from and %to to them.
+std::string onHalBuffers(const std::string &table) {
+  return program(R"(util.global private @commands : !hal.command_buffer
+util.initializer {
+%c0 = arith.constant 0 : index
+%c1 = arith.constant 1 : index
+%c8 = arith.constant 8 : index
+%c16 = arith.constant 16 : index
+%any = arith.constant -1 : i64
+%five = arith.constant 5 : i32
+%device = hal.devices.get %c0 : !hal.device
+%ok, %fits = hal.device.query<%device : !hal.device> key("hal.device.id" :: "cuda") : i1, i1 = false
+cf.cond_br %fits, ^found, ^done
+^found:
+%cmd = hal.command_buffer.create device(%device : !hal.device) mode("None") categories("Transfer") affinity(%any) bindings(%c8) : !hal.command_buffer
+hal.command_buffer.copy_buffer<%cmd : !hal.command_buffer> source(%c0 : index)[%c0] target(%c1 : index)[%c8] length(%c8) flags("None")
+hal.command_buffer.fill_buffer<%cmd : !hal.command_buffer> target(%c1 : index)[%c0, %c8] pattern(%five : i32) flags("None")
+util.global.store %cmd, @commands : !hal.command_buffer
+cf.br ^done
+^done:
+util.return
+})",
+                 R"(%c4 = arith.constant 4 : index
+%any = arith.constant -1 : i64
+%flags = arith.constant 0 : i32
+%none = util.null : !hal.fence
+%i32 = hal.element_type<i32> : i32
+%rows = hal.encoding_type<dense_row_major> : i32
+%device = hal.devices.get %c0 : !hal.device
+hal.buffer_view.assert<%view : !hal.buffer_view> message("x") shape([%c4]) type(%i32) encoding(%rows)
+%from = hal.buffer_view.buffer<%view : !hal.buffer_view> : !hal.buffer
+%to = hal.device.queue.alloca<%device : !hal.device> affinity(%any) wait(%none) signal(%none) pool(%any) type(%flags) usage(%flags) flags("None") : !hal.buffer{%c16}
+%cmd = util.global.load @commands : !hal.command_buffer
+hal.device.queue.execute.indirect<%device : !hal.device> affinity(%any) wait(%none) signal(%none) commands(%cmd) bindings([)" +
+                     table + R"(]) flags("None")
+%result = hal.buffer_view.create buffer(%to : !hal.buffer)[%c0, %c16] shape([%c4]) type(%i32) encoding(%rows) : !hal.buffer_view)");
+}
+
+TEST(IreeProgram, RecordedCommandsRunOnTheirBindingTable) {
+  const DispatchRun run =
+      runDispatch(onHalBuffers("(%from : !hal.buffer)[%c4, %c8], (%to : !hal.buffer)[%c0, %c16]"));
+  EXPECT_EQ(run.result(0), (std::vector<double>{5, 5, run.before(0)[1], run.before(0)[2]}));
+  EXPECT_THAT(refusalOf(onHalBuffers("(%from : !hal.buffer)[%c0, %c8]")),
+              testing::HasSubstr("a slot that its binding table lacks"));
 }
 
 } // namespace

@@ -29,25 +29,43 @@ TEST(IreeWholeCompile, EveryKindOfStageMultipliesHalves) {
   }
 }
 
-TEST(IreeWholeCompile, TheProgramRunsUntilItsHostCodeBecomesHal) {
-  const ScratchFolder folder;
-  const Finished made =
-      runProgram({sourcePath("sample_dumps/remake-iree"), folder.path(), "layers"});
-  if (made.status == 77)
-    GTEST_SKIP() << made.err;
-  ASSERT_EQ(made.status, 0) << made.err;
-  const auto trace = must(openTrace(folder / "layers.log"));
+/// The parameter is an option for iree-compile.
+class IreeLayers : public testing::TestWithParam<const char *> {
+protected:
+  void SetUp() override {
+    const Finished made =
+        runProgram({sourcePath("sample_dumps/remake-iree"), folder_.path(), "layers", GetParam()});
+    if (made.status == 77)
+      GTEST_SKIP() << made.err;
+    ASSERT_EQ(made.status, 0) << made.err;
+    trace_ = must(openTrace(folder_ / "layers.log"));
+  }
+
+  Replay replayAfter(const char *pass, const std::string &entry,
+                     decltype(ReplayRequest::arguments) arguments = {}) {
+    const auto stage = std::ranges::find(trace_->stages(), pass, &Stage::pass);
+    if (stage == trace_->stages().end())
+      throw std::runtime_error(pass);
+    ReplayRequest request = requestFor(stage->index);
+    request.compile.entry = entry;
+    request.arguments = std::move(arguments);
+    request.measureResources = false;
+    return replayStage(*trace_, request);
+  }
+
+private:
+  ScratchFolder folder_;
+  std::shared_ptr<const Trace> trace_;
+};
+
+TEST_P(IreeLayers, TheProgramAndItsLastDispatchRunInEveryPhase) {
   for (const char *pass :
        {"FormDispatchRegionsPass", "ConvertDispatchRegionsToWorkgroupsPass", "ConvertToStreamPass",
         "ScheduleExecutionPass", "ScheduleAllocationPass", "MaterializeInterfacesPass",
-        "GPUDistributeForallPass", "TranslateAllExecutablesPass"}) {
+        "GPUDistributeForallPass", "TranslateAllExecutablesPass", "ConvertToHALPass",
+        "InitializeDevicesPass", "SerializeAllExecutablesPass"}) {
     SCOPED_TRACE(pass);
-    const auto stage = std::ranges::find(trace->stages(), pass, &Stage::pass);
-    ASSERT_NE(stage, trace->stages().end());
-    ReplayRequest request = requestFor(stage->index);
-    request.compile.entry = "layers";
-    request.arguments = {{0, "37x8xf32"}};
-    const Replay replay = replayStage(*trace, request);
+    const Replay replay = replayAfter(pass, "layers", {{0, "37x8xf32"}});
     ASSERT_FALSE(replay.error) << replay.error->message;
     const std::vector<double> weights = valuesOf(replay.inputs[1]);
     std::vector<double> hidden = productOf(valuesOf(replay.inputs[0]), weights, 8);
@@ -55,7 +73,21 @@ TEST(IreeWholeCompile, TheProgramRunsUntilItsHostCodeBecomesHal) {
       hidden[i] = std::max(hidden[i] + (static_cast<double>(i % 8) / 8), 0.0);
     expectLastOutput(replay, productOf(hidden, weights, 8), 1e-4);
   }
+  for (const char *pass :
+       {"AnnotateDispatchesPass", "ConvertToStreamPass", "FuseDispatchBindingsPass",
+        "PackDispatchOperandsPass", "MaterializeInterfacesPass"}) {
+    SCOPED_TRACE(pass);
+    const Replay replay = replayAfter(pass, "layers_dispatch_1_matmul_Dx8x8_f32");
+    ASSERT_FALSE(replay.error) << replay.error->message;
+    expectLastOutput(replay, productOf(valuesOf(replay.inputs[0]), valuesOf(replay.inputs[1]), 8),
+                     1e-4);
+  }
 }
+
+INSTANTIATE_TEST_SUITE_P(, IreeLayers,
+                         testing::Values("--mlir-print-op-generic=false",
+                                         "--mlir-print-op-generic"),
+                         [](const auto &form) { return form.index == 0 ? "Custom" : "Generic"; });
 
 TEST(IreeWholeCompile, AGridThatAPassSetUnseenComesFromALaterDump) {
   const auto log = realLog("iree-cuda-2025-sm86-tensorcore.log");
