@@ -24,10 +24,7 @@ OUTCOMES = ("match", "unsupported", "wrong", "failed")
 
 def irscope(*arguments: object) -> str:
     command = [str(word) for word in (ROOT / "build/bin/irscope", *arguments)]
-    path = {"PATH": f"{ROOT}/build/producers/bin:{os.environ['PATH']}"}
-    return subprocess.run(
-        command, capture_output=True, errors="replace", check=False, env=os.environ | path
-    ).stdout
+    return subprocess.run(command, capture_output=True, errors="replace", check=False).stdout
 
 
 def distinct_stages(program: Program, trace: Path) -> Iterator[tuple[dict[str, Any], bool]]:

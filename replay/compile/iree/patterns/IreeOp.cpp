@@ -31,7 +31,10 @@ mlir::Attribute attributeOf(mlir::Operation *op, llvm::StringRef name) {
 
 /// Without stated sizes, the lists share alike what the other groups leave.
 Numbers sizesOf(mlir::Operation *op, const std::vector<OperandGroup> &groups) {
-  if (const mlir::Attribute stated = attributeOf(op, "operandSegmentSizes"))
+  if (const mlir::Attribute spelled = op->getDiscardableAttr(groupSizesAttribute))
+    return IreeOp::numbersIn(spelled);
+  const mlir::Attribute stated = attributeOf(op, "operandSegmentSizes");
+  if (stated && (!op->getPropertiesAsAttribute() || !op->getDiscardableAttr("operandSegmentSizes")))
     return IreeOp::numbersIn(stated);
   const auto varies = [](const OperandGroup &group) { return group.isOptional || group.isList; };
   const int64_t lists = llvm::count_if(groups, varies);

@@ -135,7 +135,7 @@ public:
       attributes.push_back(fmt::format("{} = [{}]", name, commaSeparated(items)));
     if (!counts.empty())
       attributes.push_back(
-          fmt::format("operandSegmentSizes = array<i32: {}>", commaSeparated(counts)));
+          fmt::format("{} = array<i32: {}>", groupSizesAttribute, commaSeparated(counts)));
     return GenericForm{commaSeparated(values), commaSeparated(all(Argument)),
                        fmt::format("{{{}}} : ({}) -> ({})", commaSeparated(attributes),
                                    commaSeparated(types), commaSeparated(results))};

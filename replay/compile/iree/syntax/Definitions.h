@@ -23,6 +23,10 @@ struct Definition {
   std::string_view results = "result";
 };
 
+/// Holds the sizes of the groups of an operation that a form has spelled. IREE's own name for that
+/// may be taken, since some of its passes leave a stale one behind.
+inline constexpr std::string_view groupSizesAttribute = "iree.groups";
+
 using Definitions = std::vector<Definition>;
 
 struct OperandGroup {
