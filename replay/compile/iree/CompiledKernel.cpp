@@ -2,6 +2,8 @@
 
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/Parsing.h"
+#include "replay/compile/iree/cpu/CallingConvention.h"
+#include "replay/compile/iree/cpu/CpuInstructions.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/syntax/Types.h"
@@ -47,13 +49,20 @@ Result<Module> parseFunction(MlirSession &session, const StageTokens &stage,
 
 /// The function becomes a kernel only when IREE serializes it.
 Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
+                                    const Declarations &declarations, const Signature &signature,
                                     CodeOptions code, Remarks &remarks) {
   MlirSession session;
   Module module = TRY(parseFunction(session, stage, dispatch, remarks.caveats));
   auto function = module->lookupSymbol<LLVM::LLVMFuncOp>(dispatch.name);
+  if (declarations.target == Target::Cpu) {
+    const size_t bindings = countBindings(signature);
+    TRY(replaceCpuInstructions(*module));
+    function = TRY(addCpuCaller(function, {bindings, signature.arguments.size() - bindings,
+                                           declarations.sharedBytes.value_or(0)}));
+  }
   function->setDiscardableAttrs({{"nvvm.kernel", mlir::UnitAttr::get(&session.context())}});
   CompileOptions options{
-      .signature = {.entry = dispatch.name},
+      .signature = {.entry = function.getName().str()},
       .architecture = std::string(code.architecture),
       .launch = {.grid = Dim3{1, 1, 1}, .block = Dim3{1, 1, 1}, .sharedBytes = 0},
       .instrumentation = code.instrumentation};
@@ -147,8 +156,9 @@ Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
                 "with --mlir-print-ir-module-scope",
                 dispatch.code->name);
   const std::string ptx =
-      TRY(dispatch.code->name == "llvm.func" ? compileFunction(stage, dispatch, code, remarks)
-                                             : extractPtx(stage, *dispatch.code));
+      TRY(dispatch.code->name == "llvm.func"
+              ? compileFunction(stage, dispatch, declarations, interface.signature, code, remarks)
+              : extractPtx(stage, *dispatch.code));
   const std::vector<KernelInterface> kernels = TRY(readPtxInterface(ptx)).kernels;
   const auto kernel = std::ranges::find_if(kernels, [&](const KernelInterface &each) {
     return kernels.size() == 1 || isSameName(each.name, dispatch.name);
@@ -162,8 +172,12 @@ Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
   const WorkgroupCounts &counts = *host.counts;
   const Dim3 &sizes = *declarations.workgroupSize;
   const gpu::KernelDim3 block{emit.index(sizes[0]), emit.index(sizes[1]), emit.index(sizes[2])};
+  // A CPU's workgroup has its local memory on its stack.
   const mlir::Value sharedBytes = emit.i32(std::min<int64_t>(
-      declarations.sharedBytes.value_or(TRY(boundSharedBytes(stage, dispatch))), INT32_MAX));
+      declarations.target == Target::Cpu
+          ? 0
+          : declarations.sharedBytes.value_or(TRY(boundSharedBytes(stage, dispatch))),
+      INT32_MAX));
   llvm::SmallVector<mlir::Value> operands;
   for (const size_t number : TRY(chooseArguments(*kernel, interface.signature))) {
     mlir::Value value = function.getArgument(number);

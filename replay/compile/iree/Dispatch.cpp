@@ -132,6 +132,13 @@ std::optional<Target> targetNamed(std::string_view name) {
   return std::nullopt;
 }
 
+/// For a function that stands without its executable.
+bool showsCpu(Tokens function) {
+  return std::ranges::any_of(function, [](const Token &token) {
+    return token.text.starts_with("#iree_cpu.") || token.text.starts_with("\"iree_hal_executable_");
+  });
+}
+
 /// Reads `workgroup_size = [64, 2]`, whose numbers may have types.
 Result<std::optional<Dim3>> workgroupSizeIn(Tokens tokens) {
   auto token = std::ranges::find(tokens, "workgroup_size", &Token::text);
@@ -229,6 +236,10 @@ Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &
                 dispatch.variant ? dispatch.variant->name : function.name, backend);
 
   Declarations declarations{.target = *target};
+  if (backend.empty() && showsCpu(stage.outline().tokensOf(function.tokens)))
+    declarations.target = Target::Cpu;
+  if (declarations.target == Target::Cpu)
+    declarations.workgroupSize = {1, 1, 1};
   // IREE moves the sizes from the function to its export.
   std::vector<const Operation *> declaring{&function};
   declaring.insert(declaring.end(), dispatch.exports.begin(), dispatch.exports.end());

@@ -9,6 +9,7 @@
 #include "replay/compile/lowering/MemorySpaces.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/lowering/ObservedMemrefs.h"
+#include "replay/compile/lowering/Packs.h"
 #include "replay/compile/lowering/ParallelLoops.h"
 #include "replay/compile/lowering/Powers.h"
 #include "replay/compile/lowering/ReachedSymbols.h"
@@ -83,19 +84,8 @@ public:
     // Those lowerings have turned their own preconditions into those of linalg and tensors.
     markOwnFlags(module_, instrumentation_);
     addEarlyChecks(session_, module_, instrumentation_);
-    if (!has<linalg::PackOp, linalg::UnPackOp>())
-      return {};
-    return applyTransforms(session_, module_, R"(
-      %packs = transform.structured.match ops{["linalg.pack"]} in %root
-          : (!transform.any_op) -> !transform.op<"linalg.pack">
-      transform.structured.lower_pack %packs : (!transform.op<"linalg.pack">) -> (
-          !transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
-          !transform.op<"linalg.transpose">)
-      %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
-          : (!transform.any_op) -> !transform.op<"linalg.unpack">
-      transform.structured.lower_unpack %unpacks : (!transform.op<"linalg.unpack">) -> (
-          !transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
-          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">))");
+    expandPacks(module_);
+    return {};
   }
 
   Result<void> bufferize() {
