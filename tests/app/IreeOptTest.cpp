@@ -336,8 +336,8 @@ TEST_F(IreeOpt, AReproducerHoldsOneDispatchAndGivesTheLogsError) {
     const std::string text = reproducer["text"];
     EXPECT_THAT(text, AllOf(HasSubstr("dispatch_1"), Not(HasSubstr("dispatch_0"))));
     const std::string errors = runProgram({tools / "iree-opt", reproducer["command"][1]}, text).err;
-    EXPECT_THAT(errors.substr(0, errors.find('\n')),
-                testing::EndsWith("error: 'func.func' op failed to distribute"));
+    EXPECT_THAT(errors.substr(std::min(errors.find("error: "), errors.size())),
+                testing::StartsWith("error: 'func.func' op failed to distribute"));
   }
   EXPECT_THAT(
       irscope({"export", log, "--reproducer", lastStageOf(log, "iree-hal-resolve-device-aliases")})

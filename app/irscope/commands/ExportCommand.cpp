@@ -34,7 +34,7 @@ public:
             {"--changed", &changed_, "With --stages: leave out the no-ops"},
             {"--whole", &whole_, "With --stages: the whole module, not only what was dumped"},
             {"--reproducer", &reproduced_,
-             "The whole module before this stage, and the command that runs its pass"},
+             "What this stage's pass needs of its input, and the command that runs it"},
             {"--pipeline", &pipeline_, "The pipeline without the passes that never changed the IR"},
             {"--html", &html_, "One page with the failure, the stages and their diffs"},
             {"--without-tensors", &withoutTensors_,

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/opt/IreeOpt.h"
 
 #include "core/support/ChildProcess.h"
+#include "core/support/Files.h"
 #include "core/support/RecordedPrograms.h"
 #include "core/support/Text.h"
 #include "replay/compile/UsedPasses.h"
@@ -32,6 +33,24 @@ std::optional<std::string> beside(const std::filesystem::path &compiler) {
       if (std::optional<std::string> found = onPath(path.parent_path() / "iree-opt"))
         return found;
   return std::nullopt;
+}
+
+/// pip installs a launcher, whose Python takes ten times as long to start as the program behind it.
+std::filesystem::path behindLauncher(const std::string &program) {
+  namespace fs = std::filesystem;
+  constexpr uintmax_t largestLauncherBytes = 1024;
+  std::error_code absent;
+  const fs::path file = fs::canonical(program, absent);
+  if (file_size(file, absent) > largestLauncherBytes ||
+      readFile(file).value_or("").find("from iree.compiler.tools") == std::string::npos)
+    return program;
+  std::vector<fs::path> found;
+  for (const fs::path python :
+       fs::directory_iterator(file.parent_path().parent_path() / "lib", absent))
+    if (const fs::path native = python / "site-packages/iree/compiler/_mlir_libs/iree-opt";
+        exists(native, absent))
+      found.push_back(native);
+  return found.size() == 1 ? found.front() : fs::path(program);
 }
 
 /// Notes the passes in what `--dump-pass-pipeline` has printed.
@@ -76,7 +95,7 @@ Result<std::string> passesOfScript(std::string_view operations, int file) {
                   name, operations);
   if (write(file, script.data(), script.size()) != std::ssize(script))
     return fail(ErrorKind::Environment, "cannot make a file in memory for iree-opt");
-  // The launcher that pip installs hands no descriptor on, so this is a path to ours.
+  // A launcher may hand no descriptor on, so this is a path to ours.
   return fmt::format("transform-preload-library{{transform-library-paths=/proc/{}/fd/{}}},"
                      "transform-interpreter{{entry-point={}}},",
                      getpid(), file, name);
@@ -98,16 +117,16 @@ std::vector<std::string> filesOfIreeOpt() {
   const std::optional<std::string> program = findIreeOpt();
   if (!program)
     return {};
-  // In a build of IREE the program is a stub, and the passes are in this library.
+  // The program is a stub, and the passes are in this library.
   std::error_code gone;
-  const std::filesystem::path file = std::filesystem::canonical(*program, gone);
+  const std::filesystem::path file = std::filesystem::canonical(behindLauncher(*program), gone);
   return {file, file.parent_path() / "libIREECompiler.so",
           file.parent_path().parent_path() / "lib/libIREECompiler.so"};
 }
 
 Result<std::string> runIreeOpt(const std::string &program, std::string_view module,
                                const OptJob &job) {
-  ChildCommand command{program,
+  ChildCommand command{behindLauncher(program),
                        {"--mlir-disable-threading", "--mlir-print-local-scope",
                         "--mlir-print-op-on-diagnostic=false"},
                        module};
