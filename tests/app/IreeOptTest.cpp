@@ -245,6 +245,15 @@ func.func @main(%x: tensor<8xf32>) -> tensor<5xf32> {
               isNear(expected));
 }
 
+TEST_F(IreeOpt, AReprintMendsWhatNoPrinterWouldWrite) {
+  const std::string_view module = R"(
+util.func public @main(%x: tensor<2xf32>) -> tensor<2xf32> { %y = util.optimization_barrier %x
+  : tensor<2xf32> %z = arith.negf %y : tensor<2xf32> util.return %z : tensor<2xf32> })";
+  EXPECT_THAT(resultOf(module, {array("x", "2", {1, -2})}), isNear({-1, 2}));
+  settings = {"IREE_OPT=/none"};
+  EXPECT_EQ(report({"replay", folder / "in.mlir", "1"})["status"], "unsupported");
+}
+
 TEST_F(IreeOpt, TosaOfANewerMlir) {
   EXPECT_THAT(resultOf(R"(
 func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {

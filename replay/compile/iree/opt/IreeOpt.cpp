@@ -45,9 +45,9 @@ std::filesystem::path behindLauncher(const std::string &program) {
       readFile(file).value_or("").find("from iree.compiler.tools") == std::string::npos)
     return program;
   std::vector<fs::path> found;
-  for (const fs::path python :
+  for (const fs::directory_entry &python :
        fs::directory_iterator(file.parent_path().parent_path() / "lib", absent))
-    if (const fs::path native = python / "site-packages/iree/compiler/_mlir_libs/iree-opt";
+    if (const fs::path native = python.path() / "site-packages/iree/compiler/_mlir_libs/iree-opt";
         exists(native, absent))
       found.push_back(native);
   return found.size() == 1 ? found.front() : fs::path(program);
