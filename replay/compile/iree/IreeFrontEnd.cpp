@@ -39,6 +39,14 @@ Result<Signature> readProgramSignature(const StageTokens &stage, const std::stri
   return fail(ErrorKind::Unsupported, "irscope has no data for the arguments of @{}", name);
 }
 
+Result<void> refuseVm(const StageTokens &stage) {
+  if (findNamed(stage.outline().operations, "vm."))
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `vm.module`: it is host code for IREE's virtual machine, and the "
+                "dispatches have not changed since their serialization; try that stage");
+  return {};
+}
+
 /// Without `all`, the dispatches of HAL executables, or else the programs.
 Result<std::vector<Signature>> listEntries(std::string_view text, bool all) {
   const StageTokens stage = TRY(StageTokens::read(text));
@@ -60,10 +68,7 @@ Result<std::vector<Signature>> listEntries(std::string_view text, bool all) {
   }
   if (!candidates.empty())
     return signaturesOf(candidates);
-  if (findNamed(stage.outline().operations, "vm."))
-    return fail(ErrorKind::Unsupported,
-                "cannot replay `vm.module`: it is host code for IREE's virtual machine, and the "
-                "dispatches have not changed since their serialization; try that stage");
+  TRY(refuseVm(stage));
   return fail(ErrorKind::Unsupported, "the stage has no public function and no dispatch");
 }
 
@@ -82,8 +87,10 @@ Result<std::string> translate(const StageTokens &stage, const CompileOptions &op
   const CodeOptions code{options.architecture, options.instrumentation,
                          options.context.empty() ? nullptr : &context};
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
-  if (!dispatch)
+  if (!dispatch) {
+    TRY(refuseVm(stage));
     return translateProgram(stage, options.signature.entry, code, remarks);
+  }
   MlirSession session;
   const Module module = TRY(translateDispatch(session, stage, *dispatch, {options.signature},
                                               options.launch.grid, code, remarks));
