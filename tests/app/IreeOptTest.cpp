@@ -97,8 +97,8 @@ protected:
   }
 
   Words compileCommand(const std::string &source, const std::string &phase) const {
-    return {tools / "iree-compile",          source, "--iree-hal-target-device=cuda",
-            "--iree-cuda-target=sm_80",      "-o",   "/dev/null",
+    return {tools / "iree-compile",     source, "--iree-hal-target-device=cuda",
+            "--iree-cuda-target=sm_80", "-o",   "/dev/null",
             "--compile-to=" + phase};
   }
 
@@ -198,7 +198,8 @@ func.func @main(%x: !torch.vtensor<[2048],f32>) -> !torch.vtensor<[],f32> {
   %y = torch.aten.dot %x, %w : !torch.vtensor<[2048],f32>, !torch.vtensor<[2048],f32> -> !torch.vtensor<[],f32>
   return %y : !torch.vtensor<[],f32>
 }
-{-# dialect_resources: { builtin: { w: "0x04000000)" + weights + "\" } } #-}"),
+{-# dialect_resources: { builtin: { w: "0x04000000)" + weights +
+                                                              "\" } } #-}"),
                                   "input");
   EXPECT_THAT(resultOf(log, "1", {"2048xf32=1"}), isNear({3072}));
 }
