@@ -41,7 +41,8 @@ public:
   bool elides() const { return with({}, Elision::Kept) != with({}, Elision::Dropped); }
 
 private:
-  CompilerCommand(const CompilerTool &tool, std::vector<std::string> words, size_t program, std::filesystem::path path)
+  CompilerCommand(const CompilerTool &tool, std::vector<std::string> words, size_t program,
+                  std::filesystem::path path)
       : tool_(&tool), words_(std::move(words)), program_(program), path_(std::move(path)) {}
 
   bool probe(const RecordOptions &options);

@@ -30,8 +30,8 @@ std::vector<DoctorRow> describeInstallation(const DoctorReport &report) {
                            : "not found; typed pointers need the package mlir-16-tools"});
     rows.push_back({"IREE", !tools->ireeOpt.empty()
                                 ? tools->ireeOpt
-                                : "not found, so Torch, ONNX and StableHLO stages do not run; put "
-                                  "iree-opt on PATH, or set IREE_OPT"});
+                                : "not found, so Torch, ONNX and StableHLO stages do not run; set "
+                                  "IREE_OPT, or put iree-opt on PATH"});
     rows.push_back(
         {"libdevice", !tools->libdevice.empty()
                           ? tools->libdevice

@@ -3,8 +3,8 @@
 #include "core/ir/Crashes.h"
 #include "core/ir/ptx/ShippedPtx.h"
 #include "core/support/Files.h"
-#include "core/support/Text.h"
 #include "core/support/RecordedPrograms.h"
+#include "core/support/Text.h"
 #include "record/triton/LaunchJson.h"
 
 #include <QFile>

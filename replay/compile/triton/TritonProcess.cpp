@@ -2,8 +2,8 @@
 
 #include "core/support/ChildProcess.h"
 #include "core/support/Hash.h"
-#include "core/support/Text.h"
 #include "core/support/RecordedPrograms.h"
+#include "core/support/Text.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
 
 #include <llvm/Support/JSON.h>

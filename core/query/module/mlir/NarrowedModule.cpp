@@ -5,7 +5,6 @@
 #include "core/support/Text.h"
 #include "core/trace/UnitText.h"
 
-
 namespace irscope {
 namespace {
 
@@ -23,7 +22,7 @@ public:
       TRY(noteSymbols(*unit));
       return unit;
     }
-    const auto copy = std::make_shared<Unit>(*unit);
+    auto copy = std::make_shared<Unit>(*unit);
     copy->id = 0;
     copy->children[path[0]] = TRY(narrow(unit->children[path[0]], path.subspan(1)));
     named_.merge(symbolsNamedIn(TRY(pieces_.read(unit->head)) + TRY(pieces_.read(unit->tail))));

@@ -13,7 +13,8 @@ namespace irscope::iree {
 struct OptJob {
   /// The passes within `builtin.module(...)`.
   std::string pipeline;
-  /// Operations of the transform dialect that run before those, on the module `%root` of type `!op`.
+  /// Operations of the transform dialect that run before those, on the module `%root` of type
+  /// `!op`.
   std::string script;
 };
 

@@ -77,7 +77,7 @@ Entries listEntries(std::string_view stage, bool all) {
     return (all && frontEnd.findAllEntries ? frontEnd.findAllEntries : frontEnd.findEntries)(text);
   };
   const auto listLowered = [&](std::string_view text) { return list(ireeFrontEnd, text); };
-  const Entries own = list(ownFrontEnd(stage), stage);
+  Entries own = list(ownFrontEnd(stage), stage);
   if (!own)
     return askAfterOpt(stage, own.error(), listLowered);
   const auto isCallable = [](const Signature &each) { return each.refusal.empty(); };

@@ -80,7 +80,9 @@ const std::vector<Step> &steps() {
        Functions,
        "torch-iree-torch-quantization-to-linalg-ext",
        {"iree_linalg_ext.quantize_affine"}},
-      {{"torch.aten.", "torch.prims."}, Functions, "convert-torch-to-tensor,convert-torch-to-linalg"},
+      {{"torch.aten.", "torch.prims."},
+       Functions,
+       "convert-torch-to-tensor,convert-torch-to-linalg"},
       {{"torch.aten.", "torch.prim."}, Functions, "convert-torch-to-scf"},
       {torchCode, Functions, "convert-torch-to-arith"},
       {{"torch.aten.", "torch_c.get_next_seed"},
@@ -130,7 +132,12 @@ const std::vector<Step> &steps() {
        "iree_linalg_ext.dequantize_affine,iree_linalg_ext.custom_op,"
        "iree_linalg_ext.exp_reduction}"},
       // The pass takes a transform only of a single tile.
-      {{"iree_linalg_ext.winograd."}, AllFunctions, "iree-linalg-ext-decompose-winograd", {}, {}, R"(
+      {{"iree_linalg_ext.winograd."},
+       AllFunctions,
+       "iree-linalg-ext-decompose-winograd",
+       {},
+       {},
+       R"(
   %filters = transform.structured.match ops{["iree_linalg_ext.winograd.filter_transform"]}
     in %root : (!op) -> !op
   %0:3 = transform.structured.tile_using_for %filters tile_sizes [1, 1] : (!op) -> (!op, !op, !op)
@@ -142,11 +149,15 @@ const std::vector<Step> &steps() {
       {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"},
        Module,
        "one-shot-bufferize{dialect-filter=iree_linalg_ext allow-unknown-ops copy-before-write}"},
-      {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"}, AllFunctions, "iree-linalg-ext-to-loops"},
+      {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"},
+       AllFunctions,
+       "iree-linalg-ext-to-loops"},
       {{"iree_vector_ext.transfer_gather", "iree_vector_ext.transfer_scatter"},
        AllFunctions,
        "iree-vector-ext-lower-transfer-gather-scatter-to-vector"},
-      {{"iree_vector_ext.arg_compare"}, AllFunctions, "iree-vector-ext-lower-arg-compare-to-vector"},
+      {{"iree_vector_ext.arg_compare"},
+       AllFunctions,
+       "iree-vector-ext-lower-arg-compare-to-vector"},
   };
   return all;
 }
