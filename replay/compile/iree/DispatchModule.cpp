@@ -11,6 +11,7 @@
 #include "replay/compile/iree/Tensors.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/cpu/CpuInstructions.h"
+#include "replay/compile/iree/patterns/Encodings.h"
 #include "replay/compile/syntax/Rewrite.h"
 
 namespace irscope::iree {
@@ -197,6 +198,8 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
   auto [module, function, omitted] =
       TRY(parseDispatch(session, stage, dispatch, statement.value_or(""), &interface.signature));
   addCaveats(remarks.caveats, omitted);
+  if (!interface.wholeBindings)
+    TRY(requireFinalBindings(function));
   if (declarations.target == Target::Cpu)
     TRY(replaceCpuInstructions(*module));
   const bool distributed = isDistributed(function);

@@ -3,6 +3,7 @@
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandIns.h"
+#include "replay/compile/iree/patterns/Encodings.h"
 #include "replay/compile/iree/patterns/Patterns.h"
 
 #include <mlir/IR/BuiltinDialect.h>
@@ -153,6 +154,7 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text, Cavea
   session.context().allowUnregisteredDialects();
   Module module = TRY(session.parse(text));
   restoreResourceNames(*module, text);
+  TRY(applyEncodings(*module, caveats));
   TRY(applyPatterns(*module, caveats));
   TRY(session.verify(*module));
   for (scf::ExecuteRegionOp scope : findAll<scf::ExecuteRegionOp>(*module)) {

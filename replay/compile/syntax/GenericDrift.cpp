@@ -8,6 +8,7 @@ namespace irscope::syntax {
 
 const Rules &genericDriftRules() {
   static const Rules rules{
+      {"llvm.intr.assume", "(%condition) : (i1) -> ()", "%op %condition : i1"},
       {"gpu.barrier", "() <{%spaces scope = #gpu.barrier_scope<workgroup>}> : %type",
        "gpu.barrier"},
       {"gpu.barrier", "() <{address_spaces = [%spaces]}> : %type", "gpu.barrier"},

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/patterns/Bytes.h"
 
 #include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/patterns/Tiling.h"
 
 #include <mlir/Support/DebugStringHelper.h>
 
@@ -68,6 +69,9 @@ Result<SizedType> SizedType::of(mlir::Type type, mlir::ValueRange dynamicSizes) 
   const auto shaped = llvm::dyn_cast_if_present<mlir::ShapedType>(type);
   if (!type || (shaped ? !shaped.hasRank() : !mlir::MemRefType::isValidElementType(type)))
     return IreeOp::unknownForm();
+  if (const auto tensor = dyn_cast<mlir::RankedTensorType>(type);
+      tensor && !TRY(Tiling::of(tensor.getEncoding(), tensor.getRank())).isRowMajor())
+    return fail(ErrorKind::Unsupported, "its tensor has a tiled layout");
   SizedType sized;
   sized.type_ = shaped ? mlir::RankedTensorType::get(shaped.getShape(), shaped.getElementType())
                        : mlir::RankedTensorType::get({}, type);

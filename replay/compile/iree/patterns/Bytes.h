@@ -20,7 +20,7 @@ Result<void> fillBytes(Emitter &emit, Value bytes, Value start, Value length, Va
 /// A tensor, vector or scalar type, with the values of its dynamic sizes.
 class SizedType {
 public:
-  /// Fails where the sizes do not fit.
+  /// Fails where the sizes do not fit, and for a tensor that has a tiled layout.
   static Result<SizedType> of(mlir::Type type, mlir::ValueRange dynamicSizes = {});
   /// That of a tensor.
   static Result<SizedType> of(Emitter &emit, Value tensor);

@@ -5,6 +5,7 @@
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/patterns/Bytes.h"
 #include "replay/compile/iree/patterns/Patterns.h"
+#include "replay/compile/iree/patterns/Tiling.h"
 #include "replay/compile/iree/syntax/IreeSyntax.h"
 
 #include <mlir/IR/BuiltinDialect.h>
@@ -26,10 +27,39 @@ Result<Value> tensorIn(IreeOp &op, const std::string &group) {
   return TRY(encodingOf(op, group)).read(op, op[group]);
 }
 
+/// A tensor type that may have a tiled layout.
+struct EncodedType {
+  SizedType plain;
+  Tiling tiling;
+  SizedType packed;
+
+  static Result<EncodedType> of(IreeOp &op, llvm::StringRef attribute, llvm::StringRef sizes) {
+    const auto stated = op.attribute<mlir::TypeAttr>(attribute);
+    mlir::Type type = stated ? stated.getValue() : nullptr;
+    Tiling tiling;
+    if (auto tensor = llvm::dyn_cast_if_present<mlir::RankedTensorType>(type)) {
+      tiling = TRY(Tiling::of(tensor.getEncoding(), tensor.getRank()));
+      type = tensor.dropEncoding();
+    }
+    const SizedType plain = TRY(SizedType::of(type, op.all(sizes)));
+    return EncodedType{plain, tiling, tiling.packedType(op, plain)};
+  }
+};
+
 Lowered sizeOf(IreeOp &op) {
-  const auto type = op.attribute<mlir::TypeAttr>("encoding");
-  return Values{
-      TRY(TRY(SizedType::of(type ? type.getValue() : nullptr, op.all("dims"))).countBytes(op))};
+  return Values{TRY(TRY(EncodedType::of(op, "encoding", "dims")).packed.countBytes(op))};
+}
+
+/// Resources are values here, so one that keeps its layout needs no copy.
+Lowered encode(IreeOp &op) {
+  const EncodedType from = TRY(EncodedType::of(op, "source_encoding", "source.dims"));
+  const EncodedType to = TRY(EncodedType::of(op, "result_encoding", "result.dims"));
+  if (from.tiling == to.tiling)
+    return forward(op);
+  if (from.plain.tensor() != to.plain.tensor())
+    return IreeOp::unknownForm();
+  const Value tensor = from.tiling.unpack(op, from.packed.read(op, op["source"]), from.plain);
+  return Values{TRY(bytesOfTensor(op, to.tiling.pack(op, tensor, to.plain), op["result.size"]))};
 }
 
 Lowered importTensor(IreeOp &op) {
@@ -252,7 +282,8 @@ const Patterns &streamPatterns() {
       {"stream.tensor.update",
        [](IreeOp &op) -> Lowered { return withPart(op, TRY(tensorIn(op, "update"))); }},
       {"stream.tensor.fill", fillTensor},
-      {"stream.tensor.clone stream.tensor.encode stream.async.clone stream.async.transfer "
+      {"stream.tensor.clone stream.tensor.encode", encode},
+      {"stream.async.clone stream.async.transfer "
        "stream.async.cast stream.async.barrier stream.timepoint.await",
        forward},
 

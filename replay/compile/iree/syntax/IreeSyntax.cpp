@@ -33,10 +33,11 @@ std::optional<int64_t> mappingDimension(Tokens inside) {
 /// `parameters` are `readonly:tensor<4xf32>`, or for a scalar `readonly:f32`.
 std::string memrefOfDispatchTensor(Tokens parameters) {
   Tokens type = parameters.subspan(std::min<size_t>(2, parameters.size()));
-  if (startsWith(type, {"tensor", "<"})) {
+  if (startsWith(type, {"tensor", "<"}))
     type = parametersOf(type);
-    type = type.first(findOutsideBrackets(type, ","));
-  }
+  if (const size_t comma = findOutsideBrackets(type, ","); comma < type.size())
+    return fmt::format("memref<{}, {{encoding = {}}}>", spell(type.first(comma)),
+                       spell(type.subspan(comma + 1)));
   return "memref<" + spell(type) + ">";
 }
 
@@ -96,9 +97,11 @@ public:
   }
 
 protected:
-  /// An encoding leaves the values as they are.
+  /// Of the encodings on tensors, only those that state a layout bear on a replay.
   bool isDispensable(Tokens tokens) const override {
-    return tokens[0].is("#hal.descriptor_type") || tokens[0].text.starts_with("#iree_encoding.") ||
+    return tokens[0].is("#hal.descriptor_type") ||
+           (tokens[0].text.starts_with("#iree_encoding.") &&
+            !isAnyOf(tokens[0].text, {"#iree_encoding.layout", "#iree_encoding.padding"})) ||
            ProducerSyntax::isDispensable(tokens);
   }
 
@@ -113,6 +116,8 @@ protected:
                                        first.is("#iree_gpu.lane_id") ? "lane" : "block",
                                        *dimension)};
     }
+    if (first.is("#iree_codegen.workgroup_local"))
+      return Replacement{1, "#gpu.address_space<workgroup>"};
     if (first.is("#flow.parameter.named") || first.is("#stream.parameter.named")) {
       if (const auto resource = resourceOfParameter(parametersOf(tokens)))
         return Replacement{lengthWithParameters(tokens), *resource};

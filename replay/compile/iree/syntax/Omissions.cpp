@@ -33,7 +33,7 @@ const std::vector<Omission> &omissions() {
         {"hal.command_buffer.execution_barrier"}}},
       {{"iree_encoding.", "#iree_encoding."},
        {CaveatKind::Dropped,
-        "the replay takes encodings as the identity, which hides a wrong one",
+        "the replay takes encodings that state no layout as the identity, which hides a wrong one",
         {"iree_encoding."}}},
       {{"iree_vector_ext.to_layout"},
        {CaveatKind::Dropped,

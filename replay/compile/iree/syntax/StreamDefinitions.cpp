@@ -18,7 +18,7 @@ Definitions onTensors() {
       {"stream.tensor.constant", "_*", {": !result = #value"}},
       {"stream.tensor.splat", "value:any _* result.size", {"%value : !value -> !result"}},
       {"stream.tensor.clone stream.tensor.encode",
-       "source:bytes _* _ _* _",
+       "source:bytes source.dims* _ result.dims* result.size",
        {"%source : !source -> !result"}},
       {"stream.tensor.load",
        "source:bytes source.dims* _ indexes*",
