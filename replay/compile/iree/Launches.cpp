@@ -13,6 +13,7 @@ namespace irscope::iree {
 namespace {
 
 constexpr std::array<int64_t, 3> maxGrid{INT32_MAX, 65535, 65535};
+constexpr int64_t maxStackElements = 4096;
 
 /// The dimensions that go to one axis of the grid. The last axis takes all that are left.
 llvm::SmallVector<LoopDimension> alongAxis(llvm::ArrayRef<LoopDimension> dimensions, size_t axis) {
@@ -26,6 +27,15 @@ mlir::Value gridSize(Emitter &emit, llvm::ArrayRef<LoopDimension> dimensions, si
   const mlir::Value count = countIterations(emit, alongAxis(dimensions, axis));
   return emit.fold<arith::MinSIOp>(emit.fold<arith::MaxSIOp>(count, emit.index(1)),
                                    emit.index(maxGrid[axis]));
+}
+
+/// A CPU has room for far more than a GPU's stack holds. With one thread in a
+/// workgroup, scratch memory serves as well.
+void keepOffStack(gpu::LaunchOp launch) {
+  for (mlir::Operation *allocation : findAllocations(launch))
+    if (const mlir::MemRefType type = bufferOf(allocation).getType();
+        !type.hasStaticShape() || type.getNumElements() > maxStackElements)
+      markAsScratch(allocation);
 }
 
 class LaunchBuilder {
@@ -110,6 +120,8 @@ private:
   }
 
   Result<void> finish(gpu::LaunchOp launch) {
+    if (declarations_.target == Target::Cpu)
+      keepOffStack(launch);
     const int64_t sharedBytes = TRY(placeAllocations(launch));
     const Dim3 block = TRY(distributeOverThreads(session_, launch, declarations_, caveats_));
     Emitter emit(launch);

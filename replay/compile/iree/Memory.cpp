@@ -1,5 +1,6 @@
 #include "replay/compile/iree/Memory.h"
 
+#include "replay/compile/iree/SizeBounds.h"
 #include "replay/compile/iree/StandIns.h"
 
 #include <mlir/IR/BuiltinTypes.h>
@@ -63,13 +64,39 @@ void placeInSharedMemory(mlir::Operation *allocation, uint64_t byteOffset) {
           emit.index(static_cast<int64_t>(byteOffset)));
 }
 
+/// As boundBytes(), but the bound may be known only when the host runs.
+Result<mlir::Value> boundScratchBytes(mlir::Operation *allocation, gpu::LaunchOp launch) {
+  Emitter host(launch);
+  const Result<uint64_t> fixed = boundBytes(allocation);
+  if (fixed)
+    return host.index(static_cast<int64_t>(std::min(*fixed, maxScratchBytes + 1)));
+  const mlir::MemRefType type = bufferOf(allocation).getType();
+  const auto elementBytes = bytesOf(type.getElementType());
+  if (!elementBytes || !type.getLayout().isIdentity())
+    return tl::unexpected(fixed.error());
+  mlir::Value bytes = host.index(*elementBytes);
+  mlir::ValueRange dynamicSizes = allocation->getOperands();
+  for (const int64_t size : type.getShape()) {
+    const bool isDynamic = mlir::ShapedType::isDynamic(size);
+    const mlir::Value most =
+        isDynamic ? boundOnHost(dynamicSizes.front(), launch) : host.index(size);
+    if (!most)
+      return tl::unexpected(fixed.error());
+    dynamicSizes = dynamicSizes.drop_front(isDynamic ? 1 : 0);
+    bytes = host.fold<arith::MulIOp>(bytes, host.fold<arith::MaxSIOp>(most, host.index(1)));
+  }
+  return bytes;
+}
+
 /// Gives each workgroup of `launch` its own part of a new buffer.
 Result<void> placeInScratchMemory(mlir::Operation *allocation, gpu::LaunchOp launch) {
-  const auto stride = static_cast<int64_t>(llvm::alignTo(
-      std::min(TRY(boundBytes(allocation)), maxScratchBytes + 1), sharedAlignmentBytes));
   Emitter host(launch);
   Emitter emit(allocation);
-  mlir::Value size = host.index(stride);
+  const mlir::Value alignment = host.index(sharedAlignmentBytes);
+  const mlir::Value stride = host.fold<arith::MulIOp>(
+      host.fold<arith::CeilDivUIOp>(TRY(boundScratchBytes(allocation, launch)), alignment),
+      alignment);
+  mlir::Value size = stride;
   mlir::Value workgroup = emit.index(0);
   const std::array<mlir::Value, 3> grid{launch.getGridSizeX(), launch.getGridSizeY(),
                                         launch.getGridSizeZ()};
@@ -78,14 +105,15 @@ Result<void> placeInScratchMemory(mlir::Operation *allocation, gpu::LaunchOp lau
     workgroup = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(workgroup, count),
                                          emit.gpuQuery<gpu::BlockIdOp>(axis));
   }
-  if (static_cast<uint64_t>(constantOf(size).value_or(stride)) > maxScratchBytes)
+  if (static_cast<uint64_t>(constantOf(size).value_or(constantOf(stride).value_or(0))) >
+      maxScratchBytes)
     return fail(ErrorKind::Unsupported,
                 "cannot replay the dispatch on tensors: its workgroups need over {} GiB for one "
                 "temporary; try a stage after it has been tiled further",
                 maxScratchBytes >> 30);
   const auto type = mlir::MemRefType::get({mlir::ShapedType::kDynamic}, host.getI8Type());
   const mlir::Value bytes = memref::AllocOp::create(host, type, size);
-  placeIn(emit, allocation, bytes, emit.fold<arith::MulIOp>(workgroup, emit.index(stride)));
+  placeIn(emit, allocation, bytes, emit.fold<arith::MulIOp>(workgroup, stride));
   return {};
 }
 

@@ -72,9 +72,19 @@ void eraseNeedlessSnapshots(mlir::Operation *root) {
   }
 }
 
+/// Whether `insertion` replaces a slice that was taken from the same place.
+bool putsBack(tensor::InsertSliceOp insertion) {
+  return llvm::any_of(insertion.getDest().getUsers(), [&](mlir::Operation *user) {
+    auto slice = dyn_cast<tensor::ExtractSliceOp>(user);
+    return slice && slice.isSameAs(insertion, mlir::isEqualConstantIntOrValue);
+  });
+}
+
 /// Whether `tensor` is an `scf.forall`'s shared output or a part of one, with no other reader.
 bool isSharedOutput(mlir::Value tensor) {
   if (llvm::count_if(tensor.getUses(), [](mlir::OpOperand &use) {
+        if (auto slice = dyn_cast<tensor::InsertSliceOp>(use.getOwner()); slice && putsBack(slice))
+          return &use == &slice.getSourceMutable();
         auto insertion = dyn_cast<tensor::ParallelInsertSliceOp>(use.getOwner());
         return insertion ? &use == &insertion.getSourceMutable()
                          : !isa<tensor::DimOp>(use.getOwner());

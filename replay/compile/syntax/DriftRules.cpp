@@ -22,6 +22,25 @@ Result<std::string> expandWithoutShape(Match &match) {
   return match.expand("%results %op %source [%groups] output_shape [%sizes] : %from into %to");
 }
 
+/// Newer MLIR packs memrefs as well as tensors.
+Result<std::string> packMemrefs(Match &match) {
+  if (!spell(match["to"]).starts_with("memref"))
+    return match.expand("%results %op %operands into %target : %from -> %to");
+  const std::vector<std::string> sources = valuesIn(match["operands"]);
+  const std::vector<std::string> targets = valuesIn(match["target"]);
+  if (sources.empty() || targets.empty())
+    return fail(ErrorKind::Unsupported, "it lacks an operand");
+  match.bind("source", sources.front());
+  match.bind("clauses", spell(match["operands"]).substr(sources.front().size()));
+  match.bind("buffer", targets.front());
+  return match.expand(
+      "%read = bufferization.to_tensor %source restrict : %from to %from.tensor\n"
+      "%old = bufferization.to_tensor %buffer restrict writable : %to to %to.tensor\n"
+      "%new = %op %read %clauses into %old : %from.tensor -> %to.tensor\n"
+      "bufferization.materialize_in_destination %new in writable %buffer : (%to.tensor, %to) -> "
+      "()");
+}
+
 /// The named operations whose transposed operands later became indexing maps.
 Rule transposedMatmul(std::string_view name, std::string_view batch, std::string_view left,
                       std::string_view right) {
@@ -80,6 +99,7 @@ Rules newer() {
   const std::string mma = "%results %op %operands {shape = #nvvm.shape<%shape>, layoutA = "
                           "#nvvm.mma_layout<%a>, layoutB = #nvvm.mma_layout<%b>";
   return {
+      {"linalg.pack linalg.unpack", "%operands into %target : %from -> %to", {}, packMemrefs},
       {"gpu.barrier", "memfence %spaces", "gpu.barrier"},
       {"gpu.ballot", "%predicate : i32",
        "%all = arith.constant -1 : i32\n%results nvvm.vote.sync ballot %all, %predicate -> i32"},
