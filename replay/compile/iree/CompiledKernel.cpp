@@ -4,6 +4,7 @@
 #include "replay/compile/iree/Parsing.h"
 #include "replay/compile/iree/cpu/CallingConvention.h"
 #include "replay/compile/iree/cpu/CpuInstructions.h"
+#include "replay/compile/iree/hip/AmdKernels.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/syntax/Types.h"
@@ -49,7 +50,7 @@ Result<Module> parseFunction(MlirSession &session, const StageTokens &stage,
 
 /// The function becomes a kernel only when IREE serializes it.
 Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &dispatch,
-                                    const Declarations &declarations, const Signature &signature,
+                                    Declarations &declarations, const Signature &signature,
                                     CodeOptions code, Remarks &remarks) {
   MlirSession session;
   Module module = TRY(parseFunction(session, stage, dispatch, remarks.caveats));
@@ -60,6 +61,8 @@ Result<std::string> compileFunction(const StageTokens &stage, const Dispatch &di
     function = TRY(addCpuCaller(function, {bindings, signature.arguments.size() - bindings,
                                            declarations.sharedBytes.value_or(0)}));
   }
+  if (declarations.target == Target::Hip)
+    declarations.sharedBytes = TRY(portAmdFunction(function, declarations));
   function->setDiscardableAttrs({{"nvvm.kernel", mlir::UnitAttr::get(&session.context())}});
   CompileOptions options{
       .signature = {.entry = function.getName().str()},
@@ -149,7 +152,7 @@ Result<std::string> extractPtx(const StageTokens &stage, const Operation &binary
 Result<void> launchCompiled(const StageTokens &stage, const Dispatch &dispatch,
                             const HostFunction &host, const Interface &interface, CodeOptions code,
                             Remarks &remarks) {
-  const Declarations declarations = TRY(readDeclarations(stage, dispatch));
+  Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (!declarations.workgroupSize)
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}`: no export shows its workgroup_size; dump the whole module "

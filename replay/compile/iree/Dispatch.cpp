@@ -238,6 +238,15 @@ Result<Declarations> readDeclarations(const StageTokens &stage, const Dispatch &
   Declarations declarations{.target = *target};
   if (backend.empty() && showsCpu(stage.outline().tokensOf(function.tokens)))
     declarations.target = Target::Cpu;
+  for (const std::string_view dialect : {"amdgpu.", "rocdl."}) {
+    const Operation *amds = findNamed({&function, 1}, dialect);
+    if (amds && backend.empty())
+      declarations.target = Target::Hip;
+    else if (amds && declarations.target != Target::Hip)
+      return fail(ErrorKind::Unsupported,
+                  "cannot replay `{}`: it is for an AMD GPU, and the target is \"{}\"", amds->name,
+                  backend);
+  }
   if (declarations.target == Target::Cpu)
     declarations.workgroupSize = {1, 1, 1};
   // IREE moves the sizes from the function to its export.

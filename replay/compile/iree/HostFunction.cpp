@@ -1,6 +1,7 @@
 #include "replay/compile/iree/HostFunction.h"
 
 #include "replay/compile/iree/DispatchArguments.h"
+#include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PromiseChecks.h"
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Subspans.h"
@@ -50,17 +51,12 @@ mlir::Value reinterpret(Emitter &emit, mlir::Value source, mlir::MemRefType type
                                               allSizes, allStrides);
 }
 
-/// A memref of `element` that starts `bytes` after `array`, or before it. Only `memref.view` moves
-/// a pointer, and only one to `i8`; the cast to that vanishes in LLVM, whose pointers are untyped.
+/// A memref of `element` that starts `bytes` after `array`, or before it.
 mlir::Value displace(Emitter &emit, mlir::Value array, mlir::Value bytes, mlir::Type element) {
   const auto type = llvm::cast<mlir::MemRefType>(array.getType());
   if (constantOf(bytes) == 0 && type.getElementType() == element)
     return array;
-  const auto one = [](mlir::Type of) { return mlir::MemRefType::get({1}, of); };
-  mlir::Value first = reinterpret(emit, array, one(type.getElementType()), {}, emit.index(1));
-  if (const mlir::Type raw = one(emit.getI8Type()); first.getType() != raw)
-    first = mlir::UnrealizedConversionCastOp::create(emit, raw, first).getResult(0);
-  return memref::ViewOp::create(emit, one(element), first, bytes, mlir::ValueRange());
+  return memref::ViewOp::create(emit, mlir::MemRefType::get({1}, element), baseOf(emit, array), bytes, mlir::ValueRange());
 }
 
 class HostBuilder {

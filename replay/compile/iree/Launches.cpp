@@ -6,6 +6,7 @@
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/Workgroup.h"
+#include "replay/compile/iree/hip/AmdKernels.h"
 
 #include <mlir/IR/IRMapping.h>
 
@@ -112,6 +113,8 @@ private:
   Result<void> finish(gpu::LaunchOp launch) {
     const int64_t sharedBytes = TRY(placeAllocations(launch));
     const Dim3 block = TRY(distributeOverThreads(session_, launch, declarations_, caveats_));
+    if (declarations_.target == Target::Hip)
+      TRY(portAmdLaunch(launch, block, declarations_));
     Emitter emit(launch);
     launch.getBlockSizeXMutable().assign(emit.index(block[0]));
     launch.getBlockSizeYMutable().assign(emit.index(block[1]));

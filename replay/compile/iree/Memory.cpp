@@ -144,6 +144,15 @@ std::optional<int64_t> bytesOf(mlir::Type element) {
   return partBytes ? std::optional(parts * *partBytes) : std::nullopt;
 }
 
+mlir::Value baseOf(Emitter &emit, mlir::Value buffer) {
+  const auto one = [](mlir::Type element) { return mlir::MemRefType::get({1}, element); };
+  const mlir::Value first =
+      memref::ReinterpretCastOp::create(emit, one(mlir::getElementTypeOrSelf(buffer)), buffer, 0,
+                                        llvm::ArrayRef<int64_t>{1}, llvm::ArrayRef<int64_t>{1});
+  const mlir::Type raw = one(emit.getI8Type());
+  return first.getType() == raw ? first : mlir::UnrealizedConversionCastOp::create(emit, raw, first).getResult(0);
+}
+
 mlir::Value rootOf(mlir::Value buffer) {
   for (mlir::Operation *op = buffer.getDefiningOp();
        op && op->getNumRegions() == 0 && llvm::count_if(op->getOperands(), isBuffer) == 1;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/support/Result.h"
-#include "replay/compile/MlirOperations.h"
+#include "replay/compile/Emitter.h"
 
 #include <optional>
 
@@ -9,6 +9,10 @@ namespace irscope::iree {
 
 /// The distance between elements of this type. None where IREE packs several into a byte.
 std::optional<int64_t> bytesOf(mlir::Type element);
+
+/// The first byte from the pointer of `buffer` on. Only `memref.view` moves a pointer, and only one to
+/// `i8`; the cast to that vanishes in LLVM, whose pointers are untyped.
+mlir::Value baseOf(Emitter &emit, mlir::Value buffer);
 
 /// The allocation, global or argument that `buffer` views; or, where control flow picks among
 /// buffers, the value that it gives, which isUnknown().

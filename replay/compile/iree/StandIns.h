@@ -5,6 +5,7 @@
 // name.
 
 #include "replay/compile/Emitter.h"
+#include "replay/compile/iree/hip/AmdNames.h"
 
 namespace irscope::iree {
 
@@ -29,6 +30,12 @@ inline constexpr std::string_view shapeOp = "iree.shape";
 /// Runs the dispatch `callee`. Its buffers are in order, and so are its scalars. The last
 /// `workload` operands are its workload, which with the attribute `grid` is its grid.
 inline constexpr std::string_view dispatchOp = "iree.dispatch";
+/// Makes the lanes of a subgroup wait for one another.
+inline constexpr std::string_view subgroupBarrierOp = "iree.subgroup_barrier";
+/// One of AMD's matrix instructions, on a lane's parts of two factors and of a sum.
+inline constexpr std::string_view matrixProductOp = "iree.matrix_product";
+/// The identity on an LLVM pointer, from which as many bytes are in range as the second operand says.
+inline constexpr std::string_view bufferResourceOp = "iree.buffer_resource";
 
 /// Marks the `scf.execute_region` operations that only give names a scope.
 inline constexpr std::string_view scopeAttribute = "iree.scope";
@@ -41,9 +48,16 @@ inline constexpr std::string_view sharedOutputAttribute = "iree.shared_output";
 inline constexpr std::string_view initializerAttribute = "iree.initializer";
 /// Holds the string of a `util.buffer.constant`.
 inline constexpr std::string_view textAttribute = "iree.text";
+/// Marks the `memref.view` of all that is in range of one of AMD's buffer resources.
+inline constexpr std::string_view bufferAttribute = "iree.buffer";
+/// Marks a `gpu.shuffle` by which no value passes between the halves of a subgroup of 64.
+inline constexpr std::string_view withinWarpAttribute = "iree.within_warp";
 
+/// As the stage spells it.
 inline std::string_view nameOf(mlir::Operation *op) {
-  return op->getName().getStringRef();
+  llvm::StringRef name = op->getName().getStringRef();
+  name.consume_front(amdPrefix);
+  return name;
 }
 
 /// Inner operations come first.

@@ -2,6 +2,7 @@
 
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
+#include "replay/compile/iree/StandIns.h"
 
 #include <algorithm>
 
@@ -14,21 +15,42 @@ std::optional<size_t> threadAxisOf(mlir::Operation *op) {
   return id ? std::optional(static_cast<size_t>(id.getDimension())) : std::nullopt;
 }
 
+mlir::Value withoutCasts(mlir::Value value) {
+  while (llvm::isa_and_present<arith::IndexCastOp, arith::IndexCastUIOp, LLVM::SExtOp, LLVM::ZExtOp,
+                               LLVM::TruncOp>(value.getDefiningOp()) &&
+         (value.getType().isIndex() || value.getType().isInteger(32) || value.getType().isInteger(64)))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+/// The constant by which `op` divides its first operand, if it does.
+std::optional<int64_t> divisorOf(mlir::Operation *op) {
+  return isa<arith::DivUIOp, arith::DivSIOp, LLVM::UDivOp, LLVM::SDivOp>(op)
+             ? constantOf(op->getOperand(1))
+             : std::nullopt;
+}
+
+/// The block in which all paths from `block` meet again; null if they never do.
+mlir::Block *joinOf(const mlir::PostDominanceInfo &info, mlir::Block *block) {
+  const auto *node = info.getDomTree(block->getParent()).getNode(block);
+  return node && node->getIDom() ? node->getIDom()->getBlock() : nullptr;
+}
+
 } // namespace
 
 bool knowsThreads(mlir::Operation *op) {
   if (isInDialect(op, "gpu"))
     return !isa<gpu::BarrierOp, gpu::BlockIdOp, gpu::GridDimOp, gpu::PrintfOp,
                 gpu::DynamicSharedMemoryOp, gpu::LaunchOp, gpu::TerminatorOp>(op);
-  return isInDialect(op, "nvgpu") || isInDialect(op, "nvvm") || isa<LLVM::InlineAsmOp>(op);
+  return isInDialect(op, "nvgpu") || isInDialect(op, "nvvm") || isa<LLVM::InlineAsmOp>(op) ||
+ nameOf(op) == matrixProductOp;
 }
 
-Uniformity::Uniformity(gpu::LaunchOp launch, Dim3 block) : block_(block) {
+Uniformity::Uniformity(mlir::Operation *kernel, Dim3 block, int64_t lanes) : block_(block), lanes_(lanes) {
   // Loops and private buffers carry values backward.
   do {
     changed_ = false;
-    for (mlir::Operation &op : launch.getBody().getOps())
-      visit(&op, Scope::Workgroup);
+    visit(kernel->getRegion(0), Scope::Workgroup);
   } while (changed_);
 }
 
@@ -46,6 +68,40 @@ void Uniformity::narrow(llvm::DenseMap<Key, Scope> &scopes, Key key, Scope scope
   }
 }
 
+void Uniformity::visit(mlir::Region &region, Scope reaching) {
+  for (mlir::Block &block : region) {
+    const Scope inBlock = std::max(reaching, blocks_.lookup(&block));
+    for (mlir::Operation &op : block)
+      visit(&op, inBlock);
+    if (block.getNumSuccessors() != 0)
+      followBranch(&block.back(), inBlock);
+  }
+}
+
+/// Threads that part at a branch stay apart until its paths join, and bring different values there.
+void Uniformity::followBranch(mlir::Operation *branch, Scope reaching) {
+  auto forwards = dyn_cast<mlir::BranchOpInterface>(branch);
+  const bool chooses = branch->getNumSuccessors() > 1 && branch->getNumOperands() != 0;
+  const Scope control = chooses ? std::max(reaching, scopeOf(branch->getOperand(0))) : reaching;
+  for (const auto [number, successor] : llvm::enumerate(branch->getSuccessors())) {
+    for (const mlir::BlockArgument argument : successor->getArguments()) {
+      const mlir::Value given =
+          forwards ? forwards.getSuccessorOperands(number)[argument.getArgNumber()] : nullptr;
+      narrow<mlir::Value>(values_, argument, given ? std::max(control, scopeOf(given)) : Scope::Thread);
+    }
+  }
+  if (!chooses || control == Scope::Workgroup)
+    return;
+  mlir::Block *join = joinOf(postDominance_, branch->getBlock());
+  llvm::SetVector<mlir::Block *> apart(llvm::from_range, branch->getSuccessors());
+  for (size_t i = 0; i < apart.size(); ++i) {
+    if (mlir::Block *block = apart[i]; block != join) {
+      narrow(blocks_, block, control);
+      apart.insert_range(block->getSuccessors());
+    }
+  }
+}
+
 void Uniformity::visit(mlir::Operation *op, Scope reaching) {
   narrow(reaching_, op, reaching);
   Scope scope = reaching;
@@ -53,9 +109,11 @@ void Uniformity::visit(mlir::Operation *op, Scope reaching) {
     scope = std::max(scope, scopeOfThreadId(op));
   } else if (const auto apply = dyn_cast<affine::AffineApplyOp>(op)) {
     scope = std::max(scope, scopeOfAffineApply(apply));
-  } else if (isa<gpu::SubgroupIdOp>(op)) {
+  } else if (isa<gpu::SubgroupIdOp, gpu::SubgroupBroadcastOp>(op) ||
+             (divisorOf(op) && numbersSubgroups(op->getOperand(0), divisorOf(op)))) {
     scope = std::max(scope, Scope::Warp);
-  } else if (knowsThreads(op) || (!op->use_empty() && !buffersWrittenBy(op).empty())) {
+  } else if (knowsThreads(op) ||
+             isa<LLVM::AllocaOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::CallOp>(op) || (!op->use_empty() && !buffersWrittenBy(op).empty())) {
     scope = Scope::Thread;
   } else {
     for (const mlir::Value operand : op->getOperands())
@@ -79,14 +137,25 @@ void Uniformity::visit(mlir::Operation *op, Scope reaching) {
       narrow<mlir::Value>(values_, argument,
                           counts ? control : std::max(control, operations_.lookup(op)));
     }
-    for (mlir::Operation &inner : region.getOps())
-      visit(&inner, control);
+    visit(region, control);
   }
 }
 
 Scope Uniformity::scopeOf(mlir::Value value) const {
   mlir::Operation *op = value.getDefiningOp();
+  if (auto split = llvm::dyn_cast_if_present<affine::AffineDelinearizeIndexOp>(op);
+      split && split.getDynamicBasis().empty()) {
+    const size_t later = op->getNumResults() - 1 - cast<mlir::OpResult>(value).getResultNumber();
+    if (numbersSubgroups(split.getLinearIndex(), llvm::product_of(split.getStaticBasis().take_back(later))))
+      return std::max(reaching_.lookup(op), Scope::Warp);
+  }
   return op ? operations_.lookup(op) : values_.lookup(value);
+}
+
+/// IREE spells a subgroup's number as a quotient of `thread_id x`.
+bool Uniformity::numbersSubgroups(mlir::Value dividend, std::optional<int64_t> divisor) const {
+  return dividend && threadAxisOf(withoutCasts(dividend).getDefiningOp()) == 0 &&
+         block_[0] % lanes_ == 0 && divisor && *divisor % lanes_ == 0;
 }
 
 Scope Uniformity::scopeOfThreadId(mlir::Operation *op) const {
@@ -94,10 +163,9 @@ Scope Uniformity::scopeOfThreadId(mlir::Operation *op) const {
   if (block_[axis] == 1)
     return Scope::Workgroup;
   const int64_t run = axis == 0 ? 1 : axis == 1 ? block_[0] : block_[0] * block_[1];
-  return run % warpSize == 0 ? Scope::Warp : Scope::Thread;
+  return run % lanes_ == 0 ? Scope::Warp : Scope::Thread;
 }
 
-/// IREE spells a warp's number as `thread_id x floordiv 32`.
 Scope Uniformity::scopeOfAffineApply(affine::AffineApplyOp apply) const {
   const mlir::AffineMap map = apply.getAffineMap();
   const auto operandOf = [&](mlir::AffineExpr leaf) -> mlir::Value {
@@ -116,11 +184,9 @@ Scope Uniformity::scopeOfAffineApply(affine::AffineApplyOp apply) const {
     const auto binary = llvm::dyn_cast<mlir::AffineBinaryOpExpr>(expression);
     if (!binary)
       continue;
-    const mlir::Value dividend = operandOf(binary.getLHS());
-    if (binary.getKind() == mlir::AffineExprKind::FloorDiv && dividend &&
-        threadAxisOf(dividend.getDefiningOp()) == 0 && block_[0] % warpSize == 0 &&
-        llvm::isa<mlir::AffineConstantExpr>(binary.getRHS()) &&
-        binary.getRHS().isMultipleOf(warpSize))
+    const auto divisor = llvm::dyn_cast<mlir::AffineConstantExpr>(binary.getRHS());
+    if (binary.getKind() == mlir::AffineExprKind::FloorDiv && divisor &&
+        numbersSubgroups(operandOf(binary.getLHS()), divisor.getValue()))
       scope = std::max(scope, Scope::Warp);
     else
       pending.append({binary.getLHS(), binary.getRHS()});

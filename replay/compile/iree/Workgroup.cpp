@@ -93,7 +93,7 @@ Result<Dim3> chooseBlock(gpu::LaunchOp launch, const Declarations &declarations)
                 "cannot replay `{}`: neither the function nor its export shows a workgroup_size; "
                 "dump the whole module with --mlir-print-ir-module-scope",
                 nameOf(aware));
-  if (declarations.subgroupSize.value_or(warpSize) != warpSize)
+  if (declarations.subgroupSize.value_or(warpSize) != subgroupSizeOf(declarations))
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}` with subgroup_size = {}: a CUDA warp has {} threads",
                 nameOf(aware), *declarations.subgroupSize, warpSize);
@@ -106,18 +106,17 @@ Result<Dim3> chooseBlock(gpu::LaunchOp launch, const Declarations &declarations)
 }
 
 /// A contraction of vectors that a whole warp or workgroup holds would be repeated by each thread.
-Result<void> shareContractions(gpu::LaunchOp launch, Dim3 block) {
+Result<void> shareContractions(gpu::LaunchOp launch, Dim3 block, int64_t lanes) {
   const int64_t threads = block[0] * block[1] * block[2];
   const auto contractions = findAll<vector::ContractionOp>(launch);
-  if (contractions.empty() || threads % warpSize != 0 || contains(launch, hasBranches))
+  if (contractions.empty() || threads % lanes != 0 || contains(launch, hasBranches))
     return {};
+  const Uniformity uniformity(launch, block, lanes);
   const auto scopes = llvm::map_to_vector(
-      contractions, [uniformity = Uniformity(launch, block)](mlir::Operation *op) {
-        return uniformity.agreeingOn(op);
-      });
+      contractions, [&](mlir::Operation *op) { return uniformity.agreeingOn(op); });
   for (const auto [op, scope] : llvm::zip(contractions, scopes)) {
     if (scope != Scope::Thread)
-      contractInMemory(op, scope == Scope::Warp ? threads / warpSize : 1, scratchAttribute);
+      contractInMemory(op, scope == Scope::Warp ? threads / lanes : 1, scratchAttribute);
   }
   TRY(placeAllocations(launch));
   return {};
@@ -131,18 +130,14 @@ struct Team {
 
 class Distributor {
 public:
-  Distributor(MlirSession &session, gpu::LaunchOp launch, Dim3 block)
+  Distributor(MlirSession &session, gpu::LaunchOp launch, Dim3 block, int64_t lanes)
       : session_(session), launch_(launch), block_(block), threads_(block[0] * block[1] * block[2]),
-        uniformity_(launch, block), branches_(contains(launch, hasBranches)),
+        lanes_(lanes), uniformity_(launch, block, lanes), branches_(contains(launch, hasBranches)),
         perThread_(contains(launch, knowsThreads) && !contains(launch, isMapped)) {}
 
   /// Gives whether it has added barriers.
   Result<bool> run() {
     TRY(visitWithin(launch_));
-    for (mlir::Operation *op : findAll<gpu::SubgroupIdOp>(launch_)) {
-      Emitter emit(op);
-      replace(op, warps(emit).id);
-    }
     eraseNeedlessBarriers();
     return synchronizesWarps_ || !addedBarriers_.empty();
   }
@@ -181,7 +176,7 @@ private:
         }))
       return Scope::Thread;
     const Scope scope = uniformity_.agreeingOn(op);
-    return scope == Scope::Warp && threads_ % warpSize != 0 ? Scope::Thread : scope;
+    return scope == Scope::Warp && threads_ % lanes_ != 0 ? Scope::Thread : scope;
   }
 
   /// Shares out the parallel loops in `op`, and leaves its other writes to the first thread.
@@ -215,7 +210,7 @@ private:
       return fail(ErrorKind::Unsupported,
                   "cannot replay `scf.forall`: inside a workgroup, only those on memrefs that are "
                   "mapped to warps, threads or lanes, in structured code, can be replayed");
-    if (mapping != Mapping::Threads && threads_ > 1 && threads_ % warpSize != 0)
+    if (mapping != Mapping::Threads && threads_ > 1 && threads_ % lanes_ != 0)
       return fail(ErrorKind::Unsupported,
                   "cannot replay `scf.forall` over warps or lanes: the workgroup's {} threads are "
                   "not whole warps",
@@ -245,22 +240,16 @@ private:
   }
 
   Team threadsOf(Emitter &emit, Scope scope) const {
-    mlir::Value id = emit.index(0);
     if (scope == Scope::Thread || threads_ == 1)
-      return {id, 1};
-    for (size_t axis = block_.size(); axis-- > 0;) {
-      if (block_[axis] > 1)
-        id = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(id, emit.index(block_[axis])),
-                                      emit.gpuQuery<gpu::ThreadIdOp>(axis));
-    }
+      return {emit.index(0), 1};
+    const mlir::Value id = threadNumber(emit, block_);
     if (scope == Scope::Workgroup)
       return {id, threads_};
-    return {emit.fold<arith::RemUIOp>(id, emit.index(warpSize)), warpSize};
+    return {emit.fold<arith::RemUIOp>(id, emit.index(lanes_)), lanes_};
   }
 
   Team warps(Emitter &emit) const {
-    return {emit.fold<arith::DivUIOp>(threadsOf(emit, Scope::Workgroup).id, emit.index(warpSize)),
-            (threads_ + warpSize - 1) / warpSize};
+    return {gpu::SubgroupIdOp::create(emit, nullptr), (threads_ + lanes_ - 1) / lanes_};
   }
 
   /// Other threads may still be reading what `op` writes, and may read it next.
@@ -273,8 +262,10 @@ private:
       emit.setInsertionPoint(next);
       if (scope == Scope::Workgroup)
         addedBarriers_.push_back(gpu::BarrierOp::create(emit));
-      else
+      else if (lanes_ == warpSize)
         syncWarp(emit, emit.getLoc());
+      else
+        makeStandIn(emit, subgroupBarrierOp, {});
     }
   }
 
@@ -302,6 +293,8 @@ private:
   gpu::LaunchOp launch_;
   Dim3 block_;
   int64_t threads_;
+  /// Of a subgroup.
+  int64_t lanes_;
   Uniformity uniformity_;
   bool branches_;
   /// IREE has distributed the code: it uses thread ids, and no mapped forall is left.
@@ -319,13 +312,30 @@ Result<Dim3> distributeOverThreads(MlirSession &session, gpu::LaunchOp launch,
   const bool statesThreads = contains(launch, [](mlir::Operation *op) {
     return isMapped(op) || knowsThreads(op) || isa<gpu::BarrierOp, gpu::DynamicSharedMemoryOp>(op);
   });
-  TRY(shareContractions(launch, block));
+  const int64_t lanes = subgroupSizeOf(declarations);
+  TRY(shareContractions(launch, block, lanes));
   if (!contains(launch, hasBranches) && loopOverWideVectors(launch, block))
     TRY(placeAllocations(launch));
-  const bool addsBarriers = TRY(Distributor(session, launch, block).run());
+  const bool addsBarriers = TRY(Distributor(session, launch, block, lanes).run());
   if (statesThreads && (addsBarriers || block != declarations.workgroupSize.value_or(block)))
     addCaveat(caveats, ownBarriersCaveat());
   return block;
+}
+
+int64_t subgroupSizeOf(const Declarations &declarations) {
+  const bool isWide =
+      declarations.target == Target::Hip && declarations.subgroupSize == 2 * warpSize;
+  return isWide ? 2 * warpSize : warpSize;
+}
+
+mlir::Value threadNumber(Emitter &emit, Dim3 block) {
+  mlir::Value number = emit.index(0);
+  for (size_t axis = block.size(); axis-- > 0;) {
+    if (block[axis] > 1)
+      number = emit.fold<arith::AddIOp>(emit.fold<arith::MulIOp>(number, emit.index(block[axis])),
+                                        emit.gpuQuery<gpu::ThreadIdOp>(axis));
+  }
+  return number;
 }
 
 Caveat ownBarriersCaveat() {

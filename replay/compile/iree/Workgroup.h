@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/support/Caveat.h"
-#include "replay/compile/MlirOperations.h"
+#include "replay/compile/Emitter.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/iree/Dispatch.h"
 
@@ -12,6 +12,12 @@ namespace irscope::iree {
 /// that must run it.
 Result<Dim3> distributeOverThreads(MlirSession &session, gpu::LaunchOp launch,
                                    const Declarations &declarations, Caveats &caveats);
+
+/// The lanes that a replay gives a subgroup: a warp's, or two warps' where an AMD GPU has 64.
+int64_t subgroupSizeOf(const Declarations &declarations);
+
+/// A thread's place in its block, along x first.
+mlir::Value threadNumber(Emitter &emit, Dim3 block);
 
 /// For a stage that speaks of threads, and whose replay does not rest on the stage's barriers
 /// alone.

@@ -23,6 +23,10 @@ std::string ProducerSyntax::spellUpstream(Tokens tokens) const {
   return text;
 }
 
+std::string ProducerSyntax::genericName(std::string_view operation) const {
+  return fmt::format("\"{}\"", operation);
+}
+
 std::vector<const Rules *> ProducerSyntax::ruleSetsFor(const Operation &op) const {
   if (!op.regions.empty())
     return {};

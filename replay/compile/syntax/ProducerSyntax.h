@@ -32,6 +32,8 @@ public:
 
   /// Whether MLIR lacks this dialect, and so reads its operations only in generic form.
   virtual bool owns(std::string_view /*dialect*/) const { return false; }
+  /// The name that an operation has in generic form, in quotes.
+  virtual std::string genericName(std::string_view operation) const;
   /// In the order of trying.
   virtual std::vector<const Rules *> ruleSetsFor(const Operation &op) const;
 

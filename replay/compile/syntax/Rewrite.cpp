@@ -10,7 +10,7 @@ Result<std::string> Rewriter::operation(const Operation &op) {
   if (const std::optional<std::string> rewritten = TRY(applyRules(op)))
     return *rewritten + "\n";
   const std::string_view dialect = dialectOf(op.name);
-  if (isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}))
+  if (isAnyOf(dialect, {"amdgpu", "rocdl", "spirv"}) && !producer_.owns(dialect))
     return fail(ErrorKind::Unsupported,
                 "cannot replay `{}`: it has no counterpart in upstream MLIR for CUDA", op.name);
   if (producer_.owns(dialect) && !op.generic)
@@ -79,7 +79,7 @@ Result<std::optional<std::string>> Rewriter::applyRules(const Operation &op) {
       if (!match)
         continue;
       match->bind("op", std::string(op.name));
-      match->bind("generic", fmt::format("\"{}\"", op.name));
+      match->bind("generic", producer_.genericName(op.name));
       match->bind("results", TRY(tokens({op.tokens.begin, op.nameToken})));
       match->bind("body", producer_.holdsCode(op) ? TRY(contents(op.regions.front())) : "");
       Result<std::string> text = rule.write ? rule.write(*match) : match->expand(rule.code);
@@ -102,7 +102,7 @@ Result<std::string> Rewriter::inGenericForm(const Operation &op) {
     region = fmt::format("({{\n{}{}}}) ",
                          form->arguments.empty() ? "" : "^irscope(" + form->arguments + "):\n",
                          TRY(contents(op.regions.front())));
-  return fmt::format("{}\"{}\"({}) {}{}\n", TRY(tokens({op.tokens.begin, op.nameToken})), op.name,
+  return fmt::format("{}{}({}) {}{}\n", TRY(tokens({op.tokens.begin, op.nameToken})), producer_.genericName(op.name),
                      form->operands, region, form->rest);
 }
 

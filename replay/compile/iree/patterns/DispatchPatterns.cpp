@@ -66,7 +66,7 @@ const Patterns &dispatchPatterns() {
       // A swizzle moves each element for its writer and its readers alike.
       {"iree_codegen.fusion_barrier iree_codegen.index_hint iree_codegen.swizzle_hint "
        "iree_vector_ext.to_layout iree_encoding.set_encoding iree_encoding.unset_encoding "
-       "iree_tensor_ext.compute_barrier*",
+       "iree_tensor_ext.compute_barrier* iree_gpu.buffer_resource_cast",
        forward},
       {"iree_gpu.value_barrier",
        [](IreeOp &op) -> Lowered { return barrier(op, op.all("values")); }},

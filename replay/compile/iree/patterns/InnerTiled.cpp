@@ -1,5 +1,6 @@
 #include "replay/compile/iree/patterns/InnerTiled.h"
 
+#include "replay/compile/iree/hip/MatrixProducts.h"
 #include "replay/compile/iree/patterns/BufferLoops.h"
 
 #include <mlir/Dialect/NVGPU/IR/NVGPUDialect.h>
@@ -27,6 +28,15 @@ struct Operand {
 
   Numbers innerSizes() const { return {sizes.begin() + loops.size(), sizes.end()}; }
   mlir::Type element() const { return shapeOf(value).getElementType(); }
+
+  /// Whether the permutation moves only dimensions of size 1.
+  bool keepsOrder() const {
+    Numbers moved;
+    for (const auto [place, size] : llvm::zip(permutation, innerSizes()))
+      if (size != 1)
+        moved.push_back(place);
+    return llvm::is_sorted(moved);
+  }
 };
 
 Numbers counting(size_t first, size_t end) {
@@ -64,6 +74,27 @@ Result<Operand> readOperand(IreeOp &op, size_t number, Value value) {
   if (!std::ranges::is_permutation(operand.permutation, identity))
     return unknownForm();
   return operand;
+}
+
+Value reshape(Emitter &emit, Value value, const Numbers &sizes) {
+  return vector::ShapeCastOp::create(
+      emit, mlir::VectorType::get(sizes, shapeOf(value).getElementType()), value);
+}
+
+/// Gives the new sum of one instruction, from a thread's fragments of its factors and its sum.
+using Instruction = llvm::function_ref<Result<Value>(Value, Value, Value)>;
+
+Result<Value> mmaSync(Emitter &emit, Value a, Value b, Value c) {
+  if (shapeOf(a).getNumElements() != 8 || shapeOf(b).getNumElements() != 4 ||
+      shapeOf(c).getNumElements() != 4)
+    return unknownForm();
+  emit.getContext()->loadDialect<mlir::nvgpu::NVGPUDialect>();
+  // IREE orders the halves of A's rows before those of its columns, and the instruction after.
+  const Value left = reshape(
+      emit, vector::TransposeOp::create(emit, reshape(emit, a, {2, 2, 2}), Numbers{1, 0, 2}), {4, 2});
+  const Value right = reshape(emit, b, {2, 2});
+  return mlir::nvgpu::MmaSyncOp::create(emit, left, right, reshape(emit, c, {2, 2}),
+                                        emit.getI64ArrayAttr({16, 8, 16})).getResult();
 }
 
 class Product {
@@ -127,23 +158,21 @@ public:
         transpose(tensor::ExpandShapeOp::create(op_, sum.orderedType, product, sum.groups), back)};
   }
 
-  /// On the fragments that one thread holds for `mma.sync.m16n8k16`.
-  Lowered ofFragments(bool onTensors) {
-    constexpr std::array<int64_t, 3> fragmentSizes{8, 4, 4};
+  /// On the fragments that one thread holds.
+  Lowered ofFragments(bool onTensors, Instruction instruction) {
     if (computeProduct(loopSizes_) > maxInstructions)
       return fail(ErrorKind::Unsupported, "it stands for over {} instructions", maxInstructions);
     const Value tensor = operands_[2].value;
-    for (const auto [operand, size] : llvm::zip(operands_, fragmentSizes)) {
-      if (computeProduct(operand.innerSizes()) != size || !llvm::is_sorted(operand.permutation))
+    for (Operand &operand : operands_) {
+      if (!operand.keepsOrder())
         return unknownForm();
       if (onTensors)
         operand.value = vector::TransferReadOp::create(
             op_, mlir::VectorType::get(operand.sizes, operand.element()), operand.value,
             origin(operand), std::nullopt);
     }
-    op_.getContext()->loadDialect<mlir::nvgpu::NVGPUDialect>();
     for (const int64_t step : llvm::seq(computeProduct(loopSizes_)))
-      accumulate(step);
+      TRY(accumulate(step, instruction));
     const Operand &sum = operands_[2];
     if (!onTensors)
       return Values{sum.value};
@@ -207,30 +236,22 @@ private:
 
   Values origin(const Operand &operand) { return Values(operand.sizes.size(), op_.index(0)); }
 
-  Value reshape(Value value, const Numbers &sizes) {
-    return vector::ShapeCastOp::create(
-        op_, mlir::VectorType::get(sizes, shapeOf(value).getElementType()), value);
+  Value fragment(const Operand &operand, const Numbers &indexes) {
+    return reshape(op_, vector::ExtractOp::create(op_, operand.value, pick(indexes, operand.loops)),
+                   {computeProduct(operand.innerSizes())});
   }
 
-  Value fragment(const Operand &operand, const Numbers &indexes, const Numbers &sizes) {
-    return reshape(vector::ExtractOp::create(op_, operand.value, pick(indexes, operand.loops)),
-                   sizes);
-  }
-
-  void accumulate(int64_t step) {
+  Result<void> accumulate(int64_t step, Instruction instruction) {
     Numbers indexes(loopSizes_.size());
     for (size_t i = indexes.size(); i-- > 0; step /= loopSizes_[i])
       indexes[i] = step % loopSizes_[i];
     auto &[a, b, c] = operands_;
-    // IREE orders the halves of A's rows before those of its columns, and the instruction after.
-    const Value left =
-        reshape(vector::TransposeOp::create(op_, fragment(a, indexes, {2, 2, 2}), Numbers{1, 0, 2}),
-                {4, 2});
-    const Value right = fragment(b, indexes, {2, 2});
-    const Value sum = mlir::nvgpu::MmaSyncOp::create(op_, left, right, fragment(c, indexes, {2, 2}),
-                                                     op_.getI64ArrayAttr({16, 8, 16}));
-    c.value = vector::InsertOp::create(op_, reshape(sum, c.innerSizes()), c.value,
+    const Value left = fragment(a, indexes);
+    const Value right = fragment(b, indexes);
+    const Value sum = TRY(instruction(left, right, fragment(c, indexes)));
+    c.value = vector::InsertOp::create(op_, reshape(op_, sum, c.innerSizes()), c.value,
                                        pick(indexes, c.loops));
+    return {};
   }
 
   IreeOp &op_;
@@ -248,13 +269,17 @@ llvm::StringRef textOf(IreeOp &op, llvm::StringRef name) {
 Lowered lowerInnerTiled(IreeOp &op) {
   const Values ins = op.all("ins");
   llvm::StringRef intrinsic = textOf(op, "kind");
-  const bool isPlain = intrinsic.consume_front("mma_layout<") && intrinsic.consume_back(">");
+  const bool isPlain =
+      (intrinsic.consume_front("mma_layout<") || intrinsic.consume_front("virtual_mma_layout<")) &&
+      intrinsic.consume_back(">");
+  const bool transposesSum = intrinsic.consume_back(", col_major = true");
+  const std::optional<MatrixShape> amds = MatrixShape::named(intrinsic);
   const llvm::StringRef semantics = textOf(op, "semantics");
   const auto unknown =
       fail(ErrorKind::Unsupported,
            "irscope does not know how {} lays out these operands; try a later stage",
            intrinsic.empty() ? "its intrinsic" : intrinsic.str());
-  if (!isPlain || ins.size() != 2 || op.all("outs").size() != 1)
+  if (!isPlain || (transposesSum && !amds) || ins.size() != 2 || op.all("outs").size() != 1)
     return unknown;
   const bool isSync = intrinsic.starts_with("NV_MMA_SYNC_") && intrinsic.contains("_16x8x16_");
   const bool isWmma = intrinsic.starts_with("NV_WMMA_") && intrinsic.contains("_16x16x16_");
@@ -263,8 +288,16 @@ Lowered lowerInnerTiled(IreeOp &op) {
 
   Product product(op, {TRY(readOperand(op, 0, ins[0])), TRY(readOperand(op, 1, ins[1])),
                        TRY(readOperand(op, 2, op["outs"]))});
-  if (isSync && semantics.contains("distributed = true"))
-    return product.ofFragments(onTensors);
+  const bool isDistributed = semantics.contains("distributed = true");
+  if (isSync && isDistributed)
+    return product.ofFragments(onTensors, [&](Value a, Value b, Value c) { return mmaSync(op, a, b, c); });
+  // The two factors are dealt out alike, so swapping them transposes the product.
+  if (amds && isDistributed)
+    return product.ofFragments(onTensors, [&](Value a, Value b, Value c) {
+      return transposesSum ? makeMatrixProduct(op, *amds, b, a, c) : makeMatrixProduct(op, *amds, a, b, c);
+    });
+  if (amds && onTensors && isWhole)
+    return product.ofWholeTiles(amds->size, amds->size, amds->terms);
   if ((isSync || isWmma) && onTensors && isWhole)
     return product.ofWholeTiles(16, isSync ? 8 : 16, 16);
   if (isSync && isWhole)

@@ -9,7 +9,7 @@ namespace {
 const Pattern *patternFor(std::string_view operation) {
   for (const Patterns *patterns :
        {&interfacePatterns(), &dispatchPatterns(), &linalgExtPatterns(), &flowPatterns(),
-        &callPatterns(), &streamPatterns(), &halPatterns()})
+        &callPatterns(), &streamPatterns(), &halPatterns(), &amdPatterns()})
     for (const Pattern &pattern : *patterns)
       if (isAmongNames(operation, pattern.operations))
         return &pattern;
@@ -19,7 +19,7 @@ const Pattern *patternFor(std::string_view operation) {
 } // namespace
 
 bool isIrees(mlir::Operation *op) {
-  return isIreeDialect(dialectOf(nameOf(op)));
+  return isIreeDialect(op->getName().getDialectNamespace());
 }
 
 Result<void> applyPatterns(mlir::Operation *root, Caveats &caveats) {

@@ -30,6 +30,8 @@ const Patterns &interfacePatterns();
 /// The work within a dispatch.
 const Patterns &dispatchPatterns();
 const Patterns &linalgExtPatterns();
+/// `amdgpu` and `rocdl`.
+const Patterns &amdPatterns();
 
 /// Gives the operand `source`, or the operands `values`.
 Lowered forward(IreeOp &op);

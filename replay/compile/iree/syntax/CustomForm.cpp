@@ -330,7 +330,29 @@ private:
     return "[" + commaSeparated(items) + "]";
   }
 
+  /// For an attribute that is spelled in words and numbers, with no brackets.
+  bool readBareAttribute(const std::string &name, std::string_view style) {
+    size_t length = style == "shape" ? 0 : 1;
+    while (style == "shape" &&
+           (hasAt(rest_, length, TokenKind::Number) || hasAt(rest_, length, TokenKind::Word)))
+      ++length;
+    if (!hasAt(rest_, 0, style == "shape" ? TokenKind::Number : TokenKind::Word) ||
+        (style == "flag" && !rest_[0].is(name)))
+      return false;
+    std::string text = spell(take(length));
+    if (style == "shape")
+      std::ranges::replace(text, 'x', ',');
+    add(Attribute, {},
+        style == "flag"   ? name
+        : style == "word" ? fmt::format("{} = \"{}\"", name, text)
+                          : fmt::format("{} = [{}]", name, text));
+    return true;
+  }
+
   bool readAttribute(std::string name, Tokens &form) {
+    if (const auto [key, style] = llvm::StringRef(name).split('.');
+        isAnyOf(style, {"shape", "word", "flag"}))
+      return readBareAttribute(key.str(), style);
     const std::string_view kind = hasAt(form, 0, TokenKind::Symbol) ? form[0].text.substr(1) : "";
     form = form.subspan(kind.empty() ? 0 : 1);
     const std::string_view next = form.empty() ? "" : form[0].text;

@@ -15,6 +15,9 @@ namespace irscope::iree {
 ///   ^name         an argument of the region, which has the next type
 ///   #name         an attribute; `#name @dialect.kind` is for one printed without its name
 ///   #name.mixed   a list of numbers and values, as `static_name` and the group `name`
+///   #name.shape   sizes joined by `x`, as a list
+///   #name.word    a keyword, as a string
+///   #name.flag    the keyword `name`, as a unit attribute
 ///   #_            something that has no bearing on a replay
 ///   #any          anything, up to the next token of the form
 ///   ?(...)        may be missing

@@ -48,5 +48,7 @@ const Definitions &streamDefinitions();
 const Definitions &halDefinitions();
 /// What a dispatch holds.
 const Definitions &dispatchDefinitions();
+/// `amdgpu` and `rocdl`.
+const Definitions &amdDefinitions();
 
 } // namespace irscope::iree

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/syntax/IreeSyntax.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/iree/hip/AmdSyntax.h"
 #include "replay/compile/iree/syntax/CustomForm.h"
 #include "replay/compile/iree/syntax/Omissions.h"
 
@@ -62,12 +63,18 @@ std::vector<Token> withoutLastComma(Tokens list) {
 
 class IreeSyntax final : public ProducerSyntax {
 public:
-  bool owns(std::string_view dialect) const override { return isIreeDialect(dialect); }
+  bool owns(std::string_view dialect) const override { return isIreeDialect(dialect) || isAmdDialect(dialect); }
+
+  std::string genericName(std::string_view operation) const override {
+    return ProducerSyntax::genericName(hiddenIfAmds(operation));
+  }
 
   std::vector<const Rules *> ruleSetsFor(const Operation &op) const override {
     static const Rules function{{"util.func", "%head", "func.func %head {\n%body\n}"}};
     if (op.name == "util.func" && !op.generic)
       return {&function};
+    if (isAmdDialect(dialectOf(op.name)) && !op.generic)
+      return {&amdRules()};
     return owns(dialectOf(op.name)) ? std::vector<const Rules *>()
                                     : ProducerSyntax::ruleSetsFor(op);
   }
@@ -99,12 +106,14 @@ protected:
   /// An encoding leaves the values as they are.
   bool isDispensable(Tokens tokens) const override {
     return tokens[0].is("#hal.descriptor_type") || tokens[0].text.starts_with("#iree_encoding.") ||
-           ProducerSyntax::isDispensable(tokens);
+           isBufferAddressSpace(tokens) || ProducerSyntax::isDispensable(tokens);
   }
 
   std::optional<Replacement> replacementAt(Tokens tokens) const override {
     if (std::optional<Replacement> common = ProducerSyntax::replacementAt(tokens))
       return common;
+    if (std::optional<Replacement> amds = respellAmdName(tokens))
+      return amds;
     const Token &first = tokens[0];
     if (first.is("#iree_codegen.workgroup_mapping") || first.is("#iree_gpu.lane_id")) {
       if (const auto dimension = mappingDimension(parametersOf(tokens)))
