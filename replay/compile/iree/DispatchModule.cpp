@@ -137,9 +137,10 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
   }
   if (contains<func::CallOp>(function))
     TRY(session.run(*module, "inline{default-pipeline=}"));
-  if (contains<func::CallOp>(function))
+  if (auto calls = findAll<func::CallOp>(function); !calls.empty())
     return fail(ErrorKind::Unsupported,
-                "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
+                "cannot replay `func.call` of @{}: the stage lacks its code, or it is recursive",
+                calls.front().getCallee().str());
   TRY(checkStandIns(function));
   // In a dispatch, sizes follow from those of its views.
   for (mlir::Operation *op : findStandIns(*module, shapeOp))
