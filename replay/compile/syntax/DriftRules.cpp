@@ -22,6 +22,32 @@ Result<std::string> expandWithoutShape(Match &match) {
   return match.expand("%results %op %source [%groups] output_shape [%sizes] : %from into %to");
 }
 
+/// Older MLIR lets a slice lie past the end of its source, as after a wrong tiling. Ours accepts
+/// that only of an offset that is a value.
+Result<std::string> sliceOutOfBounds(Match &match) {
+  const auto constantIn = [](Tokens item) {
+    return item.size() == 1 ? numberOf(item[0]) : std::nullopt;
+  };
+  const Shape source = Shape::read(spell(match["from"]));
+  const std::vector<Tokens> sizes = splitAtCommas(match["sizes"]);
+  std::string constants;
+  std::vector<std::string> offsets;
+  for (const Tokens offset : splitAtCommas(match["offsets"])) {
+    const size_t axis = offsets.size();
+    offsets.push_back(spell(offset));
+    int64_t length = 0;
+    if (axis >= std::min(sizes.size(), source.sizes.size()) || !constantIn(offset) ||
+        llvm::StringRef(source.sizes[axis]).getAsInteger(10, length) ||
+        constantIn(sizes[axis]).value_or(0) <= length - *constantIn(offset))
+      continue;
+    offsets.back() = match.freshName();
+    constants += fmt::format("{} = arith.constant {} : index\n", offsets.back(), spell(offset));
+  }
+  match.bind("places", commaSeparated(offsets));
+  return constants +
+         TRY(match.expand("%results %op %source[%places] [%sizes] [%strides] : %from to %to"));
+}
+
 /// Newer MLIR packs memrefs as well as tensors.
 Result<std::string> packMemrefs(Match &match) {
   if (!spell(match["to"]).starts_with("memref"))
@@ -73,6 +99,10 @@ Rules older() {
        "%source [%groups] : %from into %to",
        {},
        expandWithoutShape},
+      {"tensor.extract_slice memref.subview",
+       "%source[%offsets] [%sizes] [%strides] : %from to %to",
+       {},
+       sliceOutOfBounds},
       {"tensor.pack", "%all", "%results linalg.pack %all"},
       {"tensor.unpack", "%all", "%results linalg.unpack %all"},
       {"bufferization.to_memref", "%source : %from to %to",
