@@ -6,7 +6,6 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Arith/Utils/Utils.h>
-#include <mlir/Dialect/Utils/IndexingUtils.h>
 
 namespace irscope::iree {
 namespace {
@@ -52,165 +51,201 @@ Value sizeOf(Value buffer) {
   return buffer.getDefiningOp<memref::ViewOp>().getSizes().front();
 }
 
-/// An access of the vector dialect, as a gather from the buffer or a scatter to it.
-class VectorAccess {
+/// Makes a scalar access, whatever memory it names, one to `buffer[place]`.
+void redirect(auto access, Value buffer, Value place) {
+  Emitter emit(access);
+  const Value inRange = areBelow(emit, place, sizeOf(buffer));
+  access.getMemrefMutable().assign(buffer);
+  access.getIndicesMutable().assign(place);
+  guard(access, inRange);
+}
+
+/// Likewise for a gather or a scatter, whose mask leaves out what is not in range.
+void redirectEach(auto access, Value buffer) {
+  Emitter emit(access);
+  const Value start = Layout(emit, access.getBase()).placeOf(emit, access.getOffsets());
+  const mlir::Type type = access.getIndexVectorType().clone(emit.getIndexType());
+  Value steps = access.getIndices();
+  if (steps.getType() != type)
+    steps = emit.fold<arith::IndexCastOp>(type, steps);
+  const Value places = emit.fold<arith::AddIOp>(emit.fold<vector::BroadcastOp>(type, start), steps);
+  const Value mask = access.getMask();
+  if constexpr (std::is_same_v<decltype(access), vector::GatherOp>) {
+    const Value zeros = arith::ConstantOp::create(emit, emit.getZeroAttr(access.getType()));
+    access.getPassThruMutable().assign(
+        emit.fold<arith::SelectOp>(mask, zeros, access.getPassThru()));
+  }
+  access.getMaskMutable().assign(
+      emit.fold<arith::AndIOp>(mask, areBelow(emit, places, sizeOf(buffer))));
+  access.getBaseMutable().assign(buffer);
+  access.getOffsetsMutable().assign(emit.index(0));
+  access.getIndicesMutable().assign(places);
+}
+
+/// A vector's access to a box of elements. Where all of the box is in range, it runs as it is.
+/// Elsewhere it goes to a private copy of the box, and a loop moves the elements that are in range.
+/// A mask would do too, but LLVM's code for one grows with the square of its length.
+class BoxAccess {
 public:
-  VectorAccess(mlir::Operation *op, Value memory, Value buffer)
-      : op_(op), whole_(isa<vector::MaskOp>(op->getParentOp()) ? op->getParentOp() : op),
-        emit_(whole_), layout_(emit_, memory), buffer_(buffer) {}
-
-  /// Gives whether it knows the operation.
-  bool rewrite() {
-    llvm::TypeSwitch<mlir::Operation *>(op_)
-        .Case([&](vector::LoadOp op) { locate(op, op.getResult()); })
-        .Case([&](vector::StoreOp op) { locate(op, op.getValueToStore()); })
-        .Case([&](vector::MaskedLoadOp op) {
-          locate(op, op.getResult(), op.getMask(), op.getPassThru());
-        })
-        .Case([&](vector::MaskedStoreOp op) { locate(op, op.getValueToStore(), op.getMask()); })
-        .Case([&](vector::GatherOp op) { locateEach(op, op.getResult(), op.getPassThru()); })
-        .Case([&](vector::ScatterOp op) { locateEach(op, op.getValueToStore(), {}); })
-        .Case([&](vector::TransferReadOp op) { locateTransfer(op, op.getPadding()); })
-        .Case([&](vector::TransferWriteOp op) { locateTransfer(op, {}); });
-    auto mask = dyn_cast<vector::MaskOp>(whole_);
-    if (!places_ || mlir::getElementTypeOrSelf(vector_) != mlir::getElementTypeOrSelf(buffer_) ||
-        (mask && (mask.hasPassthru() || !isa<mlir::VectorTransferOpInterface>(op_))))
-      return false;
-
-    const Value inRange = areBelow(emit_, places_, sizeOf(buffer_));
-    const Value done = wanted_ ? emit_.fold<arith::AndIOp>(wanted_, inRange) : inRange;
-    const Values origin{emit_.index(0)};
-    if (op_->getNumResults() == 0) {
-      vector::ScatterOp::create(emit_, mlir::Type(), buffer_, origin, places_, done,
-                                flatten(vector_));
-      whole_->erase();
-      return true;
+  /// The indexes follow `memory` among the operands.
+  BoxAccess(mlir::OpOperand &memory, mlir::VectorType vector, Value buffer)
+      : op_(memory.getOwner()),
+        whole_(isa<vector::MaskOp>(op_->getParentOp()) ? op_->getParentOp() : op_),
+        number_(memory.getOperandNumber()), emit_(whole_), layout_(emit_, memory.get()),
+        indexes_(op_->getOperands().slice(number_ + 1, layout_.sizes.size())), vector_(vector),
+        buffer_(buffer), box_(indexes_.size(), 1) {
+    auto transfer = dyn_cast<mlir::VectorTransferOpInterface>(op_);
+    const mlir::AffineMap map =
+        transfer
+            ? transfer.getPermutationMap()
+            : mlir::AffineMap::getMinorIdentityMap(
+                  box_.size(), std::min<size_t>(vector.getRank(), box_.size()), op_->getContext());
+    for (const auto [dimension, result] : llvm::enumerate(map.getResults())) {
+      const auto axis = dyn_cast<mlir::AffineDimExpr>(result);
+      if (axis)
+        box_[axis.getPosition()] = vector.getShape().take_back(map.getNumResults())[dimension];
+      if (axis && transfer && !transfer.isDimInBounds(dimension))
+        paddedAxes_.push_back(axis.getPosition());
     }
-    const mlir::VectorType type = flatType(mlir::getElementTypeOrSelf(vector_));
-    Value rest = arith::ConstantOp::create(emit_, emit_.getZeroAttr(type));
-    if (wanted_)
-      rest = emit_.fold<arith::SelectOp>(
-          wanted_, rest, flatten(emit_.fold<vector::BroadcastOp>(vector_.getType(), padding_)));
-    const Value read = vector::GatherOp::create(emit_, type, buffer_, origin, places_, done, rest);
-    replace(whole_, emit_.fold<vector::ShapeCastOp>(vector_.getType(), read));
-    return true;
+  }
+
+  void keepInRange() {
+    const Value first = layout_.placeOf(emit_, indexes_);
+    const Value last =
+        placeOf(llvm::map_to_vector(box_, [&](int64_t size) { return emit_.index(size - 1); }));
+    const Value fits = emit_.fold<arith::AndIOp>(areBelow(emit_, first, sizeOf(buffer_)),
+                                                 areBelow(emit_, last, sizeOf(buffer_)));
+    auto choice = scf::IfOp::create(emit_, whole_->getResultTypes(), fits, true, true);
+    whole_->replaceAllUsesWith(choice.getResults());
+    emit_.setInsertionPointToStart(choice.thenBlock());
+    whole_->moveBefore(scf::YieldOp::create(emit_, whole_->getResults()));
+    emit_.setInsertionPointToStart(choice.elseBlock());
+    auto end = scf::YieldOp::create(emit_);
+    emit_.setInsertionPoint(end);
+    if (op_->getNumResults() == 0)
+      writeThroughCopy();
+    else
+      end->setOperands(readThroughCopy());
   }
 
 private:
-  llvm::ArrayRef<int64_t> shape() const {
-    return cast<mlir::VectorType>(vector_.getType()).getShape();
-  }
-  mlir::VectorType flatType(mlir::Type element) const {
-    return mlir::VectorType::get({llvm::product_of(shape())}, element);
-  }
-
-  Value flatten(Value vector) {
-    const auto type = cast<mlir::VectorType>(vector.getType());
-    return emit_.fold<vector::ShapeCastOp>(
-        mlir::VectorType::get({type.getNumElements()}, type.getElementType()), vector);
+  Value placeOf(mlir::ValueRange inBox) {
+    Values indexes;
+    for (const auto [start, step] : llvm::zip(indexes_, inBox))
+      indexes.push_back(emit_.fold<arith::AddIOp>(start, step));
+    return layout_.placeOf(emit_, indexes);
   }
 
-  Value splat(Value index) {
-    return emit_.fold<vector::BroadcastOp>(flatType(index.getType()), index);
+  Value allocate(mlir::Type element) {
+    Emitter start(&op_->getParentOfType<gpu::LaunchOp>().getBody().front().front());
+    return memref::AllocaOp::create(start, mlir::MemRefType::get(box_, element));
   }
 
-  /// The index of each element along one dimension of the vector.
-  Numbers indexesAlong(size_t dimension) const {
-    const int64_t inner = llvm::product_of(shape().drop_front(dimension + 1));
-    return llvm::map_to_vector(llvm::seq(llvm::product_of(shape())),
-                               [&](int64_t place) { return place / inner % shape()[dimension]; });
+  void forEachElement(llvm::function_ref<void(const Values &)> body) {
+    const Emitter::InsertionGuard outside(emit_);
+    body(llvm::map_to_vector(box_, [&](int64_t size) {
+      return size == 1 ? emit_.index(0)
+                       : emit_.enterLoop(emit_.index(0), emit_.index(size), emit_.index(1));
+    }));
   }
 
-  Value stepsAlong(size_t dimension) {
-    return arith::ConstantOp::create(
-        emit_, mlir::DenseElementsAttr::get(flatType(emit_.getIndexType()),
-                                            llvm::ArrayRef(indexesAlong(dimension))));
-  }
-
-  void require(Value condition) {
-    wanted_ = wanted_ ? emit_.fold<arith::AndIOp>(wanted_, condition) : condition;
-  }
-
-  void advance(size_t dimension, size_t axis) {
-    places_ = emit_.fold<arith::AddIOp>(
-        places_, emit_.fold<arith::MulIOp>(stepsAlong(dimension), splat(layout_.strides[axis])));
-  }
-
-  void start(mlir::ValueRange indexes, Value vector, Value mask, Value padding) {
-    vector_ = vector;
-    padding_ = padding;
-    places_ = splat(layout_.placeOf(emit_, indexes));
-    if (mask)
-      require(flatten(mask));
-  }
-
-  void locate(auto op, Value vector, Value mask = {}, Value padding = {}) {
-    start(op.getIndices(), vector, mask, padding);
-    const size_t rank = layout_.sizes.size();
-    for (size_t back = 1; back <= std::min(rank, shape().size()); ++back)
-      advance(shape().size() - back, rank - back);
-  }
-
-  void locateEach(auto op, Value vector, Value padding) {
-    start(op.getOffsets(), vector, op.getMask(), padding);
-    Value steps = flatten(op.getIndices());
-    if (steps.getType() != places_.getType())
-      steps = emit_.fold<arith::IndexCastOp>(places_.getType(), steps);
-    places_ = emit_.fold<arith::AddIOp>(places_, steps);
-  }
-
-  void locateTransfer(auto op, Value padding) {
-    start(op.getIndices(), op.getVector(), {}, padding);
-    // A mask has its dimensions in the order of the memory's.
-    std::map<size_t, size_t> dimensionOfAxis;
-    for (const auto [dimension, result] : llvm::enumerate(op.getPermutationMap().getResults()))
-      if (const auto axis = dyn_cast<mlir::AffineDimExpr>(result))
-        dimensionOfAxis[axis.getPosition()] = dimension;
-    Numbers inMask(llvm::product_of(shape()));
-    for (const auto &[axis, dimension] : dimensionOfAxis) {
-      advance(dimension, axis);
-      if (!op.isDimInBounds(dimension))
-        require(areBelow(
-            emit_, emit_.fold<arith::AddIOp>(stepsAlong(dimension), splat(op.getIndices()[axis])),
-            layout_.sizes[axis]));
-      for (const auto [place, index] : llvm::zip(inMask, indexesAlong(dimension)))
-        place = (place * shape()[dimension]) + index;
+  /// Does to `copy` what the access does to the box, with `stored`, if given, for its vector.
+  mlir::Operation *repeatOn(Value copy, Value stored = {}) {
+    if (!paddedAxes_.empty()) {
+      using Mixed = llvm::SmallVector<mlir::OpFoldResult>;
+      Mixed sizes = mlir::getAsIndexOpFoldResult(emit_.getContext(), box_);
+      for (const size_t axis : paddedAxes_) {
+        const Value left = emit_.fold<arith::SubIOp>(layout_.sizes[axis], indexes_[axis]);
+        sizes[axis] = emit_.fold<arith::MinSIOp>(emit_.fold<arith::MaxSIOp>(left, emit_.index(0)),
+                                                 emit_.index(box_[axis]));
+      }
+      copy = memref::SubViewOp::create(emit_, copy, Mixed(box_.size(), emit_.getIndexAttr(0)),
+                                       sizes, Mixed(box_.size(), emit_.getIndexAttr(1)));
     }
-    auto outer = dyn_cast<vector::MaskOp>(whole_);
-    if (const Value mask = outer ? Value(outer.getMask()) : Value(op.getMask())) {
-      const Value flat = flatten(mask);
-      require(emit_.fold<vector::ShuffleOp>(flat, flat, inMask));
-    }
+    Values place(box_.size() + 1, emit_.index(0));
+    place.front() = copy;
+    mlir::IRMapping clones;
+    mlir::Operation *whole = emit_.clone(*whole_, clones);
+    mlir::Operation *access = clones.lookup(op_);
+    access->setOperands(number_, place.size(), place);
+    access->removeAttr("alignment");
+    if (stored)
+      access->setOperand(isa<vector::MaskedStoreOp>(access) ? access->getNumOperands() - 1 : 0,
+                         stored);
+    return whole;
+  }
+
+  Value readThroughCopy() {
+    const Value copy = allocate(vector_.getElementType());
+    forEachElement([&](const Values &at) {
+      const Value place = placeOf(at);
+      auto load = memref::LoadOp::create(emit_, buffer_, place);
+      memref::StoreOp::create(emit_, load, copy, at);
+      redirect(load, buffer_, place);
+    });
+    return repeatOn(copy)->getResult(0);
+  }
+
+  /// A second copy shows which elements the access writes.
+  void writeThroughCopy() {
+    const mlir::Type flag = emit_.getI8Type();
+    const Value copy = allocate(vector_.getElementType());
+    const Value written = allocate(flag);
+    const Value yes = emit_.integer(1, flag);
+    forEachElement([&](const Values &at) {
+      memref::StoreOp::create(emit_, emit_.integer(0, flag), written, at);
+    });
+    repeatOn(copy);
+    repeatOn(written, emit_.fold<vector::BroadcastOp>(vector_.clone(flag), yes));
+    forEachElement([&](const Values &at) {
+      emit_.enterIf(emit_.equal(memref::LoadOp::create(emit_, written, at), yes));
+      const Value place = placeOf(at);
+      redirect(
+          memref::StoreOp::create(emit_, memref::LoadOp::create(emit_, copy, at), buffer_, place),
+          buffer_, place);
+    });
   }
 
   mlir::Operation *op_;
   /// With the `vector.mask` around it.
   mlir::Operation *whole_;
+  unsigned number_;
   Emitter emit_;
   Layout layout_;
+  Values indexes_;
+  mlir::VectorType vector_;
   Value buffer_;
-  Value vector_;
-  Value padding_;
-  Value places_;
-  /// The elements that the operation itself neither masks nor pads; null for all.
-  Value wanted_;
+  Numbers box_;
+  /// Those along which a transfer may pass the end of its memref.
+  llvm::SmallVector<size_t> paddedAxes_;
 };
 
 /// Gives whether it knows the operation.
-bool rewriteScalarAccess(mlir::Operation *op, Value memory, Value buffer) {
-  if (mlir::getElementTypeOrSelf(memory) != mlir::getElementTypeOrSelf(buffer))
+bool keepInRange(mlir::Operation *op, Value memory) {
+  const Value buffer = bufferBehind(memory);
+  const mlir::Type element = mlir::getElementTypeOrSelf(buffer);
+  if (mlir::getElementTypeOrSelf(memory) != element)
     return false;
   return llvm::TypeSwitch<mlir::Operation *, bool>(op)
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
           [&](auto access) {
             Emitter emit(op);
-            const Value place = Layout(emit, memory).placeOf(emit, access.getIndices());
-            const Value inRange = areBelow(emit, place, sizeOf(buffer));
-            access.getMemrefMutable().assign(buffer);
-            access.getIndicesMutable().assign(place);
-            guard(op, inRange);
+            redirect(access, buffer, Layout(emit, memory).placeOf(emit, access.getIndices()));
             return true;
           })
+      .Case<vector::GatherOp, vector::ScatterOp>([&](auto access) {
+        if (isa<vector::MaskOp>(op->getParentOp()))
+          return false;
+        redirectEach(access, buffer);
+        return true;
+      })
+      .Case<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp, vector::MaskedStoreOp,
+            vector::TransferReadOp, vector::TransferWriteOp>([&](auto access) {
+        if (isa<mlir::VectorType>(element))
+          return false;
+        BoxAccess(access.getBaseMutable(), access.getVectorType(), buffer).keepInRange();
+        return true;
+      })
       .Default(false);
 }
 
@@ -279,9 +314,7 @@ Result<void> guardBufferAccesses(gpu::LaunchOp launch) {
         accesses.emplace_back(op, operand);
   });
   for (const auto &[op, memory] : accesses) {
-    const Value buffer = bufferBehind(memory);
-    if (!(isInDialect(op, "vector") ? VectorAccess(op, memory, buffer).rewrite()
-                                    : rewriteScalarAccess(op, memory, buffer)))
+    if (!keepInRange(op, memory))
       return fail(
           ErrorKind::Unsupported,
           "cannot replay `{}` on the result of `amdgpu.fat_raw_buffer_cast`: irscope cannot "
