@@ -56,7 +56,8 @@ mlir::Value displace(Emitter &emit, mlir::Value array, mlir::Value bytes, mlir::
   const auto type = llvm::cast<mlir::MemRefType>(array.getType());
   if (constantOf(bytes) == 0 && type.getElementType() == element)
     return array;
-  return memref::ViewOp::create(emit, mlir::MemRefType::get({1}, element), baseOf(emit, array), bytes, mlir::ValueRange());
+  return memref::ViewOp::create(emit, mlir::MemRefType::get({1}, element), baseOf(emit, array),
+                                bytes, mlir::ValueRange());
 }
 
 class HostBuilder {

@@ -150,7 +150,9 @@ mlir::Value baseOf(Emitter &emit, mlir::Value buffer) {
       memref::ReinterpretCastOp::create(emit, one(mlir::getElementTypeOrSelf(buffer)), buffer, 0,
                                         llvm::ArrayRef<int64_t>{1}, llvm::ArrayRef<int64_t>{1});
   const mlir::Type raw = one(emit.getI8Type());
-  return first.getType() == raw ? first : mlir::UnrealizedConversionCastOp::create(emit, raw, first).getResult(0);
+  return first.getType() == raw
+             ? first
+             : mlir::UnrealizedConversionCastOp::create(emit, raw, first).getResult(0);
 }
 
 mlir::Value rootOf(mlir::Value buffer) {

@@ -10,8 +10,8 @@ namespace irscope::iree {
 /// The distance between elements of this type. None where IREE packs several into a byte.
 std::optional<int64_t> bytesOf(mlir::Type element);
 
-/// The first byte from the pointer of `buffer` on. Only `memref.view` moves a pointer, and only one to
-/// `i8`; the cast to that vanishes in LLVM, whose pointers are untyped.
+/// The first byte from the pointer of `buffer` on. Only `memref.view` moves a pointer, and only one
+/// to `i8`; the cast to that vanishes in LLVM, whose pointers are untyped.
 mlir::Value baseOf(Emitter &emit, mlir::Value buffer);
 
 /// The allocation, global or argument that `buffer` views; or, where control flow picks among

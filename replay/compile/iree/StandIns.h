@@ -34,7 +34,8 @@ inline constexpr std::string_view dispatchOp = "iree.dispatch";
 inline constexpr std::string_view subgroupBarrierOp = "iree.subgroup_barrier";
 /// One of AMD's matrix instructions, on a lane's parts of two factors and of a sum.
 inline constexpr std::string_view matrixProductOp = "iree.matrix_product";
-/// The identity on an LLVM pointer, from which as many bytes are in range as the second operand says.
+/// The identity on an LLVM pointer, from which as many bytes are in range as the second operand
+/// says.
 inline constexpr std::string_view bufferResourceOp = "iree.buffer_resource";
 
 /// Marks the `scf.execute_region` operations that only give names a scope.

@@ -16,9 +16,10 @@ std::optional<size_t> threadAxisOf(mlir::Operation *op) {
 }
 
 mlir::Value withoutCasts(mlir::Value value) {
-  while (llvm::isa_and_present<arith::IndexCastOp, arith::IndexCastUIOp, LLVM::SExtOp, LLVM::ZExtOp,
-                               LLVM::TruncOp>(value.getDefiningOp()) &&
-         (value.getType().isIndex() || value.getType().isInteger(32) || value.getType().isInteger(64)))
+  while (
+      llvm::isa_and_present<arith::IndexCastOp, arith::IndexCastUIOp, LLVM::SExtOp, LLVM::ZExtOp,
+                            LLVM::TruncOp>(value.getDefiningOp()) &&
+      (value.getType().isIndex() || value.getType().isInteger(32) || value.getType().isInteger(64)))
     value = value.getDefiningOp()->getOperand(0);
   return value;
 }
@@ -43,10 +44,11 @@ bool knowsThreads(mlir::Operation *op) {
     return !isa<gpu::BarrierOp, gpu::BlockIdOp, gpu::GridDimOp, gpu::PrintfOp,
                 gpu::DynamicSharedMemoryOp, gpu::LaunchOp, gpu::TerminatorOp>(op);
   return isInDialect(op, "nvgpu") || isInDialect(op, "nvvm") || isa<LLVM::InlineAsmOp>(op) ||
- nameOf(op) == matrixProductOp;
+         nameOf(op) == matrixProductOp;
 }
 
-Uniformity::Uniformity(mlir::Operation *kernel, Dim3 block, int64_t lanes) : block_(block), lanes_(lanes) {
+Uniformity::Uniformity(mlir::Operation *kernel, Dim3 block, int64_t lanes)
+    : block_(block), lanes_(lanes) {
   // Loops and private buffers carry values backward.
   do {
     changed_ = false;
@@ -87,7 +89,8 @@ void Uniformity::followBranch(mlir::Operation *branch, Scope reaching) {
     for (const mlir::BlockArgument argument : successor->getArguments()) {
       const mlir::Value given =
           forwards ? forwards.getSuccessorOperands(number)[argument.getArgNumber()] : nullptr;
-      narrow<mlir::Value>(values_, argument, given ? std::max(control, scopeOf(given)) : Scope::Thread);
+      narrow<mlir::Value>(values_, argument,
+                          given ? std::max(control, scopeOf(given)) : Scope::Thread);
     }
   }
   if (!chooses || control == Scope::Workgroup)
@@ -113,7 +116,8 @@ void Uniformity::visit(mlir::Operation *op, Scope reaching) {
              (divisorOf(op) && numbersSubgroups(op->getOperand(0), divisorOf(op)))) {
     scope = std::max(scope, Scope::Warp);
   } else if (knowsThreads(op) ||
-             isa<LLVM::AllocaOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::CallOp>(op) || (!op->use_empty() && !buffersWrittenBy(op).empty())) {
+             isa<LLVM::AllocaOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::CallOp>(op) ||
+             (!op->use_empty() && !buffersWrittenBy(op).empty())) {
     scope = Scope::Thread;
   } else {
     for (const mlir::Value operand : op->getOperands())
@@ -146,7 +150,8 @@ Scope Uniformity::scopeOf(mlir::Value value) const {
   if (auto split = llvm::dyn_cast_if_present<affine::AffineDelinearizeIndexOp>(op);
       split && split.getDynamicBasis().empty()) {
     const size_t later = op->getNumResults() - 1 - cast<mlir::OpResult>(value).getResultNumber();
-    if (numbersSubgroups(split.getLinearIndex(), llvm::product_of(split.getStaticBasis().take_back(later))))
+    if (numbersSubgroups(split.getLinearIndex(),
+                         llvm::product_of(split.getStaticBasis().take_back(later))))
       return std::max(reaching_.lookup(op), Scope::Warp);
   }
   return op ? operations_.lookup(op) : values_.lookup(value);

@@ -102,8 +102,8 @@ Result<std::string> Rewriter::inGenericForm(const Operation &op) {
     region = fmt::format("({{\n{}{}}}) ",
                          form->arguments.empty() ? "" : "^irscope(" + form->arguments + "):\n",
                          TRY(contents(op.regions.front())));
-  return fmt::format("{}{}({}) {}{}\n", TRY(tokens({op.tokens.begin, op.nameToken})), producer_.genericName(op.name),
-                     form->operands, region, form->rest);
+  return fmt::format("{}{}({}) {}{}\n", TRY(tokens({op.tokens.begin, op.nameToken})),
+                     producer_.genericName(op.name), form->operands, region, form->rest);
 }
 
 Result<std::string> Rewriter::tokens(TokenRange range) {

@@ -19,8 +19,8 @@ enum class AddressSpace : uint8_t {
 /// Of an LLVM pointer, or a vector of them.
 std::optional<AddressSpace> addressSpaceOf(mlir::Value value);
 
-/// Leaves the LLVM dialect in `module` with flat, global and shared pointers only. Accesses through a
-/// buffer resource keep the rule of BufferAccesses.h.
+/// Leaves the LLVM dialect in `module` with flat, global and shared pointers only. Accesses through
+/// a buffer resource keep the rule of BufferAccesses.h.
 Result<void> portAddressSpaces(mlir::ModuleOp module);
 
 /// PTX allows less static shared memory than an AMD GPU has. Moves the variables there into the

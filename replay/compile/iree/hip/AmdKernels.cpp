@@ -37,12 +37,15 @@ Result<int64_t> portAmdFunction(LLVM::LLVMFuncOp function, const Declarations &d
   auto module = cast<mlir::ModuleOp>(function->getParentOp());
   TRY(replaceLibraryCalls(module));
   for (LLVM::LLVMFuncOp callee : module.getOps<LLVM::LLVMFuncOp>())
-    if (callee != function && (callee.isExternal() ? !callee.symbolKnownUseEmpty(module) : contains(callee, knowsThreads)))
-      return fail(ErrorKind::Unsupported,
-                  "cannot replay the call of @{}: the stage lacks its code, as of a microkernel, or "
-                  "that depends on the thread",
-                  callee.getName().str());
-  portScopes<LLVM::FenceOp, LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(module);
+    if (callee != function && (callee.isExternal() ? !callee.symbolKnownUseEmpty(module)
+                                                   : contains(callee, knowsThreads)))
+      return fail(
+          ErrorKind::Unsupported,
+          "cannot replay the call of @{}: the stage lacks its code, as of a microkernel, or "
+          "that depends on the thread",
+          callee.getName().str());
+  portScopes<LLVM::FenceOp, LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(
+      module);
   TRY(lowerSubgroups(function, declarations.workgroupSize.value_or(Dim3{1, 1, 1}), declarations));
   TRY(portAddressSpaces(module));
   return makeSharedMemoryDynamic(module, declarations.sharedBytes.value_or(0));

@@ -15,7 +15,8 @@ Lowered asInteger(IreeOp &op, Value index) {
 /// The operation's name ends in the axis.
 template <typename Query> Lowered alongAxis(IreeOp &op) {
   const size_t axis = std::string_view("xyz").find(nameOf(op.operation()).back());
-  return axis == std::string_view::npos ? IreeOp::unknownForm() : asInteger(op, op.gpuQuery<Query>(axis));
+  return axis == std::string_view::npos ? IreeOp::unknownForm()
+                                        : asInteger(op, op.gpuQuery<Query>(axis));
 }
 
 template <typename Query> Lowered ofSubgroup(IreeOp &op) {
@@ -46,7 +47,8 @@ Lowered hint(IreeOp &op) {
 Lowered bufferResource(IreeOp &op) {
   if (constantOf(op["stride"]) != 0 || !isa<LLVM::LLVMPointerType>(op["base"].getType()))
     return fail(ErrorKind::Unsupported, "irscope knows only raw buffers, whose stride is 0");
-  return makeStandIn(op, bufferResourceOp, {op["base"], op["bytes"]}, TRY(op.resultType()))->getResults();
+  return makeStandIn(op, bufferResourceOp, {op["base"], op["bytes"]}, TRY(op.resultType()))
+      ->getResults();
 }
 
 template <typename Function> Lowered apply(IreeOp &op) {
@@ -54,7 +56,8 @@ template <typename Function> Lowered apply(IreeOp &op) {
 }
 
 Lowered reciprocal(IreeOp &op) {
-  const Value one = arith::ConstantOp::create(op, op.getFloatAttr(TRY(op.resultType<mlir::FloatType>()), 1));
+  const Value one =
+      arith::ConstantOp::create(op, op.getFloatAttr(TRY(op.resultType<mlir::FloatType>()), 1));
   return Values{arith::DivFOp::create(op, one, op["source"])};
 }
 

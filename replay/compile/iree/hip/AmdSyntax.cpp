@@ -24,16 +24,15 @@ Definitions lanes() {
        "source"},
       {"amdgpu.permlane_swap",
        "source:any",
-       {"%source #row_length ?(fetch_inactive(#_)) ?(bound_ctrl(#_)) : !source"},
+       {"%source #row_length : !source",
+        "%source #row_length ?(fetch_inactive(#_)) ?(bound_ctrl(#_)) : !source"},
        "source"},
       {"rocdl.permlane16.swap rocdl.permlane32.swap", "first:i32 second:i32"},
       {"rocdl.permlanex16",
        "old:source source:any low:i32 high:i32",
        {"%old, %source, %low, %high, #_, #_ : !source, i32"},
        "source"},
-      {"rocdl.readlane",
-       "source:any lane:i32",
-       {"%source, %lane : (!source, i32) -> !result"}},
+      {"rocdl.readlane", "source:any lane:i32", {"%source, %lane : (!source, i32) -> !result"}},
       {"rocdl.readfirstlane", "source:any", {"%source : !source"}, "source"},
       {"rocdl.ballot", "predicate:i1", {"%predicate : !result"}},
       {"rocdl.ds_bpermute rocdl.ds_swizzle rocdl.mbcnt.*",
@@ -113,8 +112,8 @@ std::optional<Replacement> respellAmdName(Tokens tokens) {
       isAmdDialect(dialectOf(first.text)))
     return Replacement{1, fmt::format("\"{}{}", amdPrefix, first.text.substr(1))};
   if (first.kind != TokenKind::Attribute || first.is("#amdgpu.address_space") ||
-      !isAmongNames(first.text, "#amdgpu #amdgpu.* #rocdl #rocdl.*") || parametersOf(tokens).empty() ||
-      parametersOf(tokens).back().kind != TokenKind::Word)
+      !isAmongNames(first.text, "#amdgpu #amdgpu.* #rocdl #rocdl.*") ||
+      parametersOf(tokens).empty() || parametersOf(tokens).back().kind != TokenKind::Word)
     return std::nullopt;
   return Replacement{lengthWithParameters(tokens),
                      fmt::format("\"{}\"", parametersOf(tokens).back().text)};

@@ -6,8 +6,8 @@
 
 namespace irscope::iree {
 
-/// Replaces the calls of ROCm's device libraries with the `math` and `gpu` operations that they were
-/// lowered from. Fails for a function that has none.
+/// Replaces the calls of ROCm's device libraries with the `math` and `gpu` operations that they
+/// were lowered from. Fails for a function that has none.
 Result<void> replaceLibraryCalls(mlir::ModuleOp module);
 
 } // namespace irscope::iree

@@ -32,10 +32,12 @@ Value choose(Emitter &emit, LaneSet lanes, Value inside, Value outside) {
   const mlir::Type wide = emit.getI64Type();
   const Value bits = emit.integer(static_cast<int64_t>(lanes), wide);
   const Value own = emit.fold<arith::ShRUIOp>(bits, laneAs(emit, wide));
-  return emit.fold<arith::SelectOp>(emit.fold<arith::TruncIOp>(emit.getI1Type(), own), inside, outside);
+  return emit.fold<arith::SelectOp>(emit.fold<arith::TruncIOp>(emit.getI1Type(), own), inside,
+                                    outside);
 }
 
-Result<Value> shuffle(Emitter &emit, Value value, Value offset, gpu::ShuffleMode mode, bool withinWarp) {
+Result<Value> shuffle(Emitter &emit, Value value, Value offset, gpu::ShuffleMode mode,
+                      bool withinWarp) {
   if (!mlir::getElementTypeOrSelf(value).isIntOrFloat())
     return IreeOp::unknownForm();
   auto op = gpu::ShuffleOp::create(emit, value, offset, emit.i32(mostLanes), mode);
@@ -60,8 +62,8 @@ int64_t quadSource(int64_t pattern, int64_t lane) {
   return (lane & ~3) | ((pattern >> (2 * (lane & 3))) & 3);
 }
 
-/// The values of an instruction's `dpp_ctrl` field. The lowest 256 permute quads, and those for rows
-/// take an amount in their last four bits.
+/// The values of an instruction's `dpp_ctrl` field. The lowest 256 permute quads, and those for
+/// rows take an amount in their last four bits.
 enum DppControl : uint16_t {
   RowLeft = 0x100,
   RowRight = 0x110,
@@ -122,9 +124,8 @@ Lowered dpp(IreeOp &op, int64_t control, int64_t rows, int64_t banks, bool reads
   if (!dppSource(control, 0))
     return IreeOp::unknownForm();
   const auto sourceOf = [&](int64_t lane) { return dppSource(control, lane).value_or(-1); };
-  const Value read = TRY(permute(op, op["source"], [&](int64_t lane) {
-    return sourceOf(lane) < 0 ? lane : sourceOf(lane);
-  }));
+  const Value read = TRY(permute(
+      op, op["source"], [&](int64_t lane) { return sourceOf(lane) < 0 ? lane : sourceOf(lane); }));
   const Value missing =
       readsZero ? arith::ConstantOp::create(op, op.getZeroAttr(read.getType())) : op["old"];
   const LaneSet enabled = lanesWhere([&](int64_t lane) {
@@ -182,7 +183,8 @@ Lowered numberedSwizzle(IreeOp &op) {
     return swizzle(op, op["first"], pattern, pattern >> 5, pattern >> 10);
   if (pattern >> 8 != 0x80)
     return fail(ErrorKind::Unsupported, "irscope knows only its modes for bit masks and quads");
-  return Values{TRY(permute(op, op["first"], [&](int64_t lane) { return quadSource(pattern, lane); }))};
+  return Values{
+      TRY(permute(op, op["first"], [&](int64_t lane) { return quadSource(pattern, lane); }))};
 }
 
 /// These bear only on reads from inactive lanes.
@@ -208,20 +210,24 @@ template <int64_t length> Lowered swapRowsOfPair(IreeOp &op) {
   const Value got = TRY(fromOtherRow(op, choose(op, odd, op["first"], op["second"]), length));
   Value pair = LLVM::PoisonOp::create(op, TRY(op.resultType<LLVM::LLVMStructType>()));
   pair = LLVM::InsertValueOp::create(op, pair, choose(op, odd, got, op["first"]), Numbers{0});
-  return Values{LLVM::InsertValueOp::create(op, pair, choose(op, odd, op["second"], got), Numbers{1})};
+  return Values{
+      LLVM::InsertValueOp::create(op, pair, choose(op, odd, op["second"], got), Numbers{1})};
 }
 
 /// Each place in a row has four bits that select a place in the neighbouring row.
 Lowered selectFromOtherRow(IreeOp &op) {
   skipInactiveLaneFlags(op);
   const Value lane = laneAs(op, op.getI32Type());
-  const auto bits = [&](Value value, int64_t mask) { return op.fold<arith::AndIOp>(value, op.i32(mask)); };
+  const auto bits = [&](Value value, int64_t mask) {
+    return op.fold<arith::AndIOp>(value, op.i32(mask));
+  };
   const Value selectors =
       choose(op, lanesWhere([](int64_t each) { return (each & 8) != 0; }), op["high"], op["low"]);
-  const Value place =
-      bits(op.fold<arith::ShRUIOp>(selectors, op.fold<arith::MulIOp>(bits(lane, 7), op.i32(4))), 15);
+  const Value place = bits(
+      op.fold<arith::ShRUIOp>(selectors, op.fold<arith::MulIOp>(bits(lane, 7), op.i32(4))), 15);
   const Value row = op.fold<arith::XOrIOp>(bits(lane, -rowLanes), op.i32(rowLanes));
-  return Values{TRY(shuffle(op, op["source"], op.fold<arith::OrIOp>(row, place), gpu::ShuffleMode::IDX, true))};
+  return Values{TRY(
+      shuffle(op, op["source"], op.fold<arith::OrIOp>(row, place), gpu::ShuffleMode::IDX, true))};
 }
 
 /// The lane is given as the address of a word.
@@ -232,7 +238,8 @@ Lowered backwardPermute(IreeOp &op) {
 }
 
 Lowered broadcast(IreeOp &op) {
-  const auto kind = op["lane"] ? gpu::BroadcastType::specific_lane : gpu::BroadcastType::first_active_lane;
+  const auto kind =
+      op["lane"] ? gpu::BroadcastType::specific_lane : gpu::BroadcastType::first_active_lane;
   return Values{gpu::SubgroupBroadcastOp::create(op, op["source"], op["lane"], kind)};
 }
 
@@ -242,7 +249,8 @@ Value ownBit(Emitter &emit, mlir::Type type) {
 
 Lowered ballot(IreeOp &op) {
   const mlir::Type wide = op.getI64Type();
-  const Value vote = op.fold<arith::SelectOp>(op["predicate"], ownBit(op, wide), op.integer(0, wide));
+  const Value vote =
+      op.fold<arith::SelectOp>(op["predicate"], ownBit(op, wide), op.integer(0, wide));
   const Value all = gpu::SubgroupReduceOp::create(op, vote, gpu::AllReduceOperation::OR, false);
   const mlir::Type type = TRY(op.resultType<mlir::IntegerType>());
   return Values{type == wide ? all : op.fold<arith::TruncIOp>(type, all)};
@@ -252,8 +260,10 @@ Lowered ballot(IreeOp &op) {
 template <int64_t first> Lowered countLowerLanes(IreeOp &op) {
   const mlir::Type wide = op.getI64Type();
   const Value lower = op.fold<arith::SubIOp>(ownBit(op, wide), op.integer(1, wide));
-  const Value half = op.fold<arith::TruncIOp>(op.getI32Type(), op.fold<arith::ShRUIOp>(lower, op.integer(first, wide)));
-  return Values{op.fold<arith::AddIOp>(op["second"], op.fold<math::CtPopOp>(op.fold<arith::AndIOp>(half, op["first"])))};
+  const Value half = op.fold<arith::TruncIOp>(
+      op.getI32Type(), op.fold<arith::ShRUIOp>(lower, op.integer(first, wide)));
+  return Values{op.fold<arith::AddIOp>(
+      op["second"], op.fold<math::CtPopOp>(op.fold<arith::AndIOp>(half, op["first"])))};
 }
 
 } // namespace

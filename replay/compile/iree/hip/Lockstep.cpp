@@ -32,13 +32,16 @@ unsigned memoriesOf(mlir::Value operand) {
   const std::optional<AddressSpace> space = addressSpaceOf(operand);
   if (!space || space == AddressSpace::Private || space == AddressSpace::Constant)
     return 0;
-  return space == AddressSpace::Flat ? Shared | Global : space == AddressSpace::Shared ? Shared : Global;
+  return space == AddressSpace::Flat     ? Shared | Global
+         : space == AddressSpace::Shared ? Shared
+                                         : Global;
 }
 
 Accesses accessesWithin(mlir::Operation *root) {
   Accesses accesses;
   root->walk([&](mlir::Operation *op) {
-    if (isa<scf::ForOp, LLVM::AssumeOp>(op) || nameOf(op) == bufferResourceOp || mlir::isMemoryEffectFree(op))
+    if (isa<scf::ForOp, LLVM::AssumeOp>(op) || nameOf(op) == bufferResourceOp ||
+        mlir::isMemoryEffectFree(op))
       return;
     const bool onlyReads = isa<LLVM::MaskedLoadOp, LLVM::masked_gather>(op) ||
                            mlir::hasSingleEffect<mlir::MemoryEffects::Read>(op);
@@ -61,7 +64,9 @@ public:
   }
 
 private:
-  bool parts(mlir::Block *block) const { return uniformity_.reaching(&block->back()) == Scope::Thread; }
+  bool parts(mlir::Block *block) const {
+    return uniformity_.reaching(&block->back()) == Scope::Thread;
+  }
 
   void visit(mlir::Block &block, Accesses pending) {
     for (mlir::Operation &op : block) {
@@ -70,7 +75,8 @@ private:
         continue;
       }
       // Code in which the lanes part counts as one access.
-      const bool leadsApart = llvm::any_of(op.getSuccessors(), [&](mlir::Block *next) { return parts(next); });
+      const bool leadsApart =
+          llvm::any_of(op.getSuccessors(), [&](mlir::Block *next) { return parts(next); });
       const Accesses own = leadsApart ? all_ : accessesWithin(&op);
       if (pending.conflictWith(own)) {
         Emitter emit(&op);

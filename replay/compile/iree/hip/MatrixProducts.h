@@ -6,9 +6,9 @@
 namespace irscope::iree {
 
 /// How a dense MFMA or WMMA instruction of one block deals its matrices out to the lanes. The lanes
-/// form groups of `size`, in which each holds a part of one row of the left factor, and of one column
-/// of the right factor and of the sum. Each group holds the next run of terms, starting again once
-/// all are dealt, and the groups take turns at the rows of the sum.
+/// form groups of `size`, in which each holds a part of one row of the left factor, and of one
+/// column of the right factor and of the sum. Each group holds the next run of terms, starting
+/// again once all are dealt, and the groups take turns at the rows of the sum.
 struct MatrixShape {
   /// The sum has this many rows, and columns.
   int64_t size = 0;
@@ -29,8 +29,8 @@ Result<Value> makeMatrixProduct(Emitter &emit, const MatrixShape &shape, Value a
 /// The pattern for the `mfma` and `wmma` operations of `amdgpu` and `rocdl`.
 Lowered readMatrixInstruction(IreeOp &op);
 
-/// What a matrixProductOp gives. The lanes pool their factors in shared memory, and each adds up its
-/// own elements, term by term.
+/// What a matrixProductOp gives. The lanes pool their factors in shared memory, and each adds up
+/// its own elements, term by term.
 Result<Value> multiplyInSubgroup(Emitter &emit, mlir::Operation *product, Subgroup &subgroup);
 
 } // namespace irscope::iree

@@ -62,15 +62,16 @@ void Subgroup::waitByCounting(Emitter &emit) {
     gpu::BarrierOp::create(start_);
   }
   const auto add = [&](int64_t amount) -> Value {
-    return memref::AtomicRMWOp::create(emit, arith::AtomicRMWKind::addi, emit.i32(amount), arrivals_,
-                                       mlir::ValueRange());
+    return memref::AtomicRMWOp::create(emit, arith::AtomicRMWKind::addi, emit.i32(amount),
+                                       arrivals_, mlir::ValueRange());
   };
   syncWarp(emit, emit.getLoc());
   callIntrinsic(emit, "llvm.nvvm.membar.cta");
   const Value lastOfRound = emit.fold<arith::OrIOp>(add(1), emit.i32(size_ - 1));
   auto loop = scf::WhileOp::create(emit, mlir::TypeRange(), mlir::ValueRange());
   emit.createBlock(&loop.getBefore());
-  scf::ConditionOp::create(emit, emit.fold<arith::CmpIOp>(arith::CmpIPredicate::ule, add(0), lastOfRound),
+  scf::ConditionOp::create(emit,
+                           emit.fold<arith::CmpIOp>(arith::CmpIPredicate::ule, add(0), lastOfRound),
                            mlir::ValueRange());
   emit.createBlock(&loop.getAfter());
   scf::YieldOp::create(emit);
@@ -81,7 +82,8 @@ void Subgroup::waitByCounting(Emitter &emit) {
 
 Value Subgroup::allocate(mlir::Type element, llvm::ArrayRef<int64_t> shape) {
   const auto space = gpu::AddressSpaceAttr::get(start_.getContext(), gpu::AddressSpace::Workgroup);
-  return memref::AllocOp::create(start_, mlir::MemRefType::get(shape, element, mlir::AffineMap(), space));
+  return memref::AllocOp::create(start_,
+                                 mlir::MemRefType::get(shape, element, mlir::AffineMap(), space));
 }
 
 Value Subgroup::memory(mlir::Type element, llvm::ArrayRef<int64_t> shape) {
@@ -89,7 +91,8 @@ Value Subgroup::memory(mlir::Type element, llvm::ArrayRef<int64_t> shape) {
   if (!part) {
     llvm::SmallVector<int64_t> all{count_};
     llvm::append_range(all, shape);
-    part = viewPart(start_, start_.getLoc(), allocate(element, all).getDefiningOp<memref::AllocOp>(), id_);
+    part = viewPart(start_, start_.getLoc(),
+                    allocate(element, all).getDefiningOp<memref::AllocOp>(), id_);
   }
   return part;
 }
@@ -104,7 +107,8 @@ Value Subgroup::read(Emitter &emit, Value value, Value source, bool withinWarp) 
   }
   if (type.isIndex())
     return emit.fold<arith::IndexCastOp>(
-        type, read(emit, emit.fold<arith::IndexCastOp>(emit.getI64Type(), value), source, withinWarp));
+        type,
+        read(emit, emit.fold<arith::IndexCastOp>(emit.getI64Type(), value), source, withinWarp));
 
   const unsigned bits = type.getIntOrFloatBitWidth();
   const mlir::Type integer = emit.getIntegerType(bits);
@@ -112,21 +116,23 @@ Value Subgroup::read(Emitter &emit, Value value, Value source, bool withinWarp) 
   Value whole = emit.integer(0, integer);
   for (unsigned bit = 0; bit < bits; bit += wordBits) {
     const Value shift = emit.integer(bit, integer);
-    const Value word =
-        readWord(emit, resize(emit, emit.fold<arith::ShRUIOp>(own, shift), wordBits), source, withinWarp);
-    whole = emit.fold<arith::OrIOp>(whole, emit.fold<arith::ShLIOp>(resize(emit, word, bits), shift));
+    const Value word = readWord(emit, resize(emit, emit.fold<arith::ShRUIOp>(own, shift), wordBits),
+                                source, withinWarp);
+    whole =
+        emit.fold<arith::OrIOp>(whole, emit.fold<arith::ShLIOp>(resize(emit, word, bits), shift));
   }
   return emit.fold<arith::BitcastOp>(type, whole);
 }
 
 Value Subgroup::readWord(Emitter &emit, Value word, Value source, bool withinWarp) {
   if (withinWarp || size_ == warpSize)
-    return readLane(emit, emit.i32(-1), word, emit.fold<arith::AndIOp>(source, emit.i32(warpSize - 1)));
+    return readLane(emit, emit.i32(-1), word,
+                    emit.fold<arith::AndIOp>(source, emit.i32(warpSize - 1)));
   const Value words = memory(word.getType(), {size_});
   memref::StoreOp::create(emit, word, words, lane_);
   wait(emit);
-  const Value read =
-      memref::LoadOp::create(emit, words, emit.fold<arith::IndexCastUIOp>(emit.getIndexType(), source));
+  const Value read = memref::LoadOp::create(
+      emit, words, emit.fold<arith::IndexCastUIOp>(emit.getIndexType(), source));
   wait(emit);
   return read;
 }

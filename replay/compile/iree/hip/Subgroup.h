@@ -9,8 +9,8 @@ namespace irscope::iree {
 /// that wait() and read() make.
 class Subgroup {
 public:
-  /// Puts what it needs at the start of `kernel`, a launch or a function, whose first operation must
-  /// outlive it.
+  /// Puts what it needs at the start of `kernel`, a launch or a function, whose first operation
+  /// must outlive it.
   Subgroup(mlir::Operation *kernel, Dim3 block, int64_t size);
 
   int64_t size() const { return size_; }

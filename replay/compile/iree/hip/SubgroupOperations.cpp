@@ -42,7 +42,9 @@ Values shuffle(Emitter &emit, gpu::ShuffleOp op, Subgroup &subgroup) {
                                       : offset;
   const bool withinWarp = op->hasAttr(withinWarpAttribute) ||
                           (mode == XOR && (constantOf(offset).value_or(warpSize) & warpSize) == 0);
-  return {subgroup.read(emit, op.getValue(), emit.fold<arith::AndIOp>(source, emit.i32(subgroup.size() - 1)), withinWarp),
+  return {subgroup.read(emit, op.getValue(),
+                        emit.fold<arith::AndIOp>(source, emit.i32(subgroup.size() - 1)),
+                        withinWarp),
           emit.fold<arith::CmpIOp>(arith::CmpIPredicate::ult, source, op.getWidth())};
 }
 
@@ -50,13 +52,16 @@ Lowered reduce(Emitter &emit, gpu::SubgroupReduceOp op, Subgroup &subgroup) {
   const int64_t stride = op.getClusterStride();
   const int64_t span = op.getClusterSize() ? stride * *op.getClusterSize() : subgroup.size();
   if (span > subgroup.size())
-    return fail(ErrorKind::Unsupported, "cannot replay `gpu.subgroup_reduce`: its clusters span over {} lanes",
+    return fail(ErrorKind::Unsupported,
+                "cannot replay `gpu.subgroup_reduce`: its clusters span over {} lanes",
                 subgroup.size());
   const Value lane = laneOf(emit, subgroup);
   Value value = op.getValue();
   for (int64_t distance = stride; distance < span; distance *= 2) {
-    const Value other = subgroup.read(emit, value, emit.fold<arith::XOrIOp>(lane, emit.i32(distance)), distance < warpSize);
-    value = vector::makeArithReduction(emit, emit.getLoc(), gpu::convertReductionKind(op.getOp()), value, other);
+    const Value other = subgroup.read(
+        emit, value, emit.fold<arith::XOrIOp>(lane, emit.i32(distance)), distance < warpSize);
+    value = vector::makeArithReduction(emit, emit.getLoc(), gpu::convertReductionKind(op.getOp()),
+                                       value, other);
   }
   return Values{value};
 }
@@ -78,17 +83,21 @@ Lowered lower(mlir::Operation *op, Subgroup &subgroup) {
   if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op);
       broadcast && mlir::getElementTypeOrSelf(broadcast.getType()).isIntOrIndexOrFloat()) {
     const Value lane = broadcast.getLane() ? broadcast.getLane() : emit.i32(0);
-    return Values{subgroup.read(emit, broadcast.getSrc(), emit.fold<arith::AndIOp>(lane, emit.i32(subgroup.size() - 1)), false)};
+    return Values{subgroup.read(emit, broadcast.getSrc(),
+                                emit.fold<arith::AndIOp>(lane, emit.i32(subgroup.size() - 1)),
+                                false)};
   }
-  return fail(ErrorKind::Unsupported, "cannot replay `{}` on the subgroups of an AMD GPU", nameOf(op));
+  return fail(ErrorKind::Unsupported, "cannot replay `{}` on the subgroups of an AMD GPU",
+              nameOf(op));
 }
 
 Result<void> checkExchange(mlir::Operation *op, bool areWhole, const Uniformity &uniformity) {
   if (areWhole && uniformity.reaching(op) != Scope::Thread)
     return {};
-  return fail(ErrorKind::Unsupported,
-              "cannot replay {}: irscope cannot show that all the lanes of a subgroup reach it together",
-              nameOf(op) == matrixProductOp ? "a matrix instruction" : "an exchange between lanes");
+  return fail(
+      ErrorKind::Unsupported,
+      "cannot replay {}: irscope cannot show that all the lanes of a subgroup reach it together",
+      nameOf(op) == matrixProductOp ? "a matrix instruction" : "an exchange between lanes");
 }
 
 } // namespace
@@ -113,9 +122,10 @@ Result<void> lowerSubgroups(mlir::Operation *kernel, Dim3 block, const Declarati
   if (found.empty())
     return {};
   if (declarations.subgroupSize != size && llvm::any_of(found, isAboutLanes))
-    return fail(ErrorKind::Unsupported,
-                "cannot replay work on lanes: neither the function nor its export shows a "
-                "subgroup_size of 32 or 64; dump the whole module with --mlir-print-ir-module-scope");
+    return fail(
+        ErrorKind::Unsupported,
+        "cannot replay work on lanes: neither the function nor its export shows a "
+        "subgroup_size of 32 or 64; dump the whole module with --mlir-print-ir-module-scope");
   for (mlir::Operation *op : llvm::make_filter_range(found, isExchange))
     TRY(checkExchange(op, areWhole, uniformity));
 

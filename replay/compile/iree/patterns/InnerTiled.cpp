@@ -91,10 +91,12 @@ Result<Value> mmaSync(Emitter &emit, Value a, Value b, Value c) {
   emit.getContext()->loadDialect<mlir::nvgpu::NVGPUDialect>();
   // IREE orders the halves of A's rows before those of its columns, and the instruction after.
   const Value left = reshape(
-      emit, vector::TransposeOp::create(emit, reshape(emit, a, {2, 2, 2}), Numbers{1, 0, 2}), {4, 2});
+      emit, vector::TransposeOp::create(emit, reshape(emit, a, {2, 2, 2}), Numbers{1, 0, 2}),
+      {4, 2});
   const Value right = reshape(emit, b, {2, 2});
   return mlir::nvgpu::MmaSyncOp::create(emit, left, right, reshape(emit, c, {2, 2}),
-                                        emit.getI64ArrayAttr({16, 8, 16})).getResult();
+                                        emit.getI64ArrayAttr({16, 8, 16}))
+      .getResult();
 }
 
 class Product {
@@ -108,26 +110,28 @@ public:
     }
   }
 
-  /// On vectors of the tiles of `mma.sync.m16n8k16`. IREE orders a tile's two dimensions as it does
-  /// their loops, and states no permutation. Only the shape shows that, so the square tile must be
-  /// one for which it makes no difference.
-  Lowered ofWholeVectors() {
+  /// On vectors of such tiles as ofWholeTiles() takes. IREE orders a tile's two dimensions as it
+  /// does their loops, and drops the permutations that say so when it vectorizes.
+  Lowered ofWholeVectors(int64_t m, int64_t n, int64_t k) {
     auto &[a, b, c] = operands_;
-    const auto loopsWithout = [&](const Operand &other) {
-      Numbers loops = operands_[0].loops;
-      llvm::erase_if(loops, [&](int64_t loop) { return llvm::is_contained(other.loops, loop); });
-      return loops;
+    const auto lastLoop = [](const Operand &of, const Operand &without) {
+      int64_t last = -1;
+      for (const int64_t loop : of.loops)
+        last = llvm::is_contained(without.loops, loop) ? last : std::max(last, loop);
+      return last;
     };
-    const Numbers rows = loopsWithout(b);
-    const Numbers terms = loopsWithout(c);
-    if (rows.empty() || terms.empty() || std::ranges::max(rows) > std::ranges::min(terms) ||
-        !std::ranges::all_of(operands_, std::ranges::is_sorted, &Operand::permutation) ||
-        a.innerSizes() != Numbers{16, 16} || c.innerSizes() != Numbers{16, 8})
-      return unknownForm();
-    if (b.innerSizes() == Numbers{8, 16})
-      b.permutation = {1, 0};
-    else if (b.innerSizes() != Numbers{16, 8})
-      return unknownForm();
+    const Numbers loops{lastLoop(a, b), lastLoop(b, a), lastLoop(a, c)};
+    const std::array<Numbers, 3> axes{{{0, 2}, {2, 1}, {0, 1}}};
+    for (const auto [operand, own] : llvm::zip(operands_, axes)) {
+      const Numbers sizes = pick({m, n, k}, own);
+      const bool isTransposed =
+          sizes[0] == sizes[1] ? loops[own[0]] > loops[own[1]] : operand.innerSizes() != sizes;
+      if (!op_.attribute("permutations") && isTransposed)
+        operand.permutation = {1, 0};
+      if (llvm::is_contained(loops, -1) || operand.permutation.size() != 2 ||
+          operand.innerSizes() != pick(sizes, operand.permutation))
+        return unknownForm();
+    }
 
     using enum vector::IteratorType;
     llvm::SmallVector<vector::IteratorType> kinds;
@@ -290,19 +294,19 @@ Lowered lowerInnerTiled(IreeOp &op) {
                        TRY(readOperand(op, 2, op["outs"]))});
   const bool isDistributed = semantics.contains("distributed = true");
   if (isSync && isDistributed)
-    return product.ofFragments(onTensors, [&](Value a, Value b, Value c) { return mmaSync(op, a, b, c); });
+    return product.ofFragments(onTensors,
+                               [&](Value a, Value b, Value c) { return mmaSync(op, a, b, c); });
   // The two factors are dealt out alike, so swapping them transposes the product.
   if (amds && isDistributed)
     return product.ofFragments(onTensors, [&](Value a, Value b, Value c) {
-      return transposesSum ? makeMatrixProduct(op, *amds, b, a, c) : makeMatrixProduct(op, *amds, a, b, c);
+      return transposesSum ? makeMatrixProduct(op, *amds, b, a, c)
+                           : makeMatrixProduct(op, *amds, a, b, c);
     });
-  if (amds && onTensors && isWhole)
-    return product.ofWholeTiles(amds->size, amds->size, amds->terms);
-  if ((isSync || isWmma) && onTensors && isWhole)
-    return product.ofWholeTiles(16, isSync ? 8 : 16, 16);
-  if (isSync && isWhole)
-    return product.ofWholeVectors();
-  return unknown;
+  if (!isWhole || !(amds || isSync || (isWmma && onTensors)))
+    return unknown;
+  const auto [m, n, k] = amds ? std::array{amds->size, amds->size, amds->terms}
+                              : std::array<int64_t, 3>{16, isSync ? 8 : 16, 16};
+  return onTensors ? product.ofWholeTiles(m, n, k) : product.ofWholeVectors(m, n, k);
 }
 
 } // namespace irscope::iree

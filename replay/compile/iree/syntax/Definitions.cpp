@@ -28,8 +28,8 @@ std::vector<std::string> parameterForms(std::string_view before, std::string_vie
 
 std::vector<const Definition *> definitionsOf(std::string_view operation) {
   std::vector<const Definition *> found;
-  for (const Definitions *table :
-       {&dispatchDefinitions(), &flowDefinitions(), &streamDefinitions(), &halDefinitions(), &amdDefinitions()})
+  for (const Definitions *table : {&dispatchDefinitions(), &flowDefinitions(), &streamDefinitions(),
+                                   &halDefinitions(), &amdDefinitions()})
     for (const Definition &definition : *table)
       if (syntax::isAmongNames(operation, definition.operations))
         found.push_back(&definition);

@@ -63,7 +63,9 @@ std::vector<Token> withoutLastComma(Tokens list) {
 
 class IreeSyntax final : public ProducerSyntax {
 public:
-  bool owns(std::string_view dialect) const override { return isIreeDialect(dialect) || isAmdDialect(dialect); }
+  bool owns(std::string_view dialect) const override {
+    return isIreeDialect(dialect) || isAmdDialect(dialect);
+  }
 
   std::string genericName(std::string_view operation) const override {
     return ProducerSyntax::genericName(hiddenIfAmds(operation));
