@@ -91,6 +91,9 @@ const Definitions &amdDefinitions() {
 }
 
 const Rules &amdRules() {
+  // Our MLIR has no `gpu.ballot`.
+  static const std::string ballot =
+      fmt::format("%results \"{}\"(%predicate) : (i1) -> i64", hiddenIfAmds("rocdl.ballot"));
   static const Rules rules{
       {"rocdl.make.buffer.rsrc", "%operands : <%from>, %size to <%to>",
        "%results %generic(%operands) : (!llvm.ptr<%from>, i16, %size, i32) -> !llvm.ptr<%to>"},
@@ -98,6 +101,8 @@ const Rules &amdRules() {
        "%results %generic(%operands) : (!llvm.ptr<%from>, i16, i64, i32) -> !llvm.ptr<%to>"},
       {"rocdl.permlane16.swap rocdl.permlane32.swap", "%first, %second, %flags : %types",
        "%results %generic(%first, %second) : (i32, i32) -> !llvm.struct<(i32, i32)>"},
+      {"gpu.ballot", "%predicate : i64", ballot},
+      {"gpu.ballot", "(%predicate) : (i1) -> i64", ballot},
   };
   return rules;
 }

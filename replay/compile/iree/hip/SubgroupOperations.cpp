@@ -114,9 +114,9 @@ Result<void> lowerSubgroups(mlir::Operation *kernel, Dim3 block, const Declarati
 
   llvm::SmallVector<mlir::Operation *> found;
   kernel->walk([&](mlir::Operation *op) {
-    // Workgroup.h orders the lanes of a subgroup of 32 with the warp's own barrier.
-    const bool isWarpBarrier = isInDialect(op, "nvvm") && op->getNumResults() == 0;
-    if ((isQuery(op) || isExchange(op) || nameOf(op) == subgroupBarrierOp) && !isWarpBarrier)
+    // Barriers and ballots for a subgroup of 32 are a warp's own already.
+    const bool isDone = isInDialect(op, "nvvm") && size == warpSize;
+    if ((isQuery(op) || isExchange(op) || nameOf(op) == subgroupBarrierOp) && !isDone)
       found.push_back(op);
   });
   if (found.empty())

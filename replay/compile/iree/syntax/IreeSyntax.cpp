@@ -77,6 +77,8 @@ public:
       return {&function};
     if (isAmdDialect(dialectOf(op.name)) && !op.generic)
       return {&amdRules()};
+    if (op.name == "gpu.ballot")
+      return concatenate<const Rules *>({{&amdRules()}, ProducerSyntax::ruleSetsFor(op)});
     return owns(dialectOf(op.name)) ? std::vector<const Rules *>()
                                     : ProducerSyntax::ruleSetsFor(op);
   }

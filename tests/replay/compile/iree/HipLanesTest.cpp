@@ -92,7 +92,7 @@ TEST(IreeHipLanes, LanesCountAndVote) {
         [](Lanes, int l) { return l; });
   check(
       R"(%positive = arith.cmpi sgt, %x, %n0 : i32
-%votes = rocdl.ballot %positive : i64
+%votes = gpu.ballot %positive : i64
 %count = math.ctpop %votes : i64
 %y = arith.trunci %count : i64 to i32)",
       [](Lanes x, int) { return std::ranges::count_if(x, [](double each) { return each > 0; }); });
