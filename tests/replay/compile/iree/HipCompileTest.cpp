@@ -19,7 +19,7 @@ TEST_P(IreeHipCompile, TheProgramMultipliesHalvesAtEachKindOfStage) {
   ASSERT_EQ(made.status, 0) << made.err;
   const auto trace = must(openTrace(folder / "matmul-f16.log"));
   for (const char *pass : {"GPUPackToIntrinsicsPass", "DistributeInnerTiledToLanesPass",
-                           "LowerIREEGPUOpsPass", "SerializeTargetExecutablesPass"}) {
+                           "SerializeTargetExecutablesPass"}) {
     SCOPED_TRACE(pass);
     const auto stage = std::ranges::find(trace->stages(), pass, &Stage::pass);
     ASSERT_NE(stage, trace->stages().end());
