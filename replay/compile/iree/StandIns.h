@@ -56,9 +56,8 @@ inline constexpr std::string_view withinWarpAttribute = "iree.within_warp";
 
 /// As the stage spells it.
 inline std::string_view nameOf(mlir::Operation *op) {
-  llvm::StringRef name = op->getName().getStringRef();
-  name.consume_front(amdPrefix);
-  return name;
+  const llvm::StringRef name = op->getName().getStringRef();
+  return name.drop_front(name.starts_with(amdPrefix) ? amdPrefix.size() : 0);
 }
 
 /// Inner operations come first.
