@@ -34,7 +34,8 @@ inline constexpr std::string_view dispatchOp = "iree.dispatch";
 inline constexpr std::string_view subgroupBarrierOp = "iree.subgroup_barrier";
 /// One of AMD's matrix instructions, on a lane's parts of two factors and of a sum.
 inline constexpr std::string_view matrixProductOp = "iree.matrix_product";
-/// The identity on an LLVM pointer, from which as many bytes are in range as the second operand says.
+/// The identity on an LLVM pointer, from which as many bytes are in range as the second operand
+/// says.
 inline constexpr std::string_view bufferResourceOp = "iree.buffer_resource";
 
 /// Marks the `scf.execute_region` operations that only give names a scope.
@@ -55,9 +56,8 @@ inline constexpr std::string_view withinWarpAttribute = "iree.within_warp";
 
 /// As the stage spells it.
 inline std::string_view nameOf(mlir::Operation *op) {
-  llvm::StringRef name = op->getName().getStringRef();
-  name.consume_front(amdPrefix);
-  return name;
+  const llvm::StringRef name = op->getName().getStringRef();
+  return name.drop_front(name.starts_with(amdPrefix) ? amdPrefix.size() : 0);
 }
 
 /// Inner operations come first.

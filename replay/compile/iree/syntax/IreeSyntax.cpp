@@ -64,7 +64,9 @@ std::vector<Token> withoutLastComma(Tokens list) {
 
 class IreeSyntax final : public ProducerSyntax {
 public:
-  bool owns(std::string_view dialect) const override { return isIreeDialect(dialect) || isAmdDialect(dialect); }
+  bool owns(std::string_view dialect) const override {
+    return isIreeDialect(dialect) || isAmdDialect(dialect);
+  }
 
   std::string genericName(std::string_view operation) const override {
     return ProducerSyntax::genericName(hiddenIfAmds(operation));
@@ -76,6 +78,8 @@ public:
       return {&function};
     if (isAmdDialect(dialectOf(op.name)) && !op.generic)
       return {&amdRules()};
+    if (op.name == "gpu.ballot")
+      return concatenate<const Rules *>({{&amdRules()}, ProducerSyntax::ruleSetsFor(op)});
     return owns(dialectOf(op.name)) ? std::vector<const Rules *>()
                                     : ProducerSyntax::ruleSetsFor(op);
   }
