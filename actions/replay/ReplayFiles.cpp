@@ -1,6 +1,7 @@
 #include "actions/replay/ReplayFiles.h"
 
 #include "replay/bundle/Npy.h"
+#include "replay/driver/constants/ParameterFiles.h"
 
 namespace irscope {
 
@@ -13,6 +14,8 @@ fs::path fileOfArgument(std::string_view value) {
 std::vector<fs::path> withArgumentFiles(std::vector<fs::path> files, const ReplayRequest &request) {
   for (const auto &[number, value] : request.arguments)
     files.push_back(fileOfArgument(value));
+  for (const std::string &option : request.compile.parameterFiles)
+    files.push_back(fileOfParameters(option));
   return files;
 }
 

@@ -10,7 +10,7 @@ namespace irscope {
 /// `a.npy` for `@a.npy`; empty for any other value.
 std::filesystem::path fileOfArgument(std::string_view value);
 
-/// `files`, and those that the request's arguments come from.
+/// `files`, and those that the request's arguments and parameters come from.
 std::vector<std::filesystem::path> withArgumentFiles(std::vector<std::filesystem::path> files,
                                                      const ReplayRequest &request);
 

@@ -1,6 +1,7 @@
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 #include "replay/compile/Dependencies.h"
+#include "replay/compile/ElidedConstants.h"
 #include "replay/compile/FrontEnds.h"
 #include "replay/compile/PassClasses.h"
 #include "replay/compile/Reprint.h"
@@ -30,12 +31,14 @@ Result<std::string> entries(const std::string &stageFile, bool all) {
 struct BundleOptions {
   std::string signatureFile;
   std::string contextFile;
+  std::string constantsFile;
   std::string architecture;
   std::string grid;
   std::string block;
   std::string sharedBytes;
   bool anyLaunch = false;
   bool noMapping = false;
+  bool keepsCalls = false;
   Instrumentation instrumentation = Instrumentation::None;
 };
 
@@ -53,11 +56,23 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
   if (!signatures.front().refusal.empty())
     return fail(ErrorKind::Unsupported, "{}", signatures.front().refusal);
   const std::string context = options.contextFile.empty() ? "" : TRY(readFile(options.contextFile));
+  const SuppliedConstantsScope constants(
+      options.constantsFile.empty() ? std::vector<SuppliedConstant>()
+                                    : TRY(decodeConstants(TRY(readFile(options.constantsFile)))));
   return encodeBundle(TRY(recordUsedPasses([&] {
     return frontEndFor(context.empty() ? stage : context)
         .compile(stage, {signatures.front(), options.architecture, launch, options.instrumentation,
-                         context});
+                         context, /*convention=*/{}, options.keepsCalls});
   })));
+}
+
+Result<std::string> layOut(const std::string &stageFile, const std::string &callFile) {
+  const std::string stage = TRY(readFile(stageFile));
+  const KeptCalls kept = TRY(decodeKeptCalls(TRY(readFile(callFile))));
+  const FrontEnd &frontEnd = frontEndFor(stage);
+  if (kept.calls.empty() || frontEnd.layOut == nullptr)
+    return fail(ErrorKind::Unsupported, "the stage has no dispatch for that call");
+  return encodeCallLayout(TRY(frontEnd.layOut(stage, kept.calls.front())));
 }
 
 struct ShipOptions {
@@ -133,13 +148,19 @@ int run(int argc, char **argv) {
   CLI::App *namesCommand =
       app.add_subcommand("pass-names", "Print the name that opt has for each of LLVM's passes");
   namesCommand->add_option("CLASSES", stageFile, "A file with one class a line")->required();
-  for (CLI::App *command : {entriesCommand, bundleCommand, printCommand})
+  std::string callFile;
+  CLI::App *layOutCommand =
+      app.add_subcommand("lay-out", "Print how a dispatch takes the arguments of a kept call");
+  layOutCommand->add_option("--call", callFile, "As a run keeps it")->required();
+  for (CLI::App *command : {entriesCommand, bundleCommand, printCommand, layOutCommand})
     command->add_option("STAGE", stageFile, "A file that holds a whole module")->required();
   entriesCommand->add_flag("--all", all, "Also those that run only when asked for by name");
   bundleCommand
       ->add_option("--signature", options.signatureFile, "One signature, as `entries` prints it")
       ->required();
   bundleCommand->add_option("--context", options.contextFile, "States what the stage does not");
+  bundleCommand->add_option("--constants", options.constantsFile, "Data that the stage only names");
+  bundleCommand->add_flag("--keep-calls", options.keepsCalls, "Keep what each dispatch is given");
   bundleCommand->add_option("--arch", options.architecture, "The target, such as sm_80");
   bundleCommand->add_option("--grid", options.grid, "X,Y,Z for a bare kernel");
   bundleCommand->add_option("--block", options.block, "X,Y,Z for a bare kernel");
@@ -168,6 +189,7 @@ int run(int argc, char **argv) {
   const Result<std::string> output = *entriesCommand        ? entries(stageFile, all)
                                      : *printCommand        ? reprint(stageFile, form)
                                      : *bundleCommand       ? bundle(stageFile, options)
+                                     : *layOutCommand       ? layOut(stageFile, callFile)
                                      : *shipCommand         ? ship(shipping)
                                      : *namesCommand        ? readFile(stageFile).map(namePasses)
                                      : *dependenciesCommand ? dependencies()

@@ -49,7 +49,10 @@ Producer ireeProducer() {
       // A dispatch has no bindings before it is a HAL executable.
       .earlyExports = {"flow.executable.export", "stream.executable.export"},
       .runnableExport = "hal.executable.export",
-      .completeModule = appendIreeExports};
+      .completeModule = appendIreeExports,
+      .parameterMarks = {"flow.parameter.", "stream.parameter.", "stream.async.parameter.",
+                         "stream.cmd.parameter.", "stream.tensor.parameter.", "io_parameters."},
+      .parameterAttribute = ".parameter.named"};
 }
 
 } // namespace irscope

@@ -88,6 +88,10 @@ struct Producer {
   /// asked of every module of nested operations, since a file of IR has no header to go by.
   Result<void> (*completeModule)(const Trace &trace, const ProgramState &state, int dump,
                                  std::string &module, Caveats &caveats) = nullptr;
+  /// A text with any of these refers to a parameter: a constant that the program reads from a file.
+  std::vector<std::string_view> parameterMarks;
+  /// What stands before `<"scope"::"key"> : TYPE` where the IR states a parameter's type.
+  std::string_view parameterAttribute;
   /// The first that applies counts.
   std::vector<ContextRule> contextRules;
   /// Its back end fuses a multiply and an add though no flag in the IR allows that. It needs

@@ -36,7 +36,7 @@ Result<KernelRun> KernelRunner::run(const std::string &ptx, const std::string &m
   if (!bundles_.contains(key))
     bundles_.emplace(key,
                      TRY(workers.compile(ptx, TRY(signatureOf(launch)), "", {.required = false},
-                                         Instrumentation::None, metadata)));
+                                         Instrumentation::None, {.context = metadata})));
   const Job job = TRY(recordedJob(bundles_.at(key), launch, buffers));
   const Outcome outcome = TRY(workers.run(job, "cpu", {}));
   KernelRun run{.error = outcome.error,

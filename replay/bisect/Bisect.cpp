@@ -4,12 +4,14 @@
 #include "core/support/Plural.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Combination.h"
+#include "replay/bisect/DispatchChecks.h"
 #include "replay/bisect/Entries.h"
 #include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
 #include "replay/bisect/inputs/InputChoice.h"
 #include "replay/driver/EntryNames.h"
 #include "replay/driver/LaunchChoice.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <fmt/ranges.h>
 
@@ -41,8 +43,8 @@ void pointToExplain(const Trace &trace, Bisection &bisection) {
 class Bisector {
 public:
   Bisector(CachedExecutor &executor, size_t launchedCount)
-      : executor_(executor), request_(executor.request()), edits_(executor.trace()),
-        launchedCount_(launchedCount) {}
+      : executor_(executor), request_(executor.request()),
+        edits_(executor.trace(), executor.weights().history()), launchedCount_(launchedCount) {}
 
   bool hasBlamed() const {
     return std::ranges::any_of(answers_, [](const EntryAnswer &answer) {
@@ -52,43 +54,27 @@ public:
 
   Result<void> check(const StageSpan &compilation) {
     const size_t start = answers_.size();
-    const Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
+    Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
     if (!first)
       return refuse(compilation, {}, first.error());
-    for (const Entry &entry : *first)
-      TRY(check(compilation, entry, /*withUserValues=*/true));
+    const DispatchEntries dispatches = TRY(takeDispatches(compilation, *first));
+    DispatchChecks done;
+    if (!dispatches.all.empty())
+      done = TRY(checkDispatches(executor_, compilation, *first, dispatches,
+                                 searchSecondsFor(dispatches.all.front().entry)));
+    for (size_t number = 0; Entry &entry : *first) {
+      entry.priorities = prioritiesAfter(done.checks);
+      TRY(done.callers.empty()
+              ? check(compilation, entry, /*withUserValues=*/true)
+              : checkCaller(compilation, entry, std::move(done.callers[number++])));
+    }
     if (!request_.replay.compile.entry.empty())
       return {};
     TRY(checkWhoseValues(start));
     TRY(recheckMisfits(compilation, start));
-
-    // Entries that come to be later may cover more stages, or narrow a range.
-    int from = 0;
-    bool anyRan = false;
-    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
-      const std::optional<Culprit> &culprit = answer.bisection.culprit;
-      if (culprit && culprit->suspects.size() <= 1 && culprit->permitted.empty())
-        return {};
-      anyRan |= answer.bisection.reference.has_value();
-      from = std::max(from, culprit ? culprit->firstBad : answer.end);
-    }
-    const size_t middle = answers_.size();
-    for (Entry &entry : TRY(laterEntries(executor_, compilation, from, *first))) {
-      TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
-      // If it came to be during a passing fault, it takes the healing for the culprit.
-      const EntryBisection &found = answers_.back().bisection;
-      if (found.culprit && found.culprit->firstBad <= from &&
-          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
-                           *found.reference))) {
-        answers_.pop_back();
-        entry.firstStage = from;
-        TRY(check(compilation, entry, /*withUserValues=*/false));
-      }
-    }
-    // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
-    if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
-      answers_.resize(middle);
-    return {};
+    if (!done.checks.empty() && TRY(adopt(compilation, start, done.checks)))
+      return {};
+    return checkLaterEntries(compilation, start, *first);
   }
 
   Result<Bisection> finish() {
@@ -107,6 +93,97 @@ public:
   }
 
 private:
+  /// Those of a program. Where the log starts with dispatches alone, they stay among `first`.
+  Result<DispatchEntries> takeDispatches(const StageSpan &compilation, std::vector<Entry> &first) {
+    if (!request_.replay.compile.entry.empty() || request_.byTime || !compilation.launches.empty())
+      return {};
+    DispatchEntries dispatches = TRY(findDispatchEntries(executor_, compilation));
+    const auto isDispatch = [&](const Entry &entry) {
+      return std::ranges::any_of(dispatches.all, [&](const DispatchEntry &dispatch) {
+        return dispatch.entry.signature.entry == entry.signature.entry;
+      });
+    };
+    if (std::ranges::all_of(first, isDispatch))
+      return {};
+    std::erase_if(first, isDispatch);
+    return dispatches;
+  }
+
+  Result<void> checkCaller(const StageSpan &compilation, const Entry &entry, Caller caller) {
+    if (!caller.start)
+      return caller.start.error().kind == ErrorKind::Environment
+                 ? tl::unexpected(caller.start.error())
+                 : refuse(compilation, entry, caller.start.error());
+    if (!caller.isTooLarge)
+      return check(*caller.code, compilation, entry,
+                   {true, searchSecondsFor(entry), false, &*caller.start});
+    answers_.push_back({tooLarge(executor_.trace(), compilation, entry), entry});
+    return {};
+  }
+
+  /// Adds the answers of the dispatches to those of their programs, which are from `start` on.
+  /// Gives false, and adds none, where a dispatch may have taken a healing for a fault.
+  Result<bool> adopt(const StageSpan &compilation, size_t start,
+                     const std::vector<DispatchCheck> &checks) {
+    const size_t middle = answers_.size();
+    const auto programs = [&] { return std::span(answers_).subspan(start, middle - start); };
+    for (const auto &[dispatch, probes, ranOnKeptInputs] : checks) {
+      EntryCode code(executor_, dispatch->entry.signature);
+      TRY(conclude(code, dispatch->span, dispatch->entry, {}, probes));
+      const EntryBisection &found = answers_.back().bisection;
+      if (!found.culprit || std::ranges::any_of(programs(), [&](const EntryAnswer &program) {
+            const std::optional<Culprit> &culprit = program.bisection.culprit;
+            return culprit && culprit->firstBad == found.culprit->firstBad;
+          }))
+        continue;
+      const int firstBad = found.culprit->firstBad;
+      if (TRY(anyIsWrongAt(compilation, programs(), *found.reference))) {
+        answers_.resize(middle);
+        return false;
+      }
+      if (!ranOnKeptInputs)
+        continue;
+      // No program shows the fault, and a replay of the dispatch can be given only made-up inputs.
+      TRY(check(dispatch->span.upTo(firstBad), dispatch->entry, /*withUserValues=*/false));
+      if (const std::optional<Culprit> &again = answers_.back().bisection.culprit;
+          again && again->firstBad == firstBad)
+        answers_.end()[-2] = std::move(answers_.back());
+      answers_.pop_back();
+    }
+    return true;
+  }
+
+  Result<void> checkLaterEntries(const StageSpan &compilation, size_t start,
+                                 const std::vector<Entry> &first) {
+    // Entries that come to be later may cover more stages, or narrow a range.
+    int from = 0;
+    bool anyRan = false;
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
+      const std::optional<Culprit> &culprit = answer.bisection.culprit;
+      if (culprit && culprit->suspects.size() <= 1 && culprit->permitted.empty())
+        return {};
+      anyRan |= answer.bisection.reference.has_value();
+      from = std::max(from, culprit ? culprit->firstBad : answer.end);
+    }
+    const size_t middle = answers_.size();
+    for (Entry &entry : TRY(laterEntries(executor_, compilation, from, first))) {
+      TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
+      // If it came to be during a passing fault, it takes the healing for the culprit.
+      const EntryBisection &found = answers_.back().bisection;
+      if (found.culprit && found.culprit->firstBad <= from &&
+          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
+                           *found.reference))) {
+        answers_.pop_back();
+        entry.firstStage = from;
+        TRY(check(compilation, entry, /*withUserValues=*/false));
+      }
+    }
+    // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
+    if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
+      answers_.resize(middle);
+    return {};
+  }
+
   static bool needsOptions(const EntryAnswer &answer) {
     return answer.refusal && answer.refusal->kind == ErrorKind::BadInput;
   }
@@ -162,9 +239,19 @@ private:
     if (!entry.signature.refusal.empty())
       return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
     EntryCode code(executor_, entry.signature);
-    InputPolicy policy{withUserValues, searchSecondsFor(entry),
-                       /*startsAtEnds=*/launchedCount_ > 1};
-    const Result<ProbeLog> probes = bisectEntry(code, compilation, entry, policy);
+    return check(code, compilation, entry,
+                 {withUserValues, searchSecondsFor(entry), /*startsAtEnds=*/launchedCount_ > 1});
+  }
+
+  Result<void> check(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+                     const InputPolicy &policy) {
+    return conclude(code, compilation, entry, policy,
+                    bisectEntry(code, compilation, entry, policy));
+  }
+
+  /// Adds the answer that the probes give, and goes on where they call for a new reference.
+  Result<void> conclude(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+                        InputPolicy policy, const Result<ProbeLog> &probes) {
     if (!probes && probes.error().kind == ErrorKind::Environment)
       return tl::unexpected(probes.error());
     if (!probes)
@@ -183,10 +270,9 @@ private:
       continueWith(executor_.trace(), bisection, std::move(next.answer));
       restartAt = next.restartAt;
     }
-    if (request_.onStage)
-      for (const StageCheck &stage : bisection.stages)
-        if (stage.status != StageStatus::Skipped)
-          request_.onStage(bisection.entry, stage);
+    for (const StageCheck &stage : bisection.stages)
+      if (stage.status != StageStatus::Skipped)
+        executor_.tell(bisection.entry, stage);
     answers_.push_back({std::move(bisection), entry,
                         probes->reference ? probes->indexAt(probes->searched.end) : 0});
     return {};

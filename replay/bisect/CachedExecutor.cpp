@@ -6,6 +6,7 @@
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/ResultCache.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <algorithm>
 #include <chrono>
@@ -27,6 +28,7 @@ CachedExecutor::CachedExecutor(const Trace &trace, const BisectRequest &request)
 }
 
 Result<void> CachedExecutor::examine() {
+  tools_.weights = TRY(Weights::open(trace_, tools_.parameterFiles));
   const Workers workers = workersFor(tools_);
   if (request_.byTime)
     ptxas_ = TRY(workers.toolchain()).ptxas;
@@ -95,6 +97,12 @@ CompileRequest CachedExecutor::compileRequest(int stage, Side side) const {
   request.stage = stage;
   request.side = side;
   return asLaunched(trace_, std::move(request));
+}
+
+void CachedExecutor::tell(const std::string &entry, const StageCheck &stage) {
+  const std::lock_guard lock(telling_);
+  if (request_.onStage)
+    request_.onStage(entry, stage);
 }
 
 size_t CachedExecutor::width() const {

@@ -23,6 +23,11 @@ public:
   const BisectRequest &request() const { return request_; }
   /// The user's, for one side of a stage as it was launched, and with the cache.
   CompileRequest compileRequest(int stage, Side side) const;
+  Weights &weights() const { return *tools_.weights; }
+
+  /// Passes a stage's status on to the request's listener.
+  void tell(const std::string &entry, const StageCheck &stage);
+
   /// How many stages are worth working on at once.
   size_t width() const;
 
@@ -68,6 +73,7 @@ private:
   /// What the runner chose for the first job with kernels. `gpu_` guards it.
   std::optional<std::string> runnerDevice_;
   std::atomic<int> runCount_ = 0;
+  std::mutex telling_;
   std::mutex mutex_;
   /// Of all jobs that have kernels, once the first has asked.
   std::optional<Target> kernelTarget_;

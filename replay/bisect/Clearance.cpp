@@ -28,7 +28,7 @@ bool borrowsFrom(const RunResult &result, const PassScope &scope) {
 Doubt doubtFrom(const Caveat &caveat) {
   if (caveat.kind == CaveatKind::MadeUpConstants)
     return elidedConstants(
-        "the log leaves out the data of constants that were edited or used here");
+        "the log leaves out the data of constants that were made or reordered here");
   return {caveat.kind, caveat.message,
           "only a later stage that states this and can be run would show it"};
 }
@@ -96,7 +96,11 @@ ClearanceRules::ClearanceRules(const StageSpan &compilation, const Entry &entry,
 
 std::optional<Doubt> ClearanceRules::doubtOf(const Stage &stage) const {
   std::optional<Doubt> doubt = doubtOfLaterSide(stage);
-  return doubt || comparesWithExpected_ ? doubt : doubtOfEarlierSide(stage);
+  if (!doubt && !comparesWithExpected_)
+    doubt = doubtOfEarlierSide(stage);
+  if (!doubt && edits_.rearrangesElidedConstants(stage))
+    doubt = doubtFrom({CaveatKind::MadeUpConstants});
+  return doubt;
 }
 
 std::optional<Doubt> ClearanceRules::doubtOfLaterSide(const Stage &stage) const {
@@ -142,9 +146,6 @@ std::optional<Doubt> ClearanceRules::doubtOfEarlierSide(const Stage &stage) cons
                "the replay lowers the earlier stages with the same pass, so both sides would share "
                "its fault",
                outsideRemedy()};
-    else if (hasCaveat(result.caveats, CaveatKind::MadeUpConstants) &&
-             edits_.touchesElidedConstants(stage))
-      doubt = doubtFrom({CaveatKind::MadeUpConstants});
     else
       return std::nullopt;
   }

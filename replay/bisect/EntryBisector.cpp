@@ -126,11 +126,8 @@ private:
 
   Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) override {
     std::vector<RunResult> found(positions.size());
-    std::mutex telling;
     const auto run = [&](size_t i) -> Result<void> {
-      RunResult result = TRY(runner_.tryPoint(points_[positions[i]]));
-      const std::scoped_lock lock(telling);
-      found[i] = told(positions[i], std::move(result));
+      found[i] = told(positions[i], TRY(runner_.tryPoint(points_[positions[i]])));
       return {};
     };
     TRY(inParallel(positions.size(), run, static_cast<int>(executor_.width())));
@@ -143,10 +140,8 @@ private:
   }
 
   RunResult told(size_t position, RunResult result) const {
-    if (const auto &onStage = executor_.request().onStage) {
-      const int index = probes_.indexAt(position);
-      onStage(entry_, checkOf(index, index, result));
-    }
+    const int index = probes_.indexAt(position);
+    executor_.tell(entry_, checkOf(index, index, result));
     return result;
   }
 
@@ -211,6 +206,8 @@ private:
       return Search::Effort::Each;
     if (facts_.startsAtEnds)
       return Search::Effort::Ends;
+    if (runner_.isExpensive() && facts_.hasCheckedPieces)
+      return Search::Effort::Frugal;
     const bool isCheap = !runner_.isExpensive() &&
                          std::ranges::count(points_, true, &ProbePoint::distinct) <= fewStages;
     return isCheap ? Search::Effort::EachUnlessItHangs : Search::Effort::Halve;

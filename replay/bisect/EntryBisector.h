@@ -16,6 +16,8 @@ struct InputFacts {
   std::vector<Output> interpreted;
   /// Runs the stages in between only where the two ends disagree.
   bool startsAtEnds = false;
+  /// The entry is a program whose dispatches have been checked alone.
+  bool hasCheckedPieces = false;
 };
 
 /// Runs as many of the points as the answer takes, on one input. `launch` has the sizes that stages

@@ -243,11 +243,13 @@ private:
 
   /// A pass that has read the real data rightly disagrees with a stage that runs on other data.
   bool restsOnMadeUpConstants(const Culprit &culprit) {
-    const auto touches = [&](int index) {
-      return edits_.touchesElidedConstants(trace_.stages()[index - 1]);
+    const auto mayHaveEdited = [&](int index) {
+      const Stage &stage = trace_.stages()[index - 1];
+      return (hasMadeUpConstants() || edits_.hasElidedConstants(stage)) &&
+             edits_.touchesElidedConstants(stage);
     };
-    if (!hasMadeUpConstants() ||
-        (culprit.lastGood && std::ranges::none_of(culprit.suspects, touches)))
+    if (culprit.lastGood ? std::ranges::none_of(culprit.suspects, mayHaveEdited)
+                         : !hasMadeUpConstants())
       return false;
     const Doubt doubt = elidedConstants(
         culprit.lastGood

@@ -16,7 +16,8 @@ Result<ReplayModule> EntryCode::moduleAt(const ProbePoint &point) const {
   const Stage stage = TRY(executor_.trace().stage(point.stage));
   if (stage.failed && point.side == Side::After && stage.verdict != Verdict::NoOp)
     return fail(ErrorKind::Unsupported, "the pass failed, and left its work half done");
-  return replayModule(executor_.trace(), point.stage, point.side, signature_.entry);
+  const CompileRequest request = executor_.compileRequest(point.stage, point.side);
+  return StageCompiler(executor_.trace(), request).module(signature_.entry);
 }
 
 Result<Code> EntryCode::compile(const ProbePoint &point, Instrumentation instrumentation,

@@ -127,4 +127,18 @@ EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, cons
   return answer;
 }
 
+EntryBisection tooLarge(const Trace &trace, const StageSpan &compilation, const Entry &entry) {
+  const std::string &name = entry.signature.entry;
+  const Doubt doubt{
+      CaveatKind::EntryNotRun,
+      fmt::format("{} takes the emulator too long, so only its dispatches were run", spell(name)),
+      fmt::format("bisect on a GPU, compile for smaller sizes, or wait for --entry {}", name)};
+  EntryBisection answer{
+      .entry = name, .compilation = compilation.number, .summary = sentenceOf(doubt.reason)};
+  for (const Stage *stage : compilation.stages)
+    answer.stages.push_back({stage->index, StageStatus::Skipped, stage->index});
+  doubtAll(trace, compilation, entry, doubt, answer);
+  return answer;
+}
+
 } // namespace irscope::bisection

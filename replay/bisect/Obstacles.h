@@ -16,4 +16,7 @@ void doubtAll(const Trace &trace, const StageSpan &compilation, const Entry &ent
 EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, const Entry &entry,
                           const Error &error);
 
+/// For a program that was not run, since that would take too long.
+EntryBisection tooLarge(const Trace &trace, const StageSpan &compilation, const Entry &entry);
+
 } // namespace irscope::bisection

@@ -4,13 +4,16 @@
 #include "core/query/diff/StageDiff.h"
 #include "core/support/Text.h"
 #include "core/trace/ShippedStage.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <set>
 
 namespace irscope::bisection {
 namespace {
 
-constexpr std::string_view resourceWord = "dense_resource";
+bool namesData(std::string_view text) {
+  return text.find("dense_resource") != std::string_view::npos || mentionsParameter(text);
+}
 
 /// Follows elided constants through MLIR text, line by line: into globals, and into the values that
 /// are computed from them alone, which a pass could fold.
@@ -19,7 +22,7 @@ public:
   /// The globals of `module` that hold such data.
   explicit ElidedValues(std::string_view module) {
     for (const std::string_view line : splitLines(module))
-      if (line.find(resourceWord) != std::string_view::npos) {
+      if (namesData(line)) {
         const std::vector<Token> tokens = lexMlir(line);
         if (const auto name = std::ranges::find(tokens, TokenKind::Symbol, &Token::kind);
             name != tokens.end())
@@ -31,10 +34,10 @@ public:
   bool read(std::string_view line) {
     const std::vector<Token> tokens = lexMlir(line);
     const bool defines = !tokens.empty() && tokens.front().kind == TokenKind::Value;
-    bool usesOne = false;
+    bool usesOne = namesData(line);
     bool usesOther = false;
     for (size_t i = defines ? 1 : 0; i < tokens.size(); ++i) {
-      const bool isOne = tokens[i].is(resourceWord) || names_.contains(tokens[i].text);
+      const bool isOne = names_.contains(tokens[i].text);
       usesOne |= isOne;
       usesOther |= !isOne && tokens[i].kind == TokenKind::Value;
     }
@@ -79,7 +82,7 @@ bool isNamed(const Stage &stage, std::string_view name) {
 const Caveat *PassEdits::hiddenBy(const Stage &stage, const Caveats &caveats) {
   const bool changes = stage.verdict != Verdict::NoOp;
   for (const Caveat &caveat : caveats) {
-    if (caveat.kind == CaveatKind::MadeUpConstants && changes && touchesElidedConstants(stage))
+    if (caveat.kind == CaveatKind::MadeUpConstants && isShipped(stage))
       return &caveat;
     if (caveat.kind != CaveatKind::Dropped && caveat.kind != CaveatKind::Redone)
       continue;
@@ -90,10 +93,19 @@ const Caveat *PassEdits::hiddenBy(const Stage &stage, const Caveats &caveats) {
   return nullptr;
 }
 
+bool PassEdits::hasElidedConstants(const Stage &stage) {
+  return constants_.hidesData(stage.index).value_or(true);
+}
+
+bool PassEdits::rearrangesElidedConstants(const Stage &stage) {
+  return constants_.rearranges(stage.index).value_or(true);
+}
+
 bool PassEdits::touchesElidedConstants(const Stage &stage) {
   const auto [known, isNew] = byConstants_.try_emplace(stage.index);
   if (isNew)
-    known->second = isShipped(stage) || changesElidedValues(trace_, stage.index).value_or(true);
+    known->second = isShipped(stage) || rearrangesElidedConstants(stage) ||
+                    changesElidedValues(trace_, stage.index).value_or(true);
   return known->second;
 }
 

@@ -10,6 +10,13 @@ struct ProbePoint {
   Side side = Side::After;
   /// Otherwise the log says that the entry's code is as at the point before.
   bool distinct = true;
+  /// What the checks of a program's dispatches say of running the program here.
+  enum class Priority : uint8_t {
+    Last, ///< The pass changed only a dispatch, which was checked alone.
+    Usual,
+    First, ///< A dispatch goes wrong here, or is right for the last time.
+  };
+  Priority priority = Priority::Usual;
 
   /// As a StageCheck numbers it.
   int index() const { return side == Side::Before ? 0 : stage; }

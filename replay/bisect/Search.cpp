@@ -28,7 +28,7 @@ Search::Search(const std::vector<ProbePoint> &points,
     : points_(points), results_(results), reference_(reference), prober_(prober), width_(width) {}
 
 Result<SearchResult> Search::run(Effort effort) {
-  looksForDrift_ = effort != Effort::Ends;
+  effort_ = effort;
   TRY(confirm(reference_));
   const size_t last = points_.size() - 1;
   if (!results_[last])
@@ -37,7 +37,7 @@ Result<SearchResult> Search::run(Effort effort) {
       (effort == Effort::EachUnlessItHangs && results_[last]->status != StageStatus::Timeout)) {
     Positions each;
     for (size_t position = reference_; position < last; ++position)
-      if (points_[position].distinct && !results_[position])
+      if (isWorthRunning(position) && !results_[position])
         each.push_back(position);
     TRY(probe(each));
   }
@@ -112,7 +112,8 @@ Search::Positions Search::nextPositions() const {
     size_t refused = end + 1;
     while (!results_[refused])
       ++refused;
-    if (Positions next = within(end, refused); !next.empty())
+    if (Positions next = within(end, refused, /*nearHigh=*/effort_ <= Effort::Frugal);
+        !next.empty())
       return next;
     // The stages that cannot run may be only an island.
     if (Positions next = spreadAfter(refused, points_.size() - 1, /*fromBothEnds=*/true);
@@ -131,18 +132,23 @@ Search::Positions Search::nextPositions() const {
       if (Positions next = within(ran[i - 1], ran[i]); !next.empty())
         return next;
   if (found.firstBad)
-    return results_[*found.firstBad]->status == StageStatus::Timeout
+    return results_[*found.firstBad]->status == StageStatus::Timeout || effort_ == Effort::Frugal
                ? Positions()
                : spreadAfter(*found.firstBad, end, /*fromBothEnds=*/false);
   // With nothing to blame, it is still of use to know where the bits first change.
-  for (size_t i = 1; looksForDrift_ && i < ran.size(); ++i)
+  for (size_t i = 1; effort_ > Effort::Frugal && i < ran.size(); ++i)
     if (results_[ran[i]]->deviation)
       return within(ran[i - 1], ran[i]);
   return {};
 }
 
-/// Points that narrow down a change between two that are known.
-Search::Positions Search::within(size_t low, size_t high) const {
+bool Search::isWorthRunning(size_t position) const {
+  return points_[position].distinct && points_[position].priority != ProbePoint::Priority::Last;
+}
+
+/// Points that narrow down a change between two that are known. `nearHigh` is for where to be
+/// refused costs much less than to run.
+Search::Positions Search::within(size_t low, size_t high, bool nearHigh) const {
   Positions distinct;
   Positions rowEnds;
   Positions others;
@@ -155,7 +161,13 @@ Search::Positions Search::within(size_t low, size_t high) const {
                                         : others)
           .push_back(position);
   }
-  const Positions &open = !distinct.empty() ? distinct : isExplained ? rowEnds : others;
+  const auto priorityOf = [&](size_t position) { return points_[position].priority; };
+  if (!distinct.empty())
+    std::erase_if(distinct, [&, highest = priorityOf(std::ranges::max(distinct, {}, priorityOf))](
+                                size_t position) { return priorityOf(position) != highest; });
+  std::span<const size_t> open = !distinct.empty() ? distinct : isExplained ? rowEnds : others;
+  if (nearHigh && !open.empty())
+    return {open[open.size() - 1 - (open.size() / 16)]};
   const size_t count = std::min(width_, open.size());
   Positions picked;
   for (size_t i = 1; i <= count; ++i)
@@ -167,7 +179,7 @@ Search::Positions Search::within(size_t low, size_t high) const {
 Search::Positions Search::spreadAfter(size_t low, size_t high, bool fromBothEnds) const {
   Positions distinct;
   for (size_t position = low + 1; position < high; ++position)
-    if (points_[position].distinct)
+    if (isWorthRunning(position))
       distinct.push_back(position);
   Positions picked;
   for (size_t i = 0; i < distinct.size(); ++i)

@@ -48,7 +48,8 @@ public:
          size_t reference, Prober &prober, size_t width);
 
   enum class Effort {
-    Ends, ///< Halves only where the two ends disagree.
+    Ends,   ///< Halves only where the two ends disagree.
+    Frugal, ///< Likewise, and runs no point that only a note would need.
     Halve,
     EachUnlessItHangs,
     Each,
@@ -66,7 +67,8 @@ private:
   Result<bool> confirmEdges();
 
   Positions nextPositions() const;
-  Positions within(size_t low, size_t high) const;
+  Positions within(size_t low, size_t high, bool nearHigh = false) const;
+  bool isWorthRunning(size_t position) const;
   Positions spreadAfter(size_t low, size_t high, bool fromBothEnds) const;
   Positions thoseThatRan() const;
   bool isGood(size_t position, size_t end) const;
@@ -77,7 +79,7 @@ private:
   size_t reference_;
   Prober &prober_;
   size_t width_;
-  bool looksForDrift_ = true;
+  Effort effort_ = Effort::Halve;
   /// By position, whether it was done thoroughly.
   std::map<size_t, bool> confirmed_;
 };

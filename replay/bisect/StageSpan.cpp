@@ -57,12 +57,19 @@ StageSpan StageSpan::from(int stage) const {
   return rest;
 }
 
+StageSpan StageSpan::upTo(int stage) const {
+  StageSpan start = *this;
+  std::erase_if(start.stages, [&](const Stage *each) { return each->index > stage; });
+  return start;
+}
+
 bool mayChange(const Stage &stage, const Entry &entry) {
   // A container may bear the name of an entry.
   const bool isElsewhere = entry.family && entry.family->contains(stage.symbol) &&
                            stage.symbol != entry.signature.entry &&
                            !stage.operation.ends_with("module");
-  return stage.verdict != Verdict::NoOp && !stage.cosmetic && !isElsewhere;
+  return stage.verdict != Verdict::NoOp && !stage.cosmetic && !isElsewhere &&
+         !entry.foreignStages.contains(stage.index);
 }
 
 std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entry) {
@@ -76,6 +83,8 @@ std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entr
     const bool leavesPtx = std::exchange(followsShipped, isShipped(*stage));
     points.push_back(
         {stage->index, Side::After, mayChange(*stage, entry) || points.empty() || leavesPtx});
+    if (const auto known = entry.priorities.find(stage->index); known != entry.priorities.end())
+      points.back().priority = known->second;
   }
   return points;
 }

@@ -22,6 +22,9 @@ struct StageSpan {
 
   /// What is left of it from the result of one of its stages on.
   StageSpan from(int stage) const;
+
+  /// The same without the stages after that one.
+  StageSpan upTo(int stage) const;
 };
 
 /// Fails with BadInput where the limits leave no stage.
@@ -45,6 +48,10 @@ struct Entry {
   bool isPiece = false;
   /// It looks like an entry only until a later dump shows its caller.
   bool isCallee = false;
+  /// The stages that ran on a part of the program that does not hold it.
+  std::set<int> foreignStages;
+  /// By stage, where it is not the usual one.
+  std::map<int, ProbePoint::Priority> priorities;
 };
 
 /// Whether the log leaves open that the stage's pass changed the entry's code.

@@ -2,6 +2,7 @@
 
 #include "core/support/Result.h"
 #include "replay/bundle/Bundle.h"
+#include "replay/bundle/KeptCalls.h"
 #include "replay/bundle/LaunchOptions.h"
 #include "replay/compile/LaunchConvention.h"
 
@@ -22,6 +23,8 @@ struct CompileOptions {
   /// producer's own account of the launch. It picks the front end. Mostly empty.
   std::string context;
   LaunchConvention convention;
+  /// A program keeps what it gives its dispatches; see KeptCalls.
+  bool keepsCalls = false;
 };
 
 /// Turns one producer's stages into bundles. `stage` is always the text of a whole module. What
@@ -38,6 +41,9 @@ struct FrontEnd {
   /// The outside programs, files and folders whose contents decide what it compiles; cached bundles
   /// are dropped when one changes. An item that is no path counts by its text. Null for none.
   std::vector<std::string> (*findDependencies)() = nullptr;
+
+  /// Null where programs have no dispatches. It reads only the call's callee and scalars.
+  Result<CallLayout> (*layOut)(std::string_view stage, const KeptCall &call) = nullptr;
 };
 
 /// A function or kernel that is an entry if a replay can call it.

@@ -19,6 +19,7 @@
 namespace irscope {
 
 class ResultCache;
+class Weights;
 
 /// Which code to compile.
 struct CompileRequest {
@@ -42,10 +43,16 @@ struct CompileRequest {
   /// A program and its arguments, which turns the text of each stage into upstream MLIR, LLVM IR or
   /// PTX. It must come from the user, never from a log. Empty for none.
   std::vector<std::string> frontEnd;
+  /// Each is `[SCOPE=]FILE`: an IREE parameter archive, or safetensors.
+  std::vector<std::string> parameterFiles;
   /// Compiled in the place of the stage, under the stage's signature.
   std::optional<ReplayModule> edit;
   /// Keeps what irscope-compile answers; null for none.
   std::shared_ptr<ResultCache> cache;
+  /// For requests on one trace to share, since it is slow to make; null for one of its own.
+  std::shared_ptr<Weights> weights;
+  /// Makes a program keep what it gives its dispatches; see KeptCalls.
+  bool keepsCalls = false;
 };
 
 struct ReplayRequest {

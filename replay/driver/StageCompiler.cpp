@@ -4,6 +4,7 @@
 #include "core/trace/ShippedStage.h"
 #include "replay/driver/EntryNames.h"
 #include "replay/driver/StageContext.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <fmt/ranges.h>
 
@@ -12,7 +13,7 @@
 namespace irscope {
 namespace {
 
-std::optional<Signature> named(const std::vector<Signature> &entries, const std::string &name) {
+std::optional<Signature> findNamed(const std::vector<Signature> &entries, const std::string &name) {
   const auto found = std::find_if(entries.begin(), entries.end(),
                                   [&](const Signature &each) { return each.entry == name; });
   return found == entries.end() ? std::nullopt : std::optional(*found);
@@ -75,7 +76,32 @@ CompileRequest withToolTime(CompileRequest request) {
 }
 
 StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
-    : trace_(trace), request_(request), workers_(workersFor(request)) {}
+    : trace_(trace), request_(request), workers_(workersFor(request)), weights_(request.weights) {}
+
+Result<Weights *> StageCompiler::weights() {
+  if (!weights_)
+    weights_ = TRY(Weights::open(trace_, request_.parameterFiles));
+  return weights_.get();
+}
+
+/// The user's own front end gets the text as the log has it.
+Result<ReplayModule> StageCompiler::named(int stage, Side side, ReplayModule module) {
+  Weights *const known = TRY(weights());
+  return request_.frontEnd.empty() ? known->withNames(stage, side, std::move(module)) : module;
+}
+
+Result<ReplayModule> StageCompiler::moduleAt(int stage, Side side, const std::string &entry) {
+  return named(stage, side, TRY(replayModule(trace_, stage, side, entry)));
+}
+
+Result<ReplayModule> StageCompiler::module(const std::string &entry) {
+  return request_.edit ? named(request_.stage, request_.side, *request_.edit)
+                       : moduleAt(request_.stage, request_.side, entry);
+}
+
+Result<CallLayout> StageCompiler::layOut(const KeptCall &call) {
+  return workers_.layOut(TRY(translated(TRY(module(call.callee)).text)), call);
+}
 
 Result<std::string> StageCompiler::translated(const std::string &module) {
   if (request_.frontEnd.empty())
@@ -104,7 +130,7 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) 
   if (const std::vector<IrSource> sources = TRY(sourcesOf(trace_, stage)); !sources.empty())
     return askInTurn(
         sources, [&](const IrSource &source) { return entriesAt(source.stage, source.side, all); });
-  Entries found = entriesIn(TRY(replayModule(trace_, stage, side)).text, all);
+  Entries found = entriesIn(TRY(moduleAt(stage, side)).text, all);
   // The edit may be what makes the stage readable.
   if (!found && request_.edit && stage == request_.stage && side == request_.side)
     return entriesIn(request_.edit->text, all);
@@ -130,12 +156,12 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
   for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
     for (const Side side : {Side::Before, Side::After}) {
       // Only the first stage's input, where the log shows it, is not another stage's result.
-      if (side == Side::Before && stage != first)
+      if (stage != first && (side == Side::Before || trace_.stages()[stage - 1].didNothing()))
         continue;
       const Entries found = entriesAt(stage, side, all);
       if (!found && found.error().kind == ErrorKind::Unsupported)
         continue;
-      if (std::optional<Signature> signature = named(callable(TRY(found)), entry))
+      if (std::optional<Signature> signature = findNamed(callable(TRY(found)), entry))
         return signature;
     }
   }
@@ -161,7 +187,7 @@ Result<Signature> StageCompiler::chooseEntry() {
   if (found.empty())
     return fail(ErrorKind::Unsupported,
                 "stage {} has no function, kernel or dispatch to start from", request_.stage);
-  if (std::optional<Signature> signature = named(found, wanted))
+  if (std::optional<Signature> signature = findNamed(found, wanted))
     return unlessRefused(*signature);
   std::vector<Signature> fitting = found;
   std::erase_if(fitting, [&](auto &each) {
@@ -180,11 +206,7 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
   if (const std::vector<IrSource> sources = TRY(sourcesOf(trace_, request_.stage));
       !sources.empty() && (request_.side == Side::After || !request_.edit))
     return compileShipped(sources, signature);
-  return compileModule(
-      request_.stage,
-      request_.edit ? *request_.edit
-                    : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry)),
-      signature);
+  return compileModule(request_.stage, TRY(module(signature.entry)), signature);
 }
 
 Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &sources,
@@ -194,8 +216,7 @@ Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &source
                 "shipped PTX has no form with checks; check stage {}, the IR that it was made from",
                 sources.front().stage - (sources.front().side == Side::Before ? 1 : 0));
   Bundle bundle = TRY(askInTurn(sources, [&](const IrSource &source) -> Result<Bundle> {
-    return compileModule(source.stage,
-                         TRY(replayModule(trace_, source.stage, source.side, signature.entry)),
+    return compileModule(source.stage, TRY(moduleAt(source.stage, source.side, signature.entry)),
                          signature);
   }));
   if (request_.side == Side::Before)
@@ -232,9 +253,10 @@ Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &modul
                                             const Signature &signature) {
   const std::string context =
       request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text)) : "";
-  Bundle bundle =
-      TRY(workers_.compile(TRY(translated(module.text)), signature, request_.architecture,
-                           request_.launch, request_.instrumentation, context));
+  const std::string constants = TRY(TRY(weights())->supply(module.text));
+  Bundle bundle = TRY(workers_.compile(
+      TRY(translated(module.text)), signature, request_.architecture, request_.launch,
+      request_.instrumentation, {context, request_.keepsCalls, constants}));
   addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.caveats.push_back(

@@ -29,14 +29,27 @@ public:
   /// replay call has a `refusal`.
   Result<std::vector<Signature>> entries();
 
+  /// The same, with the signatures that this stage gives them.
+  Result<std::vector<Signature>> entriesAsShown() {
+    return entriesAt(request_.stage, request_.side, /*all=*/false);
+  }
+
   /// The entry that the request names, or else the only one that can be called.
   Result<Signature> chooseEntry();
 
   Result<Bundle> compile(const Signature &signature);
 
+  /// The stage's module as it is compiled, with names in the place of large constants.
+  Result<ReplayModule> module(const std::string &entry);
+
+  Result<CallLayout> layOut(const KeptCall &call);
+
 private:
   using Entries = Result<std::vector<Signature>>;
 
+  Result<Weights *> weights();
+  Result<ReplayModule> named(int stage, Side side, ReplayModule module);
+  Result<ReplayModule> moduleAt(int stage, Side side, const std::string &entry = {});
   Result<std::string> translated(const std::string &module);
   Entries entriesIn(const std::string &module, bool all);
   Entries entriesAt(int stage, Side side, bool all);
@@ -48,6 +61,7 @@ private:
   const Trace &trace_;
   const CompileRequest &request_;
   Workers workers_;
+  std::shared_ptr<Weights> weights_;
   /// By module text: most stages repeat another's, and each question costs a process.
   std::map<std::pair<std::string, bool>, Entries> knownEntries_;
   std::map<std::string, std::string> translations_;

@@ -97,12 +97,17 @@ Result<std::vector<Signature>> Workers::entries(std::string_view module, bool al
 
 Result<Bundle> Workers::compile(std::string_view module, const Signature &signature,
                                 const std::string &architecture, const LaunchOptions &launch,
-                                Instrumentation instrumentation, std::string_view context) const {
+                                Instrumentation instrumentation, const Extras &extras) const {
   const std::string encoded = encodeSignatures({signature});
   ChildCommand command{compiler_,
                        {"bundle", FileArgument{module}, "--signature", FileArgument{encoded}}};
-  if (!context.empty())
-    command.arguments.insert(command.arguments.end(), {"--context", FileArgument{context}});
+  if (!extras.context.empty())
+    command.arguments.insert(command.arguments.end(), {"--context", FileArgument{extras.context}});
+  if (!extras.constants.empty())
+    command.arguments.insert(command.arguments.end(),
+                             {"--constants", FileArgument{extras.constants}});
+  if (extras.keepsCalls)
+    command.arguments.emplace_back("--keep-calls");
   if (!architecture.empty())
     command.arguments.insert(command.arguments.end(), {"--arch", architecture});
   if (launch.grid)
@@ -119,6 +124,14 @@ Result<Bundle> Workers::compile(std::string_view module, const Signature &signat
     command.arguments.emplace_back(
         fmt::format("--instrument={}", instrumentationNames[static_cast<size_t>(instrumentation)]));
   return blame(compiler_, decodeBundle(TRY(askOnce(command))));
+}
+
+Result<CallLayout> Workers::layOut(std::string_view module, const KeptCall &call) const {
+  const std::string encoded = encodeKeptCalls({.calls = {{call.callee, {}, call.scalars}}});
+  return blame(
+      compiler_,
+      decodeCallLayout(TRY(askOnce(
+          {compiler_, {"lay-out", FileArgument{module}, "--call", FileArgument{encoded}}}))));
 }
 
 Result<Bundle> Workers::ship(const Bundle &bundle, const std::vector<KernelModule> &shipped,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/ChildProcess.h"
+#include "replay/bundle/KeptCalls.h"
 #include "replay/bundle/LaunchOptions.h"
 
 #include <filesystem>
@@ -47,11 +48,22 @@ public:
   /// `module` is the text of a whole module. `all` adds the entries that run only when asked for by
   /// name.
   Result<std::vector<Signature>> entries(std::string_view module, bool all) const;
-  /// `context` is as in CompileOptions.
+  /// What few compiles need.
+  struct Extras {
+    /// Both are as in CompileOptions.
+    std::string_view context;
+    bool keepsCalls;
+    /// As encodeConstants() gives them.
+    std::string_view constants;
+  };
+
   Result<Bundle> compile(std::string_view module, const Signature &signature,
                          const std::string &architecture, const LaunchOptions &launch,
                          Instrumentation instrumentation = Instrumentation::None,
-                         std::string_view context = {}) const;
+                         const Extras &extras = {}) const;
+
+  /// How the dispatch of a kept call takes its arguments when it runs alone.
+  Result<CallLayout> layOut(std::string_view module, const KeptCall &call) const;
   /// `bundle` with the first `count` of the shipped modules in the place of its own code. Either
   /// all of those have the name of their `gpu.module`, or none has.
   Result<Bundle> ship(const Bundle &bundle, const std::vector<KernelModule> &shipped,

@@ -20,6 +20,8 @@ std::vector<Option> StageOptions::optionsForAllStages() {
       {"--entry", &request.entry, "The function, kernel or dispatch, where there are several"},
       {"--arch", &request.architecture, "The target, as in sm_80 (default: the lowest possible)"},
       {"--front-end", &frontEnd, "A command that turns a stage into upstream MLIR, LLVM IR or PTX"},
+      {"--parameters", &request.parameterFiles,
+       "[SCOPE=]FILE: an .irpa or .safetensors file with the program's parameters"},
       {"--timeout", &request.timeoutSeconds, "Seconds allowed for one run (default: 60)"},
       {"--memory", &memoryMiB, "MiB allowed for one run (default: half of the machine's)"},
       trace.inputOption(),

@@ -20,6 +20,10 @@ constexpr double allSeconds = 10;
 /// Stages that compile and then meet something unsupported.
 constexpr int mostRefusals = 4;
 
+/// A program with more code and constants is taken for a model, of which one run must do.
+constexpr size_t modelBytes = size_t{8} << 20;
+constexpr double modelRunSeconds = 10;
+
 /// From worst to best.
 enum class Fitness { Unsupported, Fails, TooLong, WritesNothing, WritesNan, Good };
 
@@ -88,6 +92,37 @@ public:
     return best;
   }
 
+  /// A model's work grows with its sizes, and its integers index tables, of which the smallest may
+  /// have two rows. So few guesses are worth their runs.
+  Result<Plan> runForModel() {
+    const bool hasSizes = space_.needsGuesses();
+    Plan plan;
+    std::set<std::string> seen;
+    std::string firstFlaw;
+    int64_t size = 3;
+    for (const int64_t bound : {0, 2, 1}) {
+      for (;; size = 1) {
+        TestInput input = space_.guess(size);
+        input = bound == 0 ? input : withIntegersBelow(input, bound);
+        if (!seen.insert(space_.keyOf(input)).second)
+          break;
+        const Assessment assessment =
+            TRY(assess(input, hasSizes ? modelRunSeconds : runSeconds, /*checksOrder=*/false));
+        if (seen.size() == 1)
+          firstFlaw = assessment.flaw;
+        if (seen.size() == 1 || assessment.beats(plan.assessment))
+          plan = {{std::move(input), hasSizes || bound == 0 ? "" : firstFlaw, true}, assessment};
+        if (assessment.fitness != Fitness::TooLong)
+          break;
+      }
+      if (plan.assessment.fitness != Fitness::Fails)
+        break;
+    }
+    return plan;
+  }
+
+  bool hasRunTooLong() const { return hasRunTooLong_; }
+
 private:
   /// A kernel's sizes fill a few tiles, and then its loops run often enough to be pipelined.
   std::vector<TestInput> listGuesses() const {
@@ -140,9 +175,11 @@ private:
     return input;
   }
 
-  Result<Assessment> assess(TestInput &input) {
-    const uint64_t stepLimit = TrialRunner::stepsIn(runSeconds);
+  Result<Assessment> assess(TestInput &input, double seconds = runSeconds,
+                            bool checksOrder = true) {
+    const uint64_t stepLimit = TrialRunner::stepsIn(seconds);
     Trial trial = TRY(runner_.runAndFit(bundle_, input, stepLimit));
+    hasRunTooLong_ |= trial.endedWith(ErrorKind::Timeout);
     if (trial.error)
       return Assessment{.fitness = trial.endedWith(ErrorKind::Timeout)       ? Fitness::TooLong
                                    : trial.endedWith(ErrorKind::Unsupported) ? Fitness::Unsupported
@@ -152,7 +189,8 @@ private:
     Observed &observed = trial.observed;
     fillUndefined(observed.outputs, observed.undefined);
     // Wrong guesses of sizes, strides and indices make threads write over each other.
-    if (trial.launchCount > 0 && (space_.needsGuesses() || space_.hasMadeUpTensors())) {
+    if (checksOrder && trial.launchCount > 0 &&
+        (space_.needsGuesses() || space_.hasMadeUpTensors())) {
       Trial back = TRY(runner_.run(bundle_, inputs, input.launch,
                                    {.stepLimit = stepLimit, .schedule = Schedule::Backward}));
       fillUndefined(back.observed.outputs, observed.undefined);
@@ -180,7 +218,25 @@ private:
   const Bundle &bundle_;
   TrialRunner runner_;
   InputGenerator generator_;
+  bool hasRunTooLong_ = false;
 };
+
+Result<Planner::Plan> planFor(EntryCode &code, const ProbePoint &point, const InputSpace &space,
+                              const Code &plain) {
+  const bool mayBeModel =
+      !plain->modules.empty() &&
+      std::ranges::count(space.signature().arguments, ParameterKind::Tensor, &Parameter::kind) > 0;
+  if (!mayBeModel || bytesOf(*plain) <= modelBytes) {
+    const Code checked =
+        code.compile(point, Instrumentation::Source, /*mapsLoops=*/true).value_or(plain);
+    Planner planner(code.executor(), space, *checked);
+    const Planner::Plan plan = TRY(planner.run());
+    if (!mayBeModel || !planner.hasRunTooLong() || plan.assessment.fitness > Fitness::TooLong ||
+        (plan.assessment.fitness == Fitness::TooLong && !space.needsGuesses()))
+      return plan;
+  }
+  return Planner(code.executor(), space, *plain).runForModel();
+}
 
 } // namespace
 
@@ -199,9 +255,7 @@ Result<FirstInput> findFirstInput(EntryCode &code, const std::vector<ProbePoint>
     space.fitTo(**plain);
     if (!space.hasChoices())
       break;
-    const Code checked =
-        code.compile(point, Instrumentation::Source, /*mapsLoops=*/true).value_or(*plain);
-    const auto [first, assessment] = TRY(Planner(code.executor(), space, *checked).run());
+    const auto [first, assessment] = TRY(planFor(code, point, space, *plain));
     if (assessment.fitness == Fitness::Unsupported && ++refusalCount < mostRefusals)
       continue;
     if (space.needsGuesses() &&

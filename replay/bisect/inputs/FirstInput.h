@@ -9,6 +9,8 @@ struct FirstInput {
   TestInput input;
   /// Why what a replay infers would not do, as a clause; empty where it is that, or there is none.
   std::string flaw;
+  /// Each run takes so long that no other input is worth trying.
+  bool isLarge = false;
 };
 
 /// Finds an input on which the earliest point that runs is defined and steady, and writes numbers.

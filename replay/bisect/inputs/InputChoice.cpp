@@ -25,6 +25,11 @@ bool blames(const ProbeLog &probes) {
          probes.permitted.empty() && !probes.firstBadIsRight;
 }
 
+/// Expected values go with the user's inputs, and a callee with those of its caller.
+bool keepsFirstInput(const BisectRequest &request, const Entry &entry, bool withUserValues) {
+  return (withUserValues && !request.expected.empty()) || entry.isCallee;
+}
+
 class InputChooser {
 public:
   InputChooser(EntryCode &code, const StageSpan &compilation, const Entry &entry,
@@ -34,7 +39,8 @@ public:
 
   /// Bisects on the first input.
   Result<void> start() {
-    facts_.startsAtEnds = policy_.startsAtEnds && space_.launch() != nullptr;
+    facts_.startsAtEnds = policy_.startsAtEnds && (space_.launch() != nullptr || entry_.isPiece);
+    facts_.hasCheckedPieces = !entry_.priorities.empty();
     if (policy_.withUserValues)
       facts_.expected = request_.expected;
     if (keepsFirstInput()) {
@@ -43,7 +49,8 @@ public:
     }
     if (hasRealInput())
       return startOnRealInput();
-    first_ = TRY(findFirstInput(code_, points_, space_));
+    first_ = policy_.start != nullptr ? policy_.start->first
+                                      : TRY(findFirstInput(code_, points_, space_));
     return adopt(first_.input);
   }
 
@@ -56,7 +63,10 @@ public:
     // The user's tolerance was chosen for results of that size.
     if (request_.tolerance.absolute || request_.tolerance.relative)
       space_.keepFloats();
-    if (!request_.byTime && policy_.searchSeconds > 0) {
+    if (first_.isLarge && !blames(probes_))
+      notes_.push_back(
+          {CaveatKind::WeakInputs, "Only one input was tried, since the model is large."});
+    if (!request_.byTime && policy_.searchSeconds > 0 && !first_.isLarge) {
       if (!probes_.searched.firstBad || !probes_.permitted.empty())
         TRY(search());
       if (blames(probes_) && space_.launch() == nullptr)
@@ -68,8 +78,9 @@ public:
   }
 
 private:
-  /// Expected values go with the user's inputs, and a callee with those of its caller.
-  bool keepsFirstInput() const { return !facts_.expected.empty() || entry_.isCallee; }
+  bool keepsFirstInput() const {
+    return bisection::keepsFirstInput(request_, entry_, policy_.withUserValues);
+  }
 
   bool hasRealInput() const {
     return space_.launch() != nullptr && !space_.hasMadeUpTensors() &&
@@ -365,6 +376,21 @@ Result<ProbeLog> bisectOnLaunches(EntryCode &code, const StageSpan &compilation,
 
 } // namespace
 
+Result<StartingInput> findStartingInput(EntryCode &code, const StageSpan &compilation,
+                                        const Entry &entry, bool withUserValues) {
+  const BisectRequest &request = code.executor().request();
+  StartingInput start{TRY(
+      InputSpace::of(code.signature(), withUserValues ? request.replay.arguments : GivenArguments(),
+                     request.replay.seed))};
+  if (keepsFirstInput(request, entry, withUserValues)) {
+    TRY(start.space.requireNoGuesses());
+    start.first = {start.space.guess(1)};
+  } else {
+    start.first = TRY(findFirstInput(code, pointsOf(compilation, entry), start.space));
+  }
+  return start;
+}
+
 Result<ProbeLog> bisectEntry(EntryCode &code, const StageSpan &compilation, const Entry &entry,
                              const InputPolicy &policy) {
   const ReplayRequest &replay = code.executor().request().replay;
@@ -372,7 +398,9 @@ Result<ProbeLog> bisectEntry(EntryCode &code, const StageSpan &compilation, cons
   if (!compilation.launches.empty())
     return bisectOnLaunches(code, compilation, entry, policy, given);
   InputChooser chooser(code, compilation, entry, policy,
-                       TRY(InputSpace::of(code.signature(), given, replay.seed)));
+                       policy.start != nullptr
+                           ? policy.start->space
+                           : TRY(InputSpace::of(code.signature(), given, replay.seed)));
   TRY(chooser.start());
   return chooser.searchAndFinish();
 }

@@ -8,6 +8,7 @@ namespace irscope::iree {
 struct CodeOptions {
   std::string_view architecture;
   Instrumentation instrumentation = Instrumentation::None;
+  bool keepsCalls = false;
 };
 
 } // namespace irscope::iree

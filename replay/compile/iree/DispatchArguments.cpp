@@ -114,9 +114,12 @@ void appendPushConstants(func::FuncOp function, size_t count, const PushConstant
 } // namespace
 
 Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
-                                              const Declarations &declarations) {
+                                              const Declarations &declarations,
+                                              std::span<const int32_t> given) {
   const auto bindings = TRY(findSubspans(function));
   PushConstants constants;
+  for (const auto [ordinal, value] : llvm::enumerate(given))
+    constants.set(ordinal, value);
   constants.adoptPinned(function);
   chooseDynamicSizes(bindings, constants);
 

@@ -7,8 +7,10 @@
 namespace irscope::iree {
 
 /// The bindings of `function`, each as the array that it views, and then its push constants.
+/// Those that are not `given` are chosen.
 Result<std::vector<Parameter>> inferArguments(func::FuncOp function,
-                                              const Declarations &declarations);
+                                              const Declarations &declarations,
+                                              std::span<const int32_t> given = {});
 
 /// For a dispatch whose code shows no types: a pointer for each binding.
 std::vector<Parameter> untypedArguments(const Declarations &declarations);

@@ -137,13 +137,13 @@ tl::unexpected<Error> unknownGrid(const Dispatch &dispatch, std::string_view rea
 } // namespace
 
 Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
-                                const Dispatch &dispatch) {
+                                const Dispatch &dispatch, std::span<const int32_t> pushConstants) {
   const Declarations declarations = TRY(readDeclarations(stage, dispatch));
   if (dispatch.isCompiled())
     return Signature{.entry = dispatch.name, .arguments = untypedArguments(declarations)};
   const Parsed parsed = TRY(parseDispatch(session, stage, dispatch, ""));
   return Signature{.entry = dispatch.name,
-                   .arguments = TRY(inferArguments(parsed.function, declarations))};
+                   .arguments = TRY(inferArguments(parsed.function, declarations, pushConstants))};
 }
 
 Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,

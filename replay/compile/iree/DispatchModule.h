@@ -11,7 +11,8 @@ namespace irscope::iree {
 
 /// Of a compiled dispatch, it knows only how many bindings and push constants there are.
 Result<Signature> readSignature(MlirSession &session, const StageTokens &stage,
-                                const Dispatch &dispatch);
+                                const Dispatch &dispatch,
+                                std::span<const int32_t> pushConstants = {});
 
 /// The dispatch in MLIR's own dialects: a host function of its name, and what that uses.
 /// `grid` is the user's, for a dispatch whose export does not show one.

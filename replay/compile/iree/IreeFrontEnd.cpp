@@ -1,6 +1,7 @@
 #include "replay/compile/iree/IreeFrontEnd.h"
 
 #include "replay/compile/ArgumentNames.h"
+#include "replay/compile/iree/CallKeeping.h"
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/HostCalls.h"
 #include "replay/compile/iree/HostProgram.h"
@@ -70,7 +71,7 @@ Result<std::vector<Signature>> findEntries(std::string_view text) {
 /// The entry as upstream MLIR.
 Result<std::string> translate(const StageTokens &stage, const CompileOptions &options,
                               Remarks &remarks) {
-  const CodeOptions code{options.architecture, options.instrumentation};
+  const CodeOptions code{options.architecture, options.instrumentation, options.keepsCalls};
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
   if (!dispatch)
     return translateProgram(stage, options.signature.entry, code, remarks);
@@ -97,4 +98,7 @@ Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
 } // namespace
 } // namespace irscope::iree
 
-const irscope::FrontEnd irscope::ireeFrontEnd{iree::recognizes, iree::findEntries, iree::compile};
+const irscope::FrontEnd irscope::ireeFrontEnd{.recognizes = iree::recognizes,
+                                              .findEntries = iree::findEntries,
+                                              .compile = iree::compile,
+                                              .layOut = iree::layOutCall};

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/ProgramDispatches.h"
 
+#include "replay/compile/iree/CallKeeping.h"
 #include "replay/compile/iree/DispatchArguments.h"
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/StandInOperations.h"
@@ -82,6 +83,9 @@ Result<void> callDispatches(MlirSession &session, const StageTokens &stage, func
             TRY(translateDispatch(session, stage, *dispatch, interface, {}, code, remarks));
         adopt(module, *translated, name);
       }
+      if (code.keepsCalls)
+        keepCall(op, name, {operands.buffers.begin(), operands.buffers.end()},
+                 {operands.scalars.begin(), operands.scalars.end()});
       Emitter emit(op);
       for (const mlir::Value size : operands.workload)
         operands.scalars.push_back(emit.fold<arith::IndexCastUIOp>(emit.getI32Type(), size));

@@ -118,6 +118,7 @@ const ExternalTable &externals() {
   static const ExternalTable table = [] {
     ExternalTable all;
     addGpuExternals(all);
+    addKeepingExternals(all);
     addLibcExternals(all);
     addMathExternals(all);
     addMemoryExternals(all);

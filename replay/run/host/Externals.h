@@ -82,6 +82,7 @@ using ExternalTable = std::map<std::string, External, std::less<>>;
 const ExternalTable &externals();
 
 void addGpuExternals(ExternalTable &table);
+void addKeepingExternals(ExternalTable &table);
 void addLibcExternals(ExternalTable &table);
 void addMathExternals(ExternalTable &table);
 void addMemoryExternals(ExternalTable &table);

@@ -1,5 +1,6 @@
 #include "replay/run/host/RunJob.h"
 
+#include "replay/bundle/KeptCalls.h"
 #include "replay/bundle/Views.h"
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
@@ -111,6 +112,8 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
   outcome.results = TRY(runtime.exitStatus ? resultsOfExit(bundle.signature, *runtime.exitStatus)
                                            : slots.readResults(undefined));
   TRY(globals.appendTo(outcome.results, undefined));
+  if (const KeptCalls &kept = runtime.state<KeptCalls>(); !kept.calls.empty())
+    outcome.results.push_back(asResult(kept));
   TRY(slots.takeBuffers(undefined, outcome));
   outcome.undefined = undefined.take();
   return {};
