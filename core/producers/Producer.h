@@ -92,6 +92,8 @@ struct Producer {
   std::vector<std::string_view> parameterMarks;
   /// What stands before `<"scope"::"key"> : TYPE` where the IR states a parameter's type.
   std::string_view parameterAttribute;
+  /// Passes that only put code in another form, and so cannot mend its results.
+  std::vector<std::string_view> translations;
   /// The first that applies counts.
   std::vector<ContextRule> contextRules;
   /// Its back end fuses a multiply and an add though no flag in the IR allows that. It needs
