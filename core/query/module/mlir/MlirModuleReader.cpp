@@ -2,6 +2,8 @@
 
 #include "core/query/module/mlir/MlirText.h"
 #include "core/query/module/mlir/ModuleCompletion.h"
+#include "core/query/module/mlir/NarrowedModule.h"
+#include "core/query/module/mlir/WrapperInput.h"
 
 namespace irscope {
 namespace {
@@ -28,6 +30,14 @@ public:
   Result<ReplayModule> replayModule(const StageSide &at, const std::string &entry) const override {
     return completeModule(at.trace, TRY(programAt(at.trace, at.snapshot())), at.snapshot().dump,
                           entry);
+  }
+
+  Result<ReplayModule> passInput(const StageSide &at) const override {
+    Caveats caveats;
+    ReplayModule module =
+        TRY(narrowedModule(at.trace, TRY(startOfPass(at.trace, at.record, caveats))));
+    addCaveats(module.caveats, caveats);
+    return module;
   }
 };
 
