@@ -52,29 +52,30 @@ public:
     });
   }
 
-  Result<void> check(const StageSpan &compilation) {
-    const size_t start = answers_.size();
-    Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
-    if (!first)
-      return refuse(compilation, {}, first.error());
-    const DispatchEntries dispatches = TRY(takeDispatches(compilation, *first));
-    DispatchChecks done;
-    if (!dispatches.all.empty())
-      done = TRY(checkDispatches(executor_, compilation, *first, dispatches,
-                                 searchSecondsFor(dispatches.all.front().entry)));
-    for (size_t number = 0; Entry &entry : *first) {
-      entry.priorities = prioritiesAfter(done.checks);
-      TRY(done.callers.empty()
-              ? check(compilation, entry, /*withUserValues=*/true)
-              : checkCaller(compilation, entry, std::move(done.callers[number++])));
+  Result<void> checkWithNested(const StageSpan &compilation) {
+    const std::string &name = request_.replay.compile.entry;
+    std::vector<const StageSpan *> naming;
+    for (const StageSpan &nested : compilation.nested) {
+      const int first = TRY(firstStageDefining(
+          executor_.trace(), name.substr(name.starts_with('@') ? 1 : 0), nested.nestedStart));
+      if (!name.empty() && first != 0 && first <= nested.stages.back()->index)
+        naming.push_back(&nested);
     }
-    if (!request_.replay.compile.entry.empty())
+    for (const StageSpan *nested : naming)
+      TRY(check(*nested));
+    if (!naming.empty())
       return {};
-    TRY(checkWhoseValues(start));
-    TRY(recheckMisfits(compilation, start));
-    if (!done.checks.empty() && TRY(adopt(compilation, start, done.checks)))
-      return {};
-    return checkLaterEntries(compilation, start, *first);
+
+    const size_t start = answers_.size();
+    TRY(check(compilation));
+    const size_t end = answers_.size();
+    for (const StageSpan &nested : compilation.nested)
+      if (name.empty() && !request_.byTime &&
+          (request_.all || isInDoubt(nested, std::span(answers_).subspan(start, end - start))))
+        TRY(check(nested));
+    for (EntryAnswer &answer : std::span(answers_).subspan(end))
+      answer.isNested = true;
+    return {};
   }
 
   Result<Bisection> finish() {
@@ -93,6 +94,52 @@ public:
   }
 
 private:
+  /// The outer program's results check a nested compile on the very data that it was made for.
+  static bool isInDoubt(const StageSpan &nested, std::span<const EntryAnswer> outer) {
+    const auto isOpen = [&](const StageCheck &stage) {
+      return stage.index >= nested.nestedStart && stage.index <= nested.stages.back()->index &&
+             stage.clearance > Clearance::Cleared;
+    };
+    bool anyIsOpen = false;
+    for (const EntryAnswer &answer : outer) {
+      const std::optional<Culprit> &culprit = answer.bisection.culprit;
+      if (culprit && culprit->firstBad < nested.nestedStart && culprit->permitted.empty())
+        return false;
+      anyIsOpen |= std::ranges::any_of(answer.bisection.stages, isOpen);
+    }
+    return anyIsOpen;
+  }
+
+  /// The user's values are for the outer program, unless a nested entry is named.
+  bool takesUserValues(const StageSpan &compilation) const {
+    return compilation.nestedStart == 0 || !request_.replay.compile.entry.empty();
+  }
+
+  Result<void> check(const StageSpan &compilation) {
+    const size_t start = answers_.size();
+    Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
+    if (!first)
+      return refuse(compilation, {}, first.error());
+    const DispatchEntries dispatches = TRY(takeDispatches(compilation, *first));
+    DispatchChecks done;
+    if (!dispatches.all.empty())
+      done = TRY(checkDispatches(executor_, compilation, *first, dispatches,
+                                 searchSecondsFor(dispatches.all.front().entry)));
+    for (size_t number = 0; Entry &entry : *first) {
+      entry.priorities = prioritiesAfter(done.checks);
+      TRY(done.callers.empty()
+              ? check(compilation, entry, takesUserValues(compilation))
+              : checkCaller(compilation, entry, std::move(done.callers[number++])));
+    }
+    if (!request_.replay.compile.entry.empty())
+      return {};
+    TRY(checkWhoseValues(start));
+    TRY(recheckMisfits(compilation, start));
+    if (!done.checks.empty() && TRY(adopt(compilation, start, done.checks)))
+      return {};
+    return checkLaterEntries(compilation, start, *first);
+  }
+
   /// Those of a program. Where the log starts with dispatches alone, they stay among `first`.
   Result<DispatchEntries> takeDispatches(const StageSpan &compilation, std::vector<Entry> &first) {
     if (!request_.replay.compile.entry.empty() || request_.byTime || !compilation.launches.empty())
@@ -116,7 +163,9 @@ private:
                  : refuse(compilation, entry, caller.start.error());
     if (!caller.isTooLarge)
       return check(*caller.code, compilation, entry,
-                   {true, searchSecondsFor(entry), false, &*caller.start});
+                   {.withUserValues = takesUserValues(compilation),
+                    .searchSeconds = searchSecondsFor(entry),
+                    .start = &*caller.start});
     answers_.push_back({tooLarge(executor_.trace(), compilation, entry), entry});
     return {};
   }
@@ -167,7 +216,7 @@ private:
     }
     const size_t middle = answers_.size();
     for (Entry &entry : TRY(laterEntries(executor_, compilation, from, first))) {
-      TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
+      TRY(check(compilation, entry, /*withUserValues=*/!anyRan && takesUserValues(compilation)));
       // If it came to be during a passing fault, it takes the healing for the culprit.
       const EntryBisection &found = answers_.back().bisection;
       if (found.culprit && found.culprit->firstBad <= from &&
@@ -300,7 +349,9 @@ private:
       if (reference != 0)
         both.input.reset();
       EntryCode code(executor_, answer.entry.signature);
-      if (TRY(bisectEntry(code, both, answer.entry, {.withUserValues = true})).searched.firstBad)
+      if (TRY(bisectEntry(code, both, answer.entry,
+                          {.withUserValues = takesUserValues(compilation)}))
+              .searched.firstBad)
         return true;
     }
     return false;
@@ -456,7 +507,7 @@ Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
   const bool stopsAtBlame = launchedCount > 0 && !request.all && !request.byTime;
   std::span left(compilations);
   for (; !left.empty() && !(stopsAtBlame && bisector.hasBlamed()); left = left.subspan(1))
-    TRY(bisector.check(left.front()));
+    TRY(bisector.checkWithNested(left.front()));
   Bisection bisection = TRY(bisector.finish());
   if (!left.empty())
     bisection.caveats.push_back(noteOnUnvisited(left));

@@ -16,26 +16,38 @@ std::array<int, 3> rankOf(const EntryAnswer &answer) {
   if (found.culprit)
     return {found.culprit->permitted.empty() ? -1 : 0, found.culprit->firstBad,
             -found.culprit->stages.first};
-  return {answer.entry.isPiece ? 3
-          : found.reference    ? 1
-                               : 2,
+  return {answer.entry.isPiece || answer.isNested ? 3
+          : found.reference                       ? 1
+                                                  : 2,
           found.outcome == BisectOutcome::Agree,
           hasCaveat(found.caveats, CaveatKind::SharedLowering) ? -1 : answer.refusal.has_value()};
 }
 
+using Clearances = std::map<int, const StageCheck *>;
+
 /// The gravest of what the entries of one kind say of each pass.
-std::map<int, const StageCheck *> clearancesOf(const std::vector<EntryAnswer> &answers,
-                                               bool ofPieces) {
-  std::map<int, const StageCheck *> gravest;
+Clearances gravestOf(const std::vector<EntryAnswer> &answers, bool ofNested, bool ofPieces) {
+  Clearances gravest;
   for (const EntryAnswer &answer : answers)
     for (const StageCheck &stage : answer.bisection.stages) {
-      if (answer.entry.isPiece != ofPieces || stage.clearance == Clearance::Needless)
+      if (answer.isNested != ofNested || answer.entry.isPiece != ofPieces ||
+          stage.clearance == Clearance::Needless)
         continue;
       const StageCheck *&known = gravest.try_emplace(stage.index, &stage).first->second;
       if (stage.clearance > known->clearance)
         known = &stage;
     }
   return gravest;
+}
+
+/// Where the whole cannot clear a pass that ran on a piece alone, the piece has the last word.
+Clearances withPieces(Clearances clearances, const Clearances &pieces) {
+  for (const auto &[index, piece] : pieces) {
+    const StageCheck *&whole = clearances.try_emplace(index, piece).first->second;
+    if (whole->clearance == Clearance::Unchecked || piece->clearance == Clearance::Blamed)
+      whole = piece;
+  }
+  return clearances;
 }
 
 std::vector<StageCheck> mergedStages(const std::vector<EntryAnswer> &answers) {
@@ -46,13 +58,12 @@ std::vector<StageCheck> mergedStages(const std::vector<EntryAnswer> &answers) {
       if (!hasRun(known.status) && hasRun(stage.status))
         known = stage;
     }
-  std::map<int, const StageCheck *> clearances = clearancesOf(answers, /*ofPieces=*/false);
-  // Where the whole cannot clear a pass that ran on a piece alone, the piece has the last word.
-  for (const auto &[index, piece] : clearancesOf(answers, /*ofPieces=*/true)) {
-    const StageCheck *&whole = clearances.try_emplace(index, piece).first->second;
-    if (whole->clearance == Clearance::Unchecked || piece->clearance == Clearance::Blamed)
-      whole = piece;
-  }
+  const auto clearancesOf = [&](bool ofNested) {
+    return withPieces(gravestOf(answers, ofNested, /*ofPieces=*/false),
+                      gravestOf(answers, ofNested, /*ofPieces=*/true));
+  };
+  const Clearances clearances = withPieces(clearancesOf(false), clearancesOf(true));
+
   std::vector<StageCheck> list;
   list.reserve(stages.size());
   for (auto &[index, stage] : stages) {
@@ -74,7 +85,7 @@ bool concernsLaunch(const EntryBisection &entry, const Caveat &caveat) {
 std::string describeEntries(const std::vector<EntryAnswer> &answers) {
   std::set<std::string> names;
   for (const EntryAnswer &answer : answers)
-    if (answer.bisection.reference && !answer.entry.isPiece)
+    if (answer.bisection.reference && !answer.entry.isPiece && !answer.isNested)
       names.insert(answer.bisection.entry);
   if (names.size() > 1)
     return fmt::format("{} entries", names.size());

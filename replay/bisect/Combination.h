@@ -12,6 +12,8 @@ struct EntryAnswer {
   int end = 0;
   /// What kept it from starting.
   std::optional<Error> refusal;
+  /// It is of a nested compile, and so one more piece of the outer program.
+  bool isNested = false;
 };
 
 /// Weighs the answers of all entries, of which there is at least one. The device and the counts are

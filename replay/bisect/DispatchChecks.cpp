@@ -35,7 +35,8 @@ public:
                   fail(ErrorKind::Unsupported, "{}", program.signature.refusal)};
     if (!program.signature.refusal.empty())
       return caller;
-    caller.start = findStartingInput(*caller.code, compilation, program, /*withUserValues=*/true);
+    caller.start = findStartingInput(*caller.code, compilation, program,
+                                     /*withUserValues=*/compilation.nestedStart == 0);
     if (!caller.start)
       return isCancelled(caller.start.error()) ? tl::unexpected(caller.start.error())
                                                : Result<Caller>(std::move(caller));
@@ -162,6 +163,8 @@ std::map<int, ProbePoint::Priority> prioritiesAfter(const std::vector<DispatchCh
       while (!check.probes->points[start].distinct)
         --start;
       priorities[check.probes->indexAt(start)] = priorities[*fault] = First;
+      if (const std::optional<size_t> translation = check.probes->rightTranslation)
+        priorities[check.probes->indexAt(*translation)] = Usual;
     }
   }
   return priorities;

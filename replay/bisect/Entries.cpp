@@ -48,7 +48,8 @@ Result<std::vector<Entry>> listAt(const CachedExecutor &executor, const StageSpa
   for (Signature &signature : signatures) {
     if (!names.insert(signature.entry).second)
       signature.refusal = "a second function has that name, and a replay runs only the first";
-    const int definedAt = TRY(firstStageDefining(executor.trace(), signature.entry));
+    const int definedAt =
+        TRY(firstStageDefining(executor.trace(), signature.entry, compilation.nestedStart));
     const int firstStage = TRY(firstStageOf(executor.trace(), compilation, definedAt));
     entries.push_back({std::move(signature), point, std::min(firstStage, point.stage), definedAt});
   }

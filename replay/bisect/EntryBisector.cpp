@@ -1,5 +1,6 @@
 #include "replay/bisect/EntryBisector.h"
 
+#include "core/producers/Producer.h"
 #include "core/support/Parallel.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Contraction.h"
@@ -31,6 +32,8 @@ public:
     TRY(search());
     if (effort() == Search::Effort::Ends)
       TRY(probeBeyondSharedLowering());
+    if (!executor_.request().byTime)
+      TRY(searchBeforeTranslations());
     const bool looksForBlame = !executor_.request().byTime;
     if (looksForBlame && probes_.searched.firstBad &&
         runner_.definedness() == StageRunner::Definedness::TooLarge &&
@@ -39,6 +42,7 @@ public:
       if (!probes_.reference)
         return {};
       TRY(search());
+      TRY(searchBeforeTranslations());
     }
     if (looksForBlame && probes_.searched.firstBad)
       TRY(examineCulprit(*probes_.searched.firstBad));
@@ -56,6 +60,47 @@ private:
     probes_.searched =
         TRY(Search(points_, probes_.results, *probes_.reference, *this, executor_.width())
                 .run(effort()));
+    return {};
+  }
+
+  bool translates(const ProbePoint &point) const {
+    return point.distinct && point.priority != ProbePoint::Priority::Last && point.index() > 0 &&
+           std::ranges::any_of(producers(), [&](const Producer &producer) {
+             return std::ranges::count(producer.translations,
+                                       executor_.trace().stages()[point.stage - 1].argument) > 0;
+           });
+  }
+
+  /// Wrong values that end at a translation have not been healed, so they are a fault all the same.
+  Result<void> searchBeforeTranslations() {
+    std::vector<std::optional<RunResult>> &results = probes_.results;
+    const auto statusAt = [&](size_t position) -> Result<StageStatus> {
+      if (!results[position])
+        results[position] = TRY(probe({position})).front();
+      return results[position]->status;
+    };
+    probes_.rightTranslation.reset();
+    for (size_t position = *probes_.reference + 1;
+         !probes_.searched.firstBad && position <= probes_.searched.end; ++position) {
+      if (!translates(points_[position]) || TRY(statusAt(position - 1)) != StageStatus::Differs ||
+          results[position - 1]->nearTolerance)
+        continue;
+      if (TRY(statusAt(position)) != StageStatus::Ok) {
+        TRY(search());
+        continue;
+      }
+      const std::vector earlierPoints(points_.begin(), points_.begin() + position);
+      std::vector earlier(results.begin(), results.begin() + position);
+      const SearchResult found =
+          TRY(Search(earlierPoints, earlier, *probes_.reference, *this, executor_.width())
+                  .run(effort()));
+      std::ranges::move(earlier, results.begin());
+      if (found.firstBad && found.lastGood &&
+          results[*found.firstBad]->status == StageStatus::Differs) {
+        probes_.searched = found;
+        probes_.rightTranslation = position;
+      }
+    }
     return {};
   }
 

@@ -26,6 +26,11 @@ public:
       add(CaveatKind::UnseenInput,
           "No stage gives the expected values. The blame rests on the compiler's input giving "
           "them; --input FILE would check that.");
+    if (probes_.rightTranslation)
+      add(CaveatKind::Note,
+          "Stage {} is right again, although it only translates the code. So this may not be the "
+          "fault that the compiled program shows.",
+          probes_.indexAt(*probes_.rightTranslation));
     if (culprit.wrapperIsLikely)
       add(CaveatKind::Note,
           "The log shows no nesting, so a change that the wrapper made by itself would show under "

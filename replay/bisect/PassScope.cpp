@@ -92,4 +92,21 @@ Result<PassScopes> passScopesOf(const Trace &trace, int compilation, int last) {
   return scopes;
 }
 
+Result<PassScopes> nestedScopesOf(const Trace &trace, int first, int last) {
+  PassScopes scopes;
+  for (int index = first; index <= last; ++index) {
+    const StageRecord record = TRY(trace.stageRecord(index));
+    if (record.stage.verdict == Verdict::NoOp)
+      continue;
+    const DumpRecord dump = TRY(trace.dump(record.after ? record.after->dump : record.ownDump()));
+    const bool isWhole = dump.path.size() == 1 && dump.unit && dump.unit->isModule();
+    scopes[index] = {.shownAt = index,
+                     .precedesProgram = index == first,
+                     .hasInput = record.before.has_value(),
+                     .hasResult = record.after.has_value(),
+                     .part = isWhole ? nullptr : dump.unit};
+  }
+  return scopes;
+}
+
 } // namespace irscope::bisection

@@ -32,4 +32,7 @@ using PassScopes = std::map<int, PassScope>;
 
 Result<PassScopes> passScopesOf(const Trace &trace, int compilation, int last);
 
+/// The same for the stages of a nested compile, whose module stands for the program.
+Result<PassScopes> nestedScopesOf(const Trace &trace, int first, int last);
+
 } // namespace irscope::bisection

@@ -24,6 +24,9 @@ struct ProbeLog {
   std::optional<RunResult> unmappedCulprit;
   /// How the first point went wrong only when mapped, so that all were run unmapped; else empty.
   std::string mappingFault;
+  /// The results are right again from this point on, which only translates the code and so cannot
+  /// have mended them. The search then ends before it.
+  std::optional<size_t> rightTranslation;
   /// The first bad stage has a dump of its input, and that is wrong already.
   bool inputIsBad = false;
   /// How the last good point faults with its parallel loops in order, where the first bad one

@@ -4,9 +4,35 @@
 #include "core/trace/ShippedStage.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 namespace irscope::bisection {
+
+namespace {
+
+Result<void> findNested(const Trace &trace, StageSpan &compilation) {
+  // Backwards, since the last stage of each tells its first.
+  std::vector<StageSpan> &nested = compilation.nested;
+  for (const Stage *stage : compilation.stages | std::views::reverse) {
+    if (nested.empty() || stage->index < nested.back().nestedStart) {
+      const int start = TRY(startOfNestedCompile(trace, stage->index));
+      if (start == 0)
+        continue;
+      nested.push_back(
+          {.number = compilation.number,
+           .startsAtResult =
+               compilation.startsAtResult && compilation.stages.front()->index >= start,
+           .scopes = std::make_shared<PassScopes>(TRY(nestedScopesOf(trace, start, stage->index))),
+           .nestedStart = start});
+    }
+    nested.back().stages.insert(nested.back().stages.begin(), stage);
+  }
+  std::ranges::reverse(nested);
+  return {};
+}
+
+} // namespace
 
 Result<std::vector<StageSpan>> compilationsOf(const Trace &trace, std::optional<int> from,
                                               std::optional<int> to) {
@@ -42,6 +68,7 @@ Result<std::vector<StageSpan>> compilationsOf(const Trace &trace, std::optional<
   for (auto &[number, compilation] : found) {
     compilation.scopes = std::make_shared<PassScopes>(
         TRY(passScopesOf(trace, number, compilation.stages.back()->index)));
+    TRY(findNested(trace, compilation));
     compilations.push_back(std::move(compilation));
   }
   return compilations;
@@ -52,7 +79,9 @@ StageSpan StageSpan::from(int stage) const {
                  .stages = stages,
                  .startsAtResult = true,
                  .scopes = scopes,
-                 .launches = launches};
+                 .launches = launches,
+                 .nestedStart = nestedStart,
+                 .nested = nested};
   std::erase_if(rest.stages, [&](const Stage *each) { return each->index < stage; });
   return rest;
 }
@@ -81,8 +110,11 @@ std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entr
     if (!irLanguage(stage->language).isRunnable || stage->index < entry.firstStage)
       continue;
     const bool leavesPtx = std::exchange(followsShipped, isShipped(*stage));
-    points.push_back(
-        {stage->index, Side::After, mayChange(*stage, entry) || points.empty() || leavesPtx});
+    const bool isAside = std::ranges::any_of(compilation.nested, [&](const StageSpan &nested) {
+      return stage->index >= nested.nestedStart && stage->index <= nested.stages.back()->index;
+    });
+    points.push_back({stage->index, Side::After,
+                      (mayChange(*stage, entry) && !isAside) || points.empty() || leavesPtx});
     if (const auto known = entry.priorities.find(stage->index); known != entry.priorities.end())
       points.back().priority = known->second;
   }
@@ -90,7 +122,8 @@ std::vector<ProbePoint> pointsOf(const StageSpan &compilation, const Entry &entr
 }
 
 Result<bool> showsWholeProgram(const Trace &trace, int stage) {
-  return stage == 0 || TRY(trace.dump(TRY(trace.stageRecord(stage)).ownDump())).path.empty();
+  return stage == 0 || TRY(trace.dump(TRY(trace.stageRecord(stage)).ownDump())).path.empty() ||
+         TRY(startOfNestedCompile(trace, stage)) == stage;
 }
 
 Result<bool> mayStartAnotherProgram(const Trace &trace, const Stage &stage) {

@@ -20,6 +20,11 @@ struct StageSpan {
   /// The recorded launches to run them on. They point into the trace.
   std::vector<const RecordedLaunch *> launches;
 
+  /// Where these are the stages of a nested compile, the first of all; else 0.
+  int nestedStart = 0;
+  /// The compiles that are nested in this one, as far as the request covers them.
+  std::vector<StageSpan> nested;
+
   /// What is left of it from the result of one of its stages on.
   StageSpan from(int stage) const;
 

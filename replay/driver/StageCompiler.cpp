@@ -151,8 +151,12 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) 
 
 Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry,
                                                                   bool all) {
+  // Each nested compile uses the same names.
+  const int nested = TRY(startOfNestedCompile(trace_, request_.stage));
+  int first = TRY(firstStageDefining(trace_, entry, nested));
+  if (nested != 0 && (first == 0 || TRY(startOfNestedCompile(trace_, first)) != nested))
+    first = TRY(firstStageDefining(trace_, entry));
   // A kernel whose name recurs is `module::kernel`.
-  int first = TRY(firstStageDefining(trace_, entry));
   if (first == 0 && entry.find("::") != std::string::npos)
     first = TRY(firstStageDefining(trace_, entry.substr(0, entry.find("::"))));
   if (first == 0)
@@ -187,6 +191,21 @@ Result<std::vector<Signature>> StageCompiler::entries() {
   return signatures;
 }
 
+/// The one program beside the stage's dispatches; none where the entries are no dispatches.
+Result<std::optional<Signature>> StageCompiler::callerOf(const std::vector<Signature> &dispatches) {
+  const Result<ReplayModule> module = moduleAt(request_.stage, request_.side);
+  if (!module || std::ranges::none_of(producers(), [&](const Producer &producer) {
+        return !producer.runnableExport.empty() &&
+               module->text.find(producer.runnableExport) != std::string::npos;
+      }))
+    return std::nullopt;
+  std::vector<Signature> others = TRY(entriesIn(module->text, /*all=*/true));
+  std::erase_if(others, [&](const Signature &each) { return findNamed(dispatches, each.entry); });
+  if (others.size() != 1)
+    return std::nullopt;
+  return earliestSignature(others.front().entry, /*all=*/true);
+}
+
 Result<Signature> StageCompiler::chooseEntry() {
   TRY(trace_.stage(request_.stage));
   const std::string wanted = request_.entry.substr(request_.entry.starts_with('@') ? 1 : 0);
@@ -208,6 +227,9 @@ Result<Signature> StageCompiler::chooseEntry() {
   if (fitting.empty())
     return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
                 wanted, listNames(callable(found)));
+  if (fitting.size() > 1 && !isNamed)
+    if (std::optional<Signature> program = TRY(callerOf(found)))
+      return *program;
   if (fitting.size() > 1)
     return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
                 request_.stage, fitting.size(), listNames(fitting));

@@ -34,7 +34,8 @@ public:
     return entriesAt(request_.stage, request_.side, /*all=*/false);
   }
 
-  /// The entry that the request names, or else the only one that can be called.
+  /// The entry that the request names, or else the only one that can be called, or else the
+  /// program that calls the dispatches.
   Result<Signature> chooseEntry();
 
   Result<Bundle> compile(const Signature &signature);
@@ -54,6 +55,7 @@ private:
   Entries entriesIn(const std::string &module, bool all);
   Entries entriesAt(int stage, Side side, bool all);
   Result<std::optional<Signature>> earliestSignature(const std::string &entry, bool all);
+  Result<std::optional<Signature>> callerOf(const std::vector<Signature> &dispatches);
   Result<Bundle> compileModule(int stage, const ReplayModule &module, const Signature &signature);
   Result<Bundle> compileShipped(const std::vector<IrSource> &sources, const Signature &signature);
   Result<std::vector<KernelModule>> shippedModules(const IrSource &source) const;

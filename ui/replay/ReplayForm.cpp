@@ -77,6 +77,9 @@ ReplayForm::ReplayForm(std::filesystem::path programFolder)
   block_ = addOption("block", "Block", sizesPrompt);
   sharedBytes_ = addOption("sharedBytes", "Shared", "bytes, for a bare kernel");
   architecture_ = addOption("architecture", "Target", targetPrompt);
+  parameters_ = addOption("parameters", "Parameters", "model=weights.irpa");
+  parameters_->setToolTip("The .irpa or .safetensors files that hold the program's parameters, "
+                          "each as [SCOPE=]FILE");
   frontEnd_ = new CommandField("frontEnd", "a command that lowers a stage");
   layout_->addRow(mutedLabel("Front end"), frontEnd_);
   checksUndefined_ = new QCheckBox("Check for undefined behaviour");
@@ -114,6 +117,8 @@ std::vector<std::filesystem::path> ReplayForm::argumentFiles() const {
   files.reserve(arguments_.size());
   for (const QLineEdit *field : arguments_)
     files.push_back(fileOfArgument(typedIn(field)));
+  if (const Result<ReplayRequest> asked = request())
+    return withArgumentFiles(std::move(files), *asked);
   return files;
 }
 
@@ -245,6 +250,7 @@ Result<ReplayRequest> ReplayForm::request() const {
     return fail(ErrorKind::BadInput, "seconds {}: expected a number above 0", typedIn(timeLimit_));
   if (checksUndefined_->isChecked())
     request.compile.instrumentation = Instrumentation::Target;
+  request.compile.parameterFiles = TRY(splitCommand("parameters", typedIn(parameters_)));
   request.compile.frontEnd = TRY(splitCommand("front end", frontEnd_->command()));
   request.runner = TRY(splitCommand("runner", runner_->command()));
   return withInputs(std::move(request), inputs);

@@ -70,6 +70,7 @@ private:
   QLineEdit *block_;
   QLineEdit *sharedBytes_;
   QLineEdit *architecture_;
+  QLineEdit *parameters_;
   CommandField *frontEnd_;
   QCheckBox *checksUndefined_;
 };

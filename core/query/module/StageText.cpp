@@ -6,6 +6,8 @@
 #include "core/support/Text.h"
 #include "core/trace/ShippedStage.h"
 
+#include <ranges>
+
 namespace irscope {
 namespace {
 
@@ -81,10 +83,10 @@ Result<std::string> dumpedText(const Trace &trace, int stage, Side side) {
   return text;
 }
 
-Result<int> firstStageDefining(const Trace &trace, const std::string &symbol) {
+Result<int> firstStageDefining(const Trace &trace, const std::string &symbol, int from) {
   int exported = 0;
   std::string_view awaited;
-  for (const Stage &stage : trace.stages()) {
+  for (const Stage &stage : trace.stages() | std::views::drop(std::max(from - 1, 0))) {
     const std::optional<Snapshot> result = TRY(trace.stageRecord(stage.index)).after;
     const UnitPtr unit = result ? TRY(trace.dump(result->dump)).unit : nullptr;
     std::string definer;
@@ -102,6 +104,26 @@ Result<int> firstStageDefining(const Trace &trace, const std::string &symbol) {
       return stage.index;
   }
   return exported;
+}
+
+Result<int> startOfNestedCompile(const Trace &trace, int stage) {
+  int start = 0;
+  for (int index = stage; index >= 1; --index) {
+    const StageRecord record = TRY(trace.stageRecord(index));
+    const std::optional<Snapshot> &shown = record.after ? record.after : record.before;
+    if (!irLanguage(record.stage.language).nestsOperations() || !shown || shown->path.empty() ||
+        shown->path.front() == 0)
+      break;
+    if (shown->path.size() == 1 && record.stage.parent != 0)
+      if (const UnitPtr unit = TRY(trace.dump(shown->dump)).unit; unit && unit->isModule())
+        start = index;
+  }
+  if (start == 0)
+    return 0;
+  // Before the program's first dump, every unit stands alone.
+  const std::vector<DumpRecord> dumps =
+      TRY(trace.dumpsInForce(TRY(trace.stageRecord(start)).ownDump()));
+  return !dumps.empty() && dumps.front().path.empty() ? start : 0;
 }
 
 } // namespace irscope

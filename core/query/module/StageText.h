@@ -63,8 +63,13 @@ inline bool isInput(const Stage &stage) {
   return stage.index == 0 || stage.pass == inputPass;
 }
 
-/// The first stage after which the whole module defines `symbol`; 0 if there is none. An
-/// export counts from where its producer says that it can run.
-Result<int> firstStageDefining(const Trace &trace, const std::string &symbol);
+/// The first stage, from `from` on, after which the whole module defines `symbol`; 0 if there is
+/// none. An export counts from where its producer says that it can run.
+Result<int> firstStageDefining(const Trace &trace, const std::string &symbol, int from = 0);
+
+/// A pass may build a module beside the program and compile that, as to evaluate constants. This is
+/// the first stage of the nested compile that `stage` is part of; 0 for none. replayModule() gives
+/// such a stage's own module, unless the entry is the program's.
+Result<int> startOfNestedCompile(const Trace &trace, int stage);
 
 } // namespace irscope

@@ -32,8 +32,7 @@ Result<std::optional<ConstantHistory::Named>> ConstantHistory::read(int stage, S
     const auto holdsResource = [](const std::string &text) {
       return text.find("dense_resource") != std::string::npos;
     };
-    if (record.stage.verdict == Verdict::NoOp || !dump.unit ||
-        !(dump.path.empty() || holdsResource(TRY(trace_.pieces().read(*dump.unit)))))
+    if (!dump.unit || !(dump.path.empty() || holdsResource(TRY(trace_.pieces().read(*dump.unit)))))
       return std::nullopt;
   }
   const Result<ReplayModule> module = replayModule(trace_, stage, side);
@@ -74,11 +73,12 @@ void ConstantHistory::follow(const Named *earlier, int stage, Named &module) {
 
 Result<const ConstantHistory::Named *> ConstantHistory::moduleUpTo(int stage, int last) {
   const int number = TRY(trace_.stage(stage)).compilation;
+  const int nested = TRY(startOfNestedCompile(trace_, stage));
   const std::lock_guard lock(mutex_);
-  Compilation &compilation = compilations_[number];
+  Compilation &compilation = compilations_[{number, nested}];
   std::vector<int> stages;
   for (const Stage &each : trace_.stages())
-    if (each.compilation == number && each.index > compilation.lastRead &&
+    if (each.compilation == number && each.index > std::max(compilation.lastRead, nested - 1) &&
         (each.index <= last || (stages.empty() && compilation.lastRead < 0)))
       stages.push_back(each.index);
   if (compilation.lastRead < 0 && !stages.empty()) {
@@ -92,7 +92,9 @@ Result<const ConstantHistory::Named *> ConstantHistory::moduleUpTo(int stage, in
 
   std::vector<std::optional<Named>> modules(stages.size());
   TRY(inParallel(stages.size(), [&](size_t i) -> Result<void> {
-    modules[i] = TRY(read(stages[i], Side::After, isInput(trace_.stages()[stages[i] - 1])));
+    if (trace_.stages()[stages[i] - 1].verdict != Verdict::NoOp &&
+        TRY(startOfNestedCompile(trace_, stages[i])) == nested)
+      modules[i] = TRY(read(stages[i], Side::After, isInput(trace_.stages()[stages[i] - 1])));
     return {};
   }));
   for (size_t i = 0; i < stages.size(); ++i) {

@@ -53,7 +53,8 @@ private:
   const Trace &trace_;
   ConstantStore &store_;
   std::mutex mutex_;
-  std::map<int, Compilation> compilations_;
+  /// By its number, and the start of a nested one.
+  std::map<std::pair<int, int>, Compilation> compilations_;
 };
 
 } // namespace irscope

@@ -8,6 +8,23 @@
 namespace irscope {
 namespace {
 
+/// The last module beside the program, as a program of its own.
+Result<ProgramState> nestedProgram(const Trace &trace, const Snapshot &snapshot,
+                                   const ProgramState &outer) {
+  uint32_t tree = outer.trees().size() - 1;
+  while (tree > 0 && !(outer.trees()[tree] && outer.trees()[tree]->isModule()))
+    --tree;
+  DumpRecord root{.unit = outer.trees()[tree]};
+  for (const DumpRecord &dump : TRY(trace.dumpsInForce(snapshot.dump)))
+    if (dump.path == UnitPath{tree})
+      root.margins = dump.margins;
+  ProgramState nested;
+  nested.splice(root);
+  for (const UnitPtr &unit : std::span(outer.trees()).subspan(tree + 1))
+    nested.splice({.unit = unit, .path = {static_cast<uint32_t>(nested.trees().size())}});
+  return nested;
+}
+
 class MlirModuleReader : public ModuleReader {
 public:
   Result<std::string> stageText(const StageSide &at, Extent extent) const override {
@@ -28,8 +45,13 @@ public:
   }
 
   Result<ReplayModule> replayModule(const StageSide &at, const std::string &entry) const override {
-    return completeModule(at.trace, TRY(programAt(at.trace, at.snapshot())), at.snapshot().dump,
-                          entry);
+    ProgramState state = TRY(programAt(at.trace, at.snapshot()));
+    if (TRY(startOfNestedCompile(at.trace, at.record.stage.index)) != 0 &&
+        std::ranges::none_of(state.at({})->children, [&](const UnitPtr &unit) {
+          return !entry.empty() && unit->symbol == entry;
+        }))
+      state = TRY(nestedProgram(at.trace, at.snapshot(), state));
+    return completeModule(at.trace, state, at.snapshot().dump, entry);
   }
 
   Result<ReplayModule> passInput(const StageSide &at) const override {
