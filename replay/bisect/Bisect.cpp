@@ -8,6 +8,8 @@
 #include "replay/bisect/Entries.h"
 #include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
+#include "replay/bisect/Tally.h"
+#include "replay/bisect/Wording.h"
 #include "replay/bisect/inputs/InputChoice.h"
 #include "replay/driver/EntryNames.h"
 #include "replay/driver/LaunchChoice.h"
@@ -127,6 +129,11 @@ private:
                                  searchSecondsFor(dispatches.all.front().entry)));
     for (size_t number = 0; Entry &entry : *first) {
       entry.priorities = prioritiesAfter(done.checks);
+      if (!done.callers.empty())
+        entry.priorities.merge(done.callers[number].unreadable);
+      // The runs before the dispatches are lowered are the quick ones.
+      if (done.areSlow)
+        entry.priorities[dispatches.stage] = ProbePoint::Priority::First;
       TRY(done.callers.empty()
               ? check(compilation, entry, takesUserValues(compilation))
               : checkCaller(compilation, entry, std::move(done.callers[number++])));
@@ -135,7 +142,7 @@ private:
       return {};
     TRY(checkWhoseValues(start));
     TRY(recheckMisfits(compilation, start));
-    if (!done.checks.empty() && TRY(adopt(compilation, start, done.checks)))
+    if (!done.checks.empty() && TRY(adopt(compilation, start, done)))
       return {};
     return checkLaterEntries(compilation, start, *first);
   }
@@ -161,22 +168,37 @@ private:
       return caller.start.error().kind == ErrorKind::Environment
                  ? tl::unexpected(caller.start.error())
                  : refuse(compilation, entry, caller.start.error());
-    if (!caller.isTooLarge)
-      return check(*caller.code, compilation, entry,
+    const Trace &trace = executor_.trace();
+    if (caller.isTooLarge) {
+      answers_.push_back({tooLarge(trace, compilation, entry), entry});
+      return {};
+    }
+    const auto checkOn = [&](const StageSpan &span) {
+      return check(*caller.code, span, entry,
                    {.withUserValues = takesUserValues(compilation),
                     .searchSeconds = searchSecondsFor(entry),
                     .start = &*caller.start});
-    answers_.push_back({tooLarge(executor_.trace(), compilation, entry), entry});
+    };
+    const int last = caller.lastStage.value_or(0);
+    if (last < compilation.stages.front()->index || last >= compilation.stages.back()->index)
+      return checkOn(compilation);
+    TRY(checkOn(compilation.upTo(last)));
+    EntryBisection &found = answers_.back().bisection;
+    const std::vector<StageCheck> rest = tooLarge(trace, compilation.from(last), entry).stages;
+    found.stages.insert(found.stages.end(), rest.begin() + 1, rest.end());
+    if (found.outcome == BisectOutcome::Agree || found.outcome == BisectOutcome::Partial) {
+      found.outcome = outcomeOf(found.stages);
+      found.summary = summaryOf(trace, found.stages, spell(found.entry), /*byTime=*/false);
+    }
     return {};
   }
 
   /// Adds the answers of the dispatches to those of their programs, which are from `start` on.
   /// Gives false, and adds none, where a dispatch may have taken a healing for a fault.
-  Result<bool> adopt(const StageSpan &compilation, size_t start,
-                     const std::vector<DispatchCheck> &checks) {
+  Result<bool> adopt(const StageSpan &compilation, size_t start, const DispatchChecks &done) {
     const size_t middle = answers_.size();
     const auto programs = [&] { return std::span(answers_).subspan(start, middle - start); };
-    for (const auto &[dispatch, probes, ranOnKeptInputs] : checks) {
+    for (const auto &[dispatch, probes, ranOnKeptInputs] : done.checks) {
       EntryCode code(executor_, dispatch->entry.signature);
       TRY(conclude(code, dispatch->span, dispatch->entry, {}, probes));
       const EntryBisection &found = answers_.back().bisection;
@@ -186,11 +208,17 @@ private:
           }))
         continue;
       const int firstBad = found.culprit->firstBad;
-      if (TRY(anyIsWrongAt(compilation, programs(), *found.reference))) {
+      const auto wasSeenRight = [&](const EntryAnswer &program) {
+        const std::vector<StageCheck> &stages = program.bisection.stages;
+        const auto at = std::ranges::find(stages, *found.reference, &StageCheck::index);
+        return at != stages.end() && at->status == StageStatus::Ok;
+      };
+      if (!std::ranges::all_of(programs(), wasSeenRight) &&
+          TRY(anyIsWrongAt(compilation, programs(), *found.reference))) {
         answers_.resize(middle);
         return false;
       }
-      if (!ranOnKeptInputs)
+      if (!ranOnKeptInputs || done.areSlow)
         continue;
       // No program shows the fault, and a replay of the dispatch can be given only made-up inputs.
       TRY(check(dispatch->span.upTo(firstBad), dispatch->entry, /*withUserValues=*/false));

@@ -5,12 +5,57 @@
 #include "replay/bisect/KeptInputs.h"
 #include "replay/bisect/Obstacles.h"
 #include "replay/bisect/Wording.h"
+#include "replay/driver/FirstThatWorks.h"
 
 namespace irscope::bisection {
 namespace {
 
 /// About ten seconds of one core. A bisection of the whole program takes some twenty runs.
 constexpr uint64_t mostProgramSteps = 300'000'000;
+
+/// Code that is tuned for a GPU may take the emulator many times as long. A program with more steps
+/// than the first is not run to confirm the fault of a dispatch, and one with more than the second
+/// not at all once its dispatches are lowered.
+constexpr double mostConfirmingSteps = 50e6;
+constexpr double mostLoweredSteps = 1e9;
+
+/// By how much the dispatches' work grows from their first stage to their last.
+double growthOf(const std::vector<DispatchCheck> &checks) {
+  double first = 1;
+  double last = 1;
+  for (const DispatchCheck &check : checks) {
+    if (!check.probes || !check.probes->reference)
+      continue;
+    const auto stepsAt = [&](size_t position) {
+      return static_cast<double>(
+          check.probes->results[position]->cost.value_or(StageCost()).instructions.value_or(0));
+    };
+    first += stepsAt(*check.probes->reference);
+    last += std::max(stepsAt(*check.probes->reference), stepsAt(check.probes->searched.end));
+  }
+  return last / first;
+}
+
+/// Whether the user has asked for the program itself, however long it takes.
+bool wantsProgram(const BisectRequest &request) {
+  return request.all || !request.replay.arguments.empty() || !request.expected.empty();
+}
+
+Result<std::map<int, ProbePoint::Priority>> findUnreadable(EntryCode &code,
+                                                           std::vector<ProbePoint> points) {
+  std::erase_if(points, [](const ProbePoint &point) { return !point.distinct; });
+  const size_t first = TRY(findFirstThatWorks(points.size(), [&](size_t position) -> Result<bool> {
+    const Result<Code> compiled = code.compile(points[position], Instrumentation::None, true);
+    if (!compiled && compiled.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(compiled.error());
+    return compiled || compiled.error().kind != ErrorKind::Unsupported;
+  }));
+  // The row's two ends say why it is in the way.
+  std::map<int, ProbePoint::Priority> priorities;
+  for (size_t position = 1; position + 1 < first; ++position)
+    priorities[points[position].index()] = ProbePoint::Priority::Never;
+  return priorities;
+}
 
 bool isCancelled(const Error &error) {
   return error.kind == ErrorKind::Cancelled;
@@ -35,21 +80,25 @@ public:
                   fail(ErrorKind::Unsupported, "{}", program.signature.refusal)};
     if (!program.signature.refusal.empty())
       return caller;
-    caller.start = findStartingInput(*caller.code, compilation, program,
+    Entry readable = program;
+    if (!request_.all)
+      readable.priorities = caller.unreadable =
+          TRY(findUnreadable(*caller.code, pointsOf(compilation, program)));
+    caller.start = findStartingInput(*caller.code, compilation, readable,
                                      /*withUserValues=*/compilation.nestedStart == 0);
     if (!caller.start)
       return isCancelled(caller.start.error()) ? tl::unexpected(caller.start.error())
                                                : Result<Caller>(std::move(caller));
 
     const auto &[space, first] = *caller.start;
-    const bool isWanted =
-        request_.all || !request_.replay.arguments.empty() || !request_.expected.empty();
+    const bool isWanted = wantsProgram(request_);
     Result<KeptInputs> kept =
         KeptInputs::of(executor_, program.signature, dispatches_.stage, space.make(first.input),
                        isWanted ? 0 : mostProgramSteps);
     if (kept) {
       ReplayInput input = space.describe(first.input);
       input.entry = program.signature.entry;
+      caller.steps = kept->steps();
       runs_.push_back({std::move(*kept), std::move(input)});
     } else if (isCancelled(kept.error())) {
       return tl::unexpected(kept.error());
@@ -146,6 +195,15 @@ Result<DispatchChecks> checkDispatches(CachedExecutor &executor, const StageSpan
   for (const Entry &program : programs)
     done.callers.push_back(TRY(checker.run(compilation, program)));
   done.checks = TRY(checker.checkAll());
+  const bool hasFault = std::ranges::any_of(
+      done.checks, [](const DispatchCheck &check) { return faultyStageOf(check).has_value(); });
+  for (Caller &caller : done.callers) {
+    const double steps = static_cast<double>(caller.steps) * growthOf(done.checks);
+    done.areSlow |= steps > mostConfirmingSteps;
+    if (hasFault ? steps > mostConfirmingSteps && !executor.request().all
+                 : steps > mostLoweredSteps && !wantsProgram(executor.request()))
+      caller.lastStage = dispatches.stage;
+  }
   return done;
 }
 

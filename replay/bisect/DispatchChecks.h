@@ -12,6 +12,12 @@ struct Caller {
   Result<StartingInput> start;
   /// A run takes the emulator too long for a bisection.
   bool isTooLarge = false;
+  /// Where its later stages are not worth their time, the last to run it at.
+  std::optional<int> lastStage;
+  /// Of its run, on the emulator.
+  uint64_t steps = 0;
+  /// As Entry::priorities, for the row of stages at the start that do not compile.
+  std::map<int, ProbePoint::Priority> unreadable;
 };
 
 struct DispatchCheck {
@@ -27,6 +33,8 @@ struct DispatchChecks {
   /// Those that are lowered only after one has gone wrong are left out, unless the request is for
   /// all.
   std::vector<DispatchCheck> checks;
+  /// A program takes the emulator seconds once its dispatches are lowered.
+  bool areSlow = false;
 };
 
 /// Runs each program once, and then bisects each dispatch alone on what it was given there, or else

@@ -64,7 +64,7 @@ private:
   }
 
   bool translates(const ProbePoint &point) const {
-    return point.distinct && point.priority != ProbePoint::Priority::Last && point.index() > 0 &&
+    return point.distinct && point.priority > ProbePoint::Priority::Last && point.index() > 0 &&
            std::ranges::any_of(producers(), [&](const Producer &producer) {
              return std::ranges::count(producer.translations,
                                        executor_.trace().stages()[point.stage - 1].argument) > 0;
@@ -203,7 +203,9 @@ private:
     size_t waited = 0;
     int hangCount = 0;
     for (size_t position = 0; position < points_.size() && hangCount < hangLimit; ++position) {
-      if (!points_[position].distinct || (++waited < step && position != lastDistinct))
+      if (!points_[position].distinct ||
+          points_[position].priority == ProbePoint::Priority::Never ||
+          (++waited < step && position != lastDistinct))
         continue;
       waited = 0;
       const RunResult &result = probes_.results[position].emplace(

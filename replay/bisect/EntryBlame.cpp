@@ -171,6 +171,8 @@ private:
     culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);
     if (startsWrong(culprit) || restsOnMadeUpConstants(culprit))
       return {};
+    if (isMerelySlow(culprit))
+      return {};
     const Stage &stage = trace_.stages()[culprit.firstBad - 1];
     if (culprit.lastGood && TRY(mayStartAnotherProgram(trace_, stage))) {
       withholdBlame(culprit, {CaveatKind::UnseenInput,
@@ -232,6 +234,20 @@ private:
         check.doubt = *doubt;
       }
     giveUp(sentenceOf(fmt::format("{}: {}", doubt->reason, culprit.reason)));
+    return true;
+  }
+
+  /// A dispatch that ends when it runs alone may be slow enough to make a model run out of time.
+  bool isMerelySlow(const Culprit &culprit) {
+    if (culprit.status != StageStatus::Timeout ||
+        probes_.points[*searched_.firstBad].priority != ProbePoint::Priority::Last)
+      return false;
+    withholdBlame(culprit, {CaveatKind::EntryNotRun,
+                            fmt::format("{} runs past the time limit from stage {} on, although "
+                                        "the dispatch that was changed there ends",
+                                        name_, culprit.firstBad),
+                            "raise --timeout, or give smaller inputs with --arg"});
+    restartAt_.reset();
     return true;
   }
 

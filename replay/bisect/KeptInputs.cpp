@@ -20,6 +20,7 @@ Result<KeptInputs> KeptInputs::of(CachedExecutor &executor, const Signature &pro
     return fail(ErrorKind::Unsupported, "it calls no dispatch");
   const std::vector<std::byte> &bytes = outcome.results.back().bytes;
   KeptInputs inputsOfCalls(executor, stage);
+  inputsOfCalls.steps_ = outcome.work ? outcome.work->instructions : 0;
   inputsOfCalls.kept_ =
       TRY(decodeKeptCalls({reinterpret_cast<const char *>(bytes.data()), bytes.size()}));
   return inputsOfCalls;

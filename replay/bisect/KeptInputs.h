@@ -24,11 +24,15 @@ public:
   /// Those of its first call. Fails where there was none, or the dispatch cannot take them alone.
   Result<CallInputs> inputsOf(const std::string &dispatch) const;
 
+  /// Those of the run, on the emulator.
+  uint64_t steps() const { return steps_; }
+
 private:
   KeptInputs(CachedExecutor &executor, int stage) : executor_(&executor), stage_(stage) {}
 
   CachedExecutor *executor_;
   int stage_;
+  uint64_t steps_ = 0;
   KeptCalls kept_;
 };
 

@@ -131,7 +131,8 @@ EntryBisection tooLarge(const Trace &trace, const StageSpan &compilation, const 
   const std::string &name = entry.signature.entry;
   const Doubt doubt{
       CaveatKind::EntryNotRun,
-      fmt::format("{} takes the emulator too long, so only its dispatches were run", spell(name)),
+      fmt::format("{} takes the emulator too long, so only its dispatches were run here",
+                  spell(name)),
       fmt::format("bisect on a GPU, compile for smaller sizes, or wait for --entry {}", name)};
   EntryBisection answer{
       .entry = name, .compilation = compilation.number, .summary = sentenceOf(doubt.reason)};

@@ -12,7 +12,8 @@ struct ProbePoint {
   bool distinct = true;
   /// What the checks of a program's dispatches say of running the program here.
   enum class Priority : uint8_t {
-    Last, ///< The pass changed only a dispatch, which was checked alone.
+    Never, ///< It lies in a row of stages that do not compile.
+    Last,  ///< The pass changed only a dispatch, which was checked alone.
     Usual,
     First, ///< A dispatch goes wrong here, or is right for the last time.
   };

@@ -143,7 +143,7 @@ Search::Positions Search::nextPositions() const {
 }
 
 bool Search::isWorthRunning(size_t position) const {
-  return points_[position].distinct && points_[position].priority != ProbePoint::Priority::Last;
+  return points_[position].distinct && points_[position].priority > ProbePoint::Priority::Last;
 }
 
 /// Points that narrow down a change between two that are known. `nearHigh` is for where to be

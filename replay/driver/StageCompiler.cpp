@@ -4,6 +4,7 @@
 #include "core/producers/Producer.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/driver/EntryNames.h"
+#include "replay/driver/FirstThatWorks.h"
 #include "replay/driver/StageContext.h"
 #include "replay/driver/constants/Weights.h"
 
@@ -43,9 +44,7 @@ Result<std::vector<IrSource>> sourcesOf(const Trace &trace, int stage) {
 }
 
 /// Before the stage that lets it run, an export has other arguments than from then on.
-bool showsEarlyExport(const Trace &trace, int stage, Side side) {
-  const std::string input =
-      side == Side::Before ? stageText(trace, stage, side, Extent::Whole).value_or("") : "";
+bool showsEarlyExport(const std::string &input) {
   return std::ranges::any_of(producers(), [&](const Producer &producer) {
     return std::ranges::any_of(producer.earlyExports, [&](std::string_view name) {
       return input.find(name) != std::string::npos;
@@ -103,7 +102,9 @@ Result<ReplayModule> StageCompiler::named(int stage, Side side, ReplayModule mod
 }
 
 Result<ReplayModule> StageCompiler::moduleAt(int stage, Side side, const std::string &entry) {
-  return named(stage, side, TRY(replayModule(trace_, stage, side, entry)));
+  if (!request_.frontEnd.empty())
+    return replayModule(trace_, stage, side, entry);
+  return named(stage, side, TRY(TRY(weights())->history().slimModule(stage, side, entry)));
 }
 
 Result<ReplayModule> StageCompiler::module(const std::string &entry) {
@@ -169,19 +170,24 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
   if (own == trace_.stages().end())
     return std::nullopt;
   first = own->index;
-  for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
-    for (const Side side : {Side::Before, Side::After}) {
-      // Only the first stage's input, where the log shows it, is not another stage's result.
-      if (stage != first && (side == Side::Before || trace_.stages()[stage - 1].didNothing()))
-        continue;
-      const Entries found = entriesAt(stage, side, all && !showsEarlyExport(trace_, stage, side));
-      if (!found && found.error().kind == ErrorKind::Unsupported)
-        continue;
-      if (std::optional<Signature> signature = findNamed(callable(TRY(found)), entry))
-        return signature;
-    }
-  }
-  return std::nullopt;
+  // Only the first stage's input, where the log shows it, is not another stage's result.
+  std::vector<std::pair<int, Side>> sides{{first, Side::Before}};
+  for (int stage = first; stage <= std::max(first, request_.stage); ++stage)
+    if (stage == first || !trace_.stages()[stage - 1].didNothing())
+      sides.emplace_back(stage, Side::After);
+  const auto signatureAt = [&](size_t position) -> Result<std::optional<Signature>> {
+    const auto [stage, side] = sides[position];
+    const bool isEarly = all && side == Side::Before &&
+                         showsEarlyExport(moduleAt(stage, side).value_or(ReplayModule()).text);
+    const Entries found = entriesAt(stage, side, all && !isEarly);
+    if (!found && found.error().kind == ErrorKind::Unsupported)
+      return std::nullopt;
+    return findNamed(callable(TRY(found)), entry);
+  };
+  const size_t position = TRY(findFirstThatWorks(sides.size(), [&](size_t each) {
+    return signatureAt(each).map([](const auto &found) { return found.has_value(); });
+  }));
+  return position < sides.size() ? signatureAt(position) : std::nullopt;
 }
 
 Result<std::vector<Signature>> StageCompiler::entries() {

@@ -99,7 +99,7 @@ public:
     Plan plan;
     std::set<std::string> seen;
     std::string firstFlaw;
-    int64_t size = 3;
+    int64_t size = 2;
     for (const int64_t bound : {0, 2, 1}) {
       for (;; size = 1) {
         TestInput input = space_.guess(size);
@@ -244,7 +244,7 @@ Result<FirstInput> findFirstInput(EntryCode &code, const std::vector<ProbePoint>
                                   InputSpace &space) {
   int refusalCount = 0;
   for (const ProbePoint &point : points) {
-    if (!point.distinct)
+    if (!point.distinct || point.priority == ProbePoint::Priority::Never)
       continue;
     const Result<Code> plain = code.compile(point, Instrumentation::None, /*mapsLoops=*/true);
     if (!plain &&

@@ -2,10 +2,33 @@
 
 #include "core/ir/IrLanguage.h"
 #include "core/ir/mlir/MlirOutline.h"
+#include "core/query/module/mlir/MlirText.h"
+#include "core/query/module/mlir/ModuleCompletion.h"
 #include "core/support/Parallel.h"
 #include "replay/driver/constants/ConstantMatching.h"
 
 namespace irscope {
+
+Result<ReplayModule> ConstantHistory::slimModule(int stage, Side side, const std::string &entry) {
+  const StageRecord record = TRY(trace_.stageRecord(stage));
+  const std::optional<Snapshot> &shown = side == Side::Before ? record.before : record.after;
+  if (!shown || !irLanguage(record.stage.language).nestsOperations() ||
+      TRY(startOfNestedCompile(trace_, stage)) != 0)
+    return replayModule(trace_, stage, side, entry);
+  const ProgramState state = TRY(programAt(trace_, *shown));
+  const std::optional<std::string> &slimText =
+      TRY(store_.epilogue(state.margins().epilogue))->slimText;
+  if (!slimText)
+    return completeModule(trace_, state, shown->dump, entry);
+
+  ProgramState slim;
+  slim.splice({{.prologue = state.margins().prologue}, state.at({})});
+  for (const UnitPtr &unit : state.looseUnits())
+    slim.splice({.unit = unit, .path = {static_cast<uint32_t>(slim.trees().size())}});
+  ReplayModule module = TRY(completeModule(trace_, slim, shown->dump, entry));
+  module.text += *slimText;
+  return module;
+}
 
 Result<ConstantHistory::Named> ConstantHistory::withShownData(int stage, std::string_view text,
                                                               const Outline &outline,
@@ -35,7 +58,7 @@ Result<std::optional<ConstantHistory::Named>> ConstantHistory::read(int stage, S
     if (!dump.unit || !(dump.path.empty() || holdsResource(TRY(trace_.pieces().read(*dump.unit)))))
       return std::nullopt;
   }
-  const Result<ReplayModule> module = replayModule(trace_, stage, side);
+  const Result<ReplayModule> module = slimModule(stage, side);
   const Result<Outline> outline = module ? outlineMlir(module->text) : Outline();
   if (!module || !outline)
     return std::nullopt;

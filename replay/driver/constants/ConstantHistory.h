@@ -25,6 +25,9 @@ public:
     bool isRearranged = false;
   };
 
+  /// As replayModule(), but without the data of large resources where that saves reading it.
+  Result<ReplayModule> slimModule(int stage, Side side, const std::string &entry = {});
+
   /// `text` is the module on that side of the stage, or an edit of it.
   Result<Named> name(int stage, Side side, std::string_view text, const Outline &outline);
 

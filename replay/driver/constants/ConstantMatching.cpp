@@ -79,6 +79,12 @@ public:
 
     keepsDefinitions_ = std::ranges::equal(
         earlier, later, [&](size_t a, size_t b) { return before_[a].type == after_[b].type; });
+    // One kind may gain or lose a use, and the others still be in order.
+    for (const auto &[kind, sides] : kinds)
+      if (usesOf(before_, sides.first).size() != usesOf(after_, sides.second).size()) {
+        std::erase_if(earlier, [&](size_t number) { return kindOf(before_[number]) == kind; });
+        std::erase_if(later, [&](size_t number) { return kindOf(after_[number]) == kind; });
+      }
     keepsKindsOfUses_ = std::ranges::equal(
         usesOf(before_, earlier), usesOf(after_, later), [&](const Use &a, const Use &b) {
           return kindOf(before_[a.constant]) == kindOf(after_[b.constant]);

@@ -69,6 +69,16 @@ Resources resourcesOf(const Outline &outline) {
   return resources;
 }
 
+std::string withEdits(std::string_view text, const TextEdits &edits) {
+  std::string edited;
+  size_t copied = 0;
+  for (const auto &[offset, edit] : edits) {
+    edited.append(text, copied, offset - copied).append(edit.second);
+    copied = offset + edit.first;
+  }
+  return edited.append(text, copied);
+}
+
 std::string spellingOf(const ConstantType &type) {
   return fmt::format("{}{}{}", fmt::join(type.shape, "x"), type.shape.empty() ? "" : "x",
                      type.element);
@@ -136,16 +146,28 @@ Result<std::string> ConstantStore::findInDumps(const std::string &resource, int 
   std::vector<std::pair<int, PieceId>> nearestFirst(std::reverse_iterator(later), epilogues.rend());
   nearestFirst.insert(nearestFirst.end(), later, epilogues.end());
   for (const PieceId piece : nearestFirst | std::views::values) {
-    if (!resources_.contains(piece)) {
-      const std::string text = TRY(trace_.pieces().read(piece));
-      std::map<std::string, std::string> &names = resources_[piece];
-      for (const auto &[name, digits] : resourcesOf(TRY(outlineMlir(text))))
-        names[name] = addHex(digits);
-    }
-    if (const auto found = resources_[piece].find(resource); found != resources_[piece].end())
+    const std::map<std::string, std::string> &names = TRY(epilogue(piece))->names;
+    if (const auto found = names.find(resource); found != names.end())
       return found->second;
   }
   return "";
+}
+
+Result<const ConstantStore::Epilogue *> ConstantStore::epilogue(PieceId piece) {
+  const std::lock_guard lock(piecesMutex_);
+  if (const auto known = pieces_.find(piece); known != pieces_.end())
+    return &known->second;
+  const std::string text = TRY(trace_.pieces().read(piece));
+  Epilogue read;
+  TextEdits edits;
+  for (const auto &[name, digits] : resourcesOf(TRY(outlineMlir(text)))) {
+    read.names[name] = addHex(digits);
+    if (digits.size() > mostInlineDigits && !read.names[name].empty())
+      edits[offsetIn(text, digits)] = {digits.size(), ""};
+  }
+  if (!edits.empty())
+    read.slimText = withEdits(text, edits);
+  return &(pieces_[piece] = std::move(read));
 }
 
 const SuppliedConstant *ConstantStore::find(std::string_view name) const {

@@ -15,6 +15,14 @@ using Resources = std::map<std::string, std::string_view>;
 
 Resources resourcesOf(const Outline &outline);
 
+/// Smaller data stays in a stage's text, where a front end can read it, as it must a list of sizes.
+inline constexpr size_t mostInlineDigits = size_t{2} * 4096;
+
+/// By offset in a text: how much to replace, and with what.
+using TextEdits = std::map<size_t, std::pair<size_t, std::string>>;
+
+std::string withEdits(std::string_view text, const TextEdits &edits);
+
 /// Holds the data of constants under names of its own, which depend on nothing but that data. Any
 /// thread may use it.
 class ConstantStore {
@@ -38,6 +46,17 @@ public:
   /// Whether all elements are equal, so that a printer would show one and elide nothing.
   bool isSplat(std::string_view name, const ConstantType &type) const;
 
+  /// What follows the operation of a dump.
+  struct Epilogue {
+    /// The store's name for each resource.
+    std::map<std::string, std::string> names;
+    /// The text without the data of the large resources; none where it has no such.
+    std::optional<std::string> slimText;
+  };
+
+  /// It is read once, and lasts as long as the store.
+  Result<const Epilogue *> epilogue(PieceId piece);
+
 private:
   std::string addHex(std::string_view digits);
   std::string add(std::string_view seed, SuppliedConstant constant);
@@ -50,8 +69,9 @@ private:
   std::mutex dumpsMutex_;
   /// By compilation, the first dump of each run with one epilogue.
   std::map<int, std::vector<std::pair<int, PieceId>>> epilogues_;
-  /// The store's name for each resource of an epilogue.
-  std::map<PieceId, std::map<std::string, std::string>> resources_;
+
+  std::mutex piecesMutex_;
+  std::map<PieceId, Epilogue> pieces_;
 };
 
 /// As SuppliedConstant::madeUpType spells it.

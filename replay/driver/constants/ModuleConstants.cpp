@@ -11,6 +11,7 @@
 #include <ranges>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace irscope {
 namespace {
@@ -98,6 +99,8 @@ private:
         continue;
       }
       const size_t first = constants_.size();
+      std::unordered_set<std::string_view> used;
+      markDead(op, used);
       walk(op);
       if (!op.regions.empty())
         values_.clear();
@@ -119,6 +122,25 @@ private:
           outline_.tokensOf({std::exchange(begin, region.tokens.end), region.tokens.begin}));
     parts.push_back(outline_.tokensOf({std::min(begin, op.tokens.end), op.tokens.end}));
     return parts;
+  }
+
+  /// Any pass may drop code whose results nothing needs, so such code is no evidence.
+  void markDead(const Operation &op, std::unordered_set<std::string_view> &used) {
+    const Tokens results = outline_.tokensOf({op.tokens.begin, op.nameToken});
+    size_t usedCount = 0;
+    for (const Token &token : results)
+      usedCount += used.erase(token.text);
+    if (op.hasResults() && usedCount == 0) {
+      dead_.insert(&op);
+      return;
+    }
+    for (const Region &region : op.regions)
+      for (const Operation &inner : region.operations | std::views::reverse)
+        markDead(inner, used);
+    for (const Tokens part : headerOf(op))
+      for (const Token &token : part)
+        if (token.kind == TokenKind::Value)
+          used.insert(token.text);
   }
 
   std::string_view textFrom(const Token &token) const {
@@ -187,7 +209,10 @@ private:
 
     Value result{.isStatic = true};
     const bool isGlobal = op.name.find("global") != std::string_view::npos;
-    if (constants_.size() == firstDefined + 1) {
+    if (dead_.contains(&op)) {
+      for (const Region &region : op.regions)
+        readDefinitions(outline_.tokensOf(region.tokens));
+    } else if (constants_.size() == firstDefined + 1) {
       result = {.isStatic = true, .isPlain = true, .sources = {firstDefined}};
       if (isGlobal && !op.hasResults())
         bind(op.symbol, result);
@@ -288,6 +313,7 @@ private:
   const Definitions aliases_;
   const bool withLiterals_;
   std::set<std::string_view> plainAliases_;
+  std::unordered_set<const Operation *> dead_;
   std::vector<ModuleConstant> constants_;
   std::unordered_map<std::string_view, Value> values_;
   std::map<std::string, Value> globals_;

@@ -10,9 +10,6 @@
 namespace irscope {
 namespace {
 
-/// Smaller data stays in the text, where a front end can read it, as it must a list of sizes.
-constexpr size_t mostInlineDigits = size_t{2} * 4096;
-
 /// Reads `<"scope"::"key"> : tensor<4xf32>`, in which the scope may be left out.
 std::optional<SuppliedConstant> readParameter(std::string_view text) {
   const std::vector<Token> tokens = lexMlir(firstLineOf(text.substr(0, 4096)));
@@ -52,8 +49,7 @@ Result<ReplayModule> Weights::withNames(int stage, Side side, ReplayModule modul
   Resources resources = resourcesOf(outline);
   const ConstantHistory::Named named = TRY(history_.name(stage, side, text, outline));
 
-  // By offset: how much to replace, and with what.
-  std::map<size_t, std::pair<size_t, std::string>> edits;
+  TextEdits edits;
   for (size_t number = 0; const ModuleConstant &constant : named.constants) {
     const std::string &name = named.names[number++];
     const auto own = resources.find(constant.resource);
@@ -63,13 +59,7 @@ Result<ReplayModule> Weights::withNames(int stage, Side side, ReplayModule modul
     if (own != resources.end())
       edits[offsetIn(text, own->second)] = {own->second.size(), ""};
   }
-  std::string edited;
-  size_t copied = 0;
-  for (const auto &[offset, edit] : edits) {
-    edited.append(text, copied, offset - copied).append(edit.second);
-    copied = offset + edit.first;
-  }
-  module.text = std::move(edited.append(text, copied));
+  module.text = withEdits(text, edits);
   return module;
 }
 
