@@ -107,4 +107,6 @@ const irscope::FrontEnd irscope::ireeOptFrontEnd{
     .findEntries = [](std::string_view stage) { return iree::listEntries(stage, false); },
     .compile = iree::compile,
     .findAllEntries = [](std::string_view stage) { return iree::listEntries(stage, true); },
-    .findDependencies = iree::filesOfIreeOpt};
+    .findDependencies = iree::filesOfIreeOpt,
+    .layOut = [](std::string_view stage,
+                 const KeptCall &call) { return ireeFrontEnd.layOut(stage, call); }};
