@@ -70,9 +70,20 @@ void ConstantHistory::follow(const Named *earlier, int stage, Named &module) {
     return;
   std::vector<ConstantMatch> matches(module.constants.size());
   if (earlier != nullptr) {
+    std::set<std::string_view> functions;
+    for (const ModuleConstant &constant : module.constants)
+      functions.insert(constant.function);
+    std::set<std::string_view> staying;
+    for (size_t number = 0; const ModuleConstant &constant : earlier->constants)
+      if (const std::string &name = earlier->names[number++]; functions.contains(constant.function))
+        staying.insert(name);
+    // A callee that is erased once it has been inlined leaves only the copies.
     std::vector<bool> mayMatch;
-    for (size_t number = 0; number < earlier->names.size(); ++number)
-      mayMatch.push_back(!store_.isSplat(earlier->names[number], earlier->constants[number].type));
+    for (const ModuleConstant &constant : earlier->constants) {
+      const std::string &name = earlier->names[mayMatch.size()];
+      mayMatch.push_back(!store_.isSplat(name, constant.type) &&
+                         (functions.contains(constant.function) || !staying.contains(name)));
+    }
     matches = matchConstants(earlier->constants, mayMatch, module.constants);
   }
   for (size_t number = 0; number < matches.size(); ++number) {

@@ -72,6 +72,12 @@ public:
     for (size_t number = 0; number < after_.size(); ++number)
       if (!matches_[number].earlier)
         kinds[kindOf(after_[number])].second.push_back(later.emplace_back(number));
+    // An inliner copies the constants of a callee that is still there.
+    for (size_t number = 0; number < before_.size(); ++number)
+      if (std::ranges::any_of(later, [&](size_t copy) {
+            return before_[number].callers.contains(after_[copy].function);
+          }))
+        isOpen_[number] = true;
     for (size_t number = 0; number < before_.size(); ++number)
       if (const auto kind = kinds.find(kindOf(before_[number]));
           isOpen_[number] && kind != kinds.end())

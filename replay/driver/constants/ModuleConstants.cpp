@@ -69,6 +69,8 @@ public:
     walkModule(outline_.operations);
     for (size_t order = 0; const auto &[constant, step] : useSteps_)
       constants_[constant].uses.push_back({order++, contextOf(step)});
+    for (ModuleConstant &constant : constants_)
+      constant.callers = callers_[constant.function];
     return std::move(constants_);
   }
 
@@ -101,6 +103,7 @@ private:
       const size_t first = constants_.size();
       std::unordered_set<std::string_view> used;
       markDead(op, used);
+      function_ = op.symbol;
       walk(op);
       if (!op.regions.empty())
         values_.clear();
@@ -170,7 +173,8 @@ private:
       i = std::ranges::find(tokens.subspan(first), ">", &Token::text) - tokens.begin();
       if (i == tokens.size())
         return;
-      ModuleConstant constant{.offset = offsetIn(text_, token.text), .type = stated};
+      ModuleConstant constant{
+          .offset = offsetIn(text_, token.text), .type = stated, .function = function_};
       constant.size = offsetIn(text_, tokens[i].text) + 1 - constant.offset;
       if (i + 2 < tokens.size() && tokens[i + 1].is(":"))
         constant.type = readConstantType(textFrom(tokens[i + 2]));
@@ -206,6 +210,9 @@ private:
         else if (token.kind == TokenKind::Symbol)
           symbol = unquote(token.text);
     }
+
+    if (op.name.ends_with("call") && !symbol.empty())
+      callers_[symbol].insert(function_);
 
     Value result{.isStatic = true};
     const bool isGlobal = op.name.find("global") != std::string_view::npos;
@@ -317,6 +324,8 @@ private:
   std::vector<ModuleConstant> constants_;
   std::unordered_map<std::string_view, Value> values_;
   std::map<std::string, Value> globals_;
+  std::string function_;
+  std::map<std::string, std::set<std::string>> callers_;
   std::vector<Step> steps_;
   /// A constant's number, and the step of one of its uses.
   std::vector<std::pair<size_t, size_t>> useSteps_;

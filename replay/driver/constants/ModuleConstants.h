@@ -3,6 +3,7 @@
 #include "core/ir/Outline.h"
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,9 @@ struct ModuleConstant {
   std::string symbol;
   /// A hash of the function or global that defines it, and of its place there.
   uint64_t place = 0;
+  /// That function's name, and those of the functions that call it.
+  std::string function;
+  std::set<std::string> callers;
   std::vector<ConstantUse> uses;
   /// By number, the constants that the other operands of its first use depend on.
   std::vector<bool> follows;

@@ -5,6 +5,8 @@
 #include "replay/driver/constants/ParameterFiles.h"
 #include "tests/replay/bisect/SmallLogs.h"
 
+#include <bit>
+
 namespace irscope::test {
 namespace {
 
@@ -192,13 +194,15 @@ TEST_F(Restoring, ADamagedFileOfParametersIsRefused) {
   if (!std::filesystem::exists(creator))
     GTEST_SKIP() << "IREE is not installed; scripts/setup-producers installs it";
   const std::string archive = folder / "w.irpa";
-  for (const std::string kind : {"--splat", "--data"}) {
-    ASSERT_EQ(runProgram({creator, "--data=other=3xi8=1", kind + "=w=2x2xf32=1.5", "--quiet",
+  const std::pair<std::string, float> entries[] = {{"--splat=w=2x2xf32=1.5", 1.5F},
+ {"--data=w=16xi8=64", std::bit_cast<float>(0x40404040)}};
+  for (const auto &[entry, value] : entries) {
+    ASSERT_EQ(runProgram({creator, "--data=other=3xi8=1", entry, "--quiet",
                           "--output=" + archive})
                   .status,
               0);
     EXPECT_THAT(replay({"", usingParameter}, 1, {"--parameters=model=" + archive}).result,
-                AllOf(testing::SizeIs(4), Each(2.5)));
+                AllOf(testing::SizeIs(4), Each(1 + value)));
   }
   const SuppliedConstant last = must(readParameterFiles({archive})).back();
   expectRefusals(must(readFile(archive)).substr(0, last.fileOffset + last.byteCount));
