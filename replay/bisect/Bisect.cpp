@@ -4,12 +4,16 @@
 #include "core/support/Plural.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Combination.h"
+#include "replay/bisect/DispatchChecks.h"
 #include "replay/bisect/Entries.h"
 #include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
+#include "replay/bisect/Tally.h"
+#include "replay/bisect/Wording.h"
 #include "replay/bisect/inputs/InputChoice.h"
 #include "replay/driver/EntryNames.h"
 #include "replay/driver/LaunchChoice.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <fmt/ranges.h>
 
@@ -41,8 +45,8 @@ void pointToExplain(const Trace &trace, Bisection &bisection) {
 class Bisector {
 public:
   Bisector(CachedExecutor &executor, size_t launchedCount)
-      : executor_(executor), request_(executor.request()), edits_(executor.trace()),
-        launchedCount_(launchedCount) {}
+      : executor_(executor), request_(executor.request()),
+        edits_(executor.trace(), executor.weights().history()), launchedCount_(launchedCount) {}
 
   bool hasBlamed() const {
     return std::ranges::any_of(answers_, [](const EntryAnswer &answer) {
@@ -50,44 +54,29 @@ public:
     });
   }
 
-  Result<void> check(const StageSpan &compilation) {
-    const size_t start = answers_.size();
-    const Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
-    if (!first)
-      return refuse(compilation, {}, first.error());
-    for (const Entry &entry : *first)
-      TRY(check(compilation, entry, /*withUserValues=*/true));
-    if (!request_.replay.compile.entry.empty())
+  Result<void> checkWithNested(const StageSpan &compilation) {
+    const std::string &name = request_.replay.compile.entry;
+    std::vector<const StageSpan *> naming;
+    for (const StageSpan &nested : compilation.nested) {
+      const int first = TRY(firstStageDefining(
+          executor_.trace(), name.substr(name.starts_with('@') ? 1 : 0), nested.nestedStart));
+      if (!name.empty() && first != 0 && first <= nested.stages.back()->index)
+        naming.push_back(&nested);
+    }
+    for (const StageSpan *nested : naming)
+      TRY(check(*nested));
+    if (!naming.empty())
       return {};
-    TRY(checkWhoseValues(start));
-    TRY(recheckMisfits(compilation, start));
 
-    // Entries that come to be later may cover more stages, or narrow a range.
-    int from = 0;
-    bool anyRan = false;
-    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
-      const std::optional<Culprit> &culprit = answer.bisection.culprit;
-      if (culprit && culprit->suspects.size() <= 1 && culprit->permitted.empty())
-        return {};
-      anyRan |= answer.bisection.reference.has_value();
-      from = std::max(from, culprit ? culprit->firstBad : answer.end);
-    }
-    const size_t middle = answers_.size();
-    for (Entry &entry : TRY(laterEntries(executor_, compilation, from, *first))) {
-      TRY(check(compilation, entry, /*withUserValues=*/!anyRan));
-      // If it came to be during a passing fault, it takes the healing for the culprit.
-      const EntryBisection &found = answers_.back().bisection;
-      if (found.culprit && found.culprit->firstBad <= from &&
-          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
-                           *found.reference))) {
-        answers_.pop_back();
-        entry.firstStage = from;
-        TRY(check(compilation, entry, /*withUserValues=*/false));
-      }
-    }
-    // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
-    if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
-      answers_.resize(middle);
+    const size_t start = answers_.size();
+    TRY(check(compilation));
+    const size_t end = answers_.size();
+    for (const StageSpan &nested : compilation.nested)
+      if (name.empty() && !request_.byTime &&
+          (request_.all || isInDoubt(nested, std::span(answers_).subspan(start, end - start))))
+        TRY(check(nested));
+    for (EntryAnswer &answer : std::span(answers_).subspan(end))
+      answer.isNested = true;
     return {};
   }
 
@@ -107,6 +96,171 @@ public:
   }
 
 private:
+  /// The outer program's results check a nested compile on the very data that it was made for.
+  static bool isInDoubt(const StageSpan &nested, std::span<const EntryAnswer> outer) {
+    const auto isOpen = [&](const StageCheck &stage) {
+      return stage.index >= nested.nestedStart && stage.index <= nested.stages.back()->index &&
+             stage.clearance > Clearance::Cleared;
+    };
+    bool anyIsOpen = false;
+    for (const EntryAnswer &answer : outer) {
+      const std::optional<Culprit> &culprit = answer.bisection.culprit;
+      if (culprit && culprit->firstBad < nested.nestedStart && culprit->permitted.empty())
+        return false;
+      anyIsOpen |= std::ranges::any_of(answer.bisection.stages, isOpen);
+    }
+    return anyIsOpen;
+  }
+
+  /// The user's values are for the outer program, unless a nested entry is named.
+  bool takesUserValues(const StageSpan &compilation) const {
+    return compilation.nestedStart == 0 || !request_.replay.compile.entry.empty();
+  }
+
+  Result<void> check(const StageSpan &compilation) {
+    const size_t start = answers_.size();
+    Result<std::vector<Entry>> first = firstEntries(executor_, compilation);
+    if (!first)
+      return refuse(compilation, {}, first.error());
+    const DispatchEntries dispatches = TRY(takeDispatches(compilation, *first));
+    DispatchChecks done;
+    if (!dispatches.all.empty())
+      done = TRY(checkDispatches(executor_, compilation, *first, dispatches,
+                                 searchSecondsFor(dispatches.all.front().entry)));
+    for (size_t number = 0; Entry &entry : *first) {
+      entry.priorities = prioritiesAfter(done.checks);
+      if (!done.callers.empty())
+        entry.priorities.merge(done.callers[number].unreadable);
+      // The runs before the dispatches are lowered are the quick ones.
+      if (done.areSlow)
+        entry.priorities[dispatches.stage] = ProbePoint::Priority::First;
+      TRY(done.callers.empty()
+              ? check(compilation, entry, takesUserValues(compilation))
+              : checkCaller(compilation, entry, std::move(done.callers[number++])));
+    }
+    if (!request_.replay.compile.entry.empty())
+      return {};
+    TRY(checkWhoseValues(start));
+    TRY(recheckMisfits(compilation, start));
+    if (!done.checks.empty() && TRY(adopt(compilation, start, done)))
+      return {};
+    return checkLaterEntries(compilation, start, *first);
+  }
+
+  /// Those of a program. Where the log starts with dispatches alone, they stay among `first`.
+  Result<DispatchEntries> takeDispatches(const StageSpan &compilation, std::vector<Entry> &first) {
+    if (!request_.replay.compile.entry.empty() || request_.byTime || !compilation.launches.empty())
+      return {};
+    DispatchEntries dispatches = TRY(findDispatchEntries(executor_, compilation));
+    const auto isDispatch = [&](const Entry &entry) {
+      return std::ranges::any_of(dispatches.all, [&](const DispatchEntry &dispatch) {
+        return dispatch.entry.signature.entry == entry.signature.entry;
+      });
+    };
+    if (std::ranges::all_of(first, isDispatch))
+      return {};
+    std::erase_if(first, isDispatch);
+    return dispatches;
+  }
+
+  Result<void> checkCaller(const StageSpan &compilation, const Entry &entry, Caller caller) {
+    if (!caller.start)
+      return caller.start.error().kind == ErrorKind::Environment
+                 ? tl::unexpected(caller.start.error())
+                 : refuse(compilation, entry, caller.start.error());
+    const Trace &trace = executor_.trace();
+    if (caller.isTooLarge) {
+      answers_.push_back({tooLarge(trace, compilation, entry), entry});
+      return {};
+    }
+    const auto checkOn = [&](const StageSpan &span) {
+      return check(*caller.code, span, entry,
+                   {.withUserValues = takesUserValues(compilation),
+                    .searchSeconds = searchSecondsFor(entry),
+                    .start = &*caller.start});
+    };
+    const int last = caller.lastStage.value_or(0);
+    if (last < compilation.stages.front()->index || last >= compilation.stages.back()->index)
+      return checkOn(compilation);
+    TRY(checkOn(compilation.upTo(last)));
+    EntryBisection &found = answers_.back().bisection;
+    const std::vector<StageCheck> rest = tooLarge(trace, compilation.from(last), entry).stages;
+    found.stages.insert(found.stages.end(), rest.begin() + 1, rest.end());
+    if (found.outcome == BisectOutcome::Agree || found.outcome == BisectOutcome::Partial) {
+      found.outcome = outcomeOf(found.stages);
+      found.summary = summaryOf(trace, found.stages, spell(found.entry), /*byTime=*/false);
+    }
+    return {};
+  }
+
+  /// Adds the answers of the dispatches to those of their programs, which are from `start` on.
+  /// Gives false, and adds none, where a dispatch may have taken a healing for a fault.
+  Result<bool> adopt(const StageSpan &compilation, size_t start, const DispatchChecks &done) {
+    const size_t middle = answers_.size();
+    const auto programs = [&] { return std::span(answers_).subspan(start, middle - start); };
+    for (const auto &[dispatch, probes, ranOnKeptInputs] : done.checks) {
+      EntryCode code(executor_, dispatch->entry.signature);
+      TRY(conclude(code, dispatch->span, dispatch->entry, {}, probes));
+      const EntryBisection &found = answers_.back().bisection;
+      if (!found.culprit || std::ranges::any_of(programs(), [&](const EntryAnswer &program) {
+            const std::optional<Culprit> &culprit = program.bisection.culprit;
+            return culprit && culprit->firstBad == found.culprit->firstBad;
+          }))
+        continue;
+      const int firstBad = found.culprit->firstBad;
+      const auto wasSeenRight = [&](const EntryAnswer &program) {
+        const std::vector<StageCheck> &stages = program.bisection.stages;
+        const auto at = std::ranges::find(stages, *found.reference, &StageCheck::index);
+        return at != stages.end() && at->status == StageStatus::Ok;
+      };
+      if (!std::ranges::all_of(programs(), wasSeenRight) &&
+          TRY(anyIsWrongAt(compilation, programs(), *found.reference))) {
+        answers_.resize(middle);
+        return false;
+      }
+      if (!ranOnKeptInputs || done.areSlow)
+        continue;
+      // No program shows the fault, and a replay of the dispatch can be given only made-up inputs.
+      TRY(check(dispatch->span.upTo(firstBad), dispatch->entry, /*withUserValues=*/false));
+      if (const std::optional<Culprit> &again = answers_.back().bisection.culprit;
+          again && again->firstBad == firstBad)
+        answers_.end()[-2] = std::move(answers_.back());
+      answers_.pop_back();
+    }
+    return true;
+  }
+
+  Result<void> checkLaterEntries(const StageSpan &compilation, size_t start,
+                                 const std::vector<Entry> &first) {
+    // Entries that come to be later may cover more stages, or narrow a range.
+    int from = 0;
+    bool anyRan = false;
+    for (const EntryAnswer &answer : std::span(answers_).subspan(start)) {
+      const std::optional<Culprit> &culprit = answer.bisection.culprit;
+      if (culprit && culprit->suspects.size() <= 1 && culprit->permitted.empty())
+        return {};
+      anyRan |= answer.bisection.reference.has_value();
+      from = std::max(from, culprit ? culprit->firstBad : answer.end);
+    }
+    const size_t middle = answers_.size();
+    for (Entry &entry : TRY(laterEntries(executor_, compilation, from, first))) {
+      TRY(check(compilation, entry, /*withUserValues=*/!anyRan && takesUserValues(compilation)));
+      // If it came to be during a passing fault, it takes the healing for the culprit.
+      const EntryBisection &found = answers_.back().bisection;
+      if (found.culprit && found.culprit->firstBad <= from &&
+          TRY(anyIsWrongAt(compilation, std::span(answers_).subspan(start, middle - start),
+                           *found.reference))) {
+        answers_.pop_back();
+        entry.firstStage = from;
+        TRY(check(compilation, entry, /*withUserValues=*/false));
+      }
+    }
+    // A wrapper that a lowering adds takes pointers, and is no entry of the user's.
+    if (anyRan && std::ranges::all_of(std::span(answers_).subspan(middle), needsOptions))
+      answers_.resize(middle);
+    return {};
+  }
+
   static bool needsOptions(const EntryAnswer &answer) {
     return answer.refusal && answer.refusal->kind == ErrorKind::BadInput;
   }
@@ -162,9 +316,19 @@ private:
     if (!entry.signature.refusal.empty())
       return refuse(compilation, entry, {ErrorKind::Unsupported, entry.signature.refusal});
     EntryCode code(executor_, entry.signature);
-    InputPolicy policy{withUserValues, searchSecondsFor(entry),
-                       /*startsAtEnds=*/launchedCount_ > 1};
-    const Result<ProbeLog> probes = bisectEntry(code, compilation, entry, policy);
+    return check(code, compilation, entry,
+                 {withUserValues, searchSecondsFor(entry), /*startsAtEnds=*/launchedCount_ > 1});
+  }
+
+  Result<void> check(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+                     const InputPolicy &policy) {
+    return conclude(code, compilation, entry, policy,
+                    bisectEntry(code, compilation, entry, policy));
+  }
+
+  /// Adds the answer that the probes give, and goes on where they call for a new reference.
+  Result<void> conclude(EntryCode &code, const StageSpan &compilation, const Entry &entry,
+                        InputPolicy policy, const Result<ProbeLog> &probes) {
     if (!probes && probes.error().kind == ErrorKind::Environment)
       return tl::unexpected(probes.error());
     if (!probes)
@@ -183,10 +347,9 @@ private:
       continueWith(executor_.trace(), bisection, std::move(next.answer));
       restartAt = next.restartAt;
     }
-    if (request_.onStage)
-      for (const StageCheck &stage : bisection.stages)
-        if (stage.status != StageStatus::Skipped)
-          request_.onStage(bisection.entry, stage);
+    for (const StageCheck &stage : bisection.stages)
+      if (stage.status != StageStatus::Skipped)
+        executor_.tell(bisection.entry, stage);
     answers_.push_back({std::move(bisection), entry,
                         probes->reference ? probes->indexAt(probes->searched.end) : 0});
     return {};
@@ -214,7 +377,9 @@ private:
       if (reference != 0)
         both.input.reset();
       EntryCode code(executor_, answer.entry.signature);
-      if (TRY(bisectEntry(code, both, answer.entry, {.withUserValues = true})).searched.firstBad)
+      if (TRY(bisectEntry(code, both, answer.entry,
+                          {.withUserValues = takesUserValues(compilation)}))
+              .searched.firstBad)
         return true;
     }
     return false;
@@ -370,7 +535,7 @@ Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
   const bool stopsAtBlame = launchedCount > 0 && !request.all && !request.byTime;
   std::span left(compilations);
   for (; !left.empty() && !(stopsAtBlame && bisector.hasBlamed()); left = left.subspan(1))
-    TRY(bisector.check(left.front()));
+    TRY(bisector.checkWithNested(left.front()));
   Bisection bisection = TRY(bisector.finish());
   if (!left.empty())
     bisection.caveats.push_back(noteOnUnvisited(left));

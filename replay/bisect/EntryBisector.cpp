@@ -1,5 +1,6 @@
 #include "replay/bisect/EntryBisector.h"
 
+#include "core/producers/Producer.h"
 #include "core/support/Parallel.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Contraction.h"
@@ -31,6 +32,8 @@ public:
     TRY(search());
     if (effort() == Search::Effort::Ends)
       TRY(probeBeyondSharedLowering());
+    if (!executor_.request().byTime)
+      TRY(searchBeforeTranslations());
     const bool looksForBlame = !executor_.request().byTime;
     if (looksForBlame && probes_.searched.firstBad &&
         runner_.definedness() == StageRunner::Definedness::TooLarge &&
@@ -39,6 +42,7 @@ public:
       if (!probes_.reference)
         return {};
       TRY(search());
+      TRY(searchBeforeTranslations());
     }
     if (looksForBlame && probes_.searched.firstBad)
       TRY(examineCulprit(*probes_.searched.firstBad));
@@ -56,6 +60,47 @@ private:
     probes_.searched =
         TRY(Search(points_, probes_.results, *probes_.reference, *this, executor_.width())
                 .run(effort()));
+    return {};
+  }
+
+  bool translates(const ProbePoint &point) const {
+    return point.distinct && point.priority > ProbePoint::Priority::Last && point.index() > 0 &&
+           std::ranges::any_of(producers(), [&](const Producer &producer) {
+             return std::ranges::count(producer.translations,
+                                       executor_.trace().stages()[point.stage - 1].argument) > 0;
+           });
+  }
+
+  /// Wrong values that end at a translation have not been healed, so they are a fault all the same.
+  Result<void> searchBeforeTranslations() {
+    std::vector<std::optional<RunResult>> &results = probes_.results;
+    const auto statusAt = [&](size_t position) -> Result<StageStatus> {
+      if (!results[position])
+        results[position] = TRY(probe({position})).front();
+      return results[position]->status;
+    };
+    probes_.rightTranslation.reset();
+    for (size_t position = *probes_.reference + 1;
+         !probes_.searched.firstBad && position <= probes_.searched.end; ++position) {
+      if (!translates(points_[position]) || TRY(statusAt(position - 1)) != StageStatus::Differs ||
+          results[position - 1]->nearTolerance)
+        continue;
+      if (TRY(statusAt(position)) != StageStatus::Ok) {
+        TRY(search());
+        continue;
+      }
+      const std::vector earlierPoints(points_.begin(), points_.begin() + position);
+      std::vector earlier(results.begin(), results.begin() + position);
+      const SearchResult found =
+          TRY(Search(earlierPoints, earlier, *probes_.reference, *this, executor_.width())
+                  .run(effort()));
+      std::ranges::move(earlier, results.begin());
+      if (found.firstBad && found.lastGood &&
+          results[*found.firstBad]->status == StageStatus::Differs) {
+        probes_.searched = found;
+        probes_.rightTranslation = position;
+      }
+    }
     return {};
   }
 
@@ -126,11 +171,8 @@ private:
 
   Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) override {
     std::vector<RunResult> found(positions.size());
-    std::mutex telling;
     const auto run = [&](size_t i) -> Result<void> {
-      RunResult result = TRY(runner_.tryPoint(points_[positions[i]]));
-      const std::scoped_lock lock(telling);
-      found[i] = told(positions[i], std::move(result));
+      found[i] = told(positions[i], TRY(runner_.tryPoint(points_[positions[i]])));
       return {};
     };
     TRY(inParallel(positions.size(), run, static_cast<int>(executor_.width())));
@@ -143,10 +185,8 @@ private:
   }
 
   RunResult told(size_t position, RunResult result) const {
-    if (const auto &onStage = executor_.request().onStage) {
-      const int index = probes_.indexAt(position);
-      onStage(entry_, checkOf(index, index, result));
-    }
+    const int index = probes_.indexAt(position);
+    executor_.tell(entry_, checkOf(index, index, result));
     return result;
   }
 
@@ -163,7 +203,9 @@ private:
     size_t waited = 0;
     int hangCount = 0;
     for (size_t position = 0; position < points_.size() && hangCount < hangLimit; ++position) {
-      if (!points_[position].distinct || (++waited < step && position != lastDistinct))
+      if (!points_[position].distinct ||
+          points_[position].priority == ProbePoint::Priority::Never ||
+          (++waited < step && position != lastDistinct))
         continue;
       waited = 0;
       const RunResult &result = probes_.results[position].emplace(
@@ -211,6 +253,8 @@ private:
       return Search::Effort::Each;
     if (facts_.startsAtEnds)
       return Search::Effort::Ends;
+    if (runner_.isExpensive() && facts_.hasCheckedPieces)
+      return Search::Effort::Frugal;
     const bool isCheap = !runner_.isExpensive() &&
                          std::ranges::count(points_, true, &ProbePoint::distinct) <= fewStages;
     return isCheap ? Search::Effort::EachUnlessItHangs : Search::Effort::Halve;

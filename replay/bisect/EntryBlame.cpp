@@ -171,6 +171,8 @@ private:
     culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);
     if (startsWrong(culprit) || restsOnMadeUpConstants(culprit))
       return {};
+    if (isMerelySlow(culprit))
+      return {};
     const Stage &stage = trace_.stages()[culprit.firstBad - 1];
     if (culprit.lastGood && TRY(mayStartAnotherProgram(trace_, stage))) {
       withholdBlame(culprit, {CaveatKind::UnseenInput,
@@ -235,6 +237,20 @@ private:
     return true;
   }
 
+  /// A dispatch that ends when it runs alone may be slow enough to make a model run out of time.
+  bool isMerelySlow(const Culprit &culprit) {
+    if (culprit.status != StageStatus::Timeout ||
+        probes_.points[*searched_.firstBad].priority != ProbePoint::Priority::Last)
+      return false;
+    withholdBlame(culprit, {CaveatKind::EntryNotRun,
+                            fmt::format("{} runs past the time limit from stage {} on, although "
+                                        "the dispatch that was changed there ends",
+                                        name_, culprit.firstBad),
+                            "raise --timeout, or give smaller inputs with --arg"});
+    restartAt_.reset();
+    return true;
+  }
+
   bool hasMadeUpConstants() const {
     return std::ranges::any_of(std::array{searched_.lastGood, searched_.firstBad}, [&](auto side) {
       return side && hasCaveat(probes_.results[*side]->caveats, CaveatKind::MadeUpConstants);
@@ -243,11 +259,13 @@ private:
 
   /// A pass that has read the real data rightly disagrees with a stage that runs on other data.
   bool restsOnMadeUpConstants(const Culprit &culprit) {
-    const auto touches = [&](int index) {
-      return edits_.touchesElidedConstants(trace_.stages()[index - 1]);
+    const auto mayHaveEdited = [&](int index) {
+      const Stage &stage = trace_.stages()[index - 1];
+      return (hasMadeUpConstants() || edits_.hasElidedConstants(stage)) &&
+             edits_.touchesElidedConstants(stage);
     };
-    if (!hasMadeUpConstants() ||
-        (culprit.lastGood && std::ranges::none_of(culprit.suspects, touches)))
+    if (culprit.lastGood ? std::ranges::none_of(culprit.suspects, mayHaveEdited)
+                         : !hasMadeUpConstants())
       return false;
     const Doubt doubt = elidedConstants(
         culprit.lastGood

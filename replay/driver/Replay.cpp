@@ -7,6 +7,7 @@
 #include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace irscope {
 namespace {
@@ -102,8 +103,19 @@ private:
     const std::string ptxas = TRY(tools_.toolchain()).ptxas;
     if (ptxas.empty())
       return {};
+    // A model has many modules, and one that was unrolled for a CPU can take minutes.
+    constexpr std::chrono::duration<double> budget = std::chrono::seconds(10);
+    const auto deadline = std::chrono::steady_clock::now() + budget;
+    ChildLimits limits = tools_.limits();
     for (const KernelModule &module : bundle.modules) {
-      const auto kernels = measureResources(ptxas, module, tools_.limits());
+      limits.timeoutSeconds =
+          std::chrono::duration<double>(deadline - std::chrono::steady_clock::now()).count();
+      const auto kernels = measureResources(ptxas, module, limits);
+      if (std::chrono::steady_clock::now() >= deadline) {
+        replay_.warnings.push_back(fmt::format(
+            "counting registers took over {} s, so some kernels have no figures", budget.count()));
+        break;
+      }
       if (kernels)
         replay_.resources.insert(replay_.resources.end(), kernels->begin(), kernels->end());
       else if (kernels.error().kind == ErrorKind::Cancelled)

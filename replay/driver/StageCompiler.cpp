@@ -4,7 +4,9 @@
 #include "core/producers/Producer.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/driver/EntryNames.h"
+#include "replay/driver/FirstThatWorks.h"
 #include "replay/driver/StageContext.h"
+#include "replay/driver/constants/Weights.h"
 
 #include <fmt/ranges.h>
 
@@ -13,7 +15,7 @@
 namespace irscope {
 namespace {
 
-std::optional<Signature> named(const std::vector<Signature> &entries, const std::string &name) {
+std::optional<Signature> findNamed(const std::vector<Signature> &entries, const std::string &name) {
   const auto found = std::find_if(entries.begin(), entries.end(),
                                   [&](const Signature &each) { return each.entry == name; });
   return found == entries.end() ? std::nullopt : std::optional(*found);
@@ -42,9 +44,7 @@ Result<std::vector<IrSource>> sourcesOf(const Trace &trace, int stage) {
 }
 
 /// Before the stage that lets it run, an export has other arguments than from then on.
-bool showsEarlyExport(const Trace &trace, int stage, Side side) {
-  const std::string input =
-      side == Side::Before ? stageText(trace, stage, side, Extent::Whole).value_or("") : "";
+bool showsEarlyExport(const std::string &input) {
   return std::ranges::any_of(producers(), [&](const Producer &producer) {
     return std::ranges::any_of(producer.earlyExports, [&](std::string_view name) {
       return input.find(name) != std::string::npos;
@@ -87,7 +87,34 @@ CompileRequest withToolTime(CompileRequest request) {
 }
 
 StageCompiler::StageCompiler(const Trace &trace, const CompileRequest &request)
-    : trace_(trace), request_(request), workers_(workersFor(request)) {}
+    : trace_(trace), request_(request), workers_(workersFor(request)), weights_(request.weights) {}
+
+Result<Weights *> StageCompiler::weights() {
+  if (!weights_)
+    weights_ = TRY(Weights::open(trace_, request_.parameterFiles));
+  return weights_.get();
+}
+
+/// The user's own front end gets the text as the log has it.
+Result<ReplayModule> StageCompiler::named(int stage, Side side, ReplayModule module) {
+  Weights *const known = TRY(weights());
+  return request_.frontEnd.empty() ? known->withNames(stage, side, std::move(module)) : module;
+}
+
+Result<ReplayModule> StageCompiler::moduleAt(int stage, Side side, const std::string &entry) {
+  if (!request_.frontEnd.empty())
+    return replayModule(trace_, stage, side, entry);
+  return named(stage, side, TRY(TRY(weights())->history().slimModule(stage, side, entry)));
+}
+
+Result<ReplayModule> StageCompiler::module(const std::string &entry) {
+  return request_.edit ? named(request_.stage, request_.side, *request_.edit)
+                       : moduleAt(request_.stage, request_.side, entry);
+}
+
+Result<CallLayout> StageCompiler::layOut(const KeptCall &call) {
+  return workers_.layOut(TRY(translated(TRY(module(call.callee)).text)), call);
+}
 
 Result<std::string> StageCompiler::translated(const std::string &module) {
   if (request_.frontEnd.empty())
@@ -116,7 +143,7 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) 
   if (const std::vector<IrSource> sources = TRY(sourcesOf(trace_, stage)); !sources.empty())
     return askInTurn(
         sources, [&](const IrSource &source) { return entriesAt(source.stage, source.side, all); });
-  Entries found = entriesIn(TRY(replayModule(trace_, stage, side)).text, all);
+  Entries found = entriesIn(TRY(moduleAt(stage, side)).text, all);
   // The edit may be what makes the stage readable.
   if (!found && request_.edit && stage == request_.stage && side == request_.side)
     return entriesIn(request_.edit->text, all);
@@ -125,8 +152,12 @@ StageCompiler::Entries StageCompiler::entriesAt(int stage, Side side, bool all) 
 
 Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::string &entry,
                                                                   bool all) {
+  // Each nested compile uses the same names.
+  const int nested = TRY(startOfNestedCompile(trace_, request_.stage));
+  int first = TRY(firstStageDefining(trace_, entry, nested));
+  if (nested != 0 && (first == 0 || TRY(startOfNestedCompile(trace_, first)) != nested))
+    first = TRY(firstStageDefining(trace_, entry));
   // A kernel whose name recurs is `module::kernel`.
-  int first = TRY(firstStageDefining(trace_, entry));
   if (first == 0 && entry.find("::") != std::string::npos)
     first = TRY(firstStageDefining(trace_, entry.substr(0, entry.find("::"))));
   if (first == 0)
@@ -139,19 +170,24 @@ Result<std::optional<Signature>> StageCompiler::earliestSignature(const std::str
   if (own == trace_.stages().end())
     return std::nullopt;
   first = own->index;
-  for (int stage = first; stage <= std::max(first, request_.stage); ++stage) {
-    for (const Side side : {Side::Before, Side::After}) {
-      // Only the first stage's input, where the log shows it, is not another stage's result.
-      if (side == Side::Before && stage != first)
-        continue;
-      const Entries found = entriesAt(stage, side, all && !showsEarlyExport(trace_, stage, side));
-      if (!found && found.error().kind == ErrorKind::Unsupported)
-        continue;
-      if (std::optional<Signature> signature = named(callable(TRY(found)), entry))
-        return signature;
-    }
-  }
-  return std::nullopt;
+  // Only the first stage's input, where the log shows it, is not another stage's result.
+  std::vector<std::pair<int, Side>> sides{{first, Side::Before}};
+  for (int stage = first; stage <= std::max(first, request_.stage); ++stage)
+    if (stage == first || !trace_.stages()[stage - 1].didNothing())
+      sides.emplace_back(stage, Side::After);
+  const auto signatureAt = [&](size_t position) -> Result<std::optional<Signature>> {
+    const auto [stage, side] = sides[position];
+    const bool isEarly = all && side == Side::Before &&
+                         showsEarlyExport(moduleAt(stage, side).value_or(ReplayModule()).text);
+    const Entries found = entriesAt(stage, side, all && !isEarly);
+    if (!found && found.error().kind == ErrorKind::Unsupported)
+      return std::nullopt;
+    return findNamed(callable(TRY(found)), entry);
+  };
+  const size_t position = TRY(findFirstThatWorks(sides.size(), [&](size_t each) {
+    return signatureAt(each).map([](const auto &found) { return found.has_value(); });
+  }));
+  return position < sides.size() ? signatureAt(position) : std::nullopt;
 }
 
 Result<std::vector<Signature>> StageCompiler::entries() {
@@ -159,6 +195,21 @@ Result<std::vector<Signature>> StageCompiler::entries() {
   for (Signature &signature : signatures)
     signature = TRY(earliestSignature(signature.entry, false)).value_or(signature);
   return signatures;
+}
+
+/// The one program beside the stage's dispatches; none where the entries are no dispatches.
+Result<std::optional<Signature>> StageCompiler::callerOf(const std::vector<Signature> &dispatches) {
+  const Result<ReplayModule> module = moduleAt(request_.stage, request_.side);
+  if (!module || std::ranges::none_of(producers(), [&](const Producer &producer) {
+        return !producer.runnableExport.empty() &&
+               module->text.find(producer.runnableExport) != std::string::npos;
+      }))
+    return std::nullopt;
+  std::vector<Signature> others = TRY(entriesIn(module->text, /*all=*/true));
+  std::erase_if(others, [&](const Signature &each) { return findNamed(dispatches, each.entry); });
+  if (others.size() != 1)
+    return std::nullopt;
+  return earliestSignature(others.front().entry, /*all=*/true);
 }
 
 Result<Signature> StageCompiler::chooseEntry() {
@@ -173,7 +224,7 @@ Result<Signature> StageCompiler::chooseEntry() {
   if (found.empty())
     return fail(ErrorKind::Unsupported,
                 "stage {} has no function, kernel or dispatch to start from", request_.stage);
-  if (std::optional<Signature> signature = named(found, wanted))
+  if (std::optional<Signature> signature = findNamed(found, wanted))
     return unlessRefused(*signature);
   std::vector<Signature> fitting = found;
   std::erase_if(fitting, [&](auto &each) {
@@ -182,6 +233,9 @@ Result<Signature> StageCompiler::chooseEntry() {
   if (fitting.empty())
     return fail(ErrorKind::BadInput, "stage {} has no entry named {}; it has: {}", request_.stage,
                 wanted, listNames(callable(found)));
+  if (fitting.size() > 1 && !isNamed)
+    if (std::optional<Signature> program = TRY(callerOf(found)))
+      return *program;
   if (fitting.size() > 1)
     return fail(ErrorKind::BadInput, "stage {} has {} entries; choose one with --entry: {}",
                 request_.stage, fitting.size(), listNames(fitting));
@@ -192,11 +246,7 @@ Result<Bundle> StageCompiler::compile(const Signature &signature) {
   if (const std::vector<IrSource> sources = TRY(sourcesOf(trace_, request_.stage));
       !sources.empty() && (request_.side == Side::After || !request_.edit))
     return compileShipped(sources, signature);
-  return compileModule(
-      request_.stage,
-      request_.edit ? *request_.edit
-                    : TRY(replayModule(trace_, request_.stage, request_.side, signature.entry)),
-      signature);
+  return compileModule(request_.stage, TRY(module(signature.entry)), signature);
 }
 
 Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &sources,
@@ -206,8 +256,7 @@ Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &source
                 "shipped PTX has no form with checks; check stage {}, the IR that it was made from",
                 sources.front().stage - (sources.front().side == Side::Before ? 1 : 0));
   Bundle bundle = TRY(askInTurn(sources, [&](const IrSource &source) -> Result<Bundle> {
-    return compileModule(source.stage,
-                         TRY(replayModule(trace_, source.stage, source.side, signature.entry)),
+    return compileModule(source.stage, TRY(moduleAt(source.stage, source.side, signature.entry)),
                          signature);
   }));
   if (request_.side == Side::Before)
@@ -244,9 +293,10 @@ Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &modul
                                             const Signature &signature) {
   const std::string context =
       request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text)) : "";
-  Bundle bundle =
-      TRY(workers_.compile(TRY(translated(module.text)), signature, request_.architecture,
-                           request_.launch, request_.instrumentation, context));
+  const std::string constants = TRY(TRY(weights())->supply(module.text));
+  Bundle bundle = TRY(workers_.compile(
+      TRY(translated(module.text)), signature, request_.architecture, request_.launch,
+      request_.instrumentation, {context, request_.keepsCalls, constants}));
   addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.caveats.push_back(

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from coverage_model import ROOT, Program, Skipped
+from sweep_model import PRODUCERS
 
 # A stage that is `unsupported` says why. Any other way of not matching fails the script.
 OUTCOMES = ("match", "unsupported", "wrong", "failed")
@@ -126,6 +127,7 @@ def main() -> int:
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth stage")
     arguments = parser.parse_args()
+    os.environ.setdefault("IREE_OPT", str(PRODUCERS / "iree-opt"))
 
     results: dict[str, list[Counter[str]]] = {}
     for program in all_programs():

@@ -11,6 +11,7 @@ struct CodeOptions {
   Instrumentation instrumentation = Instrumentation::None;
   /// The last stage before serialization, for a binary that holds no PTX. Mostly null.
   const syntax::StageTokens *unserialized = nullptr;
+  bool keepsCalls = false;
 };
 
 } // namespace irscope::iree

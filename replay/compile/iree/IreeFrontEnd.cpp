@@ -1,6 +1,7 @@
 #include "replay/compile/iree/IreeFrontEnd.h"
 
 #include "replay/compile/ArgumentNames.h"
+#include "replay/compile/iree/CallKeeping.h"
 #include "replay/compile/iree/DispatchModule.h"
 #include "replay/compile/iree/HostCalls.h"
 #include "replay/compile/iree/HostProgram.h"
@@ -85,7 +86,7 @@ Result<std::string> translate(const StageTokens &stage, const CompileOptions &op
                               Remarks &remarks) {
   const StageTokens context = TRY(StageTokens::read(options.context));
   const CodeOptions code{options.architecture, options.instrumentation,
-                         options.context.empty() ? nullptr : &context};
+                         options.context.empty() ? nullptr : &context, options.keepsCalls};
   const std::optional<Dispatch> dispatch = findDispatch(stage, options.signature.entry);
   if (!dispatch) {
     TRY(refuseVm(stage));
@@ -114,5 +115,8 @@ Result<Bundle> compile(std::string_view text, const CompileOptions &options) {
 } // namespace
 } // namespace irscope::iree
 
-const irscope::FrontEnd irscope::ireeFrontEnd{iree::recognizes, iree::findEntries, iree::compile,
-                                              iree::findAllEntries};
+const irscope::FrontEnd irscope::ireeFrontEnd{.recognizes = iree::recognizes,
+                                              .findEntries = iree::findEntries,
+                                              .compile = iree::compile,
+                                              .findAllEntries = iree::findAllEntries,
+.layOut = iree::layOutCall};
