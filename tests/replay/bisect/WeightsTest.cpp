@@ -34,8 +34,8 @@ protected:
                     "--device=cpu", "--arg=0=2x2xf32=1", "--output", folder / "out"});
     const Finished finished = runIrscope(options);
     const nlohmann::json report = nlohmann::json::parse(finished.out);
-    return {report,
-            finished.status == 0 ? valuesOf(must(loadArray(folder / "out/result0.npy"))) : Values()};
+    return {report, finished.status == 0 ? valuesOf(must(loadArray(folder / "out/result0.npy")))
+                                         : Values()};
   }
 };
 
@@ -44,7 +44,8 @@ std::string function(const std::string &body, const std::string &globals = "") {
                   "return %y : tensor<2x2xf32>\n}");
 }
 
-std::string constant(const std::string &name, const std::string &data = "dense_resource<__elided__>") {
+std::string constant(const std::string &name,
+                     const std::string &data = "dense_resource<__elided__>") {
   return fmt::format("%{} = arith.constant {} : tensor<2x2xf32>\n", name, data);
 }
 
@@ -68,13 +69,14 @@ const std::string source = function(constant("a", "dense<[[1.0, 2.0], [3.0, 4.0]
 const std::vector<std::string> rearranging{
     source, function(constant("a") + constant("b") + scaleAndShift),
     function(constant("b") + constant("a") + scaleAndShift),
-    function(R"(%ma = memref.get_global @second : memref<4xf32>
+    function(
+        R"(%ma = memref.get_global @second : memref<4xf32>
 %flat = bufferization.to_tensor %ma restrict : memref<4xf32> to tensor<4xf32>
 %a = tensor.expand_shape %flat [[0, 1]] output_shape [2, 2] : tensor<4xf32> into tensor<2x2xf32>
 %mb = memref.get_global @first : memref<2x2xf32>
 %b = bufferization.to_tensor %mb restrict : memref<2x2xf32> to tensor<2x2xf32>
 )" + scaleAndShift,
-             R"(memref.global "private" constant @first : memref<2x2xf32> = dense_resource<__elided__>
+        R"(memref.global "private" constant @first : memref<2x2xf32> = dense_resource<__elided__>
 memref.global "private" constant @second : memref<4xf32> = dense_resource<__elided__>
 )")};
 
@@ -128,13 +130,14 @@ TEST_F(Restoring, ADeepModelStaysFinite) {
 %x{1} = linalg.matmul ins(%x{0}, %w{0} : tensor<1x256xf32>, tensor<256x256xf32>) outs(%zero : tensor<1x256xf32>) -> tensor<1x256xf32>
 )",
                         layer, layer + 1);
-  const std::string model = fmt::format(
-      "func.func @f(%x0: tensor<1x256xf32>) -> tensor<1x256xf32> {{\n{}return %x{} : "
-      "tensor<1x256xf32>\n}}",
-      body, depth);
+  const std::string model =
+      fmt::format("func.func @f(%x0: tensor<1x256xf32>) -> tensor<1x256xf32> {{\n{}return %x{} : "
+                  "tensor<1x256xf32>\n}}",
+                  body, depth);
   const nlohmann::json output =
       nlohmann::json::parse(
-          runIrscope({"replay", folder.write("deep.mlir", model), "1", "--json", "--device=cpu"}).out)
+          runIrscope({"replay", folder.write("deep.mlir", model), "1", "--json", "--device=cpu"})
+              .out)
           .at("outputs")
           .at(0);
   EXPECT_THAT(output.at("max").get<double>(), AllOf(testing::Gt(0.05), testing::Lt(50)));
@@ -162,7 +165,8 @@ const std::string usingParameter = R"(module {
 })";
 
 TEST_F(Restoring, ParametersComeFromTheFileOfTheirScope) {
-  const std::string file = folder.write("w.safetensors", safetensors(header, floats({9, 1, 2, 3, 4})));
+  const std::string file =
+      folder.write("w.safetensors", safetensors(header, floats({9, 1, 2, 3, 4})));
   EXPECT_THAT(replay({"", usingParameter}, 1, {"--parameters=model=" + file}).result,
               ElementsAre(2, 3, 4, 5));
   const nlohmann::json caveat =
@@ -194,11 +198,10 @@ TEST_F(Restoring, ADamagedFileOfParametersIsRefused) {
   if (!std::filesystem::exists(creator))
     GTEST_SKIP() << "IREE is not installed; scripts/setup-producers installs it";
   const std::string archive = folder / "w.irpa";
-  const std::pair<std::string, float> entries[] = {{"--splat=w=2x2xf32=1.5", 1.5F},
- {"--data=w=16xi8=64", std::bit_cast<float>(0x40404040)}};
+  const std::pair<std::string, float> entries[] = {
+      {"--splat=w=2x2xf32=1.5", 1.5F}, {"--data=w=16xi8=64", std::bit_cast<float>(0x40404040)}};
   for (const auto &[entry, value] : entries) {
-    ASSERT_EQ(runProgram({creator, "--data=other=3xi8=1", entry, "--quiet",
-                          "--output=" + archive})
+    ASSERT_EQ(runProgram({creator, "--data=other=3xi8=1", entry, "--quiet", "--output=" + archive})
                   .status,
               0);
     EXPECT_THAT(replay({"", usingParameter}, 1, {"--parameters=model=" + archive}).result,

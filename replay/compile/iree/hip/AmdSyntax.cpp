@@ -1,6 +1,6 @@
 #include "replay/compile/iree/hip/AmdSyntax.h"
 
-#include "replay/compile/iree/syntax/Definitions.h"
+#include "replay/compile/iree/syntax/OpDefinitions.h"
 
 namespace irscope::iree {
 namespace {

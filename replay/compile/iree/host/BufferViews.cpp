@@ -1,7 +1,7 @@
 #include "replay/compile/iree/host/BufferViews.h"
 
 #include "replay/compile/iree/StandIns.h"
-#include "replay/compile/iree/patterns/ElementTypes.h"
+#include "replay/compile/iree/patterns/HalElementTypes.h"
 #include "replay/compile/iree/patterns/Patterns.h"
 
 namespace irscope::iree {

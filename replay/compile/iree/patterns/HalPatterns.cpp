@@ -1,6 +1,6 @@
 // Devices and fences. Buffers are in StreamPatterns.cpp, and commands in CommandBuffers.h.
 
-#include "replay/compile/iree/patterns/ElementTypes.h"
+#include "replay/compile/iree/patterns/HalElementTypes.h"
 #include "replay/compile/iree/patterns/Patterns.h"
 
 namespace irscope::iree {

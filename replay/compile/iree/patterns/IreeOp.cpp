@@ -2,8 +2,8 @@
 
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/patterns/Bytes.h"
-#include "replay/compile/iree/syntax/Definitions.h"
 #include "replay/compile/iree/syntax/Omissions.h"
+#include "replay/compile/iree/syntax/OpDefinitions.h"
 #include "replay/compile/syntax/Rule.h"
 
 #include <mlir/Support/DebugStringHelper.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/compile/iree/syntax/Definitions.h"
+#include "replay/compile/iree/syntax/OpDefinitions.h"
 #include "replay/compile/syntax/ProducerSyntax.h"
 
 namespace irscope::iree {

@@ -1,4 +1,4 @@
-#include "replay/compile/iree/syntax/Definitions.h"
+#include "replay/compile/iree/syntax/OpDefinitions.h"
 
 #include "replay/compile/syntax/Rule.h"
 

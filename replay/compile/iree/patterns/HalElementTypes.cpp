@@ -1,4 +1,4 @@
-#include "replay/compile/iree/patterns/ElementTypes.h"
+#include "replay/compile/iree/patterns/HalElementTypes.h"
 
 namespace irscope::iree {
 namespace {
