@@ -293,7 +293,7 @@ Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &modul
                                             const Signature &signature) {
   const std::string context =
       request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text)) : "";
-  const std::string constants = TRY(TRY(weights())->supply(module.text));
+  const std::string constants = TRY(TRY(weights())->supply(module.text, signature.entry));
   Bundle bundle = TRY(workers_.compile(
       TRY(translated(module.text)), signature, request_.architecture, request_.launch,
       request_.instrumentation, {context, request_.keepsCalls, constants}));

@@ -25,6 +25,27 @@ std::optional<SuppliedConstant> readParameter(std::string_view text) {
                           .madeUpType = spellingOf(type)};
 }
 
+bool holdsExport(const Operation &op, const std::string &entry) {
+  return (op.symbol == entry &&
+          std::ranges::count(producers(), op.name, &Producer::runnableExport) > 0) ||
+         std::ranges::any_of(op.regions, [&](const Region &region) {
+           return std::ranges::any_of(region.operations, [&](const Operation &inner) {
+             return holdsExport(inner, entry);
+           });
+         });
+}
+
+/// A dispatch reaches nothing outside its executable, and so none of its program's weights.
+Result<std::string_view> reachOf(std::string_view text, const std::string &entry) {
+  const Outline outline = TRY(outlineMlir(text));
+  for (const Operation &module : outline.operations)
+    for (const Region &body : module.regions)
+      for (const Operation &op : body.operations)
+        if (module.name.ends_with("module") && holdsExport(op, entry))
+          return outline.textOf(op.tokens);
+  return text;
+}
+
 } // namespace
 
 bool mentionsParameter(std::string_view text) {
@@ -87,7 +108,9 @@ Result<void> Weights::addParametersOfTrace() {
   return {};
 }
 
-Result<std::string> Weights::supply(std::string_view text) {
+Result<std::string> Weights::supply(std::string_view text, const std::string &entry) {
+  if (text.find(ConstantStore::namePrefix) != std::string_view::npos)
+    text = reachOf(text, entry).value_or(text);
   std::vector<SuppliedConstant> needed;
   if (mentionsParameter(text)) {
     std::call_once(parametersRead_, [&] { parametersOutcome_ = addParametersOfTrace(); });

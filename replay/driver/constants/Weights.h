@@ -20,8 +20,9 @@ public:
   /// large data. `module` stands on that side of the stage. To do it again changes nothing.
   Result<ReplayModule> withNames(int stage, Side side, ReplayModule module);
 
-  /// All that such a text needs, encoded for irscope-compile; empty where that is nothing.
-  Result<std::string> supply(std::string_view text);
+  /// All that an entry of such a text may need, encoded for irscope-compile; empty where that is
+  /// nothing.
+  Result<std::string> supply(std::string_view text, const std::string &entry);
 
   ConstantHistory &history() { return history_; }
 
