@@ -54,6 +54,19 @@ bool follows(const ModuleConstant &constant, size_t other) {
   return other < constant.follows.size() && constant.follows[other];
 }
 
+/// In the order of the data flow, which unlike that of the text no pass may change. Those on
+/// parallel branches go by how the branches join.
+std::vector<Use> usesInFlow(Constants constants, const Numbers &numbers) {
+  std::vector<Use> uses = usesOf(constants, numbers);
+  std::map<size_t, ptrdiff_t> depths;
+  for (const size_t number : numbers)
+    depths[number] = std::ranges::count_if(
+        numbers, [&](size_t other) { return follows(constants[number], other); });
+  std::ranges::stable_sort(
+      uses, {}, [&](const Use &each) { return std::pair(depths[each.constant], each.use.join); });
+  return uses;
+}
+
 class Matcher {
 public:
   Matcher(Constants before, const std::vector<bool> &mayMatch, Constants after)
@@ -157,7 +170,7 @@ private:
     Mapping byDefinition;
     for (size_t i = 0; earlier.size() == later.size() && i < later.size(); ++i)
       byDefinition[later[i]] = earlier[i];
-    const Mapping byUse = pairUses(usesOf(before_, earlier), usesOf(after_, later));
+    const Mapping byUse = pairUses(usesInFlow(before_, earlier), usesInFlow(after_, later));
 
     const bool definitionsHold = keepsDefinitions_ && keepsDataFlow(byDefinition);
     const bool usesHold = !byUse.empty() && keepsContexts(byUse);

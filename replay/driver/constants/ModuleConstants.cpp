@@ -68,7 +68,7 @@ public:
   std::vector<ModuleConstant> find() {
     walkModule(outline_.operations);
     for (size_t order = 0; const auto &[constant, step] : useSteps_)
-      constants_[constant].uses.push_back({order++, contextOf(step)});
+      constants_[constant].uses.push_back({order++, contextOf(step), joinOf(step)});
     for (ModuleConstant &constant : constants_)
       constant.callers = callers_[constant.function];
     return std::move(constants_);
@@ -92,6 +92,8 @@ private:
     uint64_t hash = 0;
     size_t next = none;
     size_t nextOperand = 0;
+    /// The next brings in constants that this one does not depend on.
+    bool nextJoins = false;
   };
 
   void walkModule(std::span<const Operation> operations) {
@@ -261,16 +263,24 @@ private:
     } else {
       addStep(op, operands, result);
     }
+    const auto ownAncestorCount = std::ranges::count(result.ancestors, true);
+    size_t last = none;
     for (const Region &region : op.regions) {
       for (const TokenRange label : region.labels)
         for (const Token &token : outline_.tokensOf(label))
           values_.erase(token.text);
-      for (const Operation &inner : region.operations)
-        merge(result.ancestors, walk(inner).ancestors);
+      for (const Operation &inner : region.operations) {
+        const Value value = walk(inner);
+        merge(result.ancestors, value.ancestors);
+        last = value.step;
+      }
     }
-    // Its body may use what its operands do not show.
-    if (result.isStatic && !op.regions.empty() && result.sources.empty())
+    // Its body may use what its operands do not show, and hands its results on.
+    if (!op.regions.empty() && result.sources.empty() &&
+        (result.step == none || std::ranges::count(result.ancestors, true) > ownAncestorCount)) {
       result.isStatic = false;
+      result.step = last != none ? last : result.step;
+    }
     return result;
   }
 
@@ -282,7 +292,9 @@ private:
     for (size_t position = 0; position < operands.size(); ++position) {
       const Value &operand = operands[position];
       if (operand.step != none && steps_[operand.step].next == none)
-        steps_[operand.step] = {steps_[operand.step].hash, result.step, position};
+        steps_[operand.step] = {steps_[operand.step].hash, result.step, position,
+                                std::ranges::count(earlier, true) >
+                                    std::ranges::count(operand.ancestors, true)};
       for (const size_t source : operand.sources) {
         useSteps_.emplace_back(source, steps_.size());
         steps_.push_back({0, result.step, position});
@@ -304,6 +316,13 @@ private:
     set.resize(std::max(set.size(), more.size()));
     for (size_t i = 0; i < more.size(); ++i)
       set[i] = set[i] || more[i];
+  }
+
+  std::pair<size_t, size_t> joinOf(size_t step) const {
+    for (; step != none; step = steps_[step].next)
+      if (steps_[step].nextJoins)
+        return {steps_[step].next, steps_[step].nextOperand};
+    return {none, 0};
   }
 
   uint64_t contextOf(size_t step) const {

@@ -30,6 +30,9 @@ struct ConstantUse {
   size_t order = 0;
   /// A hash of the operation, and of the next few that its result passes through.
   uint64_t context = 0;
+  /// Where its result first meets what other constants went into: a number that rises through the
+  /// module, and the operand. Passes move parallel branches past each other, and keep this.
+  std::pair<size_t, size_t> join;
 };
 
 /// A `dense_resource`, or a `dense` literal with several elements, and how its module uses it.
