@@ -62,8 +62,9 @@ std::vector<Use> usesInFlow(Constants constants, const Numbers &numbers) {
   for (const size_t number : numbers)
     depths[number] = std::ranges::count_if(
         numbers, [&](size_t other) { return follows(constants[number], other); });
-  std::ranges::stable_sort(
-      uses, {}, [&](const Use &each) { return std::pair(depths[each.constant], each.use.join); });
+  std::ranges::sort(uses, {}, [&](const Use &each) {
+    return std::tuple(depths[each.constant], each.use.join, each.use.order);
+  });
   return uses;
 }
 
