@@ -291,9 +291,10 @@ Result<std::vector<KernelModule>> StageCompiler::shippedModules(const IrSource &
 
 Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &module,
                                             const Signature &signature) {
+  const auto otherModule = [this](int other, Side side) { return moduleAt(other, side); };
   const std::string context =
-      request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text)) : "";
-  const std::string constants = TRY(TRY(weights())->supply(module.text, signature.entry));
+      request_.frontEnd.empty() ? TRY(findContext(trace_, stage, module.text, otherModule)) : "";
+  const std::string constants = TRY(TRY(weights())->supply(context + module.text, signature.entry));
   Bundle bundle = TRY(workers_.compile(
       TRY(translated(module.text)), signature, request_.architecture, request_.launch,
       request_.instrumentation, {context, request_.keepsCalls, constants}));

@@ -45,11 +45,13 @@ std::string model() {
 } -> tensor<?x16xf32>
 )";
   for (int layer = 1; layer <= layerCount; ++layer)
-    text += tableOf(layer, width) + fmt::format(
-        R"(%p{0} = linalg.matmul ins(%x{1}, %w{0} : tensor<?x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<?x16xf32>) -> tensor<?x16xf32>
+    text +=
+        tableOf(layer, width) +
+        fmt::format(
+            R"(%p{0} = linalg.matmul ins(%x{1}, %w{0} : tensor<?x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<?x16xf32>) -> tensor<?x16xf32>
 %x{0} = arith.subf %x{1}, %p{0} : tensor<?x16xf32>
 )",
-        layer, layer - 1);
+            layer, layer - 1);
   return text + fmt::format("return %x{} : tensor<?x16xf32>\n}}\n", layerCount);
 }
 
@@ -129,6 +131,7 @@ TEST_F(Model, RunsOnItsRealWeightsAndHasNoCulprit) {
   EXPECT_EQ(answer.verdict(), "partial") << answer.summary();
   EXPECT_EQ(answer.report.at("stages").at(stageOf("iree-convert-to-nvvm")).at("clearance"),
             "cleared");
+  EXPECT_THAT(answer.statuses(), testing::Not(Contains("differs")));
   const nlohmann::json &entries = answer.report.at("entries");
   ASSERT_GT(entries.size(), 2U);
   for (size_t i = 1; i < entries.size(); ++i)
@@ -138,7 +141,8 @@ TEST_F(Model, RunsOnItsRealWeightsAndHasNoCulprit) {
 
 TEST_F(Model, AFaultInOneDispatchIsNamedThoughItsTranslationIsRight) {
   const int stage = stageOf("comprehensive-bufferize", "arith.subf");
-  const Answer answer = ofLog(planted(stage, "arith.subf", "arith.addf"), {input, "--search-time=0"});
+  const Answer answer =
+      ofLog(planted(stage, "arith.subf", "arith.addf"), {input, "--search-time=0"});
   EXPECT_EQ(answer.verdict(), fmt::format("culprit {}", stage)) << answer.summary();
   EXPECT_EQ(answer.report.at("entry"), "main");
   EXPECT_THAT(answer.notes(), Contains(HasSubstr("only translates")));
