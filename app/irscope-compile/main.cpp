@@ -106,7 +106,7 @@ std::string about() {
                                                      {"libdevice", pathOrNull(findLibdevice())},
                                                      {"ptxas", pathOrNull(findPtxas())},
                                                      {"olderMlir", olderMlirVersions()},
-{"ireeOpt", pathOrNull(iree::findIreeOpt())}};
+                                                     {"ireeOpt", pathOrNull(iree::findIreeOpt())}};
   std::string text;
   llvm::raw_string_ostream(text) << found;
   return text + '\n';

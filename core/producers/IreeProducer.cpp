@@ -57,7 +57,8 @@ Producer ireeProducer() {
       .parameterMarks = {"flow.parameter.", "stream.parameter.", "stream.async.parameter.",
                          "stream.cmd.parameter.", "stream.tensor.parameter.", "io_parameters."},
       .parameterAttribute = ".parameter.named",
- .translations = {"iree-convert-to-llvm", "iree-convert-to-nvvm", "iree-convert-to-rocdl", "iree-hal-serialize-target-executables"},
+      .translations = {"iree-convert-to-llvm", "iree-convert-to-nvvm", "iree-convert-to-rocdl",
+                       "iree-hal-serialize-target-executables"},
       // A binary may be elided, or for another machine.
       .contextRules = {
           {.has = {"hal.executable.binary"}, .shows = {"hal.executable.variant", "llvm.func"}}}};

@@ -112,4 +112,4 @@ const irscope::FrontEnd irscope::ireeFrontEnd{.recognizes = iree::recognizes,
                                               .findEntries = iree::findEntries,
                                               .compile = iree::compile,
                                               .findAllEntries = iree::findAllEntries,
-.layOut = iree::layOutCall};
+                                              .layOut = iree::layOutCall};
