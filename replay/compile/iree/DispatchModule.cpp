@@ -11,6 +11,7 @@
 #include "replay/compile/iree/Tensors.h"
 #include "replay/compile/iree/Uniformity.h"
 #include "replay/compile/iree/cpu/CpuInstructions.h"
+#include "replay/compile/iree/patterns/Encodings.h"
 #include "replay/compile/syntax/Rewrite.h"
 
 namespace irscope::iree {
@@ -136,9 +137,10 @@ Result<Parsed> parseDispatch(MlirSession &session, const StageTokens &stage,
   }
   if (contains<func::CallOp>(function))
     TRY(session.run(*module, "inline{default-pipeline=}"));
-  if (contains<func::CallOp>(function))
+  if (auto calls = findAll<func::CallOp>(function); !calls.empty())
     return fail(ErrorKind::Unsupported,
-                "cannot replay `func.call`: the stage lacks the callee's code, or it is recursive");
+                "cannot replay `func.call` of @{}: the stage lacks its code, or it is recursive",
+                calls.front().getCallee().str());
   TRY(checkStandIns(function));
   // In a dispatch, sizes follow from those of its views.
   for (mlir::Operation *op : findStandIns(*module, shapeOp))
@@ -197,6 +199,8 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
   auto [module, function, omitted] =
       TRY(parseDispatch(session, stage, dispatch, statement.value_or(""), &interface.signature));
   addCaveats(remarks.caveats, omitted);
+  if (!interface.wholeBindings)
+    TRY(requireFinalBindings(function));
   if (declarations.target == Target::Cpu)
     TRY(replaceCpuInstructions(*module));
   const bool distributed = isDistributed(function);

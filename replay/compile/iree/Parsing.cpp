@@ -3,6 +3,7 @@
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandIns.h"
+#include "replay/compile/iree/patterns/Encodings.h"
 #include "replay/compile/iree/patterns/Patterns.h"
 
 #include <mlir/IR/BuiltinDialect.h>
@@ -71,9 +72,19 @@ void eraseNeedlessSnapshots(mlir::Operation *root) {
   }
 }
 
+/// Whether `insertion` replaces a slice that was taken from the same place.
+bool putsBack(tensor::InsertSliceOp insertion) {
+  return llvm::any_of(insertion.getDest().getUsers(), [&](mlir::Operation *user) {
+    auto slice = dyn_cast<tensor::ExtractSliceOp>(user);
+    return slice && slice.isSameAs(insertion, mlir::isEqualConstantIntOrValue);
+  });
+}
+
 /// Whether `tensor` is an `scf.forall`'s shared output or a part of one, with no other reader.
 bool isSharedOutput(mlir::Value tensor) {
   if (llvm::count_if(tensor.getUses(), [](mlir::OpOperand &use) {
+        if (auto slice = dyn_cast<tensor::InsertSliceOp>(use.getOwner()); slice && putsBack(slice))
+          return &use == &slice.getSourceMutable();
         auto insertion = dyn_cast<tensor::ParallelInsertSliceOp>(use.getOwner());
         return insertion ? &use == &insertion.getSourceMutable()
                          : !isa<tensor::DimOp>(use.getOwner());
@@ -153,6 +164,7 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text, Cavea
   session.context().allowUnregisteredDialects();
   Module module = TRY(session.parse(text));
   restoreResourceNames(*module, text);
+  TRY(applyEncodings(*module, caveats));
   TRY(applyPatterns(*module, caveats));
   TRY(session.verify(*module));
   for (scf::ExecuteRegionOp scope : findAll<scf::ExecuteRegionOp>(*module)) {

@@ -7,8 +7,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringRef.h>
 
-#include <random>
-
 namespace irscope::iree {
 namespace {
 
@@ -34,7 +32,7 @@ struct Step {
   std::vector<llvm::StringRef> leaves;
   /// It is not taken where one starts in one of these ways.
   std::vector<llvm::StringRef> unless;
-  /// Operations of the transform dialect that run first, on `%root`.
+  /// As in OptJob.
   std::string_view script;
 };
 
@@ -82,7 +80,9 @@ const std::vector<Step> &steps() {
        Functions,
        "torch-iree-torch-quantization-to-linalg-ext",
        {"iree_linalg_ext.quantize_affine"}},
-      {{"torch.aten.", "torch.prims."}, Functions, "convert-torch-to-tensor,convert-torch-to-linalg"},
+      {{"torch.aten.", "torch.prims."},
+       Functions,
+       "convert-torch-to-tensor,convert-torch-to-linalg"},
       {{"torch.aten.", "torch.prim."}, Functions, "convert-torch-to-scf"},
       {torchCode, Functions, "convert-torch-to-arith"},
       {{"torch.aten.", "torch_c.get_next_seed"},
@@ -132,7 +132,12 @@ const std::vector<Step> &steps() {
        "iree_linalg_ext.dequantize_affine,iree_linalg_ext.custom_op,"
        "iree_linalg_ext.exp_reduction}"},
       // The pass takes a transform only of a single tile.
-      {{"iree_linalg_ext.winograd."}, AllFunctions, "iree-linalg-ext-decompose-winograd", {}, {}, R"(
+      {{"iree_linalg_ext.winograd."},
+       AllFunctions,
+       "iree-linalg-ext-decompose-winograd",
+       {},
+       {},
+       R"(
   %filters = transform.structured.match ops{["iree_linalg_ext.winograd.filter_transform"]}
     in %root : (!op) -> !op
   %0:3 = transform.structured.tile_using_for %filters tile_sizes [1, 1] : (!op) -> (!op, !op, !op)
@@ -144,11 +149,15 @@ const std::vector<Step> &steps() {
       {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"},
        Module,
        "one-shot-bufferize{dialect-filter=iree_linalg_ext allow-unknown-ops copy-before-write}"},
-      {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"}, AllFunctions, "iree-linalg-ext-to-loops"},
+      {{"iree_linalg_ext.fft", "iree_linalg_ext.topk_v2"},
+       AllFunctions,
+       "iree-linalg-ext-to-loops"},
       {{"iree_vector_ext.transfer_gather", "iree_vector_ext.transfer_scatter"},
        AllFunctions,
        "iree-vector-ext-lower-transfer-gather-scatter-to-vector"},
-      {{"iree_vector_ext.arg_compare"}, AllFunctions, "iree-vector-ext-lower-arg-compare-to-vector"},
+      {{"iree_vector_ext.arg_compare"},
+       AllFunctions,
+       "iree-vector-ext-lower-arg-compare-to-vector"},
   };
   return all;
 }
@@ -205,20 +214,6 @@ void append(std::string &pipeline, std::string_view passes) {
   pipeline.append(pipeline.empty() || passes.empty() ? "" : ",").append(passes);
 }
 
-void addScript(OptJob &job, std::string_view operations) {
-  // A sequence of the same name in the stage would run instead, so the name is one no log knows.
-  std::random_device random;
-  const std::string name = fmt::format("irscope_{:x}{:x}", random(), random());
-  job.script = fmt::format("!op = !transform.any_op\n"
-                           "module attributes {{transform.with_named_sequence}} {{\n"
-                           "transform.named_sequence @{}(%root: !op {{transform.readonly}}) {{{}\n"
-                           "transform.yield\n}}\n}}\n",
-                           name, operations);
-  append(job.pipeline, fmt::format("transform-preload-library{{transform-library-paths=/dev/stdin}},"
-                                   "transform-interpreter{{entry-point={}}}",
-                                   name));
-}
-
 } // namespace
 
 OptLowering chooseLowering(const Outline &stage) {
@@ -230,8 +225,7 @@ OptLowering chooseLowering(const Outline &stage) {
       continue;
     if (lowering.cause.empty())
       lowering.cause = cause.take_front(80);
-    if (!step.script.empty())
-      addScript(lowering.job, step.script);
+    lowering.job.script += step.script;
     append(lowering.job.pipeline, nest(step));
     names.insert_range(step.leaves);
   }

@@ -1,4 +1,4 @@
-#include "replay/compile/iree/syntax/Definitions.h"
+#include "replay/compile/iree/syntax/OpDefinitions.h"
 
 #include "replay/compile/syntax/Rule.h"
 
@@ -59,6 +59,10 @@ Definitions work() {
        "source:tensor _* _*",
        {"%source ?(encoding_dims #_) : !source -> !result"}},
       {"iree_encoding.set_encoding iree_tensor_ext.compute_barrier*", "source:tensor _*"},
+      {"iree_gpu.buffer_resource_cast",
+       "source:tensor _?",
+       {"%source ?(cacheSwizzleStride(#_)) : !source"},
+       "source"},
       {"iree_gpu.value_barrier", "values:any*", {"%values : !values"}, "values"},
       {"iree_gpu.barrier_region", "values:any*", {"?(ins(%values : !values)) : !result"}},
       {"iree_codegen.inner_tiled",

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/syntax/IreeSyntax.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/iree/hip/AmdSyntax.h"
 #include "replay/compile/iree/syntax/CustomForm.h"
 #include "replay/compile/iree/syntax/Omissions.h"
 
@@ -33,10 +34,11 @@ std::optional<int64_t> mappingDimension(Tokens inside) {
 /// `parameters` are `readonly:tensor<4xf32>`, or for a scalar `readonly:f32`.
 std::string memrefOfDispatchTensor(Tokens parameters) {
   Tokens type = parameters.subspan(std::min<size_t>(2, parameters.size()));
-  if (startsWith(type, {"tensor", "<"})) {
+  if (startsWith(type, {"tensor", "<"}))
     type = parametersOf(type);
-    type = type.first(findOutsideBrackets(type, ","));
-  }
+  if (const size_t comma = findOutsideBrackets(type, ","); comma < type.size())
+    return fmt::format("memref<{}, {{encoding = {}}}>", spell(type.first(comma)),
+                       spell(type.subspan(comma + 1)));
   return "memref<" + spell(type) + ">";
 }
 
@@ -62,12 +64,22 @@ std::vector<Token> withoutLastComma(Tokens list) {
 
 class IreeSyntax final : public ProducerSyntax {
 public:
-  bool owns(std::string_view dialect) const override { return isIreeDialect(dialect); }
+  bool owns(std::string_view dialect) const override {
+    return isIreeDialect(dialect) || isAmdDialect(dialect);
+  }
+
+  std::string genericName(std::string_view operation) const override {
+    return ProducerSyntax::genericName(hiddenIfAmds(operation));
+  }
 
   std::vector<const Rules *> ruleSetsFor(const Operation &op) const override {
     static const Rules function{{"util.func", "%head", "func.func %head {\n%body\n}"}};
     if (op.name == "util.func" && !op.generic)
       return {&function};
+    if (isAmdDialect(dialectOf(op.name)) && !op.generic)
+      return {&amdRules()};
+    if (op.name == "gpu.ballot")
+      return concatenate<const Rules *>({{&amdRules()}, ProducerSyntax::ruleSetsFor(op)});
     return owns(dialectOf(op.name)) ? std::vector<const Rules *>()
                                     : ProducerSyntax::ruleSetsFor(op);
   }
@@ -96,15 +108,19 @@ public:
   }
 
 protected:
-  /// An encoding leaves the values as they are.
+  /// Of the encodings on tensors, only those that state a layout bear on a replay.
   bool isDispensable(Tokens tokens) const override {
-    return tokens[0].is("#hal.descriptor_type") || tokens[0].text.starts_with("#iree_encoding.") ||
-           ProducerSyntax::isDispensable(tokens);
+    return tokens[0].is("#hal.descriptor_type") ||
+           (tokens[0].text.starts_with("#iree_encoding.") &&
+            !isAnyOf(tokens[0].text, {"#iree_encoding.layout", "#iree_encoding.padding"})) ||
+           isBufferAddressSpace(tokens) || ProducerSyntax::isDispensable(tokens);
   }
 
   std::optional<Replacement> replacementAt(Tokens tokens) const override {
     if (std::optional<Replacement> common = ProducerSyntax::replacementAt(tokens))
       return common;
+    if (std::optional<Replacement> amds = respellAmdName(tokens))
+      return amds;
     const Token &first = tokens[0];
     if (first.is("#iree_codegen.workgroup_mapping") || first.is("#iree_gpu.lane_id")) {
       if (const auto dimension = mappingDimension(parametersOf(tokens)))
@@ -113,6 +129,8 @@ protected:
                                        first.is("#iree_gpu.lane_id") ? "lane" : "block",
                                        *dimension)};
     }
+    if (first.is("#iree_codegen.workgroup_local"))
+      return Replacement{1, "#gpu.address_space<workgroup>"};
     if (first.is("#flow.parameter.named") || first.is("#stream.parameter.named")) {
       if (const auto resource = resourceOfParameter(parametersOf(tokens)))
         return Replacement{lengthWithParameters(tokens), *resource};

@@ -52,5 +52,7 @@ const Definitions &streamDefinitions();
 const Definitions &halDefinitions();
 /// What a dispatch holds.
 const Definitions &dispatchDefinitions();
+/// `amdgpu` and `rocdl`.
+const Definitions &amdDefinitions();
 
 } // namespace irscope::iree
