@@ -131,6 +131,7 @@ TEST_F(Model, RunsOnItsRealWeightsAndHasNoCulprit) {
   EXPECT_EQ(answer.verdict(), "partial") << answer.summary();
   EXPECT_EQ(answer.report.at("stages").at(stageOf("iree-convert-to-nvvm")).at("clearance"),
             "cleared");
+  EXPECT_THAT(answer.statuses(), testing::Not(Contains("differs")));
   const nlohmann::json &entries = answer.report.at("entries");
   ASSERT_GT(entries.size(), 2U);
   for (size_t i = 1; i < entries.size(); ++i)
