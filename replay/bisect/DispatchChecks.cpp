@@ -200,8 +200,10 @@ Result<DispatchChecks> checkDispatches(CachedExecutor &executor, const StageSpan
   for (Caller &caller : done.callers) {
     const double steps = static_cast<double>(caller.steps) * growthOf(done.checks);
     done.areSlow |= steps > mostConfirmingSteps;
+    const bool isWanted = wantsProgram(executor.request());
+    caller.isTooLarge |= hasFault && steps > mostConfirmingSteps && !isWanted;
     if (hasFault ? steps > mostConfirmingSteps && !executor.request().all
-                 : steps > mostLoweredSteps && !wantsProgram(executor.request()))
+                 : steps > mostLoweredSteps && !isWanted)
       caller.lastStage = dispatches.stage;
   }
   return done;

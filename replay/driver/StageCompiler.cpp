@@ -104,6 +104,10 @@ Result<ReplayModule> StageCompiler::named(int stage, Side side, ReplayModule mod
 Result<ReplayModule> StageCompiler::moduleAt(int stage, Side side, const std::string &entry) {
   if (!request_.frontEnd.empty())
     return replayModule(trace_, stage, side, entry);
+  // The program waits unchanged for a nested compile, whose constants have a history of their own.
+  if (const int nested = TRY(startOfNestedCompile(trace_, stage)); nested > 1 && !entry.empty())
+    if (const int first = TRY(firstStageDefining(trace_, entry)); first != 0 && first < nested)
+      return moduleAt(nested - 1, Side::After, entry);
   return named(stage, side, TRY(TRY(weights())->history().slimModule(stage, side, entry)));
 }
 

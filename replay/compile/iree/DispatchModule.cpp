@@ -6,6 +6,7 @@
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/LaunchPlan.h"
 #include "replay/compile/iree/Launches.h"
+#include "replay/compile/iree/PromiseChecks.h"
 #include "replay/compile/iree/PushConstants.h"
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/Tensors.h"
@@ -199,6 +200,8 @@ Result<Module> translateDispatch(MlirSession &session, const StageTokens &stage,
   auto [module, function, omitted] =
       TRY(parseDispatch(session, stage, dispatch, statement.value_or(""), &interface.signature));
   addCaveats(remarks.caveats, omitted);
+  resolveRequirements(*module,
+                      code.instrumentation == Instrumentation::Source && !isDistributed(function));
   if (!interface.wholeBindings)
     TRY(requireFinalBindings(function));
   if (declarations.target == Target::Cpu)

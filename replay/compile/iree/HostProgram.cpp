@@ -63,6 +63,7 @@ Result<Module> parseProgram(MlirSession &session, const StageTokens &stage,
 }
 
 void resolvePromises(mlir::ModuleOp module, bool checks) {
+  resolveRequirements(module, checks);
   for (mlir::Operation *op : findStandIns(module, assumeOp)) {
     if (checks)
       checkAssumption(op, op->getOperands(), op);

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/PromiseChecks.h"
 
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/lowering/checks/Requirements.h"
 
 namespace irscope::iree {
@@ -56,6 +57,17 @@ void checkTiedSizes(mlir::Operation *tie) {
     if (type.isDynamicDim(dimension) || std::ssize(stated) == type.getRank())
       sizes.push_back(check.sizeOf(shaped, dimension));
   check.require(check.allEqual(sizes, stated), "states other sizes than its operand has");
+}
+
+void resolveRequirements(mlir::Operation *root, bool checks) {
+  for (mlir::Operation *op : findStandIns(root, requireOp)) {
+    Requirements(op, op->getAttrOfType<mlir::StringAttr>("name").str())
+        .require(op->getOperand(0), op->getAttrOfType<mlir::StringAttr>("complaint").getValue());
+    op->erase();
+  }
+  for (const scf::ForOp loop : findAll<scf::ForOp>(root))
+    if (loop->removeAttr(checkAttribute) && !checks)
+      loop->erase();
 }
 
 } // namespace irscope::iree

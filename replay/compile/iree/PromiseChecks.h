@@ -10,4 +10,7 @@ void checkAssumption(mlir::Operation *assumption, mlir::ValueRange values, mlir:
 /// Likewise unless the operand of the shapeOp `tie` has the sizes that it states.
 void checkTiedSizes(mlir::Operation *tie);
 
+/// Turns each requireOp into a check of a Source, or else erases it with its loops.
+void resolveRequirements(mlir::Operation *root, bool checks);
+
 } // namespace irscope::iree

@@ -38,6 +38,12 @@ inline constexpr std::string_view matrixProductOp = "iree.matrix_product";
 /// says.
 inline constexpr std::string_view bufferResourceOp = "iree.buffer_resource";
 
+/// The operation `name` is defined only if the operand is true; `complaint` says what is wrong
+/// else.
+inline constexpr std::string_view requireOp = "iree.require";
+
+/// Marks a loop that does nothing but lead to a requireOp.
+inline constexpr std::string_view checkAttribute = "iree.check";
 /// Marks the `scf.execute_region` operations that only give names a scope.
 inline constexpr std::string_view scopeAttribute = "iree.scope";
 /// Marks the `bufferization.alloc_tensor` that keeps what a load saw from later stores.

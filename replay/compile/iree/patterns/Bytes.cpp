@@ -100,6 +100,11 @@ llvm::SmallVector<mlir::OpFoldResult> SizedType::sizes() const {
   return mlir::getMixedValues(type_.getShape(), sizes_, type_.getContext());
 }
 
+Result<void> SizedType::requireWholeBytes() const {
+  TRY(bytesOfElement(type_.getElementType()));
+  return {};
+}
+
 Result<Value> SizedType::countBytes(Emitter &emit) const {
   uint64_t fixed = TRY(bytesOfElement(type_.getElementType()));
   for (const int64_t size : type_.getShape())

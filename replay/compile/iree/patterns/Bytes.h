@@ -30,7 +30,8 @@ public:
   const Values &dynamicSizes() const { return sizes_; }
   llvm::SmallVector<mlir::OpFoldResult> sizes() const;
 
-  /// Fails for elements that do not fill whole bytes.
+  /// IREE packs smaller elements, which a view cannot. countBytes() asks this itself.
+  Result<void> requireWholeBytes() const;
   Result<Value> countBytes(Emitter &emit) const;
   Value view(Emitter &emit, Value bytes, Value offset = {}) const;
   Value read(Emitter &emit, Value bytes, Value offset = {}) const;

@@ -98,6 +98,7 @@ template <typename Query> Lowered workgroupQuery(IreeOp &op) {
 
 Lowered streamSubspan(IreeOp &op) {
   const SizedType type = TRY(SizedType::of(TRY(op.resultType()), op.all("result.size")));
+  TRY(type.requireWholeBytes());
   return Values{type.view(op, op["source"], op["offset"])};
 }
 

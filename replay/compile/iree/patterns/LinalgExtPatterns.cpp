@@ -1,5 +1,6 @@
 // The operations of `iree_linalg_ext` that move or order elements, as loops.
 
+#include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/patterns/Attention.h"
 #include "replay/compile/iree/patterns/BufferLoops.h"
 #include "replay/compile/iree/patterns/Im2col.h"
@@ -181,38 +182,81 @@ Lowered scan(IreeOp &op) {
   return code.results();
 }
 
-/// A bubble sort, as IREE's is, so that ties end in the same order.
+/// Two places on a line, and what the region says of them each way round.
+struct Comparison {
+  /// For each output, its element at the first place and at the second.
+  Values pairs;
+  Value precedes;
+  Value ties;
+
+  static Result<Comparison> of(Lines &lines, Value first, Value second) {
+    Values pairs, swapped;
+    for (const Value output : lines.outputs) {
+      pairs.append(
+          {lines.code.load(output, lines.at(first)), lines.code.load(output, lines.at(second))});
+      swapped.append({pairs.back(), pairs.end()[-2]});
+    }
+    const Value precedes = TRY(lines.code.runRegion(pairs, 1))[0];
+    return Comparison{pairs, precedes,
+                      lines.code.compare(eq, precedes, TRY(lines.code.runRegion(swapped, 1))[0])};
+  }
+};
+
+/// Algorithms differ where the region is no order, as with NaN, and on ties unless they are stable.
+Result<void> requireOneOrder(Lines &lines, bool isStable) {
+  IreeOp &op = lines.op;
+  Value last = lines.code.enterLoop(1, lines.length);
+  last.getParentBlock()->getParentOp()->setAttr(checkAttribute, op.getUnitAttr());
+  const Value first = lines.code.enterLoop(0, last);
+  const Comparison ends = TRY(Comparison::of(lines, first, last));
+  Value mayTie = op.integer(1, op.getI1Type());
+  Value mustTie = op.integer(0, op.getI1Type());
+  if (isStable) {
+    const Value middle = arith::SubIOp::create(op, last, op.index(1));
+    const Value left = TRY(Comparison::of(lines, first, middle)).ties;
+    mayTie = mustTie =
+        arith::AndIOp::create(op, left, TRY(Comparison::of(lines, middle, last)).ties);
+  }
+  for (size_t i = 0; !isStable && i < ends.pairs.size(); i += 2) {
+    const Value same =
+        ends.pairs[i].getType().isFloat()
+            ? arith::CmpFOp::create(op, arith::CmpFPredicate::OEQ, ends.pairs[i], ends.pairs[i + 1])
+            : lines.code.compare(eq, ends.pairs[i], ends.pairs[i + 1]);
+    mayTie = arith::AndIOp::create(op, mayTie, same);
+  }
+  const Value holds =
+      lines.select(ends.ties, mayTie, lines.code.compare(ugt, ends.precedes, mustTie));
+  makeStandIn(op, requireOp, holds, {},
+              {{"name", op.getStringAttr(nameOf(op.operation()))},
+               {"complaint", op.getStringAttr("has a comparison that leaves the order open")}});
+  return {};
+}
+
+/// A bubble sort, which is stable.
 Lowered sort(IreeOp &op) {
   Lines lines = TRY(Lines::enter(op, false));
   BufferLoops &code = lines.code;
+  const mlir::OpBuilder::InsertPoint onLine = op.saveInsertionPoint();
   if (!lines.inputs.empty()) {
     if (lines.inputs.size() != lines.outputs.size())
       return misfit();
-    const mlir::OpBuilder::InsertionGuard guard(op);
     const Values at = lines.at(code.enterLoop(0, lines.length));
     for (const auto [input, output] : llvm::zip(lines.inputs, lines.outputs))
       code.store(code.load(input, at), output, at);
+    op.restoreInsertionPoint(onLine);
   }
   code.enterLoop(0, lines.length);
-  const Value position = code.enterLoop(1, lines.length);
-  const Values left = lines.before(position);
-  const Values right = lines.at(position);
-  Values pairs;
-  for (const Value output : lines.outputs)
-    pairs.append({code.load(output, left), code.load(output, right)});
-  Value inOrder = TRY(code.runRegion(pairs, 1))[0];
-  if (op.number("is_stable").value_or(0) != 0) {
-    Values swapped = pairs;
-    for (size_t i = 0; i < swapped.size(); i += 2)
-      std::swap(swapped[i], swapped[i + 1]);
-    const Value ties = code.compare(eq, inOrder, TRY(code.runRegion(swapped, 1))[0]);
-    inOrder = arith::OrIOp::create(op, inOrder, ties);
-  }
-  for (const Value *pair = pairs.begin(); const Value output : lines.outputs) {
-    code.store(lines.select(inOrder, pair[0], pair[1]), output, left);
-    code.store(lines.select(inOrder, pair[1], pair[0]), output, right);
+  const Value right = code.enterLoop(1, lines.length);
+  const Value left = arith::SubIOp::create(op, right, op.index(1));
+  const Comparison comparison = TRY(Comparison::of(lines, left, right));
+  const Value stays = arith::OrIOp::create(op, comparison.precedes, comparison.ties);
+  for (const Value *pair = comparison.pairs.begin(); const Value output : lines.outputs) {
+    code.store(lines.select(stays, pair[0], pair[1]), output, lines.at(left));
+    code.store(lines.select(stays, pair[1], pair[0]), output, lines.at(right));
     pair += 2;
   }
+  op.restoreInsertionPoint(onLine);
+  TRY(requireOneOrder(lines, op.number("is_stable").value_or(0) != 0));
   return code.results();
 }
 

@@ -20,7 +20,9 @@ constexpr int sliceAlignmentBytes = 256;
 /// The tensor type that a resource holds.
 Result<SizedType> encodingOf(IreeOp &op, const std::string &group) {
   const auto type = op.attribute<mlir::TypeAttr>(group + "_encoding");
-  return SizedType::of(type ? type.getValue() : nullptr, op.all(group + ".dims"));
+  SizedType sized = TRY(SizedType::of(type ? type.getValue() : nullptr, op.all(group + ".dims")));
+  TRY(sized.requireWholeBytes());
+  return sized;
 }
 
 Result<Value> tensorIn(IreeOp &op, const std::string &group) {

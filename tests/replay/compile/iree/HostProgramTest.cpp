@@ -165,6 +165,13 @@ TEST(IreeProgram, AGlobalWhoseValueTheLogLacksIsNamed) {
   EXPECT_THAT(refusalOf(stage), testing::HasSubstr("does not hold the value of @weights"));
 }
 
+TEST(IreeProgram, PackedElementsAreRefused) {
+  EXPECT_THAT(refusalOf(program("", R"(
+%in = stream.tensor.import %view : !hal.buffer_view -> tensor<16xi4> in !bytes{%c8}
+%result = stream.tensor.export %in : tensor<8xi8> in !bytes{%c8} -> !hal.buffer_view)")),
+              testing::HasSubstr("no arrays of i4"));
+}
+
 /// Gives elements 1 and 2 of its argument through `slice`.
 std::string sliced(const std::string &slice) {
   return program("", R"(%in = hal.tensor.import %view : !hal.buffer_view -> tensor<4xi32>

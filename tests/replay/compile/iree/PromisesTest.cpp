@@ -24,6 +24,29 @@ util.func public @f(%a: !hal.buffer_view, %b: !hal.buffer_view, %c: tensor<?xf32
               isUndefined("flow.tensor.tie_shape", ""));
 }
 
+TEST(IreePromises, ASortMustHaveOneResult) {
+  const auto sortByKeys = [](const char *isStable) {
+    return Checked(fmt::format(R"(
+util.func public @f(%keys: tensor<3xf32>, %items: tensor<3xi32>) -> tensor<3xi32> {{
+  %0:2 = iree_linalg_ext.sort dimension(0) is_stable({}) outs(%keys, %items : tensor<3xf32>, tensor<3xi32>) {{
+  ^bb0(%a: f32, %b: f32, %c: i32, %d: i32):
+    %less = arith.cmpf olt, %a, %b : f32
+    iree_linalg_ext.yield %less : i1
+  }} -> tensor<3xf32>, tensor<3xi32>
+  util.return %0#1 : tensor<3xi32>
+}})",
+                               isStable));
+  };
+  const Checked stable = sortByKeys("true");
+  const Checked unstable = sortByKeys("false");
+  const std::string items = "3xi32=[1,2,3]";
+  const auto isOpen = isUndefined("iree_linalg_ext.sort", "");
+  EXPECT_EQ(unstable.faultOn({"3xf32=[3,1,2]", items}), "");
+  EXPECT_THAT(unstable.faultOn({"3xf32=[3,1,3]", items}), isOpen);
+  EXPECT_EQ(stable.faultOn({"3xf32=[3,1,3]", items}), "");
+  EXPECT_THAT(stable.faultOn({"3xf32=[3,nan,1]", items}), isOpen);
+}
+
 TEST(IreePromises, PushConstantsMustFitOneRowAndKeepTheirOffsets) {
   const Checked source(DispatchText{
       .body = pushConstant("a", 0) + pushConstant("b", 1) + pushConstant("c", 2) +
