@@ -63,12 +63,17 @@ private:
     return {};
   }
 
+  /// A translation may end in a nested pipeline, whose adaptor then shows the new code first.
   bool translates(const ProbePoint &point) const {
-    return point.distinct && point.priority > ProbePoint::Priority::Last && point.index() > 0 &&
-           std::ranges::any_of(producers(), [&](const Producer &producer) {
-             return std::ranges::count(producer.translations,
-                                       executor_.trace().stages()[point.stage - 1].argument) > 0;
-           });
+    if (!point.distinct || point.priority <= ProbePoint::Priority::Last || point.index() == 0)
+      return false;
+    const std::span stages = std::span(executor_.trace().stages()).subspan(point.stage - 1);
+    return std::ranges::any_of(producers(), [&](const Producer &producer) {
+      const auto wrapper = std::ranges::find(producer.wrappers, stages[0].argument, &Wrapper::pass);
+      const bool isAdaptor = wrapper != producer.wrappers.end() &&
+                             wrapper->kind == WrapperKind::Adaptor && stages.size() > 1;
+      return std::ranges::count(producer.translations, stages[isAdaptor ? 1 : 0].argument) > 0;
+    });
   }
 
   /// Wrong values that end at a translation have not been healed, so they are a fault all the same.

@@ -71,15 +71,21 @@ std::vector<double> resultFor(int token) {
 class Model : public Bisect {
 protected:
   void SetUp() override {
-    const std::string iree = buildPath("producers/bin/iree-compile");
     if (!std::filesystem::exists(iree))
       GTEST_SKIP() << "IREE is not installed; scripts/setup-producers installs it";
-    const std::string source = folder.write("model.mlir", model());
-    const Finished compiled = runProgram(
-        {iree, source, "--iree-hal-target-device=cuda", "--iree-cuda-target=sm_80", "-o",
-         folder / "model.vmfb", "--mlir-print-ir-after-all", "--mlir-disable-threading",
-         "--mlir-elide-elementsattrs-if-larger=8", "--mlir-elide-resource-strings-if-larger=8"});
-    ASSERT_EQ(compiled.status, 0);
+  }
+
+  void compile(const std::string &text,
+               std::vector<std::string> options = {"--iree-hal-target-device=cuda",
+                                                   "--iree-cuda-target=sm_80"}) {
+    const std::string source = folder.write("model.mlir", text);
+    options.insert(options.begin(),
+                   {iree, source, "-o", folder / "model.vmfb", "--mlir-print-ir-after-all",
+                    "--mlir-disable-threading", "--mlir-elide-elementsattrs-if-larger=8",
+                    "--mlir-elide-resource-strings-if-larger=8"});
+    const Finished compiled = runProgram(options);
+    ASSERT_EQ(compiled.status, 0) << compiled.err.substr(
+        std::min(compiled.err.find("error:"), compiled.err.size()), 400);
     log = compiled.err;
     input = "--input=" + source;
   }
@@ -112,11 +118,13 @@ protected:
   }
 
   static constexpr std::string_view header = "// -----// IR Dump";
+  const std::string iree = buildPath("producers/bin/iree-compile");
   std::string log;
   std::string input;
 };
 
 TEST_F(Model, RunsOnItsRealWeightsAndHasNoCulprit) {
+  compile(model());
   const std::string path = folder.write("test.log", log);
   for (const char *pass : {"iree-flow-outline-constants", "iree-hal-conversion"}) {
     const Finished finished =
@@ -140,12 +148,39 @@ TEST_F(Model, RunsOnItsRealWeightsAndHasNoCulprit) {
 }
 
 TEST_F(Model, AFaultInOneDispatchIsNamedThoughItsTranslationIsRight) {
+  // For a CPU, an adaptor shows the translated code first.
+  compile(model(), {"--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic"});
   const int stage = stageOf("comprehensive-bufferize", "arith.subf");
   const Answer answer =
       ofLog(planted(stage, "arith.subf", "arith.addf"), {input, "--search-time=0"});
   EXPECT_EQ(answer.verdict(), fmt::format("culprit {}", stage)) << answer.summary();
   EXPECT_EQ(answer.report.at("entry"), "main");
   EXPECT_THAT(answer.notes(), Contains(HasSubstr("only translates")));
+}
+
+TEST_F(Model, MadeUpConstantsLastThroughTheCompileThatFoldsThem) {
+  compile("func.func @main(%x: tensor<16x16xf32>) -> tensor<16x16xf32> {\n" + tableOf(1, width) +
+              R"(%t = math.tanh %w1 : tensor<16x16xf32>
+%zeros = arith.constant dense<0.0> : tensor<16x16xf32>
+%y = linalg.matmul ins(%x, %t : tensor<16x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<16x16xf32>) -> tensor<16x16xf32>
+return %y : tensor<16x16xf32>
+})",
+          {"--iree-hal-target-device=cuda", "--iree-cuda-target=sm_80", "--iree-opt-level=O3"});
+  ASSERT_NE(log.find("@jit_eval"), std::string::npos);
+  const Answer answer = ofLog(log, {"--search-time=0"});
+  EXPECT_EQ(answer.verdict(), "partial") << answer.summary();
+}
+
+TEST_F(Model, AWrongBufferInHalCodeIsNamed) {
+  compile(R"(func.func @main(%x: tensor<16xf32>, %y: tensor<16xf32>) -> tensor<16xf32> {
+%z = arith.subf %x, %y : tensor<16xf32>
+return %z : tensor<16xf32>
+})");
+  const int stage = stageOf("iree-hal-conversion");
+  const Answer answer =
+      ofLog(planted(stage, "buffer_view.buffer<%arg1", "buffer_view.buffer<%arg0"),
+            {input, "--search-time=0"});
+  EXPECT_EQ(answer.verdict(), fmt::format("culprit {}", stage)) << answer.summary();
 }
 
 } // namespace

@@ -12,6 +12,7 @@ struct Omission {
 };
 
 const std::vector<Omission> &omissions() {
+  // Timepoints become fences, and concurrent regions the commands between two barriers.
   static const std::vector<Omission> all{
       {{"stream.timepoint.", "!stream.timepoint"},
        {CaveatKind::Dropped,
@@ -20,7 +21,7 @@ const std::vector<Omission> &omissions() {
       {{"hal.fence.", "!hal.fence", "hal.tensor.barrier"},
        {CaveatKind::Dropped,
         "the replay drops fences and runs the operations in order, which hides a missing wait",
-        {"hal.fence", "hal.tensor.barrier", " wait("}}},
+        {"hal.fence", "hal.tensor.barrier", " wait(", "stream.timepoint", "await("}}},
       {{"stream.async.concurrent", "stream.cmd.concurrent"},
        {CaveatKind::Dropped,
         "the replay runs concurrent operations in order, which hides a race between them",
@@ -30,7 +31,8 @@ const std::vector<Omission> &omissions() {
       {{"hal.command_buffer.execution_barrier"},
        {CaveatKind::Dropped,
         "the replay runs commands in order, which hides a missing barrier between them",
-        {"hal.command_buffer.execution_barrier"}}},
+        {"hal.command_buffer.execution_barrier", "stream.async.concurrent", "stream.cmd.concurrent",
+         "iree-stream-schedule-concurrency"}}},
       {{"iree_encoding.", "#iree_encoding."},
        {CaveatKind::Dropped,
         "the replay takes encodings that state no layout as the identity, which hides a wrong one",

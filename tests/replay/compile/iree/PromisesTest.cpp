@@ -39,12 +39,12 @@ util.func public @f(%keys: tensor<3xf32>, %items: tensor<3xi32>) -> tensor<3xi32
   };
   const Checked stable = sortByKeys("true");
   const Checked unstable = sortByKeys("false");
-  const std::string items = "3xi32=[1,2,3]";
+  const std::string items = "3xi32=1,2,3";
   const auto isOpen = isUndefined("iree_linalg_ext.sort", "");
-  EXPECT_EQ(unstable.faultOn({"3xf32=[3,1,2]", items}), "");
-  EXPECT_THAT(unstable.faultOn({"3xf32=[3,1,3]", items}), isOpen);
-  EXPECT_EQ(stable.faultOn({"3xf32=[3,1,3]", items}), "");
-  EXPECT_THAT(stable.faultOn({"3xf32=[3,nan,1]", items}), isOpen);
+  EXPECT_EQ(unstable.faultOn({"3xf32=3,1,2", items}), "");
+  EXPECT_THAT(unstable.faultOn({"3xf32=3,1,3", items}), isOpen);
+  EXPECT_EQ(stable.faultOn({"3xf32=3,1,3", items}), "");
+  EXPECT_THAT(stable.faultOn({"3xf32=3,nan,1", items}), isOpen);
 }
 
 TEST(IreePromises, PushConstantsMustFitOneRowAndKeepTheirOffsets) {
