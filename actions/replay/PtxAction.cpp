@@ -1,6 +1,7 @@
 #include "actions/replay/PtxAction.h"
 
 #include "actions/replay/ReplayWords.h"
+#include "replay/driver/StageCompiler.h"
 
 #include <fmt/ranges.h>
 
@@ -55,7 +56,12 @@ Result<Answer<std::vector<Signature>>> listEntries(const Trace &trace, CompileRe
                                                    const std::stop_token &stop) {
   request.entry.clear();
   request.stop = stop;
-  return answerOf(TRY(findEntries(trace, request)));
+  std::vector<Signature> entries = TRY(findEntries(trace, request));
+  // Among several dispatches, a replay that names none runs their program.
+  if (entries.size() > 1)
+    if (Result<Signature> program = StageCompiler(trace, request).chooseEntry())
+      entries.insert(entries.begin(), std::move(*program));
+  return answerOf(std::move(entries));
 }
 
 Result<Answer<PtxReport>> compileToPtx(const Trace &trace, PtxRequest request,

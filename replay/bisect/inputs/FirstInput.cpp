@@ -230,7 +230,7 @@ Result<Planner::Plan> planFor(EntryCode &code, const ProbePoint &point, const In
     const Code checked =
         code.compile(point, Instrumentation::Source, /*mapsLoops=*/true).value_or(plain);
     Planner planner(code.executor(), space, *checked);
-    const Planner::Plan plan = TRY(planner.run());
+    Planner::Plan plan = TRY(planner.run());
     if (!mayBeModel || !planner.hasRunTooLong() || plan.assessment.fitness > Fitness::TooLong ||
         (plan.assessment.fitness == Fitness::TooLong && !space.needsGuesses()))
       return plan;

@@ -121,6 +121,7 @@ private:
 
   std::vector<Tokens> headerOf(const Operation &op) const {
     std::vector<Tokens> parts;
+    parts.reserve(op.regions.size() + 1);
     size_t begin = op.nameToken + 1;
     for (const Region &region : op.regions)
       parts.push_back(

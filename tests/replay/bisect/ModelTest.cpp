@@ -20,9 +20,9 @@ float weightOf(int table, int row, int column) {
 std::string tableOf(int table, int rowCount) {
   std::vector<std::string> rows;
   for (int row = 0; row < rowCount; ++row) {
-    std::vector<float> values;
+    std::vector<float> values(width);
     for (int column = 0; column < width; ++column)
-      values.push_back(weightOf(table, row, column));
+      values[column] = weightOf(table, row, column);
     rows.push_back(fmt::format("[{:.4f}]", fmt::join(values, ", ")));
   }
   return fmt::format("%w{} = arith.constant dense<[{}]> : tensor<{}x16xf32>\n", table,
@@ -56,9 +56,9 @@ std::string model() {
 }
 
 std::vector<double> resultFor(int token) {
-  std::vector<double> x;
+  std::vector<double> x(width);
   for (int column = 0; column < width; ++column)
-    x.push_back(weightOf(0, token, column));
+    x[column] = weightOf(0, token, column);
   for (int layer = 1; layer <= layerCount; ++layer) {
     const std::vector<double> input = x;
     for (int row = 0; row < width; ++row)
