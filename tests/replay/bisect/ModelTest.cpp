@@ -161,7 +161,11 @@ TEST_F(Model, AFaultInOneDispatchIsNamedThoughItsTranslationIsRight) {
 TEST_F(Model, MadeUpConstantsLastThroughTheCompileThatFoldsThem) {
   compile("func.func @main(%x: tensor<16x16xf32>) -> tensor<16x16xf32> {\n" + tableOf(1, width) +
               R"(%empty = tensor.empty() : tensor<16x16xf32>
-%t = linalg.tanh ins(%w1 : tensor<16x16xf32>) outs(%empty : tensor<16x16xf32>) -> tensor<16x16xf32>
+%t = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} ins(%w1 : tensor<16x16xf32>) outs(%empty : tensor<16x16xf32>) {
+^bb0(%weight: f32, %out: f32):
+  %value = math.tanh %weight : f32
+  linalg.yield %value : f32
+} -> tensor<16x16xf32>
 %zeros = arith.constant dense<0.0> : tensor<16x16xf32>
 %y = linalg.matmul ins(%x, %t : tensor<16x16xf32>, tensor<16x16xf32>) outs(%zeros : tensor<16x16xf32>) -> tensor<16x16xf32>
 return %y : tensor<16x16xf32>

@@ -179,7 +179,9 @@ TEST(MlirForms, ElidedConstantsHoldTheSameValuesAtEveryStage) {
     })";
   const Ran first = must(run({program}));
   EXPECT_THAT(messagesOf(first.bundle.caveats), ElementsAre(HasSubstr("seeded random values")));
-  EXPECT_THAT(first.result(0), AllOf(Contains(testing::Lt(-0.9)), Contains(testing::Gt(0.9))));
+  // As the manual says, 600 weights lie within sqrt(3 / sqrt(600)) = 0.35 of zero.
+  EXPECT_THAT(first.result(0), AllOf(Contains(testing::Lt(-0.3)), Contains(testing::Gt(0.3)),
+                                     testing::Each(testing::DoubleNear(0, 0.35))));
   const Ran last = must(run({after(program, {bufferize, "--convert-to-llvm"}), {}, {}, program}));
   EXPECT_EQ(last.outcome.results, first.outcome.results);
 }

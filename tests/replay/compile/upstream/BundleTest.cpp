@@ -186,7 +186,7 @@ TEST(UpstreamBundle, RefusesConstantsThatItCannotMakeUp) {
       %c = arith.constant dense_resource<__elided__> : tensor<4000000000xf32>
       return %c : tensor<4000000000xf32>
     })")),
-              HasSubstr("--mlir-elide-elementsattrs-if-larger"));
+              HasSubstr("more than 1024 MiB"));
   EXPECT_THAT(refusal(compile(R"(
     memref.global @weights : memref<4xf32>
     func.func @f() -> memref<4xf32> {

@@ -5,10 +5,10 @@ namespace irscope::test {
 namespace {
 
 std::string returning(std::string_view first, std::string_view second) {
-  return fmt::format(R"(func.func @f() -> (tensor<16xf32>, tensor<4x4xf32>) {{
+  return fmt::format(R"(func.func @f() -> (tensor<16xf32>, tensor<16xf32>) {{
   %a = arith.constant dense_resource<{}> : tensor<16xf32>
-  %b = arith.constant dense_resource<{}> : tensor<4x4xf32>
-  return %a, %b : tensor<16xf32>, tensor<4x4xf32>
+  %b = arith.constant dense_resource<{}> : tensor<16xf32>
+  return %a, %b : tensor<16xf32>, tensor<16xf32>
 }})",
                      first, second);
 }
