@@ -2,6 +2,7 @@
 // so every timepoint has been reached. Until the host has allocated its resources they are values,
 // and a write goes to a copy.
 
+#include "replay/bundle/SuppliedConstants.h"
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/patterns/Bytes.h"
 #include "replay/compile/iree/patterns/Patterns.h"

@@ -1,6 +1,7 @@
 #include "replay/compile/iree/syntax/IreeSyntax.h"
 
 #include "core/support/Text.h"
+#include "replay/bundle/SuppliedConstants.h"
 #include "replay/compile/iree/hip/AmdSyntax.h"
 #include "replay/compile/iree/syntax/CustomForm.h"
 #include "replay/compile/iree/syntax/Omissions.h"
@@ -163,10 +164,6 @@ protected:
 const ProducerSyntax &ireeSyntax() {
   static const IreeSyntax instance;
   return instance;
-}
-
-std::string parameterName(std::string_view scope, std::string_view key) {
-  return fmt::format("parameter:{}::{}", scope, key);
 }
 
 bool isIreeDialect(std::string_view dialect) {

@@ -11,9 +11,6 @@ const ProducerSyntax &ireeSyntax();
 
 bool isIreeDialect(std::string_view dialect);
 
-/// The resource that stands for a parameter.
-std::string parameterName(std::string_view scope, std::string_view key);
-
 /// What stands for a resource, a binding or any other run of bytes.
 inline constexpr std::string_view bytesType = "memref<?xi8>";
 
