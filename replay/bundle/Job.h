@@ -24,6 +24,20 @@ enum class Schedule : uint8_t {
 /// In place of an architecture: a matrix instruction sums in f64, and rounds once.
 inline constexpr uint32_t exactSums = 0;
 
+/// Something that a run gives, to be followed back through the instructions that made it.
+struct SliceCriterion {
+  enum class Kind : uint8_t {
+    Element, ///< Of the output, at a flat index.
+    Printed, ///< The call that printed the byte at the index.
+    Fault,
+  };
+  Kind kind = Kind::Element;
+  std::string output;
+  uint64_t index = 0;
+
+  bool operator==(const SliceCriterion &) const = default;
+};
+
 /// How to run a job. A GPU heeds only the sizes.
 struct RunControl {
   /// For the bundle's OpenLaunch; each replaces that size in every launch.
@@ -39,6 +53,8 @@ struct RunControl {
   uint64_t jitterSeed = 0;
   /// Matrix products sum as on this architecture, in place of the PTX target: 90, or exactSums.
   std::optional<uint32_t> tensorCores;
+  /// Asks for Outcome::slice.
+  std::optional<SliceCriterion> slice;
 
   bool operator==(const RunControl &) const = default;
 };
@@ -130,6 +146,17 @@ struct UndefinedOutput {
   bool operator==(const UndefinedOutput &) const = default;
 };
 
+/// Where the emulator stopped a run. Lines are those of the stage, and 0 where the PTX names none.
+struct FaultSite {
+  uint32_t line = 0;
+  /// Of the other access of a race.
+  uint32_t otherLine = 0;
+  /// The number of the argument whose memory the access is in, or nearest to.
+  std::optional<uint32_t> argument;
+
+  bool operator==(const FaultSite &) const = default;
+};
+
 /// What `irscope-run` writes. A run that failed keeps what happened until then.
 struct Outcome {
   std::optional<Error> error;
@@ -161,6 +188,11 @@ struct Outcome {
   std::vector<UndefinedOutput> undefined;
   /// After a run that ended: Storage::rest of each of the job's storages, as the run left it.
   std::vector<std::optional<Array>> rests;
+  std::optional<FaultSite> fault;
+  /// What the bundle's probes saw, as Probes.h encodes it.
+  std::string probed;
+  /// As Slice.h encodes it.
+  std::string slice;
 };
 
 std::string encodeJob(const Job &job);

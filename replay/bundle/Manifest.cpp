@@ -87,6 +87,12 @@ void describe(auto &fields, MaybeConst<Bundle> auto &bundle) {
   fields.value("openLaunch", bundle.openLaunch);
 }
 
+void describe(auto &fields, MaybeConst<SliceCriterion> auto &criterion) {
+  fields.value("kind", criterion.kind);
+  fields.value("output", criterion.output);
+  fields.value("index", criterion.index);
+}
+
 void describe(auto &fields, MaybeConst<RunControl> auto &control) {
   fields.value("grid", control.grid);
   fields.value("block", control.block);
@@ -96,6 +102,7 @@ void describe(auto &fields, MaybeConst<RunControl> auto &control) {
   fields.value("profiles", control.profiles);
   fields.value("jitterSeed", control.jitterSeed);
   fields.unlessNone("tensorCores", control.tensorCores);
+  fields.unlessNone("slice", control.slice);
 }
 
 void describe(auto &fields, MaybeConst<View> auto &view) {
@@ -152,6 +159,12 @@ void describe(auto &fields, MaybeConst<UndefinedOutput> auto &output) {
   fields.value("isPoison", output.isPoison);
 }
 
+void describe(auto &fields, MaybeConst<FaultSite> auto &site) {
+  fields.value("line", site.line);
+  fields.value("otherLine", site.otherLine);
+  fields.value("argument", site.argument);
+}
+
 void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("error", outcome.error);
   fields.value("device", outcome.device);
@@ -170,11 +183,15 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.value("blocks", outcome.blocks);
   fields.value("undefined", outcome.undefined);
   fields.value("rests", outcome.rests);
+  fields.unlessNone("fault", outcome.fault);
+  fields.blobUnlessEmpty("probed", outcome.probed);
+  fields.blobUnlessEmpty("slice", outcome.slice);
 }
 
 /// Each in the order of its enumeration.
 constexpr std::array<std::string_view, 4> parameterKinds{"scalar", "tensor", "buffer", "pointer"};
 constexpr std::array<std::string_view, 4> schedules{"parallel", "forward", "backward", "lockstep"};
+constexpr std::array<std::string_view, 3> criterionKinds{"element", "printed", "fault"};
 constexpr std::array<std::string_view, 6> errorKinds{"bad-input", "unsupported", "fault",
                                                      "timeout",   "environment", "cancelled"};
 
@@ -210,11 +227,17 @@ public:
     blobs_.emplace_back(reinterpret_cast<const char *>(bytes.data()), bytes.size());
   }
 
+  void blobUnlessEmpty(const char *key, const std::string &bytes) {
+    if (!bytes.empty())
+      blob(key, bytes);
+  }
+
   Json write(const std::string &text) { return text; }
   Json write(ElementType type) { return nameOf(type); }
   Json write(ParameterKind kind) { return parameterKinds[static_cast<size_t>(kind)]; }
   Json write(ErrorKind kind) { return errorKinds[static_cast<size_t>(kind)]; }
   Json write(Schedule order) { return schedules[static_cast<size_t>(order)]; }
+  Json write(SliceCriterion::Kind kind) { return criterionKinds[static_cast<size_t>(kind)]; }
   Json write(Instrumentation kind) { return instrumentationNames[static_cast<size_t>(kind)]; }
   Json write(CaveatKind kind) { return nameOf(kind); }
   Json write(const Dim3 &sizes) { return sizes; }
@@ -288,6 +311,11 @@ public:
     bytes.assign(first, first + view.size());
   }
 
+  void blobUnlessEmpty(const char *key, std::string &bytes) {
+    if (json_.contains(key))
+      blob(key, bytes);
+  }
+
   void read(std::string &text) {
     require(json_.is_string(), "a string");
     text = json_.get<std::string>();
@@ -308,6 +336,9 @@ public:
 
   void read(ParameterKind &kind) { kind = static_cast<ParameterKind>(choice(parameterKinds)); }
   void read(Schedule &order) { order = static_cast<Schedule>(choice(schedules)); }
+  void read(SliceCriterion::Kind &kind) {
+    kind = static_cast<SliceCriterion::Kind>(choice(criterionKinds));
+  }
   void read(Instrumentation &kind) {
     kind = static_cast<Instrumentation>(choice(instrumentationNames));
   }
