@@ -1,1 +1,1 @@
-irscope_library(irscope_bisect irscope_driver PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
+irscope_library(irscope_bisect irscope_debug PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -1,0 +1,1 @@
+irscope_library(irscope_debug irscope_driver)
