@@ -8,6 +8,7 @@
 #include "replay/compile/UsedPasses.h"
 #include "replay/compile/iree/opt/IreeOpt.h"
 #include "replay/compile/nvptx/ShippedCode.h"
+#include "replay/compile/probes/ProbeScope.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/Toolkit.h"
 
@@ -33,6 +34,7 @@ struct BundleOptions {
   std::string signatureFile;
   std::string contextFile;
   std::string constantsFile;
+  std::string probesFile;
   std::string architecture;
   std::string grid;
   std::string block;
@@ -60,11 +62,14 @@ Result<std::string> bundle(const std::string &stageFile, const BundleOptions &op
   const SuppliedConstantsScope constants(
       options.constantsFile.empty() ? std::vector<SuppliedConstant>()
                                     : TRY(decodeConstants(TRY(readFile(options.constantsFile)))));
-  return encodeBundle(TRY(recordUsedPasses([&] {
+  const ProbeScope probes(options.probesFile.empty()
+                              ? std::vector<ProbeRequest>()
+                              : TRY(decodeProbeRequests(TRY(readFile(options.probesFile)))));
+  return encodeBundle(TRY(probes.finish(TRY(recordUsedPasses([&] {
     return frontEndFor(context.empty() ? stage : context)
         .compile(stage, {signatures.front(), options.architecture, launch, options.instrumentation,
                          context, /*convention=*/{}, options.keepsCalls});
-  })));
+  })))));
 }
 
 Result<std::string> layOut(const std::string &stageFile, const std::string &callFile) {
@@ -162,6 +167,7 @@ int run(int argc, char **argv) {
       ->required();
   bundleCommand->add_option("--context", options.contextFile, "States what the stage does not");
   bundleCommand->add_option("--constants", options.constantsFile, "Data that the stage only names");
+  bundleCommand->add_option("--probes", options.probesFile, "The lines to look into, as JSON");
   bundleCommand->add_flag("--keep-calls", options.keepsCalls, "Keep what each dispatch is given");
   bundleCommand->add_option("--arch", options.architecture, "The target, such as sm_80");
   bundleCommand->add_option("--grid", options.grid, "X,Y,Z for a bare kernel");

@@ -53,6 +53,8 @@ struct CompileRequest {
   std::shared_ptr<Weights> weights;
   /// Makes a program keep what it gives its dispatches; see KeptCalls.
   bool keepsCalls = false;
+  /// As encodeProbeRequests() gives them; empty for none.
+  std::string probes;
 };
 
 struct ReplayRequest {

@@ -259,6 +259,8 @@ Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &source
     return fail(ErrorKind::Unsupported,
                 "shipped PTX has no form with checks; check stage {}, the IR that it was made from",
                 sources.front().stage - (sources.front().side == Side::Before ? 1 : 0));
+  if (request_.side == Side::After && !request_.probes.empty())
+    return fail(ErrorKind::Unsupported, "irscope cannot look into PTX; try the stage before it");
   Bundle bundle = TRY(askInTurn(sources, [&](const IrSource &source) -> Result<Bundle> {
     return compileModule(source.stage, TRY(moduleAt(source.stage, source.side, signature.entry)),
                          signature);
@@ -301,7 +303,7 @@ Result<Bundle> StageCompiler::compileModule(int stage, const ReplayModule &modul
   const std::string constants = TRY(TRY(weights())->supply(context + module.text, signature.entry));
   Bundle bundle = TRY(workers_.compile(
       TRY(translated(module.text)), signature, request_.architecture, request_.launch,
-      request_.instrumentation, {context, request_.keepsCalls, constants}));
+      request_.instrumentation, {context, request_.keepsCalls, constants, request_.probes}));
   addCaveats(bundle.caveats, module.caveats);
   for (const std::string &symbol : module.borrowedSymbols)
     bundle.caveats.push_back(

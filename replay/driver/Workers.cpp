@@ -106,6 +106,8 @@ Result<Bundle> Workers::compile(std::string_view module, const Signature &signat
   if (!extras.constants.empty())
     command.arguments.insert(command.arguments.end(),
                              {"--constants", FileArgument{extras.constants}});
+  if (!extras.probes.empty())
+    command.arguments.insert(command.arguments.end(), {"--probes", FileArgument{extras.probes}});
   if (extras.keepsCalls)
     command.arguments.emplace_back("--keep-calls");
   if (!architecture.empty())

@@ -56,6 +56,8 @@ public:
     bool keepsCalls;
     /// As encodeConstants() gives them.
     std::string_view constants;
+    /// As in CompileRequest.
+    std::string_view probes;
   };
 
   Result<Bundle> compile(std::string_view module, const Signature &signature,

@@ -20,6 +20,7 @@ std::unique_ptr<Command> makeExportCommand();
 std::unique_ptr<Command> makePtxCommand();
 std::unique_ptr<Command> makeLaunchesCommand();
 std::unique_ptr<Command> makeReplayCommand();
+std::unique_ptr<Command> makeValuesCommand();
 std::unique_ptr<Command> makeBisectCommand();
 std::unique_ptr<Command> makeBundleCommand();
 std::unique_ptr<Command> makeDoctorCommand();
@@ -30,7 +31,7 @@ inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeOutlineCommand, makeDiffCommand,   makeNoopsCommand,    makeExplainCommand,
     makeCompareCommand, makeBlameCommand,  makeFindCommand,     makeStatsCommand,
     makeExportCommand,  makePtxCommand,    makeLaunchesCommand, makeReplayCommand,
-    makeBisectCommand,  makeBundleCommand, makeDoctorCommand,
+    makeValuesCommand,  makeBisectCommand, makeBundleCommand,   makeDoctorCommand,
 };
 
 } // namespace irscope

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/LaunchPlan.h"
 
+#include "replay/compile/ProbeOp.h"
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/StandIns.h"
@@ -40,7 +41,7 @@ public:
         if (!found.first && !isLocal(root))
           found = {inner, root};
       }
-      if (hasOtherEffect(inner))
+      if (hasOtherEffect(inner) || isProbe(inner))
         found = {inner, {}};
       return found.first != nullptr;
     });

@@ -5,6 +5,7 @@
 #include "replay/compile/iree/StandIns.h"
 #include "replay/compile/iree/patterns/Encodings.h"
 #include "replay/compile/iree/patterns/Patterns.h"
+#include "replay/compile/probes/MlirProbes.h"
 
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -165,6 +166,7 @@ Result<Module> parseRewritten(MlirSession &session, std::string_view text, Cavea
   Module module = TRY(session.parse(text));
   restoreResourceNames(*module, text);
   TRY(applyEncodings(*module, caveats));
+  addProbesBeforeRewriting(*module);
   TRY(applyPatterns(*module, caveats));
   TRY(session.verify(*module));
   for (scf::ExecuteRegionOp scope : findAll<scf::ExecuteRegionOp>(*module)) {

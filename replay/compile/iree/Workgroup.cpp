@@ -1,5 +1,6 @@
 #include "replay/compile/iree/Workgroup.h"
 
+#include "replay/compile/ProbeOp.h"
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/StandIns.h"
@@ -48,6 +49,10 @@ bool needsOneThread(mlir::Operation *op) {
     return isWithin(op, isParallelLoop);
   if (hasBranches(op) || llvm::any_of(buffersUsedBy(op), isUnknown))
     return true;
+  // Only one thread takes the iterations in their order, and goes from each block to the next.
+  if (isProbe(op))
+    return op->getNumOperands() == 0 ||
+           (!isWithin(op, isThreadLoop) && isWithin(op, isParallelWork));
   if (isWithin(op, isThreadLoop))
     return false;
   const llvm::SmallVector<mlir::Value> written = buffersWrittenBy(op);
@@ -169,6 +174,10 @@ private:
     // In a thread's own code a store means what it says. Guarding it would hide a race.
     if (branches_ || (perThread_ && !isParallelWork(op) && !isa<vector::TransferWriteOp>(op)))
       return Scope::Thread;
+    if (isProbe(op))
+      return threads_ % lanes_ == 0 || uniformity_.agreeingOn(op) != Scope::Warp
+                 ? uniformity_.agreeingOn(op)
+                 : Scope::Thread;
     const llvm::SmallVector<mlir::Value> written = buffersWrittenWithin(op);
     if (written.empty() || llvm::any_of(written, isPrivate) || !op->use_empty() ||
         contains(op, [](mlir::Operation *inner) {
@@ -181,7 +190,7 @@ private:
 
   /// Shares out the parallel loops in `op`, and leaves its other writes to the first thread.
   Result<void> runOnce(mlir::Operation *op, Scope scope) {
-    if (buffersWrittenWithin(op).empty())
+    if (buffersWrittenWithin(op).empty() && !contains(op, isProbe))
       return {};
     Emitter emit(op);
     if (isLinalg(op)) {

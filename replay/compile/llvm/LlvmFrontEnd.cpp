@@ -4,6 +4,7 @@
 #include "replay/compile/nvptx/CpuFunction.h"
 #include "replay/compile/nvptx/LlvmEntries.h"
 #include "replay/compile/nvptx/Retargeting.h"
+#include "replay/compile/probes/LlvmProbes.h"
 
 #include <llvm/IR/Module.h>
 
@@ -85,6 +86,7 @@ Result<Bundle> compile(std::string_view stage, const CompileOptions &options) {
   Function *entry = module->getFunction(options.signature.entry);
   if (!entry || entry->isDeclaration())
     return fail(ErrorKind::Unsupported, "the stage does not define @{}", options.signature.entry);
+  addProbes(*module);
   if (isDeviceCode(*module))
     return bundleLlvmKernel(*entry, options);
   Bundle bundle = startHostBundle(options);

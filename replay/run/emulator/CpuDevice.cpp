@@ -109,6 +109,7 @@ public:
       stated.cluster = syntax.requiredCluster;
     TRY(checkLaunch(*kernel->second, stated));
 
+    monitor_->probes.noteLaunch();
     grid_.emplace(kernel->second->program, std::move(stated), memory_, module.image.constantBank,
                   *monitor_);
     launchStart_ = std::chrono::steady_clock::now();

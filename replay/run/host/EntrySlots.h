@@ -21,7 +21,8 @@ public:
   /// values that do not fit the signature. The storages have passed checkStorages().
   Result<std::array<uint64_t, 2>> prepare(std::vector<Array> arguments,
                                           std::vector<Storage> storages);
-  /// Must follow prepare().
+  /// Both must follow prepare(). A scalar has the address 0.
+  const std::vector<uint64_t> &addresses() const { return addresses_; }
   void watchPointers(emulator::TouchedBytes &touched) const;
 
   /// Fails with Fault on a result that does not lie within one allocation.

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <new>
+#include <ranges>
 
 namespace irscope {
 namespace {
@@ -83,6 +84,11 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
     return fail(ErrorKind::Unsupported, "only the emulator runs an instrumented bundle");
   TRY(checkStorages(job));
   monitor.shadow.start(bundle);
+  monitor.probes.start(TRY(probePlanOf(bundle)));
+  if (monitor.probes.isOn() && device.name() != "cpu")
+    return fail(ErrorKind::Unsupported, "only the emulator runs a bundle with probes");
+  if (monitor.probes.isOn() && monitor.schedule == Schedule::Parallel)
+    monitor.schedule = Schedule::Forward;
   monitor.jitterSeed = job.control.jitterSeed;
   monitor.tensorCores = job.control.tensorCores;
   Runtime runtime(device, job, monitor, outcome);
@@ -101,6 +107,9 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
       TRY(slots.prepare(std::move(job.arguments), std::move(job.storages)));
   if (job.control.profiles)
     slots.watchPointers(monitor.touched);
+  for (const uint32_t number : std::views::iota(size_t{0}, slots.addresses().size()))
+    if (slots.addresses()[number] != 0)
+      monitor.probes.noteArgument(number, slots.addresses()[number]);
   const Result<void> ran =
       runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
   if (!runtime.exitStatus)
@@ -136,6 +145,8 @@ Outcome runJob(Job job, Device &device) {
       outcome.touchedBytes = monitor.touched.byArgument(job.bundle.signature.arguments.size());
       outcome.blocks = monitor.coverage.blocks();
     }
+    if (monitor.probes.isOn())
+      outcome.probed = monitor.probes.finish();
   } catch (const std::bad_alloc &) {
     outcome.error = {ErrorKind::Environment, "the replay ran out of memory; try smaller arguments"};
   }

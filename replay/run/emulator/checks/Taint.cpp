@@ -175,9 +175,10 @@ void Taint::executeTogether(const Instruction &instruction, LaneMask members) {
   run(instruction, members);
 }
 
-// The handler of an access to memory marks its own results. One for the shadow cannot be run twice.
+// The handler of an access to memory marks its own results. A pseudo-instruction cannot run twice.
 void Taint::run(const Instruction &instruction, LaneMask mask) {
-  if (instruction.effect == Effect::None && !inputs_.empty() && !instruction.is(Opcode::Shadow)) {
+  if (instruction.effect == Effect::None && !inputs_.empty() && !instruction.is(Opcode::Shadow) &&
+      !instruction.is(Opcode::Probe)) {
     probe(instruction, mask);
   } else {
     instruction.handler(warp_, instruction, mask);

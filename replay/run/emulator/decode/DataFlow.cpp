@@ -17,6 +17,10 @@ DataFlow::DataFlow(const std::vector<Instruction> &code, const Program &program,
     if (control == Control::Branch || control == Control::Return || control == Control::Exit)
       starts[at + 1] = true;
 
+    // What a probe reads must be fused and checked as it is without one.
+    if (instruction.is(Opcode::Probe))
+      continue;
+
     const auto note = [&](Slot slot, bool writes) {
       if (slot != zeroSlot && slot != program.sink)
         mentions_[slot].push_back({at, writes});

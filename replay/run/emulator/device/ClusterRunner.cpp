@@ -97,6 +97,7 @@ void ClusterRunner::begin(const Dim3 &firstBlock) {
                      stepsFor::copying(shape.blocks() * (launch_.program.staticSharedBytes +
                                                          launch_.request.dynamicSharedBytes));
   shared.startCluster();
+  probes.start(firstBlock);
   if (monitor.schedule == Schedule::Lockstep)
     shared.stopChecking();
   // Correct kernels read unwritten shared memory and drop it, so that is left to the Taint.

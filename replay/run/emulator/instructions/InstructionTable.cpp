@@ -65,7 +65,7 @@ Index buildIndex() {
         floatInstructions, compareInstructions, convertInstructions, moveInstructions,
         loadStoreInstructions, fillInstructions, atomicInstructions, matrixMemoryInstructions,
         matrixProductInstructions, warpInstructions, controlInstructions, shadowInstructions,
-        jitterInstructions})
+        jitterInstructions, probeInstructions})
     for (const InstructionRow &row : table())
       addRow(index, row);
   for (const auto table : asynchronousTables())

@@ -88,6 +88,7 @@ std::span<const InstructionRow> warpInstructions();
 std::span<const InstructionRow> controlInstructions();
 std::span<const InstructionRow> shadowInstructions();
 std::span<const InstructionRow> jitterInstructions();
+std::span<const InstructionRow> probeInstructions();
 
 using InstructionTable = std::span<const InstructionRow> (*)();
 /// Of the operations that go on beside their threads, and of what waits for them.

@@ -32,6 +32,7 @@ public:
   SharedMemory shared;
   /// Laid out as `shared` is. Empty unless the run has a shadow.
   std::vector<ShadowCell> sharedShadow;
+  ProbeCursors probes;
   /// These have one for each block.
   std::vector<BarrierCheck> barrierChecks;
   std::vector<unsigned> unfinishedWarps;

@@ -147,6 +147,7 @@ public:
   /// Poisoned local memory on top of the lane's stack.
   uint64_t pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment);
   uint64_t stackTop(unsigned lane) const { return stacks_[lane].top; }
+  size_t callDepth(unsigned lane) const { return stacks_[lane].calls.size(); }
   void popLocal(unsigned lane, uint64_t top);
 
   [[noreturn]] static void fault(unsigned lane, std::string message);

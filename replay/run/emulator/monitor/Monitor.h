@@ -4,6 +4,7 @@
 #include "replay/run/emulator/monitor/Coverage.h"
 #include "replay/run/emulator/monitor/StepCounter.h"
 #include "replay/run/emulator/monitor/TouchedBytes.h"
+#include "replay/run/emulator/probes/ProbeRecorder.h"
 #include "replay/run/emulator/shadow/ShadowMemory.h"
 
 namespace irscope::emulator {
@@ -17,6 +18,7 @@ struct Monitor {
   Coverage coverage;
   /// For instrumented bundles.
   ShadowMemory shadow;
+  ProbeRecorder probes;
   /// See RunControl.
   uint64_t jitterSeed = 0;
   std::optional<uint32_t> tensorCores;
