@@ -1,5 +1,6 @@
 #include "actions/json/ComparisonJson.h"
 #include "actions/json/LaunchesJson.h"
+#include "actions/json/OperationJson.h"
 #include "actions/replay/BisectAction.h"
 #include "actions/text/DiffFormat.h"
 
@@ -48,6 +49,7 @@ Json culpritToJson(const Trace &trace, const Culprit &culprit) {
           {"firstBad", culprit.firstBad},
           {"arguments", argumentsOf(culprit)},
           {"permitted", stringOrNull(culprit.permitted)},
+          {"operation", culprit.operation ? wrongOperationToJson(*culprit.operation) : Json()},
           {"undefined", culprit.isUndefined},
           {"comparison",
            culprit.differences.agreement ? comparisonToJson(culprit.differences) : Json()},

@@ -1,10 +1,25 @@
 #include "actions/replay/BisectAction.h"
 
 #include "actions/text/Words.h"
+#include "core/support/Text.h"
 
 #include <array>
 
 namespace irscope {
+namespace {
+
+/// A diff over several stages numbers the whole module's lines, so there the text must tell.
+size_t rowOf(const Execution &operation, const Diff &diff) {
+  const std::string_view start = std::string_view(operation.text).substr(0, operation.text.find_first_of("#!{"));
+  size_t found = 0;
+  for (size_t row = 0; row < diff.rows.size(); ++row)
+    if (const auto &[kind, before, after] = diff.rows[row]; trim(after.text).starts_with(start) &&
+        (after.number == operation.line || (found == 0 && kind != RowKind::Same)))
+      found = row;
+  return found;
+}
+
+} // namespace
 
 Result<Answer<BisectReport>> findCulprit(const Trace &trace, BisectRequest request,
                                          const std::stop_token &stop) {
@@ -29,15 +44,18 @@ std::optional<CulpritChange> changeOf(const Trace &trace, const Culprit &culprit
   if (!diff || diff->linesAdded + diff->linesRemoved == 0)
     return std::nullopt;
   const int last = culprit.stages.last;
+  const size_t row = culprit.operation && culprit.operation->stage == last
+                         ? rowOf(culprit.operation->suspects.front().execution, *diff)
+                         : 0;
   if (culprit.suspects.size() != 1)
     return CulpritChange{
         fmt::format("What changed from stage {} to stage {}", diffStartOf(culprit), last),
-        std::move(*diff), fmt::format("irscope diff TRACE {} {}", diffStartOf(culprit), last)};
+        std::move(*diff), fmt::format("irscope diff TRACE {} {}", diffStartOf(culprit), last), row};
   const Stage &stage = trace.stages()[last - 1];
   return CulpritChange{fmt::format("What {} changed in {} (line {} of the log)",
                                    describePass(stage.pass, stage.argument), describeUnit(stage),
                                    stage.line),
-                       std::move(*diff), fmt::format("irscope diff TRACE {}", last)};
+                       std::move(*diff), fmt::format("irscope diff TRACE {}", last), row};
 }
 
 std::optional<ReferenceRun> referenceFor(const Culprit &culprit) {

@@ -33,6 +33,8 @@ struct CulpritChange {
   Diff diff;
   /// `irscope diff TRACE 3`.
   std::string command;
+  /// The row of the first wrong operation; 0 where there is none.
+  size_t operationRow = 0;
 };
 
 /// None where the log shows no difference. It costs a diff.

@@ -9,6 +9,7 @@
 #include "replay/bisect/EntryBlame.h"
 #include "replay/bisect/Obstacles.h"
 #include "replay/bisect/Tally.h"
+#include "replay/bisect/Witness.h"
 #include "replay/bisect/Wording.h"
 #include "replay/bisect/inputs/InputChoice.h"
 #include "replay/driver/EntryNames.h"
@@ -91,6 +92,7 @@ public:
             answers_, [](const EntryAnswer &each) { return each.bisection.reference.has_value(); }))
       TRY(explainWhyNothingRan());
     Bisection bisection = combine(executor_.trace(), std::move(answers_), request_.byTime);
+    TRY(nameOperation(executor_, bisection));
     executor_.report(bisection);
     return bisection;
   }

@@ -1,11 +1,16 @@
 #pragma once
 
 #include "core/query/diff/Diff.h"
+#include "replay/debug/WrongOperation.h"
 #include "replay/driver/Comparison.h"
 
 #include <functional>
 
 namespace irscope {
+
+namespace bisection {
+struct Witness;
+}
 
 /// How a stage did, against the reference.
 enum class StageStatus : uint8_t {
@@ -180,6 +185,10 @@ struct Culprit {
   ReplayInput input;
   /// Why the language allows this difference, as a clause; empty where it does not.
   std::string permitted;
+  /// Only the first entry's culprit may have one.
+  std::optional<WrongOperation> operation;
+  /// What it is found from; null once the bisection has ended.
+  std::shared_ptr<const bisection::Witness> witness;
 };
 
 /// The inputs on which the two ends of a bisection were compared.

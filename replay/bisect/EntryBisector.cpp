@@ -281,6 +281,8 @@ private:
           "the fast-math or contraction flags in {} let operations round in another way, which "
           "can move the results that far",
           stageName(probes_.indexAt(*lastGood)));
+    if (bad.status != StageStatus::Varies)
+      probes_.witness = TRY(runner_.witnessOf(points_[*lastGood], point, bad));
     if (bad.status != StageStatus::Timeout && !bad.isUndefined)
       probes_.unmappedCulprit = TRY(runner_.tryUnmapped(point));
     const StageRecord record = TRY(executor_.trace().stageRecord(point.stage));

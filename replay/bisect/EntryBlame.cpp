@@ -165,7 +165,8 @@ private:
                     .reason = bad.reason,
                     .isUndefined = bad.isUndefined,
                     .input = probes_.input,
-                    .permitted = probes_.permitted};
+                    .permitted = probes_.permitted,
+.witness = probes_.witness};
     if (searched_.lastGood)
       culprit.lastGood = probes_.indexAt(*searched_.lastGood);
     culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);

@@ -206,15 +206,22 @@ Comparison OutputOracle::compareWith(const Observed &expected, const Observed &a
                         });
 }
 
-/// How far each output moves when the inputs move by their last bit.
+/// How far each output moves when the inputs, or the sums, move by their last bit.
 Result<std::map<std::string, double>> OutputOracle::measureNoise() {
   std::map<std::string, double> noise;
-  for (int round = 0; round < rerunCount_; ++round)
-    if (std::optional<Observed> moved = TRY(rerun_(nudged(inputs_.values, round, 1)))) {
-      fillUndefined(moved->outputs, reference_.undefined);
-      for (const auto &[name, arrays] : compareWith(reference_, *moved, false, {}).outputs)
-        noise[name] = std::max(noise[name], noiseMargin * arrays.largestError);
-    }
+  const auto add = [&](std::optional<Observed> moved) {
+    if (!moved)
+      return;
+    fillUndefined(moved->outputs, reference_.undefined);
+    for (const auto &[name, arrays] : compareWith(reference_, *moved, false, {}).outputs)
+      noise[name] = std::max(noise[name], noiseMargin * arrays.largestError);
+  };
+  for (int round = 0; round < rerunCount_; ++round) {
+    if (std::ranges::any_of(inputs_.values, isFloat, &Array::type))
+      add(TRY(rerun_(nudged(inputs_.values, round, 1))));
+    if (sumRerun_)
+      add(TRY(sumRerun_(round + 1)));
+  }
   return noise;
 }
 
@@ -303,8 +310,8 @@ Caveats OutputOracle::caveats() const {
   if (allowedNoise_)
     caveats.push_back({CaveatKind::Rounding,
                        "Some stages differ by more than the usual rounding, but by no more than a "
-                       "change in the inputs' last bits explains; --rtol sets a tolerance of your "
-                       "own."});
+                       "change in the last bits of the inputs or of the sums explains; --rtol sets "
+                       "a tolerance of your own."});
   if (allowedSpread_)
     caveats.push_back({CaveatKind::Rounding,
                        "Some stages differ widely, but only where the reference is as sensitive to "

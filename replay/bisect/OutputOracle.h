@@ -37,6 +37,11 @@ public:
   OutputOracle(Observed reference, const Inputs &inputs, const Tolerance &tolerance, Rerun rerun,
                int rerunCount);
 
+  /// For a reference whose floats are not all inputs. `rerun` runs it with each sum moved by its
+  /// last bit, in the way that a seed picks.
+  using SumRerun = std::function<Result<std::optional<Observed>>(uint64_t seed)>;
+  void measureNoiseWith(SumRerun rerun) { sumRerun_ = std::move(rerun); }
+
   /// From now on, compares these outputs and no others. Fails with BadInput where they do not fit.
   Result<void> expect(const std::vector<Output> &values);
 
@@ -81,6 +86,7 @@ private:
   const Inputs &inputs_;
   const Tolerance tolerance_;
   const Rerun rerun_;
+  SumRerun sumRerun_;
   const int rerunCount_;
   std::optional<Observed> expected_;
   std::once_flag noiseMeasured_;

@@ -39,6 +39,7 @@ struct ProbeLog {
   bool isFusion = false;
   /// See Culprit.
   std::string permitted;
+  std::shared_ptr<const Witness> witness;
   /// The reference against what Triton's interpreter gave for the recorded launch.
   OutsideMatch interpreter;
   /// The reference misses those values, and the first bad point gives them.

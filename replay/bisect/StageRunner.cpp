@@ -3,7 +3,9 @@
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Contraction.h"
 #include "replay/bisect/HardwareRounding.h"
+#include "replay/bisect/JitteredSums.h"
 #include "replay/bisect/PermittedDifference.h"
+#include "replay/bisect/Witness.h"
 #include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
 
@@ -24,6 +26,8 @@ constexpr uint64_t longestCheckedSteps = 10'000'000;
 constexpr uint64_t checkedStepFactor = 20;
 /// A longer run on a GPU is not repeated on the emulator to explain its rounding.
 constexpr uint64_t longestExplainedSteps = 100'000'000;
+/// Of a run that hangs, a slice needs only the start, and all of that must fit its log.
+constexpr uint64_t hangingSteps = 200'000;
 
 Result<RunResult> resultOf(const Error &error) {
   if (error.kind == ErrorKind::Cancelled)
@@ -227,6 +231,7 @@ Result<RunResult> StageRunner::runAsReference(const ProbePoint &point, const Cod
     return first.result;
   reference_ = point;
   referenceCode_ = code;
+  referenceSteps_ = first.steps;
   expensive_ = first.result.cost->instructions > expensiveInstructions;
   // On a GPU only the host's steps are known, hence the limit's floor.
   if (definedness_ == Definedness::TooLarge && first.steps <= longestCheckedSteps &&
@@ -237,6 +242,12 @@ Result<RunResult> StageRunner::runAsReference(const ProbePoint &point, const Cod
     first.observed->undefined = undefined_;
   oracle_ = std::make_unique<OutputOracle>(*first.observed, inputs_, executor_.request().tolerance,
                                            rerunOf(code), repeatCount(false));
+  // A language model, say, takes only integers, and has all its floats in its weights.
+  if (!rules_.isStrict &&
+      (!code->constants.empty() || std::ranges::none_of(inputs_.values, isFloat, &Array::type)))
+    oracle_->measureNoiseWith([this, code](uint64_t seed) -> Result<std::optional<Observed>> {
+      return TRY(emulate(withJitteredSums(*code), {.jitterSeed = seed})).observed;
+    });
   if (!expected_.empty())
     TRY(oracle_->expect(expected_));
   return assess(point, code, first);
@@ -395,6 +406,35 @@ Result<bool> StageRunner::fuses(const ProbePoint &earlier, const ProbePoint &lat
     return false;
   return differsByFusion(*fused, rerunOf(unfused(*before)), rerunOf(unfused(*after)),
                          inputs_.values, *oracle_);
+}
+
+Result<std::shared_ptr<const Witness>>
+StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunResult &result) {
+  const auto runOf = [&](const ProbePoint &point) -> Result<Witness::Run> {
+    Code code = TRY(code_.compile(point, Instrumentation::None, mapsLoops_));
+    return Witness::Run{point, code, TRY(withLaunch({.schedule = Schedule::Forward}, *code, launch_))};
+  };
+  Witness witness{TRY(runOf(good)), TRY(runOf(bad)), inputs_, "", referenceSteps_};
+  SliceCriterion criterion{SliceCriterion::Kind::Fault};
+  const std::vector<OutputComparison> &outputs = result.differences.outputs;
+  if (const auto output = std::ranges::find_if(
+          outputs, [](const OutputComparison &each) { return each.arrays.differingCount != 0; });
+      output != outputs.end()) {
+    criterion = {SliceCriterion::Kind::Element, output->name, output->arrays.firstPosition};
+    if (const Array *array = oracle_->reference().outputNamed(output->name))
+      witness.element = output->name + formatIndices(array->shape, criterion.index);
+  } else if (result.differences.printed.agreement == Agreement::Different) {
+    const std::optional<Observed> later = TRY(rerunOf(witness.bad.code)(inputs_.values));
+    const std::string &earlier = oracle_->reference().printed;
+    if (!later)
+      return nullptr;
+    criterion = {SliceCriterion::Kind::Printed, "",
+                 static_cast<uint64_t>(std::ranges::mismatch(earlier, later->printed).in1 - earlier.begin())};
+  }
+  witness.good.control.slice = witness.bad.control.slice = criterion;
+  if (result.status == StageStatus::Timeout)
+    witness.bad.control.stepLimit = std::max(hangingSteps, 2 * referenceSteps_);
+  return std::make_shared<const Witness>(std::move(witness));
 }
 
 Result<std::optional<RunResult>> StageRunner::tryUnmapped(const ProbePoint &point,

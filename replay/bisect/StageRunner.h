@@ -46,6 +46,10 @@ public:
   /// Whether `later` differs from `earlier` only by fusing multiplies and adds.
   Result<bool> fuses(const ProbePoint &earlier, const ProbePoint &later);
 
+  /// `result` is that of `bad`. Null where it has no difference to follow.
+  Result<std::shared_ptr<const Witness>> witnessOf(const ProbePoint &good, const ProbePoint &bad,
+                                                   const RunResult &result);
+
   /// Runs the point with its parallel loops in order on the host. None where it has none to map.
   Result<std::optional<RunResult>> tryUnmapped(const ProbePoint &point,
                                                bool evenIfExpensive = false);
@@ -91,6 +95,7 @@ private:
   std::atomic<bool> usedSharedBytes_ = false;
   bool mapsLoops_ = true;
   bool expensive_ = false;
+  uint64_t referenceSteps_ = 0;
   bool hasFaulted_ = false;
   bool printsInOrder_ = false;
   FloatRules rules_;

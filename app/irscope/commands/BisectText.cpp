@@ -1,6 +1,7 @@
 #include "app/irscope/commands/BisectText.h"
 
 #include "actions/replay/LaunchesAction.h"
+#include "actions/replay/OperationWords.h"
 #include "actions/replay/ReplayWords.h"
 #include "actions/stages/LogOutline.h"
 #include "actions/text/Words.h"
@@ -23,6 +24,7 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr size_t shownDiffLines = 60;
+constexpr size_t rowsBeforeOperation = 10;
 constexpr size_t shownSuspects = 12;
 constexpr size_t shownEntries = 20;
 constexpr size_t shownReasons = 8;
@@ -97,6 +99,24 @@ void printSymptom(const Trace &trace, const EntryBisection &entry, bool hasExpec
     printText(fmt::format("  {}\n", culprit.differences.printed.description));
 }
 
+void printExecution(const Execution &execution, const std::string &expected) {
+  printText(fmt::format("  {}: {}\n", describeLine(execution), execution.text));
+  for (const std::string &fact : {describeResult(execution, expected), describeWhen(execution)})
+    if (!fact.empty())
+      printParagraph("      ", fact);
+}
+
+void printOperation(const WrongOperation &operation) {
+  if (operation.guard) {
+    printText(fmt::format("\n{}\n", describeGuard(operation.element)));
+    printExecution(*operation.guard, "");
+  }
+  printText(fmt::format("\n{}\n", headingOf(operation)));
+  for (const auto &[execution, expected] :
+       std::span(operation.suspects).first(operation.isSure ? 1 : operation.suspects.size()))
+    printExecution(execution, expected);
+}
+
 void printInput(const Culprit &culprit) {
   if (!culprit.permitted.empty()) {
     printText("\nPermitted\n");
@@ -124,16 +144,23 @@ void printChange(const Trace &trace, const Culprit &culprit, const DiffOptions &
     if (culprit.suspects.size() > shownSuspects)
       printText(fmt::format("  and {} more\n", culprit.suspects.size() - shownSuspects));
   }
-  const std::optional<CulpritChange> change = changeOf(trace, culprit);
+  std::optional<CulpritChange> change = changeOf(trace, culprit);
   if (!change)
     return;
   printText(fmt::format("\n{}\n", change->heading));
-  const std::string text = diffOptions.format(change->diff, /*isExcerpt=*/true);
+  std::string text = diffOptions.format(change->diff, /*isExcerpt=*/true);
+  const size_t allLines = std::ranges::count(text, '\n');
+  const bool opensLate = allLines > shownDiffLines && change->operationRow > rowsBeforeOperation;
+  if (opensLate) {
+    change->diff.rows.erase(change->diff.rows.begin(),
+                            change->diff.rows.begin() + change->operationRow - rowsBeforeOperation);
+    text = "...\n" + diffOptions.format(change->diff, /*isExcerpt=*/true);
+  }
   const std::vector<std::string_view> lines = splitLines(text);
   for (const std::string_view line : std::span(lines).first(std::min(lines.size(), shownDiffLines)))
     std::cout << line << '\n';
-  if (lines.size() > shownDiffLines)
-    printText(fmt::format("... `{}` shows all {} lines\n", change->command, lines.size()));
+  if (allLines > shownDiffLines)
+    printText(fmt::format("... `{}` shows all {} lines\n", change->command, allLines));
 }
 
 /// One row for each stretch with one status. It takes in the stages that were skipped within it,
@@ -230,6 +257,8 @@ void printDecisive(const Trace &trace, const BisectReport &report, const DiffOpt
   if (entry.culprit && !report.byTime)
     printSymptom(trace, entry, report.hasExpected);
   if (entry.culprit) {
+    if (entry.culprit->operation)
+      printOperation(*entry.culprit->operation);
     printInput(*entry.culprit);
     printChange(trace, *entry.culprit, diffOptions);
   }

@@ -22,6 +22,7 @@ std::unique_ptr<Command> makeLaunchesCommand();
 std::unique_ptr<Command> makeReplayCommand();
 std::unique_ptr<Command> makeValuesCommand();
 std::unique_ptr<Command> makeBisectCommand();
+std::unique_ptr<Command> makeOriginCommand();
 std::unique_ptr<Command> makeBundleCommand();
 std::unique_ptr<Command> makeDoctorCommand();
 
@@ -31,7 +32,7 @@ inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeOutlineCommand, makeDiffCommand,   makeNoopsCommand,    makeExplainCommand,
     makeCompareCommand, makeBlameCommand,  makeFindCommand,     makeStatsCommand,
     makeExportCommand,  makePtxCommand,    makeLaunchesCommand, makeReplayCommand,
-    makeValuesCommand,  makeBisectCommand, makeBundleCommand,   makeDoctorCommand,
+    makeValuesCommand,  makeOriginCommand, makeBisectCommand, makeBundleCommand,   makeDoctorCommand,
 };
 
 } // namespace irscope

@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/decode/Decode.h"
 #include "replay/run/emulator/machine/Warp.h"
+#include "replay/run/emulator/slice/Recorder.h"
 
 namespace irscope {
 namespace {
@@ -92,10 +93,15 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
     *thread.lanes(special.slot) = special.read({}, special.axis);
   try {
     thread.start(0, laneBit(0));
-    for (Warp::Stop stop = thread.run(); stop != Warp::Stop::Finished; stop = thread.run())
+    for (auto stop = Warp::Stop::Yielded; stop != Warp::Stop::Finished; stop = thread.run()) {
       if (stop == Warp::Stop::AtBarrier)
         return fail(ErrorKind::Unsupported, "host code cannot wait at a barrier, as in {}",
                     thread.describeCurrent());
+      if (monitor.recorder != nullptr && monitor.recorder->isDone())
+        return fail(ErrorKind::Cancelled, "the slice needs no more of the run");
+      if (monitor.recorder != nullptr)
+        monitor.recorder->beginHostEpisode();
+    }
     return {};
   } catch (LaneFailure &failure) {
     if (failure.cause == LaneFailure::Cause::External ||

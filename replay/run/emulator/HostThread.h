@@ -32,6 +32,8 @@ public:
   virtual Result<std::span<std::byte>> bytesFrom(uint64_t address, Access access) = 0;
   /// Says that these bytes, which are in bounds, go into what the program prints.
   virtual void noteOutput(uint64_t /*address*/, size_t /*bytes*/) {}
+  /// Says what the function reads and writes, for a slice. A write copies the read before it.
+  virtual void recordAccess(uint64_t /*address*/, size_t /*bytes*/, Access /*access*/) {}
   /// Empty where the bytes have no shadow. A caller that writes them must bring it up to date.
   virtual emulator::ShadowCells shadowOf(uint64_t address, size_t bytes) = 0;
   /// bytesFrom() tells it of the first byte. The caller tells it of the others that it uses.

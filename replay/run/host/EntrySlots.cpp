@@ -108,6 +108,7 @@ Result<Array> EntrySlots::readResult(size_t number, uint64_t slotAddress,
   const size_t elementBytes = sizeInBytes(*result.type);
   if (result.kind == ParameterKind::Scalar) {
     Array value{*result.type, {}, {bytes.begin(), bytes.begin() + elementBytes}};
+    results_.push_back(TRY(StridedView::make(slotAddress, elementBytes, {}, {})));
     undefined.add(std::move(name), value, undefined.shadow().cells(slotAddress, elementBytes));
     return value;
   }
@@ -123,6 +124,7 @@ Result<Array> EntrySlots::readResult(size_t number, uint64_t slotAddress,
   const StridedView view =
       TRY(StridedView::make(slots[0], elementBytes, {sizes, strides}, {strides, slots.end()}));
   Array value{*result.type, view.sizes(), TRY(memory_.gather(view, Actor::Runtime))};
+  results_.push_back(view);
   undefined.add(std::move(name), value, view);
   return value;
 }
@@ -141,6 +143,40 @@ Result<std::vector<Array>> EntrySlots::readResults(UndefinedOutputs &undefined) 
     slotAddress += resultSlotBytes(result);
   }
   return results;
+}
+
+std::optional<emulator::ByteRange> EntrySlots::locate(std::string_view output,
+                                                      uint64_t position) const {
+  const auto within = [&](const StridedView &view, ElementType type) {
+    return position < view.elementCount()
+               ? std::optional(emulator::ByteRange{view.addressOf(position), sizeInBytes(type)})
+               : std::nullopt;
+  };
+  const auto viewOf = [](uint64_t address, const Array &array, std::vector<int64_t> strides) {
+    const auto count = *byteCount(array.shape, ElementType::I8);
+    return strides.empty() ? StridedView::make(address, sizeInBytes(array.type),
+                                               {static_cast<int64_t>(count)}, {1})
+                                 .value()
+                           : StridedView::make(address, sizeInBytes(array.type), array.shape,
+                                               std::move(strides))
+                                 .value();
+  };
+  for (size_t number = 0; number < results_.size(); ++number)
+    if (output == fmt::format("result{}", number))
+      return within(results_[number], *signature_.results[number].type);
+  for (size_t number = 0; number < storages_.size(); ++number) {
+    const Storage &storage = storages_[number];
+    if (storage.rest && output == restName(number))
+      return within(viewOf(storageAddresses_[number] + storage.misalignment, *storage.rest, {}),
+                    storage.rest->type);
+    for (const View &view : storage.views)
+      if (const Array &array = arguments_[view.argument]; output == argumentName(view.argument))
+        return within(viewOf(addresses_[view.argument], array, view.strides), array.type);
+  }
+  for (size_t number = 0; number < arguments_.size(); ++number)
+    if (addresses_[number] != 0 && output == argumentName(number))
+      return within(viewOf(addresses_[number], arguments_[number], {}), arguments_[number].type);
+  return std::nullopt;
 }
 
 Result<EntrySlots::Contents> EntrySlots::take(uint64_t address, uint64_t bytes,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/run/emulator/slice/Slicer.h"
 #include "replay/run/host/MirroredMemory.h"
 #include "replay/run/host/UndefinedOutputs.h"
 
@@ -30,6 +31,9 @@ public:
   /// Sets the outcome's arguments and rests to what they now are, and frees them.
   Result<void> takeBuffers(UndefinedOutputs &undefined, Outcome &outcome);
 
+  /// Where an element of an output lay. Must follow readResults().
+  std::optional<emulator::ByteRange> locate(std::string_view output, uint64_t position) const;
+
 private:
   /// An allocation's bytes and their shadow, which is empty where all are defined.
   struct Contents {
@@ -52,6 +56,7 @@ private:
   /// By argument number, whether it lies in a storage.
   std::vector<bool> isView_;
   uint64_t resultSlots_ = 0;
+  std::vector<StridedView> results_;
 };
 
 } // namespace irscope

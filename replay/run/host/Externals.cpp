@@ -16,6 +16,7 @@ constexpr uint64_t maximumRank = 64;
 Result<std::span<std::byte>> Call::bytes(uint64_t address, uint64_t count, Access access,
                                          Actor actor) const {
   const std::span<std::byte> found = TRY(bytesAlone(address, count, access, actor));
+  thread.recordAccess(address, count, access);
   const emulator::ShadowCells cells = thread.shadowOf(address, count);
   // A Target's `memcmp`, say, may stand for comparisons that stop before the undefined bytes.
   if (access == Access::Write)
@@ -49,6 +50,8 @@ Result<void> Call::copy(uint64_t to, uint64_t from, uint64_t count, Actor actor)
   const std::span<std::byte> target = TRY(bytesAlone(to, count, Access::Write, actor));
   if (count != 0)
     std::memmove(target.data(), source.data(), count);
+  thread.recordAccess(from, count, Access::Read);
+  thread.recordAccess(to, count, Access::Write);
   emulator::copyCells(thread.shadowOf(from, count), thread.shadowOf(to, count));
   return {};
 }
@@ -104,6 +107,8 @@ std::vector<emulator::ShadowCell> Call::gatherShadow(const StridedView &view) co
 
 Result<Array> Call::elements(const StridedView &view, ElementType type) const {
   Array values{type, {}, TRY(gather(view))};
+  for (uint64_t i = 0; thread.monitor().recorder != nullptr && i < view.elementCount(); ++i)
+    thread.recordAccess(view.addressOf(i), sizeInBytes(type), Access::Read);
   std::vector<emulator::ShadowCell> cells = gatherShadow(view);
   excuseNans(values, cells);
   TRY(requireDefined("a memref that is printed or verified", cells));

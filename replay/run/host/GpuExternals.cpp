@@ -1,6 +1,7 @@
 // The runtime calls that MLIR's gpu dialect lowers to.
 
 #include "replay/bundle/LaunchOptions.h"
+#include "replay/run/emulator/slice/Recorder.h"
 #include "replay/run/host/Externals.h"
 
 #include <cstring>
@@ -49,6 +50,8 @@ Result<uint64_t> launch(const Call &call, std::optional<Dim3> cluster) {
   request.dynamicSharedBytes = call[7];
   const std::vector<int64_t> addresses =
       TRY(call.words(call[parametersIndex], parameterBytes.size()));
+  if (emulator::Recorder *recorder = call.runtime.monitor().recorder)
+    recorder->noteParameters({addresses.begin(), addresses.end()});
   auto &shadows = call.runtime.monitor().shadow.parameters;
   shadows.clear();
   for (size_t index = 0; index < addresses.size(); ++index) {

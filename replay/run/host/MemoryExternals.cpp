@@ -75,6 +75,10 @@ Result<uint64_t> copyMemref(const Call &call) {
     return fail(ErrorKind::Fault, "the source and the target differ in shape");
   const std::vector<std::byte> elements = TRY(call.gather(from));
   to.scatter(elements, TRY(call.bytesAlone(to.lowestAddress(), to.spannedBytes(), Access::Write)));
+  for (uint64_t i = 0; call.thread.monitor().recorder != nullptr && i < to.elementCount(); ++i) {
+    call.thread.recordAccess(from.addressOf(i), call[0], Access::Read);
+    call.thread.recordAccess(to.addressOf(i), call[0], Access::Write);
+  }
   const emulator::ShadowCells target = call.thread.shadowOf(to.lowestAddress(), to.spannedBytes());
   if (!target.empty()) {
     std::vector<emulator::ShadowCell> cells(elements.size());

@@ -5,6 +5,7 @@
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
 #include "replay/run/host/RecordedCalls.h"
+#include "replay/run/host/SliceJob.h"
 #include "replay/run/host/WatchedGlobals.h"
 
 #include <algorithm>
@@ -78,7 +79,8 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
   return std::vector{result};
 }
 
-Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &outcome) {
+Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun *sliced,
+                 Outcome &outcome) {
   Bundle &bundle = job.bundle;
   if (bundle.instrumentation != Instrumentation::None && device.name() != "cpu")
     return fail(ErrorKind::Unsupported, "only the emulator runs an instrumented bundle");
@@ -110,6 +112,8 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
   for (const uint32_t number : std::views::iota(size_t{0}, slots.addresses().size()))
     if (slots.addresses()[number] != 0)
       monitor.probes.noteArgument(number, slots.addresses()[number]);
+  if (sliced != nullptr)
+    sliced->arguments = slots.addresses();
   const Result<void> ran =
       runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
   if (!runtime.exitStatus)
@@ -123,6 +127,9 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
   TRY(globals.appendTo(outcome.results, undefined));
   if (const KeptCalls &kept = runtime.state<KeptCalls>(); !kept.calls.empty())
     outcome.results.push_back(asResult(kept));
+  if (const std::optional<SliceCriterion> &wanted = job.control.slice; sliced && !sliced->element)
+    if (sliced->element = slots.locate(wanted->output, wanted->index); !sliced->element)
+      sliced->element = globals.locate(wanted->output, wanted->index);
   TRY(slots.takeBuffers(undefined, outcome));
   outcome.undefined = undefined.take();
   return {};
@@ -131,6 +138,11 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, Outcome &
 } // namespace
 
 Outcome runJob(Job job, Device &device) {
+  return job.control.slice && device.name() == "cpu" ? sliceJob(job)
+                                                     : runOnce(job, device, nullptr);
+}
+
+Outcome runOnce(Job &job, Device &device, SlicedRun *sliced) {
   Outcome outcome;
   outcome.device = device.name();
   outcome.deviceDescription = device.description();
@@ -138,8 +150,9 @@ Outcome runJob(Job job, Device &device) {
   if (device.name() != "cpu")
     control = {.grid = control.grid, .block = control.block, .sharedBytes = control.sharedBytes};
   emulator::Monitor monitor{control.schedule, emulator::StepCounter(control.stepLimit)};
+  monitor.recorder = sliced != nullptr ? &sliced->recorder : nullptr;
   try {
-    if (Result<void> ran = run(job, device, monitor, outcome); !ran)
+    if (Result<void> ran = run(job, device, monitor, sliced, outcome); !ran)
       outcome.error = std::move(ran.error());
     if (control.profiles) {
       outcome.touchedBytes = monitor.touched.byArgument(job.bundle.signature.arguments.size());

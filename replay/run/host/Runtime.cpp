@@ -1,5 +1,7 @@
 #include "replay/run/host/Runtime.h"
 
+#include "replay/run/emulator/slice/Recorder.h"
+
 #include "replay/run/emulator/Printf.h"
 
 #include <algorithm>
@@ -64,6 +66,13 @@ Result<const Runtime::Kernel *> Runtime::kernel(uint64_t handle) const {
   if (handle - 1 >= kernels_.size())
     return fail(ErrorKind::Fault, "the host code launches {:#x}, which is not a kernel", handle);
   return &kernels_[handle - 1];
+}
+
+void Runtime::print(std::string_view text) {
+  monitor_.steps.add(emulator::stepsFor::printing(text.size()));
+  if (monitor_.recorder != nullptr)
+    monitor_.recorder->notePrinted(text.size());
+  printed_.append(text);
 }
 
 Result<void> Runtime::launch(const Kernel &kernel, LaunchRequest request, uint64_t stream) {

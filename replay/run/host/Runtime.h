@@ -51,10 +51,7 @@ public:
     return kept.has_value() ? *std::any_cast<State>(&kept) : kept.emplace<State>();
   }
 
-  void print(std::string_view text) {
-    monitor_.steps.add(emulator::stepsFor::printing(text.size()));
-    printed_.append(text);
-  }
+  void print(std::string_view text);
   void printWithAddressesMasked(std::string_view text);
   std::string_view lastPrintedLine() const { return printed_.lastLine(); }
   /// Records, once, a reason why the outputs may differ from the real program's.

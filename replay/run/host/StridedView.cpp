@@ -44,6 +44,13 @@ Result<StridedView> StridedView::make(uint64_t first, uint64_t elementBytes,
   return view;
 }
 
+uint64_t StridedView::addressOf(uint64_t position) const {
+  uint64_t address = first_;
+  for (size_t axis = sizes_.size(); axis-- > 0; position /= sizes_[axis])
+    address += position % sizes_[axis] * strides_[axis] * elementBytes_;
+  return address;
+}
+
 StridedView StridedView::widened(uint64_t factor) const {
   StridedView view = *this;
   view.elementBytes_ *= factor;

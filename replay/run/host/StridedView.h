@@ -27,6 +27,9 @@ public:
   uint64_t lowestAddress() const { return first_ - bytesBeforeFirst_; }
   uint64_t spannedBytes() const { return spannedBytes_; }
 
+  /// Of the element at a row-major position.
+  uint64_t addressOf(uint64_t position) const;
+
   /// The same layout with elements `factor` times as wide, for gather() and scatter().
   StridedView widened(uint64_t factor) const;
   /// The elements in row-major order. `spanned` is the contents of that range.

@@ -26,6 +26,17 @@ Result<void> WatchedGlobals::appendTo(std::vector<Array> &results, UndefinedOutp
   return {};
 }
 
+std::optional<emulator::ByteRange> WatchedGlobals::locate(std::string_view output,
+                                                          uint64_t position) const {
+  for (size_t index = 0; index < parts_.size(); ++index) {
+    const size_t bytes = sizeInBytes(parts_[index].type);
+    if (const Result<StridedView> view = viewOf(index);
+        view && output == outputNameOf(parts_[index]) && position < view->elementCount() / bytes)
+      return emulator::ByteRange{view->addressOf(position * bytes), bytes};
+  }
+  return std::nullopt;
+}
+
 Result<StridedView> WatchedGlobals::viewOf(size_t index) const {
   const GlobalPart &part = parts_[index];
   // The members of a packed structure lie at any distance, so this is a view of bytes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/bundle/ExportedGlobals.h"
+#include "replay/run/emulator/slice/Slicer.h"
 #include "replay/run/host/MirroredMemory.h"
 #include "replay/run/host/UndefinedOutputs.h"
 
@@ -17,6 +18,8 @@ public:
   Result<void> watch(std::span<const uint64_t> arguments);
   /// Adds both arrays of each part.
   Result<void> appendTo(std::vector<Array> &results, UndefinedOutputs &undefined);
+  /// Where an element of an output lies. Must follow appendTo().
+  std::optional<emulator::ByteRange> locate(std::string_view output, uint64_t position) const;
 
 private:
   Result<StridedView> viewOf(size_t index) const;

@@ -155,8 +155,11 @@ const Symbol *FunctionDecoder::find(std::string_view name) {
     if (symbol.address || !symbol.slots.empty())
       return &symbol;
     const unsigned halves = symbol.declaration->type == Type::B128 ? 2 : 1;
-    for (unsigned part = 0; part < halves * symbol.declaration->vectorWidth; ++part)
+    const Type type = symbol.declaration->type;
+    for (unsigned part = 0; part < halves * symbol.declaration->vectorWidth; ++part) {
       symbol.slots.push_back(newRegister());
+      builder_.program().registerBits.back() = type == Type::Pred ? 1 : ptx::bitsOf(type) / halves;
+    }
     return &symbol;
   }
   return nullptr;

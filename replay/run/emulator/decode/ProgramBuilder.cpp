@@ -46,6 +46,7 @@ ProgramBuilder::ProgramBuilder(const ModuleImage &image, const ExternalResolver 
 Slot ProgramBuilder::newSlot() {
   if (program_.registerFileSize / program_.lanes >= registerLimit)
     throw Refusal{fmt::format("a program may use {} registers", registerLimit)};
+  program_.registerBits.resize((program_.registerFileSize / program_.lanes) + 1);
   return std::exchange(program_.registerFileSize, program_.registerFileSize + program_.lanes);
 }
 

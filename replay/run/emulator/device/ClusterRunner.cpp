@@ -256,7 +256,8 @@ void ClusterRunner::startWarp() {
       std::fill_n(lanes, warpSize, special.read(block, special.axis));
   }
   warpSlot.warp->start(current_ * warpSize,
-                       allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)));
+                       allLanes >> (warpSize - std::min(threadCount_ - firstThread, warpSize)),
+                       placeOf(rank(), firstThread));
 }
 
 void ClusterRunner::giveTurn() {

@@ -1,5 +1,7 @@
 #include "replay/run/emulator/device/GridRunner.h"
 
+#include "replay/run/emulator/slice/Recorder.h"
+
 #include <algorithm>
 #include <thread>
 
@@ -56,6 +58,8 @@ GridRunner::GridRunner(const Program &program, LaunchRequest request, GlobalMemo
                                                       : 1),
       batch_(std::clamp<uint64_t>(volume(launch_.grid) / workers_.size() / 16, 1, 256)),
       residentLimit_(residentLimit(program, request_) / launch_.shape.blocks()) {
+  if (monitor.recorder != nullptr)
+    monitor.recorder->beginLaunch(program, volume(launch_.grid));
   for (size_t index = 0; index < request_.parameters.size(); ++index)
     std::ranges::copy(request_.parameters[index],
                       parameters_.begin() + program.parameterOffsets[index]);
@@ -118,6 +122,11 @@ bool GridRunner::startMore(Worker &worker) {
     }
     if (worker.next >= launch_.clusterEnd)
       break;
+    if (const Recorder *recorder = launch_.monitor.recorder;
+        recorder != nullptr && recorder->canSkip(worker.next)) {
+      ++worker.next;
+      continue;
+    }
     if (!worker.spare)
       worker.spare = std::make_unique<ClusterRunner>(launch_);
     worker.spare->start(worker.next++);
@@ -128,6 +137,8 @@ bool GridRunner::startMore(Worker &worker) {
 }
 
 Progress GridRunner::advance(Worker &worker, std::unique_ptr<ClusterRunner> runner) {
+  if (launch_.monitor.recorder != nullptr)
+    launch_.monitor.recorder->enterCluster(runner->cluster());
   Result<Progress> progress = runner->resume();
   if (std::string printed = runner->takePrinted(); !printed.empty()) {
     const std::lock_guard lock(reporting_);

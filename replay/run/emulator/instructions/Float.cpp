@@ -202,7 +202,8 @@ Instruction asFusedMultiplyAdd(Instruction sum, Slot a, Slot b, Slot c) {
   sum.scalar = onFloats<fusedMultiplyAdd>;
   sum.opcode = Opcode::Fma;
   sum.modes.contractible = false;
-  sum.in = {a, b, c};
+  // The sum's own operands stay behind them, for a slice to show.
+  sum.in = {a, b, c, sum.in[0], sum.in[1]};
   return sum;
 }
 

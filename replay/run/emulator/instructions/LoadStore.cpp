@@ -18,7 +18,7 @@ template <uint64_t bytes>
 [[gnu::always_inline]] inline std::byte *findTogether(Warp &warp, const Instruction &instruction,
                                                       MemoryPort &port, LaneMask mask,
                                                       Offsets &offsets) {
-  if (mask != allLanes || warp.taint() != nullptr || port.isShadowed())
+  if (mask != allLanes || warp.taint() != nullptr || port.isWatched())
     return nullptr;
   port.find(0, port.address(0));
   const auto [window, space] = port.region();
@@ -139,8 +139,7 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
 
 /// For an address that is the same in all lanes, such as that of a kernel parameter.
 template <typename T> void loadUniform(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  if (mask != allLanes || warp.taint() != nullptr ||
-      (warp.shadow() != nullptr && warp.shadow()->watches(Access::Read)))
+  if (mask != allLanes || warp.taint() != nullptr || warp.watches(Access::Read))
     return load<T, 1>(warp, instruction, mask);
   MemoryPort port(warp, instruction, Access::Read, sizeof(T), sizeof(T));
   std::fill_n(warp.lanes(instruction.out[0]), warpSize, valueAt<T>(port.find(0, port.address(0))));

@@ -28,8 +28,7 @@ public:
   MemoryPort(Warp &warp, const Instruction &instruction, Access access, uint64_t bytes,
              uint64_t alignment)
       : warp_(warp), instruction_(instruction), access_(access), bytes_(bytes),
-        alignment_(alignment),
-        isShadowed_(warp.shadow() != nullptr && warp.shadow()->watches(access)) {}
+        alignment_(alignment), isWatched_(warp.watches(access)) {}
 
   /// The instruction's address operand.
   uint64_t address(unsigned lane) const {
@@ -37,20 +36,20 @@ public:
            lowBits(instruction_.modes.narrowAddress ? 32 : 64);
   }
 
-  /// Checks only bounds and alignment, and tells the shadow.
+  /// Checks only bounds and alignment, and tells those who watch.
   [[gnu::always_inline]] std::byte *find(unsigned lane, uint64_t address) {
     if (address - region_.window.address >= validStarts_ || (address & (alignment_ - 1)) != 0)
         [[unlikely]] {
       region_ = warp_.locate(lane, instruction_.modes.space, address, bytes_, alignment_, access_);
       validStarts_ = region_.space == Space::Local ? 0 : region_.window.bytes.size() - bytes_ + 1;
     }
-    if (isShadowed_) [[unlikely]]
-      warp_.shadow()->noteAccess(lane, instruction_.modes.space, address, bytes_, access_);
+    if (isWatched_) [[unlikely]]
+      warp_.noteAccess(lane, instruction_.modes.space, address, bytes_, access_);
     return region_.window.bytes.data() + (address - region_.window.address);
   }
 
   /// Whether each access must go through find().
-  bool isShadowed() const { return isShadowed_; }
+  bool isWatched() const { return isWatched_; }
   /// What held the last access.
   const Warp::Region &region() const { return region_; }
 
@@ -91,7 +90,7 @@ private:
   Access access_;
   uint64_t bytes_;
   uint64_t alignment_;
-  bool isShadowed_;
+  bool isWatched_;
   Warp::Region region_;
   uint64_t validStarts_ = 0;
 };

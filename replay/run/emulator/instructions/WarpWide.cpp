@@ -27,20 +27,25 @@ std::array<uint64_t, warpSize> offered(Warp &warp, LaneMask members) {
 
 enum class Shuffle { Up, Down, Butterfly, Index };
 
+/// None where it is out of range.
+std::optional<unsigned> sourceLane(Shuffle kind, int lane, uint64_t selector, uint64_t c) {
+  const int b = selector & 31;
+  const int segment = c >> 8 & 31;
+  const int bound = (lane & segment) | (c & 31 & ~segment);
+  const int from = kind == Shuffle::Up          ? lane - b
+                   : kind == Shuffle::Down      ? lane + b
+                   : kind == Shuffle::Butterfly ? lane ^ b
+                                                : (lane & segment) | (b & ~segment);
+  const bool inRange = kind == Shuffle::Up ? from >= bound : from <= bound;
+  return inRange ? std::optional<unsigned>(from) : std::nullopt;
+}
+
 template <Shuffle kind> void shuffle(Warp &warp, const Instruction &, LaneMask members) {
   const std::array<uint64_t, warpSize> values = offered(warp, members);
-  forLanes(members, [&](unsigned ownLane) {
-    const int lane = ownLane;
-    const int b = input(warp, lane, 1) & 31;
-    const uint64_t c = input(warp, lane, 2);
-    const int segment = c >> 8 & 31;
-    const int bound = (lane & segment) | (c & 31 & ~segment);
-    const int from = kind == Shuffle::Up          ? lane - b
-                     : kind == Shuffle::Down      ? lane + b
-                     : kind == Shuffle::Butterfly ? lane ^ b
-                                                  : (lane & segment) | (b & ~segment);
-    const bool inRange = kind == Shuffle::Up ? from >= bound : from <= bound;
-    output(warp, lane, values[inRange ? from : lane], inRange);
+  forLanes(members, [&](unsigned lane) {
+    const std::optional<unsigned> from =
+        sourceLane(kind, static_cast<int>(lane), input(warp, lane, 1), input(warp, lane, 2));
+    output(warp, lane, values[from.value_or(lane)], from.has_value());
   });
 }
 
@@ -150,6 +155,15 @@ template <BarrierKind kind> void decodeBarrier(StatementDecoder &decoder) {
 }
 
 } // namespace
+
+unsigned shuffleSource(const Instruction &instruction, unsigned lane, uint64_t b, uint64_t c) {
+  using enum Shuffle;
+  const Shuffle kind = instruction.handler == shuffle<Up>          ? Up
+                       : instruction.handler == shuffle<Down>      ? Down
+                       : instruction.handler == shuffle<Butterfly> ? Butterfly
+                                                                   : Index;
+  return sourceLane(kind, static_cast<int>(lane), b, c).value_or(lane);
+}
 
 Instruction &emitForWarp(StatementDecoder &decoder, Handler handler) {
   const Slot members = decoder.constant(allLanes);

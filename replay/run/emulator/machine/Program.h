@@ -149,6 +149,8 @@ struct Origin {
   std::string_view function;
   uint32_t line = 0;
   std::string_view text;
+  /// The line of the compiled module that the statement comes from; 0 for none.
+  uint32_t stageLine = 0;
 };
 
 /// The statement on one line, and where it stands.
@@ -237,6 +239,8 @@ struct Program {
   /// Of the PTX target: 90 for `sm_90a`.
   unsigned architecture = 0;
   uint32_t registerFileSize = 0;
+  /// For each register, the width that it was declared with; 0 for any other.
+  std::vector<uint8_t> registerBits;
   /// Takes the results that nobody wants.
   Slot sink = zeroSlot;
   std::vector<ConstantRegister> constants;

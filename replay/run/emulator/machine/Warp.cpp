@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/asynchronous/AsynchronousState.h"
 #include "replay/run/emulator/machine/AddressMap.h"
+#include "replay/run/emulator/slice/WarpRecorder.h"
 
 #include <algorithm>
 #include <utility>
@@ -24,9 +25,15 @@ Warp::Warp(const Program &program, ExecutionContext &context)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
   if (context.monitor.shadow.isOn())
     shadow_ = std::make_unique<WarpShadow>(*this, context.monitor.shadow, context.sharedShadow);
+  if (context.monitor.recorder != nullptr)
+    recorder_ = std::make_unique<WarpRecorder>(*this, *context.monitor.recorder);
 }
 
-void Warp::start(unsigned firstThread, LaneMask threads) {
+Warp::~Warp() = default;
+
+void Warp::start(unsigned firstThread, LaneMask threads, const ThreadPlace &first) {
+  if (recorder_)
+    recorder_->start(first);
   firstThread_ = firstThread;
   rank_ = number() / context_.shape.warpsPerBlock();
   firstInBlock_ = number() % context_.shape.warpsPerBlock() * warpSize;
@@ -76,10 +83,21 @@ void Warp::reportSteps() {
     throw LaneFailure{std::move(spent.error()), 0, LaneFailure::Cause::External};
 }
 
+void Warp::resumeRecording() {
+  if (recorder_)
+    watched_ = recorder_->resume() || taint_ || productRegisters_;
+}
+
 Warp::Stop Warp::run() {
+  resumeRecording();
   try {
-    return runGroups();
-  } catch (const LaneFailure &) {
+    const Stop stop = runGroups();
+    if (recorder_)
+      recorder_->finish();
+    return stop;
+  } catch (const LaneFailure &failure) {
+    if (recorder_)
+      recorder_->fail(failure.lane);
     if (stretch_ != nullptr)
       endStretch(current_ + 1);
     throw;
@@ -191,6 +209,9 @@ bool Warp::runGroup(Group group) {
 }
 
 void Warp::watch(const Instruction &instruction, LaneMask active, LaneMask passing) {
+  // Lanes that must meet are recorded once they have.
+  if (const LaneMask waiting = instruction.control == Control::WarpSync ? passing : 0; recorder_)
+    recorder_->enter(instruction, active & ~waiting, passing & ~waiting);
   if (taint_)
     taint_->enter(instruction, active, passing);
   if (productRegisters_ && passing != 0)
@@ -314,6 +335,8 @@ void Warp::completeWarpSyncs() {
 void Warp::runTogether(const Instruction &instruction, LaneMask members) {
   current_ = &instruction;
   shared().order().syncLanes(number(), members, live_);
+  if (recorder_)
+    recorder_->enter(instruction, members, members);
   if (taint_)
     taint_->executeTogether(instruction, members);
   else

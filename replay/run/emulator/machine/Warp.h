@@ -14,6 +14,8 @@
 
 namespace irscope::emulator {
 
+class WarpRecorder;
+
 /// Thrown out of Warp::run, which keeps every check for failure out of the inner loop.
 struct LaneFailure {
   enum class Cause {
@@ -56,9 +58,10 @@ public:
 
   /// Both must outlive the warp.
   Warp(const Program &program, ExecutionContext &context);
+  ~Warp();
 
   /// Begins the program afresh. The caller sets the special registers.
-  void start(unsigned firstThread, LaneMask threads);
+  void start(unsigned firstThread, LaneMask threads, const ThreadPlace &first = {});
   /// Throws LaneFailure.
   Stop run();
   /// Lets all lanes pass their barrier, with the result of a reduction.
@@ -127,6 +130,14 @@ public:
   /// Null unless the bundle is a Source or a Target.
   WarpShadow *shadow() { return shadow_.get(); }
 
+  /// Whether the shadow or a recorder must be told of each such access.
+  bool watches(Access access) const { return (shadow_ || recorder_) && isWatching(access); }
+  void noteAccess(unsigned lane, Space space, uint64_t address, uint64_t bytes, Access access);
+  /// Tells only the recorder.
+  void recordAccess(unsigned lane, Space space, uint64_t address, uint64_t bytes, Access access);
+  /// The first eight bytes.
+  uint64_t valueIn(unsigned lane, const Place &place);
+
   struct Region {
     MemoryWindow window;
     /// Never Generic.
@@ -185,6 +196,8 @@ private:
   LaneMask passGuard(const Instruction &instruction, LaneMask active);
   void countAccesses(const Instruction &instruction, LaneMask mask);
   void watch(const Instruction &instruction, LaneMask active, LaneMask passing);
+  bool isWatching(Access access) const;
+  void resumeRecording();
   void transfer(uint32_t pc, LaneMask mask);
   void makeReady(uint32_t pc, LaneMask mask);
   void resume(LaneMask mask);
@@ -221,10 +234,11 @@ private:
   unsigned firstInBlock_ = 0;
   unsigned rank_ = 0;
   std::unique_ptr<ProductRegisters> productRegisters_;
-  /// There is a Taint or there are ProductRegisters, which see each instruction.
+  /// A Taint, ProductRegisters or a recorder sees each instruction.
   bool watched_ = false;
   std::unique_ptr<Taint> taint_;
   std::unique_ptr<WarpShadow> shadow_;
+  std::unique_ptr<WarpRecorder> recorder_;
 
   /// By falling address.
   std::vector<Group> ready_;

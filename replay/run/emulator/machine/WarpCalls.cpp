@@ -1,5 +1,6 @@
 #include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/emulator/machine/Warp.h"
+#include "replay/run/emulator/slice/WarpRecorder.h"
 
 #include <algorithm>
 #include <cstring>
@@ -27,6 +28,10 @@ public:
   ShadowCells shadowOf(uint64_t address, size_t bytes) override {
     WarpShadow *shadow = warp_.shadow();
     return shadow == nullptr ? ShadowCells() : shadow->cells(lane_, Space::Generic, address, bytes);
+  }
+
+  void recordAccess(uint64_t address, size_t bytes, Access access) override {
+    warp_.recordAccess(lane_, Space::Generic, address, bytes, access);
   }
 
   Monitor &monitor() override { return warp_.monitor(); }
@@ -57,7 +62,15 @@ std::byte *Warp::bytesOf(unsigned lane, const Place &place) {
                            : reinterpret_cast<std::byte *>(&value);
 }
 
+uint64_t Warp::valueIn(unsigned lane, const Place &place) {
+  uint64_t value = 0;
+  std::memcpy(&value, bytesOf(lane, place), std::min(place.bytes, sizeof value));
+  return value;
+}
+
 void Warp::gather(unsigned lane, const std::vector<Place> &places) {
+  if (recorder_)
+    recorder_->gather(*current_, lane, places);
   if (taint_)
     taint_->gather(lane, places);
   passing_.clear();
@@ -69,6 +82,8 @@ void Warp::gather(unsigned lane, const std::vector<Place> &places) {
 }
 
 void Warp::scatter(unsigned lane, const std::vector<Place> &places) {
+  if (recorder_)
+    recorder_->scatter(lane, places);
   if (taint_)
     taint_->scatter(lane, places);
   const std::byte *from = passing_.data();
@@ -111,6 +126,9 @@ uint32_t Warp::call(unsigned lane, uint32_t pc) {
     for (const Slot slot : callee.registers)
       stack.savedRegisters.push_back(lanes(slot)[lane]);
 
+  if (recursive && recorder_)
+    recorder_->save(lane, callee.registers);
+
   const uint64_t previousTop = stack.top;
   lanes(callee.framePointer)[lane] = pushLocal(lane, callee.frameBytes, callee.frameAlignment);
   stack.calls.push_back({pc, &callee, previousTop, stack.top, recursive});
@@ -133,6 +151,8 @@ uint32_t Warp::returnFromCall(unsigned lane) {
         taint_->mark(slots[index], lane, {});
     }
     stack.savedRegisters.resize(start);
+    if (recorder_)
+      recorder_->restore(lane, slots);
   }
   stack.top = record.previousTop;
   scatter(lane, program_.callSites[program_.code[record.callPc].target].results);
@@ -155,15 +175,20 @@ void Warp::callExternal(unsigned lane, const DecodedFunction &callee, const Call
   std::ranges::copy(passing_, reinterpret_cast<std::byte *>(arguments.data()));
   spend(stepsFor::externalCall);
   LaneMemory memory(*this, lane);
+  if (recorder_)
+    recorder_->enterExternal(*current_, lane, &callee - program_.functions.data());
   const Result<uint64_t> result =
       context_.call(callee, {arguments.data(), site.arguments.size()}, memory);
   if (!result)
     throw LaneFailure{result.error(), lane, LaneFailure::Cause::External};
-  if (site.results.empty())
-    return;
-  std::memcpy(bytesOf(lane, site.results[0]), &*result, site.results[0].bytes);
-  if (taint_)
-    taint_->giveResult(lane, site.results[0]);
+  for (const Place &place : site.results) {
+    std::memcpy(bytesOf(lane, place), &*result, place.bytes);
+    if (taint_)
+      taint_->giveResult(lane, place);
+  }
+  if (recorder_)
+    recorder_->leaveExternal(lane, site.results);
+  resumeRecording();
 }
 
 } // namespace irscope::emulator

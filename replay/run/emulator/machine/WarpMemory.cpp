@@ -1,5 +1,6 @@
 #include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/emulator/machine/Warp.h"
+#include "replay/run/emulator/slice/WarpRecorder.h"
 
 #include <algorithm>
 
@@ -135,6 +136,22 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
   fault(lane, region ? fmt::format("{} {} at {}", aligned ? "out-of-bounds" : "misaligned", what,
                                    describeOffset(lane, space, address))
                      : fmt::format("invalid {}: {}", what, region.error().message));
+}
+
+bool Warp::isWatching(Access access) const {
+  return (shadow_ && shadow_->watches(access)) || (recorder_ && recorder_->watches(access));
+}
+
+void Warp::noteAccess(unsigned lane, Space space, uint64_t address, uint64_t bytes, Access access) {
+  if (shadow_ && shadow_->watches(access))
+    shadow_->noteAccess(lane, space, address, bytes, access);
+  recordAccess(lane, space, address, bytes, access);
+}
+
+void Warp::recordAccess(unsigned lane, Space space, uint64_t address, uint64_t bytes,
+                        Access access) {
+  if (recorder_)
+    recorder_->noteAccess(lane, space, address, bytes, access);
 }
 
 uint64_t Warp::pushLocal(unsigned lane, uint64_t bytes, uint64_t alignment) {

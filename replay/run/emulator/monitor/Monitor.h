@@ -9,6 +9,8 @@
 
 namespace irscope::emulator {
 
+class Recorder;
+
 /// What the host thread, the runtime and the kernels of one run obey and report to.
 struct Monitor {
   Schedule schedule = Schedule::Parallel;
@@ -23,6 +25,8 @@ struct Monitor {
   uint64_t jitterSeed = 0;
   std::optional<uint32_t> tensorCores;
   Approximations approximations;
+  /// Null unless the job asks for a slice.
+  Recorder *recorder = nullptr;
 };
 
 } // namespace irscope::emulator

@@ -26,9 +26,9 @@ uint64_t AsynchronousPort::findShared(uint32_t address, uint64_t bytes, Access a
     window_ = warp_.locate(lane_, Space::Shared, address, bytes, bytes, access).window;
   warp_.context().unreportedSteps += 1;
   const uint64_t found = &window_.bytes[address - window_.address] - warp_.shared().data();
-  if (WarpShadow *shadow = warp_.shadow(); shadow != nullptr && shadow->watches(access))
-    shadow->noteAccess(lane_, Space::Shared, inBlock(address, found / warp_.shared().blockStride()),
-                       bytes, access);
+  if (warp_.watches(access))
+    warp_.noteAccess(lane_, Space::Shared, inBlock(address, found / warp_.shared().blockStride()),
+                     bytes, access);
   return found;
 }
 
@@ -69,8 +69,8 @@ std::byte *AsynchronousPort::findGlobal(uint64_t address, uint64_t bytes, uint64
                                         Access access) {
   const MemoryWindow window =
       warp_.locate(lane_, Space::Global, address, bytes, alignment, access).window;
-  if (WarpShadow *shadow = warp_.shadow(); shadow != nullptr && shadow->watches(access))
-    shadow->noteAccess(lane_, Space::Global, address, bytes, access);
+  if (warp_.watches(access))
+    warp_.noteAccess(lane_, Space::Global, address, bytes, access);
   return &window.bytes[address - window.address];
 }
 

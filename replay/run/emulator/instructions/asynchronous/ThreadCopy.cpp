@@ -22,8 +22,7 @@ void startCopy(Warp &warp, const Instruction &instruction, LaneMask mask) {
       const MemoryWindow window =
           warp.locate(lane, Space::Global, source, sourceBytes, bytes, Access::Read).window;
       std::copy_n(&window.bytes[source - window.address], sourceBytes, values.data());
-      if (WarpShadow *shadow = warp.shadow())
-        shadow->noteAccess(lane, Space::Global, source, sourceBytes, Access::Read);
+      warp.noteAccess(lane, Space::Global, source, sourceBytes, Access::Read);
     }
     shared.startCopy(shared.touch(warp.threadOf(lane), instruction),
                      destination.find(lane, destination.address(lane)) - shared.data(),

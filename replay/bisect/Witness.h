@@ -1,0 +1,28 @@
+#pragma once
+
+#include "replay/bisect/EntryCode.h"
+#include "replay/driver/Arguments.h"
+
+namespace irscope::bisection {
+
+/// Two runs that show a culprit's fault, and what to follow back in each.
+struct Witness {
+  struct Run {
+    ProbePoint point;
+    Code code;
+    RunControl control;
+  };
+  Run good;
+  Run bad;
+  Inputs inputs;
+  /// `arg0[6]`; empty unless an element is followed.
+  std::string element;
+  /// Of the good run.
+  uint64_t steps = 0;
+};
+
+/// Gives the first entry's culprit its operation, or the bisection a note on why it has none. Then
+/// drops all witnesses. Fails only with Cancelled.
+Result<void> nameOperation(CachedExecutor &executor, Bisection &bisection);
+
+} // namespace irscope::bisection
