@@ -2,6 +2,7 @@
 
 #include "actions/history/ExplanationText.h"
 #include "actions/text/Words.h"
+#include "core/query/diff/FoldedLocations.h"
 #include "core/query/diff/Hunks.h"
 #include "core/query/diff/StageDiff.h"
 #include "core/query/history/PassTotals.h"
@@ -56,7 +57,8 @@ std::string markedLine(const DiffLine &line) {
   return html + escaped(text.substr(copied));
 }
 
-std::string diffToHtml(const Diff &diff) {
+std::string diffToHtml(Diff diff) {
+  appendSourceComments(diff);
   std::string html;
   for (const Hunk hunk : findHunks(diff, contextLines)) {
     html += "<pre>";

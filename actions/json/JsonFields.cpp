@@ -15,7 +15,10 @@ Json lineToJson(const DiffLine &line) {
   Json marks = Json::array();
   for (const ByteRange mark : line.marks)
     marks.push_back({mark.begin, mark.end});
-  return {{"line", line.number}, {"text", line.text}, {"marks", marks}};
+  return {{"line", line.number},
+          {"text", line.text},
+          {"marks", marks},
+          {"source", stringOrNull(line.source)}};
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "actions/text/Words.h"
 #include "core/query/diff/StageDiff.h"
+#include "core/query/source/StageLocations.h"
 
 namespace irscope {
 namespace {
@@ -19,7 +20,7 @@ Answer<DiffReport> withCaveats(DiffReport report) {
 
 Result<Answer<DiffReport>> diffOneStage(const Trace &trace, const DiffRequest &request) {
   DiffReport report{TRY(trace.stage(request.stage))};
-  Result<Diff> diff = diffStage(trace, request.stage, request.extent, request.mode);
+  Result<Diff> diff = diffStage(trace, request.stage, request.extent, {request.mode, locationsIn});
   if (diff)
     report.diff = std::move(*diff);
   else if (diff.error().kind == ErrorKind::Unsupported)
@@ -38,10 +39,11 @@ Result<Answer<DiffReport>> diffOneStage(const Trace &trace, const DiffRequest &r
 Result<Answer<DiffReport>> diffStagePair(const Trace &fromTrace, const Trace &toTrace,
                                          const StagePairRequest &request) {
   const auto &[from, to, extent, mode, fromSymbol] = request;
+  const DiffMethod how{mode, locationsIn};
   DiffReport report{TRY(fromTrace.stage(from))};
   report.diff =
-      TRY(extent == Extent::Unit ? diffUnits(fromTrace, from, toTrace, to, mode, fromSymbol)
-                                 : diffStages(fromTrace, from, toTrace, to, mode));
+      TRY(extent == Extent::Unit ? diffUnits(fromTrace, from, toTrace, to, how, fromSymbol)
+                                 : diffStages(fromTrace, from, toTrace, to, how));
   report.other = TRY(toTrace.stage(to));
   return withCaveats(std::move(report));
 }

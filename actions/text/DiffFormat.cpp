@@ -1,6 +1,7 @@
 #include "actions/text/DiffFormat.h"
 
 #include "actions/text/StyledLine.h"
+#include "core/query/diff/FoldedLocations.h"
 
 #include <algorithm>
 #include <utility>
@@ -38,7 +39,8 @@ std::string unifiedContext(const DiffRow &row, const DiffStyle &style) {
   const bool explainsBefore = row.before.explainsChange && row.before.text != row.after.text;
   if (explainsBefore)
     text = unifiedLine({.text = row.before.text + "  // before"}, Tone::Context, style);
-  if (row.after.number != 0 && (!explainsBefore || row.after.explainsChange))
+  if (row.after.number != 0 && !row.after.isLocationTable &&
+      (!explainsBefore || row.after.explainsChange))
     text += unifiedLine(row.after, Tone::Context, style);
   return text;
 }
@@ -72,7 +74,8 @@ std::string sideBySideRow(const DiffRow &row, const DiffStyle &style, int number
 
 } // namespace
 
-std::string formatUnified(const Diff &diff, const DiffStyle &style) {
+std::string formatUnified(Diff diff, const DiffStyle &style) {
+  appendSourceComments(diff);
   std::string text;
   for (const Hunk hunk : findHunks(diff, style.context)) {
     text += hunkHeader(diff, hunk, style);
@@ -94,7 +97,8 @@ std::string formatUnified(const Diff &diff, const DiffStyle &style) {
   return text;
 }
 
-std::string formatSideBySide(const Diff &diff, const DiffStyle &style) {
+std::string formatSideBySide(Diff diff, const DiffStyle &style) {
+  appendSourceComments(diff);
   const int numberWidth = static_cast<int>(std::to_string(diff.rows.size()).size());
   std::string text;
   for (const Hunk hunk : findHunks(diff, style.context)) {

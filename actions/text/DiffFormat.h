@@ -17,7 +17,7 @@ struct DiffStyle {
 };
 
 /// Both give text that is safe for a terminal: the only control codes in it are their own.
-std::string formatUnified(const Diff &diff, const DiffStyle &style);
-std::string formatSideBySide(const Diff &diff, const DiffStyle &style);
+std::string formatUnified(Diff diff, const DiffStyle &style);
+std::string formatSideBySide(Diff diff, const DiffStyle &style);
 
 } // namespace irscope

@@ -1,5 +1,7 @@
 #include "core/ir/IrLanguage.h"
 
+#include "core/ir/FlowGraph.h"
+#include "core/ir/SourceLocation.h"
 #include "core/support/Hash.h"
 #include "core/support/Text.h"
 
@@ -65,6 +67,14 @@ bool IrLanguage::opensFunction(std::string_view /*line*/) const {
 
 bool IrLanguage::continuesFunction(std::string_view /*line*/, size_t /*indent*/) const {
   return false;
+}
+
+Result<TextLocations> IrLanguage::findLocations(std::string_view /*text*/) const {
+  return TextLocations();
+}
+
+Result<std::vector<FlowGraph>> IrLanguage::findControlFlow(std::string_view /*text*/) const {
+  return fail(ErrorKind::Unsupported, "irscope does not read the control flow of {}", title);
 }
 
 Result<std::unique_ptr<CanonicalText>> IrLanguage::canonicalize(std::string_view text) const {

@@ -12,6 +12,9 @@
 
 namespace irscope {
 
+struct FlowGraph;
+struct TextLocations;
+
 /// What a language's dumps show of a program. It picks the code that splits them into units, infers
 /// their verdicts and puts the whole program together again.
 enum class DumpScope {
@@ -125,6 +128,11 @@ public:
   /// is still in the body that opened at `indent`. A diff skips the bodies that both sides share.
   virtual bool opensFunction(std::string_view line) const;
   virtual bool continuesFunction(std::string_view line, size_t indent) const;
+  /// As far as the text itself defines them; `stageLocations` also looks in other dumps.
+  virtual Result<TextLocations> findLocations(std::string_view text) const;
+  /// One for each function with a body, in the order of the text. Fails with Unsupported for a
+  /// language whose branches it cannot read.
+  virtual Result<std::vector<FlowGraph>> findControlFlow(std::string_view text) const;
 
   // Comparing
 

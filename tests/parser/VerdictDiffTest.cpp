@@ -25,7 +25,8 @@ void expectDiffsAgree(const Trace &trace) {
       EXPECT_EQ(diff.error().kind, ErrorKind::Unsupported);
       continue;
     }
-    EXPECT_EQ(diff->linesAdded + diff->linesRemoved > 0, stage.verdict == Verdict::Changed)
+    EXPECT_EQ(diff->linesAdded + diff->linesRemoved > 0 || diff->foldsEveryChange,
+              stage.verdict == Verdict::Changed)
         << "stage " << stage.index << ' ' << stage.pass << ' ' << stage.operation << ": "
         << stage.reason;
   }

@@ -22,7 +22,8 @@ public:
          {"M", &other_, "Another stage: compare the whole modules after N and after M"},
          {"--against", &against_, "Take stage M, by default N, from this other trace"},
          {"--whole", &whole_, "Compare the whole module, not only what was dumped"},
-         {"--text", &text_, "Compare plain lines, so that renumbered names count"},
+         {"--locations", &locations_, "Count a line whose source location differs as changed"},
+         {"--text", &text_, "Compare plain lines as printed, so that renumbered names count"},
          trace_.inputOption(),
          {"--json", &json_, "Print JSON"}});
   }
@@ -30,7 +31,9 @@ public:
   Result<Status> run() override {
     TRY(style_.check());
     const auto [log, otherLog] = TRY(chooseStages());
-    const DiffMode mode = text_ ? DiffMode::Text : DiffMode::Structural;
+    const DiffMode mode = text_        ? DiffMode::Text
+                          : locations_ ? DiffMode::Locations
+                                       : DiffMode::Structural;
     const auto [report, status, caveats] = TRY(
         other_
             ? diffStagePair(log.trace(), otherLog.trace(), {stage_, *other_, Extent::Whole, mode})
@@ -68,6 +71,10 @@ private:
                   ? fmt::format("stage {}{} against stage {}{}: {}\n", stage_, names_[0], *other_,
                                 names_[1], report.differs() ? "they differ" : "the same")
                   : describeOutcome(report.stage) + '\n');
+    if (report.diff && report.diff->foldsEveryChange)
+      printText(locations_
+                    ? "Only names, or the spelling of locations, differ; --text shows them.\n"
+                    : "Only locations or names differ; --locations and --text show them.\n");
     if (report.diff)
       style_.print(*report.diff,
                    fmt::format("{} stage {}{}", other_ ? "after" : "before", stage_, names_[0]),
@@ -82,6 +89,7 @@ private:
   int stage_ = 0;
   std::optional<int> other_;
   bool whole_ = false;
+  bool locations_ = false;
   bool text_ = false;
   DiffOptions style_;
   bool json_ = false;

@@ -6,6 +6,7 @@
 #include "core/ir/llvm/LlvmCanonical.h"
 #include "core/ir/llvm/LlvmCanonicalText.h"
 #include "core/ir/llvm/LlvmLexer.h"
+#include "core/ir/llvm/LlvmLocations.h"
 #include "core/ir/llvm/LlvmOutline.h"
 #include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Text.h"
@@ -128,6 +129,10 @@ public:
     return !line.starts_with('}') && !line.starts_with("define ");
   }
 
+  Result<TextLocations> findLocations(std::string_view text) const override {
+    return findLlvmLocations(text);
+  }
+
   Result<std::unique_ptr<CanonicalText>> canonicalize(std::string_view text) const override {
     return canonicalizeLlvm(text);
   }
@@ -164,6 +169,10 @@ public:
 
   bool recognizes(std::string_view start) const override {
     return !machineFunctionName(start).empty();
+  }
+
+  Result<TextLocations> findLocations(std::string_view text) const override {
+    return findMachineLocations(text);
   }
 
 private:

@@ -6,6 +6,7 @@
 #include "core/ir/mlir/MlirBody.h"
 #include "core/ir/mlir/MlirCanonical.h"
 #include "core/ir/mlir/MlirCanonicalText.h"
+#include "core/ir/mlir/MlirLocations.h"
 #include "core/ir/mlir/OperationNames.h"
 #include "core/support/Indent.h"
 
@@ -104,6 +105,10 @@ public:
   bool continuesFunction(std::string_view line, size_t indent) const override {
     const size_t own = indentOf(line);
     return own > indent || own == line.size() || line[own] == '^';
+  }
+
+  Result<TextLocations> findLocations(std::string_view text) const override {
+    return findMlirLocations(text);
   }
 
   Result<std::unique_ptr<CanonicalText>> canonicalize(std::string_view text) const override {

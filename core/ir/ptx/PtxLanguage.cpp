@@ -3,6 +3,7 @@
 #include "core/ir/FunctionLocals.h"
 #include "core/ir/llvm/LlvmLanguage.h"
 #include "core/ir/mlir/MlirLexer.h"
+#include "core/ir/ptx/PtxLocations.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
@@ -40,6 +41,10 @@ public:
   /// A register is assigned many times, so it has no definition.
   std::vector<LocalMention> findLocalMentions(const Outline &outline, size_t token) const override {
     return mentionsWithinFunction(outline.tokens, token, isFunctionKeyword);
+  }
+
+  Result<TextLocations> findLocations(std::string_view text) const override {
+    return findPtxLocations(text);
   }
 
 private:

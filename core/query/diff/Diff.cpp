@@ -99,7 +99,7 @@ Result<Diff> diffEveryLine(std::string_view before, std::string_view after, Diff
                            Language language) {
   constexpr size_t worthAThread = 64 << 10;
   const auto prepare = [&](std::string_view text) -> Result<std::unique_ptr<CanonicalText>> {
-    if (mode == DiffMode::Structural)
+    if (mode != DiffMode::Text)
       return irLanguage(language).canonicalize(text);
     return CanonicalText::ofLines(text, irLanguage(language));
   };
@@ -111,14 +111,19 @@ Result<Diff> diffEveryLine(std::string_view before, std::string_view after, Diff
   Diff diff{.rows = layOutRows(*beforeSide, *afterSide, pairing), .coarse = pairing.isCoarse()};
   flagExplainingLines(diff.rows, *beforeSide, &DiffRow::before, irLanguage(language));
   flagExplainingLines(diff.rows, *afterSide, &DiffRow::after, irLanguage(language));
-  for (const DiffRow &row : diff.rows) {
-    diff.linesRemoved += row.kind == RowKind::Removed || row.kind == RowKind::Modified ? 1 : 0;
-    diff.linesAdded += row.kind == RowKind::Added || row.kind == RowKind::Modified ? 1 : 0;
-  }
+  diff.countChanges();
   return diff;
 }
 
 } // namespace
+
+void Diff::countChanges() {
+  const auto count = [&](RowKind kind) {
+    return static_cast<int>(std::ranges::count(rows, kind, &DiffRow::kind));
+  };
+  linesRemoved = count(RowKind::Removed) + count(RowKind::Modified);
+  linesAdded = count(RowKind::Added) + count(RowKind::Modified);
+}
 
 Result<Diff> diffTexts(std::string_view before, std::string_view after, DiffMode mode,
                        Language language) {

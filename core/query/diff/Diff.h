@@ -13,6 +13,7 @@ namespace irscope {
 enum class DiffMode {
   Structural, ///< Forgets how the IR was printed: SSA names, block names, aliases, metadata
               ///< numbers, slot indexes, indentation.
+  Locations,  ///< The same, but between stages a line whose source location differs has changed.
   Text,       ///< Compares lines as they are.
 };
 
@@ -33,6 +34,9 @@ struct DiffLine {
   std::vector<ByteRange> marks;
   /// It defines an alias that a change on its side names, so it is worth showing though unchanged.
   bool explainsChange = false;
+  /// Where locations are folded: whether it only defines some, and else its own, `kernel.py:12:8`.
+  bool isLocationTable = false;
+  std::string source;
 };
 
 enum class RowKind : uint8_t {
@@ -48,6 +52,13 @@ struct DiffRow {
   RowKind kind = RowKind::Same;
   DiffLine before;
   DiffLine after;
+  /// Only set in the mode Locations.
+  bool sourceDiffers = false;
+
+  bool isLocationTable() const {
+    return (before.number == 0 || before.isLocationTable) &&
+           (after.number == 0 || after.isLocationTable);
+  }
 };
 
 /// Every line of both texts, in order and aligned.
@@ -58,6 +69,13 @@ struct Diff {
   int linesAdded = 0;
   /// The search hit its work limit somewhere, so the diff is right but may be longer than needed.
   bool coarse = false;
+  /// The pass changed the IR, but only in locations or names, which this diff leaves out.
+  bool foldsEveryChange = false;
+  /// That of the language, to show a line's source in.
+  std::string_view commentStart = "//";
+
+  /// Sets the two counts by the rows.
+  void countChanges();
 };
 
 /// Compares two texts; in MLIR, each has its own alias definitions. Fails only past a stated limit.

@@ -57,10 +57,14 @@ Result<void> LineTracker::takeFragment(Tracked &tracked, const Version &version)
   const Result<Diff> diff = diffStage(trace_, version.stage, Extent::Unit, DiffMode::Structural);
   if (!diff && diff.error().kind != ErrorKind::Unsupported)
     return tl::unexpected(diff.error());
-  if (diff && version.cause == Cause::Pass)
+  if (diff && version.cause == Cause::Pass) {
+    // The diff's own lines lack their locations, which are part of a shape.
+    const std::string text = TRY(comparableText(trace_, version.stage, Side::After, Extent::Unit));
+    const std::vector<std::string_view> lines = splitLines(text);
     for (const DiffRow &row : diff->rows)
       if (row.kind == RowKind::Added || row.kind == RowKind::Modified)
-        tracked.loopEdits[shapeOf(row.after.text)] = originOf(version);
+        tracked.loopEdits[shapeOf(lines[row.after.number - 1])] = originOf(version);
+  }
   return {};
 }
 

@@ -42,6 +42,11 @@ Result<bool> translates(const Trace &trace, int stage) {
          input->dump == TRY(trace.dumpsOf(stage - 1)).after;
 }
 
+Result<Language> languageOfSide(const Trace &trace, int stage, Side side) {
+  const bool isEarlier = side == Side::Before && TRY(translates(trace, stage));
+  return TRY(trace.stage(isEarlier ? stage - 1 : stage)).language;
+}
+
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent) {
   return read(&ModuleReader::stageText, trace, stage, side, extent);
 }

@@ -22,6 +22,9 @@ enum class Extent {
 /// PTX.
 Result<bool> translates(const Trace &trace, int stage);
 
+/// The input of a translation is not in the stage's own language.
+Result<Language> languageOfSide(const Trace &trace, int stage, Side side);
+
 /// The IR on one side of a stage, with the alias definitions that it needs. Fails with Unsupported,
 /// giving the reason, where the log does not show it.
 Result<std::string> stageText(const Trace &trace, int stage, Side side, Extent extent);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/ir/SourceLocation.h"
+#include "core/query/module/StageText.h"
+
+namespace irscope {
+
+/// The source locations of the lines of dumpedText(), which `show` prints.
+Result<TextLocations> stageLocations(const Trace &trace, int stage, Side side = Side::After);
+
+/// The same for any text of that side of the stage, such as the whole module.
+Result<TextLocations> locationsIn(const Trace &trace, int stage, Side side, std::string_view text);
+
+} // namespace irscope
