@@ -70,6 +70,8 @@ private:
   void addReplayMenu();
   void addStageField();
   void addBaselineBox();
+  /// Gives the one for the tool bar.
+  QAction *addModeSwitches(QMenu *menu);
   void addTextSizeCommands(QMenu *menu);
   void copy();
   QString chooseFile(const QString &title);

@@ -278,6 +278,18 @@ void MainWindow::addBaselineBox() {
   toolBar_->addWidget(rowOf({mutedLabel("Against"), box}, {4, 0, 0, 0}));
 }
 
+QAction *MainWindow::addModeSwitches(QMenu *menu) {
+  auto *modes = new QActionGroup(menu);
+  modes->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  const auto add = [&](const QString &text, Qt::Key key, DiffMode mode) {
+    return modes->addAction(addSwitch(menu, text, {key}, [this, mode](bool on) {
+      stage_->setMode(on ? mode : DiffMode::Structural);
+    }));
+  };
+  add("Compare L&ocations", Qt::Key_L, DiffMode::Locations);
+  return add("Plain &Text", Qt::Key_T, DiffMode::Text);
+}
+
 void MainWindow::addViewMenu() {
   QMenu *menu = menuBar()->addMenu("&View");
   CodeView *code = &stage_->browser().view();
@@ -305,9 +317,7 @@ void MainWindow::addViewMenu() {
                        stage_->setExtent(extent);
                        exports_->setExtent(extent);
                      }),
-           addSwitch(
-               menu, "Plain &Text", {Qt::Key_T},
-               [this](bool on) { stage_->setMode(on ? DiffMode::Text : DiffMode::Structural); }),
+           addModeSwitches(menu),
            addSwitch(menu, "&Blame", {Qt::Key_B}, [this](bool on) { stage_->setBlaming(on); }),
            dressed(addSetting(menu, "&Fold Unchanged Text", Qt::Key_F, "fold", true,
                               [code](bool on) { code->setFolding(on); }),

@@ -52,6 +52,12 @@ void Navigator::jump(int stage) {
   visit(stage, false);
 }
 
+void Navigator::showLine(const LineLink &link) {
+  jump(link.target.stage);
+  if (trace() && stage_.index == link.target.stage)
+    Q_EMIT lineWanted(link);
+}
+
 void Navigator::step(int stage) {
   visit(stage, true);
 }

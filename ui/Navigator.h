@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actions/LoadedLog.h"
+#include "ui/LineLink.h"
 
 #include <QObject>
 
@@ -52,6 +53,8 @@ public:
   const Stage &stage() const { return stage_; }
   /// Does nothing for a stage that the trace lacks.
   void jump(int stage);
+  /// Jumps to a line of a stage, which stays marked until the user leaves the stage or presses Esc.
+  void showLine(const LineLink &link);
   /// As jump, but going back undoes a whole series of steps.
   void step(int stage);
   /// Whether the user has gone anywhere since open().
@@ -77,6 +80,7 @@ Q_SIGNALS:
   void stagesReplaced();
   void stageChanged();
   void baselineChanged();
+  void lineWanted(const irscope::ui::LineLink &link);
 
 private:
   void visit(int stage, bool isStep);

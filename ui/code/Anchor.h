@@ -18,6 +18,8 @@ struct Anchor {
   /// How many screen lines lie above it.
   int linesAbove = 0;
   Hold hold = Hold::Loose;
+  /// The side to pick.
+  Side side = Side::After;
 };
 
 /// The same operation in the document of a later stage or an earlier one. None where it is not

@@ -39,11 +39,11 @@ void CodeView::setDocument(SharedDocument document, const std::optional<Anchor> 
                          std::clamp(anchor->linesAbove, 0, scrollBar_->pageStep() - 1));
     scrolledByUser_ = anchor->hold == Anchor::Hold::Scrolled;
     if (anchor->hold == Anchor::Hold::Picked)
-      pick({anchor->row});
+      pick({anchor->row, anchor->side});
   } else if (options_.note) {
     scrollBar_->setValue(static_cast<int>(firstLineOf(options_.note->row)) -
                          scrollBar_->pageStep() / 3);
-    pick({options_.note->row});
+    pick({options_.note->row, options_.note->side});
     pickedForNote_ = true;
   }
   Q_EMIT documentChanged();
@@ -102,6 +102,40 @@ void CodeView::setMatches(std::vector<Place> matches) {
   viewport()->update();
 }
 
+void CodeView::lightLines(const std::vector<int> &numbers, Side side, bool scrolls) {
+  const std::set<int> wanted(numbers.begin(), numbers.end());
+  std::vector<Place> &lit = overlay_.litLines;
+  lit.clear();
+  bool isFolded = false;
+  for (size_t row = 0; row < document_->diff.rows.size() && !wanted.empty(); ++row)
+    if (const int number = document_->line(row, side).number;
+        number != 0 && wanted.contains(number)) {
+      lit.push_back({row, side});
+      if (lines_[firstLineOf(row)].kind == ScreenLine::Kind::Fold) {
+        options_.keptRows.push_back({row, row + 1});
+        isFolded = true;
+      }
+    }
+  if (isFolded)
+    reflow();
+  const int page = scrollBar_->pageStep();
+  if (const int first = lit.empty() ? 0 : static_cast<int>(firstLineOf(lit.front().row));
+      scrolls && !lit.empty() &&
+      (first < scrollBar_->value() || first >= scrollBar_->value() + page))
+    scrollBar_->setValue(first - page / 3);
+  markScrollBar();
+  viewport()->update();
+}
+
+std::optional<Place> CodeView::pickedLine() const {
+  if (!overlay_.selection)
+    return std::nullopt;
+  Place place{overlay_.selection->anchor.row, overlay_.selection->side};
+  if (document_->line(place.row, place.side).number == 0)
+    place.side = place.side == Side::After ? Side::Before : Side::After;
+  return place;
+}
+
 CodeMetrics CodeView::metrics() const {
   // Two narrower sides would be all wrapping.
   constexpr size_t fewestColumnsOfASide = 44;
@@ -151,7 +185,7 @@ void CodeView::markScrollBar() {
     hunks.push_back({firstLineOf(hunk.begin), firstLineOf(hunk.end)});
   std::vector<RowRange> matches;
   matches.reserve(overlay_.matches.size());
-  for (const Place &match : overlay_.matches)
+  for (const Place &match : overlay_.matches.empty() ? overlay_.litLines : overlay_.matches)
     matches.push_back({firstLineOf(match.row), firstLineOf(match.row) + 1});
   scrollBar_->setMarks(std::move(hunks), std::move(matches), lines_.size());
 }
@@ -178,7 +212,7 @@ void CodeView::stepHunk(int direction) {
     target = std::ranges::lower_bound(hunks, screen.front().row, {}, &RowRange::begin) -
              hunks.begin() - (direction < 0 ? 1 : 0);
   }
-  overlay_.selection.reset();
+  clearSelection();
   showHunk(std::clamp<ptrdiff_t>(target, 0, std::ssize(hunks) - 1));
 }
 
@@ -224,6 +258,7 @@ void CodeView::pick(const Place &place) {
   overlay_.selection = {place.side, caret, caret};
   pickedForNote_ = false;
   viewport()->update();
+  Q_EMIT linePicked();
 }
 
 void CodeView::reveal(const Place &place) {

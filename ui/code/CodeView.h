@@ -36,6 +36,10 @@ public:
   /// An empty column keeps the room for a blame that is yet to come.
   void setBlame(std::optional<BlameColumn> blame);
   void setMatches(std::vector<Place> matches);
+  /// Lights up these lines of one side, and unfolds them. With `scrolls`, it goes to the first.
+  void lightLines(const std::vector<int> &numbers, Side side, bool scrolls);
+  /// The side of the picked row on which it has a line; none where no row is picked.
+  std::optional<Place> pickedLine() const;
   const Overlay &overlay() const { return overlay_; }
 
   /// Unfolds a place, scrolls to it and picks its row.
@@ -57,6 +61,8 @@ public:
 Q_SIGNALS:
   void documentChanged();
   void currentHunkChanged();
+  /// Also when the pick goes.
+  void linePicked();
   void characterClicked(const irscope::ui::Place &place);
   /// The pointer has come to rest there.
   void characterHovered(const irscope::ui::Place &place, QPoint screenPosition);

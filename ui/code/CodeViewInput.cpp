@@ -166,6 +166,7 @@ void CodeView::clearSelection() {
   overlay_.selection.reset();
   scrolledByUser_ = false;
   viewport()->update();
+  Q_EMIT linePicked();
 }
 
 void CodeView::selectAll() {

@@ -1,6 +1,8 @@
 #include "ui/code/Document.h"
 
 #include "actions/text/TypedText.h"
+#include "core/ir/IrLanguage.h"
+#include "core/query/diff/FoldedLocations.h"
 #include "core/support/Text.h"
 #include "ui/common/PlainText.h"
 
@@ -23,6 +25,7 @@ std::string expandTabs(std::string_view line) {
 }
 
 SharedDocument measured(Document document) {
+  appendSourceComments(document.diff);
   for (size_t index = 0; index < document.diff.rows.size(); ++index) {
     const DiffRow &row = document.diff.rows[index];
     document.longestLineBytes =
@@ -51,11 +54,21 @@ std::optional<size_t> Document::rowOf(int number, Side side) const {
   return std::nullopt;
 }
 
+std::string_view Document::code(size_t row, Side side) const {
+  const DiffLine &one = line(row, side);
+  return std::string_view(one.text).substr(0, one.text.size() - sourceComment(diff, one).size());
+}
+
 std::optional<size_t> Document::rowWith(std::string_view trimmed) const {
+  const std::string folded = withoutSpellings(
+      trimmed, irLanguage(language).findLocations(trimmed).value_or(TextLocations()));
+  const auto isSought = [&](size_t row, Side side) {
+    return isAnyOf(trim(code(row, side)), {trimmed, folded});
+  };
   std::optional<size_t> first;
   for (size_t index = 0; index < diff.rows.size(); ++index) {
     const DiffRow &row = diff.rows[index];
-    if (trim(row.after.text) != trimmed && trim(row.before.text) != trimmed)
+    if (!isSought(index, Side::After) && !isSought(index, Side::Before))
       continue;
     if (row.kind != RowKind::Same)
       return index;
@@ -67,8 +80,8 @@ std::optional<size_t> Document::rowWith(std::string_view trimmed) const {
 std::string Document::text(Side side) const {
   std::string joined;
   for (size_t row = 0; row < diff.rows.size(); ++row)
-    if (const DiffLine &one = line(row, side); one.number != 0)
-      joined.append(one.text).push_back('\n');
+    if (line(row, side).number != 0)
+      joined.append(code(row, side)).push_back('\n');
   return joined;
 }
 
@@ -83,6 +96,13 @@ SharedDocument textDocument(std::string_view text, Language language) {
   for (int number = 0; const std::string_view line : lines)
     diff.rows.push_back({.after = {.number = ++number, .text = expandTabs(line)}});
   return measured({.language = language, .diff = std::move(diff)});
+}
+
+SharedDocument textDocument(Diff lines, Language language) {
+  for (DiffRow &row : lines.rows)
+    if (row.after.text.find('\t') != std::string::npos)
+      row.after.text = expandTabs(row.after.text);
+  return measured({.language = language, .diff = std::move(lines)});
 }
 
 std::vector<Place> searchDocument(const Document &document, std::string_view needle, size_t limit) {

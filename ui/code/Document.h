@@ -43,9 +43,12 @@ struct Document {
   }
   /// The row of a side's line, which counts from 1.
   std::optional<size_t> rowOf(int number, Side side) const;
-  /// The first row with this line on either side, indentation aside; a changed row if there is one.
+  /// A line without the comment that gives its source.
+  std::string_view code(size_t row, Side side) const;
+  /// The first row with this line on either side, indentation and locations aside; a changed row if
+  /// there is one.
   std::optional<size_t> rowWith(std::string_view trimmed) const;
-  /// The lines of one side, joined.
+  /// The code of one side, joined.
   std::string text(Side side) const;
 };
 
@@ -54,6 +57,8 @@ using SharedDocument = std::shared_ptr<const Document>;
 SharedDocument diffDocument(Diff diff, Language language);
 /// Tabs are expanded.
 SharedDocument textDocument(std::string_view text, Language language);
+/// Of what foldedText() gives.
+SharedDocument textDocument(Diff lines, Language language);
 
 /// Where `needle` occurs, in order, up to `limit` times. Case matters only if it has a capital.
 std::vector<Place> searchDocument(const Document &document, std::string_view needle, size_t limit);

@@ -68,8 +68,26 @@ private:
           {.row = rows.begin, .kind = Kind::Fold, .foldedRows = rows.end - rows.begin});
   }
 
+  /// The rows from `first` on that only define locations, as far as a fold may hide them.
+  size_t tableRowsAt(size_t first, size_t end) const {
+    if (!options_.fold || !document_.diff.rows[first].isLocationTable())
+      return 0;
+    for (const RowRange &kept : options_.keptRows)
+      if (kept.end > first)
+        end = std::min(end, std::max(kept.begin, first));
+    size_t next = first;
+    while (next < end && document_.diff.rows[next].isLocationTable())
+      ++next;
+    return next - first;
+  }
+
   void addRows(RowRange rows) {
     for (size_t index = rows.begin; index < rows.end; ++index) {
+      if (const size_t count = tableRowsAt(index, rows.end); count > 1) {
+        lines_.push_back({.row = index, .kind = Kind::Fold, .foldedRows = count});
+        index += count - 1;
+        continue;
+      }
       const DiffRow &row = document_.diff.rows[index];
       if (document_.twoSided && !options_.unified) {
         const size_t first = start(index, Kind::Pair);
@@ -81,7 +99,7 @@ private:
         if (row.after.number != 0)
           wrap(row.after, start(index, Kind::After), &ScreenLine::after);
       }
-      if (options_.note && options_.note->row == index)
+      if (options_.note && options_.note->row == index && !options_.note->text.empty())
         wrap({.text = options_.note->text}, start(index, Kind::Note), &ScreenLine::after);
     }
   }

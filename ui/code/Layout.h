@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/code/Document.h"
+#include "ui/common/Theme.h"
 
 #include <set>
 
@@ -20,7 +21,7 @@ struct ScreenLine {
     Pair,   ///< Both sides of a row, next to each other.
     Before, ///< One side across the view.
     After,
-    Fold, ///< Stands for `foldedRows` unchanged rows from `row` on.
+    Fold, ///< Stands for `foldedRows` rows from `row` on, unchanged or of a table of locations.
     Note, ///< `after` is a slice of the note under `row`.
   };
 
@@ -37,10 +38,13 @@ struct ScreenLine {
   const Slice &slice(Side side) const { return side == Side::Before ? before : after; }
 };
 
-/// A compiler's error, shown under the row that it is about.
+/// A compiler's error, a fault or the like, shown under the row that it is about.
 struct Note {
   size_t row = 0;
+  /// Without any, the row is only tinted.
   std::string text;
+  Tone tone = Tone::Error;
+  Side side = Side::After;
 };
 
 struct LayoutOptions {

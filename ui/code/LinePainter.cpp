@@ -7,6 +7,8 @@
 #include <QWidget>
 #include <QtMath>
 
+#include <span>
+
 namespace irscope::ui {
 namespace {
 
@@ -86,19 +88,22 @@ void LinePainter::paintLine(const ScreenLine &line, bool inCurrentHunk) {
 void LinePainter::paintFold(const ScreenLine &line) {
   lastBlamed_ = -1;
   painter_.fillRect(boxOf(0, width_), withAlpha(colors_.info, 18));
-  write(metrics_.textLeftOf(Side::Before),
-        "⋯ " + counted(line.foldedRows, "unchanged line", "unchanged lines").toStdString(),
-        colors_.info);
+  const auto rows = std::span(scene_.document.diff.rows).subspan(line.row, line.foldedRows);
+  const QString what = std::ranges::all_of(rows, &DiffRow::isLocationTable)
+                           ? counted(rows.size(), "line of locations", "lines of locations")
+                           : counted(rows.size(), "unchanged line", "unchanged lines");
+  write(metrics_.textLeftOf(Side::Before), "⋯ " + what.toStdString(), colors_.info);
 }
 
 void LinePainter::paintNote(const ScreenLine &line) {
-  const int left = metrics_.leftOf(Side::After);
-  painter_.fillRect(boxOf(left, metrics_.sideWidth), withAlpha(colors_.error, 18));
-  painter_.fillRect(boxOf(left, 3), colors_.error);
-  const std::string_view text = scene_.note->text;
-  const auto [begin, end] = metrics_.bytesInSight(text, line.after, 0);
-  write(metrics_.textLeftOf(Side::After) + line.after.indent * metrics_.cellWidth,
-        text.substr(begin, end - begin), colors_.error);
+  const Note &note = *scene_.note;
+  const int left = metrics_.leftOf(note.side);
+  const QColor color = colors_.of(note.tone);
+  painter_.fillRect(boxOf(left, metrics_.sideWidth), withAlpha(color, 18));
+  painter_.fillRect(boxOf(left, 3), color);
+  const auto [begin, end] = metrics_.bytesInSight(note.text, line.after, 0);
+  write(metrics_.textLeftOf(note.side) + line.after.indent * metrics_.cellWidth,
+        std::string_view(note.text).substr(begin, end - begin), color);
 }
 
 void LinePainter::paintBlame(const ScreenLine &line) {
@@ -143,9 +148,17 @@ void LinePainter::paintSide(const ScreenLine &line, Side side) {
     painter_.fillRect(box, tint);
   const auto &selection = scene_.overlay.selection;
   const bool picked = selection && selection->cursor.row == line.row && metrics_.gutterWidth > 0;
-  if (scene_.note && scene_.note->row == line.row && !before) {
-    painter_.fillRect(box, withAlpha(colors_.error, 36));
-    painter_.fillRect(boxOf(left, 3), colors_.error);
+  // A unified view shows an unchanged row only once.
+  const auto isMeant = [&](Side meant) {
+    return meant == side || (!changed && !metrics_.sideBySide);
+  };
+  const auto lit = std::ranges::equal_range(scene_.overlay.litLines, line.row, {}, &Place::row);
+  if (scene_.note && scene_.note->row == line.row && isMeant(scene_.note->side)) {
+    painter_.fillRect(box, withAlpha(colors_.of(scene_.note->tone), 36));
+    painter_.fillRect(boxOf(left, 3), colors_.of(scene_.note->tone));
+  } else if (std::ranges::any_of(lit, isMeant, &Place::side)) {
+    painter_.fillRect(box, withAlpha(colors_.info, 44));
+    painter_.fillRect(boxOf(left + metrics_.gutterWidth - 1, 3), colors_.info);
   } else if (picked) {
     painter_.fillRect(box, withAlpha(colors_.info, 24));
   }

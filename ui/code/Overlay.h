@@ -44,6 +44,8 @@ struct Overlay {
   /// What a search found, or the mentions of a name; in order.
   std::vector<Place> matches;
   std::optional<Place> currentMatch;
+  /// The lines that are linked to the picked one, here or in another view; in order.
+  std::vector<Place> litLines;
   std::optional<BlameColumn> blame;
 };
 

@@ -52,11 +52,20 @@ StagePane::StagePane(Navigator &navigator)
   connect(&navigator, &Navigator::stagesReplaced, this, [this] { offence_.reset(); });
   connect(&navigator, &Navigator::stageChanged, this, [this] {
     request_.soughtLine.clear();
+    request_.link.reset();
+    load();
+  });
+  connect(&navigator, &Navigator::lineWanted, this, [this](const LineLink &link) {
+    request_.link = link;
     load();
   });
   connect(&navigator, &Navigator::baselineChanged, this, &StagePane::load);
   connect(&browser_->view(), &CodeView::blameClicked, &navigator, &Navigator::jump);
-  connect(browser_, &CodeBrowser::dismissed, this, [this] { request_.anchor.reset(); });
+  connect(browser_, &CodeBrowser::dismissed, this, [this] {
+    request_.anchor.reset();
+    if (std::exchange(request_.link, {}))
+      load();
+  });
 }
 
 bool StagePane::busy() const {
@@ -118,7 +127,7 @@ void StagePane::load() {
   if (offence_ && offence_->stage == stage.index)
     request.offence = offence_;
   // Another function's operations may look alike, and are not the same.
-  if (anchored_.compilation != stage.compilation ||
+  if (request.link || anchored_.compilation != stage.compilation ||
       (request.extent == Extent::Unit && anchored_.operation == stage.operation &&
        anchored_.symbol != stage.symbol))
     request.anchor.reset();
@@ -128,11 +137,20 @@ void StagePane::load() {
     patience_.start();
   worker_.submit<StageContent>(
       [this, request](const std::stop_token &) -> Result<StageContent> {
-        return withPlaces(TRY(cache_.get(request)), request);
+        const StageContent content = withPlaces(TRY(cache_.get(request)), request);
+        if (!request.link || content.anchor || content.note || request.extent == Extent::Whole)
+          return content;
+        // The dump may hold more than the unit that the pass ran on.
+        StageRequest wider = request;
+        wider.extent = Extent::Whole;
+        const StageContent whole = withPlaces(TRY(cache_.get(wider)), wider);
+        return whole.anchor || whole.note ? whole : content;
       },
       [this, request, direction](const Result<StageContent> &content) {
         patience_.stop();
         request_.soughtLine.clear();
+        if (content && !content->note)
+          request_.link.reset();
         showContent(content ? *content
                             : StageContent{nullptr, failureNotice("Cannot show this stage",
                                                                   content.error())});
@@ -157,7 +175,7 @@ void StagePane::readAhead(StageRequest request, int direction) {
 
 void StagePane::showContent(const StageContent &content) {
   shown_ = content.document ? std::optional(navigator_.stage()) : std::nullopt;
-  showsResult_ = content.document && content.side == Side::After;
+  content_ = content;
   if (content.anchor || content.note)
     request_.anchor.reset();
   heading_->setStage(navigator_.stage(), navigator_.baseline());
@@ -169,10 +187,10 @@ void StagePane::showContent(const StageContent &content) {
 }
 
 void StagePane::loadBlame() {
-  if (!blaming_ || !showsResult_ || worker_.busy())
+  if (!blaming_ || !content_.showing(Side::After) || worker_.busy())
     return blameWorker_.cancel();
   blameWorker_.submit<BlameColumn>(
-      [log = navigator_.log(), stage = shown_->index, extent = request_.extent,
+      [log = navigator_.log(), stage = shown_->index, extent = content_.extent,
        document = browser_->view().sharedDocument()](const std::stop_token &stop) {
         return blameColumnOf(log, stage, extent, *document, stop);
       },

@@ -25,6 +25,8 @@ public:
   void seek(int stage, std::string trimmedLine);
 
   CodeBrowser &browser() { return *browser_; }
+  /// What the view shows; its document is null while there is none.
+  const StageContent &content() const { return content_; }
   bool busy() const;
 
 private:
@@ -43,7 +45,7 @@ private:
   bool blaming_ = false;
   /// That of the document on show.
   std::optional<Stage> shown_;
-  bool showsResult_ = false;
+  StageContent content_;
   /// That of the anchor's document.
   Stage anchored_;
 
