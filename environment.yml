@@ -24,3 +24,5 @@ dependencies:
   - tsl_robin_map
   - xxhash
   - zstd
+  # The window
+  - graphviz

@@ -45,8 +45,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(IRSCOPE_BUILD_WINDOW)
-  # Qt loads these at run time, so dpkg-shlibdeps cannot see them.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, qt6-qpa-plugins")
+  # Qt loads two of these at run time, and the window runs dot, so dpkg-shlibdeps cannot see them.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, graphviz, qt6-qpa-plugins")
 endif()
 if(IRSCOPE_BUILD_COMPILER)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS mlir-16-tools)

@@ -5,6 +5,7 @@
 #include "ui/WelcomePage.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/common/Settings.h"
+#include "ui/flow/FlowPane.h"
 #include "ui/replay/BisectForm.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
@@ -19,6 +20,8 @@
 #include "ui/reports/OutlinePane.h"
 #include "ui/reports/PhasesPane.h"
 #include "ui/reports/SearchPane.h"
+#include "ui/source/LineLinker.h"
+#include "ui/source/SourcePane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
 #include "ui/stages/Timeline.h"
@@ -36,7 +39,7 @@ namespace irscope::ui {
 namespace {
 
 /// Raised when the panes change, so that an older layout is ignored.
-constexpr int layoutVersion = 2;
+constexpr int layoutVersion = 3;
 
 /// Empty unless one local file is on offer, or two to compare.
 QStringList droppedFiles(const QDropEvent &event) {
@@ -59,15 +62,17 @@ int openingStage(const std::vector<Stage> &stages) {
 MainWindow::MainWindow(const std::filesystem::path &programFolder)
     : navigator_(new Navigator(this)), measures_(new TraceMeasures(*navigator_, this)),
       opener_(new TraceOpener(programFolder)), stages_(new StageList(*navigator_, *measures_)),
-      stage_(new StagePane(*navigator_)), failure_(new FailurePane(*navigator_)),
-      messages_(new MessagesPane(*navigator_)), search_(new SearchPane(*navigator_)),
-      noOps_(new NoOpsPane(*navigator_)), compare_(new ComparePane(*navigator_)),
-      phases_(new PhasesPane(*navigator_, *stages_)),
+      stage_(new StagePane(*navigator_)), linker_(new LineLinker(*navigator_, *stage_)),
+      source_(new SourcePane(*navigator_, *linker_, stage_->browser().view())),
+      failure_(new FailurePane(*navigator_)), messages_(new MessagesPane(*navigator_)),
+      search_(new SearchPane(*navigator_)), noOps_(new NoOpsPane(*navigator_)),
+      compare_(new ComparePane(*navigator_)), phases_(new PhasesPane(*navigator_, *stages_)),
       outline_(new OutlinePane(stage_->browser().view())), counts_(new CountsPane(*navigator_)),
       editor_(new EditPane(*navigator_)),
       replay_(new ReplayPane(*navigator_, *editor_, programFolder)),
       bisect_(new BisectPane(*navigator_, replay_->form())),
       ptx_(new PtxPane(*navigator_, replay_->form())),
+      flow_(new FlowPane(*navigator_, *linker_, replay_->form())),
       exports_(new ExportActions(*navigator_, *opener_, programFolder, this)),
       recorder_(new RecordDialog(programFolder, this)), banner_(new Banner("notice")),
       pages_(new QStackedWidget), toolBar_(addToolBar("Tool Bar")),
@@ -144,7 +149,11 @@ void MainWindow::connectPanes() {
   connect(replay_, &ReplayPane::replayed, this, [this](bool edited) {
     if (edited && ptx_->inSight())
       ptx_->showListings(replay_->report().listings, "of your edit");
+    if (!edited && !replay_->report().replay->device.empty())
+      flow_->count();
   });
+  connect(linker_, &LineLinker::changed, this,
+          [this] { ptx_->lightLinesOf(linker_->resultLines()); });
 }
 
 void MainWindow::arrangePanes() {
@@ -154,7 +163,7 @@ void MainWindow::arrangePanes() {
     pane->setVisible(pane == stages_);
   };
   place(stages_, Qt::LeftDockWidgetArea);
-  for (Pane *pane : std::initializer_list<Pane *>{outline_, counts_, editor_, ptx_})
+  for (Pane *pane : std::initializer_list<Pane *>{outline_, counts_, editor_, source_, ptx_, flow_})
     place(pane, Qt::RightDockWidgetArea);
   place(failure_, Qt::BottomDockWidgetArea);
   for (Pane *pane : std::initializer_list<Pane *>{messages_, search_, noOps_, compare_, replay_,

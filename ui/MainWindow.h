@@ -16,6 +16,8 @@ class ComparePane;
 class EditPane;
 class ExportActions;
 class FailurePane;
+class FlowPane;
+class LineLinker;
 class MessagesPane;
 class NoOpsPane;
 class CountsPane;
@@ -26,6 +28,7 @@ class PtxPane;
 class RecordDialog;
 class ReplayPane;
 class SearchPane;
+class SourcePane;
 class StageList;
 class StagePane;
 class TraceMeasures;
@@ -81,6 +84,8 @@ private:
   TraceOpener *opener_;
   StageList *stages_;
   StagePane *stage_;
+  LineLinker *linker_;
+  SourcePane *source_;
   FailurePane *failure_;
   MessagesPane *messages_;
   SearchPane *search_;
@@ -93,6 +98,7 @@ private:
   ReplayPane *replay_;
   BisectPane *bisect_;
   PtxPane *ptx_;
+  FlowPane *flow_;
   ExportActions *exports_;
   RecordDialog *recorder_;
 

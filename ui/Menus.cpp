@@ -8,6 +8,7 @@
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Settings.h"
+#include "ui/flow/FlowPane.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/PtxPane.h"
@@ -21,6 +22,7 @@
 #include "ui/reports/OutlinePane.h"
 #include "ui/reports/PhasesPane.h"
 #include "ui/reports/SearchPane.h"
+#include "ui/source/SourcePane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
 
@@ -387,7 +389,8 @@ void MainWindow::addPanesMenu() {
   menu->addSeparator();
   buttons.push_back(stretched());
   for (QAction *action : {addPane(outline_, {Qt::Key_O}), addPane(counts_, {Qt::Key_C}),
-                          addPane(editor_, {Qt::Key_E}), addPane(ptx_, {Qt::Key_X})})
+                          addPane(editor_, {Qt::Key_E}), addPane(source_, {Qt::Key_S}),
+                          addPane(ptx_, {Qt::Key_X}), addPane(flow_, {Qt::SHIFT | Qt::Key_G})})
     buttons.emplace_back(flatButton(action));
   paneButtons_ = rowOf(buttons, {4, 0, 0, 0}, 2);
   menu->addSeparator();

@@ -13,6 +13,9 @@ struct ShowRequest {
   Extent extent = Extent::Unit;
   /// In the place of the IR, what else the compiler printed while the pass ran.
   bool messages = false;
+  /// For reading: each line ends in a comment with its source, in the place of its locations, and a
+  /// table of those at the end is left out. The lines keep their numbers.
+  bool resolvesLocations = false;
 };
 
 struct ShownStage {

@@ -1,5 +1,6 @@
 #include "core/ir/SourceLocation.h"
 
+#include "core/support/Shortened.h"
 #include "core/support/Text.h"
 
 #include <fmt/core.h>
@@ -18,12 +19,8 @@ bool isInLibrary(const SourceFrame &frame) {
       folders, [&](const char *folder) { return frame.file.find(folder) != std::string::npos; });
 }
 
-std::string oneLine(std::string text, size_t maxBytes) {
-  if (text.size() > maxBytes) {
-    while (maxBytes > 0 && (text[maxBytes] & 0xC0) == 0x80)
-      --maxBytes;
-    text.replace(maxBytes, std::string::npos, "...");
-  }
+std::string oneLine(std::string_view whole, size_t maxBytes) {
+  std::string text = shortened(whole, maxBytes);
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
   return text;
 }
@@ -53,7 +50,7 @@ std::string SourceLocation::fullLabel() const {
   std::string text = name.empty() ? "" : '"' + name + '"';
   for (const SourceFrame &frame : frames)
     text += (&frame != frames.data() ? " at " : text.empty() ? "" : " ") + frame.brief();
-  return oneLine(std::move(text), 1000);
+  return oneLine(text, 1000);
 }
 
 const SourceLocation *TextLocations::anyOfLine(int line) const {

@@ -98,6 +98,12 @@ SharedDocument textDocument(std::string_view text, Language language) {
   return measured({.language = language, .diff = std::move(diff)});
 }
 
+SharedDocument sourceDocument(std::string_view text) {
+  Document document = *textDocument(text, Language::Plain);
+  document.isSource = true;
+  return std::make_shared<const Document>(std::move(document));
+}
+
 SharedDocument textDocument(Diff lines, Language language) {
   for (DiffRow &row : lines.rows)
     if (row.after.text.find('\t') != std::string::npos)

@@ -30,6 +30,8 @@ struct Place {
 struct Document {
   Language language = Language::Plain;
   bool twoSided = false;
+  /// Text in no language has its lines numbered only if it is a source file.
+  bool isSource = false;
   Diff diff;
   /// The runs of changed rows.
   std::vector<RowRange> hunks;
@@ -57,6 +59,7 @@ using SharedDocument = std::shared_ptr<const Document>;
 SharedDocument diffDocument(Diff diff, Language language);
 /// Tabs are expanded.
 SharedDocument textDocument(std::string_view text, Language language);
+SharedDocument sourceDocument(std::string_view text);
 /// Of what foldedText() gives.
 SharedDocument textDocument(Diff lines, Language language);
 

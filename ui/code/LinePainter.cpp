@@ -26,8 +26,9 @@ CodeMetrics::CodeMetrics(const QFont &font, const Document &document, bool unifi
   lineHeight = qCeil(measures.height()) + 2;
   baseline = qRound(measures.ascent()) + 1;
   const int numbers = document.twoSided && unified ? 2 : 1;
-  gutterWidth =
-      document.language == Language::Plain ? 0 : qCeil((numbers * (digits + 1) + 2.3) * cellWidth);
+  gutterWidth = document.language == Language::Plain && !document.isSource
+                    ? 0
+                    : qCeil((numbers * (digits + 1) + 2.3) * cellWidth);
   blameWidth = blame ? qCeil(blameColumns * cellWidth) + 2 * textMargin : 0;
   sideWidth = (viewWidth - blameWidth + 1) / (sideBySide ? 2 : 1);
 }

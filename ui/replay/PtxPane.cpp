@@ -2,6 +2,7 @@
 
 #include "actions/replay/PtxAction.h"
 #include "actions/replay/ReplayWords.h"
+#include "actions/stages/LineAction.h"
 #include "ui/Navigator.h"
 #include "ui/code/CodeBrowser.h"
 #include "ui/code/CodeView.h"
@@ -57,8 +58,11 @@ void PtxPane::compile() {
         return compiledOf(TRY(compileToPtx(*trace, std::move(request), stop)).value.bundle);
       },
       [this](Result<Compiled> compiled) {
-        if (compiled)
-          return showListings(std::move(compiled->listings), compiled->summary);
+        if (compiled) {
+          showListings(std::move(compiled->listings), compiled->summary);
+          showsStage_ = true;
+          return lightLinesOf(litStageLines_);
+        }
         showListings({}, {});
         banner_->setNotice(failureNotice("This stage does not compile to PTX", compiled.error()));
       });
@@ -67,6 +71,8 @@ void PtxPane::compile() {
 void PtxPane::showListings(std::vector<PtxListing> listings, const QString &summary) {
   settle_.stop();
   worker().cancel();
+  lightWorker_.cancel();
+  showsStage_ = false;
   modules_->clear();
   listings_ = std::move(listings);
   for (const PtxListing &listing : listings_)
@@ -74,6 +80,30 @@ void PtxPane::showListings(std::vector<PtxListing> listings, const QString &summ
   modules_->setVisible(!listings_.empty());
   banner_->setNotice({});
   setSummary(summary);
+}
+
+void PtxPane::lightLinesOf(std::vector<int> stageLines) {
+  litStageLines_ = std::move(stageLines);
+  if (!showsStage_)
+    return;
+  using Lit = std::pair<int, std::vector<int>>;
+  lightWorker_.submit<Lit>(
+      [listings = listings_, shown = modules_->currentIndex(),
+       wanted = litStageLines_](const std::stop_token &) {
+        for (int step = 0; !wanted.empty() && step < std::ssize(listings); ++step) {
+          const int listing = (shown + step) % static_cast<int>(listings.size());
+          if (auto lines = ptxLinesOf(listings[listing].ptx->text(Side::After), wanted);
+              !lines.empty())
+            return Lit{listing, std::move(lines)};
+        }
+        return Lit{shown, {}};
+      },
+      [this](const Result<Lit> &lit) {
+        if (!lit)
+          return;
+        modules_->setCurrentIndex(lit->first);
+        code_->view().lightLines(lit->second, Side::After, true);
+      });
 }
 
 } // namespace irscope::ui

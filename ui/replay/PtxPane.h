@@ -18,7 +18,9 @@ public:
 
   /// Shows what a replay compiled, in the place of its own.
   void showListings(std::vector<PtxListing> listings, const QString &summary);
-  bool busy() const override { return Pane::busy() || settle_.isActive(); }
+  /// Lights up the code of these lines of `show`, in the first listing that has any.
+  void lightLinesOf(std::vector<int> stageLines);
+  bool busy() const override { return Pane::busy() || settle_.isActive() || lightWorker_.busy(); }
 
 protected:
   void refresh() override;
@@ -32,7 +34,11 @@ private:
   Banner *banner_;
   CodeBrowser *code_;
   std::vector<PtxListing> listings_;
+  /// An edit's listings count the lines of the edit.
+  bool showsStage_ = false;
+  std::vector<int> litStageLines_;
   QTimer settle_;
+  Worker lightWorker_;
 };
 
 } // namespace irscope::ui

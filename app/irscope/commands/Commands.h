@@ -10,6 +10,7 @@ std::unique_ptr<Command> makePassesCommand();
 std::unique_ptr<Command> makeShowCommand();
 std::unique_ptr<Command> makeOutlineCommand();
 std::unique_ptr<Command> makeDiffCommand();
+std::unique_ptr<Command> makeCfgCommand();
 std::unique_ptr<Command> makeNoopsCommand();
 std::unique_ptr<Command> makeExplainCommand();
 std::unique_ptr<Command> makeCompareCommand();
@@ -26,11 +27,11 @@ std::unique_ptr<Command> makeDoctorCommand();
 
 /// In the order of the help text.
 inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
-    makeRecordCommand,  makeIngestCommand, makePassesCommand,   makeShowCommand,
-    makeOutlineCommand, makeDiffCommand,   makeNoopsCommand,    makeExplainCommand,
-    makeCompareCommand, makeBlameCommand,  makeFindCommand,     makeStatsCommand,
-    makeExportCommand,  makePtxCommand,    makeLaunchesCommand, makeReplayCommand,
-    makeBisectCommand,  makeBundleCommand, makeDoctorCommand,
+    makeRecordCommand,  makeIngestCommand,  makePassesCommand, makeShowCommand,
+    makeOutlineCommand, makeDiffCommand,    makeCfgCommand,    makeNoopsCommand,
+    makeExplainCommand, makeCompareCommand, makeBlameCommand,  makeFindCommand,
+    makeStatsCommand,   makeExportCommand,  makePtxCommand,    makeLaunchesCommand,
+    makeReplayCommand,  makeBisectCommand,  makeBundleCommand, makeDoctorCommand,
 };
 
 } // namespace irscope

@@ -5,6 +5,7 @@
 #include "core/ir/llvm/LlvmBody.h"
 #include "core/ir/llvm/LlvmCanonical.h"
 #include "core/ir/llvm/LlvmCanonicalText.h"
+#include "core/ir/llvm/LlvmFlow.h"
 #include "core/ir/llvm/LlvmLexer.h"
 #include "core/ir/llvm/LlvmLocations.h"
 #include "core/ir/llvm/LlvmOutline.h"
@@ -131,6 +132,10 @@ public:
 
   Result<TextLocations> findLocations(std::string_view text) const override {
     return findLlvmLocations(text);
+  }
+
+  Result<std::vector<FlowGraph>> findControlFlow(std::string_view text) const override {
+    return findLlvmControlFlow(text);
   }
 
   Result<std::unique_ptr<CanonicalText>> canonicalize(std::string_view text) const override {

@@ -6,6 +6,7 @@
 #include "core/ir/mlir/MlirBody.h"
 #include "core/ir/mlir/MlirCanonical.h"
 #include "core/ir/mlir/MlirCanonicalText.h"
+#include "core/ir/mlir/MlirFlow.h"
 #include "core/ir/mlir/MlirLocations.h"
 #include "core/ir/mlir/OperationNames.h"
 #include "core/support/Indent.h"
@@ -109,6 +110,10 @@ public:
 
   Result<TextLocations> findLocations(std::string_view text) const override {
     return findMlirLocations(text);
+  }
+
+  Result<std::vector<FlowGraph>> findControlFlow(std::string_view text) const override {
+    return findMlirControlFlow(text);
   }
 
   Result<std::unique_ptr<CanonicalText>> canonicalize(std::string_view text) const override {
