@@ -8,6 +8,7 @@
 #include "ui/common/Listing.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Settings.h"
+#include "ui/flow/FlowPane.h"
 #include "ui/replay/BisectPane.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/PtxPane.h"
@@ -21,6 +22,7 @@
 #include "ui/reports/OutlinePane.h"
 #include "ui/reports/PhasesPane.h"
 #include "ui/reports/SearchPane.h"
+#include "ui/source/SourcePane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
 
@@ -278,6 +280,18 @@ void MainWindow::addBaselineBox() {
   toolBar_->addWidget(rowOf({mutedLabel("Against"), box}, {4, 0, 0, 0}));
 }
 
+QAction *MainWindow::addModeSwitches(QMenu *menu) {
+  auto *modes = new QActionGroup(menu);
+  modes->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  const auto add = [&](const QString &text, Qt::Key key, DiffMode mode) {
+    return modes->addAction(addSwitch(menu, text, {key}, [this, mode](bool on) {
+      stage_->setMode(on ? mode : DiffMode::Structural);
+    }));
+  };
+  add("Compare L&ocations", Qt::Key_L, DiffMode::Locations);
+  return add("Plain &Text", Qt::Key_T, DiffMode::Text);
+}
+
 void MainWindow::addViewMenu() {
   QMenu *menu = menuBar()->addMenu("&View");
   CodeView *code = &stage_->browser().view();
@@ -305,9 +319,7 @@ void MainWindow::addViewMenu() {
                        stage_->setExtent(extent);
                        exports_->setExtent(extent);
                      }),
-           addSwitch(
-               menu, "Plain &Text", {Qt::Key_T},
-               [this](bool on) { stage_->setMode(on ? DiffMode::Text : DiffMode::Structural); }),
+           addModeSwitches(menu),
            addSwitch(menu, "&Blame", {Qt::Key_B}, [this](bool on) { stage_->setBlaming(on); }),
            dressed(addSetting(menu, "&Fold Unchanged Text", Qt::Key_F, "fold", true,
                               [code](bool on) { code->setFolding(on); }),
@@ -377,7 +389,8 @@ void MainWindow::addPanesMenu() {
   menu->addSeparator();
   buttons.push_back(stretched());
   for (QAction *action : {addPane(outline_, {Qt::Key_O}), addPane(counts_, {Qt::Key_C}),
-                          addPane(editor_, {Qt::Key_E}), addPane(ptx_, {Qt::Key_X})})
+                          addPane(editor_, {Qt::Key_E}), addPane(source_, {Qt::Key_S}),
+                          addPane(ptx_, {Qt::Key_X}), addPane(flow_, {Qt::SHIFT | Qt::Key_G})})
     buttons.emplace_back(flatButton(action));
   paneButtons_ = rowOf(buttons, {4, 0, 0, 0}, 2);
   menu->addSeparator();
