@@ -63,13 +63,13 @@ std::string describePointer(uint64_t address, const AddressNames &addresses) {
   return address == 0 ? "null" : fmt::format("{:#x}", address);
 }
 
-std::array<std::string, 4> describePlace(const ValueHistory &history, const Sample &sample) {
-  const ProbePlace &place = sample.place;
+std::array<std::string, 4> describePlace(const ValueHistory &history, const Execution &execution) {
+  const auto &[place, iteration] = execution;
   if (place.onHost)
-    return {"host", "-", "-", std::to_string(sample.iteration)};
+    return {"host", "-", "-", std::to_string(iteration)};
   return {std::to_string(place.launch), formatDim3(place.block),
           history.site().form == ProbeForm::Tile ? "all" : formatDim3(place.thread),
-          std::to_string(sample.iteration)};
+          std::to_string(iteration)};
 }
 
 std::string describeSample(const ValueHistory &history, const Sample &sample,

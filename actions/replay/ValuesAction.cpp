@@ -37,19 +37,6 @@ bool isCalled(std::string_view name, std::string_view wanted) {
   return takePrefix(name, wanted) && (name.empty() || name[0] == '.' || name[0] == '#');
 }
 
-Result<void> keepOnly(const std::string &name, int line, ObservedValues &observed) {
-  std::vector<std::string> names;
-  std::ranges::transform(observed.values, std::back_inserter(names), &ValueHistory::name);
-  std::erase_if(observed.values, [&](const auto &each) { return !isCalled(each.name(), name); });
-  std::erase_if(observed.refused, [&](const auto &each) { return !isCalled(each.first, name); });
-  if (!observed.values.empty())
-    return {};
-  if (!observed.refused.empty())
-    return fail(ErrorKind::Unsupported, "{}: {}", name, observed.refused.front().second);
-  return fail(ErrorKind::BadInput, "line {} has no value {}; it has: {}", line, name,
-              listOf(names, 20));
-}
-
 std::string advise(const ValueHistory &history) {
   return fmt::format("{} was computed {} times, and the limit on memory leaves room for {}; choose "
                      "fewer with --in-launch, --in-block or --in-thread",
@@ -78,8 +65,11 @@ Result<Answer<ValuesReport>> findValues(const Trace &trace, ValuesRequest reques
   ValuesReport report{query.replay.compile.stage, query.line, TRY(observeValues(trace, query)),
                       file.path};
   ObservedValues &observed = report.observed;
-  if (!request.name.empty())
-    TRY(keepOnly(request.name, query.line, observed));
+  if (const std::string &name = request.name; !name.empty()) {
+    TRY(valueNamed(report, name));
+    std::erase_if(observed.values, [&](const auto &each) { return !isCalled(each.name(), name); });
+    std::erase_if(observed.refused, [&](const auto &each) { return !isCalled(each.first, name); });
+  }
 
   Caveats caveats = std::move(observed.caveats);
   for (const auto &[name, reason] : observed.refused)
@@ -102,6 +92,20 @@ Result<Answer<ValuesReport>> findValues(const Trace &trace, ValuesRequest reques
   answer.value.observed.caveats = answer.caveats;
   answer.status = hasFaulted ? Status::Finding : answer.status;
   return answer;
+}
+
+Result<const ValueHistory *> valueNamed(const ValuesReport &report, std::string_view name) {
+  std::vector<std::string> names;
+  for (const ValueHistory &history : report.observed.values) {
+    if (name.empty() || isCalled(history.name(), name))
+      return &history;
+    names.push_back(history.name());
+  }
+  for (const auto &[refused, reason] : report.observed.refused)
+    if (isCalled(refused, name))
+      return fail(ErrorKind::Unsupported, "{}: {}", refused, reason);
+  return fail(ErrorKind::BadInput, "line {} has no value {}; it has: {}", report.line, name,
+              listOf(names, 20));
 }
 
 Result<std::string> encodeValues(const ValueHistory &history, const AddressNames &addresses) {

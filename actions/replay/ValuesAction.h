@@ -30,6 +30,9 @@ Result<ProbeFilter> parseProbeFilter(std::string_view launch, std::string_view b
 Result<Answer<ValuesReport>> findValues(const Trace &trace, ValuesRequest request,
                                         const std::stop_token &stop = {});
 
+/// The first that has the name, or is a part of what has it. An empty name fits any.
+Result<const ValueHistory *> valueNamed(const ValuesReport &report, std::string_view name);
+
 /// Lists the first `limit` times that each value was computed, within a bound on all their elements.
 std::string toJson(const ValuesReport &report, uint64_t limit);
 

@@ -54,13 +54,32 @@ std::vector<int64_t> ValueHistory::shapeOf(const ProbeSeries &series, size_t ind
   return {sizes.begin(), sizes.end()};
 }
 
-Sample ValueHistory::at(size_t index) const {
+std::pair<const ProbeSeries &, size_t> ValueHistory::locate(size_t index) const {
   const size_t number = std::ranges::upper_bound(ends_, index) - ends_.begin();
-  const ProbeSeries &series = series_[number];
-  const size_t within = index - (ends_[number] - series.count);
-  Sample sample{
-      series.place, series.firstIteration + within, {site_.type, shapeOf(series, within)}};
-  const size_t bytes = byteCount(sample.value.shape, site_.type).value_or(0);
+  return {series_[number], index - (ends_[number] - series_[number].count)};
+}
+
+Execution ValueHistory::placeAt(size_t index) const {
+  const auto [series, within] = locate(index);
+  return {series.place, series.firstIteration + within};
+}
+
+size_t ValueHistory::bytesAt(size_t index) const {
+  const auto [series, within] = locate(index);
+  return byteCount(shapeOf(series, within), site_.type).value_or(0);
+}
+
+size_t ValueHistory::bytes() const {
+  size_t sum = starts_.size() * sizeof(size_t);
+  for (const ProbeSeries &series : series_)
+    sum += sizeof series + series.elements.size() + series.seen.size();
+  return sum;
+}
+
+Sample ValueHistory::at(size_t index) const {
+  const auto [series, within] = locate(index);
+  Sample sample{placeAt(index), {site_.type, shapeOf(series, within)}};
+  const size_t bytes = bytesAt(index);
   const size_t start = site_.form == ProbeForm::Memory ? starts_[index] : within * bytes;
   const auto elements = std::span(series.elements).subspan(start, bytes);
   sample.value.bytes.assign(elements.begin(), elements.end());

@@ -4,11 +4,15 @@
 
 namespace irscope {
 
-/// A value, as one execution of its operation gave it.
-struct Sample {
+/// One execution of an operation.
+struct Execution {
   ProbePlace place;
-  /// How often the same thread had computed it before, in that launch.
+  /// How often the same thread had run it before, in that launch.
   uint64_t iteration = 0;
+};
+
+/// A value, as that gave it.
+struct Sample : Execution {
   Array value;
   /// For each element, whether it is known. Empty where all are.
   std::vector<uint8_t> seen;
@@ -29,8 +33,12 @@ public:
   uint64_t count() const { return count_; }
   /// Less than count() where the values took too much memory.
   size_t kept() const { return ends_.empty() ? 0 : ends_.back(); }
-  /// `index` is below kept().
+  /// `index` is below kept(). Only the first copies the elements.
   Sample at(size_t index) const;
+  Execution placeAt(size_t index) const;
+  size_t bytesAt(size_t index) const;
+  /// The memory that it holds.
+  size_t bytes() const;
 
   /// Whether all that are kept have one shape.
   bool isRegular() const { return isRegular_; }
@@ -39,6 +47,8 @@ public:
   Array stacked() const;
 
 private:
+  /// The series that holds a value, and its place there.
+  std::pair<const ProbeSeries &, size_t> locate(size_t index) const;
   std::vector<int64_t> shapeOf(const ProbeSeries &series, size_t index) const;
 
   std::string name_;
