@@ -29,7 +29,7 @@ protected:
 
   ScratchFolder folder;
   std::string stage;
-  std::optional<Trace> trace;
+  std::shared_ptr<const Trace> trace;
   ReplayRequest request{.compile = {.stage = 1, .programFolder = buildPath("bin")}};
 };
 
