@@ -46,12 +46,9 @@ public:
     Json shape = Json::array();
     for (const int64_t size : site.shape)
       shape.push_back(size == dynamicSize ? Json() : Json(size));
-    return {{"name", history.name()},
-            {"type", site.isPointer ? "ptr" : nameOf(site.type)},
-            {"shape", std::move(shape)},
-            {"count", history.count()},
-            {"values", std::move(values)},
-            {"places", std::move(places)}};
+    return {{"name", history.name()},      {"type", site.isPointer ? "ptr" : nameOf(site.type)},
+            {"shape", std::move(shape)},   {"count", history.count()},
+            {"values", std::move(values)}, {"places", std::move(places)}};
   }
 
 private:

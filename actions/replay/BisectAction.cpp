@@ -10,10 +10,12 @@ namespace {
 
 /// A diff over several stages numbers the whole module's lines, so there the text must tell.
 size_t rowOf(const Execution &operation, const Diff &diff) {
-  const std::string_view start = std::string_view(operation.text).substr(0, operation.text.find_first_of("#!{"));
+  const std::string_view start =
+      std::string_view(operation.text).substr(0, operation.text.find_first_of("#!{"));
   size_t found = 0;
   for (size_t row = 0; row < diff.rows.size(); ++row)
-    if (const auto &[kind, before, after] = diff.rows[row]; trim(after.text).starts_with(start) &&
+    if (const auto &[kind, before, after] = diff.rows[row];
+        trim(after.text).starts_with(start) &&
         (after.number == operation.line || (found == 0 && kind != RowKind::Same)))
       found = row;
   return found;

@@ -5,7 +5,8 @@
 namespace irscope {
 
 std::string describeLine(const Execution &execution) {
-  const std::string line = execution.line != 0 ? fmt::format("line {}", execution.line) : "outside this dump";
+  const std::string line =
+      execution.line != 0 ? fmt::format("line {}", execution.line) : "outside this dump";
   return execution.source.empty() ? line : fmt::format("{} ({})", line, execution.source);
 }
 
@@ -37,17 +38,21 @@ std::string describeResult(const Execution &execution, const std::string &expect
     parts.push_back("at " + execution.address);
   if (!execution.operands.empty())
     parts.push_back((parts.empty() ? "takes " : "with ") + describeOperands(execution));
-  return fmt::format("{}{}", fmt::join(parts, " "), expected.empty() || parts.empty() ? "" : "; it should be " + expected);
+  return fmt::format("{}{}", fmt::join(parts, " "),
+                     expected.empty() || parts.empty() ? "" : "; it should be " + expected);
 }
 
 std::string headingOf(const WrongOperation &operation) {
   return operation.isSure
              ? fmt::format("First wrong operation, in stage {}", operation.stage)
-             : fmt::format("First wrong operation, in stage {}: not certain; the likeliest come first", operation.stage);
+             : fmt::format(
+                   "First wrong operation, in stage {}: not certain; the likeliest come first",
+                   operation.stage);
 }
 
 std::string describeGuard(const std::string &element) {
-  return fmt::format("A thread had the address of {}, but this condition kept it from the store", element);
+  return fmt::format("A thread had the address of {}, but this condition kept it from the store",
+                     element);
 }
 
 } // namespace irscope

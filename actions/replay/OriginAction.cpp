@@ -23,7 +23,8 @@ Result<Element> parseElement(std::string_view text) {
   for (const auto part : std::views::split(text.substr(open + 1, text.size() - open - 2), ',')) {
     const auto index = parseNumber<uint64_t>(trim(std::string_view(part.begin(), part.end())));
     if (!index)
-      return fail(ErrorKind::BadInput, "{}: expected an output and indices from 0, as in arg0[2,3]", text);
+      return fail(ErrorKind::BadInput, "{}: expected an output and indices from 0, as in arg0[2,3]",
+                  text);
     element.indices.push_back(*index);
   }
   return element;
@@ -37,7 +38,9 @@ Result<Answer<OriginReport>> findOrigin(const Trace &trace, OriginRequest reques
   request.replay.compile.stop = stop;
   Chain chain = TRY(followElement(trace, request.replay, output, indices));
   if (request.replay.device == "cuda" || !request.replay.runner.empty())
-    chain.caveats.push_back({CaveatKind::Note, "only the emulator can follow an element, so the stage ran there, and not on the GPU"});
+    chain.caveats.push_back(
+        {CaveatKind::Note,
+         "only the emulator can follow an element, so the stage ran there, and not on the GPU"});
   Caveats caveats = chain.caveats;
   return answerOf(OriginReport{request.replay.compile.stage, std::move(chain)}, std::move(caveats));
 }
@@ -46,8 +49,11 @@ std::string summaryOf(const Chain &chain) {
   if (!chain.isStored)
     return fmt::format("{} is still {}: nothing stored it", chain.element, chain.value);
   if (chain.links.empty() || chain.links.front().role != Chain::Link::Role::Value)
-    return fmt::format("{} is {}, from a constant or an input that no operation changed", chain.element, chain.value);
-  return fmt::format("{} is {}, from {}", chain.element, chain.value, describeLine(chain.links.front().execution)) + ' ' + describeWhen(chain.links.front().execution);
+    return fmt::format("{} is {}, from a constant or an input that no operation changed",
+                       chain.element, chain.value);
+  return fmt::format("{} is {}, from {}", chain.element, chain.value,
+                     describeLine(chain.links.front().execution)) +
+         ' ' + describeWhen(chain.links.front().execution);
 }
 
 std::string_view nameOf(Chain::Link::Role role) {

@@ -26,14 +26,16 @@ struct ValuesReport {
 Result<ProbeFilter> parseProbeFilter(std::string_view launch, std::string_view block,
                                      std::string_view thread);
 
-/// What the operation on a line computed. A run that faults is a Finding, with the values until then.
+/// What the operation on a line computed. A run that faults is a Finding, with the values until
+/// then.
 Result<Answer<ValuesReport>> findValues(const Trace &trace, ValuesRequest request,
                                         const std::stop_token &stop = {});
 
 /// The first that has the name, or is a part of what has it. An empty name fits any.
 Result<const ValueHistory *> valueNamed(const ValuesReport &report, std::string_view name);
 
-/// Lists the first `limit` times that each value was computed, within a bound on all their elements.
+/// Lists the first `limit` times that each value was computed, within a bound on all their
+/// elements.
 std::string toJson(const ValuesReport &report, uint64_t limit);
 
 /// The bytes of a `.npy` file, in which a pointer is its offset. Fails with Unsupported where some

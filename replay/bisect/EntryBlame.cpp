@@ -166,7 +166,7 @@ private:
                     .isUndefined = bad.isUndefined,
                     .input = probes_.input,
                     .permitted = probes_.permitted,
-.witness = probes_.witness};
+                    .witness = probes_.witness};
     if (searched_.lastGood)
       culprit.lastGood = probes_.indexAt(*searched_.lastGood);
     culprit.suspects = rules.suspectsOf(searched_.lastGood, *searched_.firstBad);

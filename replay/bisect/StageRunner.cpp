@@ -412,7 +412,8 @@ Result<std::shared_ptr<const Witness>>
 StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunResult &result) {
   const auto runOf = [&](const ProbePoint &point) -> Result<Witness::Run> {
     Code code = TRY(code_.compile(point, Instrumentation::None, mapsLoops_));
-    return Witness::Run{point, code, TRY(withLaunch({.schedule = Schedule::Forward}, *code, launch_))};
+    return Witness::Run{point, code,
+                        TRY(withLaunch({.schedule = Schedule::Forward}, *code, launch_))};
   };
   Witness witness{TRY(runOf(good)), TRY(runOf(bad)), inputs_, "", referenceSteps_};
   SliceCriterion criterion{SliceCriterion::Kind::Fault};
@@ -429,7 +430,8 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
     if (!later)
       return nullptr;
     criterion = {SliceCriterion::Kind::Printed, "",
-                 static_cast<uint64_t>(std::ranges::mismatch(earlier, later->printed).in1 - earlier.begin())};
+                 static_cast<uint64_t>(std::ranges::mismatch(earlier, later->printed).in1 -
+                                       earlier.begin())};
   }
   witness.good.control.slice = witness.bad.control.slice = criterion;
   if (result.status == StageStatus::Timeout)

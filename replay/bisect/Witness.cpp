@@ -29,10 +29,12 @@ Result<WrongOperation> findOperation(CachedExecutor &executor, const Witness &wi
   };
   TRY(inParallel(runs.size(), slice, static_cast<int>(executor.width())));
   const ProbePoint &point = witness.bad.point;
-  const auto code = TRY(StageCode::of(executor.trace(), point.stage, point.side, std::move(texts[1])));
+  const auto code =
+      TRY(StageCode::of(executor.trace(), point.stage, point.side, std::move(texts[1])));
   std::optional<WrongOperation> found = findWrongOperation(slices[0], slices[1], texts[0], *code);
   if (!found)
-    return fail(ErrorKind::Unsupported, "no instruction that ran can be traced to a line of the stage");
+    return fail(ErrorKind::Unsupported,
+                "no instruction that ran can be traced to a line of the stage");
   found->stage = point.stage;
   found->element = witness.element;
   return std::move(*found);

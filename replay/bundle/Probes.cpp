@@ -65,12 +65,11 @@ Json jsonOf(const std::vector<ProbeSite> &sites) {
 std::vector<ProbeSite> sitesIn(const Json &list) {
   std::vector<ProbeSite> sites;
   for (const Json &site : list) {
-    sites.push_back({site.at("line"), named<ProbeRole>(roleNames, site.at("role")),
-                     site.at("number"), site.at("member"),
-                     named<ProbeForm>(formNames, site.at("form")),
-                     parseArrayElementType(site.at("type").get<std::string>()).value(),
-                     site.at("isPointer"), site.at("shape"), site.at("startsFunction"),
-                     site.at("refusal")});
+    sites.push_back(
+        {site.at("line"), named<ProbeRole>(roleNames, site.at("role")), site.at("number"),
+         site.at("member"), named<ProbeForm>(formNames, site.at("form")),
+         parseArrayElementType(site.at("type").get<std::string>()).value(), site.at("isPointer"),
+         site.at("shape"), site.at("startsFunction"), site.at("refusal")});
     if (const ProbeSite &last = sites.back();
         last.form != ProbeForm::Memory && !byteCount(last.shape, last.type))
       throw std::invalid_argument("a value has no fixed size");

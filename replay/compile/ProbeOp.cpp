@@ -27,8 +27,7 @@ public:
 
 using State = bufferization::AnalysisState;
 
-struct ReadsInPlace
-    : bufferization::BufferizableOpInterface::ExternalModel<ReadsInPlace, ProbeOp> {
+struct ReadsInPlace : bufferization::BufferizableOpInterface::ExternalModel<ReadsInPlace, ProbeOp> {
   static bool bufferizesToMemoryRead(mlir::Operation * /*op*/, mlir::OpOperand & /*operand*/,
                                      const State & /*state*/) {
     return true;
@@ -37,9 +36,9 @@ struct ReadsInPlace
                                       const State & /*state*/) {
     return false;
   }
-  static bufferization::AliasingValueList
-  getAliasingValues(mlir::Operation * /*op*/, mlir::OpOperand & /*operand*/,
-                    const State & /*state*/) {
+  static bufferization::AliasingValueList getAliasingValues(mlir::Operation * /*op*/,
+                                                            mlir::OpOperand & /*operand*/,
+                                                            const State & /*state*/) {
     return {};
   }
   static mlir::LogicalResult bufferize(mlir::Operation *op, mlir::RewriterBase &rewriter,

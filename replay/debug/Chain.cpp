@@ -34,7 +34,8 @@ public:
     }
     add(guard, LinkRole::Condition, 0);
     if (slice_.isCut || chain_.links.size() == linkLimit)
-      chain_.caveats.push_back({CaveatKind::Note, "the element depends on more than irscope follows, so the chain lacks its earliest part"});
+      chain_.caveats.push_back({CaveatKind::Note, "the element depends on more than irscope "
+                                                  "follows, so the chain lacks its earliest part"});
   }
 
 private:
@@ -53,30 +54,36 @@ private:
       if (!isUsed[number])
         continue;
       use(slice_.operandsOf(step));
-      if (runs.insert({step.statement, step.thread, step.iteration == Slice::none ? number : step.iteration}).second)
+      if (runs.insert({step.statement, step.thread,
+                       step.iteration == Slice::none ? number : step.iteration})
+              .second)
         ++counts_[step.statement];
     }
   }
 
   void add(uint32_t step, LinkRole role, int depth) {
-    if (step == Slice::none || chain_.links.size() == linkLimit || !lines_.insert(reader_.lineOf(step)).second)
+    if (step == Slice::none || chain_.links.size() == linkLimit ||
+        !lines_.insert(reader_.lineOf(step)).second)
       return;
-    chain_.links.push_back({reader_.executionOf(step), role, depth, counts_[slice_.steps[step].statement]});
+    chain_.links.push_back(
+        {reader_.executionOf(step), role, depth, counts_[slice_.steps[step].statement]});
     const std::vector<const Slice::Operand *> inputs = reader_.inputsOf(step);
     const std::span own = slice_.operandsOf(slice_.steps[step]);
     const bool accesses = std::ranges::count(own, Role::Address, &Slice::Operand::role) != 0;
     const auto roleOf = [&](const Slice::Operand *input) {
       const bool isOwn = input >= own.data() && input < own.data() + own.size();
-      return input->role > Role::Address ? LinkRole::Condition
+      return input->role > Role::Address                            ? LinkRole::Condition
              : input->role == Role::Address || (accesses && !isOwn) ? LinkRole::Address
                                                                     : LinkRole::Value;
     };
     for (const LinkRole wanted : {LinkRole::Value, LinkRole::Address, LinkRole::Condition})
       for (const Slice::Operand *input : inputs) {
         // What encloses an operation is told once, at the store.
-        if (roleOf(input) != wanted || (!isValue(*input) && (depth > 0 || input->step == Slice::none)))
+        if (roleOf(input) != wanted ||
+            (!isValue(*input) && (depth > 0 || input->step == Slice::none)))
           continue;
-        add(isValue(*input) ? reader_.makerOf(*input) : reader_.conditionOf(input->step), wanted, depth + 1);
+        add(isValue(*input) ? reader_.makerOf(*input) : reader_.conditionOf(input->step), wanted,
+            depth + 1);
       }
   }
 
@@ -135,7 +142,10 @@ Result<Chain> followElement(const Trace &trace, const ReplayRequest &request,
   chain.caveats = job.bundle.caveats;
   addCaveats(chain.caveats, sliced.caveats);
   if (value.bitsAt(position) != named->value.bitsAt(position))
-    chain.caveats.push_back({CaveatKind::Note, fmt::format("the element was {} in a run whose blocks went in another order", formatElement(named->value, position))});
+    chain.caveats.push_back(
+        {CaveatKind::Note,
+         fmt::format("the element was {} in a run whose blocks went in another order",
+                     formatElement(named->value, position))});
 
   const CompileRequest compile = withToolTime(request.compile);
   ReplayModule module = TRY(StageCompiler(trace, compile).module(job.bundle.signature.entry));

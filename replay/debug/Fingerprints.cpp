@@ -25,8 +25,8 @@ std::string_view opcodeOf(std::string_view operation) {
 
 /// `setp.lt.s` for `setp.lt.s32`, `add` for `add.s64`, and `ld` for any load.
 std::string generalized(const Slice::Statement &statement) {
-  constexpr std::string_view signless[] = {"add", "sub", "mul", "mad", "shl", "and", "or",
-                                           "xor", "not", "neg", "selp"};
+  constexpr std::string_view signless[] = {"add", "sub", "mul", "mad", "shl", "and",
+                                           "or",  "xor", "not", "neg", "selp"};
   const std::string_view opcode = opcodeOf(statement.operation);
   if (statement.kind == Kind::Load || statement.kind == Kind::Store || statement.kind == Kind::Copy)
     return std::string(opcode);

@@ -22,9 +22,9 @@ bool isLabel(Tokens tokens) {
 }
 
 bool isOperation(Tokens tokens) {
-  return !tokens.empty() && (tokens[0].kind == TokenKind::Value ||
-                             tokens[0].kind == TokenKind::Word ||
-                             tokens[0].kind == TokenKind::String);
+  return !tokens.empty() &&
+         (tokens[0].kind == TokenKind::Value || tokens[0].kind == TokenKind::Word ||
+          tokens[0].kind == TokenKind::String);
 }
 
 /// Leaves `tokens` at the operation's name.

@@ -31,7 +31,8 @@ std::optional<ElementType> floatTypeOf(const Slice::Value &value, std::span<cons
     if (value.type == name.type ||
         (value.type == Type::Bits && value.width == 8 * sizeInBytes(name.element) &&
          std::ranges::any_of(line, [&](const Token &token) {
-           return token.kind == TokenKind::Word && (token.text.ends_with(name.mlir) || token.is(name.llvm));
+           return token.kind == TokenKind::Word &&
+                  (token.text.ends_with(name.mlir) || token.is(name.llvm));
          })))
       return name.element;
   return std::nullopt;
@@ -44,8 +45,8 @@ std::string spellValue(const Slice::Value &value, std::span<const Token> line) {
     return fmt::format("{}{:+}",
                        value.argument == 0                            ? "buffer"
                        : value.argument == Slice::Value::sharedMemory ? "shared"
-                       : value.argument == Slice::Value::stack        ? "stack"
-                                                                      : argumentName(value.argument - 1),
+                       : value.argument == Slice::Value::stack ? "stack"
+                                                               : argumentName(value.argument - 1),
                        static_cast<int64_t>(value.bits));
   if (const std::optional<ElementType> type = floatTypeOf(value, line)) {
     Array array{*type, {}, std::vector<std::byte>(sizeInBytes(*type))};
@@ -59,7 +60,8 @@ std::string spellValue(const Slice::Value &value, std::span<const Token> line) {
 /// `<` for `slt` or `le`, `>`, `=` or `!`; else 0.
 char directionOf(std::string_view word) {
   if (word.size() == 3)
-    word = word.ends_with('u') ? word.substr(0, 2) : word.substr(word.find_first_of("suo") == 0 ? 1 : 0);
+    word = word.ends_with('u') ? word.substr(0, 2)
+                               : word.substr(word.find_first_of("suo") == 0 ? 1 : 0);
   return word == "lt" || word == "le"   ? '<'
          : word == "gt" || word == "ge" ? '>'
          : word == "eq"                 ? '='
@@ -160,7 +162,9 @@ std::optional<bool> SliceReader::isInverted(uint32_t comparison) const {
   char stated = 0;
   for (const Token &token : code_.tokensOn(lineOf(comparison)))
     if (stated == 0)
-      stated = directionOf(token.kind == TokenKind::String ? token.text.substr(1, token.text.size() - 2) : token.text);
+      stated =
+          directionOf(token.kind == TokenKind::String ? token.text.substr(1, token.text.size() - 2)
+                                                      : token.text);
   const auto orders = [](char direction) { return direction == '<' || direction == '>'; };
   if (own == 0 || stated == 0 || orders(own) != orders(stated))
     return std::nullopt;
@@ -194,14 +198,16 @@ Execution SliceReader::executionOf(uint32_t number) const {
   execution.value = spell(step.value, number);
 
   for (const Slice::Operand &operand : slice_.operandsOf(step))
-    if (operand.role == Role::Address && operand.value.type == Type::Address && execution.address.empty())
+    if (operand.role == Role::Address && operand.value.type == Type::Address &&
+        execution.address.empty())
       execution.address = spellValue(operand.value, {});
 
   std::vector<const Slice::Operand *> inputs = inputsOf(number);
   std::erase_if(inputs, [&](const Slice::Operand *input) {
-    const bool isLoaded = slice_.statementOf(step).kind == Kind::Load && input->role == Role::Data &&
-                          keyOf(input->value) == keyOf(step.value);
-    return !isValue(*input) || input->source == Source::Literal || input->source == Source::Memory || isLoaded;
+    const bool isLoaded = slice_.statementOf(step).kind == Kind::Load &&
+                          input->role == Role::Data && keyOf(input->value) == keyOf(step.value);
+    return !isValue(*input) || input->source == Source::Literal ||
+           input->source == Source::Memory || isLoaded;
   });
   const auto spellInput = [&](const Slice::Operand &input, uint32_t definition) {
     const uint32_t maker = makerOf(input);
@@ -209,16 +215,20 @@ Execution SliceReader::executionOf(uint32_t number) const {
       return maker == Slice::none ? "" : spell(input.value, maker);
     // An access adds an offset of its own to what it is given.
     const bool isBase = input.role == Role::Address && input.step != Slice::none;
-    return spellValue(isBase ? slice_.steps[input.step].value : input.value, code_.tokensOn(definition));
+    return spellValue(isBase ? slice_.steps[input.step].value : input.value,
+                      code_.tokensOn(definition));
   };
   for (const auto &[name, definition] : code_.usesOn(line)) {
     const auto input = std::ranges::find_if(inputs, [&](const Slice::Operand *each) {
       return definition != 0 && comesFrom(*each, definition);
     });
     // A line that defines several values does not tell which is which.
-    const bool isOnly = std::ranges::count(code_.tokensOn(definition), TokenKind::Value, &Token::kind) == 1 ||
-                        std::ranges::count_if(inputs, [&](auto *each) { return comesFrom(*each, definition); }) == 1;
-    const bool isSameName = std::ranges::count(code_.usesOn(line), definition, &StageCode::Use::definition) == 1;
+    const bool isOnly =
+        std::ranges::count(code_.tokensOn(definition), TokenKind::Value, &Token::kind) == 1 ||
+        std::ranges::count_if(inputs, [&](auto *each) { return comesFrom(*each, definition); }) ==
+            1;
+    const bool isSameName =
+        std::ranges::count(code_.usesOn(line), definition, &StageCode::Use::definition) == 1;
     if (std::string constant = code_.constantOn(definition); !constant.empty()) {
       execution.operands.push_back({name, std::move(constant)});
     } else if (input != inputs.end() && isOnly && isSameName) {
@@ -229,7 +239,8 @@ Execution SliceReader::executionOf(uint32_t number) const {
   for (const Slice::Operand *input : inputs)
     if (input->value.type != Type::Address || execution.address.empty())
       execution.operands.push_back({"", spellInput(*input, line)});
-  std::erase_if(execution.operands, [](const Execution::Operand &each) { return each.value.empty(); });
+  std::erase_if(execution.operands,
+                [](const Execution::Operand &each) { return each.value.empty(); });
   execution.operands.resize(std::min(execution.operands.size(), shownOperands));
   return execution;
 }

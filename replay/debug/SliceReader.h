@@ -15,7 +15,8 @@ public:
   uint32_t lineOf(uint32_t step) const { return slice_.statementOf(slice_.steps[step]).line; }
   /// What enters the operation of a step from outside it.
   std::vector<const Slice::Operand *> inputsOf(uint32_t step) const;
-  /// The step of the operation that made a value, past what only moved it or has no line; else none.
+  /// The step of the operation that made a value, past what only moved it or has no line; else
+  /// none.
   uint32_t makerOf(const Slice::Operand &operand) const;
   /// The step that made the predicate of a branch or a guarded step; none where it has none.
   uint32_t conditionOf(uint32_t step) const;

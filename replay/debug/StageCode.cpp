@@ -62,7 +62,8 @@ std::string StageCode::constantOn(uint32_t line) const {
     return token.text.ends_with(".constant") || token.text.ends_with(".constant\"");
   });
   const auto number = std::find_if(word, tokens.end(), [](const Token &token) {
-    return token.kind == TokenKind::Number || token.is("true") || token.is("false") || token.is(":") || token.is("[");
+    return token.kind == TokenKind::Number || token.is("true") || token.is("false") ||
+           token.is(":") || token.is("[");
   });
   if (number == tokens.end() || number->is(":") || number->is("["))
     return {};

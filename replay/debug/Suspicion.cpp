@@ -161,7 +161,8 @@ private:
   /// It moves a value between registers and the stack, which one stage may do and the other not.
   bool isPlainCopy(uint32_t number) const {
     const Slice::Step &step = bad_.steps[number];
-    return prints_.isCopy(number) && std::ranges::none_of(bad_.operandsOf(step), [](const auto &each) {
+    return prints_.isCopy(number) &&
+           std::ranges::none_of(bad_.operandsOf(step), [](const auto &each) {
              return each.role == Role::Guard ||
                     (each.role == Role::Address && each.value.argument != Slice::Value::stack);
            });
@@ -181,7 +182,8 @@ private:
       else if (bad_.statementOf(step).line == 0)
         isWrong_.push_back(!isConfirmed(number) && !isRight(step.value) && hasWrongOperand(step));
       else
-        isWrong_.push_back(!isConfirmed(number) && (prints_.isCopy(number) || !isRight(step.value)));
+        isWrong_.push_back(!isConfirmed(number) &&
+                           (prints_.isCopy(number) || !isRight(step.value)));
     }
   }
 
@@ -206,7 +208,8 @@ private:
             const uint32_t origin = prints_.originOf(operand).step;
             return isValue(operand) && origin != Slice::none && hasNewShape(origin, depth - 1);
           });
-      if (isInherited || (isPlainCopy(number) && bad_.operandsOf(step).front().source != Source::Literal))
+      if (isInherited ||
+          (isPlainCopy(number) && bad_.operandsOf(step).front().source != Source::Literal))
         depth = Fingerprints::shapeDepths;
       newDepths_.push_back(depth);
       all.insert(line);
@@ -214,7 +217,8 @@ private:
         reshaped[depth].insert(line);
     }
     for (size_t depth = 0; depth < Fingerprints::shapeDepths; ++depth)
-      shapeWeights_[depth] = (static_cast<double>(all.size()) + 4) / static_cast<double>(reshaped[depth].size() + 1);
+      shapeWeights_[depth] =
+          (static_cast<double>(all.size()) + 4) / static_cast<double>(reshaped[depth].size() + 1);
     shapeWeights_.back() = 1;
   }
 
@@ -229,15 +233,16 @@ private:
     relevance_.assign(bad_.steps.size(), weight::unrelated);
     const auto raise = [&](const Slice::Operand &operand, double relevance) {
       if (operand.step != Slice::none)
-        relevance_[operand.step] = std::max(
-            relevance_[operand.step], isValue(operand) ? relevance : std::min(relevance, weight::decides));
+        relevance_[operand.step] =
+            std::max(relevance_[operand.step],
+                     isValue(operand) ? relevance : std::min(relevance, weight::decides));
     };
     for (const Slice::Operand &root : bad_.roots)
       raise(root, 1);
     for (uint32_t number = bad_.steps.size(); number-- > 0;) {
       const Slice::Step &step = bad_.steps[number];
       const bool passesOn = isPlainCopy(number) || step.value.width == 1;
-      const double through = passesOn ? 1
+      const double through = passesOn                                   ? 1
                              : !isWrong_[number] && isRight(step.value) ? weight::behindRight
                              : isConfirmed(number)                      ? weight::behindKnown
                                                                         : 1;

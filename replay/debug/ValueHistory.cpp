@@ -50,7 +50,8 @@ Result<ValueHistory> ValueHistory::of(std::string name, ProbeSite site, uint64_t
 std::vector<int64_t> ValueHistory::shapeOf(const ProbeSeries &series, size_t index) const {
   if (site_.form != ProbeForm::Memory)
     return site_.shape;
-  const auto sizes = std::span(series.sizes).subspan(index * site_.shape.size(), site_.shape.size());
+  const auto sizes =
+      std::span(series.sizes).subspan(index * site_.shape.size(), site_.shape.size());
   return {sizes.begin(), sizes.end()};
 }
 

@@ -64,11 +64,20 @@ public:
 
     const std::vector<uint32_t> lines = best(listedSuspects);
     if (getenv("DBG"))
-      for (const uint32_t line : best(10)) { auto &s = scores_[line];
-        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} {} {}\n", s.score, line, changed_.contains(line), (int)s.step, s.step == Slice::none ? "" : bad_.statementOf(bad_.steps[s.step]).operation, s.expected.has_value() + s.hasRightOperands, code_.lines().textAt(line).substr(0, 110)); }
-    if (lines.empty() || (scores_[lines[0]].step == Slice::none && scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
+      for (const uint32_t line : best(10)) {
+        auto &s = scores_[line];
+        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} {} {}\n", s.score, line,
+                   changed_.contains(line), (int)s.step,
+                   s.step == Slice::none ? "" : bad_.statementOf(bad_.steps[s.step]).operation,
+                   s.expected.has_value() + s.hasRightOperands,
+                   code_.lines().textAt(line).substr(0, 110));
+      }
+    if (lines.empty() ||
+        (scores_[lines[0]].step == Slice::none && scores_[lines[0]].score <= weight::unseen &&
+         changed_.size() > listedSuspects))
       return std::nullopt;
-    found.isSure = lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score;
+    found.isSure =
+        lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score;
     for (const uint32_t line : lines)
       found.suspects.push_back(suspectOn(line));
     return found;
@@ -79,9 +88,9 @@ private:
     std::vector<uint32_t> lines;
     for (const auto &[line, suspicion] : scores_)
       lines.push_back(line);
-    std::ranges::stable_sort(lines, {}, [&](uint32_t line) {
+    std::ranges::sort(lines, {}, [&](uint32_t line) {
       const Suspicion &suspicion = scores_.at(line);
-      return std::pair(-suspicion.score, suspicion.step);
+      return std::tuple(-suspicion.score, suspicion.step, line);
     });
     lines.resize(std::min(lines.size(), count));
     return lines;
@@ -92,7 +101,8 @@ private:
     return !tokens.empty() && tokens.front().kind != TokenKind::Block &&
            std::ranges::count(tokens, TokenKind::Value, &Token::kind) != 0 &&
            (tokens.front().kind == TokenKind::Value ||
-            std::ranges::count(tokens, TokenKind::Symbol, &Token::kind) == 0 || !tokens.back().is("{"));
+            std::ranges::count(tokens, TokenKind::Symbol, &Token::kind) == 0 ||
+            !tokens.back().is("{"));
   }
 
   bool hasNewNumber(uint32_t line) const {

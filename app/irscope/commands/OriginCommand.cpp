@@ -24,9 +24,10 @@ void printChain(const Chain &chain) {
   std::string lastWhen;
   for (const auto &[execution, role, depth, count] : chain.links) {
     const std::string indent(std::min(depth, deepestIndent) * size_t{2}, ' ');
-    printText(fmt::format("{:>5}  {}{}{}\n", execution.line != 0 ? std::to_string(execution.line) : "-", indent,
-                          role == Chain::Link::Role::Value ? "" : fmt::format("({}) ", nameOf(role)),
-                          shortened(execution.text, longestText)));
+    printText(fmt::format(
+        "{:>5}  {}{}{}\n", execution.line != 0 ? std::to_string(execution.line) : "-", indent,
+        role == Chain::Link::Role::Value ? "" : fmt::format("({}) ", nameOf(role)),
+        shortened(execution.text, longestText)));
     std::string facts;
     const std::string when = describeWhen(execution);
     for (const std::string &fact :

@@ -110,11 +110,11 @@ public:
     }
     moveBefore(instruction_);
     const auto *call = dyn_cast<llvm::CallBase>(&instruction_);
-    const bool stores = isa<llvm::StoreInst>(instruction_) ||
-                        (call && llvm::is_contained({llvm::Intrinsic::masked_store,
-                                                     llvm::Intrinsic::masked_scatter,
-                                                     llvm::Intrinsic::masked_compressstore},
-                                                    call->getIntrinsicID()));
+    const bool stores =
+        isa<llvm::StoreInst>(instruction_) ||
+        (call && llvm::is_contained({llvm::Intrinsic::masked_store, llvm::Intrinsic::masked_scatter,
+                                     llvm::Intrinsic::masked_compressstore},
+                                    call->getIntrinsicID()));
     std::vector<Value *> operands;
     for (Value *operand : call ? call->args() : instruction_.operands())
       if (!isa<llvm::BasicBlock, llvm::MetadataAsValue>(operand))
@@ -160,10 +160,10 @@ private:
       }
       return;
     }
-    const std::optional<ElementType> type =
-        element->isPointerTy()   ? ElementType::I64
-        : element->isIntegerTy() ? integerTypeFor(element->getIntegerBitWidth())
-                                 : elementTypeOf(*element);
+    const std::optional<ElementType> type = element->isPointerTy() ? ElementType::I64
+                                            : element->isIntegerTy()
+                                                ? integerTypeFor(element->getIntegerBitWidth())
+                                                : elementTypeOf(*element);
     site.shape = std::move(shape);
     site.isPointer = element->isPointerTy();
     site.type = type.value_or(site.type);

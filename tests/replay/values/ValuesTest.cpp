@@ -93,8 +93,9 @@ TEST_F(Values, OfLoopsViewsVectorsAndStores) {
   std::map<std::string, Numbers> loop;
   for (const ValueHistory &history : valuesOn("scf.for"))
     loop[history.name()] = valuesOf(history.stacked());
-  EXPECT_EQ(loop, (std::map<std::string, Numbers>{
-                      {"%r#0", {-3}}, {"%r#1", {2}}, {"%i", {1, 2}}, {"%a", {0, -1}}, {"%b", {0.5, 1}}}));
+  EXPECT_EQ(loop,
+            (std::map<std::string, Numbers>{
+                {"%r#0", {-3}}, {"%r#1", {2}}, {"%i", {1, 2}}, {"%a", {0, -1}}, {"%b", {0.5, 1}}}));
 
   const ValueHistory filled = valuesOn("linalg.fill").front();
   EXPECT_FALSE(filled.isRegular());
