@@ -4,6 +4,7 @@
 #include "replay/bisect/Contraction.h"
 #include "replay/bisect/HardwareRounding.h"
 #include "replay/bisect/PermittedDifference.h"
+#include "replay/bundle/PtxLines.h"
 #include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
 
@@ -37,7 +38,7 @@ Result<RunResult> resultOf(const Error &error) {
 }
 
 ContentHash codeOf(const Bundle &bundle) {
-  return ContentHash::of(encodeBundle(withoutCaveats(bundle)));
+  return ContentHash::of(encodeBundle(withoutLines(withoutCaveats(bundle))));
 }
 
 RunResult withCaveats(RunResult result, const Bundle &bundle) {

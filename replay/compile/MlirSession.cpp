@@ -3,6 +3,8 @@
 #include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Shortened.h"
 #include "core/support/Text.h"
+#include "replay/compile/Locations.h"
+#include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
 
 #include <mlir/IR/Diagnostics.h>
@@ -17,6 +19,8 @@
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Target/LLVMIR/Dialect/All.h>
 
+#include <map>
+#include <mlir/IR/AsmState.h>
 #include <mutex>
 
 namespace irscope {
@@ -111,15 +115,26 @@ std::string MlirSession::readable(std::string_view text) {
   return mended.append(text, copied);
 }
 
-Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view text) {
+Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view text,
+                                                             Locations locations) {
   const std::string name = sourcePrefix.str() + std::to_string(sources_.size());
   // The copy also gives MLIR's lexer the final zero byte that it relies on.
-  Source &source = sources_.emplace_back(readable(text));
+  Source &source = sources_.emplace_back(
+      locations == Locations::OfText ? readable(text) : withoutLocations(readable(text)));
   source.lines = splitLines(source.text);
   firstError_.clear();
   auto module = mlir::parseSourceString<mlir::ModuleOp>(source.text, &context_, name);
   if (!module)
     return failure("the stage is not valid MLIR " + std::to_string(LLVM_VERSION_MAJOR));
+  if (locations == Locations::OfText)
+    return module;
+  const TextLines lines(source.text);
+  const auto locate = [&](auto &&part) {
+    if (const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(part.getLoc()))
+      part.setLoc(stageLocation(lines.ofLine(place.getLine()), place));
+  };
+  module->walk([&](mlir::Operation *op) { locate(*op); });
+  module->walk([&](mlir::Block *block) { llvm::for_each(block->getArguments(), locate); });
   return module;
 }
 
@@ -146,8 +161,19 @@ Result<void> MlirSession::verify(mlir::Operation *root) {
 std::string MlirSession::print(mlir::Operation *root) {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  root->print(stream);
-  return text;
+  mlir::AsmState::LocationMap places;
+  mlir::AsmState state(root, mlir::OpPrintingFlags(), &places);
+  root->print(stream, state);
+  std::map<size_t, uint32_t> stageLines;
+  for (const auto &[op, place] : places)
+    stageLines[place.first] = stageLineOf(op->getLoc());
+  std::string marked = lineMarker(0);
+  size_t number = 0;
+  for (const std::string_view line : splitLines(text)) {
+    const auto found = stageLines.find(++number);
+    marked.append(found == stageLines.end() ? "\n" : lineMarker(found->second)).append(line);
+  }
+  return marked + '\n';
 }
 
 tl::unexpected<Error> MlirSession::failure(std::string_view what) {
@@ -170,12 +196,12 @@ std::string_view MlirSession::parsedTextAt(mlir::Location location) const {
   const std::string_view line = parsedLineAt(location);
   if (line.empty())
     return {};
-  const size_t column = location->findInstanceOf<mlir::FileLineColLoc>().getColumn();
+  const size_t column = mlir::cast<mlir::FileLineColLoc>(placeInParsedText(location)).getColumn();
   return line.substr(std::min(column - 1, line.size()));
 }
 
 std::string_view MlirSession::parsedLineAt(mlir::Location location) const {
-  const auto place = location->findInstanceOf<mlir::FileLineColLoc>();
+  const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(placeInParsedText(location));
   if (!place)
     return {};
   llvm::StringRef name = place.getFilename();

@@ -26,8 +26,14 @@ public:
   /// `vector.print` for that one's operand. parse() calls this itself.
   static std::string readable(std::string_view text);
 
+  enum class Locations {
+    OfStage, ///< Each operation has its line in the stage; see Locations.h and TextLines.h.
+    OfText,  ///< It keeps the `loc(...)` that the text gives it.
+  };
+
   /// Parses and verifies. Top-level operations other than a single module are wrapped in one.
-  Result<mlir::OwningOpRef<mlir::ModuleOp>> parse(std::string_view text);
+  Result<mlir::OwningOpRef<mlir::ModuleOp>> parse(std::string_view text,
+                                                  Locations locations = Locations::OfStage);
 
   /// Runs passes on `root`, which must be isolated from above. They are spelled as for `mlir-opt`,
   /// without the outermost anchor: `func.func(cse),lower-affine`. Those that change the IR go to
@@ -40,7 +46,7 @@ public:
   /// Fails where `root` is not valid IR.
   Result<void> verify(mlir::Operation *root);
 
-  /// Text that parse() reads back.
+  /// Text that parse() reads back, with the same lines of the stage.
   static std::string print(mlir::Operation *root);
 
   /// After a call into MLIR that failed: `what`, then the first error since the last such call.

@@ -11,7 +11,8 @@ namespace irscope {
 
 Result<std::string> reprintMlir(std::string_view text, bool generic) {
   MlirSession session;
-  const mlir::OwningOpRef<mlir::ModuleOp> module = TRY(session.parse(text));
+  const mlir::OwningOpRef<mlir::ModuleOp> module =
+      TRY(session.parse(text, MlirSession::Locations::OfText));
   std::string printed;
   llvm::raw_string_ostream out(printed);
   module.get()->print(out, mlir::OpPrintingFlags().printGenericOpForm(generic));

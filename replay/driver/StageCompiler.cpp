@@ -116,6 +116,13 @@ Result<ReplayModule> StageCompiler::module(const std::string &entry) {
                        : moduleAt(request_.stage, request_.side, entry);
 }
 
+Result<StageLines> StageCompiler::lines(const std::string &entry) {
+  const std::string text = TRY(module(entry)).text;
+  const bool isShippedPtx = isShipped(TRY(trace_.stage(request_.stage)));
+  return StageLines::of(trace_, request_.stage, request_.side,
+                        isShippedPtx ? text : TRY(translated(text)));
+}
+
 Result<CallLayout> StageCompiler::layOut(const KeptCall &call) {
   return workers_.layOut(TRY(translated(TRY(module(call.callee)).text)), call);
 }

@@ -2,6 +2,7 @@
 
 #include "core/query/module/ShippedSources.h"
 #include "replay/driver/Replay.h"
+#include "replay/driver/StageLines.h"
 #include "replay/driver/Workers.h"
 
 #include <map>
@@ -42,6 +43,9 @@ public:
 
   /// The stage's module as it is compiled, with names in the place of large constants.
   Result<ReplayModule> module(const std::string &entry);
+
+  /// Relates the lines in the PTX that compile() gives to those that `show` prints.
+  Result<StageLines> lines(const std::string &entry);
 
   Result<CallLayout> layOut(const KeptCall &call);
 

@@ -1,6 +1,9 @@
 #include "replay/compile/lowering/Translation.h"
 
+#include "core/support/Text.h"
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/Emitter.h"
+#include "replay/compile/Locations.h"
 #include "replay/compile/lowering/FoldBarriers.h"
 #include "replay/compile/lowering/checks/PoisonFlags.h"
 #include "replay/compile/lowering/checks/Requirements.h"
@@ -10,6 +13,7 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
@@ -129,14 +133,22 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   keepOwnFlags(module, instrumentation);
   if (onHost)
     freezeDividends(module);
+  prepareLinesForTranslation(module);
   mlir::Builder builder(module->getContext());
   module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                   builder.getStringAttr(Nvptx::triple));
   module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                   builder.getStringAttr(Nvptx::dataLayout()));
-  auto translated = mlir::translateModuleToLLVMIR(module, context);
+  auto translated = mlir::translateModuleToLLVMIR(module, context, "LLVMDialectModule",
+                                                  /*disableVerification=*/true);
   if (!translated)
     return session.failure("cannot translate the stage to LLVM IR");
+  // Attributes may still refer to the stage's own debug information, which no longer fits.
+  keepOnlyStageLines(*translated, stageFileName);
+  std::string complaint;
+  if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(*translated, &stream))
+    return fail(ErrorKind::Unsupported, "cannot translate the stage to LLVM IR: {:.240}",
+                trim(firstLineOf(complaint)));
   dissolveDescriptors(*translated);
   lowerRequirementCalls(*translated);
   return translated;

@@ -7,7 +7,6 @@
 #include "replay/run/ptx/Toolkit.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -111,7 +110,6 @@ std::string ptxKernelName(std::string_view name) {
 
 Result<std::string> compileDeviceCode(llvm::Module &module, std::string_view architecture,
                                       Instrumentation instrumentation) {
-  llvm::StripDebugInfo(module);
   exposeOnlyKernels(module);
   // What no kernel reaches must not raise the architecture.
   dropUnreachedGlobals(module);

@@ -10,7 +10,6 @@
 #include "replay/compile/nvptx/MathCalls.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -125,7 +124,6 @@ Result<void> compileHostCode(llvm::Function &entry, const CallPlan &plan, Bundle
   llvm::Module &module = *entry.getParent();
   if (bundle.modules.empty())
     bundle.architecture = architectureNumber(baseArchitecture);
-  llvm::StripDebugInfo(module);
   dropThreadLocality(module);
   ExportedGlobals exported(entry, bundle);
   internalize(module);

@@ -1,5 +1,7 @@
 #include "replay/compile/nvptx/Nvptx.h"
 
+#include "replay/bundle/PtxLines.h"
+#include "replay/compile/Locations.h"
 #include "replay/compile/UsedPasses.h"
 #include "replay/compile/nvptx/FastMath.h"
 #include "replay/compile/nvptx/OddWidths.h"
@@ -16,6 +18,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Pass.h>
 #include <llvm/PassInfo.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace irscope {
@@ -31,6 +34,8 @@ const llvm::Target &nvptxTarget() {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    // Otherwise an instruction that has no line takes that of the one before it.
+    llvm::cl::getRegisteredOptions()["use-unknown-locations"]->addOccurrence(0, "", "Enable");
     std::string ignored;
     return llvm::TargetRegistry::lookupTarget(nvptxTriple(), ignored);
   }();
@@ -155,6 +160,7 @@ Result<std::string> Nvptx::emit(llvm::Module &module) const {
   TRY(lowerMatrixIntrinsics(module, *machine_));
   dropFastMath(module);
   passOddWidthsAsWords(module);
+  keepOnlyStageLines(module, stageFileName);
   std::string errors;
   llvm::SmallString<0> ptx;
   if (llvm::raw_string_ostream complaints(errors); !llvm::verifyModule(module, &complaints)) {
@@ -168,7 +174,7 @@ Result<std::string> Nvptx::emit(llvm::Module &module) const {
   if (!errors.empty())
     return fail(ErrorKind::Unsupported, "LLVM cannot turn the stage into PTX: {}",
                 errors.substr(0, errors.find('\n')));
-  return withLowestVersion(std::string(ptx));
+  return withLowestVersion(withStageLines(ptx.str()));
 }
 
 } // namespace irscope

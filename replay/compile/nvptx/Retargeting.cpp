@@ -1,6 +1,7 @@
 #include "replay/compile/nvptx/Retargeting.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/Locations.h"
 #include "replay/compile/nvptx/NewerSyntax.h"
 #include "replay/compile/nvptx/Nvptx.h"
 
@@ -66,20 +67,27 @@ void unwrapParameters(llvm::Module &module) {
 
 } // namespace
 
-Result<std::unique_ptr<llvm::Module>> parseForNvptx(std::string_view text,
-                                                    llvm::LLVMContext &context) {
+Result<std::unique_ptr<llvm::Module>>
+parseForNvptx(std::string_view text, llvm::LLVMContext &context, std::string_view stageFile) {
   // The parser works out the alignments that the text leaves open, so it needs a layout.
   const llvm::ParserCallbacks callbacks([](llvm::StringRef /*triple*/, llvm::StringRef layout) {
     return layout.empty() ? std::optional(Nvptx::dataLayout()) : std::nullopt;
   });
   // The copy ends in the zero byte that the lexer relies on.
-  const std::string copy(text);
   llvm::SMDiagnostic problem;
-  auto module = llvm::parseIR(llvm::MemoryBufferRef(copy, "stage"), problem, context, callbacks);
-  if (!module) {
-    const std::string respelled = respellNewerLlvm(text);
-    module = llvm::parseIR(llvm::MemoryBufferRef(respelled, "stage"), problem, context, callbacks);
-  }
+  const auto parse = [&](const std::string &copy) {
+    llvm::AsmParserContext places;
+    auto parsed = llvm::parseIR(llvm::MemoryBufferRef(copy, "stage"), problem, context, callbacks,
+                                stageFile.empty() ? &places : nullptr);
+    if (parsed && stageFile.empty())
+      takeLinesFromText(*parsed, copy, places);
+    else if (parsed)
+      keepOnlyStageLines(*parsed, stageFile);
+    return parsed;
+  };
+  auto module = parse(std::string(text));
+  if (!module)
+    module = parse(respellNewerLlvm(text));
   if (!module)
     return fail(ErrorKind::Unsupported, "the stage is not valid LLVM IR {}: {}, at `{:.120}`",
                 LLVM_VERSION_MAJOR, problem.getMessage().str(), trim(problem.getLineContents()));

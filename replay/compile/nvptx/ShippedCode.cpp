@@ -1,5 +1,6 @@
 #include "replay/compile/nvptx/ShippedCode.h"
 
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/instrument/Instrument.h"
 #include "replay/compile/nvptx/KernelFacts.h"
 #include "replay/compile/nvptx/KernelModules.h"
@@ -163,9 +164,10 @@ Result<void> replaceKernels(Bundle &bundle, std::span<const KernelModule> shippe
           "@{} is compiled from its IR, since a later stage holds its shipped PTX", module.name));
       continue;
     }
-    std::string ptx = TRY(asKernelsOf(own, shipped[position].ptx));
+    const std::string ptx = TRY(asKernelsOf(own, shipped[position].ptx));
     TRY(checkSharedMemory(module.ptx, ptx));
-    TRY(addKernelModule(bundle, {module.name, std::move(ptx)}, {}));
+    TRY(addKernelModule(bundle, {module.name, position + 1 == count ? withOwnLines(ptx) : ptx},
+                        {}));
   }
   if (!runsLast)
     bundle.warnings.push_back(fmt::format("@{} launches no kernel of this stage's PTX", entry));
@@ -220,7 +222,7 @@ Result<void> replaceEntry(Bundle &bundle, std::string_view text) {
   }
   const std::string host = edits.apply();
   // The shipped text comes first, so that a fault gives its lines as `show` numbers them.
-  bundle.hostPtx = fmt::format("{}\n{}", text, host.substr(host.find(".address_size")));
+  bundle.hostPtx = withOwnLines(text) + host.substr(host.find(".address_size"));
   return {};
 }
 
@@ -229,6 +231,8 @@ Result<void> replaceEntry(Bundle &bundle, std::string_view text) {
 Result<Bundle> withShippedCode(Bundle bundle, std::span<const KernelModule> shipped, size_t count) {
   if (count == 0 || count > shipped.size())
     return fail(ErrorKind::BadInput, "there is no module {} of shipped PTX", count);
+  // Those are the lines of another stage.
+  bundle = withoutLines(std::move(bundle));
   TRY(bundle.modules.empty() ? replaceEntry(bundle, shipped[count - 1].ptx)
                              : replaceKernels(bundle, shipped, count));
   return bundle;

@@ -1,5 +1,6 @@
 #include "replay/compile/ptx/PtxFrontEnd.h"
 
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/LineStarts.h"
 #include "replay/compile/nvptx/BareKernel.h"
 
@@ -20,7 +21,7 @@ Result<std::vector<Signature>> findEntries(std::string_view stage) {
 }
 
 Result<Bundle> compile(std::string_view stage, const CompileOptions &options) {
-  return bundleKernel(std::string(stage), options.signature.entry, options);
+  return bundleKernel(withOwnLines(stage), options.signature.entry, options);
 }
 
 } // namespace

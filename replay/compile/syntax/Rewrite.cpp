@@ -3,7 +3,16 @@
 #include "core/support/Text.h"
 
 namespace irscope::syntax {
+
 Result<std::string> Rewriter::operation(const Operation &op) {
+  const uint32_t line = stage_.lineOf(op);
+  const uint32_t enclosing = std::exchange(line_, line);
+  const Result<std::string> text = rewrite(op);
+  line_ = enclosing;
+  return lineMarker(line) + TRY(text) + lineMarker(enclosing);
+}
+
+Result<std::string> Rewriter::rewrite(const Operation &op) {
   // Its result came and went, so only one that has a result parses.
   if (op.name == "memref.assume_alignment" && !op.hasResults())
     return "";

@@ -7,8 +7,8 @@
 
 namespace irscope::syntax {
 
-/// Writes parts of a stage in the syntax of our MLIR. Each function fails at the first of the
-/// producer's own operations that it cannot spell.
+/// Writes parts of a stage in the syntax of our MLIR, with markers for their lines. Each function
+/// fails at the first of the producer's own operations that it cannot spell.
 class Rewriter {
 public:
   /// Both must outlive it.
@@ -31,6 +31,7 @@ public:
   const Caveats &caveats() const { return caveats_; }
 
 private:
+  Result<std::string> rewrite(const Operation &op);
   Result<std::vector<Token>> headerOf(const Operation &op);
   Result<std::optional<std::string>> applyRules(const Operation &op);
   Result<std::string> inGenericForm(const Operation &op);
@@ -40,6 +41,8 @@ private:
   const StageTokens &stage_;
   const ProducerSyntax &producer_;
   size_t freshNames_ = 0;
+  /// Of the operation that is being written.
+  uint32_t line_ = 0;
   std::set<std::string> referenced_;
   std::set<const Operation *> written_;
   Caveats caveats_;

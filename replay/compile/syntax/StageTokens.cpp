@@ -22,6 +22,7 @@ size_t skipBrackets(Tokens tokens, size_t open) {
 Result<StageTokens> StageTokens::read(std::string_view text) {
   StageTokens stage;
   stage.outline_ = TRY(outlineMlir(text));
+  stage.lines_ = TextLines(text);
   for (const AliasDefinition &alias : stage.outline_.aliases)
     stage.aliases_[alias.name] = alias.value;
   return stage;

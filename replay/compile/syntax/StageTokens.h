@@ -2,6 +2,7 @@
 
 #include "core/ir/mlir/MlirOutline.h"
 
+#include "replay/compile/TextLines.h"
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -20,6 +21,8 @@ public:
   static Result<StageTokens> read(std::string_view text);
 
   const Outline &outline() const { return outline_; }
+  /// The line of the stage that the operation is on, or was rewritten from.
+  uint32_t lineOf(const Operation &op) const { return lines_.of(outline_.textOf(op.tokens)); }
 
   /// The tokens of `range`, with aliases replaced by their values and locations left out. Fails
   /// where aliases are circular or expand without measure.
@@ -33,6 +36,7 @@ private:
   Result<void> append(TokenRange range, int aliasDepth, std::vector<Token> &out) const;
 
   Outline outline_;
+  TextLines lines_;
   std::unordered_map<std::string_view, TokenRange> aliases_;
 };
 

@@ -1,5 +1,6 @@
 #include "replay/compile/triton/InstrumentedKernel.h"
 
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/nvptx/LlvmEntries.h"
 #include "replay/compile/nvptx/RequirementCalls.h"
 #include "replay/compile/nvptx/Retargeting.h"
@@ -49,7 +50,7 @@ void undefineMaskedLanes(llvm::Module &module) {
 
 Result<Bundle> bundleInstrumented(std::string_view llvmIr, const CompileOptions &options) {
   llvm::LLVMContext context;
-  const auto module = TRY(parseForNvptx(llvmIr, context));
+  const auto module = TRY(parseForNvptx(llvmIr, context, stageFileName));
   llvm::Function *kernel = module->getFunction(options.signature.entry);
   if (!kernel || kernel->isDeclaration())
     return fail(ErrorKind::Unsupported, "the stage does not define the kernel @{}",

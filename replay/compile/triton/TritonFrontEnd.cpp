@@ -1,5 +1,6 @@
 #include "replay/compile/triton/TritonFrontEnd.h"
 
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/llvm/LlvmFrontEnd.h"
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
@@ -96,9 +97,9 @@ Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &st
   const bool isPlain = options.instrumentation == Instrumentation::None;
   if (!isPlain)
     options.architecture = architectureOf(request.capability);
-  Bundle bundle =
-      TRY(isPlain ? bundleKernel(withLowestVersion(compiled.code), options.signature.entry, options)
-                  : bundleInstrumented(compiled.code, options));
+  Bundle bundle = TRY(isPlain ? bundleKernel(withLowestVersion(withStageLines(compiled.code)),
+                                             options.signature.entry, options)
+                              : bundleInstrumented(compiled.code, options));
   addCaveats(bundle.caveats, compiled.caveats);
   bundle.loweringPasses = compiled.passes;
   return bundle;

@@ -4,6 +4,8 @@
 #include "core/support/Hash.h"
 #include "core/support/RecordedPrograms.h"
 #include "core/support/Text.h"
+#include "replay/bundle/PtxLines.h"
+#include "replay/compile/TextLines.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
 
 #include <llvm/Support/JSON.h>
@@ -116,10 +118,10 @@ std::vector<std::string> findSettings() {
 std::string spell(const TritonRequest &request) {
   const bool isKnown = firstPtxVersionOf(fmt::format("sm_{}", request.capability)) != 0;
   return fmt::format(
-      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}"}})",
+      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "file_name": "{}"}})",
       request.level, request.capability, request.warps, request.blocksPerProgram,
       isKnown ? newestPtxVersion : INT_MAX,
-      request.instrumentation == Instrumentation::None ? "ptx" : "llir");
+      request.instrumentation == Instrumentation::None ? "ptx" : "llir", stageFileName);
 }
 
 /// What a verifier rejects, or a pass fails on, is the stage's own fault or the replay's.
@@ -167,9 +169,9 @@ std::vector<std::string> findDependencies() {
 Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const bool isNamed = !namedPython().empty();
   const std::string python = choosePython();
+  const std::string stage = withoutLocations(request.stage);
   const Result<ChildResult> result = runPython(
-      {FileArgument{script}, FileArgument{request.stage}, spell(request),
-       FileArgument{request.descriptors},
+      {FileArgument{script}, FileArgument{stage}, spell(request), FileArgument{request.descriptors},
        FileArgument{request.instrumentation == Instrumentation::Source ? checksScript : ""}});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)

@@ -12,6 +12,7 @@ from typing import Any
 
 HINT = re.compile(r"tt\.(divisibility|contiguity|constancy) = (?:dense<\[?)?(\d+(?:, \d+)*)")
 LOOP = re.compile(r"scf\.for (unsigned )?\S+ = (\S+) to (\S+) step (\S+).*?(?: : (i\d+))? \{$")
+LOCATION = re.compile(r" loc\(#loc\d*\)$")
 MASKED_LOAD = re.compile(r"\s*(%\S+) = tt\.load %[^\s,]+, (%[^\s,]+) ")
 
 
@@ -207,15 +208,34 @@ def operations_by_line(module: Any, lines: list[str]) -> dict[int, tuple[str, li
     return found
 
 
+def locations_of(module: Any, lines: list[str]) -> tuple[list[str], list[str]]:
+    """The ` loc(...)` that ends each of `lines` where the module is printed with them, and the
+    definitions that those refer to."""
+    printed = str(module).split("\n")
+    aliases = [line for line in printed if line.startswith("#loc")]
+    located = [line for line in printed if not line.startswith("#loc")]
+    if len(located) != len(lines):
+        return [""] * len(lines), []
+    return [found[0] if (found := LOCATION.search(line)) else "" for line in located], aliases
+
+
+def last_line_of(lines: list[str], first: int) -> int:
+    """Of an operation with one region."""
+    end = lines[first][: len(lines[first]) - len(lines[first].lstrip())] + "}"
+    return next(last for last in range(first, len(lines)) if lines[last].startswith(end))
+
+
 def add_checks(module: Any, text: str, parse: Callable[[str], Any]) -> Any:
     lines = text.split("\n")
     operations = operations_by_line(parse(text), lines)
+    locations, aliases = locations_of(module, lines)
     checked = []
     for number, line in enumerate(lines):
+        start = len(checked)
         if loop := LOOP.search(line):
             code = Code(-number, Type(loop[5] or "index"))
             check_loop(code, bool(loop[1]), loop[2], loop[3], loop[4])
-            checked += code.lines
+            checked += [each + locations[last_line_of(lines, number)] for each in code.lines]
         checked.append(line)
         if load := MASKED_LOAD.match(line):
             code = Code(-number, operations[number][1][0])
@@ -233,4 +253,5 @@ def add_checks(module: Any, text: str, parse: Callable[[str], Any]) -> Any:
                 code.type = type.of("i64")
                 check_hints(code, value, type, hints, name)
             checked += code.lines
-    return parse("\n".join(checked)) if checked != lines else module
+        checked[start:] = [each + locations[number] for each in checked[start:]]
+    return parse("\n".join(checked + aliases)) if len(checked) != len(lines) else module

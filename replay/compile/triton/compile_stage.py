@@ -43,7 +43,7 @@ FROM_TTGIR = {
 }
 # One pass runs these among others, so Triton's functions do not list them.
 WITHIN_WARP_SPECIALIZATION = ("insert_tmem_aref", "lower_aref", "lower_warp_group")
-FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm"}
+FROM_LLVM = {"warp_specialize_to_llvm", "nvgpu_to_llvm", "nvvm_to_llvm", "di_scope"}
 # The phase that lowers to LLVM can do without these.
 OPTIMIZERS = {
     "canonicalize_llvm_ir",
@@ -106,6 +106,8 @@ DUMP_SETTINGS = (
     "TRITON_DUMP_MIR",
     "TRITON_REPRODUCER_PATH",
 )
+# Either would change the debug information, which carries the lines of the stage into the PTX.
+DEBUG_SETTINGS = ("TRITON_DISABLE_LINE_INFO", "LLVM_EXTRACT_DI_LOCAL_VARIABLES")
 
 
 class Request(NamedTuple):
@@ -119,6 +121,8 @@ class Request(NamedTuple):
     newest_ptx: int
     # ptx or llir.
     goal: str
+    # What the debug information is to call the stage.
+    file_name: str
 
 
 class TooMuchSharedMemory(Exception):
@@ -182,7 +186,7 @@ class PassRunner:
             if needed > self.shared_kib * 1024:
                 raise TooMuchSharedMemory(needed)
         before, self.text = self.text, text_of(self.module)
-        if self.text == before:
+        if self.text == before or name == "di_scope":
             return
         # As in `builtin.module(llvm.func(cse),inline{default-pipeline=canonicalize})`.
         pipeline = manager.get_pipeline_str()
@@ -195,9 +199,8 @@ class PassRunner:
 
 def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
     level, capability = request.level, request.capability
-    for name in DUMP_SETTINGS:
+    for name in DUMP_SETTINGS + DEBUG_SETTINGS:
         os.environ.pop(name, None)
-    os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
     try:
         from triton._C.libtriton import ir, llvm, nvidia, passes
         from triton.backends.compiler import GPUTarget
@@ -233,7 +236,10 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
 
     def lower(shared_kib: int, further: set[str]) -> Any:
         try:
-            module = ir.parse_mlir_module(str(stage), context)
+            with tempfile.TemporaryDirectory() as folder:
+                named = Path(folder, request.file_name)
+                named.write_bytes(stage.read_bytes())
+                module = ir.parse_mlir_module(str(named), context)
         except RuntimeError:
             sys.exit(78)
         if checks.read_text() and level != "llvm":

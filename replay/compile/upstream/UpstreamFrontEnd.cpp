@@ -1,6 +1,7 @@
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
 #include "replay/compile/MlirSession.h"
+#include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
 #include "replay/compile/lowering/GpuModules.h"
 #include "replay/compile/lowering/Lowering.h"
@@ -20,10 +21,13 @@
 namespace irscope {
 namespace {
 
+using Locations = MlirSession::Locations;
+
 /// A private dialect is in the way only where the entry needs one of its operations.
-Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::string_view stage) {
+Result<mlir::OwningOpRef<mlir::ModuleOp>> parseStage(MlirSession &session, std::string_view stage,
+                                                     Locations locations = Locations::OfStage) {
   session.context().allowUnregisteredDialects();
-  return session.parse(stage);
+  return session.parse(stage, locations);
 }
 
 Result<mlir::OwningOpRef<mlir::ModuleOp>> parseRespelled(MlirSession &session,
@@ -37,8 +41,8 @@ struct ReadStage {
   std::optional<older::Tools> tools;
 };
 
-Result<ReadStage> readStage(MlirSession &session, std::string_view stage) {
-  auto parsed = parseStage(session, stage);
+Result<ReadStage> readStage(MlirSession &session, std::string_view stage, Locations locations) {
+  auto parsed = parseStage(session, stage, locations);
   if (parsed)
     return ReadStage{std::move(*parsed)};
   Result<older::Tools> tools = older::Tools::findFor(MlirSession::readable(stage), parsed.error());
@@ -53,7 +57,8 @@ Result<ReadStage> readStage(MlirSession &session, std::string_view stage) {
 /// Of a stage that only an older MLIR reads, gives a skeleton with the same entries.
 Result<mlir::OwningOpRef<mlir::ModuleOp>> parseForEntries(MlirSession &session,
                                                           std::string_view stage, bool inner) {
-  ReadStage read = TRY(readStage(session, stage));
+  // An argument's location may have its name.
+  ReadStage read = TRY(readStage(session, stage, Locations::OfText));
   if (!read.tools)
     return std::move(read.module);
   return parseStage(session, TRY(older::skeletonOf(read.tools->stage(), inner)));
@@ -145,7 +150,7 @@ Result<Bundle> compileModule(MlirSession &session, mlir::ModuleOp stage,
 /// pipeline has checks for undefined behaviour, and shares fewer passes with the user's.
 Result<Bundle> compileOlderTosa(MlirSession &session, const older::Tools &tools,
                                 const CompileOptions &options) {
-  const std::string lowered = TRY(tools.inCustomForm(TRY(tools.lowerTosa())));
+  const std::string lowered = lineMarker(0) + TRY(tools.inCustomForm(TRY(tools.lowerTosa())));
   auto parsed = parseStage(session, lowered);
   if (!parsed)
     parsed = parseRespelled(session, lowered);
@@ -157,7 +162,7 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
   if (!options.architecture.empty())
     TRY(Nvptx::create(options.architecture));
   MlirSession session;
-  const ReadStage read = TRY(readStage(session, stage));
+  const ReadStage read = TRY(readStage(session, stage, Locations::OfStage));
   if (!read.tools)
     return compileModule(session, *read.module, options);
   if (read.tools->hasTosa())

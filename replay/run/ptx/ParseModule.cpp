@@ -1,3 +1,4 @@
+#include "replay/bundle/PtxLines.h"
 #include "replay/run/ptx/ParseOperand.h"
 #include "replay/run/ptx/ParseVariable.h"
 
@@ -11,7 +12,10 @@ namespace {
 
 class ModuleParser {
 public:
-  ModuleParser(std::string_view text, Bodies bodies) : tokens_(text), bodies_(bodies) {}
+  ModuleParser(std::string_view text, Bodies bodies) : tokens_(text), bodies_(bodies) {
+    if (bodies == Bodies::Parse)
+      stageLines_ = stageLinesOf(text);
+  }
 
   Result<Module> parse() {
     if (!tokens_.takeDirective("version"))
@@ -164,6 +168,8 @@ private:
   void parseLabelOrStatement(Scope &scope) {
     const Token first = tokens_.peek();
     Statement statement{.line = first.line};
+    if (first.line <= stageLines_.size())
+      statement.stageLine = stageLines_[first.line - 1];
     if (tokens_.take('@')) {
       statement.guard = Operand{.kind = Operand::Kind::Name, .negated = tokens_.take('!')};
       statement.guard->name = tokens_.expect(Token::Kind::Identifier, "a predicate");
@@ -199,6 +205,7 @@ private:
 
   TokenStream tokens_;
   Bodies bodies_;
+  std::vector<uint32_t> stageLines_;
   Module module_;
   std::unordered_map<std::string_view, size_t> functionIndex_;
 };

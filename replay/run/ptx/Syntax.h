@@ -44,6 +44,8 @@ uint64_t literalBits(const Operand &literal, Type type);
 
 struct Statement {
   uint32_t line = 0;
+  /// As stageLinesOf() gives it.
+  uint32_t stageLine = 0;
   std::string_view text;
   std::optional<Operand> guard;
   std::string_view opcode;

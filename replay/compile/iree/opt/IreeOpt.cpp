@@ -4,6 +4,7 @@
 #include "core/support/Files.h"
 #include "core/support/RecordedPrograms.h"
 #include "core/support/Text.h"
+#include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
 
 #include <fmt/ranges.h>
@@ -126,10 +127,11 @@ std::vector<std::string> filesOfIreeOpt() {
 
 Result<std::string> runIreeOpt(const std::string &program, std::string_view module,
                                const OptJob &job) {
+  const std::string input = withoutLocations(module);
   ChildCommand command{behindLauncher(program),
                        {"--mlir-disable-threading", "--mlir-print-local-scope",
-                        "--mlir-print-op-on-diagnostic=false"},
-                       module};
+                        "--mlir-print-debuginfo", "--mlir-print-op-on-diagnostic=false"},
+                       input};
   const int file = memfd_create("script", MFD_CLOEXEC);
   const llvm::scope_exit closeFile([file] { close(file); });
   const std::string first = job.script.empty() ? "" : TRY(passesOfScript(job.script, file));
@@ -148,7 +150,7 @@ Result<std::string> runIreeOpt(const std::string &program, std::string_view modu
     return fail(ErrorKind::Unsupported, "{:.240}", complaintOf(child));
   if (!job.pipeline.empty())
     notePasses(child.err);
-  return std::move(child.out);
+  return withMarkersForLocations(child.out, TextLines(input));
 }
 
 } // namespace irscope::iree

@@ -58,7 +58,9 @@ auto askAfterOpt(std::string_view stage, const Error &refusal, const Ask &ask)
   if (!program || (lowering.cause.empty() && !isWorthReprinting(*outline)))
     return tl::unexpected(refusal);
 
-  const Result<std::string> printed = runIreeOpt(*program, inputForOpt(*outline), lowering.job);
+  const TextLines lines(stage);
+  const Result<std::string> printed =
+      runIreeOpt(*program, inputForOpt(*outline, lines), lowering.job);
   if (!printed && isNeeded)
     return fail(ErrorKind::Unsupported,
                 "{} cannot lower the stage: {}; if another release printed the log, name its "
@@ -66,7 +68,7 @@ auto askAfterOpt(std::string_view stage, const Error &refusal, const Ask &ask)
                 *program, printed.error().message);
   if (!printed)
     return tl::unexpected(refusal);
-  auto answer = ask(withOutputOfOpt(*outline, *printed));
+  auto answer = ask(withOutputOfOpt(*outline, lines, *printed));
   if (!answer && !isNeeded)
     return tl::unexpected(refusal);
   return answer;

@@ -2,6 +2,7 @@
 
 #include "core/ir/mlir/MlirLexer.h"
 #include "core/support/Text.h"
+#include "replay/compile/TextLines.h"
 
 #include <fmt/ranges.h>
 
@@ -40,10 +41,20 @@ std::span<const Operation> programOf(const Outline &stage) {
   return !all.empty() && isAnyOf(all[0].name, {"module", "builtin.module"}) ? all.first(1) : all;
 }
 
-std::string textOf(const Outline &stage, std::span<const Operation> operations) {
+/// `text` stands in the place of `original`, line for line.
+std::string withMarkers(std::string_view text, std::string_view original, const TextLines &lines) {
+  std::string marked;
+  uint32_t number = lines.of(original);
+  for (const std::string_view line : splitLines(text))
+    marked.append(lineMarker(number++)).append(line);
+  return marked + lineMarker(0);
+}
+
+std::string textOf(const Outline &stage, const TextLines &lines,
+                   std::span<const Operation> operations) {
   std::string text;
   for (const Operation &op : operations)
-    text.append(stage.textOf(op.tokens)) += '\n';
+    text += withMarkers(stage.textOf(op.tokens), stage.textOf(op.tokens), lines);
   return text;
 }
 
@@ -106,14 +117,14 @@ std::string withRestrictedTensors(std::string_view printed) {
 
 } // namespace
 
-std::string inputForOpt(const Outline &stage) {
+std::string inputForOpt(const Outline &stage, const TextLines &lines) {
   const std::span<const Operation> program = programOf(stage);
   const Resources resources = smallResourcesOf(stage);
   std::string input = aliasesOf(stage);
   for (const Operation &op : program) {
     Splicer text(stage.textOf(op.tokens));
     convertUnreadConstants(stage, {&op, 1}, resources, text);
-    input.append(text.finish()) += '\n';
+    input += withMarkers(text.finish(), stage.textOf(op.tokens), lines);
   }
   std::vector<std::string> entries;
   for (const auto &[name, data] : resources)
@@ -122,12 +133,14 @@ std::string inputForOpt(const Outline &stage) {
                              fmt::join(entries, ", "));
 }
 
-std::string withOutputOfOpt(const Outline &stage, std::string_view printed) {
+std::string withOutputOfOpt(const Outline &stage, const TextLines &lines,
+                            std::string_view printed) {
   const bool hasOwn = std::ranges::count(stage.tokens, toTensor, &Token::text) > 0;
-  return fmt::format("{}{}\n{}{}\n", aliasesOf(stage),
-                     hasOwn ? std::string(printed) : withRestrictedTensors(printed),
-                     textOf(stage, std::span(stage.operations).subspan(programOf(stage).size())),
-                     stage.textOf(stage.resources));
+  return fmt::format(
+      "{}{}\n{}{}\n", aliasesOf(stage),
+      hasOwn ? std::string(printed) : withRestrictedTensors(printed),
+      textOf(stage, lines, std::span(stage.operations).subspan(programOf(stage).size())),
+      stage.textOf(stage.resources));
 }
 
 } // namespace irscope::iree

@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/older/OlderStage.h"
 
+#include "replay/bundle/PtxLines.h"
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/CpuFunction.h"
 #include "replay/compile/nvptx/DeviceCode.h"
@@ -41,7 +42,8 @@ bool isKernel(const llvm::Function *function) {
 
 Result<std::unique_ptr<llvm::Module>> translate(const Tools &tools, std::string_view text,
                                                 bool barePointers, llvm::LLVMContext &context) {
-  auto module = TRY(parseForNvptx(TRY(tools.translate(text, barePointers)), context));
+  auto module =
+      TRY(parseForNvptx(TRY(tools.translate(text, barePointers)), context, stageFileName));
   dissolveDescriptors(*module);
   return module;
 }

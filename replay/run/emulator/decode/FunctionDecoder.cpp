@@ -133,7 +133,7 @@ void FunctionDecoder::decodeScope(const ptx::Scope &scope) {
 
 void FunctionDecoder::decodeStatement(const ptx::Statement &statement) {
   std::vector<Origin> &origins = builder_.program().origins;
-  origins.push_back({function_.name, statement.line, statement.text});
+  origins.push_back({function_.name, statement.line, statement.text, statement.stageLine});
   try {
     StatementDecoder(*this, statement, origins.size() - 1).decode();
   } catch (Refusal &refusal) {

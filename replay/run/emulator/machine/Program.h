@@ -149,6 +149,8 @@ struct Origin {
   std::string_view function;
   uint32_t line = 0;
   std::string_view text;
+  /// The line of the compiled module that the statement comes from; 0 for none.
+  uint32_t stageLine = 0;
 };
 
 /// The statement on one line, and where it stands.
