@@ -6,6 +6,7 @@
 #include "replay/bisect/JitteredSums.h"
 #include "replay/bisect/PermittedDifference.h"
 #include "replay/bisect/Witness.h"
+#include "replay/bundle/PtxLines.h"
 #include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/driver/UndefinedBits.h"
 
@@ -41,7 +42,7 @@ Result<RunResult> resultOf(const Error &error) {
 }
 
 ContentHash codeOf(const Bundle &bundle) {
-  return ContentHash::of(encodeBundle(withoutCaveats(bundle)));
+  return ContentHash::of(encodeBundle(withoutLines(withoutCaveats(bundle))));
 }
 
 RunResult withCaveats(RunResult result, const Bundle &bundle) {
