@@ -45,6 +45,7 @@ FlowGraph graphOf(const LlvmFunction &function, int firstLine) {
   std::unordered_map<std::string_view, size_t> places;
   // The last instruction of each block.
   std::vector<std::string_view> terminators;
+  bool isRepeated = false;
   for (int number = firstLine - 1; const std::string_view line : splitLines(function.text)) {
     ++number;
     const std::string_view code = trim(line);
@@ -53,7 +54,9 @@ FlowGraph graphOf(const LlvmFunction &function, int firstLine) {
       graph.firstLine = number;
     } else if (isLlvmLabel(line)) {
       const std::string_view label = labelOf(line);
-      places.try_emplace(label, graph.blocks.size());
+      // A loop's dump repeats an exit block for each edge to it.
+      if (isRepeated = !places.try_emplace(label, graph.blocks.size()).second; isRepeated)
+        continue;
       graph.blocks.push_back({'%' + std::string(label),
                               number,
                               number,
@@ -65,7 +68,7 @@ FlowGraph graphOf(const LlvmFunction &function, int firstLine) {
       graph.blocks.push_back({"entry", number});
       terminators.emplace_back();
     }
-    if (isCode) {
+    if (isCode && !isRepeated) {
       std::string_view &last = terminators.back();
       if (continuesInstruction(line) && !last.empty()) {
         last = {last.data(), line.data() + line.size()};

@@ -6,7 +6,6 @@
 #include "core/support/Text.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace irscope {
 
@@ -22,19 +21,21 @@ Result<int> followLine(std::string_view from, int line, std::string_view to, Lan
 
 Result<std::vector<int>> sameLinesIn(std::string_view from, std::vector<int> lines,
                                      std::string_view to, Language language) {
-  const size_t lineCount = splitLines(from).size();
-  std::ranges::replace_if(
-      lines, [&](int line) { return line < 0 || std::cmp_greater(line, lineCount); }, 0);
-  if (lineCount == splitLines(to).size())
-    return lines;
-  const auto code = [&](std::string_view text) -> Result<std::string> {
-    return withoutSpellings(text, TRY(irLanguage(language).findLocations(text)));
+  const IrLanguage &syntax = irLanguage(language);
+  const std::string first = withoutSpellings(from, TRY(syntax.findLocations(from)));
+  const std::string second =
+      from == to ? first : withoutSpellings(to, TRY(syntax.findLocations(to)));
+  const std::vector<std::string_view> own = splitLines(first);
+  const std::vector<std::string_view> other = splitLines(second);
+  std::ranges::replace_if(lines, [&](int line) { return line < 0 || line > std::ssize(own); }, 0);
+  const auto isAlike = [&](std::string_view a, std::string_view b) {
+    return a == b || syntax.shapeOfLine(a) == syntax.shapeOfLine(b);
   };
-  std::vector<int> counterparts(lineCount + 1);
-  for (const DiffRow &row :
-       TRY(diffTexts(TRY(code(from)), TRY(code(to)), DiffMode::Structural, language)).rows)
-    if (row.before.number != 0)
-      counterparts[row.before.number] = row.after.number;
+  if (std::ranges::equal(own, other, isAlike))
+    return lines;
+  std::vector<int> counterparts(own.size() + 1);
+  for (const DiffRow &row : TRY(diffTexts(first, second, DiffMode::Structural, language)).rows)
+    counterparts[row.before.number] = row.before.number == 0 ? 0 : row.after.number;
   for (int &line : lines)
     line = counterparts[line];
   return lines;

@@ -13,7 +13,7 @@ namespace irscope {
 Result<int> followLine(std::string_view from, int line, std::string_view to, Language language);
 
 /// The same for several lines and two texts of one moment, such as a function and the module that
-/// holds it, with their locations or without. Texts of as many lines are taken to correspond.
+/// holds it, with their locations or without.
 Result<std::vector<int>> sameLinesIn(std::string_view from, std::vector<int> lines,
                                      std::string_view to, Language language);
 

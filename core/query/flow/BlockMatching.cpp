@@ -100,10 +100,10 @@ private:
           later != after_.blockOfLine.end())
         ++shared[{earlier->second, later->second}];
     }
-    std::vector<std::pair<std::pair<size_t, size_t>, int>> ranked(shared.begin(), shared.end());
-    std::ranges::stable_sort(ranked, std::greater(),
-                             [](const auto &entry) { return entry.second; });
-    for (const auto &[blocks, count] : ranked)
+    std::multimap<int, std::pair<size_t, size_t>, std::greater<>> ranked;
+    for (const auto &[blocks, count] : shared)
+      ranked.emplace(count, blocks);
+    for (const auto &[count, blocks] : ranked)
       pair(blocks.first, blocks.second);
   }
 

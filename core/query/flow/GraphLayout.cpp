@@ -24,9 +24,9 @@ std::string dotOf(const GraphLayout &graph) {
     text += fmt::format("{} -> {}", edge.from, edge.to);
     // An empty table takes just this room, whatever fonts the machine has.
     if (edge.labelSize.x > 0)
-      text +=
-          fmt::format(R"( [label=<<table width="{:.0f}" height="{:.0f}"><tr><td/></tr></table>>])",
-                      edge.labelSize.x, edge.labelSize.y);
+      text += fmt::format(
+          R"( [label=<<table width="{:.0f}" height="{:.0f}"><tr><td></td></tr></table>>])",
+          edge.labelSize.x, edge.labelSize.y);
     text += '\n';
   }
   return text + "}\n";
@@ -57,7 +57,11 @@ void readPlaces(std::string_view plain, GraphLayout &graph) {
       GraphLayout::Edge &edge = *edges[{first, second}];
       while (in && edge.curve.size() < count)
         edge.curve.push_back(readPoint(in));
-      if (in.seekg(static_cast<std::streamoff>(line.rfind('>') + 1)); edge.labelSize.x > 0)
+      // The label's place stands before the last two words, a style and a colour.
+      size_t space = line.size();
+      for (int word = 0; word < 4; ++word)
+        space = line.rfind(' ', space - 1);
+      if (edge.labelSize.x > 0 && in.seekg(static_cast<std::streamoff>(space)))
         edge.labelCentre = readPoint(in);
     }
   }

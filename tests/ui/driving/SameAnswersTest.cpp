@@ -134,6 +134,26 @@ TEST_F(SameAnswers, Passes) {
   expectBoth(Status::Done, toneOfList("phases"), {"passes", log(), "--outline"});
 }
 
+TEST_F(SameAnswers, ControlFlowAndLinks) {
+  openText(dump("A", storing("1.0")) + dump("B", storing("2.0")) + dump("C", unreadable));
+  press(Qt::Key_G, Qt::ShiftModifier);
+  expectBoth(Status::Done, toneOfBanner("flowBanner"), {"cfg", log(), "2"});
+  EXPECT_THAT(test::runIrscope({"cfg", log(), "2"}).out, HasSubstr(summaryOf("flowGraph")));
+  goTo(1);
+  expectBoth(Status::Qualified, toneOfBanner("flowBanner"), {"cfg", log(), "1"});
+  press(Qt::Key_S);
+  click(*code().viewport(), positionOf("%first = "));
+  const std::string printed =
+      expectBoth(Status::Done, toneOfBanner("sourceBanner"), {"show", log(), "1", "--line", "4"})
+          .out;
+  EXPECT_THAT(column("counterparts", 1), ElementsAre(EndsWith("edited"), HasSubstr("2.0")));
+  for (const std::string &row : column("counterparts", 1))
+    EXPECT_THAT(printed, HasSubstr(row));
+  goTo(3);
+  click(find("flowCount"));
+  expectBoth(Status::Incomplete, toneOfBanner("flowBanner"), {"cfg", log(), "3", "--counts"});
+}
+
 TEST_F(SameAnswers, ShowOutlineDiffAndBlame) {
   openText(fiveStages() + dumpBefore("F", function(9, {1, 7})));
   goTo(3);

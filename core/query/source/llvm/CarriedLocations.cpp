@@ -56,13 +56,15 @@ std::string_view opcodeOf(std::string_view line) {
   return token.text;
 }
 
-/// The pairs of lines, from 0, that hold one instruction.
+/// The pairs of lines, from 0, that hold one instruction. Jumps all look alike, so one with
+/// another target is taken for another.
 Result<std::vector<std::pair<size_t, size_t>>> pairLines(std::string_view from,
                                                          std::string_view to) {
   std::vector<std::pair<size_t, size_t>> pairs;
   for (const DiffRow &row : TRY(diffTexts(from, to, DiffMode::Structural, Language::Llvm)).rows)
     if (row.before.number != 0 && row.after.number != 0 &&
-        opcodeOf(row.before.text) == opcodeOf(row.after.text))
+        opcodeOf(row.before.text) == opcodeOf(row.after.text) &&
+        (row.kind == RowKind::Same || row.after.text.find("br label ") == std::string::npos))
       pairs.emplace_back(row.before.number - 1, row.after.number - 1);
   return pairs;
 }
