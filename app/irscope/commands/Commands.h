@@ -21,6 +21,8 @@ std::unique_ptr<Command> makeExportCommand();
 std::unique_ptr<Command> makePtxCommand();
 std::unique_ptr<Command> makeLaunchesCommand();
 std::unique_ptr<Command> makeReplayCommand();
+std::unique_ptr<Command> makeValuesCommand();
+std::unique_ptr<Command> makeOriginCommand();
 std::unique_ptr<Command> makeBisectCommand();
 std::unique_ptr<Command> makeBundleCommand();
 std::unique_ptr<Command> makeDoctorCommand();
@@ -31,7 +33,8 @@ inline constexpr std::unique_ptr<Command> (*commandMakers[])() = {
     makeOutlineCommand, makeDiffCommand,    makeCfgCommand,    makeNoopsCommand,
     makeExplainCommand, makeCompareCommand, makeBlameCommand,  makeFindCommand,
     makeStatsCommand,   makeExportCommand,  makePtxCommand,    makeLaunchesCommand,
-    makeReplayCommand,  makeBisectCommand,  makeBundleCommand, makeDoctorCommand,
+    makeReplayCommand,  makeValuesCommand,  makeOriginCommand, makeBisectCommand,
+    makeBundleCommand,  makeDoctorCommand,
 };
 
 } // namespace irscope

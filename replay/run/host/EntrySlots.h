@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/run/emulator/slice/Slicer.h"
 #include "replay/run/host/MirroredMemory.h"
 #include "replay/run/host/UndefinedOutputs.h"
 
@@ -21,13 +22,17 @@ public:
   /// values that do not fit the signature. The storages have passed checkStorages().
   Result<std::array<uint64_t, 2>> prepare(std::vector<Array> arguments,
                                           std::vector<Storage> storages);
-  /// Must follow prepare().
+  /// Both must follow prepare(). A scalar has the address 0.
+  const std::vector<uint64_t> &addresses() const { return addresses_; }
   void watchPointers(emulator::TouchedBytes &touched) const;
 
   /// Fails with Fault on a result that does not lie within one allocation.
   Result<std::vector<Array>> readResults(UndefinedOutputs &undefined);
   /// Sets the outcome's arguments and rests to what they now are, and frees them.
   Result<void> takeBuffers(UndefinedOutputs &undefined, Outcome &outcome);
+
+  /// Where an element of an output lay. Must follow readResults().
+  std::optional<emulator::ByteRange> locate(std::string_view output, uint64_t position) const;
 
 private:
   /// An allocation's bytes and their shadow, which is empty where all are defined.
@@ -51,6 +56,7 @@ private:
   /// By argument number, whether it lies in a storage.
   std::vector<bool> isView_;
   uint64_t resultSlots_ = 0;
+  std::vector<StridedView> results_;
 };
 
 } // namespace irscope

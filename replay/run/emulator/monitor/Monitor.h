@@ -4,9 +4,12 @@
 #include "replay/run/emulator/monitor/Coverage.h"
 #include "replay/run/emulator/monitor/StepCounter.h"
 #include "replay/run/emulator/monitor/TouchedBytes.h"
+#include "replay/run/emulator/probes/ProbeRecorder.h"
 #include "replay/run/emulator/shadow/ShadowMemory.h"
 
 namespace irscope::emulator {
+
+class Recorder;
 
 /// What the host thread, the runtime and the kernels of one run obey and report to.
 struct Monitor {
@@ -17,10 +20,13 @@ struct Monitor {
   Coverage coverage;
   /// For instrumented bundles.
   ShadowMemory shadow;
+  ProbeRecorder probes;
   /// See RunControl.
   uint64_t jitterSeed = 0;
   std::optional<uint32_t> tensorCores;
   Approximations approximations;
+  /// Null unless the job asks for a slice.
+  Recorder *recorder = nullptr;
 };
 
 } // namespace irscope::emulator
