@@ -51,11 +51,13 @@ enum class Instrumentation : uint8_t {
   /// Each result that fast-math flags or contraction leave open moves by its last bit, in a way
   /// that RunControl::jitterSeed picks.
   Jitter,
+  /// The operands and results of the stage's operations pass through taps; see Taps.h.
+  Taps,
 };
 
 /// In the order of the enumeration.
-inline constexpr std::array<std::string_view, 4> instrumentationNames{"none", "source", "target",
-                                                                      "jitter"};
+inline constexpr std::array<std::string_view, 5> instrumentationNames{"none", "source", "target",
+                                                                      "jitter", "taps"};
 
 /// What a bare kernel's launch depends on, and neither the stage nor the user has stated.
 struct OpenLaunch {

@@ -55,6 +55,8 @@ struct RunControl {
   std::optional<uint32_t> tensorCores;
   /// Asks for Outcome::slice.
   std::optional<SliceCriterion> slice;
+  /// For a Taps bundle, as Mutants.h encodes them. Asks for Outcome::mutants.
+  std::string mutants;
 
   bool operator==(const RunControl &) const = default;
 };
@@ -193,6 +195,8 @@ struct Outcome {
   std::string probed;
   /// As Slice.h encodes it.
   std::string slice;
+  /// What became of them, as Mutants.h encodes it.
+  std::string mutants;
 };
 
 std::string encodeJob(const Job &job);

@@ -103,6 +103,7 @@ void describe(auto &fields, MaybeConst<RunControl> auto &control) {
   fields.value("jitterSeed", control.jitterSeed);
   fields.unlessNone("tensorCores", control.tensorCores);
   fields.unlessNone("slice", control.slice);
+  fields.blobUnlessEmpty("mutants", control.mutants);
 }
 
 void describe(auto &fields, MaybeConst<View> auto &view) {
@@ -186,6 +187,7 @@ void describe(auto &fields, MaybeConst<Outcome> auto &outcome) {
   fields.unlessNone("fault", outcome.fault);
   fields.blobUnlessEmpty("probed", outcome.probed);
   fields.blobUnlessEmpty("slice", outcome.slice);
+  fields.blobUnlessEmpty("mutants", outcome.mutants);
 }
 
 /// Each in the order of its enumeration.

@@ -1,6 +1,7 @@
 #include "replay/compile/instrument/Instrument.h"
 
 #include "replay/compile/instrument/Jitter.h"
+#include "replay/compile/instrument/Tapper.h"
 #include "replay/compile/instrument/Tracker.h"
 
 #include <llvm/IR/AttributeMask.h>
@@ -71,6 +72,8 @@ bool tracks(Instrumentation instrumentation) {
 std::string instrument(llvm::Module &module, Instrumentation instrumentation, CodeSide side) {
   if (instrumentation == Instrumentation::Jitter)
     addJitter(module);
+  if (instrumentation == Instrumentation::Taps)
+    return encodeTaps(addTaps(module));
   if (!tracks(instrumentation))
     return {};
   Sites sites(module, side);

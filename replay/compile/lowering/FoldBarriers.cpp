@@ -7,6 +7,7 @@
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Iterators.h>
 #include <mlir/IR/Matchers.h>
+#include <mlir/IR/TypeUtilities.h>
 #include <mlir/Interfaces/SideEffectInterfaces.h>
 
 namespace irscope {
@@ -51,29 +52,36 @@ bool mayDivideByZero(Operation *op) {
                             LLVM::UDivOp, LLVM::SRemOp, LLVM::URemOp>(op);
 }
 
-void useDeadDivisions(Operation *root) {
+bool isArithmetic(Operation *op) {
+  return op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getNumOperands() != 0 &&
+         mlir::getElementTypeOrSelf(op->getResult(0)).isIntOrIndexOrFloat() &&
+         (op->getResult(0).getType().isIntOrIndexOrFloat() ||
+          (isa<mlir::VectorType>(op->getResult(0).getType()) && mlir::cast<mlir::VectorType>(op->getResult(0).getType()).getRank() == 1));
+}
+
+void useDeadOperations(Operation *root, bool keepsAll) {
   llvm::DenseSet<Operation *> dead;
-  std::vector<Operation *> divisions;
+  std::vector<Operation *> kept;
   root->walk<mlir::WalkOrder::PreOrder, mlir::ReverseIterator>([&](Operation *op) {
     const bool isUnused =
         llvm::all_of(op->getUsers(), [&](Operation *user) { return dead.contains(user); });
     if (!dead.contains(op->getParentOp()) && !(isUnused && mlir::wouldOpBeTriviallyDead(op)))
       return;
     dead.insert(op);
-    if (mayDivideByZero(op) && !hasFixedBody(op->getParentOp()) &&
+    if ((keepsAll ? isArithmetic(op) : mayDivideByZero(op)) && !hasFixedBody(op->getParentOp()) &&
         !isa<vector::MaskOp>(op->getParentOp()))
-      divisions.push_back(op);
+      kept.push_back(op);
   });
-  for (Operation *division : divisions) {
-    mlir::OpBuilder builder(division->getBlock(), std::next(division->getIterator()));
-    builder.create(division->getLoc(), builder.getStringAttr(useName), division->getResults());
+  for (Operation *op : kept) {
+    mlir::OpBuilder builder(op->getBlock(), std::next(op->getIterator()));
+    builder.create(op->getLoc(), builder.getStringAttr(useName), op->getResults());
   }
 }
 
 } // namespace
 
-void addFoldBarriers(Operation *root) {
-  useDeadDivisions(root);
+void addFoldBarriers(Operation *root, bool keepsAll) {
+  useDeadOperations(root, keepsAll);
   root->walk<mlir::WalkOrder::PreOrder>([](Operation *op) {
     if (hasFixedBody(op))
       return mlir::WalkResult::skip();

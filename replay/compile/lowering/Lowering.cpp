@@ -128,7 +128,7 @@ public:
     addLateChecks(session_, module_, instrumentation_);
     // The passes above match arithmetic, and those below fold it.
     if (folding == Folding::Prevented)
-      addFoldBarriers(module_);
+      addFoldBarriers(module_, /*keepsAll=*/instrumentation_ == Instrumentation::Taps);
     else
       noteUsedPass("canonicalize");
     TRY(runForDialect("linalg",

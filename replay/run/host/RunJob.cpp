@@ -4,6 +4,7 @@
 #include "replay/bundle/Views.h"
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
+#include "replay/run/host/MutantJob.h"
 #include "replay/run/host/RecordedCalls.h"
 #include "replay/run/host/SliceJob.h"
 #include "replay/run/host/WatchedGlobals.h"
@@ -138,11 +139,13 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun
 } // namespace
 
 Outcome runJob(Job job, Device &device) {
+  if (!job.control.mutants.empty() && device.name() == "cpu")
+    return runMutants(std::move(job), device);
   return job.control.slice && device.name() == "cpu" ? sliceJob(job)
                                                      : runOnce(job, device, nullptr);
 }
 
-Outcome runOnce(Job &job, Device &device, SlicedRun *sliced) {
+Outcome runOnce(Job &job, Device &device, SlicedRun *sliced, emulator::Mutator *mutator) {
   Outcome outcome;
   outcome.device = device.name();
   outcome.deviceDescription = device.description();
@@ -150,6 +153,7 @@ Outcome runOnce(Job &job, Device &device, SlicedRun *sliced) {
   if (device.name() != "cpu")
     control = {.grid = control.grid, .block = control.block, .sharedBytes = control.sharedBytes};
   emulator::Monitor monitor{control.schedule, emulator::StepCounter(control.stepLimit)};
+  monitor.mutator = mutator;
   monitor.recorder = sliced != nullptr ? &sliced->recorder : nullptr;
   try {
     if (Result<void> ran = run(job, device, monitor, sliced, outcome); !ran)

@@ -6,6 +6,10 @@
 
 namespace irscope {
 
+namespace emulator {
+class Mutator;
+}
+
 /// Interprets the job's host part and runs its kernels on `device`. A failure is in the Outcome,
 /// beside what happened until then. Takes the job so as to reuse its buffers.
 Outcome runJob(Job job, Device &device);
@@ -18,7 +22,7 @@ struct SlicedRun {
   std::vector<uint64_t> arguments;
 };
 
-/// As runJob(), with no slice in the outcome. `sliced` may be null.
-Outcome runOnce(Job &job, Device &device, SlicedRun *sliced);
+/// As runJob(), with nothing of a slice or of mutants in the outcome. Both pointers may be null.
+Outcome runOnce(Job &job, Device &device, SlicedRun *sliced, emulator::Mutator *mutator = nullptr);
 
 } // namespace irscope

@@ -65,7 +65,7 @@ Index buildIndex() {
         floatInstructions, compareInstructions, convertInstructions, moveInstructions,
         loadStoreInstructions, fillInstructions, atomicInstructions, matrixMemoryInstructions,
         matrixProductInstructions, warpInstructions, controlInstructions, shadowInstructions,
-        jitterInstructions, probeInstructions})
+        jitterInstructions, probeInstructions, tapInstructions})
     for (const InstructionRow &row : table())
       addRow(index, row);
   for (const auto table : asynchronousTables())

@@ -89,6 +89,7 @@ std::span<const InstructionRow> controlInstructions();
 std::span<const InstructionRow> shadowInstructions();
 std::span<const InstructionRow> jitterInstructions();
 std::span<const InstructionRow> probeInstructions();
+std::span<const InstructionRow> tapInstructions();
 
 using InstructionTable = std::span<const InstructionRow> (*)();
 /// Of the operations that go on beside their threads, and of what waits for them.

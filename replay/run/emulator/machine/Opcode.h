@@ -23,7 +23,7 @@ namespace irscope::emulator {
   X(Tex) X(Tld4) X(Trap) X(Txq) X(Vabsdiff) X(Vabsdiff2) X(Vabsdiff4) X(Vadd) X(Vadd2) X(Vadd4) \
   X(Vavrg2) X(Vavrg4) X(Vmad) X(Vmax) X(Vmax2) X(Vmax4) X(Vmin) X(Vmin2) X(Vmin4) X(Vote) X(Vset) \
   X(Vset2) X(Vset4) X(Vshl) X(Vshr) X(Vsub) X(Vsub2) X(Vsub4) X(Wgmma) X(Wmma) X(Xor) X(Jitter) \
-  X(Probe) X(Shadow)
+  X(Probe) X(Shadow) X(Tap)
 // clang-format on
 
 /// What a statement says before its first dot.

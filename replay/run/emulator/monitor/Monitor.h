@@ -9,6 +9,7 @@
 
 namespace irscope::emulator {
 
+class Mutator;
 class Recorder;
 
 /// What the host thread, the runtime and the kernels of one run obey and report to.
@@ -27,6 +28,8 @@ struct Monitor {
   Approximations approximations;
   /// Null unless the job asks for a slice.
   Recorder *recorder = nullptr;
+  /// Null unless it has mutants.
+  Mutator *mutator = nullptr;
 };
 
 } // namespace irscope::emulator
