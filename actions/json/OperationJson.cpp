@@ -17,7 +17,6 @@ Json executionToJson(const Execution &execution) {
           {"address", stringOrNull(execution.address)},
           {"value", stringOrNull(execution.value)},
           {"launch", inKernel ? Json(execution.thread->launch - 1) : Json()},
-          {"kernel", inKernel ? Json(execution.thread->kernel) : Json()},
           {"block", inKernel ? Json(execution.thread->block) : Json()},
           {"thread", inKernel ? Json(execution.thread->thread) : Json()},
           {"iteration", orNull(execution.iteration)}};
@@ -27,9 +26,10 @@ Json executionToJson(const Execution &execution) {
 
 Json wrongOperationToJson(const WrongOperation &operation) {
   Json candidates = Json::array();
-  for (const auto &[execution, expected] : operation.suspects) {
+  for (const auto &[execution, expected, repair] : operation.suspects) {
     candidates.push_back(executionToJson(execution));
     candidates.back()["expected"] = stringOrNull(expected);
+    candidates.back()["repair"] = stringOrNull(repair);
   }
   Json object = candidates.front();
   object["stage"] = operation.stage;

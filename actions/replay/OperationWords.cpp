@@ -13,7 +13,7 @@ std::string describeLine(const Execution &execution) {
 std::string describeWhen(const Execution &execution) {
   if (!execution.thread)
     return {};
-  const auto &[launch, kernel, block, thread] = *execution.thread;
+  const auto &[launch, block, thread] = *execution.thread;
   std::string when = launch == 0 ? "on the host"
                                  : fmt::format("in launch {}, block ({}), thread ({})", launch - 1,
                                                fmt::join(block, ", "), fmt::join(thread, ", "));
@@ -38,8 +38,13 @@ std::string describeResult(const Execution &execution, const std::string &expect
     parts.push_back("at " + execution.address);
   if (!execution.operands.empty())
     parts.push_back((parts.empty() ? "takes " : "with ") + describeOperands(execution));
-  return fmt::format("{}{}", fmt::join(parts, " "),
-                     expected.empty() || parts.empty() ? "" : "; it should be " + expected);
+  return fmt::format(
+      "{}{}", fmt::join(parts, " "),
+      expected.empty() ? "" : (parts.empty() ? "it should be " : "; it should be ") + expected);
+}
+
+std::string describeRepair(const std::string &repair) {
+  return repair.empty() ? "" : repair + ", the results are right on this input";
 }
 
 std::string headingOf(const WrongOperation &operation) {

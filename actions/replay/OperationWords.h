@@ -14,6 +14,8 @@ std::string describeWhen(const Execution &execution);
 std::string describeOperands(const Execution &execution);
 /// `gives 5 from %a = 2, %b = 3, where it should give 6`; may be empty.
 std::string describeResult(const Execution &execution, const std::string &expected = {});
+/// That the results are right with it; empty for none.
+std::string describeRepair(const std::string &repair);
 
 /// `First wrong operation`, or that it is one of several.
 std::string headingOf(const WrongOperation &operation);

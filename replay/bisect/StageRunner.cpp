@@ -416,7 +416,8 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
     return Witness::Run{point, code,
                         TRY(withLaunch({.schedule = Schedule::Forward}, *code, launch_))};
   };
-  Witness witness{TRY(runOf(good)), TRY(runOf(bad)), inputs_, "", referenceSteps_};
+  Witness witness{TRY(runOf(good)), TRY(runOf(bad)),   inputs_,   "",
+                  referenceSteps_,  code_.signature(), mapsLoops_};
   SliceCriterion criterion{SliceCriterion::Kind::Fault};
   const std::vector<OutputComparison> &outputs = result.differences.outputs;
   if (const auto output = std::ranges::find_if(

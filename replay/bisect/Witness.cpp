@@ -1,6 +1,8 @@
 #include "replay/bisect/Witness.h"
 
 #include "core/support/Parallel.h"
+#include "core/trace/ShippedStage.h"
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Slice.h"
 #include "replay/debug/StageCode.h"
 #include "replay/driver/StageCompiler.h"
@@ -8,37 +10,119 @@
 namespace irscope::bisection {
 namespace {
 
-Result<WrongOperation> findOperation(CachedExecutor &executor, const Witness &witness) {
-  const std::array runs{&witness.good, &witness.bad};
-  std::array<Slice, 2> slices;
-  std::array<std::string, 2> texts;
-  const auto slice = [&](size_t side) -> Result<void> {
-    const auto &[point, code, control] = *runs[side];
-    const Outcome outcome =
-        TRY(executor.emulate(jobOf(withoutCaveats(*code), witness.inputs, control)));
-    const bool isMeantToFail =
-        runs[side] == &witness.bad && control.slice->kind == SliceCriterion::Kind::Fault;
+/// The work of things, in the emulator's steps. A replay is mostly its compile.
+constexpr uint64_t stepsOfCompile = 8'000'000;
+constexpr uint64_t stepsOfPtxByte = 100;
+constexpr uint64_t stepsOfFork = 15'000;
+/// Taps make a run so many times as long, and mutants may have so many replays' worth.
+constexpr uint64_t tapFactor = 3;
+constexpr uint64_t mutantReplays = 2;
+constexpr size_t leastMutants = 20;
+constexpr size_t largestTappedPtxBytes = 2 << 20;
+
+class OperationFinder {
+public:
+  OperationFinder(CachedExecutor &executor, const Witness &witness)
+      : executor_(executor), witness_(witness) {}
+
+  Result<WrongOperation> find() {
+    const auto prepare = [&](size_t task) { return task == 0 ? compileTapped() : slice(task - 1); };
+    TRY(inParallel(3, prepare, static_cast<int>(executor_.width())));
+    const ProbePoint &point = witness_.bad.point;
+    const auto code =
+        TRY(StageCode::of(executor_.trace(), point.stage, point.side, std::move(texts_[1])));
+    MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this)};
+    if (tapped_) {
+      runner.taps = TRY(tapsOf(*tapped_));
+      runner.capacity = capacity();
+    }
+    WrongOperation found =
+        TRY(findWrongOperation(slices_[0], slices_[1], texts_[0], *code, runner));
+    found.stage = point.stage;
+    found.element = witness_.element;
+    return found;
+  }
+
+private:
+  size_t ptxBytes() const {
+    size_t bytes = witness_.bad.code->hostPtx.size();
+    for (const KernelModule &module : witness_.bad.code->modules)
+      bytes += module.ptx.size();
+    return bytes;
+  }
+
+  uint64_t stepsOfRun() const { return std::max(witness_.steps, goodSteps_.load()); }
+
+  size_t capacity() const {
+    return mutantReplays * (stepsOfCompile + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
+           (stepsOfFork + (tapFactor * stepsOfRun()));
+  }
+
+  /// The slices alone must do where that fails.
+  Result<void> compileTapped() {
+    if (capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
+      return {};
+    const Result<Code> code =
+        EntryCode(executor_, witness_.signature)
+            .compile(witness_.bad.point, Instrumentation::Taps, witness_.mapsLoops);
+    if (!code && getenv("DBG"))
+      fmt::print(stderr, "TAPS {}\n", code.error().message);
+    if (!code && code.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(code.error());
+    // In place of shipped PTX it is the IR before it.
+    if (code && !isShipped(TRY(executor_.trace().stage(witness_.bad.point.stage))))
+      tapped_ = *code;
+    return {};
+  }
+
+  Result<void> slice(size_t side) {
+    const bool isGood = side == 0;
+    const auto &[point, code, control] = isGood ? witness_.good : witness_.bad;
+    Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*code), witness_.inputs, control)));
+    const bool isMeantToFail = !isGood && control.slice->kind == SliceCriterion::Kind::Fault;
     if (outcome.error && (outcome.slice.empty() || !isMeantToFail))
       return tl::unexpected(*outcome.error);
-    if (outcome.fault && outcome.fault->otherLine != 0)
-      return fail(ErrorKind::Unsupported, "a race is no fault of one operation");
-    slices[side] = TRY(decodeSlice(outcome.slice));
-    const CompileRequest request = executor.compileRequest(point.stage, point.side);
-    texts[side] = TRY(StageCompiler(executor.trace(), request).module(code->signature.entry)).text;
+    slices_[side] = TRY(decodeSlice(outcome.slice));
+    const CompileRequest request = executor_.compileRequest(point.stage, point.side);
+    texts_[side] =
+        TRY(StageCompiler(executor_.trace(), request).module(code->signature.entry)).text;
+    if (isGood) {
+      goodSteps_ = outcome.steps;
+      trials_.expected = takeArrays(outcome, TRY(globalsOf(*code))).outputs;
+      trials_.printed = std::move(outcome.printed);
+    }
     return {};
-  };
-  TRY(inParallel(runs.size(), slice, static_cast<int>(executor.width())));
-  const ProbePoint &point = witness.bad.point;
-  const auto code =
-      TRY(StageCode::of(executor.trace(), point.stage, point.side, std::move(texts[1])));
-  std::optional<WrongOperation> found = findWrongOperation(slices[0], slices[1], texts[0], *code);
-  if (!found)
-    return fail(ErrorKind::Unsupported,
-                "no instruction that ran can be traced to a line of the stage");
-  found->stage = point.stage;
-  found->element = witness.element;
-  return std::move(*found);
-}
+  }
+
+  Result<MutantResults> runMutants(std::vector<Mutant> mutants) {
+    // Room for a stage that does more work than the one before it, and not for one that hangs.
+    constexpr uint64_t leastSteps = 100'000;
+    trials_.mutants = std::move(mutants);
+    RunControl control = witness_.bad.control;
+    control.slice.reset();
+    control.stepLimit = leastSteps + (8 * tapFactor * stepsOfRun());
+    control.mutants = encodeTrials(trials_);
+    const Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), witness_.inputs, control)));
+    if (getenv("DBG") && outcome.error)
+      fmt::print(stderr, "RUN {}\n", outcome.error->message);
+    if (outcome.mutants.empty() && outcome.error)
+      return tl::unexpected(*outcome.error);
+    MutantResults results = TRY(decodeResults(outcome.mutants));
+    results.mutants.resize(trials_.mutants.size());
+    return results;
+  }
+
+  CachedExecutor &executor_;
+  const Witness &witness_;
+  /// Of the good side, and of the bad.
+  std::array<Slice, 2> slices_;
+  std::array<std::string, 2> texts_;
+  std::atomic<uint64_t> goodSteps_ = 0;
+  Code tapped_;
+  MutantTrials trials_;
+};
 
 } // namespace
 
@@ -56,7 +140,7 @@ Result<void> nameOperation(CachedExecutor &executor, Bisection &bisection) {
   }
   if (!witness)
     return {};
-  Result<WrongOperation> found = findOperation(executor, *witness);
+  Result<WrongOperation> found = OperationFinder(executor, *witness).find();
   if (found)
     culprit->operation = std::move(*found);
   else if (found.error().kind == ErrorKind::Cancelled)

@@ -17,8 +17,11 @@ struct Witness {
   Inputs inputs;
   /// `arg0[6]`; empty unless an element is followed.
   std::string element;
-  /// Of the good run.
+  /// Of the reference.
   uint64_t steps = 0;
+  /// What both were compiled with.
+  Signature signature;
+  bool mapsLoops = true;
 };
 
 /// Gives the first entry's culprit its operation, or the bisection a note on why it has none. Then

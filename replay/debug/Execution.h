@@ -18,7 +18,6 @@ struct Execution {
   struct Thread {
     /// From 1; 0 for the host.
     uint64_t launch = 0;
-    std::string kernel;
     std::array<uint32_t, 3> block{};
     std::array<uint32_t, 3> thread{};
   };

@@ -192,7 +192,7 @@ Execution SliceReader::executionOf(uint32_t number) const {
   const uint32_t line = lineOf(number);
   const Slice::Thread &thread = slice_.threads[step.thread];
   Execution execution = code_.operationOn(line);
-  execution.thread = {thread.launch, thread.kernel, thread.block, thread.thread};
+  execution.thread = {thread.launch, thread.block, thread.thread};
   if (step.iteration != Slice::none)
     execution.iteration = step.iteration;
   execution.value = spell(step.value, number);

@@ -10,7 +10,6 @@ namespace irscope {
 namespace {
 
 constexpr size_t longestText = 400;
-/// Each costs a pass over its function.
 constexpr size_t useLimit = 16;
 
 } // namespace
@@ -36,24 +35,59 @@ std::span<const Token> StageCode::tokensOn(uint32_t line) const {
                                   [&](const Token &token) { return lineOf(token); });
 }
 
+const StageCode::Value &StageCode::valueOf(const Token &name) const {
+  if (const auto known = values_.find(&name); known != values_.end())
+    return *known->second;
+  const auto value = std::make_shared<Value>();
+  values_[&name] = value;
+  for (const auto &[token, defines] :
+       irLanguage(lines_.language()).findLocalMentions(outline_, &name - outline_.tokens.data())) {
+    const Token &mention = outline_.tokens[token];
+    values_[&mention] = value;
+    if (!defines)
+      value->users.insert(lineOf(mention));
+    else if (value->definition == nullptr)
+      value->definition = &mention;
+  }
+  return *value;
+}
+
 std::vector<StageCode::Use> StageCode::usesOn(uint32_t line) const {
   std::vector<Use> uses;
-  const std::span tokens = tokensOn(line);
-  for (size_t at = 0; at < tokens.size() && uses.size() < useLimit; ++at) {
-    const Token &token = tokens[at];
-    // In LLVM IR a label is spelled as a value.
-    if (token.kind != TokenKind::Value || (at > 0 && tokens[at - 1].is("label")))
+  for (const Token &token : tokensOn(line)) {
+    if (token.kind != TokenKind::Value || uses.size() == useLimit)
       continue;
-    const size_t number = &token - outline_.tokens.data();
-    const auto mentions = irLanguage(lines_.language()).findLocalMentions(outline_, number);
-    const auto definition = std::ranges::find(mentions, true, &LocalMention::defines);
-    if (definition == mentions.end())
-      uses.push_back({std::string(token.text)});
-    else if (const Token &name = outline_.tokens[definition->token];
-             definition->token != number && name.kind == TokenKind::Value)
-      uses.push_back({std::string(token.text), lineOf(name)});
+    // In LLVM IR a label is spelled as a value.
+    if (const Token *definition = valueOf(token).definition;
+        definition != &token && (definition == nullptr || definition->kind == TokenKind::Value))
+      uses.push_back({std::string(token.text), definition != nullptr ? lineOf(*definition) : 0});
   }
   return uses;
+}
+
+std::set<uint32_t> StageCode::usersOf(uint32_t line) const {
+  std::set<uint32_t> users;
+  for (const Token &token : tokensOn(line))
+    if (token.kind == TokenKind::Value && valueOf(token).definition == &token)
+      users.insert(valueOf(token).users.begin(), valueOf(token).users.end());
+  return users;
+}
+
+std::string StageCode::nameOn(uint32_t line) const {
+  for (const Token &token : tokensOn(line))
+    if (token.kind == TokenKind::Value && valueOf(token).definition == &token)
+      return std::string(token.text);
+  return {};
+}
+
+bool StageCode::isOperation(uint32_t line) const {
+  const std::span tokens = tokensOn(line);
+  const auto has = [&](TokenKind kind) {
+    return std::ranges::count(tokens, kind, &Token::kind) != 0;
+  };
+  return has(TokenKind::Value) && tokens.front().kind != TokenKind::Block &&
+         (tokens.front().kind == TokenKind::Value || !has(TokenKind::Symbol) ||
+          !tokens.back().is("{"));
 }
 
 std::string StageCode::constantOn(uint32_t line) const {

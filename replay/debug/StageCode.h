@@ -5,11 +5,14 @@
 #include "replay/debug/Execution.h"
 #include "replay/driver/StageLines.h"
 
+#include <map>
 #include <memory>
+#include <set>
 
 namespace irscope {
 
-/// The module that was compiled for a stage, read line by line. Lines count from 1.
+/// The module that was compiled for a stage, read line by line. Lines count from 1. Not
+/// thread-safe.
 class StageCode {
 public:
   static Result<std::unique_ptr<StageCode>> of(const Trace &trace, int stage, Side side,
@@ -26,6 +29,12 @@ public:
   };
   /// The values that the line names and does not define, in order.
   std::vector<Use> usesOn(uint32_t line) const;
+  /// The lines that use a value which this one defines.
+  std::set<uint32_t> usersOf(uint32_t line) const;
+  /// The first value that the line defines; may be empty.
+  std::string nameOn(uint32_t line) const;
+  /// Whether it holds an operation, and no label, function header or closing bracket.
+  bool isOperation(uint32_t line) const;
   /// The number that the line defines as a constant, of each element if it has several; else empty.
   std::string constantOn(uint32_t line) const;
 
@@ -33,12 +42,22 @@ public:
   Execution operationOn(uint32_t line) const;
 
 private:
+  struct Value {
+    /// The token that defines it; null where the text shows none.
+    const Token *definition = nullptr;
+    std::set<uint32_t> users;
+  };
+
   uint32_t lineOf(const Token &token) const;
+  const Value &valueOf(const Token &name) const;
 
   StageLines lines_;
   Outline outline_;
   TextLocations locations_;
   std::vector<std::string_view> texts_;
+  /// For each mention of the values that were asked about. Finding one costs a pass over its
+  /// function.
+  mutable std::map<const Token *, std::shared_ptr<const Value>> values_;
 };
 
 } // namespace irscope

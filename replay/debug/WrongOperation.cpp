@@ -1,10 +1,12 @@
 #include "replay/debug/WrongOperation.h"
 
 #include "core/query/diff/Diff.h"
+#include "replay/debug/RepairSearch.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/debug/Suspicion.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace irscope {
@@ -25,12 +27,15 @@ constexpr double newNumber = 1.5;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
 constexpr double guard = 4;
+/// Among the lines that have a repair, the suspicion from the slices counts to this power.
+constexpr double suspicionPower = 0.25;
+constexpr double repaired = 1e6;
 } // namespace weight
 
 class Ranking {
 public:
   Ranking(const Slice &good, const Slice &bad, std::string_view earlierText, const StageCode &code)
-      : bad_(bad), code_(code), reader_(bad, code), ran_(weighLines(good, bad)) {
+      : code_(code), reader_(bad, code), ran_(weighLines(good, bad)) {
     const Language language = code.lines().language();
     if (const Result<Diff> diff =
             diffTexts(earlierText, code.lines().moduleText(), DiffMode::Structural, language))
@@ -44,7 +49,7 @@ public:
     });
   }
 
-  std::optional<WrongOperation> rank() {
+  Result<WrongOperation> rank(const MutantRunner &runner) {
     WrongOperation found;
     if (const uint32_t condition = reader_.guardOfCriterion(); condition != Slice::none) {
       found.guard = reader_.executionOf(condition);
@@ -56,34 +61,72 @@ public:
     for (const uint32_t line : best(sharingLines))
       shareWithFolded(line, ran_.at(line).score, 0);
     for (const uint32_t line : changed_)
-      if (isOperation(line))
+      if (code_.isOperation(line))
         scores_[line].score = std::max(scores_[line].score, weight::unseen);
     for (auto &[line, suspicion] : scores_)
       if (!changed_.empty() && !changed_.contains(line))
         suspicion.score *= weight::unchanged;
 
+    const TappedCode tapped(code_, runner.taps);
+    std::map<uint32_t, Repair> repairs;
+    if (Result<std::map<uint32_t, Repair>> tried = promoteRepaired(tapped, runner))
+      repairs = std::move(*tried);
+    else if (tried.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(tried.error());
+    else if (getenv("DBG"))
+      fmt::print(stderr, "{}\n", tried.error().message);
+
     const std::vector<uint32_t> lines = best(listedSuspects);
     if (getenv("DBG"))
       for (const uint32_t line : best(10)) {
         auto &s = scores_[line];
-        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} {} {}\n", s.score, line,
-                   changed_.contains(line), (int)s.step,
-                   s.step == Slice::none ? "" : bad_.statementOf(bad_.steps[s.step]).operation,
+        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} [{}] {}\n", s.score,
+                   code_.lines().shownLine(line), changed_.contains(line), (int)s.step,
                    s.expected.has_value() + s.hasRightOperands,
+                   repairs.contains(line)
+                       ? fmt::format("{} {}", repairs[line].description, repairs[line].likelihood)
+                       : "",
                    code_.lines().textAt(line).substr(0, 110));
       }
     if (lines.empty() ||
-        (scores_[lines[0]].step == Slice::none && scores_[lines[0]].score <= weight::unseen &&
-         changed_.size() > listedSuspects))
-      return std::nullopt;
+        (scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
+      return fail(ErrorKind::Unsupported,
+                  "no instruction that ran can be traced to a line that the pass changed");
     found.isSure =
-        lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score;
-    for (const uint32_t line : lines)
+        (lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score) &&
+        (repairs.contains(lines[0]) || (changed_.size() == 1 && changed_.contains(lines[0])));
+    std::vector<Repair> shown;
+    for (const uint32_t line : lines) {
       found.suspects.push_back(suspectOn(line));
+      if (repairs.contains(line))
+        shown.push_back(repairs[line]);
+    }
+    // They come first.
+    if (!shown.empty())
+      std::ranges::move(TRY(explainRepairs(tapped, shown, runner)), found.suspects.begin());
     return found;
   }
 
 private:
+  /// Puts the lines that a small change makes right before all others. Gives the likeliest of each.
+  Result<std::map<uint32_t, Repair>> promoteRepaired(const TappedCode &tapped,
+                                                     const MutantRunner &runner) {
+    std::map<uint32_t, Repair> repairs;
+    if (runner.capacity == 0 || scores_.empty())
+      return repairs;
+    const double highest = scores_.at(best(1).front()).score;
+    std::map<uint32_t, double> weights;
+    for (const auto &[line, suspicion] : scores_)
+      if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
+        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower);
+    for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
+      if (const uint32_t line = repair.line; !repairs.contains(line)) {
+        scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;
+        repairs[line] = std::move(repair);
+      }
+    return repairs;
+  }
+
   std::vector<uint32_t> best(size_t count) const {
     std::vector<uint32_t> lines;
     for (const auto &[line, suspicion] : scores_)
@@ -94,15 +137,6 @@ private:
     });
     lines.resize(std::min(lines.size(), count));
     return lines;
-  }
-
-  bool isOperation(uint32_t line) const {
-    const std::span tokens = code_.tokensOn(line);
-    return !tokens.empty() && tokens.front().kind != TokenKind::Block &&
-           std::ranges::count(tokens, TokenKind::Value, &Token::kind) != 0 &&
-           (tokens.front().kind == TokenKind::Value ||
-            std::ranges::count(tokens, TokenKind::Symbol, &Token::kind) == 0 ||
-            !tokens.back().is("{"));
   }
 
   bool hasNewNumber(uint32_t line) const {
@@ -117,7 +151,7 @@ private:
     std::set<uint32_t> seen;
     for (const StageCode::Use &use : code_.usesOn(user)) {
       const uint32_t line = use.definition;
-      if (line == 0 || !isOperation(line) || !seen.insert(line).second ||
+      if (line == 0 || !code_.isOperation(line) || !seen.insert(line).second ||
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
       scores_[line].score += score * (hasNewNumber(line) ? weight::newNumber : weight::folded);
@@ -141,7 +175,6 @@ private:
     return suspect;
   }
 
-  const Slice &bad_;
   const StageCode &code_;
   const SliceReader reader_;
   /// By line: what the run says, and that with what the text says.
@@ -153,10 +186,10 @@ private:
 
 } // namespace
 
-std::optional<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
-                                                 std::string_view earlierText,
-                                                 const StageCode &code) {
-  return Ranking(good, bad, earlierText, code).rank();
+Result<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
+                                          std::string_view earlierText, const StageCode &code,
+                                          const MutantRunner &runner) {
+  return Ranking(good, bad, earlierText, code).rank(runner);
 }
 
 } // namespace irscope

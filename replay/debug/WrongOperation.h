@@ -1,7 +1,9 @@
 #pragma once
 
-#include "core/support/Result.h"
+#include "replay/bundle/Mutants.h"
 #include "replay/debug/Execution.h"
+
+#include <functional>
 
 namespace irscope {
 
@@ -10,8 +12,11 @@ class StageCode;
 
 struct SuspectOperation {
   Execution execution;
-  /// What the earlier stage computed in its place; empty where it has no such operation.
+  /// What it gives once repaired, or else what the earlier stage computed in its place; may be
+  /// empty.
   std::string expected;
+  /// A change of it that makes the results right, as in `with %1 in place of %0`; may be empty.
+  std::string repair;
 };
 
 /// Where a stage first goes wrong.
@@ -27,10 +32,21 @@ struct WrongOperation {
   std::optional<Execution> guard;
 };
 
+/// Runs mutants of the later stage, and compares their outputs with the earlier's.
+struct MutantRunner {
+  /// Of the bundle that it runs, sorted.
+  std::vector<Tap> taps;
+  /// How many mutants there is time for.
+  size_t capacity = 0;
+  /// Gives one result for each.
+  std::function<Result<MutantResults>(std::vector<Mutant>)> run;
+};
+
 /// `good` and `bad` are slices of one criterion, in the last stage that is right and in `code`.
-/// `earlierText` is the former's module. None where no line of `code` can be told from the others.
-std::optional<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
-                                                 std::string_view earlierText,
-                                                 const StageCode &code);
+/// `earlierText` is the former's module. Fails with Unsupported where no line can be told from the
+/// others, and with Cancelled.
+Result<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
+                                          std::string_view earlierText, const StageCode &code,
+                                          const MutantRunner &runner);
 
 } // namespace irscope

@@ -99,9 +99,11 @@ void printSymptom(const Trace &trace, const EntryBisection &entry, bool hasExpec
     printText(fmt::format("  {}\n", culprit.differences.printed.description));
 }
 
-void printExecution(const Execution &execution, const std::string &expected) {
+void printSuspect(const SuspectOperation &suspect) {
+  const auto &[execution, expected, repair] = suspect;
   printText(fmt::format("  {}: {}\n", describeLine(execution), execution.text));
-  for (const std::string &fact : {describeResult(execution, expected), describeWhen(execution)})
+  for (const std::string &fact :
+       {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
     if (!fact.empty())
       printParagraph("      ", fact);
 }
@@ -109,12 +111,12 @@ void printExecution(const Execution &execution, const std::string &expected) {
 void printOperation(const WrongOperation &operation) {
   if (operation.guard) {
     printText(fmt::format("\n{}\n", describeGuard(operation.element)));
-    printExecution(*operation.guard, "");
+    printSuspect({*operation.guard});
   }
   printText(fmt::format("\n{}\n", headingOf(operation)));
-  for (const auto &[execution, expected] :
+  for (const SuspectOperation &suspect :
        std::span(operation.suspects).first(operation.isSure ? 1 : operation.suspects.size()))
-    printExecution(execution, expected);
+    printSuspect(suspect);
 }
 
 void printInput(const Culprit &culprit) {

@@ -1,0 +1,384 @@
+#include "replay/debug/Repairs.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace irscope {
+namespace {
+
+namespace likelihood {
+/// A pass that has made a value and not used it most likely meant to.
+constexpr double unusedValue = 10;
+constexpr double nearValue = 1;
+constexpr double argument = 0.5;
+constexpr double otherOperator = 2;
+constexpr double exchange = 2;
+constexpr double offByOne = 2;
+constexpr double otherNumber = 0.6;
+constexpr double opposite = 1.5;
+/// A correction that the text would need a further operation for.
+constexpr double adjustment = 0.2;
+} // namespace likelihood
+
+/// Of the earlier values of the right type, and of the lines that are searched for them.
+constexpr size_t nearValueLimit = 8;
+constexpr uint32_t searchedLines = 400;
+/// A line with more results than this many times those that are wanted offers only all of them.
+constexpr size_t partLimit = 8;
+
+const std::vector<std::vector<std::string_view>> operatorFamilies{
+    {"add", "sub", "mul"},
+    {"and", "or", "xor"},
+    {"shl", "lshr", "ashr"},
+    {"sdiv", "udiv", "srem", "urem"},
+    {"smin", "smax", "umin", "umax"},
+    {"sext", "zext"},
+    {"sitofp", "uitofp"},
+    {"icmp eq", "icmp ne", "icmp slt", "icmp sle", "icmp sgt", "icmp sge", "icmp ult", "icmp ule",
+     "icmp ugt", "icmp uge"},
+    {"fadd", "fsub", "fmul", "fdiv"},
+    {"minnum", "maxnum"},
+    {"fcmp oeq", "fcmp une", "fcmp olt", "fcmp ole", "fcmp ogt", "fcmp oge", "fcmp ult", "fcmp ugt",
+     "fcmp ord", "fcmp uno"}};
+
+/// These differ only on NaNs and zeros.
+std::string_view plainOperationOf(const Tap &tap) {
+  return tap.operation == "minimum"   ? "minnum"
+         : tap.operation == "maximum" ? "maxnum"
+                                      : std::string_view(tap.operation);
+}
+
+Patch adjusted(const Tap &tap, std::string operation, uint64_t constant) {
+  return {tap.number, Patch::Kind::Combine, tap.number, 0,
+          constant,   std::move(operation), tap.type,   tap.width};
+}
+
+/// Splits taps into those that have one key.
+std::vector<Taps> grouped(const Taps &taps, const auto &keyOf) {
+  std::map<decltype(keyOf(Tap())), Taps> groups;
+  for (const Tap *tap : taps)
+    groups[keyOf(*tap)].push_back(tap);
+  std::vector<Taps> list;
+  for (auto &[key, group] : groups)
+    list.push_back(std::move(group));
+  return list;
+}
+
+class Proposer {
+public:
+  Proposer(const TappedCode &code, uint32_t line)
+      : code_(code), text_(code.text()), line_(line), inputs_(code.inputsOf(line)),
+        uses_(text_.usesOn(line)) {}
+
+  std::vector<Repair> propose() {
+    changeOperators();
+    changeOwnNumbers();
+    std::vector<std::pair<std::string, Taps>> operands;
+    for (const StageCode::Use &use : uses_)
+      for (const Taps &group : groupsOf(carrying(use.definition))) {
+        operands.emplace_back(use.name, group);
+        replaceOperand(use.name, group);
+      }
+    exchangeOperands(operands);
+    adjust();
+    return std::move(repairs_);
+  }
+
+private:
+  Taps carrying(uint32_t definition) const {
+    Taps taps;
+    std::ranges::copy_if(inputs_, std::back_inserter(taps),
+                         [&](const Tap *tap) { return code_.carries(*tap, definition); });
+    return taps;
+  }
+
+  /// One name may stand twice, and one line define several names, so each way to split them counts.
+  std::vector<Taps> groupsOf(const Taps &taps) const {
+    std::set<Taps> groups;
+    for (const Taps &alike : grouped(taps, [](const Tap &tap) {
+           return std::tuple(tap.type, tap.width, tap.isConstant);
+         })) {
+      groups.insert(alike);
+      for (const std::vector<Taps> &parts :
+           {grouped(alike, [](const Tap &tap) { return std::pair(tap.operation, tap.operand); }),
+            grouped(alike, [&](const Tap &tap) {
+              return tap.isConstant ? 0 : code_.find(tap.source)->instruction;
+            })})
+        if (parts.size() <= 3)
+          groups.insert(parts.begin(), parts.end());
+    }
+    return {groups.begin(), groups.end()};
+  }
+
+  void add(std::vector<Patch> patches, std::string description, double likelihood) {
+    if (patches.empty())
+      return;
+    std::ranges::sort(patches);
+    const auto [known, isNew] = numbers_.try_emplace(patches, repairs_.size());
+    if (isNew)
+      repairs_.emplace_back().likelihood = 0;
+    if (repairs_[known->second].likelihood < likelihood)
+      repairs_[known->second] = {line_, std::move(patches), std::move(description), likelihood};
+  }
+
+  void addForEach(const Taps &taps, const auto &patchOf, std::string description,
+                  double likelihood) {
+    std::vector<Patch> patches;
+    for (const Tap *tap : taps)
+      patches.push_back(patchOf(*tap));
+    add(std::move(patches), std::move(description), likelihood);
+  }
+
+  void setConstant(const Taps &taps, uint64_t bits, const std::string &description,
+                   double likelihood) {
+    if (!taps.front()->isConstant || taps.front()->constant != bits)
+      addForEach(
+          taps,
+          [&](const Tap &tap) { return Patch{tap.number, Patch::Kind::Constant, 0, 0, bits}; },
+          description, likelihood);
+  }
+
+  void changeOperators() {
+    std::map<std::tuple<uint32_t, uint32_t, int>, const Tap *> operands;
+    Taps results;
+    for (const Tap *tap : code_.tapsOn(line_))
+      operands[{tap->instruction, tap->element, tap->operand}] = tap;
+    for (const auto &[key, tap] : operands)
+      if (tap->operand == Tap::result && operands.contains({tap->instruction, tap->element, 0}))
+        results.push_back(tap);
+    for (const Taps &group : grouped(results, [](const Tap &tap) { return tap.operation; })) {
+      const std::string_view own = plainOperationOf(*group.front());
+      const auto recomputed = [&](std::string_view operation, int first) {
+        return [=, &operands](const Tap &tap) {
+          const Tap *left = operands[{tap.instruction, tap.element, first}];
+          const Tap *right = operands[{tap.instruction, tap.element, 1 - first}];
+          const Tap &typed = left != nullptr ? *left : tap;
+          return Patch{tap.number,
+                       Patch::Kind::Combine,
+                       typed.number,
+                       right != nullptr ? right->number : 0,
+                       0,
+                       std::string(operation),
+                       typed.type,
+                       typed.width};
+        };
+      };
+      for (const std::vector<std::string_view> &family : operatorFamilies) {
+        if (std::ranges::count(family, own) == 0)
+          continue;
+        for (const std::string_view other : family)
+          if (other != own)
+            addForEach(group, recomputed(other, 0),
+                       fmt::format("with `{}` in place of `{}`", other, own),
+                       likelihood::otherOperator *
+                           std::min(1.0, 5.0 / static_cast<double>(family.size())));
+        if (own.ends_with("sub") || own.ends_with("div") || own.ends_with("rem") ||
+            own.find("sh") != own.npos)
+          addForEach(group, recomputed(own, 1), "with its operands exchanged",
+                     likelihood::exchange);
+      }
+    }
+  }
+
+  /// The numbers in the line itself, and those that its lowering makes of them.
+  void changeOwnNumbers() {
+    const bool hasTaps = !code_.tapsOn(line_).empty();
+    Taps numbers;
+    std::ranges::copy_if(inputs_, std::back_inserter(numbers), [&](const Tap *tap) {
+      if (!tap->isConstant || (!hasTaps && uses_.empty()))
+        return code_.spells(line_, *tap);
+      return code_.spells(line_, *tap) ||
+             std::ranges::none_of(uses_, [&](const StageCode::Use &use) {
+               return code_.carries(*tap, use.definition);
+             });
+    });
+    for (const Taps &equal : grouped(numbers, [](const Tap &tap) {
+           return std::tuple(tap.type, tap.width, tap.constant);
+         })) {
+      const Tap &tap = *equal.front();
+      const bool isSpelled = code_.spells(line_, tap);
+      if (!isSpelled && !hasTaps)
+        continue;
+      std::vector<Taps> groups = groupsOf(equal);
+      if (const std::vector<Taps> byLine = grouped(
+              equal, [](const Tap &each) { return std::pair(each.line, each.instruction); });
+          byLine.size() <= 3 && hasTaps)
+        groups.insert(groups.end(), byLine.begin(), byLine.end());
+      for (const Taps &group : groups) {
+        const double share = (isSpelled ? 1 : 0.2) * (group.size() == equal.size() ? 1 : 0.5);
+        changeNumber(group, share);
+        if (isSpelled && hasTaps)
+          replaceOperand(spellFor(tap, tap.constant), group);
+      }
+    }
+  }
+
+  void changeNumber(const Taps &group, double share) {
+    const Tap &tap = *group.front();
+    const std::string own = spellFor(tap, tap.constant);
+    const auto offer = [&](uint64_t bits, double likelihood) {
+      if (const std::string other = spellFor(tap, bits); other != own)
+        setConstant(group, bits, fmt::format("with {} in place of {}", other, own),
+                    share * likelihood);
+    };
+    if (const std::optional<ElementType> type = floatTypeOf(tap.type)) {
+      const double number = floatOf(*type, tap.constant);
+      for (const double other : {number + 1, number - 1, -number, 0.0})
+        offer(floatBits(*type, other), likelihood::offByOne);
+      return;
+    }
+    if (tap.width == 1)
+      return offer(1 - tap.constant, likelihood::opposite);
+    for (const uint64_t other : {tap.constant + 1, tap.constant - 1})
+      offer(other, likelihood::offByOne);
+    for (const uint64_t other : {tap.constant * 2, tap.constant / 2, -tap.constant, uint64_t{0}})
+      offer(other, likelihood::otherNumber);
+  }
+
+  /// The first of the group's sources gives way to the first of `values`, and so on.
+  static std::vector<Patch> copies(const Taps &group, std::span<const Tap *const> values) {
+    std::map<uint32_t, size_t> ranks;
+    for (const Tap *tap : group)
+      ranks[tap->isConstant ? tap->number : tap->source] = 0;
+    for (size_t next = 0; auto &[source, rank] : ranks)
+      rank = next++;
+    std::vector<Patch> patches;
+    for (const Tap *tap : group) {
+      const Tap &value =
+          *values[ranks[tap->isConstant ? tap->number : tap->source] % values.size()];
+      if (value.number != tap->source)
+        patches.push_back({tap->number, Patch::Kind::Copy, value.number});
+    }
+    return patches;
+  }
+
+  /// Says whether the line has a value of the group's type.
+  bool offerLine(uint32_t line, const std::string &name, const Taps &group, double likelihood) {
+    const Tap &like = *group.front();
+    bool fits = false;
+    const auto describe = [&] {
+      return fmt::format("with {} in place of {}", text_.nameOn(line), name);
+    };
+    for (const uint32_t producer : code_.producersOf(line)) {
+      if (const auto bits =
+              producer == 0 ? std::nullopt : parseFor(like, text_.constantOn(producer))) {
+        fits = true;
+        setConstant(group, *bits, describe(), likelihood);
+      }
+      const bool isHeader =
+          producer != line && producer < code_.firstLineOf(like) && !text_.isOperation(producer);
+      const Taps results = isHeader        ? code_.argumentsLike(like)
+                           : producer == 0 ? Taps()
+                                           : code_.resultsOn(producer, like);
+      if (results.empty())
+        continue;
+      fits = true;
+      const size_t wanted = grouped(group, [](const Tap &tap) {
+                              return tap.isConstant ? tap.element : tap.source;
+                            }).size();
+      const size_t parts = results.size() / wanted;
+      if (parts < 2 || parts > partLimit || like.isConstant)
+        add(copies(group, results), describe(), likelihood);
+      for (size_t part = 0; parts >= 2 && parts <= partLimit && part < parts; ++part)
+        add(copies(group, std::span(results).subspan(part * wanted, wanted)), describe(),
+            likelihood / 2);
+    }
+    return fits;
+  }
+
+  void replaceOperand(const std::string &name, const Taps &group) {
+    size_t nearCount = 0;
+    for (uint32_t line = line_ - 1; line > 0 && line_ - line < searchedLines; --line) {
+      const std::span tokens = text_.tokensOn(line);
+      if (std::ranges::count(tokens, TokenKind::Value, &Token::kind) == 0 ||
+          text_.nameOn(line).empty())
+        continue;
+      if (line < code_.firstLineOf(*group.front()) && !text_.isOperation(line))
+        break;
+      if (tokens.front().kind == TokenKind::Value && text_.usersOf(line).empty())
+        offerLine(line, name, group, likelihood::unusedValue);
+      else if (nearCount < nearValueLimit * 3)
+        nearCount += offerLine(line, name, group,
+                               likelihood::nearValue / (nearCount < nearValueLimit ? 1 : 4));
+    }
+    for (const Tap *argument : code_.argumentsLike(*group.front()))
+      add(copies(group, {&argument, 1}),
+          fmt::format("with {} in place of {}",
+                      argument->operation.empty() ? "an argument of the function"
+                                                  : '%' + argument->operation,
+                      name),
+          likelihood::argument);
+  }
+
+  void exchangeOperands(const std::vector<std::pair<std::string, Taps>> &operands) {
+    const auto sourcesOf = [&](const Taps &group) {
+      Taps sources;
+      for (const Taps &same : grouped(group, [](const Tap &tap) { return tap.source; }))
+        sources.push_back(code_.find(same.front()->source));
+      return sources;
+    };
+    const auto giveWay = [&](const Taps &group, const Taps &other, std::vector<Patch> &patches) {
+      if (!other.front()->isConstant)
+        std::ranges::move(copies(group, sourcesOf(other)), std::back_inserter(patches));
+      for (size_t at = 0; other.front()->isConstant && at < group.size(); ++at)
+        patches.push_back(
+            {group[at]->number, Patch::Kind::Constant, 0, 0, other[at % other.size()]->constant});
+    };
+    for (size_t second = 0; second < operands.size(); ++second)
+      for (const auto &[name, group] : std::span(operands).first(second)) {
+        const auto &[otherName, other] = operands[second];
+        if (name == otherName || !group.front()->hasTypeOf(*other.front()) ||
+            std::ranges::find_first_of(group, other) != group.end())
+          continue;
+        std::vector<Patch> patches;
+        giveWay(group, other, patches);
+        giveWay(other, group, patches);
+        add(std::move(patches), fmt::format("with {} and {} exchanged", name, otherName),
+            likelihood::exchange);
+      }
+  }
+
+  void adjust() {
+    const Taps &own = code_.tapsOn(line_);
+    for (const Taps &group : grouped(own, [](const Tap &tap) {
+           return std::tuple(tap.operation, tap.operand, tap.width, tap.isFinal);
+         })) {
+      const Tap &tap = *group.front();
+      const auto offer = [&](const char *operation, uint64_t constant, const char *description,
+                             double likelihood) {
+        addForEach(
+            group, [&](const Tap &each) { return adjusted(each, operation, constant); },
+            description, likelihood);
+      };
+      if (tap.type != Tap::Type::Integer)
+        continue;
+      if (tap.width == 1 && tap.operation == "br") {
+        offer("xor", 1, "with the opposite condition", likelihood::opposite);
+      } else if (tap.operation == "getelementptr" && tap.operand != Tap::result) {
+        offer("mul", 2, "with elements twice as large", likelihood::otherNumber);
+        offer("sdiv", 2, "with elements half as large", likelihood::otherNumber);
+        offer("add", 1, "one element further on", likelihood::adjustment);
+        offer("sub", 1, "one element further back", likelihood::adjustment);
+      } else if (tap.isFinal && tap.width > 1 && tap.operation != "phi") {
+        offer("add", 1, "with a result that is larger by 1", likelihood::adjustment);
+        offer("sub", 1, "with a result that is smaller by 1", likelihood::adjustment);
+      }
+    }
+  }
+
+  const TappedCode &code_;
+  const StageCode &text_;
+  const uint32_t line_;
+  const Taps inputs_;
+  const std::vector<StageCode::Use> uses_;
+  std::vector<Repair> repairs_;
+  std::map<std::vector<Patch>, size_t> numbers_;
+};
+
+} // namespace
+
+std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line) {
+  return Proposer(code, line).propose();
+}
+
+} // namespace irscope
