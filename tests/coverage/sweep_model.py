@@ -1,4 +1,4 @@
-"""What the sweeps that bisect with no options share: their cases, options, folders and report."""
+"""What the sweeps of bisect share: their cases, options, folders and report."""
 
 import argparse
 import json
@@ -35,6 +35,8 @@ class Made:
     fault: str = ""
     # The rows of the summary that it counts in.
     groups: list[str] = field(default_factory=list)
+    # Further words for the bisection.
+    options: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,9 @@ def made_in(folder: Path, case: Case) -> Made:
 
 def bisect(options: argparse.Namespace, folder: Path, made: Made) -> Report:
     words = [folder / made.log, *(["--input", folder / made.input] if made.input else [])]
+    words += [*made.options, "--no-cache"]
     try:
-        report = ask(options.irscope, "bisect", *words, "--no-cache", timeout=options.limit)
+        report = ask(options.irscope, "bisect", *words, timeout=options.limit)
     except subprocess.TimeoutExpired:
         report = {"reason": f"no answer in {options.limit:g} s"}
     (folder / "report.json").write_text(json.dumps(report, indent=1))

@@ -72,9 +72,13 @@ class Llvm:
         return programs
 
     def first_form(self, program: Program) -> str:
+        return self.unoptimized(program.source)
+
+    @staticmethod
+    def unoptimized(source: str) -> str:
         front_end = ("-O1", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names")
         words = ("-xc", "-", "-S", "-emit-llvm", "-ffp-contract=off", "-o", "-")
-        return must("clang-22", *front_end, *words, text=program.source).stdout
+        return must("clang-22", *front_end, *words, text=source).stdout
 
     def compile(self, text: str, passes: Sequence[str]) -> Compiled | None:
         dumps = ("-print-after-all", "-print-module-scope")

@@ -1,0 +1,115 @@
+"""Compiles one kernel for sm_80, with no GPU: triton_kernels.py NAME TYPE..."""
+
+import sys
+
+import triton
+import triton.language as tl
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+
+
+@triton.jit
+def leaky_axpy(x, y, out, count):
+    at = tl.program_id(0) * 128 + tl.arange(0, 128)
+    inside = at < count
+    value = 3 * tl.load(x + at, mask=inside) - tl.load(y + at, mask=inside)
+    tl.store(out + at, tl.where(value > 0, value, value * 0.25), mask=inside)
+
+
+@triton.jit
+def row_norms(x, out, columns):
+    j = tl.arange(0, 64)
+    row = x + tl.program_id(0) * columns
+    total = tl.zeros((64,), tl.float32)
+    for start in range(0, columns, 64):
+        value = tl.load(row + start + j, mask=start + j < columns, other=0.0)
+        total += value * value
+    tl.store(out + tl.program_id(0), tl.sqrt(tl.sum(total, 0) / columns))
+
+
+@triton.jit
+def transpose(x, out, rows, columns):
+    i = tl.program_id(0) * 8 + tl.arange(0, 8)[:, None]
+    j = tl.arange(0, 16)[None, :]
+    inside = (i < rows) & (j < columns)
+    tl.store(out + j * rows + i, tl.load(x + i * columns + j, mask=inside) + 1, mask=inside)
+
+
+@triton.jit
+def product(a, b, out, depth):
+    j = tl.arange(0, 16)
+    rows = tl.program_id(0) * 16 + j
+    total = tl.zeros((16, 16), tl.float32)
+    for k in range(0, depth, 16):
+        left = tl.load(a + rows[:, None] * depth + k + j[None, :])
+        right = tl.load(b + (k + j[:, None]) * 16 + j[None, :])
+        total += tl.dot(left, right)
+    tl.store(out + rows[:, None] * 16 + j[None, :], total)
+
+
+@triton.jit
+def quantize(x, out, count, zero):
+    at = tl.program_id(0) * 128 + tl.arange(0, 128)
+    value = tl.load(x + at, mask=at < count, other=0)
+    scaled = ((value * 5 + 4) >> 3) - zero
+    tl.store(out + at, tl.minimum(tl.maximum(scaled, -20), 20), mask=(at < count) & (value != 3))
+
+
+@triton.jit
+def layer_norm(x, weight, out, columns):
+    j = tl.arange(0, 128)
+    at = tl.program_id(0) * columns + j
+    inside = j < columns
+    row = tl.load(x + at, mask=inside, other=0.0)
+    centered = tl.where(inside, row - tl.sum(row, 0) / columns, 0.0)
+    spread = tl.sqrt(tl.sum(centered * centered, 0) / columns + 0.5)
+    tl.store(out + at, centered / spread * tl.load(weight + j, mask=inside), mask=inside)
+
+
+@triton.jit
+def column_maxima(x, out, rows, columns):
+    i = tl.arange(0, 4)[:, None]
+    j = tl.program_id(0) * 32 + tl.arange(0, 32)
+    best = tl.full((4, 32), -2.0, tl.float32)
+    for start in range(0, rows, 4):
+        inside = (start + i < rows) & (j[None, :] < columns)
+        tile = tl.load(x + (start + i) * columns + j[None, :], mask=inside, other=-2.0)
+        best = tl.maximum(best, tile)
+    tl.store(out + j, tl.max(best, 0), mask=j < columns)
+
+
+@triton.jit
+def running_sums(x, out, count):
+    j = tl.arange(0, 64)
+    carried = 0.0
+    for start in tl.range(0, count, 64, num_stages=3):
+        at = tl.program_id(0) * count + start + j
+        value = tl.load(x + at, mask=start + j < count, other=0.0)
+        tl.store(out + at, tl.cumsum(value, 0) + carried, mask=start + j < count)
+        carried += tl.sum(value, 0)
+
+
+@triton.jit
+def linear_relu(x, weight, out, depth, rows):
+    i = tl.program_id(0) * 16 + tl.arange(0, 16)
+    j = tl.arange(0, 16)
+    left = x + i[:, None] * depth + j[None, :]
+    right = weight + j[None, :] * depth + j[:, None]
+    total = tl.zeros((16, 16), tl.float32)
+    for _ in range(depth // 16):
+        total += tl.dot(tl.load(left, mask=i[:, None] < rows, other=0.0), tl.load(right))
+        left += 16
+        right += 16
+    tl.store(out + i[:, None] * 16 + j[None, :], tl.maximum(total, 0.0), mask=i[:, None] < rows)
+
+
+# A type that ends in :16 is that of a multiple of 16, as every pointer is.
+name, *types = sys.argv[1:]
+kernel = globals()[name]
+aligned = [i for i, each in enumerate(types) if each.startswith("*") or each.endswith(":16")]
+source = ASTSource(
+    kernel,
+    {name: each.removesuffix(":16") for name, each in zip(kernel.arg_names, types, strict=True)},
+    attrs={(i,): [["tt.divisibility", 16]] for i in aligned},
+)
+triton.compile(source, target=GPUTarget("cuda", 80, 32), options={"num_warps": 2})
