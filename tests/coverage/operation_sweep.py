@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 from operation.compilers import PRODUCERS, SETS
 from operation.dataflow import code_of
 from operation.faults import KINDS
-from operation.planting import plant
+from operation.planting import Request, plant
 from sweep_model import Case, Finding, Made, Report, must, parser_for, summary_of, sweep
 
 OUTCOMES = ("exact", "among-three", "missed", "none")
@@ -21,16 +22,18 @@ CASES_OF_A_PRODUCER = {"tuning": 20, "held-out": 30}
 
 def cases(options: argparse.Namespace) -> Iterator[Case]:
     """The kinds take turns. Each begins at another program, and goes on to the next if need be."""
+    count = CASES_OF_A_PRODUCER[options.set]
+    turn_count = math.ceil(count / len(KINDS))
     for offset, producer in enumerate(PRODUCERS):
         programs = SETS[options.set][producer]
-        for number in range(CASES_OF_A_PRODUCER[options.set]):
+        for number in range(count):
             turn, place = divmod(number, len(KINDS))
             kind = KINDS[(place + 2 * offset) % len(KINDS)]
             first = (turn + place * (len(programs) // 2)) % len(programs)
             name = f"{options.set}-{producer}-{kind}-{turn}"
             order = programs[first:] + programs[:first]
-            seed = f"{options.seed} {name}"
-            yield Case(name, partial(plant, options.irscope, producer, order, kind, seed))
+            request = Request(producer, order, kind, turn, turn_count, f"{options.seed} {name}")
+            yield Case(name, partial(plant, options.irscope, request))
 
 
 class Judge:

@@ -107,6 +107,8 @@ def mlir_type(name: str, code: str) -> str | None:
     stated = code.rsplit(" : ", 1)[1].strip()
     if name in ("memref.load", "affine.load"):
         return re.findall(r"([a-z]\d+|index)[>,]", stated)[0]
+    if member := re.search(r"extractvalue \S+\[(\d+)\] : !llvm\.struct<\((.*)\)>", code):
+        return parts(member[2])[int(member[1])].replace("ptr", "!llvm.ptr")
     if "cmp" in name:
         return compared(stated)
     if name.endswith(("value", "extractelement", "shufflevector", "shuffle")):
@@ -127,7 +129,7 @@ def arguments_of(code: str, name: str, is_llvm: bool) -> list[tuple[str, str | N
         typed = re.finditer(rf"({NAME}): ", code)
         ends = r"\)?:?$|\) .*| \{.*| loc\(.*"
         return [(each[1], re.sub(ends, "", parts(code[each.end() :])[0])) for each in typed]
-    if not code.endswith("{"):
+    if not name or not code.endswith("{"):
         return []
     stated = re.search(r" : (i\d+) \{$", code)
     bounds = AFTER_BOUNDS.split(code)[0].partition(name)[2]
@@ -159,7 +161,7 @@ class Dump:
             code = code_of(self.lines[index])
             depth = len(code) - len(code.lstrip())
             label = LABEL.match(code)
-            head = re.match(rf"\s*(?:({NAME})([^=]*) = )?(?:tail )?([a-z][\w.]*)", code)
+            head = re.match(rf'\s*(?:({NAME})([^=]*) = )?(?:tail |")?([a-z][\w.]*)', code)
             name = head[3] if head else ""
             if label and label[1] not in ("entry", "^bb0"):
                 left_by[block] = visible
@@ -219,7 +221,11 @@ class Dump:
         name, code = operation.name, operation.code
         before = code[: use.start]
         if LOOP.fullmatch(name) or name == "iree_codegen.yield":
-            return "bound" if len(before) < len(AFTER_BOUNDS.split(code)[0]) else "data"
+            if len(before) < len(AFTER_BOUNDS.split(code)[0]):
+                return "bound"
+            return "address" if use.value.type == "index" else "data"
+        if "assume" in name or "@llvm.assume" in code:
+            return None
         if name in ("br", "cf.cond_br", "llvm.cond_br", "scf.if") and "^" not in before:
             return self.role_of_condition(operation, operations, blocks)
         if name.endswith(("getelementptr", "addptr")):

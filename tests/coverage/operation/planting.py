@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from zlib import crc32
 
 from coverage_model import Skipped
 from mutation.operators import Mutation
@@ -60,15 +61,29 @@ def sites_of(program: Program) -> list[Site]:
     return sites
 
 
-def mutants(
-    programs: Sequence[Program], kind: str, choices: random.Random
-) -> Iterator[tuple[Program, Site, Mutation]]:
+@dataclass(frozen=True)
+class Request:
+    producer: str
+    # In the order in which to try them.
+    programs: Sequence[Program]
+    kind: str
+    # The cases of one kind each draw from a share of the faults, so that none repeats another.
+    share: int
+    share_count: int
+    seed: str
+
+    def admits(self, fault: Fault) -> bool:
+        text = code_of(fault.mutation.new).encode()
+        return fault.kind == self.kind and crc32(text) % self.share_count == self.share
+
+
+def mutants(request: Request) -> Iterator[tuple[Program, Site, Mutation]]:
     """Draws a pass, then a sort of edit and then a line, so that no sort crowds out the others."""
-    for program in programs:
-        sites = sites_of(program)
-        fitting = [site for site in sites if any(each.kind == kind for each in site.faults)]
+    choices = random.Random(request.seed)
+    for program in request.programs:
+        fitting = [site for site in sites_of(program) if any(map(request.admits, site.faults))]
         for site in choices.sample(fitting, min(2, len(fitting))):
-            left = [each.mutation for each in site.faults if each.kind == kind]
+            left = [each.mutation for each in site.faults if request.admits(each)]
             for _ in range(min(ATTEMPTS_IN_A_PASS, len(left))):
                 edit = choices.choice(sorted({each.kind for each in left}))
                 mutation = choices.choice([each for each in left if each.kind == edit])
@@ -99,12 +114,11 @@ def shown_line(irscope: Path, log: Path, stage: Stage, mutation: Mutation) -> in
     return numbers[earlier.count(mutation.new)]
 
 
-def plant(
-    irscope: Path, producer: str, programs: Sequence[Program], kind: str, seed: str, folder: Path
-) -> Made:
+def plant(irscope: Path, request: Request, folder: Path) -> Made:
+    producer, kind = request.producer, request.kind
     log = folder / "compile.log"
     not_counted = []
-    for program, site, mutation in islice(mutants(programs, kind, random.Random(seed)), ATTEMPTS):
+    for program, site, mutation in islice(mutants(request), ATTEMPTS):
         stage = site.stage
         log.write_text(stage.log_start + mutation.applied_to(stage.after))
         options = [*stage.options, *program.arguments, "--search-time", "0", "--device", "cpu"]
