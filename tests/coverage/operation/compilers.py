@@ -44,7 +44,7 @@ def dumps_of(log: str) -> list[tuple[str, str]]:
 def pass_of(header: str) -> str:
     """Its name in a pipeline, where the header has that."""
     named = re.search(r"IR Dump \w+ \S+(?:: | \()([\w-]+)", header)
-    return (named or re.search(r"IR Dump \w+ (\w+)", header))[1]
+    return named[1] if named else header.split("IR Dump ")[1].split()[1]
 
 
 def stages_after(
@@ -108,7 +108,9 @@ def compile_mlir(name: str, pipeline: str) -> list[Stage]:
     passes = f"-pass-pipeline=builtin.module(cse,{','.join(MLIR_PIPELINES[pipeline])})"
     # Local scope spells each affine map within its operation.
     scope = ("--mlir-print-ir-module-scope", "--mlir-print-local-scope", "--mlir-disable-threading")
-    log = must("mlir-opt-22", passes, "--mlir-print-ir-after-all", *scope, text=source_of(name, ".mlir"))
+    log = must(
+        "mlir-opt-22", passes, "--mlir-print-ir-after-all", *scope, text=source_of(name, ".mlir")
+    )
     # The first stages give the shapes of the arguments.
     return stages_after(dumps_of(log.stderr), MLIR_PASSES, lambda _: 0, "--entry", name)
 
@@ -168,7 +170,11 @@ IREE_PASSES = (
 
 
 def compile_iree(name: str, target: str) -> list[Stage]:
-    dumps = ("--mlir-print-ir-after-all", "--mlir-print-ir-after-change", "--mlir-disable-threading")
+    dumps = (
+        "--mlir-print-ir-after-all",
+        "--mlir-print-ir-after-change",
+        "--mlir-disable-threading",
+    )
     words = ("-", "-o", os.devnull, "--compile-to=executable-targets", *IREE_TARGETS[target])
     log = must(producer("iree-compile"), *words, *dumps, text=source_of(name, ".mlir")).stderr
     every = dumps_of(log)

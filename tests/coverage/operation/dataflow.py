@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 NAME = r"%[\w.$-]+(?:#\d+)?"
+LLVM_TYPE = r"<\d+ x \w+>|(?<![%.\w])(?:i\d+|float|double|ptr)\b"
 LABEL = re.compile(r"\s*(\^bb\d+|[\w.]+)(?:\(.*\))?:(?:\s|$)")
 FUNCTION = re.compile(r"\s*(?:define|\w+\.func) ")
 LOOP = re.compile(r"scf\.(?:for|forall|parallel)|affine\.(?:for|parallel)|gpu\.launch(?:_func)?")
@@ -87,7 +88,7 @@ def compared(operand_type: str) -> str:
 
 
 def llvm_type(name: str, code: str) -> str | None:
-    types = re.findall(r"<\d+ x \w+>|(?<![%.\w])(?:i\d+|float|double|ptr)\b", code.split("=")[1])
+    types: list[str] = re.findall(LLVM_TYPE, code.split("=")[1])
     if name in ("getelementptr", "alloca"):
         return "ptr"
     if not types or name == "shufflevector":
@@ -106,7 +107,7 @@ def mlir_type(name: str, code: str) -> str | None:
         return "i1" if code.endswith(("true", "false")) else None
     stated = code.rsplit(" : ", 1)[1].strip()
     if name in ("memref.load", "affine.load"):
-        return re.findall(r"([a-z]\d+|index)[>,]", stated)[0]
+        return str(re.findall(r"([a-z]\d+|index)[>,]", stated)[0])
     if member := re.search(r"extractvalue \S+\[(\d+)\] : !llvm\.struct<\((.*)\)>", code):
         return parts(member[2])[int(member[1])].replace("ptr", "!llvm.ptr")
     if "cmp" in name:
@@ -135,7 +136,7 @@ def arguments_of(code: str, name: str, is_llvm: bool) -> list[tuple[str, str | N
     bounds = AFTER_BOUNDS.split(code)[0].partition(name)[2]
     heads = re.findall(rf"({NAME}) = |\(([^()]*)\) (?:=|in) ", bounds)
     counters = re.findall(NAME, " ".join(map("".join, heads)))
-    carried = [each for each in re.findall(rf"[( ]({NAME}) = ", code.partition(name)[2])]
+    carried = re.findall(rf"[( ]({NAME}) = ", code.partition(name)[2])
     counter_type = stated[1] if stated else "index" if LOOP.fullmatch(name) else None
     return [(each, counter_type if each in counters else None) for each in {*carried, *counters}]
 
@@ -199,7 +200,9 @@ class Dump:
                 elif operation.result:
                     use.value.flows_to.append(operation.result)
             for branch in re.finditer(r"(\^bb\d+)\(([^:]*):", operation.code):
-                passed = [use for use in operation.uses if branch.start() < use.start < branch.end()]
+                passed = [
+                    use for use in operation.uses if branch.start() < use.start < branch.end()
+                ]
                 for use, argument in zip(passed, arguments.get(branch[1], [])):
                     use.value.flows_to.append(argument)
         self.operations += operations
@@ -207,7 +210,9 @@ class Dump:
     @staticmethod
     def find_uses(operation: Operation, by_name: dict[str, list[tuple[int, Value]]]) -> None:
         """Sibling regions reuse names, so the latest definition counts. A phi may use a later."""
-        first = operation.code.index(operation.name, operation.code.find(" = ") * bool(operation.result))
+        first = operation.code.index(
+            operation.name, operation.code.find(" = ") * bool(operation.result)
+        )
         for match in re.compile(NAME).finditer(operation.code, first):
             definitions = by_name.get(match[0].split("#")[0], [])
             if definitions and all(index != operation.line_index for index, _ in definitions):
@@ -246,7 +251,7 @@ class Dump:
         self, branch: Operation, operations: list[Operation], blocks: list[str]
     ) -> str:
         if branch.name == "scf.if":
-            closing = re.match(r"\s*", branch.code)[0] + "}"
+            closing = branch.code.removesuffix(branch.code.lstrip()) + "}"
             end = branch.line_index
             while not self.lines[end].startswith(closing):
                 end += 1

@@ -90,7 +90,7 @@ MORE_MLIR_RULES = (
     *swaps("map", r"affine\.", "min/max", r"(?= affine_map)"),
     *literals("map", r"linearize_index .*(?:by|into) \("),
     Rule("address", r"(indexing_maps = .*?-> \((?:d\d, )*)(d\d), (d\d)\)", r"\1\3, \2)"),
-    *literals("address", rf"(?:_slice|affine\.load|affine\.store|getelementptr) [^\[]*\["),
+    *literals("address", r"(?:_slice|affine\.load|affine\.store|getelementptr) [^\[]*\["),
     *literals("address", r"vector\.(?:extract|insert|shuffle) [^\[]*\["),
     *literals("address", r"llvm\.(?:shufflevector|extractvalue) [^\[]*\["),
     Rule("address", r"(affine\.(?:load|store) [^\]]*)\]", r"\1 + 1]"),

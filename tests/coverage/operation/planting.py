@@ -20,7 +20,9 @@ from sweep_model import Made, Report, ask, must
 
 # A pass that writes fewer lines leaves little to search.
 LEAST_LINES = 6
-ATTEMPTS, ATTEMPTS_IN_A_PASS = 16, 4
+ATTEMPTS, ATTEMPTS_IN_A_PASS = 48, 4
+# Of all the programs. Each time, two passes of each are drawn.
+ROUNDS = 4
 HANG_SECONDS = 5
 
 
@@ -80,7 +82,7 @@ class Request:
 def mutants(request: Request) -> Iterator[tuple[Program, Site, Mutation]]:
     """Draws a pass, then a sort of edit and then a line, so that no sort crowds out the others."""
     choices = random.Random(request.seed)
-    for program in request.programs:
+    for program in [*request.programs] * ROUNDS:
         fitting = [site for site in sites_of(program) if any(map(request.admits, site.faults))]
         for site in choices.sample(fitting, min(2, len(fitting))):
             left = [each.mutation for each in site.faults if request.admits(each)]
@@ -144,5 +146,5 @@ def plant(irscope: Path, request: Request, folder: Path) -> Made:
         (folder / "planted.json").write_text(json.dumps(planted, indent=1))
         groups = [f"producer: {PRODUCERS[producer]}", f"kind: {kind}"]
         return Made(log.name, None, stage.number, fault, groups, options)
-    reasons = ", ".join(each["reason"] for each in not_counted)
+    reasons = ", ".join(sorted({each["reason"] for each in not_counted}))
     raise Skipped(f"none of {len(not_counted)} mutants counts: {reasons}")
