@@ -109,6 +109,9 @@ struct Producer {
   /// Its back end fuses a multiply and an add though no flag in the IR allows that. It needs
   /// `recognizes`.
   bool contractsByDefault = false;
+  /// About how long a replay takes to compile a small stage. One above the default needs
+  /// `recognizes`.
+  uint64_t replayCompileMs = 150;
 };
 
 std::span<const Producer> producers();

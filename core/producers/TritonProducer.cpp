@@ -38,7 +38,8 @@ Producer tritonProducer() {
       .contextRules = {{{"tt.func"}, {"ttg.num-warps"}, /*isLater=*/true, {"ttg.num-warps"}},
                        {{"llvm.func", "tt.nv_tma_desc"}, {}, false, {"tt.func public"}},
                        {{"reqntid"}, {"llvm.func"}, false, {"tt.func public", "ttg.num-warps"}}},
-      .contractsByDefault = true};
+      .contractsByDefault = true,
+      .replayCompileMs = 1000};
 }
 
 } // namespace irscope

@@ -1,7 +1,9 @@
 #include "replay/bisect/Witness.h"
 
+#include "core/producers/Producer.h"
 #include "core/support/Parallel.h"
 #include "core/trace/ShippedStage.h"
+#include "replay/bisect/Spread.h"
 #include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Slice.h"
 #include "replay/debug/StageCode.h"
@@ -11,7 +13,7 @@ namespace irscope::bisection {
 namespace {
 
 /// The work of things, in the emulator's steps. A replay is mostly its compile.
-constexpr uint64_t stepsOfCompile = 8'000'000;
+constexpr uint64_t stepsOfMillisecond = 50'000;
 constexpr uint64_t stepsOfPtxByte = 100;
 constexpr uint64_t stepsOfFork = 15'000;
 /// Taps make a run so many times as long, and mutants may have so many replays' worth.
@@ -19,6 +21,23 @@ constexpr uint64_t tapFactor = 3;
 constexpr uint64_t mutantReplays = 2;
 constexpr size_t leastMutants = 20;
 constexpr size_t largestTappedPtxBytes = 2 << 20;
+
+constexpr size_t inputCount = 3;
+
+/// Other floats, and smaller counts, which stay within the same arrays. A multiple of 16 stays one,
+/// since a kernel may have been promised that.
+Inputs varied(const Inputs &inputs, uint64_t number) {
+  std::vector<Array> values = withRandomFloats(inputs.values, number);
+  for (Array &value : values) {
+    if (!value.shape.empty() || isFloat(value.type) || value.at(0) < 2)
+      continue;
+    const uint64_t count = value.bitsAt(0);
+    const uint64_t unit = count % 16 == 0 ? 16 : 1;
+    if (count > unit)
+      value.setBits(0, number == 1 ? count - unit : count / unit / 2 * unit);
+  }
+  return withValues(inputs, std::move(values));
+}
 
 class OperationFinder {
 public:
@@ -31,7 +50,8 @@ public:
     const ProbePoint &point = witness_.bad.point;
     const auto code =
         TRY(StageCode::of(executor_.trace(), point.stage, point.side, std::move(texts_[1])));
-    MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this)};
+    MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
+                        .inputCount = inputCount};
     if (tapped_) {
       runner.taps = TRY(tapsOf(*tapped_));
       runner.capacity = capacity();
@@ -51,10 +71,24 @@ private:
     return bytes;
   }
 
+  uint64_t compileMs() const {
+    const std::vector<Stage> &stages = executor_.trace().stages();
+    const int compilation = stages[witness_.bad.point.stage - 1].compilation;
+    uint64_t most = Producer().replayCompileMs;
+    for (const Producer &producer : producers())
+      if (producer.replayCompileMs > most && std::ranges::any_of(stages, [&](const Stage &each) {
+            return each.compilation == compilation &&
+                   producer.recognizes(each.argument, each.operation);
+          }))
+        most = producer.replayCompileMs;
+    return most;
+  }
+
   uint64_t stepsOfRun() const { return std::max(witness_.steps, goodSteps_.load()); }
 
   size_t capacity() const {
-    return mutantReplays * (stepsOfCompile + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
+    return mutantReplays *
+           ((stepsOfMillisecond * compileMs()) + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
            (stepsOfFork + (tapFactor * stepsOfRun()));
   }
 
@@ -89,28 +123,47 @@ private:
         TRY(StageCompiler(executor_.trace(), request).module(code->signature.entry)).text;
     if (isGood) {
       goodSteps_ = outcome.steps;
-      trials_.expected = takeArrays(outcome, TRY(globalsOf(*code))).outputs;
-      trials_.printed = std::move(outcome.printed);
+      trials_ = TRY(trialsOf(outcome));
     }
     return {};
   }
 
-  Result<MutantResults> runMutants(std::vector<Mutant> mutants) {
+  /// Gives the outputs of the good side.
+  Result<MutantTrials> trialsOn(const Inputs &inputs, uint64_t stepLimit) const {
+    RunControl control = witness_.good.control;
+    control.slice.reset();
+    control.stepLimit = stepLimit;
+    Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*witness_.good.code), inputs, control)));
+    return trialsOf(outcome);
+  }
+
+  Result<MutantTrials> trialsOf(Outcome &outcome) const {
+    if (outcome.error)
+      return tl::unexpected(*outcome.error);
+    return MutantTrials{{},
+                        takeArrays(outcome, TRY(globalsOf(*witness_.good.code))).outputs,
+                        std::move(outcome.printed)};
+  }
+
+  Result<MutantResults> runMutants(std::vector<Mutant> mutants, size_t input) {
     // Room for a stage that does more work than the one before it, and not for one that hangs.
-    constexpr uint64_t leastSteps = 100'000;
-    trials_.mutants = std::move(mutants);
+    constexpr uint64_t leastSteps = 30'000;
     RunControl control = witness_.bad.control;
     control.slice.reset();
     control.stepLimit = leastSteps + (8 * tapFactor * stepsOfRun());
-    control.mutants = encodeTrials(trials_);
+    const Inputs inputs = input == 0 ? witness_.inputs : varied(witness_.inputs, input);
+    MutantTrials trials = input == 0 ? trials_ : TRY(trialsOn(inputs, control.stepLimit));
+    trials.mutants = std::move(mutants);
+    control.mutants = encodeTrials(trials);
     const Outcome outcome =
-        TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), witness_.inputs, control)));
+        TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), inputs, control)));
     if (getenv("DBG") && outcome.error)
       fmt::print(stderr, "RUN {}\n", outcome.error->message);
     if (outcome.mutants.empty() && outcome.error)
       return tl::unexpected(*outcome.error);
     MutantResults results = TRY(decodeResults(outcome.mutants));
-    results.mutants.resize(trials_.mutants.size());
+    results.mutants.resize(trials.mutants.size());
     return results;
   }
 

@@ -10,7 +10,8 @@ struct Patch {
   enum class Kind : uint8_t {
     Copy,     ///< The value of the tap `first`.
     Constant, ///< `constant`.
-    Combine,  ///< `operation` on the values of `first` and `second`, or else of `first` and `constant`.
+    Combine,  ///< `operation` on the values of `first` and `second`, or else of `first` and
+              ///< `constant`.
   };
   uint32_t tap = 0;
   Kind kind = Kind::Copy;
@@ -50,7 +51,7 @@ struct Sighting {
 };
 
 struct MutantResult {
-  /// The run came to one of its taps, ended, and gave the expected outputs.
+  /// It ended, and gave the expected outputs.
   bool isRight = false;
   /// The earliest, in order.
   std::vector<Sighting> sightings;

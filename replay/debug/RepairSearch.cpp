@@ -1,99 +1,127 @@
 #include "replay/debug/RepairSearch.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace irscope {
 namespace {
 
 constexpr size_t lineLimit = 400;
+/// What a later line can make up for, an earlier one may have caused. So a part of the mutants is
+/// kept for the lines that feed the repaired ones, to this depth, which then count as much more.
+constexpr double secondRoundShare = 0.3;
+constexpr int feedingDepth = 5;
+constexpr double feedingFactor = 20;
+/// For a repair that fails on another input, and how many are tried there.
+constexpr double accidentFactor = 0.1;
+constexpr size_t confirmedLimit = 60;
 
-bool isSameThread(const Sighting &one, const Sighting &other) {
-  return one.launch == other.launch && one.block == other.block && one.thread == other.thread;
-}
-
-/// Reads a run of a line as it is, beside one with a repair. They are alike until that has an
-/// effect.
-class Divergence {
+class RepairSearch {
 public:
-  Divergence(const TappedCode &code, const Repair &repair, std::span<const Sighting> plain,
-             std::span<const Sighting> repaired)
-      : code_(code), repair_(repair), plain_(plain), repaired_(repaired) {}
+  RepairSearch(const TappedCode &code, const std::map<uint32_t, double> &weights,
+               const MutantRunner &runner)
+      : code_(code), weights_(weights), runner_(runner) {}
 
-  SuspectOperation explain() const {
-    SuspectOperation suspect{code_.text().operationOn(repair_.line), "", repair_.description};
-    const std::optional<size_t> at = findFirst();
-    if (!at)
-      return suspect;
-    const Sighting &sighting = plain_[*at];
-    const Tap &tap = *code_.find(sighting.tap);
-    Execution &execution = suspect.execution;
-    execution.thread = {sighting.launch, sighting.block, sighting.thread};
-    execution.iteration = std::ranges::count_if(plain_.first(*at), [&](const Sighting &each) {
-      return each.tap == sighting.tap && isSameThread(each, sighting);
-    });
-    if (tap.type == Tap::Type::Pointer) {
-      const auto distance = static_cast<int64_t>(repaired_[*at].value - sighting.value);
-      suspect.expected = std::abs(distance) >> 32 != 0
-                             ? "an address in another buffer"
-                             : fmt::format("an address {} bytes further {}", std::abs(distance),
-                                           distance < 0 ? "back" : "on");
-    } else {
-      execution.value = spellFor(tap, sighting.value);
-      suspect.expected = spellFor(tap, repaired_[*at].value);
-    }
-    execution.operands = operandsAt(*at);
-    return suspect;
+  Result<std::vector<Repair>> run() {
+    std::vector<std::pair<double, uint32_t>> lines;
+    for (const auto &[line, weight] : weights_)
+      lines.emplace_back(-weight, line);
+    std::ranges::sort(lines);
+    for (const auto &[weight, line] : std::span(lines).first(std::min(lines.size(), lineLimit)))
+      propose(line);
+    TRY(tryLikeliest(
+        static_cast<size_t>(static_cast<double>(runner_.capacity) * (1 - secondRoundShare))));
+    for (const Repair &repair : rightOnes())
+      addFeeding(repair.line, feedingDepth);
+    TRY(tryLikeliest(runner_.capacity));
+    if (getenv("DBG"))
+      fmt::print(stderr, "{} lines, {} repairs, {} mutants of {}\n", lines.size(), repairs_.size(),
+                 tried_.size(), runner_.capacity);
+
+    feeding_.clear();
+    std::vector<Repair> right = rightOnes();
+    sort(right);
+    right.resize(std::min(right.size(), confirmedLimit));
+    const bool hasRivals = std::ranges::any_of(
+        right, [&](const Repair &each) { return each.line != right.front().line; });
+    for (size_t input = 1; hasRivals && input < runner_.inputCount; ++input)
+      TRY(confirm(right, input));
+    sort(right);
+    return right;
   }
 
 private:
-  /// A result of the line where one differs, and else an operand.
-  std::optional<size_t> findFirst() const {
-    std::optional<size_t> first;
-    for (size_t at = 0;
-         at < std::min(plain_.size(), repaired_.size()) && plain_[at].tap == repaired_[at].tap;
-         ++at) {
-      const Tap *tap = code_.find(plain_[at].tap);
-      if (tap == nullptr || spellFor(*tap, plain_[at].value) == spellFor(*tap, repaired_[at].value))
-        continue;
-      if (tap->isFinal && tap->line == repair_.line &&
-          code_.text().tokensOn(tap->line).front().kind == TokenKind::Value &&
-          !code_.text().tokensOn(tap->line).back().is("{"))
-        return at;
-      first = first.value_or(at);
-    }
-    return first;
+  void propose(uint32_t line) {
+    if (weights_.contains(line) && proposed_.insert(line).second)
+      std::ranges::move(proposeRepairs(code_, line), std::back_inserter(repairs_));
   }
 
-  /// Of a vector or a tile, the elements that went into this one are the nearest before it.
-  std::vector<Execution::Operand> operandsAt(size_t at) const {
-    const Tap &own = *code_.find(plain_[at].tap);
-    const Taps inputs = code_.inputsOf(repair_.line);
-    std::vector<Execution::Operand> operands;
-    const std::vector<StageCode::Use> uses = code_.text().usesOn(repair_.line);
-    for (const auto &[name, definition] : uses) {
-      std::set<uint32_t> carriers;
-      for (const Tap *tap : inputs)
-        if (tap->type != Tap::Type::Pointer && code_.carries(*tap, definition) &&
-            (tap->element == own.element || tap->instruction != own.instruction))
-          carriers.insert(tap->number);
-      // A line that defines several values does not tell which is which.
-      const bool isAmbiguous = std::ranges::any_of(uses, [&](const StageCode::Use &other) {
-        return other.definition == definition && other.name != name;
-      });
-      for (size_t back = at + 1;
-           !isAmbiguous && std::ranges::count(operands, name, &Execution::Operand::name) == 0 &&
-           back-- > 0;)
-        if (carriers.contains(plain_[back].tap) && isSameThread(plain_[back], plain_[at]))
-          operands.push_back({name, spellFor(*code_.find(plain_[back].tap), plain_[back].value)});
-    }
-    return operands;
+  void addFeeding(uint32_t line, int depth) {
+    int &known = feeding_[line];
+    if (known >= depth)
+      return;
+    known = depth;
+    propose(line);
+    for (const StageCode::Use &use : code_.text().usesOn(line))
+      addFeeding(use.definition, depth - 1);
+  }
+
+  void sort(std::vector<Repair> &repairs) const {
+    std::ranges::sort(repairs, {}, [&](const Repair &repair) {
+      return std::tuple(-repair.likelihood * weights_.at(repair.line) *
+                            (feeding_.contains(repair.line) ? feedingFactor : 1),
+                        repair.line, std::string_view(repair.description),
+                        repair.patches.front().tap);
+    });
+  }
+
+  /// Until so many have been tried in all. Several lines may lead to one change of the bundle.
+  Result<void> tryLikeliest(size_t count) {
+    sort(repairs_);
+    std::vector<Mutant> mutants;
+    for (const Repair &repair : repairs_)
+      if (tried_.size() < count && tried_.try_emplace(repair.patches, false).second)
+        mutants.push_back({repair.patches});
+    if (mutants.empty())
+      return {};
+    const MutantResults results = TRY(runner_.run(mutants, 0));
+    if (results.needsNone)
+      return fail(ErrorKind::Unsupported, "with taps, the stage does not show its fault");
+    for (size_t number = 0; number < mutants.size(); ++number)
+      tried_[mutants[number].patches] = results.mutants[number].isRight;
+    return {};
+  }
+
+  std::vector<Repair> rightOnes() const {
+    std::vector<Repair> right;
+    std::ranges::copy_if(repairs_, std::back_inserter(right), [&](const Repair &repair) {
+      const auto found = tried_.find(repair.patches);
+      return found != tried_.end() && found->second;
+    });
+    return right;
+  }
+
+  Result<void> confirm(std::vector<Repair> &repairs, size_t input) const {
+    std::vector<Mutant> mutants;
+    mutants.reserve(repairs.size());
+    for (const Repair &repair : repairs)
+      mutants.push_back({repair.patches});
+    const Result<MutantResults> results = runner_.run(std::move(mutants), input);
+    if (!results && results.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(results.error());
+    for (size_t number = 0; results && number < repairs.size(); ++number)
+      repairs[number].likelihood *= results->mutants[number].isRight ? 1 : accidentFactor;
+    return {};
   }
 
   const TappedCode &code_;
-  const Repair &repair_;
-  std::span<const Sighting> plain_;
-  std::span<const Sighting> repaired_;
+  const std::map<uint32_t, double> &weights_;
+  const MutantRunner &runner_;
+  std::set<uint32_t> proposed_;
+  std::vector<Repair> repairs_;
+  /// With whether the results were right.
+  std::map<std::vector<Patch>, bool> tried_;
+  /// With the depth that was left there.
+  std::map<uint32_t, int> feeding_;
 };
 
 } // namespace
@@ -101,53 +129,7 @@ private:
 Result<std::vector<Repair>> findRepairs(const TappedCode &code,
                                         const std::map<uint32_t, double> &weights,
                                         const MutantRunner &runner) {
-  std::vector<std::pair<double, uint32_t>> lines;
-  for (const auto &[line, weight] : weights)
-    lines.emplace_back(-weight, line);
-  std::ranges::sort(lines);
-  std::vector<Repair> repairs;
-  for (const auto &[weight, line] : std::span(lines).first(std::min(lines.size(), lineLimit)))
-    std::ranges::move(proposeRepairs(code, line), std::back_inserter(repairs));
-  std::ranges::sort(repairs, {}, [&](const Repair &repair) {
-    return std::tuple(-repair.likelihood * weights.at(repair.line), repair.line,
-                      std::string_view(repair.description));
-  });
-  // Several lines may lead to one change of the bundle.
-  std::map<std::vector<Patch>, size_t> numbers;
-  std::vector<Mutant> mutants;
-  for (const Repair &repair : repairs)
-    if (mutants.size() < runner.capacity &&
-        numbers.try_emplace(repair.patches, mutants.size()).second)
-      mutants.push_back({repair.patches});
-  if (getenv("DBG"))
-    fmt::print(stderr, "{} lines, {} repairs, {} mutants of {}\n", lines.size(), repairs.size(),
-               mutants.size(), runner.capacity);
-  const MutantResults results = TRY(runner.run(std::move(mutants)));
-  std::erase_if(repairs, [&](const Repair &repair) {
-    const auto found = numbers.find(repair.patches);
-    return results.needsNone || found == numbers.end() || !results.mutants[found->second].isRight;
-  });
-  return repairs;
-}
-
-Result<std::vector<SuspectOperation>> explainRepairs(const TappedCode &code,
-                                                     std::span<const Repair> repairs,
-                                                     const MutantRunner &runner) {
-  std::vector<Mutant> mutants;
-  for (const Repair &repair : repairs) {
-    std::vector<uint32_t> watched;
-    for (const uint32_t line : code.consumersOf(repair.line))
-      std::ranges::transform(code.tapsOn(line), std::back_inserter(watched), &Tap::number);
-    mutants.push_back({{}, watched});
-    mutants.push_back({repair.patches, watched});
-  }
-  const MutantResults results = TRY(runner.run(std::move(mutants)));
-  std::vector<SuspectOperation> suspects;
-  for (size_t number = 0; number < repairs.size(); ++number)
-    suspects.push_back(Divergence(code, repairs[number], results.mutants[2 * number].sightings,
-                                  results.mutants[(2 * number) + 1].sightings)
-                           .explain());
-  return suspects;
+  return RepairSearch(code, weights, runner).run();
 }
 
 } // namespace irscope

@@ -6,13 +6,9 @@
 namespace irscope {
 
 /// Those that give the right results, of the likeliest that `runner` has room for. `weights` has
-/// the lines to try, each with how much it is suspected.
+/// the lines to try, each with how much it is suspected. The likeliest come first.
 Result<std::vector<Repair>> findRepairs(const TappedCode &code,
                                         const std::map<uint32_t, double> &weights,
                                         const MutantRunner &runner);
-
-/// For each repair, the first run of its operation on which it makes a difference.
-Result<std::vector<SuspectOperation>>
-explainRepairs(const TappedCode &code, std::span<const Repair> repairs, const MutantRunner &runner);
 
 } // namespace irscope

@@ -9,19 +9,23 @@ namespace {
 namespace likelihood {
 /// A pass that has made a value and not used it most likely meant to.
 constexpr double unusedValue = 10;
-constexpr double nearValue = 1;
+constexpr double nearValue = 0.8;
 constexpr double argument = 0.5;
 constexpr double otherOperator = 2;
 constexpr double exchange = 2;
 constexpr double offByOne = 2;
 constexpr double otherNumber = 0.6;
-constexpr double opposite = 1.5;
+constexpr double opposite = 2.5;
 /// A correction that the text would need a further operation for.
 constexpr double adjustment = 0.2;
+/// Factors for replacing an operand that would then be unused, and one that the operation has
+/// twice.
+constexpr double orphaned = 0.1;
+constexpr double repeated = 3;
 } // namespace likelihood
 
 /// Of the earlier values of the right type, and of the lines that are searched for them.
-constexpr size_t nearValueLimit = 8;
+constexpr size_t nearValueLimit = 40;
 constexpr uint32_t searchedLines = 400;
 /// A line with more results than this many times those that are wanted offers only all of them.
 constexpr size_t partLimit = 8;
@@ -77,7 +81,7 @@ public:
     for (const StageCode::Use &use : uses_)
       for (const Taps &group : groupsOf(carrying(use.definition))) {
         operands.emplace_back(use.name, group);
-        replaceOperand(use.name, group);
+        replaceOperand(use.name, group, shareOf(use, group));
       }
     exchangeOperands(operands);
     adjust();
@@ -85,6 +89,14 @@ public:
   }
 
 private:
+  double shareOf(const StageCode::Use &use, const Taps &group) const {
+    if (std::ranges::count(uses_, use.name, &StageCode::Use::name) > 1)
+      return group.size() < carrying(use.definition).size() ? likelihood::repeated : 1;
+    return text_.isOperation(use.definition) && text_.usersOf(use.definition).size() == 1
+               ? likelihood::orphaned
+               : 1;
+  }
+
   Taps carrying(uint32_t definition) const {
     Taps taps;
     std::ranges::copy_if(inputs_, std::back_inserter(taps),
@@ -208,7 +220,7 @@ private:
         const double share = (isSpelled ? 1 : 0.2) * (group.size() == equal.size() ? 1 : 0.5);
         changeNumber(group, share);
         if (isSpelled && hasTaps)
-          replaceOperand(spellFor(tap, tap.constant), group);
+          replaceOperand(spellFor(tap, tap.constant), group, tap.width == 1 ? 1 : 0.3);
       }
     }
   }
@@ -286,8 +298,9 @@ private:
     return fits;
   }
 
-  void replaceOperand(const std::string &name, const Taps &group) {
-    size_t nearCount = 0;
+  void replaceOperand(const std::string &name, const Taps &group, double share) {
+    double unusedCount = 0;
+    double nearCount = 0;
     for (uint32_t line = line_ - 1; line > 0 && line_ - line < searchedLines; --line) {
       const std::span tokens = text_.tokensOn(line);
       if (std::ranges::count(tokens, TokenKind::Value, &Token::kind) == 0 ||
@@ -296,10 +309,11 @@ private:
       if (line < code_.firstLineOf(*group.front()) && !text_.isOperation(line))
         break;
       if (tokens.front().kind == TokenKind::Value && text_.usersOf(line).empty())
-        offerLine(line, name, group, likelihood::unusedValue);
-      else if (nearCount < nearValueLimit * 3)
-        nearCount += offerLine(line, name, group,
-                               likelihood::nearValue / (nearCount < nearValueLimit ? 1 : 4));
+        unusedCount +=
+            offerLine(line, name, group, share * likelihood::unusedValue / (1 + (2 * unusedCount)));
+      else if (nearCount < nearValueLimit)
+        nearCount +=
+            offerLine(line, name, group, share * likelihood::nearValue / (1 + (nearCount / 6)));
     }
     for (const Tap *argument : code_.argumentsLike(*group.front()))
       add(copies(group, {&argument, 1}),
@@ -307,7 +321,7 @@ private:
                       argument->operation.empty() ? "an argument of the function"
                                                   : '%' + argument->operation,
                       name),
-          likelihood::argument);
+          share * likelihood::argument);
   }
 
   void exchangeOperands(const std::vector<std::pair<std::string, Taps>> &operands) {

@@ -32,6 +32,8 @@ constexpr double inherited = 0.15;
 // The earlier stage has a step that the later lacks, with the same operands, or all but one.
 constexpr double sameOperands = 4;
 constexpr double similar = 2;
+// The least that a branch has of its condition's score.
+constexpr double byCondition = 0.5;
 } // namespace weight
 
 /// The steps of the earlier slice that the later lacks, by what a counterpart would share.
@@ -135,10 +137,17 @@ public:
     findNewShapes();
     findRelevance();
     std::map<uint32_t, Suspicion> lines;
+    std::vector<double> scores;
     for (uint32_t number = 0; number < bad_.steps.size(); ++number) {
       const uint32_t line = bad_.statementOf(bad_.steps[number]).line;
+      Suspicion own = suspicionOf(number);
+      // The back end may fold the sense of a branch into its comparison.
+      for (const Slice::Operand &operand : bad_.operandsOf(bad_.steps[number]))
+        if (operand.role == Role::Guard && operand.step != Slice::none)
+          own.score = std::max(own.score, weight::byCondition * scores[operand.step]);
+      scores.push_back(own.score);
       // Of equals, the earliest.
-      if (const Suspicion own = suspicionOf(number); line != 0 && own.score > lines[line].score)
+      if (line != 0 && own.score > lines[line].score)
         lines[line] = own;
     }
     findExpectedByUsers(lines);

@@ -124,8 +124,9 @@ std::optional<uint64_t> parseFor(const Tap &tap, std::string_view text) {
     const std::optional<double> number = parseNumber<double>(text);
     return number ? std::optional(floatBits(*type, *number)) : std::nullopt;
   }
-  if (tap.width == 1 && (text == "true" || text == "false"))
-    return text == "true" ? 1 : 0;
+  if (tap.width == 1)
+    return text == "true" || text == "false" ? std::optional<uint64_t>(text == "true")
+                                             : std::nullopt;
   const std::optional<int64_t> number = parseNumber<int64_t>(text);
   return number && tap.type == Tap::Type::Integer ? std::optional(truncated(tap, *number))
                                                   : std::nullopt;

@@ -1,6 +1,7 @@
 #include "replay/debug/WrongOperation.h"
 
 #include "core/query/diff/Diff.h"
+#include "replay/debug/RepairEffect.h"
 #include "replay/debug/RepairSearch.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/debug/Suspicion.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr size_t listedSuspects = 3;
 /// The lines whose neighbours in the text are looked at.
-constexpr size_t sharingLines = 12;
+constexpr size_t sharingLines = 200;
 /// By this factor the first must lead to be named alone.
 constexpr double sureLead = 3;
 
@@ -30,6 +31,7 @@ constexpr double guard = 4;
 /// Among the lines that have a repair, the suspicion from the slices counts to this power.
 constexpr double suspicionPower = 0.25;
 constexpr double repaired = 1e6;
+constexpr double repairedGuard = 2;
 } // namespace weight
 
 class Ranking {
@@ -53,8 +55,8 @@ public:
     WrongOperation found;
     if (const uint32_t condition = reader_.guardOfCriterion(); condition != Slice::none) {
       found.guard = reader_.executionOf(condition);
-      Suspicion &suspicion = ran_[reader_.lineOf(condition)];
-      suspicion.score *= weight::guard;
+      guardLine_ = reader_.lineOf(condition);
+      ran_[guardLine_].score *= weight::guard;
     }
 
     scores_ = ran_;
@@ -118,7 +120,8 @@ private:
     std::map<uint32_t, double> weights;
     for (const auto &[line, suspicion] : scores_)
       if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
-        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower);
+        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower) *
+                        (line == guardLine_ ? weight::repairedGuard : 1);
     for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
       if (const uint32_t line = repair.line; !repairs.contains(line)) {
         scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;
@@ -154,7 +157,8 @@ private:
       if (line == 0 || !code_.isOperation(line) || !seen.insert(line).second ||
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
-      scores_[line].score += score * (hasNewNumber(line) ? weight::newNumber : weight::folded);
+      double &own = scores_[line].score;
+      own = std::max(own, score * (hasNewNumber(line) ? weight::newNumber : weight::folded));
       if (depth < depthLimit)
         shareWithFolded(line, score * 0.8, depth + 1);
     }
@@ -181,6 +185,7 @@ private:
   std::map<uint32_t, Suspicion> ran_;
   std::map<uint32_t, Suspicion> scores_;
   std::set<uint32_t> changed_;
+  uint32_t guardLine_ = 0;
   std::set<std::string_view> earlierNumbers_;
 };
 

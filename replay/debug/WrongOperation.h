@@ -38,8 +38,10 @@ struct MutantRunner {
   std::vector<Tap> taps;
   /// How many mutants there is time for.
   size_t capacity = 0;
-  /// Gives one result for each.
-  std::function<Result<MutantResults>(std::vector<Mutant>)> run;
+  /// Gives one result for each. Input 0 is that of the slices, and the others are like it. It fails
+  /// where the earlier stage does not run on one.
+  std::function<Result<MutantResults>(std::vector<Mutant>, size_t input)> run;
+  size_t inputCount = 1;
 };
 
 /// `good` and `bad` are slices of one criterion, in the last stage that is right and in `code`.

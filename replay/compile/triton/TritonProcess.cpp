@@ -121,7 +121,10 @@ std::string spell(const TritonRequest &request) {
       R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "file_name": "{}"}})",
       request.level, request.capability, request.warps, request.blocksPerProgram,
       isKnown ? newestPtxVersion : INT_MAX,
-      request.instrumentation == Instrumentation::None ? "ptx" : "llir", stageFileName);
+      request.instrumentation == Instrumentation::None   ? "ptx"
+      : request.instrumentation == Instrumentation::Taps ? "unfolded-llir"
+                                                         : "llir",
+      stageFileName);
 }
 
 /// What a verifier rejects, or a pass fails on, is the stage's own fault or the replay's.

@@ -119,7 +119,7 @@ class Request(NamedTuple):
     blocks: int
     # The lowering uses no later version's instructions.
     newest_ptx: int
-    # ptx or llir.
+    # ptx, llir, or unfolded-llir, which no pass of LLVM's has seen.
     goal: str
     # What the debug information is to call the stage.
     file_name: str
@@ -233,6 +233,8 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
         metadata["tensordesc_meta"] = parse(descriptors.read_text()).get_tensordesc_metadata()
     # That level still inlines and links what the back end needs.
     llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
+    if request.goal == "unfolded-llir":
+        llvm.optimize_module = lambda *_arguments, **_keywords: None
 
     def lower(shared_kib: int, further: set[str]) -> Any:
         try:

@@ -48,7 +48,9 @@ void Mutator::forkFor(uint32_t tap) {
     std::array<int, 2> ends{};
     const int process = pipe(ends.data()) == 0 ? fork() : -1;
     if (process < 0)
-      throw LaneFailure{{ErrorKind::Environment, "cannot start a process for a mutant"}, 0, LaneFailure::Cause::External};
+      throw LaneFailure{{ErrorKind::Environment, "cannot start a process for a mutant"},
+                        0,
+                        LaneFailure::Cause::External};
     if (process == 0) {
       close(ends[0]);
       output_ = ends[1];
@@ -99,8 +101,8 @@ void Mutator::note(Warp &warp, const Instruction &tap, LaneMask mask) {
   const ClusterShape &shape = warp.context().shape;
   if (!warp.program().isHost()) {
     sighting.launch = warp.monitor().probes.launches();
-    std::ranges::transform(coordinates(warp.rank(), shape.cluster), warp.context().probes.firstBlock,
-                           sighting.block.begin(), std::plus());
+    std::ranges::transform(coordinates(warp.rank(), shape.cluster),
+                           warp.context().probes.firstBlock, sighting.block.begin(), std::plus());
   }
   forLanes(mask, [&](unsigned lane) {
     sighting.value = warp.lanes(tap.out[0])[lane];
@@ -119,9 +121,11 @@ void Mutator::pass(Warp &warp, const Instruction &tap, LaneMask mask) {
     const uint64_t *second = valuesOf(warp, patch.second);
     forLanes(mask, [&](unsigned lane) {
       warp.lanes(tap.out[0])[lane] =
-          patch.kind == Patch::Kind::Copy       ? first[lane]
-          : patch.kind == Patch::Kind::Constant ? patch.constant
-              : combineByPatch(patch, first[lane], patch.second != 0 ? second[lane] : patch.constant);
+          patch.kind == Patch::Kind::Copy ? first[lane]
+          : patch.kind == Patch::Kind::Constant
+              ? patch.constant
+              : combineByPatch(patch, first[lane],
+                               patch.second != 0 ? second[lane] : patch.constant);
     });
   }
   if (std::ranges::binary_search(watched_, tap.target))
@@ -131,12 +135,16 @@ void Mutator::pass(Warp &warp, const Instruction &tap, LaneMask mask) {
 std::vector<MutantResult> Mutator::finish(bool isRight) {
   if (output_ >= 0) {
     std::span<const std::byte> left = std::as_bytes(std::span(sightings_));
-    for (ssize_t count = 0; !left.empty() && (count = write(output_, left.data(), left.size())) > 0;)
+    for (ssize_t count = 0;
+         !left.empty() && (count = write(output_, left.data(), left.size())) > 0;)
       left = left.subspan(count);
     _exit(isRight ? 0 : 1);
   }
   while (!children_.empty())
     collectOldest();
+  // One whose taps the run never came to is the program itself.
+  for (size_t number = 0; number < results_.size(); ++number)
+    results_[number].isRight |= isRight && !hasBegun_[number];
   return std::move(results_);
 }
 
