@@ -80,11 +80,13 @@ std::string describeBasis(const Counterparts &counterparts, bool hasLocation) {
     return "edited";
   case Counterparts::Basis::Source:
     return "same source";
+  case Counterparts::Basis::Moved:
+    return "moved";
   case Counterparts::Basis::None:
     break;
   }
   return fmt::format("{} by this pass{}", counterparts.side == Side::Before ? "made" : "removed",
-                     hasLocation ? "" : ", or moved; it has no location to follow");
+                     hasLocation ? "" : ", or rewritten; it has no location to follow");
 }
 
 } // namespace irscope

@@ -93,6 +93,22 @@ TEST_F(Source, ALineLeadsToItsSourceAndAcrossALowering) {
   }
 }
 
+TEST_F(Source, AHoistedLineIsFoundWithoutLocations) {
+  const std::string log =
+      folder.write("licm.log", mlirLog(R"(func.func @f(%m: memref<8xf32>, %x: f32) {
+    affine.for %i = 0 to 8 {
+      affine.store %x, %m[%i] : memref<8xf32>
+      %y = arith.negf %x : f32
+      affine.store %y, %m[%i] : memref<8xf32>
+    }
+    return })",
+                                       "symbol-dce,loop-invariant-code-motion"));
+  const json after =
+      reportOf({"show", log, "1", "--line", lineWith(log, 1, "arith.negf")})["after"];
+  EXPECT_EQ(after["basis"], "moved");
+  EXPECT_EQ(after["lines"][0]["line"].dump(), lineWith(log, 2, "arith.negf"));
+}
+
 TEST_F(Source, ALineLeadsToItsPtx) {
   const std::string log = folder.write("k.log", R"(// -----// IR Dump After A (a) //----- //
 module attributes {gpu.container_module} {

@@ -19,7 +19,11 @@ constexpr size_t longestContentBytes = 1000;
 size_t breakPoint(std::string_view text, size_t begin, size_t columns) {
   if (text.size() - begin <= columns)
     return text.size();
-  const size_t space = text.substr(begin, columns).rfind(' ');
+  size_t space = text.substr(begin, columns).rfind(' ');
+  // A comment's mark stays with its first word.
+  if (const std::string_view kept = text.substr(begin, space);
+      space != std::string_view::npos && (kept.ends_with(" //") || kept.ends_with(" ;")))
+    space = kept.rfind(' ');
   if (space != std::string_view::npos && space >= columns * 2 / 5)
     return begin + space + 1;
   return characterStart(text, begin + columns);
@@ -64,16 +68,24 @@ private:
     if (rows.end - rows.begin < fewestFoldedRows)
       addRows(rows);
     else
-      lines_.push_back(
-          {.row = rows.begin, .kind = Kind::Fold, .foldedRows = rows.end - rows.begin});
+      addFold(rows.begin, rows.end - rows.begin);
+  }
+
+  void addFold(size_t first, size_t count) {
+    if (lines_.empty() || lines_.back().kind != Kind::Fold)
+      lines_.push_back({.row = first, .kind = Kind::Fold});
+    lines_.back().foldedRows += count;
   }
 
   /// The rows from `first` on that only define locations, as far as a fold may hide them.
   size_t tableRowsAt(size_t first, size_t end) const {
     if (!options_.fold || !document_.diff.rows[first].isLocationTable())
       return 0;
+    // Rows that are kept as the context of some code do not open a table.
+    const std::vector<DiffRow> &rows = document_.diff.rows;
     for (const RowRange &kept : options_.keptRows)
-      if (kept.end > first)
+      if (kept.end > first &&
+          rows[std::min((kept.begin + kept.end) / 2, rows.size() - 1)].isLocationTable())
         end = std::min(end, std::max(kept.begin, first));
     size_t next = first;
     while (next < end && document_.diff.rows[next].isLocationTable())
@@ -83,8 +95,8 @@ private:
 
   void addRows(RowRange rows) {
     for (size_t index = rows.begin; index < rows.end; ++index) {
-      if (const size_t count = tableRowsAt(index, rows.end); count > 1) {
-        lines_.push_back({.row = index, .kind = Kind::Fold, .foldedRows = count});
+      if (const size_t count = tableRowsAt(index, rows.end); count > 0) {
+        addFold(index, count);
         index += count - 1;
         continue;
       }

@@ -90,9 +90,10 @@ void LinePainter::paintFold(const ScreenLine &line) {
   lastBlamed_ = -1;
   painter_.fillRect(boxOf(0, width_), withAlpha(colors_.info, 18));
   const auto rows = std::span(scene_.document.diff.rows).subspan(line.row, line.foldedRows);
-  const QString what = std::ranges::all_of(rows, &DiffRow::isLocationTable)
-                           ? counted(rows.size(), "line of locations", "lines of locations")
-                           : counted(rows.size(), "unchanged line", "unchanged lines");
+  const QString what =
+      std::ranges::all_of(rows, &DiffRow::isLocationTable)
+          ? counted(rows.size(), "line that defines a location", "lines that define locations")
+          : counted(rows.size(), "unchanged line", "unchanged lines");
   write(metrics_.textLeftOf(Side::Before), "⋯ " + what.toStdString(), colors_.info);
 }
 

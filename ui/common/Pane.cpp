@@ -44,8 +44,17 @@ void Pane::present() {
     return;
   if (window->dockWidgetArea(this) == Qt::BottomDockWidgetArea)
     window->resizeDocks({this}, {window->height() * 38 / 100}, Qt::Vertical);
-  else if (window->dockWidgetArea(this) == Qt::RightDockWidgetArea)
-    window->resizeDocks({this}, {window->width() * 30 / 100}, Qt::Horizontal);
+  if (window->dockWidgetArea(this) != Qt::RightDockWidgetArea)
+    return;
+  window->resizeDocks({this}, {window->width() * 30 / 100}, Qt::Horizontal);
+  // Qt would leave it only what the panes above can spare.
+  QList<QDockWidget *> column = window->findChildren<QDockWidget *>();
+  column.removeIf([&](QDockWidget *dock) {
+    return dock->isHidden() || dock->isFloating() ||
+           window->dockWidgetArea(dock) != Qt::RightDockWidgetArea;
+  });
+  window->resizeDocks(column, QList<int>(column.size(), window->height() / column.size()),
+                      Qt::Vertical);
 }
 
 void Pane::setVisible(bool visible) {

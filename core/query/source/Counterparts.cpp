@@ -44,39 +44,53 @@ bool mayHold(const Stage &stage, const Snapshot &unit, const UnitPath &path,
 }
 
 /// The lines are numbered as in the diff.
-Counterparts across(const Diff &diff, int line, Side towards) {
+Counterparts across(const Diff &diff, int line, Side towards, const IrLanguage &language) {
   const auto from = towards == Side::After ? &DiffRow::before : &DiffRow::after;
   const auto to = towards == Side::After ? &DiffRow::after : &DiffRow::before;
-  const auto isSame = [](const DiffRow &row) { return row.kind == RowKind::Same; };
-  const auto own =
-      std::ranges::find(diff.rows, line, [&](const DiffRow &row) { return (row.*from).number; });
-  Counterparts found{.side = towards};
-  if (own == diff.rows.end())
-    return found;
-  const auto add = [&](const DiffRow &row) {
-    found.lines.push_back({(row.*to).number, std::string(trim((row.*to).text))});
+  const auto row =
+      std::ranges::find(diff.rows, line, [&](const DiffRow &one) { return (one.*from).number; });
+  if (row == diff.rows.end())
+    return {};
+  const DiffLine &own = (*row).*from;
+  const DiffLine &paired = (*row).*to;
+  const auto isSame = [](const DiffRow &one) { return one.kind == RowKind::Same; };
+  const auto changedLines = [&](std::span<const DiffRow> rows, DiffLine DiffRow::*side,
+                                const std::function<bool(const DiffLine &)> &fits) {
+    std::vector<NumberedLine> lines;
+    for (const DiffRow &one : rows)
+      if (const DiffLine &other = one.*side; !isSame(one) && other.number != 0 && fits(other))
+        lines.push_back({other.number, std::string(trim(other.text))});
+    return lines;
   };
-  // A lowering leaves its result where the operation stood, so the hunk is searched first.
-  const std::span hunk(std::find_if(std::reverse_iterator(own), diff.rows.rend(), isSame).base(),
-                       std::find_if(own, diff.rows.end(), isSame));
-  const std::string &source = ((*own).*from).source;
-  if (!isSame(*own) && !source.empty())
-    for (const std::span<const DiffRow> rows : {hunk, std::span(diff.rows)})
-      if (found.lines.empty() && (rows.data() == hunk.data() || ((*own).*to).number == 0))
-        for (const DiffRow &row : rows)
-          if (!isSame(row) && (row.*to).source == source)
-            add(row);
+  const Counterparts alone{.basis = paired.number == 0 ? Basis::None
+                                    : isSame(*row)     ? Basis::Same
+                                                       : Basis::Edited,
+                           .lines = {{paired.number, std::string(trim(paired.text))}}};
+  if (isSame(*row))
+    return alone;
 
-  const int paired = ((*own).*to).number;
-  if (paired != 0 &&
-      (found.lines.empty() || (found.lines.size() == 1 && found.lines[0].number == paired))) {
-    found.lines.clear();
-    add(*own);
-    found.basis = isSame(*own) ? Basis::Same : Basis::Edited;
-  } else if (!found.lines.empty()) {
-    found.basis = Basis::Source;
-  }
-  return found;
+  const auto isAlike = [&, shape = language.shapeOfLine(own.text)](const DiffLine &other) {
+    return language.shapeOfLine(other.text) == shape &&
+           (other.source == own.source || other.source.empty() || own.source.empty());
+  };
+  if (std::vector<NumberedLine> twins = changedLines(diff.rows, to, isAlike);
+      twins.size() == 1 && twins[0].number != paired.number &&
+      changedLines(diff.rows, from, isAlike).size() == 1)
+    return {.basis = Basis::Moved, .lines = std::move(twins)};
+
+  // A lowering leaves its result where the operation stood, so the hunk is searched first.
+  const auto sharesSource = [&](const DiffLine &other) {
+    return !own.source.empty() && other.source == own.source;
+  };
+  std::vector<NumberedLine> lines =
+      changedLines({std::find_if(std::reverse_iterator(row), diff.rows.rend(), isSame).base(),
+                    std::find_if(row, diff.rows.end(), isSame)},
+                   to, sharesSource);
+  if (lines.empty())
+    lines = changedLines(diff.rows, to, sharesSource);
+  if (lines.empty() || (lines.size() == 1 && lines[0].number == paired.number))
+    return alone;
+  return {.basis = Basis::Source, .lines = std::move(lines)};
 }
 
 /// None where the stage's unit lacks the line.
@@ -89,15 +103,16 @@ Result<std::optional<Counterparts>> acrossStage(const Trace &trace, int stage,
           .front();
   if (own == 0)
     return std::nullopt;
+  const Language language = TRY(languageOfSide(trace, stage, towards));
   Counterparts found =
       across(TRY(diffStage(trace, stage, Extent::Unit, {DiffMode::Structural, locationsIn})), own,
-             towards);
+             towards, irLanguage(language));
   found.stage = stage;
+  found.side = towards;
   std::vector<int> numbers(found.lines.size());
   std::ranges::transform(found.lines, numbers.begin(), &NumberedLine::number);
   numbers = TRY(sameLinesIn(TRY(comparableText(trace, stage, towards, Extent::Unit)), numbers,
-                            TRY(dumpedText(trace, stage, towards)),
-                            TRY(languageOfSide(trace, stage, towards))));
+                            TRY(dumpedText(trace, stage, towards)), language));
   for (size_t i = 0; i < numbers.size(); ++i)
     found.lines[i].number = numbers[i];
   std::erase_if(found.lines, [](const NumberedLine &one) { return one.number == 0; });
@@ -107,7 +122,7 @@ Result<std::optional<Counterparts>> acrossStage(const Trace &trace, int stage,
 } // namespace
 
 std::string_view nameOf(Counterparts::Basis basis) {
-  constexpr std::array<std::string_view, 4> names{"same", "edited", "source", "none"};
+  constexpr std::array<std::string_view, 5> names{"same", "edited", "source", "moved", "none"};
   return names[static_cast<size_t>(basis)];
 }
 

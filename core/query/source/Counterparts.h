@@ -19,6 +19,7 @@ struct Counterparts {
     Same,   ///< The diff pairs the two, and they are the same.
     Edited, ///< The diff pairs the two.
     Source, ///< The pass rewrote these lines, and they have the same source location.
+    Moved,  ///< Among the lines that the pass changed, only these two are alike.
     None,   ///< The pass made the line or removed it, as far as the log shows.
   };
 
@@ -29,7 +30,7 @@ struct Counterparts {
   std::vector<NumberedLine> lines;
 };
 
-/// `same`, `edited`, `source` or `none`.
+/// `same`, `edited`, `source`, `moved` or `none`.
 std::string_view nameOf(Counterparts::Basis basis);
 
 /// Follows a line of `show` across the nearest pass that changed a unit which holds it: back to
