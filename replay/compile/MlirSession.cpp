@@ -4,6 +4,7 @@
 #include "core/support/Shortened.h"
 #include "core/support/Text.h"
 #include "replay/compile/Locations.h"
+#include "replay/compile/ProbeOp.h"
 #include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
 
@@ -37,6 +38,7 @@ mlir::DialectRegistry makeRegistry() {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::registerAllToLLVMIRTranslations(registry);
+  registerProbeOp(registry);
   return registry;
 }
 

@@ -10,6 +10,8 @@
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Nvptx.h"
 #include "replay/compile/nvptx/RequirementCalls.h"
+#include "replay/compile/probes/LlvmProbes.h"
+#include "replay/compile/probes/MlirProbes.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Module.h>
@@ -121,6 +123,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
                                                       llvm::LLVMContext &context) {
   removeFoldBarriers(module);
   lowerRequirements(module);
+  lowerProbes(module);
   bridgeIndexWidths(module);
   TRY(session.run(module, "reconcile-unrealized-casts"));
   const bool onHost = mlir::isa<mlir::ModuleOp>(module);
@@ -149,6 +152,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(*translated, &stream))
     return fail(ErrorKind::Unsupported, "cannot translate the stage to LLVM IR: {:.240}",
                 trim(firstLineOf(complaint)));
+  lowerProbeCalls(*translated);
   dissolveDescriptors(*translated);
   lowerRequirementCalls(*translated);
   return translated;

@@ -4,6 +4,7 @@
 #include "replay/compile/llvm/LlvmFrontEnd.h"
 #include "replay/compile/nvptx/BareKernel.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
+#include "replay/compile/probes/ProbeScope.h"
 #include "replay/compile/ptx/PtxFrontEnd.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/triton/InstrumentedKernel.h"
@@ -90,8 +91,12 @@ std::string architectureOf(int64_t capability) {
 
 Result<Bundle> compileThroughTriton(std::string_view text, const TritonStage &stage,
                                     CompileOptions options) {
-  const TritonRequest request = TRY(requestFor(text, stage, options));
+  TritonRequest request = TRY(requestFor(text, stage, options));
+  if (ProbeScope *scope = ProbeScope::current())
+    request.probes = scope->takeRequests();
   const CompiledStage compiled = TRY(compileWithTriton(request));
+  for (const ProbeSite &site : compiled.sites)
+    ProbeScope::current()->add(site);
   options.launch.sharedBytes = compiled.launch.sharedBytes;
   options.convention = compiled.launch.convention;
   const bool isPlain = options.instrumentation == Instrumentation::None;

@@ -26,6 +26,9 @@ constexpr std::string_view script =
 constexpr std::string_view checksScript =
 #include "add_checks.py.inc"
     ;
+constexpr std::string_view probesScript =
+#include "add_probes.py.inc"
+    ;
 
 constexpr int tritonIsMissing = 77;
 constexpr int stageIsUnreadable = 78;
@@ -79,11 +82,15 @@ Result<CompiledStage> readAnswer(std::string_view out) {
   }
   CompiledStage compiled;
   std::map<std::string, std::vector<std::string>> redone;
+  std::string sites;
   llvm::json::Path::Root root;
   llvm::json::ObjectMapper fields(*answer, root);
   if (!fields || !fields.map("code", compiled.code) || !answer->getAsObject()->get("metadata") ||
-      !fields.map("passes", compiled.passes) || !fields.map("redone", redone))
+      !fields.map("passes", compiled.passes) || !fields.map("redone", redone) ||
+      !fields.mapOptional("sites", sites))
     return nonsense;
+  if (!sites.empty())
+    compiled.sites = TRY(decodeProbeSites(sites));
   compiled.launch = TRY(TritonLaunch::read(*answer->getAsObject()->get("metadata")));
   for (const auto &[what, subjects] : redone)
     compiled.caveats.push_back(
@@ -118,10 +125,11 @@ std::vector<std::string> findSettings() {
 std::string spell(const TritonRequest &request) {
   const bool isKnown = firstPtxVersionOf(fmt::format("sm_{}", request.capability)) != 0;
   return fmt::format(
-      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "file_name": "{}"}})",
+      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "file_name": "{}", "probes": {}}})",
       request.level, request.capability, request.warps, request.blocksPerProgram,
       isKnown ? newestPtxVersion : INT_MAX,
-      request.instrumentation == Instrumentation::None ? "ptx" : "llir", stageFileName);
+      request.instrumentation == Instrumentation::None ? "ptx" : "llir", stageFileName,
+      encodeProbeRequests(request.probes));
 }
 
 /// What a verifier rejects, or a pass fails on, is the stage's own fault or the replay's.
@@ -169,10 +177,12 @@ std::vector<std::string> findDependencies() {
 Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const bool isNamed = !namedPython().empty();
   const std::string python = choosePython();
+  const bool hasProbes = !request.probes.empty();
   const std::string stage = withoutLocations(request.stage);
   const Result<ChildResult> result = runPython(
       {FileArgument{script}, FileArgument{stage}, spell(request), FileArgument{request.descriptors},
-       FileArgument{request.instrumentation == Instrumentation::Source ? checksScript : ""}});
+       FileArgument{request.instrumentation == Instrumentation::Source || hasProbes ? checksScript : ""},
+       FileArgument{hasProbes ? probesScript : ""}});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,

@@ -2,7 +2,7 @@
 
 #include "core/support/Caveat.h"
 #include "core/support/Result.h"
-#include "replay/bundle/Bundle.h"
+#include "replay/bundle/Probes.h"
 #include "replay/compile/triton/TritonLaunch.h"
 
 #include <cstdint>
@@ -22,6 +22,7 @@ struct TritonRequest {
   Instrumentation instrumentation = Instrumentation::None;
   /// For a stage in the LLVM dialect, TTGIR that shows its descriptors.
   std::string_view descriptors;
+  std::vector<ProbeRequest> probes;
 };
 
 struct CompiledStage {
@@ -32,6 +33,7 @@ struct CompiledStage {
   std::vector<std::string> passes;
   /// For the barriers, offsets and layouts that those passes added.
   Caveats caveats;
+  std::vector<ProbeSite> sites;
 };
 
 /// Runs compile_stage.py in the Python that TRITON_PYTHON names, or else in the one that was last

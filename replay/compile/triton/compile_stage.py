@@ -1,10 +1,11 @@
-"""Lowers one stage of a Triton log: compile_stage.py STAGE REQUEST DESCRIPTORS CHECKS.
+"""Lowers one stage of a Triton log: compile_stage.py STAGE REQUEST DESCRIPTORS CHECKS PROBES.
 
 irscope-compile holds this text and gives it to the user's Python. REQUEST is JSON, and the others
-are files. DESCRIPTORS is TTGIR that shows those of a lowered stage, and CHECKS is add_checks.py;
-either may be empty. The last line that it prints is JSON: the `code`, Triton's `metadata` for the
-launch, the `passes` that changed the stage, and what they have `redone`, each with the passes and
-operations concerned. Status 77 says that Triton is missing, and 78 that it cannot read the stage.
+are files. DESCRIPTORS is TTGIR that shows those of a lowered stage, CHECKS is add_checks.py and
+PROBES is add_probes.py; any may be empty. The last line that it prints is JSON: the `code`, Triton's
+`metadata` for the launch, the `passes` that changed the stage, what they have `redone`, each with
+the passes and operations concerned, and the `sites` of the probes. Status 77 says that Triton is
+missing, and 78 that it cannot read the stage.
 """
 
 import inspect
@@ -123,6 +124,8 @@ class Request(NamedTuple):
     goal: str
     # What the debug information is to call the stage.
     file_name: str
+    # As Probes.h spells its requests.
+    probes: list[dict[str, Any]]
 
 
 class TooMuchSharedMemory(Exception):
@@ -197,7 +200,7 @@ class PassRunner:
             self.redone[what] = names + operations
 
 
-def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
+def main(stage: Path, request: Request, descriptors: Path, checks: Path, probes: Path) -> int:
     level, capability = request.level, request.capability
     for name in DUMP_SETTINGS + DEBUG_SETTINGS:
         os.environ.pop(name, None)
@@ -234,15 +237,30 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
     # That level still inlines and links what the back end needs.
     llvm.OPTIMIZE_O3 = llvm.OPTIMIZE_O0
 
+    def parse_stage(text: bytes) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            named = Path(folder, request.file_name)
+            named.write_bytes(text)
+            return ir.parse_mlir_module(str(named), context)
+
+    sites: list[dict[str, Any]] = []
+
+    def with_probes(module: Any) -> Any:
+        sys.modules["add_checks"] = ModuleType("add_checks")
+        vars(sys.modules["add_checks"]).update(runpy.run_path(str(checks)))
+        text, sites[:] = runpy.run_path(str(probes))["add_probes"](
+            module, stage.read_bytes().decode(errors="replace"), level, request.probes
+        )
+        return parse_stage(text.encode())
+
     def lower(shared_kib: int, further: set[str]) -> Any:
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                named = Path(folder, request.file_name)
-                named.write_bytes(stage.read_bytes())
-                module = ir.parse_mlir_module(str(named), context)
+            module = parse_stage(stage.read_bytes())
         except RuntimeError:
             sys.exit(78)
-        if checks.read_text() and level != "llvm":
+        if request.probes:
+            module = with_probes(module)
+        elif checks.read_text() and level != "llvm":
             module = runpy.run_path(str(checks))["add_checks"](module, text_of(module), parse)
         module.context = context
         runner.start(module, shared_kib)
@@ -282,11 +300,12 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path) -> int:
         "passes": list(dict.fromkeys(runner.passes)),
         # No pass on TTIR has a say in these things.
         "redone": {} if level == "ttir" else runner.redone,
+        "sites": json.dumps(sites),
     }
     print("\n" + json.dumps(answer))
     return 0
 
 
 if __name__ == "__main__":
-    _, stage, request, descriptors, checks = sys.argv
-    sys.exit(main(Path(stage), Request(**json.loads(request)), Path(descriptors), Path(checks)))
+    _, stage, request, *files = sys.argv
+    sys.exit(main(Path(stage), Request(**json.loads(request)), *map(Path, files)))

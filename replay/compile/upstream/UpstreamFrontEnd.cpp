@@ -9,6 +9,7 @@
 #include "replay/compile/lowering/Translation.h"
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/Nvptx.h"
+#include "replay/compile/probes/MlirProbes.h"
 #include "replay/compile/syntax/Rewrite.h"
 #include "replay/compile/upstream/BareKernels.h"
 #include "replay/compile/upstream/HostEntries.h"
@@ -163,8 +164,10 @@ Result<Bundle> compileStage(std::string_view stage, const CompileOptions &option
     TRY(Nvptx::create(options.architecture));
   MlirSession session;
   const ReadStage read = TRY(readStage(session, stage, Locations::OfStage));
-  if (!read.tools)
+  if (!read.tools) {
+    addProbes(*read.module);
     return compileModule(session, *read.module, options);
+  }
   if (read.tools->hasTosa())
     if (Result<Bundle> bundle =
             recordUsedPasses([&] { return compileOlderTosa(session, *read.tools, options); }))
