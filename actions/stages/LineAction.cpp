@@ -19,7 +19,7 @@ Result<std::vector<PtxOfLine>> ptxOf(const Trace &trace, const LineRequest &requ
   for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.modules) {
     PtxOfLine own{module.name};
     const std::vector<std::string_view> lines = splitLines(module.ptx);
-    for (const int number : ptxLinesOf(module.ptx, {request.line}))
+    for (const int number : ptxLinesOf(stageLinesOf(module.ptx), {request.line}))
       own.lines.push_back({number, std::string(trim(lines[number - 1]))});
     if (!own.lines.empty())
       found.push_back(std::move(own));
@@ -56,10 +56,11 @@ Result<Answer<LineReport>> describeLine(const Trace &trace, const LineRequest &r
   return answerOf(std::move(report));
 }
 
-std::vector<int> ptxLinesOf(std::string_view ptx, const std::vector<int> &stageLines) {
+std::vector<int> ptxLinesOf(const std::vector<uint32_t> &origins,
+                            const std::vector<int> &stageLines) {
   const std::set<int64_t> wanted(stageLines.begin(), stageLines.end());
   std::vector<int> lines;
-  for (int number = 1; const uint32_t stageLine : stageLinesOf(ptx)) {
+  for (int number = 1; const uint32_t stageLine : origins) {
     if (wanted.contains(stageLine))
       lines.push_back(number);
     ++number;

@@ -45,8 +45,10 @@ Result<Answer<LineReport>> describeLine(const Trace &trace, const LineRequest &r
                                         const std::stop_token &stop = {});
 std::string toJson(const LineReport &report);
 
-/// The lines of a stage's PTX that come from any of these lines of `show`.
-std::vector<int> ptxLinesOf(std::string_view ptx, const std::vector<int> &stageLines);
+/// The lines of some PTX that come from any of these lines of `show`. `origins` is what
+/// stageLinesOf() gives of it.
+std::vector<int> ptxLinesOf(const std::vector<uint32_t> &origins,
+                            const std::vector<int> &stageLines);
 
 /// `before stage 3, cse`
 std::string describePlace(const Trace &trace, const Counterparts &counterparts);

@@ -36,22 +36,24 @@ std::string optLog(const std::string &passes, std::string_view ir) {
 }
 
 TEST(Cfg, MatchesBlocksThatAPassRenumbers) {
-  const std::string log = optLog("break-crit-edges", R"(declare void @g(i32)
+  const std::string log = optLog("simplifycfg", R"(declare void @g(i32)
     define void @f(i1 %c) {
       br i1 %c, label %1, label %2
     1:
-      call void @g(i32 1)
-      br label %2
+      br label %3
     2:
+      call void @g(i32 1)
+      br label %3
+    3:
       call void @g(i32 2)
       ret void
     })");
   const json report = reportOf({"cfg", "-", "1"}, log);
-  EXPECT_THAT(blocksOf(report, "earlierName"), ElementsAre("entry", nullptr, "%1", "%2"));
+  EXPECT_THAT(blocksOf(report, "name"), ElementsAre("entry", "%1", "%2", "%1"));
+  EXPECT_THAT(blocksOf(report, "earlierName"), ElementsAre("entry", "%2", "%3", "%1"));
   EXPECT_THAT(edgesOf(report, "change"),
-              UnorderedElementsAre("entry>%2 \"same\"", "entry>%._crit_edge \"added\"",
-                                   "%._crit_edge>%3 \"added\"", "%2>%3 \"same\"",
-                                   "entry>%3 \"removed\""));
+              UnorderedElementsAre("entry>%1 \"same\"", "%1>%2 \"same\"", "entry>%2 \"added\"",
+                                   "entry>%1 \"removed\"", "%1>%2 \"removed\""));
   EXPECT_EQ(runProgram({"dot", "-Tplain"}, runIrscope({"cfg", "-", "1", "--dot"}, log).out).status,
             0);
   EXPECT_EQ(runIrscope({"cfg", "-", "1", "--function", "h"}, log).status, 2);

@@ -167,8 +167,11 @@ TEST_F(Source, AFunctionsDumpGetsTheLocationsThatModuleScopeShows) {
   const std::string whole = folder.write("whole.log", runProgram(command, ir).err);
   for (const int stage : {4, 5}) {
     const Words expected = sourcesIn(whole, stage, "f");
-    EXPECT_THAT(expected, Contains("  ; <stdin>:6:12"));
-    EXPECT_EQ(sourcesIn(alone, stage, "f"), expected);
+    const Words carried = sourcesIn(alone, stage, "f");
+    ASSERT_EQ(carried.size(), expected.size());
+    for (size_t line = 0; line < carried.size(); ++line)
+      EXPECT_THAT(carried[line], AnyOf(expected[line], IsEmpty()));
+    EXPECT_THAT(carried, IsSupersetOf({"  ; <stdin>:5:8", "  ; <stdin>:6:12", "  ; <stdin>:7:2"}));
   }
   EXPECT_EQ(reportOf({"show", alone, "4", "--line", lineWith(alone, 4, "mul")})["inferred"], true);
 }

@@ -130,14 +130,18 @@ void FlowPane::load() {
 }
 
 void FlowPane::markPickedBlock() {
-  const std::optional<LineReport> &report = linker_.report();
   const std::vector<StageFlow::Block> &blocks = view_->picture().flow.blocks;
-  std::optional<size_t> picked;
-  for (size_t place = 0; report && place < blocks.size(); ++place)
-    if (const StageFlow::Block &block = blocks[place]; block.side() == report->side &&
-                                                       block.firstLine <= report->line.number &&
-                                                       report->line.number <= block.lastLine)
-      picked = place;
+  const auto blockAt = [&](Side side, int line) -> std::optional<size_t> {
+    for (size_t place = 0; place < blocks.size(); ++place)
+      if (blocks[place].side() == side && blocks[place].firstLine <= line &&
+          line <= blocks[place].lastLine)
+        return place;
+    return std::nullopt;
+  };
+  const std::optional<LineReport> &report = linker_.report();
+  std::optional<size_t> picked = report ? blockAt(report->side, report->line.number) : std::nullopt;
+  if (const std::vector<int> lines = linker_.resultLines(); !picked && !lines.empty())
+    picked = blockAt(Side::After, lines.front());
   view_->mark(picked);
 }
 

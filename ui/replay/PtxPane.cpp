@@ -71,7 +71,6 @@ void PtxPane::compile() {
 void PtxPane::showListings(std::vector<PtxListing> listings, const QString &summary) {
   settle_.stop();
   worker().cancel();
-  lightWorker_.cancel();
   showsStage_ = false;
   modules_->clear();
   listings_ = std::move(listings);
@@ -86,24 +85,14 @@ void PtxPane::lightLinesOf(std::vector<int> stageLines) {
   litStageLines_ = std::move(stageLines);
   if (!showsStage_)
     return;
-  using Lit = std::pair<int, std::vector<int>>;
-  lightWorker_.submit<Lit>(
-      [listings = listings_, shown = modules_->currentIndex(),
-       wanted = litStageLines_](const std::stop_token &) {
-        for (int step = 0; !wanted.empty() && step < std::ssize(listings); ++step) {
-          const int listing = (shown + step) % static_cast<int>(listings.size());
-          if (auto lines = ptxLinesOf(listings[listing].ptx->text(Side::After), wanted);
-              !lines.empty())
-            return Lit{listing, std::move(lines)};
-        }
-        return Lit{shown, {}};
-      },
-      [this](const Result<Lit> &lit) {
-        if (!lit)
-          return;
-        modules_->setCurrentIndex(lit->first);
-        code_->view().lightLines(lit->second, Side::After, true);
-      });
+  std::vector<int> lines;
+  for (int step = 0; lines.empty() && step < modules_->count(); ++step) {
+    const int listing = (modules_->currentIndex() + step) % modules_->count();
+    lines = ptxLinesOf(listings_[listing].stageLines, litStageLines_);
+    if (!lines.empty())
+      modules_->setCurrentIndex(listing);
+  }
+  code_->view().lightLines(lines, Side::After, true);
 }
 
 } // namespace irscope::ui

@@ -20,7 +20,7 @@ public:
   void showListings(std::vector<PtxListing> listings, const QString &summary);
   /// Lights up the code of these lines of `show`, in the first listing that has any.
   void lightLinesOf(std::vector<int> stageLines);
-  bool busy() const override { return Pane::busy() || settle_.isActive() || lightWorker_.busy(); }
+  bool busy() const override { return Pane::busy() || settle_.isActive(); }
 
 protected:
   void refresh() override;
@@ -38,7 +38,6 @@ private:
   bool showsStage_ = false;
   std::vector<int> litStageLines_;
   QTimer settle_;
-  Worker lightWorker_;
 };
 
 } // namespace irscope::ui

@@ -2,6 +2,7 @@
 
 #include "actions/replay/ReplayWords.h"
 #include "actions/text/Words.h"
+#include "replay/bundle/PtxLines.h"
 #include "ui/common/PlainText.h"
 
 namespace irscope::ui {
@@ -85,8 +86,10 @@ std::vector<PtxListing> listingsOf(const Bundle &bundle) {
   std::vector<PtxListing> listings;
   listings.reserve(bundle.modules.size() + 1);
   for (const KernelModule &module : bundle.modules)
-    listings.push_back({displayText(module.name, 80), textDocument(module.ptx, Language::Ptx)});
-  listings.push_back({"Host part", textDocument(bundle.hostPtx, Language::Ptx)});
+    listings.push_back({displayText(module.name, 80), textDocument(module.ptx, Language::Ptx),
+                        stageLinesOf(module.ptx)});
+  listings.push_back(
+      {"Host part", textDocument(bundle.hostPtx, Language::Ptx), stageLinesOf(bundle.hostPtx)});
   return listings;
 }
 

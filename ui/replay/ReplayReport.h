@@ -10,6 +10,8 @@ namespace irscope::ui {
 struct PtxListing {
   QString name;
   SharedDocument ptx;
+  /// As stageLinesOf() gives them.
+  std::vector<uint32_t> stageLines;
 };
 
 /// The kernel modules, then the host part. Not for the UI thread.

@@ -59,6 +59,11 @@ bool changesAny(const std::vector<const DiffRow *> &rows, int firstLine, int las
                      [](const DiffRow *row) { return row->kind != RowKind::Same; });
 }
 
+bool changesOperations(const std::vector<const DiffRow *> &rows, const FlowBlock &block) {
+  return !block.operationLines.empty() &&
+         changesAny(rows, block.operationLines.front(), block.lastLine);
+}
+
 Result<const FlowGraph *> choose(const FlowSide &side, const Diff &diff, std::string_view name) {
   takePrefix(name, "@");
   if (!name.empty()) {
@@ -104,8 +109,8 @@ void compareGraphs(const FlowGraph &before, const FlowGraph &after, const Diff &
     const FlowBlock &origin = before.blocks[*origins[place]];
     block.earlierName = origin.name;
     const bool isEdited = origin.operationLines.size() != block.operationLines.size() ||
-                          changesAny(earlierRows, origin.firstLine, origin.lastLine) ||
-                          changesAny(laterRows, block.firstLine, block.lastLine);
+                          changesOperations(earlierRows, origin) ||
+                          changesOperations(laterRows, block);
     block.change = isEdited ? FlowChange::Edited : FlowChange::Same;
   }
   for (size_t place = 0; place < places.size(); ++place)

@@ -30,7 +30,8 @@ Result<std::vector<SymbolEntry>> symbolsAround(std::string_view text, int line, 
 /// Whether the unit of a stage may hold what stands within these symbols, in the unit at `path`.
 bool mayHold(const Stage &stage, const Snapshot &unit, const UnitPath &path,
              const std::vector<SymbolEntry> &around) {
-  if (irLanguage(stage.language).nestsOperations()) {
+  // Between two dumps of the whole module, only the stage's symbol tells where the pass ran.
+  if (irLanguage(stage.language).nestsOperations() && !path.empty()) {
     if (covers(unit.path, path))
       return true;
     if (!covers(path, unit.path))

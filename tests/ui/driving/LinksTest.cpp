@@ -10,7 +10,7 @@ using namespace testing;
 class Links : public WindowTest {
 protected:
   /// Stage 2 lowers the affine operations, and stage 3 the loop.
-  void openLowering(const std::string &scope = "--mlir-print-local-scope=false") {
+  void openLowering() {
     const std::string program = folder.write("k.mlir", R"(func.func @f(%m: memref<8xf32>, %x: f32) {
   affine.for %i = 0 to 3 {
     affine.store %x, %m[%i * 2 + 1] : memref<8xf32>
@@ -21,7 +21,7 @@ func.func @g() {
   return
 }
 )");
-    openText(test::runProgram({"mlir-opt-22", program, "--mlir-print-ir-after-all", scope,
+    openText(test::runProgram({"mlir-opt-22", program, "--mlir-print-ir-after-all",
                                "--mlir-print-debuginfo", "--mlir-disable-threading",
                                "--pass-pipeline=builtin.module(symbol-dce,lower-affine,"
                                "func.func(convert-scf-to-cf),strip-debuginfo)"})
@@ -74,16 +74,31 @@ TEST_F(Links, APickedLineLightsItsPtx) {
   EXPECT_THAT(litIn("ptx"), Contains(HasSubstr("st.")));
 }
 
-// With module scope, `show` prints more than the diff does.
+// A loop's dump opens with a blank line, which the diff leaves out.
 TEST_F(Links, ALinkCountsLinesAsShowDoes) {
-  openLowering("--mlir-print-ir-module-scope");
+  openText(test::runProgram({"opt-22", "-disable-output", "-print-before-all", "-print-after-all",
+                             "-passes=loop(loop-instsimplify)"},
+                            R"(define void @f(ptr %p) {
+                              entry:
+                                br label %loop
+                              loop:
+                                %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+                                %same = add i32 %i, 0
+                                store i32 %same, ptr %p
+                                %next = add i32 %i, 1
+                                %more = icmp slt i32 %next, 9
+                                br i1 %more, label %loop, label %end
+                              end:
+                                ret void })")
+               .err);
   const std::string shown = test::runIrscope({"show", folder / "passes.log", "3"}).out;
-  for (const char *text : {"memref.store", "func.func @g"}) {
+  for (const char *text : {"store i32", "ret void"}) {
     const int line = std::count(shown.begin(), shown.begin() + shown.find(text), '\n') + 1;
     window->findChild<Navigator *>()->showLine({{3, line}, Tone::Error, "a fault"});
     settle();
     EXPECT_EQ(window->selectedStage(), 3);
     EXPECT_THAT(pickedLine(), HasSubstr(text));
+    EXPECT_NE(code().document().line(code().pickedLine()->row, Side::After).number, line);
   }
 }
 
