@@ -35,6 +35,9 @@ Result<Answer<FlowReport>> findStageFlow(const Trace &trace, FlowRequest request
   if (!report.flow.whyNotCompared.empty())
     caveats.push_back(
         {CaveatKind::UnseenInput, "no change is marked: " + report.flow.whyNotCompared});
+  else if (request.side == Side::After && report.stage.verdict != Verdict::NoOp &&
+           !report.stage.reason.empty())
+    caveats.push_back({CaveatKind::Note, report.stage.reason});
   if (request.run) {
     CompileRequest &compile = request.run->compile;
     compile.stage = request.stage;

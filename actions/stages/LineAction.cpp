@@ -16,7 +16,7 @@ Result<std::vector<PtxOfLine>> ptxOf(const Trace &trace, const LineRequest &requ
                                      const std::stop_token &stop) {
   std::vector<PtxOfLine> found;
   const PtxRequest whole{.compile = {.stage = request.stage, .side = request.side}};
-  for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.modules) {
+  for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.bundle.modules) {
     PtxOfLine own{module.name};
     const std::vector<std::string_view> lines = splitLines(module.ptx);
     for (const int number : ptxLinesOf(stageLinesOf(module.ptx), {request.line}))

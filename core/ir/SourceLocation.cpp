@@ -12,9 +12,9 @@ namespace irscope {
 namespace {
 
 bool isInLibrary(const SourceFrame &frame) {
-  static constexpr std::array folders{"/site-packages/", "/dist-packages/",  "/usr/include/",
-                                      "/include/c++/",   "/lib/clang/",      "/rustc/",
-                                      "/cuda/include/",  "/.cargo/registry/"};
+  static constexpr std::array folders{"/site-packages/", "/dist-packages/",   "/usr/include/",
+                                      "/include/c++/",   "/lib/clang/",       "/rustc/",
+                                      "/cuda/include/",  "/.cargo/registry/", "triton/language/"};
   return std::ranges::any_of(
       folders, [&](const char *folder) { return frame.file.find(folder) != std::string::npos; });
 }

@@ -32,7 +32,7 @@ Notice noticeOf(const Answer<FlowReport> &answer, bool counted) {
     return {tone, answer.status == Status::Finding ? "Counted until the run failed" : "No counts",
             sentence(error->message)};
   if (!answer.caveats.empty())
-    return {tone, counted ? "Counted on the emulator, with reservations" : "Not compared",
+    return {tone, counted ? "Counted on the emulator, with reservations" : "About this graph",
             sentence(describeCaveat(answer.caveats.front()))};
   return counted ? Notice{Tone::Neutral, "Counted on the emulator, over all threads"} : Notice();
 }

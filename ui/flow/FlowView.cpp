@@ -12,7 +12,8 @@
 namespace irscope::ui {
 namespace {
 
-constexpr qreal smallestReadableScale = 0.7;
+constexpr qreal smallestReadableScale = 0.55;
+constexpr qreal largeGraphScale = 0.8;
 /// Below this, text is not painted.
 constexpr qreal smallestTextScale = 0.25;
 
@@ -42,7 +43,8 @@ void FlowView::setPicture(FlowPicture picture) {
   picture_ = std::move(picture);
   marked_.reset();
   setSceneRect(QRectF({}, picture_.size).marginsAdded(QMarginsF() + 16));
-  setScale(std::clamp(fittingScale(), smallestReadableScale, 1.0));
+  setScale(fittingScale() < smallestReadableScale ? largeGraphScale
+                                                  : std::min(fittingScale(), 1.0));
   const std::vector<StageFlow::Block> &blocks = picture_.flow.blocks;
   // Added and Removed come last among the changes.
   const auto first = std::ranges::max_element(blocks, {}, [](const StageFlow::Block &block) {
