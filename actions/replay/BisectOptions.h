@@ -19,6 +19,7 @@ struct BisectSettings {
   std::optional<int> from;
   std::optional<int> to;
   bool noCache = false;
+  bool noOperation = false;
 };
 
 /// Reads the files of expected values. Fails with BadInput, naming the option.

@@ -47,6 +47,10 @@ std::string describeRepair(const std::string &repair) {
   return repair.empty() ? "" : repair + ", the results are right on this input";
 }
 
+std::span<const SuspectOperation> shownSuspectsOf(const WrongOperation &operation) {
+  return std::span(operation.suspects).first(operation.isSure ? 1 : operation.suspects.size());
+}
+
 std::string headingOf(const WrongOperation &operation) {
   return operation.isSure
              ? fmt::format("First wrong operation, in stage {}", operation.stage)
@@ -56,7 +60,7 @@ std::string headingOf(const WrongOperation &operation) {
 }
 
 std::string describeGuard(const std::string &element) {
-  return fmt::format("A thread had the address of {}, but this condition kept it from the store",
+  return fmt::format("The store to {} was skipped because of this condition",
                      element);
 }
 

@@ -2,6 +2,8 @@
 
 #include "replay/debug/WrongOperation.h"
 
+#include <span>
+
 // The sentences about single operations of a run.
 
 namespace irscope {
@@ -17,6 +19,8 @@ std::string describeResult(const Execution &execution, const std::string &expect
 /// That the results are right with it; empty for none.
 std::string describeRepair(const std::string &repair);
 
+/// The first alone where that is sure.
+std::span<const SuspectOperation> shownSuspectsOf(const WrongOperation &operation);
 /// `First wrong operation`, or that it is one of several.
 std::string headingOf(const WrongOperation &operation);
 /// Why `element` was not stored, as a sentence that ends before the guard is shown.

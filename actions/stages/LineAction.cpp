@@ -16,10 +16,10 @@ Result<std::vector<PtxOfLine>> ptxOf(const Trace &trace, const LineRequest &requ
                                      const std::stop_token &stop) {
   std::vector<PtxOfLine> found;
   const PtxRequest whole{.compile = {.stage = request.stage, .side = request.side}};
-  for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.modules) {
+  for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.bundle.modules) {
     PtxOfLine own{module.name};
     const std::vector<std::string_view> lines = splitLines(module.ptx);
-    for (const int number : ptxLinesOf(module.ptx, {request.line}))
+    for (const int number : ptxLinesOf(stageLinesOf(module.ptx), {request.line}))
       own.lines.push_back({number, std::string(trim(lines[number - 1]))});
     if (!own.lines.empty())
       found.push_back(std::move(own));
@@ -56,10 +56,11 @@ Result<Answer<LineReport>> describeLine(const Trace &trace, const LineRequest &r
   return answerOf(std::move(report));
 }
 
-std::vector<int> ptxLinesOf(std::string_view ptx, const std::vector<int> &stageLines) {
+std::vector<int> ptxLinesOf(const std::vector<uint32_t> &origins,
+                            const std::vector<int> &stageLines) {
   const std::set<int64_t> wanted(stageLines.begin(), stageLines.end());
   std::vector<int> lines;
-  for (int number = 1; const uint32_t stageLine : stageLinesOf(ptx)) {
+  for (int number = 1; const uint32_t stageLine : origins) {
     if (wanted.contains(stageLine))
       lines.push_back(number);
     ++number;
@@ -80,11 +81,13 @@ std::string describeBasis(const Counterparts &counterparts, bool hasLocation) {
     return "edited";
   case Counterparts::Basis::Source:
     return "same source";
+  case Counterparts::Basis::Moved:
+    return "moved";
   case Counterparts::Basis::None:
     break;
   }
   return fmt::format("{} by this pass{}", counterparts.side == Side::Before ? "made" : "removed",
-                     hasLocation ? "" : ", or moved; it has no location to follow");
+                     hasLocation ? "" : ", or rewritten; it has no location to follow");
 }
 
 } // namespace irscope

@@ -21,10 +21,10 @@ constexpr double sureLead = 3;
 
 namespace weight {
 constexpr double unchanged = 0.01;
-/// What an operation passes on to one that the back end has folded into it, and to one that also
-/// has a number which the earlier stage lacks.
+/// What an operation passes on to one that the back end has folded into it, and to one that is
+/// arithmetic or has a number which the earlier stage lacks.
 constexpr double folded = 0.4;
-constexpr double newNumber = 1.5;
+constexpr double foldedOddly = 1.2;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
 constexpr double guard = 4;
@@ -148,6 +148,13 @@ private:
     });
   }
 
+  /// Views and indexed accesses have their operands in brackets.
+  bool isArithmetic(uint32_t line) const {
+    const std::span tokens = code_.tokensOn(line);
+    return code_.usesOn(line).size() >= 2 &&
+           std::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text), &Token::nesting);
+  }
+
   /// Constants, casts and views leave no instruction, so what they get wrong shows in their users.
   void shareWithFolded(uint32_t user, double score, int depth) {
     constexpr int depthLimit = 4;
@@ -158,7 +165,7 @@ private:
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
       double &own = scores_[line].score;
-      own = std::max(own, score * (hasNewNumber(line) ? weight::newNumber : weight::folded));
+      own = std::max(own, score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly : weight::folded));
       if (depth < depthLimit)
         shareWithFolded(line, score * 0.8, depth + 1);
     }

@@ -33,6 +33,7 @@ private:
   QLineEdit *ulps_;
   QLineEdit *searchTime_;
   QCheckBox *all_;
+  QCheckBox *operation_;
   QCheckBox *oneEntry_;
   QCheckBox *oneLaunch_;
 };

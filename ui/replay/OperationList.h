@@ -14,11 +14,10 @@ public:
   enum Columns { Line, Role, Operation, Result, When };
 
   struct Row {
-    Execution execution;
+    SuspectOperation operation;
     /// Why it is listed, in a word.
     QString role;
     Tone tone = Tone::Neutral;
-    std::string expected;
     int depth = 0;
   };
 

@@ -6,6 +6,7 @@
 #include "ui/common/Widgets.h"
 #include "ui/replay/ArrayModel.h"
 #include "ui/replay/HeatMap.h"
+#include "ui/replay/OriginView.h"
 
 #include <QComboBox>
 #include <QHeaderView>
@@ -20,7 +21,7 @@ OutputView::OutputView()
     : outputs_(comboOf("outputs", 7)), sliceRow_(rowOf({mutedLabel("Slice")}, {}, 4)),
       summary_(new ElidedLabel),
       differences_(textButton("showDifferences", "Differences", [this] { showSlice(); })),
-      values_(new ArrayModel(this)), table_(new QTableView), map_(new HeatMap) {
+      values_(new ArrayModel(this)), table_(new QTableView), map_(new HeatMap), origin_(new OriginView) {
   summary_->setObjectName("outputSummary");
   differences_->setCheckable(true);
   differences_->setToolTip("Map the elements that differ, and not the values");
@@ -33,16 +34,20 @@ OutputView::OutputView()
   table_->verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   table_->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   fill(this, {rowOf({outputs_, sliceRow_, stretched(summary_), differences_}, {8, 4, 8, 4}, 8),
-              stretched(splitOf({stretched(table_, 3), stretched(map_, 2)}))});
+              stretched(splitOf({stretched(table_, 3), stretched(map_, 2), stretched(origin_, 8)}))});
   connect(outputs_, &QComboBox::currentIndexChanged, this, &OutputView::showOutput);
   connect(map_, &HeatMap::elementClicked, this, &OutputView::showElement);
+  connect(map_, &HeatMap::elementClicked, this, &OutputView::followElement);
+  for (const auto chosen : {&QTableView::clicked, &QTableView::activated})
+    connect(table_, chosen, this, [this](const QModelIndex &index) { followElement(index.row(), index.column()); });
 }
 
 bool OutputView::busy() const {
-  return map_->busy();
+  return map_->busy() || origin_->busy();
 }
 
 void OutputView::setReport(const ReplayReport &report) {
+  origin_->setRun(nullptr, {});
   const QString chosen = outputs_->currentText();
   {
     const QSignalBlocker quiet(outputs_);
@@ -114,6 +119,12 @@ void OutputView::showSlice() {
       values_->headerData(values_->rowCount() - 1, Qt::Vertical, Qt::DisplayRole).toString();
   table_->verticalHeader()->setFixedWidth(table_->fontMetrics().horizontalAdvance(lastRow) + 20);
   map_->setPlane(plane, differences_->isChecked());
+}
+
+void OutputView::followElement(int row, int column) {
+  if (const std::optional<size_t> position = values_->plane().positionOf(row, column))
+    origin_->follow(replay_->outputs[outputs_->currentIndex()].name +
+                    formatIndices(values_->plane().array->shape, *position));
 }
 
 void OutputView::showElement(int row, int column) {

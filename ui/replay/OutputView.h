@@ -14,8 +14,10 @@ namespace irscope::ui {
 class ArrayModel;
 class ElidedLabel;
 class HeatMap;
+class OriginView;
 
-/// One output of a replay at a time, and one slice of that, as a table beside a heat map.
+/// One output of a replay at a time, and one slice of that, as a table beside a heat map. A click
+/// on an element shows where it comes from.
 class OutputView : public QWidget {
 public:
   OutputView();
@@ -23,11 +25,13 @@ public:
   /// Starts at the first element that differs, where one does.
   void setReport(const ReplayReport &report);
   bool busy() const;
+  OriginView &origin() { return *origin_; }
 
 private:
   void showOutput(int output);
   void showSlice();
   void showElement(int row, int column);
+  void followElement(int row, int column);
 
   std::shared_ptr<const Replay> replay_;
   std::vector<ReplayReport::OutputFacts> facts_;
@@ -40,6 +44,7 @@ private:
   ArrayModel *values_;
   QTableView *table_;
   HeatMap *map_;
+  OriginView *origin_;
 };
 
 } // namespace irscope::ui

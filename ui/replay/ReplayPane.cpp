@@ -1,8 +1,12 @@
 #include "ui/replay/ReplayPane.h"
 
 #include "actions/replay/PtxAction.h"
+#include "actions/replay/ReplayWords.h"
 #include "ui/Navigator.h"
 #include "ui/replay/EditPane.h"
+#include "ui/replay/OperationList.h"
+#include "ui/replay/OriginView.h"
+#include "ui/replay/OutputView.h"
 #include "ui/replay/ReplayForm.h"
 #include "ui/replay/ReplayTabs.h"
 
@@ -29,6 +33,7 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
       rowOf({settings, stretched(columnOf({banner_, stretched(tabs_), stretched(nullptr, 0)}))}, {},
             0),
       {mutedLabel("Compare outputs with"), against_});
+  connect(&tabs_->outputs().origin().operations(), &OperationList::linkChosen, this, &ReplayPane::lineChosen);
   settle_.setSingleShot(true);
   settle_.setInterval(200);
   connect(&settle_, &QTimer::timeout, this, &ReplayPane::findStageEntries);
@@ -157,10 +162,13 @@ void ReplayPane::startReplay() {
         return reportOn(runStage(*trace, std::move(request), stop), subject,
                         reference ? reference->name : QString());
       },
-      [this](Result<ReplayReport> report) {
+      [this, asked = form_->request()](Result<ReplayReport> report) mutable {
         if (!report)
           return showError(report.error());
         showReport(std::move(*report));
+        asked->compile.stage = navigator_.stage().index;
+        if (!edit_)
+          tabs_->outputs().origin().setRun(navigator_.trace(), *asked, isGpu(report_.replay->device));
         setRunning(false);
         Q_EMIT replayed(edit_.has_value());
       });

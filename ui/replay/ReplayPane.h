@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actions/replay/BisectAction.h"
+#include "ui/LineLink.h"
 #include "ui/common/Pane.h"
 #include "ui/replay/ReplayReport.h"
 
@@ -37,6 +38,7 @@ public:
   void stop();
 
 Q_SIGNALS:
+  void lineChosen(const irscope::ui::LineLink &link);
   void runningChanged();
   void replayed(bool edited);
 

@@ -18,6 +18,7 @@ public:
 
   ReplayTabs();
 
+  OutputView &outputs() { return *outputs_; }
   /// Stays on the tab that the user last chose, where the report has something for it.
   void setReport(const ReplayReport &report);
   bool busy() const;

@@ -115,7 +115,7 @@ void printOperation(const WrongOperation &operation) {
   }
   printText(fmt::format("\n{}\n", headingOf(operation)));
   for (const SuspectOperation &suspect :
-       std::span(operation.suspects).first(operation.isSure ? 1 : operation.suspects.size()))
+       shownSuspectsOf(operation))
     printSuspect(suspect);
 }
 

@@ -59,6 +59,14 @@ bool isArithmetic(const Instruction &instruction) {
           call->getType() == call->getArgOperand(1)->getType());
 }
 
+/// A position that is no constant sends a vector through memory. That is worth it only where the
+/// stage itself states the position.
+bool standsAlone(const Instruction &instruction) {
+  return llvm::none_of(std::array{instruction.getPrevNode(), instruction.getNextNode()}, [&](const Instruction *other) {
+    return other != nullptr && stageLineOf(*other) == stageLineOf(instruction);
+  }) && instruction.getOperand(0)->getType()->getScalarSizeInBits() >= 8;
+}
+
 bool mayVary(const llvm::Use &use) {
   const auto *user = llvm::cast<Instruction>(use.getUser());
   const unsigned index = use.getOperandNo();
@@ -73,7 +81,7 @@ bool mayVary(const llvm::Use &use) {
   if (isa<llvm::GetElementPtrInst>(user) && index > 0)
     return !std::next(llvm::gep_type_begin(user), index - 1).isStruct();
   if (isa<llvm::InsertElementInst, llvm::ExtractElementInst>(user))
-    return index + 1 < user->getNumOperands() || !isa<llvm::Constant>(use);
+    return index + 1 < user->getNumOperands() || !isa<llvm::Constant>(use) || standsAlone(*user);
   return !isa<llvm::SwitchInst>(user) || index == 0;
 }
 

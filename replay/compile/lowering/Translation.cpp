@@ -10,6 +10,8 @@
 #include "replay/compile/nvptx/Allocas.h"
 #include "replay/compile/nvptx/Nvptx.h"
 #include "replay/compile/nvptx/RequirementCalls.h"
+#include "replay/compile/probes/LlvmProbes.h"
+#include "replay/compile/probes/MlirProbes.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/Module.h>
@@ -92,6 +94,20 @@ void freezeDividends(Operation *module) {
   });
 }
 
+/// Likewise an operation on constants alone would leave nothing to tap.
+void freezeConstantOperands(Operation *module) {
+  const auto isConstant = [](Value value) { return value.getDefiningOp<LLVM::ConstantOp>() != nullptr; };
+  module->walk([&](Operation *op) {
+    const bool isArithmetic = isa<LLVM::ICmpOp, LLVM::FCmpOp>(op) || op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
+    if (!isArithmetic || op->getNumOperands() != 2 || !llvm::all_of(op->getOperands(), isConstant) ||
+        op->getParentOfType<LLVM::LLVMFuncOp>() == nullptr)
+      return;
+    Emitter emit(op);
+    for (mlir::OpOperand &operand : op->getOpOperands())
+      operand.set(LLVM::FreezeOp::create(emit, operand.get()));
+  });
+}
+
 bool translates(Operation *op, bool onHost) {
   if (isInDialect(op, "llvm"))
     return !onHost || !isa<LLVM::InlineAsmOp>(op);
@@ -121,6 +137,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
                                                       llvm::LLVMContext &context) {
   removeFoldBarriers(module);
   lowerRequirements(module);
+  lowerProbes(module);
   bridgeIndexWidths(module);
   TRY(session.run(module, "reconcile-unrealized-casts"));
   const bool onHost = mlir::isa<mlir::ModuleOp>(module);
@@ -133,6 +150,8 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   keepOwnFlags(module, instrumentation);
   if (onHost)
     freezeDividends(module);
+  if (instrumentation == Instrumentation::Taps)
+    freezeConstantOperands(module);
   prepareLinesForTranslation(module);
   mlir::Builder builder(module->getContext());
   module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
@@ -149,6 +168,7 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(*translated, &stream))
     return fail(ErrorKind::Unsupported, "cannot translate the stage to LLVM IR: {:.240}",
                 trim(firstLineOf(complaint)));
+  lowerProbeCalls(*translated);
   dissolveDescriptors(*translated);
   lowerRequirementCalls(*translated);
   return translated;
