@@ -141,6 +141,14 @@ void ExportActions::addExports(QMenu &menu) {
   });
 }
 
+void ExportActions::saveValues(std::function<Result<std::string>()> encode) {
+  save("the values", "values.npy",
+       [encode = std::move(encode)](const Destination &file, const std::stop_token &) -> Saved {
+         TRY(irscope::saveText(file, TRY(encode())));
+         return {};
+       });
+}
+
 void ExportActions::saveBundle(Result<ReplayRequest> request) {
   const int stage = navigator_.stage().index;
   if (request)

@@ -33,6 +33,8 @@ public:
   /// These ask where to save.
   void saveText(const QString &what, const QString &suggestedName, std::string text);
   void saveOutputs(std::shared_ptr<const Replay> replay);
+  /// `encode` gives the bytes of a `.npy` file.
+  void saveValues(std::function<Result<std::string>()> encode);
   void saveBundle(Result<ReplayRequest> request);
   /// What `irscope doctor` finds.
   void describeInstallation();

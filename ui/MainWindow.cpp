@@ -26,6 +26,7 @@
 #include "ui/stages/StagePane.h"
 #include "ui/stages/Timeline.h"
 #include "ui/stages/TraceMeasures.h"
+#include "ui/values/ValuesPane.h"
 
 #include <QDropEvent>
 #include <QLayout>
@@ -73,6 +74,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
       bisect_(new BisectPane(*navigator_, replay_->form())),
       ptx_(new PtxPane(*navigator_, replay_->form())),
       flow_(new FlowPane(*navigator_, *linker_, replay_->form())),
+      values_(new ValuesPane(*navigator_, *stage_)),
       exports_(new ExportActions(*navigator_, *opener_, programFolder, this)),
       recorder_(new RecordDialog(programFolder, this)), banner_(new Banner("notice")),
       pages_(new QStackedWidget), toolBar_(addToolBar("Tool Bar")),
@@ -152,6 +154,8 @@ void MainWindow::connectPanes() {
     if (!edited && !replay_->report().replay->device.empty())
       flow_->count();
   });
+  connect(replay_, &ReplayPane::ranOn, values_, &ValuesPane::setRun);
+  connect(values_, &ValuesPane::exportWanted, exports_, &ExportActions::saveValues);
   connect(linker_, &LineLinker::changed, this,
           [this] { ptx_->lightLinesOf(linker_->resultLines()); });
 }
@@ -167,7 +171,7 @@ void MainWindow::arrangePanes() {
     place(pane, Qt::RightDockWidgetArea);
   place(failure_, Qt::BottomDockWidgetArea);
   for (Pane *pane : std::initializer_list<Pane *>{messages_, search_, noOps_, compare_, replay_,
-                                                  bisect_, phases_}) {
+                                                  bisect_, phases_, values_}) {
     place(pane, Qt::BottomDockWidgetArea);
     tabifyDockWidget(failure_, pane);
   }

@@ -32,6 +32,7 @@ class SourcePane;
 class StageList;
 class StagePane;
 class TraceMeasures;
+class ValuesPane;
 
 /// Ties the panes to one trace and one selected stage. Destroying it stops all their work.
 class MainWindow : public QMainWindow {
@@ -99,6 +100,7 @@ private:
   BisectPane *bisect_;
   PtxPane *ptx_;
   FlowPane *flow_;
+  ValuesPane *values_;
   ExportActions *exports_;
   RecordDialog *recorder_;
 

@@ -25,6 +25,7 @@
 #include "ui/source/SourcePane.h"
 #include "ui/stages/StageList.h"
 #include "ui/stages/StagePane.h"
+#include "ui/values/ValuesPane.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -375,10 +376,12 @@ void MainWindow::addPanesMenu() {
   std::vector<Part> buttons;
   for (int key = Qt::Key_1;
        Pane *pane : std::initializer_list<Pane *>{failure_, messages_, search_, noOps_, compare_,
-                                                  replay_, bisect_, phases_}) {
+                                                  replay_, bisect_, phases_, values_}) {
     Keys keys{Qt::ALT | static_cast<Qt::Key>(key++)};
     if (pane == replay_)
       keys.prepend(Qt::Key_R);
+    if (pane == values_)
+      keys.prepend(Qt::Key_V);
     QAction *action = addPane(pane, keys);
     buttons.emplace_back(flatButton(action));
     if (pane == messages_)

@@ -63,8 +63,8 @@ std::string describePointer(uint64_t address, const AddressNames &addresses) {
   return address == 0 ? "null" : fmt::format("{:#x}", address);
 }
 
-std::array<std::string, 4> describePlace(const ValueHistory &history, const Execution &execution) {
-  const auto &[place, iteration] = execution;
+std::array<std::string, 4> describePlace(const ValueHistory &history, const Occurrence &occurrence) {
+  const auto &[place, iteration] = occurrence;
   if (place.onHost)
     return {"host", "-", "-", std::to_string(iteration)};
   return {std::to_string(place.launch), formatDim3(place.block),

@@ -26,7 +26,8 @@ Result<BlockCounts> countBlocks(const Trace &trace, ReplayRequest request,
     return static_cast<int>(plain.lines.shownLine(run.sites[site].line));
   };
   for (uint32_t site = 0; site < run.sites.size(); ++site)
-    counts.lines[lineOf(site)] = run.record.counts[site];
+    if (run.sites[site].refusal.empty())
+      counts.lines[lineOf(site)] = run.record.counts[site];
   for (const auto &[sites, count] : run.record.edges)
     counts.edges[{lineOf(sites.first), lineOf(sites.second)}] = count;
   counts.fault = std::move(run.fault);

@@ -116,7 +116,7 @@ std::string nameOf(const ProbeSite &site, const LineValues &line) {
   case ProbeRole::Stored:
     return "the value stored" + site.member;
   case ProbeRole::Written:
-    return fmt::format("written buffer {}", site.number);
+    return fmt::format("buffer {} afterwards", site.number);
   default:
     return fmt::format("operand {}{}", site.number, site.member);
   }

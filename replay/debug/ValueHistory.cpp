@@ -61,7 +61,7 @@ std::pair<const ProbeSeries &, size_t> ValueHistory::locate(size_t index) const 
   return {series_[number], index - (ends_[number] - series_[number].count)};
 }
 
-Execution ValueHistory::placeAt(size_t index) const {
+Occurrence ValueHistory::placeAt(size_t index) const {
   const auto [series, within] = locate(index);
   return {series.place, series.firstIteration + within};
 }

@@ -5,14 +5,14 @@
 namespace irscope {
 
 /// One execution of an operation.
-struct Execution {
+struct Occurrence {
   ProbePlace place;
   /// How often the same thread had run it before, in that launch.
   uint64_t iteration = 0;
 };
 
 /// A value, as that gave it.
-struct Sample : Execution {
+struct Sample : Occurrence {
   Array value;
   /// For each element, whether it is known. Empty where all are.
   std::vector<uint8_t> seen;
@@ -35,7 +35,7 @@ public:
   size_t kept() const { return ends_.empty() ? 0 : ends_.back(); }
   /// `index` is below kept(). Only the first copies the elements.
   Sample at(size_t index) const;
-  Execution placeAt(size_t index) const;
+  Occurrence placeAt(size_t index) const;
   size_t bytesAt(size_t index) const;
   /// The memory that it holds.
   size_t bytes() const;

@@ -46,7 +46,7 @@ Result<ObservedValues> observeValues(const Trace &trace, const ValueQuery &query
   if (run.sites.empty())
     return fail(ErrorKind::BadInput,
                 "a replay of @{} has no operation on line {}: it is a declaration or a hint, or "
-                "belongs to another entry",
+                "belongs to another --entry",
                 signature.entry, query.line);
 
   ObservedValues observed{.entry = signature.entry,

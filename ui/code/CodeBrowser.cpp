@@ -25,6 +25,14 @@ struct Mentions {
   QString quote;
   /// Empty unless the name is a mangled one.
   QString demangled;
+
+  /// The one that covers `place`.
+  Place at(const Place &place) const {
+    const auto found = std::ranges::find_if(places, [&](const Place &each) {
+      return each.row == place.row && each.bytes.end > place.bytes.begin;
+    });
+    return found == places.end() ? place : *found;
+  }
 };
 
 Result<Mentions> findMentions(const Document &document, const Place &place) {
@@ -173,7 +181,11 @@ void CodeBrowser::showMentions(const Place &place) {
       [document = view_->sharedDocument(), place](const std::stop_token &) {
         return place.bytes.begin == place.bytes.end ? Mentions() : findMentions(*document, place);
       },
-      [this, side = place.side](Result<Mentions> mentions) {
+      [this, place, side = place.side](Result<Mentions> mentions) {
+        if (mentions && mentions->definition)
+          Q_EMIT clicked(mentions->at(place), mentions->places[*mentions->definition]);
+        else
+          Q_EMIT clicked(place, std::nullopt);
         const bool found = mentions && !mentions->places.empty();
         // A click beside any name leaves a search as it is.
         if (!found && !needle_->isHidden())
@@ -210,6 +222,9 @@ void CodeBrowser::showDefinitionTip(const Place &place, QPoint screenPosition) {
                                                                               : mentions->demangled;
         if (!tip.isEmpty())
           QToolTip::showText(screenPosition, "<tt>" + plainToolTip(tip) + "</tt>", view_);
+        if (mentions->definition)
+          Q_EMIT nameHovered(mentions->at(place), mentions->places[*mentions->definition],
+                             screenPosition);
       });
 }
 

@@ -34,6 +34,11 @@ public:
 
 Q_SIGNALS:
   void dismissed();
+  /// Each place covers the name. It follows the browser's own tooltip, and so may replace that.
+  void nameHovered(const irscope::ui::Place &use, const irscope::ui::Place &definition,
+                   QPoint screenPosition);
+  /// `place` covers the name that was clicked, if that has a definition.
+  void clicked(const irscope::ui::Place &place, const std::optional<irscope::ui::Place> &definition);
 
 private:
   void search(bool revealNearest);

@@ -157,12 +157,16 @@ void ReplayPane::startReplay() {
         return reportOn(runStage(*trace, std::move(request), stop), subject,
                         reference ? reference->name : QString());
       },
-      [this](Result<ReplayReport> report) {
+      [this, asked = form_->request()](Result<ReplayReport> report) mutable {
         if (!report)
           return showError(report.error());
         showReport(std::move(*report));
         setRunning(false);
         Q_EMIT replayed(edit_.has_value());
+        if (asked && !report_.replay->device.empty()) {
+          asked->device = report_.replay->device;
+          Q_EMIT ranOn(*asked);
+        }
       });
 }
 

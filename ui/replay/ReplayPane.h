@@ -39,6 +39,8 @@ public:
 Q_SIGNALS:
   void runningChanged();
   void replayed(bool edited);
+  /// The code has run on these inputs, on the device that the request names.
+  void ranOn(const irscope::ReplayRequest &request);
 
 protected:
   void refresh() override;

@@ -21,7 +21,7 @@ void printHistory(const ValueHistory &history, const AddressNames &addresses, ui
                   size_t longest) {
   printText(fmt::format("\n{}\n", describeHistory(history)));
   const size_t shown = std::min<uint64_t>(limit, history.kept());
-  std::vector<std::vector<std::string>> rows{{"launch", "block", "thread", "iteration", "value"}};
+  std::vector<std::vector<std::string>> rows{{"LAUNCH", "BLOCK", "THREAD", "ITERATION", "VALUE"}};
   for (size_t index = 0; index < shown; ++index) {
     const Sample sample = history.at(index);
     const std::string value = describeSample(history, sample, addresses, longest);

@@ -215,6 +215,7 @@ void lowerProbeCalls(llvm::Module &module) {
     if (!scope || !name.consume_front(probePrefix) || name.consumeInteger(10, number) ||
         !scope->find(number))
       continue;
+    scope->noteEmitted(number);
     PseudoBuilder builder(module.getContext());
     for (llvm::User *user : llvm::make_early_inc_range(function.users())) {
       auto *call = llvm::cast<llvm::CallInst>(user);

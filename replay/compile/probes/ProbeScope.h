@@ -2,6 +2,8 @@
 
 #include "replay/bundle/Probes.h"
 
+#include <set>
+
 namespace irscope {
 
 /// While it lives, whichever front ends a stage passes through on this thread add the probes that
@@ -24,6 +26,8 @@ public:
   /// Null for a number that add() has not given.
   ProbeSite *find(uint32_t number);
 
+  void noteEmitted(uint32_t number) { emitted_.insert(number); }
+
   /// Gives the bundle its plan. Fails with Unsupported where no front end has taken the requests.
   Result<Bundle> finish(Bundle bundle) const;
 
@@ -34,6 +38,7 @@ private:
   std::vector<ProbeRequest> requests_;
   std::vector<ProbeSite> sites_;
   std::map<std::tuple<uint32_t, ProbeRole, uint32_t, std::string>, uint32_t> numbers_;
+  std::set<uint32_t> emitted_;
   bool taken_ = false;
 };
 

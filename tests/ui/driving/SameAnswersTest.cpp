@@ -313,6 +313,25 @@ TEST_F(SameAnswers, Replay) {
   expectBoth(Status::BadInput, toneOfBanner("replayBanner"), replay);
 }
 
+TEST_F(SameAnswers, Values) {
+  for (const auto &[status, place] : {std::pair{Status::Done, 1}, {Status::Finding, 99}}) {
+    openText(dump("A", storing("2.5", "1.0", "f", place)));
+    if (status == Status::Done)
+      useEmulator();
+    press(Qt::Key_F5);
+    press(Qt::Key_V);
+    click(*code().viewport(), positionOf("memref.store %first", "%first"));
+    EXPECT_EQ(cell("valueSamples", 0, 4), "2.5");
+    chooseFile(folder / "a.npy", [&] { click(find("saveValues")); });
+    expectBoth(status, toneOfBanner("valuesBanner"),
+               {"values", log(), "1", "--line=4", "-o", folder / "b.npy"});
+    EXPECT_EQ(readFile(folder / "a.npy").value(), readFile(folder / "b.npy").value());
+    std::filesystem::remove(folder / "a.npy");
+  }
+  click(*code().viewport(), positionOf("return"));
+  expectBoth(Status::BadInput, toneOfBanner("valuesBanner"), {"values", log(), "1", "--line=8"});
+}
+
 TEST_F(SameAnswers, SavedOutputsHaveTheTensorsThatWentIn) {
   openText(dump("A", "func.func @f(%a: tensor<2xf32>) -> tensor<2xf32> {\n"
                      "  return %a : tensor<2xf32>\n}\n"));
