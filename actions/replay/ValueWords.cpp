@@ -63,7 +63,8 @@ std::string describePointer(uint64_t address, const AddressNames &addresses) {
   return address == 0 ? "null" : fmt::format("{:#x}", address);
 }
 
-std::array<std::string, 4> describePlace(const ValueHistory &history, const Occurrence &occurrence) {
+std::array<std::string, 4> describePlace(const ValueHistory &history,
+                                         const Occurrence &occurrence) {
   const auto &[place, iteration] = occurrence;
   if (place.onHost)
     return {"host", "-", "-", std::to_string(iteration)};

@@ -38,7 +38,8 @@ Q_SIGNALS:
   void nameHovered(const irscope::ui::Place &use, const irscope::ui::Place &definition,
                    QPoint screenPosition);
   /// `place` covers the name that was clicked, if that has a definition.
-  void clicked(const irscope::ui::Place &place, const std::optional<irscope::ui::Place> &definition);
+  void clicked(const irscope::ui::Place &place,
+               const std::optional<irscope::ui::Place> &definition);
 
 private:
   void search(bool revealNearest);

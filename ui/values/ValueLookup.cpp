@@ -93,8 +93,7 @@ Result<ValuePair> ValueLookup::find(const ValueSubject &subject, const ProbeFilt
   if (!line)
     return fail(ErrorKind::BadInput, "that line is not part of what this stage dumped");
   const bool isAfter = line->side == Side::After;
-  ValuePair pair{.own = TRY(halfOf(*line, subject.name, filter, stop)),
-                 .isAfter = isAfter};
+  ValuePair pair{.own = TRY(halfOf(*line, subject.name, filter, stop)), .isAfter = isAfter};
 
   const Result<std::optional<NamedValue>> counterpart =
       counterpartOf(*trace_, line->stage, line->side, {line->line, subject.name});

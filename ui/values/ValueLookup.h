@@ -45,7 +45,9 @@ struct ValuePair {
   std::optional<size_t> firstDifference;
 
   QString otherTitle() const { return isAfter ? "Before the pass" : "After the pass"; }
-  bool areAligned() const { return other.history && other.history->count() == own.history->count(); }
+  bool areAligned() const {
+    return other.history && other.history->count() == own.history->count();
+  }
 };
 
 /// Finds values on the inputs of one run, and keeps the last ones. Any thread may use it.

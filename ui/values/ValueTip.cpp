@@ -39,8 +39,8 @@ QString definitionOf(const ValueSubject &subject) {
 QString valueAt(const ValuePair::Half &half, size_t index) {
   if (!half.history || index >= half.history->kept())
     return {};
-  return code(describeSample(*half.history, half.history->at(index), half.addresses(), mostElements),
-              1500);
+  return code(
+      describeSample(*half.history, half.history->at(index), half.addresses(), mostElements), 1500);
 }
 
 /// It starts at the first difference, where there is one.

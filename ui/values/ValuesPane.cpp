@@ -34,8 +34,9 @@ Cell cellOf(const ValuePair &pair, size_t row, int column) {
   const Sample sample = history.at(row);
   const bool differs = column == Own && pair.firstDifference && row < pair.other.history->kept() &&
                        pair.other.history->at(row).value != sample.value;
-  return {displayText(describeSample(history, sample, half.addresses(), elementsInRow)).simplified(),
-          differs ? std::optional(Tone::Error) : std::nullopt};
+  return {
+      displayText(describeSample(history, sample, half.addresses(), elementsInRow)).simplified(),
+      differs ? std::optional(Tone::Error) : std::nullopt};
 }
 
 std::string textOf(const ValuePair::Half &half, size_t row) {

@@ -2,6 +2,7 @@
 
 #include "replay/compile/nvptx/HostCode.h"
 #include "replay/compile/nvptx/LlvmEntries.h"
+#include "replay/compile/probes/LlvmProbes.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -33,7 +34,7 @@ void dropUnwinding(llvm::Function &function) {
 
 /// Why host code cannot make this call; empty where it can.
 std::string_view obstacleIn(const llvm::CallBase &call) {
-  if (call.isInlineAsm())
+  if (call.isInlineAsm() && !isProbeInstruction(call))
     return "has inline assembly for a CPU";
   const llvm::StringRef callee = call.getCalledOperand()->getName();
   if (callee.starts_with("llvm.va_start"))

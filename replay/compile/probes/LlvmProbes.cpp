@@ -5,6 +5,7 @@
 #include "replay/compile/instrument/PseudoBuilder.h"
 #include "replay/compile/probes/ProbeScope.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -38,9 +39,10 @@ Value *asWord(PseudoBuilder &builder, Value *scalar, bool isUnsigned = false) {
   if (type->isPointerTy())
     return builder.CreatePtrToInt(builder.CreateAddrSpaceCast(scalar, builder.getPtrTy()),
                                   builder.getInt64Ty());
-  return builder.CreateIntCast(
-      builder.CreateBitCast(scalar, builder.getIntNTy(type->getScalarSizeInBits())),
-      builder.getInt64Ty(), /*isSigned=*/type->isIntegerTy() && !isUnsigned);
+  // A conversion would be one more reader of a product, which the emulator could then not fuse.
+  if (type->isFloatingPointTy())
+    return builder.CreateBitCast(scalar, builder.getIntNTy(type->getScalarSizeInBits()));
+  return builder.CreateIntCast(scalar, builder.getInt64Ty(), /*isSigned=*/!isUnsigned);
 }
 
 void emitElements(PseudoBuilder &builder, Value *site, Value *value, bool isUnsigned,
@@ -205,6 +207,11 @@ void addProbes(llvm::Module &module) {
     else if (first->getParent()->isEntryBlock())
       Prober(*scope, *first, line).probeArguments();
   }
+}
+
+bool isProbeInstruction(const llvm::CallBase &call) {
+  const auto *code = dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  return code && ProbeScope::current() && code->getAsmString().starts_with("probe.");
 }
 
 void lowerProbeCalls(llvm::Module &module) {

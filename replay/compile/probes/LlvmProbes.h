@@ -3,8 +3,9 @@
 #include <string_view>
 
 namespace llvm {
+class CallBase;
 class Module;
-}
+} // namespace llvm
 
 namespace irscope {
 
@@ -17,5 +18,7 @@ inline constexpr std::string_view probePrefix = "irscope.probe.";
 
 /// Turns those calls into the emulator's instructions.
 void lowerProbeCalls(llvm::Module &module);
+
+bool isProbeInstruction(const llvm::CallBase &call);
 
 } // namespace irscope

@@ -50,8 +50,9 @@ Result<Bundle> ProbeScope::finish(Bundle bundle) const {
   // Only without a rewrite does a probe that is gone show that nothing reaches it.
   for (uint32_t number = 0; areAdded && number < sites_.size(); ++number)
     if (!emitted_.contains(number) && sites_[number].refusal.empty())
-      plan.sites[number].refusal = "the replay leaves it out, since the entry never reaches it or "
-                                   "since the replay works it out in its own way, as it does a grid";
+      plan.sites[number].refusal =
+          "the replay leaves it out, since the entry never reaches it or "
+          "since the replay works it out in its own way, as it does a grid";
   setProbePlan(bundle, plan);
   return bundle;
 }

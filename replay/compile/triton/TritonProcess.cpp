@@ -181,7 +181,8 @@ Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const std::string stage = withoutLocations(request.stage);
   const Result<ChildResult> result = runPython(
       {FileArgument{script}, FileArgument{stage}, spell(request), FileArgument{request.descriptors},
-       FileArgument{request.instrumentation == Instrumentation::Source || hasProbes ? checksScript : ""},
+       FileArgument{request.instrumentation == Instrumentation::Source || hasProbes ? checksScript
+                                                                                    : ""},
        FileArgument{hasProbes ? probesScript : ""}});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)

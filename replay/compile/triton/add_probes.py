@@ -15,6 +15,9 @@ VALUE = r"%[\w$.-]+(?:#\d+)?"
 OPERATION = re.compile(r'\s*(?:(%[^=]*) = )?"?([\w.]+)')
 FUNCTION = re.compile(r"\s*\w+\.func ")
 ELEMENTS = {"i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64", "f8E4M3FN", "f8E5M2"}
+# A conversion would be one more reader of a product, which the emulator could then not fuse. So
+# only what fits none of these is widened.
+REGISTERS = {"i16": "h", "i32": "r", "i64": "l"}
 # The regions of these run in each thread, on single elements.
 ON_ELEMENTS = {"tt.reduce", "tt.scan", "tt.map_elementwise"}
 
@@ -46,6 +49,12 @@ def members_of(type: str) -> list[str]:
     return [re.sub("^(ptr|struct|array)", r"!llvm.\1", each) for each in members if each]
 
 
+def integers_for(element: str) -> tuple[str, str]:
+    """That of the same width, and that of the register which holds it."""
+    integer = "i64" if element.startswith("!") else f"i{bits_of(element)}"
+    return integer, integer if integer in REGISTERS else "i32"
+
+
 class Stage:
     def __init__(self, module: Any, text: str, level: str) -> None:
         self.lines = text.split("\n")
@@ -73,9 +82,12 @@ class Stage:
         groups = re.findall(rf"({VALUE})(?::(\d+))?", found[1] or "") if found else []
         return [f"{name}#{index}" for name, count in groups for index in range(int(count or 1))]
 
+    def after_results(self, number: int) -> str:
+        line = self.code[number]
+        return line.partition(" = ")[2] if self.results_of(number) else line
+
     def arguments_on(self, number: int) -> list[str]:
-        rest = self.code[number].partition(" = ")[2] if self.results_of(number) else None
-        return re.findall(rf"({VALUE})(?=: | = )", rest or self.code[number])
+        return re.findall(rf"({VALUE})(?=: | = )", self.after_results(number))
 
     def type_of(self, value: str, number: int) -> str:
         """Of a value that the line may use; empty where no line up to it defines that."""
@@ -134,9 +146,9 @@ class Prober:
         return len(self.stage.sites) - 1
 
     def emit(self, code: Code, text: str, *operands: tuple[str, Type]) -> None:
-        """`{}` in the text stands for an operand, which is an i32 or an i64."""
+        """`{}` in the text stands for an operand, which is one of REGISTERS."""
         values, types = (", ".join(str(each[part]) for each in operands) for part in (0, 1))
-        constraints = ["r" if type.element == "i32" else "l" for _, type in operands]
+        constraints = [REGISTERS[type.element] for _, type in operands]
         text = text.format(*(f"${self.stage.has_tiles + at}" for at in range(len(operands))))
         if not self.stage.has_tiles:
             code.lines.append(
@@ -167,9 +179,11 @@ class Prober:
         stage, number = self.stage, self.number
         name, results = stage.name_of(number), stage.results_of(number)
         count = len(stage.sites)
+        if results and stage.type_of(results[0], number) == "!llvm.void":
+            results = []
         added = self.probe_all(results, "result", number)
         stage.after.setdefault(stage.last_line_of(number), []).extend(added)
-        operands = re.findall(VALUE, stage.code[number].partition(" = ")[2 if results else 0])
+        operands = re.findall(VALUE, stage.after_results(number))
         if name in ("scf.for", "scf.while"):
             self.probe_arguments(number)
         elif not added and (stored := self.stored_by(name, operands)):
@@ -213,9 +227,9 @@ class Prober:
         for axis, size in enumerate(type.shape):
             position = code.compute("muli", position, code.constant(size))
             position = code.compute("addi", position, code.positions(axis))
-        word, integer = type.of("i64"), type.of(f"i{bits_of(type.element)}")
+        integer, word = map(type.of, integers_for(type.element))
         if type.element.startswith("!"):
-            value, integer = code.add(f"tt.ptr_to_int {value} : {type} -> {word}"), word
+            value = code.add(f"tt.ptr_to_int {value} : {type} -> {word}")
         elif integer != type:
             value = code.add(f"tt.bitcast {value} : {type} -> {integer}")
         if integer != word:
@@ -238,7 +252,7 @@ class Prober:
         for _ in shape:
             parts = [each for part in parts for each in take_apart(code, *part)]
         for position, (part, _) in enumerate(parts):
-            word = as_word(code, part, element), Type("i64")
+            word = as_word(code, part, element), Type(integers_for(element)[1])
             self.emit(code, f"probe.element {site}, {position}, {{}}", word)
 
 
@@ -256,10 +270,10 @@ def as_word(code: Code, value: str, type: str) -> str:
         if type != "!llvm.ptr":
             value = code.add(f"llvm.addrspacecast {value} : {type} to !llvm.ptr")
         return code.add(f"llvm.ptrtoint {value} : !llvm.ptr to i64")
-    integer = f"i{bits_of(type)}"
+    integer, word = integers_for(type)
     if integer != type:
         value = code.add(f"llvm.bitcast {value} : {type} to {integer}")
-    return value if integer == "i64" else code.add(f"llvm.zext {value} : {integer} to i64")
+    return value if integer == word else code.add(f"llvm.zext {value} : {integer} to {word}")
 
 
 def add_probes(
