@@ -171,6 +171,10 @@ void ReplayPane::startReplay() {
           tabs_->outputs().origin().setRun(navigator_.trace(), *asked, isGpu(report_.replay->device));
         setRunning(false);
         Q_EMIT replayed(edit_.has_value());
+        if (asked && !report_.replay->device.empty()) {
+          asked->device = report_.replay->device;
+          Q_EMIT ranOn(*asked);
+        }
       });
 }
 

@@ -41,6 +41,8 @@ Q_SIGNALS:
   void lineChosen(const irscope::ui::LineLink &link);
   void runningChanged();
   void replayed(bool edited);
+  /// The code has run on these inputs, on the device that the request names.
+  void ranOn(const irscope::ReplayRequest &request);
 
 protected:
   void refresh() override;
