@@ -44,7 +44,7 @@ Result<BisectRequest> bisectRequestOf(ReplayRequest replay, const BisectSettings
   BisectRequest request{.replay = std::move(replay),
                         .all = settings.all,
                         .byTime = settings.byTime,
-.namesOperation = !settings.noOperation,
+                        .namesOperation = !settings.noOperation,
                         .from = settings.from,
                         .to = settings.to};
   request.expected = TRY(loadExpected(settings.expected));

@@ -60,8 +60,7 @@ std::string headingOf(const WrongOperation &operation) {
 }
 
 std::string describeGuard(const std::string &element) {
-  return fmt::format("The store to {} was skipped because of this condition",
-                     element);
+  return fmt::format("The store to {} was skipped because of this condition", element);
 }
 
 } // namespace irscope

@@ -4,7 +4,8 @@ namespace irscope {
 namespace {
 
 bool recognizes(std::string_view argument, std::string_view operation) {
-  return argument.starts_with("triton") || argument.starts_with("convert-triton") || operation.starts_with("tt.");
+  return argument.starts_with("triton") || argument.starts_with("convert-triton") ||
+         operation.starts_with("tt.");
 }
 
 /// Snapshots within a pass, and the LLVM IR that a compile ends in.

@@ -258,7 +258,7 @@ struct BisectRequest {
   /// Looks for the pass that made the code slower. Runs every distinct stage.
   bool byTime = false;
   /// Goes on from the culprit to its first wrong operation.
- bool namesOperation = true;
+  bool namesOperation = true;
   /// For trying further inputs, shared among the entries; 0 tries none. It is reckoned from the
   /// work that runs take, so that the answer does not depend on the machine.
   double searchSeconds = 5;

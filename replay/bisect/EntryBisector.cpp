@@ -282,7 +282,7 @@ private:
           "can move the results that far",
           stageName(probes_.indexAt(*lastGood)));
     if (executor_.request().namesOperation)
- probes_.witness = TRY(runner_.witnessOf(points_[*lastGood], point, bad));
+      probes_.witness = TRY(runner_.witnessOf(points_[*lastGood], point, bad));
     if (bad.status != StageStatus::Timeout && !bad.isUndefined)
       probes_.unmappedCulprit = TRY(runner_.tryUnmapped(point));
     const StageRecord record = TRY(executor_.trace().stageRecord(point.stage));

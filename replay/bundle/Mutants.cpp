@@ -6,7 +6,8 @@
 
 namespace irscope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Patch, tap, kind, first, second, constant, operation, type, width)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Patch, tap, kind, first, second, constant, operation, type,
+                                   width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mutant, patches, watched)
 
 namespace {
@@ -26,7 +27,8 @@ std::string encodeTrials(const MutantTrials &trials) {
     names.push_back(name);
     expected.results.push_back(value);
   }
-  return packContainer({textOf({{"mutants", trials.mutants}, {"names", names}}), {encodeOutcome(expected)}});
+  return packContainer(
+      {textOf({{"mutants", trials.mutants}, {"names", names}}), {encodeOutcome(expected)}});
 }
 
 Result<MutantTrials> decodeTrials(std::string_view bytes) {
@@ -36,7 +38,8 @@ Result<MutantTrials> decodeTrials(std::string_view bytes) {
     Outcome expected = TRY(decodeOutcome(container.blobs.at(0)));
     MutantTrials trials{manifest.at("mutants"), {}, std::move(expected.printed)};
     for (Array &value : expected.results)
-      trials.expected.push_back({manifest.at("names").at(trials.expected.size()), std::move(value)});
+      trials.expected.push_back(
+          {manifest.at("names").at(trials.expected.size()), std::move(value)});
     return trials;
   } catch (const std::exception &error) {
     return fail(ErrorKind::BadInput, "damaged list of mutants: {}", error.what());

@@ -31,7 +31,8 @@ void readTable(std::string_view ptx, std::vector<Tap> &taps) {
 
 std::optional<ElementType> floatTypeOf(Tap::Type type) {
   using enum ElementType;
-  constexpr std::array<std::optional<ElementType>, 6> types{std::nullopt, std::nullopt, F16, BF16, F32, F64};
+  constexpr std::array<std::optional<ElementType>, 6> types{std::nullopt, std::nullopt, F16,
+                                                            BF16,         F32,          F64};
   return types[static_cast<size_t>(type) % types.size()];
 }
 
@@ -44,7 +45,8 @@ double floatOf(ElementType type, uint64_t bits) {
 std::string encodeTaps(const std::vector<Tap> &taps) {
   Json rows = Json::array();
   for (const Tap &tap : taps)
-    rows.push_back(std::apply([](const auto &...fields) { return Json::array({fields...}); }, fieldsOf(tap)));
+    rows.push_back(
+        std::apply([](const auto &...fields) { return Json::array({fields...}); }, fieldsOf(tap)));
   return std::string(tableStart) + rows.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 

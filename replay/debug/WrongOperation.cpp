@@ -152,7 +152,8 @@ private:
   bool isArithmetic(uint32_t line) const {
     const std::span tokens = code_.tokensOn(line);
     return code_.usesOn(line).size() >= 2 &&
-           std::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text), &Token::nesting);
+           std::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text),
+                        &Token::nesting);
   }
 
   /// Constants, casts and views leave no instruction, so what they get wrong shows in their users.
@@ -165,7 +166,8 @@ private:
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
       double &own = scores_[line].score;
-      own = std::max(own, score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly : weight::folded));
+      own = std::max(own, score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly
+                                                                            : weight::folded));
       if (depth < depthLimit)
         shareWithFolded(line, score * 0.8, depth + 1);
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import growth
 import logs
+import operation
 import record
 import replay
 from measure import ROOT
@@ -20,6 +21,7 @@ def main() -> None:
         "growth": lambda: growth.rows(work, options.shape, options.command),
         "record": lambda: record.rows(work),
         "replay": lambda: replay.rows(work),
+        "operation": lambda: operation.rows(work),
     }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("log", nargs="*", type=Path, help="further logs, plain or .zst")

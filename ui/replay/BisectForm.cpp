@@ -30,7 +30,8 @@ BisectForm::BisectForm()
       searchTime_(
           fieldOf("bisectSearchTime", QString("%1 seconds").arg(BisectRequest().searchSeconds))),
       all_(new QCheckBox("Run every distinct stage")),
-      operation_(new QCheckBox("Find the first wrong operation")), oneEntry_(new QCheckBox("Only the Replay pane's entry")),
+      operation_(new QCheckBox("Find the first wrong operation")),
+      oneEntry_(new QCheckBox("Only the Replay pane's entry")),
       oneLaunch_(new QCheckBox("Only the Replay pane's launch")) {
   operation_->setChecked(true);
   oneLaunch_->setObjectName("bisectOneLaunch");
@@ -69,7 +70,8 @@ Result<BisectSettings> BisectForm::settings() const {
                           .relative = typedIn(relative_),
                           .ulps = typedIn(ulps_),
                           .searchSeconds = typedIn(searchTime_),
-                          .all = all_->isChecked(), .noOperation = !operation_->isChecked()};
+                          .all = all_->isChecked(),
+                          .noOperation = !operation_->isChecked()};
   settings.expected = TRY(splitCommand("--expect", typedIn(expected_)));
   settings.from = TRY(parseStage(from_->text().trimmed()));
   settings.to = TRY(parseStage(to_->text().trimmed()));

@@ -70,10 +70,11 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
                                 navigator_.jump(decisive_.culprit->firstBad);
                                 Q_EMIT replayWanted(*decisive_.culprit, decisive_.entry);
                               })),
-      metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)), operationHeading_(paragraphLabel()), operations_(new OperationList("bisectOperations")) {
- operationHeading_->setObjectName("bisectOperationHeading");
- operationHeading_->setContentsMargins(8, 6, 8, 4);
- connect(operations_, &OperationList::linkChosen, &navigator, &Navigator::showLine);
+      metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)),
+      operationHeading_(paragraphLabel()), operations_(new OperationList("bisectOperations")) {
+  operationHeading_->setObjectName("bisectOperationHeading");
+  operationHeading_->setContentsMargins(8, 6, 8, 4);
+  connect(operations_, &OperationList::linkChosen, &navigator, &Navigator::showLine);
   advice_->setObjectName("bisectAdvice");
   notes_->setForegroundRole(mutedRole);
   QWidget *answer =
@@ -84,10 +85,13 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   QToolButton *toggle = textButton("bisectOptions", "Options",
                                    [options] { options->setVisible(options->isHidden()); });
   toggle->setCheckable(true);
-  setContent(
-      rowOf({options, stretched(splitOf({stretched(scrolling(answer), 2), stretched(columnOf({operationHeading_, stretched(operations_), stretched(chart_)}), 3)}))},
-            {}, 0),
-      {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
+  setContent(rowOf({options, stretched(splitOf(
+                                 {stretched(scrolling(answer), 2),
+                                  stretched(columnOf({operationHeading_, stretched(operations_),
+                                                      stretched(chart_)}),
+                                            3)}))},
+                   {}, 0),
+             {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
   burst_.setSingleShot(true);
   burst_.setInterval(30);
   connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);
@@ -174,11 +178,13 @@ void BisectPane::finish(const Result<Answer<BisectReport>> &answer) {
 void BisectPane::showOperation(const WrongOperation &operation) {
   std::vector<OperationList::Row> rows;
   for (const SuspectOperation &suspect : shownSuspectsOf(operation))
-    rows.push_back({suspect, operation.isSure ? "wrong" : "suspect", operation.isSure ? Tone::Error : Tone::Warning});
+    rows.push_back({suspect, operation.isSure ? "wrong" : "suspect",
+                    operation.isSure ? Tone::Error : Tone::Warning});
   std::string heading = headingOf(operation) + '.';
   if (operation.guard) {
     rows.push_back({{*operation.guard}, "guard", Tone::Info});
-    heading += fmt::format(" {}: {}.", describeGuard(operation.element), describeLine(*operation.guard));
+    heading +=
+        fmt::format(" {}: {}.", describeGuard(operation.element), describeLine(*operation.guard));
   }
   operationHeading_->setText(displayText(heading, 800));
   operationHeading_->show();

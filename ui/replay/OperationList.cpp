@@ -46,7 +46,8 @@ void OperationList::follow(int row) {
   if (execution.line == 0)
     return;
   std::string note;
-  for (const std::string &fact : {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
+  for (const std::string &fact :
+       {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
     note += (note.empty() || fact.empty() ? "" : "; ") + fact;
   Q_EMIT linkChosen({{stage_, execution.line}, rows_[row].tone, note});
 }

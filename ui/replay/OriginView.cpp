@@ -51,8 +51,10 @@ void OriginView::showAnswer(const Result<Answer<OriginReport>> &answer) {
   std::vector<OperationList::Row> rows;
   rows.reserve(chain.links.size());
   for (const auto &[execution, role, depth, count] : chain.links)
-    rows.push_back({{execution}, displayText(nameOf(role)),
-                    role == Chain::Link::Role::Value ? Tone::Info : Tone::Neutral, depth});
+    rows.push_back({{execution},
+                    displayText(nameOf(role)),
+                    role == Chain::Link::Role::Value ? Tone::Info : Tone::Neutral,
+                    depth});
   operations_->setOperations(answer->value.stage, std::move(rows));
 }
 

@@ -21,7 +21,8 @@ OutputView::OutputView()
     : outputs_(comboOf("outputs", 7)), sliceRow_(rowOf({mutedLabel("Slice")}, {}, 4)),
       summary_(new ElidedLabel),
       differences_(textButton("showDifferences", "Differences", [this] { showSlice(); })),
-      values_(new ArrayModel(this)), table_(new QTableView), map_(new HeatMap), origin_(new OriginView) {
+      values_(new ArrayModel(this)), table_(new QTableView), map_(new HeatMap),
+      origin_(new OriginView) {
   summary_->setObjectName("outputSummary");
   differences_->setCheckable(true);
   differences_->setToolTip("Map the elements that differ, and not the values");
@@ -33,13 +34,15 @@ OutputView::OutputView()
   table_->verticalHeader()->show();
   table_->verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   table_->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  fill(this, {rowOf({outputs_, sliceRow_, stretched(summary_), differences_}, {8, 4, 8, 4}, 8),
-              stretched(splitOf({stretched(table_, 3), stretched(map_, 2), stretched(origin_, 8)}))});
+  fill(this,
+       {rowOf({outputs_, sliceRow_, stretched(summary_), differences_}, {8, 4, 8, 4}, 8),
+        stretched(splitOf({stretched(table_, 3), stretched(map_, 2), stretched(origin_, 8)}))});
   connect(outputs_, &QComboBox::currentIndexChanged, this, &OutputView::showOutput);
   connect(map_, &HeatMap::elementClicked, this, &OutputView::showElement);
   connect(map_, &HeatMap::elementClicked, this, &OutputView::followElement);
   for (const auto chosen : {&QTableView::clicked, &QTableView::activated})
-    connect(table_, chosen, this, [this](const QModelIndex &index) { followElement(index.row(), index.column()); });
+    connect(table_, chosen, this,
+            [this](const QModelIndex &index) { followElement(index.row(), index.column()); });
 }
 
 bool OutputView::busy() const {

@@ -33,7 +33,8 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
       rowOf({settings, stretched(columnOf({banner_, stretched(tabs_), stretched(nullptr, 0)}))}, {},
             0),
       {mutedLabel("Compare outputs with"), against_});
-  connect(&tabs_->outputs().origin().operations(), &OperationList::linkChosen, this, &ReplayPane::lineChosen);
+  connect(&tabs_->outputs().origin().operations(), &OperationList::linkChosen, this,
+          &ReplayPane::lineChosen);
   settle_.setSingleShot(true);
   settle_.setInterval(200);
   connect(&settle_, &QTimer::timeout, this, &ReplayPane::findStageEntries);
@@ -168,7 +169,8 @@ void ReplayPane::startReplay() {
         showReport(std::move(*report));
         asked->compile.stage = navigator_.stage().index;
         if (!edit_)
-          tabs_->outputs().origin().setRun(navigator_.trace(), *asked, isGpu(report_.replay->device));
+          tabs_->outputs().origin().setRun(navigator_.trace(), *asked,
+                                           isGpu(report_.replay->device));
         setRunning(false);
         Q_EMIT replayed(edit_.has_value());
         if (asked && !report_.replay->device.empty()) {

@@ -114,8 +114,7 @@ void printOperation(const WrongOperation &operation) {
     printSuspect({*operation.guard});
   }
   printText(fmt::format("\n{}\n", headingOf(operation)));
-  for (const SuspectOperation &suspect :
-       shownSuspectsOf(operation))
+  for (const SuspectOperation &suspect : shownSuspectsOf(operation))
     printSuspect(suspect);
 }
 

@@ -34,11 +34,14 @@ unsigned elementCountOf(const Value *value) {
   // Later steps must still see which variable or string a pointer is.
   if (type->isPtrOrPtrVectorTy())
     return isa<llvm::Constant, llvm::AllocaInst>(value) || (argument && argument->hasByValAttr()) ||
-                   count > widestVector ? 0 : count;
+                   count > widestVector
+               ? 0
+               : count;
   return (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy()) && !type->isScalableTy() &&
                  type->getScalarSizeInBits() <= 64 && count <= widestVector &&
                  !isa<llvm::UndefValue, llvm::ConstantExpr>(value)
-             ? count : 0;
+             ? count
+             : 0;
 }
 
 std::string operationOf(const Instruction &instruction) {
@@ -62,9 +65,11 @@ bool isArithmetic(const Instruction &instruction) {
 /// A position that is no constant sends a vector through memory. That is worth it only where the
 /// stage itself states the position.
 bool standsAlone(const Instruction &instruction) {
-  return llvm::none_of(std::array{instruction.getPrevNode(), instruction.getNextNode()}, [&](const Instruction *other) {
-    return other != nullptr && stageLineOf(*other) == stageLineOf(instruction);
-  }) && instruction.getOperand(0)->getType()->getScalarSizeInBits() >= 8;
+  return llvm::none_of(std::array{instruction.getPrevNode(), instruction.getNextNode()},
+                       [&](const Instruction *other) {
+                         return other != nullptr && stageLineOf(*other) == stageLineOf(instruction);
+                       }) &&
+         instruction.getOperand(0)->getType()->getScalarSizeInBits() >= 8;
 }
 
 bool mayVary(const llvm::Use &use) {
@@ -75,7 +80,8 @@ bool mayVary(const llvm::Use &use) {
     if (!call->isArgOperand(&use) || call->paramHasAttr(index, llvm::Attribute::ImmArg))
       return false;
     if (code != nullptr)
-      return !isa<llvm::Constant>(use) || code->getConstraintString().find_first_of("ni") == llvm::StringRef::npos;
+      return !isa<llvm::Constant>(use) ||
+             code->getConstraintString().find_first_of("ni") == llvm::StringRef::npos;
     return isa<llvm::IntrinsicInst>(call) || !use->getType()->isPointerTy();
   }
   if (isa<llvm::GetElementPtrInst>(user) && index > 0)
@@ -93,7 +99,8 @@ public:
   void run() {
     std::vector<Instruction *> instructions;
     for (Instruction &instruction : llvm::instructions(function_))
-      if (stageLineOf(instruction) != 0 && !isa<llvm::AllocaInst, llvm::LifetimeIntrinsic, llvm::AssumeInst>(instruction))
+      if (stageLineOf(instruction) != 0 &&
+          !isa<llvm::AllocaInst, llvm::LifetimeIntrinsic, llvm::AssumeInst>(instruction))
         instructions.push_back(&instruction);
     if (instructions.empty())
       return;
@@ -117,12 +124,15 @@ public:
       tapResult(argument, {.operation = argument.getName().str(), .element = 0, .isFinal = true});
     }
     for (Instruction *instruction : instructions) {
-      const auto place = instruction->getType()->isVoidTy() ? std::nullopt : instruction->getInsertionPointAfterDef();
+      const auto place = instruction->getType()->isVoidTy()
+                             ? std::nullopt
+                             : instruction->getInsertionPointAfterDef();
       if (!place || (passedOn.contains(instruction) && !isArithmetic(*instruction)))
         continue;
       builder_.SetInsertPoint(*place);
       builder_.SetCurrentDebugLocation(instruction->getDebugLoc());
-      tapResult(*instruction, {.line = stageLineOf(*instruction), .operation = operationOf(*instruction),
+      tapResult(*instruction, {.line = stageLineOf(*instruction),
+                               .operation = operationOf(*instruction),
                                .isFinal = !passedOn.contains(instruction)});
     }
     for (const auto &[use, source] : uses)
@@ -135,9 +145,10 @@ private:
     const auto isOwn = [&](const llvm::User *user) {
       return stageLineOf(*llvm::cast<Instruction>(user)) == stageLineOf(*extract);
     };
-    Value *member = extract && llvm::all_of(extract->users(), isOwn)
-                        ? llvm::FindInsertedValue(extract->getAggregateOperand(), extract->getIndices())
-                        : nullptr;
+    Value *member =
+        extract && llvm::all_of(extract->users(), isOwn)
+            ? llvm::FindInsertedValue(extract->getAggregateOperand(), extract->getIndices())
+            : nullptr;
     if (member == nullptr)
       return false;
     extract->replaceAllUsesWith(member);
@@ -149,7 +160,8 @@ private:
   Value *pass(Value *value, Tap tap) {
     llvm::Type *type = value->getType()->getScalarType();
     tap.function = first_;
-    tap.width = type->isPointerTy() ? 64 - type->getPointerAddressSpace() : type->getScalarSizeInBits();
+    tap.width =
+        type->isPointerTy() ? 64 - type->getPointerAddressSpace() : type->getScalarSizeInBits();
     tap.type = type->isPointerTy()   ? Tap::Type::Pointer
                : type->isIntegerTy() ? Tap::Type::Integer
                : type->isHalfTy()    ? Tap::Type::F16
@@ -166,8 +178,10 @@ private:
       tap.constant = literal != nullptr ? literal->getZExtValue() : 0;
       taps_.push_back(tap);
       tap.source += tap.source != 0 ? 1 : 0;
-      Value *own = builder_.CreateBitCast(builder_.pseudo("tap", passed, {bits, builder_.getInt32(tap.number)})[0], type);
-      whole = value->getType()->isVectorTy() ? builder_.CreateInsertElement(whole, own, tap.element) : own;
+      Value *own = builder_.CreateBitCast(
+          builder_.pseudo("tap", passed, {bits, builder_.getInt32(tap.number)})[0], type);
+      whole = value->getType()->isVectorTy() ? builder_.CreateInsertElement(whole, own, tap.element)
+                                             : own;
     }
     return whole;
   }
@@ -194,7 +208,9 @@ private:
       return use.set(phi->getIncomingValueForBlock(from));
     builder_.SetInsertPoint(phi != nullptr ? from->getTerminator() : user);
     builder_.SetCurrentDebugLocation(user->getDebugLoc());
-    const uint32_t instruction = results_.contains(user) ? results_[user] : others_.try_emplace(user, lastNumber + 1).first->second;
+    const uint32_t instruction = results_.contains(user)
+                                     ? results_[user]
+                                     : others_.try_emplace(user, lastNumber + 1).first->second;
     use.set(pass(use, {.instruction = instruction,
                        .line = stageLineOf(*user),
                        .operation = operationOf(*user),

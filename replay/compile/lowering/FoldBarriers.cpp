@@ -56,7 +56,8 @@ bool isArithmetic(Operation *op) {
   return op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getNumOperands() != 0 &&
          mlir::getElementTypeOrSelf(op->getResult(0)).isIntOrIndexOrFloat() &&
          (op->getResult(0).getType().isIntOrIndexOrFloat() ||
-          (isa<mlir::VectorType>(op->getResult(0).getType()) && mlir::cast<mlir::VectorType>(op->getResult(0).getType()).getRank() == 1));
+          (isa<mlir::VectorType>(op->getResult(0).getType()) &&
+           mlir::cast<mlir::VectorType>(op->getResult(0).getType()).getRank() == 1));
 }
 
 void useDeadOperations(Operation *root, bool keepsAll) {

@@ -9,7 +9,8 @@ class Operation;
 namespace irscope {
 
 /// Passes the operands of each operation on scalars and vectors through a barrier, which no folder
-/// or pattern sees through, and gives each unused integer division a use. With `keepsAll`, so it does with all unused arithmetic.
+/// or pattern sees through, and gives each unused integer division a use. With `keepsAll`, so it
+/// does with all unused arithmetic.
 void addFoldBarriers(mlir::Operation *root, bool keepsAll);
 
 /// Takes out all that addFoldBarriers() has put in.

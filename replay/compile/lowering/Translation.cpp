@@ -96,10 +96,14 @@ void freezeDividends(Operation *module) {
 
 /// Likewise an operation on constants alone would leave nothing to tap.
 void freezeConstantOperands(Operation *module) {
-  const auto isConstant = [](Value value) { return value.getDefiningOp<LLVM::ConstantOp>() != nullptr; };
+  const auto isConstant = [](Value value) {
+    return value.getDefiningOp<LLVM::ConstantOp>() != nullptr;
+  };
   module->walk([&](Operation *op) {
-    const bool isArithmetic = isa<LLVM::ICmpOp, LLVM::FCmpOp>(op) || op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
-    if (!isArithmetic || op->getNumOperands() != 2 || !llvm::all_of(op->getOperands(), isConstant) ||
+    const bool isArithmetic = isa<LLVM::ICmpOp, LLVM::FCmpOp>(op) ||
+                              op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
+    if (!isArithmetic || op->getNumOperands() != 2 ||
+        !llvm::all_of(op->getOperands(), isConstant) ||
         op->getParentOfType<LLVM::LLVMFuncOp>() == nullptr)
       return;
     Emitter emit(op);

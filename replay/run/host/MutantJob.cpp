@@ -11,14 +11,16 @@ namespace irscope {
 namespace {
 
 bool isRight(Outcome outcome, const std::vector<GlobalPart> &globals, const MutantTrials &trials) {
-  if (outcome.error || comparePrinted(trials.printed, outcome.printed).agreement == Agreement::Different)
+  if (outcome.error ||
+      comparePrinted(trials.printed, outcome.printed).agreement == Agreement::Different)
     return false;
   const std::vector<Output> outputs = takeArrays(outcome, globals).outputs;
   return std::ranges::all_of(trials.expected, [&](const Output &expected) {
     // A pass may remove a global.
     const auto own = std::ranges::find(outputs, expected.name, &Output::name);
     return own == outputs.end() ||
-           compareArrays(expected.value, own->value, {.ignoresUnwritten = true}).agreement != Agreement::Different;
+           compareArrays(expected.value, own->value, {.ignoresUnwritten = true}).agreement !=
+               Agreement::Different;
   });
 }
 

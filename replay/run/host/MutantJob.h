@@ -5,8 +5,8 @@
 
 namespace irscope {
 
-/// Runs a job that has mutants on the emulator, and each of them in a process of its own. The outcome
-/// is that of the program as it is, with their results.
+/// Runs a job that has mutants on the emulator, and each of them in a process of its own. The
+/// outcome is that of the program as it is, with their results.
 Outcome runMutants(Job job, Device &device);
 
 } // namespace irscope

@@ -12,15 +12,14 @@ struct Integers {
   int64_t signedA, signedB;
 };
 
-template <typename Operation>
-using Table = std::map<std::string_view, Operation *, std::less<>>;
+template <typename Operation> using Table = std::map<std::string_view, Operation *, std::less<>>;
 
 #define ON_INTEGERS(expression) [](const Integers &in) -> uint64_t { return (expression); }
 const Table<uint64_t(const Integers &)> integerOperations{
     {"add", ON_INTEGERS(in.a + in.b)},
     {"sub", ON_INTEGERS(in.a - in.b)},
-    {"mul", ON_INTEGERS(in.a *in.b)},
-    {"and", ON_INTEGERS(in.a &in.b)},
+    {"mul", ON_INTEGERS(in.a * in.b)},
+    {"and", ON_INTEGERS(in.a & in.b)},
     {"or", ON_INTEGERS(in.a | in.b)},
     {"xor", ON_INTEGERS(in.a ^ in.b)},
     {"shl", ON_INTEGERS(in.a << in.b % 64)},
@@ -54,7 +53,7 @@ const Table<uint64_t(const Integers &)> integerOperations{
 const Table<double(double, double)> floatOperations{
     {"fadd", ON_FLOATS(a + b)},
     {"fsub", ON_FLOATS(a - b)},
-    {"fmul", ON_FLOATS(a *b)},
+    {"fmul", ON_FLOATS(a * b)},
     {"fdiv", ON_FLOATS(a / b)},
     {"minnum", ON_FLOATS(std::fmin(a, b))},
     {"maxnum", ON_FLOATS(std::fmax(a, b))},
@@ -78,7 +77,8 @@ uint64_t combineByPatch(const Patch &patch, uint64_t a, uint64_t b) {
     if (found == floatOperations.end())
       return 0;
     const double result = found->second(floatOf(*type, a), floatOf(*type, b));
-    return patch.operation.starts_with("fcmp") ? static_cast<uint64_t>(result) : floatBits(*type, result);
+    return patch.operation.starts_with("fcmp") ? static_cast<uint64_t>(result)
+                                               : floatBits(*type, result);
   }
   const auto found = integerOperations.find(patch.operation);
   const unsigned unused = patch.type == Tap::Type::Pointer ? 0 : (64 - patch.width) % 64;

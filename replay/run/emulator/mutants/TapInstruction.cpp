@@ -8,14 +8,15 @@ namespace {
 
 void tap(Warp &warp, const Instruction &instruction, LaneMask mask) {
   eachLane<copyBits>(warp, instruction, mask);
-  if (Mutator *mutator = warp.monitor().mutator; mutator != nullptr && mutator->isAt(instruction.target))
+  if (Mutator *mutator = warp.monitor().mutator;
+      mutator != nullptr && mutator->isAt(instruction.target))
     mutator->pass(warp, instruction, mask);
 }
 
 void decodeTap(StatementDecoder &decoder) {
   decoder.expectOperands(3);
-  decoder.emit(tap, decoder.destination(0), {decoder.source(decoder.operand(1), Type::B64)}).target =
-      decoder.operand(2).value;
+  decoder.emit(tap, decoder.destination(0), {decoder.source(decoder.operand(1), Type::B64)})
+      .target = decoder.operand(2).value;
 }
 
 } // namespace
