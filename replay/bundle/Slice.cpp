@@ -10,7 +10,7 @@
 namespace irscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice::Statement, kind, operation, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice::Thread, launch, kernel, block, thread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slice::Thread, launch, block, thread)
 
 namespace {
 

@@ -27,7 +27,6 @@ struct Slice {
   struct Thread {
     /// From 1; 0 for the host's thread.
     uint64_t launch = 0;
-    std::string kernel;
     std::array<uint32_t, 3> block{};
     std::array<uint32_t, 3> thread{};
   };

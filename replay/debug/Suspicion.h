@@ -15,7 +15,7 @@ struct Suspicion {
   uint32_t step = Slice::none;
   /// What the earlier stage computed in that one's place, where it has such a step.
   std::optional<Slice::Value> expected;
-  /// The earlier stage got that from the very same operands.
+  /// The earlier stage got that from the very same operands, and not by chance.
   bool hasRightOperands = false;
 };
 

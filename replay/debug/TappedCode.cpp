@@ -9,7 +9,7 @@ namespace irscope {
 namespace {
 
 /// How many lines without taps may lie between two that have some.
-constexpr int foldedDepth = 6;
+constexpr int foldedDepth = 16;
 
 uint64_t truncated(const Tap &tap, uint64_t bits) {
   return tap.width >= 64 || tap.type == Tap::Type::Pointer

@@ -16,8 +16,9 @@ namespace {
 constexpr size_t listedSuspects = 3;
 /// The lines whose neighbours in the text are looked at.
 constexpr size_t sharingLines = 200;
-/// By this factor the first must lead to be named alone.
+/// By these factors the first must lead to be named alone, with a repair and without.
 constexpr double sureLead = 3;
+constexpr double unrepairedLead = 20;
 
 namespace weight {
 constexpr double unchanged = 0.01;
@@ -94,9 +95,11 @@ public:
         (scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
       return fail(ErrorKind::Unsupported,
                   "no instruction that ran can be traced to a line that the pass changed");
-    found.isSure =
-        (lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score) &&
-        (repairs.contains(lines[0]) || (changed_.size() == 1 && changed_.contains(lines[0])));
+    const Suspicion &first = scores_[lines[0]];
+    const double lead = lines.size() == 1 ? INFINITY : first.score / scores_[lines[1]].score;
+    found.isSure = repairs.contains(lines[0]) ? lead >= sureLead
+                   : changed_.size() == 1 ? changed_.contains(lines[0])
+                                          : first.hasRightOperands && lead >= unrepairedLead;
     std::vector<Repair> shown;
     for (const uint32_t line : lines) {
       found.suspects.push_back(suspectOn(line));
@@ -152,7 +155,7 @@ private:
   bool isArithmetic(uint32_t line) const {
     const std::span tokens = code_.tokensOn(line);
     return code_.usesOn(line).size() >= 2 &&
-           std::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text),
+           std::ranges::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text),
                         &Token::nesting);
   }
 

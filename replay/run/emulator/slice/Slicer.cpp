@@ -142,15 +142,8 @@ private:
 
   uint32_t threadOf(const Event &event, unsigned lane) {
     const auto [known, isNew] = threads_.try_emplace({event.warp, lane}, threads_.size());
-    if (const WarpRun &warp = log_.warps[event.warp]; isNew) {
-      const Program &program = warp.code->program;
-      made_.slice.threads.push_back(
-          {warp.launch,
-           program.isHost()
-               ? ""
-               : std::string(program.origins[program.code[program.entry].origin].function),
-           warp.blockIndex, coordinates(warp.firstThread + lane, warp.blockSize)});
-    }
+    if (const WarpRun &warp = log_.warps[event.warp]; isNew)
+      made_.slice.threads.push_back({warp.launch, warp.blockIndex, coordinates(warp.firstThread + lane, warp.blockSize)});
     return known->second;
   }
 
