@@ -49,10 +49,10 @@ Result<MutantTrials> decodeTrials(std::string_view bytes) {
 std::string encodeResults(const MutantResults &results) {
   Json rights = Json::array();
   Container container;
-  for (const auto &[isRight, sightings] : results.mutants) {
+  for (const auto &[isRight, values] : results.mutants) {
     rights.push_back(isRight);
-    container.blobs.emplace_back(reinterpret_cast<const char *>(sightings.data()),
-                                 sightings.size() * sizeof(Sighting));
+    container.blobs.emplace_back(reinterpret_cast<const char *>(values.data()),
+                                 values.size() * sizeof(TapValue));
   }
   const std::string manifest = textOf({{"needsNone", results.needsNone}, {"rights", rights}});
   container.manifest = manifest;
@@ -66,9 +66,9 @@ Result<MutantResults> decodeResults(std::string_view bytes) {
     MutantResults results{manifest.at("needsNone")};
     for (const std::string_view blob : container.blobs) {
       MutantResult result{manifest.at("rights").at(results.mutants.size()),
-                          std::vector<Sighting>(blob.size() / sizeof(Sighting))};
-      std::copy_n(blob.data(), result.sightings.size() * sizeof(Sighting),
-                  reinterpret_cast<char *>(result.sightings.data()));
+                          std::vector<TapValue>(blob.size() / sizeof(TapValue))};
+      std::copy_n(blob.data(), result.values.size() * sizeof(TapValue),
+                  reinterpret_cast<char *>(result.values.data()));
       results.mutants.push_back(std::move(result));
     }
     return results;

@@ -41,7 +41,7 @@ struct MutantTrials {
 };
 
 /// One value of a watched tap.
-struct Sighting {
+struct TapValue {
   uint64_t value = 0;
   uint32_t tap = 0;
   /// From 1; 0 on the host.
@@ -54,7 +54,7 @@ struct MutantResult {
   /// It ended, and gave the expected outputs.
   bool isRight = false;
   /// The earliest, in order.
-  std::vector<Sighting> sightings;
+  std::vector<TapValue> values;
 };
 
 struct MutantResults {

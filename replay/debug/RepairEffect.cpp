@@ -5,7 +5,7 @@
 namespace irscope {
 namespace {
 
-bool isSameThread(const Sighting &one, const Sighting &other) {
+bool isSameThread(const TapValue &one, const TapValue &other) {
   return one.launch == other.launch && one.block == other.block && one.thread == other.thread;
 }
 
@@ -13,8 +13,8 @@ bool isSameThread(const Sighting &one, const Sighting &other) {
 /// effect.
 class Divergence {
 public:
-  Divergence(const TappedCode &code, const Repair &repair, std::span<const Sighting> plain,
-             std::span<const Sighting> repaired)
+  Divergence(const TappedCode &code, const Repair &repair, std::span<const TapValue> plain,
+             std::span<const TapValue> repaired)
       : code_(code), repair_(repair), plain_(plain), repaired_(repaired) {}
 
   SuspectOperation explain() const {
@@ -22,21 +22,21 @@ public:
     const std::optional<size_t> at = findFirst();
     if (!at)
       return suspect;
-    const Sighting &sighting = plain_[*at];
-    const Tap &tap = *code_.find(sighting.tap);
+    const TapValue &seen = plain_[*at];
+    const Tap &tap = *code_.find(seen.tap);
     Execution &execution = suspect.execution;
-    execution.thread = {sighting.launch, sighting.block, sighting.thread};
-    execution.iteration = std::ranges::count_if(plain_.first(*at), [&](const Sighting &each) {
-      return each.tap == sighting.tap && isSameThread(each, sighting);
+    execution.thread = {seen.launch, seen.block, seen.thread};
+    execution.iteration = std::ranges::count_if(plain_.first(*at), [&](const TapValue &each) {
+      return each.tap == seen.tap && isSameThread(each, seen);
     });
     if (tap.type == Tap::Type::Pointer) {
-      const auto distance = static_cast<int64_t>(repaired_[*at].value - sighting.value);
+      const auto distance = static_cast<int64_t>(repaired_[*at].value - seen.value);
       suspect.expected = std::abs(distance) >> 32 != 0
                              ? "an address in another buffer"
                              : fmt::format("an address {} bytes further {}", std::abs(distance),
                                            distance < 0 ? "back" : "on");
     } else {
-      execution.value = spellFor(tap, sighting.value);
+      execution.value = spellFor(tap, seen.value);
       suspect.expected = spellFor(tap, repaired_[*at].value);
     }
     execution.operands = operandsAt(*at);
@@ -89,8 +89,8 @@ private:
 
   const TappedCode &code_;
   const Repair &repair_;
-  std::span<const Sighting> plain_;
-  std::span<const Sighting> repaired_;
+  std::span<const TapValue> plain_;
+  std::span<const TapValue> repaired_;
 };
 
 } // namespace
@@ -109,8 +109,8 @@ Result<std::vector<SuspectOperation>> explainRepairs(const TappedCode &code,
   const MutantResults results = TRY(runner.run(std::move(mutants), 0));
   std::vector<SuspectOperation> suspects;
   for (size_t number = 0; number < repairs.size(); ++number)
-    suspects.push_back(Divergence(code, repairs[number], results.mutants[2 * number].sightings,
-                                  results.mutants[(2 * number) + 1].sightings)
+    suspects.push_back(Divergence(code, repairs[number], results.mutants[2 * number].values,
+                                  results.mutants[(2 * number) + 1].values)
                            .explain());
   return suspects;
 }

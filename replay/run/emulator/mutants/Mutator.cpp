@@ -12,7 +12,7 @@
 namespace irscope::emulator {
 namespace {
 
-constexpr size_t sightingLimit = 200'000;
+constexpr size_t valueLimit = 200'000;
 /// Above every number that a compile gives.
 constexpr uint32_t tapLimit = 1 << 26;
 
@@ -82,9 +82,9 @@ void Mutator::collectOldest() {
   int status = 0;
   MutantResult &result = results_[child.mutant];
   result.isRight = waitpid(child.process, &status, 0) == child.process && status == 0;
-  result.sightings.resize(bytes.size() / sizeof(Sighting));
-  std::copy_n(bytes.data(), result.sightings.size() * sizeof(Sighting),
-              reinterpret_cast<char *>(result.sightings.data()));
+  result.values.resize(bytes.size() / sizeof(TapValue));
+  std::copy_n(bytes.data(), result.values.size() * sizeof(TapValue),
+              reinterpret_cast<char *>(result.values.data()));
 }
 
 const uint64_t *Mutator::valuesOf(Warp &warp, uint32_t tap) {
@@ -97,18 +97,18 @@ const uint64_t *Mutator::valuesOf(Warp &warp, uint32_t tap) {
 }
 
 void Mutator::note(Warp &warp, const Instruction &tap, LaneMask mask) {
-  Sighting sighting{.tap = tap.target};
+  TapValue seen{.tap = tap.target};
   const ClusterShape &shape = warp.context().shape;
   if (!warp.program().isHost()) {
-    sighting.launch = warp.monitor().probes.launches();
+    seen.launch = warp.monitor().probes.launches();
     std::ranges::transform(coordinates(warp.rank(), shape.cluster),
-                           warp.context().probes.firstBlock, sighting.block.begin(), std::plus());
+                           warp.context().probes.firstBlock, seen.block.begin(), std::plus());
   }
   forLanes(mask, [&](unsigned lane) {
-    sighting.value = warp.lanes(tap.out[0])[lane];
-    sighting.thread = coordinates((warp.numberInBlock() * warpSize) + lane, shape.block);
-    if (sightings_.size() < sightingLimit)
-      sightings_.push_back(sighting);
+    seen.value = warp.lanes(tap.out[0])[lane];
+    seen.thread = coordinates((warp.numberInBlock() * warpSize) + lane, shape.block);
+    if (values_.size() < valueLimit)
+      values_.push_back(seen);
   });
 }
 
@@ -134,7 +134,7 @@ void Mutator::pass(Warp &warp, const Instruction &tap, LaneMask mask) {
 
 std::vector<MutantResult> Mutator::finish(bool isRight) {
   if (output_ >= 0) {
-    std::span<const std::byte> left = std::as_bytes(std::span(sightings_));
+    std::span<const std::byte> left = std::as_bytes(std::span(values_));
     for (ssize_t count = 0;
          !left.empty() && (count = write(output_, left.data(), left.size())) > 0;)
       left = left.subspan(count);

@@ -49,7 +49,7 @@ private:
   int output_ = -1;
   std::map<uint32_t, const Patch *> patches_;
   std::vector<uint32_t> watched_;
-  std::vector<Sighting> sightings_;
+  std::vector<TapValue> values_;
   std::map<std::pair<const Program *, uint32_t>, Slot> slots_;
 };
 
