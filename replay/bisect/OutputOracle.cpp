@@ -310,8 +310,8 @@ Caveats OutputOracle::caveats() const {
   if (allowedNoise_)
     caveats.push_back({CaveatKind::Rounding,
                        "Some stages differ by more than the usual rounding, but by no more than a "
-                       "change in the last bits of the inputs or of the sums explains; --rtol sets "
-                       "a tolerance of your own."});
+                       "change in the inputs' last bits, or the sums', explains; --rtol sets a "
+                       "tolerance of your own."});
   if (allowedSpread_)
     caveats.push_back({CaveatKind::Rounding,
                        "Some stages differ widely, but only where the reference is as sensitive to "

@@ -24,11 +24,14 @@ constexpr size_t largestTappedPtxBytes = 2 << 20;
 
 constexpr size_t inputCount = 3;
 
-/// Other floats, and smaller counts, which stay within the same arrays. A multiple of 16 stays one,
-/// since a kernel may have been promised that.
+/// Other floats, integers in another order, and smaller counts, which stay within the same arrays.
+/// A multiple of 16 stays one, since a kernel may have been promised that.
 Inputs varied(const Inputs &inputs, uint64_t number) {
   std::vector<Array> values = withRandomFloats(inputs.values, number);
   for (Array &value : values) {
+    if (const size_t count = value.elementCount(); count > 1 && !isFloat(value.type))
+      std::ranges::rotate(value.bytes,
+                          value.bytes.begin() + ((number % count) * sizeInBytes(value.type)));
     if (!value.shape.empty() || isFloat(value.type) || value.at(0) < 2)
       continue;
     const uint64_t count = value.bitsAt(0);
@@ -153,6 +156,8 @@ private:
     control.slice.reset();
     control.stepLimit = leastSteps + (8 * tapFactor * stepsOfRun());
     const Inputs inputs = input == 0 ? witness_.inputs : varied(witness_.inputs, input);
+    if (input != 0 && inputs.values == witness_.inputs.values)
+      return fail(ErrorKind::Unsupported, "the entry has no input to vary");
     MutantTrials trials = input == 0 ? trials_ : TRY(trialsOn(inputs, control.stepLimit));
     trials.mutants = std::move(mutants);
     control.mutants = encodeTrials(trials);

@@ -41,9 +41,7 @@ public:
     std::vector<Repair> right = rightOnes();
     sort(right);
     right.resize(std::min(right.size(), confirmedLimit));
-    const bool hasRivals = std::ranges::any_of(
-        right, [&](const Repair &each) { return each.line != right.front().line; });
-    for (size_t input = 1; hasRivals && input < runner_.inputCount; ++input)
+    for (size_t input = 1; !right.empty() && input < runner_.inputCount; ++input)
       TRY(confirm(right, input));
     sort(right);
     return right;
@@ -108,8 +106,12 @@ private:
     const Result<MutantResults> results = runner_.run(std::move(mutants), input);
     if (!results && results.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(results.error());
-    for (size_t number = 0; results && number < repairs.size(); ++number)
-      repairs[number].likelihood *= results->mutants[number].isRight ? 1 : accidentFactor;
+    for (size_t number = 0; results && number < repairs.size(); ++number) {
+      Repair &repair = repairs[number];
+      const bool holds = results->mutants[number].isRight;
+      ++(holds ? repair.heldCount : repair.failedCount);
+      repair.likelihood *= holds ? 1 : accidentFactor;
+    }
     return {};
   }
 

@@ -13,6 +13,9 @@ struct Repair {
   std::string description;
   /// How natural a slip it would undo; 1 is usual.
   double likelihood = 1;
+  /// The further inputs on which it gives the right results, and those on which it does not.
+  int heldCount = 0;
+  int failedCount = 0;
 };
 
 /// Another operator, operand, constant or condition for the operation on a line.

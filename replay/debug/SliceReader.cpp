@@ -15,6 +15,7 @@ using Source = Slice::Operand::Source;
 using Type = Slice::Value::Type;
 
 constexpr size_t shownOperands = 8;
+constexpr size_t unnamedOperands = 3;
 
 /// Loads and moves have no type of their own, so the line's tells.
 std::optional<ElementType> floatTypeOf(const Slice::Value &value, std::span<const Token> line) {
@@ -121,8 +122,16 @@ uint32_t SliceReader::conditionOf(uint32_t step) const {
 
 uint32_t SliceReader::guardOfCriterion() const {
   const auto skip = std::ranges::find(slice_.roots, Role::Skip, &Slice::Operand::role);
-  return skip == slice_.roots.end() || skip->step == Slice::none ? Slice::none
-                                                                 : conditionOf(skip->step);
+  if (skip == slice_.roots.end() || skip->step == Slice::none)
+    return Slice::none;
+  // Where one thread stores for many, or a loop stores in each iteration, skipping is the rule.
+  const auto launchOf = [&](uint32_t step) {
+    return slice_.threads[slice_.steps[step].thread].launch;
+  };
+  const Slice::Operand &value = slice_.roots.front();
+  const bool isStale = value.source == Source::Memory ||
+                       (value.step != Slice::none && launchOf(value.step) != launchOf(skip->step));
+  return isStale ? conditionOf(skip->step) : Slice::none;
 }
 
 std::vector<const Slice::Operand *> SliceReader::inputsOf(uint32_t step) const {
@@ -180,7 +189,17 @@ std::optional<bool> SliceReader::isInverted(uint32_t comparison) const {
   return (own != stated) == isFirst;
 }
 
-std::string SliceReader::spell(const Slice::Value &value, uint32_t step) const {
+std::string SliceReader::spell(Slice::Value value, uint32_t step) const {
+  // What is moved has the type of what computed it.
+  for (uint32_t at = step; value.type == Type::Bits && at != Slice::none;) {
+    const Slice::Step &own = slice_.steps[at];
+    const std::span operands = slice_.operandsOf(own);
+    const auto data = std::ranges::find(operands, Role::Data, &Slice::Operand::role);
+    const bool computes = slice_.statementOf(own).kind == Kind::Compute;
+    if (computes && own.value.width == value.width && own.value.type != Type::Address)
+      value.type = own.value.type;
+    at = computes || data == operands.end() ? Slice::none : data->step;
+  }
   if (value.width != 1)
     return spellValue(value, code_.tokensOn(lineOf(step)));
   const std::optional<bool> inverted = isInverted(step);
@@ -199,7 +218,7 @@ Execution SliceReader::executionOf(uint32_t number) const {
 
   for (const Slice::Operand &operand : slice_.operandsOf(step))
     if (operand.role == Role::Address && operand.value.type == Type::Address &&
-        execution.address.empty())
+        operand.value.argument != Slice::Value::stack && execution.address.empty())
       execution.address = spellValue(operand.value, {});
 
   std::vector<const Slice::Operand *> inputs = inputsOf(number);
@@ -236,9 +255,11 @@ Execution SliceReader::executionOf(uint32_t number) const {
       inputs.erase(input);
     }
   }
-  for (const Slice::Operand *input : inputs)
-    if (input->value.type != Type::Address || execution.address.empty())
-      execution.operands.push_back({"", spellInput(*input, line)});
+  // Beside named ones, those are mostly the lowering's own.
+  if (execution.operands.empty() && execution.address.empty() && inputs.size() <= unnamedOperands)
+    for (const Slice::Operand *input : inputs)
+      if (input->value.type != Type::Address)
+        execution.operands.push_back({"", spellInput(*input, line)});
   std::erase_if(execution.operands,
                 [](const Execution::Operand &each) { return each.value.empty(); });
   execution.operands.resize(std::min(execution.operands.size(), shownOperands));

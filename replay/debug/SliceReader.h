@@ -25,7 +25,7 @@ public:
 
   Execution executionOf(uint32_t step) const;
   /// As a result of the operation of that step; empty where it cannot be told.
-  std::string spell(const Slice::Value &value, uint32_t step) const;
+  std::string spell(Slice::Value value, uint32_t step) const;
 
 private:
   bool comesFrom(const Slice::Operand &operand, uint32_t line) const;

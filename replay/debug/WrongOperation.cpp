@@ -97,18 +97,23 @@ public:
                   "no instruction that ran can be traced to a line that the pass changed");
     const Suspicion &first = scores_[lines[0]];
     const double lead = lines.size() == 1 ? INFINITY : first.score / scores_[lines[1]].score;
-    found.isSure = repairs.contains(lines[0]) ? lead >= sureLead
-                   : changed_.size() == 1 ? changed_.contains(lines[0])
-                                          : first.hasRightOperands && lead >= unrepairedLead;
+    // On one input alone, many a change gives the right results by accident.
+    const auto repair = repairs.find(lines[0]);
+    found.isSure = changed_.size() == 1      ? changed_.contains(lines[0])
+                   : repair == repairs.end() ? first.hasRightOperands && lead >= unrepairedLead
+                                             : lead >= sureLead && repair->second.heldCount > 0 &&
+                                                   repair->second.failedCount == 0;
     std::vector<Repair> shown;
-    for (const uint32_t line : lines) {
-      found.suspects.push_back(suspectOn(line));
-      if (repairs.contains(line))
+    for (const uint32_t line : lines)
+      if (repairs.contains(line) && repairs[line].failedCount == 0)
         shown.push_back(repairs[line]);
+    const auto explained = shown.empty() ? std::vector<SuspectOperation>()
+                                         : TRY(explainRepairs(tapped, shown, runner));
+    for (const uint32_t line : lines) {
+      const auto own = std::ranges::find(shown, line, &Repair::line);
+      found.suspects.push_back(own != shown.end() ? explained[own - shown.begin()]
+                                                  : suspectOn(line));
     }
-    // They come first.
-    if (!shown.empty())
-      std::ranges::move(TRY(explainRepairs(tapped, shown, runner)), found.suspects.begin());
     return found;
   }
 
@@ -156,7 +161,7 @@ private:
     const std::span tokens = code_.tokensOn(line);
     return code_.usesOn(line).size() >= 2 &&
            std::ranges::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text),
-                        &Token::nesting);
+                                &Token::nesting);
   }
 
   /// Constants, casts and views leave no instruction, so what they get wrong shows in their users.

@@ -39,7 +39,7 @@ struct MutantRunner {
   /// How many mutants there is time for.
   size_t capacity = 0;
   /// Gives one result for each. Input 0 is that of the slices, and the others are like it. It fails
-  /// where the earlier stage does not run on one.
+  /// where there is no such other, or the earlier stage does not run on it.
   std::function<Result<MutantResults>(std::vector<Mutant>, size_t input)> run;
   size_t inputCount = 1;
 };

@@ -150,7 +150,7 @@ void Dependences::addExtents(uint64_t address, std::span<const Extent> extents, 
         missing.insert(writer & ~episodeFlag);
       found_.push_back({Role::Data, writer == noWriter ? Source::Memory : Source::Unrecorded, own});
     }
-    if (const uint32_t skipped = index_.lastSkippedWrite(start, isLogged ? writer : 0, read);
+    if (const uint32_t skipped = index_.firstSkippedWrite(start, isLogged ? writer : 0, read);
         skipped != 0 && log_.events.holds(log_.accesses[skipped].event))
       addDecision(Role::Skip, log_.accesses[skipped].event, log_.accesses[skipped].lane);
   }

@@ -41,16 +41,15 @@ const std::vector<uint32_t> &LogIndex::visits(uint32_t warp, uint32_t pc, unsign
   return own->second;
 }
 
-uint32_t LogIndex::lastSkippedWrite(uint64_t address, uint32_t after, uint32_t before) const {
+uint32_t LogIndex::firstSkippedWrite(uint64_t address, uint32_t after, uint32_t before) const {
   uint32_t found = 0;
   auto end = std::ranges::lower_bound(skippedWrites_, std::pair(address + 1, 0U));
   while (end != skippedWrites_.begin() && address - end[-1].first < widestStoreBytes) {
     const uint64_t start = end[-1].first;
     const auto first = std::lower_bound(skippedWrites_.begin(), end, std::pair(start, 0U));
-    if (const auto next = std::lower_bound(first, end, std::pair(start, before));
-        next != first && next[-1].second > after &&
-        address - start < log_.accesses[next[-1].second].bytes)
-      found = std::max(found, next[-1].second);
+    if (const auto next = std::upper_bound(first, end, std::pair(start, after));
+        next != end && next->second < before && address - start < log_.accesses[next->second].bytes)
+      found = found == 0 ? next->second : std::min(found, next->second);
     end = first;
   }
   return found;

@@ -15,8 +15,8 @@ public:
 
   /// The events in which a thread was at an instruction, in order.
   const std::vector<uint32_t> &visits(uint32_t warp, uint32_t pc, unsigned lane);
-  /// The last write that was skipped at `address` between these accesses; else 0.
-  uint32_t lastSkippedWrite(uint64_t address, uint32_t after, uint32_t before) const;
+  /// The first write that was skipped at `address` between these accesses; else 0.
+  uint32_t firstSkippedWrite(uint64_t address, uint32_t after, uint32_t before) const;
   /// Those of an event, in order.
   std::vector<uint32_t> accessesOf(uint32_t event, MemoryAccess::Kind kind) const;
   /// The instructions that write a register.

@@ -1,0 +1,145 @@
+#include "tests/replay/bisect/SmallLogs.h"
+#include "tests/support/Paths.h"
+
+namespace irscope::test {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::string_view product =
+    R"(func.func @f(%a: memref<{0}x{0}xf32>, %b: memref<{0}x{0}xf32>, %c: memref<{0}x{0}xf32>) {{
+  linalg.matmul ins(%a, %b : memref<{0}x{0}xf32>, memref<{0}x{0}xf32>) outs(%c : memref<{0}x{0}xf32>)
+  return
+}})";
+
+/// The same with no line in common but the first.
+constexpr std::string_view loops =
+    R"(func.func @f(%a: memref<{0}x{0}xf32>, %b: memref<{0}x{0}xf32>, %c: memref<{0}x{0}xf32>) {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = arith.constant {0} : index
+  %depth = arith.constant {0} : index
+  scf.parallel (%i, %j) = (%c0, %c0) to (%rows, %rows) step (%c1, %c1) {{
+    %start = memref.load %c[%i, %j] : memref<{0}x{0}xf32>
+    %sum = scf.for %k = %c0 to %depth step %c1 iter_args(%before = %start) -> f32 {{
+      %x = memref.load %a[%i, %k] : memref<{0}x{0}xf32>
+      %y = memref.load %b[%k, %j] : memref<{0}x{0}xf32>
+      %term = arith.mulf %x, %y : f32
+      %after = arith.addf %before, %term : f32
+      scf.yield %after : f32
+    }}
+    %inside = arith.cmpi ult, %j, %rows : index
+    scf.if %inside {{
+      memref.store %sum, %c[%i, %j] : memref<{0}x{0}xf32>
+    }}
+    scf.reduce
+  }}
+  return
+}})";
+
+class Operation : public Bisect {
+protected:
+  Json afterPlanting(const std::string &right, const std::string &wrong, int size = 5,
+                     std::vector<std::string> options = {}) const {
+    std::string lowered = fmt::format(loops, size);
+    lowered.replace(lowered.find(right), right.size(), wrong);
+    options.emplace_back("--search-time=0");
+    const Answer answer = fromInput({fmt::format(product, size), lowered}, options);
+    EXPECT_EQ(answer.verdict(), "culprit 1");
+    return answer.report.at("culprit").at("operation");
+  }
+
+  static float numberIn(const Json &text) { return std::stof(text.get<std::string>()); }
+};
+
+TEST_F(Operation, WrongArithmeticComesWithItsOperandsAndTheRightValue) {
+  // The second is too large for mutants, and for one run's log.
+  for (const int size : {5, 160}) {
+    const Json found = afterPlanting("arith.addf", "arith.subf", size);
+    EXPECT_EQ(found.at("line"), 12) << size;
+    EXPECT_EQ(found.at("text"), "%after = arith.subf %before, %term : f32");
+    EXPECT_TRUE(found.at("sure"));
+    EXPECT_EQ(found.at("repair").is_null(), size == 160);
+    EXPECT_EQ(found.at("thread"), Json({0, 0, 0}));
+    EXPECT_EQ(found.at("iteration"), 0);
+    ASSERT_EQ(found.at("operands").size(), 2) << found;
+    const float before = numberIn(found["operands"][0].at("value"));
+    const float term = numberIn(found["operands"][1].at("value"));
+    EXPECT_NEAR(numberIn(found.at("value")), before - term, 1e-6);
+    EXPECT_NEAR(numberIn(found.at("expected")), before + term, 1e-6);
+  }
+}
+
+TEST_F(Operation, AWrongAddress) {
+  const Json found = afterPlanting("%b[%k, %j]", "%b[%j, %k]");
+  EXPECT_EQ(found.at("line"), 10);
+  EXPECT_THAT(found.at("repair"), testing::HasSubstr("exchanged"));
+}
+
+TEST_F(Operation, AWrongBoundIsItsConstant) {
+  const Json found = afterPlanting("%depth = arith.constant 5", "%depth = arith.constant 4");
+  EXPECT_EQ(found.at("line"), 5);
+  EXPECT_EQ(found.at("value"), "4");
+  EXPECT_EQ(found.at("expected"), "5");
+}
+
+TEST_F(Operation, AFaultIsFollowedBackFromItsAddress) {
+  EXPECT_EQ(afterPlanting("%depth = arith.constant 5", "%depth = arith.constant 6").at("line"), 5);
+}
+
+TEST_F(Operation, AStoreThatNeverHappens) {
+  const Json found = afterPlanting("ult, %j, %rows", "ult, %j, %i");
+  EXPECT_EQ(found.at("line"), 15);
+  EXPECT_EQ(found.at("element"), "arg2[0, 0]");
+  EXPECT_EQ(found.at("guard").at("line"), 15);
+  EXPECT_EQ(found.at("guard").at("value"), "false");
+}
+
+TEST_F(Operation, IsLeftOutOnRequest) {
+  EXPECT_TRUE(afterPlanting("arith.addf", "arith.subf", 5, {"--no-operation"}).is_null());
+}
+
+TEST_F(Operation, ARepairThatOneRunAloneSupportsIsNotSure) {
+  const auto choosing = [](const char *body) {
+    return fmt::format("func.func @f() -> i1 {{\n{}\n  return %r : i1\n}}", body);
+  };
+  const Answer answer = fromInput(
+      {choosing("  %r = arith.constant true"), choosing(R"(  %big = arith.constant 4294967296 : i64
+  %cut = arith.trunci %big : i64 to i32
+  %zero = arith.constant 0 : i32
+  %r = arith.cmpi sgt, %cut, %zero : i32)")});
+  const Json &found = answer.report.at("culprit").at("operation");
+  EXPECT_FALSE(found.at("sure"));
+  EXPECT_EQ(found.at("candidates").size(), 3);
+}
+
+TEST_F(Operation, TheTilingSampleSkipsElementSixByItsComparison) {
+  const Answer answer(sourcePath("sample_dumps/tiling-bug.log"), {});
+  const Json &found = answer.report.at("culprit").at("operation");
+  EXPECT_EQ(found.at("element"), "arg0[6]");
+  const Json &guard = found.at("guard");
+  EXPECT_EQ(guard.at("text"), "%4 = arith.cmpi ult, %3, %c10 : index");
+  EXPECT_EQ(guard.at("operands"),
+            Json::parse(R"([{"name": "%3", "value": "12"}, {"name": "%c10", "value": "10"}])"));
+  EXPECT_EQ(guard.at("value"), "false");
+}
+
+TEST_F(Operation, ALongDiffOpensAtIt) {
+  const auto chain = [](const char *type, const char *last) {
+    std::string text = "func.func @f(%v0: i32) -> i32 {\n";
+    for (int number = 1; number <= 100; ++number)
+      text += fmt::format("  %v{} = arith.{} %v{}, %v0 : i32\n", number, number == 90 ? last : type,
+                          number - 1);
+    return text + "  return %v100 : i32\n}";
+  };
+  const std::string scaled = "func.func @f(%v0: i32) -> i32 {\n  %n = arith.constant 101 : i32\n"
+                             "  %r = arith.muli %v0, %n : i32\n  return %r : i32\n}";
+  const auto log = folder.write("long.log", dump("After", "a", scaled) +
+                                                dump("After", "b", chain("addi", "subi")));
+  const std::string out = runIrscope({"bisect", log.string(), "--arg=0=123457"}).out;
+  EXPECT_THAT(out, testing::HasSubstr("\n+  %v90 = arith.subi"));
+  EXPECT_THAT(out, testing::Not(testing::HasSubstr("\n+  %v2 = ")));
+}
+
+} // namespace
+} // namespace irscope::test
