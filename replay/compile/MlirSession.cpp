@@ -129,12 +129,18 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view te
   if (locations == Locations::OfText)
     return module;
   const TextLines lines(source.text);
-  const auto locate = [&](auto &&part) {
-    if (const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(part.getLoc()))
-      part.setLoc(stageLocation(lines.ofLine(place.getLine()), place));
+  // What the text leaves implicit, such as the body of a `linalg.matmul`, is where its owner is.
+  const auto locate = [&](mlir::Location parsed, mlir::Operation *owner) {
+    if (const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(parsed))
+      return stageLocation(lines.ofLine(place.getLine()), place);
+    return owner ? owner->getLoc() : parsed;
   };
-  module->walk([&](mlir::Operation *op) { locate(*op); });
-  module->walk([&](mlir::Block *block) { llvm::for_each(block->getArguments(), locate); });
+  module->walk<mlir::WalkOrder::PreOrder>(
+      [&](mlir::Operation *op) { op->setLoc(locate(op->getLoc(), op->getParentOp())); });
+  module->walk([&](mlir::Block *block) {
+    for (mlir::BlockArgument argument : block->getArguments())
+      argument.setLoc(locate(argument.getLoc(), block->getParentOp()));
+  });
   return module;
 }
 
