@@ -16,6 +16,8 @@ class ComparePane;
 class EditPane;
 class ExportActions;
 class FailurePane;
+class FlowPane;
+class LineLinker;
 class MessagesPane;
 class NoOpsPane;
 class CountsPane;
@@ -26,6 +28,7 @@ class PtxPane;
 class RecordDialog;
 class ReplayPane;
 class SearchPane;
+class SourcePane;
 class StageList;
 class StagePane;
 class TraceMeasures;
@@ -70,6 +73,8 @@ private:
   void addReplayMenu();
   void addStageField();
   void addBaselineBox();
+  /// Gives the one for the tool bar.
+  QAction *addModeSwitches(QMenu *menu);
   void addTextSizeCommands(QMenu *menu);
   void copy();
   QString chooseFile(const QString &title);
@@ -79,6 +84,8 @@ private:
   TraceOpener *opener_;
   StageList *stages_;
   StagePane *stage_;
+  LineLinker *linker_;
+  SourcePane *source_;
   FailurePane *failure_;
   MessagesPane *messages_;
   SearchPane *search_;
@@ -91,6 +98,7 @@ private:
   ReplayPane *replay_;
   BisectPane *bisect_;
   PtxPane *ptx_;
+  FlowPane *flow_;
   ExportActions *exports_;
   RecordDialog *recorder_;
 

@@ -239,6 +239,8 @@ struct Program {
   /// Of the PTX target: 90 for `sm_90a`.
   unsigned architecture = 0;
   uint32_t registerFileSize = 0;
+  /// For each register, the width that it was declared with; 0 for any other.
+  std::vector<uint8_t> registerBits;
   /// Takes the results that nobody wants.
   Slot sink = zeroSlot;
   std::vector<ConstantRegister> constants;
