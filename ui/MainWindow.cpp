@@ -146,6 +146,7 @@ void MainWindow::connectPanes() {
   connect(bisect_, &BisectPane::checksChanged, this,
           [this] { stages_->setChecks(bisect_->checks()); });
   connect(bisect_, &BisectPane::replayWanted, replay_, &ReplayPane::runCulprit);
+  connect(replay_, &ReplayPane::faultChosen, navigator_, &Navigator::showLine);
   connect(replay_, &ReplayPane::replayed, this, [this](bool edited) {
     if (edited && ptx_->inSight())
       ptx_->showListings(replay_->report().listings, "of your edit");

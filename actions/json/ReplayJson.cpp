@@ -42,6 +42,20 @@ Json outputToJson(const Output &output) {
           {"unwritten", statistics.unwrittenCount}};
 }
 
+Json operationToJson(const std::optional<StageOperation> &operation) {
+  return {
+      {"line", operation && operation->line != 0 ? Json(operation->line) : Json()},
+      {"text", operation ? Json(operation->text) : Json()},
+      {"source", operation && operation->source ? Json(operation->source->fileAndLine()) : Json()}};
+}
+
+Json faultToJson(const Fault &fault) {
+  Json fields = operationToJson(fault.operation);
+  fields["argument"] = stringOrNull(fault.argument);
+  fields["other"] = fault.other ? operationToJson(fault.other) : Json();
+  return fields;
+}
+
 std::string reasonOf(const Replay &replay) {
   return replay.error ? replay.error->message
                       : fmt::format("{}", fmt::join(messagesOf(replay.caveats), "; "));
@@ -60,6 +74,7 @@ std::string toJson(const RunReport &report) {
   return serialized(
       {{"status", statusOf(replay)},
        {"reason", stringOrNull(reasonOf(replay))},
+       {"fault", replay.fault ? faultToJson(*replay.fault) : Json()},
        {"fidelity", replay.bundle ? Json(fidelityOf(replay.caveats)) : Json()},
        {"device", stringOrNull(replay.device)},
        {"deviceDescription", stringOrNull(replay.deviceDescription)},

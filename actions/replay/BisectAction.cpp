@@ -14,9 +14,9 @@ size_t rowOf(const Execution &operation, const Diff &diff) {
       std::string_view(operation.text).substr(0, operation.text.find_first_of("#!{"));
   size_t found = 0;
   for (size_t row = 0; row < diff.rows.size(); ++row)
-    if (const auto &[kind, before, after] = diff.rows[row];
+    if (const DiffLine &after = diff.rows[row].after;
         trim(after.text).starts_with(start) &&
-        (after.number == operation.line || (found == 0 && kind != RowKind::Same)))
+        (after.number == operation.line || (found == 0 && diff.rows[row].kind != RowKind::Same)))
       found = row;
   return found;
 }

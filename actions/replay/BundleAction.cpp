@@ -4,6 +4,7 @@
 #include "actions/replay/ReplayWords.h"
 #include "replay/bundle/Container.h"
 #include "replay/driver/LaunchChoice.h"
+#include "replay/driver/StageWording.h"
 
 namespace irscope {
 
@@ -14,6 +15,9 @@ Result<Answer<SavedBundle>> saveBundle(const Trace &trace, ReplayRequest request
   TRY(checkDestination(guarded));
   request.compile.stop = stop;
   Job job = TRY(prepareJob(trace, request));
+  const StageWording wording =
+      TRY(StageWording::of(trace, request.compile, job.bundle.signature.entry));
+  job.bundle = wording.withShownLines(std::move(job.bundle));
   const std::string bytes = encodeJob(job);
   TRY(saveText(guarded, bytes));
   Caveats caveats = caveatsOf(job.bundle);

@@ -1,6 +1,8 @@
 #include "actions/replay/PtxAction.h"
 
+#include "actions/replay/InterleavedPtx.h"
 #include "actions/replay/ReplayWords.h"
+#include "replay/bundle/PtxLines.h"
 #include "replay/driver/StageCompiler.h"
 
 #include <fmt/ranges.h>
@@ -18,11 +20,23 @@ Result<std::string> pickEntry(const Trace &trace, const CompileRequest &request)
   return entries.empty() ? "" : entries.front().entry;
 }
 
-Result<Bundle> compileAllEntries(const Trace &trace, CompileRequest request) {
+Result<Bundle> compileEntry(const Trace &trace, const PtxRequest &request) {
+  Bundle bundle = TRY(compileStage(trace, request.compile));
+  const StageWording wording =
+      TRY(StageWording::of(trace, request.compile, bundle.signature.entry));
+  if (request.interleaves) {
+    bundle.hostPtx = interleave(bundle.hostPtx, wording, trace);
+    for (KernelModule &module : bundle.modules)
+      module.ptx = interleave(module.ptx, wording, trace);
+  }
+  return wording.withShownLines(std::move(bundle));
+}
+
+Result<Bundle> compileAllEntries(const Trace &trace, PtxRequest request) {
   Bundle all;
-  for (const Signature &entry : TRY(findEntries(trace, request))) {
-    request.entry = entry.entry;
-    Bundle one = TRY(compileStage(trace, request));
+  for (const Signature &entry : TRY(findEntries(trace, request.compile))) {
+    request.compile.entry = entry.entry;
+    Bundle one = TRY(compileEntry(trace, request));
     all.architecture = std::max(all.architecture, one.architecture);
     for (KernelModule &module : one.modules)
       if (std::ranges::count(all.modules, module.ptx, &KernelModule::ptx) == 0)
@@ -70,13 +84,15 @@ Result<Answer<PtxReport>> compileToPtx(const Trace &trace, PtxRequest request,
   compile.stop = stop;
   if (request.picksEntry)
     compile.entry = TRY(pickEntry(trace, compile));
-  Result<Bundle> bundle = compileStage(trace, compile);
+  Result<Bundle> bundle = compileEntry(trace, request);
   if (!bundle && bundle.error().kind == ErrorKind::BadInput && compile.entry.empty() &&
       !request.host)
-    bundle = compileAllEntries(trace, compile);
+    bundle = compileAllEntries(trace, request);
 
   PtxReport report{compile.stage, TRY(std::move(bundle))};
   report.modules = TRY(selectModules(report.bundle, request));
+  for (KernelModule &module : report.modules)
+    module.ptx = withoutOwnLines(std::move(module.ptx));
   Caveats caveats = caveatsOf(report.bundle);
   if (report.modules.empty())
     caveats.push_back(

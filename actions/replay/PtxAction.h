@@ -19,11 +19,14 @@ struct PtxRequest {
   /// Takes one entry in any case: the one named if the stage has it, or else the stage's own
   /// function, or else the first.
   bool picksEntry = false;
+  /// Adds the operations and the lines of the source as comments.
+  bool interleaves = false;
 };
 
 struct PtxReport {
   int stage = 0;
-  /// For several entries, it has neither a signature nor a host part.
+  /// Its PTX has the lines that `show` prints. For several entries, it has neither a signature nor
+  /// a host part.
   Bundle bundle;
   /// Those that were asked for.
   std::vector<KernelModule> modules;

@@ -26,6 +26,7 @@ Result<void> compareWith(const ReferenceRun &reference, const Trace &trace, Repl
 Result<void> runInto(const Trace &trace, RunRequest &request, RunReport &report) {
   CompileRequest &compile = request.replay.compile;
   if (request.edit) {
+    compile.editedText = request.edit->text;
     compile.edit = TRY(editedModule(trace, compile.stage, compile.side, compile.entry,
                                     std::move(request.edit->text), request.edit->name));
     if (!request.reference)

@@ -1,7 +1,9 @@
 #include "record/triton/EmulatorServer.h"
 
+#include "core/ir/IrLanguage.h"
 #include "record/triton/KernelRunner.h"
 #include "record/triton/LaunchJson.h"
+#include "replay/bundle/LineMentions.h"
 
 #include <nlohmann/json.hpp>
 
@@ -73,6 +75,16 @@ private:
   std::string pending_;
 };
 
+/// The script has no stages yet, and its author knows only the Python.
+std::string withSourceLines(std::string_view message, std::string_view ptx) {
+  const TextLocations locations = irLanguage(Language::Ptx).findLocations(ptx);
+  return replaceMentions(message, [&](const LineMention &mention) {
+    const SourceLocation *source = locations.ofLine(static_cast<int>(mention.line));
+    return withoutMentions(spell(mention)) +
+           (source != nullptr ? fmt::format(" ({})", source->place().fileAndLine()) : "");
+  });
+}
+
 Result<KernelRun> runRequest(Connection &client, KernelRunner &runner,
                              const std::stop_token &stop) try {
   const json request = json::parse(TRY(client.readLine()));
@@ -81,7 +93,11 @@ Result<KernelRun> runRequest(Connection &client, KernelRunner &runner,
   buffers.reserve(launch.buffers.size());
   for (const LaunchBuffer &buffer : launch.buffers)
     buffers.push_back(TRY(client.read(buffer.byteCount)));
-  return runner.run(request.at("ptx"), request.at("metadata").dump(), launch, buffers, stop);
+  const std::string ptx = request.at("ptx");
+  Result<KernelRun> run = runner.run(ptx, request.at("metadata").dump(), launch, buffers, stop);
+  if (run && run->error)
+    run->error->message = withSourceLines(run->error->message, ptx);
+  return run;
 } catch (const std::exception &error) {
   return fail(ErrorKind::Environment, "cannot run the launch: {}", error.what());
 }

@@ -1,6 +1,7 @@
 #include "replay/bisect/CachedExecutor.h"
 
 #include "core/support/Files.h"
+#include "replay/bundle/LineMentions.h"
 #include "replay/driver/Doctor.h"
 #include "replay/driver/LaunchChoice.h"
 #include "replay/driver/Ptxas.h"
@@ -13,6 +14,16 @@
 #include <thread>
 
 namespace irscope::bisection {
+namespace {
+
+ContentHash hashOfPtx(const Bundle &bundle) {
+  ContentHash hash = ContentHash::of(bundle.hostPtx);
+  for (const KernelModule &module : bundle.modules)
+    hash.low = mixHash(hash.low, hashText(module.ptx));
+  return hash;
+}
+
+} // namespace
 
 Result<std::unique_ptr<CachedExecutor>> CachedExecutor::open(const Trace &trace,
                                                              const BisectRequest &request) {
@@ -143,9 +154,47 @@ Result<CachedExecutor::Ran> CachedExecutor::findOrRun(const Target &target, cons
   return Ran{std::move(*outcome), taken.count()};
 }
 
-Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
-                                                double timeoutSeconds) {
+void CachedExecutor::noteOrigin(const Bundle &bundle, int stage, Side side) {
+  const ContentHash key = hashOfPtx(bundle);
+  const std::lock_guard lock(mutex_);
+  origins_[key].push_back({&bundle, stage, side});
+}
+
+void CachedExecutor::reword(const Bundle &bundle, const Bundle *origin, Outcome &outcome) {
+  std::vector<std::string *> messages;
+  if (outcome.error)
+    messages.push_back(&outcome.error->message);
+  for (UndefinedOutput &output : outcome.undefined)
+    messages.push_back(&output.cause);
+  std::erase_if(messages, [](auto *message) { return firstLineMentionedIn(*message) == 0; });
+  if (messages.empty())
+    return;
+  const ContentHash key = hashOfPtx(bundle);
+  std::optional<Origin> known;
+  std::unique_lock lock(mutex_);
+  for (const Origin &each : origins_[key])
+    if (!known || each.bundle == origin)
+      known = each;
+  lock.unlock();
+  const std::string &entry = bundle.signature.entry;
+  const auto make = [&]() -> std::shared_ptr<const StageWording> {
+    auto made = StageWording::of(trace_, compileRequest(known->stage, known->side), entry);
+    return made ? std::make_shared<StageWording>(std::move(*made)) : nullptr;
+  };
+  const auto wording =
+      known ? wordings_.get(ContentHash::of(fmt::format("{} {} {}", known->stage,
+                                                        known->side == Side::After, entry)),
+                            make)
+            : nullptr;
+  for (std::string *message : messages)
+    *message = wording ? wording->reword(*message, StageWording::Numbers::LeftOut)
+                       : withoutMentions(*message);
+}
+
+Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt, double timeoutSeconds,
+                                                const Bundle *origin) {
   Ran ran = TRY(findOrRun(TRY(targetOf(job)), job, attempt, timeoutSeconds));
+  reword(job.bundle, origin, ran.outcome);
   const std::lock_guard lock(mutex_);
   // Host code is interpreted whatever the device.
   if (device_.empty() || (!job.bundle.modules.empty() && !ran.outcome.device.empty())) {
@@ -155,8 +204,10 @@ Result<CachedExecutor::Ran> CachedExecutor::run(const Job &job, int attempt,
   return ran;
 }
 
-Result<Outcome> CachedExecutor::emulate(const Job &job) {
-  return TRY(findOrRun({"cpu", "", "cpu"}, job, 0, request_.replay.compile.timeoutSeconds)).outcome;
+Result<Outcome> CachedExecutor::emulate(const Job &job, const Bundle *origin) {
+  Ran ran = TRY(findOrRun({"cpu", "", "cpu"}, job, 0, request_.replay.compile.timeoutSeconds));
+  reword(job.bundle, origin, ran.outcome);
+  return std::move(ran.outcome);
 }
 
 Result<std::vector<KernelResources>> CachedExecutor::resourcesOf(const Bundle &bundle) const {

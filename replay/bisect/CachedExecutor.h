@@ -1,6 +1,8 @@
 #pragma once
 
 #include "replay/bisect/Bisect.h"
+#include "replay/bisect/Memo.h"
+#include "replay/driver/StageWording.h"
 #include "replay/driver/Workers.h"
 
 #include <atomic>
@@ -31,6 +33,9 @@ public:
   /// How many stages are worth working on at once.
   size_t width() const;
 
+  /// Has the messages of the bundle's runs name the operations of that side of the stage.
+  void noteOrigin(const Bundle &bundle, int stage, Side side);
+
   struct Ran {
     Outcome outcome;
     /// From the cache, only the launches' share is known.
@@ -38,9 +43,12 @@ public:
   };
   /// `attempt` tells repeats of one job apart. A failure means that no other stage can run either;
   /// what concerns this one is in the Outcome.
-  Result<Ran> run(const Job &job, int attempt, double timeoutSeconds);
+  /// `origin` is the bundle that the job's is a copy of, since several stages may have the same
+  /// PTX.
+  Result<Ran> run(const Job &job, int attempt, double timeoutSeconds,
+                  const Bundle *origin = nullptr);
   /// The same on this machine's emulator, whatever the bisection's device.
-  Result<Outcome> emulate(const Job &job);
+  Result<Outcome> emulate(const Job &job, const Bundle *origin = nullptr);
   /// Empty without ptxas.
   Result<std::vector<KernelResources>> resourcesOf(const Bundle &bundle) const;
 
@@ -56,7 +64,15 @@ private:
     bool isRemote = false;
   };
 
+  struct Origin {
+    /// Only to tell it from others; it may be gone.
+    const Bundle *bundle = nullptr;
+    int stage = 0;
+    Side side = Side::After;
+  };
+
   Result<void> examine();
+  void reword(const Bundle &bundle, const Bundle *origin, Outcome &outcome);
   Result<Target> targetOf(const Job &job);
   Result<Ran> findOrRun(const Target &target, const Job &job, int attempt, double timeoutSeconds);
   Result<Outcome> runOn(const Target &target, const Job &job, double timeoutSeconds,
@@ -77,6 +93,9 @@ private:
   std::mutex mutex_;
   /// Of all jobs that have kernels, once the first has asked.
   std::optional<Target> kernelTarget_;
+  /// By the bundle's PTX.
+  std::unordered_map<ContentHash, std::vector<Origin>, ContentHash::Hasher> origins_;
+  Memo<std::shared_ptr<const StageWording>> wordings_;
   /// As the outcomes give them.
   std::string device_;
   std::string deviceDescription_;

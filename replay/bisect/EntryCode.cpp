@@ -50,6 +50,7 @@ Result<Code> EntryCode::compile(const ProbePoint &point, ReplayModule module,
   const auto make = [&]() -> Result<Code> {
     made = std::make_shared<Bundle>(
         TRY(StageCompiler(executor_.trace(), request).compile(signature_)));
+    executor_.noteOrigin(*made, request.stage, request.side);
     return made;
   };
   const Code kept = TRY(bundles_.get(key, [&]() -> Result<Code> {

@@ -96,8 +96,18 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
   usedGrid_ = usedGrid_ || control->grid;
   usedBlock_ = usedBlock_ || control->block;
   usedSharedBytes_ = usedSharedBytes_ || control->sharedBytes;
-  const Job job = jobOf(withoutCaveats(bundle), withValues(inputs_, std::move(values)), *control);
+  // Without its lines, the same code is the same job in every stage. Only a fault needs them.
+  Job job =
+      jobOf(withoutLines(withoutCaveats(bundle)), withValues(inputs_, std::move(values)), *control);
   auto [outcome, takenSeconds] = TRY(executor_.run(job, attempt, seconds));
+  if (attempt == 0 && outcome.error && outcome.error->kind == ErrorKind::Fault &&
+      outcome.device == "cpu") {
+    job.bundle.hostPtx = bundle.hostPtx;
+    job.bundle.modules = bundle.modules;
+    if (auto located = TRY(executor_.run(job, attempt, seconds, &bundle)).outcome.error;
+        located && located->kind == ErrorKind::Fault)
+      outcome.error = std::move(located);
+  }
   if (outcome.error) {
     Run failed{TRY(resultOf(*outcome.error))};
     failed.result.shortTimeout =
@@ -122,7 +132,7 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
 
 Result<StageRunner::Run> StageRunner::emulate(const Bundle &bundle, const RunControl &control) {
   const Job job = jobOf(withoutCaveats(bundle), inputs_, TRY(withLaunch(control, bundle, launch_)));
-  Outcome outcome = TRY(executor_.emulate(job));
+  Outcome outcome = TRY(executor_.emulate(job, &bundle));
   if (outcome.error)
     return Run{TRY(resultOf(*outcome.error))};
   return Run{{.status = StageStatus::Ok}, TRY(observe(job, outcome))};
@@ -316,7 +326,16 @@ Result<RunResult> StageRunner::tryPoint(const ProbePoint &point) {
     const auto runOnce = [&]() -> Result<RunResult> {
       return assess(point, *code, TRY(run(**code, inputs_.values, 0, false)));
     };
-    RunResult result = withCaveats(TRY(byCode_.get(codeOf(**code), runOnce)), **code);
+    bool isOwn = false;
+    RunResult result = TRY(byCode_.get(codeOf(**code), [&] {
+      isOwn = true;
+      return runOnce();
+    }));
+    // A fault names an operation, which may be another in a stage with the same code.
+    if (!isOwn && result.status == StageStatus::Fault)
+      if (Run own = TRY(run(**code, inputs_.values, 0, false)); own.result.status == result.status)
+        result.reason = std::move(own.result.reason);
+    result = withCaveats(std::move(result), **code);
     return checksEach_ ? checkLater(point, std::move(result), mapsLoops_) : result;
   });
 }

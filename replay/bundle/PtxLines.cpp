@@ -1,5 +1,6 @@
 #include "replay/bundle/PtxLines.h"
 
+#include "replay/bundle/LineMentions.h"
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -90,21 +91,29 @@ std::string withStageLines(std::string_view ptx, std::string_view stageFile) {
   uint32_t written = 0;
   int depth = 0;
   bool inSection = false;
+  bool inAssembly = false;
   bool hasAny = false;
   for (const std::string_view line : lines) {
     const std::string_view code = codeOf(line);
+    // LLVM numbers the lines of inline assembly on from that of its call.
+    if (line.find("inline asm") != std::string_view::npos && code.empty())
+      inAssembly = line.find("begin") != std::string_view::npos;
     if (inSection || code.starts_with(".section")) {
       inSection = !code.ends_with('}');
     } else if (const auto place = numbersOf(".loc", code)) {
-      wanted = stageFiles.contains((*place)[0]) ? (*place)[1] : 0;
+      if (!inAssembly)
+        wanted = stageFiles.contains((*place)[0]) ? (*place)[1] : 0;
     } else if (!numbersOf(".file", code) && !isDebugLabel(code)) {
       if (depth > 0 && wanted != written && !code.empty() && code != "}") {
         text += locDirective(written = wanted);
         hasAny = true;
       }
       text.append(line) += '\n';
-      if ((depth += nestingOf(code)) == 0)
-        wanted = written = 0;
+      // No line is to run on into the next function.
+      if ((depth += nestingOf(code)) == 0) {
+        wanted = 0;
+        written = written == 0 ? 0 : UINT32_MAX;
+      }
     }
   }
   return hasAny ? text + fileDirective() + '\n' : text;
@@ -112,6 +121,12 @@ std::string withStageLines(std::string_view ptx, std::string_view stageFile) {
 
 std::string withOwnLines(std::string_view ptx) {
   return fmt::format("{}{}{}\n", ptx, ptx.ends_with('\n') ? "" : "\n", ownLinesMark);
+}
+
+std::string withoutOwnLines(std::string ptx) {
+  if (const size_t mark = ptx.rfind(fmt::format("\n{}\n", ownLinesMark)); mark != std::string::npos)
+    ptx.erase(mark, ownLinesMark.size() + 1);
+  return ptx;
 }
 
 std::vector<uint32_t> stageLinesOf(std::string_view ptx) {
@@ -139,13 +154,12 @@ std::vector<uint32_t> stageLinesOf(std::string_view ptx) {
 
 std::string withoutLines(std::string_view ptx) {
   const std::vector<std::string_view> lines = linesOf(ptx);
-  const bool hasDirectives = hasStageFile(lines);
-  if (!hasDirectives && !isOwn(lines))
-    return std::string(ptx);
+  if (!hasStageFile(lines))
+    return withoutOwnLines(std::string(ptx));
   const std::string file = fileDirective();
   std::string text;
   for (const std::string_view line : lines)
-    if (hasDirectives ? line != file && !numbersOf(".loc", codeOf(line)) : line != ownLinesMark)
+    if (line != file && !numbersOf(".loc", codeOf(line)))
       text.append(line) += '\n';
   return text;
 }
@@ -165,7 +179,8 @@ Bundle renumbered(Bundle bundle, const std::function<uint32_t(uint32_t)> &lineFo
         text += locDirective(lineFor((*place)[1]));
       else
         text.append(line) += '\n';
-    return text;
+    return replaceMentions(
+        text, [&](const LineMention &mention) { return spell({lineFor(mention.line)}); });
   });
 }
 

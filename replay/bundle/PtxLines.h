@@ -17,6 +17,7 @@ std::string withStageLines(std::string_view ptx, std::string_view stageFile = st
 
 /// Marks PTX as the text of a stage, so that each of its lines stands for itself.
 std::string withOwnLines(std::string_view ptx);
+std::string withoutOwnLines(std::string ptx);
 
 /// For each line of `ptx`, from its first, the line of the stage that its code comes from, or 0.
 std::vector<uint32_t> stageLinesOf(std::string_view ptx);

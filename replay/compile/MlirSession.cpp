@@ -81,6 +81,16 @@ private:
   llvm::SmallVector<State, 2> before_;
 };
 
+/// The builder of a `linalg.matmul` and its like gives the body no location.
+void locateImplicitBodies(mlir::Operation *root) {
+  root->walk<mlir::WalkOrder::PreOrder>([](mlir::Operation *op) {
+    mlir::Operation *owner = op->getParentOp();
+    if (mlir::isa<mlir::UnknownLoc>(op->getLoc()) && owner &&
+        !owner->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+      op->setLoc(owner->getLoc());
+  });
+}
+
 } // namespace
 
 MlirSession::MlirSession() : context_(makeRegistry(), mlir::MLIRContext::Threading::DISABLED) {
@@ -129,18 +139,13 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view te
   if (locations == Locations::OfText)
     return module;
   const TextLines lines(source.text);
-  // What the text leaves implicit, such as the body of a `linalg.matmul`, is where its owner is.
-  const auto locate = [&](mlir::Location parsed, mlir::Operation *owner) {
-    if (const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(parsed))
-      return stageLocation(lines.ofLine(place.getLine()), place);
-    return owner ? owner->getLoc() : parsed;
+  const auto locate = [&](auto &&part) {
+    if (const auto place = mlir::dyn_cast<mlir::FileLineColLoc>(part.getLoc()))
+      part.setLoc(stageLocation(lines.ofLine(place.getLine()), place));
   };
-  module->walk<mlir::WalkOrder::PreOrder>(
-      [&](mlir::Operation *op) { op->setLoc(locate(op->getLoc(), op->getParentOp())); });
-  module->walk([&](mlir::Block *block) {
-    for (mlir::BlockArgument argument : block->getArguments())
-      argument.setLoc(locate(argument.getLoc(), block->getParentOp()));
-  });
+  module->walk([&](mlir::Operation *op) { locate(*op); });
+  module->walk([&](mlir::Block *block) { llvm::for_each(block->getArguments(), locate); });
+  locateImplicitBodies(*module);
   return module;
 }
 
@@ -152,6 +157,7 @@ Result<void> MlirSession::run(mlir::Operation *root, std::string_view passes) {
   if (mlir::failed(mlir::parsePassPipeline(passes, manager, complaints)))
     return fail(ErrorKind::Environment, "this MLIR cannot run `{}`: {}", passes, trim(complaint));
   firstError_.clear();
+  locateImplicitBodies(root);
   if (mlir::failed(manager.run(root)))
     return failure("cannot lower the stage");
   return {};
@@ -167,6 +173,7 @@ Result<void> MlirSession::verify(mlir::Operation *root) {
 std::string MlirSession::print(mlir::Operation *root) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  locateImplicitBodies(root);
   mlir::AsmState::LocationMap places;
   mlir::AsmState state(root, mlir::OpPrintingFlags(), &places);
   root->print(stream, state);

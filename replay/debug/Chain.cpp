@@ -5,6 +5,7 @@
 #include "replay/bundle/Summary.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/StageWording.h"
 
 #include <algorithm>
 #include <set>
@@ -125,6 +126,9 @@ Result<Chain> followElement(const Trace &trace, const ReplayRequest &request,
   const Workers workers = workersFor(request.compile);
   // Only a run tells the shapes of the results.
   Outcome plain = TRY(workers.run(job, "cpu", {}));
+  if (plain.error)
+    plain.error->message = TRY(StageWording::of(trace, request.compile, job.bundle.signature.entry))
+                               .reword(plain.error->message);
   const std::vector<Output> outputs = TRY(outputsOf(job, plain));
   const auto named = std::ranges::find(outputs, output, &Output::name);
   if (named == outputs.end()) {

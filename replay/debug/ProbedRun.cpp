@@ -2,6 +2,7 @@
 
 #include "core/ir/IrLanguage.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/StageWording.h"
 
 #include <future>
 
@@ -102,7 +103,13 @@ Result<ProbedRun> runWithProbes(const Trace &trace, PlainJob &plain,
   std::future<Result<Outcome>> unprobed =
       std::async(std::launch::async, [&] { return runInOrder(plain.request, plain.job); });
   Outcome outcome = TRY(runInOrder(request, job));
-  TRY(compareRuns(TRY(unprobed.get()), outcome, run));
+  Outcome plainOutcome = TRY(unprobed.get());
+  for (Outcome *each : {&plainOutcome, &outcome})
+    if (each->error)
+      each->error->message =
+          StageWording(trace, request.compile.stage, request.compile.side, plain.lines)
+              .reword(each->error->message);
+  TRY(compareRuns(plainOutcome, outcome, run));
   run.record = TRY(decodeProbeRecord(std::exchange(outcome.probed, {})));
   TRY(checkRecord(run.record, run.sites.size()));
   return run;

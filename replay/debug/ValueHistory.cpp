@@ -19,7 +19,7 @@ Result<ValueHistory> ValueHistory::of(std::string name, ProbeSite site, uint64_t
   history.site_ = std::move(site);
   history.count_ = count;
   std::erase_if(series, [](const ProbeSeries &each) { return each.count == 0; });
-  std::ranges::stable_sort(series, {}, orderOf);
+  std::ranges::sort(series, {}, orderOf);
   history.series_ = std::move(series);
 
   const auto damaged = fail(ErrorKind::Environment, "irscope-run has recorded damaged values");

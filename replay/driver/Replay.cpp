@@ -1,9 +1,15 @@
 #include "replay/driver/Replay.h"
 
+#include "core/query/source/SourceFile.h"
+#include "core/support/Shortened.h"
+#include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
+#include "replay/bundle/LineMentions.h"
 #include "replay/driver/LaunchChoice.h"
+#include "replay/driver/LaunchViews.h"
 #include "replay/driver/Ptxas.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/StageWording.h"
 #include "replay/driver/UndefinedBits.h"
 
 #include <algorithm>
@@ -29,6 +35,12 @@ Result<Job> prepareLaunch(const Trace &trace, const ReplayRequest &request,
   compiled = TRY(compiler.compile(signature));
   if (!madeUp.empty())
     compiled->caveats.push_back({CaveatKind::WeakInputs, describeMadeUp(launch)});
+  // A stage without locations has no names for the arguments.
+  std::vector<Parameter> &arguments = compiled->signature.arguments;
+  for (const PassedValue &passed : passedValuesOf(launch).value_or(std::vector<PassedValue>()))
+    if (passed.view && passed.view->argument < arguments.size() &&
+        arguments[passed.view->argument].name.empty())
+      arguments[passed.view->argument].name = passed.source->name;
   return jobOf(*compiled, std::move(inputs), openSizesOf(*compiled, launch));
 }
 
@@ -90,12 +102,65 @@ public:
         workersFor(request_.compile).run(*job, request_.device, request_.runner);
     if (outcome && outcome->error && outcome->error->kind == ErrorKind::Fault)
       printPastFault(*job, *outcome);
+    if (outcome && outcome->fault && !outcome->fault->argument &&
+        job->bundle.instrumentation != Instrumentation::None)
+      findArgument(trace, *outcome);
     replay_.inputs = std::move(job->arguments);
     replay_.storages = std::move(job->storages);
     return record(TRY(std::move(outcome)));
   }
 
+  /// Puts the stage's operations in the place of the lines that the run has mentioned.
+  void reword(const Trace &trace) {
+    std::vector<std::string *> messages;
+    if (replay_.error)
+      messages.push_back(&replay_.error->message);
+    for (std::string &warning : replay_.warnings)
+      messages.push_back(&warning);
+    std::erase_if(messages, [](auto *message) { return firstLineMentionedIn(*message) == 0; });
+    if (!replay_.bundle || (messages.empty() && !site_))
+      return;
+    const Result<StageWording> wording =
+        StageWording::of(trace, withToolTime(request_.compile), replay_.bundle->signature.entry);
+    for (std::string *message : messages)
+      *message = wording ? wording->reword(*message) : withoutMentions(*message);
+    if (!site_ || !wording)
+      return;
+    const auto operationAt = [&](uint32_t line) {
+      constexpr size_t longestSourceBytes = 200;
+      std::optional<StageOperation> operation = wording->operationAt(line);
+      if (operation && operation->source)
+        operation->sourceText = shortened(
+            trim(sourceLineAt(trace, *operation->source).value_or("")), longestSourceBytes);
+      return operation;
+    };
+    Fault fault{operationAt(site_->line), operationAt(site_->otherLine),
+                site_->argument ? nameOfArgument(*site_->argument) : ""};
+    if (fault.operation || !fault.argument.empty())
+      replay_.fault = std::move(fault);
+  }
+
 private:
+  std::string nameOfArgument(uint32_t number) const {
+    const std::vector<Parameter> &arguments = replay_.bundle->signature.arguments;
+    return number < arguments.size() && !arguments[number].name.empty() ? arguments[number].name
+                                                                        : argumentName(number);
+  }
+
+  /// A check stops an access before it has an address, so a run without checks shows whose it is.
+  void findArgument(const Trace &trace, Outcome &checked) const {
+    ReplayRequest plain = request_;
+    plain.compile.instrumentation = Instrumentation::None;
+    Result<Job> job = prepareJob(trace, plain);
+    if (!job)
+      return;
+    // Past undefined behaviour, it may never end.
+    job->control.stepLimit = 2 * checked.steps + 1'000'000;
+    const Result<Outcome> outcome = workersFor(plain.compile).run(*job, "cpu", {});
+    if (outcome && outcome->fault && outcome->fault->line == checked.fault->line)
+      checked.fault->argument = outcome->fault->argument;
+  }
+
   /// The figures are an extra, so that ptxas's failures are only warnings.
   Result<void> measure(const Bundle &bundle) {
     if (bundle.modules.empty() || bundle.instrumentation != Instrumentation::None)
@@ -150,14 +215,17 @@ private:
     replay_.launchCount = std::max<uint64_t>(outcome.launchCount, replay_.launches.size());
     replay_.printed = std::move(outcome.printed);
     addCaveats(replay_.caveats, outcome.caveats);
+    site_ = outcome.fault;
     if (outcome.error)
       return tl::unexpected(std::move(*outcome.error));
 
     replay_.outputs = takeArrays(outcome, TRY(globalsOf(*replay_.bundle))).outputs;
     fillUndefined(replay_.outputs, outcome.undefined);
     for (const UndefinedOutput &output : outcome.undefined) {
-      if (output.isPoison)
+      if (output.isPoison) {
+        site_ = FaultSite{firstLineMentionedIn(output.cause)};
         return fail(ErrorKind::Fault, "{}", describe(output));
+      }
       replay_.warnings.push_back(describe(output));
     }
     if (replay_.launches.empty())
@@ -172,6 +240,7 @@ private:
   const ReplayRequest &request_;
   Replay &replay_;
   const Workers tools_;
+  std::optional<FaultSite> site_;
 };
 
 } // namespace
@@ -194,8 +263,10 @@ Result<Job> prepareJob(const Trace &trace, const ReplayRequest &request) {
 
 Replay replayStage(const Trace &trace, const ReplayRequest &request) {
   Replay replay;
-  if (Result<void> done = Replayer(request, replay).replay(trace); !done)
+  Replayer replayer(request, replay);
+  if (Result<void> done = replayer.replay(trace); !done)
     replay.error = std::move(done.error());
+  replayer.reword(trace);
   return replay;
 }
 

@@ -6,6 +6,7 @@
 #include "replay/bundle/Outputs.h"
 #include "replay/bundle/Summary.h"
 #include "replay/driver/Arguments.h"
+#include "replay/driver/StageOperation.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -47,6 +48,8 @@ struct CompileRequest {
   std::vector<std::string> parameterFiles;
   /// Compiled in the place of the stage, under the stage's signature.
   std::optional<ReplayModule> edit;
+  /// The edit as the user wrote it, in which reports count lines; may be empty.
+  std::string editedText;
   /// Keeps what irscope-compile answers; null for none.
   std::shared_ptr<ResultCache> cache;
   /// For requests on one trace to share, since it is slow to make; null for one of its own.
@@ -81,10 +84,20 @@ struct KernelResources {
   int spillBytes = 0;
 };
 
+/// Where a replay faulted. It has at least one of these.
+struct Fault {
+  std::optional<StageOperation> operation;
+  /// The other access of a race, or what else the message names: the maker of poison, a barrier.
+  std::optional<StageOperation> other;
+  /// The name of the argument whose memory was missed, or `argN`; empty for none.
+  std::string argument;
+};
+
 /// All that is known of one replay, however far it got.
 struct Replay {
   /// None where the status is `ok`.
   std::optional<Error> error;
+  std::optional<Fault> fault;
   /// None where the stage did not compile.
   std::optional<Bundle> bundle;
   /// The value that each argument had at the start.

@@ -120,7 +120,8 @@ Result<StageLines> StageCompiler::lines(const std::string &entry) {
   const std::string text = TRY(module(entry)).text;
   const bool isShippedPtx = isShipped(TRY(trace_.stage(request_.stage)));
   return StageLines::of(trace_, request_.stage, request_.side,
-                        isShippedPtx ? text : TRY(translated(text)));
+                        isShippedPtx ? text : TRY(translated(text)),
+                        request_.edit ? request_.editedText : "");
 }
 
 Result<CallLayout> StageCompiler::layOut(const KeptCall &call) {

@@ -132,13 +132,14 @@ uint32_t lookUp(const std::vector<uint32_t> &lines, uint32_t line) {
 
 } // namespace
 
-Result<StageLines> StageLines::of(const Trace &trace, int stage, Side side, std::string module) {
+Result<StageLines> StageLines::of(const Trace &trace, int stage, Side side, std::string module,
+                                  std::string_view edit) {
   const bool isTranslated = side == Side::Before && TRY(translates(trace, stage));
   const IrLanguage &language = irLanguage(TRY(trace.stage(stage - isTranslated)).language);
   StageLines lines;
   lines.language_ = language.id;
   lines.module_ = std::move(module);
-  lines.shown_ = dumpedText(trace, stage, side).value_or("");
+  lines.shown_ = edit.empty() ? dumpedText(trace, stage, side).value_or("") : edit;
   lines.moduleStarts_ = startsOfLines(lines.module_);
   lines.shownStarts_ = startsOfLines(lines.shown_);
   if (lines.module_.starts_with(lines.shown_)) {
@@ -167,12 +168,16 @@ uint32_t StageLines::moduleLine(uint32_t shownLine) const {
 }
 
 std::string StageLines::textAt(uint32_t moduleLine) const {
+  return std::string(trim(wholeLineAt(moduleLine)));
+}
+
+std::string_view StageLines::wholeLineAt(uint32_t moduleLine) const {
   if (moduleLine < 1 || moduleLine > moduleStarts_.size())
     return {};
   const uint32_t shown = shownLine(moduleLine);
   const std::string_view text = shown != 0 ? shown_ : module_;
-  return std::string(trim(firstLineOf(
-      text.substr(shown != 0 ? shownStarts_[shown - 1] : moduleStarts_[moduleLine - 1]))));
+  return firstLineOf(
+      text.substr(shown != 0 ? shownStarts_[shown - 1] : moduleStarts_[moduleLine - 1]));
 }
 
 } // namespace irscope

@@ -15,14 +15,17 @@ class StageLines {
 public:
   StageLines() = default;
   /// `module` is the text that was compiled for that side of the stage. Where the log has no text
-  /// to show, no line is shown.
-  static Result<StageLines> of(const Trace &trace, int stage, Side side, std::string module);
+  /// to show, no line is shown. `edit` stands in the place of that text, unless it is empty.
+  static Result<StageLines> of(const Trace &trace, int stage, Side side, std::string module,
+                               std::string_view edit = {});
 
   uint32_t shownLine(uint32_t moduleLine) const;
   uint32_t moduleLine(uint32_t shownLine) const;
 
   /// As `show` prints it where it does, without the indentation; empty for no line.
   std::string textAt(uint32_t moduleLine) const;
+  /// The same with the indentation and the line end, as a view into one of the two texts.
+  std::string_view wholeLineAt(uint32_t moduleLine) const;
 
   const std::string &moduleText() const { return module_; }
   const std::string &shownText() const { return shown_; }

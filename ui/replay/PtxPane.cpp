@@ -9,6 +9,7 @@
 #include "ui/common/PlainText.h"
 #include "ui/replay/ReplayForm.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 
 namespace irscope::ui {
@@ -32,8 +33,13 @@ Compiled compiledOf(const Bundle &bundle) {
 
 PtxPane::PtxPane(const Navigator &navigator, const ReplayForm &form)
     : Pane("PTX"), navigator_(navigator), form_(form), modules_(comboOf("ptxModules", 14)),
-      banner_(new Banner("ptxBanner")), code_(new CodeBrowser("ptx")) {
-  setContent(columnOf({banner_, stretched(code_)}), {modules_});
+      interleave_(new QCheckBox("Interleave")), banner_(new Banner("ptxBanner")),
+      code_(new CodeBrowser("ptx")) {
+  setContent(columnOf({banner_, stretched(code_)}), {interleave_, modules_});
+  interleave_->setObjectName("interleave");
+  interleave_->setToolTip(
+      "Show each operation, and its line of the source, above its instructions");
+  connect(interleave_, &QCheckBox::toggled, this, &PtxPane::invalidate);
   settle_.setSingleShot(true);
   settle_.setInterval(150);
   connect(&settle_, &QTimer::timeout, this, &PtxPane::compile);
@@ -51,9 +57,10 @@ void PtxPane::refresh() {
 
 void PtxPane::compile() {
   worker().submit<Compiled>(
-      [trace = navigator_.trace(), stage = navigator_.stage().index,
-       asked = form_.request()](const std::stop_token &stop) -> Result<Compiled> {
-        PtxRequest request{.compile = TRY(asked).compile, .picksEntry = true};
+      [trace = navigator_.trace(), stage = navigator_.stage().index, asked = form_.request(),
+       interleaves = interleave_->isChecked()](const std::stop_token &stop) -> Result<Compiled> {
+        PtxRequest request{
+            .compile = TRY(asked).compile, .picksEntry = true, .interleaves = interleaves};
         request.compile.stage = stage;
         return compiledOf(TRY(compileToPtx(*trace, std::move(request), stop)).value.bundle);
       },

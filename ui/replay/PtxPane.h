@@ -5,6 +5,8 @@
 
 #include <QTimer>
 
+class QCheckBox;
+
 namespace irscope::ui {
 
 class CodeBrowser;
@@ -31,6 +33,7 @@ private:
   const Navigator &navigator_;
   const ReplayForm &form_;
   QComboBox *modules_;
+  QCheckBox *interleave_;
   Banner *banner_;
   CodeBrowser *code_;
   std::vector<PtxListing> listings_;

@@ -2,6 +2,7 @@
 
 #include "actions/replay/PtxAction.h"
 #include "ui/Navigator.h"
+#include "ui/common/Listing.h"
 #include "ui/replay/EditPane.h"
 #include "ui/replay/ReplayForm.h"
 #include "ui/replay/ReplayTabs.h"
@@ -42,6 +43,7 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
     form_->setEntries({});
   });
   connect(&navigator, &Navigator::stageChanged, this, &ReplayPane::leaveStage);
+  connect(&tabs_->faults(), &Listing::rowChosen, this, &ReplayPane::markFault);
 }
 
 bool ReplayPane::busy() const {
@@ -162,6 +164,7 @@ void ReplayPane::startReplay() {
           return showError(report.error());
         showReport(std::move(*report));
         setRunning(false);
+        markFault(0);
         Q_EMIT replayed(edit_.has_value());
       });
 }
@@ -170,6 +173,18 @@ void ReplayPane::showReport(ReplayReport report) {
   report_ = std::move(report);
   banner_->setNotice(report_.notice);
   tabs_->setReport(report_);
+}
+
+void ReplayPane::markFault(int row) {
+  const Replay &replay = *report_.replay;
+  // An edit has lines of its own.
+  if (!replay.fault || !replay.error || edit_)
+    return;
+  if (const auto &operation = row == 0 ? replay.fault->operation : replay.fault->other;
+      operation && operation->line != 0)
+    Q_EMIT faultChosen({{navigator_.stage().index, static_cast<int>(operation->line)},
+                        Tone::Error,
+                        replay.error->message});
 }
 
 void ReplayPane::showError(const Error &error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actions/replay/BisectAction.h"
+#include "ui/LineLink.h"
 #include "ui/common/Pane.h"
 #include "ui/replay/ReplayReport.h"
 
@@ -39,6 +40,7 @@ public:
 Q_SIGNALS:
   void runningChanged();
   void replayed(bool edited);
+  void faultChosen(const irscope::ui::LineLink &link);
 
 protected:
   void refresh() override;
@@ -56,6 +58,8 @@ private:
   void findStageEntries();
   void startReplay();
   void showReport(ReplayReport report);
+  /// Marks the operation of the fault, or for 1 the other one.
+  void markFault(int row);
   void showError(const Error &error);
   void setRunning(bool running);
   QString subject() const;

@@ -39,6 +39,21 @@ Cell launchCell(const Replay &replay, const Launch &launch, int column) {
   }
 }
 
+Cell faultCell(const Fault &fault, int row, int column) {
+  const StageOperation &operation = row == 0 ? *fault.operation : *fault.other;
+  switch (column) {
+  case 0:
+    return {operation.line != 0 ? QString::number(operation.line) : "–", Tone::Neutral};
+  case 1:
+    return displayText(operation.text);
+  case 2:
+    return operation.source ? displayText(operation.source->brief() + "  " + operation.sourceText)
+                            : QString();
+  default:
+    return displayText(row == 0 ? fault.argument : "");
+  }
+}
+
 } // namespace
 
 ReplayTabs::ReplayTabs()
@@ -52,12 +67,17 @@ ReplayTabs::ReplayTabs()
                                        {"Registers", number, 8},
                                        {"Shared", number, 8},
                                        {"Spills", number, 6}});
+  faults_ = new Listing("faults", {{"Line", number, 5},
+                                   {"Operation", Column::Kind::Code},
+                                   {"Source", Column::Kind::Code},
+                                   {"Argument", Column::Kind::Code, 14}});
   setObjectName("replayTabs");
   setDocumentMode(true);
   addTab(outputs_, {});
   addTab(launches_, {});
   addTab(messages_, {});
   addTab(printed_, "Printed");
+  addTab(faults_, "Fault");
   connect(this, &QTabWidget::currentChanged, this, [this](int tab) { chosenTab_ = tab; });
   setReport({});
 }
@@ -75,17 +95,26 @@ void ReplayTabs::setReport(const ReplayReport &report) {
   });
   messages_->setDocument(report.messages);
   printed_->setDocument(report.printed);
+  const bool hasFault = replay.fault && replay.fault->operation;
+  faults_->setRows(
+      !hasFault             ? 0
+      : replay.fault->other ? 2
+                            : 1,
+      [kept = report.replay](int row, int column) { return faultCell(*kept->fault, row, column); });
 
   setTabText(Outputs, titled("Outputs", replay.outputs.size()));
   setTabText(Launches, titled("Launches", replay.launches.size()));
   setTabText(Warnings, titled("Warnings", report.messageCount));
   const std::array filled{!replay.outputs.empty(), !replay.launches.empty(),
-                          report.messageCount > 0, !replay.printed.empty()};
+                          report.messageCount > 0, !replay.printed.empty(), hasFault};
   const int chosen = chosenTab_;
   for (int tab = 0; tab < count(); ++tab)
     setTabVisible(tab, filled[tab]);
   const int firstFilled = std::ranges::find(filled, true) - filled.begin();
-  setCurrentIndex(filled[chosen] ? chosen : replay.error ? Warnings : firstFilled);
+  setCurrentIndex(hasFault         ? Faults
+                  : filled[chosen] ? chosen
+                  : replay.error   ? Warnings
+                                   : firstFilled);
   chosenTab_ = chosen;
   setVisible(firstFilled < count());
 }

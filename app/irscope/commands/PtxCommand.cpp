@@ -23,13 +23,18 @@ public:
     std::vector<Option> all = stage_.options();
     all.push_back({"--module", &module_, "Print only this module, ready for ptxas"});
     all.push_back({"--host", &host_, "Print the host part instead, which irscope interprets"});
+    all.push_back({"--interleave", &interleaves_,
+                   "Show each operation, and its line of the source, above its instructions"});
     return all;
   }
 
   Result<Status> run() override {
     if (host_ && !module_.empty())
       return fail(ErrorKind::BadInput, "give either --host or --module");
-    const PtxRequest request{TRY(stage_.checkedRequest()), module_, host_};
+    const PtxRequest request{.compile = TRY(stage_.checkedRequest()),
+                             .module = module_,
+                             .host = host_,
+                             .interleaves = interleaves_};
     const auto [report, status, caveats] =
         TRY(compileToPtx(TRY(stage_.trace.open()).trace(), request));
     printCaveats(caveats);
@@ -44,6 +49,7 @@ private:
   StageOptions stage_;
   std::string module_;
   bool host_ = false;
+  bool interleaves_ = false;
 };
 
 } // namespace

@@ -145,6 +145,19 @@ void printReplay(const RunReport &report) {
   row("Status", statusOf(replay));
   if (replay.error)
     row("Reason", replay.error->message);
+  const auto operationRows = [&](std::string_view label, const StageOperation &operation) {
+    row(label, operation.line != 0 ? fmt::format("line {}: {}", operation.line, operation.text)
+                                   : "outside this dump: " + operation.text);
+    if (operation.source)
+      row("", operation.source->fileAndLine() + (operation.sourceText.empty() ? "" : ": ") +
+                  operation.sourceText);
+  };
+  if (replay.fault && replay.fault->operation)
+    operationRows("Operation", *replay.fault->operation);
+  if (replay.fault && replay.fault->other)
+    operationRows("And", *replay.fault->other);
+  if (replay.fault && !replay.fault->argument.empty())
+    row("Argument", replay.fault->argument);
   row("Device", replay.device.empty() ? "none: nothing ran"
                                       : describeDevice(replay.device, replay.deviceDescription));
   if (replay.bundle)

@@ -48,10 +48,18 @@ TextLocations findPtxLocations(std::string_view text) {
                                     {isKnown ? files[at[0]].string() : "", at[1], at[2]});
   };
   int current = -1;
+  bool inAssembly = false;
   for (int number = 0; const std::string_view line : lines) {
     ++number;
     const std::string_view code = trim(line);
-    if (const std::vector<Token> operands = operandsOf(".loc", line); !operands.empty()) {
+    // LLVM numbers the lines of inline assembly on from that of its call, as if the source had
+    // them.
+    if (isAnyOf(code, {"// begin inline asm", "// end inline asm"}))
+      inAssembly = code.starts_with("// begin");
+    const std::vector<Token> operands = operandsOf(".loc", line);
+    if (!operands.empty() && inAssembly) {
+      found.tableLines.push_back(number);
+    } else if (!operands.empty()) {
       std::vector<SourceFrame> frames = frameAt(positionAt(operands));
       const auto inlined = std::ranges::find(operands, "inlined_at", &Token::text);
       if (inlined != operands.end()) {

@@ -1,5 +1,6 @@
 #include "replay/compile/instrument/Sites.h"
 
+#include "replay/bundle/LineMentions.h"
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/xxhash.h>
@@ -40,14 +41,14 @@ std::string Sites::describe(const llvm::Value &value) {
   return described;
 }
 
-shadow::Cause Sites::add(const std::string &text, shadow::Cause flags) {
+shadow::Cause Sites::add(const std::string &text, shadow::Cause flags, uint32_t line) {
   for (uint64_t hash = llvm::xxh3_64bits(text);; hash += shadow::siteStep) {
     const shadow::Cause number = hash & shadow::siteBits;
     if (number < shadow::firstOwnSite)
       continue;
     // Once the numbers run short, a message may name the wrong operation.
     const bool isCrowded = sites_.size() > shadow::siteBits / shadow::siteStep / 2;
-    const std::pair site(number | flags, text);
+    const std::pair site(number | flags, text + spell({line}));
     if (isCrowded || sites_.try_emplace(number, site).first->second == site)
       return number | flags;
   }

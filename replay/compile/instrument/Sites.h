@@ -24,7 +24,8 @@ public:
   std::string describe(const llvm::Value &value);
 
   /// The number depends on the text alone, but for collisions, since modules share one table.
-  shadow::Cause add(const std::string &text, shadow::Cause flags = 0);
+  /// `line` is that of the stage, for an operation that makes undefined bits.
+  shadow::Cause add(const std::string &text, shadow::Cause flags = 0, uint32_t line = 0);
   /// As lines for the end of the PTX.
   std::string table() const;
 

@@ -1,5 +1,6 @@
 #include "replay/compile/instrument/Tracker.h"
 
+#include "replay/compile/Locations.h"
 #include "replay/compile/instrument/TrackingRules.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -34,6 +35,11 @@ bool isScalable(const Instruction &instruction) {
   return instruction.getType()->isScalableTy() ||
          llvm::any_of(instruction.operand_values(),
                       [](const Value *operand) { return operand->getType()->isScalableTy(); });
+}
+
+uint32_t lineOf(const Value *value) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  return instruction ? stageLineOf(*instruction) : 0;
 }
 
 } // namespace
@@ -180,12 +186,13 @@ const std::string &Tracker::description() {
 }
 
 Value *Tracker::site(std::string_view predicate) {
-  return getInt32(sites_.add(predicate.empty() ? description()
-                                               : fmt::format("{} {}", description(), predicate)));
+  return getInt32(
+      sites_.add(predicate.empty() ? description() : fmt::format("{} {}", description(), predicate),
+                 0, lineOf(current_)));
 }
 
 Value *Tracker::poisonCause(shadow::Cause flags) {
-  return getInt32(sites_.add(description(), shadow::poisonFlag) | flags);
+  return getInt32(sites_.add(description(), shadow::poisonFlag, lineOf(current_)) | flags);
 }
 
 Lane Tracker::poisonIf(Value *broken, const Lane &result, llvm::ArrayRef<Lane> inputs) {

@@ -43,7 +43,7 @@ Type unwrap(Type type, std::vector<int64_t> &shape) {
 
 /// Whether the elements lie in memory as those of an array do, with at most one more dimension.
 bool isPlainInMemory(mlir::ShapedType type, const ProbeSite &site, Type element) {
-  const auto memory = dyn_cast<mlir::MemRefType>(type);
+  auto memory = dyn_cast<mlir::MemRefType>(type);
   const size_t inner = site.shape.size() - type.getRank();
   return (!memory || memory.isStrided()) && !site.isPointer &&
          (inner == 0 || (inner == 1 && llvm::isPowerOf2_64(site.shape.back()))) &&

@@ -1,5 +1,6 @@
 #include "replay/run/emulator/HostThread.h"
 
+#include "replay/bundle/LineMentions.h"
 #include "replay/run/emulator/decode/Decode.h"
 #include "replay/run/emulator/machine/Warp.h"
 #include "replay/run/emulator/slice/Recorder.h"
@@ -104,11 +105,18 @@ Result<void> runHostThread(std::string_view ptx, std::string_view function,
     }
     return {};
   } catch (LaneFailure &failure) {
+    // A kernel that has failed knows its own place.
+    const bool isOwn = monitor.fault.line == 0 && failure.error.kind == ErrorKind::Fault;
+    if (isOwn) {
+      failure.address = failure.address ? failure.address : monitor.fault.address;
+      monitor.fault = thread.placeOf(failure);
+    }
     if (failure.cause == LaneFailure::Cause::External ||
         failure.cause == LaneFailure::Cause::Undefined)
-      return tl::unexpected(std::move(failure.error));
+      return fail(failure.error.kind, "{}{}", failure.error.message,
+                  isOwn ? spell({monitor.fault.line}) : "");
     return fail(failure.error.kind, "host code: {}, by {}", failure.error.message,
-                thread.describeCurrent());
+                thread.describeCurrent(failure));
   }
 }
 

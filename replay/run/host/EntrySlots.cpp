@@ -31,6 +31,11 @@ bool fits(const Array &value, const Parameter &parameter) {
 
 } // namespace
 
+void EntrySlots::nameArgument(uint32_t number, uint64_t allocation) {
+  memory_.addArgument(allocation, {number, signature_.arguments[number].name,
+                                   arguments_[number].type, addresses_[number] - allocation});
+}
+
 /// The allocation starts with the bytes that make up the misalignment.
 Result<void> EntrySlots::place(const Storage &storage) {
   std::vector<std::byte> bytes = contentsOf(storage, arguments_);
@@ -41,6 +46,7 @@ Result<void> EntrySlots::place(const Storage &storage) {
   for (const View &view : storage.views) {
     addresses_[view.argument] = address + storage.misalignment + view.byteOffset;
     isView_[view.argument] = true;
+    nameArgument(view.argument, address);
     arguments_[view.argument].bytes = std::vector<std::byte>();
   }
   return {};
@@ -70,9 +76,11 @@ Result<std::array<uint64_t, 2>> EntrySlots::prepare(std::vector<Array> arguments
       slots.push_back(value.bitsAt(0));
       continue;
     }
-    if (!isView_[index])
+    if (!isView_[index]) {
       addresses_[index] =
           TRY(memory_.adopt(fmt::format("argument {}", index), std::move(value.bytes)));
+      nameArgument(index, addresses_[index]);
+    }
     slots.push_back(addresses_[index]);
     if (parameter.kind != ParameterKind::Pointer)
       slots.insert(slots.end(), value.shape.begin(), value.shape.end());

@@ -41,6 +41,7 @@ private:
     std::vector<emulator::ShadowCell> cells;
   };
 
+  void nameArgument(uint32_t number, uint64_t allocation);
   Result<void> place(const Storage &storage);
   Result<Contents> take(uint64_t address, uint64_t bytes, const UndefinedOutputs &undefined);
   Result<void> takeStorage(size_t number, UndefinedOutputs &undefined, Outcome &outcome);

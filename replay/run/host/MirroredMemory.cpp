@@ -2,6 +2,7 @@
 
 #include "replay/run/emulator/machine/AddressMap.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace irscope {
@@ -12,7 +13,7 @@ namespace stepsFor = emulator::stepsFor;
 constexpr uint64_t deviceAlignment = 256;
 /// More than any machine has, so a size from here on is a miscalculation and not a shortage.
 constexpr uint64_t impossibleBytes = uint64_t{1} << 44;
-/// An access that starts further past an allocation than this is not blamed on it.
+/// On a GPU, an access that starts further from an allocation than this is not blamed on it.
 constexpr uint64_t nearMissBytes = 4096;
 
 std::string_view verbFor(Access access) {
@@ -21,7 +22,13 @@ std::string_view verbFor(Access access) {
 
 } // namespace
 
+MirroredMemory::MirroredMemory(Device &device, emulator::Monitor &monitor)
+    : device_(device), monitor_(monitor) {
+  monitor_.describeAddress = [this](uint64_t address) { return describe(address); };
+}
+
 MirroredMemory::~MirroredMemory() {
+  monitor_.describeAddress = nullptr;
   // After a fault a GPU refuses every call, and the fault has been reported already.
   for (const auto &[address, allocation] : allocations_)
     if (!device_.release(allocation.deviceAllocation))
@@ -112,27 +119,74 @@ bool MirroredMemory::isAddress(uint64_t word) const {
   return next != freed_.begin() && word - std::prev(next)->first <= std::prev(next)->second;
 }
 
+void MirroredMemory::addArgument(uint64_t address, PlacedArgument argument) {
+  std::vector<PlacedArgument> &arguments = allocations_.at(address).arguments;
+  const auto place =
+      std::ranges::lower_bound(arguments, argument.byteOffset, {}, &PlacedArgument::byteOffset);
+  arguments.insert(place, std::move(argument));
+}
+
+const MirroredMemory::Entry *MirroredMemory::nearest(uint64_t address) const {
+  // The emulator leaves more than this free on both sides of an allocation.
+  const uint64_t reach = device_.name() == "cpu" ? emulator::allocationStride / 4 : nearMissBytes;
+  const auto next = allocations_.upper_bound(address);
+  if (next != allocations_.begin())
+    if (const Entry &below = *std::prev(next); address - below.first < below.second.bytes + reach)
+      return &below;
+  return next != allocations_.end() && next->first - address <= reach ? &*next : nullptr;
+}
+
+const PlacedArgument *MirroredMemory::argumentNear(uint64_t address) const {
+  const Entry *entry = nearest(address);
+  if (entry == nullptr || entry->second.arguments.empty())
+    return nullptr;
+  const std::vector<PlacedArgument> &arguments = entry->second.arguments;
+  const uint64_t offset = std::max(address, entry->first) - entry->first;
+  const auto above = std::ranges::upper_bound(arguments, offset, {}, &PlacedArgument::byteOffset);
+  return &*(above == arguments.begin() ? above : above - 1);
+}
+
+std::string MirroredMemory::describe(uint64_t address) const {
+  const Entry *entry = nearest(address);
+  if (entry == nullptr)
+    return {};
+  const auto &[start, allocation] = *entry;
+  const PlacedArgument *argument = argumentNear(address);
+  if (argument == nullptr)
+    return fmt::format("byte {} of {}, which has {} bytes", static_cast<int64_t>(address - start),
+                       allocation.label, allocation.bytes);
+  const auto offset = static_cast<int64_t>(address - start - argument->byteOffset);
+  const auto elementBytes = static_cast<int64_t>(sizeInBytes(argument->type));
+  const bool isElement = offset % elementBytes == 0;
+  const int64_t unit = isElement ? elementBytes : 1;
+  return fmt::format("{} {} of argument {}{}, which has {} {}{}", isElement ? "element" : "byte",
+                     offset / unit, argument->number,
+                     argument->name.empty() ? "" : fmt::format(" (`{}`)", argument->name),
+                     (allocation.bytes - argument->byteOffset) / unit,
+                     isElement ? fmt::format("{} elements", nameOf(argument->type)) : "bytes",
+                     allocation.arguments.size() > 1 ? " up to the end of its buffer" : "");
+}
+
 Result<MirroredMemory::Entry *> MirroredMemory::find(uint64_t address, uint64_t bytes,
                                                      Access access, Actor actor) {
-  const auto next = allocations_.upper_bound(address);
-  Entry *entry = next == allocations_.begin() ? nullptr : &*std::prev(next);
-  if (!entry || address - entry->first >= entry->second.bytes + nearMissBytes)
+  const Entry *near = nearest(address);
+  if (near == nullptr)
     return fail(ErrorKind::Fault,
                 "the host code {} {:#x}, which is out of bounds, freed or never allocated",
                 verbFor(access), address);
 
-  const Allocation &allocation = entry->second;
-  const uint64_t offset = address - entry->first;
-  if (offset >= allocation.bytes || bytes > allocation.bytes - offset)
-    return fail(ErrorKind::Fault,
-                "the host code {} out of bounds or freed memory, from byte {} of {}, which has {} "
-                "bytes",
-                verbFor(access), offset, allocation.label, allocation.bytes);
+  const Allocation &allocation = near->second;
+  const uint64_t offset = address - near->first;
+  if (offset >= allocation.bytes || bytes > allocation.bytes - offset) {
+    monitor_.fault.address = address;
+    return fail(ErrorKind::Fault, "the host code {} out of bounds or freed memory, from {}",
+                verbFor(access), describe(address));
+  }
   if (allocation.origin == Origin::Gpu && actor == Actor::Host)
     return fail(ErrorKind::Fault,
                 "the host code {} {}, which only kernels and gpu.memcpy can reach", verbFor(access),
                 allocation.label);
-  return entry;
+  return const_cast<Entry *>(near);
 }
 
 Result<std::span<std::byte>> MirroredMemory::hostCopy(Entry &entry, Access access) {

@@ -23,13 +23,22 @@ enum class Origin {
 /// Who touches memory: the host code itself, or the GPU runtime on its behalf.
 enum class Actor { Host, Runtime };
 
+/// An argument of the entry, within its allocation.
+struct PlacedArgument {
+  uint32_t number = 0;
+  /// Empty where it has only a number.
+  std::string name;
+  ElementType type = ElementType::I8;
+  uint64_t byteOffset = 0;
+};
+
 /// The host part's memory. Each allocation lives on the device and has that address. A host copy is
 /// made when the host first touches it, and whole allocations are copied only when the other side
 /// needs them. Spans stay valid until the allocation is freed or a kernel runs.
 class MirroredMemory {
 public:
   /// Both must outlive this.
-  MirroredMemory(Device &device, emulator::Monitor &monitor) : device_(device), monitor_(monitor) {}
+  MirroredMemory(Device &device, emulator::Monitor &monitor);
   ~MirroredMemory();
   MirroredMemory(const MirroredMemory &) = delete;
   MirroredMemory &operator=(const MirroredMemory &) = delete;
@@ -46,6 +55,11 @@ public:
   /// frees what malloc gave, the runtime what gpu.alloc gave.
   Result<uint64_t> sizeToFree(uint64_t address, Actor actor);
   Result<void> release(uint64_t address, Actor actor);
+
+  /// Has faults name an argument that lies in the allocation at `address`.
+  void addArgument(uint64_t address, PlacedArgument argument);
+  /// The argument that `address` is in, or nearest to; null for none.
+  const PlacedArgument *argumentNear(uint64_t address) const;
 
   bool holds(uint64_t address) const;
   /// Whether `word` points to the stack, to a function, or into or just past an allocation,
@@ -73,10 +87,13 @@ private:
     std::vector<std::byte> hostCopy;
     /// The host copy is current while this equals `epoch_`, so a launch need not visit it.
     uint64_t epoch = 0;
+    std::vector<PlacedArgument> arguments;
   };
   using Entry = std::pair<const uint64_t, Allocation>;
 
   Result<uint64_t> reserve(Origin origin, std::string label, uint64_t bytes, uint64_t alignment);
+  const Entry *nearest(uint64_t address) const;
+  std::string describe(uint64_t address) const;
   Result<Entry *> find(uint64_t address, uint64_t bytes, Access access, Actor actor);
   Result<std::span<std::byte>> hostCopy(Entry &entry, Access access);
   Result<void> erase(uint64_t address);

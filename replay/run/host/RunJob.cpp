@@ -79,6 +79,14 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
   return std::vector{result};
 }
 
+/// None where nothing is known.
+std::optional<FaultSite> siteOf(const emulator::FaultPlace &place, const MirroredMemory &memory) {
+  FaultSite site{place.line, place.otherLine};
+  if (const PlacedArgument *near = place.address ? memory.argumentNear(*place.address) : nullptr)
+    site.argument = near->number;
+  return site == FaultSite() ? std::nullopt : std::optional(site);
+}
+
 Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun *sliced,
                  Outcome &outcome) {
   Bundle &bundle = job.bundle;
@@ -114,11 +122,12 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun
       monitor.probes.noteArgument(number, slots.addresses()[number]);
   if (sliced != nullptr)
     sliced->arguments = slots.addresses();
-  const Result<void> ran =
-      runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
-  if (!runtime.exitStatus)
-    TRY(ran);
-  TRY(runtime.synchronize());
+  Result<void> ran = runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
+  if (ran || runtime.exitStatus)
+    ran = runtime.synchronize();
+  if (!ran && ran.error().kind == ErrorKind::Fault)
+    outcome.fault = siteOf(monitor.fault, runtime.memory());
+  TRY(ran);
   TRY(monitor.steps.spend(0));
   UndefinedOutputs undefined(monitor.shadow);
   // A result may be a view of an argument, so the arguments go last.

@@ -97,6 +97,29 @@ TEST_F(Replaying, AStageRunsAndShowsItsOutputsPtxAndLaunches) {
   EXPECT_EQ(find<QLineEdit>("arg0").text().toStdString(), "37x24xf32=2");
 }
 
+TEST_F(Replaying, AFaultIsMarkedOnItsLineAndThePtxShowsTheOperation) {
+  openText(dump("A", R"(func.func @f(%data: memref<4xi32>) -> i32 {
+  %at = arith.constant 4 : index
+  %x = memref.load %data[%at] : memref<4xi32> loc("model.py":5:1)
+  return %x : i32
+}
+)"));
+  showPane();
+  press(Qt::Key_F5);
+  EXPECT_EQ(cell("faults", 0, 0), "3");
+  EXPECT_THAT(cell("faults", 0, 2), StartsWith("model.py:5"));
+  EXPECT_EQ(cell("faults", 0, 3), "data");
+  EXPECT_THAT(pickedLine(), HasSubstr("memref.load"));
+  click(*code().viewport(), positionOf("arith.constant"));
+  clickRow("faults", 0);
+  EXPECT_THAT(pickedLine(), HasSubstr("memref.load"));
+
+  click(find("showPTXButton"));
+  EXPECT_THAT(textOf("ptx"), Not(HasSubstr("memref.load")));
+  click(find("interleave"));
+  EXPECT_THAT(textOf("ptx"), HasSubstr("// line 3: %x = memref.load"));
+}
+
 TEST_F(Replaying, DynamicSizesAreAskedFor) {
   openSample("elementwise.log");
   showPane();

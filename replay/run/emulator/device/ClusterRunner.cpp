@@ -1,5 +1,6 @@
 #include "replay/run/emulator/device/ClusterRunner.h"
 
+#include "replay/bundle/LineMentions.h"
 #include "replay/run/emulator/asynchronous/AsynchronousState.h"
 #include "replay/run/emulator/device/DeviceLibrary.h"
 
@@ -125,8 +126,10 @@ Result<ClusterRunner::Progress> ClusterRunner::resume() {
   }
 }
 
-Error ClusterRunner::explain(const LaneFailure &failure) const {
-  return explain(failure, warpSlots_[current_].warp->describeCurrent());
+Error ClusterRunner::explain(const LaneFailure &failure) {
+  const Warp &warp = *warpSlots_[current_].warp;
+  faultPlace_ = warp.placeOf(failure);
+  return explain(failure, warp.describeCurrent(failure));
 }
 
 Error ClusterRunner::explain(const LaneFailure &failure, const std::string &statement) const {
@@ -134,8 +137,9 @@ Error ClusterRunner::explain(const LaneFailure &failure, const std::string &stat
   const std::string who =
       fmt::format("block {}, thread {}", describe(place.blockIndex), describe(place.threadIndex));
   if (failure.error.message.starts_with(undefinedBehaviour))
-    return {failure.error.kind, fmt::format("{}, in {} of kernel `{}`", failure.error.message, who,
-                                            launch_.request.kernel)};
+    return {failure.error.kind,
+            fmt::format("{}, in {} of kernel `{}`{}", failure.error.message, who,
+                        launch_.request.kernel, spell({faultPlace_.line}))};
   return {failure.error.kind, fmt::format("kernel `{}`, {}: {}, by {}", launch_.request.kernel, who,
                                           failure.error.message, statement)};
 }
@@ -152,6 +156,7 @@ Error ClusterRunner::explainStalls() {
     }
   }
   const Stall &stall = warpSlots_[current_].warp->lastStall();
+  faultPlace_ = {launch_.program.origins[stall.instruction->origin].stageLine};
   return explain(
       {{ErrorKind::Fault, "deadlock: " + worst.value_or(Stall::Reason{}).text}, stall.lane},
       describe(launch_.program.origins[stall.instruction->origin]) +
@@ -224,11 +229,13 @@ Result<ClusterRunner::Progress> ClusterRunner::schedule() {
   }
   if (unfinished_ != 0 || !asynchronous)
     return Progress::Finished;
-  if (const Instruction *allocation = asynchronous->findLeak())
+  if (const Instruction *allocation = asynchronous->findLeak()) {
+    faultPlace_ = {launch_.program.origins[allocation->origin].stageLine};
     return fail(ErrorKind::Fault,
                 "kernel `{}`, block {}: it ends without freeing the tensor memory of {}",
                 launch_.request.kernel, describe(placeOf(0, 0).blockIndex),
                 describe(launch_.program.origins[allocation->origin]));
+  }
   if (asynchronous->cancellable.empty())
     return Progress::Finished;
   beginTeam(std::move(asynchronous->cancellable));

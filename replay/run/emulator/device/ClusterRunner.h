@@ -44,6 +44,8 @@ public:
   /// launches they come in teams, and the first of a team runs for all of it.
   void start(uint64_t cluster);
   uint64_t cluster() const { return cluster_; }
+  /// Of the failure that resume() gave.
+  const FaultPlace &faultPlace() const { return faultPlace_; }
   /// Runs the cluster until it ends, or seems to wait for another.
   Result<Progress> resume();
   /// What has been printed since the last call.
@@ -81,7 +83,7 @@ private:
   bool hasExited(unsigned warp) const override { return warpSlots_[warp].state == State::Finished; }
 
   bool runsBackward() const { return monitor.schedule == Schedule::Backward; }
-  Error explain(const LaneFailure &failure) const;
+  Error explain(const LaneFailure &failure);
   Error explain(const LaneFailure &failure, const std::string &statement) const;
   /// Memory may be unwritten only because its writer has not had its turn. That is a race, which
   /// says more, so the other warps get one turn to show it.
@@ -126,6 +128,7 @@ private:
   std::vector<Barriers> barriers_;
   bool barriersUsed_ = false;
   std::string printed_;
+  FaultPlace faultPlace_;
 };
 
 } // namespace irscope::emulator

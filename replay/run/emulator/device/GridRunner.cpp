@@ -151,7 +151,7 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<ClusterRunner> runn
       progress = tl::unexpected(std::move(spent.error()));
   worker.moved |= !progress || *progress != Progress::Waiting;
   if (!progress) {
-    noteFailure(runner->cluster(), std::move(progress.error()));
+    noteFailure(runner->cluster(), std::move(progress.error()), runner->faultPlace());
     return Progress::Finished;
   }
   if (*progress == Progress::Finished) {
@@ -164,12 +164,13 @@ Progress GridRunner::advance(Worker &worker, std::unique_ptr<ClusterRunner> runn
   return *progress;
 }
 
-void GridRunner::noteFailure(uint64_t cluster, Error error) {
+void GridRunner::noteFailure(uint64_t cluster, Error error, const FaultPlace &place) {
   const std::lock_guard lock(reporting_);
   // A block may use up the steps by waiting for one that has failed.
   if (cluster < launch_.clusterEnd && !(failure_ && error.kind == ErrorKind::Timeout)) {
     launch_.clusterEnd = cluster;
     failure_ = std::move(error);
+    launch_.monitor.fault = place;
   }
 }
 

@@ -45,7 +45,7 @@ private:
   bool startMore(Worker &worker);
   /// The worker keeps the runner, as waiting or as its spare.
   ClusterRunner::Progress advance(Worker &worker, std::unique_ptr<ClusterRunner> runner);
-  void noteFailure(uint64_t cluster, Error error);
+  void noteFailure(uint64_t cluster, Error error, const FaultPlace &place = {});
 
   LaunchRequest request_;
   std::vector<std::byte> parameters_;

@@ -1,4 +1,5 @@
 #include "replay/run/emulator/machine/Program.h"
+#include "replay/bundle/LineMentions.h"
 
 namespace irscope::emulator {
 
@@ -10,6 +11,8 @@ std::string describe(const Origin &origin) {
     else if (!text.ends_with(' '))
       text += ' ';
   }
+  if (origin.stageLine != 0)
+    return spell({origin.stageLine, text});
   return fmt::format("`{}` (PTX line {}, in `{}`)", text, origin.line, origin.function);
 }
 

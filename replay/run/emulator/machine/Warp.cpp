@@ -1,5 +1,6 @@
 #include "replay/run/emulator/machine/Warp.h"
 
+#include "replay/bundle/LineMentions.h"
 #include "replay/run/emulator/asynchronous/AsynchronousState.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 #include "replay/run/emulator/slice/WarpRecorder.h"
@@ -395,6 +396,19 @@ AsynchronousState &Warp::asynchronous() {
 
 std::string Warp::describeCurrent() const {
   return describe(program_.origins[current_->origin]);
+}
+
+std::string Warp::describeCurrent(const LaneFailure &failure) const {
+  const bool hasLine = program_.origins[current_->origin].stageLine != 0;
+  return describeCurrent() + (hasLine ? "" : spell({placeOf(failure).line}));
+}
+
+FaultPlace Warp::placeOf(const LaneFailure &failure) const {
+  uint32_t line = current_ != nullptr ? program_.origins[current_->origin].stageLine : 0;
+  const std::vector<CallRecord> &calls = stacks_[failure.lane].calls;
+  for (auto call = calls.rbegin(); line == 0 && call != calls.rend(); ++call)
+    line = program_.origins[program_.code[call->callPc].origin].stageLine;
+  return {line, firstLineMentionedIn(failure.error.message), failure.address};
 }
 
 void Warp::faultWhereWaiting(unsigned lane, std::string message) {

@@ -29,6 +29,8 @@ struct LaneFailure {
   Error error;
   unsigned lane = 0;
   Cause cause = Cause::Other;
+  /// Of an access that is invalid.
+  std::optional<uint64_t> address;
 };
 
 /// What some lanes wait for.
@@ -83,6 +85,9 @@ public:
   LaneMask waitingWith(unsigned lane, LaneMask among) const;
   /// The statement that ran last, or that failed, for a message.
   std::string describeCurrent() const;
+  /// The same for a failure, with the line of the call where the statement itself has none.
+  std::string describeCurrent(const LaneFailure &failure) const;
+  FaultPlace placeOf(const LaneFailure &failure) const;
 
   Monitor &monitor() { return context_.monitor; }
   /// Throws LaneFailure once the run is past its limit.

@@ -11,6 +11,10 @@ bool isReadOnly(Space space) {
   return space == Space::Const || space == Space::Param;
 }
 
+std::string nameOf(const Monitor &monitor, uint64_t address) {
+  return monitor.describeAddress ? monitor.describeAddress(address) : "";
+}
+
 } // namespace
 
 std::pair<unsigned, uint64_t> Warp::blockNear(uint64_t address, bool generic) const {
@@ -41,6 +45,8 @@ MemoryWindow Warp::windowNear(unsigned lane, Space space, uint64_t address, bool
 std::string Warp::describeOffset(unsigned lane, Space space, uint64_t address) {
   const Space actual = space == Space::Generic ? spaceOf(address) : space;
   if (actual == Space::Global) {
+    if (std::string named = nameOf(monitor(), address); !named.empty())
+      return named;
     const MemoryWindow window = context_.window(address, Access::Read).value();
     return fmt::format("offset {} of the {}-byte allocation at {:#x}", address - window.address,
                        window.bytes.size(), window.address);
@@ -133,9 +139,19 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
     throw LaneFailure{region.error(), lane, LaneFailure::Cause::External};
   const std::string what = fmt::format("{} of {} byte{}", access == Access::Read ? "read" : "write",
                                        bytes, bytes == 1 ? "" : "s");
-  fault(lane, region ? fmt::format("{} {} at {}", aligned ? "out-of-bounds" : "misaligned", what,
-                                   describeOffset(lane, space, address))
-                     : fmt::format("invalid {}: {}", what, region.error().message));
+  const bool isGlobal = (space == Space::Generic ? spaceOf(address) : space) == Space::Global;
+  std::string message;
+  if (region)
+    message = fmt::format("{} {} at {}", aligned ? "out-of-bounds" : "misaligned", what,
+                          describeOffset(lane, space, address));
+  else if (const std::string named = isGlobal ? nameOf(monitor(), address) : "";
+           !named.empty() && !program_.isHost())
+    message = fmt::format("invalid {}: out of bounds, at {}", what, named);
+  else
+    message = fmt::format("invalid {}: {}", what, region.error().message);
+  throw LaneFailure{.error = {ErrorKind::Fault, std::move(message)},
+                    .lane = lane,
+                    .address = isGlobal ? std::optional(address) : std::nullopt};
 }
 
 bool Warp::isWatching(Access access) const {

@@ -2,10 +2,12 @@
 
 #include "replay/run/emulator/monitor/Approximations.h"
 #include "replay/run/emulator/monitor/Coverage.h"
+#include "replay/run/emulator/monitor/FaultPlace.h"
 #include "replay/run/emulator/monitor/StepCounter.h"
 #include "replay/run/emulator/monitor/TouchedBytes.h"
 #include "replay/run/emulator/probes/ProbeRecorder.h"
 #include "replay/run/emulator/shadow/ShadowMemory.h"
+#include <functional>
 
 namespace irscope::emulator {
 
@@ -25,6 +27,9 @@ struct Monitor {
   uint64_t jitterSeed = 0;
   std::optional<uint32_t> tensorCores;
   Approximations approximations;
+  FaultPlace fault;
+  /// Names the place of an address in the allocation nearest to it; empty where it cannot.
+  std::function<std::string(uint64_t address)> describeAddress;
   /// Null unless the job asks for a slice.
   Recorder *recorder = nullptr;
 };

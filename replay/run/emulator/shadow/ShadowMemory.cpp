@@ -1,5 +1,6 @@
 #include "replay/run/emulator/shadow/ShadowMemory.h"
 
+#include "replay/bundle/LineMentions.h"
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -38,7 +39,8 @@ void ShadowMemory::readSites(std::string_view ptx) {
     const std::string_view line = ptx.substr(0, ptx.find('\n'));
     shadow::Cause cause = 0;
     std::from_chars(line.data(), line.data() + line.size(), cause);
-    sites_[cause & shadow::siteBits] = {cause, std::string(line.substr(line.find(' ') + 1))};
+    sites_[cause & shadow::siteBits] = {cause, withoutMentions(line.substr(line.find(' ') + 1)),
+                                        firstLineMentionedIn(line)};
   }
 }
 
@@ -84,7 +86,9 @@ std::string ShadowMemory::describe(shadow::Cause cause) const {
   case shadow::nanBits:
     return "the sign or the payload of a NaN that arithmetic made";
   default:
-    return fmt::format("{} {}", madePoison(cause) ? "poison from" : "`undef` in", textOf(cause));
+    const auto site = sites_.find(cause & shadow::siteBits);
+    return fmt::format("{} {}{}", madePoison(cause) ? "poison from" : "`undef` in", textOf(cause),
+                       spell({site == sites_.end() ? 0 : site->second.line}));
   }
 }
 

@@ -85,6 +85,7 @@ private:
   struct Site {
     shadow::Cause cause = 0;
     std::string text;
+    uint32_t line = 0;
   };
 
   /// Entries never move, so that lookups need no lock.
