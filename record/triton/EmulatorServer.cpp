@@ -77,7 +77,8 @@ private:
 
 /// The script has no stages yet, and its author knows only the Python.
 std::string withSourceLines(std::string_view message, std::string_view ptx) {
-  const TextLocations locations = irLanguage(Language::Ptx).findLocations(ptx);
+  const TextLocations locations =
+      irLanguage(Language::Ptx).findLocations(ptx).value_or(TextLocations());
   return replaceMentions(message, [&](const LineMention &mention) {
     const SourceLocation *source = locations.ofLine(static_cast<int>(mention.line));
     return withoutMentions(spell(mention)) +
