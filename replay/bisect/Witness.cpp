@@ -7,7 +7,6 @@
 #include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Slice.h"
 #include "replay/debug/StageCode.h"
-#include "replay/driver/StageCompiler.h"
 
 namespace irscope::bisection {
 namespace {
@@ -51,8 +50,7 @@ public:
     const auto prepare = [&](size_t task) { return task == 0 ? compileTapped() : slice(task - 1); };
     TRY(inParallel(3, prepare, static_cast<int>(executor_.width())));
     const ProbePoint &point = witness_.bad.point;
-    const auto code =
-        TRY(StageCode::of(executor_.trace(), point.stage, point.side, std::move(texts_[1])));
+    const auto code = TRY(StageCode::of(executor_.trace(), executor_.compileRequest(point.stage, point.side), witness_.signature.entry));
     MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
                         .inputCount = inputCount};
     if (tapped_) {
@@ -60,7 +58,7 @@ public:
       runner.capacity = capacity();
     }
     WrongOperation found =
-        TRY(findWrongOperation(slices_[0], slices_[1], texts_[0], *code, runner));
+        TRY(findWrongOperation(slices_[0], slices_[1], earlierText_, *code, runner));
     found.stage = point.stage;
     found.element = witness_.element;
     return found;
@@ -102,8 +100,6 @@ private:
     const Result<Code> code =
         EntryCode(executor_, witness_.signature)
             .compile(witness_.bad.point, Instrumentation::Taps, witness_.mapsLoops);
-    if (!code && getenv("DBG"))
-      fmt::print(stderr, "TAPS {}\n", code.error().message);
     if (!code && code.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(code.error());
     // In place of shipped PTX it is the IR before it.
@@ -121,10 +117,8 @@ private:
     if (outcome.error && (outcome.slice.empty() || !isMeantToFail))
       return tl::unexpected(*outcome.error);
     slices_[side] = TRY(decodeSlice(outcome.slice));
-    const CompileRequest request = executor_.compileRequest(point.stage, point.side);
-    texts_[side] =
-        TRY(StageCompiler(executor_.trace(), request).module(code->signature.entry)).text;
     if (isGood) {
+      earlierText_ = TRY(EntryCode(executor_, witness_.signature).moduleAt(point)).text;
       goodSteps_ = outcome.steps;
       trials_ = TRY(trialsOf(outcome));
     }
@@ -163,8 +157,6 @@ private:
     control.mutants = encodeTrials(trials);
     const Outcome outcome =
         TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), inputs, control)));
-    if (getenv("DBG") && outcome.error)
-      fmt::print(stderr, "RUN {}\n", outcome.error->message);
     if (outcome.mutants.empty() && outcome.error)
       return tl::unexpected(*outcome.error);
     MutantResults results = TRY(decodeResults(outcome.mutants));
@@ -176,7 +168,7 @@ private:
   const Witness &witness_;
   /// Of the good side, and of the bad.
   std::array<Slice, 2> slices_;
-  std::array<std::string, 2> texts_;
+  std::string earlierText_;
   std::atomic<uint64_t> goodSteps_ = 0;
   Code tapped_;
   MutantTrials trials_;

@@ -33,9 +33,6 @@ public:
     for (const Repair &repair : rightOnes())
       addFeeding(repair.line, feedingDepth);
     TRY(tryLikeliest(runner_.capacity));
-    if (getenv("DBG"))
-      fmt::print(stderr, "{} lines, {} repairs, {} mutants of {}\n", lines.size(), repairs_.size(),
-                 tried_.size(), runner_.capacity);
 
     feeding_.clear();
     std::vector<Repair> right = rightOnes();

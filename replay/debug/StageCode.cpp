@@ -1,7 +1,5 @@
 #include "replay/debug/StageCode.h"
 
-#include "core/query/source/StageLocations.h"
-#include "core/support/Shortened.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
@@ -9,19 +7,15 @@
 namespace irscope {
 namespace {
 
-constexpr size_t longestText = 400;
 constexpr size_t useLimit = 16;
 
 } // namespace
 
-Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, int stage, Side side,
-                                                 std::string module) {
-  auto code = std::make_unique<StageCode>();
-  code->lines_ = TRY(StageLines::of(trace, stage, side, std::move(module)));
-  const std::string &text = code->lines_.moduleText();
+Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, const CompileRequest &request, const std::string &entry) {
+  auto code = std::make_unique<StageCode>(TRY(StageWording::of(trace, request, entry)));
+  const std::string &text = code->lines().moduleText();
   code->texts_ = splitLines(text);
-  code->outline_ = TRY(irLanguage(code->lines_.language()).outline(text));
-  code->locations_ = locationsIn(trace, stage, side, text).value_or(TextLocations());
+  code->outline_ = TRY(irLanguage(code->lines().language()).outline(text));
   return code;
 }
 
@@ -41,7 +35,7 @@ const StageCode::Value &StageCode::valueOf(const Token &name) const {
   const auto value = std::make_shared<Value>();
   values_[&name] = value;
   for (const auto &[token, defines] :
-       irLanguage(lines_.language()).findLocalMentions(outline_, &name - outline_.tokens.data())) {
+       irLanguage(lines().language()).findLocalMentions(outline_, &name - outline_.tokens.data())) {
     const Token &mention = outline_.tokens[token];
     values_[&mention] = value;
     if (!defines)
@@ -105,12 +99,8 @@ std::string StageCode::constantOn(uint32_t line) const {
 }
 
 Execution StageCode::operationOn(uint32_t line) const {
-  std::string text = lines_.textAt(line);
-  for (const std::string_view start : {" loc(", ", !dbg "})
-    text = text.substr(0, text.rfind(start));
-  const SourceLocation *location = locations_.ofLine(static_cast<int>(line));
-  return {static_cast<int>(lines_.shownLine(line)), shortened(text, longestText),
-          location != nullptr ? location->place().fileAndLine() : ""};
+  const StageOperation operation = wording_.operationAt(line).value_or(StageOperation());
+  return {static_cast<int>(operation.line), operation.text, operation.source ? operation.source->fileAndLine() : ""};
 }
 
 } // namespace irscope

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/ir/IrLanguage.h"
-#include "core/ir/SourceLocation.h"
 #include "replay/debug/Execution.h"
-#include "replay/driver/StageLines.h"
+#include "replay/driver/StageWording.h"
 
 #include <map>
 #include <memory>
@@ -15,10 +14,11 @@ namespace irscope {
 /// thread-safe.
 class StageCode {
 public:
-  static Result<std::unique_ptr<StageCode>> of(const Trace &trace, int stage, Side side,
-                                               std::string module);
+  /// For the bundles that the request gives for this entry.
+ static Result<std::unique_ptr<StageCode>> of(const Trace &trace, const CompileRequest &request, const std::string &entry);
+ explicit StageCode(StageWording wording) : wording_(std::move(wording)) {}
 
-  const StageLines &lines() const { return lines_; }
+  const StageLines &lines() const { return wording_.lines(); }
   /// Empty past the text.
   std::span<const Token> tokensOn(uint32_t line) const;
 
@@ -51,9 +51,8 @@ private:
   uint32_t lineOf(const Token &token) const;
   const Value &valueOf(const Token &name) const;
 
-  StageLines lines_;
+  const StageWording wording_;
   Outline outline_;
-  TextLocations locations_;
   std::vector<std::string_view> texts_;
   /// For each mention of the values that were asked about. Finding one costs a pass over its
   /// function.

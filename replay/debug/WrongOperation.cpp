@@ -76,21 +76,8 @@ public:
       repairs = std::move(*tried);
     else if (tried.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(tried.error());
-    else if (getenv("DBG"))
-      fmt::print(stderr, "{}\n", tried.error().message);
 
     const std::vector<uint32_t> lines = best(listedSuspects);
-    if (getenv("DBG"))
-      for (const uint32_t line : best(10)) {
-        auto &s = scores_[line];
-        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} [{}] {}\n", s.score,
-                   code_.lines().shownLine(line), changed_.contains(line), (int)s.step,
-                   s.expected.has_value() + s.hasRightOperands,
-                   repairs.contains(line)
-                       ? fmt::format("{} {}", repairs[line].description, repairs[line].likelihood)
-                       : "",
-                   code_.lines().textAt(line).substr(0, 110));
-      }
     if (lines.empty() ||
         (scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
       return fail(ErrorKind::Unsupported,

@@ -60,6 +60,8 @@ private:
   void findStageEntries();
   void startReplay();
   void showReport(ReplayReport report);
+  /// Marks the operation of the fault, or for 1 the other one.
+  void markFault(int row);
   void showError(const Error &error);
   void setRunning(bool running);
   QString subject() const;

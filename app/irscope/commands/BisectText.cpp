@@ -8,6 +8,7 @@
 #include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "core/ir/IrLanguage.h"
+#include "core/support/Shortened.h"
 #include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
 
@@ -25,6 +26,7 @@ using Row = std::vector<std::string>;
 
 constexpr size_t shownDiffLines = 60;
 constexpr size_t rowsBeforeOperation = 10;
+constexpr size_t longestOperation = 200;
 constexpr size_t shownSuspects = 12;
 constexpr size_t shownEntries = 20;
 constexpr size_t shownReasons = 8;
@@ -101,7 +103,7 @@ void printSymptom(const Trace &trace, const EntryBisection &entry, bool hasExpec
 
 void printSuspect(const SuspectOperation &suspect) {
   const auto &[execution, expected, repair] = suspect;
-  printText(fmt::format("  {}: {}\n", describeLine(execution), execution.text));
+  printText(fmt::format("  {}: {}\n", describeLine(execution), shortened(execution.text, longestOperation)));
   for (const std::string &fact :
        {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
     if (!fact.empty())
