@@ -50,7 +50,9 @@ public:
     const auto prepare = [&](size_t task) { return task == 0 ? compileTapped() : slice(task - 1); };
     TRY(inParallel(3, prepare, static_cast<int>(executor_.width())));
     const ProbePoint &point = witness_.bad.point;
-    const auto code = TRY(StageCode::of(executor_.trace(), executor_.compileRequest(point.stage, point.side), witness_.signature.entry));
+    const auto code =
+        TRY(StageCode::of(executor_.trace(), executor_.compileRequest(point.stage, point.side),
+                          witness_.signature.entry));
     MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
                         .inputCount = inputCount};
     if (tapped_) {

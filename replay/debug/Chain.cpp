@@ -151,7 +151,8 @@ Result<Chain> followElement(const Trace &trace, const ReplayRequest &request,
          fmt::format("the element was {} in a run whose blocks went in another order",
                      formatElement(named->value, position))});
 
-  const auto code = TRY(StageCode::of(trace, withToolTime(request.compile), job.bundle.signature.entry));
+  const auto code =
+      TRY(StageCode::of(trace, withToolTime(request.compile), job.bundle.signature.entry));
   const Slice slice = TRY(decodeSlice(sliced.slice));
   ChainBuilder(slice, *code, chain).build();
   return chain;

@@ -11,7 +11,8 @@ constexpr size_t useLimit = 16;
 
 } // namespace
 
-Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, const CompileRequest &request, const std::string &entry) {
+Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, const CompileRequest &request,
+                                                 const std::string &entry) {
   auto code = std::make_unique<StageCode>(TRY(StageWording::of(trace, request, entry)));
   const std::string &text = code->lines().moduleText();
   code->texts_ = splitLines(text);
@@ -100,7 +101,8 @@ std::string StageCode::constantOn(uint32_t line) const {
 
 Execution StageCode::operationOn(uint32_t line) const {
   const StageOperation operation = wording_.operationAt(line).value_or(StageOperation());
-  return {static_cast<int>(operation.line), operation.text, operation.source ? operation.source->fileAndLine() : ""};
+  return {static_cast<int>(operation.line), operation.text,
+          operation.source ? operation.source->fileAndLine() : ""};
 }
 
 } // namespace irscope

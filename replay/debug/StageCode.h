@@ -15,8 +15,9 @@ namespace irscope {
 class StageCode {
 public:
   /// For the bundles that the request gives for this entry.
- static Result<std::unique_ptr<StageCode>> of(const Trace &trace, const CompileRequest &request, const std::string &entry);
- explicit StageCode(StageWording wording) : wording_(std::move(wording)) {}
+  static Result<std::unique_ptr<StageCode>> of(const Trace &trace, const CompileRequest &request,
+                                               const std::string &entry);
+  explicit StageCode(StageWording wording) : wording_(std::move(wording)) {}
 
   const StageLines &lines() const { return wording_.lines(); }
   /// Empty past the text.

@@ -197,8 +197,8 @@ void ReplayPane::markFault(int row) {
   if (const auto &operation = row == 0 ? replay.fault->operation : replay.fault->other;
       operation && operation->line != 0)
     Q_EMIT lineChosen({{navigator_.stage().index, static_cast<int>(operation->line)},
-                        Tone::Error,
-                        replay.error->message});
+                       Tone::Error,
+                       replay.error->message});
 }
 
 void ReplayPane::showError(const Error &error) {

@@ -103,7 +103,8 @@ void printSymptom(const Trace &trace, const EntryBisection &entry, bool hasExpec
 
 void printSuspect(const SuspectOperation &suspect) {
   const auto &[execution, expected, repair] = suspect;
-  printText(fmt::format("  {}: {}\n", describeLine(execution), shortened(execution.text, longestOperation)));
+  printText(fmt::format("  {}: {}\n", describeLine(execution),
+                        shortened(execution.text, longestOperation)));
   for (const std::string &fact :
        {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
     if (!fact.empty())
