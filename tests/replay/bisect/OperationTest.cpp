@@ -88,7 +88,7 @@ TEST_F(Operation, AFaultIsFollowedBackFromItsAddress) {
 }
 
 TEST_F(Operation, AStoreThatNeverHappens) {
-  const Json found = afterPlanting("ult, %j, %rows", "ult, %j, %i");
+  const Json found = afterPlanting("ult, %j, %rows", "ugt, %j, %rows");
   EXPECT_EQ(found.at("line"), 15);
   EXPECT_EQ(found.at("element"), "arg2[0, 0]");
   EXPECT_EQ(found.at("guard").at("line"), 15);
