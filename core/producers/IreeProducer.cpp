@@ -61,7 +61,8 @@ Producer ireeProducer() {
                        "iree-hal-serialize-target-executables"},
       // A binary may be elided, or for another machine.
       .contextRules = {
-          {.has = {"hal.executable.binary"}, .shows = {"hal.executable.variant", "llvm.func"}}}};
+          {.has = {"hal.executable.binary"}, .shows = {"hal.executable.variant", "llvm.func"}}},
+.replayCompileMs = 350};
 }
 
 } // namespace irscope

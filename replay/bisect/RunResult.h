@@ -36,6 +36,8 @@ struct RunResult {
   std::string otherChange;
   /// It is a Fault only because it is undefined where the reference is not.
   bool isUndefined = false;
+  /// The line of the module at which it is, or 0.
+  uint32_t undefinedLine = 0;
   /// It timed out under a shorter limit than the user's.
   bool shortTimeout = false;
   /// It cannot run without other options.

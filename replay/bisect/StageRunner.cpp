@@ -133,8 +133,11 @@ Result<StageRunner::Run> StageRunner::run(const Bundle &bundle, std::vector<Arra
 Result<StageRunner::Run> StageRunner::emulate(const Bundle &bundle, const RunControl &control) {
   const Job job = jobOf(withoutCaveats(bundle), inputs_, TRY(withLaunch(control, bundle, launch_)));
   Outcome outcome = TRY(executor_.emulate(job, &bundle));
-  if (outcome.error)
-    return Run{TRY(resultOf(*outcome.error))};
+  if (outcome.error) {
+    Run failed{TRY(resultOf(*outcome.error))};
+    failed.result.undefinedLine = outcome.fault.value_or(FaultSite()).line;
+    return failed;
+  }
   return Run{{.status = StageStatus::Ok}, TRY(observe(job, outcome))};
 }
 
@@ -303,6 +306,7 @@ Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult res
     return result;
   result.status = StageStatus::Fault;
   result.isUndefined = true;
+ result.undefinedLine = checked.result.undefinedLine;
   result.reason = output != nullptr ? describe(*output) : checked.result.reason;
   result.differences = {};
   result.deviation.reset();
@@ -454,7 +458,9 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
                  static_cast<uint64_t>(std::ranges::mismatch(earlier, later->printed).in1 -
                                        earlier.begin())};
   }
-  witness.good.control.slice = witness.bad.control.slice = criterion;
+  if (result.isUndefined)
+ witness.undefinedLine = result.undefinedLine;
+ witness.good.control.slice = witness.bad.control.slice = criterion;
   if (result.status == StageStatus::Timeout)
     witness.bad.control.stepLimit = std::max(hangingSteps, 2 * referenceSteps_);
   return std::make_shared<const Witness>(std::move(witness));

@@ -60,7 +60,7 @@ public:
       runner.capacity = capacity();
     }
     WrongOperation found =
-        TRY(findWrongOperation(slices_[0], slices_[1], earlierText_, *code, runner));
+        TRY(findWrongOperation({slices_[0], slices_[1], earlierText_, witness_.undefinedLine.value_or(0)}, *code, runner));
     found.stage = point.stage;
     found.element = witness_.element;
     return found;
@@ -97,7 +97,7 @@ private:
 
   /// The slices alone must do where that fails.
   Result<void> compileTapped() {
-    if (capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
+    if (witness_.undefinedLine || capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
       return {};
     const Result<Code> code =
         EntryCode(executor_, witness_.signature)

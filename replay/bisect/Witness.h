@@ -22,6 +22,9 @@ struct Witness {
   /// What both were compiled with.
   Signature signature;
   bool mapsLoops = true;
+  /// Set where the bad run is right but for being undefined: the line of its module at which it is,
+  /// or 0.
+  std::optional<uint32_t> undefinedLine;
 };
 
 /// Gives the first entry's culprit its operation, or the bisection a note on why it has none. Then

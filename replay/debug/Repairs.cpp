@@ -1,7 +1,8 @@
 #include "replay/debug/Repairs.h"
 
 #include <algorithm>
-#include <ranges>
+#include <bit>
+#include <numeric>
 
 namespace irscope {
 namespace {
@@ -22,6 +23,11 @@ constexpr double adjustment = 0.2;
 /// twice.
 constexpr double orphaned = 0.1;
 constexpr double repeated = 3;
+/// Factors for a predicate that differs in more than one respect, for a number that is less round
+/// than the one it replaces, and for one of many numbers on a line.
+constexpr double farPredicate = 0.2;
+constexpr double lessRound = 0.4;
+constexpr double oneOfMany = 0.4;
 } // namespace likelihood
 
 /// Of the earlier values of the right type, and of the lines that are searched for them.
@@ -50,6 +56,19 @@ std::string_view plainOperationOf(const Tap &tap) {
   return tap.operation == "minimum"   ? "minnum"
          : tap.operation == "maximum" ? "maxnum"
                                       : std::string_view(tap.operation);
+}
+
+/// Comparisons are near where they differ only in signedness, direction or strictness.
+bool isNear(std::string_view own, std::string_view other) {
+  if (own.find("cmp") == std::string_view::npos || (own.ends_with("eq") && other.ends_with("ne")) ||
+      (own.ends_with("ne") && other.ends_with("eq")))
+    return true;
+  return own.size() == other.size() && std::inner_product(own.begin(), own.end(), other.begin(), 0,
+                                                          std::plus(), std::not_equal_to()) == 1;
+}
+
+bool isRound(uint64_t number) {
+  return std::popcount(number) <= 1;
 }
 
 Patch adjusted(const Tap &tap, std::string operation, uint64_t constant) {
@@ -180,10 +199,9 @@ private:
           continue;
         for (const std::string_view other : family)
           if (other != own)
-            addForEach(group, recomputed(other, 0),
-                       fmt::format("with `{}` in place of `{}`", other, own),
-                       likelihood::otherOperator *
-                           std::min(1.0, 5.0 / static_cast<double>(family.size())));
+            addForEach(
+                group, recomputed(other, 0), fmt::format("with `{}` in place of `{}`", other, own),
+                likelihood::otherOperator * (isNear(own, other) ? 1 : likelihood::farPredicate));
         if (own.ends_with("sub") || own.ends_with("div") || own.ends_with("rem") ||
             own.find("sh") != own.npos)
           addForEach(group, recomputed(own, 1), "with its operands exchanged",
@@ -195,14 +213,17 @@ private:
   /// The numbers in the line itself, and those that its lowering makes of them.
   void changeOwnNumbers() {
     const bool hasTaps = !code_.tapsOn(line_).empty();
+    const bool hasMany =
+        std::ranges::count(text_.tokensOn(line_), TokenKind::Number, &Token::kind) > 4;
     Taps numbers;
     std::ranges::copy_if(inputs_, std::back_inserter(numbers), [&](const Tap *tap) {
       if (!tap->isConstant || (!hasTaps && uses_.empty()))
         return code_.spells(line_, *tap);
-      return code_.spells(line_, *tap) ||
-             std::ranges::none_of(uses_, [&](const StageCode::Use &use) {
-               return code_.carries(*tap, use.definition);
-             });
+      const bool isOperand = std::ranges::any_of(
+          uses_, [&](const StageCode::Use &use) { return code_.carries(*tap, use.definition); });
+      // A view has only positions of its own.
+      return hasTaps ? code_.spells(line_, *tap) || !isOperand
+                     : !isOperand && tap->type == Tap::Type::Integer;
     });
     for (const Taps &equal : grouped(numbers, [](const Tap &tap) {
            return std::tuple(tap.type, tap.width, tap.constant);
@@ -214,10 +235,11 @@ private:
       std::vector<Taps> groups = groupsOf(equal);
       if (const std::vector<Taps> byLine = grouped(
               equal, [](const Tap &each) { return std::pair(each.line, each.instruction); });
-          byLine.size() <= 3 && hasTaps)
+          byLine.size() <= partLimit && hasTaps)
         groups.insert(groups.end(), byLine.begin(), byLine.end());
       for (const Taps &group : groups) {
-        const double share = (isSpelled ? 1 : 0.2) * (group.size() == equal.size() ? 1 : 0.5);
+        const double share = (isSpelled ? 1 : 0.2) * (group.size() == equal.size() ? 1 : 0.5) *
+                             (hasMany ? likelihood::oneOfMany : 1);
         changeNumber(group, share);
         if (isSpelled && hasTaps)
           replaceOperand(spellFor(tap, tap.constant), group, tap.width == 1 ? 1 : 0.3);
@@ -242,7 +264,8 @@ private:
     if (tap.width == 1)
       return offer(1 - tap.constant, likelihood::opposite);
     for (const uint64_t other : {tap.constant + 1, tap.constant - 1})
-      offer(other, likelihood::offByOne);
+      offer(other, likelihood::offByOne *
+                       (isRound(tap.constant) && !isRound(other) ? likelihood::lessRound : 1));
     for (const uint64_t other : {tap.constant * 2, tap.constant / 2, -tap.constant, uint64_t{0}})
       offer(other, likelihood::otherNumber);
   }

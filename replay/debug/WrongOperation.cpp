@@ -29,6 +29,8 @@ constexpr double foldedOddly = 1.2;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
 constexpr double guard = 4;
+constexpr double undefined = 100;
+constexpr double feedsUndefined = 0.6;
 /// Among the lines that have a repair, the suspicion from the slices counts to this power.
 constexpr double suspicionPower = 0.25;
 constexpr double repaired = 1e6;
@@ -37,8 +39,11 @@ constexpr double repairedGuard = 2;
 
 class Ranking {
 public:
-  Ranking(const Slice &good, const Slice &bad, std::string_view earlierText, const StageCode &code)
-      : code_(code), reader_(bad, code), ran_(weighLines(good, bad)) {
+  Ranking(const Evidence &evidence, const StageCode &code)
+      : code_(code), reader_(evidence.bad, code), ran_(weighLines(evidence.good, evidence.bad)) {
+ const std::string_view earlierText = evidence.earlierText;
+ if (evidence.undefinedLine != 0)
+ blameUndefined(evidence.undefinedLine, weight::undefined);
     const Language language = code.lines().language();
     if (const Result<Diff> diff =
             diffTexts(earlierText, code.lines().moduleText(), DiffMode::Structural, language))
@@ -143,6 +148,15 @@ private:
     });
   }
 
+  /// Values say nothing there, so the operation and what feeds it are all there is to go by.
+  void blameUndefined(uint32_t line, double score) {
+    if (!code_.isOperation(line) || score < 1 || ran_[line].score >= score)
+      return;
+    ran_[line].score = score;
+    for (const StageCode::Use &use : code_.usesOn(line))
+      blameUndefined(use.definition, score * weight::feedsUndefined);
+  }
+
   /// Views and indexed accesses have their operands in brackets.
   bool isArithmetic(uint32_t line) const {
     const std::span tokens = code_.tokensOn(line);
@@ -195,10 +209,8 @@ private:
 
 } // namespace
 
-Result<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
-                                          std::string_view earlierText, const StageCode &code,
-                                          const MutantRunner &runner) {
-  return Ranking(good, bad, earlierText, code).rank(runner);
+Result<WrongOperation> findWrongOperation(const Evidence &evidence, const StageCode &code, const MutantRunner &runner) {
+  return Ranking(evidence, code).rank(runner);
 }
 
 } // namespace irscope

@@ -44,11 +44,20 @@ struct MutantRunner {
   size_t inputCount = 1;
 };
 
-/// `good` and `bad` are slices of one criterion, in the last stage that is right and in `code`.
-/// `earlierText` is the former's module. Fails with Unsupported where no line can be told from the
+/// What is known of the last stage that is right and of the first that is not.
+struct Evidence {
+  /// Of one criterion.
+  const Slice &good;
+  const Slice &bad;
+  /// The former's module.
+  std::string_view earlierText;
+  /// The line at which the latter has undefined behaviour, or 0.
+  uint32_t undefinedLine = 0;
+};
+
+/// `code` is that of the wrong stage. Fails with Unsupported where no line can be told from the
 /// others, and with Cancelled.
-Result<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
-                                          std::string_view earlierText, const StageCode &code,
+Result<WrongOperation> findWrongOperation(const Evidence &evidence, const StageCode &code,
                                           const MutantRunner &runner);
 
 } // namespace irscope

@@ -17,6 +17,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <mlir/IR/Builders.h>
+#include <mlir/IR/TypeUtilities.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
 namespace irscope {
@@ -97,18 +99,20 @@ void freezeDividends(Operation *module) {
 /// Likewise an operation on constants alone would leave nothing to tap.
 void freezeConstantOperands(Operation *module) {
   const auto isConstant = [](Value value) {
-    return value.getDefiningOp<LLVM::ConstantOp>() != nullptr;
+    return llvm::isa_and_present<LLVM::ConstantOp, LLVM::PoisonOp, LLVM::UndefOp>(
+        value.getDefiningOp());
   };
   module->walk([&](Operation *op) {
-    const bool isArithmetic = isa<LLVM::ICmpOp, LLVM::FCmpOp>(op) ||
-                              op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
-    if (!isArithmetic || op->getNumOperands() != 2 ||
+    if (op->getNumResults() != 1 || !mlir::isPure(op) || !isInDialect(op, "llvm") ||
+        isa<LLVM::FreezeOp>(op) || !mlir::getElementTypeOrSelf(op->getResult(0)).isIntOrFloat() ||
         !llvm::all_of(op->getOperands(), isConstant) ||
-        op->getParentOfType<LLVM::LLVMFuncOp>() == nullptr)
+        op->getParentOfType<LLVM::LLVMFuncOp>() == nullptr ||
+        op->getName().getStringRef().starts_with("llvm.intr."))
       return;
     Emitter emit(op);
     for (mlir::OpOperand &operand : op->getOpOperands())
-      operand.set(LLVM::FreezeOp::create(emit, operand.get()));
+      if (operand.get().getDefiningOp<LLVM::ConstantOp>())
+        operand.set(LLVM::FreezeOp::create(emit, operand.get()));
   });
 }
 
