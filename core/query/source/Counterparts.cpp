@@ -63,10 +63,10 @@ Counterparts across(const Diff &diff, int line, Side towards, const IrLanguage &
         lines.push_back({other.number, std::string(trim(other.text))});
     return lines;
   };
-  const Counterparts alone{.basis = paired.number == 0 ? Basis::None
-                                    : isSame(*row)     ? Basis::Same
-                                                       : Basis::Edited,
-                           .lines = {{paired.number, std::string(trim(paired.text))}}};
+  Counterparts alone{.basis = paired.number == 0 ? Basis::None
+                              : isSame(*row)     ? Basis::Same
+                                                 : Basis::Edited,
+                     .lines = {{paired.number, std::string(trim(paired.text))}}};
   if (isSame(*row))
     return alone;
 

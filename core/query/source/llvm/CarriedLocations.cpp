@@ -104,7 +104,8 @@ public:
     if (std::ranges::all_of(version.locations, std::logical_not()))
       return {};
     for (const UnitPtr &unit : std::span(versions->second).subspan(1)) {
-      if ((bytesLeft_ -= std::ssize(version.text)) < 0)
+      bytesLeft_ -= std::ssize(version.text);
+      if (bytesLeft_ < 0)
         return {};
       version = TRY(step(version, TRY(pieces_.read(*unit))));
     }
