@@ -32,7 +32,7 @@ std::string toJson(const LineReport &report) {
                       {"text", orNull(report.sourceLines[i++])}});
   Json ptx = report.ptx ? Json::array() : Json();
   for (const auto &[module, lines] : report.ptx.value_or(std::vector<PtxOfLine>()))
-    ptx.push_back({{"module", module}, {"lines", linesToJson(lines)}});
+    ptx.push_back({{"module", stringOrNull(module)}, {"lines", linesToJson(lines)}});
   return serialized(
       {{"stage", stageToJson(report.stage)},
        {"line", report.line.number},

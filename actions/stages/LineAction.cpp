@@ -15,15 +15,23 @@ namespace {
 Result<std::vector<PtxOfLine>> ptxOf(const Trace &trace, const LineRequest &request,
                                      const std::stop_token &stop) {
   std::vector<PtxOfLine> found;
-  const PtxRequest whole{.compile = {.stage = request.stage, .side = request.side}};
-  for (const KernelModule &module : TRY(compileToPtx(trace, whole, stop)).value.bundle.modules) {
-    PtxOfLine own{module.name};
-    const std::vector<std::string_view> lines = splitLines(module.ptx);
-    for (const int number : ptxLinesOf(stageLinesOf(module.ptx), {request.line}))
+  const auto search = [&](const std::string &name, std::string_view ptx) {
+    PtxOfLine own{name};
+    const std::vector<std::string_view> lines = splitLines(ptx);
+    for (const int number : ptxLinesOf(stageLinesOf(ptx), {request.line}))
       own.lines.push_back({number, std::string(trim(lines[number - 1]))});
     if (!own.lines.empty())
       found.push_back(std::move(own));
-  }
+  };
+  PtxRequest whole{.compile = {.stage = request.stage, .side = request.side}};
+  Bundle bundle = TRY(compileToPtx(trace, whole, stop)).value.bundle;
+  for (const KernelModule &module : bundle.modules)
+    search(module.name, module.ptx);
+  // Several entries have no host part in common.
+  whole.picksEntry = true;
+  if (found.empty() && bundle.hostPtx.empty())
+    bundle = TRY(compileToPtx(trace, whole, stop)).value.bundle;
+  search({}, bundle.hostPtx);
   return found;
 }
 

@@ -18,8 +18,9 @@ struct LineRequest {
 };
 
 struct PtxOfLine {
+  /// Empty for the host part.
   std::string module;
-  /// Numbered as `ptx --module` prints them.
+  /// Numbered as `ptx --module` or `ptx --host` prints them.
   std::vector<NumberedLine> lines;
 };
 

@@ -128,6 +128,15 @@ module attributes {gpu.container_module} {
               HasSubstr("div."));
 }
 
+TEST_F(Source, ALineOfHostCodeLeadsToTheHostPart) {
+  const std::string log = logOf("symbol-dce,func.func(cse,lower-affine)");
+  const json ptx =
+      reportOf({"show", log, "5", "--line", lineWith(log, 5, "memref.store"), "--ptx"})["ptx"];
+  ASSERT_EQ(ptx.size(), 1);
+  EXPECT_EQ(ptx[0]["module"], nullptr);
+  EXPECT_THAT(ptx[0]["lines"].back()["text"].get<std::string>(), StartsWith("st."));
+}
+
 TEST_F(Source, OnlyARegularFileOfTextIsRead) {
   const std::string binary = folder.write("binary", std::string("a\0b\n", 4));
   for (const std::string &file : {folder.path().string(), binary, (folder / "gone").string()}) {

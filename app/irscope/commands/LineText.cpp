@@ -47,9 +47,9 @@ void printLineReport(const Trace &trace, const LineReport &report) {
       printLines(counterparts->lines);
     }
   if (report.ptx && report.ptx->empty())
-    printText("PTX: no kernel has an instruction of this line\n");
+    printText("PTX: no instruction comes from this line\n");
   for (const auto &[module, lines] : report.ptx.value_or(std::vector<PtxOfLine>())) {
-    printText(fmt::format("PTX of {}:\n", module));
+    printText(fmt::format("PTX of {}:\n", module.empty() ? "the host part" : module));
     printLines(lines);
   }
 }
