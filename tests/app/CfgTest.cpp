@@ -106,6 +106,32 @@ TEST(Cfg, CountsBlocksAndEdgesBeforeALoweringAndAfter) {
   EXPECT_THAT(edgesOf(lowered, "count"), IsSupersetOf({"^bb2>^bb3 4", "^bb2>^bb4 6"}));
 }
 
+TEST(Cfg, CountsTheCasesOfASwitchInLlvm) {
+  const json report = reportOf({"cfg", "-", "1", "--counts"}, R"(define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %r = urem i32 %i, 4
+  switch i32 %r, label %other [
+    i32 1, label %latch
+    i32 2, label %latch
+  ]
+other:
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, 9
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
+)");
+  EXPECT_THAT(edgesOf(report, "count"),
+              UnorderedElementsAre("%entry>%loop 1", "%loop>%other 5", "%loop>%latch 4",
+                                   "%other>%latch 5", "%latch>%loop 8", "%latch>%end 1"));
+}
+
 TEST(Cfg, KeepsTheGraphOfAStageThatCannotRun) {
   const json report = reportOf({"cfg", "-", "1", "--counts"},
                                "func.func @f() {\n  private_dialect.op\n  return\n}\n", 3);

@@ -27,7 +27,7 @@ void printBlocks(const StageFlow &flow, bool withCounts) {
     rows.push_back({std::to_string(number), shortened(block.name, 60),
                     std::string(nameOf(block.change)), describeLines(block),
                     block.change == FlowChange::Removed ? "" : times(block.count), block.source,
-                    fmt::format("{}", fmt::join(successors[number], ", "))});
+                    fmt::format("{}", fmt::join(successors[number], "; "))});
     ++number;
   }
   std::string alignment = "rlllrll";
