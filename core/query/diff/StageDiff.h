@@ -1,13 +1,12 @@
 #pragma once
 
+#include "core/ir/SourceLocation.h"
 #include "core/query/diff/Diff.h"
 #include "core/query/module/StageText.h"
 
 #include <functional>
 
 namespace irscope {
-
-struct TextLocations;
 
 /// Finds the locations in a text of one side of a stage.
 using Locator =
