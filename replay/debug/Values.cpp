@@ -42,11 +42,15 @@ Result<ObservedValues> observeValues(const Trace &trace, const ValueQuery &query
   PlainJob plain = TRY(preparePlainJob(trace, query.replay, query.line));
   const Signature &signature = plain.job.bundle.signature;
   const ProbeRequest probe{line.probe.kind, plain.lines.moduleLine(line.probe.line)};
+  if (probe.line == 0)
+    return fail(ErrorKind::Unsupported,
+                "irscope cannot find line {} in the module that it puts together for this stage",
+                query.line);
   ProbedRun run = TRY(runWithProbes(trace, plain, {probe}, query.filter, query.byteLimit));
   if (run.sites.empty())
     return fail(ErrorKind::BadInput,
-                "a replay of @{} has no operation on line {}: it is a declaration or a hint, or "
-                "belongs to another --entry",
+                "in a replay of @{}, no operation begins on line {}: it continues one, is a "
+                "declaration or a hint, or belongs to another --entry",
                 signature.entry, query.line);
 
   ObservedValues observed{.entry = signature.entry,

@@ -13,19 +13,38 @@ namespace {
 constexpr size_t mostCandidates = 64;
 
 struct Line {
+  /// From 0.
+  size_t number = 0;
   std::string_view text;
   uint64_t shape = 0;
   /// Up to the first alias, attribute or constant, which splicing and the supply of weights rename.
   uint64_t start = 0;
 };
 
+/// An LLVM function that was dumped alone loses its metadata and `#3` in the module.
+std::string_view withoutAttachments(std::string_view line) {
+  for (size_t at = line.find(", !"); at != std::string_view::npos; at = line.find(", !", at + 1))
+    if (const size_t space = line.find(' ', at + 2);
+        space != std::string_view::npos && line.substr(space).starts_with(" !"))
+      line = line.substr(0, at);
+  const size_t last = line.find_last_not_of("0123456789");
+  return last != std::string_view::npos && line.substr(0, last + 1).ends_with(" #")
+             ? line.substr(0, last - 1)
+             : line;
+}
+
+/// Leaves out LLVM's debug records, which such a function loses too.
 std::vector<Line> readLines(const IrLanguage &language, std::string_view text) {
   constexpr size_t longestShapedBytes = 1024;
   std::vector<Line> lines;
+  size_t count = 0;
   for (std::string_view line : splitLines(text)) {
-    line = trim(line);
+    const size_t number = count++;
+    line = withoutAttachments(trim(line));
+    if (line.starts_with("#dbg_"))
+      continue;
     const std::string_view shaped = line.substr(0, longestShapedBytes);
-    lines.push_back({line, language.shapeOfLine(shaped),
+    lines.push_back({number, line, language.shapeOfLine(shaped),
                      language.shapeOfLine(shaped.substr(0, shaped.find_first_of("#!<{")))});
   }
   return lines;
@@ -39,8 +58,9 @@ public:
   RunMatcher(std::vector<Line> shown, std::vector<Line> module, size_t first, size_t end)
       : shown_(std::move(shown)), module_(std::move(module)), matches_(shown_.size()),
         isTaken_(module_.size()) {
-    for (size_t i = first; i < std::min(end, module_.size()); ++i)
-      byShape_[module_[i].shape].push_back(i);
+    for (size_t i = 0; i < module_.size(); ++i)
+      if (module_[i].number >= first && module_[i].number < end)
+        byShape_[module_[i].shape].push_back(i);
   }
 
   /// For each shown line, that of the module.
@@ -58,12 +78,15 @@ public:
               run.score > best.score)
             best = run;
       for (size_t i = best.first; i < best.end; ++i) {
-        matches_[i] = i + best.shift + 1;
+        matches_[i] = module_[i + best.shift].number + 1;
         isTaken_[i + best.shift] = true;
       }
       lastShift = best.shift;
     }
-    return std::move(matches_);
+    std::vector<uint32_t> byNumber(shown_.empty() ? 0 : shown_.back().number + 1);
+    for (size_t line = 0; line < shown_.size(); ++line)
+      byNumber[shown_[line].number] = matches_[line];
+    return byNumber;
   }
 
 private:

@@ -237,7 +237,8 @@ class Prober:
         self.emit(code, f"probe.element {site}, {{}}, {{}}", (position, code.type), (value, word))
 
     def probe_registers(self, code: Code, value: str, type: str, **fields: Any) -> None:
-        element, shape = type, []
+        element = type
+        shape: list[int] = []
         while len(set(members := members_of(element))) == 1:
             element, shape = members[0], [*shape, len(members)]
         if members:

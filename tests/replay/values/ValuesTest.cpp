@@ -194,6 +194,21 @@ TEST_F(Values, OfLlvmInstructions) {
   EXPECT_THAT(mustFail(ask("loop:")), failsAs(ErrorKind::BadInput, "takes no arguments"));
 }
 
+TEST_F(Values, OfAFunctionThatWasDumpedWithMetadata) {
+  open("a.log", R"(; *** IR Dump After InstCombinePass on f ***
+define i32 @f(i32 %n) #0 !dbg !4 {
+    #dbg_value(i32 %n, !7, !DIExpression(), !8)
+  %a = add i32 %n, 1, !dbg !9
+    #dbg_value(i32 %a, !7, !DIExpression(), !8)
+  %b = add i32 %a, 1, !dbg !10, !annotation !3
+  ret i32 %b, !dbg !11
+}
+)",
+       {{0, "40"}});
+  EXPECT_THAT(numbersOn("%b ="), ElementsAre(42));
+  EXPECT_THAT(numbersOn("define"), ElementsAre(40));
+}
+
 TEST_F(Values, AProbedProductIsStillFused) {
   // The square of 1 + 2^-12 loses its last term, 2^-24, if it is rounded before the sum.
   const std::string kernel = R"(

@@ -37,12 +37,12 @@ protected:
 TEST_F(ValueTips, ShowAValueBesideTheOneBeforeThePass) {
   openText(dumpBefore("A", multiplying(1001)) +
            dump("A", multiplying(1007, "    %new = index.sizeof\n")));
-  EXPECT_THAT(tipOn("affine.store", "%product"), Not(HasSubstr("computed")));
+  EXPECT_THAT(tipOn("store %product", "%product"), Not(HasSubstr("computed")));
   press(Qt::Key_F5);
-  EXPECT_THAT(tipOn("affine.store", "%product"),
+  EXPECT_THAT(tipOn("store %product", "%product"),
               AllOf(HasSubstr("computed 3 times"), HasSubstr(">2014<"), HasSubstr(">2002<"),
                     HasSubstr("2 of 3 differ")));
-  EXPECT_THAT(tipOn("affine.store", "%i"), HasSubstr("the same, bit for bit"));
+  EXPECT_THAT(tipOn("%out[%i]", "%i"), HasSubstr("the same, bit for bit"));
   EXPECT_THAT(tipOn("%new", "%new"), HasSubstr("no counterpart"));
 }
 
