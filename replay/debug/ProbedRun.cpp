@@ -90,7 +90,7 @@ Result<ProbedRun> runWithProbes(const Trace &trace, PlainJob &plain,
   ReplayRequest request = plain.request;
   request.compile.probes = encodeProbeRequests(probes);
   Job job = TRY(prepareJob(trace, request));
-  ProbedRun run{.sites = TRY(probePlanOf(job.bundle)).sites, .caveats = plain.job.bundle.caveats};
+  ProbedRun run{.sites = TRY(probePlanOf(job.bundle)).sites, .caveats = job.bundle.caveats};
   run.record.counts.resize(run.sites.size());
   if (std::ranges::none_of(run.sites, &std::string::empty, &ProbeSite::refusal))
     return run;

@@ -2,6 +2,8 @@
 
 #include "replay/debug/LineValues.h"
 
+#include <set>
+
 namespace irscope {
 namespace {
 
@@ -52,6 +54,16 @@ Result<ObservedValues> observeValues(const Trace &trace, const ValueQuery &query
                 "in a replay of @{}, no operation begins on line {}: it continues one, is a "
                 "declaration or a hint, or belongs to another --entry",
                 signature.entry, query.line);
+
+  std::set<uint32_t> results;
+  for (const ProbeSite &site : run.sites)
+    if (site.role == ProbeRole::Result)
+      results.insert(site.number);
+  if (line.results.size() > 1 && results.size() != line.results.size())
+    return fail(ErrorKind::Unsupported,
+                "line {}: the replay lowers it first, and cannot tell which result is which; try a "
+                "later stage, or a line that uses one",
+                query.line);
 
   ObservedValues observed{.entry = signature.entry,
                           .text = line.text,

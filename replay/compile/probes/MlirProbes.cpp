@@ -212,6 +212,7 @@ void addRequested(ProbeScope &scope, Operation *module) {
     const std::vector<Operation *> &operations = byLine[line];
     if (operations.empty())
       continue;
+    scope.tookLastOfSeveral = kind == ProbeRequest::Kind::Operation && operations.size() > 1;
     if (kind == ProbeRequest::Kind::Counter)
       Prober(scope, operations.front(), line).count();
     else if (kind == ProbeRequest::Kind::Arguments)

@@ -54,6 +54,9 @@ Result<Bundle> ProbeScope::finish(Bundle bundle) const {
           "the replay leaves it out, since the entry never reaches it or "
           "since the replay works it out in its own way, as it does a grid";
   setProbePlan(bundle, plan);
+  if (tookLastOfSeveral)
+    bundle.caveats.push_back({CaveatKind::StandIn, "several operations stand for that line in the "
+                                                   "replay, and these are the last one's values"});
   return bundle;
 }
 

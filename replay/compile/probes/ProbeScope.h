@@ -33,6 +33,8 @@ public:
 
   /// A front end has added the probes, and hands its code on to another.
   bool areAdded = false;
+  /// A probe took the last of several operations that a rewrite has made of one.
+  bool tookLastOfSeveral = false;
 
 private:
   std::vector<ProbeRequest> requests_;

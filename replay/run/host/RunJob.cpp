@@ -114,6 +114,10 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun
       monitor.probes.noteArgument(number, slots.addresses()[number]);
   if (sliced != nullptr)
     sliced->arguments = slots.addresses();
+  monitor.probes.readDeviceMemory = [&](uint64_t address, uint64_t bytes) {
+    return runtime.requireIdleDevice().and_then(
+        [&] { return runtime.memory().range(address, bytes, Access::Read, Actor::Runtime); });
+  };
   const Result<void> ran =
       runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
   if (!runtime.exitStatus)

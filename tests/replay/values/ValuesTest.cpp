@@ -109,6 +109,17 @@ TEST_F(Values, OfLoopsViewsVectorsAndStores) {
   EXPECT_EQ(describeSample(beyond, beyond.at(0), {}, 8), "[1, 1, ?, ?]");
 }
 
+TEST_F(Values, OfMemoryThatOnlyKernelsMayTouch) {
+  open("a.mlir", R"(
+func.func @f(%x: memref<5xf32>) {
+  %copy = gpu.alloc () : memref<5xf32>
+  gpu.memcpy %copy, %x : memref<5xf32>, memref<5xf32>
+  return
+}
+)");
+  EXPECT_EQ(numbersOn("gpu.memcpy"), input(0));
+}
+
 TEST_F(Values, ALineWithoutOneSaysSo) {
   open("a.mlir", onBuffers, {{1, "0"}});
   EXPECT_THAT(mustFail(ask("  }")), failsAs(ErrorKind::BadInput, "no operation begins"));

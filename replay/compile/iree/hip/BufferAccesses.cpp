@@ -1,5 +1,6 @@
 #include "replay/compile/iree/hip/BufferAccesses.h"
 
+#include "replay/compile/ProbeOp.h"
 #include "replay/compile/iree/ForallLoops.h"
 #include "replay/compile/iree/Memory.h"
 #include "replay/compile/iree/StandIns.h"
@@ -222,6 +223,9 @@ private:
 
 /// Gives whether it knows the operation.
 bool keepInRange(mlir::Operation *op, Value memory) {
+  // A probe cannot fault.
+  if (isProbe(op))
+    return true;
   const Value buffer = bufferBehind(memory);
   const mlir::Type element = mlir::getElementTypeOrSelf(buffer);
   if (mlir::getElementTypeOrSelf(memory) != element)

@@ -175,6 +175,9 @@ private:
     if (!holds())
       if (const auto region = warp_.regionAt(lane_, Space::Generic, address, Access::Read))
         window_ = region->window;
+    if (!holds() && warp_.program().isHost() && recorder_.readDeviceMemory)
+      if (const auto bytes = recorder_.readDeviceMemory(address, elementBytes_))
+        window_ = {address, *bytes};
     series.seen.push_back(holds() ? 1 : 0);
     series.elements.resize(series.elements.size() + elementBytes_);
     if (holds())

@@ -3,6 +3,8 @@
 #include "replay/bundle/Probes.h"
 
 #include <deque>
+#include <functional>
+#include <span>
 
 namespace irscope::emulator {
 
@@ -48,6 +50,10 @@ public:
 
   /// For Outcome::probed.
   std::string finish();
+
+  /// For probes in host code, which may also look at memory that only kernels may touch. It is
+  /// valid while that code runs.
+  std::function<Result<std::span<std::byte>>(uint64_t address, uint64_t bytes)> readDeviceMemory;
 
 private:
   ProbePlan plan_;
