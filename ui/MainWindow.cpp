@@ -145,6 +145,7 @@ void MainWindow::connectPanes() {
   connect(noOps_, &NoOpsPane::passChosen, stages_, &StageList::setWords);
   connect(noOps_, &NoOpsPane::exportWanted, this,
           [this] { exports_->saveText("the no-op report", "noops.csv", noOps_->asCsv()); });
+  connect(replay_, &ReplayPane::lineChosen, navigator_, &Navigator::showLine);
   connect(bisect_, &BisectPane::checksChanged, this,
           [this] { stages_->setChecks(bisect_->checks()); });
   connect(bisect_, &BisectPane::replayWanted, replay_, &ReplayPane::runCulprit);

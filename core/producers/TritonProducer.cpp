@@ -4,7 +4,8 @@ namespace irscope {
 namespace {
 
 bool recognizes(std::string_view argument, std::string_view operation) {
-  return argument.starts_with("triton") || operation.starts_with("tt.");
+  return argument.starts_with("triton") || argument.starts_with("convert-triton") ||
+         operation.starts_with("tt.");
 }
 
 /// Snapshots within a pass, and the LLVM IR that a compile ends in.
@@ -38,7 +39,8 @@ Producer tritonProducer() {
       .contextRules = {{{"tt.func"}, {"ttg.num-warps"}, /*isLater=*/true, {"ttg.num-warps"}},
                        {{"llvm.func", "tt.nv_tma_desc"}, {}, false, {"tt.func public"}},
                        {{"reqntid"}, {"llvm.func"}, false, {"tt.func public", "ttg.num-warps"}}},
-      .contractsByDefault = true};
+      .contractsByDefault = true,
+      .replayCompileMs = 1000};
 }
 
 } // namespace irscope

@@ -1,44 +1,178 @@
 #include "replay/bisect/Witness.h"
 
+#include "core/producers/Producer.h"
 #include "core/support/Parallel.h"
+#include "core/trace/ShippedStage.h"
+#include "replay/bisect/Spread.h"
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Slice.h"
 #include "replay/debug/StageCode.h"
-#include "replay/driver/StageCompiler.h"
 
 namespace irscope::bisection {
 namespace {
 
-Result<WrongOperation> findOperation(CachedExecutor &executor, const Witness &witness) {
-  const std::array runs{&witness.good, &witness.bad};
-  std::array<Slice, 2> slices;
-  std::array<std::string, 2> texts;
-  const auto slice = [&](size_t side) -> Result<void> {
-    const auto &[point, code, control] = *runs[side];
-    const Outcome outcome =
-        TRY(executor.emulate(jobOf(withoutCaveats(*code), witness.inputs, control)));
-    const bool isMeantToFail =
-        runs[side] == &witness.bad && control.slice->kind == SliceCriterion::Kind::Fault;
+/// The work of things, in the emulator's steps. A replay is mostly its compile.
+constexpr uint64_t stepsOfMillisecond = 50'000;
+constexpr uint64_t stepsOfPtxByte = 100;
+constexpr uint64_t stepsOfFork = 15'000;
+/// Taps make a run so many times as long, and mutants may have so many replays' worth.
+constexpr uint64_t tapFactor = 3;
+constexpr uint64_t mutantReplays = 2;
+constexpr size_t leastMutants = 20;
+constexpr size_t largestTappedPtxBytes = 2 << 20;
+
+constexpr size_t inputCount = 3;
+
+/// Other floats, integers in another order, and smaller counts, which stay within the same arrays.
+/// A multiple of 16 stays one, since a kernel may have been promised that.
+Inputs varied(const Inputs &inputs, uint64_t number) {
+  std::vector<Array> values = withRandomFloats(inputs.values, number);
+  for (Array &value : values) {
+    if (const size_t count = value.elementCount(); count > 1 && !isFloat(value.type))
+      std::ranges::rotate(value.bytes,
+                          value.bytes.begin() + ((number % count) * sizeInBytes(value.type)));
+    if (!value.shape.empty() || isFloat(value.type) || value.at(0) < 2)
+      continue;
+    const uint64_t count = value.bitsAt(0);
+    const uint64_t unit = count % 16 == 0 ? 16 : 1;
+    if (count > unit)
+      value.setBits(0, number == 1 ? count - unit : count / unit / 2 * unit);
+  }
+  return withValues(inputs, std::move(values));
+}
+
+class OperationFinder {
+public:
+  OperationFinder(CachedExecutor &executor, const Witness &witness)
+      : executor_(executor), witness_(witness) {}
+
+  Result<WrongOperation> find() {
+    const auto prepare = [&](size_t task) { return task == 0 ? compileTapped() : slice(task - 1); };
+    TRY(inParallel(3, prepare, static_cast<int>(executor_.width())));
+    const ProbePoint &point = witness_.bad.point;
+    const auto code = TRY(StageCode::of(executor_.trace(), executor_.compileRequest(point.stage, point.side), witness_.signature.entry));
+    MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
+                        .inputCount = inputCount};
+    if (tapped_) {
+      runner.taps = TRY(tapsOf(*tapped_));
+      runner.capacity = capacity();
+    }
+    WrongOperation found =
+        TRY(findWrongOperation(slices_[0], slices_[1], earlierText_, *code, runner));
+    found.stage = point.stage;
+    found.element = witness_.element;
+    return found;
+  }
+
+private:
+  size_t ptxBytes() const {
+    size_t bytes = witness_.bad.code->hostPtx.size();
+    for (const KernelModule &module : witness_.bad.code->modules)
+      bytes += module.ptx.size();
+    return bytes;
+  }
+
+  uint64_t compileMs() const {
+    const std::vector<Stage> &stages = executor_.trace().stages();
+    const int compilation = stages[witness_.bad.point.stage - 1].compilation;
+    uint64_t most = Producer().replayCompileMs;
+    for (const Producer &producer : producers())
+      if (producer.replayCompileMs > most && std::ranges::any_of(stages, [&](const Stage &each) {
+            return each.compilation == compilation &&
+                   producer.recognizes(each.argument, each.operation);
+          }))
+        most = producer.replayCompileMs;
+    return most;
+  }
+
+  uint64_t stepsOfRun() const { return std::max(witness_.steps, goodSteps_.load()); }
+
+  size_t capacity() const {
+    return mutantReplays *
+           ((stepsOfMillisecond * compileMs()) + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
+           (stepsOfFork + (tapFactor * stepsOfRun()));
+  }
+
+  /// The slices alone must do where that fails.
+  Result<void> compileTapped() {
+    if (capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
+      return {};
+    const Result<Code> code =
+        EntryCode(executor_, witness_.signature)
+            .compile(witness_.bad.point, Instrumentation::Taps, witness_.mapsLoops);
+    if (!code && code.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(code.error());
+    // In place of shipped PTX it is the IR before it.
+    if (code && !isShipped(TRY(executor_.trace().stage(witness_.bad.point.stage))))
+      tapped_ = *code;
+    return {};
+  }
+
+  Result<void> slice(size_t side) {
+    const bool isGood = side == 0;
+    const auto &[point, code, control] = isGood ? witness_.good : witness_.bad;
+    Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*code), witness_.inputs, control)));
+    const bool isMeantToFail = !isGood && control.slice->kind == SliceCriterion::Kind::Fault;
     if (outcome.error && (outcome.slice.empty() || !isMeantToFail))
       return tl::unexpected(*outcome.error);
-    if (outcome.fault && outcome.fault->otherLine != 0)
-      return fail(ErrorKind::Unsupported, "a race is no fault of one operation");
-    slices[side] = TRY(decodeSlice(outcome.slice));
-    const CompileRequest request = executor.compileRequest(point.stage, point.side);
-    texts[side] = TRY(StageCompiler(executor.trace(), request).module(code->signature.entry)).text;
+    slices_[side] = TRY(decodeSlice(outcome.slice));
+    if (isGood) {
+      earlierText_ = TRY(EntryCode(executor_, witness_.signature).moduleAt(point)).text;
+      goodSteps_ = outcome.steps;
+      trials_ = TRY(trialsOf(outcome));
+    }
     return {};
-  };
-  TRY(inParallel(runs.size(), slice, static_cast<int>(executor.width())));
-  const ProbePoint &point = witness.bad.point;
-  const auto code =
-      TRY(StageCode::of(executor.trace(), point.stage, point.side, std::move(texts[1])));
-  std::optional<WrongOperation> found = findWrongOperation(slices[0], slices[1], texts[0], *code);
-  if (!found)
-    return fail(ErrorKind::Unsupported,
-                "no instruction that ran can be traced to a line of the stage");
-  found->stage = point.stage;
-  found->element = witness.element;
-  return std::move(*found);
-}
+  }
+
+  /// Gives the outputs of the good side.
+  Result<MutantTrials> trialsOn(const Inputs &inputs, uint64_t stepLimit) const {
+    RunControl control = witness_.good.control;
+    control.slice.reset();
+    control.stepLimit = stepLimit;
+    Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*witness_.good.code), inputs, control)));
+    return trialsOf(outcome);
+  }
+
+  Result<MutantTrials> trialsOf(Outcome &outcome) const {
+    if (outcome.error)
+      return tl::unexpected(*outcome.error);
+    return MutantTrials{{},
+                        takeArrays(outcome, TRY(globalsOf(*witness_.good.code))).outputs,
+                        std::move(outcome.printed)};
+  }
+
+  Result<MutantResults> runMutants(std::vector<Mutant> mutants, size_t input) {
+    // Room for a stage that does more work than the one before it, and not for one that hangs.
+    constexpr uint64_t leastSteps = 30'000;
+    RunControl control = witness_.bad.control;
+    control.slice.reset();
+    control.stepLimit = leastSteps + (8 * tapFactor * stepsOfRun());
+    const Inputs inputs = input == 0 ? witness_.inputs : varied(witness_.inputs, input);
+    if (input != 0 && inputs.values == witness_.inputs.values)
+      return fail(ErrorKind::Unsupported, "the entry has no input to vary");
+    MutantTrials trials = input == 0 ? trials_ : TRY(trialsOn(inputs, control.stepLimit));
+    trials.mutants = std::move(mutants);
+    control.mutants = encodeTrials(trials);
+    const Outcome outcome =
+        TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), inputs, control)));
+    if (outcome.mutants.empty() && outcome.error)
+      return tl::unexpected(*outcome.error);
+    MutantResults results = TRY(decodeResults(outcome.mutants));
+    results.mutants.resize(trials.mutants.size());
+    return results;
+  }
+
+  CachedExecutor &executor_;
+  const Witness &witness_;
+  /// Of the good side, and of the bad.
+  std::array<Slice, 2> slices_;
+  std::string earlierText_;
+  std::atomic<uint64_t> goodSteps_ = 0;
+  Code tapped_;
+  MutantTrials trials_;
+};
 
 } // namespace
 
@@ -56,7 +190,7 @@ Result<void> nameOperation(CachedExecutor &executor, Bisection &bisection) {
   }
   if (!witness)
     return {};
-  Result<WrongOperation> found = findOperation(executor, *witness);
+  Result<WrongOperation> found = OperationFinder(executor, *witness).find();
   if (found)
     culprit->operation = std::move(*found);
   else if (found.error().kind == ErrorKind::Cancelled)

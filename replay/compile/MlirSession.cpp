@@ -83,6 +83,16 @@ private:
   llvm::SmallVector<State, 2> before_;
 };
 
+/// The builder of a `linalg.matmul` and its like gives the body no location.
+void locateImplicitBodies(mlir::Operation *root) {
+  root->walk<mlir::WalkOrder::PreOrder>([](mlir::Operation *op) {
+    mlir::Operation *owner = op->getParentOp();
+    if (mlir::isa<mlir::UnknownLoc>(op->getLoc()) && owner &&
+        !owner->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+      op->setLoc(owner->getLoc());
+  });
+}
+
 } // namespace
 
 MlirSession::MlirSession() : context_(makeRegistry(), mlir::MLIRContext::Threading::DISABLED) {
@@ -137,6 +147,7 @@ Result<mlir::OwningOpRef<mlir::ModuleOp>> MlirSession::parse(std::string_view te
   };
   module->walk([&](mlir::Operation *op) { locate(*op); });
   module->walk([&](mlir::Block *block) { llvm::for_each(block->getArguments(), locate); });
+  locateImplicitBodies(*module);
   return module;
 }
 
@@ -148,6 +159,7 @@ Result<void> MlirSession::run(mlir::Operation *root, std::string_view passes) {
   if (mlir::failed(mlir::parsePassPipeline(passes, manager, complaints)))
     return fail(ErrorKind::Environment, "this MLIR cannot run `{}`: {}", passes, trim(complaint));
   firstError_.clear();
+  locateImplicitBodies(root);
   if (mlir::failed(manager.run(root)))
     return failure("cannot lower the stage");
   return {};
@@ -163,6 +175,7 @@ Result<void> MlirSession::verify(mlir::Operation *root) {
 std::string MlirSession::print(mlir::Operation *root) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  locateImplicitBodies(root);
   mlir::AsmState::LocationMap places;
   mlir::AsmState state(root, mlir::OpPrintingFlags(), &places);
   root->print(stream, state);

@@ -5,6 +5,7 @@
 #include "replay/bundle/Summary.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/driver/StageCompiler.h"
+#include "replay/driver/StageWording.h"
 
 #include <algorithm>
 #include <set>
@@ -125,6 +126,9 @@ Result<Chain> followElement(const Trace &trace, const ReplayRequest &request,
   const Workers workers = workersFor(request.compile);
   // Only a run tells the shapes of the results.
   Outcome plain = TRY(workers.run(job, "cpu", {}));
+  if (plain.error)
+    plain.error->message = TRY(StageWording::of(trace, request.compile, job.bundle.signature.entry))
+                               .reword(plain.error->message);
   const std::vector<Output> outputs = TRY(outputsOf(job, plain));
   const auto named = std::ranges::find(outputs, output, &Output::name);
   if (named == outputs.end()) {
@@ -147,9 +151,7 @@ Result<Chain> followElement(const Trace &trace, const ReplayRequest &request,
          fmt::format("the element was {} in a run whose blocks went in another order",
                      formatElement(named->value, position))});
 
-  const CompileRequest compile = withToolTime(request.compile);
-  ReplayModule module = TRY(StageCompiler(trace, compile).module(job.bundle.signature.entry));
-  const auto code = TRY(StageCode::of(trace, compile.stage, compile.side, std::move(module.text)));
+  const auto code = TRY(StageCode::of(trace, withToolTime(request.compile), job.bundle.signature.entry));
   const Slice slice = TRY(decodeSlice(sliced.slice));
   ChainBuilder(slice, *code, chain).build();
   return chain;

@@ -1,7 +1,5 @@
 #include "replay/debug/StageCode.h"
 
-#include "core/query/source/StageLocations.h"
-#include "core/support/Shortened.h"
 #include "core/support/Text.h"
 
 #include <algorithm>
@@ -9,20 +7,15 @@
 namespace irscope {
 namespace {
 
-constexpr size_t longestText = 400;
-/// Each costs a pass over its function.
 constexpr size_t useLimit = 16;
 
 } // namespace
 
-Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, int stage, Side side,
-                                                 std::string module) {
-  auto code = std::make_unique<StageCode>();
-  code->lines_ = TRY(StageLines::of(trace, stage, side, std::move(module)));
-  const std::string &text = code->lines_.moduleText();
+Result<std::unique_ptr<StageCode>> StageCode::of(const Trace &trace, const CompileRequest &request, const std::string &entry) {
+  auto code = std::make_unique<StageCode>(TRY(StageWording::of(trace, request, entry)));
+  const std::string &text = code->lines().moduleText();
   code->texts_ = splitLines(text);
-  code->outline_ = TRY(irLanguage(code->lines_.language()).outline(text));
-  code->locations_ = locationsIn(trace, stage, side, text).value_or(TextLocations());
+  code->outline_ = TRY(irLanguage(code->lines().language()).outline(text));
   return code;
 }
 
@@ -36,24 +29,59 @@ std::span<const Token> StageCode::tokensOn(uint32_t line) const {
                                   [&](const Token &token) { return lineOf(token); });
 }
 
+const StageCode::Value &StageCode::valueOf(const Token &name) const {
+  if (const auto known = values_.find(&name); known != values_.end())
+    return *known->second;
+  const auto value = std::make_shared<Value>();
+  values_[&name] = value;
+  for (const auto &[token, defines] :
+       irLanguage(lines().language()).findLocalMentions(outline_, &name - outline_.tokens.data())) {
+    const Token &mention = outline_.tokens[token];
+    values_[&mention] = value;
+    if (!defines)
+      value->users.insert(lineOf(mention));
+    else if (value->definition == nullptr)
+      value->definition = &mention;
+  }
+  return *value;
+}
+
 std::vector<StageCode::Use> StageCode::usesOn(uint32_t line) const {
   std::vector<Use> uses;
-  const std::span tokens = tokensOn(line);
-  for (size_t at = 0; at < tokens.size() && uses.size() < useLimit; ++at) {
-    const Token &token = tokens[at];
-    // In LLVM IR a label is spelled as a value.
-    if (token.kind != TokenKind::Value || (at > 0 && tokens[at - 1].is("label")))
+  for (const Token &token : tokensOn(line)) {
+    if (token.kind != TokenKind::Value || uses.size() == useLimit)
       continue;
-    const size_t number = &token - outline_.tokens.data();
-    const auto mentions = irLanguage(lines_.language()).findLocalMentions(outline_, number);
-    const auto definition = std::ranges::find(mentions, true, &LocalMention::defines);
-    if (definition == mentions.end())
-      uses.push_back({std::string(token.text)});
-    else if (const Token &name = outline_.tokens[definition->token];
-             definition->token != number && name.kind == TokenKind::Value)
-      uses.push_back({std::string(token.text), lineOf(name)});
+    // In LLVM IR a label is spelled as a value.
+    if (const Token *definition = valueOf(token).definition;
+        definition != &token && (definition == nullptr || definition->kind == TokenKind::Value))
+      uses.push_back({std::string(token.text), definition != nullptr ? lineOf(*definition) : 0});
   }
   return uses;
+}
+
+std::set<uint32_t> StageCode::usersOf(uint32_t line) const {
+  std::set<uint32_t> users;
+  for (const Token &token : tokensOn(line))
+    if (token.kind == TokenKind::Value && valueOf(token).definition == &token)
+      users.insert(valueOf(token).users.begin(), valueOf(token).users.end());
+  return users;
+}
+
+std::string StageCode::nameOn(uint32_t line) const {
+  for (const Token &token : tokensOn(line))
+    if (token.kind == TokenKind::Value && valueOf(token).definition == &token)
+      return std::string(token.text);
+  return {};
+}
+
+bool StageCode::isOperation(uint32_t line) const {
+  const std::span tokens = tokensOn(line);
+  const auto has = [&](TokenKind kind) {
+    return std::ranges::count(tokens, kind, &Token::kind) != 0;
+  };
+  return has(TokenKind::Value) && tokens.front().kind != TokenKind::Block &&
+         (tokens.front().kind == TokenKind::Value || !has(TokenKind::Symbol) ||
+          !tokens.back().is("{"));
 }
 
 std::string StageCode::constantOn(uint32_t line) const {
@@ -71,12 +99,8 @@ std::string StageCode::constantOn(uint32_t line) const {
 }
 
 Execution StageCode::operationOn(uint32_t line) const {
-  std::string text = lines_.textAt(line);
-  for (const std::string_view start : {" loc(", ", !dbg "})
-    text = text.substr(0, text.rfind(start));
-  const SourceLocation *location = locations_.ofLine(static_cast<int>(line));
-  return {static_cast<int>(lines_.shownLine(line)), shortened(text, longestText),
-          location != nullptr ? location->place().fileAndLine() : ""};
+  const StageOperation operation = wording_.operationAt(line).value_or(StageOperation());
+  return {static_cast<int>(operation.line), operation.text, operation.source ? operation.source->fileAndLine() : ""};
 }
 
 } // namespace irscope

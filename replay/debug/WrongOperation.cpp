@@ -1,10 +1,13 @@
 #include "replay/debug/WrongOperation.h"
 
 #include "core/query/diff/Diff.h"
+#include "replay/debug/RepairEffect.h"
+#include "replay/debug/RepairSearch.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/debug/Suspicion.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace irscope {
@@ -12,25 +15,30 @@ namespace {
 
 constexpr size_t listedSuspects = 3;
 /// The lines whose neighbours in the text are looked at.
-constexpr size_t sharingLines = 12;
-/// By this factor the first must lead to be named alone.
+constexpr size_t sharingLines = 200;
+/// By these factors the first must lead to be named alone, with a repair and without.
 constexpr double sureLead = 3;
+constexpr double unrepairedLead = 20;
 
 namespace weight {
 constexpr double unchanged = 0.01;
-/// What an operation passes on to one that the back end has folded into it, and to one that also
-/// has a number which the earlier stage lacks.
+/// What an operation passes on to one that the back end has folded into it, and to one that is
+/// arithmetic or has a number which the earlier stage lacks.
 constexpr double folded = 0.4;
-constexpr double newNumber = 1.5;
+constexpr double foldedOddly = 1.2;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
 constexpr double guard = 4;
+/// Among the lines that have a repair, the suspicion from the slices counts to this power.
+constexpr double suspicionPower = 0.25;
+constexpr double repaired = 1e6;
+constexpr double repairedGuard = 2;
 } // namespace weight
 
 class Ranking {
 public:
   Ranking(const Slice &good, const Slice &bad, std::string_view earlierText, const StageCode &code)
-      : bad_(bad), code_(code), reader_(bad, code), ran_(weighLines(good, bad)) {
+      : code_(code), reader_(bad, code), ran_(weighLines(good, bad)) {
     const Language language = code.lines().language();
     if (const Result<Diff> diff =
             diffTexts(earlierText, code.lines().moduleText(), DiffMode::Structural, language))
@@ -44,46 +52,79 @@ public:
     });
   }
 
-  std::optional<WrongOperation> rank() {
+  Result<WrongOperation> rank(const MutantRunner &runner) {
     WrongOperation found;
     if (const uint32_t condition = reader_.guardOfCriterion(); condition != Slice::none) {
       found.guard = reader_.executionOf(condition);
-      Suspicion &suspicion = ran_[reader_.lineOf(condition)];
-      suspicion.score *= weight::guard;
+      guardLine_ = reader_.lineOf(condition);
+      ran_[guardLine_].score *= weight::guard;
     }
 
     scores_ = ran_;
     for (const uint32_t line : best(sharingLines))
       shareWithFolded(line, ran_.at(line).score, 0);
     for (const uint32_t line : changed_)
-      if (isOperation(line))
+      if (code_.isOperation(line))
         scores_[line].score = std::max(scores_[line].score, weight::unseen);
     for (auto &[line, suspicion] : scores_)
       if (!changed_.empty() && !changed_.contains(line))
         suspicion.score *= weight::unchanged;
 
+    const TappedCode tapped(code_, runner.taps);
+    std::map<uint32_t, Repair> repairs;
+    if (Result<std::map<uint32_t, Repair>> tried = promoteRepaired(tapped, runner))
+      repairs = std::move(*tried);
+    else if (tried.error().kind == ErrorKind::Cancelled)
+      return tl::unexpected(tried.error());
+
     const std::vector<uint32_t> lines = best(listedSuspects);
-    if (getenv("DBG"))
-      for (const uint32_t line : best(10)) {
-        auto &s = scores_[line];
-        fmt::print(stderr, "{:.3f} L{} ch={} step={} {} {} {}\n", s.score, line,
-                   changed_.contains(line), (int)s.step,
-                   s.step == Slice::none ? "" : bad_.statementOf(bad_.steps[s.step]).operation,
-                   s.expected.has_value() + s.hasRightOperands,
-                   code_.lines().textAt(line).substr(0, 110));
-      }
     if (lines.empty() ||
-        (scores_[lines[0]].step == Slice::none && scores_[lines[0]].score <= weight::unseen &&
-         changed_.size() > listedSuspects))
-      return std::nullopt;
-    found.isSure =
-        lines.size() == 1 || scores_[lines[0]].score >= sureLead * scores_[lines[1]].score;
+        (scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
+      return fail(ErrorKind::Unsupported,
+                  "no instruction that ran can be traced to a line that the pass changed");
+    const Suspicion &first = scores_[lines[0]];
+    const double lead = lines.size() == 1 ? INFINITY : first.score / scores_[lines[1]].score;
+    // On one input alone, many a change gives the right results by accident.
+    const auto repair = repairs.find(lines[0]);
+    found.isSure = changed_.size() == 1      ? changed_.contains(lines[0])
+                   : repair == repairs.end() ? first.hasRightOperands && lead >= unrepairedLead
+                                             : lead >= sureLead && repair->second.heldCount > 0 &&
+                                                   repair->second.failedCount == 0;
+    std::vector<Repair> shown;
     for (const uint32_t line : lines)
-      found.suspects.push_back(suspectOn(line));
+      if (repairs.contains(line) && repairs[line].failedCount == 0)
+        shown.push_back(repairs[line]);
+    const auto explained = shown.empty() ? std::vector<SuspectOperation>()
+                                         : TRY(explainRepairs(tapped, shown, runner));
+    for (const uint32_t line : lines) {
+      const auto own = std::ranges::find(shown, line, &Repair::line);
+      found.suspects.push_back(own != shown.end() ? explained[own - shown.begin()]
+                                                  : suspectOn(line));
+    }
     return found;
   }
 
 private:
+  /// Puts the lines that a small change makes right before all others. Gives the likeliest of each.
+  Result<std::map<uint32_t, Repair>> promoteRepaired(const TappedCode &tapped,
+                                                     const MutantRunner &runner) {
+    std::map<uint32_t, Repair> repairs;
+    if (runner.capacity == 0 || scores_.empty())
+      return repairs;
+    const double highest = scores_.at(best(1).front()).score;
+    std::map<uint32_t, double> weights;
+    for (const auto &[line, suspicion] : scores_)
+      if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
+        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower) *
+                        (line == guardLine_ ? weight::repairedGuard : 1);
+    for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
+      if (const uint32_t line = repair.line; !repairs.contains(line)) {
+        scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;
+        repairs[line] = std::move(repair);
+      }
+    return repairs;
+  }
+
   std::vector<uint32_t> best(size_t count) const {
     std::vector<uint32_t> lines;
     for (const auto &[line, suspicion] : scores_)
@@ -96,19 +137,18 @@ private:
     return lines;
   }
 
-  bool isOperation(uint32_t line) const {
-    const std::span tokens = code_.tokensOn(line);
-    return !tokens.empty() && tokens.front().kind != TokenKind::Block &&
-           std::ranges::count(tokens, TokenKind::Value, &Token::kind) != 0 &&
-           (tokens.front().kind == TokenKind::Value ||
-            std::ranges::count(tokens, TokenKind::Symbol, &Token::kind) == 0 ||
-            !tokens.back().is("{"));
-  }
-
   bool hasNewNumber(uint32_t line) const {
     return std::ranges::any_of(code_.tokensOn(line), [&](const Token &token) {
       return token.kind == TokenKind::Number && !earlierNumbers_.contains(token.text);
     });
+  }
+
+  /// Views and indexed accesses have their operands in brackets.
+  bool isArithmetic(uint32_t line) const {
+    const std::span tokens = code_.tokensOn(line);
+    return code_.usesOn(line).size() >= 2 &&
+           std::ranges::none_of(tokens.begin(), std::ranges::find(tokens, ":", &Token::text),
+                                &Token::nesting);
   }
 
   /// Constants, casts and views leave no instruction, so what they get wrong shows in their users.
@@ -117,10 +157,12 @@ private:
     std::set<uint32_t> seen;
     for (const StageCode::Use &use : code_.usesOn(user)) {
       const uint32_t line = use.definition;
-      if (line == 0 || !isOperation(line) || !seen.insert(line).second ||
+      if (line == 0 || !code_.isOperation(line) || !seen.insert(line).second ||
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
-      scores_[line].score += score * (hasNewNumber(line) ? weight::newNumber : weight::folded);
+      double &own = scores_[line].score;
+      own = std::max(own, score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly
+                                                                            : weight::folded));
       if (depth < depthLimit)
         shareWithFolded(line, score * 0.8, depth + 1);
     }
@@ -141,22 +183,22 @@ private:
     return suspect;
   }
 
-  const Slice &bad_;
   const StageCode &code_;
   const SliceReader reader_;
   /// By line: what the run says, and that with what the text says.
   std::map<uint32_t, Suspicion> ran_;
   std::map<uint32_t, Suspicion> scores_;
   std::set<uint32_t> changed_;
+  uint32_t guardLine_ = 0;
   std::set<std::string_view> earlierNumbers_;
 };
 
 } // namespace
 
-std::optional<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
-                                                 std::string_view earlierText,
-                                                 const StageCode &code) {
-  return Ranking(good, bad, earlierText, code).rank();
+Result<WrongOperation> findWrongOperation(const Slice &good, const Slice &bad,
+                                          std::string_view earlierText, const StageCode &code,
+                                          const MutantRunner &runner) {
+  return Ranking(good, bad, earlierText, code).rank(runner);
 }
 
 } // namespace irscope

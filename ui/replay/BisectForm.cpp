@@ -30,8 +30,10 @@ BisectForm::BisectForm()
       searchTime_(
           fieldOf("bisectSearchTime", QString("%1 seconds").arg(BisectRequest().searchSeconds))),
       all_(new QCheckBox("Run every distinct stage")),
+      operation_(new QCheckBox("Find the first wrong operation")),
       oneEntry_(new QCheckBox("Only the Replay pane's entry")),
       oneLaunch_(new QCheckBox("Only the Replay pane's launch")) {
+  operation_->setChecked(true);
   oneLaunch_->setObjectName("bisectOneLaunch");
   oneEntry_->setObjectName("bisectOneEntry");
   expected_->setToolTip("What some outputs should be; else all are held against the first stage");
@@ -47,6 +49,7 @@ BisectForm::BisectForm()
   layout->addRow(mutedLabel("Allow"), rowOf({absolute_, relative_, ulps_}, {}, 4));
   layout->addRow(mutedLabel("Search"), searchTime_);
   layout->addRow(QString(), all_);
+  layout->addRow(QString(), operation_);
   layout->addRow(QString(), oneEntry_);
   layout->addRow(QString(), oneLaunch_);
   offerLaunch(false);
@@ -67,7 +70,8 @@ Result<BisectSettings> BisectForm::settings() const {
                           .relative = typedIn(relative_),
                           .ulps = typedIn(ulps_),
                           .searchSeconds = typedIn(searchTime_),
-                          .all = all_->isChecked()};
+                          .all = all_->isChecked(),
+                          .noOperation = !operation_->isChecked()};
   settings.expected = TRY(splitCommand("--expect", typedIn(expected_)));
   settings.from = TRY(parseStage(from_->text().trimmed()));
   settings.to = TRY(parseStage(to_->text().trimmed()));

@@ -6,6 +6,7 @@
 #include "ui/common/PlainText.h"
 #include "ui/replay/BisectForm.h"
 #include "ui/replay/CostChart.h"
+#include "ui/replay/OperationList.h"
 #include "ui/replay/ReplayForm.h"
 
 #include <QComboBox>
@@ -69,7 +70,11 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
                                 navigator_.jump(decisive_.culprit->firstBad);
                                 Q_EMIT replayWanted(*decisive_.culprit, decisive_.entry);
                               })),
-      metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)) {
+      metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)),
+      operationHeading_(paragraphLabel()), operations_(new OperationList("bisectOperations")) {
+  operationHeading_->setObjectName("bisectOperationHeading");
+  operationHeading_->setContentsMargins(8, 6, 8, 4);
+  connect(operations_, &OperationList::linkChosen, &navigator, &Navigator::showLine);
   advice_->setObjectName("bisectAdvice");
   notes_->setForegroundRole(mutedRole);
   QWidget *answer =
@@ -80,10 +85,13 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   QToolButton *toggle = textButton("bisectOptions", "Options",
                                    [options] { options->setVisible(options->isHidden()); });
   toggle->setCheckable(true);
-  setContent(
-      rowOf({options, stretched(splitOf({stretched(scrolling(answer), 2), stretched(chart_, 3)}))},
-            {}, 0),
-      {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
+  setContent(rowOf({options, stretched(splitOf(
+                                 {stretched(scrolling(answer), 2),
+                                  stretched(columnOf({operationHeading_, stretched(operations_),
+                                                      stretched(chart_)}),
+                                            3)}))},
+                   {}, 0),
+             {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
   burst_.setSingleShot(true);
   burst_.setInterval(30);
   connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);
@@ -101,6 +109,9 @@ void BisectPane::reset() {
   advice_->clear();
   notes_->clear();
   differences_->hide();
+  operationHeading_->hide();
+  operations_->hide();
+  chart_->show();
   options_->offerLaunch(navigator_.trace() && !navigator_.trace()->launches().empty());
   banner_->setNotice(
       {Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
@@ -160,6 +171,27 @@ void BisectPane::finish(const Result<Answer<BisectReport>> &answer) {
   differences_->show();
   navigator_.setAgainst(Against::Previous);
   navigator_.jump(decisive_.culprit->stages.last);
+  if (decisive_.culprit->operation)
+    showOperation(*decisive_.culprit->operation);
+}
+
+void BisectPane::showOperation(const WrongOperation &operation) {
+  std::vector<OperationList::Row> rows;
+  for (const SuspectOperation &suspect : shownSuspectsOf(operation))
+    rows.push_back({suspect, operation.isSure ? "wrong" : "suspect",
+                    operation.isSure ? Tone::Error : Tone::Warning});
+  std::string heading = headingOf(operation) + '.';
+  if (operation.guard) {
+    rows.push_back({{*operation.guard}, "guard", Tone::Info});
+    heading +=
+        fmt::format(" {}: {}.", describeGuard(operation.element), describeLine(*operation.guard));
+  }
+  operationHeading_->setText(displayText(heading, 800));
+  operationHeading_->show();
+  chart_->hide();
+  operations_->show();
+  operations_->setOperations(operation.stage, std::move(rows));
+  operations_->follow(0);
 }
 
 void BisectPane::stop() {

@@ -11,6 +11,7 @@ class Banner;
 class BisectForm;
 class CostChart;
 class Navigator;
+class OperationList;
 class ReplayForm;
 
 /// Looks for the pass that changed the results or the cost, with the replay form's arguments, and
@@ -41,6 +42,7 @@ private:
   void showChecks();
   void showChart();
   void finish(const Result<Answer<BisectReport>> &answer);
+  void showOperation(const WrongOperation &operation);
   void setRunning(bool running);
 
   Navigator &navigator_;
@@ -57,6 +59,8 @@ private:
   QToolButton *differences_;
   QComboBox *metric_;
   CostChart *chart_;
+  QLabel *operationHeading_;
+  OperationList *operations_;
   /// Gathers the statuses that come in a burst.
   QTimer burst_;
 };

@@ -8,7 +8,7 @@ namespace {
 constexpr int deepestIndent = 8;
 
 Cell cellOf(const OperationList::Row &row, int column) {
-  const Execution &execution = row.execution;
+  const auto &[execution, expected, repair] = row.operation;
   switch (column) {
   case OperationList::Line:
     return {execution.line != 0 ? QString::number(execution.line) : "–", Tone::Neutral};
@@ -17,7 +17,7 @@ Cell cellOf(const OperationList::Row &row, int column) {
   case OperationList::Operation:
     return QString(std::min(row.depth, deepestIndent), u' ') + displayText(execution.text);
   case OperationList::Result:
-    return displayText(describeResult(execution, row.expected));
+    return displayText(describeResult(execution, expected));
   default:
     return {displayText(describeWhen(execution)), Tone::Neutral};
   }
@@ -41,14 +41,15 @@ void OperationList::setOperations(int stage, std::vector<Row> rows) {
 }
 
 void OperationList::follow(int row) {
-  const auto &[execution, role, tone, expected, depth] = rows_[row];
+  const auto &[execution, expected, repair] = rows_[row].operation;
   markRow(row);
   if (execution.line == 0)
     return;
-  const std::string result = describeResult(execution, expected);
-  const std::string when = describeWhen(execution);
-  Q_EMIT linkChosen({{stage_, execution.line}, tone,
-                     result + (result.empty() || when.empty() ? "" : "; ") + when});
+  std::string note;
+  for (const std::string &fact :
+       {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
+    note += (note.empty() || fact.empty() ? "" : "; ") + fact;
+  Q_EMIT linkChosen({{stage_, execution.line}, rows_[row].tone, note});
 }
 
 } // namespace irscope::ui

@@ -13,10 +13,13 @@ OriginView::OriginView()
   hide();
 }
 
-void OriginView::setRun(std::shared_ptr<const Trace> trace, ReplayRequest request) {
+void OriginView::setRun(std::shared_ptr<const Trace> trace, ReplayRequest request, bool ranOnGpu) {
   worker_.cancel();
   trace_ = std::move(trace);
   request_ = std::move(request);
+  // So that the answer says where it ran instead.
+  if (ranOnGpu)
+    request_.device = "cuda";
   hide();
 }
 
@@ -48,8 +51,10 @@ void OriginView::showAnswer(const Result<Answer<OriginReport>> &answer) {
   std::vector<OperationList::Row> rows;
   rows.reserve(chain.links.size());
   for (const auto &[execution, role, depth, count] : chain.links)
-    rows.push_back({execution, displayText(nameOf(role)),
-                    role == Chain::Link::Role::Value ? Tone::Info : Tone::Neutral, "", depth});
+    rows.push_back({{execution},
+                    displayText(nameOf(role)),
+                    role == Chain::Link::Role::Value ? Tone::Info : Tone::Neutral,
+                    depth});
   operations_->setOperations(answer->value.stage, std::move(rows));
 }
 

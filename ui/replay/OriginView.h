@@ -18,7 +18,7 @@ public:
   OriginView();
 
   /// The run whose outputs are shown. Without a trace, its elements cannot be followed.
-  void setRun(std::shared_ptr<const Trace> trace, ReplayRequest request);
+  void setRun(std::shared_ptr<const Trace> trace, ReplayRequest request, bool ranOnGpu = false);
   /// As in OriginRequest.
   void follow(const std::string &element);
   bool busy() const { return worker_.busy(); }

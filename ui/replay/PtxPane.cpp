@@ -9,6 +9,7 @@
 #include "ui/common/PlainText.h"
 #include "ui/replay/ReplayForm.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 
 namespace irscope::ui {
@@ -32,8 +33,13 @@ Compiled compiledOf(const Bundle &bundle) {
 
 PtxPane::PtxPane(const Navigator &navigator, const ReplayForm &form)
     : Pane("PTX"), navigator_(navigator), form_(form), modules_(comboOf("ptxModules", 14)),
-      banner_(new Banner("ptxBanner")), code_(new CodeBrowser("ptx")) {
-  setContent(columnOf({banner_, stretched(code_)}), {modules_});
+      interleave_(new QCheckBox("Interleave")), banner_(new Banner("ptxBanner")),
+      code_(new CodeBrowser("ptx")) {
+  setContent(columnOf({banner_, stretched(code_)}), {interleave_, modules_});
+  interleave_->setObjectName("interleave");
+  interleave_->setToolTip(
+      "Show each operation, and its line of the source, above its instructions");
+  connect(interleave_, &QCheckBox::toggled, this, &PtxPane::invalidate);
   settle_.setSingleShot(true);
   settle_.setInterval(150);
   connect(&settle_, &QTimer::timeout, this, &PtxPane::compile);
@@ -51,9 +57,10 @@ void PtxPane::refresh() {
 
 void PtxPane::compile() {
   worker().submit<Compiled>(
-      [trace = navigator_.trace(), stage = navigator_.stage().index,
-       asked = form_.request()](const std::stop_token &stop) -> Result<Compiled> {
-        PtxRequest request{.compile = TRY(asked).compile, .picksEntry = true};
+      [trace = navigator_.trace(), stage = navigator_.stage().index, asked = form_.request(),
+       interleaves = interleave_->isChecked()](const std::stop_token &stop) -> Result<Compiled> {
+        PtxRequest request{
+            .compile = TRY(asked).compile, .picksEntry = true, .interleaves = interleaves};
         request.compile.stage = stage;
         return compiledOf(TRY(compileToPtx(*trace, std::move(request), stop)).value.bundle);
       },
@@ -71,7 +78,6 @@ void PtxPane::compile() {
 void PtxPane::showListings(std::vector<PtxListing> listings, const QString &summary) {
   settle_.stop();
   worker().cancel();
-  lightWorker_.cancel();
   showsStage_ = false;
   modules_->clear();
   listings_ = std::move(listings);
@@ -86,24 +92,14 @@ void PtxPane::lightLinesOf(std::vector<int> stageLines) {
   litStageLines_ = std::move(stageLines);
   if (!showsStage_)
     return;
-  using Lit = std::pair<int, std::vector<int>>;
-  lightWorker_.submit<Lit>(
-      [listings = listings_, shown = modules_->currentIndex(),
-       wanted = litStageLines_](const std::stop_token &) {
-        for (int step = 0; !wanted.empty() && step < std::ssize(listings); ++step) {
-          const int listing = (shown + step) % static_cast<int>(listings.size());
-          if (auto lines = ptxLinesOf(listings[listing].ptx->text(Side::After), wanted);
-              !lines.empty())
-            return Lit{listing, std::move(lines)};
-        }
-        return Lit{shown, {}};
-      },
-      [this](const Result<Lit> &lit) {
-        if (!lit)
-          return;
-        modules_->setCurrentIndex(lit->first);
-        code_->view().lightLines(lit->second, Side::After, true);
-      });
+  std::vector<int> lines;
+  for (int step = 0; lines.empty() && step < modules_->count(); ++step) {
+    const int listing = (modules_->currentIndex() + step) % modules_->count();
+    lines = ptxLinesOf(listings_[listing].stageLines, litStageLines_);
+    if (!lines.empty())
+      modules_->setCurrentIndex(listing);
+  }
+  code_->view().lightLines(lines, Side::After, true);
 }
 
 } // namespace irscope::ui

@@ -5,6 +5,8 @@
 
 #include <QTimer>
 
+class QCheckBox;
+
 namespace irscope::ui {
 
 class CodeBrowser;
@@ -20,7 +22,7 @@ public:
   void showListings(std::vector<PtxListing> listings, const QString &summary);
   /// Lights up the code of these lines of `show`, in the first listing that has any.
   void lightLinesOf(std::vector<int> stageLines);
-  bool busy() const override { return Pane::busy() || settle_.isActive() || lightWorker_.busy(); }
+  bool busy() const override { return Pane::busy() || settle_.isActive(); }
 
 protected:
   void refresh() override;
@@ -31,6 +33,7 @@ private:
   const Navigator &navigator_;
   const ReplayForm &form_;
   QComboBox *modules_;
+  QCheckBox *interleave_;
   Banner *banner_;
   CodeBrowser *code_;
   std::vector<PtxListing> listings_;
@@ -38,7 +41,6 @@ private:
   bool showsStage_ = false;
   std::vector<int> litStageLines_;
   QTimer settle_;
-  Worker lightWorker_;
 };
 
 } // namespace irscope::ui

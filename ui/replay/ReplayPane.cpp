@@ -1,8 +1,13 @@
 #include "ui/replay/ReplayPane.h"
 
 #include "actions/replay/PtxAction.h"
+#include "actions/replay/ReplayWords.h"
 #include "ui/Navigator.h"
+#include "ui/common/Listing.h"
 #include "ui/replay/EditPane.h"
+#include "ui/replay/OperationList.h"
+#include "ui/replay/OriginView.h"
+#include "ui/replay/OutputView.h"
 #include "ui/replay/ReplayForm.h"
 #include "ui/replay/ReplayTabs.h"
 
@@ -29,6 +34,8 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
       rowOf({settings, stretched(columnOf({banner_, stretched(tabs_), stretched(nullptr, 0)}))}, {},
             0),
       {mutedLabel("Compare outputs with"), against_});
+  connect(&tabs_->outputs().origin().operations(), &OperationList::linkChosen, this,
+          &ReplayPane::lineChosen);
   settle_.setSingleShot(true);
   settle_.setInterval(200);
   connect(&settle_, &QTimer::timeout, this, &ReplayPane::findStageEntries);
@@ -42,6 +49,7 @@ ReplayPane::ReplayPane(const Navigator &navigator, const EditPane &editor,
     form_->setEntries({});
   });
   connect(&navigator, &Navigator::stageChanged, this, &ReplayPane::leaveStage);
+  connect(&tabs_->faults(), &Listing::rowChosen, this, &ReplayPane::markFault);
 }
 
 bool ReplayPane::busy() const {
@@ -161,7 +169,12 @@ void ReplayPane::startReplay() {
         if (!report)
           return showError(report.error());
         showReport(std::move(*report));
+        asked->compile.stage = navigator_.stage().index;
+        if (!edit_)
+          tabs_->outputs().origin().setRun(navigator_.trace(), *asked,
+                                           isGpu(report_.replay->device));
         setRunning(false);
+        markFault(0);
         Q_EMIT replayed(edit_.has_value());
         if (asked && !report_.replay->device.empty()) {
           asked->device = report_.replay->device;
@@ -174,6 +187,18 @@ void ReplayPane::showReport(ReplayReport report) {
   report_ = std::move(report);
   banner_->setNotice(report_.notice);
   tabs_->setReport(report_);
+}
+
+void ReplayPane::markFault(int row) {
+  const Replay &replay = *report_.replay;
+  // An edit has lines of its own.
+  if (!replay.fault || !replay.error || edit_)
+    return;
+  if (const auto &operation = row == 0 ? replay.fault->operation : replay.fault->other;
+      operation && operation->line != 0)
+    Q_EMIT lineChosen({{navigator_.stage().index, static_cast<int>(operation->line)},
+                        Tone::Error,
+                        replay.error->message});
 }
 
 void ReplayPane::showError(const Error &error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actions/replay/BisectAction.h"
+#include "ui/LineLink.h"
 #include "ui/common/Pane.h"
 #include "ui/replay/ReplayReport.h"
 
@@ -37,6 +38,7 @@ public:
   void stop();
 
 Q_SIGNALS:
+  void lineChosen(const irscope::ui::LineLink &link);
   void runningChanged();
   void replayed(bool edited);
   /// The code has run on these inputs, on the device that the request names.
@@ -58,6 +60,8 @@ private:
   void findStageEntries();
   void startReplay();
   void showReport(ReplayReport report);
+  /// Marks the operation of the fault, or for 1 the other one.
+  void markFault(int row);
   void showError(const Error &error);
   void setRunning(bool running);
   QString subject() const;

@@ -34,6 +34,8 @@ public:
          {"--search-time", &settings_.searchSeconds,
           "About how many seconds of one core to spend on further inputs (default: 5)"},
          {"--all", &settings_.all, "Run every distinct stage, however many there are"},
+         {"--no-operation", &settings_.noOperation,
+          "Stop at the pass, and look for no operation in it"},
          {"--by",
           &by_,
           "time finds the pass that made the code slower",

@@ -8,6 +8,7 @@
 #include "app/irscope/Console.h"
 #include "app/irscope/Table.h"
 #include "core/ir/IrLanguage.h"
+#include "core/support/Shortened.h"
 #include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
 
@@ -25,6 +26,7 @@ using Row = std::vector<std::string>;
 
 constexpr size_t shownDiffLines = 60;
 constexpr size_t rowsBeforeOperation = 10;
+constexpr size_t longestOperation = 200;
 constexpr size_t shownSuspects = 12;
 constexpr size_t shownEntries = 20;
 constexpr size_t shownReasons = 8;
@@ -99,9 +101,11 @@ void printSymptom(const Trace &trace, const EntryBisection &entry, bool hasExpec
     printText(fmt::format("  {}\n", culprit.differences.printed.description));
 }
 
-void printExecution(const Execution &execution, const std::string &expected) {
-  printText(fmt::format("  {}: {}\n", describeLine(execution), execution.text));
-  for (const std::string &fact : {describeResult(execution, expected), describeWhen(execution)})
+void printSuspect(const SuspectOperation &suspect) {
+  const auto &[execution, expected, repair] = suspect;
+  printText(fmt::format("  {}: {}\n", describeLine(execution), shortened(execution.text, longestOperation)));
+  for (const std::string &fact :
+       {describeResult(execution, expected), describeWhen(execution), describeRepair(repair)})
     if (!fact.empty())
       printParagraph("      ", fact);
 }
@@ -109,12 +113,11 @@ void printExecution(const Execution &execution, const std::string &expected) {
 void printOperation(const WrongOperation &operation) {
   if (operation.guard) {
     printText(fmt::format("\n{}\n", describeGuard(operation.element)));
-    printExecution(*operation.guard, "");
+    printSuspect({*operation.guard});
   }
   printText(fmt::format("\n{}\n", headingOf(operation)));
-  for (const auto &[execution, expected] :
-       std::span(operation.suspects).first(operation.isSure ? 1 : operation.suspects.size()))
-    printExecution(execution, expected);
+  for (const SuspectOperation &suspect : shownSuspectsOf(operation))
+    printSuspect(suspect);
 }
 
 void printInput(const Culprit &culprit) {

@@ -94,6 +94,24 @@ void freezeDividends(Operation *module) {
   });
 }
 
+/// Likewise an operation on constants alone would leave nothing to tap.
+void freezeConstantOperands(Operation *module) {
+  const auto isConstant = [](Value value) {
+    return value.getDefiningOp<LLVM::ConstantOp>() != nullptr;
+  };
+  module->walk([&](Operation *op) {
+    const bool isArithmetic = isa<LLVM::ICmpOp, LLVM::FCmpOp>(op) ||
+                              op->hasTrait<mlir::OpTrait::SameOperandsAndResultType>();
+    if (!isArithmetic || op->getNumOperands() != 2 ||
+        !llvm::all_of(op->getOperands(), isConstant) ||
+        op->getParentOfType<LLVM::LLVMFuncOp>() == nullptr)
+      return;
+    Emitter emit(op);
+    for (mlir::OpOperand &operand : op->getOpOperands())
+      operand.set(LLVM::FreezeOp::create(emit, operand.get()));
+  });
+}
+
 bool translates(Operation *op, bool onHost) {
   if (isInDialect(op, "llvm"))
     return !onHost || !isa<LLVM::InlineAsmOp>(op);
@@ -136,6 +154,8 @@ Result<std::unique_ptr<llvm::Module>> translateToLlvm(MlirSession &session, Oper
   keepOwnFlags(module, instrumentation);
   if (onHost)
     freezeDividends(module);
+  if (instrumentation == Instrumentation::Taps)
+    freezeConstantOperands(module);
   prepareLinesForTranslation(module);
   mlir::Builder builder(module->getContext());
   module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),

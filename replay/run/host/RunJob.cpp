@@ -4,6 +4,7 @@
 #include "replay/bundle/Views.h"
 #include "replay/run/host/EntrySlots.h"
 #include "replay/run/host/Externals.h"
+#include "replay/run/host/MutantJob.h"
 #include "replay/run/host/RecordedCalls.h"
 #include "replay/run/host/SliceJob.h"
 #include "replay/run/host/WatchedGlobals.h"
@@ -79,6 +80,14 @@ Result<std::vector<Array>> resultsOfExit(const Signature &signature, int32_t sta
   return std::vector{result};
 }
 
+/// None where nothing is known.
+std::optional<FaultSite> siteOf(const emulator::FaultPlace &place, const MirroredMemory &memory) {
+  FaultSite site{place.line, place.otherLine};
+  if (const PlacedArgument *near = place.address ? memory.argumentNear(*place.address) : nullptr)
+    site.argument = near->number;
+  return site == FaultSite() ? std::nullopt : std::optional(site);
+}
+
 Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun *sliced,
                  Outcome &outcome) {
   Bundle &bundle = job.bundle;
@@ -118,11 +127,12 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun
     return runtime.requireIdleDevice().and_then(
         [&] { return runtime.memory().range(address, bytes, Access::Read, Actor::Runtime); });
   };
-  const Result<void> ran =
-      runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
-  if (!runtime.exitStatus)
-    TRY(ran);
-  TRY(runtime.synchronize());
+  Result<void> ran = runHostThread(bundle.hostPtx, hostMainName, addresses, environment, monitor);
+  if (ran || runtime.exitStatus)
+    ran = runtime.synchronize();
+  if (!ran && ran.error().kind == ErrorKind::Fault)
+    outcome.fault = siteOf(monitor.fault, runtime.memory());
+  TRY(ran);
   TRY(monitor.steps.spend(0));
   UndefinedOutputs undefined(monitor.shadow);
   // A result may be a view of an argument, so the arguments go last.
@@ -142,11 +152,13 @@ Result<void> run(Job &job, Device &device, emulator::Monitor &monitor, SlicedRun
 } // namespace
 
 Outcome runJob(Job job, Device &device) {
+  if (!job.control.mutants.empty() && device.name() == "cpu")
+    return runMutants(std::move(job), device);
   return job.control.slice && device.name() == "cpu" ? sliceJob(job)
                                                      : runOnce(job, device, nullptr);
 }
 
-Outcome runOnce(Job &job, Device &device, SlicedRun *sliced) {
+Outcome runOnce(Job &job, Device &device, SlicedRun *sliced, emulator::Mutator *mutator) {
   Outcome outcome;
   outcome.device = device.name();
   outcome.deviceDescription = device.description();
@@ -154,6 +166,7 @@ Outcome runOnce(Job &job, Device &device, SlicedRun *sliced) {
   if (device.name() != "cpu")
     control = {.grid = control.grid, .block = control.block, .sharedBytes = control.sharedBytes};
   emulator::Monitor monitor{control.schedule, emulator::StepCounter(control.stepLimit)};
+  monitor.mutator = mutator;
   monitor.recorder = sliced != nullptr ? &sliced->recorder : nullptr;
   try {
     if (Result<void> ran = run(job, device, monitor, sliced, outcome); !ran)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "replay/bundle/Mutants.h"
+#include "replay/debug/TappedCode.h"
+
+namespace irscope {
+
+/// A small change of one line, which may make the stage right.
+struct Repair {
+  uint32_t line = 0;
+  std::vector<Patch> patches;
+  /// `with %1 in place of %0`.
+  std::string description;
+  /// How natural a slip it would undo; 1 is usual.
+  double likelihood = 1;
+  /// The further inputs on which it gives the right results, and those on which it does not.
+  int heldCount = 0;
+  int failedCount = 0;
+};
+
+/// Another operator, operand, constant or condition for the operation on a line.
+std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line);
+
+} // namespace irscope
