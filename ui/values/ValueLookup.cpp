@@ -1,5 +1,6 @@
 #include "ui/values/ValueLookup.h"
 
+#include "replay/bundle/Compare.h"
 #include "ui/common/PlainText.h"
 
 #include <numeric>
@@ -8,6 +9,16 @@ namespace irscope::ui {
 namespace {
 
 constexpr size_t mostKept = 64;
+
+/// A clause; empty for scalars.
+QString firstElementApart(const Array &own, const Array &other) {
+  if (own.shape != other.shape)
+    return ", first in their shapes";
+  const size_t byte = std::ranges::mismatch(own.bytes, other.bytes).in1 - own.bytes.begin();
+  return own.shape.empty()
+             ? QString()
+             : ", first at " + displayText(formatIndices(own.shape, byte / sizeInBytes(own.type)));
+}
 
 void compare(ValuePair &pair) {
   const ValueHistory &own = *pair.own.history;
@@ -25,12 +36,14 @@ void compare(ValuePair &pair) {
   for (size_t index = 0; index < count; ++index)
     if (own.at(index).value != other.at(index).value && differing++ == 0)
       pair.firstDifference = index;
-  pair.verdict = differing == 0 ? QString(count < own.count() ? "the same in all that were kept"
-                                                              : "the same, bit for bit")
-                                : QString("taken in order, %1 of %2 differ%3")
-                                      .arg(differing)
-                                      .arg(count)
-                                      .arg(differing == 1 ? "s" : "");
+  if (!pair.firstDifference) {
+    pair.verdict = count < own.count() ? "the same in all that were kept" : "the same, bit for bit";
+    return;
+  }
+  pair.verdict = count == 1 ? QString("different")
+                            : QString("taken in order, %1 of %2 differ").arg(differing).arg(count);
+  pair.verdict +=
+      firstElementApart(own.at(*pair.firstDifference).value, other.at(*pair.firstDifference).value);
 }
 
 } // namespace

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t mostScalars = 8;
 constexpr size_t mostVectors = 4;
-constexpr size_t mostElements = 5;
+constexpr size_t mostElements = 4;
 constexpr size_t mostCaveats = 2;
 constexpr int restingPixels = 6;
 constexpr int tipMs = 120'000;
