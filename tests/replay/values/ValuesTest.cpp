@@ -109,6 +109,17 @@ TEST_F(Values, OfLoopsViewsVectorsAndStores) {
   EXPECT_EQ(describeSample(beyond, beyond.at(0), {}, 8), "[1, 1, ?, ?]");
 }
 
+TEST_F(Values, OfMemoryThatOnlyKernelsMayTouch) {
+  open("a.mlir", R"(
+func.func @f(%x: memref<5xf32>) {
+  %copy = gpu.alloc () : memref<5xf32>
+  gpu.memcpy %copy, %x : memref<5xf32>, memref<5xf32>
+  return
+}
+)");
+  EXPECT_EQ(numbersOn("gpu.memcpy"), input(0));
+}
+
 TEST_F(Values, ALineWithoutOneSaysSo) {
   open("a.mlir", onBuffers, {{1, "0"}});
   EXPECT_THAT(mustFail(ask("  }")), failsAs(ErrorKind::BadInput, "no operation begins"));
@@ -192,6 +203,21 @@ TEST_F(Values, OfLlvmInstructions) {
   EXPECT_EQ(describeHistory(pair[1]), "%pair.1: i1, computed 3 times");
   EXPECT_EQ(describeHistory(valuesOn("define").at(1)), "%n: i32, computed once");
   EXPECT_THAT(mustFail(ask("loop:")), failsAs(ErrorKind::BadInput, "takes no arguments"));
+}
+
+TEST_F(Values, OfAFunctionThatWasDumpedWithMetadata) {
+  open("a.log", R"(; *** IR Dump After InstCombinePass on f ***
+define i32 @f(i32 %n) #0 !dbg !4 {
+    #dbg_value(i32 %n, !7, !DIExpression(), !8)
+  %a = add i32 %n, 1, !dbg !9
+    #dbg_value(i32 %a, !7, !DIExpression(), !8)
+  %b = add i32 %a, 1, !dbg !10, !annotation !3
+  ret i32 %b, !dbg !11
+}
+)",
+       {{0, "40"}});
+  EXPECT_THAT(numbersOn("%b ="), ElementsAre(42));
+  EXPECT_THAT(numbersOn("define"), ElementsAre(40));
 }
 
 TEST_F(Values, AProbedProductIsStillFused) {
