@@ -51,7 +51,7 @@ private:
 
 std::string interleave(std::string_view ptx, const StageWording &wording, const Trace &trace) {
   const std::vector<uint32_t> stageLines = stageLinesOf(ptx);
-  const bool isStage = wording.lines().language() == Language::Ptx;
+  const bool isStage = !stageLines.empty() && stageLines.front() == 1;
   Sources sources(trace);
   std::string text;
   std::string lastSource;

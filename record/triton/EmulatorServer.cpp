@@ -1,6 +1,7 @@
 #include "record/triton/EmulatorServer.h"
 
 #include "core/ir/IrLanguage.h"
+#include "core/ir/SourceLocation.h"
 #include "record/triton/KernelRunner.h"
 #include "record/triton/LaunchJson.h"
 #include "replay/bundle/LineMentions.h"

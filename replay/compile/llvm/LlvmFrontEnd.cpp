@@ -63,7 +63,7 @@ Result<Signature> signatureOfHostFunction(const Function &function) {
 
 Result<std::vector<Signature>> listEntries(std::string_view stage, bool inner) {
   llvm::LLVMContext context;
-  const auto module = TRY(parseForNvptx(stage, context));
+  const auto module = TRY(parseWithDebugInfo(stage, context));
   const bool onDevice = isDeviceCode(*module);
   std::vector<const Function *> functions;
   for (const Function &function : *module)

@@ -65,29 +65,28 @@ void unwrapParameters(llvm::Module &module) {
   }
 }
 
-} // namespace
-
-Result<std::unique_ptr<llvm::Module>>
-parseForNvptx(std::string_view text, llvm::LLVMContext &context, std::string_view stageFile) {
+/// Without a `stageFile`, the debug information stays.
+Result<std::unique_ptr<llvm::Module>> parse(std::string_view text, llvm::LLVMContext &context,
+                                            std::optional<std::string_view> stageFile) {
   // The parser works out the alignments that the text leaves open, so it needs a layout.
   const llvm::ParserCallbacks callbacks([](llvm::StringRef /*triple*/, llvm::StringRef layout) {
     return layout.empty() ? std::optional(Nvptx::dataLayout()) : std::nullopt;
   });
   // The copy ends in the zero byte that the lexer relies on.
   llvm::SMDiagnostic problem;
-  const auto parse = [&](const std::string &copy) {
+  const auto read = [&](const std::string &copy) {
     llvm::AsmParserContext places;
     auto parsed = llvm::parseIR(llvm::MemoryBufferRef(copy, "stage"), problem, context, callbacks,
-                                stageFile.empty() ? &places : nullptr);
-    if (parsed && stageFile.empty())
+                                stageFile == "" ? &places : nullptr);
+    if (parsed && stageFile == "")
       takeLinesFromText(*parsed, copy, places);
-    else if (parsed)
-      keepOnlyStageLines(*parsed, stageFile);
+    else if (parsed && stageFile)
+      keepOnlyStageLines(*parsed, *stageFile);
     return parsed;
   };
-  auto module = parse(std::string(text));
+  auto module = read(std::string(text));
   if (!module)
-    module = parse(respellNewerLlvm(text));
+    module = read(respellNewerLlvm(text));
   if (!module)
     return fail(ErrorKind::Unsupported, "the stage is not valid LLVM IR {}: {}, at `{:.120}`",
                 LLVM_VERSION_MAJOR, problem.getMessage().str(), trim(problem.getLineContents()));
@@ -101,6 +100,18 @@ parseForNvptx(std::string_view text, llvm::LLVMContext &context, std::string_vie
   Nvptx::retarget(*module);
   unwrapParameters(*module);
   return module;
+}
+
+} // namespace
+
+Result<std::unique_ptr<llvm::Module>>
+parseForNvptx(std::string_view text, llvm::LLVMContext &context, std::string_view stageFile) {
+  return parse(text, context, stageFile);
+}
+
+Result<std::unique_ptr<llvm::Module>> parseWithDebugInfo(std::string_view text,
+                                                         llvm::LLVMContext &context) {
+  return parse(text, context, std::nullopt);
 }
 
 } // namespace irscope

@@ -18,4 +18,8 @@ namespace irscope {
 Result<std::unique_ptr<llvm::Module>>
 parseForNvptx(std::string_view text, llvm::LLVMContext &context, std::string_view stageFile = {});
 
+/// The same with the text's own debug information, which may name the arguments.
+Result<std::unique_ptr<llvm::Module>> parseWithDebugInfo(std::string_view text,
+                                                         llvm::LLVMContext &context);
+
 } // namespace irscope

@@ -34,9 +34,10 @@ TEST(UndefinedPrograms, SignedOverflowNamesTheSum) {
   const std::string stage = compiled(
       "static int next(int x) { return x + 1; }\nint f(int x) { return next(x) > x; }", "-O0");
   Job job = instrumentedJob(stage, Instrumentation::Source, {{0, "2147483647"}});
-  EXPECT_THAT(
-      outcomeOf(job).undefined,
-      ElementsAre(Field(&UndefinedOutput::cause, "poison from `%4 = add nsw i32 %3, 1` in @next")));
+  EXPECT_THAT(outcomeOf(job).undefined,
+              ElementsAre(Field(
+                  &UndefinedOutput::cause,
+                  testing::StartsWith("poison from `%4 = add nsw i32 %3, 1` in @next (at line "))));
   job.arguments[0].setBits(0, 5);
   EXPECT_EQ(summaryOf(outcomeOf(job)), "1");
 }
