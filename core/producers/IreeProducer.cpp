@@ -60,9 +60,9 @@ Producer ireeProducer() {
       .translations = {"iree-convert-to-llvm", "iree-convert-to-nvvm", "iree-convert-to-rocdl",
                        "iree-hal-serialize-target-executables"},
       // A binary may be elided, or for another machine.
-      .contextRules = {
-          {.has = {"hal.executable.binary"}, .shows = {"hal.executable.variant", "llvm.func"}}},
-.replayCompileMs = 350};
+      .contextRules = {{.has = {"hal.executable.binary"},
+                        .shows = {"hal.executable.variant", "llvm.func"}}},
+      .replayCompileMs = 350};
 }
 
 } // namespace irscope

@@ -306,7 +306,7 @@ Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult res
     return result;
   result.status = StageStatus::Fault;
   result.isUndefined = true;
- result.undefinedLine = checked.result.undefinedLine;
+  result.undefinedLine = checked.result.undefinedLine;
   result.reason = output != nullptr ? describe(*output) : checked.result.reason;
   result.differences = {};
   result.deviation.reset();
@@ -459,8 +459,8 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
                                        earlier.begin())};
   }
   if (result.isUndefined)
- witness.undefinedLine = result.undefinedLine;
- witness.good.control.slice = witness.bad.control.slice = criterion;
+    witness.undefinedLine = result.undefinedLine;
+  witness.good.control.slice = witness.bad.control.slice = criterion;
   if (result.status == StageStatus::Timeout)
     witness.bad.control.stepLimit = std::max(hangingSteps, 2 * referenceSteps_);
   return std::make_shared<const Witness>(std::move(witness));

@@ -59,8 +59,8 @@ public:
       runner.taps = TRY(tapsOf(*tapped_));
       runner.capacity = capacity();
     }
-    WrongOperation found =
-        TRY(findWrongOperation({slices_[0], slices_[1], earlierText_, witness_.undefinedLine.value_or(0)}, *code, runner));
+    WrongOperation found = TRY(findWrongOperation(
+        {slices_[0], slices_[1], earlierText_, witness_.undefinedLine.value_or(0)}, *code, runner));
     found.stage = point.stage;
     found.element = witness_.element;
     return found;

@@ -34,16 +34,15 @@ constexpr double feedsUndefined = 0.6;
 /// Among the lines that have a repair, the suspicion from the slices counts to this power.
 constexpr double suspicionPower = 0.25;
 constexpr double repaired = 1e6;
-constexpr double repairedGuard = 2;
 } // namespace weight
 
 class Ranking {
 public:
   Ranking(const Evidence &evidence, const StageCode &code)
       : code_(code), reader_(evidence.bad, code), ran_(weighLines(evidence.good, evidence.bad)) {
- const std::string_view earlierText = evidence.earlierText;
- if (evidence.undefinedLine != 0)
- blameUndefined(evidence.undefinedLine, weight::undefined);
+    const std::string_view earlierText = evidence.earlierText;
+    if (evidence.undefinedLine != 0)
+      blameUndefined(evidence.undefinedLine, weight::undefined);
     const Language language = code.lines().language();
     if (const Result<Diff> diff =
             diffTexts(earlierText, code.lines().moduleText(), DiffMode::Structural, language))
@@ -82,6 +81,10 @@ public:
     else if (tried.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(tried.error());
 
+    // Of all that can make up for a skipped store, only its condition is known to be wrong.
+    if (const std::vector<uint32_t> first = best(2); repairs.contains(guardLine_) && repairs[guardLine_].failedCount == 0 &&
+        first.size() == 2 && first[0] != guardLine_ && scores_[first[0]].score < sureLead * scores_[first[1]].score)
+      scores_[guardLine_].score = std::nextafter(scores_[first[0]].score, INFINITY);
     const std::vector<uint32_t> lines = best(listedSuspects);
     if (lines.empty() ||
         (scores_[lines[0]].score <= weight::unseen && changed_.size() > listedSuspects))
@@ -120,8 +123,7 @@ private:
     std::map<uint32_t, double> weights;
     for (const auto &[line, suspicion] : scores_)
       if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
-        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower) *
-                        (line == guardLine_ ? weight::repairedGuard : 1);
+        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower) ;
     for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
       if (const uint32_t line = repair.line; !repairs.contains(line)) {
         scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;
@@ -209,7 +211,8 @@ private:
 
 } // namespace
 
-Result<WrongOperation> findWrongOperation(const Evidence &evidence, const StageCode &code, const MutantRunner &runner) {
+Result<WrongOperation> findWrongOperation(const Evidence &evidence, const StageCode &code,
+                                          const MutantRunner &runner) {
   return Ranking(evidence, code).rank(runner);
 }
 

@@ -10,6 +10,7 @@
 #include "ui/replay/ReplayForm.h"
 
 #include <QComboBox>
+#include <QHeaderView>
 #include <QLabel>
 #include <QScrollArea>
 #include <QToolButton>
@@ -87,7 +88,7 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   toggle->setCheckable(true);
   setContent(rowOf({options, stretched(splitOf(
                                  {stretched(scrolling(answer), 2),
-                                  stretched(columnOf({operationHeading_, stretched(operations_),
+                                  stretched(columnOf({operationHeading_, operations_,
                                                       stretched(chart_)}),
                                             3)}))},
                    {}, 0),
@@ -111,7 +112,6 @@ void BisectPane::reset() {
   differences_->hide();
   operationHeading_->hide();
   operations_->hide();
-  chart_->show();
   options_->offerLaunch(navigator_.trace() && !navigator_.trace()->launches().empty());
   banner_->setNotice(
       {Tone::Neutral, "Bisect (F6) finds the pass that changed the results",
@@ -188,7 +188,7 @@ void BisectPane::showOperation(const WrongOperation &operation) {
   }
   operationHeading_->setText(displayText(heading, 800));
   operationHeading_->show();
-  chart_->hide();
+  operations_->setFixedHeight(operations_->verticalHeader()->defaultSectionSize() * static_cast<int>(rows.size()) + 4);
   operations_->show();
   operations_->setOperations(operation.stage, std::move(rows));
   operations_->follow(0);

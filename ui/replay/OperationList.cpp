@@ -16,10 +16,8 @@ Cell cellOf(const OperationList::Row &row, int column) {
     return {row.role, row.tone};
   case OperationList::Operation:
     return QString(std::min(row.depth, deepestIndent), u' ') + displayText(execution.text);
-  case OperationList::Result:
-    return displayText(describeResult(execution, expected));
   default:
-    return {displayText(describeWhen(execution)), Tone::Neutral};
+ return displayText(describeResult(execution, expected));
   }
 }
 
@@ -29,7 +27,6 @@ OperationList::OperationList(const char *name)
     : Listing(name, {{{}, Column::Kind::Number, 4},
                      {{}, Column::Kind::Badge, 9},
                      {{}, Column::Kind::Code},
-                     {},
                      {}}) {
   connect(this, &Listing::rowChosen, this, &OperationList::follow);
 }

@@ -11,7 +11,7 @@ class OperationList : public Listing {
   Q_OBJECT
 
 public:
-  enum Columns { Line, Role, Operation, Result, When };
+  enum Columns { Line, Role, Operation, Result };
 
   struct Row {
     SuspectOperation operation;

@@ -117,6 +117,8 @@ TEST_F(Operation, TheTilingSampleSkipsElementSixByItsComparison) {
   const Answer answer(sourcePath("sample_dumps/tiling-bug.log"), {});
   const Json &found = answer.report.at("culprit").at("operation");
   EXPECT_EQ(found.at("element"), "arg0[6]");
+  EXPECT_EQ(found.at("line"), 15);
+  EXPECT_EQ(found.at("expected"), "true");
   const Json &guard = found.at("guard");
   EXPECT_EQ(guard.at("text"), "%4 = arith.cmpi ult, %3, %c10 : index");
   EXPECT_EQ(guard.at("operands"),
