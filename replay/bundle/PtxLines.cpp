@@ -109,8 +109,9 @@ std::string withStageLines(std::string_view ptx, std::string_view stageFile) {
         hasAny = true;
       }
       text.append(line) += '\n';
+      depth += nestingOf(code);
       // No line is to run on into the next function.
-      if ((depth += nestingOf(code)) == 0) {
+      if (depth == 0) {
         wanted = 0;
         written = written == 0 ? 0 : UINT32_MAX;
       }
@@ -142,9 +143,10 @@ std::vector<uint32_t> stageLinesOf(std::string_view ptx) {
   int depth = 0;
   for (size_t i = 0; i < lines.size(); ++i) {
     const std::string_view code = codeOf(lines[i]);
+    depth += nestingOf(code);
     if (const auto place = numbersOf(".loc", code))
       current = (*place)[1];
-    else if ((depth += nestingOf(code)) == 0)
+    else if (depth == 0)
       current = 0;
     else if (!code.empty() && !code.ends_with(':'))
       stageLines[i] = current;
