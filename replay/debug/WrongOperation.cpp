@@ -82,8 +82,9 @@ public:
       return tl::unexpected(tried.error());
 
     // Of all that can make up for a skipped store, only its condition is known to be wrong.
-    if (const std::vector<uint32_t> first = best(2); repairs.contains(guardLine_) && repairs[guardLine_].failedCount == 0 &&
-        first.size() == 2 && first[0] != guardLine_ && scores_[first[0]].score < sureLead * scores_[first[1]].score)
+    if (const std::vector<uint32_t> first = best(2);
+        repairs.contains(guardLine_) && repairs[guardLine_].failedCount == 0 && first.size() == 2 &&
+        first[0] != guardLine_ && scores_[first[0]].score < sureLead * scores_[first[1]].score)
       scores_[guardLine_].score = std::nextafter(scores_[first[0]].score, INFINITY);
     const std::vector<uint32_t> lines = best(listedSuspects);
     if (lines.empty() ||
@@ -123,7 +124,7 @@ private:
     std::map<uint32_t, double> weights;
     for (const auto &[line, suspicion] : scores_)
       if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
-        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower) ;
+        weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower);
     for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
       if (const uint32_t line = repair.line; !repairs.contains(line)) {
         scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;

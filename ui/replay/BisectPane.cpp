@@ -86,13 +86,13 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   QToolButton *toggle = textButton("bisectOptions", "Options",
                                    [options] { options->setVisible(options->isHidden()); });
   toggle->setCheckable(true);
-  setContent(rowOf({options, stretched(splitOf(
-                                 {stretched(scrolling(answer), 2),
-                                  stretched(columnOf({operationHeading_, operations_,
-                                                      stretched(chart_)}),
-                                            3)}))},
-                   {}, 0),
-             {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
+  setContent(
+      rowOf({options,
+             stretched(splitOf(
+                 {stretched(scrolling(answer), 2),
+                  stretched(columnOf({operationHeading_, operations_, stretched(chart_)}), 3)}))},
+            {}, 0),
+      {metric_, toggle, textButton("measure", "Bisect by Time", [this] { start(true); })});
   burst_.setSingleShot(true);
   burst_.setInterval(30);
   connect(&burst_, &QTimer::timeout, this, &BisectPane::showChecks);
@@ -188,7 +188,8 @@ void BisectPane::showOperation(const WrongOperation &operation) {
   }
   operationHeading_->setText(displayText(heading, 800));
   operationHeading_->show();
-  operations_->setFixedHeight(operations_->verticalHeader()->defaultSectionSize() * static_cast<int>(rows.size()) + 4);
+  operations_->setFixedHeight(
+      operations_->verticalHeader()->defaultSectionSize() * static_cast<int>(rows.size()) + 4);
   operations_->show();
   operations_->setOperations(operation.stage, std::move(rows));
   operations_->follow(0);

@@ -17,7 +17,7 @@ Cell cellOf(const OperationList::Row &row, int column) {
   case OperationList::Operation:
     return QString(std::min(row.depth, deepestIndent), u' ') + displayText(execution.text);
   default:
- return displayText(describeResult(execution, expected));
+    return displayText(describeResult(execution, expected));
   }
 }
 
