@@ -77,6 +77,15 @@ BRANCHES = ("expand-strided-metadata", "lower-affine", "convert-scf-to-cf")
 TO_LLVM = (*BRANCHES, "convert-vector-to-llvm", "convert-to-llvm")
 MLIR_PIPELINES = {
     "loops": (*BUFFERS, "convert-linalg-to-loops", "scf-for-loop-peeling", *TO_LLVM),
+    "tiled": (
+        f"transform-preload-library{{transform-library-paths={HERE / 'tile.mlir'}}}",
+        "transform-interpreter",
+        *BUFFERS,
+        "cse",
+        "canonicalize",
+        "convert-linalg-to-loops",
+        *TO_LLVM,
+    ),
     "affine": (
         *BUFFERS,
         "convert-linalg-to-affine-loops",
@@ -101,7 +110,7 @@ MLIR_PIPELINES = {
         "gpu.module(convert-gpu-to-nvvm)",
     ),
 }
-MLIR_PASSES = "^convert-|lower-|bufferize|til(?:e|ing)|unroll|peeling|vectorize|outlining"
+MLIR_PASSES = "^convert-|lower-|bufferize|til(?:e|ing)|unroll|peeling|vectorize|outlining|interpreter"
 
 
 def compile_mlir(name: str, pipeline: str) -> list[Stage]:
@@ -224,44 +233,55 @@ PRODUCERS = {"mlir": "Upstream MLIR", "llvm": "LLVM", "iree": "IREE", "triton": 
 SETS = {
     "tuning": {
         "mlir": mlir(
-            "scale_rows/gpu small_product/affine dense_layer/gpu relax/affine dequantize/vector "
-            "transposed_difference/loops scale_rows/vector threshold_grid/gpu row_maxima/loops"
+            "scale_rows/gpu blur/affine lower_triangle/gpu causal_mask/loops small_product/affine "
+            "dense_layer/gpu relax/affine transposed_difference/loops scale_rows/vector "
+            "threshold_grid/gpu batched_product/gpu masked_scale/loops dequantize/vector "
+            "smooth_signal/vector row_maxima/loops squared_distances/gpu unpack_nibbles/affine "
+            "matrix_times_vector/affine integer_matmul/loops blur/gpu"
         ),
         "llvm": llvm(
-            "scaled_add to_upper_case blur_row keep_above matrix_vector adler_checksum "
-            "dot_in_fours add_where_larger"
+            "scaled_add to_upper_case blur_row keep_above adler_checksum dot_in_fours "
+            "add_where_larger matrix_vector requantize clip_in_place gather_rows sum_in_tiles "
+            "add_long_numbers histogram cyclic_redundancy find_largest copy_positive "
+            "insertion_sort rotate_pairs"
         ),
         "iree": iree(
             "scale_rows/cpu small_product/cuda row_energies/cuda transposed_difference/cuda "
-            "small_product/cpu"
+            "small_product/cpu lower_triangle/cuda batched_product/cuda lower_triangle/cpu "
+            "matrix_times_vector/cuda blur/cpu batched_product/cpu blur/cuda"
         ),
         "triton": [
             triton("leaky_axpy", 2, "200xf32 200xf32 200xf32 200"),
             triton("row_norms", 3, "3x150xf32 3xf32 150"),
             triton("transpose", 2, "13x11xf32 11x13xf32 13 11"),
             triton("product", 2, "32x64xf16 64x16xf16 32x16xf32 64"),
-        ],
-    },
-    "held-out": {
-        "mlir": mlir(
-            "batched_product/gpu blur/affine lower_triangle/gpu causal_mask/loops "
-            "smooth_signal/vector squared_distances/gpu unpack_nibbles/affine "
-            "matrix_times_vector/affine masked_scale/loops integer_matmul/loops blur/gpu"
-        ),
-        "llvm": llvm(
-            "requantize clip_in_place gather_rows sum_in_tiles add_long_numbers insertion_sort "
-            "rotate_pairs histogram cyclic_redundancy find_largest copy_positive"
-        ),
-        "iree": iree(
-            "batched_product/cuda lower_triangle/cpu matrix_times_vector/cuda blur/cpu "
-            "lower_triangle/cuda batched_product/cpu blur/cuda"
-        ),
-        "triton": [
             triton("quantize", 2, "210xi32 210xi32 210 2"),
             triton("layer_norm", 3, "3x100xf32 100xf32 3x100xf32 100"),
             triton("column_maxima", 2, "10x45xf32 45xf32 10 45"),
             triton("running_sums", 2, "2x210xf32 2x210xf32 210"),
             triton("linear_relu", 2, "27x64xf16 16x64xf16 27x16xf32 64 27"),
+        ],
+    },
+    "held-out": {
+        "mlir": mlir(
+            "attention_scores/gpu max_pool/affine cross_fade/gpu rank_one_update/tiled "
+            "relu_gradient/vector absolute_errors/gpu pack_colors/affine shortest_paths/tiled "
+            "descend/loops depthwise_filter/loops rank_one_update/gpu"
+        ),
+        "llvm": llvm(
+            "mix_audio reflect_at_wall rgb_to_gray image_moment hash_bytes make_heap haar_step "
+            "decode_deltas evaluate_cubic count_crossings rising_slopes"
+        ),
+        "iree": iree(
+            "attention_scores/cuda cross_fade/cpu absolute_errors/cuda depthwise_filter/cpu "
+            "cross_fade/cuda attention_scores/cpu depthwise_filter/cuda"
+        ),
+        "triton": [
+            triton("dropout", 2, "190xf32 190xf32 190 5"),
+            triton("log_softmax", 3, "3x90xf32 3x90xf32 90"),
+            triton("weighted_rows", 2, "13x42xf32 42xf32 13xf32 13 42"),
+            triton("rotary_embedding", 2, "2x300xf32 150xf32 150xf32 2x300xf32 150"),
+            triton("projection", 2, "16x48xf16 48x26xf16 26xf32 16x26xf32 48 26"),
         ],
     },
 }

@@ -1,5 +1,5 @@
-// One function a section. Each is one dispatch for IREE. Few sizes are multiples of a tile, so
-// that lowerings need masks and guards.
+// One function a section. Each that IREE compiles is one dispatch. Few sizes are multiples of a
+// tile, so that lowerings need masks and guards.
 // -----
 func.func @scale_rows(%x: tensor<9x37xf32>, %scales: tensor<9xf32>) -> tensor<9x37xf32> {
   %half = arith.constant 0.5 : f32
@@ -95,4 +95,147 @@ func.func @lower_triangle(%x: tensor<13x19xf32>, %bias: tensor<19xf32>) -> tenso
     linalg.yield %chosen : f32
   } -> tensor<13x19xf32>
   return %result : tensor<13x19xf32>
+}
+// -----
+func.func @attention_scores(%queries: tensor<2x7x12xf32>, %keys: tensor<2x6x12xf32>) -> tensor<2x7x6xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<2x7x6xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<2x7x6xf32>) -> tensor<2x7x6xf32>
+  %result = linalg.contract
+      indexing_maps = [affine_map<(h, i, j, k) -> (h, i, k)>, affine_map<(h, i, j, k) -> (h, j, k)>, affine_map<(h, i, j, k) -> (h, i, j)>]
+      ins(%queries, %keys : tensor<2x7x12xf32>, tensor<2x6x12xf32>) outs(%start : tensor<2x7x6xf32>) -> tensor<2x7x6xf32>
+  return %result : tensor<2x7x6xf32>
+}
+// -----
+func.func @depthwise_filter(%signal: tensor<1x15x6xf32>, %taps: tensor<3x6xf32>) -> tensor<1x7x6xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<1x7x6xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<1x7x6xf32>) -> tensor<1x7x6xf32>
+  %result = linalg.depthwise_conv_1d_nwc_wc {dilations = dense<1> : tensor<1xi64>, strides = dense<2> : tensor<1xi64>}
+      ins(%signal, %taps : tensor<1x15x6xf32>, tensor<3x6xf32>) outs(%start : tensor<1x7x6xf32>) -> tensor<1x7x6xf32>
+  return %result : tensor<1x7x6xf32>
+}
+// -----
+func.func @cross_fade(%from: tensor<11x23xf32>, %to: tensor<11x23xf32>) -> tensor<11x23xf32> {
+  %rate = arith.constant 0.0625 : f32
+  %length = arith.constant 16 : i32
+  %empty = tensor.empty() : tensor<11x23xf32>
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%from, %to : tensor<11x23xf32>, tensor<11x23xf32>) outs(%empty : tensor<11x23xf32>) {
+  ^bb0(%old: f32, %new: f32, %unused: f32):
+    %j = linalg.index 1 : index
+    %frame = arith.index_cast %j : index to i32
+    %time = arith.sitofp %frame : i32 to f32
+    %share = arith.mulf %time, %rate : f32
+    %change = arith.subf %new, %old : f32
+    %part = arith.mulf %change, %share : f32
+    %mixed = arith.addf %old, %part : f32
+    %fading = arith.cmpi slt, %frame, %length : i32
+    %chosen = arith.select %fading, %mixed, %new : f32
+    linalg.yield %chosen : f32
+  } -> tensor<11x23xf32>
+  return %result : tensor<11x23xf32>
+}
+// -----
+func.func @absolute_errors(%guesses: tensor<7x160xf32>, %truth: tensor<160xf32>) -> tensor<7xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<7xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<7xf32>) -> tensor<7xf32>
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%guesses, %truth : tensor<7x160xf32>, tensor<160xf32>) outs(%start : tensor<7xf32>) {
+  ^bb0(%guess: f32, %wanted: f32, %sum: f32):
+    %error = arith.subf %guess, %wanted : f32
+    %size = math.absf %error : f32
+    %next = arith.addf %size, %sum : f32
+    linalg.yield %next : f32
+  } -> tensor<7xf32>
+  return %result : tensor<7xf32>
+}
+// -----
+func.func @rank_one_update(%u: tensor<10xf32>, %v: tensor<7xf32>, %matrix: tensor<10x7xf32>) -> tensor<10x7xf32> {
+  %decay = arith.constant 0.75 : f32
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%u, %v : tensor<10xf32>, tensor<7xf32>) outs(%matrix : tensor<10x7xf32>) {
+  ^bb0(%x: f32, %y: f32, %old: f32):
+    %product = arith.mulf %x, %y : f32
+    %kept = arith.mulf %old, %decay : f32
+    %new = arith.addf %kept, %product : f32
+    linalg.yield %new : f32
+  } -> tensor<10x7xf32>
+  return %result : tensor<10x7xf32>
+}
+// -----
+func.func @relu_gradient(%x: tensor<5x14xf32>, %gradient: tensor<5x14xf32>) -> tensor<5x14xf32> {
+  %zero = arith.constant dense<0.0> : tensor<5x14xf32>
+  %slope = arith.constant dense<0.125> : tensor<5x14xf32>
+  %active = arith.cmpf ogt, %x, %zero : tensor<5x14xf32>
+  %leaked = arith.mulf %gradient, %slope : tensor<5x14xf32>
+  %result = arith.select %active, %gradient, %leaked : tensor<5x14xi1>, tensor<5x14xf32>
+  return %result : tensor<5x14xf32>
+}
+// -----
+func.func @max_pool(%image: tensor<1x10x14x1xf32>) -> tensor<1x5x7x1xf32> {
+  %lowest = arith.constant -8.0 : f32
+  %window = tensor.empty() : tensor<2x2xf32>
+  %empty = tensor.empty() : tensor<1x5x7x1xf32>
+  %start = linalg.fill ins(%lowest : f32) outs(%empty : tensor<1x5x7x1xf32>) -> tensor<1x5x7x1xf32>
+  %result = linalg.pooling_nhwc_max {dilations = dense<1> : tensor<2xi64>, strides = dense<2> : tensor<2xi64>}
+      ins(%image, %window : tensor<1x10x14x1xf32>, tensor<2x2xf32>) outs(%start : tensor<1x5x7x1xf32>) -> tensor<1x5x7x1xf32>
+  return %result : tensor<1x5x7x1xf32>
+}
+// -----
+func.func @pack_colors(%rgb: memref<54xi8>, %out: memref<18xi32>) {
+  %c8 = arith.constant 8 : i32
+  %c16 = arith.constant 16 : i32
+  affine.for %i = 0 to 18 {
+    %r = affine.load %rgb[%i * 3] : memref<54xi8>
+    %g = affine.load %rgb[%i * 3 + 1] : memref<54xi8>
+    %b = affine.load %rgb[%i * 3 + 2] : memref<54xi8>
+    %red = arith.extui %r : i8 to i32
+    %green = arith.extui %g : i8 to i32
+    %blue = arith.extui %b : i8 to i32
+    %high = arith.shli %red, %c16 : i32
+    %middle = arith.shli %green, %c8 : i32
+    %upper = arith.ori %high, %middle : i32
+    %pixel = arith.ori %upper, %blue : i32
+    affine.store %pixel, %out[%i] : memref<18xi32>
+  }
+  return
+}
+// -----
+func.func @descend(%weights: memref<?xf32>, %gradients: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %zeros = arith.constant dense<0.0> : vector<4xf32>
+  %rate = arith.constant dense<0.25> : vector<4xf32>
+  %n = memref.dim %weights, %c0 : memref<?xf32>
+  scf.for %i = %c0 to %n step %c4 {
+    %left = affine.min affine_map<(i)[n] -> (4, n - i)>(%i)[%n]
+    %mask = vector.create_mask %left : vector<4xi1>
+    %old = vector.maskedload %weights[%i], %mask, %zeros : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+    %gradient = vector.maskedload %gradients[%i], %mask, %zeros : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+    %step = arith.mulf %gradient, %rate : vector<4xf32>
+    %new = arith.subf %old, %step : vector<4xf32>
+    vector.maskedstore %weights[%i], %mask, %new : memref<?xf32>, vector<4xi1>, vector<4xf32>
+  }
+  return
+}
+// -----
+func.func @shortest_paths(%first: tensor<6x9xi32>, %second: tensor<9x7xi32>, %known: tensor<6x7xi32>) -> tensor<6x7xi32> {
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],
+      iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%first, %second : tensor<6x9xi32>, tensor<9x7xi32>) outs(%known : tensor<6x7xi32>) {
+  ^bb0(%there: i32, %onward: i32, %best: i32):
+    %length = arith.addi %there, %onward : i32
+    %shorter = arith.minsi %length, %best : i32
+    linalg.yield %shorter : i32
+  } -> tensor<6x7xi32>
+  return %result : tensor<6x7xi32>
 }

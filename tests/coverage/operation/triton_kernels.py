@@ -103,6 +103,64 @@ def linear_relu(x, weight, out, depth, rows):
     tl.store(out + i[:, None] * 16 + j[None, :], tl.maximum(total, 0.0), mask=i[:, None] < rows)
 
 
+@triton.jit
+def dropout(x, out, count, seed):
+    at = tl.program_id(0) * 128 + tl.arange(0, 128)
+    inside = at < count
+    mixed = (at + seed) * 40503
+    kept = ((mixed ^ (mixed >> 7)) & 7) > 1
+    tl.store(out + at, tl.where(kept, tl.load(x + at, mask=inside) / 0.75, 0.0), mask=inside)
+
+
+@triton.jit
+def log_softmax(x, out, columns):
+    j = tl.arange(0, 128)
+    start = tl.program_id(0) * columns
+    logits = tl.load(x + start + j, mask=j < columns, other=-100.0)
+    shifted = logits - tl.max(logits, 0)
+    tl.store(out + start + j, shifted - tl.log(tl.sum(tl.exp(shifted), 0)), mask=j < columns)
+
+
+@triton.jit
+def weighted_rows(x, weights, out, rows, columns):
+    i = tl.program_id(0) * 8 + tl.arange(0, 8)
+    total = tl.zeros((8, 16), tl.float32)
+    for start in range(0, columns, 16):
+        j = start + tl.arange(0, 16)
+        inside = (i[:, None] < rows) & (j[None, :] < columns)
+        tile = tl.load(x + i[:, None] * columns + j[None, :], mask=inside, other=0.0)
+        total += tile * tl.load(weights + j, mask=j < columns, other=0.0)[None, :]
+    tl.store(out + i, tl.sum(total, 1) / columns, mask=i < rows)
+
+
+@triton.jit
+def rotary_embedding(x, cosines, sines, out, half):
+    row = tl.program_id(0) * 2 * half
+    for start in tl.range(0, half, 64, num_stages=2):
+        j = start + tl.arange(0, 64)
+        inside = j < half
+        cosine, sine = tl.load(cosines + j, mask=inside), tl.load(sines + j, mask=inside)
+        first = tl.load(x + row + j, mask=inside)
+        second = tl.load(x + row + half + j, mask=inside)
+        tl.store(out + row + j, first * cosine - second * sine, mask=inside)
+        tl.store(out + row + half + j, second * cosine + first * sine, mask=inside)
+
+
+@triton.jit
+def projection(x, weight, bias, out, depth, columns):
+    i = tl.arange(0, 16)
+    j = tl.program_id(0) * 16 + i
+    inside = j[None, :] < columns
+    total = tl.zeros((16, 16), tl.float32)
+    for start in range(0, depth, 16):
+        k = start + i
+        left = tl.load(x + i[:, None] * depth + k[None, :])
+        right = tl.load(weight + k[:, None] * columns + j[None, :], mask=inside, other=0.0)
+        total = tl.dot(left, right, total)
+    total = total * 0.5 + tl.load(bias + j[None, :], mask=inside)
+    tl.store(out + i[:, None] * columns + j[None, :], total, mask=inside)
+
+
 # A type that ends in :16 is that of a multiple of 16, as every pointer is.
 name, *types = sys.argv[1:]
 kernel = globals()[name]
