@@ -14,7 +14,7 @@ constexpr std::string_view tableStart = "\n// taps ";
 auto fieldsOf(auto &tap) {
   return std::tie(tap.number, tap.instruction, tap.function, tap.line, tap.operation, tap.operand,
                   tap.element, tap.type, tap.width, tap.source, tap.isConstant, tap.constant,
-                  tap.isFinal);
+                  tap.isFinal, tap.branchLine);
 }
 
 void readTable(std::string_view ptx, std::vector<Tap> &taps) {

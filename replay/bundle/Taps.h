@@ -31,6 +31,8 @@ struct Tap {
   uint64_t constant = 0;
   /// For a result: no instruction of its own line uses it.
   bool isFinal = false;
+  /// For an operand of a phi: the line of the branch that brings it.
+  uint32_t branchLine = 0;
 
   bool hasTypeOf(const Tap &other) const { return type == other.type && width == other.width; }
 };

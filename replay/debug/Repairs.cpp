@@ -16,7 +16,7 @@ constexpr double otherOperator = 2;
 constexpr double exchange = 2;
 constexpr double offByOne = 2;
 constexpr double otherNumber = 0.6;
-constexpr double opposite = 2.5;
+constexpr double opposite = 2;
 /// A correction that the text would need a further operation for.
 constexpr double adjustment = 0.2;
 /// Factors for replacing an operand that would then be unused, and one that the operation has
@@ -58,10 +58,13 @@ std::string_view plainOperationOf(const Tap &tap) {
                                       : std::string_view(tap.operation);
 }
 
+bool isEquality(std::string_view operation) {
+  return operation.ends_with("eq") || operation.ends_with("ne");
+}
+
 /// Comparisons are near where they differ only in signedness, direction or strictness.
 bool isNear(std::string_view own, std::string_view other) {
-  if (own.find("cmp") == std::string_view::npos || (own.ends_with("eq") && other.ends_with("ne")) ||
-      (own.ends_with("ne") && other.ends_with("eq")))
+  if (own.find("cmp") == std::string_view::npos || (isEquality(own) && isEquality(other)))
     return true;
   return own.size() == other.size() && std::inner_product(own.begin(), own.end(), other.begin(), 0,
                                                           std::plus(), std::not_equal_to()) == 1;
@@ -104,6 +107,14 @@ public:
       }
     exchangeOperands(operands);
     adjust();
+    for (Repair &repair : repairs_) {
+      const Tap &tap = *code_.find(repair.patches.front().tap);
+      const std::string_view other = repair.patches.front().operation;
+      repair.inverts =
+          (tap.operation == "br" && other == "xor") ||
+          (tap.operation == "select" && repair.description.ends_with("exchanged")) ||
+          (other.size() == tap.operation.size() && isEquality(other) && isEquality(tap.operation));
+    }
     return std::move(repairs_);
   }
 

@@ -13,6 +13,8 @@ struct Repair {
   std::string description;
   /// How natural a slip it would undo; 1 is usual.
   double likelihood = 1;
+  /// It only turns a condition round, which the condition's user or maker could do as well.
+  bool inverts = false;
   /// The further inputs on which it gives the right results, and those on which it does not.
   int heldCount = 0;
   int failedCount = 0;

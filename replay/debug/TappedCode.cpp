@@ -35,7 +35,11 @@ std::set<uint32_t> nearest(uint32_t line, const auto &stops, const auto &next) {
 
 TappedCode::TappedCode(const StageCode &code, std::vector<Tap> taps)
     : code_(code), taps_(std::move(taps)) {
-  for (const Tap &tap : taps_) {
+  for (Tap &tap : taps_) {
+    // In MLIR it is the branch that names the value of a block's argument.
+    if (const std::span tokens = code.tokensOn(tap.line);
+        tap.branchLine != 0 && !tokens.empty() && tokens.front().kind == TokenKind::Block)
+      tap.line = tap.branchLine;
     lines_[tap.line].push_back(&tap);
     uint32_t &first = firstLines_.try_emplace(tap.function, UINT32_MAX).first->second;
     first = tap.line != 0 ? std::min(first, tap.line) : first;

@@ -39,7 +39,7 @@ public:
 
 private:
   const StageCode &code_;
-  const std::vector<Tap> taps_;
+  std::vector<Tap> taps_;
   std::map<uint32_t, Taps> lines_;
   std::map<uint32_t, uint32_t> firstLines_;
 };

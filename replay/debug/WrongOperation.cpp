@@ -26,6 +26,7 @@ constexpr double unchanged = 0.01;
 /// arithmetic or has a number which the earlier stage lacks.
 constexpr double folded = 0.4;
 constexpr double foldedOddly = 1.2;
+constexpr double foldedFurther = 0.85;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
 constexpr double guard = 4;
@@ -66,7 +67,7 @@ public:
 
     scores_ = ran_;
     for (const uint32_t line : best(sharingLines))
-      shareWithFolded(line, ran_.at(line).score, 0);
+      shareWithFolded(line, ran_.at(line).score);
     for (const uint32_t line : changed_)
       if (code_.isOperation(line))
         scores_[line].score = std::max(scores_[line].score, weight::unseen);
@@ -95,10 +96,11 @@ public:
     const double lead = lines.size() == 1 ? INFINITY : first.score / scores_[lines[1]].score;
     // On one input alone, many a change gives the right results by accident.
     const auto repair = repairs.find(lines[0]);
-    found.isSure = changed_.size() == 1      ? changed_.contains(lines[0])
-                   : repair == repairs.end() ? first.hasRightOperands && lead >= unrepairedLead
-                                             : lead >= sureLead && repair->second.heldCount > 0 &&
-                                                   repair->second.failedCount == 0;
+    found.isSure = changed_.size() == 1 ? changed_.contains(lines[0])
+                   : repair == repairs.end()
+                       ? first.hasRightOperands && lead >= unrepairedLead
+                       : lead >= sureLead && !repair->second.inverts &&
+                             repair->second.heldCount > 0 && repair->second.failedCount == 0;
     std::vector<Repair> shown;
     for (const uint32_t line : lines)
       if (repairs.contains(line) && repairs[line].failedCount == 0)
@@ -123,7 +125,7 @@ private:
     const double highest = scores_.at(best(1).front()).score;
     std::map<uint32_t, double> weights;
     for (const auto &[line, suspicion] : scores_)
-      if (code_.isOperation(line) && (changed_.empty() || changed_.contains(line)))
+      if (code_.isOperation(line))
         weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower);
     for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
       if (const uint32_t line = repair.line; !repairs.contains(line)) {
@@ -169,19 +171,18 @@ private:
   }
 
   /// Constants, casts and views leave no instruction, so what they get wrong shows in their users.
-  void shareWithFolded(uint32_t user, double score, int depth) {
-    constexpr int depthLimit = 4;
-    std::set<uint32_t> seen;
+  void shareWithFolded(uint32_t user, double score) {
     for (const StageCode::Use &use : code_.usesOn(user)) {
       const uint32_t line = use.definition;
-      if (line == 0 || !code_.isOperation(line) || !seen.insert(line).second ||
+      if (line == 0 || !code_.isOperation(line) ||
           (ran_.contains(line) && code_.constantOn(line).empty()))
         continue;
-      double &own = scores_[line].score;
-      own = std::max(own, score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly
-                                                                            : weight::folded));
-      if (depth < depthLimit)
-        shareWithFolded(line, score * 0.8, depth + 1);
+      const double share =
+          score * (hasNewNumber(line) || isArithmetic(line) ? weight::foldedOddly : weight::folded);
+      if (double &own = scores_[line].score; share > std::max(own, weight::unseen)) {
+        own = share;
+        shareWithFolded(line, score * weight::foldedFurther);
+      }
     }
   }
 

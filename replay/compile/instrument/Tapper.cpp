@@ -215,7 +215,8 @@ private:
                        .line = stageLineOf(*user),
                        .operation = operationOf(*user),
                        .operand = static_cast<int>(use.getOperandNo()),
-                       .source = results_.lookup(source)}));
+                       .source = results_.lookup(source),
+                       .branchLine = phi != nullptr ? stageLineOf(*from->getTerminator()) : 0}));
   }
 
   llvm::Function &function_;

@@ -20,10 +20,12 @@ constexpr llvm::StringLiteral barrierMark = "irscope.barrier";
 constexpr llvm::StringLiteral useName = "irscope.use";
 
 /// Some lowerings of the vector dialect need to see that a position is constant.
-bool needsBarrier(mlir::OpOperand &operand) {
+bool needsBarrier(mlir::OpOperand &operand, bool keepsAll) {
   const mlir::Type type = operand.get().getType();
   if (!type.isIntOrIndexOrFloat() && !mlir::isa<mlir::VectorType, mlir::ComplexType>(type))
     return false;
+  if (keepsAll && isa<memref::SubViewOp>(operand.getOwner()))
+    return true;
   const mlir::OperationName name = operand.getOwner()->getName();
   if (name.getDialectNamespace() == "vector")
     return !type.isIndex() || isa<vector::CreateMaskOp>(operand.getOwner());
@@ -90,7 +92,7 @@ void addFoldBarriers(Operation *root, bool keepsAll) {
     Operation *parent = op->getParentOp();
     const bool isMasked = parent && isa<vector::MaskOp>(parent);
     for (mlir::OpOperand &operand : op->getOpOperands()) {
-      if (op->hasTrait<mlir::OpTrait::IsTerminator>() || !needsBarrier(operand))
+      if (op->hasTrait<mlir::OpTrait::IsTerminator>() || !needsBarrier(operand, keepsAll))
         continue;
       mlir::OpBuilder builder(isMasked ? parent : op);
       // With one operand, the cast itself would fold.

@@ -126,6 +126,9 @@ public:
     if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
       TRY(runFor<affine::AffineForOp>("func.func(affine-parallelize)"));
     addLateChecks(session_, module_, instrumentation_);
+    // The arithmetic of affine maps can have barriers only once it is lowered.
+    if (instrumentation_ == Instrumentation::Taps)
+      TRY(runForDialect("affine", "affine-expand-index-ops,lower-affine"));
     // The passes above match arithmetic, and those below fold it.
     if (folding == Folding::Prevented)
       addFoldBarriers(module_, /*keepsAll=*/instrumentation_ == Instrumentation::Taps);

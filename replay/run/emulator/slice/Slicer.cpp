@@ -41,6 +41,7 @@ public:
           sampleDepth);
     }
     follow(nodes_.size() + sampleStepLimit);
+    findCallLines();
     write(roots);
     return std::move(made_);
   }
@@ -51,6 +52,8 @@ private:
     size_t depthLeft = 0;
     std::vector<Dependence> operands;
     uint32_t step = Slice::none;
+    /// In a library function, the line of the call.
+    uint32_t callLine = 0;
   };
   using Nodes = std::map<Node, Found>;
 
@@ -131,19 +134,44 @@ private:
     return operand;
   }
 
-  uint32_t statementOf(const Event &event) {
+  uint32_t ownLineOf(const Event &event) const {
+    return log_.codeOf(event).program.origins[log_.instructionOf(event).origin].stageLine;
+  }
+
+  /// A line spreads from the use of a function's result back to the function's arguments.
+  void findCallLines() {
+    for (auto user = nodes_.rbegin(); user != nodes_.rend(); ++user) {
+      const uint32_t own = ownLineOf(log_.events[user->first.event]);
+      for (const Dependence &operand : user->second.operands) {
+        const auto found = nodes_.find(operand.node);
+        if (found == nodes_.end() || ownLineOf(log_.events[operand.node.event]) != 0)
+          continue;
+        const bool returns =
+            log_.instructionOf(log_.events[operand.node.event]).control == Control::Return;
+        if (found->second.callLine == 0)
+          found->second.callLine = own == 0 ? user->second.callLine : returns ? own : 0;
+      }
+    }
+  }
+
+  uint32_t statementOf(const Event &event, uint32_t callLine) {
     const auto [known, isNew] = statements_.try_emplace(
-        {&log_.instructionOf(event), event.kind == Event::Kind::External ? 1 + event.callee : 0},
+        {&log_.instructionOf(event), event.kind == Event::Kind::External ? 1 + event.callee : 0,
+         callLine},
         statements_.size());
-    if (isNew)
-      made_.slice.statements.push_back(describeStatement(log_.codeOf(event).program, event));
+    if (isNew) {
+      Slice::Statement &statement =
+          made_.slice.statements.emplace_back(describeStatement(log_.codeOf(event).program, event));
+      statement.line = std::max(statement.line, callLine);
+    }
     return known->second;
   }
 
   uint32_t threadOf(const Event &event, unsigned lane) {
     const auto [known, isNew] = threads_.try_emplace({event.warp, lane}, threads_.size());
     if (const WarpRun &warp = log_.warps[event.warp]; isNew)
-      made_.slice.threads.push_back({warp.launch, warp.blockIndex, coordinates(warp.firstThread + lane, warp.blockSize)});
+      made_.slice.threads.push_back(
+          {warp.launch, warp.blockIndex, coordinates(warp.firstThread + lane, warp.blockSize)});
     return known->second;
   }
 
@@ -166,8 +194,8 @@ private:
         slice.operands.push_back(operandOf(operand, operandTypeOf(instruction)));
       found.step = slice.steps.size();
       slice.steps.push_back({valueOf(found.bits, resultTypeOf(instruction), arguments_),
-                             statementOf(event), threadOf(event, node.lane), iterationOf(node),
-                             first, static_cast<uint32_t>(found.operands.size()),
+                             statementOf(event, found.callLine), threadOf(event, node.lane),
+                             iterationOf(node), first, static_cast<uint32_t>(found.operands.size()),
                              event.kind == Event::Kind::Skipped});
       found.operands = {};
     }
@@ -183,7 +211,7 @@ private:
   Nodes nodes_;
   std::deque<Nodes::iterator> queue_;
   std::set<const Instruction *> sampled_;
-  std::map<std::pair<const Instruction *, unsigned>, uint32_t> statements_;
+  std::map<std::tuple<const Instruction *, unsigned, uint32_t>, uint32_t> statements_;
   std::map<std::pair<uint32_t, unsigned>, uint32_t> threads_;
   LoggedSlice made_;
 };

@@ -75,7 +75,7 @@ Slice::Statement describeStatement(const Program &program, const Event &event) {
   if (event.kind == Event::Kind::External)
     return {Kind::Call, std::string(program.functions[event.callee].name), origin.stageLine};
   if (event.kind == Event::Kind::Passed)
-    return {Kind::Copy, "call", origin.stageLine};
+    return {Kind::Copy, instruction.control == Control::Call ? "call" : "ret", origin.stageLine};
   return {kindOf(instruction), mnemonicOf(origin.text) + (instruction.isMain ? "" : "'"),
           origin.stageLine};
 }
