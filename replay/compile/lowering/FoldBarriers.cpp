@@ -85,7 +85,7 @@ void useDeadOperations(Operation *root, bool keepsAll) {
 
 void addFoldBarriers(Operation *root, bool keepsAll) {
   useDeadOperations(root, keepsAll);
-  root->walk<mlir::WalkOrder::PreOrder>([](Operation *op) {
+  root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
     if (hasFixedBody(op))
       return mlir::WalkResult::skip();
     // A `vector.mask` holds one operation alone.

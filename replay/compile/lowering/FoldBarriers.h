@@ -10,7 +10,7 @@ namespace irscope {
 
 /// Passes the operands of each operation on scalars and vectors through a barrier, which no folder
 /// or pattern sees through, and gives each unused integer division a use. With `keepsAll`, so it
-/// does with all unused arithmetic.
+/// does with all unused arithmetic, and the offsets of views get barriers too.
 void addFoldBarriers(mlir::Operation *root, bool keepsAll);
 
 /// Takes out all that addFoldBarriers() has put in.
