@@ -1,6 +1,7 @@
 #include "tests/ui/driving/WindowTest.h"
 #include "ui/replay/OperationList.h"
 
+#include <QLabel>
 #include <QTableView>
 
 namespace irscope::ui {
@@ -18,7 +19,7 @@ protected:
 
 TEST_F(Operations, ABisectionListsTheGuardAndMarksWhatIsChosen) {
   press(Qt::Key_F6);
-  EXPECT_THAT(label("bisectOperationHeading"), HasSubstr("store to arg0[6] was skipped"));
+  EXPECT_THAT(find<QLabel>("bisectOperationHeading").text().toStdString(), HasSubstr("store to arg0[6] was skipped"));
   const int guard = rowCount("bisectOperations") - 1;
   EXPECT_EQ(cell("bisectOperations", guard, OperationList::Line), "15");
   clickRow("bisectOperations", guard);

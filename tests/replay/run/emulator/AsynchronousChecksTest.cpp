@@ -151,7 +151,7 @@ TEST(TensorMapChecks, NameWhatTheHardwareRefuses) {
       {load(32, true, "words+64", "16"), "misaligned tile"},
       {load(32, true, "words", "8"), "misaligned box"},
       {load(32, true, "words", "0, 0"), "has 2 dimensions, but its tensor map has 1"},
-      {load(32, true, "words", "4080"), "out of bounds, at offset 4096"},
+      {load(32, true, "words", "4080"), "out of bounds, at element 1024 of argument 0"},
   });
 }
 

@@ -9,16 +9,16 @@ namespace {
 TEST(Bounds, AFaultNamesKernelBlockThreadAndInstruction) {
   EXPECT_THAT(failureOf(jobAround("ld.global.u32 %r2, [%mine+8];", {3, 40})),
               AllOf(HasSubstr("kernel `kernel`, block (2, 0, 0), thread (38, 0, 0)"),
-                    HasSubstr("offset 480 of the 480-byte allocation"),
+                    HasSubstr("element 120 of argument 0, which has 120 i32 elements"),
                     HasSubstr("`ld.global.u32 %r2, [%mine+8]` (PTX line 18")));
 }
 
 TEST(Bounds, EverySpaceIsCheckedAtBothEnds) {
   const char *declarations = ".shared .align 16 .b8 tile[24]; .const .u32 table[2] = {1, 2};";
   const std::pair<const char *, const char *> rows[] = {
-      {"st.global.u32 [%result+-4], 1;", "out of bounds, at offset -4 of the 128-byte"},
-      {"st.u8 [%out+128], 1;", "out of bounds, at offset 128"},
-      {"atom.add.u32 %r2, [%out+128], 1;", "out of bounds, at offset 128"},
+      {"st.global.u32 [%result+-4], 1;", "out of bounds, at element -1 of argument 1, which has 32"},
+      {"st.u8 [%out+128], 1;", "out of bounds, at element 32 of argument 1"},
+      {"atom.add.u32 %r2, [%out+128], 1;", "out of bounds, at element 32 of argument 1"},
       {"ld.global.u32 %r2, [%mine+2];", "misaligned read of 4 bytes"},
       {"st.global.v2.u32 [%result], {%t, %t};", "misaligned write of 8 bytes"},
       {"mov.u64 %d0, 0; ld.u32 %r2, [%d0];", "null"},

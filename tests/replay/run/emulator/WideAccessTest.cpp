@@ -8,11 +8,11 @@ const std::string eight = "{%r2, %r3, %r4, %r5, %r6, %r7, %r8, %r9}";
 
 TEST(WideAccess, IsCheckedAsAWhole) {
   const std::pair<std::string, const char *> rows[] = {
-      {"ld.v8.b32 " + eight + ", [%in+16];", "misaligned read of 32 bytes at offset 16"},
-      {"st.v4.b64 [%in+8], {_, %d0, _, _};", "misaligned write of 32 bytes at offset 8"},
+      {"ld.v8.b32 " + eight + ", [%in+16];", "misaligned read of 32 bytes at element 4 "},
+      {"st.v4.b64 [%in+8], {_, %d0, _, _};", "misaligned write of 32 bytes at element 2 "},
       {"ld.v8.b32 " + eight + ", [%in+128];", "out of bounds"},
       {"st.v8.b32 [tile], " + eight + ";", "must lie in global memory"},
-      {"red.add.v4.f32 [%in+8], {%r2, %r2, %r2, %r2};", "misaligned write of 16 bytes at offset 8"},
+      {"red.add.v4.f32 [%in+8], {%r2, %r2, %r2, %r2};", "misaligned write of 16 bytes at element 2 "},
       {"red.add.v2.f32 [tile], {%r2, %r2};", "must lie in global memory"},
       {".reg .b128 %q; ld.b128 %q, [%in+8];", "misaligned read of 16 bytes"},
       {".reg .b128 %q; atom.exch.b128 %q, [%in+8], %q;", "misaligned write of 16 bytes"},
