@@ -55,7 +55,7 @@ private:
         continue;
       if (tap->isFinal && tap->line == repair_.line &&
           code_.text().tokensOn(tap->line).front().kind == TokenKind::Value &&
-          !code_.text().tokensOn(tap->line).back().is("{"))
+          !code_.text().opensRegion(tap->line))
         return at;
       first = first.value_or(at);
     }

@@ -28,6 +28,8 @@ constexpr double repeated = 3;
 constexpr double farPredicate = 0.2;
 constexpr double lessRound = 0.4;
 constexpr double oneOfMany = 0.4;
+/// A factor for an operator that a loop implies and does not spell.
+constexpr double implied = 0.05;
 } // namespace likelihood
 
 /// Of the earlier values of the right type, and of the lines that are searched for them.
@@ -183,6 +185,7 @@ private:
   void changeOperators() {
     std::map<std::tuple<uint32_t, uint32_t, int>, const Tap *> operands;
     Taps results;
+    const double share = text_.opensRegion(line_) ? likelihood::implied : 1;
     for (const Tap *tap : code_.tapsOn(line_))
       operands[{tap->instruction, tap->element, tap->operand}] = tap;
     for (const auto &[key, tap] : operands)
@@ -210,13 +213,14 @@ private:
           continue;
         for (const std::string_view other : family)
           if (other != own)
-            addForEach(
-                group, recomputed(other, 0), fmt::format("with `{}` in place of `{}`", other, own),
-                likelihood::otherOperator * (isNear(own, other) ? 1 : likelihood::farPredicate));
+            addForEach(group, recomputed(other, 0),
+                       fmt::format("with `{}` in place of `{}`", other, own),
+                       share * likelihood::otherOperator *
+                           (isNear(own, other) ? 1 : likelihood::farPredicate));
         if (own.ends_with("sub") || own.ends_with("div") || own.ends_with("rem") ||
             own.find("sh") != own.npos)
           addForEach(group, recomputed(own, 1), "with its operands exchanged",
-                     likelihood::exchange);
+                     share * likelihood::exchange);
       }
     }
   }

@@ -85,6 +85,11 @@ bool StageCode::isOperation(uint32_t line) const {
           !tokens.back().is("{"));
 }
 
+bool StageCode::opensRegion(uint32_t line) const {
+  const std::span tokens = tokensOn(line);
+  return !tokens.empty() && tokens.back().is("{");
+}
+
 std::string StageCode::constantOn(uint32_t line) const {
   const std::span tokens = tokensOn(line);
   const auto word = std::ranges::find_if(tokens, [](const Token &token) {

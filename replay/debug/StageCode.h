@@ -36,6 +36,8 @@ public:
   std::string nameOn(uint32_t line) const;
   /// Whether it holds an operation, and no label, function header or closing bracket.
   bool isOperation(uint32_t line) const;
+  /// As a loop does, in MLIR.
+  bool opensRegion(uint32_t line) const;
   /// The number that the line defines as a constant, of each element if it has several; else empty.
   std::string constantOn(uint32_t line) const;
 

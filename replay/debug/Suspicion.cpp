@@ -276,7 +276,8 @@ private:
     if (const Slice::Step *twin = twins_.withOperandsOf(bad_, prints_, number)) {
       suspicion.score *= weight::sameOperands;
       suspicion.expected = twin->value;
-      suspicion.hasRightOperands = std::ranges::any_of(bad_.operandsOf(step), isDistinctive, &Slice::Operand::value);
+      suspicion.hasRightOperands =
+          std::ranges::any_of(bad_.operandsOf(step), isDistinctive, &Slice::Operand::value);
       return suspicion;
     }
     for (const Slice::Operand &operand : bad_.operandsOf(step)) {

@@ -104,7 +104,8 @@ TEST_P(Oracle, AfterOnlyVerdictsAgreeWithBeforeAndAfterText) {
     }
     EXPECT_EQ(nameOf(stage.verdict), truth);
     const Diff diff = must(diffStage(*trace, stage.index, Extent::Unit, DiffMode::Structural));
-    EXPECT_EQ(diff.linesAdded + diff.linesRemoved > 0 || diff.foldsEveryChange, stage.verdict == Verdict::Changed);
+    EXPECT_EQ(diff.linesAdded + diff.linesRemoved > 0 || diff.foldsEveryChange,
+              stage.verdict == Verdict::Changed);
   }
   const bool moduleScope = both.find("' operation") != std::string::npos;
   EXPECT_EQ(unknown, moduleScope ? 1 : std::get<Pipeline>(GetParam()).firstSights)

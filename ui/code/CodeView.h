@@ -41,6 +41,7 @@ public:
   /// The side of the picked row on which it has a line; none where no row is picked.
   std::optional<Place> pickedLine() const;
   const Overlay &overlay() const { return overlay_; }
+  const std::optional<Note> &note() const { return options_.note; }
 
   /// Unfolds a place, scrolls to it and picks its row.
   void reveal(const Place &place);

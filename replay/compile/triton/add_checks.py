@@ -229,7 +229,7 @@ def add_checks(module: Any, text: str, parse: Callable[[str], Any]) -> Any:
     lines = text.split("\n")
     operations = operations_by_line(parse(text), lines)
     locations, aliases = locations_of(module, lines)
-    checked = []
+    checked: list[str] = []
     for number, line in enumerate(lines):
         start = len(checked)
         if loop := LOOP.search(line):

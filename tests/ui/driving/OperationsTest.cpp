@@ -19,11 +19,12 @@ protected:
 
 TEST_F(Operations, ABisectionListsTheGuardAndMarksWhatIsChosen) {
   press(Qt::Key_F6);
-  EXPECT_THAT(find<QLabel>("bisectOperationHeading").text().toStdString(), HasSubstr("store to arg0[6] was skipped"));
+  EXPECT_THAT(find<QLabel>("bisectOperationHeading").text().toStdString(),
+              HasSubstr("store to arg0[6] was skipped"));
   const int guard = rowCount("bisectOperations") - 1;
   EXPECT_EQ(cell("bisectOperations", guard, OperationList::Line), "15");
   clickRow("bisectOperations", guard);
-  EXPECT_THAT(onScreen(), HasSubstr("gives false with %3 = 12, %c10 = 10"));
+  EXPECT_THAT(noteOnScreen(), HasSubstr("gives false with %3 = 12, %c10 = 10"));
 }
 
 TEST_F(Operations, AClickOnAnElementListsWhatMadeIt) {
@@ -37,7 +38,7 @@ TEST_F(Operations, AClickOnAnElementListsWhatMadeIt) {
   EXPECT_THAT(banner("originBanner"), HasSubstr("arg0[4] is 1, from line 18"));
   EXPECT_THAT(cell("originChain", 1, OperationList::Operation), HasSubstr("%1 = arith.addi"));
   clickRow("originChain", 1);
-  EXPECT_THAT(onScreen(), HasSubstr("gives 4 with %arg2 = 4, %arg1 = 0"));
+  EXPECT_THAT(noteOnScreen(), HasSubstr("gives 4 with %arg2 = 4, %arg1 = 0"));
   EXPECT_TRUE(find("originChain").isVisible());
 }
 

@@ -173,6 +173,14 @@ std::string WindowTest::onScreen() {
   return text;
 }
 
+std::string WindowTest::noteOnScreen() {
+  std::string text;
+  for (const ScreenLine &line : code().linesOnScreen())
+    if (const auto [begin, end] = line.after.bytes; line.kind == ScreenLine::Kind::Note)
+      text += code().note()->text.substr(begin, end - begin);
+  return text;
+}
+
 std::string WindowTest::pickedLine() {
   const auto &selection = code().overlay().selection;
   return selection ? code().document().line(selection->cursor.row, selection->side).text : "";

@@ -58,6 +58,8 @@ protected:
   std::string textOf(const char *view, Side side = Side::After);
   /// The right side of the stage's code as far as it is in sight, without its line breaks.
   std::string onScreen();
+  /// The same of the note in it.
+  std::string noteOnScreen();
   /// The line that is picked in the stage's code; empty for none.
   std::string pickedLine();
 

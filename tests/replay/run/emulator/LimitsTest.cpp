@@ -16,7 +16,8 @@ TEST(Bounds, AFaultNamesKernelBlockThreadAndInstruction) {
 TEST(Bounds, EverySpaceIsCheckedAtBothEnds) {
   const char *declarations = ".shared .align 16 .b8 tile[24]; .const .u32 table[2] = {1, 2};";
   const std::pair<const char *, const char *> rows[] = {
-      {"st.global.u32 [%result+-4], 1;", "out of bounds, at element -1 of argument 1, which has 32"},
+      {"st.global.u32 [%result+-4], 1;",
+       "out of bounds, at element -1 of argument 1, which has 32"},
       {"st.u8 [%out+128], 1;", "out of bounds, at element 32 of argument 1"},
       {"atom.add.u32 %r2, [%out+128], 1;", "out of bounds, at element 32 of argument 1"},
       {"ld.global.u32 %r2, [%mine+2];", "misaligned read of 4 bytes"},
