@@ -48,13 +48,16 @@ Result<MutantTrials> decodeTrials(std::string_view bytes) {
 
 std::string encodeResults(const MutantResults &results) {
   Json rights = Json::array();
+  Json coverages = Json::array();
   Container container;
-  for (const auto &[isRight, values] : results.mutants) {
+  for (const auto &[isRight, values, coverage] : results.mutants) {
     rights.push_back(isRight);
+    coverages.push_back(coverage);
     container.blobs.emplace_back(reinterpret_cast<const char *>(values.data()),
                                  values.size() * sizeof(TapValue));
   }
-  const std::string manifest = textOf({{"needsNone", results.needsNone}, {"rights", rights}});
+  const std::string manifest =
+      textOf({{"needsNone", results.needsNone}, {"rights", rights}, {"coverages", coverages}});
   container.manifest = manifest;
   return packContainer(container);
 }
@@ -66,7 +69,8 @@ Result<MutantResults> decodeResults(std::string_view bytes) {
     MutantResults results{manifest.at("needsNone")};
     for (const std::string_view blob : container.blobs) {
       MutantResult result{manifest.at("rights").at(results.mutants.size()),
-                          std::vector<TapValue>(blob.size() / sizeof(TapValue))};
+                          std::vector<TapValue>(blob.size() / sizeof(TapValue)),
+                          manifest.at("coverages").at(results.mutants.size())};
       std::copy_n(blob.data(), result.values.size() * sizeof(TapValue),
                   reinterpret_cast<char *>(result.values.data()));
       results.mutants.push_back(std::move(result));

@@ -55,6 +55,8 @@ struct MutantResult {
   bool isRight = false;
   /// The earliest, in order.
   std::vector<TapValue> values;
+  /// How many of the taps it came to.
+  uint64_t coverage = 0;
 };
 
 struct MutantResults {

@@ -1,6 +1,7 @@
 #include "replay/debug/RepairSearch.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace irscope {
 namespace {
@@ -14,12 +15,15 @@ constexpr double feedingFactor = 20;
 /// For a repair that fails on another input, and how many are tried there.
 constexpr double accidentFactor = 0.1;
 constexpr size_t confirmedLimit = 60;
+/// A change may only steer round the fault, as by taking a scalar loop for a vector one. So the
+/// share of the code that a mutant still runs counts, to this power.
+constexpr double coveragePower = 6;
 
 class RepairSearch {
 public:
   RepairSearch(const TappedCode &code, const std::map<uint32_t, double> &weights,
-               const MutantRunner &runner)
-      : code_(code), weights_(weights), runner_(runner) {}
+               const Numbers &earlierNumbers, const MutantRunner &runner)
+      : code_(code), weights_(weights), earlierNumbers_(earlierNumbers), runner_(runner) {}
 
   Result<std::vector<Repair>> run() {
     std::vector<std::pair<double, uint32_t>> lines;
@@ -47,7 +51,7 @@ public:
 private:
   void propose(uint32_t line) {
     if (weights_.contains(line) && proposed_.insert(line).second)
-      std::ranges::move(proposeRepairs(code_, line), std::back_inserter(repairs_));
+      std::ranges::move(proposeRepairs(code_, line, earlierNumbers_), std::back_inserter(repairs_));
   }
 
   void addFeeding(uint32_t line, int depth) {
@@ -74,7 +78,7 @@ private:
     sort(repairs_);
     std::vector<Mutant> mutants;
     for (const Repair &repair : repairs_)
-      if (tried_.size() < count && tried_.try_emplace(repair.patches, false).second)
+      if (tried_.size() < count && tried_.try_emplace(repair.patches, 0).second)
         mutants.push_back({repair.patches});
     if (mutants.empty())
       return {};
@@ -82,16 +86,20 @@ private:
     if (results.needsNone)
       return fail(ErrorKind::Unsupported, "with taps, the stage does not show its fault");
     for (size_t number = 0; number < mutants.size(); ++number)
-      tried_[mutants[number].patches] = results.mutants[number].isRight;
+      if (const MutantResult &result = results.mutants[number]; result.isRight) {
+        tried_[mutants[number].patches] = result.coverage;
+        widest_ = std::max(widest_, result.coverage);
+      }
     return {};
   }
 
   std::vector<Repair> rightOnes() const {
     std::vector<Repair> right;
-    std::ranges::copy_if(repairs_, std::back_inserter(right), [&](const Repair &repair) {
-      const auto found = tried_.find(repair.patches);
-      return found != tried_.end() && found->second;
-    });
+    for (const Repair &repair : repairs_)
+      if (const auto found = tried_.find(repair.patches);
+          found != tried_.end() && found->second != 0)
+        right.emplace_back(repair).likelihood *= std::pow(
+            static_cast<double>(found->second) / static_cast<double>(widest_), coveragePower);
     return right;
   }
 
@@ -114,11 +122,13 @@ private:
 
   const TappedCode &code_;
   const std::map<uint32_t, double> &weights_;
+  const Numbers &earlierNumbers_;
   const MutantRunner &runner_;
   std::set<uint32_t> proposed_;
   std::vector<Repair> repairs_;
-  /// With whether the results were right.
-  std::map<std::vector<Patch>, bool> tried_;
+  /// With its coverage if the results were right, and else 0; and the most of those.
+  std::map<std::vector<Patch>, uint64_t> tried_;
+  uint64_t widest_ = 0;
   /// With the depth that was left there.
   std::map<uint32_t, int> feeding_;
 };
@@ -127,8 +137,8 @@ private:
 
 Result<std::vector<Repair>> findRepairs(const TappedCode &code,
                                         const std::map<uint32_t, double> &weights,
-                                        const MutantRunner &runner) {
-  return RepairSearch(code, weights, runner).run();
+                                        const Numbers &earlierNumbers, const MutantRunner &runner) {
+  return RepairSearch(code, weights, earlierNumbers, runner).run();
 }
 
 } // namespace irscope

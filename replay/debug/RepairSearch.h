@@ -9,6 +9,6 @@ namespace irscope {
 /// the lines to try, each with how much it is suspected. The likeliest come first.
 Result<std::vector<Repair>> findRepairs(const TappedCode &code,
                                         const std::map<uint32_t, double> &weights,
-                                        const MutantRunner &runner);
+                                        const Numbers &earlierNumbers, const MutantRunner &runner);
 
 } // namespace irscope

@@ -28,6 +28,11 @@ constexpr double repeated = 3;
 constexpr double farPredicate = 0.2;
 constexpr double lessRound = 0.4;
 constexpr double oneOfMany = 0.4;
+/// A factor for a number that the earlier stage has, in place of a neighbour that it lacks.
+constexpr double restoredNumber = 4;
+/// A factor for a comparison of scalars that compilers seldom write: one that admits its bound, or
+/// has the bound on its left.
+constexpr double oddComparison = 0.4;
 /// A factor for an operator that a loop implies and does not spell.
 constexpr double implied = 0.05;
 } // namespace likelihood
@@ -72,8 +77,14 @@ bool isNear(std::string_view own, std::string_view other) {
                                                           std::plus(), std::not_equal_to()) == 1;
 }
 
+bool isOdder(std::string_view predicate, std::string_view own) {
+  return own.starts_with("icmp") && own.ends_with('t') &&
+         (predicate.ends_with("le") || predicate.ends_with("ge") ||
+          (own.ends_with("lt") && predicate.ends_with("gt")));
+}
+
 bool isRound(uint64_t number) {
-  return std::popcount(number) <= 1;
+  return std::popcount(number) <= 1 || (number > 3 && std::has_single_bit(number + 1));
 }
 
 Patch adjusted(const Tap &tap, std::string operation, uint64_t constant) {
@@ -94,17 +105,17 @@ std::vector<Taps> grouped(const Taps &taps, const auto &keyOf) {
 
 class Proposer {
 public:
-  Proposer(const TappedCode &code, uint32_t line)
+  Proposer(const TappedCode &code, uint32_t line, const Numbers &earlierNumbers)
       : code_(code), text_(code.text()), line_(line), inputs_(code.inputsOf(line)),
-        uses_(text_.usesOn(line)) {}
+        uses_(text_.usesOn(line)), earlierNumbers_(earlierNumbers) {}
 
   std::vector<Repair> propose() {
     changeOperators();
     changeOwnNumbers();
-    std::vector<std::pair<std::string, Taps>> operands;
+    std::vector<std::pair<StageCode::Use, Taps>> operands;
     for (const StageCode::Use &use : uses_)
       for (const Taps &group : groupsOf(carrying(use.definition))) {
-        operands.emplace_back(use.name, group);
+        operands.emplace_back(use, group);
         replaceOperand(use.name, group, shareOf(use, group));
       }
     exchangeOperands(operands);
@@ -213,10 +224,11 @@ private:
           continue;
         for (const std::string_view other : family)
           if (other != own)
-            addForEach(group, recomputed(other, 0),
-                       fmt::format("with `{}` in place of `{}`", other, own),
-                       share * likelihood::otherOperator *
-                           (isNear(own, other) ? 1 : likelihood::farPredicate));
+            addForEach(
+                group, recomputed(other, 0), fmt::format("with `{}` in place of `{}`", other, own),
+                share * likelihood::otherOperator *
+                    (isNear(own, other) ? 1 : likelihood::farPredicate) *
+                    (group.size() == 1 && isOdder(other, own) ? likelihood::oddComparison : 1));
         if (own.ends_with("sub") || own.ends_with("div") || own.ends_with("rem") ||
             own.find("sh") != own.npos)
           addForEach(group, recomputed(own, 1), "with its operands exchanged",
@@ -265,6 +277,9 @@ private:
   void changeNumber(const Taps &group, double share) {
     const Tap &tap = *group.front();
     const std::string own = spellFor(tap, tap.constant);
+    const auto wasThere = [&](std::string_view number) {
+      return earlierNumbers_.contains(number.substr(number.starts_with('-') ? 1 : 0));
+    };
     const auto offer = [&](uint64_t bits, double likelihood) {
       if (const std::string other = spellFor(tap, bits); other != own)
         setConstant(group, bits, fmt::format("with {} in place of {}", other, own),
@@ -279,8 +294,11 @@ private:
     if (tap.width == 1)
       return offer(1 - tap.constant, likelihood::opposite);
     for (const uint64_t other : {tap.constant + 1, tap.constant - 1})
-      offer(other, likelihood::offByOne *
-                       (isRound(tap.constant) && !isRound(other) ? likelihood::lessRound : 1));
+      offer(
+          other,
+          likelihood::offByOne *
+              (isRound(tap.constant) && !isRound(other) ? likelihood::lessRound : 1) *
+              (wasThere(spellFor(tap, other)) && !wasThere(own) ? likelihood::restoredNumber : 1));
     for (const uint64_t other : {tap.constant * 2, tap.constant / 2, -tap.constant, uint64_t{0}})
       offer(other, likelihood::otherNumber);
   }
@@ -362,7 +380,7 @@ private:
           share * likelihood::argument);
   }
 
-  void exchangeOperands(const std::vector<std::pair<std::string, Taps>> &operands) {
+  void exchangeOperands(const std::vector<std::pair<StageCode::Use, Taps>> &operands) {
     const auto sourcesOf = [&](const Taps &group) {
       Taps sources;
       for (const Taps &same : grouped(group, [](const Tap &tap) { return tap.source; }))
@@ -377,16 +395,19 @@ private:
             {group[at]->number, Patch::Kind::Constant, 0, 0, other[at % other.size()]->constant});
     };
     for (size_t second = 0; second < operands.size(); ++second)
-      for (const auto &[name, group] : std::span(operands).first(second)) {
-        const auto &[otherName, other] = operands[second];
-        if (name == otherName || !group.front()->hasTypeOf(*other.front()) ||
+      for (const auto &[use, group] : std::span(operands).first(second)) {
+        const auto &[otherUse, other] = operands[second];
+        if (use.name == otherUse.name || !group.front()->hasTypeOf(*other.front()) ||
             std::ranges::find_first_of(group, other) != group.end())
           continue;
         std::vector<Patch> patches;
         giveWay(group, other, patches);
         giveWay(other, group, patches);
-        add(std::move(patches), fmt::format("with {} and {} exchanged", name, otherName),
-            likelihood::exchange);
+        // A bound is mostly defined before what is compared with it.
+        const bool isOdd = group.size() == 1 && group.front()->operation.starts_with("icmp") &&
+                           use.definition > otherUse.definition;
+        add(std::move(patches), fmt::format("with {} and {} exchanged", use.name, otherUse.name),
+            likelihood::exchange * (isOdd ? likelihood::oddComparison : 1));
       }
   }
 
@@ -423,14 +444,16 @@ private:
   const uint32_t line_;
   const Taps inputs_;
   const std::vector<StageCode::Use> uses_;
+  const Numbers &earlierNumbers_;
   std::vector<Repair> repairs_;
   std::map<std::vector<Patch>, size_t> numbers_;
 };
 
 } // namespace
 
-std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line) {
-  return Proposer(code, line).propose();
+std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line,
+                                   const Numbers &earlierNumbers) {
+  return Proposer(code, line, earlierNumbers).propose();
 }
 
 } // namespace irscope

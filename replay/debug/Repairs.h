@@ -20,7 +20,11 @@ struct Repair {
   int failedCount = 0;
 };
 
+/// As a text spells them, without their signs.
+using Numbers = std::set<std::string_view>;
+
 /// Another operator, operand, constant or condition for the operation on a line.
-std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line);
+std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line,
+                                   const Numbers &earlierNumbers);
 
 } // namespace irscope

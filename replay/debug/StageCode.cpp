@@ -104,6 +104,24 @@ std::string StageCode::constantOn(uint32_t line) const {
   return (number[-1].is("-") ? "-" : "") + std::string(number->text);
 }
 
+std::string_view StageCode::lastTypeOn(uint32_t line) const {
+  const std::span tokens = tokensOn(line);
+  const Token *const end = outline_.tokens.data() + outline_.tokens.size();
+  const Token *first = nullptr;
+  const Token *last = tokens.empty() ? end : tokens.data();
+  // Its regions may go on for further lines.
+  for (int depth = 0; last != end && (depth > 0 || last == tokens.data() ||
+                                      !(last->startsLine || last->is("loc")));
+       ++last) {
+    depth += last->nesting();
+    if (depth == 0 && (last->is(":") || last->is("->") || last->is("to")))
+      first = last + 1;
+  }
+  if (first == nullptr || first == last)
+    return {};
+  return {first->text.begin(), last[-1].text.end()};
+}
+
 Execution StageCode::operationOn(uint32_t line) const {
   const StageOperation operation = wording_.operationAt(line).value_or(StageOperation());
   return {static_cast<int>(operation.line), operation.text,

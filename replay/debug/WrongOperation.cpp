@@ -16,6 +16,8 @@ namespace {
 constexpr size_t listedSuspects = 3;
 /// The lines whose neighbours in the text are looked at.
 constexpr size_t sharingLines = 200;
+/// The longest stretch of lines that is searched for unused values.
+constexpr uint32_t droppedValueLines = 500;
 /// By these factors the first must lead to be named alone, with a repair and without.
 constexpr double sureLead = 3;
 constexpr double unrepairedLead = 20;
@@ -29,6 +31,9 @@ constexpr double foldedOddly = 1.2;
 constexpr double foldedFurther = 0.85;
 /// For a changed line of which the run shows nothing.
 constexpr double unseen = 0.02;
+/// A factor for the lines that could have used a value which nothing uses, shared among such
+/// values.
+constexpr double droppedValue = 60;
 constexpr double guard = 4;
 constexpr double undefined = 100;
 constexpr double feedsUndefined = 0.6;
@@ -82,10 +87,13 @@ public:
     else if (tried.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(tried.error());
 
-    // Of all that can make up for a skipped store, only its condition is known to be wrong.
-    if (const std::vector<uint32_t> first = best(2);
-        repairs.contains(guardLine_) && repairs[guardLine_].failedCount == 0 && first.size() == 2 &&
-        first[0] != guardLine_ && scores_[first[0]].score < sureLead * scores_[first[1]].score)
+    blameDroppedValues(repairs);
+
+    // Where many lines can make up for a skipped store, only its condition is known to be wrong.
+    if (const std::vector<uint32_t> first = best(listedSuspects);
+        repairs.contains(guardLine_) && repairs[guardLine_].failedCount == 0 &&
+        first.size() == listedSuspects && first[0] != guardLine_ &&
+        scores_[first[0]].score < sureLead * scores_[first.back()].score)
       scores_[guardLine_].score = std::nextafter(scores_[first[0]].score, INFINITY);
     const std::vector<uint32_t> lines = best(listedSuspects);
     if (lines.empty() ||
@@ -127,7 +135,7 @@ private:
     for (const auto &[line, suspicion] : scores_)
       if (code_.isOperation(line))
         weights[line] = std::pow(suspicion.score / highest, weight::suspicionPower);
-    for (Repair &repair : TRY(findRepairs(tapped, weights, runner)))
+    for (Repair &repair : TRY(findRepairs(tapped, weights, earlierNumbers_, runner)))
       if (const uint32_t line = repair.line; !repairs.contains(line)) {
         scores_[line].score = highest * weight::repaired * weights[line] * repair.likelihood;
         repairs[line] = std::move(repair);
@@ -160,6 +168,29 @@ private:
     ran_[line].score = score;
     for (const StageCode::Use &use : code_.usesOn(line))
       blameUndefined(use.definition, score * weight::feedsUndefined);
+  }
+
+  /// No mutant can put one tensor in place of another, or use a value that a lowering has deleted.
+  void blameDroppedValues(const std::map<uint32_t, Repair> &repairs) {
+    if (scores_.empty() || scores_.rbegin()->first - scores_.begin()->first > droppedValueLines)
+      return;
+    std::map<std::string_view, uint32_t> dropped;
+    double count = 0;
+    for (uint32_t line = scores_.begin()->first; line < scores_.rbegin()->first; ++line)
+      if (code_.isOperation(line) && !code_.nameOn(line).empty() && code_.usersOf(line).empty()) {
+        dropped.try_emplace(code_.lastTypeOn(line), line);
+        ++count;
+      }
+    dropped.erase("");
+    for (auto &[line, suspicion] : scores_) {
+      const auto mayStandIn = [&](const StageCode::Use &use) {
+        const auto found = dropped.find(code_.lastTypeOn(use.definition));
+        return found != dropped.end() && found->second < line &&
+               code_.usersOf(use.definition).size() > 1;
+      };
+      if (!repairs.contains(line) && std::ranges::any_of(code_.usesOn(line), mayStandIn))
+        suspicion.score *= 1 + (weight::droppedValue / (count * count));
+    }
   }
 
   /// Views and indexed accesses have their operands in brackets.
@@ -208,7 +239,7 @@ private:
   std::map<uint32_t, Suspicion> scores_;
   std::set<uint32_t> changed_;
   uint32_t guardLine_ = 0;
-  std::set<std::string_view> earlierNumbers_;
+  Numbers earlierNumbers_;
 };
 
 } // namespace

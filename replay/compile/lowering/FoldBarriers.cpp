@@ -26,6 +26,9 @@ bool needsBarrier(mlir::OpOperand &operand, bool keepsAll) {
     return false;
   if (keepsAll && isa<memref::SubViewOp>(operand.getOwner()))
     return true;
+  if (keepsAll &&
+      isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(operand.getOwner()))
+    return mlir::matchPattern(operand.get(), mlir::m_Constant());
   const mlir::OperationName name = operand.getOwner()->getName();
   if (name.getDialectNamespace() == "vector")
     return !type.isIndex() || isa<vector::CreateMaskOp>(operand.getOwner());
@@ -81,7 +84,43 @@ void useDeadOperations(Operation *root, bool keepsAll) {
   }
 }
 
+void addBarrier(mlir::OpOperand &operand, Operation *before) {
+  mlir::OpBuilder builder(before);
+  // With one operand, the cast itself would fold.
+  const mlir::Value value = operand.get();
+  auto barrier = mlir::UnrealizedConversionCastOp::create(
+      builder, operand.getOwner()->getLoc(), value.getType(), mlir::ValueRange{value, value});
+  barrier->setAttr(barrierMark, builder.getUnitAttr());
+  operand.set(barrier.getResult(0));
+}
+
+void freezeConstant(Operation *constant) {
+  mlir::Value value = constant->getResult(0);
+  if (!mlir::getElementTypeOrSelf(value).isIntOrFloat() ||
+      constant->getParentOfType<LLVM::GlobalOp>())
+    return;
+  const auto mayVary = [&](mlir::OpOperand &use) {
+    Operation *user = use.getOwner();
+    // A vector that is being filled starts as poison.
+    return !isa<LLVM::AllocaOp, LLVM::AssumeOp, LLVM::CallIntrinsicOp, LLVM::InlineAsmOp,
+                LLVM::FreezeOp>(user) &&
+           (isa<LLVM::ConstantOp>(constant) ||
+            !isa<LLVM::InsertElementOp, LLVM::InsertValueOp, LLVM::ShuffleVectorOp>(user));
+  };
+  if (llvm::none_of(value.getUses(), mayVary))
+    return;
+  mlir::OpBuilder builder(constant->getBlock(), std::next(constant->getIterator()));
+  value.replaceUsesWithIf(LLVM::FreezeOp::create(builder, constant->getLoc(), value), mayVary);
+}
+
 } // namespace
+
+void freezeConstants(Operation *root) {
+  root->walk([](Operation *op) {
+    if (isa<LLVM::ConstantOp, LLVM::PoisonOp, LLVM::UndefOp>(op))
+      freezeConstant(op);
+  });
+}
 
 void addFoldBarriers(Operation *root, bool keepsAll) {
   useDeadOperations(root, keepsAll);
@@ -91,17 +130,9 @@ void addFoldBarriers(Operation *root, bool keepsAll) {
     // A `vector.mask` holds one operation alone.
     Operation *parent = op->getParentOp();
     const bool isMasked = parent && isa<vector::MaskOp>(parent);
-    for (mlir::OpOperand &operand : op->getOpOperands()) {
-      if (op->hasTrait<mlir::OpTrait::IsTerminator>() || !needsBarrier(operand, keepsAll))
-        continue;
-      mlir::OpBuilder builder(isMasked ? parent : op);
-      // With one operand, the cast itself would fold.
-      const mlir::Value value = operand.get();
-      auto barrier = mlir::UnrealizedConversionCastOp::create(
-          builder, op->getLoc(), value.getType(), mlir::ValueRange{value, value});
-      barrier->setAttr(barrierMark, builder.getUnitAttr());
-      operand.set(barrier.getResult(0));
-    }
+    for (mlir::OpOperand &operand : op->getOpOperands())
+      if (!op->hasTrait<mlir::OpTrait::IsTerminator>() && needsBarrier(operand, keepsAll))
+        addBarrier(operand, isMasked ? parent : op);
     return mlir::WalkResult::advance();
   });
 }

@@ -10,8 +10,13 @@ namespace irscope {
 
 /// Passes the operands of each operation on scalars and vectors through a barrier, which no folder
 /// or pattern sees through, and gives each unused integer division a use. With `keepsAll`, so it
-/// does with all unused arithmetic, and the offsets of views get barriers too.
+/// does with all unused arithmetic, and offsets of views and constants in affine maps get barriers
+/// too.
 void addFoldBarriers(mlir::Operation *root, bool keepsAll);
+
+/// Makes an instruction of each constant of the LLVM dialect, so that one tap reaches all that is
+/// worked out from it.
+void freezeConstants(mlir::Operation *root);
 
 /// Takes out all that addFoldBarriers() has put in.
 void removeFoldBarriers(mlir::Operation *root);

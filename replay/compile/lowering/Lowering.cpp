@@ -126,9 +126,12 @@ public:
     if (mapsLoops && !any([&](Operation *op) { return mayMisleadAffineAnalysis(op, entry); }))
       TRY(runFor<affine::AffineForOp>("func.func(affine-parallelize)"));
     addLateChecks(session_, module_, instrumentation_);
-    // The arithmetic of affine maps can have barriers only once it is lowered.
-    if (instrumentation_ == Instrumentation::Taps)
+    if (instrumentation_ == Instrumentation::Taps) {
+      freezeConstants(module_);
+      addFoldBarriers(module_, /*keepsAll=*/true);
+      // The arithmetic of affine maps can have barriers only once it is lowered.
       TRY(runForDialect("affine", "affine-expand-index-ops,lower-affine"));
+    }
     // The passes above match arithmetic, and those below fold it.
     if (folding == Folding::Prevented)
       addFoldBarriers(module_, /*keepsAll=*/instrumentation_ == Instrumentation::Taps);

@@ -113,6 +113,53 @@ TEST_F(Operation, ARepairThatOneRunAloneSupportsIsNotSure) {
   EXPECT_EQ(found.at("candidates").size(), 3);
 }
 
+TEST_F(Operation, ABranchThatOnlySteersRoundTheFaultIsNotToBlame) {
+  const Answer answer = fromInput({R"(func.func @f(%x: i32, %y: i32) -> i32 {
+  %r = arith.muli %x, %y : i32
+  return %r : i32
+})",
+                                   R"(func.func @f(%x: i32, %y: i32) -> i32 {
+  %few = arith.constant 4 : i32
+  %short = arith.cmpi ult, %y, %few : i32
+  %r = scf.if %short -> i32 {
+    %plain = arith.muli %y, %x : i32
+    scf.yield %plain : i32
+  } else {
+    %mask = arith.constant 255 : i32
+    %low = arith.andi %y, %mask : i32
+    %high = arith.subi %y, %low : i32
+    %first = arith.muli %x, %low : i32
+    %second = arith.muli %x, %high : i32
+    %both = arith.subi %first, %second : i32
+    scf.yield %both : i32
+  }
+  return %r : i32
+})"},
+                                  {"--arg=0=77", "--arg=1=1001", "--search-time=0"});
+  const Json &found = answer.report.at("culprit").at("operation");
+  for (const Json &candidate : found.at("candidates"))
+    EXPECT_GT(candidate.at("line"), 7) << found;
+}
+
+TEST_F(Operation, ATensorThatNothingUsesPointsToWhatShouldHave) {
+  const Answer answer =
+      fromInput({R"(func.func @f(%a: tensor<8xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+  %sum = arith.addf %a, %b : tensor<8xf32>
+  %square = arith.mulf %sum, %sum : tensor<8xf32>
+  %r = arith.subf %square, %b : tensor<8xf32>
+  return %r : tensor<8xf32>
+})",
+                 R"(func.func @f(%a: tensor<8xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+  %empty = tensor.empty() : tensor<8xf32>
+  %0 = linalg.add ins(%a, %b : tensor<8xf32>, tensor<8xf32>) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+  %1 = linalg.square ins(%0 : tensor<8xf32>) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+  %2 = linalg.sub ins(%0, %b : tensor<8xf32>, tensor<8xf32>) outs(%empty : tensor<8xf32>) -> tensor<8xf32>
+  return %2 : tensor<8xf32>
+})"},
+                {"--search-time=0"});
+  EXPECT_EQ(answer.report.at("culprit").at("operation").at("line"), 5);
+}
+
 TEST_F(Operation, TheTilingSampleSkipsElementSixByItsComparison) {
   const Answer answer(sourcePath("sample_dumps/tiling-bug.log"), {});
   const Json &found = answer.report.at("culprit").at("operation");

@@ -13,13 +13,11 @@ namespace irscope::emulator {
 namespace {
 
 constexpr size_t valueLimit = 200'000;
-/// Above every number that a compile gives.
-constexpr uint32_t tapLimit = 1 << 26;
 
 std::vector<uint32_t> tapsOf(const Mutant &mutant) {
   std::vector<uint32_t> taps = mutant.watched;
   std::ranges::transform(mutant.patches, std::back_inserter(taps), &Patch::tap);
-  std::erase_if(taps, [](uint32_t tap) { return tap >= tapLimit; });
+  std::erase_if(taps, [](uint32_t tap) { return tap >= Mutator::tapLimit; });
   return taps;
 }
 
@@ -85,6 +83,10 @@ void Mutator::collectOldest() {
   result.values.resize(bytes.size() / sizeof(TapValue));
   std::copy_n(bytes.data(), result.values.size() * sizeof(TapValue),
               reinterpret_cast<char *>(result.values.data()));
+  if (!result.values.empty()) {
+    result.coverage = result.values.back().value;
+    result.values.pop_back();
+  }
 }
 
 const uint64_t *Mutator::valuesOf(Warp &warp, uint32_t tap) {
@@ -134,6 +136,8 @@ void Mutator::pass(Warp &warp, const Instruction &tap, LaneMask mask) {
 
 std::vector<MutantResult> Mutator::finish(bool isRight) {
   if (output_ >= 0) {
+    // The last record holds the coverage.
+    values_.push_back({.value = static_cast<uint64_t>(std::ranges::count(isReached_, true))});
     std::span<const std::byte> left = std::as_bytes(std::span(values_));
     for (ssize_t count = 0;
          !left.empty() && (count = write(output_, left.data(), left.size())) > 0;)

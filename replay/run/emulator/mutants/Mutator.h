@@ -13,10 +13,20 @@ namespace irscope::emulator {
 /// must use one thread.
 class Mutator {
 public:
+  /// Above every number that a compile gives.
+  static constexpr uint32_t tapLimit = 1 << 26;
+
   /// They must outlive it.
   explicit Mutator(const std::vector<Mutant> &mutants);
 
-  bool isAt(uint32_t tap) const { return tap < isAt_.size() && isAt_[tap]; }
+  /// Notes that the run has come to a tap. Says whether that needs pass().
+  bool reach(uint32_t tap) {
+    if (tap >= isReached_.size() && tap < tapLimit)
+      isReached_.resize(tap + 1);
+    if (tap < isReached_.size())
+      isReached_[tap] = true;
+    return tap < isAt_.size() && isAt_[tap];
+  }
   /// Follows the tap's own work.
   void pass(Warp &warp, const Instruction &tap, LaneMask mask);
   /// At the end of the run. In a mutant's process it does not return.
@@ -39,6 +49,7 @@ private:
   const std::vector<Mutant> &mutants_;
   /// The taps that need pass().
   std::vector<bool> isAt_;
+  std::vector<bool> isReached_;
   /// By tap, the mutants that have it, of which only those that have not begun count.
   std::multimap<uint32_t, size_t> waiting_;
   std::vector<bool> hasBegun_;

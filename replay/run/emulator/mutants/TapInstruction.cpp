@@ -9,7 +9,7 @@ namespace {
 void tap(Warp &warp, const Instruction &instruction, LaneMask mask) {
   eachLane<copyBits>(warp, instruction, mask);
   if (Mutator *mutator = warp.monitor().mutator;
-      mutator != nullptr && mutator->isAt(instruction.target))
+      mutator != nullptr && mutator->reach(instruction.target))
     mutator->pass(warp, instruction, mask);
 }
 
