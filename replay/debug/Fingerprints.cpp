@@ -96,7 +96,7 @@ const Slice::Operand *Fingerprints::copiedBy(const Slice::Step &step) const {
 }
 
 const Slice::Operand &Fingerprints::originOf(const Slice::Operand &operand) const {
-  return operand.step != Slice::none && isCopy(operand.step) ? *origins_[operand.step] : operand;
+  return *(operand.step != Slice::none && isCopy(operand.step) ? origins_[operand.step] : &operand);
 }
 
 uint64_t Fingerprints::hashShape(uint32_t number, size_t depth) const {

@@ -108,6 +108,7 @@ Result<std::vector<SuspectOperation>> explainRepairs(const TappedCode &code,
   }
   const MutantResults results = TRY(runner.run(std::move(mutants), 0));
   std::vector<SuspectOperation> suspects;
+  suspects.reserve(repairs.size());
   for (size_t number = 0; number < repairs.size(); ++number)
     suspects.push_back(Divergence(code, repairs[number], results.mutants[2 * number].values,
                                   results.mutants[(2 * number) + 1].values)

@@ -27,6 +27,7 @@ public:
 
   Result<std::vector<Repair>> run() {
     std::vector<std::pair<double, uint32_t>> lines;
+    lines.reserve(weights_.size());
     for (const auto &[line, weight] : weights_)
       lines.emplace_back(-weight, line);
     std::ranges::sort(lines);

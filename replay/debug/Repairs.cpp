@@ -98,6 +98,7 @@ std::vector<Taps> grouped(const Taps &taps, const auto &keyOf) {
   for (const Tap *tap : taps)
     groups[keyOf(*tap)].push_back(tap);
   std::vector<Taps> list;
+  list.reserve(groups.size());
   for (auto &[key, group] : groups)
     list.push_back(std::move(group));
   return list;

@@ -145,6 +145,7 @@ private:
 
   std::vector<uint32_t> best(size_t count) const {
     std::vector<uint32_t> lines;
+    lines.reserve(scores_.size());
     for (const auto &[line, suspicion] : scores_)
       lines.push_back(line);
     std::ranges::sort(lines, {}, [&](uint32_t line) {

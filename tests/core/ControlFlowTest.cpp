@@ -23,6 +23,7 @@ std::vector<std::string> edgesOf(std::string_view text) {
     return fmt::format("{}:{}", graph.blocks[block].name, graph.blocks[block].firstLine);
   };
   std::vector<std::string> edges;
+  edges.reserve(graph.edges.size());
   for (const FlowEdge &edge : graph.edges)
     edges.push_back(fmt::format("{} -{}-> {}{}", name(edge.from), edge.label, name(edge.to),
                                 edge.isAssumed ? "~" : ""));

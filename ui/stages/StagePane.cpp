@@ -137,7 +137,7 @@ void StagePane::load() {
     patience_.start();
   worker_.submit<StageContent>(
       [this, request](const std::stop_token &) -> Result<StageContent> {
-        const StageContent content = withPlaces(TRY(cache_.get(request)), request);
+        StageContent content = withPlaces(TRY(cache_.get(request)), request);
         if (!request.link || content.anchor || content.note || request.extent == Extent::Whole)
           return content;
         // The dump may hold more than the unit that the pass ran on.

@@ -21,10 +21,10 @@ func.func @g() {
   return
 }
 )");
+    const char *pipeline = "--pass-pipeline=builtin.module(symbol-dce,lower-affine,"
+                           "func.func(convert-scf-to-cf),strip-debuginfo)";
     openText(test::runProgram({"mlir-opt-22", program, "--mlir-print-ir-after-all",
-                               "--mlir-print-debuginfo", "--mlir-disable-threading",
-                               "--pass-pipeline=builtin.module(symbol-dce,lower-affine,"
-                               "func.func(convert-scf-to-cf),strip-debuginfo)"})
+                               "--mlir-print-debuginfo", "--mlir-disable-threading", pipeline})
                  .err);
   }
 

@@ -64,8 +64,8 @@ void forSkippedStores(Warp &warp, const ControlFlow &flow, ControlFlow::Edge way
     if (pc == program.code.size())
       break;
   }
-  for (auto each = saved.rbegin(); each != saved.rend(); ++each)
-    *each->first = each->second;
+  for (; !saved.empty(); saved.pop_back())
+    *saved.back().first = saved.back().second;
 }
 
 } // namespace irscope::emulator

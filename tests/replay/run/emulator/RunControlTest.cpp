@@ -10,7 +10,7 @@ using testing::Each;
 constexpr uint64_t limit = 100000;
 
 Job with(RunControl control, Job job) {
-  job.control = control;
+  job.control = std::move(control);
   return job;
 }
 
