@@ -104,7 +104,7 @@ std::string StageCode::constantOn(uint32_t line) const {
   return (number[-1].is("-") ? "-" : "") + std::string(number->text);
 }
 
-std::string_view StageCode::lastTypeOn(uint32_t line) const {
+std::vector<std::string_view> StageCode::lastTypesOn(uint32_t line) const {
   const std::span tokens = tokensOn(line);
   const Token *const end = outline_.tokens.data() + outline_.tokens.size();
   const Token *first = nullptr;
@@ -117,9 +117,16 @@ std::string_view StageCode::lastTypeOn(uint32_t line) const {
     if (depth == 0 && (last->is(":") || last->is("->") || last->is("to")))
       first = last + 1;
   }
-  if (first == nullptr || first == last)
-    return {};
-  return {first->text.begin(), last[-1].text.end()};
+  std::vector<std::string_view> types;
+  int depth = 0;
+  for (const Token *token = first; first != nullptr && token != last; ++token) {
+    depth += token->nesting() + (token->is("<") ? 1 : token->is(">") ? -1 : 0);
+    if (token >= first && (token + 1 == last || (depth == 0 && token[1].is(",")))) {
+      types.emplace_back(first->text.begin(), token->text.end());
+      first = token + 1 == last ? last : token + 2;
+    }
+  }
+  return types;
 }
 
 Execution StageCode::operationOn(uint32_t line) const {

@@ -41,8 +41,8 @@ public:
   /// The number that the line defines as a constant, of each element if it has several; else empty.
   std::string constantOn(uint32_t line) const;
 
-  /// The type that the text of its operation ends with, which is mostly its result's; may be empty.
-  std::string_view lastTypeOn(uint32_t line) const;
+  /// The types that the text of its operation ends with, among which is mostly its result's.
+  std::vector<std::string_view> lastTypesOn(uint32_t line) const;
 
   /// With nothing of any run.
   Execution operationOn(uint32_t line) const;

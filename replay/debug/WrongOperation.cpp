@@ -179,19 +179,36 @@ private:
     double count = 0;
     for (uint32_t line = scores_.begin()->first; line < scores_.rbegin()->first; ++line)
       if (code_.isOperation(line) && !code_.nameOn(line).empty() && code_.usersOf(line).empty()) {
-        dropped.try_emplace(code_.lastTypeOn(line), line);
+        for (const std::string_view type : code_.lastTypesOn(line))
+          dropped.try_emplace(type, line);
         ++count;
       }
-    dropped.erase("");
+    double highest = 0;
+    for (const auto &[line, suspicion] : scores_)
+      highest = std::max(highest, repairs.contains(line) ? 0 : suspicion.score);
     for (auto &[line, suspicion] : scores_) {
-      const auto mayStandIn = [&](const StageCode::Use &use) {
-        const auto found = dropped.find(code_.lastTypeOn(use.definition));
-        return found != dropped.end() && found->second < line &&
-               code_.usersOf(use.definition).size() > 1;
+      const auto couldUse = [&](const auto &value) {
+        return value.second < line && hasSpareOperand(line, value.first);
       };
-      if (!repairs.contains(line) && std::ranges::any_of(code_.usesOn(line), mayStandIn))
-        suspicion.score *= 1 + (weight::droppedValue / (count * count));
+      if (!repairs.contains(line) && std::ranges::any_of(dropped, couldUse))
+        suspicion.score +=
+            (suspicion.score + (weight::unseen * highest)) * weight::droppedValue / (count * count);
     }
+  }
+
+  /// One of this type, which would still have a use without that.
+  bool hasSpareOperand(uint32_t line, std::string_view type) const {
+    const std::vector<StageCode::Use> uses = code_.usesOn(line);
+    return std::ranges::any_of(uses, [&](const StageCode::Use &use) {
+      // An argument's type is not the last on its line, but its user mostly repeats it.
+      const bool isArgument =
+          !code_.isOperation(use.definition) || code_.opensRegion(use.definition);
+      return (std::ranges::count(code_.lastTypesOn(use.definition), type) != 0 ||
+              (isArgument &&
+               code_.lines().textAt(line).find(fmt::format(": {}", type)) != std::string::npos)) &&
+             (code_.usersOf(use.definition).size() > 1 ||
+              std::ranges::count(uses, use.name, &StageCode::Use::name) > 1);
+    });
   }
 
   /// Views and indexed accesses have their operands in brackets.
