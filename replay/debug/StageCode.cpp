@@ -81,8 +81,7 @@ bool StageCode::isOperation(uint32_t line) const {
     return std::ranges::count(tokens, kind, &Token::kind) != 0;
   };
   return has(TokenKind::Value) && tokens.front().kind != TokenKind::Block &&
-         (tokens.front().kind == TokenKind::Value || !has(TokenKind::Symbol) ||
-          !tokens.back().is("{"));
+         (tokens.front().kind == TokenKind::Value || !has(TokenKind::Symbol) || !opensRegion(line));
 }
 
 bool StageCode::opensRegion(uint32_t line) const {
