@@ -164,8 +164,10 @@ void CachedExecutor::reword(const Bundle &bundle, const Bundle *origin, Outcome 
   std::vector<std::string *> messages;
   if (outcome.error)
     messages.push_back(&outcome.error->message);
-  for (UndefinedOutput &output : outcome.undefined)
+  for (UndefinedOutput &output : outcome.undefined) {
+    output.line = firstLineMentionedIn(output.cause);
     messages.push_back(&output.cause);
+  }
   std::erase_if(messages, [](auto *message) { return firstLineMentionedIn(*message) == 0; });
   if (messages.empty())
     return;

@@ -306,7 +306,7 @@ Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult res
     return result;
   result.status = StageStatus::Fault;
   result.isUndefined = true;
-  result.undefinedLine = checked.result.undefinedLine;
+  result.undefinedLine = output != nullptr ? output->line : checked.result.undefinedLine;
   result.reason = output != nullptr ? describe(*output) : checked.result.reason;
   result.differences = {};
   result.deviation.reset();
@@ -460,6 +460,8 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
   }
   if (result.isUndefined)
     witness.undefinedLine = result.undefinedLine;
+  if (definedness_ == Definedness::Defined && undefined_.empty())
+    witness.checkedStepLimit = checkedStepLimit_;
   witness.good.control.slice = witness.bad.control.slice = criterion;
   if (result.status == StageStatus::Timeout)
     witness.bad.control.stepLimit = std::max(hangingSteps, 2 * referenceSteps_);

@@ -6,6 +6,7 @@
 #include "replay/bisect/Spread.h"
 #include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Slice.h"
+#include "replay/bundle/UndefinedBehaviour.h"
 #include "replay/debug/StageCode.h"
 
 namespace irscope::bisection {
@@ -15,8 +16,11 @@ namespace {
 constexpr uint64_t stepsOfMillisecond = 50'000;
 constexpr uint64_t stepsOfPtxByte = 100;
 constexpr uint64_t stepsOfFork = 15'000;
+/// A step of the host has one lane.
+constexpr uint64_t hostStepsInStep = 4;
 /// Taps make a run so many times as long, and mutants may have so many replays' worth.
-constexpr uint64_t tapFactor = 3;
+constexpr uint64_t leastTapFactor = 3;
+constexpr uint64_t greatestTapFactor = 100;
 constexpr uint64_t mutantReplays = 2;
 constexpr size_t leastMutants = 20;
 constexpr size_t largestTappedPtxBytes = 2 << 20;
@@ -56,11 +60,15 @@ public:
     MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
                         .inputCount = inputCount};
     if (tapped_) {
+      if (badSteps_ != 0)
+        tapFactor_ = std::clamp(tappedSteps_ / badSteps_, leastTapFactor, greatestTapFactor);
       runner.taps = TRY(tapsOf(*tapped_));
       runner.capacity = capacity();
     }
-    WrongOperation found = TRY(findWrongOperation(
-        {slices_[0], slices_[1], earlierText_, witness_.undefinedLine.value_or(0)}, *code, runner));
+    WrongOperation found =
+        TRY(findWrongOperation({slices_[0], slices_[1], earlierText_,
+                                std::bind_front(&OperationFinder::findUndefinedLine, this)},
+                               *code, runner));
     found.stage = point.stage;
     found.element = witness_.element;
     return found;
@@ -92,12 +100,20 @@ private:
   size_t capacity() const {
     return mutantReplays *
            ((stepsOfMillisecond * compileMs()) + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
-           (stepsOfFork + (tapFactor * stepsOfRun()));
+           (stepsOfFork + (tapFactor_ * stepsOfRun() /
+                           (witness_.bad.code->modules.empty() ? hostStepsInStep : 1)));
+  }
+
+  Result<Outcome> emulate(const Bundle &code, RunControl control, const Inputs &inputs,
+                          uint64_t stepLimit) const {
+    control.slice.reset();
+    control.stepLimit = stepLimit;
+    return executor_.emulate(jobOf(withoutCaveats(code), inputs, control));
   }
 
   /// The slices alone must do where that fails.
   Result<void> compileTapped() {
-    if (witness_.undefinedLine || capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
+    if (capacity() < leastMutants || ptxBytes() > largestTappedPtxBytes)
       return {};
     const Result<Code> code =
         EntryCode(executor_, witness_.signature)
@@ -105,9 +121,32 @@ private:
     if (!code && code.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(code.error());
     // In place of shipped PTX it is the IR before it.
-    if (code && !isShipped(TRY(executor_.trace().stage(witness_.bad.point.stage))))
-      tapped_ = *code;
+    if (!code || isShipped(TRY(executor_.trace().stage(witness_.bad.point.stage))))
+      return {};
+    tapped_ = *code;
+    // A run that hangs has a limit already, and says nothing of what taps cost.
+    if (witness_.bad.control.stepLimit == 0)
+      tappedSteps_ = TRY(emulate(*tapped_, witness_.bad.control, witness_.inputs,
+                                 greatestTapFactor * witness_.steps))
+                         .steps;
     return {};
+  }
+
+  /// Poison mostly shows as a wrong value, so that nothing has looked for it yet.
+  Result<uint32_t> findUndefinedLine() {
+    if (witness_.undefinedLine || !witness_.checkedStepLimit)
+      return witness_.undefinedLine.value_or(0);
+    const Code code =
+        TRY(EntryCode(executor_, witness_.signature)
+                .compile(witness_.bad.point, Instrumentation::Target, witness_.mapsLoops));
+    if (mixesStages(*code))
+      return 0;
+    const Outcome outcome =
+        TRY(emulate(*code, witness_.bad.control, witness_.inputs, *witness_.checkedStepLimit));
+    if (outcome.error && outcome.fault && outcome.error->message.starts_with(undefinedBehaviour))
+      return outcome.fault->line;
+    const auto poisoned = std::ranges::find(outcome.undefined, true, &UndefinedOutput::isPoison);
+    return poisoned != outcome.undefined.end() ? poisoned->line : 0;
   }
 
   Result<void> slice(size_t side) {
@@ -123,17 +162,15 @@ private:
       earlierText_ = TRY(EntryCode(executor_, witness_.signature).moduleAt(point)).text;
       goodSteps_ = outcome.steps;
       trials_ = TRY(trialsOf(outcome));
+    } else {
+      badSteps_ = outcome.steps;
     }
     return {};
   }
 
   /// Gives the outputs of the good side.
   Result<MutantTrials> trialsOn(const Inputs &inputs, uint64_t stepLimit) const {
-    RunControl control = witness_.good.control;
-    control.slice.reset();
-    control.stepLimit = stepLimit;
-    Outcome outcome =
-        TRY(executor_.emulate(jobOf(withoutCaveats(*witness_.good.code), inputs, control)));
+    Outcome outcome = TRY(emulate(*witness_.good.code, witness_.good.control, inputs, stepLimit));
     return trialsOf(outcome);
   }
 
@@ -149,16 +186,14 @@ private:
     // Room for a stage that does more work than the one before it, and not for one that hangs.
     constexpr uint64_t leastSteps = 30'000;
     RunControl control = witness_.bad.control;
-    control.slice.reset();
-    control.stepLimit = leastSteps + (8 * tapFactor * stepsOfRun());
+    const uint64_t stepLimit = leastSteps + (8 * tapFactor_ * stepsOfRun());
     const Inputs inputs = input == 0 ? witness_.inputs : varied(witness_.inputs, input);
     if (input != 0 && inputs.values == witness_.inputs.values)
       return fail(ErrorKind::Unsupported, "the entry has no input to vary");
-    MutantTrials trials = input == 0 ? trials_ : TRY(trialsOn(inputs, control.stepLimit));
+    MutantTrials trials = input == 0 ? trials_ : TRY(trialsOn(inputs, stepLimit));
     trials.mutants = std::move(mutants);
     control.mutants = encodeTrials(trials);
-    const Outcome outcome =
-        TRY(executor_.emulate(jobOf(withoutCaveats(*tapped_), inputs, control)));
+    const Outcome outcome = TRY(emulate(*tapped_, control, inputs, stepLimit));
     if (outcome.mutants.empty() && outcome.error)
       return tl::unexpected(*outcome.error);
     MutantResults results = TRY(decodeResults(outcome.mutants));
@@ -172,7 +207,10 @@ private:
   std::array<Slice, 2> slices_;
   std::string earlierText_;
   std::atomic<uint64_t> goodSteps_ = 0;
+  uint64_t badSteps_ = 0;
   Code tapped_;
+  uint64_t tappedSteps_ = 0;
+  uint64_t tapFactor_ = leastTapFactor;
   MutantTrials trials_;
 };
 

@@ -25,6 +25,8 @@ struct Witness {
   /// Set where the bad run is right but for being undefined: the line of its module at which it is,
   /// or 0.
   std::optional<uint32_t> undefinedLine;
+  /// Set where the reference has nothing undefined: the limit of a run that checks for that.
+  std::optional<uint64_t> checkedStepLimit;
 };
 
 /// Gives the first entry's culprit its operation, or the bisection a note on why it has none. Then

@@ -144,6 +144,8 @@ struct UndefinedOutput {
   std::string cause;
   /// That one is poison, which an operation made, and not merely unwritten.
   bool isPoison = false;
+  /// The line of the stage that `cause` spoke of before it was reworded, or 0.
+  uint32_t line = 0;
 
   bool operator==(const UndefinedOutput &) const = default;
 };

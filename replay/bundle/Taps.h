@@ -9,6 +9,8 @@ namespace irscope {
 struct Tap {
   enum class Type : uint8_t { Integer, Pointer, F16, Bf16, F32, F64 };
   static constexpr int result = -1;
+  /// In place of an operand: what its instruction would give with another axis or member.
+  static constexpr int alternative = -2;
 
   /// From 1, and unique in a bundle.
   uint32_t number = 0;
@@ -17,9 +19,10 @@ struct Tap {
   uint32_t function = 0;
   /// Of the stage; 0 for an argument of the function.
   uint32_t line = 0;
-  /// `add`, `icmp slt`, or the name of an intrinsic. For an argument, its name in LLVM IR.
+  /// `add`, `icmp slt`, or the name of an intrinsic. For an argument, its name in LLVM IR. For an
+  /// alternative, how it differs: `x in place of y`.
   std::string operation;
-  /// Its index, or `result`.
+  /// Its index, `result` or `alternative`.
   int operand = result;
   uint32_t element = 0;
   Type type = Type::Integer;
@@ -31,7 +34,8 @@ struct Tap {
   uint64_t constant = 0;
   /// For a result: no instruction of its own line uses it.
   bool isFinal = false;
-  /// For an operand of a phi: the line of the branch that brings it.
+  /// For a phi: the line of the branch that brings an operand, or that ends the block of its
+  /// result.
   uint32_t branchLine = 0;
 
   bool hasTypeOf(const Tap &other) const { return type == other.type && width == other.width; }

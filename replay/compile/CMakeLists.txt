@@ -12,7 +12,7 @@ irscope_precompile(irscope_compile <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h
   <mlir/Dialect/Vector/IR/VectorOps.h> <mlir/IR/IRMapping.h> <mlir/IR/Matchers.h>)
 
 # The program holds the scripts for Triton as strings, so that it needs no file beside it.
-foreach(name add_checks.py add_probes.py compile_stage.py)
+foreach(name add_barriers.py add_checks.py add_probes.py compile_stage.py stage_text.py)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS triton/${name})
   file(READ triton/${name} script)
   file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"python(@script@)python\"" @ONLY)

@@ -12,6 +12,9 @@ constexpr size_t lineLimit = 400;
 constexpr double secondRoundShare = 0.3;
 constexpr int feedingDepth = 5;
 constexpr double feedingFactor = 20;
+/// A line has one fault at most, so its repairs share its chance. In the order of trying, their sum
+/// counts against each to this power.
+constexpr double rivalryPower = 0.6;
 /// For a repair that fails on another input, and how many are tried there.
 constexpr double accidentFactor = 0.1;
 constexpr size_t confirmedLimit = 60;
@@ -65,18 +68,18 @@ private:
       addFeeding(use.definition, depth - 1);
   }
 
-  void sort(std::vector<Repair> &repairs) const {
+  void sort(std::vector<Repair> &repairs, double power = 0) const {
     std::ranges::sort(repairs, {}, [&](const Repair &repair) {
-      return std::tuple(-repair.likelihood * weights_.at(repair.line) *
-                            (feeding_.contains(repair.line) ? feedingFactor : 1),
-                        repair.line, std::string_view(repair.description),
-                        repair.patches.front().tap);
+      return std::tuple(
+          -repair.likelihood / std::pow(repair.ofLine, power) * weights_.at(repair.line) *
+              (feeding_.contains(repair.line) ? feedingFactor : 1),
+          repair.line, std::string_view(repair.description), repair.patches.front().tap);
     });
   }
 
   /// Until so many have been tried in all. Several lines may lead to one change of the bundle.
   Result<void> tryLikeliest(size_t count) {
-    sort(repairs_);
+    sort(repairs_, rivalryPower);
     std::vector<Mutant> mutants;
     for (const Repair &repair : repairs_)
       if (tried_.size() < count && tried_.try_emplace(repair.patches, 0).second)

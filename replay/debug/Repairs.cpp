@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace irscope {
@@ -10,6 +11,7 @@ namespace {
 namespace likelihood {
 /// A pass that has made a value and not used it most likely meant to.
 constexpr double unusedValue = 10;
+constexpr double usualUnused = 2;
 constexpr double nearValue = 0.8;
 constexpr double argument = 0.5;
 constexpr double otherOperator = 2;
@@ -17,11 +19,17 @@ constexpr double exchange = 2;
 constexpr double offByOne = 2;
 constexpr double otherNumber = 0.6;
 constexpr double opposite = 2;
+constexpr double alternative = 2;
+/// For the one lane of a constant that breaks an even progression.
+constexpr double unevenLane = 20;
+/// A factor for an unused one among the values of a line.
+constexpr double unusedPart = 6;
 /// A correction that the text would need a further operation for.
 constexpr double adjustment = 0.2;
-/// Factors for replacing an operand that would then be unused, and one that the operation has
-/// twice.
+/// Factors for replacing an operand that would then be unused, as many a constant is, and one that
+/// the operation has twice.
 constexpr double orphaned = 0.1;
+constexpr double orphanedConstant = 0.3;
 constexpr double repeated = 3;
 /// Factors for a predicate that differs in more than one respect, for a number that is less round
 /// than the one it replaces, and for one of many numbers on a line.
@@ -104,6 +112,23 @@ std::vector<Taps> grouped(const Taps &taps, const auto &keyOf) {
   return list;
 }
 
+/// The only lane that is off the progression of the others, and what it would be there.
+std::optional<std::pair<const Tap *, uint64_t>> findUnevenLane(const Taps &lanes) {
+  for (size_t first = 0; lanes.size() >= 4 && first <= 2; first += 2) {
+    const auto expected = [&](const Tap *lane) {
+      const uint64_t step = lanes[first + 1]->constant - lanes[first]->constant;
+      return lanes[first]->constant + (step * (uint64_t{lane->element} - lanes[first]->element));
+    };
+    const auto isOff = [&](const Tap *lane) {
+      return spellFor(*lane, expected(lane)) != spellFor(*lane, lane->constant);
+    };
+    if (const auto lane = std::ranges::find_if(lanes, isOff);
+        std::ranges::count_if(lanes, isOff) == 1)
+      return std::pair(*lane, expected(*lane));
+  }
+  return std::nullopt;
+}
+
 class Proposer {
 public:
   Proposer(const TappedCode &code, uint32_t line, const Numbers &earlierNumbers)
@@ -113,6 +138,8 @@ public:
   std::vector<Repair> propose() {
     changeOperators();
     changeOwnNumbers();
+    evenOutLanes();
+    takeAlternatives();
     std::vector<std::pair<StageCode::Use, Taps>> operands;
     for (const StageCode::Use &use : uses_)
       for (const Taps &group : groupsOf(carrying(use.definition))) {
@@ -121,7 +148,10 @@ public:
       }
     exchangeOperands(operands);
     adjust();
+    const double sum = std::transform_reduce(repairs_.begin(), repairs_.end(), 0.0, std::plus(),
+                                             std::mem_fn(&Repair::likelihood));
     for (Repair &repair : repairs_) {
+      repair.ofLine = sum;
       const Tap &tap = *code_.find(repair.patches.front().tap);
       const std::string_view other = repair.patches.front().operation;
       repair.inverts =
@@ -136,9 +166,10 @@ private:
   double shareOf(const StageCode::Use &use, const Taps &group) const {
     if (std::ranges::count(uses_, use.name, &StageCode::Use::name) > 1)
       return group.size() < carrying(use.definition).size() ? likelihood::repeated : 1;
-    return text_.isOperation(use.definition) && text_.usersOf(use.definition).size() == 1
-               ? likelihood::orphaned
-               : 1;
+    if (!text_.isOperation(use.definition) || text_.usersOf(use.definition).size() != 1)
+      return 1;
+    return text_.constantsOn(use.definition).empty() ? likelihood::orphaned
+                                                     : likelihood::orphanedConstant;
   }
 
   Taps carrying(uint32_t definition) const {
@@ -269,18 +300,39 @@ private:
         const double share = (isSpelled ? 1 : 0.2) * (group.size() == equal.size() ? 1 : 0.5) *
                              (hasMany ? likelihood::oneOfMany : 1);
         changeNumber(group, share);
-        if (isSpelled && hasTaps)
+        if (isSpelled && hasTaps && text_.constantsOn(line_).empty())
           replaceOperand(spellFor(tap, tap.constant), group, tap.width == 1 ? 1 : 0.3);
       }
     }
   }
 
+  void evenOutLanes() {
+    Taps numbers;
+    std::ranges::copy_if(inputs_, std::back_inserter(numbers), [&](const Tap *tap) {
+      return tap->type == Tap::Type::Integer && tap->width > 1 && code_.spells(line_, *tap);
+    });
+    for (const Taps &lanes :
+         grouped(numbers, [](const Tap &tap) { return std::pair(tap.instruction, tap.operand); }))
+      if (const auto uneven = findUnevenLane(lanes)) {
+        const auto &[tap, bits] = *uneven;
+        setConstant({tap}, bits,
+                    fmt::format("with {} in place of {} in lane {}", spellFor(*tap, bits),
+                                spellFor(*tap, tap->constant), tap->element),
+                    likelihood::unevenLane);
+      }
+  }
+
+  void takeAlternatives() {
+    for (const Tap *tap : code_.tapsOn(line_))
+      if (tap->operand == Tap::alternative)
+        add({{tap->instruction, Patch::Kind::Copy, tap->number}}, "with " + tap->operation,
+            likelihood::alternative);
+  }
+
   void changeNumber(const Taps &group, double share) {
     const Tap &tap = *group.front();
     const std::string own = spellFor(tap, tap.constant);
-    const auto wasThere = [&](std::string_view number) {
-      return earlierNumbers_.contains(number.substr(number.starts_with('-') ? 1 : 0));
-    };
+    const auto wasThere = [&](std::string_view number) { return earlierNumbers_.contains(number); };
     const auto offer = [&](uint64_t bits, double likelihood) {
       if (const std::string other = spellFor(tap, bits); other != own)
         setConstant(group, bits, fmt::format("with {} in place of {}", other, own),
@@ -321,18 +373,36 @@ private:
     return patches;
   }
 
+  /// Empty unless the line defines a constant that fits the group.
+  std::vector<Patch> constantsFrom(uint32_t line, const Taps &group) const {
+    const std::vector<std::string> numbers = text_.constantsOn(line);
+    if (numbers.size() != 1 &&
+        numbers.size() != std::ranges::max(group, {}, &Tap::element)->element + 1)
+      return {};
+    std::vector<Patch> patches;
+    for (const Tap *tap : group)
+      if (const auto bits = parseFor(*tap, numbers[tap->element % numbers.size()]))
+        patches.push_back({tap->number, Patch::Kind::Constant, 0, 0, *bits});
+    return patches;
+  }
+
   /// Says whether the line has a value of the group's type.
   bool offerLine(uint32_t line, const std::string &name, const Taps &group, double likelihood) {
     const Tap &like = *group.front();
     bool fits = false;
-    const auto describe = [&] {
-      return fmt::format("with {} in place of {}", text_.nameOn(line), name);
+    const std::vector<StageCode::Definition> values = text_.definitionsOn(line);
+    const auto describe = [&](std::optional<size_t> part = {}) {
+      if (!part && values.size() > 1)
+        return fmt::format("with a value of line {} in place of {}", text_.lines().shownLine(line),
+                           name);
+      return fmt::format("with {} in place of {}", values[part.value_or(0)].name, name);
     };
     for (const uint32_t producer : code_.producersOf(line)) {
-      if (const auto bits =
-              producer == 0 ? std::nullopt : parseFor(like, text_.constantOn(producer))) {
+      if (std::vector<Patch> patches = constantsFrom(producer, group); !patches.empty()) {
         fits = true;
-        setConstant(group, *bits, describe(), likelihood);
+        if (!like.isConstant || like.constant != patches.front().constant ||
+            like.constant != patches.back().constant)
+          add(std::move(patches), describe(), likelihood);
       }
       const bool isHeader =
           producer != line && producer < code_.firstLineOf(like) && !text_.isOperation(producer);
@@ -348,15 +418,20 @@ private:
       const size_t parts = results.size() / wanted;
       if (parts < 2 || parts > partLimit || like.isConstant)
         add(copies(group, results), describe(), likelihood);
+      // The last argument of a linalg body is mostly never loaded.
+      const bool isNamed =
+          producer == line &&
+          (parts == values.size() || (parts + 1 == values.size() && !values.back().isUsed));
       for (size_t part = 0; parts >= 2 && parts <= partLimit && part < parts; ++part)
-        add(copies(group, std::span(results).subspan(part * wanted, wanted)), describe(),
-            likelihood / 2);
+        add(copies(group, std::span(results).subspan(part * wanted, wanted)),
+            isNamed ? describe(part) : describe(),
+            likelihood / 2 * (isNamed && !values[part].isUsed ? likelihood::unusedPart : 1));
     }
     return fits;
   }
 
   void replaceOperand(const std::string &name, const Taps &group, double share) {
-    double unusedCount = 0;
+    std::vector<uint32_t> unused;
     double nearCount = 0;
     for (uint32_t line = line_ - 1; line > 0 && line_ - line < searchedLines; --line) {
       const std::span tokens = text_.tokensOn(line);
@@ -366,12 +441,19 @@ private:
       if (line < code_.firstLineOf(*group.front()) && !text_.isOperation(line))
         break;
       if (tokens.front().kind == TokenKind::Value && text_.usersOf(line).empty())
-        unusedCount +=
-            offerLine(line, name, group, share * likelihood::unusedValue / (1 + (2 * unusedCount)));
+        unused.push_back(line);
       else if (nearCount < nearValueLimit)
         nearCount +=
             offerLine(line, name, group, share * likelihood::nearValue / (1 + (nearCount / 6)));
     }
+    // Where a pass leaves many values unused, one of them says little.
+    const double nearest = std::max(
+        likelihood::unusedValue /
+            std::sqrt(std::max(1.0, static_cast<double>(unused.size()) / likelihood::usualUnused)),
+        2 * likelihood::nearValue);
+    double unusedCount = 0;
+    for (const uint32_t line : unused)
+      unusedCount += offerLine(line, name, group, share * nearest / (1 + (2 * unusedCount)));
     for (const Tap *argument : code_.argumentsLike(*group.front()))
       add(copies(group, {&argument, 1}),
           fmt::format("with {} in place of {}",

@@ -13,6 +13,8 @@ struct Repair {
   std::string description;
   /// How natural a slip it would undo; 1 is usual.
   double likelihood = 1;
+  /// The sum of that over all the repairs of its line.
+  double ofLine = 1;
   /// It only turns a condition round, which the condition's user or maker could do as well.
   bool inverts = false;
   /// The further inputs on which it gives the right results, and those on which it does not.
@@ -20,7 +22,7 @@ struct Repair {
   int failedCount = 0;
 };
 
-/// As a text spells them, without their signs.
+/// As a text spells them.
 using Numbers = std::set<std::string_view>;
 
 /// Another operator, operand, constant or condition for the operation on a line.

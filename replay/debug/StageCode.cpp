@@ -68,11 +68,17 @@ std::set<uint32_t> StageCode::usersOf(uint32_t line) const {
   return users;
 }
 
-std::string StageCode::nameOn(uint32_t line) const {
+std::vector<StageCode::Definition> StageCode::definitionsOn(uint32_t line) const {
+  std::vector<Definition> definitions;
   for (const Token &token : tokensOn(line))
     if (token.kind == TokenKind::Value && valueOf(token).definition == &token)
-      return std::string(token.text);
-  return {};
+      definitions.push_back({token.text, !valueOf(token).users.empty()});
+  return definitions;
+}
+
+std::string StageCode::nameOn(uint32_t line) const {
+  const std::vector<Definition> definitions = definitionsOn(line);
+  return definitions.empty() ? "" : std::string(definitions.front().name);
 }
 
 bool StageCode::isOperation(uint32_t line) const {
@@ -89,18 +95,21 @@ bool StageCode::opensRegion(uint32_t line) const {
   return !tokens.empty() && tokens.back().is("{");
 }
 
-std::string StageCode::constantOn(uint32_t line) const {
+std::vector<std::string> StageCode::constantsOn(uint32_t line) const {
   const std::span tokens = tokensOn(line);
-  const auto word = std::ranges::find_if(tokens, [](const Token &token) {
-    return token.text.ends_with(".constant") || token.text.ends_with(".constant\"");
+  auto token = std::ranges::find_if(tokens, [](const Token &each) {
+    return each.text.ends_with(".constant") || each.text.ends_with(".constant\"");
   });
-  const auto number = std::find_if(word, tokens.end(), [](const Token &token) {
-    return token.kind == TokenKind::Number || token.is("true") || token.is("false") ||
-           token.is(":") || token.is("[");
-  });
-  if (number == tokens.end() || number->is(":") || number->is("["))
-    return {};
-  return (number[-1].is("-") ? "-" : "") + std::string(number->text);
+  std::vector<std::string> numbers;
+  for (; token != tokens.end() && !token->is(":"); ++token)
+    if (token->kind == TokenKind::Number || token->is("true") || token->is("false"))
+      numbers.push_back((token[-1].is("-") ? "-" : "") + std::string(token->text));
+  return numbers;
+}
+
+std::string StageCode::constantOn(uint32_t line) const {
+  const std::vector<std::string> numbers = constantsOn(line);
+  return numbers.size() == 1 ? numbers.front() : "";
 }
 
 std::vector<std::string_view> StageCode::lastTypesOn(uint32_t line) const {

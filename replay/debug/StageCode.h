@@ -32,13 +32,21 @@ public:
   std::vector<Use> usesOn(uint32_t line) const;
   /// The lines that use a value which this one defines.
   std::set<uint32_t> usersOf(uint32_t line) const;
-  /// The first value that the line defines; may be empty.
+  struct Definition {
+    std::string_view name;
+    bool isUsed = false;
+  };
+  /// The values that the line defines, in order.
+  std::vector<Definition> definitionsOn(uint32_t line) const;
+  /// The first of them; may be empty.
   std::string nameOn(uint32_t line) const;
   /// Whether it holds an operation, and no label, function header or closing bracket.
   bool isOperation(uint32_t line) const;
   /// As a loop does, in MLIR.
   bool opensRegion(uint32_t line) const;
-  /// The number that the line defines as a constant, of each element if it has several; else empty.
+  /// The numbers that the line defines as a constant. A splat has one.
+  std::vector<std::string> constantsOn(uint32_t line) const;
+  /// The only one; else empty.
   std::string constantOn(uint32_t line) const;
 
   /// The types that the text of its operation ends with, among which is mostly its result's.

@@ -31,15 +31,32 @@ std::set<uint32_t> nearest(uint32_t line, const auto &stops, const auto &next) {
   return found;
 }
 
+bool isLabel(const StageCode &code, uint32_t line) {
+  const std::span tokens = code.tokensOn(line);
+  return !tokens.empty() && tokens.front().kind == TokenKind::Block;
+}
+
+/// MLIR defines the arguments of a block at its label, and gives their values at the branches.
+uint32_t lineInText(const StageCode &code, const Tap &tap) {
+  // Those of a linalg body are loaded by its operation.
+  if (tap.operation == "load" && tap.isFinal && code.opensRegion(tap.line) &&
+      isLabel(code, tap.line + 1))
+    return tap.line + 1;
+  if (tap.branchLine == 0 || code.lines().language() != Language::Mlir ||
+      std::ranges::count(code.tokensOn(tap.line), TokenKind::Block, &Token::kind) == 0)
+    return tap.line;
+  uint32_t line = tap.branchLine;
+  while (tap.operand == Tap::result && line > 1 && !isLabel(code, line))
+    --line;
+  return line;
+}
+
 } // namespace
 
 TappedCode::TappedCode(const StageCode &code, std::vector<Tap> taps)
     : code_(code), taps_(std::move(taps)) {
   for (Tap &tap : taps_) {
-    // In MLIR it is the branch that names the value of a block's argument.
-    if (const std::span tokens = code.tokensOn(tap.line);
-        tap.branchLine != 0 && !tokens.empty() && tokens.front().kind == TokenKind::Block)
-      tap.line = tap.branchLine;
+    tap.line = lineInText(code, tap);
     lines_[tap.line].push_back(&tap);
     uint32_t &first = firstLines_.try_emplace(tap.function, UINT32_MAX).first->second;
     first = tap.line != 0 ? std::min(first, tap.line) : first;
@@ -83,7 +100,7 @@ Taps TappedCode::inputsOf(uint32_t line) const {
   for (const uint32_t consumer : consumersOf(line))
     for (const Tap *tap : tapsOn(consumer))
       if (const Tap *source = find(tap->source);
-          tap->operand != Tap::result &&
+          tap->operand >= 0 &&
           (tap->isConstant ||
            (source != nullptr && (source->line != consumer || source->operation == "phi"))))
         inputs.push_back(tap);

@@ -5,6 +5,7 @@
 #include "replay/debug/RepairSearch.h"
 #include "replay/debug/SliceReader.h"
 #include "replay/debug/Suspicion.h"
+#include "replay/debug/UnusedValues.h"
 
 #include <algorithm>
 #include <cmath>
@@ -35,20 +36,29 @@ constexpr double unseen = 0.02;
 /// values.
 constexpr double droppedValue = 60;
 constexpr double guard = 4;
-constexpr double undefined = 100;
-constexpr double feedsUndefined = 0.6;
+/// Times the highest score, for an undefined operation; what it passes on to each that feeds it;
+/// and a factor for one of those with a new number.
+constexpr double undefined = 2;
+constexpr double feedsUndefined = 0.7;
+constexpr double newlyUndefined = 10;
 /// Among the lines that have a repair, the suspicion from the slices counts to this power.
 constexpr double suspicionPower = 0.25;
 constexpr double repaired = 1e6;
 } // namespace weight
 
+/// No text starts with a number.
+std::string_view withSign(const Token &number) {
+  const char *before = number.text.data() - 1;
+  return *before == '-' ? std::string_view(before, number.text.size() + 1) : number.text;
+}
+
 class Ranking {
 public:
   Ranking(const Evidence &evidence, const StageCode &code)
-      : code_(code), reader_(evidence.bad, code), ran_(weighLines(evidence.good, evidence.bad)) {
+      : evidence_(evidence), code_(code), reader_(evidence.bad, code),
+        ran_(weighLines(evidence.good, evidence.bad)) {
     const std::string_view earlierText = evidence.earlierText;
-    if (evidence.undefinedLine != 0)
-      blameUndefined(evidence.undefinedLine, weight::undefined);
+
     const Language language = code.lines().language();
     if (const Result<Diff> diff =
             diffTexts(earlierText, code.lines().moduleText(), DiffMode::Structural, language))
@@ -57,7 +67,7 @@ public:
           changed_.insert(row.after.number);
     irLanguage(language).scan(earlierText, [&](const Token &token) {
       if (token.kind == TokenKind::Number)
-        earlierNumbers_.insert(token.text);
+        earlierNumbers_.insert(withSign(token));
       return true;
     });
   }
@@ -87,6 +97,12 @@ public:
     else if (tried.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(tried.error());
 
+    if (repairs.empty() && !scores_.empty()) {
+      const Result<uint32_t> line = evidence_.findUndefinedLine();
+      if (!line && line.error().kind == ErrorKind::Cancelled)
+        return tl::unexpected(line.error());
+      blameUndefined(line.value_or(0));
+    }
     blameDroppedValues(repairs);
 
     // Where many lines can make up for a skipped store, only its condition is known to be wrong.
@@ -158,57 +174,40 @@ private:
 
   bool hasNewNumber(uint32_t line) const {
     return std::ranges::any_of(code_.tokensOn(line), [&](const Token &token) {
-      return token.kind == TokenKind::Number && !earlierNumbers_.contains(token.text);
+      return token.kind == TokenKind::Number && !earlierNumbers_.contains(withSign(token));
     });
   }
 
   /// Values say nothing there, so the operation and what feeds it are all there is to go by.
-  void blameUndefined(uint32_t line, double score) {
-    if (!code_.isOperation(line) || score < 1 || ran_[line].score >= score)
-      return;
-    ran_[line].score = score;
-    for (const StageCode::Use &use : code_.usesOn(line))
-      blameUndefined(use.definition, score * weight::feedsUndefined);
+  void blameUndefined(uint32_t line) {
+    const double highest = std::max(1.0, scores_.at(best(1).front()).score);
+    std::set<uint32_t> seen;
+    std::set<uint32_t> open{line};
+    for (double share = weight::undefined; share > weight::unseen; share *= weight::feedsUndefined)
+      for (const uint32_t each : std::exchange(open, {})) {
+        if (!code_.isOperation(each) || !seen.insert(each).second)
+          continue;
+        scores_[each].score +=
+            highest * share * (hasNewNumber(each) ? weight::newlyUndefined : 1) *
+            (changed_.empty() || changed_.contains(each) ? 1 : weight::unchanged);
+        for (const StageCode::Use &use : code_.usesOn(each))
+          open.insert(use.definition);
+      }
   }
 
   /// No mutant can put one tensor in place of another, or use a value that a lowering has deleted.
   void blameDroppedValues(const std::map<uint32_t, Repair> &repairs) {
     if (scores_.empty() || scores_.rbegin()->first - scores_.begin()->first > droppedValueLines)
       return;
-    std::map<std::string_view, uint32_t> dropped;
-    double count = 0;
-    for (uint32_t line = scores_.begin()->first; line < scores_.rbegin()->first; ++line)
-      if (code_.isOperation(line) && !code_.nameOn(line).empty() && code_.usersOf(line).empty()) {
-        for (const std::string_view type : code_.lastTypesOn(line))
-          dropped.try_emplace(type, line);
-        ++count;
-      }
+    const UnusedValues unused(code_, scores_.begin()->first, scores_.rbegin()->first);
+    const auto count = static_cast<double>(unused.count());
     double highest = 0;
     for (const auto &[line, suspicion] : scores_)
       highest = std::max(highest, repairs.contains(line) ? 0 : suspicion.score);
-    for (auto &[line, suspicion] : scores_) {
-      const auto couldUse = [&](const auto &value) {
-        return value.second < line && hasSpareOperand(line, value.first);
-      };
-      if (!repairs.contains(line) && std::ranges::any_of(dropped, couldUse))
+    for (auto &[line, suspicion] : scores_)
+      if (!repairs.contains(line) && unused.couldServe(line))
         suspicion.score +=
             (suspicion.score + (weight::unseen * highest)) * weight::droppedValue / (count * count);
-    }
-  }
-
-  /// One of this type, which would still have a use without that.
-  bool hasSpareOperand(uint32_t line, std::string_view type) const {
-    const std::vector<StageCode::Use> uses = code_.usesOn(line);
-    return std::ranges::any_of(uses, [&](const StageCode::Use &use) {
-      // An argument's type is not the last on its line, but its user mostly repeats it.
-      const bool isArgument =
-          !code_.isOperation(use.definition) || code_.opensRegion(use.definition);
-      return (std::ranges::count(code_.lastTypesOn(use.definition), type) != 0 ||
-              (isArgument &&
-               code_.lines().textAt(line).find(fmt::format(": {}", type)) != std::string::npos)) &&
-             (code_.usersOf(use.definition).size() > 1 ||
-              std::ranges::count(uses, use.name, &StageCode::Use::name) > 1);
-    });
   }
 
   /// Views and indexed accesses have their operands in brackets.
@@ -250,6 +249,7 @@ private:
     return suspect;
   }
 
+  const Evidence &evidence_;
   const StageCode &code_;
   const SliceReader reader_;
   /// By line: what the run says, and that with what the text says.

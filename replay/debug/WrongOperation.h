@@ -51,8 +51,8 @@ struct Evidence {
   const Slice &bad;
   /// The former's module.
   std::string_view earlierText;
-  /// The line at which the latter has undefined behaviour, or 0.
-  uint32_t undefinedLine = 0;
+  /// Gives the line at which the latter has undefined behaviour or makes poison, or 0.
+  std::function<Result<uint32_t>()> findUndefinedLine;
 };
 
 /// `code` is that of the wrong stage. Fails with Unsupported where no line can be told from the

@@ -4,11 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
+import bisection
+import emulator
 import growth
 import logs
 import operation
 import record
-import replay
 from measure import ROOT
 
 
@@ -20,7 +21,8 @@ def main() -> None:
         "diff": lambda: logs.diff_rows(work),
         "growth": lambda: growth.rows(work, options.shape, options.command),
         "record": lambda: record.rows(work),
-        "replay": lambda: replay.rows(work),
+        "emulator": lambda: emulator.rows(work),
+        "bisect": lambda: bisection.rows(work),
         "operation": lambda: operation.rows(work),
     }
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-from measure import Command
+from measure import PROGRAMS, Command
 
 LOWERING = (
     "func.func(convert-linalg-to-loops,canonicalize,cse,loop-invariant-code-motion),"
@@ -29,7 +29,7 @@ def log_of(command: Command, log: BinaryIO, source: str = "") -> None:
 
 
 def llvm_compile(work: Path) -> Path:
-    source = Path(__file__).with_name("programs") / "containers.cc"
+    source = PROGRAMS / "containers.cc"
     command: Command = ["clang++-22", "-O2", "-mllvm", "-print-after-all", "-S", source, "-o", "-"]
     return kept(work / "llvm.log", lambda log: log_of(command, log))
 

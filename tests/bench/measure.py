@@ -12,8 +12,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 IRSCOPE = ROOT / "build/bin/irscope"
+PRODUCERS = ROOT / "build/producers/bin"
+PROGRAMS = Path(__file__).with_name("programs")
 
 Command = Sequence[str | Path]
+TRITON: Command = ["env", "TRITON_ALWAYS_COMPILE=1", PRODUCERS / "python", "-B", PROGRAMS / "triton_kernels.py"]
 
 
 @dataclass
@@ -50,6 +53,10 @@ def run(command: Command, statuses: Sequence[int] = (0,), cpu_limit: int | None 
             errors.seek(0)
             raise SystemExit(f"{' '.join(map(str, command))}: {errors.read().decode()}")
     return Cost(seconds, usage.ru_maxrss / 1024, cpu_seconds)
+
+
+def output_of(command: Command, source: str = "") -> str:
+    return subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def best_of(times: int, *jobs: Callable[[], Cost]) -> list[Cost]:

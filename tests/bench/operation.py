@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import IRSCOPE, Command, Cost, Row, best_of, run, time_row
-from replay import output_of
+from measure import IRSCOPE, Command, Cost, Row, best_of, output_of, run, time_row
 
 MOST_REPLAYS = 5
 MOST_MIB = 1024

@@ -3,6 +3,7 @@
 #include "replay/compile/Locations.h"
 #include "replay/compile/instrument/PseudoBuilder.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InlineAsm.h>
@@ -53,23 +54,44 @@ std::string operationOf(const Instruction &instruction) {
   return instruction.getOpcodeName();
 }
 
+/// `x`, `y` or `z` for the read of a thread's place or a launch's size, and else 0.
+char axisOf(const Instruction &instruction) {
+  const std::string name = isa<llvm::IntrinsicInst>(instruction) ? operationOf(instruction) : "";
+  const bool hasAxis =
+      name.starts_with("nvvm.read.ptx.sreg.") && name.find("id.") == name.size() - 4;
+  return hasAxis && name.back() != 'w' ? name.back() : '\0';
+}
+
 /// Whether a mutant may compute its result in another way, which takes all of its operands.
 bool isArithmetic(const Instruction &instruction) {
   const auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction);
   return isa<llvm::BinaryOperator, llvm::CmpInst, llvm::SExtInst, llvm::ZExtInst, llvm::SIToFPInst,
              llvm::UIToFPInst>(instruction) ||
+         axisOf(instruction) != 0 ||
          (call && call->arg_size() == 2 && call->doesNotAccessMemory() &&
           call->getType() == call->getArgOperand(1)->getType());
 }
 
-/// A position that is no constant sends a vector through memory. That is worth it only where the
-/// stage itself states the position.
+/// Whether the stage itself states it, and not its lowering.
 bool standsAlone(const Instruction &instruction) {
   return llvm::none_of(std::array{instruction.getPrevNode(), instruction.getNextNode()},
                        [&](const Instruction *other) {
                          return other != nullptr && stageLineOf(*other) == stageLineOf(instruction);
-                       }) &&
-         instruction.getOperand(0)->getType()->getScalarSizeInBits() >= 8;
+                       });
+}
+
+/// It inserts or extracts an element at a constant position that the vector lacks.
+bool hasStrayPosition(const Instruction *instruction) {
+  if (!isa<llvm::InsertElementInst, llvm::ExtractElementInst>(instruction) ||
+      instruction->getType()->isPtrOrPtrVectorTy())
+    return false;
+  const Value *position = instruction->getOperand(instruction->getNumOperands() - 1);
+  while (const auto *frozen = dyn_cast<llvm::FreezeInst>(position))
+    position = frozen->getOperand(0);
+  const auto *constant = dyn_cast<llvm::ConstantInt>(position);
+  const auto *vector = dyn_cast<llvm::FixedVectorType>(instruction->getOperand(0)->getType());
+  return constant != nullptr && vector != nullptr &&
+         constant->getValue().uge(vector->getNumElements());
 }
 
 bool mayVary(const llvm::Use &use) {
@@ -86,8 +108,10 @@ bool mayVary(const llvm::Use &use) {
   }
   if (isa<llvm::GetElementPtrInst>(user) && index > 0)
     return !std::next(llvm::gep_type_begin(user), index - 1).isStruct();
+  // A position that is no constant sends a vector through memory, which is seldom worth it.
   if (isa<llvm::InsertElementInst, llvm::ExtractElementInst>(user))
-    return index + 1 < user->getNumOperands() || !isa<llvm::Constant>(use) || standsAlone(*user);
+    return index + 1 < user->getNumOperands() || !isa<llvm::Constant>(use) ||
+           (standsAlone(*user) && user->getOperand(0)->getType()->getScalarSizeInBits() >= 8);
   return !isa<llvm::SwitchInst>(user) || index == 0;
 }
 
@@ -106,8 +130,12 @@ public:
       return;
     // A lowering packs the elements of a tile into a structure, and the next unpacks them.
     std::erase_if(instructions, forwardMember);
+    const auto strays = llvm::filter_to_vector(instructions, hasStrayPosition);
     std::vector<std::pair<llvm::Use *, Value *>> uses;
     llvm::DenseSet<const Value *> passedOn;
+    for (Instruction *instruction : instructions)
+      if (standsAlone(*instruction))
+        alone_.insert(instruction);
     for (Instruction *instruction : instructions)
       for (llvm::Use &use : instruction->operands()) {
         const auto *source = dyn_cast<Instruction>(use);
@@ -131,12 +159,19 @@ public:
         continue;
       builder_.SetInsertPoint(*place);
       builder_.SetCurrentDebugLocation(instruction->getDebugLoc());
-      tapResult(*instruction, {.line = stageLineOf(*instruction),
-                               .operation = operationOf(*instruction),
-                               .isFinal = !passedOn.contains(instruction)});
+      tapResult(*instruction,
+                {.line = stageLineOf(*instruction),
+                 .operation = operationOf(*instruction),
+                 .isFinal = !passedOn.contains(instruction),
+                 .branchLine = isa<llvm::PHINode>(instruction)
+                                   ? stageLineOf(*instruction->getParent()->getTerminator())
+                                   : 0});
+      tapAlternatives(*instruction);
     }
     for (const auto &[use, source] : uses)
       tapOperand(*use, source);
+    for (Instruction *instruction : strays)
+      spoilOutOfRange(*instruction);
   }
 
 private:
@@ -199,6 +234,52 @@ private:
       call->setTailCall(false);
   }
 
+  /// The back end would wrap the position round, and so hide the fault.
+  void spoilOutOfRange(Instruction &instruction) {
+    const auto uses = llvm::to_vector(llvm::make_pointer_range(instruction.uses()));
+    builder_.SetInsertPoint(instruction.getNextNode());
+    Value *position = instruction.getOperand(instruction.getNumOperands() - 1);
+    Value *count = llvm::ConstantInt::get(
+        position->getType(),
+        llvm::cast<llvm::FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
+    Value *result = builder_.CreateSelect(builder_.CreateICmpULT(position, count), &instruction,
+                                          llvm::Constant::getAllOnesValue(instruction.getType()));
+    for (llvm::Use *use : uses)
+      use->set(result);
+  }
+
+  void tapAlternatives(Instruction &instruction) {
+    if (!results_.contains(&instruction))
+      return;
+    builder_.SetInsertPoint(&instruction);
+    const auto offer = [&](Value *value, auto other, auto own) {
+      if (value != nullptr && value->getType() == instruction.getType() &&
+          elementCountOf(value) == 1)
+        pass(value, {.instruction = results_[&instruction],
+                     .line = stageLineOf(instruction),
+                     .operation = fmt::format("{} in place of {}", other, own),
+                     .operand = Tap::alternative});
+    };
+    const char axis = axisOf(instruction);
+    for (char other = 'x'; axis != 0 && other <= 'z'; ++other) {
+      std::string name = "llvm." + operationOf(instruction);
+      name.back() = other;
+      if (other != axis)
+        offer(builder_.CreateIntrinsic(llvm::Intrinsic::lookupIntrinsicID(name), {}), other, axis);
+    }
+    auto *extract = dyn_cast<llvm::ExtractValueInst>(&instruction);
+    if (extract == nullptr || !alone_.contains(extract))
+      return;
+    const unsigned member = extract->getIndices().back();
+    for (const unsigned other : {member - 1, member + 1}) {
+      auto indices = llvm::to_vector(extract->getIndices());
+      indices.back() = other;
+      Value *whole = extract->getAggregateOperand();
+      if (llvm::ExtractValueInst::getIndexedType(whole->getType(), indices) == extract->getType())
+        offer(builder_.CreateExtractValue(whole, indices), other, member);
+    }
+  }
+
   void tapOperand(llvm::Use &use, const Value *source) {
     auto *user = llvm::cast<Instruction>(use.getUser());
     auto *phi = dyn_cast<llvm::PHINode>(user);
@@ -226,6 +307,8 @@ private:
   /// The number of the first tap of each value, and of each instruction whose result has none.
   llvm::DenseMap<const Value *, uint32_t> results_;
   llvm::DenseMap<const Value *, uint32_t> others_;
+  /// Those that stood alone before they had taps.
+  llvm::DenseSet<const Value *> alone_;
 };
 
 } // namespace

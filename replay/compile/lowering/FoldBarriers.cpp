@@ -24,6 +24,8 @@ bool needsBarrier(mlir::OpOperand &operand, bool keepsAll) {
   const mlir::Type type = operand.get().getType();
   if (!type.isIntOrIndexOrFloat() && !mlir::isa<mlir::VectorType, mlir::ComplexType>(type))
     return false;
+  if (Operation *source = operand.get().getDefiningOp(); source && source->hasAttr(barrierMark))
+    return false;
   if (keepsAll && isa<memref::SubViewOp>(operand.getOwner()))
     return true;
   if (keepsAll &&
@@ -58,7 +60,8 @@ bool mayDivideByZero(Operation *op) {
 }
 
 bool isArithmetic(Operation *op) {
-  return op->getNumRegions() == 0 && op->getNumResults() == 1 && op->getNumOperands() != 0 &&
+  return op->getNumRegions() == 0 && op->getNumResults() == 1 &&
+         !op->hasTrait<mlir::OpTrait::ConstantLike>() &&
          mlir::getElementTypeOrSelf(op->getResult(0)).isIntOrIndexOrFloat() &&
          (op->getResult(0).getType().isIntOrIndexOrFloat() ||
           (isa<mlir::VectorType>(op->getResult(0).getType()) &&
@@ -82,6 +85,13 @@ void useDeadOperations(Operation *root, bool keepsAll) {
     mlir::OpBuilder builder(op->getBlock(), std::next(op->getIterator()));
     builder.create(op->getLoc(), builder.getStringAttr(useName), op->getResults());
   }
+}
+
+void useDeadInputs(linalg::GenericOp generic) {
+  auto builder = mlir::OpBuilder::atBlockBegin(generic.getBody());
+  for (const mlir::BlockArgument input : generic.getRegionInputArgs())
+    if (input.use_empty())
+      builder.create(generic.getLoc(), builder.getStringAttr(useName), mlir::ValueRange(input));
 }
 
 void addBarrier(mlir::OpOperand &operand, Operation *before) {
@@ -124,6 +134,8 @@ void freezeConstants(Operation *root) {
 
 void addFoldBarriers(Operation *root, bool keepsAll) {
   useDeadOperations(root, keepsAll);
+  if (keepsAll)
+    root->walk(useDeadInputs);
   root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
     if (hasFixedBody(op))
       return mlir::WalkResult::skip();

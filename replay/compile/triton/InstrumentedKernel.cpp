@@ -6,9 +6,11 @@
 #include "replay/compile/nvptx/Retargeting.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace irscope::triton {
 namespace {
@@ -46,6 +48,27 @@ void undefineMaskedLanes(llvm::Module &module) {
   }
 }
 
+/// Those of add_barriers.py.
+void removeBarriers(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      if (call == nullptr)
+        continue;
+      const auto *code = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+      const llvm::StringRef name =
+          code ? code->getAsmString() : call->getCalledOperand()->getName();
+      if (name.starts_with("irscope.freeze")) {
+        llvm::ReplaceInstWithInst(call, new llvm::FreezeInst(call->getArgOperand(0)));
+      } else if (name.starts_with("irscope.keep")) {
+        if (!call->use_empty())
+          call->replaceAllUsesWith(llvm::PoisonValue::get(call->getType()));
+        call->eraseFromParent();
+      }
+    }
+}
+
 } // namespace
 
 Result<Bundle> bundleInstrumented(std::string_view llvmIr, const CompileOptions &options) {
@@ -57,6 +80,7 @@ Result<Bundle> bundleInstrumented(std::string_view llvmIr, const CompileOptions 
                 options.signature.entry);
   zeroPadding(*module);
   undefineMaskedLanes(*module);
+  removeBarriers(*module);
   lowerRequirementCalls(*module);
   return bundleLlvmKernel(*kernel, options);
 }

@@ -8,6 +8,7 @@
 #include "replay/compile/TextLines.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
 
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
 
@@ -23,12 +24,25 @@ namespace {
 constexpr std::string_view script =
 #include "compile_stage.py.inc"
     ;
-constexpr std::string_view checksScript =
+/// Each follows those that it imports.
+constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> modules[] = {
+    {
+        "add_checks",
 #include "add_checks.py.inc"
-    ;
-constexpr std::string_view probesScript =
+    },
+    {
+        "stage_text",
+#include "stage_text.py.inc"
+    },
+    {
+        "add_probes",
 #include "add_probes.py.inc"
-    ;
+    },
+    {
+        "add_barriers",
+#include "add_barriers.py.inc"
+    },
+};
 
 constexpr int tritonIsMissing = 77;
 constexpr int stageIsUnreadable = 78;
@@ -125,13 +139,21 @@ std::vector<std::string> findSettings() {
 std::string spell(const TritonRequest &request) {
   const bool isKnown = firstPtxVersionOf(fmt::format("sm_{}", request.capability)) != 0;
   return fmt::format(
-      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "file_name": "{}", "probes": {}}})",
+      R"({{"level": "{}", "capability": {}, "warps": {}, "blocks": {}, "newest_ptx": {}, "goal": "{}", "checks": {}, "file_name": "{}", "probes": {}}})",
       request.level, request.capability, request.warps, request.blocksPerProgram,
       isKnown ? newestPtxVersion : INT_MAX,
       request.instrumentation == Instrumentation::None   ? "ptx"
       : request.instrumentation == Instrumentation::Taps ? "unfolded-llir"
                                                          : "llir",
-      stageFileName, encodeProbeRequests(request.probes));
+      request.instrumentation == Instrumentation::Source, stageFileName,
+      encodeProbeRequests(request.probes));
+}
+
+std::string spellModules() {
+  llvm::json::Array list;
+  for (const auto &[name, source] : modules)
+    list.push_back(llvm::json::Array{name, source});
+  return llvm::formatv("{0}", llvm::json::Value(std::move(list)));
 }
 
 /// What a verifier rejects, or a pass fails on, is the stage's own fault or the replay's.
@@ -179,13 +201,12 @@ std::vector<std::string> findDependencies() {
 Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const bool isNamed = !namedPython().empty();
   const std::string python = choosePython();
-  const bool hasProbes = !request.probes.empty();
+
   const std::string stage = withoutLocations(request.stage);
-  const Result<ChildResult> result = runPython(
-      {FileArgument{script}, FileArgument{stage}, spell(request), FileArgument{request.descriptors},
-       FileArgument{request.instrumentation == Instrumentation::Source || hasProbes ? checksScript
-                                                                                    : ""},
-       FileArgument{hasProbes ? probesScript : ""}});
+  const std::string sources = spellModules();
+  const Result<ChildResult> result =
+      runPython({FileArgument{script}, FileArgument{stage}, spell(request),
+                 FileArgument{request.descriptors}, FileArgument{sources}});
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,

@@ -1,8 +1,9 @@
-"""Lowers one stage of a Triton log: compile_stage.py STAGE REQUEST DESCRIPTORS CHECKS PROBES.
+"""Lowers one stage of a Triton log: compile_stage.py STAGE REQUEST DESCRIPTORS MODULES.
 
 irscope-compile holds this text and gives it to the user's Python. REQUEST is JSON, and the others
-are files. DESCRIPTORS is TTGIR that shows those of a lowered stage, CHECKS is add_checks.py and
-PROBES is add_probes.py; any may be empty. The last line that it prints is JSON: the `code`, Triton's
+are files. DESCRIPTORS is TTGIR that shows those of a lowered stage, or empty. MODULES is JSON: the
+name and text of each script beside this one, each after those that it imports.
+The last line that it prints is JSON: the `code`, Triton's
 `metadata` for the launch, the `passes` that changed the stage, what they have `redone`, each with
 the passes and operations concerned, and the `sites` of the probes. Status 77 says that Triton is
 missing, and 78 that it cannot read the stage.
@@ -12,7 +13,6 @@ import inspect
 import json
 import os
 import re
-import runpy
 import sys
 import tempfile
 from collections.abc import Callable
@@ -122,6 +122,8 @@ class Request(NamedTuple):
     newest_ptx: int
     # ptx, llir, or unfolded-llir, which no pass of LLVM's has seen.
     goal: str
+    # It is to show its undefined behaviour.
+    checks: bool
     # What the debug information is to call the stage.
     file_name: str
     # As Probes.h spells its requests.
@@ -200,7 +202,7 @@ class PassRunner:
             self.redone[what] = names + operations
 
 
-def main(stage: Path, request: Request, descriptors: Path, checks: Path, probes: Path) -> int:
+def main(stage: Path, request: Request, descriptors: Path, modules: Path) -> int:
     level, capability = request.level, request.capability
     for name in DUMP_SETTINGS + DEBUG_SETTINGS:
         os.environ.pop(name, None)
@@ -247,12 +249,17 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path, probes:
 
     sites: list[dict[str, Any]] = []
 
-    def with_probes(module: Any) -> Any:
-        sys.modules["add_checks"] = ModuleType("add_checks")
-        vars(sys.modules["add_checks"]).update(runpy.run_path(str(checks)))
-        text, sites[:] = runpy.run_path(str(probes))["add_probes"](
-            module, stage.read_bytes().decode(errors="replace"), level, request.probes
-        )
+    def instrumented(module: Any) -> Any:
+        for name, source in json.loads(modules.read_text()):
+            sys.modules[name] = ModuleType(name)
+            exec(source, vars(sys.modules[name]))  # noqa: S102
+        text = stage.read_bytes().decode(errors="replace")
+        if request.probes:
+            text, sites[:] = sys.modules["add_probes"].add_probes(module, text, level, request.probes)
+        elif request.goal == "unfolded-llir":
+            text = sys.modules["add_barriers"].add_barriers(module, text, level)
+        else:
+            return sys.modules["add_checks"].add_checks(module, text_of(module), parse)
         return parse_stage(text.encode())
 
     def lower(shared_kib: int, further: set[str]) -> Any:
@@ -260,10 +267,8 @@ def main(stage: Path, request: Request, descriptors: Path, checks: Path, probes:
             module = parse_stage(stage.read_bytes())
         except RuntimeError:
             sys.exit(78)
-        if request.probes:
-            module = with_probes(module)
-        elif checks.read_text() and level != "llvm":
-            module = runpy.run_path(str(checks))["add_checks"](module, text_of(module), parse)
+        if request.probes or request.goal == "unfolded-llir" or (request.checks and level != "llvm"):
+            module = instrumented(module)
         module.context = context
         runner.start(module, shared_kib)
         if level == "ttgir" and "nvws." in runner.text:

@@ -237,18 +237,25 @@ SETS = {
             "dense_layer/gpu relax/affine transposed_difference/loops scale_rows/vector "
             "threshold_grid/gpu batched_product/gpu masked_scale/loops dequantize/vector "
             "smooth_signal/vector row_maxima/loops squared_distances/gpu unpack_nibbles/affine "
-            "matrix_times_vector/affine integer_matmul/loops blur/gpu"
+            "matrix_times_vector/affine integer_matmul/loops blur/gpu "
+            "attention_scores/gpu max_pool/affine cross_fade/gpu rank_one_update/tiled "
+            "relu_gradient/vector absolute_errors/gpu pack_colors/affine shortest_paths/tiled "
+            "descend/loops depthwise_filter/loops rank_one_update/gpu"
         ),
         "llvm": llvm(
             "scaled_add to_upper_case blur_row keep_above adler_checksum dot_in_fours "
             "add_where_larger matrix_vector requantize clip_in_place gather_rows sum_in_tiles "
             "add_long_numbers histogram cyclic_redundancy find_largest copy_positive "
-            "insertion_sort rotate_pairs"
+            "insertion_sort rotate_pairs mix_audio reflect_at_wall rgb_to_gray image_moment "
+            "hash_bytes make_heap haar_step decode_deltas evaluate_cubic count_crossings "
+            "rising_slopes"
         ),
         "iree": iree(
             "scale_rows/cpu small_product/cuda row_energies/cuda transposed_difference/cuda "
             "small_product/cpu lower_triangle/cuda batched_product/cuda lower_triangle/cpu "
-            "matrix_times_vector/cuda blur/cpu batched_product/cpu blur/cuda"
+            "matrix_times_vector/cuda blur/cpu batched_product/cpu blur/cuda "
+            "attention_scores/cuda cross_fade/cpu absolute_errors/cuda depthwise_filter/cpu "
+            "cross_fade/cuda attention_scores/cpu depthwise_filter/cuda"
         ),
         "triton": [
             triton("leaky_axpy", 2, "200xf32 200xf32 200xf32 200"),
@@ -260,28 +267,33 @@ SETS = {
             triton("column_maxima", 2, "10x45xf32 45xf32 10 45"),
             triton("running_sums", 2, "2x210xf32 2x210xf32 210"),
             triton("linear_relu", 2, "27x64xf16 16x64xf16 27x16xf32 64 27"),
-        ],
-    },
-    "held-out": {
-        "mlir": mlir(
-            "attention_scores/gpu max_pool/affine cross_fade/gpu rank_one_update/tiled "
-            "relu_gradient/vector absolute_errors/gpu pack_colors/affine shortest_paths/tiled "
-            "descend/loops depthwise_filter/loops rank_one_update/gpu"
-        ),
-        "llvm": llvm(
-            "mix_audio reflect_at_wall rgb_to_gray image_moment hash_bytes make_heap haar_step "
-            "decode_deltas evaluate_cubic count_crossings rising_slopes"
-        ),
-        "iree": iree(
-            "attention_scores/cuda cross_fade/cpu absolute_errors/cuda depthwise_filter/cpu "
-            "cross_fade/cuda attention_scores/cpu depthwise_filter/cuda"
-        ),
-        "triton": [
             triton("dropout", 2, "190xf32 190xf32 190 5"),
             triton("log_softmax", 3, "3x90xf32 3x90xf32 90"),
             triton("weighted_rows", 2, "13x42xf32 42xf32 13xf32 13 42"),
             triton("rotary_embedding", 2, "2x300xf32 150xf32 150xf32 2x300xf32 150"),
             triton("projection", 2, "16x48xf16 48x26xf16 26xf32 16x26xf32 48 26"),
+        ],
+    },
+    "held-out": {
+        "mlir": mlir(
+            "gram_matrix/gpu dilated_filter/affine band_matrix/gpu huber_loss/tiled "
+            "hard_swish/vector weighted_means/gpu upsample/affine hamming_distances/tiled "
+            "moving_average/loops dilated_filter/loops huber_loss/gpu"
+        ),
+        "llvm": llvm(
+            "blend_pixels soft_threshold second_differences fletcher_sum column_sums "
+            "count_inversions complex_squares keep_peaks gray_codes best_run update_minima"
+        ),
+        "iree": iree(
+            "gram_matrix/cuda band_matrix/cpu weighted_means/cuda dilated_filter/cpu "
+            "huber_loss/cuda gram_matrix/cpu dilated_filter/cuda"
+        ),
+        "triton": [
+            triton("adam_step", 3, "170xf32 170xf32 170xf32 170"),
+            triton("row_ranges", 3, "3x110xf32 3x110xf32 110"),
+            triton("pair_distances", 2, "13x6xf32 8x6xf32 13x8xf32 13 6"),
+            triton("causal_filter", 2, "2x230xf32 2x230xf32 230"),
+            triton("masked_scores", 2, "29x48xf16 16x48xf16 29x16xf32 48 29"),
         ],
     },
 }

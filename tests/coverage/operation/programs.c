@@ -114,3 +114,78 @@ int count_crossings(const int16_t *samples, int n) {
       ++count;
   return count;
 }
+// -----
+void blend_pixels(const uint8_t *restrict over, const uint8_t *restrict alpha, uint8_t *restrict under, int width) {
+  for (int x = 0; x < width; ++x)
+    under[x] = (over[x] * alpha[x] + under[x] * (256 - alpha[x]) + 127) >> 8;
+}
+// -----
+void soft_threshold(const float *restrict in, float *restrict out, int n) {
+  for (int i = 0; i < n; ++i)
+    if (in[i] * in[i] > 0.0625f)
+      out[i] = in[i] > 0 ? in[i] - 0.25f : in[i] + 0.25f;
+}
+// -----
+void second_differences(const float *restrict in, float *restrict out, int n) {
+  for (int i = 1; i + 1 < n; ++i)
+    out[i - 1] = in[i - 1] - 2 * in[i] + in[i + 1];
+}
+// -----
+uint32_t fletcher_sum(const uint16_t *data, int words) {
+  uint32_t low = 0, high = 0;
+  for (int i = 0; i < words; ++i) {
+    low += data[i];
+    high += data[i] * (uint32_t)(words - i);
+  }
+  return high << 16 ^ low;
+}
+// -----
+void column_sums(const int32_t *restrict table, int32_t *restrict sums, int rows, int columns) {
+  for (int y = 0; y < rows; ++y)
+    for (int x = 0; x < columns; ++x)
+      sums[x] += table[y * columns + x] - y;
+}
+// -----
+int count_inversions(const int32_t *keys, int n) {
+  int count = 0;
+  for (int i = 1; i < n; ++i)
+    for (int j = 0; j < i; ++j)
+      count += keys[j] > keys[i];
+  return count;
+}
+// -----
+void complex_squares(const float *restrict in, float *restrict out, int n) {
+  for (int i = 0; i < n; ++i) {
+    out[2 * i] = in[2 * i] * in[2 * i] - in[2 * i + 1] * in[2 * i + 1];
+    out[2 * i + 1] = 2 * in[2 * i] * in[2 * i + 1];
+  }
+}
+// -----
+void keep_peaks(const float *restrict signal, float *restrict peaks, int n) {
+  for (int i = 1; i + 1 < n; ++i)
+    if ((signal[i] > signal[i - 1]) & (signal[i] > signal[i + 1]))
+      peaks[i] = signal[i] * 3;
+}
+// -----
+void gray_codes(const uint32_t *numbers, uint32_t *codes, int n) {
+  for (int i = 0; i < n; ++i) {
+    uint32_t number = numbers[i] + 5 * i;
+    codes[i] = number ^ number >> 1;
+  }
+}
+// -----
+int best_run(const int16_t *gains, int n) {
+  int best = 0, run = 0;
+  for (int i = 0; i < n; ++i) {
+    run = run + gains[i] - 1 > 0 ? run + gains[i] - 1 : 0;
+    if (run > best)
+      best = run;
+  }
+  return best;
+}
+// -----
+void update_minima(const float *restrict costs, float *restrict best, int n, float toll) {
+  for (int i = 0; i < n; ++i)
+    if (costs[i] + toll * 0.125f < best[i])
+      best[i] = costs[i] + toll * 0.125f;
+}

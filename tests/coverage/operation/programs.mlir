@@ -239,3 +239,132 @@ func.func @shortest_paths(%first: tensor<6x9xi32>, %second: tensor<9x7xi32>, %kn
   } -> tensor<6x7xi32>
   return %result : tensor<6x7xi32>
 }
+// -----
+func.func @gram_matrix(%x: tensor<9x20xf32>) -> tensor<9x9xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<9x9xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<9x9xf32>) -> tensor<9x9xf32>
+  %result = linalg.contract
+      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+      ins(%x, %x : tensor<9x20xf32>, tensor<9x20xf32>) outs(%start : tensor<9x9xf32>) -> tensor<9x9xf32>
+  return %result : tensor<9x9xf32>
+}
+// -----
+func.func @huber_loss(%guesses: tensor<6x29xf32>, %truth: tensor<29xf32>) -> tensor<6x29xf32> {
+  %half = arith.constant 0.5 : f32
+  %knee = arith.constant 0.125 : f32
+  %empty = tensor.empty() : tensor<6x29xf32>
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%guesses, %truth : tensor<6x29xf32>, tensor<29xf32>) outs(%empty : tensor<6x29xf32>) {
+  ^bb0(%guess: f32, %wanted: f32, %unused: f32):
+    %error = arith.subf %guess, %wanted : f32
+    %size = math.absf %error : f32
+    %square = arith.mulf %error, %error : f32
+    %line = arith.subf %size, %knee : f32
+    %small = arith.cmpf olt, %size, %half : f32
+    %loss = arith.select %small, %square, %line : f32
+    linalg.yield %loss : f32
+  } -> tensor<6x29xf32>
+  return %result : tensor<6x29xf32>
+}
+// -----
+func.func @band_matrix(%x: tensor<14x17xf32>, %gains: tensor<14xf32>) -> tensor<14x17xf32> {
+  %width = arith.constant 5 : index
+  %outside = arith.constant 1.5 : f32
+  %empty = tensor.empty() : tensor<14x17xf32>
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%x, %gains : tensor<14x17xf32>, tensor<14xf32>) outs(%empty : tensor<14x17xf32>) {
+  ^bb0(%value: f32, %gain: f32, %unused: f32):
+    %i = linalg.index 0 : index
+    %j = linalg.index 1 : index
+    %edge = arith.addi %i, %width : index
+    %near = arith.cmpi slt, %j, %edge : index
+    %scaled = arith.mulf %value, %gain : f32
+    %chosen = arith.select %near, %scaled, %outside : f32
+    linalg.yield %chosen : f32
+  } -> tensor<14x17xf32>
+  return %result : tensor<14x17xf32>
+}
+// -----
+func.func @weighted_means(%x: tensor<3x224xf32>, %weights: tensor<3x224xf32>) -> tensor<3xf32> {
+  %zero = arith.constant 0.0 : f32
+  %share = arith.constant 0.03125 : f32
+  %empty = tensor.empty() : tensor<3xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<3xf32>) -> tensor<3xf32>
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%x, %weights : tensor<3x224xf32>, tensor<3x224xf32>) outs(%start : tensor<3xf32>) {
+  ^bb0(%value: f32, %weight: f32, %sum: f32):
+    %part = arith.mulf %weight, %share : f32
+    %term = arith.mulf %value, %part : f32
+    %next = arith.addf %term, %sum : f32
+    linalg.yield %next : f32
+  } -> tensor<3xf32>
+  return %result : tensor<3xf32>
+}
+// -----
+func.func @dilated_filter(%signal: tensor<1x13x2xf32>, %taps: tensor<3x2x5xf32>) -> tensor<1x9x5xf32> {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : tensor<1x9x5xf32>
+  %start = linalg.fill ins(%zero : f32) outs(%empty : tensor<1x9x5xf32>) -> tensor<1x9x5xf32>
+  %result = linalg.conv_1d_nwc_wcf {dilations = dense<2> : tensor<1xi64>, strides = dense<1> : tensor<1xi64>}
+      ins(%signal, %taps : tensor<1x13x2xf32>, tensor<3x2x5xf32>) outs(%start : tensor<1x9x5xf32>) -> tensor<1x9x5xf32>
+  return %result : tensor<1x9x5xf32>
+}
+// -----
+func.func @hamming_distances(%a: tensor<7x10xi32>, %b: tensor<6x10xi32>, %known: tensor<7x6xi32>) -> tensor<7x6xi32> {
+  %result = linalg.generic {
+      indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>],
+      iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%a, %b : tensor<7x10xi32>, tensor<6x10xi32>) outs(%known : tensor<7x6xi32>) {
+  ^bb0(%x: i32, %y: i32, %count: i32):
+    %differing = arith.xori %x, %y : i32
+    %bits = math.ctpop %differing : i32
+    %next = arith.addi %bits, %count : i32
+    linalg.yield %next : i32
+  } -> tensor<7x6xi32>
+  return %result : tensor<7x6xi32>
+}
+// -----
+func.func @hard_swish(%x: tensor<3x22xf32>) -> tensor<3x22xf32> {
+  %zero = arith.constant dense<0.0> : tensor<3x22xf32>
+  %shift = arith.constant dense<0.5> : tensor<3x22xf32>
+  %shifted = arith.addf %x, %shift : tensor<3x22xf32>
+  %gate = arith.maximumf %shifted, %zero : tensor<3x22xf32>
+  %result = arith.mulf %x, %gate : tensor<3x22xf32>
+  return %result : tensor<3x22xf32>
+}
+// -----
+func.func @upsample(%coarse: memref<14xf32>, %fine: memref<26xf32>) {
+  %half = arith.constant 0.5 : f32
+  affine.for %i = 0 to 13 {
+    %left = affine.load %coarse[%i] : memref<14xf32>
+    %right = affine.load %coarse[%i + 1] : memref<14xf32>
+    %sum = arith.addf %left, %right : f32
+    %middle = arith.mulf %sum, %half : f32
+    affine.store %left, %fine[%i * 2] : memref<26xf32>
+    affine.store %middle, %fine[%i * 2 + 1] : memref<26xf32>
+  }
+  return
+}
+// -----
+func.func @moving_average(%mean: memref<?xf32>, %samples: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %padding = arith.constant 0.0 : f32
+  %rate = arith.constant dense<0.125> : vector<8xf32>
+  %n = memref.dim %mean, %c0 : memref<?xf32>
+  scf.for %i = %c0 to %n step %c8 {
+    %old = vector.transfer_read %mean[%i], %padding : memref<?xf32>, vector<8xf32>
+    %sample = vector.transfer_read %samples[%i], %padding : memref<?xf32>, vector<8xf32>
+    %change = arith.subf %sample, %old : vector<8xf32>
+    %new = vector.fma %change, %rate, %old : vector<8xf32>
+    vector.transfer_write %new, %mean[%i] : vector<8xf32>, memref<?xf32>
+  }
+  return
+}

@@ -161,6 +161,58 @@ def projection(x, weight, bias, out, depth, columns):
     tl.store(out + i[:, None] * columns + j[None, :], total, mask=inside)
 
 
+@triton.jit
+def adam_step(weights, gradients, moments, count):
+    at = tl.program_id(0) * 64 + tl.arange(0, 64)
+    inside = at < count
+    gradient = tl.load(gradients + at, mask=inside)
+    moment = tl.load(moments + at, mask=inside) * 0.75 + gradient * 0.25
+    step = moment / (tl.abs(gradient) + 0.5)
+    tl.store(moments + at, moment, mask=inside)
+    tl.store(weights + at, tl.load(weights + at, mask=inside) - step, mask=inside)
+
+
+@triton.jit
+def row_ranges(x, out, columns):
+    j = tl.arange(0, 128)
+    row = tl.load(x + tl.program_id(0) * columns + j, mask=j < columns, other=0.0)
+    low = tl.min(row, 0)
+    tl.store(out + tl.program_id(0) * columns + j, (row - low) / (tl.max(row, 0) - low), mask=j < columns)
+
+
+@triton.jit
+def pair_distances(a, b, out, rows, depth):
+    i = tl.program_id(0) * 8 + tl.arange(0, 8)
+    j = tl.arange(0, 8)
+    total = tl.zeros((8, 8), tl.float32)
+    for k in range(depth):
+        left = tl.load(a + i * depth + k, mask=i < rows, other=0.0)
+        total += tl.abs(left[:, None] - tl.load(b + j * depth + k)[None, :])
+    tl.store(out + i[:, None] * 8 + j[None, :], total, mask=i[:, None] < rows)
+
+
+@triton.jit
+def causal_filter(x, out, length):
+    row = tl.program_id(0) * length
+    for start in tl.range(0, length, 64, num_stages=3):
+        t = start + tl.arange(0, 64)
+        now = tl.load(x + row + t, mask=t < length, other=0.0)
+        before = tl.load(x + row + t - 2, mask=(t >= 2) & (t < length), other=0.0)
+        tl.store(out + row + t, now * 0.625 - before * 0.375, mask=t < length)
+
+
+@triton.jit
+def masked_scores(queries, keys, out, depth, rows):
+    j = tl.arange(0, 16)
+    i = tl.program_id(0) * 16 + j
+    total = tl.zeros((16, 16), tl.float32)
+    for start in range(0, depth, 16):
+        left = tl.load(queries + i[:, None] * depth + start + j[None, :], mask=i[:, None] < rows, other=0.0)
+        total += tl.dot(left, tl.load(keys + j[None, :] * depth + start + j[:, None]))
+    scores = tl.where(j[None, :] <= i[:, None], total * 0.25, -9.0)
+    tl.store(out + i[:, None] * 16 + j[None, :], scores, mask=i[:, None] < rows)
+
+
 # A type that ends in :16 is that of a multiple of 16, as every pointer is.
 name, *types = sys.argv[1:]
 kernel = globals()[name]
