@@ -1,4 +1,5 @@
 #include "core/support/Files.h"
+#include "core/support/ForkServer.h"
 #include "core/support/Text.h"
 #include "replay/compile/Dependencies.h"
 #include "replay/compile/ElidedConstants.h"
@@ -9,6 +10,7 @@
 #include "replay/compile/iree/opt/IreeOpt.h"
 #include "replay/compile/nvptx/ShippedCode.h"
 #include "replay/compile/probes/ProbeScope.h"
+#include "replay/compile/triton/TritonProcess.h"
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 #include "replay/run/ptx/Toolkit.h"
 
@@ -137,8 +139,9 @@ void exitUnsupported(void * /*context*/, const char *reason, bool /*wantsCrashRe
                                  text.substr(0, std::min<size_t>(text.find('\n'), 240)))}));
 }
 
-int run(int argc, char **argv) {
+int run(const std::vector<std::string> &arguments) {
   CLI::App app("Compiles one stage of a compiler's log into a bundle for irscope-run.");
+  app.footer("`serve [--triton]` stays, and forks for each command that irscope sends it.");
   app.require_subcommand(1);
   std::string stageFile;
   bool all = false;
@@ -188,7 +191,7 @@ int run(int argc, char **argv) {
   shipCommand->add_option("--name", shipping.names, "The gpu.module of each");
   shipCommand->add_option("--count", shipping.count, "How many of them to put in");
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? 0 : exitStatus(ErrorKind::BadInput);
   }
@@ -210,9 +213,22 @@ int run(int argc, char **argv) {
   return 0;
 }
 
+int serve(bool withTriton) {
+  if (withTriton)
+    triton::keepPythonReady();
+  const std::optional<std::vector<std::string>> arguments = serveForks();
+  const int status = arguments ? run(*arguments) : 0;
+  // What the server holds is not for a run to tear down.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
 } // namespace
 } // namespace irscope
 
 int main(int argc, char **argv) {
-  return irscope::run(argc, argv);
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  return !arguments.empty() && arguments.front() == "serve"
+             ? irscope::serve(arguments.back() == "--triton")
+             : irscope::run(arguments);
 }

@@ -112,6 +112,8 @@ struct Producer {
   /// About how long a replay takes to compile a small stage. One above the default needs
   /// `recognizes`.
   uint64_t replayCompileMs = 150;
+  /// Its own Python package lowers its stages, which are bare kernels. It needs `recognizes`.
+  bool lowersInPython = false;
 };
 
 std::span<const Producer> producers();

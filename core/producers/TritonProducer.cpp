@@ -40,7 +40,8 @@ Producer tritonProducer() {
                        {{"llvm.func", "tt.nv_tma_desc"}, {}, false, {"tt.func public"}},
                        {{"reqntid"}, {"llvm.func"}, false, {"tt.func public", "ttg.num-warps"}}},
       .contractsByDefault = true,
-      .replayCompileMs = 1000};
+      .replayCompileMs = 1000,
+      .lowersInPython = true};
 }
 
 } // namespace irscope

@@ -1,9 +1,12 @@
 #include "core/support/ChildProcess.h"
 
+#include "core/support/Files.h"
+#include "core/support/ForkServer.h"
 #include "core/support/Text.h"
 
 #include <QProcess>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -12,9 +15,12 @@
 #include <iterator>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace irscope {
@@ -23,32 +29,36 @@ namespace {
 using End = ChildResult::End;
 
 constexpr int pollMs = 20;
+constexpr std::chrono::seconds serverPatience(10);
 constexpr size_t keptErrorBytes = 4 << 20;
 
-/// Nameless files in memory, closed at the end of the scope. Other children do not inherit them.
-class MemoryFiles {
+/// They are closed at the end of the scope. Other children do not inherit them.
+class Descriptors {
 public:
-  MemoryFiles() = default;
-  MemoryFiles(const MemoryFiles &) = delete;
-  MemoryFiles &operator=(const MemoryFiles &) = delete;
-  ~MemoryFiles() {
+  Descriptors() = default;
+  Descriptors(const Descriptors &) = delete;
+  Descriptors &operator=(const Descriptors &) = delete;
+  ~Descriptors() {
     for (const int descriptor : descriptors_)
       close(descriptor);
   }
 
-  /// Gives the path under which this process, and a child that inherits the file, can open it.
-  Result<QString> add(std::string_view bytes) {
+  int add(int descriptor) { return descriptors_.emplace_back(descriptor); }
+
+  /// A nameless file in memory.
+  Result<int> addFile(std::string_view bytes) {
     const int descriptor = memfd_create("irscope", MFD_CLOEXEC);
     if (descriptor < 0)
       return failure();
-    descriptors_.push_back(descriptor);
+    add(descriptor);
     while (!bytes.empty()) {
       const ssize_t written = write(descriptor, bytes.data(), bytes.size());
       if (written < 0)
         return failure();
       bytes.remove_prefix(written);
     }
-    return "/dev/fd/" + QString::number(descriptor);
+    lseek(descriptor, 0, SEEK_SET);
+    return descriptor;
   }
 
   void keepAcrossExec() const {
@@ -64,6 +74,11 @@ private:
 
   std::vector<int> descriptors_;
 };
+
+/// Under which this process, and a child that inherits the file, can open it.
+std::string pathOf(int descriptor) {
+  return fmt::format("/dev/fd/{}", descriptor);
+}
 
 /// Runs between fork and exec.
 void confine(pid_t parent) {
@@ -123,6 +138,116 @@ std::string describeEnd(const ChildResult &result, double timeoutSeconds, uint64
   return fmt::format("exited with status {}", result.code);
 }
 
+uint64_t memoryLimitOf(const ChildLimits &limits) {
+  return limits.memoryBytes != 0 ? limits.memoryBytes : sysconf(_SC_PHYS_PAGES) * pageBytes() / 2;
+}
+
+/// Calls `goesOn`, which waits a little, until the process ends or passes a limit.
+End watch(pid_t process, const ChildLimits &limits, const auto &goesOn, const auto &outputBytes) {
+  const auto start = std::chrono::steady_clock::now();
+  End end = End::Exited;
+  while (goesOn()) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    if (residentBytes(process) + outputBytes() > memoryLimitOf(limits))
+      end = End::OutOfMemory;
+    else if (elapsed.count() > limits.timeoutSeconds)
+      end = End::TimedOut;
+    if (end != End::Exited || limits.stop.stop_requested()) {
+      signalTree(process, SIGKILL);
+      break;
+    }
+  }
+  return end;
+}
+
+Result<ChildResult> runAfresh(const ChildCommand &command, const ChildLimits &limits) {
+  Descriptors files;
+  QStringList arguments;
+  for (const auto &argument : command.arguments) {
+    const auto *file = std::get_if<FileArgument>(&argument);
+    arguments << QString::fromStdString(file != nullptr ? pathOf(TRY(files.addFile(file->bytes)))
+                                                        : std::get<std::string>(argument));
+  }
+
+  QProcess process;
+  // With a pipe, Qt would make this whole program ignore SIGPIPE.
+  process.setStandardInputFile(QString::fromStdString(pathOf(TRY(files.addFile(command.input)))));
+  process.setChildProcessModifier([&files, parent = getpid()] {
+    confine(parent);
+    files.keepAcrossExec();
+  });
+  process.start(QString::fromStdString(command.program), arguments);
+  if (!process.waitForStarted(-1))
+    return fail(ErrorKind::Environment, "cannot start {}: {}", command.program.string(),
+                process.errorString().toStdString());
+
+  ChildResult result;
+  result.end = watch(
+      static_cast<pid_t>(process.processId()), limits,
+      [&] { return !process.waitForFinished(pollMs) && process.state() != QProcess::NotRunning; },
+      [&] {
+        collectOutput(process, command, result);
+        return result.out.size();
+      });
+  process.waitForFinished(-1);
+  collectOutput(process, command, result);
+  result.code = process.exitCode();
+  if (result.end == End::Exited && process.exitStatus() == QProcess::CrashExit)
+    result.end = End::Crashed;
+  return result;
+}
+
+/// None where the server does not take it on.
+Result<std::optional<ChildResult>> runForked(const ChildCommand &command,
+                                             const ChildLimits &limits) {
+  Descriptors own;
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return std::nullopt;
+  const int replies = own.add(ends[0]);
+  auto theirs = std::make_optional<Descriptors>();
+  const int out = TRY(own.addFile(""));
+  const int err = TRY(own.addFile(""));
+  std::vector passed{theirs->add(ends[1]), TRY(theirs->addFile(command.input)), out, err};
+  std::string arguments;
+  for (const auto &argument : std::span(command.arguments).subspan(command.servedFrom)) {
+    const auto *file = std::get_if<FileArgument>(&argument);
+    arguments += (file != nullptr ? "F" : 'S' + std::get<std::string>(argument)) + '\0';
+    if (file != nullptr)
+      passed.push_back(TRY(theirs->addFile(file->bytes)));
+  }
+  if (!command.server->send(arguments, passed))
+    return std::nullopt;
+  theirs.reset();
+
+  const auto isSilent = [&] {
+    pollfd waiting{replies, POLLIN};
+    return poll(&waiting, 1, pollMs) <= 0;
+  };
+  const auto nextReply = [&] {
+    int number = 0;
+    return read(replies, &number, sizeof number) == sizeof number ? std::optional(number)
+                                                                  : std::nullopt;
+  };
+  // The server may still be loading.
+  const auto start = std::chrono::steady_clock::now();
+  while (isSilent())
+    if (limits.stop.stop_requested() || std::chrono::steady_clock::now() - start > serverPatience)
+      return std::nullopt;
+  const std::optional<int> process = nextReply();
+  if (!process)
+    return std::nullopt;
+  ChildResult result{watch(*process, limits, isSilent,
+                           [&] { return lseek(out, 0, SEEK_CUR) + lseek(err, 0, SEEK_CUR); })};
+  const int status = nextReply().value_or(SIGKILL);
+  result.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+  if (result.end == End::Exited && !WIFEXITED(status))
+    result.end = End::Crashed;
+  result.out = TRY(readFile(pathOf(out)));
+  result.err = TRY(readFile(pathOf(err)));
+  return result;
+}
+
 } // namespace
 
 // A process group would do this too, but would keep ssh from asking for a password.
@@ -145,53 +270,16 @@ ChildCommand commandOf(const std::vector<std::string> &words) {
 }
 
 Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &limits) {
-  MemoryFiles files;
-  QStringList arguments;
-  for (const auto &argument : command.arguments) {
-    const auto *file = std::get_if<FileArgument>(&argument);
-    arguments << (file != nullptr ? TRY(files.add(file->bytes))
-                                  : QString::fromStdString(std::get<std::string>(argument)));
-  }
-
-  QProcess process;
-  // With a pipe, Qt would make this whole program ignore SIGPIPE.
-  process.setStandardInputFile(TRY(files.add(command.input)));
-  process.setChildProcessModifier([&files, parent = getpid()] {
-    confine(parent);
-    files.keepAcrossExec();
-  });
-  process.start(QString::fromStdString(command.program), arguments);
-  if (!process.waitForStarted(-1))
-    return fail(ErrorKind::Environment, "cannot start {}: {}", command.program.string(),
-                process.errorString().toStdString());
-
-  const uint64_t memoryBytes =
-      limits.memoryBytes != 0 ? limits.memoryBytes : sysconf(_SC_PHYS_PAGES) * pageBytes() / 2;
-  const auto start = std::chrono::steady_clock::now();
-  ChildResult result;
-  while (result.end == End::Exited && !limits.stop.stop_requested() &&
-         !process.waitForFinished(pollMs) && process.state() != QProcess::NotRunning) {
-    collectOutput(process, command, result);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    if (residentBytes(process.processId()) + result.out.size() > memoryBytes)
-      result.end = End::OutOfMemory;
-    else if (elapsed.count() > limits.timeoutSeconds)
-      result.end = End::TimedOut;
-  }
-  if (process.state() != QProcess::NotRunning)
-    signalTree(static_cast<pid_t>(process.processId()), SIGKILL);
-  process.waitForFinished(-1);
+  std::optional<ChildResult> result =
+      command.server != nullptr ? TRY(runForked(command, limits)) : std::nullopt;
+  if (!result)
+    result = TRY(runAfresh(command, limits));
   if (limits.stop.stop_requested())
     return fail(ErrorKind::Cancelled, "stopped");
-
-  collectOutput(process, command, result);
-  result.code = process.exitCode();
-  if (result.end == End::Exited && process.exitStatus() == QProcess::CrashExit)
-    result.end = End::Crashed;
-  result.report =
-      fmt::format("{} {}{}", command.program.filename().string(),
-                  describeEnd(result, limits.timeoutSeconds, memoryBytes), lastLines(result.err));
-  return result;
+  result->report = fmt::format("{} {}{}", command.program.filename().string(),
+                               describeEnd(*result, limits.timeoutSeconds, memoryLimitOf(limits)),
+                               lastLines(result->err));
+  return std::move(*result);
 }
 
 } // namespace irscope

@@ -14,6 +14,8 @@
 
 namespace irscope {
 
+class ForkServer;
+
 /// An argument that the child sees as the path of a file with these bytes. The file lives in memory
 /// and has no name, so nothing is left behind however either process ends.
 struct FileArgument {
@@ -26,6 +28,10 @@ struct ChildCommand {
   std::string_view input;
   /// Otherwise only the last few megabytes of standard error are kept.
   bool keepsAllErrors = false;
+  /// A running copy of the program, which is asked first. It takes the arguments from `servedFrom`
+  /// on.
+  const ForkServer *server = nullptr;
+  size_t servedFrom = 0;
 };
 
 /// The first of `words`, which must not be empty, is a path or a program on PATH.

@@ -39,6 +39,13 @@ CachedExecutor::CachedExecutor(const Trace &trace, const BisectRequest &request)
 }
 
 Result<void> CachedExecutor::examine() {
+  for (const Stage &stage : trace_.stages())
+    for (const Producer &producer : producers())
+      if (producer.recognizes != nullptr && !producers_.contains(stage.compilation) &&
+          producer.recognizes(stage.argument, stage.operation))
+        producers_[stage.compilation] = &producer;
+  tools_.compiler = workersFor(tools_).startCompiler(std::ranges::any_of(
+      producers_, [](const auto &each) { return each.second->lowersInPython; }));
   tools_.weights = TRY(Weights::open(trace_, tools_.parameterFiles));
   const Workers workers = workersFor(tools_);
   if (request_.byTime)
@@ -108,6 +115,12 @@ CompileRequest CachedExecutor::compileRequest(int stage, Side side) const {
   request.stage = stage;
   request.side = side;
   return asLaunched(trace_, std::move(request));
+}
+
+const Producer &CachedExecutor::producerOf(int stage) const {
+  static const Producer plain;
+  const auto found = producers_.find(trace_.stages()[stage - 1].compilation);
+  return found != producers_.end() ? *found->second : plain;
 }
 
 void CachedExecutor::tell(const std::string &entry, const StageCheck &stage) {

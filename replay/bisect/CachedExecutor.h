@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/producers/Producer.h"
 #include "replay/bisect/Bisect.h"
 #include "replay/bisect/Memo.h"
 #include "replay/driver/StageWording.h"
@@ -26,6 +27,9 @@ public:
   /// The user's, for one side of a stage as it was launched, and with the cache.
   CompileRequest compileRequest(int stage, Side side) const;
   Weights &weights() const { return *tools_.weights; }
+
+  /// That of the stage's compilation; a blank one for a language's own tools.
+  const Producer &producerOf(int stage) const;
 
   /// Passes a stage's status on to the request's listener.
   void tell(const std::string &entry, const StageCheck &stage);
@@ -82,6 +86,8 @@ private:
   const BisectRequest &request_;
   CompileRequest tools_;
   std::string ptxas_;
+  /// By compilation.
+  std::map<int, const Producer *> producers_;
   /// For the jobs that the emulator spreads over all cores.
   std::counting_semaphore<2> emulatorSlots_{2};
   /// GPU times need the card to themselves, and a runner may have one.

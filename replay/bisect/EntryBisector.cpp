@@ -14,7 +14,8 @@
 namespace irscope::bisection {
 namespace {
 
-/// Running this many takes a few seconds, and also finds what later stages heal.
+/// Running each of this many also finds what later stages heal. Where a compile is slow, that is
+/// done only if halving finds no fault.
 constexpr long fewStages = 48;
 
 class EntryBisector final : Prober {
@@ -262,7 +263,11 @@ private:
       return Search::Effort::Frugal;
     const bool isCheap = !runner_.isExpensive() &&
                          std::ranges::count(points_, true, &ProbePoint::distinct) <= fewStages;
-    return isCheap ? Search::Effort::EachUnlessItHangs : Search::Effort::Halve;
+    if (!isCheap)
+      return Search::Effort::Halve;
+    return executor_.producerOf(points_.back().stage).replayCompileMs > Producer().replayCompileMs
+               ? Search::Effort::EachUnlessWrong
+               : Search::Effort::EachUnlessItHangs;
   }
 
   Result<void> examineCulprit(size_t position) {

@@ -20,6 +20,21 @@ bool sameSymptom(const RunResult &a, const RunResult &b) {
           std::ranges::equal(a.differences.outputs, b.differences.outputs, alike));
 }
 
+void keepHighestPriority(const std::vector<ProbePoint> &points, std::vector<size_t> &positions) {
+  const auto priorityOf = [&](size_t position) { return points[position].priority; };
+  if (!positions.empty())
+    std::erase_if(positions, [&, highest = priorityOf(std::ranges::max(positions, {}, priorityOf))](
+                                 size_t position) { return priorityOf(position) != highest; });
+}
+
+std::vector<size_t> pickEvenly(std::span<const size_t> open, size_t width) {
+  const size_t count = std::min(width, open.size());
+  std::vector<size_t> picked;
+  for (size_t i = 1; i <= count; ++i)
+    picked.push_back(open[i * open.size() / (count + 1)]);
+  return picked;
+}
+
 } // namespace
 
 Search::Search(const std::vector<ProbePoint> &points,
@@ -34,20 +49,36 @@ Result<SearchResult> Search::run(Effort effort) {
   if (!results_[last])
     TRY(probe({last}));
   if (effort == Effort::Each ||
-      (effort == Effort::EachUnlessItHangs && results_[last]->status != StageStatus::Timeout)) {
-    Positions each;
-    for (size_t position = reference_; position < last; ++position)
-      if (isWorthRunning(position) && !results_[position])
-        each.push_back(position);
-    TRY(probe(each));
-  }
+      (effort == Effort::EachUnlessItHangs && results_[last]->status != StageStatus::Timeout))
+    TRY(probeEach());
   while (results_[reference_]->status != StageStatus::Varies) {
-    if (const Positions next = nextPositions(); !next.empty())
+    if (const Positions next = nextPositions(); !next.empty()) {
       TRY(probe(next));
-    else if (!TRY(confirmEdges()))
+    } else if (effort_ == Effort::EachUnlessWrong && !searched().firstBad) {
+      effort_ = Effort::Each;
+      TRY(probeEach());
+    } else if (!TRY(confirmEdges())) {
       return searched();
+    }
   }
   return SearchResult{.end = reference_};
+}
+
+Search::Positions Search::firstHalving(const std::vector<ProbePoint> &points, size_t width) {
+  Positions distinct;
+  for (size_t position = 1; position + 1 < points.size(); ++position)
+    if (points[position].distinct)
+      distinct.push_back(position);
+  keepHighestPriority(points, distinct);
+  return pickEvenly(distinct, width);
+}
+
+Result<void> Search::probeEach() {
+  Positions each;
+  for (size_t position = reference_; position < points_.size(); ++position)
+    if (isWorthRunning(position) && !results_[position])
+      each.push_back(position);
+  return probe(each);
 }
 
 Result<void> Search::probe(const Positions &positions) {
@@ -161,18 +192,11 @@ Search::Positions Search::within(size_t low, size_t high, bool nearHigh) const {
                                         : others)
           .push_back(position);
   }
-  const auto priorityOf = [&](size_t position) { return points_[position].priority; };
-  if (!distinct.empty())
-    std::erase_if(distinct, [&, highest = priorityOf(std::ranges::max(distinct, {}, priorityOf))](
-                                size_t position) { return priorityOf(position) != highest; });
+  keepHighestPriority(points_, distinct);
   std::span<const size_t> open = !distinct.empty() ? distinct : isExplained ? rowEnds : others;
   if (nearHigh && !open.empty())
     return {open[open.size() - 1 - (open.size() / 16)]};
-  const size_t count = std::min(width_, open.size());
-  Positions picked;
-  for (size_t i = 1; i <= count; ++i)
-    picked.push_back(open[i * open.size() / (count + 1)]);
-  return picked;
+  return pickEvenly(open, width_);
 }
 
 /// The first, second, fourth and so on of the distinct points between two, where still unknown.

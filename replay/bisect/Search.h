@@ -51,6 +51,7 @@ public:
     Ends,   ///< Halves only where the two ends disagree.
     Frugal, ///< Likewise, and runs no point that only a note would need.
     Halve,
+    EachUnlessWrong, ///< Halves, and runs each point only if that finds no fault.
     EachUnlessItHangs,
     Each,
   };
@@ -58,10 +59,13 @@ public:
   /// Stops early, with no findings, where the reference itself varies.
   Result<SearchResult> run(Effort effort);
 
-private:
   using Positions = std::vector<size_t>;
+  /// Where the first point is right and the last is wrong.
+  static Positions firstHalving(const std::vector<ProbePoint> &points, size_t width);
 
+private:
   Result<void> probe(const Positions &positions);
+  Result<void> probeEach();
   /// Gives whether the status has changed.
   Result<bool> confirm(size_t position);
   Result<bool> confirmEdges();

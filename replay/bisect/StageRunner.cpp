@@ -470,7 +470,7 @@ StageRunner::witnessOf(const ProbePoint &good, const ProbePoint &bad, const RunR
 
 Result<std::optional<RunResult>> StageRunner::tryUnmapped(const ProbePoint &point,
                                                           bool evenIfExpensive) {
-  if (!mapsLoops_)
+  if (!mapsLoops_ || executor_.producerOf(point.stage).lowersInPython)
     return std::nullopt;
   const Result<Code> mapped = code_.compile(point, Instrumentation::None, true);
   const Result<Code> unmapped =

@@ -1,6 +1,5 @@
 #include "replay/bisect/Witness.h"
 
-#include "core/producers/Producer.h"
 #include "core/support/Parallel.h"
 #include "core/trace/ShippedStage.h"
 #include "replay/bisect/Spread.h"
@@ -82,24 +81,12 @@ private:
     return bytes;
   }
 
-  uint64_t compileMs() const {
-    const std::vector<Stage> &stages = executor_.trace().stages();
-    const int compilation = stages[witness_.bad.point.stage - 1].compilation;
-    uint64_t most = Producer().replayCompileMs;
-    for (const Producer &producer : producers())
-      if (producer.replayCompileMs > most && std::ranges::any_of(stages, [&](const Stage &each) {
-            return each.compilation == compilation &&
-                   producer.recognizes(each.argument, each.operation);
-          }))
-        most = producer.replayCompileMs;
-    return most;
-  }
-
   uint64_t stepsOfRun() const { return std::max(witness_.steps, goodSteps_.load()); }
 
   size_t capacity() const {
     return mutantReplays *
-           ((stepsOfMillisecond * compileMs()) + (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
+           ((stepsOfMillisecond * executor_.producerOf(witness_.bad.point.stage).replayCompileMs) +
+            (stepsOfPtxByte * ptxBytes()) + stepsOfRun()) /
            (stepsOfFork + (tapFactor_ * stepsOfRun() /
                            (witness_.bad.code->modules.empty() ? hostStepsInStep : 1)));
   }

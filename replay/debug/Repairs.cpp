@@ -20,6 +20,8 @@ constexpr double offByOne = 2;
 constexpr double otherNumber = 0.6;
 constexpr double opposite = 2;
 constexpr double alternative = 2;
+/// Shared among the numbers that only the earlier stage has.
+constexpr double lostNumber = 2;
 /// For the one lane of a constant that breaks an even progression.
 constexpr double unevenLane = 20;
 /// A factor for an unused one among the values of a line.
@@ -48,6 +50,7 @@ constexpr double implied = 0.05;
 /// Of the earlier values of the right type, and of the lines that are searched for them.
 constexpr size_t nearValueLimit = 40;
 constexpr uint32_t searchedLines = 400;
+constexpr size_t lostLimit = 4;
 /// A line with more results than this many times those that are wanted offers only all of them.
 constexpr size_t partLimit = 8;
 
@@ -332,12 +335,22 @@ private:
   void changeNumber(const Taps &group, double share) {
     const Tap &tap = *group.front();
     const std::string own = spellFor(tap, tap.constant);
-    const auto wasThere = [&](std::string_view number) { return earlierNumbers_.contains(number); };
+    const auto wasThere = [&](std::string_view number) {
+      return earlierNumbers_.all.contains(number);
+    };
     const auto offer = [&](uint64_t bits, double likelihood) {
       if (const std::string other = spellFor(tap, bits); other != own)
         setConstant(group, bits, fmt::format("with {} in place of {}", other, own),
                     share * likelihood);
     };
+    const bool isFloat = floatTypeOf(tap.type).has_value();
+    std::vector<uint64_t> lost;
+    for (const std::string_view number : earlierNumbers_.lost)
+      if (const auto bits = parseFor(tap, number);
+          bits && isFloat == (number.find('.') != number.npos))
+        lost.push_back(*bits);
+    for (size_t at = 0; at < lost.size() && lost.size() <= lostLimit; ++at)
+      offer(lost[at], likelihood::lostNumber / static_cast<double>(lost.size()));
     if (const std::optional<ElementType> type = floatTypeOf(tap.type)) {
       const double number = floatOf(*type, tap.constant);
       for (const double other : {number + 1, number - 1, -number, 0.0})

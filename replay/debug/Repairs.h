@@ -22,8 +22,12 @@ struct Repair {
   int failedCount = 0;
 };
 
-/// As a text spells them.
-using Numbers = std::set<std::string_view>;
+/// Those of the earlier stage, as its text spells them.
+struct Numbers {
+  std::set<std::string_view> all;
+  /// The later stage lacks these.
+  std::set<std::string_view> lost;
+};
 
 /// Another operator, operand, constant or condition for the operation on a line.
 std::vector<Repair> proposeRepairs(const TappedCode &code, uint32_t line,

@@ -52,6 +52,16 @@ std::string_view withSign(const Token &number) {
   return *before == '-' ? std::string_view(before, number.text.size() + 1) : number.text;
 }
 
+std::set<std::string_view> numbersIn(std::string_view text, Language language) {
+  std::set<std::string_view> numbers;
+  irLanguage(language).scan(text, [&](const Token &token) {
+    if (token.kind == TokenKind::Number)
+      numbers.insert(withSign(token));
+    return true;
+  });
+  return numbers;
+}
+
 class Ranking {
 public:
   Ranking(const Evidence &evidence, const StageCode &code)
@@ -65,11 +75,9 @@ public:
       for (const DiffRow &row : diff->rows)
         if (row.kind == RowKind::Added || row.kind == RowKind::Modified)
           changed_.insert(row.after.number);
-    irLanguage(language).scan(earlierText, [&](const Token &token) {
-      if (token.kind == TokenKind::Number)
-        earlierNumbers_.insert(withSign(token));
-      return true;
-    });
+    earlierNumbers_.all = numbersIn(earlierText, language);
+    std::ranges::set_difference(earlierNumbers_.all, numbersIn(code.lines().moduleText(), language),
+                                std::inserter(earlierNumbers_.lost, earlierNumbers_.lost.end()));
   }
 
   Result<WrongOperation> rank(const MutantRunner &runner) {
@@ -97,7 +105,7 @@ public:
     else if (tried.error().kind == ErrorKind::Cancelled)
       return tl::unexpected(tried.error());
 
-    if (repairs.empty() && !scores_.empty()) {
+    if (repairs.empty() && !scores_.empty() && changed_.size() != 1) {
       const Result<uint32_t> line = evidence_.findUndefinedLine();
       if (!line && line.error().kind == ErrorKind::Cancelled)
         return tl::unexpected(line.error());
@@ -174,7 +182,7 @@ private:
 
   bool hasNewNumber(uint32_t line) const {
     return std::ranges::any_of(code_.tokensOn(line), [&](const Token &token) {
-      return token.kind == TokenKind::Number && !earlierNumbers_.contains(withSign(token));
+      return token.kind == TokenKind::Number && !earlierNumbers_.all.contains(withSign(token));
     });
   }
 

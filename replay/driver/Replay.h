@@ -19,6 +19,7 @@
 
 namespace irscope {
 
+class ForkServer;
 class ResultCache;
 class Weights;
 
@@ -52,6 +53,8 @@ struct CompileRequest {
   std::string editedText;
   /// Keeps what irscope-compile answers; null for none.
   std::shared_ptr<ResultCache> cache;
+  /// From Workers::startCompiler(); null for a new process each time.
+  std::shared_ptr<const ForkServer> compiler;
   /// For requests on one trace to share, since it is slow to make; null for one of its own.
   std::shared_ptr<Weights> weights;
   /// Makes a program keep what it gives its dispatches; see KeptCalls.

@@ -77,7 +77,8 @@ std::vector<Signature> callable(std::vector<Signature> entries) {
 Workers workersFor(const CompileRequest &request) {
   return {request.programFolder,
           {request.timeoutSeconds, request.memoryLimitBytes, request.stop},
-          request.cache};
+          request.cache,
+          request.compiler};
 }
 
 CompileRequest withToolTime(CompileRequest request) {

@@ -1,5 +1,6 @@
 #include "replay/driver/Workers.h"
 
+#include "core/support/ForkServer.h"
 #include "core/support/Text.h"
 #include "replay/driver/ResultCache.h"
 
@@ -43,12 +44,21 @@ std::filesystem::path programPath(const std::filesystem::path &folder, std::stri
 }
 
 Workers::Workers(const std::filesystem::path &folder, ChildLimits limits,
-                 std::shared_ptr<ResultCache> cache)
+                 std::shared_ptr<ResultCache> cache, std::shared_ptr<const ForkServer> server)
     : compiler_(programPath(folder, "irscope-compile")),
       runner_(programPath(folder, "irscope-run")), limits_(std::move(limits)),
-      cache_(std::move(cache)) {}
+      cache_(std::move(cache)), server_(std::move(server)) {}
 
-Result<std::string> Workers::ask(const ChildCommand &command) const {
+std::shared_ptr<const ForkServer> Workers::startCompiler(bool withTriton) const {
+  std::vector<std::string> command{compiler_, "serve"};
+  if (withTriton)
+    command.emplace_back("--triton");
+  return std::make_shared<ForkServer>(command);
+}
+
+Result<std::string> Workers::ask(ChildCommand command) const {
+  if (command.program == compiler_)
+    command.server = server_.get();
   if (std::error_code unreadable; command.program == compiler_ && !exists(compiler_, unreadable))
     return fail(ErrorKind::Environment,
                 "this installation reads logs but cannot compile them: there is no {}, which a "

@@ -40,11 +40,14 @@ std::filesystem::path programPath(const std::filesystem::path &folder, std::stri
 /// crashes, or answers nonsense is an Environment failure. Any thread may use it.
 class Workers {
 public:
-  /// `folder` is as for programPath(). A `cache` keeps entries and bundles.
+  /// `folder` is as for programPath(). A `cache` keeps entries and bundles. A `server` is from
+  /// startCompiler().
   Workers(const std::filesystem::path &folder, ChildLimits limits,
-          std::shared_ptr<ResultCache> cache = {});
+          std::shared_ptr<ResultCache> cache = {}, std::shared_ptr<const ForkServer> server = {});
 
   const ChildLimits &limits() const { return limits_; }
+  /// For many compiles: an irscope-compile that stays, with or without a Python for Triton.
+  std::shared_ptr<const ForkServer> startCompiler(bool withTriton) const;
 
   /// `module` is the text of a whole module. `all` adds the entries that run only when asked for by
   /// name.
@@ -87,13 +90,14 @@ public:
   Result<std::vector<DeviceReport>> devices() const;
 
 private:
-  Result<std::string> ask(const ChildCommand &command) const;
+  Result<std::string> ask(ChildCommand command) const;
   Result<std::string> askOnce(const ChildCommand &command) const;
 
   std::filesystem::path compiler_;
   std::filesystem::path runner_;
   ChildLimits limits_;
   std::shared_ptr<ResultCache> cache_;
+  std::shared_ptr<const ForkServer> server_;
 };
 
 } // namespace irscope

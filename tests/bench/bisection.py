@@ -62,11 +62,17 @@ def tiling_rows(work: Path) -> Iterator[Row]:
 
 
 def planted_row(work: Path, subject: str, compile: Command, guilty: str, options: Command, limit: float) -> Row:
-    """From the first dump whose header has `guilty`, the log has 0.25 where the compiler wrote 0.125."""
-    text = subprocess.run(compile, capture_output=True, text=True, check=True).stderr
-    start = re.search(f"IR Dump .*{guilty}", text).end()
+    """`compile` ends with its source. From the first dump whose header has `guilty` on, the log is
+    that of a program with 0.25 in place of 0.125."""
+    *tool, source = compile
+    wrong = work / source.name
+    wrong.write_text(source.read_text().replace("0.125", "0.25"))
+    halves = []
+    for each in (source, wrong):
+        text = subprocess.run([*tool, each], capture_output=True, text=True, check=True).stderr
+        halves.append(re.split(f"(?=// -----// IR Dump .*{guilty})", text.replace(str(each), source.name), maxsplit=1))
     log = work / "planted.log"
-    log.write_text(text[:start] + text[start:].replace("1.250000e-01", "2.500000e-01"))
+    log.write_text(halves[0][0] + halves[1][1])
     cache = work / "bisect-cache"
     bisect: Command = ["env", f"XDG_CACHE_HOME={cache}", IRSCOPE, "bisect", log, "--device=cpu", *options]
 
@@ -87,11 +93,11 @@ def rows(work: Path) -> Iterator[Row]:
     }
     for name, (grid, arguments) in kernels.items():
         options = [f"--grid={grid}", *(f"--arg={i}={each}" for i, each in enumerate(arguments.split()))]
-        compile: Command = ["env", "MLIR_ENABLE_DUMP=1", *TRITON, name]
+        compile: Command = ["env", "MLIR_ENABLE_DUMP=1", f"KERNEL={name}", *TRITON]
         yield planted_row(work, f"Triton {name}", compile, "tritongpu-prefetch", options, 2)
     iree: Command = [
-        *(PRODUCERS / "iree-compile", PROGRAMS / "two_layers.mlir", "-o", os.devnull),
+        *(PRODUCERS / "iree-compile", "-o", os.devnull),
         *("--iree-hal-target-device=cuda", "--iree-cuda-target=sm_80"),
-        *("--mlir-print-ir-after-all", "--mlir-disable-threading"),
+        *("--mlir-print-ir-after-all", "--mlir-disable-threading", PROGRAMS / "two_layers.mlir"),
     ]
     yield planted_row(work, "IREE, two layers", iree, "iree-codegen-generic-vectorization", [], 1)

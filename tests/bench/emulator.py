@@ -106,7 +106,7 @@ def naive_rows(work: Path) -> Iterator[Row]:
 
 def tensor_core_row(work: Path) -> Row:
     ptx, n = work / "triton-matmul.ptx", TENSOR_SIZE
-    shared = output_of([*TRITON, "matmul", ptx]).strip()
+    shared = output_of(["env", "KERNEL=matmul", *TRITON, ptx]).strip()
     # Triton adds two pointers to scratch memory.
     values = [*[f"{n}x{n}xf16"] * 3, n, n, "1xi8", "1xi8"]
     stage: Command = [ptx, "1", f"--grid={n // 64},{n // 64}", f"--shared-bytes={shared}"]

@@ -16,7 +16,7 @@ PRODUCERS = ROOT / "build/producers/bin"
 PROGRAMS = Path(__file__).with_name("programs")
 
 Command = Sequence[str | Path]
-TRITON: Command = ["env", "TRITON_ALWAYS_COMPILE=1", PRODUCERS / "python", "-B", PROGRAMS / "triton_kernels.py"]
+TRITON: Command = ["env", "TRITON_ALWAYS_COMPILE=1", PRODUCERS / "python", "-BWignore", PROGRAMS / "triton_kernels.py"]
 
 
 @dataclass

@@ -1,6 +1,7 @@
 #include "replay/bisect/inputs/InputChoice.h"
 
 #include "replay/bisect/EntryBisector.h"
+#include "replay/bisect/Lookahead.h"
 #include "replay/bisect/Wording.h"
 #include "replay/bisect/inputs/FirstInput.h"
 #include "replay/bisect/inputs/InputSearch.h"
@@ -395,6 +396,7 @@ Result<ProbeLog> bisectEntry(EntryCode &code, const StageSpan &compilation, cons
                              const InputPolicy &policy) {
   const ReplayRequest &replay = code.executor().request().replay;
   const GivenArguments given = policy.withUserValues ? replay.arguments : GivenArguments();
+  const std::jthread ahead = compileAhead(code, pointsOf(compilation, entry), !policy.startsAtEnds);
   if (!compilation.launches.empty())
     return bisectOnLaunches(code, compilation, entry, policy, given);
   InputChooser chooser(code, compilation, entry, policy,

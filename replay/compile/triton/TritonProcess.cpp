@@ -1,6 +1,7 @@
 #include "replay/compile/triton/TritonProcess.h"
 
 #include "core/support/ChildProcess.h"
+#include "core/support/ForkServer.h"
 #include "core/support/Hash.h"
 #include "core/support/RecordedPrograms.h"
 #include "core/support/Text.h"
@@ -16,6 +17,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace irscope::triton {
@@ -77,10 +79,16 @@ std::string choosePython() {
   return recorded.empty() ? "python3" : recorded;
 }
 
-Result<ChildResult> runPython(decltype(ChildCommand::arguments) arguments) {
+std::optional<ForkServer> readyPython;
+
+Result<ChildResult> runPython(decltype(ChildCommand::arguments) arguments,
+                              const ForkServer *server = nullptr) {
   const std::string python = choosePython();
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(python);
-  return runChild({.program = found ? *found : python, .arguments = std::move(arguments)},
+  return runChild({.program = found ? *found : python,
+                   .arguments = std::move(arguments),
+                   .server = server,
+                   .servedFrom = 1},
                   {.timeoutSeconds = noTimeoutSeconds});
 }
 
@@ -177,6 +185,14 @@ std::string findPackage() {
 
 } // namespace
 
+void keepPythonReady() {
+  // Unlike `-c`, a path keeps the current folder out of Python's imports.
+  const int file = memfd_create("irscope", 0);
+  if (write(file, script.data(), script.size()) == std::ssize(script))
+    readyPython.emplace(std::vector{choosePython(), fmt::format("/dev/fd/{}", file)});
+  close(file);
+}
+
 std::vector<std::string> findDependencies() {
   const std::string package = findPackage();
   if (package.empty())
@@ -206,7 +222,8 @@ Result<CompiledStage> compileWithTriton(const TritonRequest &request) {
   const std::string sources = spellModules();
   const Result<ChildResult> result =
       runPython({FileArgument{script}, FileArgument{stage}, spell(request),
-                 FileArgument{request.descriptors}, FileArgument{sources}});
+                 FileArgument{request.descriptors}, FileArgument{sources}},
+                readyPython ? &*readyPython : nullptr);
   if (!result || (result->end == ChildResult::End::Exited && result->code == tritonIsMissing)) {
     if (isNamed)
       return fail(ErrorKind::Environment, "TRITON_PYTHON is {}, {}", python,

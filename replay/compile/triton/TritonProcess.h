@@ -42,6 +42,9 @@ struct CompiledStage {
 /// TRITON_PYTHON is wrong.
 Result<CompiledStage> compileWithTriton(const TritonRequest &request);
 
+/// Has a Python import Triton now, and fork for the compiles of this process and of its forks.
+void keepPythonReady();
+
 /// The folder of the Triton that this would use, the files that its settings name, and a digest of
 /// those settings. Empty where there is no Triton.
 std::vector<std::string> findDependencies();

@@ -6,13 +6,19 @@ name and text of each script beside this one, each after those that it imports.
 The last line that it prints is JSON: the `code`, Triton's
 `metadata` for the launch, the `passes` that changed the stage, what they have `redone`, each with
 the passes and operations concerned, and the `sites` of the probes. Status 77 says that Triton is
-missing, and 78 that it cannot read the stage.
+missing, and 78 that it cannot read the stage. With no arguments it is a ForkServer.
 """
 
+import fcntl
+import importlib
 import inspect
 import json
 import os
 import re
+import resource
+import signal
+import socket
+import struct
 import sys
 import tempfile
 from collections.abc import Callable
@@ -67,6 +73,8 @@ NEEDS = {
     "insert_tmem_aref": r"(?s)\A(?!.*nvws\.aref\.create[^\n]*tensor_memory).*nvws\.aref",
     "lower_aref": r"nvws\.aref",
     "lower_warp_group": r"nvws\.warp_group",
+    # This one only takes long.
+    "initialize_ws_cluster_barriers": r'ttg\.warp_specialize|"ttg\.num-ctas" = (?!1 )',
 }
 # The attribute that a pass leaves on the module. The replay of a stage that has one
 # starts after that pass, so that what the real compile has decided stands, right or wrong.
@@ -190,8 +198,10 @@ class PassRunner:
             needed = self.module.get_int_attr("ttg.shared") or 0
             if needed > self.shared_kib * 1024:
                 raise TooMuchSharedMemory(needed)
+        if name == "di_scope":
+            return
         before, self.text = self.text, text_of(self.module)
-        if self.text == before or name == "di_scope":
+        if self.text == before:
             return
         # As in `builtin.module(llvm.func(cse),inline{default-pipeline=canonicalize})`.
         pipeline = manager.get_pipeline_str()
@@ -204,8 +214,6 @@ class PassRunner:
 
 def main(stage: Path, request: Request, descriptors: Path, modules: Path) -> int:
     level, capability = request.level, request.capability
-    for name in DUMP_SETTINGS + DEBUG_SETTINGS:
-        os.environ.pop(name, None)
     try:
         from triton._C.libtriton import ir, llvm, nvidia, passes
         from triton.backends.compiler import GPUTarget
@@ -313,6 +321,39 @@ def main(stage: Path, request: Request, descriptors: Path, modules: Path) -> int
     return 0
 
 
+def serve_forks() -> list[str]:
+    """As serveForks() in ForkServer.h."""
+    importlib.import_module("triton.backends.nvidia.compiler")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    requests = socket.socket(fileno=os.dup(0))
+    while True:
+        words, descriptors, _, _ = socket.recv_fds(requests, 1 << 16, 64)
+        if not words:
+            sys.exit(0)
+        if os.fork() == 0:
+            break
+        for descriptor in descriptors:
+            os.close(descriptor)
+    requests.close()
+    replies, *files = descriptors
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if run := os.fork():
+        os.write(replies, struct.pack("i", os.waitpid(run, 0)[1]))
+        os._exit(0)
+    fcntl.fcntl(replies, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(replies, fcntl.F_SETFL, os.O_ASYNC)
+    os.write(replies, struct.pack("i", os.getpid()))
+    for stream in range(3):
+        os.dup2(files.pop(0), stream)
+    return [f"/dev/fd/{files.pop(0)}" if word == "F" else word[1:] for word in words.decode().split("\0")[:-1]]
+
+
 if __name__ == "__main__":
-    _, stage, request, *files = sys.argv
-    sys.exit(main(Path(stage), Request(**json.loads(request)), *map(Path, files)))
+    for setting in DUMP_SETTINGS + DEBUG_SETTINGS:
+        os.environ.pop(setting, None)
+    stage, request, *files = sys.argv[1:] or serve_forks()
+    status = main(Path(stage), Request(**json.loads(request)), *map(Path, files))
+    # Tearing Triton down takes longer than some compiles.
+    sys.stdout.flush()
+    os._exit(status)

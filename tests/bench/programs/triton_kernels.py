@@ -1,5 +1,6 @@
-"""Compiles one kernel for sm_80, with no GPU: triton_kernels.py NAME [PTX]."""
+"""Compiles one kernel for sm_80, with no GPU: KERNEL=NAME triton_kernels.py [PTX]."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -46,10 +47,10 @@ def attention(queries, keys, values, out, length):
     tl.store(out + i[:, None] * 32 + d[None, :], (total / weight[:, None]).to(tl.float16))
 
 
-kernel = globals()[sys.argv[1]]
+kernel = globals()[os.environ["KERNEL"]]
 types = {name: "i32" if name in ("columns", "depth", "length") else "*fp16" for name in kernel.arg_names}
 source = ASTSource(kernel, types, attrs={(i,): [["tt.divisibility", 16]] for i in range(len(types))})
 compiled = triton.compile(source, target=GPUTarget("cuda", 80, 32))
-for path in sys.argv[2:]:
+for path in sys.argv[1:]:
     Path(path).write_text(compiled.asm["ptx"])
     print(compiled.metadata.shared)
