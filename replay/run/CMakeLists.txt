@@ -1,4 +1,6 @@
 irscope_library(irscope_run irscope_bundle Threads::Threads PRIVATE irscope_standalone_fmt)
+# Only some processors could fuse, and all must give the same results.
+target_compile_options(irscope_run PRIVATE -ffp-contract=off)
 
 if(IRSCOPE_HAVE_CUDA)
   target_compile_definitions(irscope_run PRIVATE IRSCOPE_HAVE_CUDA)

@@ -81,7 +81,7 @@ def row_of(work: Path, subject: str, stage: Command, name: str, flags: Command, 
     one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     costs = best_of(
         3,
-        lambda: run([*one_core, IRSCOPE.with_name("irscope-run"), job, "--device", "cpu"]),
+        lambda: run([*one_core, IRSCOPE.with_name("irscope-run"), "--device", "cpu"], source=job),
         lambda: run([*one_core, native]),
     )
     ours, theirs = (replace(cost, seconds=cost.cpu_seconds) for cost in costs)
@@ -100,8 +100,9 @@ def naive_rows(work: Path) -> Iterator[Row]:
         "naive matmul in CUDA": [cuda, "1", *matrices, f"--grid={SIZE // 16},{SIZE // 16}", "--block=16,16"],
         "linalg.matmul": [linalg, "1"],
     }
-    for name, stage in kernels.items():
-        yield row_of(work, f"{name}, {SIZE} cubed", stage, "scalar C", [*SCALAR, f"-Dn={SIZE}"], SCALAR_C, 2)
+    # The second also loads and stores its sum in each step.
+    for (name, stage), limit in zip(kernels.items(), (2, 15), strict=True):
+        yield row_of(work, f"{name}, {SIZE} cubed", stage, "scalar C", [*SCALAR, f"-Dn={SIZE}"], SCALAR_C, limit)
 
 
 def tensor_core_row(work: Path) -> Row:
@@ -117,10 +118,11 @@ def tensor_core_row(work: Path) -> Row:
 
 def host_row(work: Path) -> Row:
     loop = work / "integer-loop.ll"
-    output_of(["clang-22", *SCALAR, "-fno-unroll-loops", "-S", "-emit-llvm", "-xc", "-", "-o", loop], INTEGER_LOOP)
+    flags = [*SCALAR, "-fno-unroll-loops"]
+    output_of(["clang-22", *flags, "-S", "-emit-llvm", "-xc", "-", "-o", loop], INTEGER_LOOP)
     main = f"volatile unsigned rounds = {ROUNDS};\nint main(void) {{ rounds = mix(rounds); }}"
     stage: Command = [loop, "1", f"--arg=0={ROUNDS}"]
-    return row_of(work, "host code, an integer loop", stage, "native", SCALAR, INTEGER_LOOP + main, 15)
+    return row_of(work, "host code, an integer loop", stage, "native", flags, INTEGER_LOOP + main, 15)
 
 
 def rows(work: Path) -> Iterator[Row]:

@@ -37,11 +37,11 @@ class Cost:
     cpu_seconds: float
 
 
-def run(command: Command, statuses: Sequence[int] = (0,), cpu_limit: int | None = None) -> Cost:
+def run(command: Command, statuses: Sequence[int] = (0,), cpu_limit: int | None = None, source: Path | str = os.devnull) -> Cost:
     """Runs a command once. Its output goes to a file, since grep does no work for /dev/null."""
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with open(source, "rb") as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=output, stderr=errors)
+        child = subprocess.Popen(command, stdin=given, stdout=output, stderr=errors)
         if cpu_limit:
             resource.prlimit(child.pid, resource.RLIMIT_CPU, (cpu_limit, cpu_limit))
         _, status, usage = os.wait4(child.pid, 0)

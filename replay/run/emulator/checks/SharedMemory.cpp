@@ -10,6 +10,20 @@ namespace {
 
 constexpr std::byte allBits{0xff};
 
+/// Gives whether that changes them.
+inline bool replace(std::byte *bytes, const std::byte *values, size_t count) {
+  const auto withSize = [&](size_t size) INLINED {
+    const bool differs = std::memcmp(bytes, values, size) != 0;
+    std::memcpy(bytes, values, size);
+    return differs;
+  };
+  return count == 16  ? withSize(16)
+         : count == 8 ? withSize(8)
+         : count == 4 ? withSize(4)
+         : count == 2 ? withSize(2)
+                      : withSize(count);
+}
+
 } // namespace
 
 SharedMemory::SharedMemory(const Program &program, const ClusterShape &shape, uint32_t dynamicBytes)
@@ -91,26 +105,30 @@ const std::byte *SharedMemory::readAsynchronously(Touch reader, unsigned thread,
   return anyBits({&undefined_[offset], bytes}) ? &undefined_[offset] : nullptr;
 }
 
+void SharedMemory::checkWrite(const Cell &cell, Touch writer, unsigned thread,
+                              uint64_t offset) const {
+  if (isInFlight(cell.writer))
+    reportRace(thread, "write", cell.writer, "unfinished copy", offset);
+  if (conflict(cell.writer, writer, thread))
+    reportRace(thread, "write", cell.writer, "write", offset);
+  for (const Touch reader : {cell.reader, cell.otherReader})
+    if (conflict(reader, writer, thread))
+      reportRace(thread, "write", reader, "read", offset);
+}
+
 bool SharedMemory::overwrite(Touch writer, unsigned thread, uint64_t offset,
                              std::span<const std::byte> values) {
   bool anyChange = false;
   const size_t cellBytes = std::min(size_t{1} << cellShift_, values.size());
+  const View cells = view();
+  std::byte *const data = data_.data();
   for (size_t start = 0; start < values.size(); start += cellBytes) {
     const uint64_t at = offset + start;
-    Cell &cell = cells_[at >> cellShift_];
-    std::byte difference{};
-    for (size_t index = 0; index < cellBytes; ++index)
-      difference |= std::exchange(data_[at + index], values[start + index]) ^ values[start + index];
-
-    const bool changes = difference != std::byte{};
-    if (changes && isInFlight(cell.writer))
-      reportRace(thread, "write", cell.writer, "unfinished copy", at);
-    if (changes && conflict(cell.writer, writer, thread))
-      reportRace(thread, "write", cell.writer, "write", at);
-    for (const Touch reader : {cell.reader, cell.otherReader})
-      if (changes && conflict(reader, writer, thread))
-        reportRace(thread, "write", reader, "read", at);
-
+    Cell &cell = cells.cells[at >> cells.shift];
+    const bool changes = replace(data + at, &values[start], cellBytes);
+    if (changes && (cell.writer.inFlight || std::max({cell.writer.time, cell.reader.time,
+                                                      cell.otherReader.time}) >= cells.settled))
+      checkWrite(cell, writer, thread, at);
     writer.silent = !changes && writer.agent < firstQueue && cell.writer.time >= order_.start();
     cell.writer = writer;
     anyChange |= changes;
@@ -130,7 +148,7 @@ void SharedMemory::writeAsynchronously(Touch writer, unsigned thread, uint64_t o
   if (undefined != nullptr)
     std::copy_n(undefined, values.size(), &undefined_[offset]);
   else
-    std::fill_n(&undefined_[offset], values.size(), std::byte{});
+    fillFew(&undefined_[offset], values.size(), std::byte{});
 }
 
 std::optional<std::pair<Touch, uint64_t>>
@@ -158,7 +176,7 @@ SharedMemory::findUnawaitedVisit(unsigned rank, unsigned warpsPerBlock) const {
 void SharedMemory::startCopy(Touch writer, uint64_t offset, std::span<const std::byte> values) {
   writer.inFlight = true;
   if (overwrite(writer, writer.agent, offset, values))
-    std::fill_n(&undefined_[offset], values.size(), allBits);
+    fillFew(&undefined_[offset], values.size(), allBits);
   Copies &copies = copies_[writer.agent];
   copies.open.push_back(
       {writer, static_cast<uint32_t>(offset), static_cast<uint32_t>(values.size()), copies.groups});
@@ -178,7 +196,7 @@ void SharedMemory::finish(unsigned thread, uint64_t groupEnd) {
   std::vector<Copy> &open = copies_[thread].open;
   auto copy = open.begin();
   for (; copy != open.end() && copy->group < groupEnd; ++copy) {
-    std::fill_n(&undefined_[copy->offset], copy->bytes, std::byte{});
+    fillFew(&undefined_[copy->offset], copy->bytes, std::byte{});
     for (uint32_t at = copy->offset; at < copy->offset + copy->bytes; at += 1 << cellShift_) {
       Touch &writer = cells_[at >> cellShift_].writer;
       if (writer.inFlight)

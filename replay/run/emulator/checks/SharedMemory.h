@@ -145,6 +145,8 @@ private:
   bool conflict(Touch earlier, Touch later, unsigned thread) const;
   bool isInFlight(Touch writer) const { return writer.inFlight && writer.time >= order_.start(); }
   void checkRead(const Cell &cell, Touch reader, uint64_t offset) const;
+  /// For one that changes the value.
+  void checkWrite(const Cell &cell, Touch writer, unsigned thread, uint64_t offset) const;
   /// Gives whether anything changed.
   bool overwrite(Touch writer, unsigned thread, uint64_t offset, std::span<const std::byte> values);
   void finish(unsigned thread, uint64_t groupEnd);

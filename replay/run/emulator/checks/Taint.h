@@ -1,17 +1,11 @@
 #pragma once
 
+#include "replay/run/emulator/machine/FewBytes.h"
 #include "replay/run/emulator/machine/Program.h"
 
 #include <span>
 
 namespace irscope::emulator {
-
-inline bool anyBits(std::span<const std::byte> bytes) {
-  std::byte any{};
-  for (const std::byte byte : bytes)
-    any |= byte;
-  return any != std::byte{};
-}
 
 /// Follows undefined bits, which come from unwritten shared memory, through one warp's registers
 /// and stacks. Correct kernels read such bits and drop them, so only an output is a fault. A warp

@@ -200,11 +200,14 @@ void ProgramBuilder::link(uint32_t function) {
 
 Program ProgramBuilder::finish() {
   excuseUntracedLoops(program_.code);
-  program_.kernelPrints =
-      !program_.isHost() &&
-      std::ranges::any_of(program_.functions, [](const DecodedFunction &decoded) {
-        return decoded.external && decoded.name == "vprintf";
-      });
+  const auto kernelCalls = [&](std::string_view name) {
+    return !program_.isHost() &&
+           std::ranges::any_of(program_.functions, [&](const DecodedFunction &decoded) {
+             return decoded.external && decoded.name == name;
+           });
+  };
+  program_.kernelPrints = kernelCalls("vprintf");
+  program_.kernelFrees = kernelCalls("free");
   const uint64_t dynamicOffset = nextSharedOffset(dynamicSharedAlignment_);
   program_.sharedVariables.push_back({.offset = dynamicOffset});
   program_.sharedAddresses.push_back({dynamicShared_, dynamicOffset});

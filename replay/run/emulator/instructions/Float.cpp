@@ -40,24 +40,9 @@ template <auto function, typename... Pairs> uint64_t onSingles(Pairs... pairs) {
          toBits(function(fromBits<float>(pairs)...));
 }
 
-// Baseline x86-64 has no FMA instruction, and a call into libm for each lane costs ten times more.
-#ifdef __x86_64__
-#define WITH_HARDWARE_FMA [[gnu::target_clones("fma", "default")]]
-#else
-#define WITH_HARDWARE_FMA
-#endif
-
-WITH_HARDWARE_FMA void fuseFloats(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  eachLane<fuse<float>>(warp, instruction, mask);
-}
-
-WITH_HARDWARE_FMA void fuseDoubles(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  eachLane<fuse<double>>(warp, instruction, mask);
-}
-
-WITH_HARDWARE_FMA void fuseFloatPairs(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  eachLane<onSingles<fuse<float>, uint64_t, uint64_t, uint64_t>>(warp, instruction, mask);
-}
+constexpr Handler fuseFloats = eachLane<fuse<float>>;
+constexpr Handler fuseDoubles = eachLane<fuse<double>>;
+constexpr Handler fuseFloatPairs = eachLane<onSingles<fuse<float>, uint64_t, uint64_t, uint64_t>>;
 
 template <float (*function)(float, float)>
 constexpr Semantics fastOnSingles = fast<onSingles<function, uint64_t, uint64_t>>;

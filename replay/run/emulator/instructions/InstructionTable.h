@@ -42,7 +42,7 @@ struct Semantics {
   void (*decode)(StatementDecoder &) = nullptr;
   /// The rest is for `decode` to read.
   unsigned sources = 0;
-  Handler handler = nullptr;
+  Handler handler;
   Scalar scalar = nullptr;
 };
 

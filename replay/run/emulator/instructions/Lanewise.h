@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/run/emulator/instructions/InstructionTable.h"
+#include "replay/run/emulator/machine/Vectors.h"
 #include "replay/run/emulator/machine/Warp.h"
 
 #include <cmath>
@@ -60,39 +61,60 @@ constexpr uint64_t saturated(Exact value, Type type) {
   return static_cast<uint64_t>(value < lowest ? lowest : value > highest ? highest : value);
 }
 
+/// Gives some lanes of a register the value `compute(lane)`, which may read that register.
+template <typename Compute>
+INLINED inline void setLanes(uint64_t *out, LaneMask mask, Compute compute) {
+  if (mask != allLanes)
+    return forLanes(mask, [&](unsigned lane) INLINED { out[lane] = compute(lane); });
+  // With all results before any store, the compiler can vectorize.
+  std::array<uint64_t, warpSize> results;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    results[lane] = compute(lane);
+  __builtin_memcpy(out, results.data(), sizeof results);
+}
+
 namespace detail {
 
 template <typename Out, typename... In> constexpr unsigned arity(Out (*)(In...)) {
   return sizeof...(In);
 }
 
-template <typename Out, typename... In, size_t... index>
-[[gnu::always_inline]] inline void applyToLanes(Out (*function)(In...), Warp &warp,
-                                                const Instruction &instruction, LaneMask mask,
-                                                std::index_sequence<index...>) {
-  const uint64_t *const in[] = {warp.lanes(instruction.in[index])...};
-  uint64_t *const out = warp.lanes(instruction.out[0]);
-  const auto result = [&](unsigned lane) {
-    return toBits(function(fromBits<In>(in[index][lane])...));
+template <auto function, typename Out, typename... In, size_t... index>
+INLINED inline uint64_t apply(Out (* /*function*/)(In...), const auto &operand,
+                              std::index_sequence<index...> /*indexes*/) {
+  return toBits(function(fromBits<In>(operand(index))...));
+}
+
+/// `operand` gives the bits of each source.
+template <auto function> INLINED inline uint64_t apply(const auto &operand) {
+  return apply<function>(function, operand, std::make_index_sequence<arity(function)>());
+}
+
+template <auto function>
+void applyToLanes(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  static constexpr auto work = [](uint64_t *registers, const Instruction *step,
+                                  LaneMask lanes) INLINED {
+    std::array<const uint64_t *, arity(function)> in;
+    for (size_t index = 0; index < in.size(); ++index)
+      in[index] = registers + step->in[index];
+    setLanes(registers + step->out[0], lanes, [&](unsigned lane) INLINED {
+      return apply<function>([&](size_t index) INLINED { return in[index][lane]; });
+    });
   };
-  if (mask != allLanes)
-    return forLanes(mask, [&](unsigned lane) { out[lane] = result(lane); });
-  // The destination may be a source. Four results before any store let the compiler vectorize.
-  for (unsigned lane = 0; lane < warpSize; lane += 4) {
-    const uint64_t results[] = {result(lane), result(lane + 1), result(lane + 2), result(lane + 3)};
-    __builtin_memcpy(out + lane, results, sizeof results);
-  }
+  withWideVectors(work, warp.lanes(0), &instruction, mask);
+}
+
+template <auto function>
+const LoneStep *applyAlone(const LoneStep *step, uint64_t *registers, LoneStep::Tally &tally) {
+  registers[step->out] = apply<function>([&](size_t index) { return registers[step->in[index]]; });
+  TAIL_CALL return step[1].run(step + 1, registers, tally);
 }
 
 } // namespace detail
 
 /// The handler that applies a typed function to each lane, compiled for that function alone.
 template <auto function>
-[[gnu::always_inline]] inline void eachLane(Warp &warp, const Instruction &instruction,
-                                            LaneMask mask) {
-  detail::applyToLanes(function, warp, instruction, mask,
-                       std::make_index_sequence<detail::arity(function)>());
-}
+inline constexpr Handler eachLane{detail::applyToLanes<function>, detail::applyAlone<function>};
 
 /// While it lives, the host's arithmetic rounds in this way.
 class RoundingScope {

@@ -3,54 +3,13 @@
 #include "replay/run/emulator/decode/FunctionDecoder.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
 #include "replay/run/emulator/instructions/VectorAccess.h"
+#include "replay/run/emulator/instructions/WholeWarp.h"
 #include "replay/run/emulator/machine/AddressMap.h"
 
 #include <atomic>
 
 namespace irscope::emulator {
 namespace {
-
-using Offsets = std::array<uint32_t, warpSize>;
-
-/// The short way for a whole warp that stays in one allocation or shared variable, and has no
-/// undefined bits to follow. Gives that memory and each lane's offset in it, or else null.
-template <uint64_t bytes>
-[[gnu::always_inline]] inline std::byte *findTogether(Warp &warp, const Instruction &instruction,
-                                                      MemoryPort &port, LaneMask mask,
-                                                      Offsets &offsets) {
-  if (mask != allLanes || warp.taint() != nullptr || port.isWatched())
-    return nullptr;
-  port.find(0, port.address(0));
-  const auto [window, space] = port.region();
-  if (space == Space::Local || window.bytes.size() >> 32 != 0)
-    return nullptr;
-
-  const uint64_t *const base = warp.lanes(instruction.in[0]);
-  const uint64_t addressMask = lowBits(instruction.modes.narrowAddress ? 32 : 64);
-  const uint64_t last = window.bytes.size() - bytes;
-  // An offset out of bounds sets the top bit of itself or of its distance from the last one.
-  uint64_t below = 0;
-  uint64_t above = 0;
-  for (unsigned lane = 0; lane < warpSize; ++lane) {
-    const uint64_t offset = ((base[lane] + instruction.offset) & addressMask) - window.address;
-    below |= offset;
-    above |= last - offset;
-    offsets[lane] = offset;
-  }
-  if ((below | above) >> 63 != 0 || (below | window.address) % bytes != 0)
-    return nullptr;
-  return window.bytes.data();
-}
-
-template <uint64_t bytes>
-[[gnu::always_inline]] inline bool readSharedTogether(Warp &warp, const Instruction &instruction,
-                                                      const std::byte *variable, Offsets offsets) {
-  SharedMemory &shared = warp.shared();
-  const uint32_t start = variable - shared.data();
-  for (uint32_t &offset : offsets)
-    offset += start;
-  return shared.readTogether<bytes>(shared.touch(warp.threadOf(0), instruction), offsets);
-}
 
 template <size_t count> std::array<uint64_t *, count> registersOf(Warp &warp, const Slot *slots) {
   std::array<uint64_t *, count> registers;
@@ -71,7 +30,40 @@ template <typename T>
 }
 
 template <typename T, size_t count>
-void load(Warp &warp, const Instruction &instruction, LaneMask mask) {
+INLINED inline bool loadTogether(Warp &warp, const Instruction &instruction) {
+  constexpr uint64_t bytes = count * sizeof(T);
+  Offsets offsets;
+  const auto [data, space] = findTogether<bytes>(warp, instruction, Access::Read, offsets);
+  if (data == nullptr ||
+      (space == Space::Shared && !readSharedTogether<bytes>(warp, instruction, data, offsets)))
+    return false;
+  for (size_t index = 0; index < count; ++index) {
+    uint64_t *const out = warp.lanes(instruction.out[index]);
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      out[lane] = valueAt<T>(data + offsets[lane] + (index * sizeof(T)));
+  }
+  return true;
+}
+
+template <typename T, size_t count>
+INLINED inline bool storeTogether(Warp &warp, const Instruction &instruction) {
+  constexpr uint64_t bytes = count * sizeof(T);
+  Offsets offsets;
+  const auto [memory, space] = findTogether<bytes>(warp, instruction, Access::Write, offsets);
+  if (memory == nullptr || space != Space::Global || warp.runsBackward())
+    return false;
+  for (size_t index = 0; index < count; ++index) {
+    const uint64_t *const in = warp.lanes(instruction.in[1 + index]);
+    for (unsigned lane = 0; lane < warpSize; ++lane)
+      std::memcpy(memory + offsets[lane] + (index * sizeof(T)), in + lane, sizeof(T));
+  }
+  warp.noteWrite(allLanes, instruction);
+  return true;
+}
+
+template <typename T, size_t count>
+[[gnu::noinline]] void loadLanes(Warp &warp, const Instruction &instruction, LaneMask mask) {
   constexpr uint64_t bytes = count * sizeof(T);
   const auto out = registersOf<count>(warp, instruction.out.data());
   const auto take = [&](unsigned lane, const std::byte *data) {
@@ -79,14 +71,7 @@ void load(Warp &warp, const Instruction &instruction, LaneMask mask) {
       out[index][lane] = valueAt<T>(data + index * sizeof(T));
   };
   MemoryPort port(warp, instruction, Access::Read, bytes, bytes);
-  Offsets offsets;
-  const std::byte *data = findTogether<bytes>(warp, instruction, port, mask, offsets);
-  if (data != nullptr && (port.region().space != Space::Shared ||
-                          readSharedTogether<bytes>(warp, instruction, data, offsets))) {
-    for (unsigned lane = 0; lane < warpSize; ++lane)
-      take(lane, data + offsets[lane]);
-    return;
-  }
+
   forLanes(mask, [&](unsigned lane) {
     const Payload payload = port.read(lane, port.address(lane));
     take(lane, payload.data);
@@ -110,7 +95,7 @@ void load(Warp &warp, const Instruction &instruction, LaneMask mask) {
 }
 
 template <typename T, size_t count>
-void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
+[[gnu::noinline]] void storeLanes(Warp &warp, const Instruction &instruction, LaneMask mask) {
   constexpr uint64_t bytes = count * sizeof(T);
   const auto in = registersOf<count>(warp, instruction.in.data() + 1);
   const auto give = [&](unsigned lane, std::byte *data) {
@@ -118,13 +103,7 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
       std::memcpy(data + index * sizeof(T), &in[index][lane], sizeof(T));
   };
   MemoryPort port(warp, instruction, Access::Write, bytes, bytes);
-  Offsets offsets;
-  std::byte *memory = findTogether<bytes>(warp, instruction, port, mask, offsets);
-  if (memory != nullptr && port.region().space == Space::Global && !warp.runsBackward()) {
-    for (unsigned lane = 0; lane < warpSize; ++lane)
-      give(lane, memory + offsets[lane]);
-    return warp.noteWrite(mask, instruction);
-  }
+
   warp.inTurn(mask, [&](unsigned lane) {
     std::array<std::byte, bytes> data;
     std::array<std::byte, bytes> undefined;
@@ -136,6 +115,22 @@ void store(Warp &warp, const Instruction &instruction, LaneMask mask) {
     port.write(lane, port.address(lane), payload);
   });
 }
+
+template <auto together, auto byLanes>
+void accessMemory(Warp &warp, const Instruction &instruction, LaneMask mask) {
+  static constexpr auto work = [](Warp *own, const Instruction *access) INLINED {
+    if (!together(*own, *access))
+      byLanes(*own, *access, allLanes);
+  };
+  if (mask == allLanes)
+    return withWideVectors(work, &warp, &instruction);
+  byLanes(warp, instruction, mask);
+}
+
+template <typename T, size_t count>
+constexpr Handler load = accessMemory<loadTogether<T, count>, loadLanes<T, count>>;
+template <typename T, size_t count>
+constexpr Handler store = accessMemory<storeTogether<T, count>, storeLanes<T, count>>;
 
 /// For an address that is the same in all lanes, such as that of a kernel parameter.
 template <typename T> void loadUniform(Warp &warp, const Instruction &instruction, LaneMask mask) {

@@ -82,6 +82,10 @@ Fragment layOut(const MatrixElement &element, const Tile &tile, unsigned run) {
   Fragment fragment{.type = element.type, .elementBits = element.bits, .element = &element};
   if (run == 0)
     run = fragment.elementsPerRegister();
+  fragment.hasTransposedSquares = element.bits == 16 && tile.rowStep == 1;
+  if (run == 2 && (element.bits == 16 || element.bits == 32) &&
+      (tile.columnStep == 1 || fragment.hasTransposedSquares))
+    fragment.squareStride = fragment.hasTransposedSquares ? tile.columnStep : tile.rowStep;
   for (unsigned lane = 0; lane < warpSize; ++lane)
     fragment.lanePositions[lane] = lane / 4 * tile.rowStep + lane % 4 * run * tile.columnStep;
   for (unsigned column = 0; column < tile.columns; column += 4 * run)

@@ -1,7 +1,8 @@
 // The instructions that move fragments: `ldmatrix` and its kin, `wmma.load` and `wmma.store`.
 
-#include "replay/run/emulator/instructions/Matrix.h"
 #include "replay/run/emulator/instructions/MemoryPort.h"
+#include "replay/run/emulator/instructions/Squares.h"
+#include "replay/run/emulator/instructions/WholeWarp.h"
 
 namespace irscope::emulator {
 namespace {
@@ -36,11 +37,9 @@ private:
 enum class Lines : uint8_t { ByLane, Strided, OfFourBits = 4, OfSixBits = 6 };
 
 /// Packed elements each go to the low bits of a byte.
-void copyLine(std::byte *to, const std::byte *from, size_t bytes, uint8_t lines) {
-  if (lines < static_cast<uint8_t>(Lines::OfFourBits)) {
-    std::memcpy(to, from, bytes);
-    return;
-  }
+INLINED inline void copyLine(std::byte *to, const std::byte *from, size_t bytes, uint8_t lines) {
+  if (lines < static_cast<uint8_t>(Lines::OfFourBits))
+    return copyFew(to, from, bytes);
   const unsigned bits = lines;
   for (unsigned index = 0; index < bytes; ++index)
     to[index] = static_cast<std::byte>(
@@ -71,9 +70,29 @@ void forEachLine(Warp &warp, const Instruction &instruction, const MatrixOperati
   }
 }
 
+/// The short way for four squares of halves in shared memory, with no undefined bits.
+INLINED inline bool loadFourSquares(Warp &warp, const Instruction &instruction,
+                                    const Fragment &fragment) {
+  constexpr size_t lineBytes = 16;
+  Offsets offsets;
+  const auto [memory, space] = findTogether<lineBytes>(warp, instruction, Access::Read, offsets);
+  if (memory == nullptr || space != Space::Shared ||
+      !readSharedTogether<lineBytes>(warp, instruction, memory, offsets))
+    return false;
+  std::array<std::byte, warpSize * lineBytes> lines;
+  for (unsigned lane = 0; lane < warpSize; ++lane)
+    std::memcpy(&lines[lane * lineBytes], memory + offsets[lane], lineBytes);
+  packSquares<uint16_t, uint16_t>(warp, fragment, lines.data(), std::identity());
+  return true;
+}
+
 void load(Warp &warp, const Instruction &instruction, LaneMask members) {
   const MatrixOperation &operation = matricesOf(warp, instruction, members);
   const Fragment &fragment = operation.d;
+  if (instruction.modes.variant == static_cast<uint8_t>(Lines::ByLane) &&
+      fragment.elementBits == 16 && operation.m == warpSize &&
+      withWideVectors([&]() INLINED { return loadFourSquares(warp, instruction, fragment); }))
+    return;
   TileBits values(fragment.elementBits);
   std::optional<TileBits> undefined;
   Taint::Source source;
@@ -90,7 +109,10 @@ void load(Warp &warp, const Instruction &instruction, LaneMask members) {
                 copyLine(undefined->data() + offset, line.undefined, bytes,
                          instruction.modes.variant);
               });
-  pack(warp, fragment, std::cref(values));
+  if (fragment.elementBits == 16)
+    packSquares<uint16_t, uint16_t>(warp, fragment, values.data(), std::identity());
+  else
+    pack(warp, fragment, std::cref(values));
 
   if (!undefined && warp.taint() == nullptr)
     return;

@@ -3,6 +3,7 @@
 #include "replay/run/emulator/instructions/BlockScales.h"
 #include "replay/run/emulator/instructions/FloatFormat.h"
 #include "replay/run/emulator/instructions/Sparsity.h"
+#include "replay/run/emulator/instructions/Squares.h"
 
 #include <cmath>
 
@@ -36,17 +37,19 @@ void readMatrix(Warp &warp, const Fragment &fragment, Matrix<double> &matrix) {
 }
 
 void readMatrix(Warp &warp, const Fragment &fragment, Matrix<float> &matrix) {
-  const auto convertWith = [&](auto convert) {
-    unpack(warp, fragment,
-           [&](unsigned position, uint64_t bits) { matrix[position] = convert(bits); });
+  const auto convertWith = [&]<typename Bits>(Bits /*type*/, auto convert) {
+    withWideVectors([&]() INLINED { unpackSquares<Bits>(warp, fragment, matrix.data(), convert); });
   };
   if (fragment.type == Type::F16)
-    convertWith([](uint64_t bits) { return halfToFloat(bits); });
+    convertWith(uint16_t(), [](uint16_t bits) INLINED { return halfToFloat(bits); });
+  else if (fragment.type == Type::Bf16)
+    convertWith(uint16_t(), [](uint32_t bits) INLINED { return std::bit_cast<float>(bits << 16); });
   else if (const std::optional<FactorFormat> format = fragment.element->format)
-    convertWith(
-        [&](uint64_t bits) { return factorValue(*format, bits >> fragment.element->padding); });
+    unpack(warp, fragment, [&](unsigned position, uint64_t bits) {
+      matrix[position] = factorValue(*format, bits >> fragment.element->padding);
+    });
   else
-    convertWith([](uint64_t bits) { return fromBits<float>(bits); });
+    convertWith(uint32_t(), [](uint32_t bits) INLINED { return std::bit_cast<float>(bits); });
 }
 
 /// `in` holds the metadata and the selector.
@@ -118,9 +121,9 @@ void multiplyExactly(Warp &warp, const Instruction &instruction, LaneMask member
 void multiplyFloats(Warp &warp, const Instruction &instruction, LaneMask members) {
   const MatrixOperation &operation = matricesOf(warp, instruction, members);
   const uint8_t options = instruction.modes.variant;
-  Matrix<float> a;
-  Matrix<float> b;
-  Matrix<float> sums;
+  alignas(64) Matrix<float> a;
+  alignas(64) Matrix<float> b;
+  alignas(64) Matrix<float> sums;
   readMatrix(warp, operation.a, a);
   readMatrix(warp, operation.b, b);
   readMatrix(warp, operation.c, sums);
@@ -153,10 +156,14 @@ void multiplyFloats(Warp &warp, const Instruction &instruction, LaneMask members
     product.b = {&b[batch * inB], inB};
     accumulateProduct(product, {&sums[batch * inSums], inSums});
   }
-  if (operation.d.type == Type::F16)
-    pack(warp, operation.d, [&](unsigned position) { return floatToHalf(sums[position]); });
-  else
-    pack(warp, operation.d, [&](unsigned position) { return toBits(sums[position]); });
+  withWideVectors([&]() INLINED {
+    if (operation.d.type == Type::F16)
+      packSquares<uint16_t, float>(warp, operation.d, sums.data(),
+                                   [](float sum) INLINED { return floatToHalf(sum); });
+    else
+      packSquares<uint32_t, float>(warp, operation.d, sums.data(),
+                                   [](float sum) INLINED { return toBits(sum); });
+  });
 }
 
 struct Elements {

@@ -4,32 +4,46 @@
 namespace irscope::emulator {
 namespace {
 
-// In both, Modes::vectorWidth is the number of parts.
-uint64_t joinParts(const Inputs &in, const Modes &modes) {
-  const unsigned bits = ptx::bitsOf(modes.type) / modes.vectorWidth;
-  const uint64_t parts[] = {in.a, in.b, in.c, in.d};
-  uint64_t whole = 0;
-  for (unsigned index = 0; index < modes.vectorWidth; ++index)
-    whole |= (parts[index] & lowBits(bits)) << index * bits;
-  return whole;
+template <typename Part> uint64_t joinTwo(Part a, Part b) {
+  return a | uint64_t{b} << 8 * sizeof(Part);
 }
 
+template <typename Part> uint64_t joinFour(Part a, Part b, Part c, Part d) {
+  return joinTwo(a, b) | joinTwo(c, d) << 16 * sizeof(Part);
+}
+
+Handler joinerOf(unsigned count, unsigned partBits) {
+  if (count == 2 && partBits >= 8)
+    return partBits == 32   ? eachLane<joinTwo<uint32_t>>
+           : partBits == 16 ? eachLane<joinTwo<uint16_t>>
+                            : eachLane<joinTwo<uint8_t>>;
+  if (partBits < 8)
+    StatementDecoder::refuse("the parts of a vector must have 8 bits at least");
+  return partBits == 16 ? eachLane<joinFour<uint16_t>> : eachLane<joinFour<uint8_t>>;
+}
+
+/// Modes::vectorWidth is the number of parts.
 void splitIntoParts(Warp &warp, const Instruction &instruction, LaneMask mask) {
-  const unsigned count = instruction.modes.vectorWidth;
-  const unsigned bits = ptx::bitsOf(instruction.modes.type) / count;
-  forLanes(mask, [&](unsigned lane) {
-    const uint64_t whole = warp.lanes(instruction.in[0])[lane];
+  withWideVectors([&]() INLINED {
+    const unsigned count = instruction.modes.vectorWidth;
+    const unsigned bits = ptx::bitsOf(instruction.modes.type) / count;
+    std::array<uint64_t, warpSize> wholes;
+    const uint64_t *const in = warp.lanes(instruction.in[0]);
+    setLanes(wholes.data(), mask, [&](unsigned lane) INLINED { return in[lane]; });
     for (unsigned index = 0; index < count; ++index)
-      warp.lanes(instruction.out[index])[lane] = whole >> index * bits & lowBits(bits);
+      setLanes(warp.lanes(instruction.out[index]), mask,
+               [&](unsigned lane) INLINED { return wholes[lane] >> index * bits & lowBits(bits); });
   });
 }
 
 /// Joins, splits or copies. One of the two has a single element.
 void emitMove(StatementDecoder &decoder, std::span<const Slot> to, std::span<const Slot> from) {
   decoder.modes().vectorWidth = std::max(to.size(), from.size());
-  Instruction &move = from.size() > 1 ? decoder.emit(joinParts, to[0], {})
-                      : to.size() > 1 ? decoder.emit(splitIntoParts, to[0])
-                                      : decoder.emit(eachLane<copyBits>, to[0]);
+  Instruction &move = decoder.emit(
+      from.size() > 1 ? joinerOf(from.size(), ptx::bitsOf(decoder.modes().type) / from.size())
+      : to.size() > 1 ? splitIntoParts
+                      : eachLane<copyBits>,
+      to[0]);
   std::ranges::copy(from, move.in.begin());
   std::ranges::copy(to, move.out.begin());
 }

@@ -84,7 +84,7 @@ Handler combinerOf(const StatementDecoder &decoder) {
 }
 
 void emitComparison(StatementDecoder &decoder, Slot out) {
-  decoder.expectOperands(combinerOf(decoder) != nullptr ? 4 : 3);
+  decoder.expectOperands(combinerOf(decoder) ? 4 : 3);
   decoder.modes().variant = comparisonOf(decoder);
   if (const Handler handler = fastComparison(decoder.modes()))
     decoder.emit(handler, out, {decoder.source(1), decoder.source(2)});
@@ -109,7 +109,7 @@ std::array<Slot, 2> emitBothComparisons(StatementDecoder &decoder) {
 
 void decodeSetPredicate(StatementDecoder &decoder) {
   const std::array<Slot, 2> out = decoder.destinationPair(0);
-  if (out[1] == decoder.sink() && combinerOf(decoder) == nullptr)
+  if (out[1] == decoder.sink() && !combinerOf(decoder))
     return emitComparison(decoder, out[0]);
   const std::array<Slot, 2> results = emitBothComparisons(decoder);
   decoder.emit(eachLane<copyBits>, out[0], {results[0]});

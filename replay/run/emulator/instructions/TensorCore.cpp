@@ -5,31 +5,40 @@
 
 #include "replay/bundle/Job.h"
 #include "replay/run/emulator/instructions/TensorCoreModel.h"
+#include "replay/run/emulator/machine/Vectors.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
 
-// What a function for AVX2 calls must be inlined to be compiled for it too.
-#define INLINED __attribute__((always_inline))
-
 namespace irscope::emulator {
 namespace {
 
 /// The columns that are summed side by side.
 constexpr unsigned width = 8;
-template <typename T> using Columns = std::array<T, width>;
 
 /// The most products in a row of A.
 constexpr unsigned maximumTerms = 96;
+/// The rows that are summed side by side.
+constexpr unsigned height = 4;
 /// The sums that are worked on at once, in whole rows. They fit in the first cache.
-constexpr unsigned stripSums = 512;
+constexpr unsigned usualStripSums = 512;
+constexpr unsigned stripSums = height * 512;
+
+template <typename T> using Tile = std::array<std::array<T, width>, height>;
 
 template <typename Visit> INLINED inline void forColumns(Visit visit) {
 #pragma GCC unroll 8
   for (unsigned column = 0; column < width; ++column)
     visit(column);
+}
+
+/// Calls `visit(row, column)`.
+template <typename Visit> INLINED inline void forTile(Visit visit) {
+#pragma GCC unroll 4
+  for (unsigned row = 0; row < height; ++row)
+    forColumns([&](unsigned column) INLINED { visit(row, column); });
 }
 
 /// Passes over a NaN in `b`.
@@ -95,7 +104,7 @@ public:
                    size_t n) const {
     const size_t count = sums.size();
     const auto forTiles = [&](auto visit) INLINED {
-      for (size_t row = 0; row * n < count; ++row)
+      for (size_t row = 0; row * n < count; row += height)
         for (size_t left = 0; left < n; left += width)
           visit(row, left, (row * n) + left);
     };
@@ -105,12 +114,15 @@ public:
     for (size_t at = 0; at < count; ++at)
       largest[at] = greater<Real>(floor_, powerOf(finite(sums[at]), leastNormal_));
     forTiles([&](size_t row, size_t left, size_t at) INLINED {
-      Columns<Real> most;
-      forColumns([&](size_t i) INLINED { most[i] = largest[at + i]; });
+      Tile<Real> most;
+      forTile([&](size_t y, size_t x) INLINED { most[y][x] = largest[at + (y * n) + x]; });
+#ifdef __clang__ // Left alone it vectorizes over the terms, and not over the columns.
+#pragma clang loop vectorize(disable)
+#endif
       for (size_t term = first; term < end; ++term)
-        forColumns([&](size_t i)
-                       INLINED { most[i] = greater(most[i], power(row, term, left + i)); });
-      forColumns([&](size_t i) INLINED { largest[at + i] = most[i]; });
+        forTile([&](size_t y, size_t x)
+                    INLINED { most[y][x] = greater(most[y][x], power(row + y, term, left + x)); });
+      forTile([&](size_t y, size_t x) INLINED { largest[at + (y * n) + x] = most[y][x]; });
     });
 
     for (size_t at = 0; at < count; ++at) {
@@ -124,14 +136,15 @@ public:
       const size_t stop = std::min(start + 16, end);
       std::array<decltype(cut(Real())), stripSums> parts;
       forTiles([&](size_t row, size_t left, size_t at) INLINED {
-        Columns<decltype(cut(Real()))> part{};
-#ifdef __clang__ // Left alone it vectorizes over the terms, and not over the columns.
+        Tile<decltype(cut(Real()))> part{};
+#ifdef __clang__
 #pragma clang loop vectorize(disable)
 #endif
         for (size_t term = start; term < stop; ++term)
-          forColumns([&](size_t i)
-                         INLINED { part[i] += cut(value(row, term, left + i) * scale[at + i]); });
-        forColumns([&](size_t i) INLINED { parts[at + i] = part[i]; });
+          forTile([&](size_t y, size_t x) INLINED {
+            part[y][x] += cut(value(row + y, term, left + x) * scale[at + (y * n) + x]);
+          });
+        forTile([&](size_t y, size_t x) INLINED { parts[at + (y * n) + x] = part[y][x]; });
       });
       for (size_t at = 0; at < count; ++at)
         units[at] += parts[at];
@@ -282,12 +295,12 @@ INLINED inline const Operands<Real> &prepare(const FloatProduct &product, bool w
 /// Calls `visit(firstRow, sums)`.
 template <typename Visit>
 INLINED inline void forStrips(const FloatProduct &product, std::span<float> sums, Visit visit) {
-  const size_t rows = stripSums / product.n;
+  const size_t rows = std::max(1U, usualStripSums / height / product.n) * height;
   for (size_t top = 0; top < product.m; top += rows)
     visit(top, sums.subspan(top * product.n, std::min(rows, product.m - top) * product.n));
 }
 
-template <typename Real>
+template <typename Real, bool isSparse>
 INLINED inline void addProducts(const FloatProduct &product, const TensorCoreModel &model,
                                 std::span<float> sums) {
   const Operands<Real> &operands = prepare<Real>(product, model.widens);
@@ -296,10 +309,11 @@ INLINED inline void addProducts(const FloatProduct &product, const TensorCoreMod
   const size_t blockTerms = model.widens ? terms / 2 : model.blockTerms;
   forStrips(product, sums, [&](size_t top, std::span<float> strip) INLINED {
     const auto productsOf = [&](const std::vector<Real> &a, const std::vector<Real> &b) INLINED {
-      return [inA = &a[top * terms], inB = b.data(), terms, step = operands.partnerStep,
+      return [inA = &a[top * terms], inB = b.data(), terms,
               partners = &operands.partners[top * operands.partnerStep]](size_t row, size_t term,
                                                                          size_t column) INLINED {
-        return inA[(row * terms) + term] * inB[partners[(row * step) + term] + column];
+        return inA[(row * terms) + term] *
+               inB[partners[(isSparse ? row * terms : 0) + term] + column];
       };
     };
     std::array<float, stripSums> c;
@@ -392,31 +406,19 @@ INLINED inline void accumulate(const FloatProduct &product, std::span<float> sum
     addGroups(product, model, sums);
   else if (areModerate(product.a, 36) && areModerate(product.b, 36) && areModerate(sums, 72) &&
            areModerate(product.aScales, 20) && areModerate(product.bScales, 20))
-    addProducts<float>(product, model, sums);
+    product.columns.empty() ? addProducts<float, false>(product, model, sums)
+                            : addProducts<float, true>(product, model, sums);
   else
-    addProducts<double>(product, model, sums);
+    product.columns.empty() ? addProducts<double, false>(product, model, sums)
+                            : addProducts<double, true>(product, model, sums);
   for (float &sum : sums)
     sum = std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
 }
 
-#ifdef __x86_64__
-// With `target_clones`, clang 22 leaves the constructors that this calls undefined.
-[[gnu::target("avx2")]] void accumulateWithAvx2(const FloatProduct &product,
-                                                std::span<float> sums) {
-  accumulate(product, sums);
-}
-#endif
-
 } // namespace
 
 void accumulateProduct(const FloatProduct &product, std::span<float> sums) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) {
-    accumulateWithAvx2(product, sums);
-    return;
-  }
-#endif
-  accumulate(product, sums);
+  withWideVectors([&]() INLINED { accumulate(product, sums); });
 }
 
 } // namespace irscope::emulator

@@ -27,7 +27,7 @@ struct FloatProduct {
   FactorFormat aFormat{}, bFormat{};
   /// F16 or F32.
   ptx::Type accumulator = ptx::Type::F32;
-  /// `n` is a multiple of 8, up to 512.
+  /// `m` is a multiple of 4, and `n` one of 8, up to 512.
   unsigned m = 0, n = 0, k = 0;
   /// m by k, or m by k / 2 if it is sparse.
   std::span<const float> a;

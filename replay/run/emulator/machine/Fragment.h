@@ -20,6 +20,9 @@ struct Fragment {
   /// elements count from the low bits of its first register.
   std::array<uint16_t, 32> lanePositions{};
   std::vector<uint16_t> elementPositions;
+  /// Where it is made of squares as in Squares.h, how far apart their lines lie; else 0.
+  unsigned squareStride = 0;
+  bool hasTransposedSquares = false;
   /// Null where only the bits matter.
   const MatrixElement *element = nullptr;
 

@@ -3,6 +3,7 @@
 #include "replay/bundle/BinaryFloat.h"
 #include "replay/bundle/Job.h"
 #include "replay/run/emulator/machine/Fragment.h"
+#include "replay/run/emulator/machine/LoneStep.h"
 #include "replay/run/emulator/machine/Opcode.h"
 
 #include <array>
@@ -80,7 +81,22 @@ struct Instruction;
 struct InstructionRow;
 
 /// Executes an instruction for some lanes, at least one.
-using Handler = void (*)(Warp &, const Instruction &, LaneMask);
+struct Handler {
+  using Function = void (*)(Warp &, const Instruction &, LaneMask);
+
+  constexpr Handler(Function run = nullptr, LoneStep::Run runAlone = nullptr)
+      : function(run), alone(runAlone) {}
+
+  void operator()(Warp &warp, const Instruction &instruction, LaneMask mask) const {
+    function(warp, instruction, mask);
+  }
+  explicit operator bool() const { return function != nullptr; }
+  bool operator==(const Handler &) const = default;
+
+  Function function;
+  /// The same for the host's thread; may be null.
+  LoneStep::Run alone;
+};
 /// What an instruction computes for one lane.
 using Scalar = uint64_t (*)(const Inputs &, const Modes &);
 
@@ -105,7 +121,7 @@ enum class Effect : uint8_t { None, Load, Store };
 
 /// One step of a warp. A PTX statement becomes one or a few of these.
 struct Instruction {
-  Handler handler = nullptr;
+  Handler handler;
   Control control = Control::None;
   Effect effect = Effect::None;
   /// Of its statement.
@@ -271,6 +287,8 @@ struct Program {
   unsigned smallestSharedStore = 16;
   /// It is a kernel, and may call `vprintf`.
   bool kernelPrints = false;
+  /// It is a kernel, and may free memory that other blocks use.
+  bool kernelFrees = false;
 
   bool isHost() const { return lanes != warpSize; }
   /// Both may hold zeroSlot, and the outputs the sink.

@@ -6,6 +6,7 @@
 #include "replay/run/emulator/slice/WarpRecorder.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace irscope::emulator {
@@ -13,17 +14,24 @@ namespace {
 
 /// Backward branches in one turn of a warp.
 constexpr unsigned loopsPerTurn = 512;
+/// In a cache line.
+constexpr size_t lineWords = 8;
 
 } // namespace
 
 Warp::Warp(const Program &program, ExecutionContext &context)
-    : program_(program), context_(context), registers_(program.registerFileSize, ~uint64_t{0}),
+    : program_(program), context_(context),
+      registers_(program.registerFileSize + lineWords, ~uint64_t{0}),
+      firstRegister_(registers_.data() + (-reinterpret_cast<uintptr_t>(registers_.data()) /
+                                          sizeof(uint64_t) % lineWords)),
       runsBackward_(context.monitor.schedule == Schedule::Backward),
       inLockstep_(context.monitor.schedule == Schedule::Lockstep && !program.isHost()),
       stacks_(program.lanes) {
-  context.unreportedSteps += stepsFor::copying(registers_.size() * sizeof(uint64_t));
+  context.unreportedSteps += stepsFor::copying(program.registerFileSize * sizeof(uint64_t));
   for (const ConstantRegister &constant : program.constants)
     std::fill_n(lanes(constant.slot), program.lanes, constant.value);
+  if (program.isHost())
+    prepareLoneSteps();
   if (context.monitor.shadow.isOn())
     shadow_ = std::make_unique<WarpShadow>(*this, context.monitor.shadow, context.sharedShadow);
   if (context.monitor.recorder != nullptr)
@@ -91,6 +99,7 @@ void Warp::resumeRecording() {
 
 Warp::Stop Warp::run() {
   resumeRecording();
+  recentWindows_ = {};
   try {
     const Stop stop = runGroups();
     if (recorder_)
@@ -169,6 +178,8 @@ bool Warp::runGroup(Group group) {
 
   const Instruction *at = stretch_ = code + group.pc;
   while (at < nextGroup) {
+    if (!isKernel && !watched_)
+      at = runAlone(at);
     current_ = at;
     const LaneMask mask = at->guard == zeroSlot ? active : passGuard(*at, active);
     if (isKernel) {
@@ -269,6 +280,8 @@ void Warp::makeReady(uint32_t pc, LaneMask mask) {
     --place;
   if (place != ready_.begin() && place[-1].pc == pc)
     place[-1].lanes |= mask;
+  else if (place == ready_.end())
+    ready_.push_back({pc, mask});
   else
     ready_.insert(place, {pc, mask});
 }
@@ -296,6 +309,12 @@ LaneMask Warp::memberMask(unsigned lane) {
 void Warp::arriveAtWarpSync(uint32_t pc, LaneMask mask) {
   const Instruction &instruction = program_.code[pc];
   const uint64_t *const memberMasks = lanes(instruction.in[memberMaskInput]);
+  if (mask == allLanes && std::reduce(memberMasks, memberMasks + warpSize, uint64_t{allLanes},
+                                      std::bit_and()) == allLanes) {
+    waitingAt_.fill(pc);
+    runTogether(instruction, mask);
+    return makeReady(pc + 1, mask);
+  }
   LaneMask everywhere = allLanes;
   forLanes(mask, [&](unsigned lane) {
     waitingAt_[lane] = pc;

@@ -4,6 +4,7 @@
 #include "replay/run/emulator/checks/Taint.h"
 #include "replay/run/emulator/machine/ExecutionContext.h"
 #include "replay/run/emulator/machine/SpinDetector.h"
+#include "replay/run/emulator/machine/Vectors.h"
 #include "replay/run/emulator/shadow/WarpShadow.h"
 
 #include <functional>
@@ -77,7 +78,7 @@ public:
   /// Both are within the cluster.
   unsigned number() const { return firstThread_ / warpSize; }
   unsigned threadOf(unsigned lane) const { return firstThread_ + lane; }
-  uint64_t *lanes(Slot slot) { return registers_.data() + slot; }
+  uint64_t *lanes(Slot slot) { return firstRegister_ + slot; }
   LaneMask liveLanes() const { return live_; }
   /// Where a lane waits, in a barrier or a warp-wide instruction.
   const Instruction &waitingAt(unsigned lane) const { return program_.code[waitingAt_[lane]]; }
@@ -150,8 +151,21 @@ public:
   };
   /// What holds all of an aligned access, in the addresses of `space`. Of a watched allocation it
   /// is only the part touched so far, so that an access beyond comes here too. Throws LaneFailure.
-  Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes, uint64_t alignment,
-                Access access);
+  INLINED Region locate(unsigned lane, Space space, uint64_t address, uint64_t bytes,
+                        uint64_t alignment, Access access) {
+    if ((space == Space::Global || space == Space::Generic) && (address & (alignment - 1)) == 0)
+      for (const MemoryWindow &window : recentWindows_[access == Access::Write])
+        if (const uint64_t offset = address - window.address;
+            offset < window.bytes.size() && bytes <= window.bytes.size() - offset)
+          return {window};
+    return lookUp(lane, space, address, bytes, alignment, access);
+  }
+  /// A hint that global memory is about to be read.
+  void prefetch(uint64_t address) const {
+    for (const MemoryWindow &window : recentWindows_[0])
+      if (address - window.address < window.bytes.size())
+        return __builtin_prefetch(&window.bytes[address - window.address]);
+  }
   /// What holds the byte at `address`.
   Result<Region> regionAt(unsigned lane, Space space, uint64_t address, Access access);
 
@@ -194,6 +208,9 @@ private:
   Stop runGroups();
   /// Gives false where the group has used up the warp's turn.
   bool runGroup(Group group);
+  void prepareLoneSteps();
+  /// Runs host code as far as its LoneSteps go, and gives the next instruction.
+  const Instruction *runAlone(const Instruction *first);
   /// Counts the instructions from `stretch_` up to `end`, and begins a stretch at `next`.
   void endStretch(const Instruction *end, const Instruction *next = nullptr);
   void markReached(const Instruction *end) const;
@@ -212,6 +229,9 @@ private:
   void runTogether(const Instruction &instruction, LaneMask members);
   Stop whyBlocked();
 
+  Region lookUp(unsigned lane, Space space, uint64_t address, uint64_t bytes, uint64_t alignment,
+                Access access);
+
   /// Both give the lane's next instruction.
   uint32_t call(unsigned lane, uint32_t pc);
   uint32_t returnFromCall(unsigned lane);
@@ -229,7 +249,15 @@ private:
 
   const Program &program_;
   ExecutionContext &context_;
+  /// With room to start at a cache line.
   std::vector<uint64_t> registers_;
+  uint64_t *firstRegister_;
+  /// One for each instruction of host code.
+  std::vector<LoneStep> loneSteps_;
+  /// For reads and for writes. They stay valid until the next turn or external call.
+  std::array<std::array<MemoryWindow, 4>, 2> recentWindows_{};
+  unsigned windowCount_ = 0;
+  bool keepsWindows_ = !program_.kernelFrees;
   const Instruction *current_ = nullptr;
   /// The running group has not jumped since here. Counting by stretches spares the inner loop.
   const Instruction *stretch_ = nullptr;

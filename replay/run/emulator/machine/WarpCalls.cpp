@@ -177,8 +177,12 @@ void Warp::callExternal(unsigned lane, const DecodedFunction &callee, const Call
   LaneMemory memory(*this, lane);
   if (recorder_)
     recorder_->enterExternal(*current_, lane, &callee - program_.functions.data());
+  // The function may free memory, even between its own accesses.
+  recentWindows_ = {};
+  const bool keptWindows = std::exchange(keepsWindows_, false);
   const Result<uint64_t> result =
       context_.call(callee, {arguments.data(), site.arguments.size()}, memory);
+  keepsWindows_ = keptWindows;
   if (!result)
     throw LaneFailure{result.error(), lane, LaneFailure::Cause::External};
   for (const Place &place : site.results) {

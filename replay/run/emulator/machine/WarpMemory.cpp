@@ -112,7 +112,7 @@ void Warp::acquireAt(const Instruction &access, LaneMask mask, const uint64_t *b
   });
 }
 
-Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t bytes,
+Warp::Region Warp::lookUp(unsigned lane, Space space, uint64_t address, uint64_t bytes,
                           uint64_t alignment, Access access) {
   const bool aligned = (address & (alignment - 1)) == 0;
   const auto holds = [&](const MemoryWindow &window) {
@@ -132,7 +132,11 @@ Warp::Region Warp::locate(unsigned lane, Space space, uint64_t address, uint64_t
   const Result<Region> region = regionAt(lane, space, address, access);
   if (region && holds(region->window)) [[likely]] {
     const MemoryWindow &whole = region->window;
-    return touched ? Region{{whole.address, whole.bytes.first(*touched)}} : *region;
+    const Region found = touched ? Region{{whole.address, whole.bytes.first(*touched)}} : *region;
+    if (auto &recent = recentWindows_[access == Access::Write];
+        found.space == Space::Global && keepsWindows_)
+      recent[windowCount_++ % recent.size()] = found.window;
+    return found;
   }
 
   if (!region && region.error().kind != ErrorKind::Fault)

@@ -101,7 +101,7 @@ void Approximations::attach(Program &program) {
        ++instruction) {
     const std::string_view text = program.origins[instruction->origin].text;
     const std::string_view mnemonic = mnemonicOf(text);
-    if (instruction->handler == nullptr ||
+    if (!instruction->handler ||
         !(has(mnemonic, ".approx") || mnemonic.starts_with("div.full") ||
           isUnmeasuredProduct(mnemonic, program.architecture)) ||
         !seen.insert(instruction->origin).second)

@@ -10,6 +10,8 @@ void startCopy(Warp &warp, const Instruction &instruction, LaneMask mask) {
   const uint64_t bytes = instruction.modes.variant;
   MemoryPort destination(warp, instruction, Access::Write, bytes, bytes);
   SharedMemory &shared = warp.shared();
+  // The rows of a tile lie far apart, and the checks between would let each miss wait in turn.
+  forLanes(mask, [&](unsigned lane) { warp.prefetch(warp.lanes(instruction.in[1])[lane]); });
   forLanes(mask, [&](unsigned lane) {
     const uint64_t source = warp.lanes(instruction.in[1])[lane];
     const auto sourceBytes = static_cast<uint32_t>(warp.lanes(instruction.in[2])[lane]);
@@ -21,8 +23,9 @@ void startCopy(Warp &warp, const Instruction &instruction, LaneMask mask) {
     if (sourceBytes != 0) {
       const MemoryWindow window =
           warp.locate(lane, Space::Global, source, sourceBytes, bytes, Access::Read).window;
-      std::copy_n(&window.bytes[source - window.address], sourceBytes, values.data());
-      warp.noteAccess(lane, Space::Global, source, sourceBytes, Access::Read);
+      copyFew(values.data(), &window.bytes[source - window.address], sourceBytes);
+      if (warp.watches(Access::Read))
+        warp.noteAccess(lane, Space::Global, source, sourceBytes, Access::Read);
     }
     shared.startCopy(shared.touch(warp.threadOf(lane), instruction),
                      destination.find(lane, destination.address(lane)) - shared.data(),
