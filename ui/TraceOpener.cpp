@@ -1,5 +1,6 @@
 #include "ui/TraceOpener.h"
 
+#include "actions/text/Words.h"
 #include "ui/common/PlainText.h"
 #include "ui/common/Widgets.h"
 
@@ -44,6 +45,7 @@ SharedTrace startOf(const OpenRequest &request, uint64_t bytes, const std::stop_
 struct TraceOpener::Progress {
   std::atomic<uint64_t> bytesRead = 0;
   std::atomic<uint64_t> bytesTotal = 0;
+  const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 };
 
 QString nameOfFile(const QString &path) {
@@ -172,6 +174,9 @@ void TraceOpener::showProgress() {
   // A bar with no range only shows that work goes on.
   bar_->setRange(0, total == 0 ? 0 : steps);
   bar_->setValue(total == 0 ? 0 : std::min<uint64_t>(progress_->bytesRead, total) * steps / total);
+  if (const uint64_t read = progress_->bytesRead; read != 0 && read <= total)
+    label_->setText("Reading " + nameOfFile(reading_.log) +
+                    displayText(describeTimeLeft(progress_->start, read, total)));
   show();
 }
 

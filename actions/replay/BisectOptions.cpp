@@ -53,6 +53,11 @@ Result<BisectRequest> bisectRequestOf(ReplayRequest replay, const BisectSettings
                        TRY(parseLimit<uint64_t>("--ulps", settings.ulps))};
   request.searchSeconds = TRY(parseLimit<double>("--search-time", settings.searchSeconds))
                               .value_or(request.searchSeconds);
+  constexpr size_t jobLimit = 256;
+  request.jobs = parseNumber<size_t>(settings.jobs).value_or(0);
+  if (!settings.jobs.empty() && (request.jobs == 0 || request.jobs > jobLimit))
+    return fail(ErrorKind::BadInput, "--jobs {}: expected a number from 1 to {}", settings.jobs,
+                jobLimit);
   if (!settings.noCache)
     request.cacheFolder = cacheFolder() / "replays";
   return request;

@@ -13,6 +13,7 @@ struct BisectSettings {
   std::string relative;
   std::string ulps;
   std::string searchSeconds;
+  std::string jobs;
   /// See BisectRequest for these four.
   bool all = false;
   bool byTime = false;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include <cmath>
+
 namespace irscope {
 
 std::string describeVerdict(const Stage &stage) {
@@ -50,6 +52,23 @@ std::string describeOrigin(LineOrigin origin) {
 
 std::string describeCaveat(const Caveat &caveat) {
   return caveat.kind == CaveatKind::Note ? caveat.message : "approximate: " + caveat.message;
+}
+
+std::string describeTimeLeft(double seconds) {
+  if (seconds < 2)
+    return "";
+  // No estimate is good for more digits.
+  return seconds < 90 ? fmt::format(", about {:.0f} s left",
+                                    seconds < 10 ? seconds : std::round(seconds / 5) * 5)
+                      : fmt::format(", about {:.0f} min left", seconds / 60);
+}
+
+std::string describeTimeLeft(std::chrono::steady_clock::time_point start, uint64_t done,
+                             uint64_t total) {
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  return done == 0 ? ""
+                   : describeTimeLeft(taken.count() * static_cast<double>(total - done) /
+                                      static_cast<double>(done));
 }
 
 } // namespace irscope

@@ -8,6 +8,7 @@
 
 #include <fmt/ranges.h>
 
+#include <chrono>
 #include <span>
 
 namespace irscope {
@@ -34,6 +35,12 @@ std::string describeOrigin(LineOrigin origin);
 
 /// A warning as it is, and an approximation after `approximate: `.
 std::string describeCaveat(const Caveat &caveat);
+
+/// `, about 40 s left`; empty for a time too short to mention.
+std::string describeTimeLeft(double seconds);
+/// The same for work that goes at an even pace. `done` is at most `total`.
+std::string describeTimeLeft(std::chrono::steady_clock::time_point start, uint64_t done,
+                             uint64_t total);
 
 /// `a, b and 3 more`.
 template <typename T> std::string listOf(const std::vector<T> &items, size_t limit) {

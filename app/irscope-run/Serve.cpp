@@ -18,20 +18,6 @@ namespace {
 /// About 30 years, which a clock's 64 bits of nanoseconds still hold.
 constexpr double longestTimeoutSeconds = 1e9;
 
-Result<Outcome> readAndRun(std::FILE *input, const RunOptions &options) {
-  return runOnDevice(TRY(decodeJob(TRY(readAll(input, "the job")))), options);
-}
-
-std::string encodedOutcome(std::FILE *input, const RunOptions &options) {
-  try {
-    const Result<Outcome> outcome = readAndRun(input, options);
-    return outcome ? encodeOutcome(*outcome) : encodeOutcome({.error = outcome.error()});
-  } catch (const std::bad_alloc &) {
-    return encodeOutcome({.error = Error{ErrorKind::Environment,
-                                         "the job does not fit in memory; try smaller arguments"}});
-  }
-}
-
 } // namespace
 
 Result<File> openFile(const std::filesystem::path &path, const char *mode) {
@@ -73,6 +59,16 @@ Outcome runOnDevice(Job job, const RunOptions &options) {
   return outcome;
 }
 
+Outcome outcomeOf(const std::function<Result<Job>()> &read, const RunOptions &options) {
+  try {
+    Result<Job> job = read();
+    return job ? runOnDevice(std::move(*job), options) : Outcome{.error = job.error()};
+  } catch (const std::bad_alloc &) {
+    return {.error = Error{ErrorKind::Environment,
+                           "the job does not fit in memory; try smaller arguments"}};
+  }
+}
+
 Result<std::string> readAll(std::FILE *stream, std::string_view name) {
   std::string bytes;
   std::array<char, 65536> chunk{};
@@ -91,7 +87,8 @@ std::FILE *claimOutput(int descriptor) {
 
 Result<void> serveJob(std::FILE *input, int outputDescriptor, const RunOptions &options) {
   if (std::FILE *output = claimOutput(outputDescriptor)) {
-    const std::string bytes = encodedOutcome(input, options);
+    const std::string bytes = encodeOutcome(outcomeOf(
+        [&]() -> Result<Job> { return decodeJob(TRY(readAll(input, "the job"))); }, options));
     const bool written = std::fwrite(bytes.data(), 1, bytes.size(), output) == bytes.size();
     if (std::fclose(output) == 0 && written)
       return {};

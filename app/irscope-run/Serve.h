@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,6 +24,9 @@ struct RunOptions {
 /// Opens the device and runs the job. After a Timeout the job is still running, so the process must
 /// end without running destructors.
 Outcome runOnDevice(Job job, const RunOptions &options);
+
+/// The same for a job that is yet to be read, with any failure of that.
+Outcome outcomeOf(const std::function<Result<Job>()> &read, const RunOptions &options);
 
 /// The rest of a stream. `name` is for the error.
 Result<std::string> readAll(std::FILE *stream, std::string_view name);

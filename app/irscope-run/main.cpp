@@ -1,5 +1,6 @@
 #include "app/irscope-run/Check.h"
 #include "app/irscope-run/RunFile.h"
+#include "app/irscope-run/ServeSession.h"
 #include "core/support/Text.h"
 #include "replay/bundle/Numbers.h"
 #include "replay/run/devices/Devices.h"
@@ -21,6 +22,8 @@ constexpr std::string_view usage =
       Runs a file from `irscope bundle`, prints a summary and saves the outputs as .npy files.
   irscope-run [--device auto|cuda|cpu] [--timeout SECONDS] <JOB >OUTCOME
       Runs one job. Its errors are part of the outcome.
+  irscope-run serve
+      Runs one job after another, for `irscope bisect --jobs`.
   irscope-run devices
       Lists the devices, as JSON.
   irscope-run check FOLDER [--device auto|cuda|cpu] [--output FOLDER]
@@ -88,6 +91,10 @@ Result<int> runCommand(int argc, char **argv) {
   const std::vector<std::string_view> words(argv + optind, argv + argc);
   if (words.empty() && !isatty(STDIN_FILENO)) {
     TRY(serveJob(stdin, STDOUT_FILENO, run));
+    return 0;
+  }
+  if (words.size() == 1 && words[0] == "serve") {
+    TRY(serveSession());
     return 0;
   }
   if (words.size() == 1 && words[0] == "devices") {

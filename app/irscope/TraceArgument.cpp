@@ -1,5 +1,6 @@
 #include "app/irscope/TraceArgument.h"
 
+#include "actions/text/Words.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/StatusLine.h"
 
@@ -19,16 +20,19 @@ public:
       return;
     next_ = now + std::chrono::milliseconds(100);
     isShown_ = true;
-    line_.show(isRead            ? "working out the verdicts"
-               : bytesTotal == 0 ? fmt::format("reading: {} MiB", bytesRead >> 20)
-                                 : fmt::format("reading: {}%", 100 * bytesRead / bytesTotal));
+    line_.show(
+        isRead ? "working out the verdicts"
+        : bytesTotal == 0
+            ? fmt::format("reading: {} MiB", bytesRead >> 20)
+            : fmt::format("reading: {}%{}", 100 * bytesRead / bytesTotal,
+                          describeTimeLeft(start_, std::min(bytesRead, bytesTotal), bytesTotal)));
   }
 
 private:
   StatusLine line_;
   bool isShown_ = false;
-  std::chrono::steady_clock::time_point next_ =
-      std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point next_ = start_ + std::chrono::milliseconds(200);
 };
 
 OpenRequest withProgress(const std::string &path, const std::string &input) {

@@ -1,8 +1,8 @@
 #include "core/support/ChildProcess.h"
 
+#include "core/support/ChildWatch.h"
 #include "core/support/Files.h"
 #include "core/support/ForkServer.h"
-#include "core/support/Text.h"
 
 #include <QProcess>
 
@@ -11,8 +11,6 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <fstream>
-#include <iterator>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -28,7 +26,6 @@ namespace {
 
 using End = ChildResult::End;
 
-constexpr int pollMs = 20;
 constexpr std::chrono::seconds serverPatience(10);
 constexpr size_t keptErrorBytes = 4 << 20;
 
@@ -89,21 +86,6 @@ void confine(pid_t parent) {
   setrlimit(RLIMIT_CORE, &none);
 }
 
-uint64_t pageBytes() {
-  return sysconf(_SC_PAGESIZE);
-}
-
-/// The memory that a process really holds, less mapped files such as LLVM's libraries. A limit on
-/// address space would not do: a CUDA context reserves far more than it ever touches.
-uint64_t residentBytes(qint64 process) {
-  uint64_t reservedPages = 0;
-  uint64_t residentPages = 0;
-  uint64_t filePages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process)) >> reservedPages >> residentPages >>
-      filePages;
-  return residentPages > filePages ? (residentPages - filePages) * pageBytes() : 0;
-}
-
 void collectOutput(QProcess &process, const ChildCommand &command, ChildResult &result) {
   const QByteArray out = process.readAllStandardOutput();
   result.out.append(out.constData(), out.size());
@@ -111,53 +93,6 @@ void collectOutput(QProcess &process, const ChildCommand &command, ChildResult &
   result.err.append(err.constData(), err.size());
   if (!command.keepsAllErrors && result.err.size() > keptErrorBytes)
     result.err.erase(0, result.err.size() - keptErrorBytes);
-}
-
-std::string lastLines(std::string_view text) {
-  constexpr size_t lineCount = 20;
-  constexpr size_t lineBytes = 300;
-  const std::vector<std::string_view> lines = splitLines(trim(text));
-  std::string tail;
-  for (size_t i = lines.size() - std::min(lines.size(), lineCount); i < lines.size(); ++i)
-    tail += fmt::format("\n  {}", lines[i].substr(0, lineBytes));
-  return tail.empty() ? tail : "; it last said:" + tail;
-}
-
-std::string describeEnd(const ChildResult &result, double timeoutSeconds, uint64_t memoryBytes) {
-  switch (result.end) {
-  case End::Crashed:
-    return fmt::format("crashed with signal {} ({})", result.code, strsignal(result.code));
-  case End::TimedOut:
-    return fmt::format("did not finish within {:g} s (--timeout raises the limit)", timeoutSeconds);
-  case End::OutOfMemory:
-    return fmt::format("needed more than {} MiB of memory (--memory raises the limit)",
-                       memoryBytes >> 20);
-  case End::Exited:
-    break;
-  }
-  return fmt::format("exited with status {}", result.code);
-}
-
-uint64_t memoryLimitOf(const ChildLimits &limits) {
-  return limits.memoryBytes != 0 ? limits.memoryBytes : sysconf(_SC_PHYS_PAGES) * pageBytes() / 2;
-}
-
-/// Calls `goesOn`, which waits a little, until the process ends or passes a limit.
-End watch(pid_t process, const ChildLimits &limits, const auto &goesOn, const auto &outputBytes) {
-  const auto start = std::chrono::steady_clock::now();
-  End end = End::Exited;
-  while (goesOn()) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    if (residentBytes(process) + outputBytes() > memoryLimitOf(limits))
-      end = End::OutOfMemory;
-    else if (elapsed.count() > limits.timeoutSeconds)
-      end = End::TimedOut;
-    if (end != End::Exited || limits.stop.stop_requested()) {
-      signalTree(process, SIGKILL);
-      break;
-    }
-  }
-  return end;
 }
 
 Result<ChildResult> runAfresh(const ChildCommand &command, const ChildLimits &limits) {
@@ -182,9 +117,11 @@ Result<ChildResult> runAfresh(const ChildCommand &command, const ChildLimits &li
                 process.errorString().toStdString());
 
   ChildResult result;
-  result.end = watch(
+  result.end = watchChild(
       static_cast<pid_t>(process.processId()), limits,
-      [&] { return !process.waitForFinished(pollMs) && process.state() != QProcess::NotRunning; },
+      [&] {
+        return !process.waitForFinished(childPollMs) && process.state() != QProcess::NotRunning;
+      },
       [&] {
         collectOutput(process, command, result);
         return result.out.size();
@@ -222,7 +159,7 @@ Result<std::optional<ChildResult>> runForked(const ChildCommand &command,
 
   const auto isSilent = [&] {
     pollfd waiting{replies, POLLIN};
-    return poll(&waiting, 1, pollMs) <= 0;
+    return poll(&waiting, 1, childPollMs) <= 0;
   };
   const auto nextReply = [&] {
     int number = 0;
@@ -237,8 +174,8 @@ Result<std::optional<ChildResult>> runForked(const ChildCommand &command,
   const std::optional<int> process = nextReply();
   if (!process)
     return std::nullopt;
-  ChildResult result{watch(*process, limits, isSilent,
-                           [&] { return lseek(out, 0, SEEK_CUR) + lseek(err, 0, SEEK_CUR); })};
+  ChildResult result{watchChild(*process, limits, isSilent,
+                                [&] { return lseek(out, 0, SEEK_CUR) + lseek(err, 0, SEEK_CUR); })};
   const int status = nextReply().value_or(SIGKILL);
   result.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   if (result.end == End::Exited && !WIFEXITED(status))
@@ -254,13 +191,8 @@ Result<std::optional<ChildResult>> runForked(const ChildCommand &command,
 void signalTree(pid_t process, int signal) {
   // Once stopped it starts no more, and cannot reap a child and so free its number.
   kill(process, SIGSTOP);
-  std::error_code gone;
-  for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
-       thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
-    std::ifstream children(thread->path() / "children");
-    for (const pid_t child : std::vector(std::istream_iterator<pid_t>(children), {}))
-      signalTree(child, signal);
-  }
+  for (const pid_t child : childrenOf(process))
+    signalTree(child, signal);
   kill(process, signal);
   kill(process, SIGCONT);
 }
@@ -277,8 +209,7 @@ Result<ChildResult> runChild(const ChildCommand &command, const ChildLimits &lim
   if (limits.stop.stop_requested())
     return fail(ErrorKind::Cancelled, "stopped");
   result->report = fmt::format("{} {}{}", command.program.filename().string(),
-                               describeEnd(*result, limits.timeoutSeconds, memoryLimitOf(limits)),
-                               lastLines(result->err));
+                               describeEnd(*result, limits), lastLinesOf(result->err));
   return std::move(*result);
 }
 

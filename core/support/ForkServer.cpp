@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -75,31 +74,7 @@ std::vector<std::string> adopt(const Request &request) {
 
 } // namespace
 
-ForkServer::ForkServer(const std::vector<std::string> &command) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return;
-  socket_ = ends[0];
-  std::vector<char *> words;
-  for (const std::string &word : command)
-    words.push_back(const_cast<char *>(word.c_str()));
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_WRONLY, 0);
-  if (posix_spawnp(&process_, words.front(), &actions, nullptr, words.data(), environ) != 0)
-    process_ = 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-}
-
-ForkServer::~ForkServer() {
-  close(socket_);
-  if (process_ != 0 && kill(process_, SIGKILL) == 0)
-    waitpid(process_, nullptr, 0);
-}
+ForkServer::ForkServer(const std::vector<std::string> &command) : child_(command, SOCK_SEQPACKET) {}
 
 bool ForkServer::send(const std::string &arguments, std::span<const int> descriptors) const {
   if (descriptors.size() > descriptorLimit || arguments.size() > argumentBytes)
@@ -115,7 +90,7 @@ bool ForkServer::send(const std::string &arguments, std::span<const int> descrip
              .cmsg_level = SOL_SOCKET,
              .cmsg_type = SCM_RIGHTS};
   std::memcpy(CMSG_DATA(header), descriptors.data(), descriptors.size_bytes());
-  return sendmsg(socket_, &message, MSG_NOSIGNAL) > 0;
+  return sendmsg(child_.socket(), &message, MSG_NOSIGNAL) > 0;
 }
 
 std::optional<std::vector<std::string>> serveForks() {

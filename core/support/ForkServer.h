@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include "core/support/SocketChild.h"
 
 #include <optional>
 #include <span>
@@ -19,19 +19,15 @@ namespace irscope {
 /// too.
 class ForkServer {
 public:
-  /// A program that cannot start gives a server that takes no request.
+  /// A program that cannot start gives a server that takes no request. It also ends by itself
+  /// once no process holds its socket.
   explicit ForkServer(const std::vector<std::string> &command);
-  /// Ends the server, which also ends by itself once no process holds its socket.
-  ~ForkServer();
-  ForkServer(const ForkServer &) = delete;
-  ForkServer &operator=(const ForkServer &) = delete;
 
   /// Any thread, or fork of this process, may call it.
   bool send(const std::string &arguments, std::span<const int> descriptors) const;
 
 private:
-  int socket_ = -1;
-  pid_t process_ = 0;
+  SocketChild child_;
 };
 
 /// Serves requests until no client is left. Gives the arguments in the process of each run, and in

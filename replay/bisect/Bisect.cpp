@@ -129,7 +129,9 @@ private:
     if (!dispatches.all.empty())
       done = TRY(checkDispatches(executor_, compilation, *first, dispatches,
                                  searchSecondsFor(dispatches.all.front().entry)));
-    for (size_t number = 0; Entry &entry : *first) {
+    Forecast::Plan plan(executor_.forecast());
+    for (size_t number = 0, left = first->size(); Entry &entry : *first) {
+      plan.setEntries(--left);
       entry.priorities = prioritiesAfter(done.checks);
       if (!done.callers.empty())
         entry.priorities.merge(done.callers[number].unreadable);
@@ -536,8 +538,11 @@ Result<Bisection> bisect(const Trace &trace, const BisectRequest &request) {
   // A script compiles much the same kernel many times, and each stage costs a Python process.
   const bool stopsAtBlame = launchedCount > 0 && !request.all && !request.byTime;
   std::span left(compilations);
-  for (; !left.empty() && !(stopsAtBlame && bisector.hasBlamed()); left = left.subspan(1))
+  for (Forecast::Plan plan(executor->forecast());
+       !left.empty() && !(stopsAtBlame && bisector.hasBlamed()); left = left.subspan(1)) {
+    plan.setEntries(left.size() - 1);
     TRY(bisector.checkWithNested(left.front()));
+  }
   Bisection bisection = TRY(bisector.finish());
   if (!left.empty())
     bisection.caveats.push_back(noteOnUnvisited(left));

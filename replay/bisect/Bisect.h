@@ -262,6 +262,9 @@ struct BisectRequest {
   /// For trying further inputs, shared among the entries; 0 tries none. It is reckoned from the
   /// work that runs take, so that the answer does not depend on the machine.
   double searchSeconds = 5;
+  /// How many replays to keep in flight, each in a runner that stays if there is a runner. 0 for as
+  /// many as there are cores, and for a new runner each time.
+  size_t jobs = 0;
   /// Limits the search; none for the whole log.
   std::optional<int> from;
   std::optional<int> to;
@@ -270,6 +273,8 @@ struct BisectRequest {
   /// Called as each stage's status becomes known, on any thread but on one at a time. A stage
   /// may be told again with another status.
   std::function<void(const std::string &entry, const StageCheck &)> onStage;
+  /// Called likewise, with an estimate.
+  std::function<void(double secondsLeft)> onTimeLeft;
 };
 
 /// Finds the pass that changed the results. Fails with BadInput where the request does not fit the

@@ -33,7 +33,13 @@ Result<std::unique_ptr<CachedExecutor>> CachedExecutor::open(const Trace &trace,
 }
 
 CachedExecutor::CachedExecutor(const Trace &trace, const BisectRequest &request)
-    : trace_(trace), request_(request), tools_(withToolTime(request.replay.compile)) {
+    : trace_(trace), request_(request), tools_(withToolTime(request.replay.compile)),
+      compilerSlots_(std::thread::hardware_concurrency() + 1),
+      runners_(request.replay.runner.empty()
+                   ? std::vector<std::string>{programPath(tools_.programFolder, "irscope-run")}
+                   : request.replay.runner,
+               request.replay.runner.empty() ? 1 : request.jobs),
+      forecast_(request.onTimeLeft) {
   tools_.edit.reset();
   tools_.instrumentation = Instrumentation::None;
 }
@@ -90,8 +96,12 @@ Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, doub
   const auto timedRun = [&](const std::string &device) {
     ++runCount_;
     const auto start = std::chrono::steady_clock::now();
-    Result<Outcome> outcome = workersFor(limits).run(
-        job, device, target.isRemote ? replay.runner : std::vector<std::string>());
+    const Workers workers = workersFor(limits);
+    Result<Outcome> outcome =
+        (target.isRemote ? request_.jobs != 0 : target.device != "cpu")
+            ? runners_.run(job, device, workers.limits())
+            : workers.run(job, device,
+                          target.isRemote ? replay.runner : std::vector<std::string>());
     taken = std::chrono::steady_clock::now() - start;
     return outcome;
   };
@@ -103,9 +113,13 @@ Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, doub
     emulatorSlots_.release();
     return outcome;
   }
-  const std::lock_guard alone(gpu_);
-  Result<Outcome> outcome = timedRun(runnerDevice_.value_or(target.device));
-  if (target.isRemote && outcome && !outcome->device.empty() && !job.bundle.modules.empty())
+  std::unique_lock alone(gpu_);
+  const std::string device = runnerDevice_.value_or(target.device);
+  if (target.isRemote && request_.jobs != 0 && (device != "auto" || job.bundle.modules.empty()))
+    alone.unlock();
+  Result<Outcome> outcome = timedRun(device);
+  if (alone && target.isRemote && outcome && !outcome->device.empty() &&
+      !job.bundle.modules.empty())
     runnerDevice_ = outcome->device;
   return outcome;
 }
@@ -130,7 +144,8 @@ void CachedExecutor::tell(const std::string &entry, const StageCheck &stage) {
 }
 
 size_t CachedExecutor::width() const {
-  return std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  return request_.jobs != 0 ? request_.jobs
+                            : std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
 }
 
 Result<CachedExecutor::Ran> CachedExecutor::findOrRun(const Target &target, const Job &job,

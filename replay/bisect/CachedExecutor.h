@@ -2,7 +2,9 @@
 
 #include "core/producers/Producer.h"
 #include "replay/bisect/Bisect.h"
+#include "replay/bisect/Forecast.h"
 #include "replay/bisect/Memo.h"
+#include "replay/driver/RunnerPool.h"
 #include "replay/driver/StageWording.h"
 #include "replay/driver/Workers.h"
 
@@ -36,6 +38,9 @@ public:
 
   /// How many stages are worth working on at once.
   size_t width() const;
+  /// To hold during a compile, since there may be more jobs than this machine has cores.
+  std::counting_semaphore<> &compilerSlots() { return compilerSlots_; }
+  Forecast &forecast() { return forecast_; }
 
   /// Has the messages of the bundle's runs name the operations of that side of the stage.
   void noteOrigin(const Bundle &bundle, int stage, Side side);
@@ -90,7 +95,11 @@ private:
   std::map<int, const Producer *> producers_;
   /// For the jobs that the emulator spreads over all cores.
   std::counting_semaphore<2> emulatorSlots_{2};
-  /// GPU times need the card to themselves, and a runner may have one.
+  std::counting_semaphore<> compilerSlots_;
+  /// For --jobs with a runner, or else for this machine's GPU.
+  RunnerPool runners_;
+  Forecast forecast_;
+  /// GPU times need the card to themselves, and a runner may have one, unless there are --jobs.
   std::mutex gpu_;
   /// What the runner chose for the first job with kernels. `gpu_` guards it.
   std::optional<std::string> runnerDevice_;

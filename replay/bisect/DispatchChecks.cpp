@@ -114,6 +114,7 @@ public:
   Result<std::vector<DispatchCheck>> checkAll() const {
     const std::vector<DispatchEntry> &all = dispatches_.all;
     std::vector<DispatchCheck> checks(all.size());
+    Forecast::Plan plan(executor_.forecast());
     std::mutex mutex;
     size_t next = 0;
     int earliestFault = INT_MAX;
@@ -125,6 +126,7 @@ public:
     const auto checkNext = [&](size_t /*any*/) -> Result<void> {
       std::unique_lock lock(mutex);
       const size_t number = next++;
+      plan.setEntries(all.size() - next);
       if (comesTooLate(all[number]))
         return {};
       lock.unlock();

@@ -23,7 +23,9 @@ public:
   EntryBisector(const EntryCode &code, StageRunner &runner, const InputFacts &facts,
                 ProbeLog &probes)
       : executor_(code.executor()), entry_(code.signature().entry), runner_(runner), facts_(facts),
-        probes_(probes), points_(probes.points) {}
+        probes_(probes), points_(probes.points), plan_(executor_.forecast()) {
+    executor_.forecast().noteEntry();
+  }
 
   Result<void> run() {
     TRY(findReference());
@@ -179,11 +181,14 @@ private:
     std::vector<RunResult> found(positions.size());
     const auto run = [&](size_t i) -> Result<void> {
       found[i] = told(positions[i], TRY(runner_.tryPoint(points_[positions[i]])));
+      plan_.advance();
       return {};
     };
     TRY(inParallel(positions.size(), run, static_cast<int>(executor_.width())));
     return found;
   }
+
+  void expect(double count) override { plan_.setPoints(count); }
 
   Result<RunResult> confirm(size_t position, bool thoroughly) override {
     return told(position,
@@ -308,6 +313,7 @@ private:
   const InputFacts &facts_;
   ProbeLog &probes_;
   const std::vector<ProbePoint> &points_;
+  Forecast::Plan plan_;
 };
 
 } // namespace

@@ -48,8 +48,10 @@ Result<Code> EntryCode::compile(const ProbePoint &point, ReplayModule module,
   request.instrumentation = instrumentation;
   Code made;
   const auto make = [&]() -> Result<Code> {
-    made = std::make_shared<Bundle>(
-        TRY(StageCompiler(executor_.trace(), request).compile(signature_)));
+    executor_.compilerSlots().acquire();
+    Result<Bundle> bundle = StageCompiler(executor_.trace(), request).compile(signature_);
+    executor_.compilerSlots().release();
+    made = std::make_shared<Bundle>(TRY(std::move(bundle)));
     executor_.noteOrigin(*made, request.stage, request.side);
     return made;
   };

@@ -53,6 +53,7 @@ Result<SearchResult> Search::run(Effort effort) {
     TRY(probeEach());
   while (results_[reference_]->status != StageStatus::Varies) {
     if (const Positions next = nextPositions(); !next.empty()) {
+      prober_.expect(std::max(countLeft(next.front()), static_cast<double>(next.size())));
       TRY(probe(next));
     } else if (effort_ == Effort::EachUnlessWrong && !searched().firstBad) {
       effort_ = Effort::Each;
@@ -78,6 +79,7 @@ Result<void> Search::probeEach() {
   for (size_t position = reference_; position < points_.size(); ++position)
     if (isWorthRunning(position) && !results_[position])
       each.push_back(position);
+  prober_.expect(static_cast<double>(each.size()));
   return probe(each);
 }
 
@@ -171,6 +173,19 @@ Search::Positions Search::nextPositions() const {
     if (results_[ran[i]]->deviation)
       return within(ran[i - 1], ran[i]);
   return {};
+}
+
+/// To halve the unknown stretch around a position, and then to spread out after the culprit.
+double Search::countLeft(size_t next) const {
+  double open = 1;
+  for (size_t position = next + 1; position < points_.size() && !results_[position]; ++position)
+    open += points_[position].distinct ? 1 : 0;
+  for (size_t position = next; position-- > 0 && !results_[position];)
+    open += points_[position].distinct ? 1 : 0;
+  const auto width = static_cast<double>(width_);
+  const auto later =
+      std::count_if(points_.begin() + next, points_.end(), std::mem_fn(&ProbePoint::distinct));
+  return (width * std::log(open + 1) / std::log(width + 1)) + std::log2(later + 1);
 }
 
 bool Search::isWorthRunning(size_t position) const {

@@ -11,6 +11,8 @@ public:
 
   /// One result for each position.
   virtual Result<std::vector<RunResult>> probe(const std::vector<size_t> &positions) = 0;
+  /// Says about how many points are still to be probed.
+  virtual void expect(double /*count*/) {}
   /// The same point again, with the full time limit and more runs, to see whether they vary,
   /// and with checks for undefined behaviour.
   virtual Result<RunResult> confirm(size_t position, bool thoroughly) = 0;
@@ -71,6 +73,7 @@ private:
   Result<bool> confirmEdges();
 
   Positions nextPositions() const;
+  double countLeft(size_t next) const;
   Positions within(size_t low, size_t high, bool nearHigh = false) const;
   bool isWorthRunning(size_t position) const;
   Positions spreadAfter(size_t low, size_t high, bool fromBothEnds) const;

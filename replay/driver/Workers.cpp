@@ -13,9 +13,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// For a runner to start or connect, and to carry the job and the outcome.
-constexpr double transferSeconds = 30;
-
 /// The failures that are the input's doing.
 constexpr ErrorKind refusals[] = {ErrorKind::BadInput, ErrorKind::Unsupported};
 

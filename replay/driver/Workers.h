@@ -14,6 +14,9 @@ namespace irscope {
 
 class ResultCache;
 
+/// For a runner to start or connect, and to carry the job and the outcome.
+inline constexpr double transferSeconds = 30;
+
 struct DeviceReport {
   /// `cuda` or `cpu`.
   std::string name;

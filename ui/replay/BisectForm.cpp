@@ -29,6 +29,7 @@ BisectForm::BisectForm()
       ulps_(fieldOf("bisectUlps", "ulps")),
       searchTime_(
           fieldOf("bisectSearchTime", QString("%1 seconds").arg(BisectRequest().searchSeconds))),
+      jobs_(fieldOf("bisectJobs", "one for each core")),
       all_(new QCheckBox("Run every distinct stage")),
       operation_(new QCheckBox("Find the first wrong operation")),
       oneEntry_(new QCheckBox("Only the Replay pane's entry")),
@@ -41,6 +42,7 @@ BisectForm::BisectForm()
   relative_->setToolTip("The relative error allowed; without any limit, one that suits the type");
   ulps_->setToolTip("The error allowed, in units in the last place");
   searchTime_->setToolTip("About how many seconds of one core to spend on further inputs");
+  jobs_->setToolTip("How many replays to keep in flight; with a runner, each in one that stays");
   auto *layout = new QFormLayout(this);
   layout->setContentsMargins(10, 2, 8, 8);
   layout->setVerticalSpacing(4);
@@ -48,6 +50,7 @@ BisectForm::BisectForm()
   layout->addRow(mutedLabel("Expect"), expected_);
   layout->addRow(mutedLabel("Allow"), rowOf({absolute_, relative_, ulps_}, {}, 4));
   layout->addRow(mutedLabel("Search"), searchTime_);
+  layout->addRow(mutedLabel("Jobs"), jobs_);
   layout->addRow(QString(), all_);
   layout->addRow(QString(), operation_);
   layout->addRow(QString(), oneEntry_);
@@ -70,6 +73,7 @@ Result<BisectSettings> BisectForm::settings() const {
                           .relative = typedIn(relative_),
                           .ulps = typedIn(ulps_),
                           .searchSeconds = typedIn(searchTime_),
+                          .jobs = typedIn(jobs_),
                           .all = all_->isChecked(),
                           .noOperation = !operation_->isChecked()};
   settings.expected = TRY(splitCommand("--expect", typedIn(expected_)));

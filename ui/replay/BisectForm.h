@@ -32,6 +32,7 @@ private:
   QLineEdit *relative_;
   QLineEdit *ulps_;
   QLineEdit *searchTime_;
+  QLineEdit *jobs_;
   QCheckBox *all_;
   QCheckBox *operation_;
   QCheckBox *oneEntry_;

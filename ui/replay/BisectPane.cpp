@@ -1,6 +1,7 @@
 #include "ui/replay/BisectPane.h"
 
 #include "actions/replay/ReplayWords.h"
+#include "actions/text/Words.h"
 #include "ui/Navigator.h"
 #include "ui/common/Banner.h"
 #include "ui/common/PlainText.h"
@@ -123,8 +124,17 @@ void BisectPane::start(bool byCost) {
   present();
   setRunning(true);
   form_.remember();
-  banner_->setNotice({Tone::Info, byCost ? "Measuring every stage…" : "Bisecting…",
-                      "Each stage's status appears in the list of stages."});
+  const auto showTimeLeft = [this, byCost](double seconds) {
+    banner_->setNotice(
+        {Tone::Info,
+         displayText(fmt::format("{}{}…", byCost ? "Measuring every stage" : "Bisecting",
+                                 describeTimeLeft(seconds))),
+         "Each stage's status appears in the list of stages."});
+  };
+  showTimeLeft(0);
+  const auto onTimeLeft = [this, showTimeLeft](double seconds) {
+    worker().tell(std::bind_front(showTimeLeft, seconds));
+  };
   const auto onStage = [this](const std::string & /*entry*/, const StageCheck &check) {
     worker().tell([this, check] {
       checks_[check.index] = check;
@@ -135,7 +145,7 @@ void BisectPane::start(bool byCost) {
   worker().submit<Answer<BisectReport>>(
       [trace = navigator_.trace(), asked = form_.request(), settings = options_->settings(),
        keepsToEntry = options_->keepsToEntry(), keepsToLaunch = options_->keepsToLaunch(), byCost,
-       onStage](const std::stop_token &stop) -> Result<Answer<BisectReport>> {
+       onStage, onTimeLeft](const std::stop_token &stop) -> Result<Answer<BisectReport>> {
         BisectRequest request = TRY(bisectRequestOf(TRY(asked), TRY(settings)));
         if (!keepsToEntry)
           request.replay.compile.entry.clear();
@@ -143,6 +153,7 @@ void BisectPane::start(bool byCost) {
           request.replay.launch.reset();
         request.byTime = byCost;
         request.onStage = onStage;
+        request.onTimeLeft = onTimeLeft;
         return findCulprit(*trace, std::move(request), stop);
       },
       std::bind_front(&BisectPane::finish, this));

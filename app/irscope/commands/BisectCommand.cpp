@@ -1,4 +1,5 @@
 #include "actions/replay/BisectOptions.h"
+#include "actions/text/Words.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/RecordArguments.h"
@@ -9,6 +10,7 @@
 #include "core/ir/Demangle.h"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 
 namespace irscope {
@@ -43,6 +45,8 @@ public:
           {"results", "time"}},
          {"--from", &settings_.from, "The first stage to run"},
          {"--to", &settings_.to, "The last stage to run"},
+         {"--jobs", &settings_.jobs,
+          "How many replays to keep in flight; with --runner, each in a runner that stays"},
          {"--no-cache", &settings_.noCache, "Neither use nor keep compiled stages and results"}});
     std::ranges::move(recording_.options(/*isOptional=*/true), std::back_inserter(all));
     return diffOptions_.after(std::move(all));
@@ -76,10 +80,13 @@ private:
     StatusLine status;
     status.show("bisecting: looking for a stage that runs");
     std::set<std::pair<std::string, int>> checked;
+    std::atomic<double> secondsLeft = 0;
+    request.onTimeLeft = [&](double seconds) { secondsLeft = seconds; };
     request.onStage = [&](const std::string &entry, const StageCheck &stage) {
       if (stage.index == stage.sameAs && checked.emplace(entry, stage.index).second)
-        status.show(fmt::format("bisecting: {} checked; stage {} of {}: {}, in @{}", checked.size(),
-                                stage.index, log_.trace().stages().size(), nameOf(stage.status),
+        status.show(fmt::format("bisecting: {} checked{}; stage {} of {}: {}, in @{}",
+                                checked.size(), describeTimeLeft(secondsLeft), stage.index,
+                                log_.trace().stages().size(), nameOf(stage.status),
                                 demangle(entry)));
     };
     return findCulprit(log_.trace(), std::move(request), interruption.token());

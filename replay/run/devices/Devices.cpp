@@ -6,9 +6,11 @@
 namespace irscope {
 namespace {
 
+[[maybe_unused]] bool keepsGpuOpen = false;
+
 Result<std::unique_ptr<Device>> openGpu() {
 #ifdef IRSCOPE_HAVE_CUDA
-  return openCudaDevice();
+  return openCudaDevice(keepsGpuOpen);
 #else
   return fail(ErrorKind::Environment, "the cuda device was left out of this build; install the "
                                       "CUDA Toolkit and build again, or use --device cpu");
@@ -26,6 +28,10 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name) {
   if (!gpu && name == "auto")
     return makeCpuDevice();
   return gpu;
+}
+
+void keepGpuOpen() {
+  keepsGpuOpen = true;
 }
 
 Result<std::unique_ptr<Device>> openDeviceFor(const Bundle &bundle, std::string_view name) {

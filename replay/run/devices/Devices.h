@@ -18,4 +18,8 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name);
 /// The same, but a bundle with no kernel gets `cpu` under every name, and never opens the driver.
 Result<std::unique_ptr<Device>> openDeviceFor(const Bundle &bundle, std::string_view name);
 
+/// From now on a GPU's context outlives its Device, for the next one to use. After a fault the
+/// process must end.
+void keepGpuOpen();
+
 } // namespace irscope

@@ -335,6 +335,31 @@ TEST_F(Shipped, TritonsFusedReductionIsSoundAndAFaultInItIsFound) {
   EXPECT_TRUE(answer.report.at("culprit").at("permitted").is_null());
 }
 
+TEST_F(Shipped, AValueThatTritonsLoweringWouldDeleteCanStillRepairAStage) {
+  if (!triton("add_product"))
+    GTEST_SKIP() << "Triton is not installed";
+  const auto storingSum = [](const char *addend) {
+    return fmt::format(R"(module {{
+  tt.func public @f(%x: !tt.ptr<f32>, %out: !tt.ptr<f32>) {{
+    %a = tt.load %x : !tt.ptr<f32>
+    %square = arith.mulf %a, %a : f32
+    %sum = arith.addf %a, {} : f32
+    tt.store %out, %sum : !tt.ptr<f32>
+    tt.return
+  }}
+}})",
+                       addend);
+  };
+  const auto dump = [&](const char *pass, const char *addend) {
+    return fmt::format("// -----// IR Dump After {0} ({0}) //----- //\n{1}\n\n", pass,
+                       storingSum(addend));
+  };
+  const Answer answer(folder.write("two.log", dump("triton-a", "%square") + dump("triton-b", "%a")),
+                      {"--arg=0=1xf32", "--arg=1=1xf32", "--grid=1"});
+  EXPECT_EQ(answer.report.at("culprit").at("operation").at("repair"),
+            "with %square in place of %a");
+}
+
 TEST_F(Shipped, TritonsFusionThatOverflowsIsPermitted) {
   if (!triton("below_max"))
     GTEST_SKIP() << "Triton is not installed";

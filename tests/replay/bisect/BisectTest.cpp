@@ -340,6 +340,16 @@ TEST_F(Bisect, TellsEachStageAsItGoesAndCanBeStopped) {
   EXPECT_EQ(told.at(2), StageStatus::Differs);
 }
 
+TEST_F(Bisect, TellsTheTimeLeft) {
+  const auto trace = must(openTrace(tilingLog, {}));
+  BisectRequest request{.replay = requestFor(0), .searchSeconds = 0};
+  std::vector<double> told;
+  request.onTimeLeft = [&](double seconds) { told.push_back(seconds); };
+  must(bisect(*trace, request));
+  EXPECT_THAT(told, testing::Contains(testing::Gt(0)));
+  EXPECT_EQ(told.back(), 0);
+}
+
 TEST_F(Bisect, CtrlCEndsItAndItsChildren) {
   // The child interrupts irscope alone, and would then wait for long.
   const std::string runner = "sh " + folder

@@ -49,6 +49,10 @@ protected:
     return answer.report.at("culprit").at("operation");
   }
 
+  Json between(const std::string &before, const std::string &after) const {
+    return fromInput({before, after}, {"--search-time=0"}).report.at("culprit").at("operation");
+  }
+
   static float numberIn(const Json &text) { return std::stof(text.get<std::string>()); }
 };
 
@@ -158,6 +162,101 @@ TEST_F(Operation, ATensorThatNothingUsesPointsToWhatShouldHave) {
 })"},
                 {"--search-time=0"});
   EXPECT_EQ(answer.report.at("culprit").at("operation").at("line"), 5);
+}
+
+TEST_F(Operation, OneLaneOfAConstantThatBreaksItsProgression) {
+  const auto adding = [](const char *steps) {
+    return fmt::format(R"(func.func @f(%x: memref<4xi32>) {{
+  %c0 = arith.constant 0 : index
+  {}
+  %old = vector.load %x[%c0] : memref<4xi32>, vector<4xi32>
+  %new = arith.addi %old, %steps : vector<4xi32>
+  vector.store %new, %x[%c0] : memref<4xi32>, vector<4xi32>
+  return
+}})",
+                       steps);
+  };
+  const Json found = between(adding(R"(%lanes = vector.step : vector<4xindex>
+  %steps = arith.index_cast %lanes : vector<4xindex> to vector<4xi32>)"),
+                             adding("%steps = arith.constant dense<[1, 1, 2, 3]> : vector<4xi32>"));
+  EXPECT_EQ(found.at("line"), 3);
+  EXPECT_EQ(found.at("repair"), "with 0 in place of 1 in lane 0");
+}
+
+TEST_F(Operation, AWrongAxis) {
+  const Json found =
+      between(fmt::format(product, 5),
+              R"(func.func @f(%a: memref<5x5xf32>, %b: memref<5x5xf32>, %c: memref<5x5xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c5, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c5, %sy = %c1, %sz = %c1) {
+    %i = gpu.block_id y
+    %j = gpu.thread_id x
+    scf.for %k = %c0 to %c5 step %c1 {
+      %x = memref.load %a[%i, %k] : memref<5x5xf32>
+      %y = memref.load %b[%k, %j] : memref<5x5xf32>
+      %z = memref.load %c[%i, %j] : memref<5x5xf32>
+      %sum = math.fma %x, %y, %z : f32
+      memref.store %sum, %c[%i, %j] : memref<5x5xf32>
+    }
+    gpu.terminator
+  }
+  return
+})");
+  EXPECT_EQ(found.at("line"), 6);
+  EXPECT_EQ(found.at("repair"), "with x in place of y");
+}
+
+TEST_F(Operation, ABlocksArgumentInPlaceOfAnotherValue) {
+  const Json found = between(R"(func.func @f(%x: i32) -> i32 {
+  %c7 = arith.constant 7 : i32
+  %r = arith.muli %x, %c7 : i32
+  return %r : i32
+})",
+                             R"(func.func @f(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %first = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %count = arith.constant 7 : i64
+  cf.br ^loop(%first, %zero : i64, i32)
+^loop(%i: i64, %sum: i32):
+  %next = arith.addi %sum, %sum : i32
+  %j = arith.addi %i, %one : i64
+  %more = arith.cmpi slt, %j, %count : i64
+  cf.cond_br %more, ^loop(%j, %next : i64, i32), ^end
+^end:
+  return %next : i32
+})");
+  EXPECT_EQ(found.at("line"), 8);
+  EXPECT_THAT(found.at("repair"), testing::EndsWith("in place of %sum"));
+}
+
+TEST_F(Operation, PoisonThatShowsAsAWrongValueIsFollowedToItsMaker) {
+  const Json found = between(R"(func.func @f(%x: memref<4xf32>) {
+  %v = affine.load %x[2] : memref<4xf32>
+  affine.store %v, %x[0] : memref<4xf32>
+  return
+})",
+                             R"(func.func @f(%x: memref<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %all = vector.load %x[%c0] : memref<4xf32>, vector<4xf32>
+  %halves = vector.shape_cast %all : vector<4xf32> to vector<2x2xf32>
+  %half = vector.extract %halves[-1] : vector<2xf32> from vector<2x2xf32>
+  %v = vector.extract %half[0] : f32 from vector<2xf32>
+  memref.store %v, %x[%c0] : memref<4xf32>
+  return
+})");
+  EXPECT_EQ(found.at("line"), 5);
+}
+
+TEST_F(Operation, ANumberThatThePassHasLost) {
+  const auto scaling = [](const char *factor) {
+    return fmt::format("func.func @f(%x: f32) -> f32 {{\n  %k = arith.constant {} : f32\n  %r = "
+                       "arith.mulf %x, %k : f32\n  return %r : f32\n}}",
+                       factor);
+  };
+  EXPECT_EQ(between(scaling("0.125"), scaling("7.5")).at("repair"), "with 0.125 in place of 7.5");
 }
 
 TEST_F(Operation, TheTilingSampleSkipsElementSixByItsComparison) {

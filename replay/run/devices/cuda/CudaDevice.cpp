@@ -12,6 +12,7 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace irscope {
 namespace {
@@ -58,15 +59,23 @@ Result<const KernelInterface *> checkParameters(const PtxInterface &interface,
   return &*kernel;
 }
 
+/// An earlier device has left its hold on the context.
+bool isContextKept = false;
+
 class CudaDevice final : public Device {
 public:
-  explicit CudaDevice(const CudaDriver &driver) : driver_(driver) {}
+  CudaDevice(const CudaDriver &driver, bool keepsContext)
+      : driver_(driver), keepsContext_(keepsContext) {}
   CudaDevice(const CudaDevice &) = delete;
   CudaDevice &operator=(const CudaDevice &) = delete;
 
-  /// Releasing the context frees its memory, modules and events.
+  /// Releasing the context frees its memory, modules and events. One with raised limits is not
+  /// kept.
   ~CudaDevice() override {
-    if (context_)
+    if (context_ == nullptr)
+      return;
+    const bool keeps = keepsContext_ && raised_.empty() && freeAll();
+    for (int holds = std::exchange(isContextKept, keeps) ? 2 : 1; holds > (keeps ? 1 : 0); --holds)
       driver_.primaryCtxRelease(card_);
   }
 
@@ -207,6 +216,17 @@ private:
         driver.memFree(copy);
     }
   };
+
+  bool freeAll() const {
+    const auto isDone = [](CUresult result) { return result == CUDA_SUCCESS; };
+    return std::ranges::all_of(
+               allocations_,
+               [&](const auto &each) { return isDone(driver_.memFree(each.first)); }) &&
+           std::ranges::all_of(
+               modules_,
+               [&](const Module &each) { return isDone(driver_.moduleUnload(each.handle)); }) &&
+           isDone(driver_.eventDestroy(start_)) && isDone(driver_.eventDestroy(stop_));
+  }
 
   Result<void> requireHopper(std::string_view feature) const {
     if (architecture_ >= 90)
@@ -416,6 +436,7 @@ private:
   }
 
   CudaDriver driver_;
+  bool keepsContext_;
   CUdevice card_ = 0;
   CUcontext context_ = nullptr;
   CUevent start_ = nullptr;
@@ -433,8 +454,8 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<Device>> openCudaDevice() {
-  auto device = std::make_unique<CudaDevice>(TRY(CudaDriver::load()));
+Result<std::unique_ptr<Device>> openCudaDevice(bool keepsContext) {
+  auto device = std::make_unique<CudaDevice>(TRY(CudaDriver::load()), keepsContext);
   TRY(device->open());
   return device;
 }

@@ -78,6 +78,7 @@ Result<CudaDriver> CudaDriver::load() {
   bind(driver.launchKernelEx, "cuLaunchKernelEx");
   bind(driver.tensorMapEncodeTiled, "cuTensorMapEncodeTiled");
   bind(driver.eventCreate, "cuEventCreate");
+  bind(driver.eventDestroy, "cuEventDestroy_v2");
   bind(driver.eventRecord, "cuEventRecord");
   bind(driver.eventElapsedTime, "cuEventElapsedTime");
   if (missing)

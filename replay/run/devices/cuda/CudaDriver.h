@@ -44,6 +44,7 @@ struct CudaDriver {
   decltype(&cuLaunchKernelEx) launchKernelEx;
   decltype(&cuTensorMapEncodeTiled) tensorMapEncodeTiled;
   decltype(&cuEventCreate) eventCreate;
+  decltype(&cuEventDestroy) eventDestroy;
   decltype(&cuEventRecord) eventRecord;
   decltype(&cuEventElapsedTime) eventElapsedTime;
 };

@@ -42,6 +42,25 @@ TEST(Steps, CountEachTurnOfALoop) {
   EXPECT_EQ(stepsOf(3000) - stepsOf(1000), 3 * 2000);
 }
 
+TEST(Steps, OfHostCodeAreTheSameWhenEachBranchIsWatched) {
+  HostCode host;
+  host.beginLoop();
+  host.endLoop(2000);
+  EXPECT_EQ(runWell(with({.profiles = true}, host.job())).steps, runWell(host.job()).steps);
+}
+
+TEST(HeapMemory, IsGoneForAWarpThatHasJustUsedIt) {
+  EXPECT_THAT(
+      failureOf(
+          jobAround(
+              "call (%d0), malloc, (8); ld.u32 %r2, [%d0]; call free, (%d0); ld.u32 %r2, [%d0];",
+              {},
+              ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 "
+              "p);"),
+          ErrorKind::Fault),
+      HasSubstr("invalid read"));
+}
+
 TEST(Steps, RepeatAndSufficeAsALimit) {
   const Job job =
       with({.schedule = Schedule::Forward}, jobAround("st.u32 [%result], 1;", {300, 70}));

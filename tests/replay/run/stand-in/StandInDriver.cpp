@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <map>
 #include <optional>
@@ -184,6 +185,13 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice card) {
   REQUIRE(cardStatus(card));
+  // A line for each use of the context, with what is left in it.
+  if (const char *path = std::getenv("STAND_IN_RETAINS"))
+    std::ofstream(path, std::ios::app)
+        << (retained == 0 ? "new"
+                          : std::to_string(primary->allocations.size() + primary->modules.size() +
+                                           primary->events.size()))
+        << '\n';
   if (retained++ == 0)
     primary = std::make_unique<CUctx_st>();
   *context = primary.get();
@@ -397,6 +405,13 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
   REQUIRE(contextStatus());
   *event = &current->events.emplace_back();
   return flags == CU_EVENT_DEFAULT ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuEventDestroy(CUevent event) {
+  REQUIRE(contextStatus());
+  return current->events.remove_if([&](const CUevent_st &each) { return &each == event; }) == 1
+             ? CUDA_SUCCESS
+             : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
