@@ -14,6 +14,8 @@ void tuneHeap() {
   constexpr int startBytes = 64 << 20;
   // With a heap for each thread, what one has freed is of no use to the next.
   mallopt(M_ARENA_MAX, 1);
+  // Merging the fast bins of a large diff, as it is freed, would take a tenth of its time.
+  mallopt(M_MXFAST, 0);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 2 * startBytes);
 

@@ -54,6 +54,9 @@ Result<Status> run(int argc, char **argv) {
 
   for (const std::unique_ptr<Command> &command : commands) {
     CLI::App &subcommand = *app.add_subcommand(command->name(), command->summary())->footer("");
+    // Those of the others would take a fifth of a short command's time.
+    if (std::ranges::count(words, command->name()) == 0)
+      continue;
     for (const Option &option : command->options()) {
       if (option.names != commandOption) {
         addOption(subcommand, option);

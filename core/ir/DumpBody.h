@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 namespace irscope {
@@ -8,6 +9,10 @@ namespace irscope {
 class DumpBody {
 public:
   virtual ~DumpBody() = default;
+
+  virtual std::unique_ptr<DumpBody> clone() const = 0;
+  /// Whether both will say the same of any lines to come.
+  virtual bool equals(const DumpBody &other) const = 0;
 
   /// Whether the next line belongs to the dump. A line that does not changes nothing.
   virtual bool accepts(std::string_view line) = 0;
@@ -24,6 +29,23 @@ public:
 
   /// Whether `line`, which it did not accept, shows that a complete dump only seems so.
   virtual bool isBrokenBy(std::string_view /*line*/) const { return false; }
+};
+
+/// For a `Body` that can be copied and compared.
+template <typename Body> class DumpBodyOf : public DumpBody {
+public:
+  std::unique_ptr<DumpBody> clone() const override { return std::make_unique<Body>(own()); }
+  bool equals(const DumpBody &other) const override {
+    const auto *alike = dynamic_cast<const Body *>(&other);
+    return alike != nullptr && own() == *alike;
+  }
+  bool operator==(const DumpBodyOf & /*other*/) const { return true; }
+
+private:
+  friend Body;
+  DumpBodyOf() = default;
+
+  const Body &own() const { return static_cast<const Body &>(*this); }
 };
 
 } // namespace irscope

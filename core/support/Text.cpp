@@ -46,6 +46,12 @@ bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> word
 
 std::string printable(std::string_view text) {
   const auto at = [&](size_t i) -> unsigned char { return i < text.size() ? text[i] : 0; };
+  // The loop is written to vectorize.
+  uint8_t mayBeControl = 0;
+  for (const unsigned char byte : text)
+    mayBeControl |= uint8_t{byte < 0x20 && byte != '\n' && byte != '\t'} | uint8_t{byte >= 0x7F};
+  if (mayBeControl == 0)
+    return std::string(text);
   std::string out;
   out.reserve(text.size());
   for (size_t i = 0; i < text.size(); ++i) {

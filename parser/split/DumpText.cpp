@@ -39,6 +39,11 @@ bool isWholeLlvmLine(std::string_view line) {
          (isLlvmEntity(line) && !line.starts_with('%'));
 }
 
+/// As the usual printers do it, at the top level or in one module.
+bool endsFunction(std::string_view line) {
+  return line.starts_with('}') || line.starts_with("  }");
+}
+
 bool reportsFailure(std::string_view line) {
   return startsCrash(line) || (!line.starts_with(' ') && line.find("error: ") < line.find('"'));
 }
@@ -50,6 +55,7 @@ void DumpText::begin(const HeaderText &header, Damage damage) {
   needsIr_ = header.effect == Effect::Unstated;
   damage_ = damage;
   text_.clear();
+  known_.beginDump();
   examinedBytes_ = none;
   const bool isScc = header.operation == llvm_unit::scc;
   body_ = irLanguage(language_).startDump(isScc ? std::ranges::count(header.symbol, ',') + 1 : 1,
@@ -60,21 +66,47 @@ size_t DumpText::takePlainCode(std::string_view chunk, int64_t &lineNumber) {
   if (!pending_.text.empty() || damage_ != Damage::None)
     return 0;
   chunk = chunk.substr(0, options_.maxBytes - std::min(options_.maxBytes, text_.size()));
-  size_t taken = 0;
-  for (std::string_view last = lastLine();;) {
-    const std::string_view rest = chunk.substr(taken);
+  std::string_view rest = chunk;
+  for (std::string_view last = lastLine(); takeRun(rest, last, lineNumber);) {
+  }
+  appendWithin(options_.maxBytes, text_, chunk.substr(0, chunk.size() - rest.size()));
+  return chunk.size() - rest.size();
+}
+
+bool DumpText::takeRun(std::string_view &rest, std::string_view &last, int64_t &lineNumber) {
+  const auto followsWell = [&](std::string_view line) {
+    return options_.isTyped || !isRemainder(last, line);
+  };
+  const bool isAtStart = last.empty() || endsFunction(last);
+  if (const KnownRuns::Run *run = isAtStart ? known_.find(rest, *body_) : nullptr;
+      run != nullptr && followsWell(firstLineOf(rest))) {
+    const std::string_view text = rest.substr(0, run->text.size());
+    last = text.substr(text.rfind('\n', text.size() - 2) + 1);
+    rest.remove_prefix(text.size());
+    lineNumber += run->lineCount;
+    body_ = run->after->clone();
+    known_.skip();
+    return true;
+  }
+  std::unique_ptr<DumpBody> before = isAtStart ? body_->clone() : nullptr;
+  const char *const start = rest.data();
+  for (const int64_t firstLine = lineNumber;;) {
     const std::string_view line = rest.substr(0, rest.find('\n') + 1);
     const bool plain =
         isPlainCode(line) || (!line.empty() && !mayBeHeader(line) && !startsCrash(line));
-    if (!plain || isCut(line) || (!options_.isTyped && isRemainder(last, line)) ||
-        !body_->accepts(line))
-      break;
-    taken += line.size();
+    if (!plain || isCut(line) || !followsWell(line) || !body_->accepts(line))
+      return false;
+    rest.remove_prefix(line.size());
     last = line;
     ++lineNumber;
+    if (!endsFunction(line))
+      continue;
+    if (before)
+      known_.keep({start, rest.data()}, lineNumber - firstLine, std::move(before), *body_);
+    else
+      known_.skip();
+    return true;
   }
-  appendWithin(options_.maxBytes, text_, chunk.substr(0, taken));
-  return taken;
 }
 
 bool DumpText::take(std::string_view line, int64_t lineNumber) {

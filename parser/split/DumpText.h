@@ -3,6 +3,7 @@
 #include "core/ir/DumpBody.h"
 #include "parser/split/Damage.h"
 #include "parser/split/Header.h"
+#include "parser/split/KnownRuns.h"
 
 #include <memory>
 #include <string>
@@ -71,6 +72,9 @@ public:
   Ended end(bool headerFollows);
 
 private:
+  /// Takes plain lines off `rest`, up to the end of a function, and gives whether it got there.
+  /// `last` is the line before.
+  bool takeRun(std::string_view &rest, std::string_view &last, int64_t &lineNumber);
   bool mayWait() const;
   bool resumesAt(std::string_view line) const;
   void setAside();
@@ -83,6 +87,7 @@ private:
   /// False where the header says all there is to say.
   bool needsIr_ = true;
   std::string text_;
+  KnownRuns known_;
   /// Once it is set, nothing shows where the dump ends, so it runs to the next header or error.
   Damage damage_ = Damage::None;
   /// What isOpen() last found, and the size of the text then.

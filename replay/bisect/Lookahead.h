@@ -6,9 +6,9 @@
 
 namespace irscope::bisection {
 
-/// Until the reference has run and been checked, a bisection keeps only one core busy. This starts
-/// a thread that compiles what it will ask for next. `code` must outlive the thread.
-[[nodiscard]] std::jthread compileAhead(EntryCode &code, std::vector<ProbePoint> points,
-                                        bool halves);
+/// Until the reference has run and been checked, a bisection keeps only one core busy. These
+/// threads compile what it will ask for next. `code` must outlive them.
+[[nodiscard]] std::vector<std::jthread>
+compileAhead(EntryCode &code, const std::vector<ProbePoint> &points, bool halves);
 
 } // namespace irscope::bisection

@@ -121,7 +121,7 @@ private:
 
   /// Poison mostly shows as a wrong value, so that nothing has looked for it yet.
   Result<uint32_t> findUndefinedLine() {
-    if (witness_.undefinedLine || !witness_.checkedStepLimit)
+    if (witness_.undefinedLine || !witness_.checkedStepLimit || capacity() < leastMutants)
       return witness_.undefinedLine.value_or(0);
     const Code code =
         TRY(EntryCode(executor_, witness_.signature)

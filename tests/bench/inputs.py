@@ -66,8 +66,8 @@ def mlir_log(path: Path, module: str, pipeline: str) -> Path:
     return kept(path, lambda log: log_of(command, log, module))
 
 
-def mlir_functions(work: Path) -> Path:
-    return mlir_log(work / "mlir-functions.log", "".join(map(layer, range(240))), LOWERING)
+def mlir_functions(work: Path, count: int) -> Path:
+    return mlir_log(work / f"mlir-{count}-functions.log", "".join(map(layer, range(count))), LOWERING)
 
 
 def mlir_constants(work: Path) -> Path:

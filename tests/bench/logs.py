@@ -66,7 +66,8 @@ def unpacked(log: Path, work: Path) -> Path:
 
 
 def rows(work: Path, further: list[Path]) -> Iterator[Row]:
-    made = [inputs.llvm_compile(work), inputs.mlir_functions(work), inputs.mlir_constants(work)]
+    functions = [inputs.mlir_functions(work, count) for count in (130, 240)]
+    made = [inputs.llvm_compile(work), *functions, inputs.mlir_constants(work)]
     for log in made + [unpacked(log, work) for log in further]:
         yield from rows_of(log, work)
 

@@ -18,7 +18,7 @@ sweep_sample(SoundSweep sound-sweep csmith-001-O2 csmith-002-O3 sample-mlir-sten
 sweep_sample(MutationSweep mutation-sweep
   llvm-clamp_add-0 llvm-keep_above-0 mlir-midpoint-1 mlir-center_tiles-0)
 sweep_sample(OperationSweep operation-sweep --set tuning
-  tuning-mlir-arithmetic-0 tuning-mlir-store-2 tuning-llvm-address-2 tuning-llvm-constant-0)
+  tuning-mlir-arithmetic-0 tuning-mlir-store-2 tuning-llvm-address-2 tuning-llvm-constant-1)
 sweep_sample(TritonSweep triton-sweep scale pipeliner-byte-count-90)
 sweep_sample(ReproducerSweep reproducer-sweep --every 16)
 

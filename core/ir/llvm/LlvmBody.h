@@ -5,11 +5,13 @@
 namespace irscope {
 
 /// LLVM's dump is a module, some functions, a loop's blocks, a machine function, or changed lines.
-class LlvmBody : public DumpBody {
+class LlvmBody : public DumpBodyOf<LlvmBody> {
 public:
   /// `functions` is how many the header names. With `isTyped`, a person laid the text out, so any
   /// line within a function is its own.
   LlvmBody(size_t functions, bool isTyped) : functionsLeft_(functions), isTyped_(isTyped) {}
+
+  bool operator==(const LlvmBody &) const = default;
 
   bool accepts(std::string_view line) override;
   bool isComplete() const override;

@@ -5,10 +5,12 @@
 namespace irscope {
 
 /// MLIR's dump is alias definitions, one operation, then more aliases and resources.
-class MlirBody : public DumpBody {
+class MlirBody : public DumpBodyOf<MlirBody> {
 public:
   /// With `isTyped`, a person laid the text out, so any line within the operation is its own.
   explicit MlirBody(bool isTyped) : isTyped_(isTyped) {}
+
+  bool operator==(const MlirBody &) const = default;
 
   bool accepts(std::string_view line) override;
   bool isComplete() const override { return part_ == Part::Epilogue; }

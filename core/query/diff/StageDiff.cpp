@@ -3,6 +3,8 @@
 #include "core/ir/IrLanguage.h"
 #include "core/query/diff/FoldedLocations.h"
 
+#include <future>
+
 namespace irscope {
 namespace {
 
@@ -71,8 +73,12 @@ Result<Diff> compareSides(const Trace &trace, const Stage &stage, std::string in
 
 Result<Diff> diffStage(const Trace &trace, int stage, Extent extent, const DiffMethod &how) {
   const Stage run = TRY(trace.stage(stage));
+  // A whole module is put together from many blocks.
+  auto input = std::async(run.symbol.empty() || extent == Extent::Whole ? std::launch::async
+                                                                        : std::launch::deferred,
+                          [&] { return comparableText(trace, stage, Side::Before, extent); });
   std::string after = TRY(comparableText(trace, stage, Side::After, extent));
-  std::string before = TRY(comparableText(trace, stage, Side::Before, extent));
+  std::string before = TRY(input.get());
   Result<Diff> diff = compareSides(trace, run, std::move(before), std::move(after), how);
   if (!diff)
     return fail(diff.error().kind, "{}: stage {}: {}", trace.sourceName(), stage,

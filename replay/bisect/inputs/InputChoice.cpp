@@ -396,7 +396,8 @@ Result<ProbeLog> bisectEntry(EntryCode &code, const StageSpan &compilation, cons
                              const InputPolicy &policy) {
   const ReplayRequest &replay = code.executor().request().replay;
   const GivenArguments given = policy.withUserValues ? replay.arguments : GivenArguments();
-  const std::jthread ahead = compileAhead(code, pointsOf(compilation, entry), !policy.startsAtEnds);
+  const std::vector<std::jthread> ahead =
+      compileAhead(code, pointsOf(compilation, entry), !policy.startsAtEnds);
   if (!compilation.launches.empty())
     return bisectOnLaunches(code, compilation, entry, policy, given);
   InputChooser chooser(code, compilation, entry, policy,
