@@ -360,10 +360,12 @@ private:
       return LaunchReport{TRY(runTimed(function, request))};
 
     Result<double> milliseconds;
+    CapturedOutput captured =
+        TRY(captureOutput([&] { milliseconds = runTimed(function, request); }));
     // The timed run's text takes the place of the warm-up's.
-    printed_ = TRY(captureOutput([&] { milliseconds = runTimed(function, request); }));
+    printed_ = std::move(captured.printed);
     if (!milliseconds)
-      return withDetail(milliseconds.error(), printed_);
+      return withDetail(milliseconds.error(), captured.errors);
     return LaunchReport{*milliseconds};
   }
 

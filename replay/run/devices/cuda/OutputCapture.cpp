@@ -30,26 +30,33 @@ void sendOutputTo(const Descriptor &out, const Descriptor &error) {
   dup2(error.number(), STDERR_FILENO);
 }
 
-} // namespace
-
-Result<std::string> captureOutput(const std::function<void()> &work) {
-  // A pipe could fill and block the driver.
-  const Descriptor file(memfd_create("kernel output", MFD_CLOEXEC));
-  const Descriptor out(dup(STDOUT_FILENO));
-  const Descriptor error(dup(STDERR_FILENO));
-  if (file.number() < 0 || out.number() < 0 || error.number() < 0)
-    return fail(ErrorKind::Environment, "cannot capture what a kernel prints: {}",
-                std::strerror(errno));
-
-  sendOutputTo(file, file);
-  work();
-  sendOutputTo(out, error);
-
+Result<std::string> textOf(const Descriptor &file) {
   std::string text(lseek(file.number(), 0, SEEK_END), '\0');
   if (pread(file.number(), text.data(), text.size(), 0) != std::ssize(text))
     return fail(ErrorKind::Environment, "cannot read what a kernel printed: {}",
                 std::strerror(errno));
   return text;
+}
+
+} // namespace
+
+Result<CapturedOutput> captureOutput(const std::function<void()> &work) {
+  // A pipe could fill and block the driver.
+  const Descriptor printed(memfd_create("kernel output", MFD_CLOEXEC));
+  const Descriptor errors(memfd_create("kernel errors", MFD_CLOEXEC));
+  const Descriptor out(dup(STDOUT_FILENO));
+  const Descriptor error(dup(STDERR_FILENO));
+  if (printed.number() < 0 || errors.number() < 0 || out.number() < 0 || error.number() < 0)
+    return fail(ErrorKind::Environment, "cannot capture what a kernel prints: {}",
+                std::strerror(errno));
+
+  sendOutputTo(printed, errors);
+  work();
+  sendOutputTo(out, error);
+  CapturedOutput captured;
+  captured.printed = TRY(textOf(printed));
+  captured.errors = TRY(textOf(errors));
+  return captured;
 }
 
 } // namespace irscope

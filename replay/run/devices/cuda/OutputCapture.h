@@ -7,8 +7,14 @@
 
 namespace irscope {
 
-/// Runs `work` and gives what any part of the process wrote to standard output and standard error
-/// meanwhile. That is where the driver puts a kernel's printf text and failed assertions.
-Result<std::string> captureOutput(const std::function<void()> &work);
+/// The driver writes a kernel's printf text to standard output, and its failed assertions to
+/// standard error.
+struct CapturedOutput {
+  std::string printed;
+  std::string errors;
+};
+
+/// Runs `work` and gives what any part of the process wrote meanwhile.
+Result<CapturedOutput> captureOutput(const std::function<void()> &work);
 
 } // namespace irscope

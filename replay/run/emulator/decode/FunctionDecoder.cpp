@@ -71,6 +71,10 @@ void FunctionDecoder::declareSignature() {
     for (const ptx::Variable &variable : variables) {
       if (variable.rangeSize)
         throw Refusal{fmt::format("PTX line {}: a parameter cannot be a range", variable.line)};
+      if (variable.space == Space::Reg && variable.type == Type::B128)
+        throw Refusal{fmt::format("PTX line {}: the code from ptxas loses a `.b128` that is passed "
+                                  "in a register; use `.param` and `.v2.b64`",
+                                  variable.line)};
       declare(variable);
       const Symbol &symbol = *find(variable.name);
       if (symbol.address)

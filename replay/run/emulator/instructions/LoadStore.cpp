@@ -239,7 +239,12 @@ void forEachPiece(StatementDecoder &decoder, size_t addressOperand, Emit emit) {
 }
 
 template <typename T> void decodeLoad(StatementDecoder &decoder) {
+  const bool passesWhole =
+      decoder.modes().type == Type::B128 && decoder.modes().space == Space::Param;
   forEachPiece(decoder, 1, [&](const MemoryOperand &address, std::span<const ptx::Operand> piece) {
+    if (passesWhole && address.space == Space::Local)
+      StatementDecoder::refuse(
+          "the code from ptxas loses half of a `.b128` that is passed in a call; use `.v2.b64`");
     std::array<Slot, 4> out{};
     for (size_t index = 0; index < piece.size(); ++index)
       out[index] = decoder.destination(piece[index]);

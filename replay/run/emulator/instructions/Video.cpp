@@ -13,8 +13,10 @@ namespace {
 int64_t extractPart(uint64_t word, uint64_t position, uint64_t bits, uint64_t isSigned) {
   return extend(word >> position, bits, isSigned != 0);
 }
-uint64_t mergePart(uint64_t word, uint64_t position, uint64_t bits, uint64_t part) {
-  return (word & ~(lowBits(bits) << position)) | (part & lowBits(bits)) << position;
+/// On a GPU `.h1` takes the result's high half, where the PTX ISA names the low one.
+uint64_t mergePart(uint64_t word, uint64_t position, uint64_t bits, uint64_t result) {
+  const uint64_t mask = lowBits(bits) << position;
+  return (word & ~mask) | ((bits == 16 ? result : result << position) & mask);
 }
 int64_t clampTo(int64_t value, uint64_t bits, uint64_t isSigned) {
   const int64_t highest = lowBits(bits - isSigned);

@@ -198,6 +198,9 @@ void Dependences::addElement(const Fragment &fragment, unsigned lane, size_t ele
 
 void Dependences::addElements(const Fragment &fragment,
                               const std::function<bool(unsigned)> &isWanted) {
+  // A factor that lies in shared memory has no layout.
+  if (fragment.elementPositions.empty())
+    return;
   const size_t count = std::min(fragment.elementPositions.size(),
                                 fragment.registers.size() * fragment.elementsPerRegister());
   std::map<unsigned, std::pair<unsigned, size_t>> holders;
@@ -280,8 +283,11 @@ void Dependences::addSourcesOfResult(const Node &node, Bits bits) {
   const Modes &modes = instruction.modes;
   const unsigned bytes = std::min(ptx::bytesOf(modes.type), 8U);
   const auto valueAt = [&](int row) { return log_.reading(event, row, node.lane).value; };
-  if (instruction.matrices != 0 &&
-      !program.matrices[instruction.matrices - 1].d.registers.empty()) {
+  const MatrixOperation *matrices =
+      instruction.matrices == 0 ? nullptr : &program.matrices[instruction.matrices - 1];
+  // What is loaded from tensor memory has no columns, and is not followed.
+  if (matrices != nullptr && !matrices->d.registers.empty() &&
+      (matrices->n != 0 || instruction.is(Opcode::Movmatrix))) {
     addSourcesOfMatrix(node, bits);
   } else if (instruction.effect == Effect::Load &&
              (instruction.is(Opcode::Ld) || instruction.is(Opcode::Ldu))) {

@@ -280,6 +280,13 @@ TEST_F(CudaDevice, LaunchesTheClustersOfTheHostOrOfTheKernel) {
   EXPECT_EQ(run(job(ptx, 3)).error.value().kind, ErrorKind::Fault);
 }
 
+TEST_F(CudaDevice, AFailedAssertionIsPartOfTheFaultAndNotOfThePrintedText) {
+  const std::vector<KernelCase> known = kernelCases();
+  const Outcome outcome = run(std::ranges::find(known, "assert", &KernelCase::name)->job);
+  EXPECT_THAT(outcome.error.value().message, HasSubstr("assertion `x` failed at x:7"));
+  EXPECT_EQ(outcome.printed, "");
+}
+
 TEST_F(CudaDevice, AKernelsFaultIsReportedAndSticks) {
   const auto device = must(openDevice("cuda"));
   const Outcome outcome = runJob(accumulateJob({1, 2}), *device);

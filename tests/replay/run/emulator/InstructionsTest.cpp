@@ -38,6 +38,24 @@ TEST(Instructions, VideoInstructionsSaturateToTheirDestination) {
   EXPECT_EQ(resultOf("vadd.u32.u32.u32.min %r4, %r2, %r2, %r3"), 0x11111111);
 }
 
+// The PTX ISA allows both. On an H100 one byte arrives through a register, and half through
+// `.param`.
+TEST(Instructions, A128BitValueThatACallPassesWholeIsUnsupported) {
+  const std::pair<const char *, const char *> rows[] = {
+      {"call take, (%q);", ".func take(.reg .b128 %x) { ret; }"},
+      {"{ .param .align 16 .b8 x[16]; st.param.b128 [x], %q; call take, (x); }",
+       ".func take(.param .align 16 .b8 x[16]) { .reg .b128 %x; ld.param.b128 %x, [x]; ret; }"}};
+  const Array word = arrayOf<int32_t>(ElementType::I32, {0});
+  for (const auto &[call, callee] : rows) {
+    const std::string ptx =
+        kernelAround(fmt::format(".reg .b128 %q; mov.b128 %q, {{%in, %out}}; {}", call), callee,
+                     {"sm_90", "8.3"});
+    const Error error = runJob(kernelJob(ptx, {}, word, word), *makeCpuDevice()).error.value();
+    EXPECT_EQ(error.kind, ErrorKind::Unsupported);
+    EXPECT_THAT(error.message, testing::HasSubstr("the code from ptxas loses"));
+  }
+}
+
 TEST(Instructions, AKernelThatAsksForClustersGetsThem) {
   Job job = jobAround("mov.u32 %r2, %cluster_ctarank; st.u32 [%result], %r2;", {4, 1});
   std::string &ptx = job.bundle.modules.at(0).ptx;

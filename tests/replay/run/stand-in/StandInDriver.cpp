@@ -49,6 +49,7 @@ struct CUctx_st {
   CUresult pendingFault = CUDA_SUCCESS;
   CUresult fault = CUDA_SUCCESS;
   std::string pendingText;
+  std::string pendingAssertion;
   /// Each launch takes one millisecond, and the first of all a hundred more.
   double clock = 0;
 };
@@ -122,6 +123,7 @@ CUresult describe(CUresult status, const char *ErrorText::*part, const char **ou
       DESCRIBE(CUDA_ERROR_NO_DEVICE, "stand-in: no card"),
       DESCRIBE(CUDA_ERROR_INVALID_IMAGE, "stand-in: a cubin cannot run"),
       DESCRIBE(CUDA_ERROR_INVALID_PTX, "stand-in: the PTX does not compile"),
+      DESCRIBE(CUDA_ERROR_ASSERT, "stand-in: an assertion failed"),
       DESCRIBE(CUDA_ERROR_ILLEGAL_ADDRESS, "stand-in: a kernel faulted")};
   const auto found = texts.find(status);
   *out = found == texts.end() ? nullptr : found->second.*part;
@@ -220,6 +222,7 @@ CUresult cuCtxSetCurrent(CUcontext context) {
 CUresult cuCtxSynchronize() {
   REQUIRE(contextStatus());
   std::fputs(std::exchange(current->pendingText, {}).c_str(), stdout);
+  std::fputs(std::exchange(current->pendingAssertion, {}).c_str(), stderr);
   for (CUevent_st &event : current->events)
     event.complete = true;
   return current->fault = current->pendingFault;
@@ -363,8 +366,12 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     const auto *value = static_cast<const std::byte *>(*parameters++);
     request.parameters.emplace_back(value, value + bytes);
   }
-  if (!current->emulator->launch(request))
-    current->pendingFault = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (const auto launched = current->emulator->launch(request); !launched) {
+    const std::string &message = launched.error().message;
+    const bool isAssertion = message.find("__assertfail") != std::string::npos;
+    current->pendingFault = isAssertion ? CUDA_ERROR_ASSERT : CUDA_ERROR_ILLEGAL_ADDRESS;
+    current->pendingAssertion = isAssertion ? message : "";
+  }
   current->pendingText += current->emulator->takePrinted();
   current->clock += current->clock == 0 ? 101 : 1;
   return CUDA_SUCCESS;

@@ -164,8 +164,9 @@ KernelCase vectorAtomics() {
 
 KernelCase wideRegisters(const char *space) {
   StatementTable table(fmt::format("ptx-b128-{}", space), threads, cellsIn(space) + R"(
-.func (.reg .b128 %y) swapped(.reg .b128 %x) {
-  .reg .b64 %low, %high; mov.b128 {%low, %high}, %x; mov.b128 %y, {%high, %low}; ret;
+.func (.param .align 16 .b8 y[16]) swapped(.param .align 16 .b8 x[16]) {
+  .reg .b128 %x; .reg .b64 %low, %high; ld.param.v2.b64 {%low, %high}, [x];
+  mov.b128 %x, {%high, %low}; mov.b128 {%low, %high}, %x; st.param.v2.b64 [y], {%low, %high}; ret;
 })",
                        {"sm_90", "8.3"});
   // Of the second pair, both halves, one or none equal the first's.
@@ -187,7 +188,9 @@ KernelCase wideRegisters(const char *space) {
   table.run("mov.b128 {%r2, %r3, %r4, %r5}, %q0; mov.b128 %q3, {%r3, %r4, %r5, %r2};"
             "mov.b128 %q4, %q3; mov.b128 {_, %d1}, %q4;");
   table.expect("%d1", 64, [&](unsigned t) { return half(t, 0) << 32 | half(t, 1) >> 32; });
-  table.run("call (%q3), swapped, (%q0); st.b128 [%d0], %q3; ld.b64 %d1, [%d0];");
+  table.run("{ .param .align 16 .b8 x[16], y[16]; st.param.b128 [x], %q0;"
+            "call (y), swapped, (x); ld.param.v2.b64 {%d1, %d2}, [y]; }"
+            "mov.b128 %q3, {%d1, %d2}; st.b128 [%d0], %q3; ld.b64 %d1, [%d0];");
   table.expect("%d1", 64, [&](unsigned t) { return half(t, 1); });
   table.run("st.relaxed.gpu.b128 [%d0], %q0; atom.cas.b128 %q3, [%d0], %q1, %q2;");
   expectPair("%q3", [](unsigned) { return 0; });

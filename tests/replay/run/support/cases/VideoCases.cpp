@@ -40,9 +40,12 @@ void addScalar(ScalarTable &table) {
     return std::abs(signedHalfOf(a, 1) - byteOf(b, 1)) + c;
   });
   table.add("vmin.s32.s32.u32", [](S32 a, U32 b) -> S32 { return std::min<S64>(a, b); });
-  table.add("vmax.u32.u32.u32 $0.h1, $1.h0, $2.h1, $3;", [](U32 a, U32 b, U32 c) -> U32 {
-    return std::max(halfOf(a, 0), halfOf(b, 1)) << 16 | halfOf(c, 0);
+  table.add("vmax.u32.u32.u32 $0.h0, $1.h0, $2.h1, $3;", [](U32 a, U32 b, U32 c) -> U32 {
+    return halfOf(c, 1) << 16 | std::max(halfOf(a, 0), halfOf(b, 1));
   });
+  // As on an H100. By the PTX ISA it would be the low half of the sum.
+  table.add("vadd.u32.u32.u32 $0.h1, $1, $2, $3;",
+            [](U32 a, U32 b, U32 c) -> U32 { return halfOf(a + b, 1) << 16 | halfOf(c, 0); });
   table.add("vadd.s32.s32.s32.min $0, $1.h0, $2.h0, $3;", [](U32 a, U32 b, S32 c) -> S32 {
     return std::min<S64>(signedHalfOf(a, 0) + signedHalfOf(b, 0), c);
   });
