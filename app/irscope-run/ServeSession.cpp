@@ -77,7 +77,8 @@ private:
     std::array<int, 2> outcomes{};
     jobs_.reset();
     outcomes_.reset();
-    if (pipe(jobs.data()) != 0 || pipe(outcomes.data()) != 0 || (process_ = fork()) < 0)
+    process_ = pipe(jobs.data()) == 0 && pipe(outcomes.data()) == 0 ? fork() : -1;
+    if (process_ < 0)
       return fail(ErrorKind::Environment, "cannot start a process: {}", std::strerror(errno));
     if (process_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -1,5 +1,6 @@
 #include "replay/debug/TappedCode.h"
 
+#include "core/ir/IrLanguage.h"
 #include "replay/bundle/Numbers.h"
 #include "replay/bundle/Summary.h"
 
@@ -42,7 +43,7 @@ uint32_t lineInText(const StageCode &code, const Tap &tap) {
   if (tap.operation == "load" && tap.isFinal && code.opensRegion(tap.line) &&
       isLabel(code, tap.line + 1))
     return tap.line + 1;
-  if (tap.branchLine == 0 || code.lines().language() != Language::Mlir ||
+  if (tap.branchLine == 0 || !irLanguage(code.lines().language()).nestsOperations() ||
       std::ranges::count(code.tokensOn(tap.line), TokenKind::Block, &Token::kind) == 0)
     return tap.line;
   uint32_t line = tap.branchLine;

@@ -191,7 +191,8 @@ private:
     const double highest = std::max(1.0, scores_.at(best(1).front()).score);
     std::set<uint32_t> seen;
     std::set<uint32_t> open{line};
-    for (double share = weight::undefined; share > weight::unseen; share *= weight::feedsUndefined)
+    double share = weight::undefined;
+    while (share > weight::unseen) {
       for (const uint32_t each : std::exchange(open, {})) {
         if (!code_.isOperation(each) || !seen.insert(each).second)
           continue;
@@ -201,6 +202,8 @@ private:
         for (const StageCode::Use &use : code_.usesOn(each))
           open.insert(use.definition);
       }
+      share *= weight::feedsUndefined;
+    }
   }
 
   /// No mutant can put one tensor in place of another, or use a value that a lowering has deleted.
