@@ -33,18 +33,20 @@ struct Form {
 
 /// `c` plus the products of the pairs, which fill the first places of a row.
 float innerProduct(const Form &form, const std::vector<std::pair<float, float>> &pairs, float c,
-                   const std::vector<float> &aScales = {}) {
-  std::vector<float> a(form.k);
+                   std::vector<float> aScales = {}) {
+  constexpr size_t leastRows = 4;
+  std::vector<float> a(leastRows * form.k);
   std::vector<float> b(size_t{form.k} * 8);
   for (size_t k = 0; k < pairs.size(); ++k)
     std::tie(a[k], b[8 * k]) = pairs[k];
   const std::vector<float> bScales(aScales.size() * 8, 1);
-  FloatProduct product = form.product(1, 8);
+  aScales.resize(leastRows * aScales.size(), 1);
+  FloatProduct product = form.product(leastRows, 8);
   product.a = a;
   product.b = b;
   product.aScales = aScales;
   product.bScales = bScales;
-  std::vector<float> sums(8, c);
+  std::vector<float> sums(leastRows * 8, c);
   accumulateProduct(product, sums);
   return sums[0];
 }
