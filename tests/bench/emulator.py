@@ -10,12 +10,15 @@ from measure import IRSCOPE, TRITON, Command, Row, best_of, output_of, run, time
 SIZE = 512
 TENSOR_SIZE = 1024
 
-SCALAR_C = """
+EACH_ROW = """
 float a[n * n], b[n * n], c[n * n];
 int main(void) {
   for (int i = 0; i < n * n; ++i)
     a[i] = b[i] = i % 9 - 4;
   for (int row = 0; row < n; ++row)
+"""
+
+SCALAR_C = EACH_ROW + """\
     for (int column = 0; column < n; ++column) {
       float sum = 0;
       for (int k = 0; k < n; ++k)
@@ -26,12 +29,7 @@ int main(void) {
 """
 
 # In the order that a compiler can vectorize.
-PLAIN_C = """
-float a[n * n], b[n * n], c[n * n];
-int main(void) {
-  for (int i = 0; i < n * n; ++i)
-    a[i] = b[i] = i % 9 - 4;
-  for (int row = 0; row < n; ++row)
+PLAIN_C = EACH_ROW + """\
     for (int k = 0; k < n; ++k)
       for (int column = 0; column < n; ++column)
         c[row * n + column] += a[row * n + k] * b[k * n + column];
