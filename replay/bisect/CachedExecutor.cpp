@@ -115,7 +115,9 @@ Result<Outcome> CachedExecutor::runOn(const Target &target, const Job &job, doub
   }
   std::unique_lock alone(gpu_);
   const std::string device = runnerDevice_.value_or(target.device);
-  if (target.isRemote && request_.jobs != 0 && (device != "auto" || job.bundle.modules.empty()))
+  // Runners may share a card, so runs that are timed take turns.
+  if (target.isRemote && request_.jobs != 0 && !request_.byTime &&
+      (device != "auto" || job.bundle.modules.empty()))
     alone.unlock();
   Result<Outcome> outcome = timedRun(device);
   if (alone && target.isRemote && outcome && !outcome->device.empty() &&

@@ -49,6 +49,12 @@ while size := source.read(8):
   EXPECT_TRUE(hasStarted(5));
 }
 
+TEST_F(Jobs, TakeTurnsWhereTheyAreTimed) {
+  const Answer answer(tilingLog, {runner(R"(exec "$@")"), "--jobs=3", "--by=time"});
+  EXPECT_GT(answer.report.at("runCount"), 10);
+  EXPECT_FALSE(hasStarted(2));
+}
+
 TEST_F(Jobs, SendALargeInputOnce) {
   const auto filling = [](int value) {
     return fmt::format(R"(func.func @f(%x: memref<500000xi32>) {{
