@@ -4,6 +4,7 @@
 #include "core/support/CacheFolder.h"
 #include "core/support/Hash.h"
 #include "core/support/OutputFiles.h"
+#include "core/support/ShellWords.h"
 #include "core/support/UserFolders.h"
 #include "parser/Ingest.h"
 #include "record/Record.h"
@@ -61,8 +62,8 @@ std::string describeRecording(const RecordedRun &run) {
     text += fmt::format("The command ended with status {}.\n", status);
   if (run.tensorBytes > 0)
     text += fmt::format("The trace holds your tensors ({} KiB). To share it without them: "
-                        "irscope export TRACE --without-tensors -o FILE\n",
-                        (run.tensorBytes + 1023) >> 10);
+                        "irscope export {} --without-tensors -o FILE\n",
+                        (run.tensorBytes + 1023) >> 10, shellQuoted(run.file.string()));
   return text;
 }
 

@@ -252,7 +252,7 @@ Result<void> TraceBuilder::adoptBareIr(const std::string &sourceName) {
 
 /// A trace has at least one stage, so one without IR stands for the dumps that never came.
 Result<void> TraceBuilder::adoptNoDump(Language language, int64_t line, std::string why) {
-  return add({{.pass = "(no dump)", .language = language}, line},
+  return add({{.pass = std::string(noDumpPass), .language = language}, line},
              *TRY(reader_.keepUnread({}, std::move(why))));
 }
 

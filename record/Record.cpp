@@ -139,15 +139,33 @@ Recorded recordScript(const RecordOptions &options, const std::string &name) {
   if (!kernels.hasDumps())
     kernels.addWarning(fmt::format(
         "{} is no compiler that irscope knows, and no Triton kernel was compiled in a Python that "
-        "kept PYTHONPATH; if it takes a compiler's flags, say which with --compiler",
+        "kept PYTHONPATH; if it takes a compiler's flags, say which with --compiler, and if it is "
+        "a pipe of compilers, record each by itself",
         options.command.front()));
   return kernels.commit(end.status);
+}
+
+Recorded recordAttached(RecordOptions options, const std::string &name) {
+  options.command = {"with irscope.record():"};
+  const auto capture = TRY(ScriptCapture::prepare(options));
+  TraceRecorder kernels(TRY(TraceWriter::create(name)), options);
+  options.attach(capture->moduleFolder());
+  TRY(capture->deliver(kernels, {}));
+  TRY(kernels.treatRest(Rest::Stored));
+  if (!kernels.hasDumps())
+    kernels.addWarning(
+        "no Triton kernel was compiled; to record another compiler, give its command");
+  return kernels.commit(0);
 }
 
 } // namespace
 
 Result<std::unique_ptr<TraceWriter>> recordCommand(const RecordOptions &options,
                                                    const std::string &name) {
+  if (options.attach && !options.command.empty())
+    return fail(ErrorKind::BadInput, "--attach takes no command");
+  if (options.attach)
+    return recordAttached(options, name);
   if (options.command.empty())
     return fail(ErrorKind::BadInput, "there is no command to record; give it after --");
   const std::optional<CompilerCommand> compiler = TRY(CompilerCommand::recognize(options));

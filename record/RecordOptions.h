@@ -16,6 +16,9 @@ std::vector<std::string> recordedKinds();
 struct RecordOptions {
   /// A program and its arguments. It must come from the user, never from a trace.
   std::vector<std::string> command;
+  /// Takes the command's place, for a Python that runs already. It gets the folder that holds the
+  /// package `irscope_record`, which that Python is to import, and returns when the work is done.
+  std::function<void(const std::filesystem::path &)> attach;
   /// Where it runs; empty for this process's folder.
   std::filesystem::path folder;
   /// One of recordedKinds(); empty to recognise the program.

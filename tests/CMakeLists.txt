@@ -4,7 +4,7 @@ include(GoogleTest)
 
 set(folders support core parser replay/bundle replay/run fuzz)
 if(IRSCOPE_BUILD_COMPILER AND NOT IRSCOPE_SANITIZE)
-  list(APPEND folders replay/compile replay/driver replay/values replay/bisect app record docs coverage accuracy)
+  list(APPEND folders replay/compile replay/driver replay/values replay/bisect app record python docs coverage accuracy)
   if(IRSCOPE_BUILD_WINDOW)
     list(APPEND folders ui)
   endif()

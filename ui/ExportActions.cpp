@@ -1,5 +1,6 @@
 #include "ui/ExportActions.h"
 
+#include "actions/export/BugReport.h"
 #include "actions/export/Exports.h"
 #include "actions/replay/BundleAction.h"
 #include "actions/replay/DoctorAction.h"
@@ -155,6 +156,15 @@ void ExportActions::saveBundle(Result<ReplayRequest> request) {
     request->compile.stage = stage;
   save("the bundle", QString("stage-%1.job").arg(stage),
        std::bind_front(writeBundle, navigator_.log(), std::move(request)));
+}
+
+void ExportActions::saveBugReport(const BisectReport &report, const TraceNames &names) {
+  save("the bug report", "bug-report.html",
+       [log = navigator_.log(), report, names](const Destination &file,
+                                               const std::stop_token &stop) -> Saved {
+         TRY(irscope::saveText(file, TRY(makeBugReport(log, report, names, stop))));
+         return {};
+       });
 }
 
 QString ExportActions::stageFileName() const {

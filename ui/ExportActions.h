@@ -6,8 +6,10 @@
 class QMenu;
 
 namespace irscope {
+struct BisectReport;
 struct Replay;
 struct ReplayRequest;
+struct TraceNames;
 } // namespace irscope
 
 namespace irscope::ui {
@@ -36,6 +38,7 @@ public:
   /// `encode` gives the bytes of a `.npy` file.
   void saveValues(std::function<Result<std::string>()> encode);
   void saveBundle(Result<ReplayRequest> request);
+  void saveBugReport(const BisectReport &report, const TraceNames &names);
   /// What `irscope doctor` finds.
   void describeInstallation();
 

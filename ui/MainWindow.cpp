@@ -71,7 +71,7 @@ MainWindow::MainWindow(const std::filesystem::path &programFolder)
       outline_(new OutlinePane(stage_->browser().view())), counts_(new CountsPane(*navigator_)),
       editor_(new EditPane(*navigator_)),
       replay_(new ReplayPane(*navigator_, *editor_, programFolder)),
-      bisect_(new BisectPane(*navigator_, replay_->form())),
+      bisect_(new BisectPane(*navigator_, *opener_, replay_->form())),
       ptx_(new PtxPane(*navigator_, replay_->form())),
       flow_(new FlowPane(*navigator_, *linker_, replay_->form())),
       values_(new ValuesPane(*navigator_, *stage_)),
@@ -148,6 +148,7 @@ void MainWindow::connectPanes() {
   connect(replay_, &ReplayPane::lineChosen, navigator_, &Navigator::showLine);
   connect(bisect_, &BisectPane::checksChanged, this,
           [this] { stages_->setChecks(bisect_->checks()); });
+  connect(bisect_, &BisectPane::reportWanted, exports_, &ExportActions::saveBugReport);
   connect(bisect_, &BisectPane::replayWanted, replay_, &ReplayPane::runCulprit);
   connect(replay_, &ReplayPane::replayed, this, [this](bool edited) {
     if (edited && ptx_->inSight())

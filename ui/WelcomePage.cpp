@@ -1,5 +1,6 @@
 #include "ui/WelcomePage.h"
 
+#include "actions/replay/DoctorAction.h"
 #include "core/producers/Producer.h"
 #include "ui/TraceOpener.h"
 #include "ui/common/Listing.h"
@@ -8,7 +9,6 @@
 #include "ui/common/Widgets.h"
 
 #include <QAction>
-#include <QCoreApplication>
 #include <QDir>
 #include <QHeaderView>
 #include <QLabel>
@@ -67,13 +67,10 @@ QString describeSample(const QFileInfo &file) {
 }
 
 QStringList samplesNear(const std::filesystem::path &programFolder) {
-  const QString programs =
-      programFolder.empty() ? QCoreApplication::applicationDirPath() : programFolder.c_str();
   QStringList paths;
-  // In a checkout, and once installed.
-  for (const char *folder : {"/../../sample_dumps", "/../share/irscope/sample_dumps"})
-    for (const QFileInfo &file : QDir(programs + folder).entryInfoList({"*.log"}))
-      paths << file.canonicalFilePath();
+  if (const std::filesystem::path folder = findSamples(programFolder); !folder.empty())
+    for (const QFileInfo &file : QDir(folder).entryInfoList({"*.log"}))
+      paths << file.filePath();
   return paths;
 }
 

@@ -1,5 +1,6 @@
 #include "actions/export/PassRuns.h"
 
+#include "actions/export/RecordedOptions.h"
 #include "core/ir/IrLanguage.h"
 #include "core/ir/mlir/OperationNames.h"
 #include "core/trace/LlvmUnits.h"
@@ -65,6 +66,17 @@ Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const 
     runs.showsOptions_ |= !stage.options.empty();
   }
 
+  if (trace.recording())
+    runs.command_ = trace.recording()->command;
+  if (!runs.showsOptions_ && trace.recording()) {
+    for (const Stage &stage : trace.stages())
+      if (!stage.argument.empty() && !runs.recordedOptions_.contains(stage.argument))
+        runs.recordedOptions_[stage.argument] =
+            optionsInCommand(trace.recording()->command, stage.argument);
+    runs.showsOptions_ = std::ranges::all_of(
+        runs.recordedOptions_, [](const auto &each) { return each.second.has_value(); });
+  }
+
   std::vector<std::string> classes;
   for (const Stage &stage : trace.stages())
     if (isNamedByClass(stage) && runs.llvmNames_.try_emplace(stage.pass).second)
@@ -90,12 +102,13 @@ Result<std::string> PassRuns::passOf(const Stage &stage) const {
   if (!isName(stage.argument))
     return fail(ErrorKind::Unsupported, "the log does not give the command-line name of {}",
                 stage.pass);
-  if (!staysWithinBraces(stage.options) ||
-      !std::ranges::all_of(nestingOf(stage), isName, &Level::name))
+  const auto recorded = recordedOptions_.find(stage.argument);
+  const std::string options =
+      recorded != recordedOptions_.end() ? recorded->second.value_or("") : stage.options;
+  if (!staysWithinBraces(options) || !std::ranges::all_of(nestingOf(stage), isName, &Level::name))
     return fail(ErrorKind::Unsupported, "the header of stage {} does not make a valid pipeline",
                 stage.index);
-  return stage.options.empty() ? stage.argument
-                               : fmt::format("{}{{{}}}", stage.argument, stage.options);
+  return options.empty() ? stage.argument : fmt::format("{}{{{}}}", stage.argument, options);
 }
 
 std::vector<Level> PassRuns::nestingOf(const Stage &stage) const {
@@ -135,14 +148,22 @@ bool PassRuns::showsNesting(const Stage &stage) const {
 }
 
 PassCommand PassRuns::commandFor(const Stage &stage, const std::string &pipeline) const {
-  const std::string tool(producer_.passManager(stage.language).optTool);
-  if (!irLanguage(stage.language).nestsOperations())
-    return {{tool, "-S", "-passes=" + pipeline},
-            {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
+  const std::string tool =
+      std::string(producer_.passManager(stage.language).optTool) + versionSuffixInCommand(command_);
+  if (!irLanguage(stage.language).nestsOperations()) {
+    PassCommand command{
+        {tool, "-S", "-passes=" + pipeline},
+        {"LLVM's log lacks the options of its passes, so they run with their defaults"}};
+    std::ranges::move(llvmFlagsInCommand(command_), std::back_inserter(command.words));
+    return command;
+  }
   PassCommand command{{tool, "--pass-pipeline=" + pipeline}};
   if (!showsOptions_)
     command.warnings.emplace_back(
-        "the log lacks the options of its passes, so they run with their defaults");
+        recordedOptions_.empty()
+            ? "the log lacks the options of its passes, so they run with their defaults"
+            : "the log lacks the options of its passes, so they run with their defaults unless the "
+              "recorded command gives them one set");
   return command;
 }
 

@@ -57,6 +57,10 @@ private:
 
   const History &history_;
   std::map<std::string, std::string> llvmNames_;
+  /// That of a recording; else empty.
+  std::string command_;
+  /// By pass, for a recording whose headers have no options.
+  std::map<std::string, std::optional<std::string>> recordedOptions_;
   ProducerDetector producer_;
   bool showsOptions_ = false;
 };

@@ -166,8 +166,11 @@ public:
         "the log lacks the nesting within wrappers, so the passes that they ran also stand before "
         "them; a log with both Before and After dumps would show it");
     warnIf(generatesCode_, "it ends where LLVM's code generator begins");
-    warnIf(!unnamed_.empty(), fmt::format("these passes are left out, for want of a name: {}",
-                                          fmt::join(unnamed_, ", ")));
+    warnIf(
+        !unnamed_.empty(),
+        fmt::format(
+            "these passes are left out, since the log does not give their command-line names: {}",
+            fmt::join(unnamed_, ", ")));
     return result;
   }
 

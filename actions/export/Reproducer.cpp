@@ -27,7 +27,8 @@ Result<Reproducer> makeReproducer(const Trace &trace, const PassRuns &runs, int 
   PassCommand command = runs.commandFor(run, pipeline);
   std::vector<std::string> &warnings = command.warnings;
   if (!runs.showsNesting(run))
-    warnings.emplace_back("no dump shows what holds this unit; --mlir-print-ir-module-scope would");
+    warnings.emplace_back("no dump shows the module around this unit; log with "
+                          "--mlir-print-ir-module-scope to get it");
   if (!input.borrowedSymbols.empty())
     warnings.push_back(fmt::format("these come from later dumps, since no earlier one has them: {}",
                                    fmt::join(input.borrowedSymbols, ", ")));

@@ -92,7 +92,7 @@ std::string describeCause(const Trace &a, const Trace &b, const Divergence &dive
 }
 
 std::string describeDivergence(const Trace &a, const Trace &b, const Divergence &divergence) {
-  return fmt::format("The compiles part at\n  A: {}\n  B: {}\n{}",
+  return fmt::format("The compiles diverge at\n  A: {}\n  B: {}\n{}",
                      describeStage(a.stages()[divergence.a - 1]),
                      describeStage(b.stages()[divergence.b - 1]), describeCause(a, b, divergence));
 }
@@ -102,7 +102,7 @@ std::string describeAgreement(const CompareReport &report) {
   return fmt::format(
       "No difference shows in their IR{}",
       inA == inB ? ""
-                 : fmt::format(", as far as both have it: of compilations, A has {} and B has {}",
+                 : fmt::format(", in the compilations that both logs have (A has {}, and B has {})",
                                inA, inB));
 }
 

@@ -65,8 +65,8 @@ std::string_view describeDoubt(Breakage::Doubt doubt) {
     return "The pass may be one that has no dump. -verify-each would name it, as would "
            "-print-after-all with no filter.\n";
   case Breakage::Doubt::UncheckedRule:
-    return "irscope cannot hold a dump to this rule, and only looks for the code that the verifier "
-           "quotes. -verify-each would settle which pass it is.\n";
+    return "irscope cannot check this verifier rule itself, and only searched for the code that "
+           "the error quotes. Rerun with -verify-each to confirm the pass.\n";
   case Breakage::Doubt::None:
     break;
   }
@@ -115,7 +115,7 @@ std::string describeTarget(const DiagnosticTarget &target, int failed) {
     text += fmt::format(", within {}", fmt::join(target.enclosing, " > "));
   text += fmt::format(":\n  {}\n", shortened(target.text, lineBytes));
   if (!target.lookalikes.empty())
-    text += shortened(fmt::format("The log does not tell it from the same operation on {} {}",
+    text += shortened(fmt::format("The error could also refer to the identical operation on {} {}",
                                   pluralOf(target.lookalikes.size(), "line"),
                                   fmt::join(target.lookalikes, ", ")),
                       lineBytes) +

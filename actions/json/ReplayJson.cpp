@@ -137,6 +137,7 @@ std::string toJson(const DoctorReport &report) {
                      {"ptxasVersion", stringOrNull(installation.ptxasVersion)},
                      {"devices", devices},
                      {"defaultDevice", stringOrNull(report.defaultDevice)},
+                     {"samples", stringOrNull(report.samples.native())},
                      {"problems", installation.problems}});
 }
 

@@ -1,6 +1,7 @@
 #include "actions/replay/BisectAction.h"
 
 #include "actions/text/Words.h"
+#include "core/support/ShellWords.h"
 #include "core/support/Text.h"
 
 #include <array>
@@ -21,12 +22,30 @@ size_t rowOf(const Execution &operation, const Diff &diff) {
   return found;
 }
 
+std::string commandLineOf(const std::vector<std::string> &words) {
+  std::string text;
+  for (const std::string &word : words)
+    text += (text.empty() ? "" : " ") + shellQuoted(word);
+  return text;
+}
+
+std::string commandOn(const TraceNames &names, const std::string &name,
+                      std::vector<std::string> words) {
+  // Standard input cannot be read again.
+  const bool isNamed = !names.trace.empty() && !names.trace.starts_with('-');
+  words.insert(words.begin(), {"irscope", name, isNamed ? names.trace : "TRACE"});
+  if (!names.input.empty())
+    words.insert(words.end(), {"--input", names.input});
+  return commandLineOf(words);
+}
+
 } // namespace
 
 Result<Answer<BisectReport>> findCulprit(const Trace &trace, BisectRequest request,
                                          const std::stop_token &stop) {
   request.replay.compile.stop = stop;
-  BisectReport report{TRY(bisect(trace, request)), request.byTime, !request.expected.empty()};
+  BisectReport report{TRY(bisect(trace, request)), request.byTime, !request.expected.empty(),
+                      request.replay};
   const BisectOutcome outcome = report.bisection.outcome;
   Caveats caveats = report.bisection.caveats;
   return Answer<BisectReport>{std::move(report),
@@ -41,7 +60,22 @@ std::string_view headlineOf(BisectOutcome outcome) {
   return headlines[static_cast<size_t>(outcome)];
 }
 
-std::optional<CulpritChange> changeOf(const Trace &trace, const Culprit &culprit) {
+std::string replayCommandOf(const BisectReport &report, const TraceNames &names) {
+  const Culprit &culprit = *report.decisive().culprit;
+  std::vector<std::string> words = argumentsOf(culprit);
+  words.insert(words.begin(), std::to_string(culprit.firstBad));
+  const CompileRequest &asked = report.asked.compile;
+  for (const std::string &file : asked.parameterFiles)
+    words.insert(words.end(), {"--parameters", file});
+  if (!asked.architecture.empty())
+    words.insert(words.end(), {"--arch", asked.architecture});
+  if (!asked.frontEnd.empty())
+    words.insert(words.end(), {"--front-end", commandLineOf(asked.frontEnd)});
+  return commandOn(names, "replay", std::move(words));
+}
+
+std::optional<CulpritChange> changeOf(const Trace &trace, const Culprit &culprit,
+                                      const TraceNames &names) {
   Result<Diff> diff = diffOfCulprit(trace, culprit);
   if (!diff || diff->linesAdded + diff->linesRemoved == 0)
     return std::nullopt;
@@ -52,12 +86,14 @@ std::optional<CulpritChange> changeOf(const Trace &trace, const Culprit &culprit
   if (culprit.suspects.size() != 1)
     return CulpritChange{
         fmt::format("What changed from stage {} to stage {}", diffStartOf(culprit), last),
-        std::move(*diff), fmt::format("irscope diff TRACE {} {}", diffStartOf(culprit), last), row};
+        std::move(*diff),
+        commandOn(names, "diff", {std::to_string(diffStartOf(culprit)), std::to_string(last)}),
+        row};
   const Stage &stage = trace.stages()[last - 1];
   return CulpritChange{fmt::format("What {} changed in {} (line {} of the log)",
                                    describePass(stage.pass, stage.argument), describeUnit(stage),
                                    stage.line),
-                       std::move(*diff), fmt::format("irscope diff TRACE {}", last), row};
+                       std::move(*diff), commandOn(names, "diff", {std::to_string(last)}), row};
 }
 
 std::optional<ReferenceRun> referenceFor(const Culprit &culprit) {

@@ -3,7 +3,6 @@
 #include "actions/replay/LaunchesAction.h"
 #include "actions/stages/LogOutline.h"
 #include "actions/text/Words.h"
-#include "core/support/ShellWords.h"
 
 #include <algorithm>
 
@@ -61,13 +60,6 @@ std::vector<std::string> argumentsOf(const Culprit &culprit) {
   if (culprit.isUndefined)
     words.emplace_back("--check-undefined");
   return words;
-}
-
-std::string replayCommandOf(const Culprit &culprit) {
-  std::string command = fmt::format("irscope replay TRACE {}", culprit.firstBad);
-  for (const std::string &word : argumentsOf(culprit))
-    command += ' ' + shellQuoted(word);
-  return command;
 }
 
 std::string describeLaunches(const Trace &trace, const EntryBisection &entry) {

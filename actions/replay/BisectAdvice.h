@@ -22,8 +22,6 @@ std::string describeCleared(const Trace &trace, const Bisection &bisection);
 
 /// The words to add to `irscope replay TRACE N` to see what is wrong at the first bad stage.
 std::vector<std::string> argumentsOf(const Culprit &culprit);
-/// That whole command, quoted for a shell.
-std::string replayCommandOf(const Culprit &culprit);
 
 /// `3: @matmul, grid 4,2,1, BLOCK=64; also 4, 5`; empty where the entry ran on no recorded launch.
 std::string describeLaunches(const Trace &trace, const EntryBisection &entry);

@@ -10,7 +10,11 @@ struct DoctorReport {
   bool hasWindow = false;
   /// Empty where none is available.
   std::string defaultDevice;
+  std::filesystem::path samples;
 };
+
+/// The folder of sample logs that goes with the programs; empty where there is none.
+std::filesystem::path findSamples(const std::filesystem::path &programFolder);
 
 /// Asks the programs in `programFolder`, or else beside the running one. The status is Failed where
 /// no replay could run.

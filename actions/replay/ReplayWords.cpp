@@ -30,6 +30,15 @@ std::string describeSignature(const Signature &signature) {
   return fmt::format("@{}({})", signature.entry, fmt::join(arguments, ", "));
 }
 
+std::string listElements(const Array &array, size_t limit) {
+  std::vector<std::string> elements;
+  for (size_t i = 0; i < std::min(array.elementCount(), limit); ++i)
+    elements.push_back(formatElement(array, i));
+  if (array.elementCount() > limit)
+    elements.emplace_back("...");
+  return fmt::format("[{}]", fmt::join(elements, ", "));
+}
+
 std::string describeDevice(const std::string &device, const std::string &description) {
   return fmt::format("{} ({})", device, description);
 }

@@ -19,6 +19,9 @@ std::string architectureOf(const Bundle &bundle);
 /// `@f(tensor<4xf32>, i32)`.
 std::string describeSignature(const Signature &signature);
 
+/// `[1, 0, 1, ...]`.
+std::string listElements(const Array &array, size_t limit);
+
 /// `cpu (PTX emulator, 2 threads)`.
 std::string describeDevice(const std::string &device, const std::string &description);
 

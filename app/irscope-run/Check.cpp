@@ -2,6 +2,7 @@
 
 #include "app/irscope-run/CardRounding.h"
 #include "app/irscope-run/Difference.h"
+#include "app/irscope-run/ReadFile.h"
 #include "app/irscope-run/Serve.h"
 #include "core/support/OutputFiles.h"
 #include "replay/run/devices/Devices.h"
@@ -22,14 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned caseLimitSeconds = 120;
-
-Result<Outcome> readOutcome(const fs::path &path) {
-  Result<Outcome> outcome =
-      decodeOutcome(TRY(readAll(TRY(openFile(path, "rb")).get(), path.string())));
-  if (!outcome)
-    return fail(ErrorKind::BadInput, "{}: {}", path.string(), outcome.error().message);
-  return outcome;
-}
 
 /// A fault leaves the GPU unusable for the whole process, so each case gets its own. `work` gives
 /// whether it wrote to the descriptor.
@@ -58,7 +51,7 @@ Result<Outcome> outcomeOfChild(const fs::path &job, const fs::path &kept,
   OutputFiles files({job});
   TRY(files.addByName(kept, std::bind_front(runInChild, work)));
   TRY(files.commit());
-  return readOutcome(kept);
+  return readDecoded(kept, decodeOutcome);
 }
 
 Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_view deviceName) {
@@ -68,13 +61,9 @@ Result<Outcome> runCase(const fs::path &job, const fs::path &kept, std::string_v
   });
 }
 
-Result<Job> readJob(const fs::path &file) {
-  return decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string())));
-}
-
 /// Loads an empty kernel under the `.version` and `.target` of each of the job's modules.
 Result<void> loadTargets(const fs::path &file, std::string_view deviceName) {
-  const Job job = TRY(readJob(file));
+  const Job job = TRY(readDecoded(file, decodeJob));
   const std::unique_ptr<Device> device = TRY(openDeviceFor(job.bundle, deviceName));
   for (const KernelModule &module : job.bundle.modules)
     if (const size_t end = module.ptx.find("\n.address_size"); end != std::string::npos)
@@ -118,7 +107,7 @@ Result<std::vector<std::string>> listCases(const fs::path &cases) {
 
 std::optional<std::string> explanationOf(const fs::path &file, const Outcome &expected,
                                          const Outcome &actual) {
-  const Result<Job> job = readJob(file);
+  const Result<Job> job = readDecoded(file, decodeJob);
   return job ? explainByRounding(*job, expected, actual) : std::nullopt;
 }
 
@@ -145,7 +134,7 @@ Result<bool> checkCases(const fs::path &cases, const fs::path &outputs,
   size_t passed = 0;
   size_t skipped = 0;
   for (const std::string &name : names) {
-    const Outcome expected = TRY(readOutcome(cases / (name + ".expected")));
+    const Outcome expected = TRY(readDecoded(cases / (name + ".expected"), decodeOutcome));
     const Result<Outcome> ran =
         runCase(cases / (name + ".job"), outputs / (name + ".outcome"), deviceName);
     const Outcome actual = ran.value_or(Outcome{});

@@ -1,5 +1,6 @@
 #include "app/irscope-run/RunFile.h"
 
+#include "app/irscope-run/ReadFile.h"
 #include "core/support/OutputFiles.h"
 #include "core/support/Text.h"
 #include "replay/bundle/ExportedGlobals.h"
@@ -10,13 +11,6 @@
 namespace irscope {
 namespace {
 
-Result<Job> readJob(const std::filesystem::path &file) {
-  Result<Job> job = decodeJob(TRY(readAll(TRY(openFile(file, "rb")).get(), file.string())));
-  if (!job)
-    return fail(ErrorKind::BadInput, "{}: {}", file.string(), job.error().message);
-  return job;
-}
-
 void printRow(std::string_view label, const std::string &text) {
   fmt::print("{:<12} {}\n", label, printable(text));
 }
@@ -25,7 +19,7 @@ void printRow(std::string_view label, const std::string &text) {
 
 Result<void> runFile(const std::filesystem::path &file, const RunOptions &options,
                      const std::filesystem::path &outputs) {
-  Job job = TRY(readJob(file));
+  Job job = TRY(readDecoded(file, decodeJob));
   OutputFiles files({file});
   if (!outputs.empty())
     TRY(files.addFolder(outputs));

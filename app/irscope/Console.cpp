@@ -1,5 +1,6 @@
 #include "app/irscope/Console.h"
 
+#include "actions/text/Table.h"
 #include "actions/text/Words.h"
 #include "core/support/Text.h"
 
@@ -9,6 +10,10 @@ namespace irscope {
 
 void printText(std::string_view text) {
   std::cout << printable(text);
+}
+
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows) {
+  printText(tableOf(alignment, rows));
 }
 
 void printJson(std::string_view document) {

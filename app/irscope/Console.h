@@ -9,6 +9,9 @@ namespace irscope {
 /// Writes a result to standard output, with its control characters escaped.
 void printText(std::string_view text);
 
+/// As tableOf() lays it out.
+void printTable(std::string_view alignment, const std::vector<std::vector<std::string>> &rows);
+
 /// Writes what a toJson() gave to standard output.
 void printJson(std::string_view document);
 

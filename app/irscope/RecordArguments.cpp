@@ -62,9 +62,21 @@ Result<Answer<RecordedRun>> RecordArguments::record(bool json) {
   Result<Answer<RecordedRun>> run = recordRun(options, output_);
   wasInterrupted_ = interruption.dismiss();
   status.reset();
-  if (run)
+  if (run) {
     printCaveats(run->caveats);
+    recordedFile_ = run->value.file;
+  }
   return run;
+}
+
+std::vector<std::filesystem::path>
+RecordArguments::withFilesNamed(std::vector<std::filesystem::path> files) const {
+  std::error_code absent;
+  for (const std::string &word : options_.command)
+    if (std::filesystem::is_regular_file(word, absent))
+      files.emplace_back(word);
+  files.emplace_back(output_);
+  return files;
 }
 
 Result<LoadedLog> RecordArguments::openOrRecord(const TraceArgument &trace, bool json) {

@@ -52,6 +52,7 @@ Result<Status> run(int argc, char **argv) {
     return Status::Done;
   }
 
+  bool lacksMark = false;
   for (const std::unique_ptr<Command> &command : commands) {
     CLI::App &subcommand = *app.add_subcommand(command->name(), command->summary())->footer("");
     // Those of the others would take a fifth of a short command's time.
@@ -63,8 +64,10 @@ Result<Status> run(int argc, char **argv) {
         continue;
       }
       subcommand.footer(fmt::format("{}\n  {}", option.names, option.help));
-      if (!words.empty() && words[0] == command->name())
+      if (!words.empty() && words[0] == command->name()) {
         argc = 1 + takeCommand(words, *std::get<std::vector<std::string> *>(option.target));
+        lacksMark = std::ranges::count(words, "--") == 0;
+      }
     }
   }
 
@@ -75,6 +78,14 @@ Result<Status> run(int argc, char **argv) {
     return Status::Done;
   } catch (const CLI::ParseError &error) {
     const std::vector<CLI::App *> chosen = app.get_subcommands();
+    if (chosen.empty() && !words.front().starts_with('-'))
+      return fail(ErrorKind::BadInput, "there is no command {}; see `irscope --help`",
+                  words.front());
+    if (lacksMark && app.remaining_size(/*recurse=*/true) > 0)
+      return fail(ErrorKind::BadInput,
+                  "{0}; see `irscope {1} --help`. A command to record goes after `--`, as in "
+                  "`irscope {1} -o run.irdb -- mlir-opt ...`",
+                  error.what(), words.front());
     return fail(ErrorKind::BadInput, "{}; see `irscope {}--help`", error.what(),
                 chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }

@@ -128,7 +128,7 @@ public:
   /// is still in the body that opened at `indent`. A diff skips the bodies that both sides share.
   virtual bool opensFunction(std::string_view line) const;
   virtual bool continuesFunction(std::string_view line, size_t indent) const;
-  /// As far as the text itself defines them; `stageLocations` also looks in other dumps.
+  /// As far as the text itself defines them; `locationsIn` also looks in other dumps.
   virtual Result<TextLocations> findLocations(std::string_view text) const;
   /// One for each function with a body, in the order of the text. Fails with Unsupported for a
   /// language whose branches it cannot read.

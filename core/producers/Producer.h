@@ -104,6 +104,10 @@ struct Producer {
   std::string_view parameterAttribute;
   /// Passes that only put code in another form, and so cannot mend its results.
   std::vector<std::string_view> translations;
+  /// The pass that lowers layouts, where the pass with this argument has changed nothing else; or
+  /// empty. A layout changes no value, so either of the two may be at fault.
+  std::string_view (*lowererOfLayouts)(std::string_view argument, std::string_view before,
+                                       std::string_view after) = nullptr;
   /// The first that applies counts.
   std::vector<ContextRule> contextRules;
   /// Its back end fuses a multiply and an add though no flag in the IR allows that. It needs

@@ -1,7 +1,10 @@
 #include "core/support/RecordedPrograms.h"
 
 #include "core/support/CacheFolder.h"
+#include "core/support/Hash.h"
 #include "core/support/UserFolders.h"
+
+#include <cstdlib>
 
 #include <unistd.h>
 
@@ -10,7 +13,7 @@ namespace {
 
 /// In the form that a CacheFolder asks for.
 std::string entryName(std::string_view kind) {
-  return fmt::format("0000000000000000-{}", kind);
+  return fmt::format("{:016x}-{}", hashText(ownPython()), kind);
 }
 
 CacheFolder programFolder() {
@@ -18,6 +21,11 @@ CacheFolder programFolder() {
 }
 
 } // namespace
+
+std::string ownPython() {
+  const char *python = std::getenv("IRSCOPE_PYTHON");
+  return python != nullptr ? python : "";
+}
 
 Result<void> rememberProgram(std::string_view kind, const std::string &program) {
   TRY(programFolder().prepare());

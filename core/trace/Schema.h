@@ -11,7 +11,7 @@ namespace irscope {
 
 /// "IRDB", in the file's application_id.
 inline constexpr int traceApplicationId = 0x49524442;
-/// In the file's user_version. docs/trace-format.md describes each version.
+/// In the file's user_version. docs/reference/trace-format.md describes each version.
 inline constexpr int traceFormatVersion = 2;
 
 void createSchema(SQLite::Database &database);

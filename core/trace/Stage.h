@@ -18,6 +18,8 @@ constexpr std::string_view nameOf(Verdict verdict) {
 
 /// The `pass` of a stage that is IR alone, and no run of a pass. Traces store it.
 inline constexpr std::string_view inputPass = "(input)";
+/// The one stage of a log that has a crash or a recorded command, and no dump.
+inline constexpr std::string_view noDumpPass = "(no dump)";
 
 /// One pass run and the IR that it left.
 struct Stage {

@@ -22,7 +22,8 @@ std::optional<Language> languageOfBareIr(std::string_view text) {
 
 std::string explainNoIr(std::string_view text) {
   constexpr std::string_view advice =
-      "To make a log, save standard error (2> passes.log) with --mlir-print-ir-after-all for MLIR, "
+      "Put your compile after `irscope record -o run.irdb --` to record it. To make a log, save "
+      "standard error (2> passes.log) with --mlir-print-ir-after-all for MLIR, "
       "-print-after-all for opt and llc, -mllvm -print-after-all for clang, or MLIR_ENABLE_DUMP=1 "
       "for Triton";
   text = text.substr(0, examinedBytes);

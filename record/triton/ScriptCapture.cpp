@@ -43,7 +43,7 @@ public:
     folder_ = fs::absolute(temporary_.path().toStdString());
     TRY(prepareSpool(folder_, options_, TRY(capabilityOf(options_.architecture))));
     for (const PythonModule &each : pythonModules) {
-      const fs::path file = folder_ / "python" / each.path;
+      const fs::path file = moduleFolder() / each.path;
       std::error_code reportedBelow;
       fs::create_directories(file.parent_path(), reportedBelow);
       TRY(writeFile(file, each.text));
@@ -57,13 +57,14 @@ public:
     std::vector<std::string> words = options_.command;
     for (std::string &word : words)
       if (fs::path(words.front()).filename() == "env" && word.starts_with(assignment))
-        word.insert(assignment.size(),
-                    (folder_ / "python").string() + (word == assignment ? "" : ":"));
+        word.insert(assignment.size(), moduleFolder().string() + (word == assignment ? "" : ":"));
     return words;
   }
 
+  fs::path moduleFolder() const override { return folder_ / "python"; }
+
   std::map<std::string, std::string> environment() const override {
-    std::string path = folder_ / "python";
+    std::string path = moduleFolder();
     if (const char *usersPath = std::getenv("PYTHONPATH"); usersPath != nullptr && *usersPath != 0)
       path.append(":").append(usersPath);
     return {{"PYTHONPATH", path},

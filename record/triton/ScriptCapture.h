@@ -17,7 +17,9 @@ public:
 
   /// The user's command, where `env` in it keeps the variables below.
   virtual std::vector<std::string> command() const = 0;
-  /// The variables to set for it.
+  /// Holds the Python that captures.
+  virtual std::filesystem::path moduleFolder() const = 0;
+  /// The variables to set for the command.
   virtual std::map<std::string, std::string> environment() const = 0;
   /// Call it once the command has ended, however it did. `errors` is the last of its standard
   /// error, where a compile that it died in has left its report.

@@ -463,12 +463,11 @@ Caveat noteOnUnvisited(std::span<const StageSpan> compilations) {
                           ? fmt::format("--from {} --to {}", each.stages.front()->index,
                                         each.stages.back()->index)
                           : fmt::format("--launch {}", each.launches.front()->number));
-  return {
-      CaveatKind::Note,
-      fmt::format("With a pass to blame, {} went unchecked. --all checks every one, and each of "
-                  "these checks one: {}{}.",
-                  countOf(compilations.size(), "further compilation"), fmt::join(options, ", "),
-                  compilations.size() > listedLimit ? " and so on" : "")};
+  return {CaveatKind::Note,
+          fmt::format("irscope stopped at the first culprit, and did not check {}. Use --all to "
+                      "check them all, or choose one: {}{}.",
+                      countOf(compilations.size(), "further compilation"), fmt::join(options, ", "),
+                      compilations.size() > listedLimit ? " and so on" : "")};
 }
 
 } // namespace

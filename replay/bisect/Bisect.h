@@ -49,7 +49,7 @@ struct StageCost {
   uint32_t dynamicSharedBytes = 0;
 };
 
-/// What a bisection may claim of a pass. See docs/bisect.md.
+/// What a bisection may claim of a pass. See docs/reference/bisect.md.
 enum class Clearance : uint8_t {
   Needless,  ///< It left the code alone, or was not asked about.
   Cleared,   ///< The results match across it, or match expected values after it.

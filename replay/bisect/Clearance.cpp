@@ -30,7 +30,7 @@ Doubt doubtFrom(const Caveat &caveat) {
     return elidedConstants(
         "the log leaves out the data of constants that were made or reordered here");
   return {caveat.kind, caveat.message,
-          "only a later stage that states this and can be run would show it"};
+          "this pass can be checked only if a later stage keeps that information and can be run"};
 }
 
 /// For a point that was tried, and is not right.
@@ -64,20 +64,20 @@ bool concerns(const StageSpan &compilation, const Entry &entry, const Stage &sta
 std::optional<Doubt> doubtWhateverRuns(const StageSpan &compilation, const Stage &stage) {
   const PassScope &scope = compilation.scopes->at(stage.index);
   if (!scope.shownAt && !irLanguage(stage.language).isRunnable)
-    return Doubt{
-        CaveatKind::CannotRun, fmt::format("{} cannot be run", irLanguage(stage.language).title),
-        "only the PTX that `irscope record` keeps checks a back end; otherwise it is at fault if "
-        "`irscope replay` of the last stage before it is right and the compiled program is wrong"};
+    return Doubt{CaveatKind::CannotRun,
+                 fmt::format("{} cannot be run", irLanguage(stage.language).title),
+                 "for an NVIDIA target, `irscope record` keeps the PTX, which checks the back end. "
+                 "Otherwise, suspect the back end if `irscope replay` of the last IR stage is "
+                 "right and the compiled program is wrong"};
   if (!scope.shownAt && scope.dumpsLoop)
     return Doubt{CaveatKind::SplicedLoop,
                  "the dump shows only a loop, and no later one shows the rest of its function",
                  "log with -print-module-scope"};
   if (!scope.shownAt)
-    return Doubt{
-        CaveatKind::CannotRun,
-        "the pass ran on code beside the program, as in a nested compile, and no later dump "
-        "shows what came of it",
-        "bisect a log, and a range of stages, that goes on to the program's next dump"};
+    return Doubt{CaveatKind::CannotRun,
+                 "the pass ran on code outside the program, such as a nested compile, and no later "
+                 "dump shows its effect on the program",
+                 "bisect a log, and a range of stages, that goes on to the program's next dump"};
   return std::nullopt;
 }
 
@@ -138,13 +138,13 @@ std::optional<Doubt> ClearanceRules::doubtOfEarlierSide(const Stage &stage) cons
           "see which is right by your own reference, or compare with another version of Triton"};
     else if (isShipped(stage))
       doubt = {CaveatKind::SharedLowering,
-               "the shipped PTX gives the same results, but LLVM's back end makes the replay's own "
-               "PTX too, so both would share a fault in its choice of instructions",
+               "the shipped PTX gives the same results, but irscope also uses LLVM's back end, so "
+               "a bug in instruction selection would affect both",
                outsideRemedy()};
     else if (lowersWith(result, stage))
       doubt = {CaveatKind::SharedLowering,
-               "the replay lowers the earlier stages with the same pass, so both sides would share "
-               "its fault",
+               "irscope itself uses this pass to run the earlier stages, so a bug in it would "
+               "affect both sides of the comparison",
                outsideRemedy()};
     else
       return std::nullopt;
@@ -180,13 +180,15 @@ Doubt ClearanceRules::whyNothingFollows(const Stage &stage, int shownAt) const {
     // All stages may be wrong only because the replay lowers them with the guilty pass.
     if (!probes_.searched.lastGood && lowersWith(resultAt(*bad), stage))
       return {CaveatKind::SharedLowering,
-              fmt::format("the replay lowers {} with the same pass, whose fault could be why that "
-                          "misses the expected values",
+              fmt::format("{} does not give the expected values, but irscope uses this same pass "
+                          "to run it, so the pass may be the cause",
                           stageName(index)),
-              "compare the outputs of the program from another version of the compiler"};
+              "compare the outputs of the program from another version of the compiler; for IREE, "
+              "bisect again with IREE_OPT set to the iree-opt of that version"};
     if (index == 0)
-      return {CaveatKind::WrongAlready, "the input itself misses the expected values",
-              "see that they go with these arguments and this grid, or leave out --expect"};
+      return {CaveatKind::WrongAlready, "the input itself does not give the expected values",
+              "check that the --expect values belong to these arguments and this grid, or leave "
+              "out --expect"};
     return {CaveatKind::WrongAlready, fmt::format("the results are wrong by stage {}", index),
             fmt::format("--from {}{} looks for a second fault", index,
                         probes_.hasExpected ? ", without --expect," : "")};

@@ -109,7 +109,8 @@ Bisection combine(const Trace &trace, std::vector<EntryAnswer> answers, bool byT
       bisection.outcome = BisectOutcome::Inconclusive;
     if (bisection.outcome != BisectOutcome::Inconclusive ||
         first.outcome != BisectOutcome::Inconclusive)
-      bisection.summary = summaryOf(trace, bisection.stages, describeEntries(answers), byTime);
+      bisection.summary = summaryOf(trace, bisection.stages, describeEntries(answers), byTime) +
+                          (first.outcome == BisectOutcome::Inconclusive ? ' ' + first.summary : "");
   }
   bisection.caveats = first.caveats;
   for (const EntryAnswer &other : std::span(answers).subspan(first.culprit ? answers.size() : 1))

@@ -10,8 +10,8 @@ namespace irscope::bisection {
 inline constexpr std::string_view expectRemedy =
     "give the right outputs with --expect OUTPUT=@FILE.npy";
 inline constexpr std::string_view frontEndRemedy =
-    "remove that obstacle, or lower such stages with a compiler of your own through --front-end "
-    "COMMAND";
+    "fix the problem named above, or give --front-end COMMAND to lower these stages with your own "
+    "compiler";
 
 /// For a result that ran, and not to its end.
 inline std::string inputsRemedy(const RunResult &result) {

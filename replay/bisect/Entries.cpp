@@ -51,7 +51,7 @@ Result<std::vector<Entry>> listAt(const CachedExecutor &executor, const StageSpa
     const int definedAt =
         TRY(firstStageDefining(executor.trace(), signature.entry, compilation.nestedStart));
     const int firstStage = TRY(firstStageOf(executor.trace(), compilation, definedAt));
-    entries.push_back({std::move(signature), point, std::min(firstStage, point.stage), definedAt});
+    entries.push_back({std::move(signature), std::min(firstStage, point.stage), definedAt});
   }
   return entries;
 }

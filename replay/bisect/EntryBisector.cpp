@@ -55,6 +55,10 @@ public:
     addCaveats(probes_.caveats, runner_.oracle()->caveats());
     if (looksForBlame)
       noteDefinedness();
+    if (looksForBlame && probes_.searched.firstBad && probes_.undefinedBy.empty()) {
+      probes_.undefinedBy = TRY(runner_.findBrokenAliasing());
+      probes_.breaksAliasing = !probes_.undefinedBy.empty();
+    }
     return {};
   }
 

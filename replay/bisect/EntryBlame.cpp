@@ -1,6 +1,8 @@
 #include "replay/bisect/EntryBlame.h"
 
 #include "core/ir/IrLanguage.h"
+#include "core/producers/Producer.h"
+#include "core/query/module/StageText.h"
 #include "replay/bisect/Clearance.h"
 #include "replay/bisect/Doubts.h"
 #include "replay/bisect/Drift.h"
@@ -103,7 +105,8 @@ private:
       answer_.summary += " No stage gives the results of Triton's interpreter.";
     if (answer_.outcome == BisectOutcome::Agree && answer_.stages.size() == 1 &&
         answer_.stages.front().clearance == Clearance::Needless)
-      giveUp(fmt::format("There is only {} of {}, and no pass to check.",
+      giveUp(fmt::format("There is only {} of {}, and no pass to check. To check a compile of it, "
+                         "run `irscope bisect -- COMPILER ...`.",
                          stageName(*answer_.reference), name_));
   }
 
@@ -199,7 +202,27 @@ private:
         : bad.status == StageStatus::Timeout ? "makes {} run past the time limit."
         : bad.status == StageStatus::Varies  ? "makes the results of {} vary from run to run."
                                              : "changes the results of {}.";
-    return blame(std::move(culprit), fmt::format(fmt::runtime(deed), name_));
+    const std::string doubt = bad.status == StageStatus::Differs ? doubtLowering(stage) : "";
+    return blame(std::move(culprit), fmt::format(fmt::runtime(deed), name_) + doubt);
+  }
+
+  /// The stage ran through the compiler's own lowering, whose fault a sound pass can bring out.
+  /// Gives a sentence on that, or nothing.
+  std::string doubtLowering(const Stage &culprit) {
+    for (const Producer &producer : producers()) {
+      if (producer.lowererOfLayouts == nullptr ||
+          !producer.recognizes(culprit.argument, culprit.operation))
+        continue;
+      const std::string_view lowerer = producer.lowererOfLayouts(
+          culprit.argument, dumpedText(trace_, culprit.index, Side::Before).value_or(""),
+          dumpedText(trace_, culprit.index, Side::After).value_or(""));
+      if (!lowerer.empty())
+        return fmt::format(
+            " It seems to change only layouts, which should change no value, so suspect "
+            "{} too: irscope had to run that pass to lower them.",
+            lowerer);
+    }
+    return "";
   }
 
   /// Expected values vouch for the compiler's input, unless it is seen to miss them. They say
@@ -209,22 +232,24 @@ private:
       return false;
     std::optional<Doubt> doubt;
     if (culprit.firstBad == 0) {
-      giveUp(fmt::format("The input itself does not give the expected values, so they are not its "
-                         "own, or the fault is in a lowering that the replay shares: {}.",
+      giveUp(fmt::format("Even the compiler's input does not give the expected values. Either they "
+                         "do not belong to this program and these arguments, or a pass that "
+                         "irscope uses to run it is wrong: {}.",
                          culprit.reason));
       return true;
     }
     if (compilation_.startsAtResult) {
       doubt = {
           CaveatKind::WrongAlready,
-          fmt::format("stage {0} misses the expected values, and no earlier one was seen to give "
-                      "them, so the fault is at or before stage {0}",
-                      culprit.firstBad),
+          fmt::format(
+              "stage {0} does not give the expected values, and no earlier one was seen to give "
+              "them, so the fault is at or before stage {0}",
+              culprit.firstBad),
           "give a lower --from, or none"};
     } else if (isInput(*compilation_.stages.front()) &&
                culprit.firstBad == compilation_.stages.front()->index) {
       doubt = {CaveatKind::WrongAlready, "the input itself does not give the expected values",
-               "see that they go with these arguments"};
+               "check that the --expect values belong to these arguments"};
     } else {
       return false;
     }
@@ -273,9 +298,10 @@ private:
             ? fmt::format("the results of {} change at stage {}, but that may be the doing of "
                           "constants whose data the log leaves out",
                           name_, culprit.firstBad)
-            : fmt::format("{} misses the expected values, but runs on made-up data for constants "
-                          "that the log leaves out",
-                          name_));
+            : fmt::format(
+                  "{} does not give the expected values, but runs on made-up data for constants "
+                  "that the log leaves out",
+                  name_));
     withholdBlame(culprit, doubt);
     return true;
   }

@@ -24,8 +24,8 @@ public:
       onRange(culprit);
     if (!culprit.lastGood)
       add(CaveatKind::UnseenInput,
-          "No stage gives the expected values. The blame rests on the compiler's input giving "
-          "them; --input FILE would check that.");
+          "No stage gives the expected values. This pass is blamed on the assumption that the "
+          "compiler's input does; give --input FILE to check that.");
     if (probes_.rightTranslation)
       add(CaveatKind::Note,
           "Stage {} is right again, although it only translates the code. So this may not be the "
@@ -55,11 +55,11 @@ public:
 
   void onHealed() {
     for (size_t i = 0; i < std::min(answer_.passing.size(), listedLimit); ++i)
-      add(CaveatKind::Note, "A passing disagreement at {}, which later stages heal: {}.",
+      add(CaveatKind::Note, "The results are wrong at {}, but later stages are correct again: {}.",
           rangeName(answer_.passing[i]), resultAt(searched_.passing[i].first).reason);
     if (searched_.drift)
       add(CaveatKind::Rounding,
-          "From stage {} on, the results are slightly off, which was let pass: {}.",
+          "From stage {} on, the results differ slightly, within the tolerance: {}.",
           probes_.indexAt(*searched_.drift), resultAt(*searched_.drift).reason);
   }
 
@@ -67,8 +67,9 @@ public:
     if (const std::optional<Drift> &drift = answer_.drift;
         drift && drift->deviation.changedCount > 0)
       add(CaveatKind::Rounding,
-          "The results are bit-identical up to {}. {} stage {}, {} of {} elements change. The "
-          "largest error that was let pass is {:.3g}, at stage {}; the most is {} ULP.{}",
+          "The results are bit-identical up to {}. {} stage {}, {} of {} elements change, within "
+          "the tolerance. The largest error is {:.3g}, at stage {}; the largest distance is {} "
+          "ULP.{}",
           stageName(drift->lastIdentical),
           skipsAny({drift->lastIdentical, drift->first}) ? "By" : "At", drift->first,
           drift->deviation.changedCount, drift->deviation.elementCount,
@@ -78,7 +79,7 @@ public:
     else if (drift)
       add(CaveatKind::Rounding,
           "The results are bit-identical up to {}. At stage {}, the printed text changes in its "
-          "last digits or in the order of its lines, which was let pass.",
+          "last digits or in the order of its lines, which was accepted.",
           stageName(drift->lastIdentical), drift->first);
     if (!probes_.hasExpected || answer_.culprit)
       return;
@@ -89,7 +90,8 @@ public:
           largest = std::max(largest, output.arrays.largestError);
     if (largest > 0)
       add(CaveatKind::Rounding,
-          "Against the expected values, the largest error that was let pass is {:.3g}.", largest);
+          "Against the expected values, the largest error is {:.3g}, within the tolerance.",
+          largest);
   }
 
   void onLaunch() {
@@ -124,8 +126,8 @@ public:
     });
     if (skipped > 0)
       add(CaveatKind::Note,
-          "{} distinct stages in between were not run; --all would also find a fault that later "
-          "stages heal.",
+          "{} distinct stages in between were not run; --all runs them, and also finds errors that "
+          "a later stage undoes.",
           skipped);
   }
 
@@ -133,9 +135,9 @@ public:
     const std::optional<RunResult> &plain = probes_.unmappedReference;
     if (!probes_.mappingFault.empty())
       add(CaveatKind::Mapping,
-          "The first stage does not do the same with its parallel loops mapped by irscope as with "
-          "them run in order ({}). Either they race or irscope is at fault, so every stage's "
-          "parallel loops were run in order.",
+          "The first stage behaves differently when its parallel loops run in parallel and in "
+          "order ({}). Either the iterations race, or irscope maps them wrongly. So all stages "
+          "were run with their loops in order.",
           probes_.mappingFault);
     else if (plain && plain->status != StageStatus::Ok && plain->status != StageStatus::Differs)
       add(CaveatKind::Mapping,
@@ -184,8 +186,8 @@ private:
     const StageCheck &first = checkAt(culprit.stages.first);
     if (first.index <= culprit.lastGood.value_or(0))
       add(CaveatKind::Note,
-          "The range reaches back past stage {}, which is right, since its replay does not show "
-          "all that the earlier suspects did: {}.",
+          "Stage {} gave correct results, but some passes before it are still suspects, since its "
+          "replay does not exercise everything they changed: {}.",
           *culprit.lastGood, whatIsHidden());
     else
       add(CaveatKind::CannotRun,

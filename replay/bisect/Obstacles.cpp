@@ -7,6 +7,14 @@
 #include <algorithm>
 
 namespace irscope::bisection {
+namespace {
+
+bool ranNoPass(const Trace &trace) {
+  return trace.recording() && trace.stages().size() == 1 &&
+         trace.stages().front().pass == noDumpPass;
+}
+
+} // namespace
 
 std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &entry,
                                   const ProbeLog &probes, bool byTime) {
@@ -28,7 +36,12 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
                              result.ran() ? "runs to its end on these inputs" : "can be run",
                              stageName(probes.indexAt(worst - probes.results.begin())),
                              result.reason),
-                 result.ran() ? inputsRemedy(result) + orInput : std::string(frontEndRemedy)};
+                 result.status == StageStatus::Fault && !compilation.launches.empty() &&
+                         !compilation.startsAtResult
+                     ? "fix that operation, which is probably the bug unless --arg or --grid has "
+                       "changed the launch"
+                 : result.ran() ? inputsRemedy(result) + orInput
+                                : std::string(frontEndRemedy)};
   }
   const RunResult &first = *probes.results[*probes.reference];
   if (first.status == StageStatus::Varies)
@@ -41,12 +54,14 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
       (!probes.hasExpected || (probes.searched.firstBad && probes.searched.lastGood)))
     return Doubt{
         CaveatKind::Undefined,
-        fmt::format("{} is undefined in this run, as early as {}, so a pass may do "
-                    "anything to its results: {}",
+        fmt::format("{} is undefined on this input, already at {}, so no pass can be blamed for "
+                    "changing its results: {}",
                     name, stageName(probes.indexAt(*probes.reference)), probes.undefinedBy),
-        (entry.signature.arguments.empty()
-             ? "mend that operation, which is probably the bug"
-             : "mend that operation, which is probably the bug, or give other inputs with --arg") +
+        (probes.breaksAliasing
+             ? "fix that access, or compile with -fno-strict-aliasing and bisect again"
+         : entry.signature.arguments.empty()
+             ? "fix that operation, which is probably the bug"
+             : "fix that operation, which is probably the bug, or give other inputs with --arg") +
             orInput};
   if (!probes.earlierFault.empty())
     return Doubt{CaveatKind::EntryNotRun,
@@ -56,13 +71,12 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
                              probes.earlierFault),
                  "give inputs that suit the program with --arg"};
   if (probes.firstBadIsRight)
-    return Doubt{
-        CaveatKind::SharedLowering,
-        fmt::format("the results of {} change at {}, but to those of Triton's interpreter, "
-                    "so the replay lowers the earlier stages wrongly",
-                    name, stageName(probes.indexAt(*probes.searched.firstBad))),
-        fmt::format("--from {} checks the later passes",
-                    probes.indexAt(*probes.searched.firstBad))};
+    return Doubt{CaveatKind::SharedLowering,
+                 fmt::format("the results of {} change at {}, but the new results match Triton's "
+                             "interpreter, so the error is in how irscope ran the earlier stages",
+                             name, stageName(probes.indexAt(*probes.searched.firstBad))),
+                 fmt::format("--from {} checks the later passes",
+                             probes.indexAt(*probes.searched.firstBad))};
   if (probes.searched.firstBad || probes.hasExpected || byTime)
     return std::nullopt;
   if (!first.differences.agreement)
@@ -70,17 +84,17 @@ std::optional<Doubt> findObstacle(const StageSpan &compilation, const Entry &ent
                  fmt::format("{} has no output to compare; no stage that ran faults", name),
                  "name a function that has one with --entry" + orInput};
   if (!probes.written.anything)
-    return Doubt{CaveatKind::NothingWritten,
-                 fmt::format("{} writes nothing on these inputs, so it proves nothing that its "
-                             "stages agree",
-                             name),
-                 "give other inputs with --arg or --seed" + orInput};
+    return Doubt{
+        CaveatKind::NothingWritten,
+        fmt::format("{} writes no output on these inputs, so comparing its stages proves nothing",
+                    name),
+        "give other inputs with --arg or --seed" + orInput};
   if (probes.written.nanShare == 1)
-    return Doubt{CaveatKind::NothingWritten,
-                 fmt::format("all that {} writes is NaN or infinite, so it proves nothing that its "
-                             "stages agree",
-                             name),
-                 "give other inputs with --arg" + orInput};
+    return Doubt{
+        CaveatKind::NothingWritten,
+        fmt::format("all that {} writes is NaN or infinite, so comparing its stages proves nothing",
+                    name),
+        "give other inputs with --arg" + orInput};
   return std::nullopt;
 }
 
@@ -110,7 +124,9 @@ EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, cons
   EntryBisection answer{
       .entry = name,
       .compilation = compilation.number,
-      .summary = sentenceOf(fmt::format("{} went unchecked: {}", subject, error.message))};
+      .summary = ranNoPass(trace)
+                     ? "The command ran no pass, so there is nothing to bisect."
+                     : sentenceOf(fmt::format("{} went unchecked: {}", subject, error.message))};
   const bool needsOptions = error.kind == ErrorKind::BadInput;
   const StageStatus status = needsOptions                           ? StageStatus::Skipped
                              : error.kind == ErrorKind::Environment ? StageStatus::Error
@@ -120,6 +136,8 @@ EntryBisection notStarted(const Trace &trace, const StageSpan &compilation, cons
   doubtAll(trace, compilation, entry,
            {CaveatKind::EntryNotRun, fmt::format("{} never ran: {}", subject, error.message),
             needsOptions && !name.empty() ? fmt::format("give those options with --entry {}", name)
+            : ranNoPass(trace) ? "check the command: it failed, or it compiled nothing. irscope's "
+                                 "own options go before `--`"
             : name.empty()
                 ? std::string(frontEndRemedy)
                 : "compile it alone, or call it from a function that a replay can start from"},
@@ -133,7 +151,8 @@ EntryBisection tooLarge(const Trace &trace, const StageSpan &compilation, const 
       CaveatKind::EntryNotRun,
       fmt::format("{} takes the emulator too long, so only its dispatches were run here",
                   spell(name)),
-      fmt::format("bisect on a GPU, compile for smaller sizes, or wait for --entry {}", name)};
+      fmt::format("bisect on a GPU, compile for smaller sizes, or give --entry {} to run it anyway",
+                  name)};
   EntryBisection answer{
       .entry = name, .compilation = compilation.number, .summary = sentenceOf(doubt.reason)};
   for (const Stage *stage : compilation.stages)

@@ -309,13 +309,14 @@ Caveats OutputOracle::caveats() const {
                        "tolerance of your own."});
   if (allowedNoise_)
     caveats.push_back({CaveatKind::Rounding,
-                       "Some stages differ by more than the usual rounding, but by no more than a "
-                       "change in the inputs' last bits, or the sums', explains; --rtol sets a "
-                       "tolerance of your own."});
+                       "Some stages differ by more than the default tolerance, but changing the "
+                       "inputs or sums by one ULP moves the results about as much, so the "
+                       "difference was accepted; --rtol sets your own tolerance."});
   if (allowedSpread_)
-    caveats.push_back({CaveatKind::Rounding,
-                       "Some stages differ widely, but only where the reference is as sensitive to "
-                       "the inputs' last bits; --rtol sets a tolerance of your own."});
+    caveats.push_back(
+        {CaveatKind::Rounding,
+         "Some stages differ widely, but only in ill-conditioned elements, which a tiny change of "
+         "the inputs also moves widely; --rtol sets your own tolerance."});
   for (const UndefinedOutput &output : reference_.undefined)
     caveats.push_back({CaveatKind::Undefined,
                        fmt::format("In the reference, {}; the undefined bits were not compared.",

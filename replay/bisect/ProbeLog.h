@@ -35,6 +35,8 @@ struct ProbeLog {
   /// How the reference is undefined on these inputs, in its behaviour or in all that it writes;
   /// else empty.
   std::string undefinedBy;
+  /// That is a breach of strict aliasing.
+  bool breaksAliasing = false;
   /// The first bad point is shipped PTX that differs only by fusing multiplies and adds.
   bool isFusion = false;
   /// See Culprit.

@@ -290,6 +290,14 @@ Result<bool> StageRunner::checkLargeReference(const ProbePoint &reference) {
   return true;
 }
 
+Result<std::string> StageRunner::findBrokenAliasing() {
+  if (const Result<ReplayModule> module = code_.moduleAt(reference_);
+      !module || module->text.find("!tbaa") == std::string::npos)
+    return std::string();
+  const Run checked = TRY(runInstrumented(reference_, Instrumentation::Aliasing, 0, mapsLoops_));
+  return checked.result.status == StageStatus::Fault ? checked.result.reason : "";
+}
+
 Result<RunResult> StageRunner::checkLater(const ProbePoint &point, RunResult result,
                                           bool mapsLoops) {
   if (result.status != StageStatus::Ok || definedness_ != Definedness::Defined ||

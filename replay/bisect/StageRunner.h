@@ -30,6 +30,8 @@ public:
   /// Checks a reference that was too large. Where it leaves outputs undefined, gives true and
   /// needs a new reference.
   Result<bool> checkLargeReference(const ProbePoint &reference);
+  /// How the reference breaks strict aliasing on this input; empty where it is not seen to.
+  Result<std::string> findBrokenAliasing();
   /// With the sizes that later stages took from the reference.
   LaunchOptions launchUsed() const;
 

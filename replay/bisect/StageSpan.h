@@ -39,8 +39,6 @@ Result<std::vector<StageSpan>> compilationsOf(const Trace &trace, std::optional<
 /// A function, kernel or dispatch to check.
 struct Entry {
   Signature signature;
-  /// A stage that shows it.
-  ProbePoint seenAt;
   /// No earlier stage has it.
   int firstStage = 0;
   /// The first stage whose dump defines it; 0 for none.

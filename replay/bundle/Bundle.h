@@ -53,11 +53,18 @@ enum class Instrumentation : uint8_t {
   Jitter,
   /// The operands and results of the stage's operations pass through taps; see Taps.h.
   Taps,
+  /// Faults where a load breaks strict aliasing. Much sound code does so to no ill effect, so this
+  /// is no part of Source.
+  Aliasing,
 };
 
+constexpr bool checksBehaviour(Instrumentation instrumentation) {
+  return instrumentation == Instrumentation::Source || instrumentation == Instrumentation::Target;
+}
+
 /// In the order of the enumeration.
-inline constexpr std::array<std::string_view, 5> instrumentationNames{"none", "source", "target",
-                                                                      "jitter", "taps"};
+inline constexpr std::array<std::string_view, 6> instrumentationNames{
+    "none", "source", "target", "jitter", "taps", "aliasing"};
 
 /// What a bare kernel's launch depends on, and neither the stage nor the user has stated.
 struct OpenLaunch {

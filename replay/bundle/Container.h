@@ -9,7 +9,7 @@
 
 namespace irscope {
 
-/// Raised whenever an older release would misread the bytes. See docs/bundle-format.md.
+/// Raised whenever an older release would misread the bytes. See docs/internals/bundle-format.md.
 inline constexpr uint32_t bundleFormatVersion = 2;
 
 /// The framing that bundles, jobs and outcomes share. It owns none of its bytes.

@@ -133,10 +133,6 @@ Result<std::vector<ProbeRequest>> decodeProbeRequests(std::string_view json) {
   });
 }
 
-std::string encodeProbeSites(const std::vector<ProbeSite> &sites) {
-  return dump(jsonOf(sites));
-}
-
 Result<std::vector<ProbeSite>> decodeProbeSites(std::string_view json) {
   return reading([&] { return sitesIn(Json::parse(json)); });
 }

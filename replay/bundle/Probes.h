@@ -5,7 +5,7 @@
 #include <map>
 
 // A probe makes the emulator note a value of the stage, or that control came by. Lines are those of
-// the module that is compiled. docs/values.md lists the pseudo-instructions.
+// the module that is compiled. docs/internals/probes.md lists the pseudo-instructions.
 namespace irscope {
 
 struct ProbeRequest {
@@ -70,7 +70,7 @@ struct ProbePlan {
   uint64_t byteLimit = 0;
 };
 
-std::string encodeProbeSites(const std::vector<ProbeSite> &sites);
+/// As add_probes.py writes them.
 Result<std::vector<ProbeSite>> decodeProbeSites(std::string_view json);
 
 /// A bundle holds its plan as a constant. This replaces any that it has.

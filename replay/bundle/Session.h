@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-/// What `irscope-run serve` is told. docs/bundle-format.md has the protocol.
+/// What `irscope-run serve` is told. docs/internals/bundle-format.md has the protocol.
 namespace irscope {
 
 /// Its first message, which says that it has started and is no longer in a queue.

@@ -19,6 +19,10 @@ public:
   mlir::Value integer(int64_t number, mlir::Type type);
   mlir::Value index(int64_t number) { return integer(number, getIndexType()); }
   mlir::Value i32(int64_t number) { return integer(number, getI32Type()); }
+  mlir::Value valueOf(mlir::OpFoldResult size) {
+    const auto value = llvm::dyn_cast<mlir::Value>(size);
+    return value ? value : index(*mlir::getConstantIntValue(size));
+  }
   mlir::Value equal(mlir::Value left, mlir::Value right);
   /// Of signed numbers.
   mlir::Value less(mlir::Value left, mlir::Value right);

@@ -52,4 +52,17 @@ std::optional<int64_t> constantOf(mlir::Value value) {
   return number.trySExtValue();
 }
 
+std::string nameOf(mlir::Operation *symbol) {
+  const auto name = symbol->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
+  return name ? name.str() : "";
+}
+
+llvm::SmallVector<mlir::Type> membersOf(mlir::Type type) {
+  if (const auto structure = dyn_cast<LLVM::LLVMStructType>(type))
+    return llvm::to_vector(structure.getBody());
+  if (const auto array = dyn_cast<LLVM::LLVMArrayType>(type))
+    return llvm::SmallVector<mlir::Type>(array.getNumElements(), array.getElementType());
+  return {};
+}
+
 } // namespace irscope

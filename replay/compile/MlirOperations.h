@@ -65,6 +65,16 @@ inline bool isAllocation(mlir::Operation *op) {
   return isa<memref::AllocOp, memref::AllocaOp>(op);
 }
 
+inline bool isBuffer(mlir::Value value) {
+  return isa<mlir::BaseMemRefType>(value.getType());
+}
+
+/// Without its `@`; empty for an operation that is no symbol.
+std::string nameOf(mlir::Operation *symbol);
+
+/// Those of a structure or an array of the LLVM dialect; none for any other type.
+llvm::SmallVector<mlir::Type> membersOf(mlir::Type type);
+
 /// What an allocation gives.
 inline mlir::TypedValue<mlir::MemRefType> bufferOf(mlir::Operation *allocation) {
   return cast<mlir::TypedValue<mlir::MemRefType>>(allocation->getResult(0));

@@ -1,21 +1,15 @@
 #include "replay/compile/TextLines.h"
 
+#include "core/ir/LeadingNumber.h"
 #include "core/ir/mlir/MlirOutline.h"
 #include "core/support/Text.h"
 
-#include <charconv>
 #include <map>
 
 namespace irscope {
 namespace {
 
 constexpr std::string_view markerStart = "//@line ";
-
-uint32_t numberAt(std::string_view text) {
-  uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 /// The line in the first `"<stdin>":LINE` of the location that ends the operation, or 0.
 uint32_t inputLineOf(std::span<const Token> op) {
@@ -26,7 +20,7 @@ uint32_t inputLineOf(std::span<const Token> op) {
     return 0;
   for (size_t i = open; i + 2 < op.size(); ++i)
     if (op[i].is("\"<stdin>\"") && op[i + 1].is(":"))
-      return numberAt(op[i + 2].text);
+      return leadingNumber(op[i + 2].text);
   return 0;
 }
 
@@ -44,7 +38,7 @@ TextLines::TextLines(std::string_view text) : text_(text) {
     if (!hasMarkers)
       ++current;
     else if (takePrefix(line, markerStart))
-      current = numberAt(line);
+      current = leadingNumber(line);
     stageLines_.push_back(current);
   }
 }

@@ -206,6 +206,32 @@ std::string SliceReader::spell(Slice::Value value, uint32_t step) const {
   return !inverted ? "" : (value.bits != 0) != *inverted ? "true" : "false";
 }
 
+bool SliceReader::staysWithinLine(uint32_t step) const {
+  const auto isIt = [&](const Slice::Operand &operand) { return operand.step == step; };
+  if (std::ranges::any_of(slice_.roots, isIt))
+    return false;
+  // The back end shares such an index among lines. An operation on pointers gives no narrow number.
+  const Slice::Step &own = slice_.steps[step];
+  if (slice_.statementOf(own).kind == Kind::Compute && own.value.type != Type::Address &&
+      own.value.width > 1 && own.value.width < 64 &&
+      std::ranges::any_of(
+          code_.tokensOn(lineOf(step)),
+          [](const Token &token) { return token.text.ends_with(".ptr"); }))
+    return true;
+  bool isUsed = false;
+  for (uint32_t user = 0; user < slice_.steps.size(); ++user) {
+    if (std::ranges::none_of(slice_.operandsOf(slice_.steps[user]), isIt))
+      continue;
+    // The next iteration of a sum is on the same line too.
+    const Slice::Step &next = slice_.steps[user];
+    if (lineOf(user) != lineOf(step) || next.statement <= own.statement ||
+        (slice_.statementOf(next).kind == Kind::Copy && !staysWithinLine(user)))
+      return false;
+    isUsed = true;
+  }
+  return isUsed;
+}
+
 Execution SliceReader::executionOf(uint32_t number) const {
   const Slice::Step &step = slice_.steps[number];
   const uint32_t line = lineOf(number);

@@ -26,6 +26,9 @@ public:
   Execution executionOf(uint32_t step) const;
   /// As a result of the operation of that step; empty where it cannot be told.
   std::string spell(Slice::Value value, uint32_t step) const;
+  /// Whether its value serves only its own line, as an index within a change of layout does. It is
+  /// then no result of that operation. It reads the whole slice.
+  bool staysWithinLine(uint32_t step) const;
 
 private:
   bool comesFrom(const Slice::Operand &operand, uint32_t line) const;

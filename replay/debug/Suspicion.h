@@ -20,7 +20,8 @@ struct Suspicion {
 };
 
 /// Compares the slices of one criterion in a stage that is right and one that is not, by values and
-/// not by names. Gives each line of the latter that ran. docs/operation.md has the method.
+/// not by names. Gives each line of the latter that ran. docs/internals/operation-search.md has the
+/// method.
 std::map<uint32_t, Suspicion> weighLines(const Slice &good, const Slice &bad);
 
 } // namespace irscope

@@ -253,6 +253,12 @@ private:
       return {std::move(execution)};
     }
     SuspectOperation suspect{reader_.executionOf(suspicion.step)};
+    if (reader_.staysWithinLine(suspicion.step)) {
+      Execution bare = code_.operationOn(line);
+      bare.thread = suspect.execution.thread;
+      bare.iteration = suspect.execution.iteration;
+      return {std::move(bare)};
+    }
     if (suspicion.expected)
       suspect.expected = reader_.spell(*suspicion.expected, suspicion.step);
     if (suspect.expected == suspect.execution.value)

@@ -235,6 +235,9 @@ Result<GivenArguments> splitArgumentOptions(const std::vector<std::string> &opti
                   "n=37",
                   option);
     const std::string value = option.substr(equals + 1);
+    if (value.ends_with(".npy") && !value.starts_with('@'))
+      return fail(ErrorKind::BadInput, "--arg {}: a file needs an @, as in {}=@{}", option, key,
+                  value);
     if ((number ? values.emplace(*number, value) : values.emplace(key, value)).first->second !=
         value)
       return fail(ErrorKind::BadInput, "--arg gives argument {} twice", key);
@@ -316,8 +319,15 @@ Result<Inputs> makeInputs(const Signature &signature, const std::map<int, std::s
     sources.push_back(TRY(given.contains(number)
                               ? givenSource(parameter, number, given.at(number))
                               : inferredSource(parameter, number, inputs.warnings)));
-    if (!isRandom(sources.back()) &&
-        isFloat(std::visit([](const auto &value) { return value.type; }, sources.back()))) {
+    const ElementType type =
+        std::visit([](const auto &value) { return value.type; }, sources.back());
+    // NumPy makes arrays of 64 bits unless it is told otherwise.
+    if (const std::optional<ElementType> accessed = parameter.accessedType;
+        accessed && !parameter.type && sizeInBytes(type) == 8 && sizeInBytes(*accessed) < 8)
+      inputs.warnings.push_back(
+          fmt::format("{} is given {} elements, but the code mostly uses it as {}",
+                      label(parameter, number), nameOf(type), nameOf(*accessed)));
+    if (!isRandom(sources.back()) && isFloat(type)) {
       inputs.floatsAreRandom = false;
       inputs.floatsAreGiven |= given.contains(number);
     }

@@ -18,10 +18,6 @@ std::vector<std::byte> bytesOf(std::string_view text) {
   return {bytes.begin(), bytes.end()};
 }
 
-size_t slotBytesOf(const Parameter &parameter) {
-  return parameter.kind == ParameterKind::Scalar ? sizeInBytes(*parameter.type) : sizeof(uint64_t);
-}
-
 Result<void> checkFit(const Signature &signature, const RecordedLaunch &launch,
                       const std::vector<PassedValue> &passed) {
   const std::vector<Parameter> &parameters = signature.arguments;
@@ -32,7 +28,7 @@ Result<void> checkFit(const Signature &signature, const RecordedLaunch &launch,
     const Parameter &parameter = parameters[number];
     const bool isPointer = number >= passed.size() || passed[number].isPointer();
     // Bare PTX shows no more of a parameter than its size.
-    if (slotBytesOf(parameter) !=
+    if (passedBytesOf(parameter) !=
             (isPointer ? sizeof(uint64_t) : passed[number].value.bytes.size()) ||
         (parameter.kind != ParameterKind::Scalar && parameter.kind != ParameterKind::Pointer))
       return fail(ErrorKind::BadInput, "launch {} does not fit argument {} of @{}, a {}",

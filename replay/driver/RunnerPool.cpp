@@ -49,7 +49,10 @@ Result<Outcome> RunnerPool::runOnce(const SessionRequest &request, const ChildLi
     if (!std::exchange(session.hasGreeted, true))
       if (const std::string greeting = TRY(session.conversation.ask("", limits));
           greeting != sessionGreeting)
-        return fail(ErrorKind::Environment, "it is {:.40}, and not {}", greeting, sessionGreeting);
+        return fail(ErrorKind::Environment,
+                    "the runner identifies itself as `{:.40}`, but `{}` is needed; copy the "
+                    "matching irscope-run to that machine",
+                    greeting, sessionGreeting);
     return decodeOutcome(TRY(session.conversation.ask(TRY(session.writer.write(request)), limits)));
   }();
   const std::lock_guard lock(mutex_);

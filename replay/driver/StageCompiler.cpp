@@ -62,8 +62,8 @@ template <typename Ask> auto askInTurn(const std::vector<IrSource> &sources, con
     if (auto later = ask(sources[i]); !isRefusal(later))
       return later;
   if (isRefusal(first))
-    first.error().message.insert(0, "shipped PTX is called as in the IR that it was made from, "
-                                    "which cannot be run: ");
+    first.error().message.insert(0, "to run the shipped PTX, irscope needs the IR that it was made "
+                                    "from, and cannot compile that: ");
   return first;
 }
 
@@ -266,10 +266,13 @@ Result<Bundle> StageCompiler::compileShipped(const std::vector<IrSource> &source
                                              const Signature &signature) {
   if (request_.side == Side::After && request_.instrumentation != Instrumentation::None)
     return fail(ErrorKind::Unsupported,
-                "shipped PTX has no form with checks; check stage {}, the IR that it was made from",
+                "shipped PTX cannot be checked for undefined behaviour; check stage {}, the IR "
+                "that it was made from",
                 sources.front().stage - (sources.front().side == Side::Before ? 1 : 0));
   if (request_.side == Side::After && !request_.probes.empty())
-    return fail(ErrorKind::Unsupported, "irscope cannot look into PTX; try the stage before it");
+    return fail(
+        ErrorKind::Unsupported,
+        "irscope cannot show the values of operations in shipped PTX; try the stage before it");
   Bundle bundle = TRY(askInTurn(sources, [&](const IrSource &source) -> Result<Bundle> {
     return compileModule(source.stage, TRY(moduleAt(source.stage, source.side, signature.entry)),
                          signature);

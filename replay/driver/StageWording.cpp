@@ -76,6 +76,7 @@ std::optional<StageOperation> StageWording::operationAt(uint32_t moduleLine) con
 }
 
 std::string StageWording::reword(std::string_view message, Numbers numbers) const {
+  std::vector<std::string> lastFacts;
   return replaceMentions(message, [&](const LineMention &mention) {
     const std::optional<StageOperation> operation = operationAt(mention.line);
     if (!operation)
@@ -89,6 +90,9 @@ std::string StageWording::reword(std::string_view message, Numbers numbers) cons
       facts.push_back(fmt::format("line {}", operation->line));
     if (operation->source)
       facts.push_back(SourceFrame{operation->source->file, operation->source->line}.brief());
+    // Two operations of a message may come from one line of the source.
+    if (std::exchange(lastFacts, facts) == facts)
+      facts.clear();
     return (isAside ? "" : fmt::format("`{}`", quote)) +
            (facts.empty() ? "" : fmt::format(" ({})", fmt::join(facts, ", ")));
   });

@@ -1,4 +1,4 @@
-"""Holds irscope's verdicts to the compilers' own Before and After text. See docs/verdicts.md."""
+"""Holds irscope's verdicts to the compilers' own Before and After text. See docs/internals/verdict-rules.md."""
 
 import argparse
 import json

@@ -1,7 +1,8 @@
 """Checks one page of the manual against the built programs: check_manual.py BUILD PAGE.
 
-A block of commands that names a sample is run, and what it shows after a `$ ` prompt must be printed.
-Other blocks need a user's own files, so only their options are looked up.
+A block of commands that names a sample is run, and what it shows after a `$ ` prompt must be
+printed. In the guide, all blocks with prompts are run, in order, and so is the Python. Other blocks
+need a user's own files, so only their options are looked up.
 """
 
 import os
@@ -18,12 +19,17 @@ BUILD, PAGE = map(Path, sys.argv[1:])
 TEXT = PAGE.read_text()
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SKIPPED = 77
+IS_GUIDE = PAGE.parent in (ROOT, ROOT / "docs")
+# Triton, PyTorch and IREE, from scripts/setup-producers.
+PYTHON = BUILD / "producers/torch/bin/python"
 skipped = []
 
 
 def shell(command, folder):
+    folders = [BUILD / "bin", PYTHON.parent, BUILD / "producers/bin", "/usr/lib/llvm-22/bin"]
     environment = os.environ | {
-        "PATH": f"{BUILD}/bin:{BUILD}/producers/bin:{os.environ['PATH']}",
+        "PATH": ":".join(map(str, [*folders, os.environ["PATH"]])),
+        "PYTHONPATH": f"{BUILD}/python" if command.startswith("python") else "",
         "TRITON_PYTHON": f"{BUILD}/producers/bin/python",
         "XDG_CACHE_HOME": f"{folder}/cache",
         "CUDA_VISIBLE_DEVICES": "",
@@ -40,12 +46,25 @@ def pattern_of(line):
 
 def check_session(block, folder):
     for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*)", block, re.MULTILINE):
+        if skipped or (re.search(" -- (python|iree-compile) ", command) and not PYTHON.exists()):
+            skipped.append(command)
+            continue
         output = shell(command, folder).stdout
         printed = iter(output.splitlines())
         for line in shown.splitlines():
             if line.strip(" .") and not any(re.fullmatch(pattern_of(line), each) for each in printed):
                 yield f"{command}\nshould print: {line}\nbut printed:\n{output}"
                 break
+
+
+def check_python(folder):
+    code = "".join(block for language, block in BLOCK.findall(TEXT) if language == "python")
+    if code and not PYTHON.exists():
+        skipped.append("the page's Python")
+    elif code:
+        Path(folder, "page.py").write_text(code)
+        if (finished := shell("python -B page.py", folder)).returncode != 0:
+            yield finished.stdout
 
 
 def lacks_producer(command, finished):
@@ -96,14 +115,15 @@ def check_page(folder):
     for language, block in BLOCK.findall(TEXT):
         if language == "sql":
             check_queries(block, folder)
-        elif " sample_dumps/" in block:
+        elif " sample_dumps/" in block or (IS_GUIDE and block.startswith("$ ")):
             yield from (check_session if block.startswith("$ ") else check_commands)(block, folder)
+    yield from check_python(folder)
     yield from check_options(folder)
     yield from check_links()
 
 
 with tempfile.TemporaryDirectory() as scratch:
     faults = "\n\n".join(check_page(scratch))
-for needs_triton in skipped:
-    print(f"Skipped, as scripts/setup-producers has not installed Triton: {needs_triton}")
+for each in skipped:
+    print(f"Skipped, as scripts/setup-producers has not installed what it needs: {each}")
 sys.exit(faults or (SKIPPED if skipped else 0))

@@ -3,6 +3,7 @@
 #include "actions/replay/ReplayWords.h"
 #include "actions/text/Words.h"
 #include "ui/Navigator.h"
+#include "ui/TraceOpener.h"
 #include "ui/common/Banner.h"
 #include "ui/common/PlainText.h"
 #include "ui/replay/BisectForm.h"
@@ -28,13 +29,13 @@ Notice noticeOf(const Answer<BisectReport> &answer) {
   return {tone, displayText(headlineOf(bisection.outcome)), summary};
 }
 
-QString adviceOf(const Trace &trace, const Bisection &bisection) {
+QString adviceOf(const Trace &trace, const BisectReport &report, const TraceNames &names) {
+  const Bisection &bisection = report.bisection;
   QStringList paragraphs;
   if (const std::optional<Culprit> &culprit = bisection.entries.front().culprit) {
     if (!culprit->permitted.empty())
       paragraphs << "Permitted. " + sentence(culprit->permitted);
-    if (!argumentsOf(*culprit).empty())
-      paragraphs << "To see it: " + displayText(replayCommandOf(*culprit), 2000);
+    paragraphs << "To see it: " + displayText(replayCommandOf(report, names), 2000);
   }
   for (const auto &[heading, doubt] : suspectsOf(trace, bisection))
     paragraphs << QString("Unchecked. %1\nWhy: %2\nNext: %3")
@@ -64,14 +65,17 @@ QString notesOf(const Trace &trace, const Bisection &bisection) {
 
 } // namespace
 
-BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
-    : Pane("Bisect"), navigator_(navigator), form_(form), options_(new BisectForm),
+BisectPane::BisectPane(Navigator &navigator, const TraceOpener &opener, const ReplayForm &form)
+    : Pane("Bisect"), navigator_(navigator), opener_(opener), form_(form), options_(new BisectForm),
       banner_(new Banner("bisectBanner")), advice_(paragraphLabel()), notes_(paragraphLabel()),
       differences_(textButton("bisectDifferences", "Show the Elements That Differ",
                               [this] {
-                                navigator_.jump(decisive_.culprit->firstBad);
-                                Q_EMIT replayWanted(*decisive_.culprit, decisive_.entry);
+                                const EntryBisection &decisive = report_.decisive();
+                                navigator_.jump(decisive.culprit->firstBad);
+                                Q_EMIT replayWanted(*decisive.culprit, decisive.entry);
                               })),
+      saveReport_(textButton("bisectReport", "Save a Bug Report…",
+                             [this] { Q_EMIT reportWanted(report_, names_); })),
       metric_(comboOf("metric", 18)), chart_(new CostChart(navigator)),
       operationHeading_(paragraphLabel()), operations_(new OperationList("bisectOperations")) {
   operationHeading_->setObjectName("bisectOperationHeading");
@@ -80,7 +84,10 @@ BisectPane::BisectPane(Navigator &navigator, const ReplayForm &form)
   advice_->setObjectName("bisectAdvice");
   notes_->setForegroundRole(mutedRole);
   QWidget *answer =
-      columnOf({banner_, columnOf({differences_, advice_, notes_}, {14, 8, 8, 8}, 8), stretched()});
+      columnOf({banner_,
+                columnOf({rowOf({differences_, saveReport_, stretched()}, {}, 8), advice_, notes_},
+                         {14, 8, 8, 8}, 8),
+                stretched()});
   QScrollArea *options = scrolling(options_);
   options->setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 36);
   options->hide();
@@ -111,6 +118,7 @@ void BisectPane::reset() {
   advice_->clear();
   notes_->clear();
   differences_->hide();
+  saveReport_->hide();
   operationHeading_->hide();
   operations_->hide();
   options_->offerLaunch(navigator_.trace() && !navigator_.trace()->launches().empty());
@@ -164,26 +172,29 @@ void BisectPane::finish(const Result<Answer<BisectReport>> &answer) {
   if (!answer)
     return banner_->setNotice(failureNotice("Cannot bisect", answer.error()));
   const Bisection &bisection = answer->value.bisection;
-  decisive_ = answer->value.decisive();
+  report_ = answer->value;
+  names_ = {opener_.files().log.toStdString(), opener_.files().input.toStdString()};
+  const EntryBisection &decisive = report_.decisive();
+  saveReport_->show();
   for (const StageCheck &check : bisection.stages)
     checks_[check.index] = check;
   showChecks();
   banner_->setNotice(noticeOf(*answer));
-  advice_->setText(adviceOf(*navigator_.trace(), bisection));
+  advice_->setText(adviceOf(*navigator_.trace(), report_, names_));
   notes_->setText(notesOf(*navigator_.trace(), bisection));
   if (!bisection.device.empty())
     setSummary(
-        displayText(fmt::format("@{} on {}", decisive_.entry,
+        displayText(fmt::format("@{} on {}", decisive.entry,
                                 describeDevice(bisection.device, bisection.deviceDescription))));
-  if (!decisive_.culprit)
+  if (!decisive.culprit)
     return;
-  differences_->setText(referenceFor(*decisive_.culprit) ? "Show the Elements That Differ"
-                                                         : "Replay It");
+  differences_->setText(referenceFor(*decisive.culprit) ? "Show the Elements That Differ"
+                                                        : "Replay It");
   differences_->show();
   navigator_.setAgainst(Against::Previous);
-  navigator_.jump(decisive_.culprit->stages.last);
-  if (decisive_.culprit->operation)
-    showOperation(*decisive_.culprit->operation);
+  navigator_.jump(decisive.culprit->stages.last);
+  if (decisive.culprit->operation)
+    showOperation(*decisive.culprit->operation);
 }
 
 void BisectPane::showOperation(const WrongOperation &operation) {

@@ -13,6 +13,7 @@ class CostChart;
 class Navigator;
 class OperationList;
 class ReplayForm;
+class TraceOpener;
 
 /// Looks for the pass that changed the results or the cost, with the replay form's arguments, and
 /// charts the costs. The search goes on while the user looks at other stages.
@@ -20,7 +21,7 @@ class BisectPane : public Pane {
   Q_OBJECT
 
 public:
-  BisectPane(Navigator &navigator, const ReplayForm &form);
+  BisectPane(Navigator &navigator, const TraceOpener &opener, const ReplayForm &form);
 
   /// `byCost` runs every stage, and looks for the pass that made the code slower.
   void start(bool byCost);
@@ -36,6 +37,7 @@ Q_SIGNALS:
   void checksChanged();
   /// The culprit is selected, and the user wants to see what is wrong with it.
   void replayWanted(const irscope::Culprit &culprit, const std::string &entry);
+  void reportWanted(const irscope::BisectReport &report, const irscope::TraceNames &names);
 
 private:
   void reset();
@@ -46,17 +48,20 @@ private:
   void setRunning(bool running);
 
   Navigator &navigator_;
+  const TraceOpener &opener_;
   const ReplayForm &form_;
   bool running_ = false;
   std::map<int, StageCheck> checks_;
-  /// The one that decided the last bisection.
-  EntryBisection decisive_;
+  /// Of the last bisection.
+  BisectReport report_;
+  TraceNames names_;
 
   BisectForm *options_;
   Banner *banner_;
   QLabel *advice_;
   QLabel *notes_;
   QToolButton *differences_;
+  QToolButton *saveReport_;
   QComboBox *metric_;
   CostChart *chart_;
   QLabel *operationHeading_;

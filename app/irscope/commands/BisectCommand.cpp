@@ -1,16 +1,21 @@
+#include "actions/export/BugReport.h"
 #include "actions/replay/BisectOptions.h"
+#include "actions/replay/BisectText.h"
+#include "actions/replay/ReplayFiles.h"
+#include "actions/text/DiffFormat.h"
 #include "actions/text/Words.h"
 #include "app/irscope/Console.h"
+#include "app/irscope/DiffOptions.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/RecordArguments.h"
 #include "app/irscope/StatusLine.h"
-#include "app/irscope/commands/BisectText.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "core/ir/Demangle.h"
 
 #include <algorithm>
 #include <atomic>
+#include <iostream>
 #include <set>
 
 namespace irscope {
@@ -47,6 +52,9 @@ public:
          {"--to", &settings_.to, "The last stage to run"},
          {"--jobs", &settings_.jobs,
           "How many replays to keep in flight; with --runner, each in a runner that stays"},
+         {"--report", &reports_,
+          "Also save the answer as an HTML page for a bug report, or as text where the name ends "
+          "in .txt"},
          {"--no-cache", &settings_.noCache, "Neither use nor keep compiled stages and results"}});
     std::ranges::move(recording_.options(/*isOptional=*/true), std::back_inserter(all));
     return diffOptions_.after(std::move(all));
@@ -62,7 +70,12 @@ public:
     if (stage_.json)
       printJson(toJson(log_.trace(), answer->value));
     else
-      printBisection(log_.trace(), answer->value, diffOptions_);
+      std::cout << textOf(
+          describeBisection(log_.trace(), answer->value, names_),
+          [&](const Diff &diff) { return diffOptions_.format(diff, /*isExcerpt=*/true); });
+    std::cout.flush();
+    for (const std::string &file : reports_)
+      TRY(saveReport(answer->value, {file, readFiles_}));
     return answer->status;
   }
 
@@ -72,7 +85,15 @@ private:
     settings_.byTime = by_ == "time";
     BisectRequest request = TRY(bisectRequestOf(TRY(inputs_.checkedRequest(stage_)), settings_));
     recording_.setArchitecture(stage_.request.architecture);
+    readFiles_ = withArgumentFiles(stage_.trace.paths(), request.replay);
+    for (const std::string &option : settings_.expected)
+      readFiles_.emplace_back(option.substr(option.find("=@") + 2));
+    for (const std::string &file : reports_)
+      TRY(checkDestination({file, recording_.withFilesNamed(readFiles_)}));
     log_ = TRY(recording_.openOrRecord(stage_.trace, stage_.json));
+    names_ = {recording_.recordedFile().value_or(stage_.trace.paths().front()),
+              stage_.trace.paths().back()};
+    readFiles_.emplace_back(names_.trace);
     if (recording_.wasInterrupted())
       return fail(ErrorKind::Cancelled, "stopped");
 
@@ -92,13 +113,25 @@ private:
     return findCulprit(log_.trace(), std::move(request), interruption.token());
   }
 
+  Result<void> saveReport(const BisectReport &report, const Destination &file) const {
+    const Interruption interruption;
+    if (file.path.extension() != ".txt")
+      return saveText(file, TRY(makeBugReport(log_, report, names_, interruption.token())));
+    return saveText(
+        file, textOf(describeBisection(log_.trace(), report, names_),
+                     [](const Diff &diff) { return formatUnified(diff, {.shorten = true}); }));
+  }
+
   StageOptions stage_;
   RecordArguments recording_;
   InputOptions inputs_;
   DiffOptions diffOptions_;
   BisectSettings settings_;
   std::string by_ = "results";
+  std::vector<std::string> reports_;
   LoadedLog log_;
+  TraceNames names_;
+  std::vector<std::filesystem::path> readFiles_;
 };
 
 } // namespace

@@ -2,7 +2,6 @@
 #include "actions/text/Words.h"
 #include "app/irscope/Console.h"
 #include "app/irscope/DiffOptions.h"
-#include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"
@@ -49,7 +48,7 @@ void printPlaces(const Trace &a, const Trace &b, const std::vector<Divergence> &
 class CompareCommand : public Command {
 public:
   std::string name() const override { return "compare"; }
-  std::string summary() const override { return "Find where two compiles part"; }
+  std::string summary() const override { return "Find where two compiles diverge"; }
 
   std::vector<Option> options() override {
     return style_.after(

@@ -1,7 +1,6 @@
 #include "actions/replay/LaunchesAction.h"
 #include "actions/stages/LogOutline.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "replay/bundle/LaunchOptions.h"

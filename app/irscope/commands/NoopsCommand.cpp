@@ -1,7 +1,6 @@
 #include "actions/stages/NoOpsAction.h"
 #include "actions/text/Words.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 

@@ -1,6 +1,5 @@
 #include "actions/stages/ShowAction.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/Table.h"
 #include "app/irscope/TraceArgument.h"
 #include "app/irscope/commands/Commands.h"
 #include "core/ir/Demangle.h"

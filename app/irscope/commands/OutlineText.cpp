@@ -2,7 +2,6 @@
 
 #include "actions/text/Words.h"
 #include "app/irscope/Console.h"
-#include "app/irscope/Table.h"
 
 #include <fmt/ranges.h>
 

@@ -15,11 +15,19 @@ public:
 
   std::vector<Option> options() override {
     std::vector<Option> all = arguments_.options(/*isOptional=*/false);
-    all.insert(all.end(), {arguments_.architectureOption(), {"--json", &json_, "Print JSON"}});
+    all.insert(all.end(), {arguments_.architectureOption(),
+                           {"--attach", &attaches_,
+                            "For the Python package: record its own process, until a line is read"},
+                           {"--json", &json_, "Print JSON"}});
     return all;
   }
 
   Result<Status> run() override {
+    if (attaches_)
+      arguments_.attach([](const std::filesystem::path &folder) {
+        std::cout << folder.native() << '\n' << std::flush;
+        std::cin.get();
+      });
     const auto [run, status, caveats] = TRY(arguments_.record(json_));
     // Without --json, standard output is the command's alone.
     if (json_)
@@ -31,6 +39,7 @@ public:
 
 private:
   RecordArguments arguments_;
+  bool attaches_ = false;
   bool json_ = false;
 };
 

@@ -42,16 +42,8 @@ void printOutputs(const Replay &replay) {
     printText(fmt::format("  {:<8} {}{}{}\n", output.name, name.empty() ? "" : name + ": ",
                           summarize(output.value),
                           isUnchanged(replay, output) ? ", unchanged" : ""));
-    const size_t count = output.value.elementCount();
-    if (count < 2)
-      continue;
-    std::vector<std::string> elements;
-    elements.reserve(shownElements + 1);
-    for (size_t i = 0; i < std::min(count, shownElements); ++i)
-      elements.push_back(formatElement(output.value, i));
-    if (count > shownElements)
-      elements.emplace_back("...");
-    printText(fmt::format("  {:<8} [{}]\n", "", fmt::join(elements, ", ")));
+    if (output.value.elementCount() > 1)
+      printText(fmt::format("  {:<8} {}\n", "", listElements(output.value, shownElements)));
   }
 }
 

@@ -3,7 +3,6 @@
 #include "app/irscope/Console.h"
 #include "app/irscope/Interruption.h"
 #include "app/irscope/StatusLine.h"
-#include "app/irscope/Table.h"
 #include "app/irscope/commands/Commands.h"
 #include "app/irscope/commands/InputOptions.h"
 #include "core/support/OutputFiles.h"

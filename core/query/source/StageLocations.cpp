@@ -5,10 +5,6 @@
 
 namespace irscope {
 
-Result<TextLocations> stageLocations(const Trace &trace, int stage, Side side) {
-  return locationsIn(trace, stage, side, TRY(dumpedText(trace, stage, side)));
-}
-
 Result<TextLocations> locationsIn(const Trace &trace, int stage, Side side, std::string_view text) {
   if (side == Side::Before && TRY(translates(trace, stage)))
     return locationsIn(trace, stage - 1, Side::After, text);

@@ -5,10 +5,8 @@
 
 namespace irscope {
 
-/// The source locations of the lines of dumpedText(), which `show` prints.
-Result<TextLocations> stageLocations(const Trace &trace, int stage, Side side = Side::After);
-
-/// The same for any text of that side of the stage, such as the whole module.
+/// The source locations of the lines of any text of that side of the stage, such as the whole
+/// module.
 Result<TextLocations> locationsIn(const Trace &trace, int stage, Side side, std::string_view text);
 
 } // namespace irscope

@@ -179,22 +179,23 @@ private:
       if (!found)
         break;
       ProbeLog probes = TRY(bisectOn(*found));
-      if (blames(probes)) {
+      if (blames(probes) || probes.breaksAliasing) {
         probes_ = std::move(probes);
         input_ = std::move(*found);
         break;
       }
       if (probes.permitted.empty())
         notes_.push_back(
-            {CaveatKind::Note, fmt::format("The search told the first and the last stage apart, "
-                                           "but a bisection did not bear that out, with: {}",
-                                           spell(*found))});
+            {CaveatKind::Note,
+             fmt::format("The first and last stages differed during the search for inputs, but "
+                         "bisecting on that input did not confirm it. The input was: {}",
+                         spell(*found))});
     }
     counts_ = search.counts();
     if (!pair->checksEarlier() && space_.hasChoices())
       notes_.push_back({CaveatKind::WeakInputs,
-                        "The inputs differ only in their seeds, since the reference cannot be "
-                        "checked for undefined behaviour on harder ones."});
+                        "Only ordinary random inputs were tried. Edge cases were skipped, since "
+                        "the reference stage cannot be checked for undefined behaviour."});
     return {};
   }
 

@@ -1,5 +1,6 @@
 #include "replay/compile/instrument/Instrument.h"
 
+#include "replay/compile/instrument/Aliasing.h"
 #include "replay/compile/instrument/Jitter.h"
 #include "replay/compile/instrument/Tapper.h"
 #include "replay/compile/instrument/Tracker.h"
@@ -63,10 +64,6 @@ llvm::Constant *pinned(llvm::Constant *constant) {
   return llvm::ConstantVector::get(members);
 }
 
-bool tracks(Instrumentation instrumentation) {
-  return instrumentation == Instrumentation::Source || instrumentation == Instrumentation::Target;
-}
-
 } // namespace
 
 std::string instrument(llvm::Module &module, Instrumentation instrumentation, CodeSide side) {
@@ -74,9 +71,13 @@ std::string instrument(llvm::Module &module, Instrumentation instrumentation, Co
     addJitter(module);
   if (instrumentation == Instrumentation::Taps)
     return encodeTaps(addTaps(module));
-  if (!tracks(instrumentation))
-    return {};
   Sites sites(module, side);
+  if (instrumentation == Instrumentation::Aliasing) {
+    addAliasingChecks(module, sites);
+    return sites.table();
+  }
+  if (!checksBehaviour(instrumentation))
+    return {};
   for (llvm::Function &function : module)
     if (!function.isDeclaration())
       Tracker(function, sites, instrumentation == Instrumentation::Source, side).run();
@@ -85,7 +86,7 @@ std::string instrument(llvm::Module &module, Instrumentation instrumentation, Co
 }
 
 void pinUndefined(llvm::Module &module, Instrumentation instrumentation) {
-  if (!tracks(instrumentation))
+  if (!checksBehaviour(instrumentation))
     return;
   for (llvm::Function &function : module)
     for (llvm::Instruction &instruction : llvm::instructions(function)) {

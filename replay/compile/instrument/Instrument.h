@@ -17,8 +17,8 @@ enum class CodeSide : bool { Host, Device };
 inline constexpr std::string_view hostPrefix = "host_";
 
 /// Adds `instrumentation` to every function that the module defines, by the rules of
-/// docs/undefined.md. What is added to the module later stays unchecked, and what that writes is
-/// defined. Gives the text to append to the module's PTX.
+/// docs/internals/instrumentation.md. What is added to the module later stays unchecked, and what
+/// that writes is defined. Gives the text to append to the module's PTX.
 std::string instrument(llvm::Module &module, Instrumentation instrumentation, CodeSide side);
 
 /// Gives each `undef` and `poison` of a Source or Target module a value, since the back end would

@@ -1,5 +1,6 @@
 #include "replay/compile/iree/Memory.h"
 
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/iree/SizeBounds.h"
 #include "replay/compile/iree/StandIns.h"
 
@@ -16,10 +17,6 @@ constexpr uint64_t sharedAlignmentBytes = 128;
 /// Far more than any GPU has. The device applies its own limit.
 constexpr uint64_t maxSharedBytes = uint64_t{1} << 30;
 constexpr uint64_t maxScratchBytes = uint64_t{4} << 30;
-
-bool isBuffer(mlir::Value value) {
-  return llvm::isa<mlir::BaseMemRefType>(value.getType());
-}
 
 bool holdsItsEffects(mlir::Operation *op) {
   return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() &&

@@ -1,6 +1,7 @@
 #include "replay/compile/lowering/GpuModules.h"
 
 #include "core/support/Text.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/UsedPasses.h"
 #include "replay/compile/lowering/NvidiaDialects.h"
 #include "replay/compile/lowering/Translation.h"
@@ -16,10 +17,6 @@ namespace {
 
 using mlir::Operation;
 using mlir::Value;
-
-std::string nameOf(Operation *symbol) {
-  return mlir::SymbolTable::getSymbolName(symbol).str();
-}
 
 std::vector<Operation *> gpuModulesOf(mlir::ModuleOp module) {
   std::vector<Operation *> found;

@@ -4,6 +4,7 @@
 #include "replay/bundle/PtxLines.h"
 #include "replay/compile/Emitter.h"
 #include "replay/compile/Locations.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/lowering/FoldBarriers.h"
 #include "replay/compile/lowering/checks/PoisonFlags.h"
 #include "replay/compile/lowering/checks/Requirements.h"
@@ -28,15 +29,6 @@ using Cast = mlir::UnrealizedConversionCastOp;
 using mlir::Operation;
 using mlir::Type;
 using mlir::Value;
-
-/// Empty for a type that is no LLVM aggregate.
-llvm::SmallVector<Type> membersOf(Type type) {
-  if (const auto structure = dyn_cast<mlir::LLVM::LLVMStructType>(type))
-    return llvm::to_vector(structure.getBody());
-  if (const auto array = dyn_cast<mlir::LLVM::LLVMArrayType>(type))
-    return llvm::SmallVector<Type>(array.getNumElements(), array.getElementType());
-  return {};
-}
 
 /// `value` as `type`, where the two differ only in the width of their integers; else null.
 Value resize(Emitter &emit, Value value, Type type) {

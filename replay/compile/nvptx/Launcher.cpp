@@ -130,10 +130,6 @@ private:
 
 } // namespace
 
-size_t passedBytesOf(const Parameter &value) {
-  return value.kind == ParameterKind::Scalar ? sizeInBytes(*value.type) : wordBytes;
-}
-
 llvm::Function &addLauncher(llvm::Module &host, const KernelFacts &kernel,
                             const ParameterPlan &plan, const CompileOptions &options) {
   llvm::LLVMContext &context = host.getContext();

@@ -26,9 +26,6 @@ struct ParameterPlan {
   std::vector<MappedDescriptor> descriptors;
 };
 
-/// The bytes in which a Scalar or Pointer travels.
-size_t passedBytesOf(const Parameter &value);
-
 /// Adds the entry, as a function that takes one integer for each value and launches as MLIR's host
 /// code does. `options.launch` has all its sizes.
 llvm::Function &addLauncher(llvm::Module &host, const KernelFacts &kernel,

@@ -2,6 +2,7 @@
 
 #include "replay/compile/Emitter.h"
 #include "replay/compile/Locations.h"
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/ProbeOp.h"
 #include "replay/compile/probes/LlvmProbes.h"
 #include "replay/compile/probes/ProbeScope.h"
@@ -15,15 +16,6 @@ namespace {
 using mlir::Operation;
 using mlir::Type;
 using mlir::Value;
-
-/// Empty for a type that is no LLVM aggregate.
-llvm::SmallVector<Type> membersOf(Type type) {
-  if (const auto structure = dyn_cast<LLVM::LLVMStructType>(type))
-    return llvm::to_vector(structure.getBody());
-  if (const auto array = dyn_cast<LLVM::LLVMArrayType>(type))
-    return llvm::SmallVector<Type>(array.getNumElements(), array.getElementType());
-  return {};
-}
 
 /// Adds the dimensions of `type` to `shape`, and gives the type of its elements.
 Type unwrap(Type type, std::vector<int64_t> &shape) {
@@ -68,10 +60,6 @@ ProbeSite describe(Type type, ProbeSite site) {
       (inMemory && !isPlainInMemory(cast<mlir::ShapedType>(type), site, element)))
     site.refusal = fmt::format("irscope cannot show a value of {:.120}", mlir::debugString(type));
   return site;
-}
-
-bool isBuffer(Value value) {
-  return isa<mlir::BaseMemRefType>(value.getType());
 }
 
 /// Null for an operation that stores no single value. It goes by name, since IREE's operations are

@@ -8,6 +8,7 @@
 #include "replay/bundle/PtxLines.h"
 #include "replay/compile/TextLines.h"
 #include "replay/compile/nvptx/PtxFeatures.h"
+#include "replay/run/ptx/PythonPackages.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
@@ -72,11 +73,23 @@ std::string namedPython() {
   return named != nullptr ? named : "";
 }
 
+/// An editable install leaves only `triton-3.9.0.dist-info` there, and no package.
+bool ownPythonHasTriton() {
+  std::error_code unreadable;
+  for (const std::filesystem::path &packages : ownPythonPackages())
+    for (const auto &entry : std::filesystem::directory_iterator(packages, unreadable))
+      if (const std::string name = entry.path().filename();
+          name == "triton" || name.starts_with("triton-"))
+        return true;
+  return false;
+}
+
 std::string choosePython() {
   if (std::string named = namedPython(); !named.empty())
     return named;
-  const std::string recorded = recordedProgram("python");
-  return recorded.empty() ? "python3" : recorded;
+  if (std::string recorded = recordedProgram("python"); !recorded.empty())
+    return recorded;
+  return !ownPython().empty() && ownPythonHasTriton() ? ownPython() : "python3";
 }
 
 std::optional<ForkServer> readyPython;

@@ -13,11 +13,6 @@ namespace {
 
 using mlir::Operation;
 
-std::string symbolOf(Operation *op) {
-  const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName());
-  return name ? name.str() : "";
-}
-
 bool isBinary(Operation *op) {
   return isa<gpu::BinaryOp>(op);
 }
@@ -45,7 +40,7 @@ std::vector<BareKernel> findKernels(mlir::ModuleOp stage) {
   std::vector<BareKernel> kernels;
   stage.walk([&](Operation *op) {
     if (isKernel(op))
-      kernels.push_back({.name = symbolOf(op), .op = op});
+      kernels.push_back({.name = nameOf(op), .op = op});
     else if (isBinary(op))
       for (const KernelFacts &kernel : kernelsIn(op).value_or(std::vector<KernelFacts>()))
         kernels.push_back({.name = kernel.name, .op = op});
@@ -53,7 +48,7 @@ std::vector<BareKernel> findKernels(mlir::ModuleOp stage) {
   for (BareKernel &kernel : kernels) {
     Operation *module = isBinary(kernel.op) ? kernel.op : kernel.op->getParentOp();
     const bool isUnique = std::ranges::count(kernels, kernel.name, &BareKernel::name) == 1;
-    kernel.entry = isUnique ? kernel.name : symbolOf(module) + "::" + kernel.name;
+    kernel.entry = isUnique ? kernel.name : nameOf(module) + "::" + kernel.name;
   }
   return kernels;
 }

@@ -1,5 +1,6 @@
 #include "replay/compile/upstream/UpstreamFrontEnd.h"
 
+#include "replay/compile/MlirOperations.h"
 #include "replay/compile/MlirSession.h"
 #include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
@@ -75,10 +76,6 @@ void nameArguments(const MlirSession &session, mlir::ModuleOp stage) {
             mlir::NameLoc::get(mlir::StringAttr::get(stage.getContext(), name.text.substr(1))));
     }
   });
-}
-
-std::string nameOf(mlir::Operation *function) {
-  return mlir::SymbolTable::getSymbolName(function).str();
 }
 
 Result<Signature> signatureOfHostFunction(mlir::Operation *function) {

@@ -52,7 +52,9 @@ Result<void> Call::copy(uint64_t to, uint64_t from, uint64_t count, Actor actor)
     std::memmove(target.data(), source.data(), count);
   thread.recordAccess(from, count, Access::Read);
   thread.recordAccess(to, count, Access::Write);
-  emulator::copyCells(thread.shadowOf(from, count), thread.shadowOf(to, count));
+  // `memcpy` is the way to read one type as another.
+  emulator::copyCells(thread.shadowOf(from, thread.monitor().shadow.holdsTypes() ? 0 : count),
+                      thread.shadowOf(to, count));
   return {};
 }
 

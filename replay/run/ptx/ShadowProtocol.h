@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-/// What instrumented PTX and the emulator agree on. docs/undefined.md lists the
+/// What instrumented PTX and the emulator agree on. docs/internals/instrumentation.md lists the
 /// pseudo-instructions.
 namespace irscope::shadow {
 

@@ -346,5 +346,28 @@ TEST_F(TorchScript, CapturesTheKernelsOfTorchCompile) {
               AllOf(Not(IsEmpty()), Each(Field(&RecordedLaunch::kernel, StartsWith("triton_")))));
 }
 
+TEST_F(TorchScript, WarnsOfAStoreBeyondAView) {
+  record({python_, script("mistakes.py"), "view"});
+  EXPECT_THAT(warnings(), Contains(AllOf(HasSubstr("outside a view"), HasSubstr("element 500"))));
+}
+
+TEST_F(TorchScript, SaysThatAKernelWithoutItsMaskIsTheBug) {
+  const Finished run = irscope({"bisect", "--", python_, script("mistakes.py"), "mask"});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.out, HasSubstr("next: fix that operation"));
+}
+
+// Triton 3.9.0 takes remainders of negative numbers to count up, and so widens the load wrongly
+// once a layout lets it: https://github.com/triton-lang/triton/issues/7749
+TEST_F(TorchScript, DoubtsTheLoweringWhereOnlyLayoutsChange) {
+  const nlohmann::json report = nlohmann::json::parse(
+      irscope({"bisect", "--json", "--", python_, script("mistakes.py"), "ring"}).out);
+  EXPECT_THAT(
+      report.at("summary").get<std::string>(),
+      AllOf(HasSubstr("tritongpu-coalesce"), HasSubstr("suspect convert-triton-gpu-to-llvm")));
+  // The indices within a change of layout are no values of the kernel.
+  EXPECT_THAT(report.at("culprit").at("operation").dump(), Not(HasSubstr("e-4")));
+}
+
 } // namespace
 } // namespace irscope::test

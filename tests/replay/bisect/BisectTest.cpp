@@ -56,7 +56,7 @@ TEST_F(Bisect, TheInputOrExpectedValuesCheckTheFirstPass) {
   EXPECT_EQ(of(dumps, {input}).verdict(), "culprit 1");
   EXPECT_EQ(of(dumps, {expecting(1)}).verdict(), "culprit 1");
   EXPECT_EQ(of(dumps, {expecting(2)}).verdict(), "agree");
-  EXPECT_THAT(of(dumps, {input, expecting(3)}).summary(), HasSubstr("The input itself"));
+  EXPECT_THAT(of(dumps, {input, expecting(3)}).summary(), HasSubstr("Even the compiler's input"));
 }
 
 TEST_F(Bisect, InALogOfBeforeDumpsTheEarlierHeaderIsToBlame) {
@@ -227,7 +227,7 @@ TEST_F(Bisect, WhatOnlyTheReplaysOwnMappingBreaksIsNotLaidOnAPass) {
   const std::string serial = shifting("scf.for %i = %c0 to %c8 step %c1");
   const Answer lowered = fromInput({parallel, serial});
   EXPECT_EQ(lowered.verdict(), "agree");
-  EXPECT_THAT(lowered.notes(), Contains(HasSubstr("parallel loops were run in order")));
+  EXPECT_THAT(lowered.notes(), Contains(HasSubstr("run with their loops in order")));
   const Answer parallelized = of({serial, parallel});
   EXPECT_EQ(parallelized.verdict(), "culprit 2");
   EXPECT_THAT(parallelized.notes(),
@@ -285,7 +285,7 @@ TEST_F(Bisect, AllowsTheRoundingThatALongSumGathersUnlessToldOtherwise) {
   const std::vector reordered{summing("f16", false), summing("f16", true)};
   const Answer lenient = fromInput(reordered);
   EXPECT_EQ(lenient.verdict(), "agree");
-  EXPECT_THAT(lenient.notes(), Contains(HasSubstr("inputs' last bits")));
+  EXPECT_THAT(lenient.notes(), Contains(HasSubstr("inputs or sums by one ULP")));
   EXPECT_EQ(of(reordered, {"--ulps=0"}).verdict(), "culprit 2");
   EXPECT_EQ(of({summing("f16", false), summing("f16", true, "1.1")}).verdict(), "culprit 2");
 

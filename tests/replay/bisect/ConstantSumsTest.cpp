@@ -34,7 +34,7 @@ const std::string downward = "arith.subi %last, %i";
 TEST_F(Bisect, AllowsTheRoundingOfASumThatNoInputFeeds) {
   const Answer answer = fromInput({summing(upward), summing(downward)});
   EXPECT_EQ(answer.verdict(), "agree");
-  EXPECT_THAT(answer.notes(), testing::Contains(testing::HasSubstr("or the sums', explains")));
+  EXPECT_THAT(answer.notes(), testing::Contains(testing::HasSubstr("or sums by one ULP")));
 }
 
 TEST_F(Bisect, StillBlamesASmallChangeOfSuchASum) {

@@ -31,7 +31,7 @@ const Miscompile miscompiles[] = {
     {"Square", "square-fits-32-bits.log.xz", "InstCombinePass", "culprit"},
     {"IndVars", "indvars-after-loop-deletion.log", "IndVarSimplifyPass", "culprit"},
     {"IreeCpu", "iree-cpu-split-index.log.xz", "iree-llvmcpu-split-reduction", "culprit"},
-    {"IreeNested", "iree-consteval-rotate.log.xz",
+    {"IreeNested", "../../../../sample_dumps/iree-rotate.log.xz",
      "iree-codegen-tile-and-distribute-to-workgroups-using-forall-op", "culprit"},
 };
 

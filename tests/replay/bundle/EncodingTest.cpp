@@ -161,7 +161,8 @@ TEST(Encoding, NamesANewerVersionAndTheWrongKind) {
   EXPECT_THAT(mustFail(decodeBundle(bytes)).message, HasSubstr("format version 99"));
 }
 
-/// Spelled from docs/bundle-format.md rather than by the encoder, so that the format cannot drift.
+/// Spelled from docs/internals/bundle-format.md rather than by the encoder, so that the format
+/// cannot drift.
 TEST(Encoding, ReadsTheDocumentedLayoutOfVersion1) {
   using namespace std::string_literals;
   const std::string manifest =

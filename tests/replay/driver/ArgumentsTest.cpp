@@ -187,7 +187,7 @@ TEST(Arguments, ListsElements) {
   EXPECT_TRUE(std::isnan(must(give(pointer, "4xf32=2:nan")).at(2)));
 }
 
-/// The expected values come from SplitMix64 in Python, following docs/replay.md.
+/// The expected values come from SplitMix64 in Python, following docs/reference/replay.md.
 TEST(Arguments, SeededValuesAreFixed) {
   const Inputs inputs = must(makeInputs({"f", {buffer({3}, F32), buffer({8}, I32)}}, {}, 5));
   EXPECT_THAT(valuesOf(inputs.values[0]),

@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QRegularExpression>
 
 namespace irscope::ui {
 namespace {
@@ -208,7 +209,7 @@ TEST_F(SameAnswers, Compare) {
       HasSubstr(remedy));
   EXPECT_THAT(banner("compareBanner"), AllOf(StartsWith("Only partly"), HasSubstr(remedy)));
 
-  const char *counts = "of compilations, A has 1 and B has 2";
+  const char *counts = "(A has 1, and B has 2)";
   EXPECT_THAT(compare(Status::Qualified, ours + compiled(storing("2.0", "1.0", "g"), {})).out,
               HasSubstr(counts));
   EXPECT_THAT(banner("compareBanner"), HasSubstr(counts));
@@ -380,6 +381,23 @@ TEST_F(SameAnswers, Bisect) {
   find<QLineEdit>("bisectAtol").setText("much");
   press(Qt::Key_F6);
   expectBoth(Status::BadInput, toneOfBanner("bisectBanner"), {"bisect", log(), "--atol=much"});
+}
+
+TEST_F(SameAnswers, BugReport) {
+  openText(dumpBefore("CSE", storing("2.0")) + dump("CSE", storing("3.0")));
+  useEmulator();
+  press(Qt::Key_F6);
+  chooseFile(folder / "ours.html", [&] { click(find("bisectReport")); });
+  expectBoth(Status::Finding, toneOfBanner("bisectBanner"),
+             {"bisect", log(), "--device=cpu", "--report", folder / "theirs.html"});
+  // The second bisection finds the first one's answers in the cache.
+  const auto pageOf = [&](const char *name) {
+    return QString::fromStdString(readFile(folder / name).value())
+        .remove(QRegularExpression("Device: .*"))
+        .toStdString();
+  };
+  EXPECT_THAT(pageOf("ours.html"), HasSubstr("<h1>Culprit: Stage 1"));
+  EXPECT_EQ(pageOf("ours.html"), pageOf("theirs.html"));
 }
 
 TEST_F(SameAnswers, BisectChecksEveryEntryUnlessToldOtherwise) {

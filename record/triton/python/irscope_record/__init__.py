@@ -92,4 +92,5 @@ class PatchingLoader:
         patch(module)
 
 
-sys.meta_path.insert(0, PatchingFinder())  # type: ignore[arg-type]
+FINDER = PatchingFinder()
+sys.meta_path.insert(0, FINDER)  # type: ignore[arg-type]

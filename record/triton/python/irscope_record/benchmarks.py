@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .driver import is_emulating
+from .patches import replace, replace_function
 
 
 def as_statistics(value: float, quantiles: Sequence[float] | None, mode: str = "mean") -> Any:
@@ -37,7 +38,7 @@ def tune_by_instructions(autotuner: Any) -> None:
             tuner.do_bench = count_instructions
         return real(tuner, *arguments, **keywords)
 
-    autotuner.Autotuner._bench = bench
+    replace(autotuner.Autotuner, "_bench", bench)
 
 
 def run_benchmarks_once(testing: Any) -> None:
@@ -58,4 +59,4 @@ def run_benchmarks_once(testing: Any) -> None:
 
     for name in dir(testing):
         if name.startswith("do_bench"):
-            setattr(testing, name, once(getattr(testing, name)))
+            replace_function(testing, name, once(getattr(testing, name)))

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from . import spool
+from .patches import replace, replace_function
 
 # The variables that bear on the code. None holds a path or a secret.
 COMPILER_SETTINGS = (
@@ -44,7 +45,7 @@ def use_private_cache(cache: Any) -> None:
         os.makedirs(manager.cache_dir, exist_ok=True)
         return manager
 
-    cache.get_cache_manager = get_cache_manager
+    replace_function(cache, "get_cache_manager", get_cache_manager)
 
 
 def show(text: bytes | memoryview, descriptor: int = STDERR) -> None:
@@ -206,8 +207,8 @@ def capture_pass_managers() -> None:
                 stack.enter_context(record.logging(manager, module))
             return dumps.run_passes(manager, module, *arguments)
 
-    dumps.PassManager.enable_debug = enable_debug
-    dumps.PassManager.run = run
+    replace(dumps.PassManager, "enable_debug", enable_debug)
+    replace(dumps.PassManager, "run", run)
 
 
 def capture_compiles(compiler: ModuleType) -> None:
@@ -244,6 +245,6 @@ def capture_compiles(compiler: ModuleType) -> None:
 
     capture_pass_managers()
     os.register_at_fork(after_in_child=leave_compiles_to_parent)
-    compiler.compile = compile  # type: ignore[attr-defined]
+    replace_function(compiler, "compile", compile)
     if os.environ.get("TRITON_INTERPRET", "0") == "1":
         spool.warn("TRITON_INTERPRET is set, so Triton compiles no kernel that it launches")

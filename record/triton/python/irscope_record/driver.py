@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from . import spool
+from .patches import keep_state, replace
 
 ARCHITECTURE: int = spool.SETTINGS["architecture"]
 # What one block may have, by NVIDIA's table of compute capabilities. The others have 99 KiB.
@@ -106,7 +107,9 @@ def fall_back_on_emulator(module: Any) -> None:
             return EmulatorDriver()
         return create_real_driver()
 
-    module._create_driver = create_driver
+    replace(module, "_create_driver", create_driver)
+    keep_state(module.driver)
     # Older releases have already handed the function to a lazy proxy.
     if (proxy := vars(module.driver).get("default")) is not None:
+        keep_state(proxy)
         proxy._init_fn = create_driver

@@ -61,14 +61,15 @@ class DumpStream:
     """Triton's one stream of dumps. Not thread-safe."""
 
     def __init__(self) -> None:
-        self.descriptor: int | None = None
+        # The stream outlives a recording, and this module does not.
+        self.descriptor: int | None = getattr(ir, "irscope_dump_descriptor", None)
 
     def attach(self, manager: Any, path: Path) -> None:
         """Has `manager` print to `path`, which is replaced."""
         with native_environment(MLIR_ENABLE_DUMP="1", MLIR_DUMP_PATH=str(path)):
             enable_debug(manager)
         if self.descriptor is None:
-            self.descriptor = find_descriptor(path)
+            self.descriptor = ir.irscope_dump_descriptor = find_descriptor(path)
         self.point_at(path)
 
     def point_at(self, path: Path | str) -> None:

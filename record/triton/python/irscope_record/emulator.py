@@ -17,6 +17,10 @@ NOTICE = (
     "irscope: there is no GPU, so kernels for sm_{architecture} run on the PTX emulator, with CPU "
     "tensors; timings say nothing about a GPU\n"
 ).format(**spool.SETTINGS)
+OUTSIDE_VIEW = (
+    "a kernel reaches outside a view that it was given, into the rest of that tensor; "
+    "unless that is meant, it lacks a mask"
+)
 # What the emulator's driver gives Triton as the launcher of every kernel.
 LAUNCHER = object()
 # What its own launcher reads of a kernel's metadata.
@@ -89,7 +93,10 @@ class Run:
         reply, outputs = self.attempt()
         # A view may be only the base from which the kernel reaches the rest of its storage.
         if reply.get("isFault") and self.launch.widen():
+            fault = reply["error"]
             reply, outputs = self.attempt()
+            if "error" not in reply:
+                spool.warn(OUTSIDE_VIEW, fault)
         with suppress(OSError), open(1, "w", closefd=False) as stdout:
             stdout.write(reply.get("printed", ""))
         if "error" in reply:

@@ -13,6 +13,7 @@ from typing import Any
 
 from . import emulator, spool
 from .launch import Launch
+from .patches import replace
 
 LIMIT: int = spool.SETTINGS["launchesPerKernel"]
 FAILURE = "a launch was not recorded"
@@ -191,7 +192,6 @@ def capture_launches(compiler: Any) -> None:
     real = getattr(compiler.CompiledKernel, "run", None) or property(
         lambda kernel: vars(kernel)["run"], lambda kernel, to: vars(kernel).update(run=to)
     )
-    compiler.CompiledKernel.run = real.getter(
-        lambda kernel: RecordingLauncher(kernel, real.__get__(kernel))
-    )
+    run = real.getter(lambda kernel: RecordingLauncher(kernel, real.__get__(kernel)))
+    replace(compiler.CompiledKernel, "run", run)
     os.register_at_fork(after_in_child=start_afresh)

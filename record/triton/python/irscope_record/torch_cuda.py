@@ -12,6 +12,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from .cuda_module import CudaModule, is_called_by_script
+from .patches import replace, undo
 
 is_standing_in = False
 
@@ -130,7 +131,7 @@ def make_mode(torch: Any) -> Any:
 
 def keep_active(torch: Any, mode: Any) -> None:
     """A mode holds for one thread, and not within the calls that it handles."""
-    mode.__enter__()
+    undo.enter_context(mode)
 
     def with_mode(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -142,11 +143,11 @@ def keep_active(torch: Any, mode: Any) -> None:
         return call
 
     thread: Any = threading.Thread
-    thread._bootstrap_inner = with_mode(thread._bootstrap_inner)
+    replace(thread, "_bootstrap_inner", with_mode(thread._bootstrap_inner))
     backward = torch.autograd.function.BackwardCFunction
     for name in ("apply", "apply_boxed"):
         if hasattr(backward, name):
-            setattr(backward, name, with_mode(getattr(backward, name)))
+            replace(backward, name, with_mode(getattr(backward, name)))
     register = torch.library.CustomOpDef.register_kernel
 
     @functools.wraps(register)
@@ -157,7 +158,7 @@ def keep_active(torch: Any, mode: Any) -> None:
 
         return decorate if fn is None else decorate(fn)
 
-    torch.library.CustomOpDef.register_kernel = register_kernel
+    replace(torch.library.CustomOpDef, "register_kernel", register_kernel)
 
 
 def make_generator_class(real: Any) -> Any:
@@ -180,6 +181,6 @@ def stand_in_for_cuda(torch: Any) -> None:
     if torch.cuda.device_count() > 0 or (hasattr(torch, "xpu") and torch.xpu.device_count() > 0):
         return
     is_standing_in = True
-    torch.cuda.__class__ = CudaModule
-    torch.Generator = make_generator_class(torch.Generator)
+    replace(torch.cuda, "__class__", CudaModule)
+    replace(torch, "Generator", make_generator_class(torch.Generator))
     keep_active(torch, make_mode(torch))

@@ -6,6 +6,7 @@
 #include "core/support/Text.h"
 #include "replay/compile/TextLines.h"
 #include "replay/compile/UsedPasses.h"
+#include "replay/run/ptx/PythonPackages.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -20,6 +21,8 @@
 
 namespace irscope::iree {
 namespace {
+
+constexpr std::string_view ireeOptInWheel = "iree/compiler/_mlir_libs/iree-opt";
 
 std::optional<std::string> onPath(const std::string &name) {
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
@@ -48,7 +51,7 @@ std::filesystem::path behindLauncher(const std::string &program) {
   std::vector<fs::path> found;
   for (const fs::directory_entry &python :
        fs::directory_iterator(file.parent_path().parent_path() / "lib", absent))
-    if (const fs::path native = python.path() / "site-packages/iree/compiler/_mlir_libs/iree-opt";
+    if (const fs::path native = python.path() / "site-packages" / ireeOptInWheel;
         exists(native, absent))
       found.push_back(native);
   return found.size() == 1 ? found.front() : fs::path(program);
@@ -109,6 +112,9 @@ std::optional<std::string> findIreeOpt() {
     return onPath(named.str());
   if (std::optional<std::string> found = beside(recordedProgram("iree")))
     return found;
+  for (const std::filesystem::path &packages : ownPythonPackages())
+    if (std::optional<std::string> found = onPath(packages / ireeOptInWheel))
+      return found;
   if (std::optional<std::string> found = onPath("iree-opt"))
     return found;
   return beside(onPath("iree-compile").value_or(""));

@@ -162,11 +162,6 @@ Result<llvm::SmallVector<mlir::OpFoldResult>> IreeOp::mixed(llvm::StringRef name
   return mlir::getMixedValues(stated, values, getContext());
 }
 
-Value IreeOp::valueOf(mlir::OpFoldResult index) {
-  const auto value = dyn_cast<Value>(index);
-  return value ? value : this->index(*mlir::getConstantIntValue(index));
-}
-
 Lowered IreeOp::runRegion(mlir::ValueRange arguments) {
   if (op_->getNumRegions() == 0 || op_->getRegion(0).empty())
     return arguments.empty() ? Lowered() : unknownForm();

@@ -42,7 +42,6 @@ public:
   static Numbers numbersIn(mlir::Attribute list);
   /// The list `static_name`, with the values of the group `name` in its gaps.
   Result<llvm::SmallVector<mlir::OpFoldResult>> mixed(llvm::StringRef name);
-  Value valueOf(mlir::OpFoldResult index);
 
   template <typename Kind = mlir::Type> Result<Kind> resultType(unsigned number = 0) const {
     if (number < op_->getNumResults())

@@ -18,8 +18,4 @@ void addEarlyChecks(const MlirSession &session, mlir::ModuleOp module,
 void addLateChecks(const MlirSession &session, mlir::ModuleOp module,
                    Instrumentation instrumentation);
 
-inline bool checksBehaviour(Instrumentation instrumentation) {
-  return instrumentation == Instrumentation::Source || instrumentation == Instrumentation::Target;
-}
-
 } // namespace irscope

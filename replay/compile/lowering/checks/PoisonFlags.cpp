@@ -43,6 +43,13 @@ void keepFastMath(arith::ArithFastMathInterface op) {
     passThroughFlags(emit, *use, flags);
 }
 
+/// The flags in what it is lowered to are then all those of the loop's indices and addresses.
+bool becomesPlainLoop(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op);
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<mlir::TensorType>) &&
+         !(flagged && (flagged.hasNoSignedWrap() || flagged.hasNoUnsignedWrap()));
+}
+
 bool isMarked(Operation *op) {
   return op->getLoc()
       ->walk([](mlir::Location part) {
@@ -79,8 +86,8 @@ void markOwnFlags(mlir::ModuleOp module, Instrumentation instrumentation) {
   const auto mark = mlir::StringAttr::get(module.getContext(), noFlagsMark);
   for (Operation *op : findAll<Operation *>(module)) {
     // A real compile may rely on affine arithmetic not to overflow, so a Source must show it.
-    const bool isOwn = isInDialect(op, "arith") || isInDialect(op, "llvm") ||
-                       isInDialect(op, "ptr") ||
+    const bool isOwn = (isInDialect(op, "arith") && !becomesPlainLoop(op)) ||
+                       isInDialect(op, "llvm") || isInDialect(op, "ptr") ||
                        (instrumentation == Instrumentation::Source && isInDialect(op, "affine"));
     if (!isOwn)
       op->setLoc(mlir::NameLoc::get(mark, op->getLoc()));

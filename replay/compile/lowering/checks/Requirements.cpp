@@ -33,11 +33,6 @@ void Requirements::require(Value condition, std::string_view complaint) {
       getNamedAttr(messageName, getStringAttr(fmt::format("`{}` {}", subject_, complaint))));
 }
 
-Value Requirements::valueOf(mlir::OpFoldResult size) {
-  const auto value = dyn_cast<Value>(size);
-  return value ? value : index(*mlir::getConstantIntValue(size));
-}
-
 Requirements::Values Requirements::valuesOf(llvm::ArrayRef<mlir::OpFoldResult> sizes) {
   return llvm::map_to_vector(sizes, [&](mlir::OpFoldResult size) { return valueOf(size); });
 }

@@ -23,7 +23,6 @@ public:
   /// The run faults unless `condition` holds. `complaint` follows the subject in the message.
   void require(Value condition, std::string_view complaint);
 
-  Value valueOf(mlir::OpFoldResult size);
   Values valuesOf(llvm::ArrayRef<mlir::OpFoldResult> sizes);
   /// Of a tensor or a memref. Only sizesOf() needs it to be ranked.
   Value sizeOf(Value shaped, int64_t dimension);

@@ -41,7 +41,7 @@ struct FloatProduct {
 };
 
 /// Adds the product to `sums`, m by n, which hold values of the accumulator's type. It rounds as
-/// docs/arithmetic.md describes, and needs the host's default rounding.
+/// docs/internals/arithmetic.md describes, and needs the host's default rounding.
 void accumulateProduct(const FloatProduct &product, std::span<float> sums);
 
 } // namespace irscope::emulator

@@ -1,5 +1,5 @@
-// The pseudo-instructions of probes; docs/values.md lists them. They change nothing, and no check
-// sees what they read.
+// The pseudo-instructions of probes; docs/internals/probes.md lists them. They change nothing, and
+// no check sees what they read.
 
 #include "replay/run/emulator/instructions/Lanewise.h"
 

@@ -1,4 +1,5 @@
-// The pseudo-instructions of Source and Target bundles. docs/undefined.md lists them.
+// The pseudo-instructions of Source and Target bundles. docs/internals/instrumentation.md lists
+// them.
 
 #include "replay/run/emulator/instructions/MemoryPort.h"
 

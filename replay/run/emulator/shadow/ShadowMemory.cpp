@@ -24,8 +24,8 @@ void copyCells(std::span<const ShadowCell> from, ShadowCells to) {
 }
 
 void ShadowMemory::start(const Bundle &bundle) {
-  isSource_ = bundle.instrumentation == Instrumentation::Source;
-  if (!isSource_ && bundle.instrumentation != Instrumentation::Target)
+  instrumentation_ = bundle.instrumentation;
+  if (!checksBehaviour(instrumentation_) && !holdsTypes())
     return;
   pages_.resize(pageCount);
   readSites(bundle.hostPtx);

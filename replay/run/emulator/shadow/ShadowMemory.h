@@ -41,7 +41,9 @@ public:
   /// It tracks nothing until then, and afterwards only if the bundle asks for that.
   void start(const Bundle &bundle);
   bool isOn() const { return !pages_.empty(); }
-  bool isSource() const { return isSource_; }
+  bool isSource() const { return instrumentation_ == Instrumentation::Source; }
+  /// Each cell then names the type that last wrote its byte, and no undefined bit.
+  bool holdsTypes() const { return instrumentation_ == Instrumentation::Aliasing; }
 
   /// Follows an allocation of the emulator's. All of it is defined.
   Result<void> add(uint64_t address, uint64_t bytes);
@@ -100,7 +102,7 @@ private:
   }
   void readSites(std::string_view ptx);
 
-  bool isSource_ = false;
+  Instrumentation instrumentation_ = Instrumentation::None;
   std::vector<std::unique_ptr<Page>> pages_;
   std::mutex changing_;
   std::unordered_map<shadow::Cause, Site> sites_;

@@ -1,4 +1,5 @@
-// The emulator beside what real GPUs gave. docs/gpu.md says how the archives are made.
+// The emulator beside what real GPUs gave. docs/internals/gpu-kit.md says how the archives are
+// made.
 
 #include "core/support/Files.h"
 #include "replay/bundle/Compare.h"

@@ -1,4 +1,4 @@
-// make_gpu_kit FOLDER [LOG or LIST.txt...] writes the kit that docs/gpu.md describes.
+// make_gpu_kit FOLDER [LOG or LIST.txt...] writes the kit that docs/internals/gpu-kit.md describes.
 
 #include "core/support/Files.h"
 #include "core/support/ShellWords.h"

@@ -1,0 +1,3 @@
+from _irscope_programs import run_irscope
+
+run_irscope()
