@@ -16,7 +16,7 @@ Json executionToJson(const Execution &execution) {
           {"operands", operands},
           {"address", stringOrNull(execution.address)},
           {"value", stringOrNull(execution.value)},
-          {"launch", inKernel ? Json(execution.thread->launch - 1) : Json()},
+          {"launch", inKernel ? Json(execution.thread->launch) : Json()},
           {"block", inKernel ? Json(execution.thread->block) : Json()},
           {"thread", inKernel ? Json(execution.thread->thread) : Json()},
           {"iteration", orNull(execution.iteration)}};

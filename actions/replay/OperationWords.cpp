@@ -15,7 +15,7 @@ std::string describeWhen(const Execution &execution) {
     return {};
   const auto &[launch, block, thread] = *execution.thread;
   std::string when = launch == 0 ? "on the host"
-                                 : fmt::format("in launch {}, block ({}), thread ({})", launch - 1,
+                                 : fmt::format("in launch {}, block ({}), thread ({})", launch,
                                                fmt::join(block, ", "), fmt::join(thread, ", "));
   if (execution.iteration)
     when += fmt::format(", iteration {}", *execution.iteration);

@@ -10,7 +10,7 @@ namespace irscope {
 
 /// `line 14 (kernel.py:12)`.
 std::string describeLine(const Execution &execution);
-/// `thread (3, 0, 0) of block (0, 0, 0) in launch 0, iteration 2`; empty where it did not run.
+/// `in launch 1, block (0, 0, 0), thread (3, 0, 0), iteration 2`; empty where it did not run.
 std::string describeWhen(const Execution &execution);
 /// `%a = 2, %b = 3`, and the address of an access; may be empty.
 std::string describeOperands(const Execution &execution);

@@ -23,7 +23,7 @@ Result<Answer<OriginReport>> findOrigin(const Trace &trace, OriginRequest reques
 
 std::string toJson(const OriginReport &report);
 
-/// `arg0[6] is 1, stored in launch 0, ...`.
+/// `arg0[6] is 1, stored in launch 1, ...`.
 std::string summaryOf(const Chain &chain);
 /// `value`, `address` or `condition`.
 std::string_view nameOf(Chain::Link::Role role);

@@ -15,7 +15,7 @@ std::string describeHistory(const ValueHistory &history);
 /// `x+16`, `shared+128`, `null`, `0x1003000000000`.
 std::string describePointer(uint64_t address, const AddressNames &addresses);
 
-/// The launch, block, thread and iteration: `0`, `3,0,0`, `17,0,0`, `2`.
+/// The launch, block, thread and iteration: `1`, `3,0,0`, `17,0,0`, `2`.
 std::array<std::string, 4> describePlace(const ValueHistory &history, const Occurrence &occurrence);
 
 /// In nested brackets, with a line for each row of a matrix and `?` for an element that is not

@@ -49,8 +49,8 @@ Result<ProbeFilter> parseProbeFilter(std::string_view launch, std::string_view b
                                      std::string_view thread) {
   const ProbeFilter filter{parseNumber<uint64_t>(launch), TRY(parsePlace("--in-block", block)),
                            TRY(parsePlace("--in-thread", thread))};
-  if (!launch.empty() && !filter.launch)
-    return fail(ErrorKind::BadInput, "--in-launch {}: expected a number from 0", launch);
+  if (!launch.empty() && filter.launch.value_or(0) == 0)
+    return fail(ErrorKind::BadInput, "--in-launch {}: expected a number from 1", launch);
   return filter;
 }
 

@@ -80,7 +80,7 @@ Result<ProbePlan> probePlanOf(const Bundle &bundle);
 
 /// Who computed a value.
 struct ProbePlace {
-  /// From 0. For host code, how many launches came before.
+  /// From 1. For host code, how many launches came before.
   uint64_t launch = 0;
   bool onHost = false;
   /// For a Tile, the place of its cluster.

@@ -7,7 +7,7 @@ namespace {
 
 auto orderOf(const ProbeSeries &series) {
   const auto &[launch, onHost, block, thread] = series.place;
-  return std::tuple(launch, !onHost, block[2], block[1], block[0], thread[2], thread[1], thread[0],
+  return std::tuple(launch, onHost, block[2], block[1], block[0], thread[2], thread[1], thread[0],
                     series.firstIteration);
 }
 

@@ -47,7 +47,7 @@ public:
     all.insert(all.begin() + 2,
                {{"--line", &line_, "The operation's line, as `show` prints the stage", true},
                 {"--value", &name_, "Only this one of the line's values, as in %4#1"},
-                {"--in-launch", &launch_, "Only in this launch of the run, from 0"},
+                {"--in-launch", &launch_, "Only in this launch of the run, from 1"},
                 {"--in-block", &block_, "Only in the block X,Y,Z"},
                 {"--in-thread", &thread_, "Only in the thread X,Y,Z of each block"},
                 {"--limit", &limit_, "List so many; 0 for all (default: 16, or 4096 in JSON)"},

@@ -60,7 +60,9 @@ TEST_F(Values, OfTensorsAndWithinALinalgBody) {
 
   const ValueHistory one = valuesOn("%sum =", {.block = Dim3{1, 0, 0}, .thread = Dim3{2, 0, 0}})[0];
   EXPECT_EQ(valuesOf(one.stacked()), Numbers(&partial[258 * 3], &partial[259 * 3]));
-  EXPECT_THAT(describePlace(one, one.placeAt(2)), ElementsAre("1", "1,0,0", "2,0,0", "2"));
+  EXPECT_THAT(describePlace(one, one.placeAt(2)), ElementsAre("2", "1,0,0", "2,0,0", "2"));
+  EXPECT_EQ(valuesOf(valuesOn("%sum =", {.launch = 2})[0].stacked()), partial);
+  EXPECT_THAT(parseProbeFilter("0", "", "").error(), failsAs(ErrorKind::BadInput, "from 1"));
 }
 
 constexpr const char *onBuffers = R"(
@@ -163,7 +165,7 @@ func.func @f(%m: memref<64xf32>) {
 }
 )");
   const ValueHistory history = valuesOn("math.exp").front();
-  EXPECT_EQ(history.placeAt(63).place, (ProbePlace{.thread = {63, 0, 0}}));
+  EXPECT_EQ(history.placeAt(63).place, (ProbePlace{.launch = 1, .thread = {63, 0, 0}}));
   EXPECT_EQ(history.stacked().bytes, replayStage(*trace, request).outputs.at(0).value.bytes);
 }
 

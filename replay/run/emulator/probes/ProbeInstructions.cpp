@@ -147,7 +147,7 @@ private:
     if (warp_.program().isHost())
       return {recorder_.launches(), true};
     const ClusterShape &shape = warp_.context().shape;
-    ProbePlace here{recorder_.launches() - 1, false, coordinates(warp_.rank(), shape.cluster)};
+    ProbePlace here{recorder_.launches(), false, coordinates(warp_.rank(), shape.cluster)};
     for (size_t axis = 0; axis < here.block.size(); ++axis) {
       here.block[axis] += cursors_.firstBlock[axis];
       here.block[axis] /= site_.form == ProbeForm::Tile ? shape.cluster[axis] : 1;
