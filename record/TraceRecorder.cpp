@@ -19,10 +19,10 @@ std::string textOf(const std::vector<std::string> &words) {
   for (const std::string &word : words) {
     const size_t sign = word.find('=');
     const bool isAssignment = isVariable && sign != std::string::npos && !word.starts_with('-');
-    shown.push_back(shellQuoted(isAssignment ? word.substr(0, sign) + "=..." : word));
+    shown.push_back(isAssignment ? word.substr(0, sign) + "=..." : word);
     isVariable |= std::filesystem::path(word).filename() == "env";
   }
-  return fmt::format("{}", fmt::join(shown, " "));
+  return commandLineOf(shown);
 }
 
 } // namespace

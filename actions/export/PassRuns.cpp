@@ -3,6 +3,7 @@
 #include "actions/export/RecordedOptions.h"
 #include "core/ir/IrLanguage.h"
 #include "core/ir/mlir/OperationNames.h"
+#include "core/support/ShellWords.h"
 #include "core/trace/LlvmUnits.h"
 
 #include <algorithm>
@@ -10,15 +11,11 @@
 namespace irscope {
 namespace {
 
-bool consistsOf(std::string_view text, std::string_view marks) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
-           marks.find(c) != std::string_view::npos;
-  });
-}
-
 bool isName(std::string_view text) {
-  return consistsOf(text, "-_.");
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '-' ||
+           c == '_' || c == '.';
+  });
 }
 
 /// The headers of LLVM's new pass manager give no name that `opt` takes.
@@ -42,16 +39,7 @@ bool staysWithinBraces(std::string_view options) {
 } // namespace
 
 std::string PassCommand::text() const {
-  std::string line;
-  for (const std::string &word : words) {
-    line += line.empty() ? "" : " ";
-    const bool plain = consistsOf(word, "-_./=%");
-    line += plain ? "" : "'";
-    for (const char c : word)
-      line += c == '\'' ? "'\\''" : std::string(1, c);
-    line += plain ? "" : "'";
-  }
-  return line;
+  return commandLineOf(words);
 }
 
 bool isUnwritable(const Stage &stage) {

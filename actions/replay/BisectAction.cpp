@@ -22,13 +22,6 @@ size_t rowOf(const Execution &operation, const Diff &diff) {
   return found;
 }
 
-std::string commandLineOf(const std::vector<std::string> &words) {
-  std::string text;
-  for (const std::string &word : words)
-    text += (text.empty() ? "" : " ") + shellQuoted(word);
-  return text;
-}
-
 std::string commandOn(const TraceNames &names, const std::string &name,
                       std::vector<std::string> words) {
   // Standard input cannot be read again.

@@ -31,4 +31,11 @@ std::string shellQuoted(std::string_view word) {
   return quoted + '\'';
 }
 
+std::string commandLineOf(const std::vector<std::string> &words) {
+  std::string text;
+  for (const std::string &word : words)
+    text += (text.empty() ? "" : " ") + shellQuoted(word);
+  return text;
+}
+
 } // namespace irscope

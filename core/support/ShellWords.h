@@ -15,5 +15,7 @@ Result<std::vector<std::string>> splitCommand(std::string_view option, const std
 
 /// The word as a shell would read it back, in quotes only where it needs them.
 std::string shellQuoted(std::string_view word);
+/// Each word so, with spaces between them.
+std::string commandLineOf(const std::vector<std::string> &words);
 
 } // namespace irscope
