@@ -34,6 +34,7 @@ Json wrongOperationToJson(const WrongOperation &operation) {
   Json object = candidates.front();
   object["stage"] = operation.stage;
   object["sure"] = operation.isSure;
+  object["conflict"] = operation.isConflict;
   object["element"] = stringOrNull(operation.element);
   object["guard"] = operation.guard ? executionToJson(*operation.guard) : Json();
   object["candidates"] = std::move(candidates);

@@ -52,6 +52,8 @@ std::span<const SuspectOperation> shownSuspectsOf(const WrongOperation &operatio
 }
 
 std::string headingOf(const WrongOperation &operation) {
+  if (operation.isConflict)
+    return fmt::format("Conflicting operations, in stage {}", operation.stage);
   return operation.isSure
              ? fmt::format("First wrong operation, in stage {}", operation.stage)
              : fmt::format(

@@ -56,6 +56,13 @@ public:
     const auto code =
         TRY(StageCode::of(executor_.trace(), executor_.compileRequest(point.stage, point.side),
                           witness_.signature.entry));
+    if (TRY(isOnlyConflict())) {
+      WrongOperation found{.stage = point.stage, .isConflict = true};
+      found.suspects.push_back({code->operationOn(fault_.line)});
+      if (fault_.otherLine != fault_.line)
+        found.suspects.push_back({code->operationOn(fault_.otherLine)});
+      return found;
+    }
     MutantRunner runner{.run = std::bind_front(&OperationFinder::runMutants, this),
                         .inputCount = inputCount};
     if (tapped_) {
@@ -96,6 +103,22 @@ private:
     control.slice.reset();
     control.stepLimit = stepLimit;
     return executor_.emulate(jobOf(withoutCaveats(code), inputs, control));
+  }
+
+  /// Room for a stage that does more work than the one before it, and not for one that hangs.
+  uint64_t trialStepLimit() const {
+    constexpr uint64_t leastSteps = 30'000;
+    return leastSteps + (8 * tapFactor_ * stepsOfRun());
+  }
+
+  /// A wrong index can cause a race too, but then the results are also wrong in lockstep.
+  Result<bool> isOnlyConflict() const {
+    if (fault_.line == 0 || fault_.otherLine == 0)
+      return false;
+    RunControl control = witness_.bad.control;
+    control.schedule = Schedule::Lockstep;
+    return isRight(TRY(emulate(*witness_.bad.code, control, witness_.inputs, trialStepLimit())),
+                   TRY(globalsOf(*witness_.bad.code)), trials_);
   }
 
   /// The slices alone must do where that fails.
@@ -151,6 +174,7 @@ private:
       trials_ = TRY(trialsOf(outcome));
     } else {
       badSteps_ = outcome.steps;
+      fault_ = outcome.fault.value_or(FaultSite());
     }
     return {};
   }
@@ -170,10 +194,8 @@ private:
   }
 
   Result<MutantResults> runMutants(std::vector<Mutant> mutants, size_t input) {
-    // Room for a stage that does more work than the one before it, and not for one that hangs.
-    constexpr uint64_t leastSteps = 30'000;
     RunControl control = witness_.bad.control;
-    const uint64_t stepLimit = leastSteps + (8 * tapFactor_ * stepsOfRun());
+    const uint64_t stepLimit = trialStepLimit();
     const Inputs inputs = input == 0 ? witness_.inputs : varied(witness_.inputs, input);
     if (input != 0 && inputs.values == witness_.inputs.values)
       return fail(ErrorKind::Unsupported, "the entry has no input to vary");
@@ -195,6 +217,7 @@ private:
   std::string earlierText_;
   std::atomic<uint64_t> goodSteps_ = 0;
   uint64_t badSteps_ = 0;
+  FaultSite fault_;
   Code tapped_;
   uint64_t tappedSteps_ = 0;
   uint64_t tapFactor_ = leastTapFactor;

@@ -1,8 +1,11 @@
 #include "replay/bundle/Mutants.h"
 
+#include "replay/bundle/Compare.h"
 #include "replay/bundle/Container.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace irscope {
 
@@ -19,6 +22,20 @@ std::string textOf(const Json &json) {
 }
 
 } // namespace
+
+bool isRight(Outcome outcome, const std::vector<GlobalPart> &globals, const MutantTrials &trials) {
+  if (outcome.error ||
+      comparePrinted(trials.printed, outcome.printed).agreement == Agreement::Different)
+    return false;
+  const std::vector<Output> outputs = takeArrays(outcome, globals).outputs;
+  return std::ranges::all_of(trials.expected, [&](const Output &expected) {
+    // A pass may remove a global.
+    const auto own = std::ranges::find(outputs, expected.name, &Output::name);
+    return own == outputs.end() ||
+           compareArrays(expected.value, own->value, {.ignoresUnwritten = true}).agreement !=
+               Agreement::Different;
+  });
+}
 
 std::string encodeTrials(const MutantTrials &trials) {
   Outcome expected{.printed = trials.printed};

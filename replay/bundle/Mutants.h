@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/bundle/Outputs.h"
+#include "replay/bundle/ExportedGlobals.h"
 #include "replay/bundle/Taps.h"
 
 namespace irscope {
@@ -64,6 +64,9 @@ struct MutantResults {
   bool needsNone = false;
   std::vector<MutantResult> mutants;
 };
+
+/// Whether the run of a bundle with these globals ended, and gave what the trials expect.
+bool isRight(Outcome outcome, const std::vector<GlobalPart> &globals, const MutantTrials &trials);
 
 std::string encodeTrials(const MutantTrials &trials);
 std::string encodeResults(const MutantResults &results);

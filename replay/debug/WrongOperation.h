@@ -26,6 +26,8 @@ struct WrongOperation {
   std::vector<SuspectOperation> suspects;
   /// The first is far likelier than any other.
   bool isSure = false;
+  /// No value is wrong: the suspects are the two sides of a race or the like.
+  bool isConflict = false;
   /// The output element that was followed, such as `arg0[6]`; empty for a fault or printed text.
   std::string element;
   /// The condition by which a thread did not store that element, though it had its address.

@@ -208,6 +208,41 @@ TEST_F(Operation, AWrongAxis) {
   EXPECT_EQ(found.at("repair"), "with x in place of y");
 }
 
+std::string exchanging(std::string_view slot, std::string_view barrier) {
+  return fmt::format(R"(func.func @f(%data: memref<64xf32>) {{
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %c64 = arith.constant 64 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c64, %sy = %c1, %sz = %c1) workgroup(%words : memref<64xf32, 3>) {{
+    %own = memref.load %data[%tx] : memref<64xf32>
+    %slot = arith.{} %tx, %c32 : index
+    memref.store %own, %words[%slot] : memref<64xf32, 3>
+    {}
+    %seen = memref.load %words[%tx] : memref<64xf32, 3>
+    memref.store %seen, %data[%tx] : memref<64xf32>
+    gpu.terminator
+  }}
+  return
+}})",
+                     slot, barrier);
+}
+
+TEST_F(Operation, AMissingBarrierGivesTheTwoAccesses) {
+  const Json found = between(exchanging("xori", "gpu.barrier"), exchanging("xori", ""));
+  EXPECT_TRUE(found.at("conflict")) << found;
+  std::vector<std::string> texts;
+  for (const Json &candidate : found.at("candidates"))
+    texts.push_back(candidate.at("text"));
+  EXPECT_THAT(texts, testing::UnorderedElementsAre(testing::HasSubstr("store %own, %words"),
+                                                   testing::HasSubstr("load %words")));
+}
+
+TEST_F(Operation, ARaceFromAWrongIndexGivesThatIndex) {
+  const Json found = between(exchanging("xori", "gpu.barrier"), exchanging("ori", "gpu.barrier"));
+  EXPECT_FALSE(found.at("conflict"));
+  EXPECT_EQ(found.at("line"), 7);
+}
+
 TEST_F(Operation, ABlocksArgumentInPlaceOfAnotherValue) {
   const Json found = between(R"(func.func @f(%x: i32) -> i32 {
   %c7 = arith.constant 7 : i32
