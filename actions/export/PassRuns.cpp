@@ -59,8 +59,7 @@ Result<PassRuns> PassRuns::of(const Trace &trace, const History &history, const 
   if (!runs.showsOptions_ && trace.recording()) {
     for (const Stage &stage : trace.stages())
       if (!stage.argument.empty() && !runs.recordedOptions_.contains(stage.argument))
-        runs.recordedOptions_[stage.argument] =
-            optionsInCommand(trace.recording()->command, stage.argument);
+        runs.recordedOptions_[stage.argument] = optionsInCommand(runs.command_, stage.argument);
     runs.showsOptions_ = std::ranges::all_of(
         runs.recordedOptions_, [](const auto &each) { return each.second.has_value(); });
   }

@@ -56,7 +56,6 @@ DispatchEntry dispatchOf(const StageSpan &compilation, const std::map<int, Reach
   const int first = reaches.begin()->first;
   const std::string name = signature.entry;
   DispatchEntry dispatch{{.signature = std::move(signature),
-
                           .firstStage = first,
                           .definedAt = first,
                           .isPiece = true}};

@@ -44,13 +44,13 @@ struct Parameter {
   bool operator==(const Parameter &) const = default;
 };
 
-/// What an entry takes and gives. It comes from the earliest stage that shows the entry, so that
-/// every stage gets the same data under the same numbers.
 /// The bytes in which a Scalar or Pointer travels.
 inline size_t passedBytesOf(const Parameter &value) {
   return value.kind == ParameterKind::Scalar ? sizeInBytes(*value.type) : sizeof(uint64_t);
 }
 
+/// What an entry takes and gives. It comes from the earliest stage that shows the entry, so that
+/// every stage gets the same data under the same numbers.
 struct Signature {
   /// The function, kernel or dispatch, without the `@`.
   std::string entry;

@@ -71,13 +71,14 @@ std::string instrument(llvm::Module &module, Instrumentation instrumentation, Co
     addJitter(module);
   if (instrumentation == Instrumentation::Taps)
     return encodeTaps(addTaps(module));
-  Sites sites(module, side);
   if (instrumentation == Instrumentation::Aliasing) {
+    Sites sites(module, side);
     addAliasingChecks(module, sites);
     return sites.table();
   }
   if (!checksBehaviour(instrumentation))
     return {};
+  Sites sites(module, side);
   for (llvm::Function &function : module)
     if (!function.isDeclaration())
       Tracker(function, sites, instrumentation == Instrumentation::Source, side).run();
